@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.22)
+project(Weft VERSION 0.1.0 DESCRIPTION "Heavy numerical jobs on any hardware" LANGUAGES C CXX)
+
+option(WEFT_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_WARNINGS_AS_ERRORS "Stop at a warning in Weft's own source" OFF)
+option(WEFT_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree has the shape of an installed one, and can be moved.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(WEFT_PLUGIN_DIR ${PROJECT_BINARY_DIR}/lib/weft)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
+
+if(WEFT_SANITIZE)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=address,undefined;-fno-sanitize-recover=all>")
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+function(weft_strict target)
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;$<$<BOOL:${WEFT_WARNINGS_AS_ERRORS}>:-Werror>>")
+endfunction()
+
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+
+add_subdirectory(core)
+add_subdirectory(sdk)
+add_subdirectory(plugins)
+add_subdirectory(apps)

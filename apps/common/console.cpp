@@ -1,0 +1,101 @@
+#include "common/console.hpp"
+
+#include <unistd.h>
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <csignal>
+#include <iostream>
+#include <utility>
+
+namespace weft::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct Interrupted {};
+
+std::atomic<bool> interrupted = false;
+
+/// The first Ctrl-C is noted, and acted on between steps. A second one kills the process.
+void catch_interrupt() {
+  struct sigaction action{};
+  action.sa_handler = [](int /*signal*/) { interrupted = true; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  sigaction(SIGINT, &action, nullptr);
+}
+
+std::string rough_time(double seconds) {
+  if (seconds < 100) return concat(std::ceil(seconds), " s");
+  if (seconds < 6000) return concat(std::round(seconds / 60), " min");
+  return concat(std::round(seconds / 360) / 10, " h");
+}
+
+}  // namespace
+
+Console::Console(std::string program)
+    : program_(std::move(program)), is_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+int Console::run(const std::string& program, const std::function<int(Console&)>& body) {
+  catch_interrupt();
+  std::signal(SIGXFSZ, SIG_IGN);  // So that a write past the size limit fails, and is cleaned up.
+  Console console(program);
+  const auto end = [&](int status, std::string message) {
+    console.erase_bar();
+    std::ranges::replace(message, '\n', ' ');
+    std::cerr << program << ": " << message << '\n';
+    return status;
+  };
+  try {
+    const int status = body(console);
+    console.flush();
+    return std::cout.flush() ? status : end(1, "cannot write to stdout");
+  } catch (const Interrupted&) {
+    return end(130, "interrupted");
+  } catch (const InputError& failure) {
+    return end(2, failure.what());
+  } catch (const std::bad_alloc&) {
+    return end(1, "out of memory");
+  } catch (const std::exception& failure) {
+    console.flush();
+    return end(1, failure.what());
+  }
+}
+
+void Console::log(LogLevel level, const std::string& message) {
+  if (!seen_.insert(message).second) return;
+  held_.push_back(concat(program_, level == LogLevel::warning ? ": warning: " : ": ", message));
+}
+
+void Console::progress(const std::string& label, double fraction) {
+  check_interrupt();
+  if (!held_.empty()) flush();
+  const Clock::time_point now = Clock::now();
+  if (began_ == Clock::time_point{}) began_ = drawn_ = now;
+  if (!is_terminal_ || now - drawn_ < 200ms || !(fraction > 0)) return;
+
+  constexpr int width = 30;
+  fraction = std::min(fraction, 1.0);
+  const int filled = static_cast<int>(fraction * width);
+  const double left = std::chrono::duration<double>(now - began_).count() * (1 / fraction - 1);
+  std::cerr << concat('\r', label, " [", std::string(filled, '#'), std::string(width - filled, '.'),
+                      "] ", static_cast<int>(100 * fraction), "%, ", rough_time(left),
+                      " left\033[K");
+  bar_shown_ = true;
+  drawn_ = now;
+}
+
+void Console::flush() {
+  erase_bar();
+  for (const std::string& line : std::exchange(held_, {})) std::cerr << line << '\n';
+}
+
+void Console::erase_bar() {
+  if (std::exchange(bar_shown_, false)) std::cerr << "\r\033[K";
+}
+
+void Console::check_interrupt() {
+  if (interrupted) throw Interrupted();
+}
+
+}  // namespace weft::cli

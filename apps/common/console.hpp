@@ -1,0 +1,54 @@
+// What a program says on stderr, and how it ends.
+#pragma once
+
+#include <weft/operation.hpp>
+
+#include <chrono>
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace weft::cli {
+
+class Console {
+ public:
+  /// Runs the body of `main`, and turns how it ends into one line and an exit status: 1 if the run
+  /// failed, 2 for bad usage or input, and 130 after Ctrl-C.
+  static int run(const std::string& program, const std::function<int(Console&)>& body);
+
+  /// Each message is shown once. They are held until the work is under way, so that bad input gets
+  /// its one line alone.
+  void log(LogLevel level, const std::string& message);
+
+  [[nodiscard]] std::function<void(LogLevel, const std::string&)> logger() {
+    return [this](LogLevel level, const std::string& message) { log(level, message); };
+  }
+  [[nodiscard]] std::function<void(const std::string&)> warner() {
+    return [this](const std::string& message) { log(LogLevel::warning, message); };
+  }
+
+  /// Draws a bar, on a terminal and for work that takes a while. Ends the run after Ctrl-C.
+  void progress(const std::string& label, double fraction);
+
+  /// Erases the bar, and shows the messages that are held. Call it before writing to stdout.
+  void flush();
+
+  /// Ends the run if Ctrl-C has been pressed.
+  static void check_interrupt();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  explicit Console(std::string program);
+  void erase_bar();
+
+  std::string program_;
+  bool is_terminal_;
+  bool bar_shown_ = false;
+  Clock::time_point began_{}, drawn_{};
+  std::set<std::string> seen_;
+  std::vector<std::string> held_;
+};
+
+}  // namespace weft::cli

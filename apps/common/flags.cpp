@@ -1,0 +1,71 @@
+// The one file that sees Boost.Program_options.
+#include "common/flags.hpp"
+
+#include <weft/options.hpp>
+
+#include <algorithm>
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+#include <boost/program_options/value_semantic.hpp>
+
+namespace weft::cli {
+namespace {
+
+namespace po = boost::program_options;
+
+po::options_description describe(const std::vector<Flag>& flags) {
+  po::options_description description;
+  for (const Flag& flag : flags) {
+    const std::string names = flag.letter != 0 ? concat(flag.name, ',', flag.letter) : flag.name;
+    if (flag.takes == Flag::Takes::nothing) {
+      description.add_options()(names.c_str(), "");
+      continue;
+    }
+    auto* value = po::value<std::string>();
+    if (flag.takes == Flag::Takes::optional_value) value->implicit_value("true");
+    description.add_options()(names.c_str(), value);
+  }
+  return description;
+}
+
+}  // namespace
+
+bool CommandLine::has(const std::string& name) const {
+  return std::ranges::find(flags, name, &Entry::name) != flags.end();
+}
+
+CommandLine parse_flags(const std::vector<std::string>& words, const std::vector<Flag>& flags,
+                        Parsing parsing) {
+  namespace style = po::command_line_style;
+  const po::options_description description = describe(flags);
+  po::command_line_parser parser(words);
+  parser.options(description);
+  // A prefix that is unique today would stop working when a flag is added.
+  if (parsing != Parsing::with_prefixes) parser.style(style::unix_style ^ style::allow_guessing);
+  if (parsing == Parsing::known_only) parser.allow_unregistered();
+
+  try {
+    CommandLine line;
+    bool after_unknown = false;
+    for (const po::option& option : parser.run().options) {
+      if (option.position_key >= 0) {
+        if (!after_unknown) line.positionals.push_back(option.value.front());
+      } else if (!option.unregistered) {
+        line.flags.push_back({option.string_key, option.value.empty() ? "true" : option.value[0]});
+      }
+      after_unknown = option.position_key < 0 && option.unregistered && option.value.empty();
+    }
+    return line;
+  } catch (const po::unknown_option& failure) {
+    const std::string typed = failure.get_option_name();
+    std::vector<std::string> names;
+    names.reserve(flags.size());
+    for (const Flag& flag : flags) names.push_back("--" + flag.name);
+    throw InputError(concat("there is no flag ", typed,
+                            typed.starts_with("--") ? did_you_mean(typed, names) : "; see --help"));
+  } catch (const po::error& failure) {
+    throw InputError(failure.what());
+  }
+}
+
+}  // namespace weft::cli

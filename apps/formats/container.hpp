@@ -1,0 +1,18 @@
+// What an image file says around its pixels, where OpenCV would not tell or would get it wrong.
+#pragma once
+
+#include <string>
+
+namespace weft::formats {
+
+struct Container {
+  int orientation = 1;     ///< EXIF's, from 1 to 8.
+  bool has_alpha = false;  ///< Where known; some kinds of it are lost in decoding.
+  int white = 0;           ///< Of a PGM or PPM that does not use its samples' whole range.
+};
+
+/// Throws Error if the file is no image, is cut short, or would be misread. Also rewrites the tags
+/// of a TIFF that would make the decoder alter its pixels.
+Container inspect(std::string& content);
+
+}  // namespace weft::formats

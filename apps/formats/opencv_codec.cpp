@@ -1,0 +1,126 @@
+// The one file of the programs that sees OpenCV.
+#include "formats/codec.hpp"
+
+#include <opencv2/core.hpp>
+#include <opencv2/core/utils/logger.hpp>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include <limits>
+#include <vector>
+
+namespace weft::formats {
+namespace {
+
+/// What differs between element types.
+struct Depth {
+  int code;
+  weft_dtype dtype;
+  double white;
+};
+
+template <class T>
+Depth depth_of() {
+  return {cv::DataType<T>::depth, dtype_of<T>(), white<T>};
+}
+
+Depth depth_of(const Tensor& pixels) {
+  return visit_pixel_type(pixels, []<class T>(T) { return depth_of<T>(); });
+}
+
+Depth depth_of(const cv::Mat& image) {
+  for (const Depth depth : {depth_of<std::uint8_t>(), depth_of<std::uint16_t>(), depth_of<float>(),
+                            depth_of<double>()}) {
+    if (depth.code == image.depth()) return depth;
+  }
+  throw Error("its samples are signed or 32-bit integers; save it with 8 or 16 bits, or as floats");
+}
+
+/// EXIF's eight orientations are an optional transposition and then one of four flips.
+void turn_upright(cv::Mat& image, int orientation) {
+  if (orientation >= 5) image = image.t();
+  const int flips = (orientation - 1) % 4;
+  if (flips == 1 || flips == 2) cv::flip(image, image, 1);
+  if (flips == 2 || flips == 3) cv::flip(image, image, 0);
+}
+
+/// Runs `body` with OpenCV's own reports turned into ours.
+template <class Body>
+auto translated(const Body& body) {
+  cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
+  try {
+    return body();
+  } catch (const cv::Exception& failure) {
+    if (failure.func == "validateInputImageSize") {
+      throw Error("its header gives a size of zero, or beyond 2^30 pixels or 2^20 on a side");
+    }
+    throw Error(failure.err.substr(0, failure.err.find('\n')));
+  }
+}
+
+Image decode(std::string_view content, Decoding decoding, int orientation) {
+  if (content.size() > std::numeric_limits<int>::max()) throw Error("it is larger than 2 GB");
+  return translated([&] {
+    const int flags = decoding == Decoding::faithful
+                          ? cv::IMREAD_UNCHANGED
+                          : cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION;
+    const cv::_InputArray bytes(content.data(), static_cast<int>(content.size()));
+    const auto image = std::make_shared<cv::Mat>(cv::imdecode(bytes, flags));
+    if (image->empty()) throw Error("it is truncated or damaged, or of a kind that OpenCV cannot read");
+
+    const Depth depth = depth_of(*image);
+    if (image->channels() >= 3) {
+      const cv::Mat blue_first = *image;
+      *image = blue_first.clone();
+      cv::mixChannels(blue_first, *image, std::vector{0, 2, 2, 0});
+    }
+    turn_upright(*image, orientation);
+    return Image{Tensor(image->data, depth.dtype, {image->rows, image->cols, image->channels()}),
+                 image};
+  });
+}
+
+/// Blue first, from a view with any strides.
+cv::Mat gather(const Tensor& pixels, int channels) {
+  const Index colours = pixels.shape(2) >= 3 ? 3 : 1;
+  cv::Mat image(static_cast<int>(pixels.shape(0)), static_cast<int>(pixels.shape(1)),
+                CV_MAKETYPE(depth_of(pixels).code, channels));
+  visit_pixel_type(pixels, [&]<class T>(T) {
+    for (int y = 0; y < image.rows; ++y) {
+      for (int c = 0; c < channels; ++c) {
+        const Index channel = c == 3 ? colours : (colours == 3 ? 2 - c : 0);
+        const T* from = pixels.data<T>() + y * pixels.stride(0) + channel * pixels.stride(2);
+        T* to = image.ptr<T>(y) + c;
+        for (Index x = 0; x < image.cols; ++x) to[x * channels] = from[x * pixels.stride(1)];
+      }
+    }
+  });
+  return image;
+}
+
+std::string encode(const Tensor& pixels, const std::string& extension, weft_dtype dtype,
+                   int channels) {
+  return translated([&] {
+    const bool to_grey = channels == 1 && pixels.shape(2) >= 3;
+    cv::Mat image = gather(pixels, to_grey ? 3 : channels);
+    const Depth wanted = depth_of(Tensor(nullptr, dtype, {1}));
+    image.convertTo(image, wanted.code, wanted.white / depth_of(pixels).white);
+    if (to_grey) cv::cvtColor(image, image, cv::COLOR_BGR2GRAY);
+
+    // Left to itself, OpenCV stores a float RGB TIFF in the lossy LogLuv encoding.
+    constexpr int lzw = 5;
+    const bool is_tiff = extension.starts_with(".tif");
+    std::vector<unsigned char> bytes;
+    if (!cv::imencode(extension, image, bytes,
+                      is_tiff ? std::vector<int>{cv::IMWRITE_TIFF_COMPRESSION, lzw}
+                              : std::vector<int>{})) {
+      throw Error("the encoder refused it");
+    }
+    return std::string(bytes.begin(), bytes.end());
+  });
+}
+
+}  // namespace
+}  // namespace weft::formats
+
+const weft::formats::Codec weft_image_codec{weft::formats::decode, weft::formats::encode};

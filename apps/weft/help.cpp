@@ -1,0 +1,122 @@
+#include "help.hpp"
+
+#include <array>
+#include <iostream>
+#include <limits>
+#include <map>
+#include <sstream>
+
+#include "settings.hpp"
+
+namespace weft::cli {
+namespace {
+
+std::string placeholder(const OptionInfo& option) {
+  if (!option.choices.empty() && option.length == WEFT_SCALAR) return join(option.choices, "|");
+  constexpr std::array by_type{"", "true|false", "N", "X", "TEXT", "", "{...}"};
+  const std::string item = by_type.at(static_cast<std::size_t>(option.type));
+  if (option.length == WEFT_ANY_LENGTH) return item + ",...";
+  return join(std::vector(std::max(option.length, 1), item), ",");
+}
+
+/// The bounds that the member's type sets are no news.
+std::string remarks(const OptionInfo& option) {
+  constexpr double widest = std::numeric_limits<int>::max();
+  std::vector<std::string> remarks;
+  if (option.required) remarks.emplace_back("required");
+  if (option.minimum > -widest) remarks.push_back("at least " + to_string(option.minimum));
+  if (option.maximum < widest) remarks.push_back("at most " + to_string(option.maximum));
+  if (const std::string text = to_string(option.default_value); !text.empty()) {
+    remarks.push_back("default " + text);
+  }
+  return remarks.empty() ? "" : concat(" (", join(remarks), ')');
+}
+
+void print_fields(const OptionInfo& table, const std::string& indent) {
+  for (const OptionInfo& field : table.fields) {
+    print_row(concat(indent, field.name, " = ", placeholder(field)), field.help + remarks(field));
+    print_fields(field, indent + "  ");
+  }
+}
+
+void print_option(const OptionInfo& option, const std::string& value) {
+  const std::string letter = option.flag != 0 ? concat('-', option.flag, ", ") : "    ";
+  print_row(concat(letter, "--", option.name, ' ', value), option.help + remarks(option));
+  print_fields(option, "      ");
+}
+
+void print_host_options() {
+  const std::map<std::string, std::string> values{
+      {"backend", "NAME"}, {"report", "FILE"}, {"plugin", "PATH"}};
+  std::cout << "\nFor every operation:\n";
+  for (const OptionInfo& option : host_options()) {
+    print_option(option, values.contains(option.name) ? values.at(option.name) : placeholder(option));
+  }
+}
+
+}  // namespace
+
+const char* name_of(ValueType type) {
+  constexpr std::array names{"none", "boolean", "integer", "real", "text", "list", "table"};
+  return names.at(static_cast<std::size_t>(type));
+}
+
+const char* name_of(PortKind kind) {
+  constexpr std::array names{"image", "mask", "array"};
+  return names.at(static_cast<std::size_t>(kind) - WEFT_PORT_IMAGE);
+}
+
+const char* name_of(Kind kind) {
+  constexpr std::array names{"solver", "transform", "simulator"};
+  return names.at(static_cast<std::size_t>(kind) - WEFT_SOLVER);
+}
+
+void print_row(const std::string& term, const std::string& meaning) {
+  constexpr std::size_t column = 30;
+  constexpr std::size_t width = 100;
+  std::string line = "  " + term;
+  bool must_break = line.size() >= column;
+  std::istringstream words(meaning);
+  for (std::string word; words >> word;) {
+    if (std::exchange(must_break, false) || line.size() + 1 + word.size() > width) {
+      std::cout << std::exchange(line, "") << '\n';
+    }
+    line.resize(std::max(line.size(), column), ' ');
+    line += concat(' ', word);
+  }
+  std::cout << line << '\n';
+}
+
+void print_help(const Registry& registry) {
+  std::cout << "Weft runs heavy numerical jobs on the hardware at hand.\n\nUsage:\n";
+  print_row("weft OPERATION [options]", "run one; `weft OPERATION --help` lists its options");
+  print_row("weft run CONFIG.toml", "run the one that a config describes; flags and --set KEY=VALUE override its keys");
+  print_row("weft list [--json]", "operations by backend");
+  print_row("weft doctor", "every library looked at, its devices, and why any was turned down");
+  print_row("weft --version", "");
+
+  std::map<std::string, std::string> summaries;
+  for (const auto& backend : registry.backends()) {
+    for (const OperationInfo& info : backend->operations()) summaries.emplace(info.name, info.summary);
+  }
+  std::cout << "\nOperations:\n";
+  for (const auto& [name, summary] : summaries) print_row(name, summary);
+  print_host_options();
+}
+
+void print_help(const OperationInfo& operation) {
+  const std::vector<OptionInfo> ports = port_options(operation);
+  std::cout << operation.summary << ".\n\nUsage: weft " << operation.name;
+  for (const OptionInfo& port : ports) {
+    const std::string flag = port.flag != 0 ? concat('-', port.flag) : "--" + port.name;
+    std::cout << (port.required ? concat(' ', flag, " FILE") : concat(" [", flag, " FILE]"));
+  }
+  std::cout << " [options]\n";
+  if (!ports.empty()) std::cout << "\nFiles:\n";
+  for (const OptionInfo& port : ports) print_option(port, "FILE");
+  if (!operation.options.empty()) std::cout << "\nOptions:\n";
+  for (const OptionInfo& option : operation.options) print_option(option, placeholder(option));
+  print_host_options();
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,20 @@
+// --help, from what the operations declare.
+#pragma once
+
+#include <weft/registry.hpp>
+
+#include <string>
+
+namespace weft::cli {
+
+const char* name_of(ValueType type);
+const char* name_of(PortKind kind);
+const char* name_of(Kind kind);
+
+/// A term, and what it means in a column beside it, wrapped to 100 characters.
+void print_row(const std::string& term, const std::string& meaning);
+
+void print_help(const Registry& registry);
+void print_help(const OperationInfo& operation);
+
+}  // namespace weft::cli

@@ -1,0 +1,59 @@
+#include "inventory.hpp"
+
+#include <iostream>
+
+#include "formats/image_file.hpp"
+#include "help.hpp"
+
+namespace weft::cli {
+namespace {
+
+std::string title_of(const Backend& backend) {
+  const auto aliases = backend.aliases();
+  return concat(backend.name(), aliases.empty() ? "" : concat(" (also ", join(aliases), ')'));
+}
+
+}  // namespace
+
+void print_list(const Registry& registry) {
+  if (registry.backends().empty()) std::cout << "No backend is installed; see `weft doctor`.\n";
+  for (const auto& backend : registry.backends()) {
+    std::cout << title_of(*backend) << ": " << backend->summary()
+              << (backend->probe().usable ? "\n" : " [cannot run here; see `weft doctor`]\n");
+    for (const OperationInfo& operation : backend->operations()) {
+      print_row(concat(operation.name, " (", name_of(operation.kind), ')'), operation.summary);
+    }
+  }
+}
+
+bool print_diagnosis(const Registry& registry, const std::vector<std::filesystem::path>& searched) {
+  std::cout << "Weft " WEFT_VERSION ", plugin ABI " << WEFT_ABI_MAJOR << "\n\nSearched:\n";
+  for (const auto& path : searched) std::cout << "  " << path.string() << '\n';
+
+  std::cout << "\nBackends, in the order that `auto` tries them:\n";
+  bool any_usable = false;
+  for (const auto& backend : registry.backends()) {
+    const Backend::Probe& probe = backend->probe();
+    any_usable |= probe.usable;
+    std::cout << "  " << title_of(*backend) << ": "
+              << (probe.usable ? "usable" : "cannot run: " + probe.reason) << "\n    "
+              << backend->library().string() << '\n';
+    for (const std::string& device : probe.devices) std::cout << "    " << device << '\n';
+  }
+  if (registry.backends().empty()) std::cout << "  none\n";
+
+  if (!registry.rejections().empty()) std::cout << "\nTurned down:\n";
+  for (const auto& [library, reason] : registry.rejections()) {
+    std::cout << "  " << library.string() << ": " << reason << '\n';
+  }
+
+  std::cout << "\nImage codecs:\n  ";
+  try {
+    std::cout << formats::load_codecs().string() << '\n';
+  } catch (const Error& failure) {
+    std::cout << failure.what() << '\n';
+  }
+  return any_usable;
+}
+
+}  // namespace weft::cli

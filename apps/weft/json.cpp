@@ -1,0 +1,102 @@
+// The one file of the programs that sees nlohmann's JSON.
+#include "json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "help.hpp"
+
+namespace weft::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// A path or a plugin's text need not be UTF-8.
+std::string dump(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json describe(const Value& value);
+Json describe(const OptionInfo& option);
+Json describe(const PortInfo& port);
+Json describe(const OperationInfo& operation);
+
+template <class Item>
+Json describe_all(const std::vector<Item>& items) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(describe(item));
+  return list;
+}
+
+Json describe(const Value& value) {
+  if (const auto* boolean = value.get_if<bool>()) return *boolean;
+  if (const auto* integer = value.get_if<Index>()) return *integer;
+  if (const auto* real = value.get_if<double>()) return *real;
+  if (const auto* text = value.get_if<std::string>()) return *text;
+  if (const auto* list = value.get_if<Value::List>()) return describe_all(*list);
+  Json table;
+  if (const auto* items = value.get_if<Value::Table>()) {
+    for (const auto& [key, item] : *items) table[key] = describe(item);
+  }
+  return table;
+}
+
+Json describe(const OptionInfo& option) {
+  Json json{{"name", option.name},
+            {"type", name_of(option.type)},
+            {"required", option.required},
+            {"default", describe(option.default_value)},
+            {"help", option.help}};
+  if (option.length != WEFT_SCALAR) json["length"] = option.length;
+  if (std::isfinite(option.minimum)) json["minimum"] = option.minimum;
+  if (std::isfinite(option.maximum)) json["maximum"] = option.maximum;
+  if (!option.choices.empty()) json["choices"] = option.choices;
+  if (!option.fields.empty()) json["fields"] = describe_all(option.fields);
+  return json;
+}
+
+Json describe(const PortInfo& port) {
+  return {{"name", port.name},
+          {"kind", name_of(port.kind)},
+          {"direction", port.role == PortRole::output ? "output" : "input"},
+          {"required", port.role == PortRole::input},
+          {"help", port.help}};
+}
+
+Json describe(const OperationInfo& operation) {
+  return {{"name", operation.name},
+          {"kind", name_of(operation.kind)},
+          {"summary", operation.summary},
+          {"ports", describe_all(operation.ports)},
+          {"options", describe_all(operation.options)}};
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+  Json metrics = Json::object();
+  for (const auto& [name, value] : report.metrics) {
+    metrics[name] = is_count(value) ? Json(static_cast<Index>(value)) : Json(value);
+  }
+  return dump({{"operation", report.operation},
+               {"backend", report.backend},
+               {"threads", report.threads},
+               {"ranks", report.ranks},
+               {"seconds", report.seconds},
+               {"metrics", metrics}});
+}
+
+std::string to_json(const Registry& registry) {
+  Json backends = Json::array();
+  for (const auto& backend : registry.backends()) {
+    backends.push_back({{"name", backend->name()},
+                        {"aliases", backend->aliases()},
+                        {"summary", backend->summary()},
+                        {"rank", backend->rank()},
+                        {"library", backend->library().string()},
+                        {"usable", backend->probe().usable},
+                        {"operations", describe_all(backend->operations())}});
+  }
+  return dump({{"backends", backends}});
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,181 @@
+#include "settings.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace weft::cli {
+namespace {
+
+OptionInfo make_option(std::string name, char flag, ValueType type, Value default_value,
+                       std::string help) {
+  OptionInfo option;
+  option.name = std::move(name);
+  option.flag = flag;
+  option.type = type;
+  option.default_value = std::move(default_value);
+  option.help = std::move(help);
+  return option;
+}
+
+OptionInfo bounded(OptionInfo option, double minimum, double maximum) {
+  option.minimum = minimum;
+  option.maximum = maximum;
+  return option;
+}
+
+OptionInfo listed(OptionInfo option) {
+  option.length = WEFT_ANY_LENGTH;
+  return option;
+}
+
+bool has(const Options& options, const std::string& name) {
+  return std::ranges::find(options, name, &Options::value_type::first) != options.end();
+}
+
+bool declares(const std::vector<OptionInfo>& options, const std::string& name) {
+  return std::ranges::find(options, name, &OptionInfo::name) != options.end();
+}
+
+}  // namespace
+
+const std::vector<OptionInfo>& host_options() {
+  using enum ValueType;
+  static const std::vector<OptionInfo> options{
+      make_option("backend", 'b', text, "auto", "one from `weft list`, or the best usable one"),
+      bounded(make_option("threads", 'c', integer, 0, "CPU threads; 0 lets the backend choose"), 0,
+              1024),
+      make_option("report", 0, text, {}, "a JSON file to write the time and the metrics to"),
+      bounded(make_option("repeat", 0, integer, 1, "runs to take the median time of"), 1, 1e6),
+      listed(make_option("plugin", 0, text, Value::List{},
+                         "a library or a folder of them to try first; may be repeated")),
+  };
+  return options;
+}
+
+std::vector<OptionInfo> port_options(const OperationInfo& operation) {
+  std::vector<OptionInfo> options;
+  const auto outputs = std::ranges::count(operation.ports, PortRole::output, &PortInfo::role);
+  for (const PortInfo& port : operation.ports) {
+    options.push_back(make_option(port.name, port.flag, ValueType::text, {}, port.help));
+    // Of several outputs, a user may want only some.
+    options.back().required =
+        port.role == PortRole::input || (port.role == PortRole::output && outputs == 1);
+  }
+  return options;
+}
+
+std::vector<OptionInfo> all_options(const OperationInfo& operation) {
+  std::vector<OptionInfo> options = port_options(operation);
+  options.insert(options.end(), operation.options.begin(), operation.options.end());
+  for (const Flag& own : flags_for(host_options())) {
+    for (const OptionInfo& option : options) {
+      if (option.name == own.name || (option.flag != 0 && option.flag == own.letter)) {
+        throw Error(concat("'", operation.name, "' cannot be run from here: its option --",
+                           option.name, " clashes with weft's own --", own.name));
+      }
+    }
+  }
+  options.insert(options.end(), host_options().begin(), host_options().end());
+  return options;
+}
+
+std::vector<Flag> flags_for(const std::vector<OptionInfo>& options) {
+  using enum Flag::Takes;
+  std::vector<Flag> flags{{"help", 'h', nothing}, {"version", 0, nothing}, {"set", 0, value}};
+  for (const OptionInfo& option : options) {
+    const bool is_switch = option.type == ValueType::boolean && option.length == WEFT_SCALAR;
+    flags.push_back({option.name, option.flag, is_switch ? optional_value : value});
+  }
+  return flags;
+}
+
+Settings::Settings(const std::optional<Config>& config, const CommandLine& line) : config_(config) {
+  Value::List plugins;
+  for (const auto& [name, text] : line.flags) {
+    if (name == "plugin") {
+      plugins.emplace_back(text);
+    } else if (name == "set") {
+      const std::size_t equals = text.find('=');
+      if (equals == std::string::npos) {
+        throw InputError(concat("--set takes KEY=VALUE, not '", text, "'"));
+      }
+      typed_.emplace_back(text.substr(0, equals), parse_setting(text.substr(equals + 1)));
+    } else {
+      typed_.emplace_back(name, text);
+    }
+  }
+  if (!plugins.empty()) typed_.emplace_back("plugin", plugins);
+  if (config_) given_ = config_->values;
+  given_.insert(given_.end(), typed_.begin(), typed_.end());
+}
+
+void Settings::resolve(const std::vector<OptionInfo>& declared) {
+  // Text for a table is TOML, as after --set.
+  for (auto& [name, value] : given_) {
+    const auto option = std::ranges::find(declared, name, &OptionInfo::name);
+    if (option == declared.end() || option->type != ValueType::table) continue;
+    if (const auto* text = value.get_if<std::string>()) value = parse_setting(*text);
+  }
+  check(declared, given_);
+}
+
+void Settings::resolve_known(const std::vector<OptionInfo>& declared) {
+  Options known = given_;
+  std::erase_if(known, [&](const auto& item) { return !declares(declared, item.first); });
+  check(declared, known);
+}
+
+void Settings::check(const std::vector<OptionInfo>& declared, const Options& given) {
+  try {
+    resolved_ = weft::resolve(declared, given);
+  } catch (const OptionError& failure) {
+    throw InputError(describe(failure));
+  }
+}
+
+bool Settings::is_from_config(const std::string& name) const {
+  return config_ && has(config_->values, name) && !has(typed_, name);
+}
+
+std::string Settings::describe(const OptionError& failure) const {
+  const std::string& key = failure.key();
+  const std::string name = key.substr(0, key.find_first_of(".["));
+  if (!config_ || has(typed_, name)) {
+    return concat("--", key.find('.') == std::string::npos ? name : key, ' ', failure.cause());
+  }
+  // A key that is missing has no line, but the table that lacks it may have.
+  std::string place = config_->file.string();
+  for (std::size_t end = key.size(); end != std::string::npos && end > 0;
+       end = key.find_last_of(".[", end - 1)) {
+    if (const auto line = config_->lines.find(key.substr(0, end)); line != config_->lines.end()) {
+      place += concat(':', line->second);
+      break;
+    }
+  }
+  return concat(place, ": the key '", key, "' ", failure.cause());
+}
+
+const Value& Settings::value(const std::string& name) const {
+  const auto found = std::ranges::find(resolved_, name, &Options::value_type::first);
+  if (found == resolved_.end()) throw Error(concat("the setting '", name, "' is not declared"));
+  return found->second;
+}
+
+std::filesystem::path Settings::locate(const std::string& name, const Value& text) const {
+  const std::filesystem::path path = text.get<std::string>();
+  if (path.empty()) throw InputError(describe({name, "must name a file"}));
+  return config_ && is_from_config(name) ? config_->file.parent_path() / path : path;
+}
+
+std::optional<std::filesystem::path> Settings::path(const std::string& name) const {
+  if (value(name).type() == ValueType::none) return std::nullopt;
+  return locate(name, value(name));
+}
+
+std::vector<std::filesystem::path> Settings::paths(const std::string& name) const {
+  std::vector<std::filesystem::path> all;
+  for (const Value& item : value(name).get<Value::List>()) all.push_back(locate(name, item));
+  return all;
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,58 @@
+// Everything that a user can set for a run, from a config file and the command line alike.
+#pragma once
+
+#include <weft/description.hpp>
+#include <weft/options.hpp>
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/flags.hpp"
+#include "config.hpp"
+
+namespace weft::cli {
+
+/// The options of the `weft` command itself.
+const std::vector<OptionInfo>& host_options();
+
+/// An operation's ports, as options that name files.
+std::vector<OptionInfo> port_options(const OperationInfo& operation);
+
+/// The ports, the operation's options, and the host's. Throws if a name is used twice.
+std::vector<OptionInfo> all_options(const OperationInfo& operation);
+
+/// With --help, --version and --set.
+std::vector<Flag> flags_for(const std::vector<OptionInfo>& options);
+
+class Settings {
+ public:
+  /// The command line wins over the config.
+  Settings(const std::optional<Config>& config, const CommandLine& line);
+
+  /// Checks them all. An error names the flag, or the config's line.
+  void resolve(const std::vector<OptionInfo>& declared);
+
+  /// The same for the declared ones alone, before the rest are known.
+  void resolve_known(const std::vector<OptionInfo>& declared);
+
+  [[nodiscard]] const Value& value(const std::string& name) const;
+
+  /// A path from the config is relative to that file.
+  [[nodiscard]] std::optional<std::filesystem::path> path(const std::string& name) const;
+  [[nodiscard]] std::vector<std::filesystem::path> paths(const std::string& name) const;
+
+ private:
+  void check(const std::vector<OptionInfo>& declared, const Options& given);
+  [[nodiscard]] bool is_from_config(const std::string& name) const;
+  [[nodiscard]] std::string describe(const OptionError& failure) const;
+  [[nodiscard]] std::filesystem::path locate(const std::string& name, const Value& text) const;
+
+  std::optional<Config> config_;
+  Options typed_;  // On the command line.
+  Options given_;
+  Options resolved_;
+};
+
+}  // namespace weft::cli

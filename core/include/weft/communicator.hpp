@@ -1,0 +1,99 @@
+// The ranks of one job, and its form in the C interface.
+#pragma once
+
+#include <weft/abi.h>
+#include <weft/error.hpp>
+#include <weft/tensor.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace weft {
+
+/// Every rank makes the same calls in the same order, on host memory.
+class Communicator {
+ public:
+  static constexpr int nobody = -1;
+
+  Communicator() = default;
+  Communicator(const Communicator&) = delete;
+  Communicator& operator=(const Communicator&) = delete;
+  virtual ~Communicator() = default;
+
+  [[nodiscard]] virtual int rank() const = 0;
+  [[nodiscard]] virtual int ranks() const = 0;
+
+  /// Rank r has filled bytes [starts[r], starts[r + 1]) of `whole`; afterwards all have them all.
+  virtual void all_gather(std::byte* whole, std::span<const Index> starts) = 0;
+
+  /// Sends to one rank while receiving from another. Either may be `nobody`.
+  virtual void exchange(std::span<const std::byte> send, int to, std::span<std::byte> receive,
+                        int from) = 0;
+};
+
+/// A job of one process.
+class SingleProcess final : public Communicator {
+ public:
+  [[nodiscard]] int rank() const override { return 0; }
+  [[nodiscard]] int ranks() const override { return 1; }
+  void all_gather(std::byte* /*whole*/, std::span<const Index> /*starts*/) override {}
+  void exchange(std::span<const std::byte> /*send*/, int to, std::span<std::byte> /*receive*/,
+                int from) override {
+    if (to != nobody || from != nobody) throw Error("a single process has no neighbours");
+  }
+};
+
+namespace abi {
+
+inline weft_communicator to_c(Communicator& communicator) {
+  return {
+      .size = sizeof(weft_communicator),
+      .self = &communicator,
+      .rank = communicator.rank(),
+      .ranks = communicator.ranks(),
+      .all_gather =
+          [](void* self, void* whole, const Index* starts, weft_error* error) {
+            auto& ranks = *static_cast<Communicator*>(self);
+            return guard(error, [&] {
+              ranks.all_gather(static_cast<std::byte*>(whole),
+                               {starts, starts + ranks.ranks() + 1});
+            });
+          },
+      .exchange =
+          [](void* self, const void* send, Index send_bytes, std::int32_t to, void* receive,
+             Index receive_bytes, std::int32_t from, weft_error* error) {
+            return guard(error, [&] {
+              static_cast<Communicator*>(self)->exchange(
+                  {static_cast<const std::byte*>(send), static_cast<std::size_t>(send_bytes)}, to,
+                  {static_cast<std::byte*>(receive), static_cast<std::size_t>(receive_bytes)},
+                  from);
+            });
+          },
+  };
+}
+
+/// A communicator that lives on the other side of the C interface.
+class RemoteCommunicator final : public Communicator {
+ public:
+  explicit RemoteCommunicator(const weft_communicator& raw) : raw_(raw) {}
+
+  [[nodiscard]] int rank() const override { return raw_.rank; }
+  [[nodiscard]] int ranks() const override { return raw_.ranks; }
+
+  void all_gather(std::byte* whole, std::span<const Index> starts) override {
+    call(raw_.all_gather, raw_.self, whole, starts.data());
+  }
+
+  void exchange(std::span<const std::byte> send, int to, std::span<std::byte> receive,
+                int from) override {
+    call(raw_.exchange, raw_.self, send.data(), std::ssize(send), to, receive.data(),
+         std::ssize(receive), from);
+  }
+
+ private:
+  const weft_communicator& raw_;
+};
+
+}  // namespace abi
+}  // namespace weft

@@ -1,0 +1,73 @@
+// What an operation says about itself. Flags, help, config checks and file handling derive from it.
+#pragma once
+
+#include <weft/abi.h>
+#include <weft/value.hpp>
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <vector>
+
+namespace weft {
+
+struct OptionInfo {
+  std::string name;
+  std::string help;
+  char flag = 0;
+  ValueType type = ValueType::none;  ///< For a list, the type of its items.
+  int length = WEFT_SCALAR;          ///< Or WEFT_ANY_LENGTH, or the length of the list.
+  bool required = false;
+  Value default_value;
+  double minimum = -std::numeric_limits<double>::infinity();
+  double maximum = std::numeric_limits<double>::infinity();
+  std::vector<std::string> choices;
+  std::vector<OptionInfo> fields;  ///< Of a table.
+};
+
+enum class PortKind : std::uint8_t {
+  image = WEFT_PORT_IMAGE,
+  mask = WEFT_PORT_MASK,
+  array = WEFT_PORT_ARRAY,
+};
+
+enum class PortRole : std::uint8_t {
+  input = WEFT_PORT_INPUT,
+  optional_input = WEFT_PORT_OPTIONAL_INPUT,
+  output = WEFT_PORT_OUTPUT,
+};
+
+struct PortInfo {
+  std::string name;
+  std::string help;
+  char flag = 0;
+  PortKind kind = PortKind::array;
+  PortRole role = PortRole::input;
+};
+
+enum class Kind : std::uint8_t {
+  solver = WEFT_SOLVER,
+  transform = WEFT_TRANSFORM,
+  simulator = WEFT_SIMULATOR,
+};
+
+struct OperationInfo {
+  std::string name;
+  std::string summary;
+  Kind kind = Kind::transform;
+  std::vector<OptionInfo> options;
+  std::vector<PortInfo> ports;
+};
+
+namespace abi {
+
+/// The items of a C list that ends in NULL.
+template <class T>
+std::vector<const T*> items_of(const T* const* list) {
+  std::vector<const T*> items;
+  for (; list != nullptr && *list != nullptr; ++list) items.push_back(*list);
+  return items;
+}
+
+}  // namespace abi
+}  // namespace weft

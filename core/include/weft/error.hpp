@@ -1,0 +1,86 @@
+// Errors, and their passage through the C interface in both directions.
+#pragma once
+
+#include <weft/abi.h>
+
+#include <cstdio>
+#include <new>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+
+namespace weft {
+
+/// The run went wrong. The message is one line.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The caller's options or data are at fault. The message names the cause and the remedy.
+class InputError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The parts of a message, streamed one after the other.
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+  std::ostringstream text;
+  (text << ... << parts);
+  return text.str();
+}
+
+/// The words, with `separator` between them.
+template <class Words>
+std::string join(const Words& words, const char* separator = ", ") {
+  std::ostringstream text;
+  const char* before = "";
+  for (const auto& word : words) {
+    text << before << word;
+    before = separator;
+  }
+  return text.str();
+}
+
+namespace abi {
+
+/// Runs `body` on behalf of a C caller: what it throws becomes a status and a message.
+template <class Body>
+weft_status guard(weft_error* error, const Body& body) noexcept {
+  const auto report = [error](weft_status status, const char* message) {
+    std::snprintf(error->message, sizeof error->message, "%s", message);
+    return status;
+  };
+  try {
+    body();
+    return WEFT_OK;
+  } catch (const InputError& failure) {
+    return report(WEFT_BAD_INPUT, failure.what());
+  } catch (const std::bad_alloc&) {
+    return report(WEFT_FAILED, "out of memory");
+  } catch (const std::exception& failure) {
+    return report(WEFT_FAILED, failure.what());
+  } catch (...) {
+    return report(WEFT_FAILED, "an exception of unknown type was thrown");
+  }
+}
+
+/// What the other side wrote, whether or not it ended the text.
+inline std::string message_of(weft_error& error) {
+  error.message[sizeof error.message - 1] = '\0';
+  return error.message[0] != '\0' ? error.message : "it failed and gave no reason";
+}
+
+/// Calls a C function that takes a weft_error last, and throws what it reports.
+template <class Function, class... Arguments>
+void call(Function function, Arguments... arguments) {
+  weft_error error;
+  error.message[0] = '\0';
+  const weft_status status = function(arguments..., &error);
+  if (status == WEFT_BAD_INPUT) throw InputError(message_of(error));
+  if (status != WEFT_OK) throw Error(message_of(error));
+}
+
+}  // namespace abi
+}  // namespace weft

@@ -1,0 +1,111 @@
+// The three kinds of operation. Plugin authors derive from them, and hosts call them.
+#pragma once
+
+#include <weft/description.hpp>
+#include <weft/error.hpp>
+#include <weft/tensor.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace weft {
+
+struct Metric {
+  std::string name;
+  double value = 0;
+};
+
+struct Progress {
+  bool done = false;
+  double fraction = 0;  ///< Of the work, from 0 to 1.
+  std::vector<Metric> metrics;
+
+  [[nodiscard]] double metric(const std::string& name) const {
+    for (const Metric& metric : metrics) {
+      if (metric.name == name) return metric.value;
+    }
+    throw InputError(concat("there is no metric named '", name, "'"));
+  }
+};
+
+enum class LogLevel : std::uint8_t { note = WEFT_LOG_NOTE, warning = WEFT_LOG_WARNING };
+
+/// Bind the inputs, run(), read the outputs. An operation can run any number of times, and reuses
+/// its memory when it does.
+class Operation {
+ public:
+  Operation() = default;
+  Operation(const Operation&) = delete;
+  Operation& operator=(const Operation&) = delete;
+  virtual ~Operation() = default;
+
+  /// Checks the inputs and sets up a run. Nothing of an earlier run's result carries over.
+  virtual void start() = 0;
+
+  /// Does a bounded amount of work, so that the caller can show progress or stop.
+  virtual Progress step() = 0;
+
+  /// Brings the output ports up to date. May follow any step.
+  virtual void publish() {}
+
+  /// A whole run. `observe` sees every step, and can end the run by throwing.
+  Progress run(const std::function<void(const Progress&)>& observe = {}) {
+    start();
+    Progress progress;
+    while (!progress.done) {
+      progress = step();
+      if (observe) observe(progress);
+    }
+    publish();
+    return progress;
+  }
+
+  /// An input's memory is the caller's, and must stay unchanged from start() to the last publish().
+  /// An output's memory is the operation's, valid until the next call on it.
+  Tensor& port(const std::string& name) {
+    const auto found = ports_.find(name);
+    if (found == ports_.end()) throw InputError(concat("there is no port named '", name, "'"));
+    return *found->second;
+  }
+
+  /// Says where a port's tensor is kept. The adapters on both sides of the C interface call it.
+  void connect(const std::string& name, Tensor& slot) { ports_[name] = &slot; }
+
+ private:
+  std::map<std::string, Tensor*> ports_;
+};
+
+/// Improves an answer until it is good enough.
+class Solver : public Operation {
+ public:
+  static constexpr Kind kind = Kind::solver;
+
+  /// Whether the answer is good enough. A solver on a fixed budget can be done without that.
+  [[nodiscard]] virtual bool converged() const = 0;
+};
+
+/// Maps arrays to arrays, in one step.
+class Transform : public Operation {
+ public:
+  static constexpr Kind kind = Kind::transform;
+
+  /// Sets the output ports from the input ports.
+  virtual std::vector<Metric> apply() = 0;
+
+  void start() override {}
+  Progress step() override { return {.done = true, .fraction = 1, .metrics = apply()}; }
+};
+
+/// Advances a state through time.
+class Simulator : public Operation {
+ public:
+  static constexpr Kind kind = Kind::simulator;
+
+  /// Simulated seconds since start().
+  [[nodiscard]] virtual double time() const = 0;
+};
+
+}  // namespace weft

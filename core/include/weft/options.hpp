@@ -1,0 +1,42 @@
+// Checks options against their declarations.
+#pragma once
+
+#include <weft/description.hpp>
+#include <weft/error.hpp>
+#include <weft/value.hpp>
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace weft {
+
+/// One option is at fault. A caller that knows where the option came from can say so.
+class OptionError : public InputError {
+ public:
+  OptionError(std::string key, std::string cause)
+      : InputError(concat("option '", key, "' ", cause)),
+        key_(std::move(key)),
+        cause_(std::move(cause)) {}
+
+  /// As a path, such as "liquid[1].radius".
+  [[nodiscard]] const std::string& key() const { return key_; }
+  /// Reads on from the key, as in "must be at least 1, not 0".
+  [[nodiscard]] const std::string& cause() const { return cause_; }
+
+ private:
+  std::string key_;
+  std::string cause_;
+};
+
+/// One value for each declared option, in their order, of the declared type and within bounds.
+/// Text is read as it would be from a command line: "3" is a number, and "3,4" a list.
+Options resolve(const std::vector<OptionInfo>& declared, const Options& given);
+
+/// The value as one would type it after a flag.
+std::string to_string(const Value& value);
+
+/// "; did you mean 'X'?" for the candidate nearest to `word`, or nothing if there are none.
+std::string did_you_mean(const std::string& word, const std::vector<std::string>& candidates);
+
+}  // namespace weft

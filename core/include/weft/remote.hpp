@@ -1,0 +1,137 @@
+// Solver, Transform and Simulator over an instance on the other side of the C interface.
+#pragma once
+
+#include <weft/abi.h>
+#include <weft/operation.hpp>
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace weft::abi {
+
+/// Refuses a tensor that is not what the port declares, so that no plugin has to.
+inline void check_input(const weft_port& port, const Tensor& tensor) {
+  const auto refuse = [&](const char* cause) {
+    throw InputError(concat("the input '", port.name, "' ", cause));
+  };
+  if (!tensor) {
+    if (port.role == WEFT_PORT_INPUT) refuse("is required");
+    return;
+  }
+  for (const Index extent : tensor.shape()) {
+    if (extent < 1) refuse("is empty");
+  }
+  if (tensor.raw().data == nullptr) refuse("has no data");
+  if (port.kind == WEFT_PORT_ARRAY) return;
+  if (tensor.ndim() < 2 || tensor.ndim() > 3 || tensor.shape(2) > 4) {
+    refuse("must be an image: rows x columns, with 1 to 4 channels on a third axis");
+  }
+  if (tensor.raw().device.type != WEFT_DEVICE_CPU) refuse("must be in host memory");
+  visit_pixel_type(tensor, [](auto) {});
+}
+
+template <class Base>
+class Remote : public Base {
+ public:
+  /// Takes over `instance`. `services` is what must outlive it.
+  Remote(weft_instance instance, std::shared_ptr<void> services)
+      : services_(std::move(services)),
+        calls_(*instance.operation),
+        self_(instance.self, calls_.destroy),
+        ports_(items_of(calls_.ports)),
+        tensors_(ports_.size()) {
+    for (std::size_t i = 0; i < ports_.size(); ++i) this->connect(ports_[i]->name, tensors_[i]);
+  }
+
+  void start() override {
+    started_ = false;
+    std::vector<weft_tensor> raw(ports_.size());
+    for (std::size_t i = 0; i < ports_.size(); ++i) {
+      if (ports_[i]->role == WEFT_PORT_OUTPUT) {
+        tensors_[i] = {};
+      } else {
+        check_input(*ports_[i], tensors_[i]);
+        raw[i] = tensors_[i].raw();
+      }
+    }
+    call(calls_.start, self_.get(), raw.data());
+    state_ = {};
+    started_ = true;
+  }
+
+  Progress step() override {
+    require_start();
+    if (state_.done != 0) throw InputError("the run is done; start() begins another");
+    state_ = {};
+    state_.size = sizeof state_;
+    call(calls_.step, self_.get(), &state_);
+    Progress progress{.done = state_.done != 0, .fraction = state_.fraction, .metrics = {}};
+    for (Index i = 0; i < state_.metric_count; ++i) {
+      progress.metrics.push_back({state_.metrics[i].name, state_.metrics[i].value});
+    }
+    return progress;
+  }
+
+  void publish() override {
+    require_start();
+    std::vector<weft_tensor> raw(ports_.size());
+    call(calls_.publish, self_.get(), raw.data());
+    for (std::size_t i = 0; i < ports_.size(); ++i) {
+      if (ports_[i]->role == WEFT_PORT_OUTPUT) tensors_[i] = Tensor(raw[i]);
+    }
+  }
+
+ protected:
+  [[nodiscard]] const weft_progress& state() const { return state_; }
+
+ private:
+  void require_start() const {
+    if (!started_) throw InputError("the operation has not been started");
+  }
+
+  std::shared_ptr<void> services_;
+  const weft_operation& calls_;
+  std::shared_ptr<void> self_;  // Unlike unique_ptr, it also destroys an instance that is NULL.
+  std::vector<const weft_port*> ports_;
+  std::vector<Tensor> tensors_;
+  weft_progress state_{};
+  bool started_ = false;
+};
+
+struct RemoteSolver final : Remote<Solver> {
+  using Remote::Remote;
+  [[nodiscard]] bool converged() const override { return state().converged != 0; }
+};
+
+struct RemoteTransform final : Remote<Transform> {
+  using Remote::Remote;
+  std::vector<Metric> apply() override { return run().metrics; }
+};
+
+struct RemoteSimulator final : Remote<Simulator> {
+  using Remote::Remote;
+  [[nodiscard]] double time() const override { return state().time; }
+};
+
+inline std::unique_ptr<Operation> adopt(weft_instance instance, std::shared_ptr<void> services) {
+  switch (instance.operation->kind) {
+    case WEFT_SOLVER:
+      return std::make_unique<RemoteSolver>(instance, std::move(services));
+    case WEFT_SIMULATOR:
+      return std::make_unique<RemoteSimulator>(instance, std::move(services));
+    default:
+      return std::make_unique<RemoteTransform>(instance, std::move(services));
+  }
+}
+
+/// The operation as a Solver, a Transform or a Simulator.
+template <class Interface>
+std::unique_ptr<Interface> narrow(std::unique_ptr<Operation> operation, const std::string& name) {
+  if (dynamic_cast<Interface*>(operation.get()) == nullptr) {
+    throw InputError(concat("'", name, "' is another kind of operation than was asked for"));
+  }
+  return std::unique_ptr<Interface>(static_cast<Interface*>(operation.release()));
+}
+
+}  // namespace weft::abi

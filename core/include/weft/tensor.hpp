@@ -1,0 +1,108 @@
+// A strided view of an array that someone else owns.
+#pragma once
+
+#include <weft/abi.h>
+#include <weft/error.hpp>
+
+#include <cstdint>
+#include <type_traits>
+#include <vector>
+
+namespace weft {
+
+using Index = std::int64_t;
+
+template <class T>
+  requires std::is_arithmetic_v<T>
+constexpr weft_dtype dtype_of() {
+  constexpr int integer_code = std::is_signed_v<T> ? WEFT_INT : WEFT_UINT;
+  return {std::is_floating_point_v<T> ? WEFT_FLOAT : integer_code, 8 * sizeof(T), 1};
+}
+
+class Tensor {
+ public:
+  /// No tensor: what an optional port holds when nothing is bound to it.
+  Tensor() = default;
+
+  explicit Tensor(const weft_tensor& raw) : raw_(raw) {}
+
+  /// Host memory in row-major order, or with the given strides, which count elements.
+  Tensor(const void* data, weft_dtype dtype, const std::vector<Index>& shape,
+         const std::vector<Index>& strides = {}) {
+    if (shape.empty() || shape.size() > WEFT_MAX_DIMS) {
+      throw InputError(concat("a tensor has 1 to ", +WEFT_MAX_DIMS, " axes, not ", shape.size()));
+    }
+    if (!strides.empty() && strides.size() != shape.size()) {
+      throw InputError("a tensor needs one stride for each axis");
+    }
+    raw_.data = const_cast<void*>(data);  // The port's role says whether it is written.
+    raw_.device = {WEFT_DEVICE_CPU, 0};
+    raw_.ndim = static_cast<std::int32_t>(shape.size());
+    raw_.dtype = dtype;
+    Index dense_stride = 1;
+    for (std::size_t axis = shape.size(); axis-- > 0;) {
+      raw_.shape[axis] = raw_.global_shape[axis] = shape[axis];
+      raw_.strides[axis] = strides.empty() ? dense_stride : strides[axis];
+      dense_stride *= shape[axis];
+    }
+  }
+
+  template <class T>
+  Tensor(const T* data, const std::vector<Index>& shape, const std::vector<Index>& strides = {})
+      : Tensor(data, dtype_of<T>(), shape, strides) {}
+
+  explicit operator bool() const { return raw_.ndim > 0; }
+  [[nodiscard]] const weft_tensor& raw() const { return raw_; }
+  [[nodiscard]] int ndim() const { return raw_.ndim; }
+  [[nodiscard]] weft_dtype dtype() const { return raw_.dtype; }
+
+  /// Axes past the last have one element, so that a grey image has shape(2) == 1 channel.
+  [[nodiscard]] Index shape(int axis) const { return axis < ndim() ? raw_.shape[axis] : 1; }
+  [[nodiscard]] Index stride(int axis) const { return axis < ndim() ? raw_.strides[axis] : 1; }
+  [[nodiscard]] std::vector<Index> shape() const { return {raw_.shape, raw_.shape + ndim()}; }
+
+  [[nodiscard]] Index size() const {
+    Index count = ndim() > 0 ? 1 : 0;
+    for (int axis = 0; axis < ndim(); ++axis) count *= shape(axis);
+    return count;
+  }
+
+  template <class T>
+  [[nodiscard]] bool holds() const {
+    constexpr weft_dtype wanted = dtype_of<T>();
+    return raw_.dtype.code == wanted.code && raw_.dtype.bits == wanted.bits;
+  }
+
+  template <class T>
+  [[nodiscard]] T* data() const {
+    if (!holds<T>()) throw InputError("the tensor holds elements of another type");
+    return static_cast<T*>(raw_.data);
+  }
+
+  /// The same view, marked as the part that starts at `offset` of an axis of length `whole`.
+  [[nodiscard]] Tensor as_part(int axis, Index offset, Index whole) const {
+    Tensor part = *this;
+    part.raw_.offset[axis] = offset;
+    part.raw_.global_shape[axis] = whole;
+    return part;
+  }
+
+ private:
+  weft_tensor raw_{};
+};
+
+/// Calls `visitor` with a zero of the image's element type.
+template <class Visitor>
+decltype(auto) visit_pixel_type(const Tensor& image, const Visitor& visitor) {
+  if (image.holds<std::uint8_t>()) return visitor(std::uint8_t{});
+  if (image.holds<std::uint16_t>()) return visitor(std::uint16_t{});
+  if (image.holds<float>()) return visitor(float{});
+  if (image.holds<double>()) return visitor(double{});
+  throw InputError("an image's elements must be uint8, uint16, float32 or float64");
+}
+
+/// The value of white in an image of T.
+template <class T>
+inline constexpr double white = std::is_floating_point_v<T> ? 1 : static_cast<T>(-1);
+
+}  // namespace weft

@@ -1,0 +1,192 @@
+#include <weft/options.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+#include <optional>
+#include <string_view>
+
+namespace weft {
+namespace {
+
+/// Levenshtein's distance.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 0; j < b.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == b[j] ? 0 : 1);
+      diagonal = std::exchange(row[j + 1], std::min({replaced, row[j] + 1, row[j + 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+template <class Number>
+std::optional<Number> parse(std::string_view text) {
+  while (text.starts_with(' ')) text.remove_prefix(1);
+  while (text.ends_with(' ')) text.remove_suffix(1);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Number number{};
+  const char* first = std::to_address(text.begin());
+  const auto [end, error] = std::from_chars(first, first + text.size(), number);
+  if (error != std::errc() || end != first + text.size()) return std::nullopt;
+  return number;
+}
+
+std::optional<double> as_real(const Value& value) {
+  if (const auto* integer = value.get_if<std::int64_t>()) return static_cast<double>(*integer);
+  if (const auto* real = value.get_if<double>()) return *real;
+  if (const auto* text = value.get_if<std::string>()) return parse<double>(*text);
+  return std::nullopt;
+}
+
+std::optional<std::int64_t> as_integer(const Value& value) {
+  if (const auto* integer = value.get_if<std::int64_t>()) return *integer;
+  if (const auto* text = value.get_if<std::string>()) {
+    if (const auto integer = parse<std::int64_t>(*text)) return integer;
+  }
+  // 1.0 and 1e6 are whole numbers too, as far as a double holds them exactly.
+  const auto real = as_real(value);
+  if (!real || *real != std::trunc(*real) || std::abs(*real) > 0x1p53) return std::nullopt;
+  return static_cast<std::int64_t>(*real);
+}
+
+Value::List split(const std::string& text) {
+  Value::List items;
+  for (std::size_t begin = 0; !text.empty() && begin <= text.size();) {
+    const std::size_t end = std::min(text.find(',', begin), text.size());
+    items.emplace_back(text.substr(begin, end - begin));
+    begin = end + 1;
+  }
+  return items;
+}
+
+[[noreturn]] void refuse(const std::string& key, const std::string& wanted, const Value& value) {
+  throw OptionError(key, concat("must be ", wanted, ", not '", to_string(value), "'"));
+}
+
+void check_bounds(const OptionInfo& option, const std::string& key, double number) {
+  if (number < option.minimum) refuse(key, "at least " + to_string(option.minimum), number);
+  if (number > option.maximum) refuse(key, "at most " + to_string(option.maximum), number);
+}
+
+Options resolve_table(const std::vector<OptionInfo>& declared, const Options& given,
+                      const std::string& prefix);
+
+Value resolve_item(const OptionInfo& option, const std::string& key, const Value& value) {
+  switch (option.type) {
+    case ValueType::boolean:
+      if (value == Value(true) || value == Value("true")) return true;
+      if (value == Value(false) || value == Value("false")) return false;
+      refuse(key, "true or false", value);
+    case ValueType::integer: {
+      const auto integer = as_integer(value);
+      if (!integer) refuse(key, "a whole number", value);
+      check_bounds(option, key, static_cast<double>(*integer));
+      return *integer;
+    }
+    case ValueType::real: {
+      const auto real = as_real(value);
+      if (!real || !std::isfinite(*real)) refuse(key, "a finite number", value);
+      check_bounds(option, key, *real);
+      return *real;
+    }
+    case ValueType::table:
+      if (value.type() != ValueType::table) refuse(key, "a table", value);
+      return resolve_table(option.fields, value.get<Options>(), key + ".");
+    default: {
+      const auto* text = value.get_if<std::string>();
+      if (option.choices.empty()) {
+        if (text == nullptr) refuse(key, "text in quotes", value);
+      } else if (text == nullptr || std::ranges::count(option.choices, *text) == 0) {
+        refuse(key, "one of " + join(option.choices), value);
+      }
+      return value;
+    }
+  }
+}
+
+Value resolve_option(const OptionInfo& option, const std::string& key, const Value& value) {
+  if (option.length == WEFT_SCALAR) return resolve_item(option, key, value);
+
+  Value::List items{value};
+  if (const auto* list = value.get_if<Value::List>()) items = *list;
+  if (const auto* text = value.get_if<std::string>()) items = split(*text);
+  if (option.length != WEFT_ANY_LENGTH && std::ssize(items) != option.length) {
+    refuse(key, concat(option.length, " values with commas between them"), value);
+  }
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    items[i] = resolve_item(option, concat(key, '[', i, ']'), items[i]);
+  }
+  return items;
+}
+
+Options resolve_table(const std::vector<OptionInfo>& declared, const Options& given,
+                      const std::string& prefix) {
+  std::vector<std::string> names;
+  names.reserve(declared.size());
+  for (const OptionInfo& option : declared) names.push_back(option.name);
+  for (const auto& [name, value] : given) {
+    if (std::ranges::count(names, name) == 0) {
+      throw OptionError(prefix + name, "is unknown" + did_you_mean(name, names));
+    }
+  }
+
+  Options resolved;
+  for (const OptionInfo& option : declared) {
+    const std::string key = prefix + option.name;
+    const Value* value = &option.default_value;
+    for (const auto& [name, candidate] : given) {
+      if (name == option.name && candidate.type() != ValueType::none) value = &candidate;
+    }
+    const bool absent = value->type() == ValueType::none;
+    if (absent && option.required) throw OptionError(key, "is required");
+    resolved.emplace_back(option.name, absent ? Value() : resolve_option(option, key, *value));
+  }
+  return resolved;
+}
+
+}  // namespace
+
+Options resolve(const std::vector<OptionInfo>& declared, const Options& given) {
+  return resolve_table(declared, given, "");
+}
+
+std::string to_string(const Value& value) {
+  std::vector<std::string> items;
+  switch (value.type()) {
+    case ValueType::boolean:
+      return value.get<bool>() ? "true" : "false";
+    case ValueType::integer:
+      return std::to_string(value.get<std::int64_t>());
+    case ValueType::real: {
+      std::ostringstream text;
+      text.precision(15);
+      text << value.get<double>();
+      return text.str();
+    }
+    case ValueType::text:
+      return value.get<std::string>();
+    case ValueType::list:
+      for (const Value& item : value.get<Value::List>()) items.push_back(to_string(item));
+      return join(items, ",");
+    case ValueType::table:
+      for (const auto& [key, item] : value.get<Options>()) {
+        items.push_back(key + " = " + to_string(item));
+      }
+      return concat('{', join(items), '}');
+    default:
+      return "";
+  }
+}
+
+std::string did_you_mean(const std::string& word, const std::vector<std::string>& candidates) {
+  const auto nearest = std::ranges::min_element(
+      candidates, {}, [&](const std::string& candidate) { return edit_distance(word, candidate); });
+  return nearest == candidates.end() ? "" : concat("; did you mean '", *nearest, "'?");
+}
+
+}  // namespace weft

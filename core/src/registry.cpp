@@ -1,0 +1,143 @@
+#include <weft/registry.hpp>
+
+#include <weft/options.hpp>
+#include <weft/system.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+#include <sstream>
+
+#include "services.hpp"
+
+namespace weft {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The path itself, or for a folder its libraries in the order of their names.
+std::set<fs::path> libraries_at(const fs::path& path) {
+  if (!fs::is_directory(path)) return {path};
+  std::set<fs::path> libraries;
+  for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
+    if (entry.path().extension() == ".so") libraries.insert(entry.path());
+  }
+  return libraries;
+}
+
+}  // namespace
+
+std::vector<fs::path> plugin_search_path(std::vector<fs::path> first) {
+  std::vector<fs::path> search_path = std::move(first);
+  const char* variable = std::getenv("WEFT_PLUGIN_PATH");
+  std::istringstream entries(variable != nullptr ? variable : "");
+  for (std::string entry; std::getline(entries, entry, ':');) {
+    // To a shell an empty entry means the working directory. Here it means nothing.
+    if (!entry.empty()) search_path.emplace_back(entry);
+  }
+  // A program that links the library may live anywhere, so the library's folder is the fallback.
+  for (const fs::path& installed :
+       {program_path().parent_path().parent_path() / "lib/weft", library_folder() / "weft"}) {
+    if (std::error_code ignored; fs::is_directory(installed, ignored)) {
+      search_path.push_back(installed);
+      break;
+    }
+  }
+  return search_path;
+}
+
+Registry::Registry(const std::vector<fs::path>& search_path) {
+  std::set<fs::path> seen;
+  for (const fs::path& entry : search_path) {
+    try {
+      for (const fs::path& library : libraries_at(entry)) {
+        if (seen.insert(fs::weakly_canonical(library)).second) consider(library);
+      }
+    } catch (const fs::filesystem_error& failure) {
+      rejections_.push_back({entry, "it cannot be read: " + failure.code().message()});
+    }
+  }
+  std::ranges::stable_sort(backends_, std::greater(), &Backend::rank);
+}
+
+void Registry::consider(const fs::path& library) {
+  try {
+    auto backend = std::make_shared<const Backend>(library);
+    std::vector<std::string> names = backend->aliases();
+    names.insert(names.begin(), backend->name());
+    for (const std::string& name : names) {
+      if (name == "auto") throw Error("the name 'auto' is reserved");
+      if (const Backend* holder = find(name)) {
+        throw Error(concat("the name '", name, "' is taken by ", holder->library().string()));
+      }
+    }
+    backends_.push_back(std::move(backend));
+  } catch (const Error& failure) {
+    rejections_.push_back({library, failure.what()});
+  }
+}
+
+const Backend* Registry::find(const std::string& backend) const {
+  for (const auto& candidate : backends_) {
+    if (candidate->answers_to(backend)) return candidate.get();
+  }
+  return nullptr;
+}
+
+const OperationInfo& Registry::describe(const std::string& operation) const {
+  std::vector<std::string> offered;
+  for (const auto& backend : backends_) {
+    if (const OperationInfo* found = backend->find(operation)) return *found;
+    for (const OperationInfo& other : backend->operations()) offered.push_back(other.name);
+  }
+  if (offered.empty()) {
+    throw Error(concat("no backend is installed to run '", operation, "'; see `weft doctor`"));
+  }
+  throw InputError(concat("there is no operation '", operation, "'",  //
+                          did_you_mean(operation, offered)));
+}
+
+const Backend& Registry::choose_best(const std::string& operation) const {
+  std::vector<std::string> reasons;
+  for (const auto& backend : backends_) {
+    if (backend->find(operation) == nullptr) continue;
+    if (backend->probe().usable) return *backend;
+    reasons.push_back(backend->name() + ": " + backend->probe().reason);
+  }
+  throw Error(concat("no backend can run '", operation, "' here (", join(reasons, "; "), ")"));
+}
+
+const Backend& Registry::choose(const std::string& operation, const std::string& name) const {
+  const OperationInfo& wanted = describe(operation);
+  if (name == "auto") return choose_best(wanted.name);
+
+  const Backend* backend = find(name);
+  if (backend == nullptr) {
+    for (const auto& [library, reason] : rejections_) {
+      if (library.filename() != "libbackend_" + name + ".so") continue;
+      throw Error(concat("the backend '", name, "' cannot run: ", library.string(), ": ", reason));
+    }
+    std::vector<std::string> names{"auto"};
+    for (const auto& installed : backends_) names.push_back(installed->name());
+    throw InputError(concat("no backend '", name, "' is installed; choose from ", join(names)));
+  }
+  if (backend->find(operation) == nullptr) {
+    throw InputError(concat("the backend '", name, "' does not offer '", operation,
+                            "'; `weft list` shows which do"));
+  }
+  if (!backend->probe().usable) {
+    throw Error(concat("the backend '", name, "' cannot run: ", backend->probe().reason));
+  }
+  return *backend;
+}
+
+std::unique_ptr<Operation> Registry::create_any(const std::string& operation,
+                                                const Options& options,
+                                                const Placement& placement) const {
+  if (placement.threads < 0) throw InputError("the number of threads cannot be negative");
+  const auto services =
+      std::make_shared<Services>(*this, choose(operation, placement.backend), placement);
+  return abi::adopt(services->instantiate(operation, options), services);
+}
+
+}  // namespace weft

@@ -1,0 +1,45 @@
+#include <algorithms/builtin.hpp>
+
+#include <omp.h>
+
+namespace weft {
+namespace {
+
+class OpenMpTeam final : public Team {
+ public:
+  explicit OpenMpTeam(int threads) : threads_(threads) {}
+
+  [[nodiscard]] int size() const override { return threads_; }
+
+  void run(Index count, const std::function<void(Index)>& task) override {
+#pragma omp parallel for schedule(dynamic) num_threads(threads_) if (count > 1)
+    for (Index i = 0; i < count; ++i) task(i);
+  }
+
+ private:
+  int threads_;
+};
+
+int thread_count(int requested) {
+  return lesser(requested > 0 ? requested : omp_get_max_threads(), omp_get_thread_limit());
+}
+
+}  // namespace
+
+void define_plugin(Plugin& plugin) {
+  plugin.name = "omp";
+  plugin.summary = "OpenMP threads, with vector instructions chosen at run time";
+  plugin.aliases = {"openmp"};
+  plugin.rank = 20;
+  plugin.threads = thread_count;
+  plugin.probe = [] {
+    return std::vector{concat(processor_name(), ", ", thread_count(0), " threads, ",
+                              to_string(choose_simd()), " vectors")};
+  };
+  add_builtin_operations<CpuExecutor>(plugin, [](const Context& context) {
+    return std::make_unique<CpuExecutor>(context, std::make_unique<OpenMpTeam>(context.threads()),
+                                         choose_simd());
+  });
+}
+
+}  // namespace weft

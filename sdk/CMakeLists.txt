@@ -1,0 +1,17 @@
+include(cmake/WeftPlugin.cmake)
+
+# Static, so that a plugin is one file that needs nothing of Weft's at run time.
+add_library(weft_sdk STATIC
+  src/arena.cpp src/cpu_executor.cpp src/export.cpp src/partition.cpp src/simd.cpp
+  src/time_skewing.cpp
+  algorithms/builtin_cpu.cpp algorithms/poisson/plan.cpp algorithms/poisson/region.cpp)
+add_library(Weft::sdk ALIAS weft_sdk)
+target_include_directories(weft_sdk PUBLIC include .)
+target_link_libraries(weft_sdk PUBLIC weft_interface)
+set_target_properties(weft_sdk PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+# With no fused multiply-add, every instruction set rounds alike. With no traps, a select between
+# two floating-point results can be vectorised.
+target_compile_options(weft_sdk PUBLIC
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math>")
+weft_strict(weft_sdk)

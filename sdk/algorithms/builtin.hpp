@@ -1,0 +1,20 @@
+// The list of built-in operations. A backend gets them all by supplying an executor.
+#pragma once
+
+#include <weft/sdk/cpu_executor.hpp>
+#include <weft/sdk/plugin.hpp>
+
+#include <algorithms/poisson/poisson.hpp>
+
+namespace weft {
+
+template <Executor Ex>
+void add_builtin_operations(Plugin& plugin, const ExecutorFactory<Ex>& make_executor) {
+  plugin.add<poisson::Poisson<Ex>>(
+      "poisson", "Blends a patch of one image into another without a seam", make_executor);
+}
+
+// CPU backends differ only in their Team, so they share one compiled copy of the kernels.
+extern template void add_builtin_operations(Plugin&, const ExecutorFactory<CpuExecutor>&);
+
+}  // namespace weft

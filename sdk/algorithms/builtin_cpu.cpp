@@ -1,0 +1,3 @@
+#include <algorithms/builtin.hpp>
+
+template void weft::add_builtin_operations(Plugin&, const ExecutorFactory<CpuExecutor>&);

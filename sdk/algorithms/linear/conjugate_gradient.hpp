@@ -1,0 +1,47 @@
+// Preconditioned conjugate gradients (Hestenes and Stiefel, 1952), for A x = b with A symmetric and
+// positive definite. It knows nothing of grids or dimensions.
+#pragma once
+
+#include <weft/error.hpp>
+
+#include <concepts>
+
+namespace weft::linear {
+
+/// The system owns x, the residual r = b - A x, z and the direction p. Each of its three functions
+/// is as few passes over them as it can make it.
+template <class System>
+concept CgSystem = requires(System& system, double scalar) {
+  { system.precondition() } -> std::same_as<double>;    // z = M^-1 r;  returns r.z
+  { system.redirect(scalar) } -> std::same_as<double>;  // p = z + beta p;  returns p.Ap
+  { system.advance(scalar) } -> std::same_as<double>;   // x += alpha p, r -= alpha Ap;  max |p|
+};
+
+class ConjugateGradient {
+ public:
+  /// Returns the largest change to any unknown.
+  template <CgSystem System>
+  double iterate(System& system) {
+    const double rho = system.precondition();
+    if (rho == 0) return 0;  // x is exact.
+
+    const double beta = iterations_ == 0 ? 0 : rho / previous_rho_;
+    const double curvature = system.redirect(beta);
+    if (!(rho > 0 && curvature > 0)) {
+      throw Error(concat("conjugate gradients broke down in iteration ", iterations_ + 1));
+    }
+    previous_rho_ = rho;
+    ++iterations_;
+
+    const double alpha = rho / curvature;
+    return alpha * system.advance(alpha);
+  }
+
+  [[nodiscard]] int iterations() const { return iterations_; }
+
+ private:
+  double previous_rho_ = 0;
+  int iterations_ = 0;
+};
+
+}  // namespace weft::linear

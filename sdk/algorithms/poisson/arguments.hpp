@@ -1,0 +1,77 @@
+// The options and ports of `poisson`.
+#pragma once
+
+#include <weft/sdk/schema.hpp>
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+namespace weft::poisson {
+
+enum class Gradient : std::uint8_t { src, avg, max };
+enum class Method : std::uint8_t { multigrid, equ, grid };
+enum class Sweep : std::uint8_t { jacobi, red_black };
+
+struct Arguments {
+  static constexpr Index default_sweeps = 5000;
+
+  Tensor source, mask, target, output;
+  std::array<int, 2> from{}, at{};
+  Gradient gradient = Gradient::src;
+  Method method = Method::multigrid;
+  std::optional<int> iterations;
+  std::optional<Sweep> sweep;
+  int grid_x = 0, grid_y = 0;
+  int residual_interval = 0;
+  int sync_interval = 16;
+
+  static void describe(Schema<Arguments>& schema) {
+    using A = Arguments;
+    schema.input("source", &A::source, PortKind::image, "the image that the patch comes from")
+        .flag('s');
+    schema
+        .input("mask", &A::mask, PortKind::mask,
+               "selects the patch; without it, the source's alpha does, or else all of the source")
+        .flag('m')
+        .optional();
+    schema.input("target", &A::target, PortKind::image, "the image that the patch goes into")
+        .flag('t');
+    schema.output("output", &A::output, PortKind::image, "the target with the patch blended in")
+        .flag('o');
+
+    schema.option("from", &A::from, "X,Y of the mask's top-left pixel in the source");
+    schema.option("at", &A::at, "X,Y of the mask's top-left pixel in the target");
+    schema
+        .option("gradient", &A::gradient,
+                "the gradient to follow: the source's, the average of both, or the stronger")
+        .flag('g')
+        .choices({"src", "avg", "max"});
+    schema
+        .option("method", &A::method,
+                "multigrid is exact and stops by itself; equ sweeps a list of the unknowns, and "
+                "grid the rectangle around them")
+        .choices({"multigrid", "equ", "grid"});
+    schema.option("iterations", &A::iterations, "sweeps of equ or grid; 5000 if not given")
+        .flag('n')
+        .range(0);
+    schema
+        .option("sweep", &A::sweep,
+                "the order of a sweep; red-black for equ and jacobi for grid if not given")
+        .choices({"jacobi", "red-black"});
+    schema.option("grid-x", &A::grid_x, "rows in a tile of grid; 0 lets the backend choose")
+        .range(0);
+    schema.option("grid-y", &A::grid_y, "columns in a tile of grid; 0 lets the backend choose")
+        .range(0);
+    schema
+        .option("residual-interval", &A::residual_interval,
+                "sweeps between measurements of the residual; 0 for only the last")
+        .range(0);
+    schema
+        .option("mpi-sync-interval", &A::sync_interval,
+                "the most sweeps between exchanges among ranks; the picture does not depend on it")
+        .range(1);
+  }
+};
+
+}  // namespace weft::poisson

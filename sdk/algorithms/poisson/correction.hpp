@@ -1,0 +1,97 @@
+// From a solution u to the picture T + u.
+#pragma once
+
+#include <algorithms/poisson/domain.hpp>
+
+#include <type_traits>
+
+namespace weft::poisson {
+
+/// u, with the constant taken off that the equation leaves open when no pixel is fixed.
+struct Correction {
+  CheckerField<double> u;
+  double mean[3] = {};  // NOLINT(modernize-avoid-c-arrays): std::array is host code.
+
+  WEFT_KERNEL double operator()(Index x, Index y, Index c) const { return u(x, y, c) - mean[c]; }
+};
+
+namespace kernels {
+
+struct ReadChannel {
+  CheckerField<double> u;
+  Index channel;
+
+  WEFT_KERNEL double operator()(Index x, Index y, Index /*plane*/) const {
+    return u(x, y, channel);
+  }
+};
+
+/// The larger distance at the two pixels of column i.
+struct Distance {
+  Correction a, b;
+  Index width;
+
+  WEFT_KERNEL double operator()(Index i, Index y, Index c) const {
+    const auto at = [&](Index x) { return x < width ? magnitude(a(x, y, c) - b(x, y, c)) : 0; };
+    return greater(at(2 * i), at(2 * i + 1));
+  }
+};
+
+/// T += u at the two pixels of column i. Integers are rounded and clamped; floats are neither.
+template <class T>
+struct Compose {
+  Correction u;
+  double level;
+  Index width, channels;
+  Pixels<T> picture;
+
+  WEFT_KERNEL void operator()(Index i, Index y, Index /*plane*/) const {
+    for (Index x = 2 * i; x < lesser(2 * i + 2, width); ++x) {
+      for (Index c = 0; c < channels; ++c) {
+        T& pixel = picture(x, y, c);
+        const double change = u(x, y, c);
+        if constexpr (std::is_integral_v<T>) {
+          pixel = static_cast<T>(lesser(greater(pixel + change + 0.5, 0.0), white<T>));
+        } else if (change != 0) {  // Even a known pixel's NaN or -0 stays as it is.
+          pixel = static_cast<T>(pixel + change * level);
+        }
+      }
+    }
+  }
+};
+
+}  // namespace kernels
+
+template <Executor Ex>
+Correction correction_from(const Domain<Ex>& domain, CheckerField<double> u) {
+  const Region& region = domain.region();
+  Correction correction{u};
+  if (!region.covers_target()) return correction;
+  for (Index c = 0; c < domain.channels(); ++c) {
+    correction.mean[c] =
+        domain.reduce({{0, region.width}, domain.rows()}, Sum{}, kernels::ReadChannel{u, c}) /
+        static_cast<double>(region.unknowns);
+  }
+  return correction;
+}
+
+/// The largest difference between two solutions, in levels.
+template <Executor Ex>
+double distance(const Domain<Ex>& domain, CheckerField<double> a, CheckerField<double> b) {
+  return domain.reduce(domain.spans(), Max{},
+                       kernels::Distance{correction_from(domain, a), correction_from(domain, b),
+                                         domain.region().width});
+}
+
+/// Adds u to our rows of `picture`, which holds the target.
+template <Executor Ex>
+void compose(const Domain<Ex>& domain, CheckerField<double> u, double level,
+             const Picture& picture) {
+  const Correction correction = correction_from(domain, u);
+  picture.visit([&]<class T>(const Pixels<T>& pixels) {
+    domain.for_each(domain.flat_spans(), kernels::Compose<T>{correction, level, domain.region().width,
+                                                             domain.channels(), pixels});
+  });
+}
+
+}  // namespace weft::poisson

@@ -1,0 +1,91 @@
+// `--method grid`: sweeps over the box itself, in tiles.
+#pragma once
+
+#include <algorithms/poisson/equation.hpp>
+#include <algorithms/poisson/iteration.hpp>
+
+#include <vector>
+
+namespace weft::poisson {
+
+namespace kernels {
+
+/// 1 / degree, and 0 at a known pixel.
+WEFT_KERNEL inline float relaxation_weight(float degree) { return degree > 0 ? 1 / degree : 0; }
+
+struct PrepareGrid {
+  Field<float> degree;
+  Field<double> exact_f;
+  Field<float> weight, f;
+
+  WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
+    f(i, y, c) = static_cast<float>(exact_f(i, y, c));
+    if (c == 0) weight(i, y) = relaxation_weight(degree(i, y));
+  }
+};
+
+/// u = (f + N u) / degree.  Six loads and a store; 16 bytes if nothing is in cache.
+struct RelaxGrid {
+  Colour colour;
+  Field<float> weight, f, around, u;
+
+  WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
+    u(i, y, c) = (f(i, y, c) + sum_around<float>(colour, i, y, c, around)) * weight(i, y);
+  }
+};
+
+struct Widen {
+  Field<float> from;
+  Field<double> to;
+
+  WEFT_KERNEL void operator()(Index i, Index y, Index c) const { to(i, y, c) = from(i, y, c); }
+};
+
+}  // namespace kernels
+
+template <Executor Ex>
+class GridSolver final : public Relaxation {
+ public:
+  /// `tile` counts pixels.
+  GridSolver(const Domain<Ex>& domain, const Equation& equation, int chains, Tile tile)
+      : domain_(domain),
+        tile_{tile.rows, ceil_div(tile.columns, 2)},
+        weight_(domain, 1),
+        f_(domain, domain.channels()) {
+    for (int chain = 0; chain < chains; ++chain) {
+      for (Grid<float>& half : u_.emplace_back(domain, domain.channels())) {
+        half.zero(domain.executor());
+      }
+    }
+    for (const Colour colour : both_colours) {
+      domain.for_each(relaxed(), kernels::PrepareGrid{equation.degree[colour], equation.f[colour],
+                                                      weight_[colour], f_[colour]});
+    }
+  }
+
+  void relax(int chain, Colour first, Index turns) override {
+    const auto launch = [&](Colour colour) {
+      return Launch{relaxed(), kernels::RelaxGrid{colour, weight_[colour], f_[colour],
+                                                  u_[chain][opposite(colour)], u_[chain][colour]}};
+    };
+    domain_.executor().alternate(launch(first), launch(opposite(first)), turns, tile_);
+  }
+
+  void exchange(int chain, Colour colour) override {
+    domain_.exchange(u_[chain][colour], domain_.halo() - 1);
+  }
+
+  void copy(int chain, Colour colour, Field<double> to) override {
+    domain_.for_each(domain_.spans(), kernels::Widen{u_[chain][colour], to});
+  }
+
+ private:
+  [[nodiscard]] Range relaxed() const { return domain_.spans(domain_.halo() - 1); }
+
+  const Domain<Ex>& domain_;
+  Tile tile_;
+  Checkerboard<float> weight_, f_;
+  std::vector<Checkerboard<float>> u_;
+};
+
+}  // namespace weft::poisson

@@ -1,0 +1,56 @@
+// `--method multigrid`: conjugate gradients, preconditioned by a V-cycle, until the answer is exact.
+#pragma once
+
+#include <algorithms/linear/conjugate_gradient.hpp>
+#include <algorithms/poisson/iteration.hpp>
+#include <algorithms/poisson/reduced_system.hpp>
+
+#include <cmath>
+#include <utility>
+
+namespace weft::poisson {
+
+template <Executor Ex>
+class Multigrid final : public Iteration {
+ public:
+  /// Runs until every pixel is within `tolerance` levels of the solution.
+  Multigrid(const Domain<Ex>& domain, Equation equation, double tolerance = 1)
+      : level_(equation.level),
+        last_change_wanted_(tolerance / safety),
+        system_(domain, std::move(equation)) {}
+
+  Progress step() override {
+    const double change = cg_.iterate(system_);
+    converged_ = change <= last_change_wanted_;
+    if (!converged_ && cg_.iterations() >= max_iterations) {
+      throw Error(concat("multigrid has not converged after ", max_iterations, " iterations"));
+    }
+    // Every iteration gains about the same number of digits.
+    largest_change_ = greater(largest_change_, change);
+    const double fraction = converged_ ? 1
+                                       : std::log(largest_change_ / change) /
+                                             std::log(largest_change_ / last_change_wanted_);
+    return {converged_,
+            fraction,
+            {{"iterations", static_cast<double>(cg_.iterations())}, {"change", change * level_}}};
+  }
+
+  [[nodiscard]] bool converged() const override { return converged_; }
+  CheckerField<double> solution() override { return system_.solution(); }
+
+ private:
+  /// The error left by an iteration is usually a tenth of its change. But the cycle underrates the
+  /// smoothest error where a single known pixel holds a whole image, by a factor that grows as the
+  /// logarithm of its size: about 4 at a megapixel.
+  static constexpr double safety = 16;
+  static constexpr int max_iterations = 200;
+
+  double level_;
+  double last_change_wanted_;
+  double largest_change_ = 0;
+  bool converged_ = false;
+  ReducedSystem<Ex> system_;
+  linear::ConjugateGradient cg_;
+};
+
+}  // namespace weft::poisson

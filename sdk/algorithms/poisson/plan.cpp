@@ -1,0 +1,89 @@
+#include <algorithms/poisson/plan.hpp>
+
+namespace weft::poisson {
+namespace {
+
+/// Multigrid's restriction reaches three rows past the last of the box.
+constexpr Index least_halo = 3;
+
+Partition balance(const Region& region, Communicator& communicator) {
+  std::vector<Index> unknowns;
+  unknowns.reserve(region.rows.size());
+  for (const RowExtent::Value& row : region.rows) unknowns.push_back(row.count);
+  return {communicator, unknowns, least_halo};
+}
+
+Sweep choose_sweep(const Arguments& arguments, const Region& region, const Context& context) {
+  const Sweep usual = arguments.method == Method::grid ? Sweep::jacobi : Sweep::red_black;
+  const Sweep sweep = arguments.sweep.value_or(usual);
+  if (arguments.method == Method::multigrid || sweep == Sweep::red_black) return sweep;
+  if (!region.covers_target()) return sweep;
+  context.warn("Jacobi sweeps never settle when the mask covers the whole target; using red-black");
+  return Sweep::red_black;
+}
+
+/// One row for each turn between exchanges, and one for those to read.
+Index choose_halo(const Arguments& arguments, Sweep sweep, const Partition& partition) {
+  if (arguments.method == Method::multigrid || !partition.is_shared()) return least_halo;
+  const Index turns = Index{arguments.sync_interval} * (sweep == Sweep::red_black ? 2 : 1);
+  return greater(lesser(turns, partition.thinnest()) + 1, least_halo);
+}
+
+/// The rows above the box go to its first rank, and those below to its last.
+Interval choose_output_rows(const Region& region, const Partition& partition) {
+  const Interval target = region.target.place.y;
+  const Interval ours = partition.rows();
+  if (ours.empty()) return {target.end, target.end};
+  return {ours.begin == 0 ? target.begin : ours.begin,
+          ours.end == region.height ? target.end : ours.end};
+}
+
+/// Counts whole grids, with their margins.
+Index estimate_bytes(const Arguments& arguments, const Region& region, const Plan& plan) {
+  const Index channels = region.target.colours();
+  const auto points = [&](Index width, Index rows) { return (width + 24) * (rows + 2 * plan.halo); };
+  const Index rows = plan.partition.rows().size();
+  const Index pairs = points(region.width / 2, rows);
+
+  Index coarse_points = 0;
+  for (Index scale = 2; scale / 2 < greater(region.width, region.height); scale *= 2) {
+    // Levels this coarse may be held whole by every rank.
+    const bool whole = plan.partition.thinnest() < 8 * scale || region.width < 16 * scale;
+    coarse_points += points(region.width / scale, (whole ? region.height : rows) / scale + 2);
+  }
+
+  // Bytes for a red and a black pixel. Phases that follow each other share their space.
+  const Index equation = 2 * (4 + 8 * channels);
+  const Index imported = 2 * (8 * channels);
+  const Index multigrid = 24 * channels * pairs + (24 + 16 * channels) * coarse_points;
+  Index solver = greater(imported * pairs, multigrid);
+  if (arguments.method != Method::multigrid) {
+    const Index copies = plan.sweep == Sweep::jacobi ? 3 : 2;  // f, and u in each chain.
+    const Index state = arguments.method == Method::grid
+                            ? 2 * (4 + 4 * channels * copies) * pairs
+                            : 2 * (28 + (channels == 1 ? 4 : 16) * copies) * pairs;
+    solver = 16 * channels * pairs + greater(solver, state);
+  }
+  const Tensor& target = arguments.target;
+  const Index output = plan.output_rows.size() * target.shape(1) * target.shape(2) * target.dtype().bits / 8;
+  constexpr Index small_things = 1 << 20;
+  return equation * pairs + solver + output + 64 * region.height + small_things;
+}
+
+}  // namespace
+
+Plan::Plan(const Arguments& arguments, const Region& region, Context& context)
+    : partition(balance(region, context.communicator())),
+      sweep(choose_sweep(arguments, region, context)),
+      halo(choose_halo(arguments, sweep, partition)),
+      output_rows(choose_output_rows(region, partition)),
+      bytes(estimate_bytes(arguments, region, *this)) {
+  if (arguments.method == Method::multigrid && (arguments.iterations || arguments.sweep)) {
+    context.warn("-n and --sweep are for --method equ and grid; multigrid stops by itself");
+  }
+  if (region.source.colours() > region.target.colours()) {
+    context.warn("the target is grey, so the source's colour is reduced to its luma");
+  }
+}
+
+}  // namespace weft::poisson

@@ -1,0 +1,23 @@
+// The choices that a run makes before it allocates anything.
+#pragma once
+
+#include <weft/sdk/context.hpp>
+#include <weft/sdk/partition.hpp>
+
+#include <algorithms/poisson/arguments.hpp>
+#include <algorithms/poisson/region.hpp>
+
+namespace weft::poisson {
+
+struct Plan {
+  /// Warns of options that will not do what they say.
+  Plan(const Arguments& arguments, const Region& region, Context& context);
+
+  Partition partition;  ///< Of the box's rows.
+  Sweep sweep;
+  Index halo;
+  Interval output_rows;  ///< The rows of the target that this rank returns, on the box's canvas.
+  Index bytes;           ///< An upper bound on this rank's memory.
+};
+
+}  // namespace weft::poisson

@@ -1,0 +1,81 @@
+// An executor's memory: one block, reserved for a run and carved into buffers.
+#pragma once
+
+#include <weft/tensor.hpp>
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <type_traits>
+
+namespace weft {
+
+/// Where an arena's block comes from.
+class MemorySource {
+ public:
+  MemorySource() = default;
+  MemorySource(const MemorySource&) = delete;
+  MemorySource& operator=(const MemorySource&) = delete;
+  virtual ~MemorySource() = default;
+
+  /// Aligned to at least 256 bytes. Throws if the memory cannot be had.
+  virtual std::byte* allocate(Index bytes) = 0;
+  virtual void release(std::byte* block, Index bytes) noexcept = 0;
+  [[nodiscard]] virtual Index available() const = 0;
+};
+
+/// Fresh memory costs ten times as much to write as used memory, so the block is kept from one run
+/// to the next, and space that one phase of a run gives back serves the next phase.
+class Arena {
+ public:
+  explicit Arena(std::unique_ptr<MemorySource> source);
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+  ~Arena();
+
+  /// Makes room for a run that needs this much at once, or throws InputError with both numbers.
+  /// Call it while no buffer from the block is alive.
+  void reserve(Index bytes);
+
+  /// Uninitialised. What does not fit the block gets a block of its own.
+  std::byte* allocate(Index bytes);
+  void release(std::byte* memory) noexcept;
+
+  /// The most that was in use, gaps included, since reserve().
+  [[nodiscard]] Index peak() const { return peak_; }
+
+ private:
+  void release_block() noexcept;
+
+  std::unique_ptr<MemorySource> source_;
+  std::byte* block_ = nullptr;
+  Index capacity_ = 0;
+  Index peak_ = 0;
+  std::map<std::byte*, Index> inside_, outside_;  // The live buffers and their sizes.
+};
+
+/// An uninitialised array in an arena, which must outlive it.
+template <class T>
+class Buffer {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  Buffer() = default;
+  Buffer(Arena& arena, Index size)
+      : size_(size), data_(reinterpret_cast<T*>(arena.allocate(bytes())), Release{&arena}) {}
+
+  [[nodiscard]] T* data() const { return data_.get(); }
+  [[nodiscard]] Index size() const { return size_; }
+  [[nodiscard]] Index bytes() const { return size_ * Index{sizeof(T)}; }
+
+ private:
+  struct Release {
+    Arena* arena;
+    void operator()(T* data) const { arena->release(reinterpret_cast<std::byte*>(data)); }
+  };
+
+  Index size_ = 0;
+  std::unique_ptr<T, Release> data_{nullptr, Release{nullptr}};
+};
+
+}  // namespace weft

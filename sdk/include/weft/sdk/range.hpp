@@ -1,0 +1,91 @@
+// The index spaces that kernels run over.
+#pragma once
+
+#include <weft/tensor.hpp>
+
+// Marks what a kernel calls. CPU loops inline all of it; GPU compilers also build it for the device.
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define WEFT_KERNEL __host__ __device__
+#define WEFT_UNROLL _Pragma("unroll")
+#else
+#define WEFT_KERNEL
+#define WEFT_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+namespace weft {
+
+/// By value, unlike std::min and std::max, whose references keep loops from vectorising.
+template <class T>
+WEFT_KERNEL constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+template <class T>
+WEFT_KERNEL constexpr T greater(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+WEFT_KERNEL constexpr T magnitude(T value) {
+  return greater<T>(value, -value);
+}
+
+template <class T>
+WEFT_KERNEL constexpr bool is_nan(T value) {
+  return value != value;  // NOLINT(misc-redundant-expression)
+}
+
+WEFT_KERNEL constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
+WEFT_KERNEL constexpr Index round_up(Index a, Index b) { return ceil_div(a, b) * b; }
+
+/// From `begin` up to, and without, `end`.
+struct Interval {
+  Index begin = 0, end = 0;
+
+  [[nodiscard]] WEFT_KERNEL constexpr bool empty() const { return end <= begin; }
+  [[nodiscard]] WEFT_KERNEL constexpr Index size() const { return greater<Index>(end - begin, 0); }
+  [[nodiscard]] WEFT_KERNEL constexpr bool contains(Index i) const { return begin <= i && i < end; }
+  [[nodiscard]] WEFT_KERNEL constexpr Interval shifted(Index by) const {
+    return {begin + by, end + by};
+  }
+  /// Longer by so much at each end. What is empty stays empty.
+  [[nodiscard]] WEFT_KERNEL constexpr Interval grown(Index by) const {
+    return empty() ? *this : Interval{begin - by, end + by};
+  }
+  /// The overlap.
+  WEFT_KERNEL constexpr Interval operator&(Interval other) const {
+    return {greater(begin, other.begin), lesser(end, other.end)};
+  }
+  /// The least interval that holds both.
+  WEFT_KERNEL constexpr Interval operator|(Interval other) const {
+    if (empty() || other.empty()) return empty() ? other : *this;
+    return {lesser(begin, other.begin), greater(end, other.end)};
+  }
+  constexpr bool operator==(const Interval&) const = default;
+};
+
+/// A kernel is called as kernel(x, y, plane) for each point of a range. Neighbours in x are
+/// neighbours in memory; a plane is a colour channel, or a depth.
+struct Range {
+  Interval x, y;
+  Index planes = 1;
+  /// If set, row y runs only over spans[y] within x. In the executor's memory.
+  const Interval* spans = nullptr;
+
+  [[nodiscard]] WEFT_KERNEL Interval row(Index at) const {
+    return spans != nullptr ? x & spans[at] : x;
+  }
+};
+
+/// A kernel and where it runs.
+template <class Kernel>
+struct Launch {
+  Range range;
+  Kernel kernel;
+};
+
+/// The block of a range that is worked on at a time. 0 leaves a side to the executor.
+struct Tile {
+  Index rows = 0, columns = 0;
+};
+
+}  // namespace weft

@@ -1,0 +1,247 @@
+// Declares options and ports once, bound to the members of a struct:
+//
+//   struct Arguments {
+//     Tensor input, output;
+//     double gain = 1;
+//
+//     static void describe(Schema<Arguments>& schema) {
+//       schema.input("input", &Arguments::input, PortKind::image, "the picture").flag('i');
+//       schema.output("output", &Arguments::output, PortKind::image, "the result").flag('o');
+//       schema.option("gain", &Arguments::gain, "what to multiply by").range(0, 100);
+//     }
+//   };
+//
+// A member's initial value is the option's default. It may be a bool, a number, a string, an enum
+// (give its choices in the order of its values), a struct with a describe() of its own, which is a
+// table, or a std::array, std::vector or std::optional of these.
+#pragma once
+
+#include <weft/description.hpp>
+#include <weft/operation.hpp>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace weft {
+
+template <class Struct>
+class Schema;
+
+namespace detail {
+
+template <class T>
+concept Table = requires(Schema<T>& schema) { T::describe(schema); };
+
+template <class T>
+concept Optional = std::is_same_v<T, std::optional<typename T::value_type>>;
+
+template <class T>
+concept Vector = std::is_same_v<T, std::vector<typename T::value_type>>;
+
+template <class T>
+concept Array = std::is_same_v<T, std::array<typename T::value_type, std::tuple_size<T>::value>>;
+
+/// Fills in what the member's type says about the option.
+template <class T>
+void declare(OptionInfo& option) {
+  if constexpr (Optional<T> || Vector<T> || Array<T>) {
+    declare<typename T::value_type>(option);
+    if constexpr (Vector<T>) option.length = WEFT_ANY_LENGTH;
+    if constexpr (Array<T>) option.length = std::tuple_size_v<T>;
+  } else if constexpr (Table<T>) {
+    option.type = ValueType::table;
+    option.fields = Schema<T>().options();
+  } else if constexpr (std::is_same_v<T, bool>) {
+    option.type = ValueType::boolean;
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    option.type = std::is_integral_v<T> ? ValueType::integer : ValueType::real;
+    if constexpr (std::is_unsigned_v<T> || sizeof(T) < 8) {
+      option.minimum = std::numeric_limits<T>::lowest();
+      option.maximum = static_cast<double>(std::numeric_limits<T>::max());
+    }
+  } else {
+    static_assert(std::is_enum_v<T> || std::is_same_v<T, std::string>);
+    option.type = ValueType::text;
+  }
+}
+
+template <class T>
+Value to_value(const T& member, const OptionInfo& option) {
+  if constexpr (Optional<T>) {
+    return member ? to_value(*member, option) : Value();
+  } else if constexpr (Vector<T> || Array<T>) {
+    Value::List items;
+    for (const auto& item : member) items.push_back(to_value(item, option));
+    return items;
+  } else if constexpr (Table<T>) {
+    return Schema<T>().read(member);
+  } else if constexpr (std::is_enum_v<T>) {
+    return option.choices.at(static_cast<std::size_t>(member));
+  } else {
+    return member;
+  }
+}
+
+/// `value` has been checked against `option` by the host.
+template <class T>
+T from_value(const Value& value, const OptionInfo& option) {
+  T member{};
+  if constexpr (Optional<T>) {
+    if (value.type() != ValueType::none) member = from_value<typename T::value_type>(value, option);
+  } else if constexpr (Vector<T> || Array<T>) {
+    const auto& items = value.get<Value::List>();
+    if constexpr (Vector<T>) member.resize(items.size());
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      member[i] = from_value<typename T::value_type>(items[i], option);
+    }
+  } else if constexpr (Table<T>) {
+    Schema<T>().write(value.get<Options>(), member);
+  } else if constexpr (std::is_enum_v<T>) {
+    const auto& words = option.choices;
+    member = static_cast<T>(std::find(words.begin(), words.end(), value.get<std::string>()) -
+                            words.begin());
+  } else if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, std::string>) {
+    member = value.get<T>();
+  } else {
+    member = static_cast<T>(
+        value.get<std::conditional_t<std::is_integral_v<T>, std::int64_t, double>>());
+  }
+  return member;
+}
+
+}  // namespace detail
+
+/// Adds to the option that was just declared.
+class OptionDetails {
+ public:
+  explicit OptionDetails(OptionInfo& option) : option_(option) {}
+
+  OptionDetails& flag(char letter) {
+    option_.flag = letter;
+    return *this;
+  }
+  OptionDetails& range(double minimum, double maximum = std::numeric_limits<double>::infinity()) {
+    option_.minimum = std::max(option_.minimum, minimum);
+    option_.maximum = std::min(option_.maximum, maximum);
+    return *this;
+  }
+  OptionDetails& choices(std::vector<std::string> words) {
+    option_.choices = std::move(words);
+    return *this;
+  }
+  OptionDetails& required() {
+    option_.required = true;
+    return *this;
+  }
+
+ private:
+  OptionInfo& option_;
+};
+
+/// Adds to the port that was just declared.
+class PortDetails {
+ public:
+  explicit PortDetails(PortInfo& port) : port_(port) {}
+
+  PortDetails& flag(char letter) {
+    port_.flag = letter;
+    return *this;
+  }
+  /// For an input that may be left unbound.
+  PortDetails& optional() {
+    port_.role = PortRole::optional_input;
+    return *this;
+  }
+
+ private:
+  PortInfo& port_;
+};
+
+template <class Struct>
+class Schema {
+ public:
+  Schema() {
+    Struct::describe(*this);
+    const Options defaults = read(Struct{});
+    for (std::size_t i = 0; i < options_.size(); ++i) {
+      if (!options_[i].required) options_[i].default_value = defaults[i].second;
+    }
+  }
+
+  template <class T>
+  OptionDetails option(const std::string& name, T Struct::* member, const std::string& help) {
+    OptionInfo& option = options_.emplace_back();
+    option.name = name;
+    option.help = help;
+    detail::declare<T>(option);
+    bindings_.push_back({
+        [member](const Struct& from, const OptionInfo& info) {
+          return detail::to_value(from.*member, info);
+        },
+        [member](const Value& value, const OptionInfo& info, Struct& to) {
+          to.*member = detail::from_value<T>(value, info);
+        },
+    });
+    return OptionDetails(option);
+  }
+
+  PortDetails input(const std::string& name, Tensor Struct::* member, PortKind kind,
+                    const std::string& help) {
+    return add_port({name, help, 0, kind, PortRole::input}, member);
+  }
+
+  PortDetails output(const std::string& name, Tensor Struct::* member, PortKind kind,
+                     const std::string& help) {
+    return add_port({name, help, 0, kind, PortRole::output}, member);
+  }
+
+  // The rest is for the export adapter.
+
+  [[nodiscard]] const std::vector<OptionInfo>& options() const { return options_; }
+  [[nodiscard]] const std::vector<PortInfo>& ports() const { return ports_; }
+
+  [[nodiscard]] Options read(const Struct& from) const {
+    Options values;
+    for (std::size_t i = 0; i < options_.size(); ++i) {
+      values.emplace_back(options_[i].name, bindings_[i].read(from, options_[i]));
+    }
+    return values;
+  }
+
+  void write(const Options& resolved, Struct& to) const {
+    for (std::size_t i = 0; i < options_.size(); ++i) {
+      bindings_[i].write(resolved.at(i).second, options_[i], to);
+    }
+  }
+
+  void connect(Struct& arguments, Operation& operation) const {
+    for (std::size_t i = 0; i < ports_.size(); ++i) {
+      operation.connect(ports_[i].name, arguments.*port_members_[i]);
+    }
+  }
+
+ private:
+  struct Binding {
+    std::function<Value(const Struct&, const OptionInfo&)> read;
+    std::function<void(const Value&, const OptionInfo&, Struct&)> write;
+  };
+
+  PortDetails add_port(PortInfo port, Tensor Struct::* member) {
+    port_members_.push_back(member);
+    return PortDetails(ports_.emplace_back(std::move(port)));
+  }
+
+  std::vector<OptionInfo> options_;
+  std::vector<Binding> bindings_;
+  std::vector<PortInfo> ports_;
+  std::vector<Tensor Struct::*> port_members_;
+};
+
+}  // namespace weft

@@ -1,0 +1,185 @@
+// The plugin's side of the C interface: tables and functions that forward to a weft::Plugin.
+#include <weft/sdk/plugin.hpp>
+
+namespace weft {
+namespace {
+
+/// What the host holds as `self`.
+struct Instance {
+  Instance(const Plugin::Entry& entry, const weft_host& host, const Options& options)
+      : info(entry.info), context(host), operation(entry.create(options, context)) {}
+
+  const OperationInfo& info;
+  Context context;
+  std::shared_ptr<Operation> operation;
+  Progress progress;  // Owns the names in `metrics`.
+  std::vector<weft_metric> metrics;
+};
+
+weft_status create(const weft_operation* operation, const weft_host* host,
+                   const weft_value* options, void** self, weft_error* error) {
+  return abi::guard(error, [&] {
+    const auto& entry = *static_cast<const Plugin::Entry*>(operation->data);
+    *self = new Instance(entry, *host, abi::from_c(*options).get<Options>());
+  });
+}
+
+weft_status start(void* self, const weft_tensor* ports, weft_error* error) {
+  return abi::guard(error, [&] {
+    const Instance& instance = *static_cast<Instance*>(self);
+    for (std::size_t i = 0; i < instance.info.ports.size(); ++i) {
+      instance.operation->port(instance.info.ports[i].name) = Tensor(ports[i]);
+    }
+    instance.operation->start();
+  });
+}
+
+weft_status step(void* self, weft_progress* progress, weft_error* error) {
+  return abi::guard(error, [&] {
+    Instance& instance = *static_cast<Instance*>(self);
+    Operation* operation = instance.operation.get();
+    instance.progress = operation->step();
+    instance.metrics.clear();
+    for (const Metric& metric : instance.progress.metrics) {
+      instance.metrics.push_back({metric.name.c_str(), metric.value});
+    }
+    progress->done = instance.progress.done ? 1 : 0;
+    progress->fraction = instance.progress.fraction;
+    progress->metrics = instance.metrics.data();
+    progress->metric_count = std::ssize(instance.metrics);
+    if (const auto* solver = dynamic_cast<Solver*>(operation)) {
+      progress->converged = solver->converged() ? 1 : 0;
+    }
+    if (const auto* simulator = dynamic_cast<Simulator*>(operation)) {
+      progress->time = simulator->time();
+    }
+  });
+}
+
+weft_status publish(void* self, weft_tensor* ports, weft_error* error) {
+  return abi::guard(error, [&] {
+    const Instance& instance = *static_cast<Instance*>(self);
+    instance.operation->publish();
+    for (std::size_t i = 0; i < instance.info.ports.size(); ++i) {
+      const PortInfo& port = instance.info.ports[i];
+      if (port.role == PortRole::output) ports[i] = instance.operation->port(port.name).raw();
+    }
+  });
+}
+
+void destroy(void* self) { delete static_cast<Instance*>(self); }
+
+weft_status probe(const weft_plugin* table, void (*found)(void*, const char*), void* list,
+                  weft_error* error) {
+  return abi::guard(error, [&] {
+    for (const std::string& device : static_cast<const Plugin*>(table->data)->probe()) {
+      found(list, device.c_str());
+    }
+  });
+}
+
+std::int32_t threads(const weft_plugin* table, std::int32_t requested) {
+  int count = 1;
+  weft_error ignored;
+  abi::guard(&ignored,
+             [&] { count = static_cast<const Plugin*>(table->data)->threads(requested); });
+  return count;
+}
+
+/// The plugin's description in C, and the memory that it points into.
+class Tables {
+ public:
+  Tables() {
+    define_plugin(plugin_);
+    table_ = {
+        .size = sizeof(weft_plugin),
+        .abi_major = WEFT_ABI_MAJOR,
+        .name = plugin_.name.c_str(),
+        .summary = plugin_.summary.c_str(),
+        .aliases = list_of<char>(plugin_.aliases),
+        .rank = plugin_.rank,
+        .operations = list_of<weft_operation>(plugin_.entries()),
+        .data = &plugin_,
+        .probe = plugin_.probe ? probe : nullptr,
+        .threads = plugin_.threads ? threads : nullptr,
+    };
+  }
+
+  [[nodiscard]] const weft_plugin* table() const { return &table_; }
+
+ private:
+  template <class T>
+  const T* keep(T object) {
+    const auto kept = std::make_shared<T>(std::move(object));
+    kept_.push_back(kept);
+    return kept.get();
+  }
+
+  static const char* to_c(const std::string& text) { return text.c_str(); }
+
+  const weft_port* to_c(const PortInfo& port) {
+    return keep(weft_port{sizeof(weft_port), port.name.c_str(), port.help.c_str(), port.flag,
+                          static_cast<std::int32_t>(port.kind),
+                          static_cast<std::int32_t>(port.role)});
+  }
+
+  const weft_option* to_c(const OptionInfo& option) {
+    return keep(weft_option{
+        .size = sizeof(weft_option),
+        .name = option.name.c_str(),
+        .help = option.help.c_str(),
+        .flag = option.flag,
+        .type = static_cast<std::int32_t>(option.type),
+        .length = option.length,
+        .required = option.required ? 1 : 0,
+        .default_value = values_.to_c(option.default_value),
+        .minimum = option.minimum,
+        .maximum = option.maximum,
+        .choices = list_of<char>(option.choices),
+        .fields = list_of<weft_option>(option.fields),
+    });
+  }
+
+  const weft_operation* to_c(const Plugin::Entry& entry) {
+    return keep(weft_operation{
+        .size = sizeof(weft_operation),
+        .name = entry.info.name.c_str(),
+        .summary = entry.info.summary.c_str(),
+        .kind = static_cast<std::int32_t>(entry.info.kind),
+        .options = list_of<weft_option>(entry.info.options),
+        .ports = list_of<weft_port>(entry.info.ports),
+        .data = &entry,
+        .create = create,
+        .start = start,
+        .step = step,
+        .publish = publish,
+        .destroy = destroy,
+    });
+  }
+
+  /// The items' C forms, in a list that ends in NULL.
+  template <class Raw, class Item>
+  const Raw* const* list_of(const std::vector<Item>& items) {
+    std::vector<const Raw*> list(items.size() + 1, nullptr);
+    for (std::size_t i = 0; i < items.size(); ++i) list[i] = to_c(items[i]);
+    return keep(std::move(list))->data();
+  }
+
+  Plugin plugin_;
+  abi::ValueStore values_;
+  std::vector<std::shared_ptr<const void>> kept_;
+  weft_plugin table_{};
+};
+
+}  // namespace
+}  // namespace weft
+
+const weft_plugin* weft_plugin_entry(weft_error* error) {
+  const weft_plugin* table = nullptr;
+  weft::abi::guard(error, [&] {
+    // Never destroyed: a host's static objects may hold operations until the very end.
+    static const auto* const tables = new weft::Tables;
+    table = tables->table();
+  });
+  return table;
+}
