@@ -8,7 +8,6 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <string_view>
 
 namespace weft::formats {
 
@@ -26,7 +25,7 @@ enum class Decoding : std::uint8_t {
 /// Both functions throw Error with the codec's reason.
 struct Codec {
   /// `orientation` is EXIF's, from 1 to 8.
-  Image (*decode)(std::string_view content, Decoding decoding, int orientation);
+  Image (*decode)(const std::string& path, Decoding decoding, int orientation);
 
   /// Converts to `dtype` and `channels` first, keeping white white.
   std::string (*encode)(const Tensor& pixels, const std::string& extension, weft_dtype dtype,

@@ -46,6 +46,7 @@ class TiffTags {
     samples_per_pixel = 277,
     planar_configuration = 284,
     extra_samples = 338,
+    sample_format = 339,
   };
 
   explicit TiffTags(std::string_view content)
@@ -141,13 +142,19 @@ Container inspect_webp(const Bytes& bytes) {
 Container inspect_tiff(std::string& content) {
   const TiffTags tags(content);
   const std::size_t samples = tags.get(TiffTags::samples_per_pixel, 1);
-  if (tags.get(TiffTags::bits_per_sample, 1) > 8) {
+  const std::size_t bits = tags.get(TiffTags::bits_per_sample, 1);
+  const bool is_float = tags.get(TiffTags::sample_format, 1) == 3;
+  if (is_float && bits != 32 && (bits != 64 || samples > 1)) {
+    throw Error(concat("OpenCV cannot read its ", bits, "-bit floats; save it with 32"));
+  }
+  if (bits > 8) {
     // OpenCV takes the samples of a deep TIFF as they come, whatever they mean.
     const std::size_t photometric = tags.get(TiffTags::photometric, 1);
     const bool is_grey = photometric == 1 && samples == 1;
     const bool is_rgb = photometric == 2 || photometric == 32845 /* LogLuv */;
     if (!(is_grey || is_rgb) || (samples > 1 && tags.get(TiffTags::planar_configuration, 1) != 1)) {
-      throw Error("a TIFF of more than 8 bits must be grey, or interleaved RGB or RGBA; save it so");
+      throw Error(
+          "a TIFF of more than 8 bits must be grey, or interleaved RGB or RGBA; save it so");
     }
   }
   const Container container{.orientation = orientation_in(content),
@@ -183,14 +190,16 @@ Container inspect(std::string& content) {
   if (view.empty()) throw Error("it is empty");
   if (view.starts_with("\xFF\xD8")) return inspect_jpeg({view});
   if (view.starts_with("\x89PNG")) return inspect_png({view});
-  if (view.starts_with("RIFF") && view.find("WEBP") == 8) return inspect_webp({view, false});
+  if (view.starts_with("RIFF") && view.substr(0, 12).ends_with("WEBP"))
+    return inspect_webp({view, false});
   if (starts_with_any({"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv})) return inspect_tiff(content);
   if (starts_with_any({"P2", "P3", "P5", "P6"})) return inspect_netpbm(view);
   if (starts_with_any({"BM", "P1", "P4", "P7", "PF", "Pf", "v/1\x01", "#?R", "\0\0\0\x0CjP"sv})) {
     return {};
   }
   throw Error(
-      "it is not a PNG, JPEG, TIFF, WebP, BMP, Netpbm, OpenEXR, Radiance or JPEG 2000 image; convert it");
+      "it is not a PNG, JPEG, TIFF, WebP, BMP, Netpbm, OpenEXR, Radiance or JPEG 2000 image; "
+      "convert it");
 }
 
 }  // namespace weft::formats

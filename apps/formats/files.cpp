@@ -80,8 +80,8 @@ std::string read_file(const fs::path& path) {
   try {
     return Descriptor(path, O_RDONLY).read_all();
   } catch (const std::system_error& failure) {
-    throw InputError(concat("cannot read ", quote(path), ": ", failure.code().message(),
-                            "; check the path"));
+    throw InputError(
+        concat("cannot read ", quote(path), ": ", failure.code().message(), "; check the path"));
   }
 }
 

@@ -7,10 +7,12 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cerrno>
 #include <cmath>
-#include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
 #include "formats/container.hpp"
@@ -27,6 +29,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Not PFM: OpenCV writes it through a file in /tmp, and does not notice when that is full.
 constexpr auto writable_formats = std::to_array<ImageOutput::Format>({
     {".png", 8, 16, 1, 4},
     {".jpg", 8, 8, 1, 3},
@@ -38,7 +41,6 @@ constexpr auto writable_formats = std::to_array<ImageOutput::Format>({
     {".pgm", 8, 16, 1, 1},
     {".ppm", 8, 16, 3, 3},
     {".pnm", 8, 16, 1, 3},
-    {".pfm", 32, 32, 1, 3},
     {".exr", 32, 32, 1, 4},
 });
 
@@ -52,7 +54,8 @@ const ImageOutput::Format& format_for(const fs::path& path) {
     if (format.extension == extension) return format;
     known.push_back(format.extension);
   }
-  throw InputError(concat("cannot write ", quote(path), ": its extension names no image format; use one of ", join(known, " ")));
+  throw InputError(concat("cannot write ", quote(path),
+                          ": its extension names no image format; use one of ", join(known, " ")));
 }
 
 fs::path codec_path() { return library_folder() / "weft/formats/libweft_opencv.so"; }
@@ -69,28 +72,38 @@ const Codec& codec() {
   return *loaded;
 }
 
+class MemoryFile {
+ public:
+  MemoryFile() : descriptor_(memfd_create("weft", MFD_CLOEXEC)) {
+    if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "memfd_create");
+  }
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+  ~MemoryFile() { close(descriptor_); }
+
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+  [[nodiscard]] std::string path() const { return concat("/proc/self/fd/", descriptor_); }
+
+ private:
+  int descriptor_;
+};
+
 /// The codec libraries print to stderr on their own, which would break the rule of one clear line.
 class StderrCapture {
  public:
-  StderrCapture() : saved_(dup(STDERR_FILENO)), sink_(memfd_create("stderr", MFD_CLOEXEC)) {
-    if (saved_ >= 0 && sink_ >= 0) dup2(sink_, STDERR_FILENO);
-  }
+  StderrCapture() : saved_(dup(STDERR_FILENO)) { dup2(sink_.descriptor(), STDERR_FILENO); }
   StderrCapture(const StderrCapture&) = delete;
   StderrCapture& operator=(const StderrCapture&) = delete;
   ~StderrCapture() {
     dup2(saved_, STDERR_FILENO);
     close(saved_);
-    close(sink_);
   }
 
-  [[nodiscard]] std::string text() const {
-    std::string captured(4096, '\0');
-    captured.resize(std::max<ssize_t>(0, pread(sink_, captured.data(), captured.size(), 0)));
-    return captured;
-  }
+  [[nodiscard]] std::string text() const { return read_file(sink_.path()); }
 
  private:
-  int saved_, sink_;
+  MemoryFile sink_;
+  int saved_;
 };
 
 void stretch(const Tensor& pixels, int old_white) {
@@ -103,8 +116,13 @@ void stretch(const Tensor& pixels, int old_white) {
 }
 
 Image decode(const Codec& codecs, std::string_view content, Decoding decoding, int orientation) {
+  // From a buffer, OpenCV fails on some tiled TIFFs, and copies other formats to /tmp.
+  const MemoryFile file;
+  if (!(std::ofstream(file.path(), std::ios::binary) << content).flush()) {
+    throw Error("there is no room to hold it in memory");
+  }
   const StderrCapture capture;
-  Image image = codecs.decode(content, decoding, orientation);
+  Image image = codecs.decode(file.path(), decoding, orientation);
   // libjpeg makes up the pixels that it cannot read. Stray bytes between segments lose none.
   const std::string complaint = capture.text();
   if (complaint.starts_with("Corrupt JPEG data") &&
@@ -132,7 +150,8 @@ Image read_image(const fs::path& path, const Warn& warn, Decoding decoding) {
     if (decoding == Decoding::rgb8) return image;
     if (container.white > 0) stretch(image.pixels, container.white);
     if (container.has_alpha && image.pixels.shape(2) % 2 != 0) {
-      warn(concat("the transparency of ", quote(path), " cannot be read; save it as RGBA to keep it"));
+      warn(concat("the transparency of ", quote(path),
+                  " cannot be read; save it as RGBA to keep it"));
     }
     return image;
   } catch (const Error& failure) {

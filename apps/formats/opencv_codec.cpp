@@ -6,7 +6,6 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include <limits>
 #include <vector>
 
 namespace weft::formats {
@@ -58,15 +57,14 @@ auto translated(const Body& body) {
   }
 }
 
-Image decode(std::string_view content, Decoding decoding, int orientation) {
-  if (content.size() > std::numeric_limits<int>::max()) throw Error("it is larger than 2 GB");
+Image decode(const std::string& path, Decoding decoding, int orientation) {
   return translated([&] {
     const int flags = decoding == Decoding::faithful
                           ? cv::IMREAD_UNCHANGED
                           : cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION;
-    const cv::_InputArray bytes(content.data(), static_cast<int>(content.size()));
-    const auto image = std::make_shared<cv::Mat>(cv::imdecode(bytes, flags));
-    if (image->empty()) throw Error("it is truncated or damaged, or of a kind that OpenCV cannot read");
+    const auto image = std::make_shared<cv::Mat>(cv::imread(path, flags));
+    if (image->empty())
+      throw Error("it is truncated or damaged, or of a kind that OpenCV cannot read");
 
     const Depth depth = depth_of(*image);
     if (image->channels() >= 3) {
@@ -111,9 +109,9 @@ std::string encode(const Tensor& pixels, const std::string& extension, weft_dtyp
     constexpr int lzw = 5;
     const bool is_tiff = extension.starts_with(".tif");
     std::vector<unsigned char> bytes;
-    if (!cv::imencode(extension, image, bytes,
-                      is_tiff ? std::vector<int>{cv::IMWRITE_TIFF_COMPRESSION, lzw}
-                              : std::vector<int>{})) {
+    if (!cv::imencode(
+            extension, image, bytes,
+            is_tiff ? std::vector<int>{cv::IMWRITE_TIFF_COMPRESSION, lzw} : std::vector<int>{})) {
       throw Error("the encoder refused it");
     }
     return std::string(bytes.begin(), bytes.end());

@@ -5,8 +5,8 @@
 #include <iomanip>
 #include <iostream>
 
-#include "common/console.hpp"
 #include "command.hpp"
+#include "common/console.hpp"
 #include "problem.hpp"
 
 namespace weft::fpie {
@@ -68,7 +68,8 @@ int blend(const Command& command, cli::Console& console) {
   std::cout << "Successfully initialize PIE " << command.method << " solver with " << stand_in.name
             << " backend\n";
 
-  for (const auto& [name, path] : {std::pair{"Source", command.source}, {"Target", command.target}}) {
+  for (const auto& [name, path] :
+       {std::pair{"Source", command.source}, {"Target", command.target}}) {
     if (std::error_code ignored; std::filesystem::exists(path, ignored)) continue;
     std::cout << name << " image " << path << " not found.\n";
     return 1;

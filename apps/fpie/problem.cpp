@@ -29,7 +29,8 @@ void Problem::select(const Tensor& mask) {
   selected_.assign(height_ * width_, 0);
   for (Index y = 1; y + 1 < height_; ++y) {
     for (Index x = 1; x + 1 < width_; ++x) {
-      const std::uint8_t* pixel = mask.data<std::uint8_t>() + y * mask.stride(0) + x * mask.stride(1);
+      const std::uint8_t* pixel =
+          mask.data<std::uint8_t>() + y * mask.stride(0) + x * mask.stride(1);
       if (pixel[0] + pixel[mask.stride(2)] + pixel[2 * mask.stride(2)] < 3 * 128) continue;
       selected_[y * width_ + x] = 1;
       ++unknowns_;

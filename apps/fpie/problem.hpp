@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "formats/image_file.hpp"
 #include "command.hpp"
+#include "formats/image_file.hpp"
 
 namespace weft::fpie {
 

@@ -50,7 +50,8 @@ void print_host_options() {
       {"backend", "NAME"}, {"report", "FILE"}, {"plugin", "PATH"}};
   std::cout << "\nFor every operation:\n";
   for (const OptionInfo& option : host_options()) {
-    print_option(option, values.contains(option.name) ? values.at(option.name) : placeholder(option));
+    print_option(option,
+                 values.contains(option.name) ? values.at(option.name) : placeholder(option));
   }
 }
 
@@ -90,14 +91,16 @@ void print_row(const std::string& term, const std::string& meaning) {
 void print_help(const Registry& registry) {
   std::cout << "Weft runs heavy numerical jobs on the hardware at hand.\n\nUsage:\n";
   print_row("weft OPERATION [options]", "run one; `weft OPERATION --help` lists its options");
-  print_row("weft run CONFIG.toml", "run the one that a config describes; flags and --set KEY=VALUE override its keys");
+  print_row("weft run CONFIG.toml",
+            "run the one that a config describes; flags and --set KEY=VALUE override its keys");
   print_row("weft list [--json]", "operations by backend");
   print_row("weft doctor", "every library looked at, its devices, and why any was turned down");
   print_row("weft --version", "");
 
   std::map<std::string, std::string> summaries;
   for (const auto& backend : registry.backends()) {
-    for (const OperationInfo& info : backend->operations()) summaries.emplace(info.name, info.summary);
+    for (const OperationInfo& info : backend->operations())
+      summaries.emplace(info.name, info.summary);
   }
   std::cout << "\nOperations:\n";
   for (const auto& [name, summary] : summaries) print_row(name, summary);

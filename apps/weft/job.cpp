@@ -104,9 +104,9 @@ void run_job(const Registry& registry, const OperationInfo& operation, const Set
   for (const OptionInfo& option : operation.options) {
     options.emplace_back(option.name, settings.value(option.name));
   }
-  const auto instance = registry.create(
-      operation.name, options,
-      {.backend = backend.name(), .threads = threads, .log = console.logger()});
+  const auto instance =
+      registry.create(operation.name, options,
+                      {.backend = backend.name(), .threads = threads, .log = console.logger()});
 
   const auto inputs = bind_inputs(operation, settings, *instance, console);
   const Outputs outputs(operation, settings);

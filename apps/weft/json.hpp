@@ -17,7 +17,9 @@ struct Report {
 };
 
 /// Whether a metric should be written with no decimal point.
-inline bool is_count(double value) { return value == std::trunc(value) && std::abs(value) < 0x1p53; }
+inline bool is_count(double value) {
+  return value == std::trunc(value) && std::abs(value) < 0x1p53;
+}
 
 std::string to_json(const Report& report);
 

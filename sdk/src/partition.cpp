@@ -15,8 +15,9 @@ Partition::Partition(Communicator& communicator, std::span<const Index> weights,
 
   starts_[0] = 0;
   for (int rank = 1; rank < active_; ++rank) {
-    const Index fair = std::ranges::lower_bound(weight_before, weight_before.back() * rank / active_) -
-                       weight_before.begin();
+    const Index fair =
+        std::ranges::lower_bound(weight_before, weight_before.back() * rank / active_) -
+        weight_before.begin();
     starts_[rank] =
         std::clamp(fair, starts_[rank - 1] + min_rows, height() - (active_ - rank) * min_rows);
   }

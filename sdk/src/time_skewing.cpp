@@ -1,16 +1,17 @@
 #include <weft/sdk/time_skewing.hpp>
 
-#include <cstdlib>
-
 namespace weft {
 namespace {
 
-Index env(const char* n, Index d) { const char* v = std::getenv(n); return v ? std::atol(v) : d; }
-const Index turns_per_pass = env("D", 32);
-const Tile default_tile{.rows = env("R", 8), .columns = env("C", 256)};
+/// Enough that a pass spends under a tenth of its time waiting for main memory.
+constexpr Index turns_per_pass = 64;
+
+/// About 160 KB of floats, which a second-level cache holds. Tiles that fit the first level lose
+/// as much to their short rows as they gain.
+constexpr Tile default_tile{.rows = 8, .columns = 1024};
 
 /// Shorter rows than this spend more on entering their loop than in it.
-const Index column_grain = 64;
+constexpr Index column_grain = 64;
 
 /// Below this many points a pass is over before a second thread would help.
 constexpr Index points_per_band = 4096;
@@ -35,8 +36,13 @@ void skew_in_time(Team& team, const Range& range, Index count, Tile tile,
     const Interval turns{turn, lesser(turn + depth, count)};
     team.run(bands * range.planes, [&](Index task) {
       const Index band = task / range.planes;
-      run({turns, range.x, {seam(band), seam(band + 1)}, band > 0 ? 1 : 0,
-           band + 1 < bands ? -1 : 0, task % range.planes, tile});
+      run({turns,
+           range.x,
+           {seam(band), seam(band + 1)},
+           band > 0 ? 1 : 0,
+           band + 1 < bands ? -1 : 0,
+           task % range.planes,
+           tile});
     });
     team.run((bands - 1) * range.planes, [&](Index task) {
       const Index row = seam(task / range.planes + 1);

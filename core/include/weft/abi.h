@@ -8,7 +8,8 @@
  *   - Any other struct is frozen. Enumerations only gain values.
  *
  * Conventions
- *   - Text is UTF-8 and ends in a zero byte. A list of pointers ends in NULL; NULL is an empty list.
+ *   - Text is UTF-8 and ends in a zero byte. A list of pointers ends in NULL; NULL is an empty
+ * list.
  *   - Descriptions live as long as the library, which is never unloaded. Arguments are borrowed for
  *     the call unless a comment says otherwise. Whoever allocates, frees.
  *   - One thread at a time calls an instance; different instances may run at once.
@@ -96,12 +97,12 @@ typedef struct weft_option {
   size_t size;
   const char* name; /* the long flag and the config key */
   const char* help;
-  char flag;                /* the short flag, or 0 */
-  int32_t type;             /* WEFT_VALUE_*; for a list, the type of its items */
-  int32_t length;           /* WEFT_SCALAR, WEFT_ANY_LENGTH, or the length that the list must have */
-  int32_t required;         /* whether leaving it out is an error */
-  weft_value default_value; /* may be WEFT_VALUE_NONE */
-  double minimum, maximum;  /* inclusive bounds of a number; both 0 for no bounds */
+  char flag;        /* the short flag, or 0 */
+  int32_t type;     /* WEFT_VALUE_*; for a list, the type of its items */
+  int32_t length;   /* WEFT_SCALAR, WEFT_ANY_LENGTH, or the length that the list must have */
+  int32_t required; /* whether leaving it out is an error */
+  weft_value default_value;                /* may be WEFT_VALUE_NONE */
+  double minimum, maximum;                 /* inclusive bounds of a number; both 0 for no bounds */
   const char* const* choices;              /* the words that a text may be; none for any text */
   const struct weft_option* const* fields; /* of a table */
 } weft_option;
@@ -223,7 +224,8 @@ typedef struct weft_plugin {
   weft_status (*probe)(const struct weft_plugin* plugin,
                        void (*found)(void* list, const char* device), void* list,
                        weft_error* error);
-  /* The threads that it runs on when asked for `requested`, where 0 leaves it the choice. NULL: 1. */
+  /* The threads that it runs on when asked for `requested`, where 0 leaves it the choice. NULL: 1.
+   */
   int32_t (*threads)(const struct weft_plugin* plugin, int32_t requested);
 } weft_plugin;
 

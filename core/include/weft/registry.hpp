@@ -19,7 +19,7 @@ struct Placement {
   std::string backend = "auto";  ///< A name, an alias, or the best usable one.
   int threads = 0;               ///< 0 leaves the choice to the backend.
   int device = 0;
-  void* stream = nullptr;                       ///< For device work; null for the backend's own.
+  void* stream = nullptr;                        ///< For device work; null for the backend's own.
   std::shared_ptr<Communicator> communicator{};  ///< Null for a single process.
   std::function<void(LogLevel, const std::string&)> log{};  ///< Null sends warnings to stderr.
 };

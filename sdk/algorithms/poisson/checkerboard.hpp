@@ -16,6 +16,10 @@ inline constexpr std::array both_colours{red, black};
 
 WEFT_KERNEL constexpr Colour opposite(Colour colour) { return colour == red ? black : red; }
 
+WEFT_KERNEL constexpr Colour colour_at(Index x, Index y) {
+  return ((x + y) & 1) == 0 ? red : black;
+}
+
 /// x - 2i for the pixels of this colour in row y.
 WEFT_KERNEL constexpr Index parity(Colour colour, Index y) { return (y + colour) & 1; }
 
@@ -39,8 +43,12 @@ template <class T>
 struct CheckerField {
   Field<T> reds, blacks;
 
+  WEFT_KERNEL const Field<T>& operator[](Colour colour) const {
+    return colour == red ? reds : blacks;
+  }
+
   WEFT_KERNEL T& operator()(Index x, Index y, Index plane = 0) const {
-    return ((x + y) & 1) == red ? reds(x >> 1, y, plane) : blacks(x >> 1, y, plane);
+    return (*this)[colour_at(x, y)](x >> 1, y, plane);
   }
 };
 

@@ -37,25 +37,24 @@ struct Distance {
   }
 };
 
-/// T += u at the two pixels of column i. Integers are rounded and clamped; floats are neither.
+/// T += u at the pixels of one colour. Integers are rounded and clamped; floats are neither.
 template <class T>
 struct Compose {
-  Correction u;
+  Colour colour;
+  Correction correction;
   double level;
-  Index width, channels;
+  Index width;
   Pixels<T> picture;
 
-  WEFT_KERNEL void operator()(Index i, Index y, Index /*plane*/) const {
-    for (Index x = 2 * i; x < lesser(2 * i + 2, width); ++x) {
-      for (Index c = 0; c < channels; ++c) {
-        T& pixel = picture(x, y, c);
-        const double change = u(x, y, c);
-        if constexpr (std::is_integral_v<T>) {
-          pixel = static_cast<T>(lesser(greater(pixel + change + 0.5, 0.0), white<T>));
-        } else if (change != 0) {  // Even a known pixel's NaN or -0 stays as it is.
-          pixel = static_cast<T>(pixel + change * level);
-        }
-      }
+  WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
+    const Index x = 2 * i + parity(colour, y);
+    if (x >= width) return;
+    T& pixel = picture(x, y, c);
+    const double change = correction.u[colour](i, y, c) - correction.mean[c];
+    if constexpr (std::is_integral_v<T>) {
+      pixel = static_cast<T>(lesser(greater(pixel + change + 0.5, 0.0), white<T>));
+    } else if (change != 0) {  // Even a known pixel's NaN or -0 stays as it is.
+      pixel = static_cast<T>(pixel + change * level);
     }
   }
 };
@@ -89,8 +88,10 @@ void compose(const Domain<Ex>& domain, CheckerField<double> u, double level,
              const Picture& picture) {
   const Correction correction = correction_from(domain, u);
   picture.visit([&]<class T>(const Pixels<T>& pixels) {
-    domain.for_each(domain.flat_spans(), kernels::Compose<T>{correction, level, domain.region().width,
-                                                             domain.channels(), pixels});
+    for (const Colour colour : both_colours) {
+      domain.for_each(domain.spans(), kernels::Compose<T>{colour, correction, level,
+                                                          domain.region().width, pixels});
+    }
   });
 }
 

@@ -72,6 +72,8 @@ struct ListUnknowns {
 /// u = (f + N u) / degree, on the n-th unknown of row y.  68 bytes if nothing is in cache.
 template <int lanes>
 struct RelaxList {
+  static constexpr bool vectorises_itself = true;  // Across unknowns it would take gathers.
+
   const Index* first_label;  // Of each row.
   const Neighbours* neighbours;
   const float* weight;
@@ -166,8 +168,9 @@ class EquSolver final : public Relaxation {
     Ex& ex = domain_.executor();
     list.unknowns_before = domain_.template grid<Index>();
     list.labels = {degree, list.unknowns_before, rows_};
-    const std::vector<double> counts = reduce_rows(
-        ex, {{0, domain_.width()}, rows_}, Sum{}, kernels::FlagUnknowns{degree, list.unknowns_before});
+    const std::vector<double> counts =
+        reduce_rows(ex, {{0, domain_.width()}, rows_}, Sum{},
+                    kernels::FlagUnknowns{degree, list.unknowns_before});
     ex.exclusive_scan(list.unknowns_before.row(rows_.begin),
                       list.unknowns_before.row_bytes(rows_.size()) / Index{sizeof(Index)});
 

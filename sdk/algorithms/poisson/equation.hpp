@@ -50,7 +50,8 @@ struct CountNeighbours {
     const Index x = 2 * i + parity(colour, y);
     const int neighbours = int{x > target.x.begin} + int{x + 1 < target.x.end} +
                            int{y > target.y.begin} + int{y + 1 < target.y.end};
-    degree(i, y) = selects(rule, mask, x, y) ? static_cast<float>(neighbours) : 0;
+    const bool unknown = rule.window.contains(x, y) && selects(rule, mask, x, y);
+    degree(i, y) = unknown ? static_cast<float>(neighbours) : 0;
   }
 };
 
@@ -61,8 +62,8 @@ struct SurveyPixels {
   CheckerField<float> degree;
 
   WEFT_KERNEL Survey::Value operator()(Index x, Index y, Index /*plane*/) const {
-    const float near_unknown = degree(x, y) + degree(x - 1, y) + degree(x + 1, y) +
-                               degree(x, y - 1) + degree(x, y + 1);
+    const float near_unknown =
+        degree(x, y) + degree(x - 1, y) + degree(x + 1, y) + degree(x, y - 1) + degree(x, y + 1);
     Survey::Value found;
     if (near_unknown == 0 || !pixels.place.contains(x, y)) return found;
     for (Index c = 0; c < colours; ++c) {
@@ -135,10 +136,13 @@ struct RightHandSide {
 template <Executor Ex>
 double survey(const Domain<Ex>& domain, const Equation& equation, const Picture& picture,
               const char* name) {
-  if (!picture.is_float()) return picture.white();
   const Survey::Value found = picture.visit([&]<class T>(const Pixels<T>& pixels) {
-    return domain.reduce({{0, domain.region().width}, domain.rows()}, Survey{},
-                         kernels::SurveyPixels<T>{pixels, picture.colours(), equation.degree});
+    if constexpr (std::is_integral_v<T>) {
+      return Survey::Value{.peak = white<T>};
+    } else {
+      return domain.reduce({{0, domain.region().width}, domain.rows()}, Survey{},
+                           kernels::SurveyPixels<T>{pixels, picture.colours(), equation.degree});
+    }
   });
   if (found.bad_y >= 0) {
     throw InputError(concat("the ", name, " has a NaN, an infinity or a value beyond 1e30 at ",

@@ -4,6 +4,7 @@
 #include <algorithms/poisson/equation.hpp>
 #include <algorithms/poisson/iteration.hpp>
 
+#include <limits>
 #include <vector>
 
 namespace weft::poisson {
@@ -13,24 +14,30 @@ namespace kernels {
 /// 1 / degree, and 0 at a known pixel.
 WEFT_KERNEL inline float relaxation_weight(float degree) { return degree > 0 ? 1 / degree : 0; }
 
+/// Marks the known pixels with a NaN in f.
 struct PrepareGrid {
   Field<float> degree;
   Field<double> exact_f;
   Field<float> weight, f;
 
   WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
-    f(i, y, c) = static_cast<float>(exact_f(i, y, c));
+    const auto rounded = static_cast<float>(exact_f(i, y, c));
+    f(i, y, c) = degree(i, y) > 0 ? rounded : std::numeric_limits<float>::quiet_NaN();
     if (c == 0) weight(i, y) = relaxation_weight(degree(i, y));
   }
 };
 
-/// u = (f + N u) / degree.  Six loads and a store; 16 bytes if nothing is in cache.
+/// u = (f + N u) / degree.  Its speed is that of the second-level cache, through which it moves 16
+/// bytes. Away from the target's edge every degree is 4, which saves loading 4 more.
+template <bool touches_edge>
 struct RelaxGrid {
   Colour colour;
   Field<float> weight, f, around, u;
 
   WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
-    u(i, y, c) = (f(i, y, c) + sum_around<float>(colour, i, y, c, around)) * weight(i, y);
+    const float sum = f(i, y, c) + sum_around<float>(colour, i, y, c, around);
+    const float relaxed = sum * (touches_edge ? weight(i, y) : 0.25F);
+    u(i, y, c) = is_nan(relaxed) ? 0 : relaxed;
   }
 };
 
@@ -64,11 +71,11 @@ class GridSolver final : public Relaxation {
   }
 
   void relax(int chain, Colour first, Index turns) override {
-    const auto launch = [&](Colour colour) {
-      return Launch{relaxed(), kernels::RelaxGrid{colour, weight_[colour], f_[colour],
-                                                  u_[chain][opposite(colour)], u_[chain][colour]}};
-    };
-    domain_.executor().alternate(launch(first), launch(opposite(first)), turns, tile_);
+    if (domain_.region().touches_edge) {
+      relax_with<kernels::RelaxGrid<true>>(u_[chain], first, turns);
+    } else {
+      relax_with<kernels::RelaxGrid<false>>(u_[chain], first, turns);
+    }
   }
 
   void exchange(int chain, Colour colour) override {
@@ -80,6 +87,15 @@ class GridSolver final : public Relaxation {
   }
 
  private:
+  template <class Kernel>
+  void relax_with(const Checkerboard<float>& u, Colour first, Index turns) {
+    const auto launch = [&](Colour colour) {
+      return Launch{relaxed(),
+                    Kernel{colour, weight_[colour], f_[colour], u[opposite(colour)], u[colour]}};
+    };
+    domain_.executor().alternate(launch(first), launch(opposite(first)), turns, tile_);
+  }
+
   [[nodiscard]] Range relaxed() const { return domain_.spans(domain_.halo() - 1); }
 
   const Domain<Ex>& domain_;

@@ -25,9 +25,9 @@ class Iteration {
 /// The state of a sweeping method: one or two chains, each a copy of u in which the colours are
 /// relaxed in turn,  u(p) <- (f(p) + sum u(q)) / degree(p),  from u = 0.
 ///
-/// Red-black Gauss-Seidel is one such chain. Jacobi is two, since its reds after sweep k depend only
-/// on the blacks after sweep k - 1, these on the reds before that, and so on. One chain starts with
-/// the blacks and one with the reds. So both orders run in place, through the same kernel.
+/// Red-black Gauss-Seidel is one such chain. Jacobi is two, since its reds after sweep k depend
+/// only on the blacks after sweep k - 1, these on the reds before that, and so on. One chain starts
+/// with the blacks and one with the reds. So both orders run in place, through the same kernel.
 class Relaxation {
  public:
   Relaxation() = default;

@@ -1,4 +1,5 @@
-// `--method multigrid`: conjugate gradients, preconditioned by a V-cycle, until the answer is exact.
+// `--method multigrid`: conjugate gradients, preconditioned by a V-cycle, until the answer is
+// exact.
 #pragma once
 
 #include <algorithms/linear/conjugate_gradient.hpp>

@@ -46,6 +46,7 @@ struct Picture {
 
   [[nodiscard]] Index colours() const { return image.shape(2) >= 3 ? 3 : 1; }
   [[nodiscard]] bool has_alpha() const { return image.shape(2) > colours(); }
+  [[nodiscard]] Interval alpha_channel() const { return {colours(), colours() + 1}; }
   [[nodiscard]] bool is_float() const { return image.dtype().code == WEFT_FLOAT; }
   [[nodiscard]] double white() const {
     return visit_pixel_type(image, []<class T>(T) { return weft::white<T>; });

@@ -41,7 +41,9 @@ Interval choose_output_rows(const Region& region, const Partition& partition) {
 /// Counts whole grids, with their margins.
 Index estimate_bytes(const Arguments& arguments, const Region& region, const Plan& plan) {
   const Index channels = region.target.colours();
-  const auto points = [&](Index width, Index rows) { return (width + 24) * (rows + 2 * plan.halo); };
+  const auto points = [&](Index width, Index rows) {
+    return (width + 24) * (rows + 2 * plan.halo);
+  };
   const Index rows = plan.partition.rows().size();
   const Index pairs = points(region.width / 2, rows);
 
@@ -65,7 +67,8 @@ Index estimate_bytes(const Arguments& arguments, const Region& region, const Pla
     solver = 16 * channels * pairs + greater(solver, state);
   }
   const Tensor& target = arguments.target;
-  const Index output = plan.output_rows.size() * target.shape(1) * target.shape(2) * target.dtype().bits / 8;
+  const Index output =
+      plan.output_rows.size() * target.shape(1) * target.shape(2) * target.dtype().bits / 8;
   constexpr Index small_things = 1 << 20;
   return equation * pairs + solver + output + 64 * region.height + small_things;
 }

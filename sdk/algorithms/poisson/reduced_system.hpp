@@ -27,9 +27,7 @@ struct MaskStencil {
 
   /// Between the pixel (2i + u, 2j + v) and the one (dx, dy) further.
   [[nodiscard]] WEFT_KERNEL float near(Index i, Index j, int u, int v, int dx, int dy) const {
-    const auto at = [&](int x, int y) {
-      return (((x + y) & 1) == red ? degree.reds : degree.blacks)(i + (x >> 1), 2 * j + y);
-    };
+    const auto at = [&](int x, int y) { return degree[colour_at(x, y)](i + (x >> 1), 2 * j + y); };
     if (dx == 0 && dy == 0) return at(u, v);
     if (dx != 0 && dy != 0) return 0;
     return -lesser(at(u, v) * at(u + dx, v + dy), 1.0F);
@@ -161,8 +159,8 @@ struct RecoverReds {
   Field<double> scaled_f_red, u_black, u_red;
 
   WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
-    u_red(i, y, c) = scaled_f_red(i, y, c) +
-                     per_degree(sum_around<double>(red, i, y, c, u_black), degree(i, y));
+    u_red(i, y, c) =
+        scaled_f_red(i, y, c) + per_degree(sum_around<double>(red, i, y, c, u_black), degree(i, y));
   }
 };
 

@@ -16,11 +16,12 @@ Region::Region(const Arguments& arguments)
       mask(arguments.mask ? Picture(arguments.mask, arguments.at[0], arguments.at[1]) : source),
       target(arguments.target, 0, 0),
       mask_is_source_(!arguments.mask) {
-  const Rectangle patch =
-      mask.place & Rectangle{{arguments.at[0], mask.place.x.end}, {arguments.at[1], mask.place.y.end}};
+  const Rectangle patch = mask.place & Rectangle{{arguments.at[0], mask.place.x.end},
+                                                 {arguments.at[1], mask.place.y.end}};
   if ((patch & source.place).empty()) {
-    throw InputError(concat("--from ", join(arguments.from, ","), " puts the patch wholly outside the ",
-                            size_of(source), " source; move it"));
+    throw InputError(concat("--from ", join(arguments.from, ","),
+                            " puts the patch wholly outside the ", size_of(source),
+                            " source; move it"));
   }
   rule.window = patch & target.place;
   if (rule.window.empty()) {
@@ -30,27 +31,29 @@ Region::Region(const Arguments& arguments)
 }
 
 /// Half of the mask's own peak is the threshold, so that 0/1, 0/255 and soft masks all work.
-void Region::choose_rule(const MaskLevels::Value& levels, const Context& context) {
-  if (levels.has_nan && !mask_is_source_) {
-    throw InputError("the mask holds a NaN; replace it with 0 or 1");
+void Region::select_by(Interval channels, const Levels::Value& levels) {
+  if (levels.has_nan) throw InputError("the mask holds a NaN; replace it with 0 or 1");
+  rule = {rule.window, channels, false, levels.highest / 2};
+}
+
+/// Alpha decides if it has a shape of its own.
+bool Region::select_by_alpha(const Levels::Value& alpha) {
+  if (alpha.highest == 0) {
+    throw InputError(mask_is_source_
+                         ? "the mask is empty: the source is all transparent; give a --mask"
+                         : "the mask is empty: it is all transparent; paint the patch opaque");
   }
-  const bool alpha_has_a_shape = levels.faintest < levels.most_opaque / 2;
-  const bool invisible = mask.has_alpha() && levels.most_opaque == 0;
-  if (mask_is_source_ && invisible) {
-    throw InputError("the mask is empty: the source is wholly transparent; give a --mask");
+  if (alpha.lowest >= alpha.highest / 2 && !alpha.has_nan) return false;
+  select_by(mask.alpha_channel(), alpha);
+  return true;
+}
+
+void Region::select_by_colour(const Levels::Value& colour, const Context& context) {
+  select_by({0, mask.colours()}, colour);
+  if (colour.highest == 0) {
+    throw InputError("the mask is empty: it is all black; paint the patch white");
   }
-  if (mask_is_source_ || alpha_has_a_shape) {
-    rule.channels = {mask.colours(), mask.colours() + 1};
-    rule.threshold = levels.most_opaque / 2;
-    return;
-  }
-  if (levels.brightest == 0 || invisible) {
-    throw InputError(concat("the mask is empty: it is all ", invisible ? "transparent" : "black",
-                            "; paint the patch white"));
-  }
-  rule.channels = {0, mask.colours()};
-  rule.threshold = levels.brightest / 2;
-  if (levels.darkest >= rule.threshold && (levels.darkest < levels.brightest)) {
+  if (colour.lowest >= rule.threshold && colour.lowest < colour.highest) {
     context.warn("the mask has no dark or transparent part, so all of it is selected");
   }
 }
@@ -78,7 +81,9 @@ void Region::fit_box(std::span<const RowExtent::Value> window_rows, const Contex
     context.warn("the mask overhangs the source; that part of the patch is filled in smoothly");
   }
 
-  const Rectangle box = Rectangle{bounds.x.grown(1), bounds.y.grown(1)} & target.place;
+  const Rectangle ringed{bounds.x.grown(1), bounds.y.grown(1)};
+  const Rectangle box = ringed & target.place;
+  touches_edge = box != ringed;
   width = box.x.size();
   height = box.y.size();
   rows.resize(height);

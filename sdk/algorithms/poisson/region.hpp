@@ -15,33 +15,35 @@ namespace weft::poisson {
 /// A pixel is selected if it lies in the window and its brightest channel reaches the threshold.
 struct MaskRule {
   Rectangle window;
-  Interval channels;  ///< None, with a threshold of 0, selects the whole window.
-  double threshold = 0;
+  Interval channels{0, 1};
+  bool selects_all = true;
+  float threshold = 0;
 };
 
+/// Of one channel or of three. A loop over them would cost more than the loads.
 template <class T>
-WEFT_KERNEL T brightest(const Pixels<T>& pixels, Index x, Index y, Interval channels) {
-  T value = 0;
-  for (Index c = channels.begin; c < channels.end; ++c) value = greater(value, pixels(x, y, c));
-  return value;
+WEFT_KERNEL float brightest(const Pixels<T>& pixels, Index x, Index y, Interval channels) {
+  const T first = pixels(x, y, channels.begin);
+  if (channels.size() == 1) return static_cast<float>(first);
+  return static_cast<float>(
+      greater(first, greater(pixels(x, y, channels.begin + 1), pixels(x, y, channels.begin + 2))));
 }
 
+/// For a pixel in the window.
 template <class T>
 WEFT_KERNEL bool selects(const MaskRule& rule, const Pixels<T>& mask, Index x, Index y) {
-  return rule.window.contains(x, y) && brightest(mask, x, y, rule.channels) >= rule.threshold;
+  return rule.selects_all || brightest(mask, x, y, rule.channels) >= rule.threshold;
 }
 
-/// The range of a mask's colour and of its alpha.
-struct MaskLevels {
+/// The range of a mask's colour, or of its alpha.
+struct Levels {
   struct Value {
-    float darkest = 0x1p127F, brightest = 0, faintest = 0x1p127F, most_opaque = 0;
+    float lowest = 0x1p127F, highest = 0;
     bool has_nan = false;
   };
 
   WEFT_KERNEL Value operator()(const Value& a, const Value& b) const {
-    return {lesser(a.darkest, b.darkest), greater(a.brightest, b.brightest),
-            lesser(a.faintest, b.faintest), greater(a.most_opaque, b.most_opaque),
-            a.has_nan || b.has_nan};
+    return {lesser(a.lowest, b.lowest), greater(a.highest, b.highest), a.has_nan || b.has_nan};
   }
 };
 
@@ -49,11 +51,12 @@ struct MaskLevels {
 struct RowExtent {
   struct Value {
     Index count = 0;
-    Interval columns;
+    Interval columns{Index{1} << 60, -(Index{1} << 60)};
   };
 
   WEFT_KERNEL Value operator()(const Value& a, const Value& b) const {
-    return {a.count + b.count, a.columns | b.columns};
+    return {a.count + b.count,
+            {lesser(a.columns.begin, b.columns.begin), greater(a.columns.end, b.columns.end)}};
   }
 };
 
@@ -70,13 +73,16 @@ class Region {
   Index width = 0, height = 0;  ///< Of the box.
   std::vector<RowExtent::Value> rows;
   Index unknowns = 0;
+  bool touches_edge = false;  ///< Whether an unknown has fewer than four neighbours.
 
   /// Then no pixel is fixed, and the equation leaves a constant open.
   [[nodiscard]] bool covers_target() const { return unknowns == target.place.area(); }
 
  private:
   explicit Region(const Arguments& arguments);
-  void choose_rule(const MaskLevels::Value& levels, const Context& context);
+  [[nodiscard]] bool select_by_alpha(const Levels::Value& alpha);
+  void select_by_colour(const Levels::Value& colour, const Context& context);
+  void select_by(Interval channels, const Levels::Value& levels);
   void fit_box(std::span<const RowExtent::Value> window_rows, const Context& context);
 
   bool mask_is_source_;
@@ -87,14 +93,11 @@ namespace kernels {
 template <class T>
 struct ReadLevels {
   Pixels<T> mask;
-  Index colours, channels;
+  Interval channels;
 
-  WEFT_KERNEL MaskLevels::Value operator()(Index x, Index y, Index /*plane*/) const {
-    const auto colour = static_cast<float>(brightest(mask, x, y, {0, colours}));
-    const auto alpha = static_cast<float>(brightest(mask, x, y, {colours, channels}));
-    bool has_nan = false;
-    for (Index c = 0; c < channels; ++c) has_nan |= is_nan(mask(x, y, c));
-    return {colour, colour, alpha, alpha, has_nan};
+  WEFT_KERNEL Levels::Value operator()(Index x, Index y, Index /*plane*/) const {
+    const float level = brightest(mask, x, y, channels);
+    return {level, level, std::is_floating_point_v<T> && is_nan(level)};
   }
 };
 
@@ -113,11 +116,12 @@ struct ReadExtent {
 template <Executor Ex>
 Region::Region(Ex& ex, const Arguments& arguments, const Context& context) : Region(arguments) {
   mask.visit([&]<class T>(const Pixels<T>& pixels) {
-    if (!mask_is_source_ || mask.has_alpha()) {
-      const kernels::ReadLevels<T> read{pixels, mask.colours(), mask.image.shape(2)};
-      const auto levels = reduce_rows(ex, {mask.place.x, mask.place.y}, MaskLevels{}, read);
-      choose_rule(fold(std::span(levels), MaskLevels{}), context);
-    }
+    const auto levels_of = [&](Interval channels) {
+      const kernels::ReadLevels<T> read{pixels, channels};
+      return fold<Levels>(reduce_rows(ex, {mask.place.x, mask.place.y}, Levels{}, read), {});
+    };
+    const bool by_alpha = mask.has_alpha() && select_by_alpha(levels_of(mask.alpha_channel()));
+    if (!by_alpha && !mask_is_source_) select_by_colour(levels_of({0, mask.colours()}), context);
     fit_box(reduce_rows(ex, {rule.window.x, rule.window.y}, RowExtent{},
                         kernels::ReadExtent<T>{pixels, rule}),
             context);

@@ -53,9 +53,10 @@ class Sweeps final : public Iteration {
     } else {
       check();
     }
-    Progress progress{error_.has_value(),
-                      static_cast<double>(done_ + (error_ ? 1 : 0)) / static_cast<double>(wanted_ + 1),
-                      {{"iterations", static_cast<double>(done_)}}};
+    Progress progress{
+        error_.has_value(),
+        static_cast<double>(done_ + (error_ ? 1 : 0)) / static_cast<double>(wanted_ + 1),
+        {{"iterations", static_cast<double>(done_)}}};
     progress.metrics.insert(progress.metrics.end(), residuals_.begin(), residuals_.end());
     if (error_) progress.metrics.push_back({"error", *error_ * level_});
     return progress;
@@ -99,13 +100,14 @@ class Sweeps final : public Iteration {
   void sweep() {
     constexpr Index updates_per_step = 200'000'000;
     const Index size = domain_.width() * domain_.height() * 2 * domain_.channels();
-    const Index batch = round_up(updates_per_step / (size + 4096) + 1, 32);
+    const Index batch = round_up(updates_per_step / (size + 4096) + 1, 64);
     const Index due = wanted_ == 0 ? 0 : lesser(round_up(done_ + 1, residual_interval_), wanted_);
     const Interval sweeps{done_, lesser(done_ + batch, due)};
 
     const Interval turns{turns_in(sweeps.begin), turns_in(sweeps.end)};
     const Index fresh = domain_.partition().is_shared()
-? lesser(domain_.halo() - 1, turns_in(sync_interval_)) : turns.size();
+                            ? lesser(domain_.halo() - 1, turns_in(sync_interval_))
+                            : turns.size();
     for (int chain = 0; chain < chains_; ++chain) {
       for (Index turn = turns.begin; turn < turns.end; turn += fresh) {
         const Colour first = colour_of_turn(chain, turn);

@@ -70,8 +70,12 @@ class CpuExecutor {
     for (Index y = rows.begin; y < rows.end; ++y) {
       const Interval row = range.row(y) & columns;
       for (Index plane = planes.begin; plane < planes.end; ++plane) {
-        WEFT_VECTORISE
-        for (Index x = row.begin; x < row.end; ++x) kernel(x, y, plane);
+        if constexpr (requires { Kernel::vectorises_itself; }) {
+          for (Index x = row.begin; x < row.end; ++x) kernel(x, y, plane);
+        } else {
+          WEFT_VECTORISE
+          for (Index x = row.begin; x < row.end; ++x) kernel(x, y, plane);
+        }
       }
     }
   }

@@ -12,12 +12,13 @@
 //   ex.exclusive_scan(values, count)
 //       Replaces each Index by the sum of those before it.
 //   ex.alternate(first, second, count, tile)
-//       As `count` calls of for_each, on the two Launches in turn. Each reads what the other writes,
-//       at most one row away, and at most one column away unless tile.columns covers whole rows.
-//       That promise lets the executor carry a tile through many turns while it is in cache.
+//       As `count` calls of for_each, on the two Launches in turn. Each reads what the other
+//       writes, at most one row away, and at most one column away unless tile.columns covers whole
+//       rows. That promise lets the executor carry a tile through many turns while it is in cache.
 //
 // Calls take effect in their order. A kernel is a small, trivially copyable functor that does not
-// throw, and that writes nothing which another point of the same call reads or writes.
+// throw, and that writes nothing which another point of the same call reads or writes. CPUs run
+// neighbouring points in one vector, unless the kernel has a static member `vectorises_itself`.
 #pragma once
 
 #include <weft/sdk/arena.hpp>

@@ -3,7 +3,11 @@
 
 #include <weft/tensor.hpp>
 
-// Marks what a kernel calls. CPU loops inline all of it; GPU compilers also build it for the device.
+#include <cmath>
+#include <type_traits>
+
+// Marks what a kernel calls. CPU loops inline all of it; GPU compilers also build it for the
+// device.
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define WEFT_KERNEL __host__ __device__
 #define WEFT_UNROLL _Pragma("unroll")
@@ -26,7 +30,11 @@ WEFT_KERNEL constexpr T greater(T a, T b) {
 
 template <class T>
 WEFT_KERNEL constexpr T magnitude(T value) {
-  return greater<T>(value, -value);
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::fabs(value);
+  } else {
+    return greater<T>(value, -value);
+  }
 }
 
 template <class T>

@@ -26,7 +26,7 @@ struct SkewedTask {
 
   Interval turns;
   Interval columns;
-  Interval rows;                       ///< At the first turn.
+  Interval rows;                         ///< At the first turn.
   Index begin_slope = 0, end_slope = 0;  ///< How the ends of `rows` move with each turn.
   Index plane = 0;
   Tile tile;

@@ -1,0 +1,180 @@
+// The `weft` command: flags, configs, reports, plugins and interrupts.
+#include <csignal>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "support/workshop.hpp"
+
+using namespace weft;
+using namespace weft::test;
+namespace fs = std::filesystem;
+
+TEST_SUITE_BEGIN("weft");
+
+TEST_CASE_FIXTURE(Workshop, "flags reach the operation, and the report has the promised keys") {
+  blend.from = {-1, 0};
+  blend.at = {-5, -4};
+  blend.gradient = "max";
+  succeed(usual + "--from -1,0 --at=-5,-4 -gmax -b openmp -c 3 --repeat 3 --report r.json -o",
+          {"new földer/deep/o.png"});
+  CHECK(load(folder / "new földer/deep/o.png") == run(blend).picture);
+
+  const auto report = nlohmann::json::parse(read_text(folder / "r.json"));
+  CHECK(report.size() == 6);
+  CHECK(report["operation"] == "poisson");
+  CHECK(report["backend"] == "omp");
+  CHECK(report["threads"] == 3);
+  CHECK(report["ranks"] == 1);
+  CHECK(report["seconds"] > 0);
+  CHECK(report["metrics"]["unknowns"] == run(blend).progress.metric("unknowns"));
+}
+
+TEST_CASE_FIXTURE(Workshop, "bad usage gets one line and status 2") {
+  const std::string whole = usual + "-o o.png ";
+  CHECK(refusal("") == Containing{"name an operation"});
+  CHECK(refusal("poison") == Containing{"did you mean 'poisson'?"});
+  CHECK(refusal(usual) == Containing{"--output is required"});
+  CHECK(refusal(whole + "--gradiant max") == Containing{"did you mean '--gradient'?"});
+  CHECK(refusal(whole + "--grad max") == Containing{"there is no flag --grad"});
+  CHECK(refusal(whole + "-g mix") == Containing{"--gradient must be one of src, avg, max"});
+  CHECK(refusal(whole + "--at 5") == Containing{"--at must be 2 values"});
+  CHECK(refusal(whole + "--at 5,99999999999") == Containing{"--at must be at most"});
+  CHECK(refusal(whole + "-n -1") == Containing{"--iterations must be at least 0"});
+  CHECK(refusal(whole + "-c") == Containing{"--threads"});
+  CHECK(refusal(whole + "stray.png") == Containing{"'stray.png' follows no flag"});
+  CHECK(refusal(whole + "-b abacus") == Containing{"no backend 'abacus'"});
+  CHECK(refusal(whole + "--plugin s.png") == Containing{"cannot be loaded"});
+  CHECK(refusal(whole + "--report ./o.png") == Containing{"two outputs"});
+}
+
+TEST_CASE_FIXTURE(Workshop, "a config's paths are relative to it, and the command line wins") {
+  write_text(folder / "jobs/a.toml",
+             "\xEF\xBB\xBFoperation = 'poisson'\r\nsource = '../s.png'\r\nmask = '../m.png'\r\n"
+             "target = '../t.png'\r\noutput = 'o.png'\r\nat = [2.0, 1]\r\nbackend = 'serial'\r\n");
+  CHECK(succeed("run jobs/a.toml") == Containing{"poisson on serial"});
+  blend.at = {2, 1};
+  CHECK(load(folder / "jobs/o.png") == run(blend).picture);
+
+  CHECK(succeed("run -g avg jobs/a.toml --set output=o.png --set at=[0,3] -b omp") ==
+        Containing{"poisson on omp"});
+  blend.at = {0, 3};
+  blend.gradient = "avg";
+  CHECK(load(folder / "o.png") == run(blend).picture);
+}
+
+TEST_CASE_FIXTURE(Workshop, "a mistake in a config is reported with its line") {
+  const auto refusal_of = [&](const std::string& text, const std::string& flags = "") {
+    write_text(folder / "a.toml", text);
+    return refusal("run a.toml " + flags);
+  };
+  const std::string files = "operation='poisson'\nsource='s.png'\ntarget='t.png'\noutput='o.png'\n";
+  CHECK(refusal_of(files + "\ngrid_x = 4") ==
+        Containing{"a.toml:6: the key 'grid_x' is unknown; did you mean 'grid-x'?"});
+  CHECK(refusal_of(files + "at = [1,\n'x']") == Containing{"a.toml:6: the key 'at[1]' must be"});
+  CHECK(refusal_of(files + "gradient = max") == Containing{"a.toml:5: "});
+  CHECK(refusal_of(files + R"(mask = "C:\masks\m.png")") == Containing{"single quotes"});
+  CHECK(refusal_of(files, "--set methd=equ") == Containing{"did you mean 'method'?"});
+  CHECK(refusal_of(files, "--set method") == Containing{"KEY=VALUE"});
+  CHECK(refusal_of("source = 's.png'") == Containing{"a.toml: the key 'operation' is required"});
+  CHECK(refusal_of("\xFF\xFEo") == Containing{"UTF-16"});
+  CHECK(refusal("run absent.toml") == Containing{"No such file"});
+}
+
+TEST_CASE_FIXTURE(Workshop, "every config in configs/ runs") {
+  int count = 0;
+  for (const auto& entry : fs::directory_iterator(WEFT_SOURCE_DIR "/configs")) {
+    if (entry.path().extension() != ".toml") continue;
+    const std::string output = concat(++count, ".png");
+    succeed("run -o " + output, {entry.path().string()});
+    CHECK(fs::exists(folder / output));
+  }
+  CHECK(count > 0);
+}
+
+TEST_CASE_FIXTURE(Workshop, "a stranger's operation gets flags, help, configs and files") {
+  const Words plugin{"--plugin", kit_plugin};
+  CHECK(succeed("scale --help", plugin) == Containing{"--gain X"});
+  CHECK(succeed("scale --help", plugin) == Containing{"radius = X"});
+  CHECK(succeed("--help", plugin) == Containing{"Multiplies a picture"});
+  CHECK(call("scale -i s.png -o o.png --gain 0 --chatty --label hi", plugin).err == "weft: hi\n");
+  CHECK(load(folder / "o.png") == Raster(40, 30, 3));
+
+  const std::string config =
+      concat("operation='scale'\ninput='s.png'\noutput='o.png'\nplugin=['", kit_plugin,
+             "']\n[[ball]]\nradius=2\n[[ball]]\ncenter=[0,0,5]\n");
+  write_text(folder / "a.toml", config);
+  CHECK(refusal("run a.toml") == Containing{"a.toml:7: the key 'ball[1].radius' is required"});
+  CHECK(succeed("run a.toml --ball {radius=4}") == Containing{"reach 4"});
+  write_text(folder / "a.toml", config + "radius=1\n");
+  CHECK(succeed("run a.toml") == Containing{"reach 8"});
+}
+
+TEST_CASE_FIXTURE(Workshop, "plugins come from WEFT_PLUGIN_PATH, never from the working folder") {
+  fs::copy(kit_plugin, folder / "libbackend_kit.so");
+  CHECK(call("list", {}, {"WEFT_PLUGIN_PATH=::"}).out.find("kit") == std::string::npos);
+  CHECK(call("list", {}, {"WEFT_PLUGIN_PATH=" + folder.path().string()}).out == Containing{"kit"});
+}
+
+TEST_CASE_FIXTURE(Workshop, "list, doctor, help and version") {
+  const auto list = nlohmann::json::parse(succeed("list --json"));
+  CHECK(list["backends"].back()["name"] == "serial");
+  CHECK(list["backends"].back()["operations"][0]["name"] == "poisson");
+  CHECK(succeed("--version") == Containing{"weft 0."});
+  const std::string help = succeed("poisson -h");
+  for (const OptionInfo& option : registry().describe("poisson").options) {
+    CHECK(help == Containing{"--" + option.name});
+  }
+
+  const Words faulty{"--plugin", WEFT_TEST_PLUGIN_DIR "/libbackend_no_device.so", "--plugin",
+                     WEFT_TEST_PLUGIN_DIR "/libbackend_other_abi.so"};
+  CHECK(succeed("doctor", faulty) == Containing{"abacus: cannot run: no abacus was found"});
+  CHECK(succeed("doctor", faulty) == Containing{"libbackend_other_abi.so: it was built for ABI 2"});
+  CHECK(call("poisson -b abacus", {faulty[0], faulty[1]}).status == 1);
+  CHECK(call("doctor", {}, {"WEFT_SIMD=baseline"}).out == Containing{"baseline vectors"});
+  CHECK(call("doctor", {}, {"WEFT_SIMD=mmx"}).out == Containing{"cannot run: WEFT_SIMD"});
+}
+
+TEST_CASE_FIXTURE(Workshop, "list does not load the codecs, and a run does") {
+  const auto loads_opencv = [&](const std::string& line) {
+    return call(line, {}, {"LD_DEBUG=files"}).err.find("libopencv") != std::string::npos;
+  };
+  CHECK_FALSE(loads_opencv("list"));
+  CHECK(loads_opencv(usual + "-o o.png"));
+}
+
+TEST_CASE_FIXTURE(Workshop, "the programs can be moved, and deleting a backend only removes it") {
+  const fs::path built = WEFT_BINARY_DIR;
+  fs::create_directories(folder / "moved/bin");
+  fs::copy(built / "bin/weft", folder / "moved/bin");
+  fs::copy(built / "lib", folder / "moved/lib", fs::copy_options::recursive);
+  fs::remove(folder / "moved/lib/weft/libbackend_omp.so");
+  program = folder / "moved/bin/weft";
+  CHECK(succeed("list").find("omp") == std::string::npos);
+  CHECK(succeed(usual + "-o o.png -b serial") == Containing{"poisson on serial"});
+  CHECK(refusal(usual + "-o o.png -b omp") == Containing{"no backend 'omp'"});
+}
+
+TEST_CASE_FIXTURE(Workshop,
+                  "Ctrl-C ends a run with status 130, and leaves the files as they were") {
+  write_text(folder / "o.png", "precious");
+  const std::string before = folder.snapshot();
+  // The overhang draws a warning, which shows once the sweeps are under way.
+  const Process process(
+      Words{program} +
+          words(usual + "-o o.png --report new/r.json --from 20,0 --method grid -n 2e9"),
+      folder.path());
+  for (int wait = 0; wait < 6000 && process.err_so_far().empty(); ++wait) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  process.signal(SIGINT);
+  const Outcome outcome = process.wait();
+  CHECK(outcome.status == 130);
+  CHECK(outcome.err == Containing{"weft: interrupted\n"});
+  CHECK(folder.snapshot() == before);
+}
+
+TEST_CASE_FIXTURE(Workshop, "a run that fails has status 1") {
+  const Outcome outcome = call("clock --fail-at 2 --report r.json --plugin", {kit_plugin});
+  CHECK(outcome.status == 1);
+  CHECK_FALSE(fs::exists(folder / "r.json"));
+}

@@ -1,0 +1,31 @@
+// Other people's Poisson editing, on pictures and a mask of one size.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "support/raster.hpp"
+
+namespace weft::bench {
+
+struct Scene {
+  test::Raster source, mask, target;
+  double box_pixels = 0;  ///< Of the bounding box of the mask.
+};
+
+struct Timed {
+  std::string name;
+  double seconds = 0;
+  test::Raster picture;
+};
+
+test::Raster enlarge(const test::Raster& photo, Index side);
+
+/// One call of cv::seamlessClone.
+Timed seamless_clone(const Scene& scene, int threads);
+
+/// Its default 5000 sweeps, on the CPU backend and method that a short trial finds fastest. The
+/// time is the one that it prints, which leaves out set-up. Throws if it cannot run.
+Timed fpie(const Scene& scene, int threads, const std::filesystem::path& program);
+
+}  // namespace weft::bench

@@ -1,0 +1,247 @@
+// Poisson editing beside its peers, in one run. Prints Markdown tables.
+//
+//   weft-bench-poisson [THREADS [FPIE]]
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+#include <numbers>
+
+#include "bench/baseline.hpp"
+#include "bench/peers.hpp"
+#include "oracles/poisson.hpp"
+
+namespace weft::bench {
+namespace {
+
+using test::Packed;
+using test::Raster;
+
+template <class Work>
+double seconds_of(const Work& work) {
+  const auto began = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+double resident_bytes() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; word != "VmRSS:" && status >> word;) {
+  }
+  double kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes * 1024;
+}
+
+template <class... Cells>
+void print_row(const Cells&... cells) {
+  ((std::cout << "| " << cells << ' '), ...);
+  std::cout << "|\n" << std::flush;
+}
+
+template <class... Cells>
+void print_header(const std::string& title, const Cells&... cells) {
+  std::cout << '\n' << title << "\n\n" << std::setprecision(3);
+  print_row(cells...);
+  std::cout << '|' << join(std::vector<std::string>(sizeof...(cells), "---"), "|") << "|\n";
+}
+
+std::string verdict(bool met, const std::string& target) {
+  return concat(target, met ? ": met" : ": MISSED");
+}
+
+/// The two sample photos, enlarged, and a mask that just fills a box in their middle.
+Scene make_scene(Index size, Index width, Index height, double waviness) {
+  const auto radius = [&](double angle) {
+    return 1 + waviness * (2 * std::sin(3 * angle) + std::cos(7 * angle));
+  };
+  std::vector<double> xs;
+  std::vector<double> ys;
+  for (int step = 0; step < 100'000; ++step) {
+    const double angle = 2 * std::numbers::pi * step / 100'000;
+    xs.push_back(radius(angle) * std::cos(angle));
+    ys.push_back(radius(angle) * std::sin(angle));
+  }
+  const auto across = std::ranges::minmax(xs);
+  const auto down = std::ranges::minmax(ys);
+  const auto position = [&](Index pixel, Index pixels, auto extent) {
+    const Index in_box = pixel - (size - pixels) / 2;
+    return std::lerp(extent.min, extent.max,
+                     (static_cast<double>(in_box) + 0.5) / static_cast<double>(pixels));
+  };
+  Raster mask(size, size);
+  mask.paint([&](Index column, Index row, Index) {
+    const double x = position(column, width, across);
+    const double y = position(row, height, down);
+    return std::hypot(x, y) < radius(std::atan2(y, x)) ? 255 : 0;
+  });
+  const std::filesystem::path images = WEFT_SOURCE_DIR "/configs/images";
+  return {enlarge(test::load(images / "cat.jpg"), size), mask,
+          enlarge(test::load(images / "coffee.jpg"), size), static_cast<double>(width * height)};
+}
+
+/// cv::seamlessClone takes Fourier transforms of the mask's box less one, and up to 30 times as
+/// long when a side has a large prime factor. 1200 by 1152 is as kind to it as a box can be.
+Scene make_blob(double scale = 1) {
+  return make_scene(std::lround(1400 * scale), std::lround(1201 * scale), std::lround(1153 * scale),
+                    0.047);
+}
+
+Scene make_disc() { return make_scene(1400, 1129, 1129, 0); }
+
+std::string pixels_of(const Scene& scene) {
+  return std::to_string(std::ranges::count(scene.mask.samples, 255));
+}
+
+/// Weft on one scene, from arrays in memory to an array in memory.
+class Blender {
+ public:
+  Blender(const Scene& scene, int threads, Options options = {})
+      : source_(scene.source),
+        mask_(scene.mask),
+        target_(scene.target),
+        options_(std::move(options)),
+        threads_(threads) {}
+
+  /// With a new operation, so that it also pays for getting its memory from the system.
+  double first_run() {
+    solver_.reset();
+    const double before = resident_bytes();
+    const double seconds = seconds_of([&] {
+      solver_ = test::registry().create<Solver>(
+          "poisson", options_,
+          {.backend = "omp", .threads = threads_, .log = [](LogLevel, const std::string&) {}});
+      solver_->port("source") = source_.tensor();
+      solver_->port("mask") = mask_.tensor();
+      solver_->port("target") = target_.tensor();
+      solver_->run();
+    });
+    bytes_ = resident_bytes() - before;
+    return seconds;
+  }
+
+  double next_run() {
+    return seconds_of([&] { solver_->run(); });
+  }
+
+  [[nodiscard]] double bytes() const { return bytes_; }
+  [[nodiscard]] Raster picture() const { return Raster(solver_->port("output")); }
+
+ private:
+  Packed source_, mask_, target_;
+  Options options_;
+  int threads_;
+  std::unique_ptr<Solver> solver_;
+  double bytes_ = 0;
+};
+
+// Rivals take turns, so that a slow spell of the machine falls on all of them.
+
+void bench_exact_blend(int threads, const std::string& fpie_program) {
+  const Scene scene = make_blob();
+  const Raster exact = oracle::solve_directly({scene.source, scene.mask, scene.target});
+  Blender weft(scene, threads);
+  Timed clone;
+  std::vector<double> first;
+  std::vector<double> next;
+  std::vector<double> clones;
+  for (int round = 0; round < 9; ++round) {
+    clone = seamless_clone(scene, threads);
+    clones.push_back(clone.seconds);
+    first.push_back(weft.first_run());
+    next.push_back(weft.next_run());
+  }
+  clone.seconds = median(clones);
+
+  print_header(concat("A blob of ", pixels_of(scene), " pixels in a 1400x1400 photo"), "Solver",
+               "Seconds", "Times Weft's first run", "Worst pixel, levels", "Target");
+  const auto print = [&](const Timed& run, const std::string& target = "") {
+    print_row(run.name, run.seconds, run.seconds / median(first),
+              max_difference(run.picture, exact), target);
+  };
+  print({"Weft, first run", median(first), weft.picture()},
+        verdict(max_difference(weft.picture(), exact) <= 1, "within 1 level"));
+  print({"Weft, memory reused", median(next), weft.picture()});
+  print(clone, verdict(clone.seconds >= 6 * median(first), "at least 6x"));
+  try {
+    if (fpie_program.empty()) throw Error("not installed");
+    print(fpie(scene, threads, fpie_program));
+  } catch (const Error& failure) {
+    print_row("fpie", concat("skipped: ", failure.what()), "", "", "");
+  }
+}
+
+void bench_sweeps(int threads) {
+  constexpr Index sweeps = 5000;
+  const Scene scene = make_disc();
+  Blender equ(scene, threads, {{"method", "equ"}, {"iterations", sweeps}});
+  Blender grid(scene, threads, {{"method", "grid"}, {"iterations", sweeps}});
+  std::vector<double> plain_times;
+  std::vector<double> equ_times;
+  std::vector<double> grid_times;
+  for (int round = 0; round < 3; ++round) {
+    PlainSweeps plain(scene.source, scene.mask, scene.target);
+    plain_times.push_back(seconds_of([&] { plain.sweep(sweeps, threads); }));
+    equ_times.push_back(equ.first_run());
+    grid_times.push_back(grid.first_run());
+    if (max_difference(plain.picture(), equ.picture()) > 1) {
+      throw Error("the plain loop and equ disagree, so their times cannot be compared");
+    }
+  }
+
+  print_header(concat(sweeps, " sweeps on a disc of ", pixels_of(scene), " pixels"), "Method",
+               "Seconds", "Speed-up", "Bytes per pixel of the box", "Target");
+  const double plain = median(plain_times);
+  const auto print = [&](const char* name, const Blender& run, double seconds, double target) {
+    print_row(name, seconds, plain / seconds, run.bytes() / scene.box_pixels,
+              verdict(plain >= target * seconds, concat("at least ", target, 'x')));
+  };
+  print_row("plain OpenMP loop, without set-up", plain, 1, "", "");
+  print("`equ`", equ, median(equ_times), 1.2);
+  print("`grid`", grid, median(grid_times), 3);
+}
+
+void bench_scaling(int threads) {
+  const Scene small_scene = make_blob();
+  const Scene large_scene = make_blob(std::sqrt(10));
+  Blender small(small_scene, threads);
+  Blender large(large_scene, threads);
+  std::vector<double> small_times;
+  std::vector<double> large_times;
+  for (int round = 0; round < 9; ++round) {
+    small_times.push_back(small.first_run());
+    large_times.push_back(large.first_run());
+  }
+
+  print_header("Ten times the pixels, first runs", "Pixels", "Seconds", "Ratio",
+               "Bytes per pixel of the box", "Target");
+  const double ratio = median(large_times) / median(small_times);
+  const double bytes = large.bytes() / large_scene.box_pixels;
+  print_row(pixels_of(small_scene), median(small_times), 1, small.bytes() / small_scene.box_pixels,
+            "");
+  print_row(pixels_of(large_scene), median(large_times), ratio, bytes,
+            verdict(ratio <= 12 && bytes <= 150, "at most 12x and 150 bytes"));
+}
+
+}  // namespace
+}  // namespace weft::bench
+
+int main(int argc, char** argv) try {
+  const int threads = argc > 1 ? std::stoi(argv[1]) : 2;
+  const weft::Backend& backend = weft::test::registry().choose("poisson", "omp");
+  std::cout << "Using " << threads << " threads of: " << weft::join(backend.probe().devices)
+            << '\n';
+  weft::bench::bench_exact_blend(threads, argc > 2 ? argv[2] : "");
+  weft::bench::bench_sweeps(threads);
+  weft::bench::bench_scaling(threads);
+} catch (const std::exception& failure) {
+  std::cerr << failure.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,121 @@
+// A stranger's plugin, with one operation of each kind and every type of option.
+#include <weft/sdk/plugin.hpp>
+
+namespace {
+
+using namespace weft;
+
+struct Ball {
+  std::array<double, 3> center{};
+  double radius = 0;
+
+  static void describe(Schema<Ball>& schema) {
+    schema.option("center", &Ball::center, "where it is");
+    schema.option("radius", &Ball::radius, "how large it is").range(0).required();
+  }
+};
+
+/// Multiplies an image of bytes, and reports its other options as metrics.
+class Scale final : public Transform {
+ public:
+  struct Arguments {
+    Tensor input, output;
+    double gain = 1;
+    bool chatty = false;
+    std::string label = "none";
+    std::vector<Ball> balls;
+
+    static void describe(Schema<Arguments>& schema) {
+      schema.input("input", &Arguments::input, PortKind::image, "the picture").flag('i');
+      schema.output("output", &Arguments::output, PortKind::image, "the result").flag('o');
+      schema.option("gain", &Arguments::gain, "what to multiply by").range(0, 10);
+      schema.option("chatty", &Arguments::chatty, "log the label");
+      schema.option("label", &Arguments::label, "any text");
+      schema.option("ball", &Arguments::balls, "any number of balls");
+    }
+  };
+
+  Scale(Arguments& arguments, Context& context) : arguments_(arguments), context_(context) {}
+
+  std::vector<Metric> apply() override {
+    if (arguments_.chatty) context_.note(arguments_.label);
+    const auto* samples = arguments_.input.data<std::uint8_t>();
+    result_.assign(samples, samples + arguments_.input.size());
+    for (std::uint8_t& sample : result_)
+      sample = static_cast<std::uint8_t>(sample * arguments_.gain);
+    arguments_.output = Tensor(result_.data(), arguments_.input.shape());
+    double reach = 0;
+    for (const Ball& ball : arguments_.balls) reach += ball.center[2] + ball.radius;
+    return {{"reach", reach}};
+  }
+
+ private:
+  Arguments& arguments_;
+  Context& context_;
+  std::vector<std::uint8_t> result_;
+};
+
+class Clock final : public Simulator {
+ public:
+  struct Arguments {
+    Index ticks = 4;
+    std::optional<int> fail_at;
+
+    static void describe(Schema<Arguments>& schema) {
+      schema.option("ticks", &Arguments::ticks, "half seconds to run for").range(1);
+      schema.option("fail-at", &Arguments::fail_at, "the tick at which to throw an int");
+    }
+  };
+
+  Clock(Arguments& arguments, Context& context) : arguments_(arguments), context_(context) {}
+
+  void start() override {
+    tick_ = 0;
+    context_.note("ticking");
+  }
+  Progress step() override {
+    if (++tick_ == arguments_.fail_at) throw 42;
+    return {tick_ == arguments_.ticks, time() * 2 / static_cast<double>(arguments_.ticks), {}};
+  }
+  [[nodiscard]] double time() const override { return static_cast<double>(tick_) / 2; }
+
+ private:
+  Arguments& arguments_;
+  Context& context_;
+  Index tick_ = 0;
+};
+
+/// Drives a simulator that it gets from the host, as a trainer does.
+class Wait final : public Solver {
+ public:
+  struct Arguments {
+    std::string environment = "clock";
+
+    static void describe(Schema<Arguments>& schema) {
+      schema.option("environment", &Arguments::environment, "the simulator to drive");
+    }
+  };
+
+  Wait(Arguments& arguments, Context& context)
+      : clock_(context.create<Simulator>(arguments.environment, {{"ticks", 100}})) {}
+
+  void start() override { clock_->start(); }
+  Progress step() override {
+    clock_->step();
+    return {converged(), clock_->time() / 3, {{"waited", clock_->time()}}};
+  }
+  [[nodiscard]] bool converged() const override { return clock_->time() >= 3; }
+
+ private:
+  std::unique_ptr<Simulator> clock_;
+};
+
+}  // namespace
+
+void weft::define_plugin(Plugin& plugin) {
+  plugin.name = "kit";
+  plugin.aliases = {"toolkit"};
+  plugin.add<Scale>("scale", "Multiplies a picture");
+  plugin.add<Clock>("clock", "Counts half seconds");
+  plugin.add<Wait>("wait", "Waits three seconds of another operation's time");
+}

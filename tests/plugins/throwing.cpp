@@ -1,0 +1,3 @@
+#include <weft/sdk/plugin.hpp>
+
+void weft::define_plugin(Plugin& /*plugin*/) { throw Error("the licence server is asleep"); }

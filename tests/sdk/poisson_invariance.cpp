@@ -1,0 +1,105 @@
+// The same bits, whatever runs the job. Pictures are float64, so that nothing hides in rounding.
+#include <weft/options.hpp>
+
+#include "support/checks.hpp"
+#include "support/masks.hpp"
+#include "support/thread_ranks.hpp"
+
+using namespace weft;
+using namespace weft::test;
+
+namespace {
+
+const std::vector<Options> methods{
+    {},
+    {{"method", "equ"}, {"iterations", 41}},
+    {{"method", "equ"}, {"iterations", 41}, {"sweep", "jacobi"}, {"mpi-sync-interval", 1}},
+    {{"method", "grid"}, {"iterations", 41}, {"mpi-sync-interval", 5}},
+    {{"method", "grid"}, {"iterations", 41}, {"sweep", "red-black"}, {"mpi-sync-interval", 1000}},
+};
+
+/// The ranks' parts, put together.
+Raster run_on_ranks(int ranks, const Blend& blend, const Options& options) {
+  std::vector<Blended> parts(ranks);
+  on_ranks(ranks, [&](const auto& communicator) {
+    parts[communicator->rank()] = run(blend, options, {.threads = 1, .communicator = communicator});
+  });
+  Raster whole(blend.target.width, 0, blend.target.channels, blend.target.bits);
+  for (const Blended& part : parts) {
+    CHECK(part.first_row == whole.height);
+    whole.height += part.picture.height;
+    whole.samples.insert(whole.samples.end(), part.picture.samples.begin(),
+                         part.picture.samples.end());
+  }
+  return whole;
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("poisson");
+
+TEST_CASE("the same on every backend and for any number of threads") {
+  Random random(16);
+  const Blend blend = random_blend(random, "holes", 333, 301, 3, 64);
+  for (const Options& method : methods) {
+    const Raster expected = run(blend, method, {.backend = "serial"}).picture;
+    for (const int threads : {1, 2, 3, 7}) {
+      CHECK(run(blend, method, {.backend = "omp", .threads = threads}).picture == expected);
+    }
+  }
+}
+
+TEST_CASE("the same for any number of ranks, even more than there are rows") {
+  Random random(17);
+  for (const Blend& blend : {random_blend(random, "blob", 310, 290, 1, 64),
+                             random_blend(random, "islands", 50, 61, 3, 64),
+                             random_blend(random, "everything", 41, 30, 3, 64),
+                             random_blend(random, "slits", 900, 47, 1, 64),
+                             random_blend(random, "top edge", 40, 14, 3, 64),
+                             random_blend(random, "noise", 40, 2, 3, 64)}) {
+    for (const Options& method : methods) {
+      const Raster expected = run(blend, method).picture;
+      for (const int ranks : {2, 3, 5}) {
+        INFO(blend.target.width, " wide, ", ranks, " ranks, ", to_string(method));
+        CHECK(run_on_ranks(ranks, blend, method) == expected);
+      }
+    }
+  }
+}
+
+TEST_CASE("an operation that is run again owes nothing to its last run") {
+  Random random(18);
+  for (const Options& method : methods) {
+    const auto solver = registry().create<Solver>("poisson", method, {.log = [](auto...) {}});
+    for (const std::string_view shape : {"everything", "islands", "blob", "lines", "left edge"}) {
+      const Blend blend =
+          random_blend(random, shape, random.between(30, 120), random.between(30, 120), 3, 64);
+      const Packed source(blend.source);
+      const Packed mask(blend.mask.value());
+      const Packed target(blend.target);
+      solver->port("source") = source.tensor();
+      solver->port("mask") = mask.tensor();
+      solver->port("target") = target.tensor();
+      solver->run([&](const Progress&) { solver->publish(); });
+      CHECK(Raster(solver->port("output")) == run(blend, method).picture);
+    }
+  }
+}
+
+TEST_CASE("the caller's arrays may have any strides") {
+  Random random(19);
+  const Raster source = random_picture(random, 31, 31);
+  const Raster target = random_picture(random, 31, 31);
+  const auto turned = [](const Packed& packed) {
+    // Transposed, mirrored, and with blue first.
+    return Tensor(packed.tensor().data<std::uint8_t>() + 92, {31, 31, 3}, {-3, 93, -1});
+  };
+  const Packed packed_source(source);
+  const Packed packed_target(target);
+  const auto solver = registry().create<Solver>("poisson", {{"at", "4,5"}});
+  solver->port("source") = turned(packed_source);
+  solver->port("target") = turned(packed_target);
+  solver->run();
+  const Blend dense{Raster(turned(packed_source)), {}, Raster(turned(packed_target)), {}, {4, 5}};
+  CHECK(Raster(solver->port("output")) == run(dense).picture);
+}

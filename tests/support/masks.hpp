@@ -1,0 +1,33 @@
+// Seeded masks of the shapes that trouble solvers. None is empty.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "support/blend.hpp"
+
+namespace weft::test {
+
+inline constexpr auto mask_shapes = std::to_array<std::string_view>({
+    "blob",
+    "holes",
+    "lines",
+    "slits",
+    "islands",
+    "noise",
+    "chequers",
+    "left edge",
+    "right edge",
+    "top edge",
+    "bottom edge",
+    "all but one pixel",
+    "everything",
+});
+
+Raster random_mask(Random& random, std::string_view shape, Index width, Index height);
+
+/// Two random pictures and a mask, all of one size.
+Blend random_blend(Random& random, std::string_view shape, Index width, Index height,
+                   Index channels = 3, int bits = 8);
+
+}  // namespace weft::test

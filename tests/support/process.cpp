@@ -1,0 +1,78 @@
+#include "support/process.hpp"
+
+#include <weft/error.hpp>
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <csignal>
+#include <cstdlib>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+namespace weft::test {
+
+namespace fs = std::filesystem;
+
+std::string read_text(const fs::path& path) {
+  std::ostringstream text;
+  text << std::ifstream(path, std::ios::binary).rdbuf();
+  return text.str();
+}
+
+void write_text(const fs::path& path, const std::string& text) {
+  fs::create_directories(path.parent_path());
+  std::ofstream(path, std::ios::binary) << text;
+}
+
+Scratch::Scratch() {
+  std::string name = (fs::temp_directory_path() / "weft-test-XXXXXX").string();
+  if (mkdtemp(name.data()) == nullptr) throw Error("cannot make a temporary folder");
+  path_ = name;
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+std::string Scratch::snapshot() const {
+  std::set<std::string> lines;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path_)) {
+    const std::string content = entry.is_regular_file() ? read_text(entry.path()) : "";
+    lines.insert(concat(entry.path().string(), ' ', std::hash<std::string>()(content)));
+  }
+  return join(lines, "\n");
+}
+
+Process::Process(const Words& command, const fs::path& folder, const Words& environment) {
+  Words words = Words{"env"} + environment + command;
+  std::vector<char*> arguments;
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
+  posix_spawn_file_actions_addopen(&actions, 0, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, 1, (streams_ / "out").c_str(), O_WRONLY | O_CREAT,
+                                   0600);
+  posix_spawn_file_actions_addopen(&actions, 2, (streams_ / "err").c_str(), O_WRONLY | O_CREAT,
+                                   0600);
+  const int failure = posix_spawnp(&id_, "env", &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure != 0) throw Error("cannot start " + command.front());
+}
+
+void Process::signal(int number) const { kill(id_, number); }
+
+Outcome Process::wait() const {
+  int status = 0;
+  waitpid(id_, &status, 0);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), read_text(streams_ / "out"),
+          err_so_far()};
+}
+
+}  // namespace weft::test
