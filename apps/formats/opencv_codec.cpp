@@ -67,11 +67,8 @@ Image decode(const std::string& path, Decoding decoding, int orientation) {
       throw Error("it is truncated or damaged, or of a kind that OpenCV cannot read");
 
     const Depth depth = depth_of(*image);
-    if (image->channels() >= 3) {
-      const cv::Mat blue_first = *image;
-      *image = blue_first.clone();
-      cv::mixChannels(blue_first, *image, std::vector{0, 2, 2, 0});
-    }
+    if (image->channels() == 3) cv::cvtColor(*image, *image, cv::COLOR_BGR2RGB);
+    if (image->channels() == 4) cv::cvtColor(*image, *image, cv::COLOR_BGRA2RGBA);
     turn_upright(*image, orientation);
     return Image{Tensor(image->data, depth.dtype, {image->rows, image->cols, image->channels()}),
                  image};

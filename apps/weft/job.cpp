@@ -35,7 +35,7 @@ class Outputs {
   }
 
  private:
-  const std::filesystem::path& claim(const std::filesystem::path& path) {
+  std::filesystem::path claim(std::filesystem::path path) {
     if (!claimed_.insert(std::filesystem::absolute(path).lexically_normal()).second) {
       throw InputError(concat(formats::quote(path), " is named for two outputs; rename one"));
     }

@@ -57,7 +57,6 @@ Registry::Registry(const std::vector<fs::path>& search_path) {
       rejections_.push_back({entry, "it cannot be read: " + failure.code().message()});
     }
   }
-  std::ranges::stable_sort(backends_, std::greater(), &Backend::rank);
 }
 
 void Registry::consider(const fs::path& library) {
@@ -71,7 +70,9 @@ void Registry::consider(const fs::path& library) {
         throw Error(concat("the name '", name, "' is taken by ", holder->library().string()));
       }
     }
-    backends_.push_back(std::move(backend));
+    const auto place =
+        std::ranges::upper_bound(backends_, backend->rank(), std::greater(), &Backend::rank);
+    backends_.insert(place, std::move(backend));
   } catch (const Error& failure) {
     rejections_.push_back({library, failure.what()});
   }

@@ -28,7 +28,7 @@ void skew_in_time(Team& team, const Range& range, Index count, Tile tile,
   // A band must be high enough not to shrink to nothing; with many threads, passes get shallower.
   const Index wanted = team.size() == 1 ? 1 : team.size() * Index{2};
   const Index worthwhile = lesser(rows / 8, rows * range.x.size() / points_per_band);
-  const Index bands = greater<Index>(1, lesser(wanted, worthwhile));
+  const auto bands = greater<Index>(1, lesser(wanted, worthwhile));
   const Index depth = bands == 1 ? turns_per_pass : lesser(turns_per_pass, rows / bands / 2);
   const auto seam = [&](Index band) { return range.y.begin + rows * band / bands; };
 

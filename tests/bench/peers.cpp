@@ -12,9 +12,7 @@
 namespace weft::bench {
 namespace {
 
-using test::Raster;
-using test::Words;
-using test::operator+;
+using namespace test;
 
 cv::Mat to_mat(const Raster& raster) {
   const test::Packed packed(raster);

@@ -70,7 +70,8 @@ TEST_CASE("the same for any number of ranks, even more than there are rows") {
 TEST_CASE("an operation that is run again owes nothing to its last run") {
   Random random(18);
   for (const Options& method : methods) {
-    const auto solver = registry().create<Solver>("poisson", method, {.log = [](auto...) {}});
+    const auto solver =
+        registry().create<Solver>("poisson", method, {.log = [](const auto&...) {}});
     for (const std::string_view shape : {"everything", "islands", "blob", "lines", "left edge"}) {
       const Blend blend =
           random_blend(random, shape, random.between(30, 120), random.between(30, 120), 3, 64);

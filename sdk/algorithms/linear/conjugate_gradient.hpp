@@ -27,7 +27,7 @@ class ConjugateGradient {
 
     const double beta = iterations_ == 0 ? 0 : rho / previous_rho_;
     const double curvature = system.redirect(beta);
-    if (!(rho > 0 && curvature > 0)) {
+    if (const bool positive = rho > 0 && curvature > 0; !positive) {  // Also if one is a NaN.
       throw Error(concat("conjugate gradients broke down in iteration ", iterations_ + 1));
     }
     previous_rho_ = rho;

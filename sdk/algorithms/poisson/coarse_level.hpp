@@ -7,6 +7,7 @@
 
 #include <weft/sdk/slab.hpp>
 
+#include <array>
 #include <utility>
 
 namespace weft::poisson {
@@ -58,7 +59,7 @@ struct Galerkin {
 
   WEFT_KERNEL void operator()(Index i, Index j, Index /*plane*/) const {
     // A times this point's hat function, on the 5x5 fine points that it reaches.
-    float product[5][5] = {};  // NOLINT(modernize-avoid-c-arrays): std::array is host code.
+    std::array<std::array<float, 5>, 5> product{};
     for_3x3([&](int u, int v) {
       for_3x3([&](int dx, int dy) {
         product[v + dy + 2][u + dx + 2] += hat(u, v) * fine.near(i, j, u, v, dx, dy);

@@ -3,6 +3,7 @@
 
 #include <algorithms/poisson/domain.hpp>
 
+#include <array>
 #include <type_traits>
 
 namespace weft::poisson {
@@ -10,7 +11,7 @@ namespace weft::poisson {
 /// u, with the constant taken off that the equation leaves open when no pixel is fixed.
 struct Correction {
   CheckerField<double> u;
-  double mean[3] = {};  // NOLINT(modernize-avoid-c-arrays): std::array is host code.
+  std::array<double, 3> mean{};
 
   WEFT_KERNEL double operator()(Index x, Index y, Index c) const { return u(x, y, c) - mean[c]; }
 };

@@ -22,7 +22,7 @@ struct alignas(16) Neighbours {
 /// The channels of one unknown, side by side so that one vector holds them. RGB is padded to 4.
 template <int lanes>
 struct alignas(lanes * sizeof(float)) Channels {
-  float value[lanes];  // NOLINT(modernize-avoid-c-arrays): std::array is host code.
+  std::array<float, lanes> value;
 };
 
 /// What a kernel sees of one colour's labels.
