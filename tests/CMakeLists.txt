@@ -1,57 +1,115 @@
 find_package(doctest 2.4 CONFIG REQUIRED)
-find_package(Eigen3 3.3 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(nlohmann_json 3.9 CONFIG REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
 weft_find_opencv(core imgproc imgcodecs photo)
 
-add_library(weft_test_support STATIC
-  oracles/poisson.cpp support/blend.cpp support/masks.cpp support/process.cpp support/raster.cpp
-  support/raster_files.cpp support/thread_ranks.cpp)
-target_include_directories(weft_test_support PUBLIC .)
+set(test_plugin_dir ${CMAKE_CURRENT_BINARY_DIR}/plugins)
+# Shared memory and loopback only; any number of ranks; and none of mpiexec's own remarks.
+set(mpiexec "${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe --quiet --mca pml ob1 \
+--mca btl self,vader --mca oob_tcp_if_include lo --mca odls_base_sigkill_timeout 0")
+
+add_library(weft_test_support STATIC support/raster_files.cpp support/thread_ranks.cpp)
 target_compile_definitions(weft_test_support PUBLIC
   WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WEFT_BINARY_DIR="${PROJECT_BINARY_DIR}"
-  WEFT_PLUGIN_DIR="${WEFT_PLUGIN_DIR}")
+  WEFT_PLUGIN_DIR="${WEFT_PLUGIN_DIR}" WEFT_TEST_PLUGIN_DIR="${test_plugin_dir}"
+  WEFT_MPIEXEC="${mpiexec}")
 target_link_libraries(weft_test_support
-  PUBLIC Weft::core Threads::Threads PRIVATE Eigen3::Eigen OpenCV::core OpenCV::imgcodecs)
-add_dependencies(weft_test_support weft_backends)
+  PUBLIC weft_reference Threads::Threads PRIVATE OpenCV::core OpenCV::imgcodecs)
+
+add_library(weft_emulator STATIC emulator/block.cpp emulator/runtime.cpp)
+target_include_directories(weft_emulator PUBLIC . ../plugins)
+target_link_libraries(weft_emulator PRIVATE Boost::context)
+set_target_properties(weft_emulator PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 # Plugins that only the tests load.
-set(test_plugin_dir ${CMAKE_CURRENT_BINARY_DIR}/plugins)
-foreach(name kit throwing)
+weft_add_plugin(emulated emulator/backend.cpp)
+target_link_libraries(backend_emulated PRIVATE weft_emulator)
+set(test_plugins backend_emulated)
+foreach(name buggy kit throwing)
   weft_add_plugin(${name} plugins/${name}.cpp)
   list(APPEND test_plugins backend_${name})
 endforeach()
-foreach(fault no_device no_symbol unresolved other_abi short_table no_step taken_name)
+foreach(fault no_device no_symbol unresolved other_abi short_table no_step taken_name no_dependency)
   add_library(backend_${fault} MODULE plugins/faulty.c)
   target_compile_definitions(backend_${fault} PRIVATE FAULT_${fault})
-  target_link_libraries(backend_${fault} PRIVATE weft_interface)
+  target_link_libraries(backend_${fault} PRIVATE Weft::abi)
   list(APPEND test_plugins backend_${fault})
 endforeach()
 set_target_properties(${test_plugins} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${test_plugin_dir})
 
+# A library that the linker finds, and the loader does not.
+add_library(weft_mislaid SHARED plugins/faulty.c)
+target_link_libraries(weft_mislaid PRIVATE Weft::abi)
+set_target_properties(weft_mislaid PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(backend_no_dependency PRIVATE -Wl,--no-as-needed weft_mislaid)
+
 add_executable(weft-tests main.cpp
-  apps/command.cpp apps/files.cpp apps/fpie.cpp
+  apps/check.cpp apps/command.cpp apps/files.cpp apps/fpie.cpp
   core/options.cpp core/registry.cpp
+  emulator/faults.cpp plugins/gpu.cpp plugins/mpi.cpp
   sdk/executor.cpp sdk/poisson_invariance.cpp sdk/poisson_masks.cpp sdk/poisson_multigrid.cpp
   sdk/poisson_sweeps.cpp)
-target_compile_definitions(weft-tests PRIVATE
-  WEFT_TEST_PLUGIN_DIR="${test_plugin_dir}" DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-# The tests' own code is not worth the optimiser's time.
-target_compile_options(weft-tests PRIVATE -O0)
+target_compile_definitions(weft-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(weft-tests PRIVATE
-  weft_test_support Weft::sdk doctest::doctest nlohmann_json::nlohmann_json)
-add_dependencies(weft-tests weft weft-fpie ${test_plugins})
+  weft_test_support weft_emulator Weft::sdk doctest::doctest nlohmann_json::nlohmann_json)
+add_dependencies(weft-tests weft weft-fpie weft-check weft-bench-gpu weft_backends ${test_plugins})
 
-foreach(suite core sdk poisson weft files fpie)
-  add_test(NAME ${suite} COMMAND weft-tests --test-suite=${suite})
-  # Spinning threads of tests that run side by side would starve each other.
-  set_tests_properties(${suite} PROPERTIES TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive
-    FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+# This code is not worth the optimiser's time.
+foreach(target weft-tests backend_buggy backend_kit backend_throwing)
+  target_compile_options(${target} PRIVATE -O0)
 endforeach()
+target_compile_options(backend_emulated PRIVATE -O1)
 
-find_package(OpenMP QUIET COMPONENTS CXX)
-if(OpenMP_CXX_FOUND)
-  add_executable(weft-bench-poisson bench/baseline.cpp bench/peers.cpp bench/poisson.cpp)
+if(TARGET backend_omp)
+  find_package(OpenMP REQUIRED COMPONENTS CXX)
+  add_executable(weft-bench-poisson EXCLUDE_FROM_ALL bench/baseline.cpp bench/peers.cpp bench/poisson.cpp)
   target_link_libraries(weft-bench-poisson PRIVATE
     weft_test_support OpenMP::OpenMP_CXX OpenCV::core OpenCV::imgproc OpenCV::photo)
+  add_dependencies(weft-bench-poisson weft weft_backends)
 endif()
+
+# add_weft_test(NAME BACKEND COMMAND...): reported as not run where that backend is not built.
+function(add_weft_test name backend)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  # Spinning threads of tests that run side by side would starve each other. Open MPI leaks.
+  set(environment OMP_WAIT_POLICY=passive)
+  if(backend STREQUAL "mpi")
+    list(APPEND environment ASAN_OPTIONS=detect_leaks=0)
+  endif()
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}"
+    SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+  if(NOT TARGET backend_${backend})
+    set_tests_properties(${name} PROPERTIES DISABLED ON)
+  endif()
+endfunction()
+
+set(weft $<TARGET_FILE:weft>)
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(emulated $<TARGET_FILE:backend_emulated>)
+
+if(NOT WEFT_SANITIZE)
+  add_weft_test(examples serial ${here}/sdk/examples.sh ${PROJECT_BINARY_DIR})
+endif()
+add_weft_test(check-emulated-warp32 emulated ${weft} check ${emulated} --device 0)
+add_weft_test(check-emulated-warp64 emulated ${weft} check ${emulated} --device 1)
+foreach(backend serial omp)
+  add_weft_test(check-${backend} ${backend} ${weft} check ${backend})
+endforeach()
+
+foreach(suite poisson gpu core sdk weft files fpie check emulator)
+  add_weft_test(${suite} serial weft-tests --test-suite=${suite})
+endforeach()
+
+add_weft_test(mpi mpi weft-tests --test-suite=mpi)
+add_weft_test(check-mpi mpi ${weft} check mpi+omp --launcher "${mpiexec} -np 3")
+add_weft_test(check-mpi-emulated mpi
+  ${weft} check mpi+emulated --plugin ${emulated} --launcher "${mpiexec} -np 2" --only "same sweeps")
+
+foreach(backend cuda hip)
+  add_weft_test(spills-${backend} ${backend}
+    ${here}/plugins/spills.sh ${PROJECT_BINARY_DIR}/plugins/cuda/${backend}-report.txt)
+  add_weft_test(no-gpu-${backend} ${backend} ${here}/plugins/no_gpu.sh ${weft} ${backend})
+  add_weft_test(check-${backend} ${backend} ${weft} check ${backend})
+  set_tests_properties(check-${backend} PROPERTIES SKIP_REGULAR_EXPRESSION "cannot run: no .* GPU")
+endforeach()

@@ -43,13 +43,15 @@ int Console::run(const std::string& program, const std::function<int(Console&)>&
   const auto end = [&](int status, std::string message) {
     console.erase_bar();
     std::ranges::replace(message, '\n', ' ');
-    std::cerr << program << ": " << message << '\n';
+    if (console.ranks_->rank() == 0) std::cerr << concat(program, ": ", message, '\n');
+    console.ranks_->fail(status == 2 ? WEFT_BAD_INPUT : WEFT_FAILED, message.c_str());
     return status;
   };
   try {
     const int status = body(console);
     console.flush();
-    return std::cout.flush() ? status : end(1, "cannot write to stdout");
+    return std::cout.flush() || console.ranks_->rank() != 0 ? status
+                                                            : end(1, "cannot write to stdout");
   } catch (const Interrupted&) {
     return end(130, "interrupted");
   } catch (const InputError& failure) {
@@ -62,8 +64,16 @@ int Console::run(const std::string& program, const std::function<int(Console&)>&
   }
 }
 
+void Console::join(std::shared_ptr<Communicator> ranks) {
+  ranks_ = std::move(ranks);
+  if (ranks_->rank() == 0) return;
+  is_terminal_ = false;
+  held_.clear();
+  std::cout.rdbuf(nullptr);
+}
+
 void Console::log(LogLevel level, const std::string& message) {
-  if (!seen_.insert(message).second) return;
+  if (ranks_->rank() != 0 || !seen_.insert(message).second) return;
   held_.push_back(concat(program_, level == LogLevel::warning ? ": warning: " : ": ", message));
 }
 

@@ -1,10 +1,12 @@
 // What a program says on stderr, and how it ends.
 #pragma once
 
+#include <weft/communicator.hpp>
 #include <weft/operation.hpp>
 
 #include <chrono>
 #include <functional>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -16,6 +18,9 @@ class Console {
   /// Runs the body of `main`, and turns how it ends into one line and an exit status: 1 if the run
   /// failed, 2 for bad usage or input, and 130 after Ctrl-C.
   static int run(const std::string& program, const std::function<int(Console&)>& body);
+
+  /// From now on only rank 0 speaks, on stdout too, and an error here is passed to the other ranks.
+  void join(std::shared_ptr<Communicator> ranks);
 
   /// Each message is shown once. They are held until the work is under way, so that bad input gets
   /// its one line alone.
@@ -44,6 +49,7 @@ class Console {
   void erase_bar();
 
   std::string program_;
+  std::shared_ptr<Communicator> ranks_ = std::make_shared<SingleProcess>();
   bool is_terminal_;
   bool bar_shown_ = false;
   Clock::time_point began_{}, drawn_{};

@@ -51,6 +51,10 @@ CommandLine parse_flags(const std::vector<std::string>& words, const std::vector
       if (option.position_key >= 0) {
         if (!after_unknown) line.positionals.push_back(option.value.front());
       } else if (!option.unregistered) {
+        if (option.original_tokens.size() > 1 && option.value[0].starts_with("--")) {
+          throw InputError(
+              concat("--", option.string_key, " needs a value before ", option.value[0]));
+        }
         line.flags.push_back({option.string_key, option.value.empty() ? "true" : option.value[0]});
       }
       after_unknown = option.position_key < 0 && option.unregistered && option.value.empty();

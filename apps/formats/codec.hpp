@@ -22,6 +22,10 @@ enum class Decoding : std::uint8_t {
   rgb8,      ///< Three channels of 8 bits, whatever the file has.
 };
 
+struct WEFT_EXPORT OutOfMemory : Error {
+  using Error::Error;
+};
+
 /// Both functions throw Error with the codec's reason.
 struct Codec {
   /// `orientation` is EXIF's, from 1 to 8.

@@ -2,7 +2,9 @@
 
 #include <weft/error.hpp>
 
+#include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <sstream>
 #include <string_view>
@@ -49,6 +51,8 @@ class TiffTags {
     sample_format = 339,
   };
 
+  static constexpr std::size_t short_type = 3;
+
   explicit TiffTags(std::string_view content)
       : bytes_{content, content.starts_with("MM")}, word_(bytes_.number(2, 2) == 43 ? 8 : 4) {}
 
@@ -67,7 +71,6 @@ class TiffTags {
 
  private:
   [[nodiscard]] std::optional<std::size_t> find(Tag tag) const {
-    constexpr std::size_t short_type = 3;
     const std::size_t directory = bytes_.number(word_, word_);
     const std::size_t count_size = word_ == 8 ? 8 : 2;
     const std::size_t entries = bytes_.number(directory, count_size);
@@ -158,7 +161,8 @@ Container inspect_tiff(std::string& content) {
     }
   }
   const Container container{.orientation = orientation_in(content),
-                            .has_alpha = tags.get(TiffTags::extra_samples, 0) != 0};
+                            .has_alpha = tags.get(TiffTags::extra_samples, 0) != 0,
+                            .is_premultiplied = tags.get(TiffTags::extra_samples, 0) == 1};
   tags.set_to_one(TiffTags::orientation, content);
   // If alpha is said to be applied already, libtiff does not multiply the colours by it.
   tags.set_to_one(TiffTags::extra_samples, content);
@@ -179,6 +183,32 @@ Container inspect_netpbm(std::string_view content) {
 
 }  // namespace
 
+void declare_alpha(std::string& tiff) {
+  const Bytes bytes{tiff, tiff.starts_with("MM")};
+  const auto encoded = [&](std::size_t value, std::size_t size) {
+    std::string digits;
+    for (std::size_t i = 0; i < size; ++i) digits += static_cast<char>(value >> (8 * i));
+    if (bytes.big_endian) std::ranges::reverse(digits);
+    return digits;
+  };
+  constexpr std::size_t unassociated = 2;
+  const std::size_t old_directory = bytes.number(4, 4);
+  const std::size_t count = bytes.number(old_directory, 2);
+  std::map<std::size_t, std::string> entries;  // They must be in the order of their tags.
+  for (std::size_t at = old_directory + 2; at < old_directory + 2 + 12 * count; at += 12) {
+    entries[bytes.number(at, 2)] = bytes.text(at + 2, 10);
+  }
+  entries[TiffTags::extra_samples] =
+      encoded(TiffTags::short_type, 2) + encoded(1, 4) + encoded(unassociated, 2) + encoded(0, 2);
+
+  // A new directory at the end takes the old one's place.
+  tiff.resize(tiff.size() + tiff.size() % 2);
+  tiff.replace(4, 4, encoded(tiff.size(), 4));
+  tiff += encoded(entries.size(), 2);
+  for (const auto& [tag, rest] : entries) tiff.append(encoded(tag, 2)).append(rest);
+  tiff += encoded(0, 4);
+}
+
 Container inspect(std::string& content) {
   const std::string_view view = content;
   const auto starts_with_any = [&](std::initializer_list<std::string_view> signatures) {
@@ -194,7 +224,7 @@ Container inspect(std::string& content) {
     return inspect_webp({view, false});
   if (starts_with_any({"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv})) return inspect_tiff(content);
   if (starts_with_any({"P2", "P3", "P5", "P6"})) return inspect_netpbm(view);
-  if (starts_with_any({"BM", "P1", "P4", "P7", "PF", "Pf", "v/1\x01", "#?R", "\0\0\0\x0CjP"sv})) {
+  if (starts_with_any({"BM", "P1", "P4", "PF", "Pf", "v/1\x01", "#?R", "\0\0\0\x0CjP"sv})) {
     return {};
   }
   throw Error(

@@ -8,11 +8,15 @@ namespace weft::formats {
 struct Container {
   int orientation = 1;     ///< EXIF's, from 1 to 8.
   bool has_alpha = false;  ///< Where known; some kinds of it are lost in decoding.
-  int white = 0;           ///< Of a PGM or PPM that does not use its samples' whole range.
+  bool is_premultiplied = false;
+  int white = 0;  ///< Of a PGM or PPM that does not use its samples' whole range.
 };
 
 /// Throws Error if the file is no image, is cut short, or would be misread. Also rewrites the tags
 /// of a TIFF that would make the decoder alter its pixels.
 Container inspect(std::string& content);
+
+/// OpenCV writes an RGBA TIFF without saying that the fourth channel is alpha. This says so.
+void declare_alpha(std::string& tiff);
 
 }  // namespace weft::formats

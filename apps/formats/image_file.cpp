@@ -115,21 +115,41 @@ void stretch(const Tensor& pixels, int old_white) {
   });
 }
 
-Image decode(const Codec& codecs, std::string_view content, Decoding decoding, int orientation) {
+void unpremultiply(const Tensor& rgba) {
+  visit_pixel_type(rgba, [&]<class T>(T) {
+    for (T* pixel = rgba.data<T>(); pixel != rgba.data<T>() + rgba.size(); pixel += 4) {
+      for (int c = 0; c < 3 && pixel[3] > 0; ++c) {
+        const double straight = pixel[c] * white<T> / pixel[3];
+        pixel[c] =
+            static_cast<T>(std::is_integral_v<T> ? std::min(straight + 0.5, white<T>) : straight);
+      }
+    }
+  });
+}
+
+/// Of those that an integer format has no place for.
+Index count_out_of_range(const Tensor& pixels) {
+  std::vector<std::byte> dense(pixels.shape(0) * pixels.row_bytes());
+  pack(pixels, dense.data());
+  return visit_pixel_type(pixels, [&]<class T>(T) -> Index {
+    const auto* samples = reinterpret_cast<const T*>(dense.data());
+    return std::count_if(samples, samples + pixels.size(), [](T sample) {
+      return std::isnan(sample) || sample < T{0} || sample > white<T>;
+    });
+  });
+}
+
+/// Returns what the codec libraries complained of.
+std::string decode(const Codec& codecs, std::string_view content, Decoding decoding,
+                   int orientation, Image& image) {
   // From a buffer, OpenCV fails on some tiled TIFFs, and copies other formats to /tmp.
   const MemoryFile file;
   if (!(std::ofstream(file.path(), std::ios::binary) << content).flush()) {
     throw Error("there is no room to hold it in memory");
   }
   const StderrCapture capture;
-  Image image = codecs.decode(file.path(), decoding, orientation);
-  // libjpeg makes up the pixels that it cannot read. Stray bytes between segments lose none.
-  const std::string complaint = capture.text();
-  if (complaint.starts_with("Corrupt JPEG data") &&
-      complaint.find("extraneous bytes") == std::string::npos) {
-    throw Error("its JPEG data is damaged; copy or export it again");
-  }
-  return image;
+  image = codecs.decode(file.path(), decoding, orientation);
+  return capture.text();
 }
 
 std::string depth_name(int bits) { return concat(bits, "-bit", bits > 16 ? " float" : ""); }
@@ -146,14 +166,24 @@ Image read_image(const fs::path& path, const Warn& warn, Decoding decoding) {
   const Codec& codecs = codec();
   try {
     const Container container = inspect(content);
-    Image image = decode(codecs, content, decoding, container.orientation);
-    if (decoding == Decoding::rgb8) return image;
-    if (container.white > 0) stretch(image.pixels, container.white);
-    if (container.has_alpha && image.pixels.shape(2) % 2 != 0) {
-      warn(concat("the transparency of ", quote(path),
-                  " cannot be read; save it as RGBA to keep it"));
+    Image image;
+    const std::string complaint = decode(codecs, content, decoding, container.orientation, image);
+    // libjpeg makes up the pixels that it cannot read. Stray bytes may be mere padding.
+    if (complaint.find("extraneous bytes") != std::string::npos) {
+      warn(concat(quote(path), " has stray bytes in its JPEG data and may be damaged; look at it"));
+    } else if (complaint.starts_with("Corrupt JPEG data")) {
+      throw Error("its JPEG data is damaged; copy or export it again");
     }
+    if (decoding == Decoding::rgb8) return image;
+    if (container.has_alpha && image.pixels.shape(2) != 4) {
+      throw Error("OpenCV cannot read this kind of transparency; save it as RGBA");
+    }
+    if (container.white > 0) stretch(image.pixels, container.white);
+    if (container.is_premultiplied) unpremultiply(image.pixels);
     return image;
+  } catch (const OutOfMemory& failure) {
+    throw InputError(concat("cannot read ", quote(path), ": ", failure.what(), ", with ",
+                            available_memory(), " available; shrink it, or free some memory"));
   } catch (const Error& failure) {
     throw InputError(concat("cannot read ", quote(path), ": ", failure.what()));
   }
@@ -161,7 +191,7 @@ Image read_image(const fs::path& path, const Warn& warn, Decoding decoding) {
 
 ImageOutput::ImageOutput(const fs::path& path) : format_(format_for(path)), file_(path) {}
 
-void ImageOutput::write(const Tensor& pixels, const Warn& warn) const {
+std::string ImageOutput::encode(const Tensor& pixels, const Warn& warn) const {
   const auto lose = [&](const std::string& what, const char* remedy) {
     warn(concat(quote(path()), " ", what, "; ", remedy, " would keep it"));
   };
@@ -170,6 +200,10 @@ void ImageOutput::write(const Tensor& pixels, const Warn& warn) const {
   if (bits != own_bits) {
     lose(concat("cannot hold the ", depth_name(own_bits), " depth, and is ", depth_name(bits)),
          own_bits > 16 ? ".tif" : ".png or .tif");
+  }
+  if (const Index clipped = own_bits > 16 && bits <= 16 ? count_out_of_range(pixels) : 0) {
+    lose(concat("cannot hold what lies outside 0 to 1, or is NaN, in ", clipped, " samples"),
+         ".tif");
   }
   const bool has_alpha = pixels.shape(2) % 2 == 0;
   const int colours = pixels.shape(2) >= 3 ? 3 : 1;
@@ -188,7 +222,8 @@ void ImageOutput::write(const Tensor& pixels, const Warn& warn) const {
   } catch (const Error& failure) {
     throw Error(concat("cannot write ", quote(path()), ": ", failure.what()));
   }
-  file_.write(content);
+  if (format_.extension.starts_with(".tif") && channels == 4) declare_alpha(content);
+  return content;
 }
 
 }  // namespace weft::formats

@@ -25,9 +25,10 @@ class ImageOutput {
   explicit ImageOutput(const std::filesystem::path& path);
 
   [[nodiscard]] const std::filesystem::path& path() const { return file_.path(); }
+  [[nodiscard]] const OutputFile& file() const { return file_; }
 
-  /// Warns of what the format cannot hold.
-  void write(const Tensor& pixels, const Warn& warn) const;
+  /// The file's content. Warns of what the format cannot hold.
+  [[nodiscard]] std::string encode(const Tensor& pixels, const Warn& warn) const;
 
   struct Format;
 

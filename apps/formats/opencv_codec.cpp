@@ -6,6 +6,9 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include <dlfcn.h>
+#include <cstdarg>
+#include <string_view>
 #include <vector>
 
 namespace weft::formats {
@@ -53,8 +56,27 @@ auto translated(const Body& body) {
     if (failure.func == "validateInputImageSize") {
       throw Error("its header gives a size of zero, or beyond 2^30 pixels or 2^20 on a side");
     }
+    if (failure.code == cv::Error::StsNoMem) throw OutOfMemory(failure.err);
     throw Error(failure.err.substr(0, failure.err.find('\n')));
   }
+}
+
+thread_local bool tiff_is_damaged = false;
+
+/// OpenCV ignores what libtiff reports, and keeps the strips that it could not decode. The hook is
+/// looked up, not linked, so that it is that of whichever libtiff OpenCV has brought.
+void listen_to_libtiff() {
+  using Handler = void (*)(void*, const char*, const char*, va_list);
+  const Handler handler = [](void* /*file*/, const char* part, const char* /*format*/, va_list) {
+    const std::string_view where = part != nullptr ? part : "";
+    const auto is_in = [&](const char* word) { return where.find(word) != std::string_view::npos; };
+    if (!is_in("Field") && !is_in("Fetch") && !is_in("Directory"))
+      tiff_is_damaged = true;  // Not in metadata.
+  };
+  if (void* set = dlsym(RTLD_DEFAULT, "TIFFSetErrorHandlerExt")) {
+    reinterpret_cast<Handler (*)(Handler)>(set)(handler);
+  }
+  tiff_is_damaged = false;
 }
 
 Image decode(const std::string& path, Decoding decoding, int orientation) {
@@ -62,8 +84,9 @@ Image decode(const std::string& path, Decoding decoding, int orientation) {
     const int flags = decoding == Decoding::faithful
                           ? cv::IMREAD_UNCHANGED
                           : cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION;
+    listen_to_libtiff();
     const auto image = std::make_shared<cv::Mat>(cv::imread(path, flags));
-    if (image->empty())
+    if (image->empty() || tiff_is_damaged)
       throw Error("it is truncated or damaged, or of a kind that OpenCV cannot read");
 
     const Depth depth = depth_of(*image);

@@ -152,11 +152,29 @@ Command parse_command(const std::vector<std::string>& words) {
   for (const char* name : {"gradient", "method", "mpi-sync-interval"}) {
     command.options.emplace_back(name, values[name]);
   }
-  // Tiles change only the speed, so unless they are asked for, the backend's choice is the better.
+  // These change only the speed, so unless they are asked for, the backend's choice is the better.
+  if (line.has("block-size"))
+    command.block_size = static_cast<int>(values["block-size"].get<Index>());
   for (const char* name : {"grid-x", "grid-y"}) {
     if (line.has(name)) command.options.emplace_back(name, values[name]);
   }
   return command;
+}
+
+std::string backend_named_in(const std::vector<std::string>& words) {
+  std::string name;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string word = normalise(words[i]);
+    const std::string flag = word.substr(0, word.find('='));
+    if (flag.size() < 4 || !std::string_view("--backend").starts_with(flag)) {
+      if (word.starts_with("-b")) name = word.substr(2);
+    } else if (flag != word) {
+      name = word.substr(flag.size() + 1);
+    } else if (i + 1 < words.size()) {
+      name = words[i + 1];
+    }
+  }
+  return name;
 }
 
 void print_usage() {

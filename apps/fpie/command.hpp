@@ -18,12 +18,15 @@ struct Command {
   Index sweeps = 0, report_interval = 0;
   std::string method;
   std::string backend;  ///< fpie's name for it. Empty for the default.
-  int threads = 0;
+  int threads = 0, block_size = 0;
   Options options;  ///< Those that `poisson` takes as they are.
 };
 
 /// Throws InputError.
 Command parse_command(const std::vector<std::string>& words);
+
+/// What follows -b, however wrong the other words are.
+std::string backend_named_in(const std::vector<std::string>& words);
 
 void print_usage();
 

@@ -1,9 +1,12 @@
 // weft-fpie: `poisson` behind the flags, defaults and output lines of fpie.
+#include <weft/gather.hpp>
+#include <weft/stopwatch.hpp>
+
 #include <array>
 #include <charconv>
-#include <chrono>
 #include <iomanip>
 #include <iostream>
+#include <optional>
 
 #include "command.hpp"
 #include "common/console.hpp"
@@ -25,24 +28,38 @@ std::string numpy_style(double value) {
   return point == std::string::npos ? text + '.' : text.substr(0, point + 9);
 }
 
-std::unique_ptr<Solver> create_solver(const Registry& registry, const Command& command,
-                                      const StandIn& stand_in, cli::Console& console) {
+Placement place(const Registry& registry, const Command& command, const StandIn& stand_in) {
+  Placement placement = registry.place(
+      "poisson",
+      {.backend = stand_in.backend, .threads = command.threads, .block_size = command.block_size});
+  if (command.threads == 0) placement.threads = std::min(placement.threads, default_thread_limit);
+  return placement;
+}
+
+Options options_for(const Command& command, const StandIn& stand_in) {
   Options options = command.options;
   options.emplace_back("from", Value::List{command.w0, command.h0});
   options.emplace_back("at", Value::List{command.w1, command.h1});
   options.emplace_back("iterations", command.sweeps);
   options.emplace_back("residual-interval", command.report_interval);
   if (stand_in.always_jacobi) options.emplace_back("sweep", "jacobi");
-  const int at_hand = registry.choose("poisson", stand_in.backend).threads(0);
-  return registry.create<Solver>(
-      "poisson", options,
-      {.backend = stand_in.backend,
-       .threads = command.threads > 0 ? command.threads : std::min(at_hand, default_thread_limit),
-       .log = console.logger()});
+  return options;
+}
+
+/// Every rank calls it, and rank 0 has the `output`.
+void save(Solver& solver, Communicator& ranks, const std::optional<formats::ImageOutput>& output,
+          cli::Console& console) {
+  solver.publish();
+  std::vector<std::byte> storage;
+  const Tensor whole = gather(ranks, solver.port("output"), storage);
+  if (!output) return;
+  const std::string content = output->encode(whole, console.warner());
+  cli::Console::check_interrupt();
+  output->file().write(content);
 }
 
 /// Reports every -p sweeps and after the last, and saves a picture at every report but that one.
-void sweep(Solver& solver, const Command& command, cli::Console& console) {
+void sweep(Solver& solver, Communicator& ranks, const Command& command, cli::Console& console) {
   for (Index done = 0; done < command.sweeps;) {
     const Progress progress = solver.step();
     console.progress("poisson", progress.fraction);
@@ -55,49 +72,63 @@ void sweep(Solver& solver, const Command& command, cli::Console& console) {
               << numpy_style(progress.metric("residual_r")) << "]\n"
               << std::flush;
     if (done == command.sweeps) break;
-    solver.publish();
-    formats::ImageOutput(concat("iter", std::setfill('0'), std::setw(5), done, ".png"))
-        .write(solver.port("output"), console.warner());
+    std::optional<formats::ImageOutput> snapshot;
+    if (ranks.rank() == 0)
+      snapshot.emplace(concat("iter", std::setfill('0'), std::setw(5), done, ".png"));
+    save(solver, ranks, snapshot, console);
   }
 }
 
-int blend(const Command& command, cli::Console& console) {
-  const Registry registry;
+int blend(const Registry& registry, const Command& command, cli::Console& console) {
   const StandIn stand_in = choose_stand_in(registry, command.backend);
-  const auto solver = create_solver(registry, command, stand_in, console);
+  Placement placement = place(registry, command, stand_in);
+  placement.log = console.logger();
+  Communicator& ranks = *placement.communicator;
+  const auto solver = registry.create<Solver>("poisson", options_for(command, stand_in), placement);
+  if (stand_in.name == "cuda") {
+    const std::string rule(57, '-');
+    const auto& devices = registry.choose("poisson", stand_in.backend).probe().devices;
+    std::cout << rule << '\n' << join(devices, "\n") << '\n' << rule << '\n';
+  }
   std::cout << "Successfully initialize PIE " << command.method << " solver with " << stand_in.name
             << " backend\n";
 
   for (const auto& [name, path] :
        {std::pair{"Source", command.source}, {"Target", command.target}}) {
     if (std::error_code ignored; std::filesystem::exists(path, ignored)) continue;
-    std::cout << name << " image " << path << " not found.\n";
+    const std::string line = concat(name, " image ", path, " not found.");
+    std::cout << line << '\n';
+    ranks.fail(WEFT_FAILED, line.c_str());
     return 1;
   }
   const Problem problem(command, console.warner());
-  const formats::ImageOutput output(command.output);
-  if (command.mask.empty()) std::cerr << "No mask file found, use default setting\n";
+  std::optional<formats::ImageOutput> output;
+  if (ranks.rank() == 0) output.emplace(command.output);
+  if (output && command.mask.empty()) std::cerr << "No mask file found, use default setting\n";
   problem.bind(*solver);
   solver->start();
   std::cout << "# of vars: " << problem.variables(command) << '\n' << std::flush;
 
-  const auto began = std::chrono::steady_clock::now();
-  sweep(*solver, command, console);
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began;
-  std::cout << "Time elapsed: " << std::fixed << std::setprecision(4) << elapsed.count() << "s\n";
+  const Stopwatch stopwatch;
+  sweep(*solver, ranks, command, console);
+  std::cout << "Time elapsed: " << std::fixed << std::setprecision(4) << stopwatch.seconds()
+            << "s\n";
 
   // What is left is the check that warns of a result far from converged.
   while (!solver->step().done) cli::Console::check_interrupt();
-  solver->publish();
-  output.write(solver->port("output"), console.warner());
+  save(*solver, ranks, output, console);
   std::cout << "Successfully write image to " << command.output << '\n';
   return 0;
 }
 
-int dispatch(const Command& command, cli::Console& console) {
+int dispatch(const std::vector<std::string>& words, cli::Console& console) {
+  const Registry registry;
+  // Before the rest is checked, so that one rank reports a mistake for all.
+  if (backend_named_in(words) == "mpi") console.join(registry.connect("mpi"));
+  const Command command = parse_command(words);
   switch (command.action) {
     case Command::Action::blend:
-      return blend(command, console);
+      return blend(registry, command, console);
     case Command::Action::help:
       print_usage();
       break;
@@ -106,7 +137,7 @@ int dispatch(const Command& command, cli::Console& console) {
       break;
     case Command::Action::check_backend: {
       std::vector<std::string> names;
-      for (const StandIn& usable : stand_ins(Registry())) {
+      for (const StandIn& usable : stand_ins(registry)) {
         names.push_back(concat('\'', usable.name, '\''));
       }
       std::cout << '[' << join(names) << "]\n";
@@ -120,6 +151,6 @@ int dispatch(const Command& command, cli::Console& console) {
 
 int main(int argc, char** argv) {
   return weft::cli::Console::run("weft-fpie", [&](weft::cli::Console& console) {
-    return weft::fpie::dispatch(weft::fpie::parse_command({argv + 1, argv + argc}), console);
+    return weft::fpie::dispatch({argv + 1, argv + argc}, console);
   });
 }

@@ -72,6 +72,12 @@ const char* name_of(Kind kind) {
   return names.at(static_cast<std::size_t>(kind) - WEFT_SOLVER);
 }
 
+std::vector<OperationInfo> listed_operations(const Backend& backend) {
+  std::vector<OperationInfo> operations = backend.operations();
+  std::erase_if(operations, [](const OperationInfo& operation) { return operation.is_internal(); });
+  return operations;
+}
+
 void print_row(const std::string& term, const std::string& meaning) {
   constexpr std::size_t column = 30;
   constexpr std::size_t width = 100;
@@ -95,11 +101,12 @@ void print_help(const Registry& registry) {
             "run the one that a config describes; flags and --set KEY=VALUE override its keys");
   print_row("weft list [--json]", "operations by backend");
   print_row("weft doctor", "every library looked at, its devices, and why any was turned down");
+  print_row("weft check BACKEND|LIBRARY", "the conformance suite; `weft check --help` has more");
   print_row("weft --version", "");
 
   std::map<std::string, std::string> summaries;
   for (const auto& backend : registry.backends()) {
-    for (const OperationInfo& info : backend->operations())
+    for (const OperationInfo& info : listed_operations(*backend))
       summaries.emplace(info.name, info.summary);
   }
   std::cout << "\nOperations:\n";

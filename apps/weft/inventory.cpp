@@ -20,7 +20,7 @@ void print_list(const Registry& registry) {
   for (const auto& backend : registry.backends()) {
     std::cout << title_of(*backend) << ": " << backend->summary()
               << (backend->probe().usable ? "\n" : " [cannot run here; see `weft doctor`]\n");
-    for (const OperationInfo& operation : backend->operations()) {
+    for (const OperationInfo& operation : listed_operations(*backend)) {
       print_row(concat(operation.name, " (", name_of(operation.kind), ')'), operation.summary);
     }
   }

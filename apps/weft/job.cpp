@@ -1,12 +1,12 @@
 #include "job.hpp"
 
-#include <algorithm>
-#include <chrono>
+#include <weft/gather.hpp>
+#include <weft/stopwatch.hpp>
+
 #include <iomanip>
 #include <iostream>
 #include <list>
 #include <optional>
-#include <set>
 
 #include "formats/image_file.hpp"
 #include "json.hpp"
@@ -14,39 +14,60 @@
 namespace weft::cli {
 namespace {
 
+/// An output that the user wants. Rank 0 gets it whole.
+struct Result {
+  std::string port;
+  std::filesystem::path path;
+  Tensor whole{};
+  std::vector<std::byte> storage{};
+};
+
 /// The files that a job writes, all proved writable before it starts.
-class Outputs {
+class Files {
  public:
-  Outputs(const OperationInfo& operation, const Settings& settings) {
-    for (const PortInfo& port : operation.ports) {
-      const auto path = port.role == PortRole::output ? settings.path(port.name) : std::nullopt;
-      if (path) images_.emplace_front(port.name, claim(*path));
-    }
-    if (const auto path = settings.path("report")) report_.emplace(claim(*path));
+  Files(const std::vector<Result>& results, const std::optional<std::filesystem::path>& report) {
+    for (const Result& result : results) images_.emplace_front(result, result.path);
+    if (report) report_.emplace(*report);
   }
 
-  void write(Operation& operation, const Report& report, Console& console) const {
-    for (const auto& [port, file] : images_) {
-      file.write(operation.port(port), console.warner());
+  void write(const Report& report, Console& console) const {
+    for (const auto& [result, output] : images_) {
+      if (!result.whole) throw Error(concat("the operation gave no '", result.port, "'"));
+      const std::string content = output.encode(result.whole, console.warner());
+      Console::check_interrupt();
+      output.file().write(content);
       console.flush();
-      std::cout << "wrote " << file.path().string() << '\n';
+      std::cout << "wrote " << result.path.lexically_normal().string() << '\n';
     }
     if (report_) report_->write(to_json(report));
   }
 
  private:
-  std::filesystem::path claim(std::filesystem::path path) {
-    if (!claimed_.insert(std::filesystem::absolute(path).lexically_normal()).second) {
-      throw InputError(concat(formats::quote(path), " is named for two outputs; rename one"));
-    }
-    return path;
-  }
-
   // Destroyed in the reverse of their making, so that a folder they share is left empty in time.
-  std::set<std::filesystem::path> claimed_;
-  std::list<std::pair<std::string, formats::ImageOutput>> images_;
+  std::list<std::pair<const Result&, formats::ImageOutput>> images_;
   std::optional<formats::OutputFile> report_;
 };
+
+/// An image may replace an input, but nothing may replace another output, nor a report anything.
+std::vector<Result> wanted_results(const OperationInfo& operation, const Settings& settings) {
+  const auto identity = [](const std::filesystem::path& path) {
+    return std::filesystem::absolute(path).lexically_normal();
+  };
+  const auto report = settings.path("report");
+  std::vector<Result> results;
+  for (const PortInfo& port : operation.ports) {
+    const auto path = settings.path(port.name);
+    if (!path) continue;
+    bool is_taken = report && identity(*report) == identity(*path);
+    if (port.role == PortRole::output) {
+      for (const Result& other : results) is_taken |= identity(other.path) == identity(*path);
+      results.push_back({port.name, *path});
+    }
+    if (is_taken)
+      throw InputError(concat(formats::quote(*path), " is named for two purposes; rename one"));
+  }
+  return results;
+}
 
 /// Returns the images, which must outlive the runs.
 std::vector<formats::Image> bind_inputs(const OperationInfo& info, const Settings& settings,
@@ -62,31 +83,31 @@ std::vector<formats::Image> bind_inputs(const OperationInfo& info, const Setting
   return images;
 }
 
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
-
-/// Fills in the report's time and metrics.
-void run_timed(Operation& operation, Index repeats, Report& report, Console& console) {
-  using Clock = std::chrono::steady_clock;
+/// Fills in the report's time and metrics, and the results.
+void run_timed(Operation& operation, Index repeats, Communicator& ranks,
+               std::vector<Result>& results, Report& report, Console& console) {
   std::vector<double> seconds;
   for (Index repeat = 0; repeat < repeats; ++repeat) {
     const auto show = [&](const Progress& progress) {
       console.progress(report.operation, (static_cast<double>(repeat) + progress.fraction) /
                                              static_cast<double>(repeats));
     };
-    const Clock::time_point began = Clock::now();
+    barrier(ranks);
+    const Stopwatch stopwatch;
     report.metrics = operation.run(show).metrics;
-    seconds.push_back(std::chrono::duration<double>(Clock::now() - began).count());
+    for (Result& result : results)
+      result.whole = gather(ranks, operation.port(result.port), result.storage);
+    seconds.push_back(stopwatch.seconds());
   }
+  barrier(ranks);  // Nothing is written unless every rank has come this far.
   report.seconds = median(seconds);
 }
 
 void print_summary(const Report& report) {
-  std::cout << report.operation << " on " << report.backend << ", " << report.threads
-            << (report.threads == 1 ? " thread: " : " threads: ") << std::setprecision(3)
-            << report.seconds << " s";
+  std::cout << report.operation << " on " << report.backend << ", ";
+  if (report.ranks > 1) std::cout << report.ranks << " ranks of ";
+  std::cout << report.threads << (report.threads == 1 ? " thread: " : " threads: ")
+            << std::setprecision(3) << report.seconds << " s";
   for (const auto& [name, value] : report.metrics) {
     std::cout << ", " << name << ' ' << std::setprecision(is_count(value) ? 16 : 3) << value;
   }
@@ -97,25 +118,24 @@ void print_summary(const Report& report) {
 
 void run_job(const Registry& registry, const OperationInfo& operation, const Settings& settings,
              Console& console) {
-  const Backend& backend =
-      registry.choose(operation.name, settings.value("backend").get<std::string>());
-  const auto threads = static_cast<int>(settings.value("threads").get<Index>());
+  Placement placement = registry.place(operation.name, placement_from(settings));
+  placement.log = console.logger();
+  Communicator& ranks = *placement.communicator;
   Options options;
   for (const OptionInfo& option : operation.options) {
     options.emplace_back(option.name, settings.value(option.name));
   }
-  const auto instance =
-      registry.create(operation.name, options,
-                      {.backend = backend.name(), .threads = threads, .log = console.logger()});
+  const auto instance = registry.create(operation.name, options, placement);
 
   const auto inputs = bind_inputs(operation, settings, *instance, console);
-  const Outputs outputs(operation, settings);
+  std::vector<Result> results = wanted_results(operation, settings);
+  std::optional<Files> files;
+  if (ranks.rank() == 0) files.emplace(results, settings.path("report"));
 
-  Report report{operation.name, backend.name(), backend.threads(threads), 1, 0, {}};
-  run_timed(*instance, settings.value("repeat").get<Index>(), report, console);
-  Console::check_interrupt();
+  Report report{operation.name, placement.backend, placement.threads, ranks.ranks(), 0, {}};
+  run_timed(*instance, settings.value("repeat").get<Index>(), ranks, results, report, console);
   console.flush();
-  outputs.write(*instance, report, console);
+  if (files) files->write(report, console);
   print_summary(report);
 }
 

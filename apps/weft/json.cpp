@@ -94,7 +94,7 @@ std::string to_json(const Registry& registry) {
                         {"rank", backend->rank()},
                         {"library", backend->library().string()},
                         {"usable", backend->probe().usable},
-                        {"operations", describe_all(backend->operations())}});
+                        {"operations", describe_all(listed_operations(*backend))}});
   }
   return dump({{"backends", backends}});
 }

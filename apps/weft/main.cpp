@@ -1,7 +1,11 @@
 // The `weft` command. It names no operation and no backend.
 #include <weft/registry.hpp>
+#include <weft/system.hpp>
 
+#include <unistd.h>
 #include <algorithm>
+#include <cerrno>
+#include <cstring>
 #include <iostream>
 
 #include "common/console.hpp"
@@ -46,49 +50,71 @@ int list_or_diagnose(const std::string& command, const Words& words) {
   return 0;
 }
 
-/// As the chosen backend declares it, since a stranger's may add options of its own.
-const OperationInfo& describe(const Registry& registry, const std::string& operation,
-                              const std::string& backend_name) {
-  const Backend* backend = registry.find(backend_name);
-  const OperationInfo* own = backend != nullptr ? backend->find(operation) : nullptr;
-  return own != nullptr ? *own : registry.describe(operation);
-}
-
-/// `first_look` holds only the host's flags: the rest are not known until the plugins are loaded.
-void run_operation(const Words& words, const CommandLine& first_look,
-                   const std::optional<Config>& config, Console& console) {
-  OptionInfo operation_key;
-  operation_key.name = "operation";
-  operation_key.type = ValueType::text;
-  operation_key.required = true;
-
-  Settings early(config, first_look);
-  std::vector<OptionInfo> declared = host_options();
-  if (config) declared.push_back(operation_key);
-  early.resolve_known(declared);
-
-  const std::vector<std::filesystem::path> named = early.paths("plugin");
-  const Registry registry(plugin_search_path(named));
+/// Loads the plugins, and joins the other ranks if the backend has any. Until then each process
+/// speaks for itself, so this looks at as few settings as it can.
+Registry open_backend(Settings settings, Console& console) {
+  std::vector<OptionInfo> needed = host_options();
+  std::erase_if(needed, [](const OptionInfo& option) {
+    return option.name != "backend" && option.name != "plugin";
+  });
+  settings.resolve_known(needed);
+  const std::vector<std::filesystem::path> named = settings.paths("plugin");
+  Registry registry(plugin_search_path(named));
+  const std::string backend = settings.value("backend").get<std::string>();
+  console.join(registry.connect(backend));
   for (const auto& [library, reason] : registry.rejections()) {
     if (std::ranges::count(named, library) == 0) continue;
     throw InputError(concat("--plugin ", library.string(), ": ", reason));
   }
-  const OperationInfo& operation = describe(
-      registry, config ? early.value("operation").get<std::string>() : first_look.positionals[0],
-      early.value("backend").get<std::string>());
+  return registry;
+}
+
+std::optional<Config> config_of(const CommandLine& first_look, Console& console) {
+  if (first_look.positionals[0] != "run") return std::nullopt;
+  try {
+    return read_config(first_look.positionals[1]);
+  } catch (const InputError&) {
+    open_backend({std::nullopt, first_look}, console);  // So that one rank says it for all.
+    throw;
+  }
+}
+
+/// `first_look` holds only the host's flags: the rest are not known until the plugins are loaded.
+void run_operation(const Words& words, const CommandLine& first_look, Console& console) {
+  const std::optional<Config> config = config_of(first_look, console);
+  Settings early(config, first_look);
+  const Registry registry = open_backend(early, console);
+  const std::string name = config ? early.operation() : first_look.positionals[0];
+  early.resolve_known(host_options());
+  const std::string backend = early.value("backend").get<std::string>();
   if (first_look.has("help")) {
-    print_help(operation);
+    // As the backend declares it, since a stranger's may add options, whether or not it can run.
+    const Backend* named = registry.find(backend);
+    print_help(named != nullptr && named->find(name) != nullptr ? *named->find(name)
+                                                                : registry.describe(name));
     return;
   }
 
-  declared = all_options(operation);
+  const OperationInfo& operation = *registry.choose(name, backend).find(name);
+  const std::vector<OptionInfo> declared = all_options(operation);
   Settings settings(config, parse_strictly(words, flags_for(declared), config ? 2 : 1));
-  if (config) declared.push_back(operation_key);
   settings.resolve(declared);
   run_job(registry, operation, settings, console);
 }
 
-int dispatch(const Words& words, Console& console) {
+/// The suite knows the operations, so it is a program of its own.
+[[noreturn]] void run_check(Words words) {
+  words[0] = program_path().replace_filename("weft-check");
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  execv(arguments[0], arguments.data());
+  throw Error(
+      concat("cannot run ", words[0], ": ", std::strerror(errno), "; `./run build` builds it"));
+}
+
+int dispatch(Words words, Console& console) {
+  if (!words.empty() && words[0] == "check") run_check(words);
+  if (!words.empty() && words[0] == "help") words[0] = "--help";
   const CommandLine first_look = parse_flags(words, flags_for(host_options()), Parsing::known_only);
   const Words& positionals = first_look.positionals;
   const std::string command = positionals.empty() ? "" : positionals[0];
@@ -97,8 +123,7 @@ int dispatch(const Words& words, Console& console) {
 
   if (first_look.has("version")) {
     std::cout << "weft " WEFT_VERSION "\n";
-  } else if (command == "help" ||
-             (first_look.has("help") && (command.empty() || is_inventory || lacks_config))) {
+  } else if (first_look.has("help") && (command.empty() || is_inventory || lacks_config)) {
     print_help(Registry(search_path_for({std::nullopt, first_look})));
   } else if (command.empty()) {
     throw InputError("name an operation or a command first; `weft --help` lists them");
@@ -107,9 +132,7 @@ int dispatch(const Words& words, Console& console) {
   } else if (lacks_config) {
     throw InputError("name a config file, as in `weft run CONFIG.toml`");
   } else {
-    run_operation(words, first_look,
-                  command == "run" ? std::optional(read_config(positionals[1])) : std::nullopt,
-                  console);
+    run_operation(words, first_look, console);
   }
   return 0;
 }

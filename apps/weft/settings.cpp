@@ -1,6 +1,7 @@
 #include "settings.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 namespace weft::cli {
@@ -44,6 +45,13 @@ const std::vector<OptionInfo>& host_options() {
       make_option("backend", 'b', text, "auto", "one from `weft list`, or the best usable one"),
       bounded(make_option("threads", 'c', integer, 0, "CPU threads; 0 lets the backend choose"), 0,
               1024),
+      bounded(make_option("device", 0, integer, {},
+                          "a GPU's number in `weft doctor`; if not given, a machine's ranks take "
+                          "its GPUs in turn"),
+              0, 0x7FFFFFFF),
+      bounded(make_option("block-size", 'z', integer, 0,
+                          "GPU threads in a block; 0 lets the backend choose"),
+              0, 0x7FFFFFFF),
       make_option("report", 0, text, {}, "a JSON file to write the time and the metrics to"),
       bounded(make_option("repeat", 0, integer, 1, "runs to take the median time of"), 1, 1e6),
       listed(make_option("plugin", 0, text, Value::List{},
@@ -109,7 +117,20 @@ Settings::Settings(const std::optional<Config>& config, const CommandLine& line)
   given_.insert(given_.end(), typed_.begin(), typed_.end());
 }
 
+std::string Settings::operation() const {
+  Settings early = *this;
+  OptionInfo key = make_option("operation", 0, ValueType::text, {}, "");
+  key.required = true;
+  // Without the key, those that look like it are checked too, to be reported as misspelt.
+  const std::size_t slips = has(given_, key.name) ? 0 : 3;
+  std::erase_if(early.given_,
+                [&](const auto& item) { return edit_distance(item.first, key.name) > slips; });
+  early.check({key}, early.given_);
+  return early.value(key.name).get<std::string>();
+}
+
 void Settings::resolve(const std::vector<OptionInfo>& declared) {
+  if (config_) std::erase_if(given_, [](const auto& item) { return item.first == "operation"; });
   // Text for a table is TOML, as after --set.
   for (auto& [name, value] : given_) {
     const auto option = std::ranges::find(declared, name, &OptionInfo::name);
@@ -162,7 +183,11 @@ const Value& Settings::value(const std::string& name) const {
 }
 
 std::filesystem::path Settings::locate(const std::string& name, const Value& text) const {
-  const std::filesystem::path path = text.get<std::string>();
+  std::string spelled = text.get<std::string>();
+  // No shell has seen a path in a config, or after a =.
+  if (const char* home = std::getenv("HOME"); home != nullptr && spelled.starts_with("~/"))
+    spelled.replace(0, 1, home);
+  const std::filesystem::path path = spelled;
   if (path.empty()) throw InputError(describe({name, "must name a file"}));
   return config_ && is_from_config(name) ? config_->file.parent_path() / path : path;
 }
@@ -176,6 +201,17 @@ std::vector<std::filesystem::path> Settings::paths(const std::string& name) cons
   std::vector<std::filesystem::path> all;
   for (const Value& item : value(name).get<Value::List>()) all.push_back(locate(name, item));
   return all;
+}
+
+Placement placement_from(const Settings& settings) {
+  const auto number = [&](const char* name) {
+    return static_cast<int>(settings.value(name).get<Index>());
+  };
+  return {.backend = settings.value("backend").get<std::string>(),
+          .threads = number("threads"),
+          .device =
+              settings.value("device") == Value() ? std::nullopt : std::optional(number("device")),
+          .block_size = number("block-size")};
 }
 
 }  // namespace weft::cli

@@ -3,6 +3,7 @@
 
 #include <weft/description.hpp>
 #include <weft/options.hpp>
+#include <weft/registry.hpp>
 
 #include <filesystem>
 #include <optional>
@@ -31,6 +32,9 @@ class Settings {
   /// The command line wins over the config.
   Settings(const std::optional<Config>& config, const CommandLine& line);
 
+  /// The one that a config names.
+  [[nodiscard]] std::string operation() const;
+
   /// Checks them all. An error names the flag, or the config's line.
   void resolve(const std::vector<OptionInfo>& declared);
 
@@ -54,5 +58,8 @@ class Settings {
   Options given_;
   Options resolved_;
 };
+
+/// From the host's options.
+Placement placement_from(const Settings& settings);
 
 }  // namespace weft::cli

@@ -134,6 +134,8 @@ std::string Backend::summary() const { return text_of(plugin_->summary); }
 
 std::vector<std::string> Backend::aliases() const { return texts_of(plugin_->aliases); }
 
+std::string Backend::stands_in_for() const { return text_of(plugin_->stands_in_for); }
+
 bool Backend::answers_to(const std::string& name) const {
   return name == plugin_->name || std::ranges::count(aliases(), name) > 0;
 }
@@ -159,8 +161,14 @@ const Backend::Probe& Backend::probe() const {
   return probe_;
 }
 
-int Backend::threads(int requested) const {
-  return plugin_->threads != nullptr ? std::max(1, plugin_->threads(plugin_, requested)) : 1;
+int Backend::threads(int requested, int cores) const {
+  return plugin_->threads != nullptr ? std::max(1, plugin_->threads(plugin_, requested, cores)) : 1;
+}
+
+std::shared_ptr<Communicator> Backend::connect() const {
+  const weft_communicator* communicator = nullptr;
+  abi::call(plugin_->connect, plugin_, &communicator);
+  return std::make_shared<abi::RemoteCommunicator>(*communicator);
 }
 
 weft_instance Backend::instantiate(const OperationInfo& operation, const Options& options,

@@ -10,20 +10,6 @@
 namespace weft {
 namespace {
 
-/// Levenshtein's distance.
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 0; j < b.size(); ++j) {
-      const std::size_t replaced = diagonal + (letter == b[j] ? 0 : 1);
-      diagonal = std::exchange(row[j + 1], std::min({replaced, row[j] + 1, row[j + 1] + 1}));
-    }
-  }
-  return row.back();
-}
-
 template <class Number>
 std::optional<Number> parse(std::string_view text) {
   while (text.starts_with(' ')) text.remove_prefix(1);
@@ -131,7 +117,14 @@ Options resolve_table(const std::vector<OptionInfo>& declared, const Options& gi
   for (const OptionInfo& option : declared) names.push_back(option.name);
   for (const auto& [name, value] : given) {
     if (std::ranges::count(names, name) == 0) {
-      throw OptionError(prefix + name, "is unknown" + did_you_mean(name, names));
+      const auto by_flag =
+          std::ranges::find_if(declared, [&letter = name](const OptionInfo& option) {
+            return letter == std::string{option.flag};
+          });
+      throw OptionError(
+          prefix + name,
+          "is unknown" +
+              did_you_mean(name, by_flag != declared.end() ? std::vector{by_flag->name} : names));
     }
   }
 
@@ -181,6 +174,19 @@ std::string to_string(const Value& value) {
     default:
       return "";
   }
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 0; j < b.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == b[j] ? 0 : 1);
+      diagonal = std::exchange(row[j + 1], std::min({replaced, row[j] + 1, row[j + 1] + 1}));
+    }
+  }
+  return row.back();
 }
 
 std::string did_you_mean(const std::string& word, const std::vector<std::string>& candidates) {

@@ -65,7 +65,9 @@ void Registry::consider(const fs::path& library) {
     std::vector<std::string> names = backend->aliases();
     names.insert(names.begin(), backend->name());
     for (const std::string& name : names) {
-      if (name == "auto") throw Error("the name 'auto' is reserved");
+      if (name == "auto" || name.find('+') != std::string::npos) {
+        throw Error(concat("the name '", name, "' is reserved"));
+      }
       if (const Backend* holder = find(name)) {
         throw Error(concat("the name '", name, "' is taken by ", holder->library().string()));
       }
@@ -89,7 +91,9 @@ const OperationInfo& Registry::describe(const std::string& operation) const {
   std::vector<std::string> offered;
   for (const auto& backend : backends_) {
     if (const OperationInfo* found = backend->find(operation)) return *found;
-    for (const OperationInfo& other : backend->operations()) offered.push_back(other.name);
+    for (const OperationInfo& other : backend->operations()) {
+      if (!other.is_internal()) offered.push_back(other.name);
+    }
   }
   if (offered.empty()) {
     throw Error(concat("no backend is installed to run '", operation, "'; see `weft doctor`"));
@@ -108,36 +112,85 @@ const Backend& Registry::choose_best(const std::string& operation) const {
   throw Error(concat("no backend can run '", operation, "' here (", join(reasons, "; "), ")"));
 }
 
+const Backend& Registry::usable(const std::string& name) const {
+  const Backend* backend = find(name);
+  if (backend != nullptr && backend->probe().usable) return *backend;
+  std::string stand_ins;
+  for (const auto& other : backends_) {
+    if (other->stands_in_for() != name || name.empty()) continue;
+    if (other->probe().usable) return *other;
+    stand_ins += concat("; nor can '", other->name(), "': ", other->probe().reason);
+  }
+
+  const auto refuse = [&](const std::string& reason) {
+    throw Error(concat("the backend '", name, "' cannot run: ", reason, stand_ins));
+  };
+  if (backend != nullptr) refuse(backend->probe().reason);
+  for (const auto& [library, reason] : rejections_) {
+    if (library.filename() != "libbackend_" + name + ".so") continue;
+    refuse(concat(library.string(), ": ", reason));
+  }
+  if (!stand_ins.empty()) refuse("it is not installed");
+  std::vector<std::string> names{"auto"};
+  for (const auto& installed : backends_) names.push_back(installed->name());
+  throw InputError(concat("no backend '", name, "' is installed; choose from ", join(names)));
+}
+
+/// The backend that joins processes, if any, and the name of the one that does the work.
+std::pair<const Backend*, std::string> Registry::split(const std::string& name) const {
+  const std::size_t plus = name.find('+');
+  const Backend* first = find(name.substr(0, plus));
+  if (plus == std::string::npos && (first == nullptr || !first->connects())) return {nullptr, name};
+  const Backend& connector = usable(name.substr(0, plus));
+  if (!connector.connects()) {
+    throw InputError(
+        concat("'", connector.name(), "' does not join processes, so no + can follow it"));
+  }
+  return {&connector, plus == std::string::npos ? "auto" : name.substr(plus + 1)};
+}
+
+std::shared_ptr<Communicator> Registry::connect(const std::string& name) const {
+  const Backend* connector = split(name).first;
+  return connector != nullptr ? connector->connect() : std::make_shared<SingleProcess>();
+}
+
 const Backend& Registry::choose(const std::string& operation, const std::string& name) const {
   const OperationInfo& wanted = describe(operation);
-  if (name == "auto") return choose_best(wanted.name);
-
-  const Backend* backend = find(name);
-  if (backend == nullptr) {
-    for (const auto& [library, reason] : rejections_) {
-      if (library.filename() != "libbackend_" + name + ".so") continue;
-      throw Error(concat("the backend '", name, "' cannot run: ", library.string(), ": ", reason));
-    }
-    std::vector<std::string> names{"auto"};
-    for (const auto& installed : backends_) names.push_back(installed->name());
-    throw InputError(concat("no backend '", name, "' is installed; choose from ", join(names)));
-  }
-  if (backend->find(operation) == nullptr) {
-    throw InputError(concat("the backend '", name, "' does not offer '", operation,
+  const std::string local = split(name).second;
+  const Backend& backend = local == "auto" ? choose_best(wanted.name) : usable(local);
+  if (backend.find(operation) == nullptr) {
+    throw InputError(concat("the backend '", local, "' does not offer '", operation,
                             "'; `weft list` shows which do"));
   }
-  if (!backend->probe().usable) {
-    throw Error(concat("the backend '", name, "' cannot run: ", backend->probe().reason));
+  return backend;
+}
+
+Placement Registry::place(const std::string& operation, Placement placement) const {
+  if (placement.threads < 0 || placement.block_size < 0) {
+    throw InputError("a number of threads cannot be negative");
   }
-  return *backend;
+  if (!placement.communicator) placement.communicator = connect(placement.backend);
+  const Backend* connector = split(placement.backend).first;
+  const Backend& backend = choose(operation, placement.backend);
+  placement.backend = concat(connector != nullptr ? connector->name() + '+' : "", backend.name());
+  placement.threads = backend.threads(placement.threads, placement.communicator->cores());
+
+  const int devices = std::max(1, static_cast<int>(backend.probe().devices.size()));
+  const int device = placement.device.value_or(placement.communicator->local_rank() % devices);
+  if (device < 0 || device >= devices) {
+    throw InputError(concat("the backend '", backend.name(), "' has no device ", device,
+                            "; its last is ", devices - 1, ", as `weft doctor` shows"));
+  }
+  placement.device = device;
+  return placement;
 }
 
 std::unique_ptr<Operation> Registry::create_any(const std::string& operation,
                                                 const Options& options,
                                                 const Placement& placement) const {
-  if (placement.threads < 0) throw InputError("the number of threads cannot be negative");
+  const Placement placed = place(operation, placement);
   const auto services =
-      std::make_shared<Services>(*this, choose(operation, placement.backend), placement);
+      std::make_shared<Services>(*this, choose(operation, placed.backend), placed);
   return abi::adopt(services->instantiate(operation, options), services);
 }
 

@@ -11,13 +11,13 @@ Services::Services(Registry registry, const Backend& backend, Placement placemen
     : registry_(std::move(registry)),
       backend_(backend),
       placement_(std::move(placement)),
-      communicator_(
-          abi::to_c(placement_.communicator ? *placement_.communicator : single_process_)),
+      communicator_(abi::to_c(*placement_.communicator)),
       host_{
           .size = sizeof(weft_host),
           .self = this,
-          .threads = backend.threads(placement_.threads),
-          .device = placement_.device,
+          .threads = placement_.threads,
+          .device = placement_.device.value_or(0),
+          .block_size = placement_.block_size,
           .stream = placement_.stream,
           .communicator = &communicator_,
           .log =
@@ -47,7 +47,7 @@ weft_instance Services::instantiate(const std::string& operation, const Options&
 void Services::log(LogLevel level, const std::string& message) const {
   if (placement_.log) {
     placement_.log(level, message);
-  } else if (level == LogLevel::warning) {
+  } else if (level == LogLevel::warning && communicator_.rank == 0) {
     std::cerr << "weft: warning: " << message << '\n';
   }
 }

@@ -9,6 +9,7 @@ namespace weft {
 
 class Services {
  public:
+  /// `placement` has come from Registry::place().
   Services(Registry registry, const Backend& backend, Placement placement);
   Services(const Services&) = delete;
   Services& operator=(const Services&) = delete;
@@ -24,7 +25,6 @@ class Services {
   Registry registry_;  // A copy, which keeps the backends alive.
   const Backend& backend_;
   Placement placement_;
-  SingleProcess single_process_;
   weft_communicator communicator_;
   weft_host host_;
 };

@@ -1,6 +1,7 @@
 #include <algorithms/builtin.hpp>
 
 #include <omp.h>
+#include <cstdlib>
 
 namespace weft {
 namespace {
@@ -20,8 +21,10 @@ class OpenMpTeam final : public Team {
   int threads_;
 };
 
-int thread_count(int requested) {
-  return lesser(requested > 0 ? requested : omp_get_max_threads(), omp_get_thread_limit());
+int thread_count(int requested, int cores) {
+  const bool shares_machine = cores > 0 && std::getenv("OMP_NUM_THREADS") == nullptr;
+  const int usual = shares_machine ? cores : omp_get_max_threads();
+  return lesser(requested > 0 ? requested : usual, omp_get_thread_limit());
 }
 
 }  // namespace
@@ -33,7 +36,7 @@ void define_plugin(Plugin& plugin) {
   plugin.rank = 20;
   plugin.threads = thread_count;
   plugin.probe = [] {
-    return std::vector{concat(processor_name(), ", ", thread_count(0), " threads, ",
+    return std::vector{concat(processor_name(), ", ", thread_count(0, 0), " threads, ",
                               to_string(choose_simd()), " vectors")};
   };
   add_builtin_operations<CpuExecutor>(plugin, [](const Context& context) {

@@ -4,6 +4,7 @@
 #include <weft/sdk/cpu_executor.hpp>
 #include <weft/sdk/plugin.hpp>
 
+#include <algorithms/diagnostics.hpp>
 #include <algorithms/poisson/poisson.hpp>
 
 namespace weft {
@@ -12,6 +13,10 @@ template <Executor Ex>
 void add_builtin_operations(Plugin& plugin, const ExecutorFactory<Ex>& make_executor) {
   plugin.add<poisson::Poisson<Ex>>(
       "poisson", "Blends a patch of one image into another without a seam", make_executor);
+  plugin.add<diagnostics::Primitives<Ex>>("_primitives", "Scans, sorts and sums, for `weft check`",
+                                          make_executor);
+  plugin.add<diagnostics::Copy<Ex>>("_copy", "Times a copy within the backend's memory",
+                                    make_executor);
 }
 
 // CPU backends differ only in their Team, so they share one compiled copy of the kernels.

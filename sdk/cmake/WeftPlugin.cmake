@@ -8,6 +8,8 @@ function(weft_add_plugin name)
   target_link_libraries(${target} PRIVATE Weft::sdk)
   set_target_properties(${target} PROPERTIES
     C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  # With no build type CMake does not optimise, and kernels would be twenty times as slow.
+  target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O2>)
   # Nothing in the plugin refers to its entry point, so the linker has to be told to take it. The
   # script keeps even the standard library's templates private, so that plugins cannot clash.
   target_link_options(${target} PRIVATE

@@ -13,7 +13,7 @@ namespace {
 
 constexpr Index alignment = 256;
 
-// To the address sanitizer the block is one allocation, unless it is told about the buffers.
+// To the address sanitizer a block is one allocation, unless it is told about the buffers.
 #ifdef __SANITIZE_ADDRESS__
 void forbid(std::byte* memory, Index bytes) { ASAN_POISON_MEMORY_REGION(memory, bytes); }
 void allow(std::byte* memory, Index bytes) { ASAN_UNPOISON_MEMORY_REGION(memory, bytes); }
@@ -31,47 +31,64 @@ std::string megabytes(Index bytes) { return concat(ceil_div(bytes, 1'000'000), "
 
 Arena::Arena(std::unique_ptr<MemorySource> source) : source_(std::move(source)) {}
 
-Arena::~Arena() { release_block(); }
+Arena::~Arena() { release_idle_blocks(); }
 
-void Arena::release_block() noexcept {
-  if (block_ == nullptr) return;
-  allow(block_, capacity_);
-  source_->release(std::exchange(block_, nullptr), std::exchange(capacity_, 0));
+Index Arena::Block::find_gap(Index bytes) const {
+  Index offset = 0;
+  for (const auto& [buffer, size] : buffers) {
+    if (buffer - start - offset >= bytes) break;
+    offset = buffer - start + footprint(size);
+  }
+  return offset;
 }
 
-void Arena::reserve(Index bytes) {
-  peak_ = 0;
-  if (bytes <= capacity_) return;
-  if (!inside_.empty()) throw Error("memory was reserved while buffers were still in use");
-  release_block();
+void Arena::release_idle_blocks() noexcept {
+  std::erase_if(blocks_, [&](const Block& block) {
+    if (!block.buffers.empty()) return false;
+    allow(block.start, block.capacity);
+    source_->release(block.start, block.capacity);
+    return true;
+  });
+}
+
+Arena::Block& Arena::block_with_room(Index bytes) {
+  for (Block& block : blocks_) {
+    if (block.find_gap(bytes) + bytes <= block.capacity) return block;
+  }
+  release_idle_blocks();
   if (const Index available = source_->available(); bytes > available) {
     throw InputError(concat("the job needs ", megabytes(bytes), " of memory and ",
                             megabytes(available), " are available; make it smaller, or free some"));
   }
-  block_ = source_->allocate(bytes);
-  capacity_ = bytes;
-  forbid(block_, capacity_);
+  blocks_.push_back({source_->allocate(bytes), bytes});
+  forbid(blocks_.back().start, bytes);
+  return blocks_.back();
+}
+
+void Arena::reserve(Index bytes) {
+  block_with_room(bytes);
+  for (Block& block : blocks_) block.peak = block.find_gap(block.capacity);
 }
 
 std::byte* Arena::allocate(Index bytes) {
   const Index needed = footprint(bytes);
-  Index offset = 0;  // Of the first gap that is long enough.
-  for (const auto& [start, size] : inside_) {
-    if (start - block_ - offset >= needed) break;
-    offset = start - block_ + footprint(size);
-  }
-  peak_ = greater(peak_, offset + needed);
-
-  if (offset + needed > capacity_) {
-    return outside_.emplace(source_->allocate(needed), needed).first->first;
-  }
-  allow(block_ + offset, bytes);
-  return inside_.emplace(block_ + offset, bytes).first->first;
+  Block& block = block_with_room(needed);
+  const Index offset = block.find_gap(needed);
+  block.peak = greater(block.peak, offset + needed);
+  allow(block.start + offset, bytes);
+  return block.buffers.emplace(block.start + offset, bytes).first->first;
 }
 
 void Arena::release(std::byte* memory) noexcept {
-  if (const auto buffer = inside_.extract(memory)) forbid(memory, buffer.mapped());
-  if (const auto buffer = outside_.extract(memory)) source_->release(memory, buffer.mapped());
+  for (Block& block : blocks_) {
+    if (const auto buffer = block.buffers.extract(memory)) forbid(memory, buffer.mapped());
+  }
+}
+
+Index Arena::peak() const {
+  Index total = 0;
+  for (const Block& block : blocks_) total += block.peak;
+  return total;
 }
 
 }  // namespace weft

@@ -1,35 +1,11 @@
 #include <weft/sdk/cpu_executor.hpp>
 
-#include <sys/mman.h>
 #include <cstring>
-#include <new>
 #include <numeric>
 #include <utility>
 
 namespace weft {
 namespace {
-
-class HostMemory final : public MemorySource {
- public:
-  explicit HostMemory(const Context& context) : context_(context) {}
-
-  std::byte* allocate(Index bytes) override {
-    void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (block == MAP_FAILED) throw std::bad_alloc();
-    madvise(block, bytes, MADV_HUGEPAGE);  // A fifth of the cost of first touching small pages.
-#ifdef __SANITIZE_ADDRESS__
-    std::memset(block, 0xFF, bytes);  // NaNs, so that reading before writing shows.
-#endif
-    return static_cast<std::byte*>(block);
-  }
-
-  void release(std::byte* block, Index bytes) noexcept override { munmap(block, bytes); }
-
-  [[nodiscard]] Index available() const override { return context_.available_memory(); }
-
- private:
-  const Context& context_;
-};
 
 /// Waking a thread costs about as much as this many cheap points.
 constexpr Index points_per_task = 8192;
@@ -40,11 +16,11 @@ constexpr Index tasks_per_thread = 4;
 }  // namespace
 
 CpuExecutor::CpuExecutor(const Context& context, std::unique_ptr<Team> team, Simd simd)
-    : team_(std::move(team)), simd_(simd), arena_(std::make_unique<HostMemory>(context)) {}
+    : team_(std::move(team)), simd_(simd), arena_(host_memory(context)) {}
 
 void CpuExecutor::share_rows(const Range& range, const std::function<void(Interval)>& work) {
   const Index rows = range.y.size();
-  const Index worthwhile = range.x.size() * rows * range.planes / points_per_task;
+  const Index worthwhile = range.x.size() * rows * range.planes * range.cost / points_per_task;
   const Index tasks = lesser(lesser(rows, worthwhile), team_->size() * tasks_per_thread);
   if (tasks <= 1 || team_->size() == 1) {
     work(range.y);
@@ -55,7 +31,7 @@ void CpuExecutor::share_rows(const Range& range, const std::function<void(Interv
   });
 }
 
-void CpuExecutor::upload(void* to, const void* from, Index bytes) {
+void CpuExecutor::copy(void* to, const void* from, Index bytes) {
   if (bytes == 0) return;
   share_rows({.x = {0, 1}, .y = {0, bytes}}, [&](Interval part) {
     std::memcpy(static_cast<std::byte*>(to) + part.begin,

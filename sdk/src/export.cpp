@@ -78,12 +78,21 @@ weft_status probe(const weft_plugin* table, void (*found)(void*, const char*), v
   });
 }
 
-std::int32_t threads(const weft_plugin* table, std::int32_t requested) {
+std::int32_t threads(const weft_plugin* table, std::int32_t requested, std::int32_t cores) {
   int count = 1;
   weft_error ignored;
   abi::guard(&ignored,
-             [&] { count = static_cast<const Plugin*>(table->data)->threads(requested); });
+             [&] { count = static_cast<const Plugin*>(table->data)->threads(requested, cores); });
   return count;
+}
+
+weft_status connect(const weft_plugin* table, const weft_communicator** communicator,
+                    weft_error* error) {
+  return abi::guard(error, [&] {
+    static const weft_communicator raw =
+        abi::to_c(static_cast<const Plugin*>(table->data)->connect());
+    *communicator = &raw;
+  });
 }
 
 /// The plugin's description in C, and the memory that it points into.
@@ -97,11 +106,13 @@ class Tables {
         .name = plugin_.name.c_str(),
         .summary = plugin_.summary.c_str(),
         .aliases = list_of<char>(plugin_.aliases),
+        .stands_in_for = plugin_.stands_in_for.c_str(),
         .rank = plugin_.rank,
         .operations = list_of<weft_operation>(plugin_.entries()),
         .data = &plugin_,
         .probe = plugin_.probe ? probe : nullptr,
         .threads = plugin_.threads ? threads : nullptr,
+        .connect = plugin_.connect ? connect : nullptr,
     };
   }
 

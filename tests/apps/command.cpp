@@ -44,7 +44,9 @@ TEST_CASE_FIXTURE(Workshop, "bad usage gets one line and status 2") {
   CHECK(refusal(whole + "stray.png") == Containing{"'stray.png' follows no flag"});
   CHECK(refusal(whole + "-b abacus") == Containing{"no backend 'abacus'"});
   CHECK(refusal(whole + "--plugin s.png") == Containing{"cannot be loaded"});
-  CHECK(refusal(whole + "--report ./o.png") == Containing{"two outputs"});
+  CHECK(refusal(whole + "--report t.png") == Containing{"two purposes"});
+  CHECK(refusal(whole + "--report --repeat=3") == Containing{"--report needs a value"});
+  CHECK(refusal(whole + "--report ./o.png") == Containing{"two purposes"});
 }
 
 TEST_CASE_FIXTURE(Workshop, "a config's paths are relative to it, and the command line wins") {
@@ -76,6 +78,9 @@ TEST_CASE_FIXTURE(Workshop, "a mistake in a config is reported with its line") {
   CHECK(refusal_of(files, "--set methd=equ") == Containing{"did you mean 'method'?"});
   CHECK(refusal_of(files, "--set method") == Containing{"KEY=VALUE"});
   CHECK(refusal_of("source = 's.png'") == Containing{"a.toml: the key 'operation' is required"});
+  CHECK(refusal_of("\noperaton = 'poisson'") ==
+        Containing{"a.toml:2: the key 'operaton' is unknown; did you mean 'operation'?"});
+  CHECK(refusal_of(files + "n = 3") == Containing{"did you mean 'iterations'?"});
   CHECK(refusal_of("\xFF\xFEo") == Containing{"UTF-16"});
   CHECK(refusal("run absent.toml") == Containing{"No such file"});
 }
@@ -117,10 +122,13 @@ TEST_CASE_FIXTURE(Workshop, "plugins come from WEFT_PLUGIN_PATH, never from the 
 
 TEST_CASE_FIXTURE(Workshop, "list, doctor, help and version") {
   const auto list = nlohmann::json::parse(succeed("list --json"));
-  CHECK(list["backends"].back()["name"] == "serial");
-  CHECK(list["backends"].back()["operations"][0]["name"] == "poisson");
+  const auto serial = std::find_if(list["backends"].begin(), list["backends"].end(),
+                                   [](const auto& backend) { return backend["name"] == "serial"; });
+  REQUIRE((serial != list["backends"].end()));
+  CHECK((*serial)["operations"].size() == 1);
+  CHECK((*serial)["operations"][0]["name"] == "poisson");
   CHECK(succeed("--version") == Containing{"weft 0."});
-  const std::string help = succeed("poisson -h");
+  const std::string help = succeed("help poisson");
   for (const OptionInfo& option : registry().describe("poisson").options) {
     CHECK(help == Containing{"--" + option.name});
   }

@@ -78,6 +78,25 @@ TEST_CASE_FIXTURE(Files, "what the codecs would get wrong is not passed over") {
         Containing{"interleaved"});
 }
 
+TEST_CASE_FIXTURE(Files, "a TIFF's alpha is declared on writing, and divided out on reading") {
+  CHECK(pass_through(data_folder / "images/upright.png", "o.tif").err == "");
+  CHECK(read_text(folder / "o.tif") ==
+        Containing{{"\x52\x01\x03\0\x01\0\0\0\x02\0", 10}});  // ExtraSamples
+  CHECK(as_read(folder / "o.tif") == load(data_folder / "images/upright.png"));
+  CHECK(as_read(data_folder / "images/premultiplied.tif").samples ==
+        std::vector<double>{200, 100, 0, 51});
+}
+
+TEST_CASE_FIXTURE(Files, "damage in the middle of a file, and clipping, do not pass in silence") {
+  CHECK(pass_through(data_folder / "images/damaged.tif", "o.png").err == Containing{"damaged"});
+  save(blend.source, folder / "a.jpg");
+  const std::string jpeg = read_text(folder / "a.jpg");
+  write_text(folder / "a.jpg", jpeg.substr(0, jpeg.size() - 2) + std::string(99, 'x') + "\xFF\xD9");
+  CHECK(pass_through(folder / "a.jpg", "o.png").err == Containing{"may be damaged"});
+  save(Raster(3, 2, 1, 32, 1.5), folder / "bright.tif");
+  CHECK(pass_through(folder / "bright.tif", "o.png").err == Containing{"in 6 samples"});
+}
+
 TEST_CASE_FIXTURE(Files, "a truncated file is refused in every format") {
   for (const std::string extension : {".png", ".jpg", ".tif", ".webp", ".bmp", ".ppm"}) {
     const std::string name = "cut" + extension;

@@ -1,10 +1,11 @@
 #include "bench/peers.hpp"
 
+#include <weft/stopwatch.hpp>
+
 #include <opencv2/core.hpp>
 #include <opencv2/imgproc.hpp>
 #include <opencv2/photo.hpp>
 
-#include <chrono>
 #include <limits>
 
 #include "support/process.hpp"
@@ -42,10 +43,10 @@ Timed seamless_clone(const Scene& scene, int threads) {
   const cv::Point centre(box.x + box.width / 2, box.y + box.height / 2);
 
   cv::Mat result;
-  const auto began = std::chrono::steady_clock::now();
+  const Stopwatch stopwatch;
   cv::seamlessClone(source, target, mask, centre, result, cv::NORMAL_CLONE);
-  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - began;
-  return {"cv::seamlessClone " CV_VERSION, elapsed.count(), to_raster(result)};
+  const double seconds = stopwatch.seconds();
+  return {"cv::seamlessClone " CV_VERSION, seconds, to_raster(result)};
 }
 
 Timed fpie(const Scene& scene, int threads, const std::filesystem::path& program) {

@@ -1,17 +1,18 @@
 // Poisson editing beside its peers, in one run. Prints Markdown tables.
 //
 //   weft-bench-poisson [THREADS [FPIE]]
+#include <weft/stopwatch.hpp>
+
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <fstream>
-#include <iomanip>
-#include <iostream>
 #include <numbers>
 
 #include "bench/baseline.hpp"
 #include "bench/peers.hpp"
+#include "bench/table.hpp"
 #include "oracles/poisson.hpp"
+#include "support/process.hpp"
 
 namespace weft::bench {
 namespace {
@@ -21,14 +22,9 @@ using test::Raster;
 
 template <class Work>
 double seconds_of(const Work& work) {
-  const auto began = std::chrono::steady_clock::now();
+  const Stopwatch stopwatch;
   work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
-}
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
+  return stopwatch.seconds();
 }
 
 double resident_bytes() {
@@ -38,23 +34,6 @@ double resident_bytes() {
   double kibibytes = 0;
   status >> kibibytes;
   return kibibytes * 1024;
-}
-
-template <class... Cells>
-void print_row(const Cells&... cells) {
-  ((std::cout << "| " << cells << ' '), ...);
-  std::cout << "|\n" << std::flush;
-}
-
-template <class... Cells>
-void print_header(const std::string& title, const Cells&... cells) {
-  std::cout << '\n' << title << "\n\n" << std::setprecision(3);
-  print_row(cells...);
-  std::cout << '|' << join(std::vector<std::string>(sizeof...(cells), "---"), "|") << "|\n";
-}
-
-std::string verdict(bool met, const std::string& target) {
-  return concat(target, met ? ": met" : ": MISSED");
 }
 
 /// The two sample photos, enlarged, and a mask that just fills a box in their middle.
@@ -230,6 +209,45 @@ void bench_scaling(int threads) {
             verdict(ratio <= 12 && bytes <= 150, "at most 12x and 150 bytes"));
 }
 
+/// Through the command, whose reported time includes bringing the picture together on rank 0.
+void bench_ranks(int threads) {
+  using namespace test;
+  if (registry().find("mpi") == nullptr) {
+    std::cout << "\nThe MPI rows are skipped: that backend is not built.\n";
+    return;
+  }
+  const Scene scene = make_blob(2);
+  const Scratch folder;
+  save(scene.source, folder / "s.ppm");
+  save(scene.mask, folder / "m.pgm");
+  save(scene.target, folder / "t.ppm");
+  const auto seconds_for = [&](const Words& launcher, const std::string& flags) {
+    const Outcome outcome =
+        Process(launcher + Words{WEFT_BINARY_DIR "/bin/weft"} +
+                    words("poisson -s s.ppm -m m.pgm -t t.ppm -o o.ppm --report r.json " + flags),
+                folder.path())
+            .wait();
+    if (outcome.status != 0) throw Error(outcome.err);
+    const std::string report = read_text(folder / "r.json");
+    return std::stod(report.substr(report.find(':', report.find("seconds")) + 1));
+  };
+
+  print_header(concat("Ranks of one thread against threads, on ", pixels_of(scene), " pixels"),
+               "Method", "`omp`, s", "`mpi+omp`, s", "Share of its speed", "Target");
+  for (const std::string method : {"multigrid --repeat 3", "equ -n 256", "grid -n 512"}) {
+    std::vector<double> with_threads;
+    std::vector<double> with_ranks;
+    for (int round = 0; round < 5; ++round) {
+      with_threads.push_back(seconds_for({}, concat("-b omp -c ", threads, " --method ", method)));
+      with_ranks.push_back(seconds_for(words(concat(WEFT_MPIEXEC " -np ", threads)),
+                                       "-b mpi+omp -c 1 --method " + method));
+    }
+    const double share = median(with_threads) / median(with_ranks);
+    print_row(method, median(with_threads), median(with_ranks),
+              concat(std::lround(100 * share), '%'), verdict(share >= 0.8, "at least 80%"));
+  }
+}
+
 }  // namespace
 }  // namespace weft::bench
 
@@ -241,6 +259,7 @@ int main(int argc, char** argv) try {
   weft::bench::bench_exact_blend(threads, argc > 2 ? argv[2] : "");
   weft::bench::bench_sweeps(threads);
   weft::bench::bench_scaling(threads);
+  weft::bench::bench_ranks(threads);
 } catch (const std::exception& failure) {
   std::cerr << failure.what() << '\n';
   return 1;

@@ -12,6 +12,15 @@ std::filesystem::path test_plugin(const std::string& name) {
   return concat(WEFT_TEST_PLUGIN_DIR "/libbackend_", name, ".so");
 }
 
+/// omp, unless this machine has a GPU.
+std::string best_built() {
+  const Registry built({WEFT_PLUGIN_DIR});
+  for (const char* gpu : {"cuda", "hip"}) {
+    if (built.find(gpu) != nullptr && built.find(gpu)->probe().usable) return gpu;
+  }
+  return "omp";
+}
+
 Registry with(const std::filesystem::path& extra) { return Registry({WEFT_PLUGIN_DIR, extra}); }
 
 }  // namespace
@@ -20,7 +29,7 @@ TEST_SUITE_BEGIN("core");
 
 TEST_CASE("a program that links the library finds the backends by itself") {
   const Registry registry;
-  CHECK(registry.choose("poisson", "auto").name() == "omp");
+  CHECK(registry.choose("poisson", "auto").name() == best_built());
   CHECK(registry.choose("poisson", "openmp").name() == "omp");
   CHECK(registry.choose("poisson", "gcc").name() == "serial");
   CHECK(registry.rejections().empty());
@@ -34,6 +43,7 @@ TEST_CASE("a faulty library is turned down with its reason, and the others work"
            {folder / "absent.so", "No such file"},
            {test_plugin("no_symbol"), "does not export weft_plugin_entry"},
            {test_plugin("unresolved"), "weft_test_function_that_exists_nowhere"},
+           {test_plugin("no_dependency"), "libweft_mislaid.so: cannot open"},
            {test_plugin("other_abi"), "built for ABI 2"},
            {test_plugin("short_table"), "has 16 bytes"},
            {test_plugin("no_step"), "lacks one of its five functions"},
@@ -43,19 +53,26 @@ TEST_CASE("a faulty library is turned down with its reason, and the others work"
     const Registry registry = with(library);
     REQUIRE(registry.rejections().size() == 1);
     CHECK(registry.rejections()[0].reason == Containing{reason});
-    CHECK(registry.choose("poisson", "auto").name() == "omp");
+    CHECK(registry.choose("poisson", "auto").name() == best_built());
   }
 }
 
 TEST_CASE("a backend that cannot run is passed over by auto, and is an error by name") {
   const Registry registry = with(test_plugin("no_device"));
   CHECK(registry.backends().front()->name() == "abacus");  // Though its table is longer than ours.
-  CHECK(registry.choose("poisson", "auto").name() == "omp");
+  CHECK(registry.choose("poisson", "auto").name() == best_built());
   CHECK(message_of<Error>([&] { (void)registry.choose("poisson", "abacus"); }) ==
         Containing{"cannot run: no abacus was found"});
   CHECK(message_of<Error>([&] {
           (void)with(test_plugin("other_abi")).choose("poisson", "other_abi");
         }) == Containing{"built for ABI 2"});
+}
+
+TEST_CASE("a backend stands in for one that is absent or cannot run") {
+  CHECK(with(test_plugin("buggy")).choose("hangs", "abacus").name() == "buggy");
+  CHECK(
+      Registry({test_plugin("no_device"), test_plugin("buggy")}).choose("hangs", "abacus").name() ==
+      "buggy");
 }
 
 TEST_CASE("wrong names get the right ones") {
@@ -65,7 +82,7 @@ TEST_CASE("wrong names get the right ones") {
         [&] { (void)registry.create(operation, {}, {.backend = backend}); });
   };
   CHECK(refusal("poison", "auto") == Containing{"did you mean 'poisson'?"});
-  CHECK(refusal("poisson", "opm") == Containing{"choose from auto, omp, serial, kit"});
+  CHECK(refusal("poisson", "opm") == Containing{"omp, serial, "});
   CHECK(refusal("scale", "omp") == Containing{"does not offer 'scale'"});
   CHECK_THROWS_AS((void)registry.create<Solver>("scale"), InputError);
 }

@@ -113,6 +113,20 @@ Raster solve_directly(const Blend& blend) {
   return paste(system, cholesky.solve(system.b), blend.target);
 }
 
+std::string find_fault(const Blend& blend, const test::Blended& result) {
+  const double error = max_difference(result.picture, solve_directly(blend));
+  if (error > (blend.target.bits > 16 ? 5e-7 : 1)) return concat("a pixel is off by ", error);
+  if (result.picture.bits != blend.target.bits) return "the depth has changed";
+  if (!result.converged || result.progress.metric("iterations") > 20) return "it converges slowly";
+
+  Raster restored = result.picture;
+  for (const Point p : assemble(blend).pixels) {
+    for (Index c = 0; c < restored.colours(); ++c)
+      restored(p.x, p.y, c) = blend.target(p.x, p.y, c);
+  }
+  return restored == blend.target ? "" : "alpha, or a pixel outside the mask, has changed";
+}
+
 Raster sweep(const Blend& blend, Index sweeps, bool red_black) {
   const System system = assemble(blend);
   Point corner{blend.target.width, blend.target.height};

@@ -12,6 +12,10 @@ namespace weft::oracle {
 /// By a sparse Cholesky factorisation.
 test::Raster solve_directly(const test::Blend& blend);
 
+/// Nothing, if the result is within one level of that where the mask selects, untouched elsewhere
+/// and in alpha, and reached in few iterations.
+std::string find_fault(const test::Blend& blend, const test::Blended& result);
+
 /// From the target as the first guess. A red-black sweep begins with the pixels whose x + y is odd,
 /// counted from the corner of the box around the mask.
 test::Raster sweep(const test::Blend& blend, Index sweeps, bool red_black);

@@ -18,20 +18,13 @@ const std::vector<Options> methods{
     {{"method", "grid"}, {"iterations", 41}, {"sweep", "red-black"}, {"mpi-sync-interval", 1000}},
 };
 
-/// The ranks' parts, put together.
 Raster run_on_ranks(int ranks, const Blend& blend, const Options& options) {
-  std::vector<Blended> parts(ranks);
+  std::vector<Raster> pictures(ranks);
   on_ranks(ranks, [&](const auto& communicator) {
-    parts[communicator->rank()] = run(blend, options, {.threads = 1, .communicator = communicator});
+    pictures[communicator->rank()] =
+        run(blend, options, {.backend = "omp", .threads = 1, .communicator = communicator}).picture;
   });
-  Raster whole(blend.target.width, 0, blend.target.channels, blend.target.bits);
-  for (const Blended& part : parts) {
-    CHECK(part.first_row == whole.height);
-    whole.height += part.picture.height;
-    whole.samples.insert(whole.samples.end(), part.picture.samples.begin(),
-                         part.picture.samples.end());
-  }
-  return whole;
+  return pictures[0];
 }
 
 }  // namespace
@@ -75,12 +68,7 @@ TEST_CASE("an operation that is run again owes nothing to its last run") {
     for (const std::string_view shape : {"everything", "islands", "blob", "lines", "left edge"}) {
       const Blend blend =
           random_blend(random, shape, random.between(30, 120), random.between(30, 120), 3, 64);
-      const Packed source(blend.source);
-      const Packed mask(blend.mask.value());
-      const Packed target(blend.target);
-      solver->port("source") = source.tensor();
-      solver->port("mask") = mask.tensor();
-      solver->port("target") = target.tensor();
+      const BoundBlend bound(blend, *solver);
       solver->run([&](const Progress&) { solver->publish(); });
       CHECK(Raster(solver->port("output")) == run(blend, method).picture);
     }

@@ -48,6 +48,17 @@ TEST_CASE_FIXTURE(Fixture, "every kind of mask selects the same pixels") {
   CHECK(selects_the_shape(drawn({0, 0, 0, 90}, {255, 255, 255, 0})));
   CHECK(selects_the_shape(drawn({255, 255}, {255, 0})));
 
+  CHECK(selects_the_shape(drawn({220, 0, 0}, {255, 255, 255})));
+
+  Raster with_a_gap = drawn({255, 255}, {0, 255});
+  REQUIRE(shape(0, 0) == 0);
+  with_a_gap(0, 0, 1) = 0;
+  CHECK(selects_the_shape(with_a_gap));
+
+  const Raster photo = random_picture(random, 48, 36, 4);
+  CHECK(selects_the_shape(Raster(photo).paint(
+      [&](Index x, Index y, Index c) { return c < 3 ? photo(x, y, c) : shape(x, y); })));
+
   Raster soft = shape;
   for (double& sample : soft.samples) {
     sample = static_cast<double>(sample != 0 ? random.between(128, 255) : random.between(0, 127));
@@ -55,8 +66,8 @@ TEST_CASE_FIXTURE(Fixture, "every kind of mask selects the same pixels") {
   CHECK(selects_the_shape(soft));
 }
 
-TEST_CASE_FIXTURE(Fixture, "a mask on a light ground selects everything, and says so") {
-  blend.mask = drawn({200, 0, 0}, {255, 255, 255});
+TEST_CASE_FIXTURE(Fixture, "a mask with nothing dark or strong selects everything, and says so") {
+  blend.mask = drawn({255, 200, 200}, {255, 255, 255});
   const Blended result = run(blend);
   CHECK(result.progress.metric("unknowns") == 48 * 36);
   CHECK(result.warnings.at(0) == Containing{"all of it is selected"});
@@ -73,6 +84,20 @@ TEST_CASE_FIXTURE(Fixture, "with no mask, the source's alpha selects, and stays 
   const Raster implied = run(blend).picture;
   blend.mask = Raster(41, 32).paint([&](Index x, Index y, Index) { return shape(x + 7, y + 4); });
   CHECK(run(blend).picture == implied);
+}
+
+TEST_CASE_FIXTURE(Fixture,
+                  "a cut-out whose hidden colours are erased has no gradient at its outline") {
+  const Raster patch = random_picture(random, 20, 10);
+  const Raster cropped = run({patch, {}, blend.target, {}, {9, 8}}).picture;
+  for (const double erased : {0, 255}) {
+    blend.source = Raster(48, 36, 4).paint([&](Index x, Index y, Index c) {
+      if (!patch.contains(x - 9, y - 8)) return c < 3 ? erased : 0;
+      return c < 3 ? patch(x - 9, y - 8, c) : 255;
+    });
+    blend.mask.reset();
+    CHECK(run(blend).picture == cropped);
+  }
 }
 
 TEST_CASE_FIXTURE(Fixture, "with no mask and no alpha, all of the source is taken") {

@@ -1,30 +1,41 @@
 #include "support/blend.hpp"
 
+#include <weft/gather.hpp>
+
 namespace weft::test {
 
 const Registry& registry() {
-  static const Registry built({WEFT_PLUGIN_DIR});
+  static const Registry built;
   return built;
 }
 
-Blended run(const Blend& blend, Options options, Placement placement) {
+BoundBlend::BoundBlend(const Blend& blend, Operation& poisson)
+    : source_(blend.source), mask_(blend.mask.value_or(Raster(1, 1))), target_(blend.target) {
+  poisson.port("source") = source_.tensor();
+  poisson.port("mask") = blend.mask ? mask_.tensor() : Tensor();
+  poisson.port("target") = target_.tensor();
+}
+
+Blended run(const Blend& blend, Options options, Placement placement, const Registry& backends) {
   Blended result;
   options.emplace_back("from", Value::List{blend.from[0], blend.from[1]});
   options.emplace_back("at", Value::List{blend.at[0], blend.at[1]});
   options.emplace_back("gradient", blend.gradient);
   placement.log = [&](LogLevel, const std::string& message) { result.warnings.push_back(message); };
-  const auto solver = registry().create<Solver>("poisson", options, placement);
-
-  const Packed source(blend.source);
-  const Packed target(blend.target);
-  const Packed mask(blend.mask.value_or(Raster(1, 1)));
-  solver->port("source") = source.tensor();
-  solver->port("target") = target.tensor();
-  if (blend.mask) solver->port("mask") = mask.tensor();
+  placement = backends.place("poisson", placement);
+  const auto solver = backends.create<Solver>("poisson", options, placement);
+  const BoundBlend bound(blend, *solver);
   result.progress = solver->run();
   result.converged = solver->converged();
-  result.picture = Raster(solver->port("output"));
-  result.first_row = solver->port("output").raw().offset[0];
+
+  Communicator& ranks = *placement.communicator;
+  std::vector<std::byte> storage;
+  const Tensor whole = gather(ranks, solver->port("output"), storage);
+  result.picture = ranks.rank() == 0 ? Raster(whole) : blend.target;
+  const auto bytes = std::as_writable_bytes(std::span(result.picture.samples));
+  std::vector<Index> all_from_rank_0(ranks.ranks() + 1, std::ssize(bytes));
+  all_from_rank_0[0] = 0;
+  ranks.all_gather(bytes.data(), all_from_rank_0);
   return result;
 }
 

@@ -22,15 +22,25 @@ struct Blend {
 
 struct Blended {
   Raster picture;
-  Index first_row = 0;  ///< Of the picture in the whole, when there are several ranks.
   Progress progress;
   bool converged = false;
   std::vector<std::string> warnings;
 };
 
-/// The backends of this build.
+/// The backends that lie beside this program.
 const Registry& registry();
 
-Blended run(const Blend& blend, Options options = {}, Placement placement = {});
+/// Holds the pictures in their own types, bound to an operation's inputs.
+class BoundBlend {
+ public:
+  BoundBlend(const Blend& blend, Operation& poisson);
+
+ private:
+  Packed source_, mask_, target_;
+};
+
+/// Every rank gets the whole picture.
+Blended run(const Blend& blend, Options options = {}, Placement placement = {},
+            const Registry& backends = registry());
 
 }  // namespace weft::test

@@ -1,6 +1,7 @@
 #include "support/process.hpp"
 
 #include <weft/error.hpp>
+#include <weft/stopwatch.hpp>
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -9,12 +10,20 @@
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
+#include <iterator>
 #include <set>
 #include <sstream>
+#include <thread>
+#include <utility>
 
 namespace weft::test {
 
 namespace fs = std::filesystem;
+
+Words words(const std::string& line) {
+  std::istringstream text(line);
+  return {std::istream_iterator<std::string>(text), {}};
+}
 
 std::string read_text(const fs::path& path) {
   std::ostringstream text;
@@ -48,9 +57,9 @@ std::string Scratch::snapshot() const {
 }
 
 Process::Process(const Words& command, const fs::path& folder, const Words& environment) {
-  Words words = Words{"env"} + environment + command;
+  Words line = Words{"env"} + environment + command;
   std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
+  for (std::string& word : line) arguments.push_back(word.data());
   arguments.push_back(nullptr);
 
   posix_spawn_file_actions_t actions;
@@ -68,11 +77,18 @@ Process::Process(const Words& command, const fs::path& folder, const Words& envi
 
 void Process::signal(int number) const { kill(id_, number); }
 
-Outcome Process::wait() const {
+Outcome Process::wait(double seconds) const {
+  const Stopwatch stopwatch;
   int status = 0;
-  waitpid(id_, &status, 0);
+  bool timed_out = false;
+  while (waitpid(id_, &status, WNOHANG) == 0) {
+    // Gently at first, so that a launcher takes its children with it.
+    if (stopwatch.seconds() > seconds && !std::exchange(timed_out, true)) signal(SIGTERM);
+    if (stopwatch.seconds() > seconds + 5) signal(SIGKILL);
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), read_text(streams_ / "out"),
-          err_so_far()};
+          err_so_far(), timed_out};
 }
 
 }  // namespace weft::test

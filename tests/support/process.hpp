@@ -15,6 +15,9 @@ inline Words operator+(Words a, const Words& b) {
   return a;
 }
 
+/// Split at spaces.
+Words words(const std::string& line);
+
 std::string read_text(const std::filesystem::path& path);
 void write_text(const std::filesystem::path& path, const std::string& text);
 
@@ -39,6 +42,7 @@ class Scratch {
 struct Outcome {
   int status = 0;  ///< Minus the signal's number, if one ended the program.
   std::string out, err;
+  bool timed_out = false;
 };
 
 class Process {
@@ -48,7 +52,9 @@ class Process {
 
   void signal(int number) const;
   [[nodiscard]] std::string err_so_far() const { return read_text(streams_ / "err"); }
-  [[nodiscard]] Outcome wait() const;
+
+  /// Ends the program if it takes longer.
+  [[nodiscard]] Outcome wait(double seconds = 3600) const;
 
  private:
   Scratch streams_;

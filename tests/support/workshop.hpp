@@ -2,8 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <iterator>
-#include <sstream>
 
 #include "support/checks.hpp"
 #include "support/masks.hpp"
@@ -14,14 +12,10 @@ namespace weft::test {
 inline const std::filesystem::path data_folder = WEFT_SOURCE_DIR "/tests/data";
 inline const std::string kit_plugin = WEFT_TEST_PLUGIN_DIR "/libbackend_kit.so";
 
-/// Split at spaces.
-inline Words words(const std::string& line) {
-  std::istringstream text(line);
-  return {std::istream_iterator<std::string>(text), {}};
-}
-
 struct Workshop {
-  Workshop() {
+  Workshop() { save_inputs(); }
+
+  void save_inputs() const {
     save(blend.source, folder / "s.png");
     save(blend.mask.value(), folder / "m.png");
     save(blend.target, folder / "t.png");

@@ -129,16 +129,21 @@ typedef struct weft_port {
 
 /* ---- What the host lends to an operation ---- */
 
-/* The ranks of one job. Every rank makes the same calls in the same order, on host memory. */
+/* The ranks of one job. Ranks make matching calls in the same order, on host memory. */
 typedef struct weft_communicator {
   size_t size;
   void* self;
   int32_t rank, ranks;
+  int32_t local_rank; /* among the ranks on this machine */
+  int32_t cores;      /* this rank's share of the machine's; 0 for all */
   /* Rank r has filled bytes [starts[r], starts[r + 1]) of `whole`; afterwards all have them all. */
   weft_status (*all_gather)(void* self, void* whole, const int64_t* starts, weft_error* error);
   /* Sends to one rank while receiving from another. A rank of -1 skips that half. */
   weft_status (*exchange)(void* self, const void* send, int64_t send_bytes, int32_t to,
                           void* receive, int64_t receive_bytes, int32_t from, weft_error* error);
+  /* Called by the host of a rank that cannot go on, and by it alone. The call that each other rank
+   * is in, or makes next, then fails with this status and message, so that none is left waiting. */
+  void (*fail)(void* self, weft_status status, const char* message);
 } weft_communicator;
 
 enum { WEFT_LOG_NOTE = 0, WEFT_LOG_WARNING = 1 };
@@ -152,9 +157,10 @@ typedef struct weft_instance {
 typedef struct weft_host {
   size_t size;
   void* self;
-  int32_t threads;                       /* at least 1 */
-  int32_t device;                        /* an index into the backend's devices */
-  void* stream;                          /* to queue device work on; NULL for the backend's own */
+  int32_t threads;    /* at least 1 */
+  int32_t device;     /* an index into the backend's devices */
+  int32_t block_size; /* threads in a block on a GPU; 0 for the backend's choice */
+  void* stream;       /* to queue device work on; NULL for the backend's own */
   const weft_communicator* communicator; /* never NULL */
   void (*log)(void* self, int32_t level, const char* message);
   int64_t (*available_memory)(void* self); /* bytes of host memory that can be had now */
@@ -215,7 +221,8 @@ typedef struct weft_plugin {
   const char* name;
   const char* summary;
   const char* const* aliases;
-  int32_t rank; /* `auto` takes the usable backend of the highest rank */
+  const char* stands_in_for; /* a backend whose name it takes where that cannot run, or NULL */
+  int32_t rank;              /* `auto` takes the usable backend of the highest rank */
   const weft_operation* const* operations;
   const void* data; /* the plugin's own */
 
@@ -224,9 +231,13 @@ typedef struct weft_plugin {
   weft_status (*probe)(const struct weft_plugin* plugin,
                        void (*found)(void* list, const char* device), void* list,
                        weft_error* error);
-  /* The threads that it runs on when asked for `requested`, where 0 leaves it the choice. NULL: 1.
-   */
-  int32_t (*threads)(const struct weft_plugin* plugin, int32_t requested);
+  /* The threads that it runs on when asked for `requested`, where 0 leaves it the choice, and given
+   * the communicator's `cores`. NULL: 1. */
+  int32_t (*threads)(const struct weft_plugin* plugin, int32_t requested, int32_t cores);
+  /* Not NULL in a backend that joins processes and leaves the operations to another, as in
+   * NAME+OTHER. It may be called again, and the communicator lasts until the process exits. */
+  weft_status (*connect)(const struct weft_plugin* plugin, const weft_communicator** communicator,
+                         weft_error* error);
 } weft_plugin;
 
 /* The one symbol that a plugin exports. Returns NULL, with the reason, if it cannot describe

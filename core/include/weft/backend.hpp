@@ -2,9 +2,11 @@
 #pragma once
 
 #include <weft/abi.h>
+#include <weft/communicator.hpp>
 #include <weft/description.hpp>
 
 #include <filesystem>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -28,6 +30,7 @@ class Backend {
   [[nodiscard]] std::string summary() const;
   [[nodiscard]] std::vector<std::string> aliases() const;
   [[nodiscard]] bool answers_to(const std::string& name) const;
+  [[nodiscard]] std::string stands_in_for() const;
   [[nodiscard]] int rank() const { return plugin_->rank; }
   [[nodiscard]] const std::vector<OperationInfo>& operations() const { return operations_; }
 
@@ -38,7 +41,11 @@ class Backend {
   [[nodiscard]] const Probe& probe() const;
 
   /// The threads that it runs on when asked for `requested`, where 0 leaves it the choice.
-  [[nodiscard]] int threads(int requested) const;
+  [[nodiscard]] int threads(int requested, int cores = 0) const;
+
+  /// Whether it joins processes, and leaves the operations to another backend.
+  [[nodiscard]] bool connects() const { return plugin_->connect != nullptr; }
+  [[nodiscard]] std::shared_ptr<Communicator> connect() const;
 
   /// Checks the options and creates an instance of one of operations(), which the caller destroys.
   [[nodiscard]] weft_instance instantiate(const OperationInfo& operation, const Options& options,

@@ -11,7 +11,7 @@
 
 namespace weft {
 
-/// Every rank makes the same calls in the same order, on host memory.
+/// Ranks make matching calls in the same order, on host memory.
 class Communicator {
  public:
   static constexpr int nobody = -1;
@@ -24,12 +24,22 @@ class Communicator {
   [[nodiscard]] virtual int rank() const = 0;
   [[nodiscard]] virtual int ranks() const = 0;
 
+  /// Among the ranks on this machine.
+  [[nodiscard]] virtual int local_rank() const { return 0; }
+
+  /// This rank's share of the machine's cores; 0 for all.
+  [[nodiscard]] virtual int cores() const { return 0; }
+
   /// Rank r has filled bytes [starts[r], starts[r + 1]) of `whole`; afterwards all have them all.
   virtual void all_gather(std::byte* whole, std::span<const Index> starts) = 0;
 
   /// Sends to one rank while receiving from another. Either may be `nobody`.
   virtual void exchange(std::span<const std::byte> send, int to, std::span<std::byte> receive,
                         int from) = 0;
+
+  /// For the host of a rank that cannot go on: the others get the error from the call that they are
+  /// in, or make next. The communicator is of no use afterwards.
+  virtual void fail(weft_status /*status*/, const char* /*message*/) noexcept {}
 };
 
 /// A job of one process.
@@ -52,6 +62,8 @@ inline weft_communicator to_c(Communicator& communicator) {
       .self = &communicator,
       .rank = communicator.rank(),
       .ranks = communicator.ranks(),
+      .local_rank = communicator.local_rank(),
+      .cores = communicator.cores(),
       .all_gather =
           [](void* self, void* whole, const Index* starts, weft_error* error) {
             auto& ranks = *static_cast<Communicator*>(self);
@@ -70,6 +82,8 @@ inline weft_communicator to_c(Communicator& communicator) {
                   from);
             });
           },
+      .fail = [](void* self, weft_status status,
+                 const char* message) { static_cast<Communicator*>(self)->fail(status, message); },
   };
 }
 
@@ -80,6 +94,8 @@ class RemoteCommunicator final : public Communicator {
 
   [[nodiscard]] int rank() const override { return raw_.rank; }
   [[nodiscard]] int ranks() const override { return raw_.ranks; }
+  [[nodiscard]] int local_rank() const override { return raw_.local_rank; }
+  [[nodiscard]] int cores() const override { return raw_.cores; }
 
   void all_gather(std::byte* whole, std::span<const Index> starts) override {
     call(raw_.all_gather, raw_.self, whole, starts.data());
@@ -89,6 +105,10 @@ class RemoteCommunicator final : public Communicator {
                 int from) override {
     call(raw_.exchange, raw_.self, send.data(), std::ssize(send), to, receive.data(),
          std::ssize(receive), from);
+  }
+
+  void fail(weft_status status, const char* message) noexcept override {
+    raw_.fail(raw_.self, status, message);
   }
 
  private:

@@ -57,6 +57,9 @@ struct OperationInfo {
   Kind kind = Kind::transform;
   std::vector<OptionInfo> options;
   std::vector<PortInfo> ports;
+
+  /// Those that serve `weft check` and the benchmarks are not listed, and may change.
+  [[nodiscard]] bool is_internal() const { return name.starts_with('_'); }
 };
 
 namespace abi {

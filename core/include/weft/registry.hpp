@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,11 +17,13 @@ namespace weft {
 
 /// Where and how an operation runs.
 struct Placement {
-  std::string backend = "auto";  ///< A name, an alias, or the best usable one.
-  int threads = 0;               ///< 0 leaves the choice to the backend.
-  int device = 0;
-  void* stream = nullptr;                        ///< For device work; null for the backend's own.
-  std::shared_ptr<Communicator> communicator{};  ///< Null for a single process.
+  /// A name or an alias; `auto` for the best usable one; or NAME+LOCAL, where NAME joins processes.
+  std::string backend = "auto";
+  int threads = 0;              ///< 0 leaves the choice to the backend.
+  std::optional<int> device{};  ///< Unset: the first, or one after the other for a machine's ranks.
+  int block_size = 0;      ///< Threads in a block on a GPU; 0 leaves the choice to the backend.
+  void* stream = nullptr;  ///< For device work; null for the backend's own.
+  std::shared_ptr<Communicator> communicator{};             ///< Null for the backend's own.
   std::function<void(LogLevel, const std::string&)> log{};  ///< Null sends warnings to stderr.
 };
 
@@ -53,7 +56,13 @@ class Registry {
   /// What an operation declares, whether or not its backend can run here.
   [[nodiscard]] const OperationInfo& describe(const std::string& operation) const;
 
-  /// The backend that `name` stands for. Throws with the reason if it cannot run the operation.
+  /// Joins the job's other ranks if `name` asks for that, and else gives a single process.
+  [[nodiscard]] std::shared_ptr<Communicator> connect(const std::string& name) const;
+
+  /// The same placement with every choice made. Throws with the reason if it cannot be had.
+  [[nodiscard]] Placement place(const std::string& operation, Placement placement) const;
+
+  /// The backend that does the work for `name`. Throws with the reason if it cannot.
   [[nodiscard]] const Backend& choose(const std::string& operation, const std::string& name) const;
 
   /// `Interface` is Solver, Transform or Simulator, or Operation for any of them.
@@ -66,6 +75,8 @@ class Registry {
 
  private:
   void consider(const std::filesystem::path& library);
+  [[nodiscard]] const Backend& usable(const std::string& name) const;
+  [[nodiscard]] std::pair<const Backend*, std::string> split(const std::string& name) const;
   [[nodiscard]] const Backend& choose_best(const std::string& operation) const;
   [[nodiscard]] std::unique_ptr<Operation> create_any(const std::string& operation,
                                                       const Options& options,

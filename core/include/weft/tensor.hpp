@@ -4,8 +4,12 @@
 #include <weft/abi.h>
 #include <weft/error.hpp>
 
+#include <array>
+#include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace weft {
@@ -67,6 +71,33 @@ class Tensor {
     return count;
   }
 
+  /// Of one index of the first axis, if the elements are dense.
+  [[nodiscard]] Index row_bytes() const {
+    Index bytes = raw_.dtype.bits / 8;
+    for (int axis = 1; axis < ndim(); ++axis) bytes *= shape(axis);
+    return bytes;
+  }
+
+  /// Whether the elements lie in row-major order, with no gaps.
+  [[nodiscard]] bool is_dense() const {
+    Index dense_stride = 1;
+    for (int axis = ndim(); axis-- > 0; dense_stride *= shape(axis)) {
+      if (shape(axis) > 1 && stride(axis) != dense_stride) return false;
+    }
+    return true;
+  }
+
+  /// A view of `count` indices of the first axis.
+  [[nodiscard]] Tensor rows(Index first, Index count) const {
+    Tensor part = *this;
+    if (count > 0) part.raw_.data = bytes() + first * stride(0) * (raw_.dtype.bits / 8);
+    part.raw_.shape[0] = count;
+    part.raw_.offset[0] += first;
+    return part;
+  }
+
+  [[nodiscard]] std::byte* bytes() const { return static_cast<std::byte*>(raw_.data); }
+
   template <class T>
   [[nodiscard]] bool holds() const {
     constexpr weft_dtype wanted = dtype_of<T>();
@@ -90,6 +121,26 @@ class Tensor {
  private:
   weft_tensor raw_{};
 };
+
+/// Copies a tensor in host memory, with any strides, into row-major order.
+inline void pack(const Tensor& tensor, std::byte* to) {
+  if (tensor.size() == 0) return;
+  const Index element = tensor.dtype().bits / 8;
+  if (tensor.is_dense()) {
+    std::memcpy(to, tensor.bytes(), tensor.size() * element);
+    return;
+  }
+  std::array<Index, WEFT_MAX_DIMS> index{};
+  Index from = 0;
+  for (Index left = tensor.size(); left > 0; --left, to += element) {
+    std::memcpy(to, tensor.bytes() + from * element, element);
+    for (int axis = tensor.ndim(); axis-- > 0;) {  // As an odometer counts.
+      from += tensor.stride(axis);
+      if (++index[axis] < tensor.shape(axis)) break;
+      from -= std::exchange(index[axis], 0) * tensor.stride(axis);
+    }
+  }
+}
 
 /// Calls `visitor` with a zero of the image's element type.
 template <class Visitor>

@@ -36,26 +36,42 @@ class Value {
   Value(double value) : content_(value) {}
   Value(const char* value) : content_(std::string(value)) {}
   Value(std::string value) : content_(std::move(value)) {}
-  Value(List value) : content_(std::move(value)) {}
-  Value(Table value) : content_(std::move(value)) {}
+  Value(List value) : content_(IsList{}), list_(std::move(value)) {}
+  Value(Table value) : content_(IsTable{}), table_(std::move(value)) {}
 
   [[nodiscard]] ValueType type() const { return static_cast<ValueType>(content_.index()); }
 
   /// The content as bool, int64_t, double, string, List or Table; null if it is something else.
   template <class T>
   [[nodiscard]] const T* get_if() const {
-    return std::get_if<T>(&content_);
+    if constexpr (std::same_as<T, List>) {
+      return type() == ValueType::list ? &list_ : nullptr;
+    } else if constexpr (std::same_as<T, Table>) {
+      return type() == ValueType::table ? &table_ : nullptr;
+    } else {
+      return std::get_if<T>(&content_);
+    }
   }
 
   template <class T>
   [[nodiscard]] const T& get() const {
-    return std::get<T>(content_);
+    const T* content = get_if<T>();
+    if (content == nullptr) throw std::bad_variant_access();
+    return *content;
   }
 
-  bool operator==(const Value&) const = default;
+  // Not defaulted: nvcc would look into Table while Value is still incomplete.
+  bool operator==(const Value& other) const {
+    return content_ == other.content_ && list_ == other.list_ && table_ == other.table_;
+  }
 
  private:
-  std::variant<std::monostate, bool, std::int64_t, double, std::string, List, Table> content_;
+  // The items lie beside the variant, which under nvcc cannot hold a type that is not yet complete.
+  using IsList = std::integral_constant<ValueType, ValueType::list>;
+  using IsTable = std::integral_constant<ValueType, ValueType::table>;
+  std::variant<std::monostate, bool, std::int64_t, double, std::string, IsList, IsTable> content_;
+  List list_;
+  Table table_;
 };
 
 /// Options by name, as in {{"gradient", "max"}, {"at", "10,20"}}. Of two with one name, the later

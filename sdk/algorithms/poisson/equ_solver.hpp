@@ -134,8 +134,8 @@ class EquSolver final : public Relaxation {
                                               list.u[chain].data()}};
     };
     // An unknown's place in its row says nothing of its neighbours', so a tile takes whole rows.
-    domain_.executor().alternate(launch(first), launch(opposite(first)), turns,
-                                 {.rows = 2, .columns = domain_.width()});
+    alternate(domain_.executor(), launch(first), launch(opposite(first)), turns,
+              {.rows = 2, .columns = domain_.width()});
   }
 
   void exchange(int chain, Colour colour) override {

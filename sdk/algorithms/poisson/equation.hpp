@@ -41,8 +41,8 @@ namespace kernels {
 template <class T>
 struct CountNeighbours {
   Pixels<T> mask;
-  MaskRule rule;
-  Rectangle target;
+  PixelFilter selection;
+  Rectangle window, target;
   Colour colour;
   Field<float> degree;
 
@@ -50,7 +50,7 @@ struct CountNeighbours {
     const Index x = 2 * i + parity(colour, y);
     const int neighbours = int{x > target.x.begin} + int{x + 1 < target.x.end} +
                            int{y > target.y.begin} + int{y + 1 < target.y.end};
-    const bool unknown = rule.window.contains(x, y) && selects(rule, mask, x, y);
+    const bool unknown = window.contains(x, y) && selection.passes(mask, x, y);
     degree(i, y) = unknown ? static_cast<float>(neighbours) : 0;
   }
 };
@@ -80,6 +80,7 @@ template <class T>
 struct Import {
   Pixels<T> pixels;
   Index colours, planes;
+  bool is_cut_out;
   Colour colour;
   Field<float> to;
 
@@ -88,7 +89,7 @@ struct Import {
     float r = std::numeric_limits<float>::quiet_NaN();
     float g = r;
     float b = r;
-    if (pixels.place.contains(x, y)) {
+    if (pixels.place.contains(x, y) && !(is_cut_out && pixels(x, y, colours) == 0)) {
       r = static_cast<float>(pixels(x, y, 0));
       g = static_cast<float>(pixels(x, y, colours / 2));
       b = static_cast<float>(pixels(x, y, colours - 1));
@@ -154,12 +155,13 @@ double survey(const Domain<Ex>& domain, const Equation& equation, const Picture&
 }
 
 template <Executor Ex>
-Checkerboard<float> import_picture(const Domain<Ex>& domain, const Picture& picture) {
+Checkerboard<float> import_picture(const Domain<Ex>& domain, const Picture& picture,
+                                   bool is_cut_out = false) {
   Checkerboard<float> planes(domain, domain.channels());
   picture.visit([&]<class T>(const Pixels<T>& pixels) {
     for (const Colour colour : both_colours) {
-      const kernels::Import<T> import{pixels, picture.colours(), domain.channels(), colour,
-                                      planes[colour]};
+      const kernels::Import<T> import{pixels, picture.colours(), domain.channels(), is_cut_out,
+                                      colour, planes[colour]};
       domain.for_each(domain.flat_spans(domain.halo()), import);
       if (domain.rows().empty()) continue;
       // Unknowns on the target's edge look beyond the box.
@@ -180,9 +182,10 @@ Equation pose(const Domain<Ex>& domain, Gradient gradient) {
   Equation equation{.degree = {domain, 1}, .f = {domain, domain.channels()}};
   region.mask.visit([&]<class T>(const Pixels<T>& mask) {
     for (const Colour colour : both_colours) {
-      domain.for_each({{0, domain.width()}, domain.rows_within(domain.halo())},
-                      kernels::CountNeighbours<T>{mask, region.rule, region.target.place, colour,
-                                                  equation.degree[colour]});
+      domain.for_each(
+          {{0, domain.width()}, domain.rows_within(domain.halo())},
+          kernels::CountNeighbours<T>{mask, region.selection, region.window, region.target.place,
+                                      colour, equation.degree[colour]});
     }
   });
 
@@ -195,7 +198,8 @@ Equation pose(const Domain<Ex>& domain, Gradient gradient) {
     equation.white = peak / equation.level;
   }
 
-  const Checkerboard<float> source = import_picture(domain, region.source);
+  const Checkerboard<float> source =
+      import_picture(domain, region.source, region.source_is_cut_out);
   const Checkerboard<float> target = import_picture(domain, region.target);
   constexpr double common_white = kernels::RightHandSide::common_white;
   const double to_levels = region.target.white() / common_white / equation.level;

@@ -14,7 +14,9 @@ namespace kernels {
 /// 1 / degree, and 0 at a known pixel.
 WEFT_KERNEL inline float relaxation_weight(float degree) { return degree > 0 ? 1 / degree : 0; }
 
-/// Marks the known pixels with a NaN in f.
+/// In place of f.
+inline constexpr float known_pixel = std::numeric_limits<float>::quiet_NaN();
+
 struct PrepareGrid {
   Field<float> degree;
   Field<double> exact_f;
@@ -22,7 +24,7 @@ struct PrepareGrid {
 
   WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
     const auto rounded = static_cast<float>(exact_f(i, y, c));
-    f(i, y, c) = degree(i, y) > 0 ? rounded : std::numeric_limits<float>::quiet_NaN();
+    f(i, y, c) = degree(i, y) > 0 ? rounded : known_pixel;
     if (c == 0) weight(i, y) = relaxation_weight(degree(i, y));
   }
 };
@@ -34,10 +36,14 @@ struct RelaxGrid {
   Colour colour;
   Field<float> weight, f, around, u;
 
+  /// u, from f + N u.
+  [[nodiscard]] WEFT_KERNEL float relaxed(Index i, Index y, float sum) const {
+    const float value = sum * (touches_edge ? weight(i, y) : 0.25F);
+    return is_nan(value) ? 0 : value;
+  }
+
   WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
-    const float sum = f(i, y, c) + sum_around<float>(colour, i, y, c, around);
-    const float relaxed = sum * (touches_edge ? weight(i, y) : 0.25F);
-    u(i, y, c) = is_nan(relaxed) ? 0 : relaxed;
+    u(i, y, c) = relaxed(i, y, f(i, y, c) + sum_around<float>(colour, i, y, c, around));
   }
 };
 
@@ -93,7 +99,7 @@ class GridSolver final : public Relaxation {
       return Launch{relaxed(),
                     Kernel{colour, weight_[colour], f_[colour], u[opposite(colour)], u[colour]}};
     };
-    domain_.executor().alternate(launch(first), launch(opposite(first)), turns, tile_);
+    alternate(domain_.executor(), launch(first), launch(opposite(first)), turns, tile_);
   }
 
   [[nodiscard]] Range relaxed() const { return domain_.spans(domain_.halo() - 1); }

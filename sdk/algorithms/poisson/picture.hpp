@@ -1,8 +1,7 @@
 // An image, placed on a canvas.
 #pragma once
 
-#include <weft/sdk/range.hpp>
-#include <weft/tensor.hpp>
+#include <weft/sdk/device_tensor.hpp>
 
 namespace weft::poisson {
 
@@ -25,28 +24,37 @@ struct Rectangle {
 template <class T>
 struct Pixels {
   T* data;
-  Index row_stride, column_stride, channel_stride;
+  Index first_row, row_stride, channels;
   Rectangle place;
 
   WEFT_KERNEL T& operator()(Index x, Index y, Index channel) const {
-    return data[(y - place.y.begin) * row_stride + (x - place.x.begin) * column_stride +
-                channel * channel_stride];
+    return data[(y - first_row) * row_stride + (x - place.x.begin) * channels + channel];
   }
 };
 
 struct Picture {
   Tensor image;
   Rectangle place;
-
-  Picture() = default;
+  DeviceTensor loaded;  ///< The rows that kernels may read.
 
   /// With its top-left pixel at (x, y).
   Picture(const Tensor& tensor, Index x, Index y)
-      : image(tensor), place{{x, x + tensor.shape(1)}, {y, y + tensor.shape(0)}} {}
+      : image(tensor.as_part(0, 0, tensor.shape(0))),
+        place{{x, x + tensor.shape(1)}, {y, y + tensor.shape(0)}} {}
+
+  /// Those of the canvas's rows that it has.
+  [[nodiscard]] Tensor rows(Interval wanted) const {
+    const Interval own = wanted & place.y;
+    return image.rows(own.begin - place.y.begin, own.size());
+  }
+
+  template <Executor Ex>
+  void load(Ex& ex, Interval wanted) {
+    if (!loaded.view) loaded = to_device(ex, rows(wanted));
+  }
 
   [[nodiscard]] Index colours() const { return image.shape(2) >= 3 ? 3 : 1; }
   [[nodiscard]] bool has_alpha() const { return image.shape(2) > colours(); }
-  [[nodiscard]] Interval alpha_channel() const { return {colours(), colours() + 1}; }
   [[nodiscard]] bool is_float() const { return image.dtype().code == WEFT_FLOAT; }
   [[nodiscard]] double white() const {
     return visit_pixel_type(image, []<class T>(T) { return weft::white<T>; });
@@ -54,7 +62,8 @@ struct Picture {
 
   template <class T>
   [[nodiscard]] Pixels<T> pixels() const {
-    return {image.data<T>(), image.stride(0), image.stride(1), image.stride(2), place};
+    return {loaded.view.data<T>(), place.y.begin + loaded.view.raw().offset[0],
+            image.shape(1) * image.shape(2), image.shape(2), place};
   }
 
   /// Calls `visitor` with the Pixels of the image's own element type.

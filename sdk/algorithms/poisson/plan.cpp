@@ -66,21 +66,32 @@ Index estimate_bytes(const Arguments& arguments, const Region& region, const Pla
                             : 2 * (28 + (channels == 1 ? 4 : 16) * copies) * pairs;
     solver = 16 * channels * pairs + greater(solver, state);
   }
-  const Tensor& target = arguments.target;
-  const Index output =
-      plan.output_rows.size() * target.shape(1) * target.shape(2) * target.dtype().bits / 8;
   constexpr Index small_things = 1 << 20;
-  return equation * pairs + solver + output + 64 * region.height + small_things;
+  return equation * pairs + solver + 64 * region.height + small_things;
+}
+
+/// The output, and the inputs that kernels cannot read where they are.
+Index picture_bytes(const Region& region, const Plan& plan, bool shares_host_memory) {
+  const auto copy_of = [&](const Picture& picture, Interval rows) {
+    const bool in_place = shares_host_memory && picture.image.is_dense();
+    return in_place ? 0 : (rows & picture.place.y).size() * picture.image.row_bytes();
+  };
+  return copy_of(region.source, plan.input_rows) +
+         copy_of(region.target, plan.input_rows | plan.output_rows) +
+         plan.output_rows.size() * region.target.image.row_bytes();
 }
 
 }  // namespace
 
-Plan::Plan(const Arguments& arguments, const Region& region, Context& context)
+Plan::Plan(const Arguments& arguments, const Region& region, Context& context,
+           bool shares_host_memory)
     : partition(balance(region, context.communicator())),
       sweep(choose_sweep(arguments, region, context)),
       halo(choose_halo(arguments, sweep, partition)),
+      input_rows(partition.rows().grown(halo)),
       output_rows(choose_output_rows(region, partition)),
-      bytes(estimate_bytes(arguments, region, *this)) {
+      bytes(estimate_bytes(arguments, region, *this) +
+            picture_bytes(region, *this, shares_host_memory)) {
   if (arguments.method == Method::multigrid && (arguments.iterations || arguments.sweep)) {
     context.warn("-n and --sweep are for --method equ and grid; multigrid stops by itself");
   }

@@ -11,11 +11,12 @@ namespace weft::poisson {
 
 struct Plan {
   /// Warns of options that will not do what they say.
-  Plan(const Arguments& arguments, const Region& region, Context& context);
+  Plan(const Arguments& arguments, const Region& region, Context& context, bool shares_host_memory);
 
   Partition partition;  ///< Of the box's rows.
   Sweep sweep;
   Index halo;
+  Interval input_rows;   ///< The rows that this rank reads.
   Interval output_rows;  ///< The rows of the target that this rank returns, on the box's canvas.
   Index bytes;           ///< An upper bound on this rank's memory.
 };

@@ -23,45 +23,26 @@ Region::Region(const Arguments& arguments)
                             " puts the patch wholly outside the ", size_of(source),
                             " source; move it"));
   }
-  rule.window = patch & target.place;
-  if (rule.window.empty()) {
+  window = patch & target.place;
+  if (window.empty()) {
     throw InputError(concat("--at ", join(arguments.at, ","), " puts the patch wholly outside the ",
                             size_of(target), " target; move it"));
   }
 }
 
-/// Half of the mask's own peak is the threshold, so that 0/1, 0/255 and soft masks all work.
-void Region::select_by(Interval channels, const Levels::Value& levels) {
-  if (levels.has_nan) throw InputError("the mask holds a NaN; replace it with 0 or 1");
-  rule = {rule.window, channels, false, levels.highest / 2};
-}
-
-/// Alpha decides if it has a shape of its own.
-bool Region::select_by_alpha(const Levels::Value& alpha) {
-  if (alpha.highest == 0) {
-    throw InputError(mask_is_source_
-                         ? "the mask is empty: the source is all transparent; give a --mask"
-                         : "the mask is empty: it is all transparent; paint the patch opaque");
-  }
-  if (alpha.lowest >= alpha.highest / 2 && !alpha.has_nan) return false;
-  select_by(mask.alpha_channel(), alpha);
-  return true;
-}
-
-void Region::select_by_colour(const Levels::Value& colour, const Context& context) {
-  select_by({0, mask.colours()}, colour);
-  if (colour.highest == 0) {
-    throw InputError("the mask is empty: it is all black; paint the patch white");
-  }
-  if (colour.lowest >= rule.threshold && colour.lowest < colour.highest) {
-    context.warn("the mask has no dark or transparent part, so all of it is selected");
+void Region::choose_selection(const TakeCensus& census, const Context& context) {
+  if (!mask_is_source_) {
+    selection = read_mask(mask.has_alpha(), census, context);
+  } else if (source.has_alpha()) {
+    selection = read_alpha(census);
+    source_is_cut_out = selection.tests_alpha && hidden_colours_are_erased(census);
   }
 }
 
 void Region::fit_box(std::span<const RowExtent::Value> window_rows, const Context& context) {
   Rectangle bounds;
   bool touches_source = false;
-  for (Index y = rule.window.y.begin; const RowExtent::Value& row : window_rows) {
+  for (Index y = window.y.begin; const RowExtent::Value& row : window_rows) {
     const Rectangle line{row.columns, {y, y + 1}};
     ++y;
     if (row.count == 0) continue;
@@ -88,10 +69,10 @@ void Region::fit_box(std::span<const RowExtent::Value> window_rows, const Contex
   height = box.y.size();
   rows.resize(height);
   for (Index y = bounds.y.begin; y < bounds.y.end; ++y) {
-    const auto& [count, columns] = window_rows[y - rule.window.y.begin];
+    const auto& [count, columns] = window_rows[y - window.y.begin];
     rows[y - box.y.begin] = {count, columns.shifted(-box.x.begin)};
   }
-  for (Rectangle* placed : {&source.place, &mask.place, &target.place, &rule.window}) {
+  for (Rectangle* placed : {&source.place, &mask.place, &target.place, &window}) {
     *placed = placed->shifted(-box.x.begin, -box.y.begin);
   }
 }

@@ -146,9 +146,10 @@ class Sweeps final : public Iteration {
     if (!reference_->step().done) return;
     error_ = distance(domain_, u_, reference_->solution());
     if (!converged()) {
-      context_.warn(concat("not converged: after ", done_, " sweeps some pixels are about ",
-                           std::lround(*error_ / visible_),
-                           "/255 from the solution; raise -n, or use --method multigrid"));
+      context_.warn(
+          concat("not converged: after ", done_, " sweeps some pixels are about ",
+                 std::lround(*error_ / visible_),
+                 "/255 from the solution; raise -n, or use `weft poisson --method multigrid`"));
     }
   }
 

@@ -1,4 +1,4 @@
-// An executor's memory: one block, reserved for a run and carved into buffers.
+// An executor's memory: blocks, reserved for a run and carved into buffers.
 #pragma once
 
 #include <weft/tensor.hpp>
@@ -7,10 +7,11 @@
 #include <map>
 #include <memory>
 #include <type_traits>
+#include <vector>
 
 namespace weft {
 
-/// Where an arena's block comes from.
+/// Where an arena's blocks come from.
 class MemorySource {
  public:
   MemorySource() = default;
@@ -24,7 +25,12 @@ class MemorySource {
   [[nodiscard]] virtual Index available() const = 0;
 };
 
-/// Fresh memory costs ten times as much to write as used memory, so the block is kept from one run
+class Context;
+
+/// Main memory, in huge pages where the system has them.
+std::unique_ptr<MemorySource> host_memory(const Context& context);
+
+/// Fresh memory costs ten times as much to write as used memory, so blocks are kept from one run
 /// to the next, and space that one phase of a run gives back serves the next phase.
 class Arena {
  public:
@@ -33,25 +39,32 @@ class Arena {
   Arena& operator=(const Arena&) = delete;
   ~Arena();
 
-  /// Makes room for a run that needs this much at once, or throws InputError with both numbers.
-  /// Call it while no buffer from the block is alive.
+  /// Makes room for this much more at once, or throws InputError with both numbers.
   void reserve(Index bytes);
 
-  /// Uninitialised. What does not fit the block gets a block of its own.
+  /// Uninitialised. What fits no block gets a new one.
   std::byte* allocate(Index bytes);
   void release(std::byte* memory) noexcept;
 
   /// The most that was in use, gaps included, since reserve().
-  [[nodiscard]] Index peak() const { return peak_; }
+  [[nodiscard]] Index peak() const;
 
  private:
-  void release_block() noexcept;
+  struct Block {
+    std::byte* start;
+    Index capacity;
+    Index peak = 0;
+    std::map<std::byte*, Index> buffers{};  // Those alive, and their sizes.
+
+    /// The offset of the first gap that is long enough, which may reach past the capacity.
+    [[nodiscard]] Index find_gap(Index bytes) const;
+  };
+
+  Block& block_with_room(Index bytes);
+  void release_idle_blocks() noexcept;
 
   std::unique_ptr<MemorySource> source_;
-  std::byte* block_ = nullptr;
-  Index capacity_ = 0;
-  Index peak_ = 0;
-  std::map<std::byte*, Index> inside_, outside_;  // The live buffers and their sizes.
+  std::vector<Block> blocks_;
 };
 
 /// An uninitialised array in an arena, which must outlive it.

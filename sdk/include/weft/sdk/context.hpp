@@ -16,6 +16,7 @@ class Context {
 
   [[nodiscard]] int threads() const { return host_.threads; }
   [[nodiscard]] int device() const { return host_.device; }
+  [[nodiscard]] int block_size() const { return host_.block_size; }
   [[nodiscard]] void* stream() const { return host_.stream; }
   [[nodiscard]] Communicator& communicator() { return communicator_; }
 

@@ -16,11 +16,14 @@ namespace weft {
 
 class CpuExecutor {
  public:
+  static constexpr bool shares_host_memory = true;
+
   CpuExecutor(const Context& context, std::unique_ptr<Team> team, Simd simd);
 
   Arena& arena() { return arena_; }
-  void upload(void* to, const void* from, Index bytes);
-  void download(void* to, const void* from, Index bytes) { upload(to, from, bytes); }
+  void upload(void* to, const void* from, Index bytes) { copy(to, from, bytes); }
+  void download(void* to, const void* from, Index bytes) { copy(to, from, bytes); }
+  void copy(void* to, const void* from, Index bytes);
   void zero(void* to, Index bytes);
   static void exclusive_scan(Index* values, Index count);
 
@@ -85,7 +88,7 @@ class CpuExecutor {
   template <class Reduction, class Kernel>
   static auto reduce_row(const Range& range, Reduction reduction, const Kernel kernel, Index y) {
     using Result = typename Reduction::Value;
-    constexpr Index lanes = std::is_arithmetic_v<Result> ? 64 : 1;
+    constexpr Index lanes = std::is_arithmetic_v<Result> ? reduction_lanes : 1;
     std::array<Result, lanes> running{};
     const Interval row = range.row(y);
     for (Index plane = 0; plane < range.planes; ++plane) {

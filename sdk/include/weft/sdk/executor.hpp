@@ -1,9 +1,12 @@
 // What an algorithm may ask of the hardware. Algorithms are templates over an executor `ex`:
 //
 //   ex.arena()
-//       The Arena that its Buffers come from. Kernels see this memory; the host may not.
-//   ex.upload(to, from, bytes), ex.download(to, from, bytes), ex.zero(to, bytes)
-//       Copies between the host and that memory, and clears it.
+//       The Arena that its Buffers come from. Kernels see this memory.
+//   Ex::shares_host_memory
+//       Whether the host sees that memory too, and kernels the host's.
+//   ex.upload(to, from, bytes), ex.download(to, from, bytes), ex.copy(to, from, bytes),
+//   ex.zero(to, bytes)
+//       Copies into that memory, out of it and within it, and clears it.
 //   ex.for_each(range, kernel)
 //       Calls kernel(x, y, plane) on each point, in any order or at once.
 //   ex.reduce_rows(range, reduction, kernel, results)
@@ -11,10 +14,8 @@
 //       on the host. The order depends on the range alone, never on threads or timing.
 //   ex.exclusive_scan(values, count)
 //       Replaces each Index by the sum of those before it.
-//   ex.alternate(first, second, count, tile)
-//       As `count` calls of for_each, on the two Launches in turn. Each reads what the other
-//       writes, at most one row away, and at most one column away unless tile.columns covers whole
-//       rows. That promise lets the executor carry a tile through many turns while it is in cache.
+//
+// alternate() below, and sort_by_key() in sort.hpp, are built on these.
 //
 // Calls take effect in their order. A kernel is a small, trivially copyable functor that does not
 // throw, and that writes nothing which another point of the same call reads or writes. CPUs run
@@ -47,14 +48,36 @@ template <class Ex>
 concept Executor = requires(Ex& ex, void* memory, Index* values, const Range& range,
                             double (*kernel)(Index, Index, Index), double* results) {
   { ex.arena() } -> std::same_as<Arena&>;
+  { Ex::shares_host_memory } -> std::convertible_to<bool>;
   ex.upload(memory, memory, Index{});
   ex.download(memory, memory, Index{});
+  ex.copy(memory, memory, Index{});
   ex.zero(memory, Index{});
   ex.for_each(range, kernel);
   ex.reduce_rows(range, Sum{}, kernel, results);
   ex.exclusive_scan(values, Index{});
-  ex.alternate(Launch{range, kernel}, Launch{range, kernel}, Index{}, Tile{});
 };
+
+/// As `count` calls of for_each, on the two launches in turn. Each reads what the other writes, at
+/// most one row away, and at most one column away unless tile.columns covers whole rows. That
+/// promise lets an executor with an alternate() of its own carry a tile through many turns in fast
+/// memory.
+template <Executor Ex, class Kernel>
+void alternate(Ex& ex, const Launch<Kernel>& first, const Launch<Kernel>& second, Index count,
+               Tile tile) {
+  if constexpr (requires { ex.alternate(first, second, count, tile); }) {
+    ex.alternate(first, second, count, tile);
+  } else {
+    for (Index turn = 0; turn < count; ++turn) {
+      const Launch<Kernel>& launch = turn % 2 == 0 ? first : second;
+      ex.for_each(launch.range, launch.kernel);
+    }
+  }
+}
+
+/// The running results that a row is reduced in: point n of it goes to lane n % 64, and the lanes
+/// are then folded in halves. Executors that keep to this agree to the last bit.
+inline constexpr int reduction_lanes = 64;
 
 template <class Reduction>
 typename Reduction::Value fold(std::span<const typename Reduction::Value> values,

@@ -33,9 +33,13 @@ class Grid {
         planes_(planes),
         storage_(ex.arena(), alignment + rows_.size() * planes * pitch_) {
     if (rows.empty()) return;
-    ex.zero(storage_.data(), alignment * Index{sizeof(T)} + row_bytes(halo));
-    ex.zero(row(rows.end), row_bytes(halo));
-    ex.for_each({{width, pitch_}, rows, planes}, Clear{field()});
+    if constexpr (Ex::shares_host_memory) {
+      ex.zero(storage_.data(), alignment * Index{sizeof(T)} + row_bytes(halo));
+      ex.zero(row(rows.end), row_bytes(halo));
+      ex.for_each({{width, pitch_}, rows, planes}, Clear{field()});
+    } else {
+      zero(ex);  // On a device, one call costs less than three that write less.
+    }
   }
 
   [[nodiscard]] static Index pitch_for(Index width) {

@@ -37,13 +37,19 @@ class Plugin {
   std::string name;  ///< What users type after -b.
   std::string summary;
   std::vector<std::string> aliases;
-  int rank = 0;  ///< `auto` takes the usable backend of the highest rank.
+  std::string stands_in_for;  ///< A backend whose name it takes where that cannot run.
+  int rank = 0;               ///< `auto` takes the usable backend of the highest rank.
 
   /// A line on each device. Throws with the reason if the backend cannot run on this machine.
   std::function<std::vector<std::string>()> probe;
 
-  /// The threads that it runs on when asked for so many, where 0 leaves it the choice. Unset: 1.
-  std::function<int(int)> threads;
+  /// The threads that it runs on, given those asked for and Communicator::cores(). 0 for the first
+  /// leaves it the choice. Unset: 1.
+  std::function<int(int requested, int cores)> threads;
+
+  /// For a backend that joins processes and leaves the operations to another. Called once; the
+  /// communicator must last until the process exits.
+  std::function<Communicator&()> connect;
 
   template <class Op>
   void add(const std::string& operation, const std::string& description) {

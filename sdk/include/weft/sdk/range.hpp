@@ -78,6 +78,8 @@ struct Range {
   Index planes = 1;
   /// If set, row y runs only over spans[y] within x. In the executor's memory.
   const Interval* spans = nullptr;
+  /// How many ordinary points' work each point is.
+  Index cost = 1;
 
   [[nodiscard]] WEFT_KERNEL Interval row(Index at) const {
     return spans != nullptr ? x & spans[at] : x;
@@ -90,6 +92,9 @@ struct Launch {
   Range range;
   Kernel kernel;
 };
+
+template <class Kernel>
+Launch(Range, Kernel) -> Launch<Kernel>;
 
 /// The block of a range that is worked on at a time. 0 leaves a side to the executor.
 struct Tile {

@@ -1,0 +1,18 @@
+// libbackend_cuda.so when nvcc compiles it, and libbackend_hip.so when hipcc does.
+#include <algorithms/builtin.hpp>
+
+#include "executor.cuh"
+#include "poisson_tiles.cuh"
+
+void weft::define_plugin(Plugin& plugin) {
+  plugin.name = gpu::backend_name;
+  plugin.summary = concat(gpu::vendor, " GPUs");
+  plugin.rank = 40;
+  if (plugin.name == "hip") {
+    plugin.stands_in_for = "cuda";
+    plugin.rank = 30;
+  }
+  plugin.probe = gpu::list_devices;
+  add_builtin_operations<gpu::GpuExecutor>(
+      plugin, [](const Context& context) { return std::make_unique<gpu::GpuExecutor>(context); });
+}

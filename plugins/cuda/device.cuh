@@ -1,0 +1,142 @@
+// One GPU and one stream on it: memory, copies and launches, with every status checked.
+#pragma once
+
+#include <weft/sdk/arena.hpp>
+#include <weft/sdk/context.hpp>
+
+#include <string>
+#include <vector>
+
+#include "runtime.cuh"
+
+namespace weft::gpu {
+
+/// Every kernel is compiled to fit a block of this many threads.
+inline constexpr int max_block_size = 1024;
+
+inline DeviceProperties properties_of(int device) {
+  DeviceProperties properties{};
+  check(GPU(GetDeviceProperties)(&properties, device), "describe itself");
+  return properties;
+}
+
+inline void check_code_for(const DeviceProperties& device) {
+  if (has_code_for(device)) return;
+  throw Error(concat(device.name, " has capability ", capability_of(device),
+                     ", and this build is for " WEFT_GPU_ARCHITECTURES));
+}
+
+/// A line on each device. Throws with the reason if there is none to use.
+inline std::vector<std::string> list_devices() {
+  int count = 0;  // With no driver, the call leaves it as it is.
+  const GPU(Error_t) status = GPU(GetDeviceCount)(&count);
+  if (status != GPU(Success) || count == 0) {
+    (void)GPU(GetLastError)();
+    throw Error(concat("no ", vendor, " GPU with a recent enough driver was found (",
+                       GPU(GetErrorString)(status), ')'));
+  }
+  std::vector<std::string> lines;
+  for (int i = 0; i < count; ++i) {
+    const DeviceProperties device = properties_of(i);
+    if (i == 0) check_code_for(device);
+    lines.push_back(concat("device ", i, ": ", device.name, ", ", device.multiProcessorCount,
+                           " multiprocessors, ", device.totalGlobalMem >> 20U, " MiB, capability ",
+                           capability_of(device)));
+  }
+  return lines;
+}
+
+class Device {
+ public:
+  explicit Device(const Context& context)
+      : id_(context.device()),
+        properties_(properties_of(id_)),
+        stream_(static_cast<GPU(Stream_t)>(context.stream())),
+        owns_stream_(stream_ == nullptr) {
+    check_code_for(properties_);
+    activate();
+    if (owns_stream_) {
+      check(GPU(StreamCreateWithFlags)(&stream_, GPU(StreamNonBlocking)), "create a stream");
+    }
+  }
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  ~Device() {
+    if (owns_stream_) (void)GPU(StreamDestroy)(stream_);
+  }
+
+  [[nodiscard]] const DeviceProperties& properties() const { return properties_; }
+
+  /// The current device belongs to the calling thread, which may change from one step to the next.
+  void activate() const { check(GPU(SetDevice)(id_), "start"); }
+
+  /// These two wait, as the host's memory is then free to change.
+  void upload(void* to, const void* from, Index bytes) const {
+    transfer(to, from, bytes, GPU(MemcpyHostToDevice));
+    wait();
+  }
+  void download(void* to, const void* from, Index bytes) const {
+    transfer(to, from, bytes, GPU(MemcpyDeviceToHost));
+    wait();
+  }
+
+  void copy(void* to, const void* from, Index bytes) const {
+    transfer(to, from, bytes, GPU(MemcpyDeviceToDevice));
+  }
+
+  void zero(void* to, Index bytes) const {
+    activate();
+    if (bytes > 0) check(GPU(MemsetAsync)(to, 0, bytes, stream_), "clear memory");
+  }
+
+  /// Does not wait. A kernel that fails while it runs shows at the next call that does.
+  template <class... Arguments>
+  void launch(void (*kernel)(Arguments...), dim3 blocks, dim3 threads, std::size_t shared_bytes,
+              const Arguments&... arguments) const {
+    activate();
+    enqueue(kernel, blocks, threads, shared_bytes, stream_, arguments...);
+    check(GPU(GetLastError)(), "launch a kernel");
+  }
+
+ private:
+  void transfer(void* to, const void* from, Index bytes, GPU(MemcpyKind) kind) const {
+    activate();
+    if (bytes > 0) check(GPU(MemcpyAsync)(to, from, bytes, kind, stream_), "copy");
+  }
+
+  void wait() const { check(GPU(StreamSynchronize)(stream_), "finish its work"); }
+
+  int id_;
+  DeviceProperties properties_;
+  GPU(Stream_t) stream_;
+  bool owns_stream_;
+};
+
+/// Plain allocations, which the arena pools.
+class DeviceMemory final : public MemorySource {
+ public:
+  explicit DeviceMemory(const Device& device) : device_(device) {}
+
+  std::byte* allocate(Index bytes) override {
+    device_.activate();
+    void* block = nullptr;
+    check(GPU(Malloc)(&block, bytes), "allocate memory");
+    return static_cast<std::byte*>(block);
+  }
+
+  /// It waits for the kernels that use the block. If it fails, so has a call that could say so.
+  void release(std::byte* block, Index /*bytes*/) noexcept override { (void)GPU(Free)(block); }
+
+  [[nodiscard]] Index available() const override {
+    device_.activate();
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(GPU(MemGetInfo)(&free, &total), "report its memory");
+    return static_cast<Index>(free);
+  }
+
+ private:
+  const Device& device_;
+};
+
+}  // namespace weft::gpu

@@ -1,0 +1,46 @@
+#include "cores.hpp"
+
+#include <sched.h>
+#include <unistd.h>
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "status.hpp"
+
+namespace weft::mpi {
+namespace {
+
+/// Unasked, Open MPI pins each of one or two ranks to a single core, and the rest of the machine
+/// stays idle. That is undone here; a binding that the user asked for is not.
+void undo_default_binding() {
+  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
+  constexpr std::array requests{
+      "OMPI_MCA_hwloc_base_binding_policy", "OMPI_MCA_hwloc_base_cpu_list",
+      "OMPI_MCA_hwloc_base_cpu_set",        "OMPI_MCA_orte_rankfile",
+      "OMPI_MCA_rmaps_base_cpus_per_proc",  "OMPI_MCA_rmaps_base_mapping_policy"};
+  if (!is_set("OMPI_MCA_orte_bound_at_launch") || std::ranges::any_of(requests, is_set)) return;
+  cpu_set_t launcher;
+  if (sched_getaffinity(getppid(), sizeof launcher, &launcher) == 0) {
+    sched_setaffinity(0, sizeof launcher, &launcher);
+  }
+}
+
+}  // namespace
+
+int claim_cores(MPI_Comm machine) {
+  undo_default_binding();
+  cpu_set_t ours;
+  if (sched_getaffinity(0, sizeof ours, &ours) != 0) CPU_ZERO(&ours);
+  std::array<int, CPU_SETSIZE> users{};
+  for (int core = 0; core < CPU_SETSIZE; ++core) users[core] = CPU_ISSET(core, &ours) ? 1 : 0;
+  check(MPI_Allreduce(MPI_IN_PLACE, users.data(), CPU_SETSIZE, MPI_INT, MPI_SUM, machine));
+
+  double share = 1e-6;  // Against rounding: three thirds are a core.
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &ours)) share += 1.0 / users[core];
+  }
+  return std::max(1, static_cast<int>(share));
+}
+
+}  // namespace weft::mpi

@@ -1,0 +1,12 @@
+// How the ranks on one machine share its cores.
+#pragma once
+
+#include <mpi.h>
+
+namespace weft::mpi {
+
+/// The cores that this rank should run threads on, counting one that several ranks may use as a
+/// fraction. At least 1. Every rank of `machine` calls it.
+int claim_cores(MPI_Comm machine);
+
+}  // namespace weft::mpi

@@ -1,0 +1,76 @@
+// A stable radix sort on any executor, from the lowest digit up.
+//
+// Each chunk of the input counts its digits. A scan of those counts, ordered by digit and then by
+// chunk, says where each chunk's keys of each digit go. No atomics, so the order is certain.
+#pragma once
+
+#include <weft/sdk/executor.hpp>
+
+#include <array>
+#include <cstdint>
+#include <utility>
+
+namespace weft {
+
+namespace detail {
+
+template <int digit_bits, Index chunk_size>
+struct RadixPass {
+  static constexpr int radix = 1 << digit_bits;
+  static constexpr bool vectorises_itself = true;
+
+  const std::uint32_t* keys;
+  const Index* values;
+  std::uint32_t* sorted_keys;
+  Index* sorted_values;
+  Index* places;  // [digit][chunk]
+  Index count;
+  int shift;
+  bool scatter;  // Or else count.
+
+  WEFT_KERNEL void operator()(Index /*x*/, Index chunk, Index /*plane*/) const {
+    const Index chunks = ceil_div(count, chunk_size);
+    std::array<Index, radix> next{};
+    for (int digit = 0; scatter && digit < radix; ++digit)
+      next[digit] = places[digit * chunks + chunk];
+    for (Index i = chunk * chunk_size; i < lesser(count, (chunk + 1) * chunk_size); ++i) {
+      const Index place = next[(keys[i] >> shift) % radix]++;
+      if (!scatter) continue;
+      sorted_keys[place] = keys[i];
+      sorted_values[place] = values[i];
+    }
+    for (int digit = 0; !scatter && digit < radix; ++digit)
+      places[digit * chunks + chunk] = next[digit];
+  }
+};
+
+}  // namespace detail
+
+/// Orders both arrays by the keys, which are below 2^key_bits. Equal keys keep their order.
+template <Executor Ex>
+void sort_by_key(Ex& ex, std::uint32_t* keys, Index* values, Index count, int key_bits = 32) {
+  // A CPU wants a few long chunks, and a GPU many short ones.
+  constexpr int digit_bits = Ex::shares_host_memory ? 8 : 4;
+  constexpr Index chunk_size = Ex::shares_host_memory ? 16384 : 64;
+  using Pass = detail::RadixPass<digit_bits, chunk_size>;
+
+  const Range chunks{.x = {0, 1}, .y = {0, ceil_div(count, chunk_size)}, .cost = chunk_size};
+  const Buffer<Index> places(ex.arena(), Pass::radix * chunks.y.size());
+  const Buffer<std::uint32_t> spare_keys(ex.arena(), count);
+  const Buffer<Index> spare_values(ex.arena(), count);
+  std::uint32_t* other_keys = spare_keys.data();
+  Index* other_values = spare_values.data();
+
+  // An even number of passes ends in the caller's arrays.
+  for (int shift = 0; shift < round_up(key_bits, 2 * digit_bits); shift += digit_bits) {
+    Pass pass{keys, values, other_keys, other_values, places.data(), count, shift, false};
+    ex.for_each(chunks, pass);
+    ex.exclusive_scan(places.data(), places.size());
+    pass.scatter = true;
+    ex.for_each(chunks, pass);
+    std::swap(keys, other_keys);
+    std::swap(values, other_values);
+  }
+}
+
+}  // namespace weft

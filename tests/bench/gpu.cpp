@@ -1,0 +1,91 @@
+// A GPU beside `omp` and beside a copy in its own memory, on generated input. It needs no OpenCV.
+//
+//   weft-bench-gpu [BACKEND [SIDE]]
+#include <weft/stopwatch.hpp>
+
+#include <cmath>
+
+#include "bench/table.hpp"
+#include "support/masks.hpp"
+
+namespace weft::bench {
+namespace {
+
+using namespace test;
+
+struct Timing {
+  double whole = 0, kernels = 0;  // With and without the transfers.
+  Raster picture;
+  double unknowns = 0;
+};
+
+/// The median of runs that reuse their memory, after one to warm up.
+Timing time_blend(const Blend& blend, const std::string& backend, const Options& options,
+                  int runs) {
+  const auto solver = registry().create(
+      "poisson", options, {.backend = backend, .log = [](LogLevel, const std::string&) {}});
+  const BoundBlend bound(blend, *solver);
+  const Progress warm_up = solver->run();
+  std::vector<double> whole;
+  std::vector<double> kernels;
+  for (int run = 0; run < runs; ++run) {
+    const Stopwatch stopwatch;
+    const Progress progress = solver->run();
+    kernels.push_back(whole.emplace_back(stopwatch.seconds()));
+    for (const Metric& metric : progress.metrics) {
+      if (metric.name == "transfer_seconds") kernels.back() -= metric.value;
+    }
+  }
+  return {median(whole), median(kernels), Raster(solver->port("output")),
+          warm_up.metric("unknowns")};
+}
+
+void bench(const std::string& backend, Index side) {
+  Random random(1);
+  Blend blend = random_blend(random, "blob", side, side);
+  const Options copy_size{{"megabytes", std::max<Index>(1, side * side / 4000)}};
+  const double bandwidth =
+      registry().create("_copy", copy_size, {.backend = backend})->run().metric("bytes_per_second");
+  std::cout << "A copy within the device's memory reads and writes " << bandwidth / 1e9
+            << " GB/s.\n";
+
+  const Index sweeps = side >= 1000 ? 5000 : 16;
+  print_header(concat("A blob in ", side, 'x', side, " pixels of RGB on ", backend), "Work",
+               "Unknowns", "Kernels, ms", "With transfers, ms", "`omp`, ms",
+               "Speed-up with transfers", "Share of the copy's speed", "Aim on an H100");
+  for (const std::string method : {"multigrid", "grid", "equ"}) {
+    Options options{{"method", method}};
+    const bool exact = method == "multigrid";
+    if (!exact) options.emplace_back("iterations", sweeps);
+    const Timing gpu = time_blend(blend, backend, options, exact ? 9 : 3);
+    const Timing cpu = time_blend(blend, "omp", options, exact ? 9 : 1);
+    if (max_difference(gpu.picture, cpu.picture) > 1) throw Error(method + " disagrees with omp");
+
+    // A plain sweep must read u and f and write u: 12 bytes for each unknown and channel.
+    const double share =
+        12 * 3 * gpu.unknowns * static_cast<double>(sweeps) / gpu.kernels / bandwidth;
+    std::string aim = exact ? verdict(gpu.kernels <= 3e-3, "3 ms") : "";
+    if (method == "grid") aim = verdict(share >= 0.7, "70%");
+    print_row(exact ? "exact blend" : concat(sweeps, " `", method, "` sweeps"),
+              std::lround(gpu.unknowns), 1e3 * gpu.kernels, 1e3 * gpu.whole, 1e3 * cpu.whole,
+              cpu.whole / gpu.whole, exact ? "" : concat(std::lround(100 * share), '%'), aim);
+  }
+}
+
+}  // namespace
+}  // namespace weft::bench
+
+int main(int argc, char** argv) try {
+  const std::string backend = argc > 1 ? argv[1] : "cuda";
+  try {
+    const weft::Backend& chosen = weft::test::registry().choose("poisson", backend);
+    std::cout << '\n' << weft::join(chosen.probe().devices, "\n") << '\n';
+  } catch (const weft::Error& reason) {
+    std::cout << "\nThe GPU rows are skipped: " << reason.what() << '\n';
+    return 0;
+  }
+  weft::bench::bench(backend, argc > 2 ? std::stol(argv[2]) : 1470);
+} catch (const std::exception& failure) {
+  std::cerr << failure.what() << '\n';
+  return 1;
+}

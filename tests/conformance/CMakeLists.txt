@@ -1,0 +1,15 @@
+# These are built with the programs, whether or not the tests are: they ship, and need no OpenCV.
+find_package(Eigen3 3.3 CONFIG REQUIRED)
+
+add_library(weft_reference STATIC
+  ../oracles/poisson.cpp
+  ../support/blend.cpp ../support/masks.cpp ../support/process.cpp ../support/raster.cpp)
+target_include_directories(weft_reference PUBLIC ..)
+target_link_libraries(weft_reference PUBLIC Weft::core PRIVATE Eigen3::Eigen)
+
+add_executable(weft-check executor.cpp generic.cpp main.cpp poisson.cpp)
+target_link_libraries(weft-check PRIVATE weft_reference weft_app_support)
+install(TARGETS weft-check DESTINATION bin)
+
+add_executable(weft-bench-gpu ../bench/gpu.cpp)
+target_link_libraries(weft-bench-gpu PRIVATE weft_reference)

@@ -1,0 +1,198 @@
+// What holds for every operation, whatever it computes.
+#include <weft/options.hpp>
+
+#include <sys/mman.h>
+#include <unistd.h>
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <list>
+
+#include "conformance/suite.hpp"
+#include "support/raster.hpp"
+#include "weft/settings.hpp"
+
+namespace weft::conformance {
+namespace {
+
+/// A read-only copy of a raster, with canaries on one side and a forbidden page on the other. Any
+/// write ends the process, and so does a read past the end that touches that page. A read of the
+/// canaries shows when their value is changed.
+class GuardedInput {
+ public:
+  GuardedInput(const test::Raster& raster, bool flush_with_end, int canary) {
+    const test::Packed packed(raster);
+    const Tensor tensor = packed.tensor();
+    const Index page = sysconf(_SC_PAGESIZE);
+    const Index bytes = tensor.shape(0) * tensor.row_bytes();
+    const Index open = (bytes / page + 2) * page;
+    mapped_ = open + 2 * page;
+    start_ = static_cast<std::byte*>(
+        mmap(nullptr, mapped_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    expect(start_ != MAP_FAILED, "there is no memory for an input");
+    std::byte* inside = start_ + page;
+    mprotect(inside, open, PROT_READ | PROT_WRITE);
+    std::memset(inside, canary, open);
+    std::byte* data = flush_with_end ? inside + open - bytes : inside;
+    pack(tensor, data);
+    mprotect(inside, open, PROT_READ);
+    view_ = Tensor(data, tensor.dtype(), tensor.shape());
+  }
+  GuardedInput(const GuardedInput&) = delete;
+  GuardedInput& operator=(const GuardedInput&) = delete;
+  ~GuardedInput() { munmap(start_, mapped_); }
+
+  [[nodiscard]] const Tensor& view() const { return view_; }
+
+ private:
+  std::byte* start_;
+  Index mapped_;
+  Tensor view_;
+};
+
+bool is_kebab_case(const std::string& name) {
+  return name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string::npos &&
+         name[0] != '-';
+}
+
+void check_declarations(const std::vector<OptionInfo>& options) {
+  for (const OptionInfo& option : options) {
+    expect(is_kebab_case(option.name), "the option '", option.name, "' is not in kebab-case");
+    expect(!option.help.empty(), "the option '", option.name, "' has no help");
+    expect(option.minimum <= option.maximum, "the option '", option.name, "' has an empty range");
+    if (!option.required) resolve({option}, {});  // Its default must pass its own checks.
+    check_declarations(option.fields);
+  }
+}
+
+void check_description(const OperationInfo& operation) {
+  expect(is_kebab_case(operation.name), "its name is not in kebab-case");
+  expect(!operation.summary.empty(), "it has no summary");
+  check_declarations(operation.options);
+  for (const PortInfo& port : operation.ports) {
+    expect(is_kebab_case(port.name), "the port '", port.name, "' is not in kebab-case");
+    expect(!port.help.empty(), "the port '", port.name, "' has no help");
+  }
+  cli::all_options(operation);  // Throws if a flag is one of the command's own.
+}
+
+/// One instance, run on generated inputs.
+class Trial {
+ public:
+  Trial(const Subject& subject, const OperationInfo& info, const Options& options = {})
+      : info_(info) {
+    for (const OptionInfo& option : info.options) {
+      if (option.required) throw Unsupported(concat("it needs a value for '", option.name, "'"));
+    }
+    operation_ = subject.registry.create(info.name, options, subject.placement);
+  }
+
+  /// Gives every input the same shape. Returns the outputs' bytes, or nothing if the inputs are
+  /// refused as they should be, with an InputError.
+  std::optional<std::vector<std::byte>> run(const test::Raster& model, int canary) {
+    test::Random random(1);
+    std::list<GuardedInput> inputs;
+    for (const PortInfo& port : info_.ports) {
+      if (port.role == PortRole::output) continue;
+      const auto raster =
+          test::random_picture(random, model.width, model.height, model.channels, model.bits);
+      operation_->port(port.name) = inputs.emplace_back(raster, canary % 2 == 0, canary).view();
+    }
+    try {
+      operation_->start();
+      take_steps();
+    } catch (const InputError&) {
+      return std::nullopt;
+    }
+    operation_->publish();
+    return outputs();
+  }
+
+ private:
+  /// A long run is cut short.
+  void take_steps() {
+    Progress progress;
+    for (int step = 0; step < 20 && !progress.done; ++step) {
+      progress = operation_->step();
+      expect(progress.fraction >= 0 && progress.fraction <= 1, "its progress was ",
+             progress.fraction);
+      for (const Metric& metric : progress.metrics)
+        expect(!metric.name.empty(), "a metric has no name");
+    }
+  }
+
+  std::vector<std::byte> outputs() {
+    std::vector<std::byte> bytes;
+    for (const PortInfo& port : info_.ports) {
+      if (port.role != PortRole::output) continue;
+      const Tensor& output = operation_->port(port.name);
+      expect(output && (output.bytes() != nullptr || output.size() == 0), "it did not set '",
+             port.name, "'");
+      if (port.kind != PortKind::array) visit_pixel_type(output, [](auto) {});
+      const std::size_t end = bytes.size();
+      bytes.resize(end + output.shape(0) * output.row_bytes());
+      pack(output, bytes.data() + end);
+    }
+    return bytes;
+  }
+
+  const OperationInfo& info_;
+  std::unique_ptr<Operation> operation_;
+};
+
+/// Each bound and each choice either works or is refused, and what lies beyond is refused.
+void check_bounds(const Subject& subject, const OperationInfo& operation) {
+  const auto is_taken = [&](const OptionInfo& option, const Value& item) {
+    const Value value = option.length > 0 ? Value(Value::List(option.length, item)) : item;
+    try {
+      Trial(subject, operation, {{option.name, value}}).run({9, 7, 3}, 0);
+      return true;
+    } catch (const InputError&) {
+      return false;
+    }
+  };
+  for (const OptionInfo& option : operation.options) {
+    for (const std::string& choice : option.choices) is_taken(option, choice);
+    for (const auto& [bound, outwards] : {std::pair{option.minimum, -1}, {option.maximum, 1}}) {
+      if (!(std::abs(bound) < 0x1p52)) continue;
+      is_taken(option, bound);
+      expect(!is_taken(option, bound + outwards), "'", option.name, "' took ", bound + outwards);
+    }
+  }
+}
+
+void check_shapes(const Subject& subject, const OperationInfo& operation) {
+  Trial trial(subject, operation);
+  int taken = 0;
+  for (const test::Raster& model : std::vector<test::Raster>{{1, 1, 1, 8},
+                                                             {1, 19, 3, 8},
+                                                             {67, 1, 4, 8},
+                                                             {2, 3, 2, 16},
+                                                             {33, 31, 3, 16},
+                                                             {17, 5, 1, 32},
+                                                             {7, 9, 3, 32},
+                                                             {5, 4, 4, 64}}) {
+    const auto first = trial.run(model, 0x00);
+    taken += first ? 1 : 0;
+    for (const int canary : {0x7F, 0xFE, 0x01}) {
+      expect(trial.run(model, canary) == first, "on ", model.width, 'x', model.height, 'x',
+             model.channels, " at ", model.bits,
+             " bits, its result depends on an earlier run or on memory outside its input");
+    }
+  }
+  if (taken == 0) throw Unsupported("it refuses every generated input");
+}
+
+}  // namespace
+
+Cases generic_cases(const OperationInfo& operation) {
+  return {
+      {operation.name, "descriptors", [&](const Subject&) { check_description(operation); }},
+      {operation.name, "option bounds",
+       [&](const Subject& subject) { check_bounds(subject, operation); }},
+      {operation.name, "awkward shapes, between canaries",
+       [&](const Subject& subject) { check_shapes(subject, operation); }},
+  };
+}
+
+}  // namespace weft::conformance

@@ -1,0 +1,57 @@
+// Operations that each have one bug for `weft check` to find.
+#include <weft/sdk/plugin.hpp>
+
+#include <cstdlib>
+#include <thread>
+
+namespace {
+
+using namespace weft;
+
+enum class Bug : std::uint8_t { overreads, scribbles, remembers, hangs, aborts_at_its_bound };
+
+template <Bug bug>
+class Buggy final : public Transform {
+ public:
+  struct Arguments {
+    Tensor input, output;
+    int level = 1;
+
+    static void describe(Schema<Arguments>& schema) {
+      schema.input("input", &Arguments::input, PortKind::image, "any picture");
+      schema.output("output", &Arguments::output, PortKind::array, "one byte");
+      schema.option("level", &Arguments::level, bug == Bug::remembers ? "" : "unused").range(0, 9);
+    }
+  };
+
+  Buggy(Arguments& arguments, Context& /*context*/) : arguments_(arguments) {}
+
+  std::vector<Metric> apply() override {
+    auto* bytes = reinterpret_cast<std::uint8_t*>(arguments_.input.bytes());
+    if (bug == Bug::overreads)
+      result_ = bytes[arguments_.input.shape(0) * arguments_.input.row_bytes()];
+    if (bug == Bug::scribbles) bytes[0] = 0;
+    if (bug == Bug::remembers) ++result_;
+    if (bug == Bug::hangs) std::this_thread::sleep_for(std::chrono::minutes(5));
+    if (bug == Bug::aborts_at_its_bound && arguments_.level == 0) std::abort();
+    arguments_.output = Tensor(&result_, {1});
+    return {};
+  }
+
+ private:
+  Arguments& arguments_;
+  std::uint8_t result_ = 0;
+};
+
+}  // namespace
+
+void weft::define_plugin(Plugin& plugin) {
+  plugin.name = "buggy";
+  plugin.stands_in_for = "abacus";
+  plugin.add<Buggy<Bug::overreads>>("overreads", "Reads past its input");
+  plugin.add<Buggy<Bug::scribbles>>("scribbles", "Writes to its input");
+  plugin.add<Buggy<Bug::remembers>>("remembers",
+                                    "Keeps state from run to run, and lacks some help");
+  plugin.add<Buggy<Bug::hangs>>("hangs", "Does not return");
+  plugin.add<Buggy<Bug::aborts_at_its_bound>>("aborts", "Cannot take the least level");
+}

@@ -1,0 +1,123 @@
+// The programs under mpiexec. `weft check` covers the results on more shapes.
+#include <nlohmann/json.hpp>
+
+#include "support/workshop.hpp"
+
+using namespace weft;
+using namespace weft::test;
+
+namespace {
+
+struct Cluster : Workshop {
+  Cluster() { usual += "-o o.png "; }
+
+  /// `ranks` holds mpiexec's own words, up to the last program.
+  [[nodiscard]] Outcome launch(const Words& ranks, const std::string& line) const {
+    const Outcome outcome =
+        Process(words(WEFT_MPIEXEC) + ranks + Words{program} + words(line), folder.path()).wait(90);
+    CHECK_FALSE(outcome.timed_out);
+    return outcome;
+  }
+
+  [[nodiscard]] Outcome launch(int ranks, const std::string& line) const {
+    return launch({"-np", std::to_string(ranks)}, line);
+  }
+
+  /// Checks that the job ends with one message and touches no file. Returns the message.
+  [[nodiscard]] std::string failure(const Words& ranks, const std::string& line,
+                                    int status = 2) const {
+    const std::string before = folder.snapshot();
+    const Outcome outcome = launch(ranks, line);
+    INFO(line, "\n", outcome.err);
+    CHECK(outcome.status == status);
+    CHECK(std::ranges::count(outcome.err, '\n') == 1);
+    CHECK(folder.snapshot() == before);
+    return outcome.err;
+  }
+};
+
+}  // namespace
+
+TEST_SUITE_BEGIN("mpi");
+
+TEST_CASE_FIXTURE(Cluster, "one to five ranks write the single process's picture, and speak once") {
+  for (int ranks = 1; ranks <= 5; ++ranks) {
+    const std::string method = std::array{"multigrid", "equ", "grid"}.at(ranks % 3);
+    const Outcome outcome =
+        launch(ranks, concat(usual, "-b mpi --report r.json -n 9 --method ", method));
+    CHECK(outcome.status == 0);
+    CHECK(std::ranges::count(outcome.out, '\n') == 2);
+    CHECK(std::ranges::count(outcome.err, '\n') == 1);  // Of -n, or that it is too few.
+    CHECK(load(folder / "o.png") == run(blend, {{"method", method}, {"iterations", 9}}).picture);
+    const auto report = nlohmann::json::parse(read_text(folder / "r.json"));
+    CHECK(report["ranks"] == ranks);
+    CHECK(report["backend"] == "mpi+" + registry().choose("poisson", "auto").name());
+  }
+}
+
+TEST_CASE_FIXTURE(Cluster, "more ranks than rows, a config, and no mpiexec at all") {
+  blend = random_blend(random, "noise", 30, 2);
+  save_inputs();
+  write_text(folder / "a.toml",
+             "operation='poisson'\nbackend='mpi+serial'\nsource='s.png'\nmask='m.png'\ntarget='t."
+             "png'\noutput='o.png'");
+  CHECK(launch(4, "run a.toml").out == Containing{"on mpi+serial, 4 ranks of 1 thread"});
+  CHECK(load(folder / "o.png") == run(blend).picture);
+  CHECK(succeed("run a.toml -b mpi+openmp") == Containing{"on mpi+omp"});
+}
+
+TEST_CASE_FIXTURE(Cluster, "ranks share the machine's cores, unless they are told how") {
+  const auto threads_of = [&](const Words& ranks, const std::string& flags = "") {
+    CHECK(launch(ranks, usual + "-b mpi+omp --report r.json " + flags).status == 0);
+    return nlohmann::json::parse(read_text(folder / "r.json"))["threads"].get<int>();
+  };
+  const int cores = registry().find("omp")->threads(0);
+  CHECK(threads_of({"-np", "1"}) == cores);
+  CHECK(threads_of({"-np", "2"}) == std::max(1, cores / 2));
+  CHECK(threads_of({"-np", "2"}, "-c 3") == 3);
+}
+
+TEST_CASE_FIXTURE(Cluster, "a mistake that all ranks meet is reported once") {
+  const Words three{"-np", "3"};
+  write_text(folder / "bad.toml", "operation = ");
+  CHECK(failure(three, usual + "-b mpi --gradiant max") == Containing{"did you mean"});
+  CHECK(failure(three, usual + "-b mpi+abacus") == Containing{"no backend 'abacus'"});
+  CHECK(failure(three, usual + "-b mpi --at 900,0") == Containing{"wholly outside"});
+  CHECK(failure(three, "run bad.toml -b mpi") == Containing{"bad.toml:1"});
+  CHECK(refusal(usual + "-b omp+serial") == Containing{"does not join processes"});
+}
+
+TEST_CASE_FIXTURE(Cluster, "a failure on one rank ends all of them") {
+  const std::string line = usual + "-b mpi --report new/r.json ";
+  const Words two_sound = Words{"-np", "2", program} + words(line) + Words{":", "-np", "1"};
+  CHECK(failure(two_sound, line + "-t gone.png") == Containing{"rank 2: cannot read 'gone.png'"});
+  CHECK(failure({"-np", "3"}, line + "-o /proc/o.png") == Containing{"cannot write"});
+
+  // In the middle of a run.
+  const std::string clock = concat("clock -b mpi --plugin ", kit_plugin);
+  const Outcome outcome = launch(Words{"-np", "1", program} + words(clock) + Words{":", "-np", "1"},
+                                 clock + " --fail-at 2");
+  CHECK(outcome.status == 1);
+  CHECK(outcome.err == Containing{"rank 1: an exception"});
+  CHECK(outcome.out == "");
+}
+
+TEST_CASE_FIXTURE(Cluster, "weft-fpie gives the same lines and pictures for any interval") {
+  program = WEFT_BINARY_DIR "/bin/weft-fpie";
+  const std::string line = "-s s.png -m m.png -t t.png -o o.png -n 50 -p 20 ";
+  const std::string alone = call(line + "-b gcc").out;
+  const Raster expected = load(folder / "o.png");
+  const Raster snapshot = load(folder / "iter00040.png");
+  const auto reports = [](const std::string& out) {
+    return out.substr(out.find('#'), out.find("Time") - out.find('#'));
+  };
+  for (const std::string interval : {"1", "100"}) {
+    std::filesystem::remove(folder / "o.png");
+    std::filesystem::remove(folder / "iter00040.png");
+    CHECK(reports(launch(3, concat(line, "-b mpi --mpi-sync-interval ", interval)).out) ==
+          reports(alone));
+    CHECK(load(folder / "o.png") == expected);
+    CHECK(load(folder / "iter00040.png") == snapshot);
+  }
+  CHECK(failure({"-np", "3"}, line + "-bmpi -n 0") == Containing{"at least 1"});
+}

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# examples.sh BUILD_FOLDER: installs Weft, moves the tree, and builds and runs each example against it.
+set -euo pipefail
+images=$(cd "$(dirname "$0")/../../configs/images" && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cmake --install "$1" --prefix "$scratch/first" >/dev/null
+cd "$scratch"
+mv first weft
+
+if grep -rIl -e "$1" -e "${images%/configs/images}" weft/lib/cmake; then
+  echo "These installed files point into the checkout" >&2
+  exit 1
+fi
+if find weft | grep -i emulat; then exit 1; fi
+
+for example in operation backend plain_c host; do
+  cp -r "weft/share/weft/examples/$example" .
+  cmake -S $example -B $example/build -DCMAKE_PREFIX_PATH="$scratch/weft" >/dev/null
+  cmake --build $example/build >/dev/null
+done
+
+# The walk-through in the manual, as it is printed.
+mkdir walk
+block() { awk -v fence="\`\`\`$1" '$0 == fence { on = 1; next } /^```/ { on = 0 } on' "$images/../../docs/plugins.md"; }
+block cpp >walk/mirror.cpp
+block cmake >walk/CMakeLists.txt
+cmake -S walk -B walk/build -DCMAKE_PREFIX_PATH="$scratch/weft" >/dev/null
+cmake --build walk/build >/dev/null
+weft/bin/weft check walk/build/libbackend_mine.so | tail -n 1
+
+export WEFT_PLUGIN_PATH=$scratch/operation/build:$scratch/backend/build:$scratch/plain_c/build
+weft=weft/bin/weft
+for backend in posterize threads negative; do $weft check $backend | tail -n 1; done
+host/build/host threads
+
+$weft posterize --help | grep -- --levels
+printf 'P2 4 1 255 0 100 200 255\n' >in.pgm
+printf 'operation = "posterize"\ninput = "in.pgm"\noutput = "few.pgm"\nlevels = 3\n' >job.toml
+$weft run job.toml
+$weft negative -i few.pgm -o negative.pgm
+test "$(tail -c 4 negative.pgm | od -An -tu1 | xargs)" = "255 127 0 0"
+$weft mirror --plugin walk/build -i in.pgm -o mirrored.pgm
+test "$(tail -c 4 mirrored.pgm | od -An -tu1 | xargs)" = "255 200 100 0"
+
+for backend in threads serial; do
+  $weft poisson -b $backend -s "$images/cat.jpg" -m "$images/eye-mask.png" -t "$images/coffee.jpg" \
+    --method grid -n 30 -o $backend.ppm
+done
+cmp threads.ppm serial.ppm
