@@ -24,7 +24,7 @@ struct Arguments {
   std::optional<Sweep> sweep;
   int grid_x = 0, grid_y = 0;
   int residual_interval = 0;
-  int sync_interval = 16;
+  std::optional<int> sync_interval;
 
   static void describe(Schema<Arguments>& schema) {
     using A = Arguments;
@@ -69,7 +69,7 @@ struct Arguments {
         .range(0);
     schema
         .option("mpi-sync-interval", &A::sync_interval,
-                "the most sweeps between exchanges among ranks; the picture does not depend on it")
+                "the most sweeps between exchanges among ranks; it changes only the speed")
         .range(1);
   }
 };

@@ -22,11 +22,14 @@ Sweep choose_sweep(const Arguments& arguments, const Region& region, const Conte
   return Sweep::red_black;
 }
 
-/// One row for each turn between exchanges, and one for those to read.
-Index choose_halo(const Arguments& arguments, Sweep sweep, const Partition& partition) {
-  if (arguments.method == Method::multigrid || !partition.is_shared()) return least_halo;
-  const Index turns = Index{arguments.sync_interval} * (sweep == Sweep::red_black ? 2 : 1);
-  return greater(lesser(turns, partition.thinnest()) + 1, least_halo);
+/// The halo is swept too, so it is kept to a small part of the thinnest slab. By default it is as
+/// deep as a CPU's pass through memory.
+Index choose_turns_per_exchange(const Arguments& arguments, Sweep sweep,
+                                const Partition& partition) {
+  if (arguments.method == Method::multigrid || !partition.is_shared()) return 0;
+  const Index turns_per_sweep = sweep == Sweep::red_black ? 2 : 1;
+  const Index wanted = arguments.sync_interval ? *arguments.sync_interval * turns_per_sweep : 64;
+  return lesser(wanted, greater<Index>(partition.thinnest() / 8, least_halo - 1));
 }
 
 /// The rows above the box go to its first rank, and those below to its last.
@@ -87,7 +90,8 @@ Plan::Plan(const Arguments& arguments, const Region& region, Context& context,
            bool shares_host_memory)
     : partition(balance(region, context.communicator())),
       sweep(choose_sweep(arguments, region, context)),
-      halo(choose_halo(arguments, sweep, partition)),
+      turns_per_exchange(choose_turns_per_exchange(arguments, sweep, partition)),
+      halo(greater(turns_per_exchange + 1, least_halo)),  // A row for each turn, and one to read.
       input_rows(partition.rows().grown(halo)),
       output_rows(choose_output_rows(region, partition)),
       bytes(estimate_bytes(arguments, region, *this) +

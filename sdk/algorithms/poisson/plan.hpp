@@ -15,6 +15,7 @@ struct Plan {
 
   Partition partition;  ///< Of the box's rows.
   Sweep sweep;
+  Index turns_per_exchange;  ///< Of the sweeps; 0 if there is nobody to exchange with.
   Index halo;
   Interval input_rows;   ///< The rows that this rank reads.
   Interval output_rows;  ///< The rows of the target that this rank returns, on the box's canvas.

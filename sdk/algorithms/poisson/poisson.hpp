@@ -33,8 +33,8 @@ class Poisson final : public Solver {
     if (arguments_.method == Method::multigrid) {
       run_->iteration = std::make_unique<Multigrid<Ex>>(domain, std::move(equation));
     } else {
-      run_->iteration = std::make_unique<Sweeps<Ex>>(domain, std::move(equation), arguments_,
-                                                     plan.sweep, context_);
+      run_->iteration =
+          std::make_unique<Sweeps<Ex>>(domain, std::move(equation), arguments_, plan, context_);
     }
   }
 

@@ -4,6 +4,7 @@
 #include <algorithms/poisson/correction.hpp>
 #include <algorithms/poisson/equ_solver.hpp>
 #include <algorithms/poisson/multigrid.hpp>
+#include <algorithms/poisson/plan.hpp>
 
 #include <array>
 #include <memory>
@@ -33,17 +34,17 @@ struct AbsoluteResidual {
 template <Executor Ex>
 class Sweeps final : public Iteration {
  public:
-  Sweeps(const Domain<Ex>& domain, Equation equation, const Arguments& arguments, Sweep order,
+  Sweeps(const Domain<Ex>& domain, Equation equation, const Arguments& arguments, const Plan& plan,
          const Context& context)
       : domain_(domain),
         context_(context),
         equation_(std::move(equation)),
         level_(equation_.level),
         visible_(equation_.white / 255),
-        chains_(order == Sweep::jacobi ? 2 : 1),
+        chains_(plan.sweep == Sweep::jacobi ? 2 : 1),
         wanted_(arguments.iterations.value_or(Arguments::default_sweeps)),
         residual_interval_(arguments.residual_interval > 0 ? arguments.residual_interval : wanted_),
-        sync_interval_(arguments.sync_interval),
+        turns_per_exchange_(plan.turns_per_exchange),
         u_(domain, domain.channels()),
         relaxation_(make_relaxation(arguments)) {}
 
@@ -105,9 +106,7 @@ class Sweeps final : public Iteration {
     const Interval sweeps{done_, lesser(done_ + batch, due)};
 
     const Interval turns{turns_in(sweeps.begin), turns_in(sweeps.end)};
-    const Index fresh = domain_.partition().is_shared()
-                            ? lesser(domain_.halo() - 1, turns_in(sync_interval_))
-                            : turns.size();
+    const Index fresh = turns_per_exchange_ > 0 ? turns_per_exchange_ : turns.size();
     for (int chain = 0; chain < chains_; ++chain) {
       for (Index turn = turns.begin; turn < turns.end; turn += fresh) {
         const Colour first = colour_of_turn(chain, turn);
@@ -159,7 +158,7 @@ class Sweeps final : public Iteration {
   double level_;
   double visible_;  // One level of an 8-bit picture, in this one's.
   int chains_;
-  Index wanted_, residual_interval_, sync_interval_;
+  Index wanted_, residual_interval_, turns_per_exchange_;
   Index done_ = 0;
   Checkerboard<double> u_;
   std::unique_ptr<Relaxation> relaxation_;
