@@ -63,7 +63,7 @@ const char* name_of(ValueType type) {
 }
 
 const char* name_of(PortKind kind) {
-  constexpr std::array names{"image", "mask", "array"};
+  constexpr std::array names{"image", "mask", "array", "arrays"};
   return names.at(static_cast<std::size_t>(kind) - WEFT_PORT_IMAGE);
 }
 

@@ -62,10 +62,18 @@ OptionInfo read_option(const weft_option& raw, int nesting) {
 
 PortInfo read_port(const weft_port& raw) {
   check_header(raw, "port");
-  check_code(raw.name, "kind", raw.kind, WEFT_PORT_IMAGE, WEFT_PORT_ARRAY);
+  check_code(raw.name, "kind", raw.kind, WEFT_PORT_IMAGE, WEFT_PORT_ARRAYS);
   check_code(raw.name, "role", raw.role, WEFT_PORT_INPUT, WEFT_PORT_OUTPUT);
   return {raw.name, text_of(raw.help), raw.flag, static_cast<PortKind>(raw.kind),
-          static_cast<PortRole>(raw.role)};
+          static_cast<PortRole>(raw.role), text_of(raw.form_of)};
+}
+
+void check_form(const PortInfo& form, const std::vector<PortInfo>& earlier) {
+  const auto port = std::ranges::find(earlier, form.form_of, &PortInfo::name);
+  if (port == earlier.end() || port->role != form.role || !port->form_of.empty()) {
+    throw Error(concat("'", form.name, "' is a form of '", form.form_of,
+                       "', which is no earlier port of the same role"));
+  }
 }
 
 /// Options and ports share one set of flags.
@@ -98,7 +106,9 @@ OperationInfo read_operation(const weft_operation& raw) {
     operation.options.push_back(read_option(*option, 0));
   }
   for (const weft_port* port : abi::items_of(raw.ports)) {
-    operation.ports.push_back(read_port(*port));
+    PortInfo info = read_port(*port);
+    if (!info.form_of.empty()) check_form(info, operation.ports);
+    operation.ports.push_back(std::move(info));
   }
   check_distinct_names(operation);
   return operation;

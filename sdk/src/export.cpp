@@ -14,6 +14,7 @@ struct Instance {
   std::shared_ptr<Operation> operation;
   Progress progress;  // Owns the names in `metrics`.
   std::vector<weft_metric> metrics;
+  abi::DataStore outputs;
 };
 
 weft_status create(const weft_operation* operation, const weft_host* host,
@@ -24,13 +25,16 @@ weft_status create(const weft_operation* operation, const weft_host* host,
   });
 }
 
-weft_status start(void* self, const weft_tensor* ports, weft_error* error) {
+weft_status start(void* self, const weft_data* ports, weft_error* error) {
   return abi::guard(error, [&] {
     const Instance& instance = *static_cast<Instance*>(self);
+    Operation& operation = *instance.operation;
     for (std::size_t i = 0; i < instance.info.ports.size(); ++i) {
-      instance.operation->port(instance.info.ports[i].name) = Tensor(ports[i]);
+      const std::string& name = instance.info.ports[i].name;
+      operation.port(name) = Tensor(ports[i].tensor);
+      if (operation.has_data(name)) operation.data(name) = abi::from_c(ports[i]);
     }
-    instance.operation->start();
+    operation.start();
   });
 }
 
@@ -56,13 +60,17 @@ weft_status step(void* self, weft_progress* progress, weft_error* error) {
   });
 }
 
-weft_status publish(void* self, weft_tensor* ports, weft_error* error) {
+weft_status publish(void* self, weft_data* ports, weft_error* error) {
   return abi::guard(error, [&] {
-    const Instance& instance = *static_cast<Instance*>(self);
-    instance.operation->publish();
+    Instance& instance = *static_cast<Instance*>(self);
+    Operation& operation = *instance.operation;
+    operation.publish();
+    instance.outputs = {};
     for (std::size_t i = 0; i < instance.info.ports.size(); ++i) {
-      const PortInfo& port = instance.info.ports[i];
-      if (port.role == PortRole::output) ports[i] = instance.operation->port(port.name).raw();
+      if (instance.info.ports[i].role != PortRole::output) continue;
+      const std::string& name = instance.info.ports[i].name;
+      ports[i] = instance.outputs.to_c(
+          operation.has_data(name) ? operation.data(name) : Data{.tensor = operation.port(name)});
     }
   });
 }
@@ -131,7 +139,7 @@ class Tables {
   const weft_port* to_c(const PortInfo& port) {
     return keep(weft_port{sizeof(weft_port), port.name.c_str(), port.help.c_str(), port.flag,
                           static_cast<std::int32_t>(port.kind),
-                          static_cast<std::int32_t>(port.role)});
+                          static_cast<std::int32_t>(port.role), port.form_of.c_str()});
   }
 
   const weft_option* to_c(const OptionInfo& option) {

@@ -14,7 +14,7 @@ static weft_status no_device(const weft_plugin* plugin, void (*found)(void*, con
   return WEFT_FAILED;
 }
 
-static weft_status refuse(void* self, const weft_tensor* ports, weft_error* error) {
+static weft_status refuse(void* self, const weft_data* ports, weft_error* error) {
   return WEFT_FAILED;
 }
 

@@ -8,8 +8,8 @@
  *   - Any other struct is frozen. Enumerations only gain values.
  *
  * Conventions
- *   - Text is UTF-8 and ends in a zero byte. A list of pointers ends in NULL; NULL is an empty
- * list.
+ *   - Text is UTF-8 and ends in a zero byte.
+ *   - A list of pointers ends in NULL; NULL is an empty list.
  *   - Descriptions live as long as the library, which is never unloaded. Arguments are borrowed for
  *     the call unless a comment says otherwise. Whoever allocates, frees.
  *   - One thread at a time calls an instance; different instances may run at once.
@@ -113,8 +113,9 @@ enum {
   /* rows x columns [x channels]: grey, grey and alpha, RGB or RGBA. Elements are uint8 or uint16
    * over their whole range, or float32 or float64 with white at 1. */
   WEFT_PORT_IMAGE = 1,
-  WEFT_PORT_MASK = 2, /* an image that selects pixels */
-  WEFT_PORT_ARRAY = 3 /* any shape and type */
+  WEFT_PORT_MASK = 2,  /* an image that selects pixels */
+  WEFT_PORT_ARRAY = 3, /* any shape and type */
+  WEFT_PORT_ARRAYS = 4 /* any number of arrays, by name */
 };
 enum { WEFT_PORT_INPUT = 0, WEFT_PORT_OPTIONAL_INPUT = 1, WEFT_PORT_OUTPUT = 2 };
 
@@ -125,7 +126,29 @@ typedef struct weft_port {
   char flag;
   int32_t kind; /* WEFT_PORT_IMAGE, ... */
   int32_t role; /* WEFT_PORT_INPUT, ... */
+  /* NULL, or an earlier port of the same role that this is another form of. It then has no flag of
+   * its own: of a port and its forms, a host uses the one whose kind suits the user's file. */
+  const char* form_of;
 } weft_port;
+
+typedef struct weft_named_tensor {
+  const char* name;
+  weft_tensor tensor;
+} weft_named_tensor;
+
+/* What a port holds. */
+typedef struct weft_data {
+  weft_tensor tensor;              /* of an image, a mask or an array */
+  const weft_named_tensor* arrays; /* of named arrays */
+  int64_t array_count;
+  /* None, or a table of facts about the data. An operation passes on those of an input that still
+   * hold for an output, such as a file's header, whether or not it knows them. These are shared:
+   *   channel-axis  integer  The axis that counts colours or signals, and is no dimension of space.
+   *   integers      text     The floats stand for integers of this type, such as "uint8", and a file
+   *                          that holds only integers gets them rounded to it. */
+  weft_value attributes;
+  int32_t wanted; /* of an output, set by the host for start(); one that is not may be left unset */
+} weft_data;
 
 /* ---- What the host lends to an operation ---- */
 
@@ -191,7 +214,7 @@ typedef struct weft_progress {
 } weft_progress;
 
 /* The calls come as: create, then any number of runs, then destroy. A run is start, then step until
- * done; publish may follow any step. `ports` arguments hold one tensor for each declared port. */
+ * done; publish may follow any step. `ports` arguments hold one item for each declared port. */
 typedef struct weft_operation {
   size_t size;
   const char* name;
@@ -204,12 +227,12 @@ typedef struct weft_operation {
   /* `options` is a table with one checked item for each declared option, in their order. */
   weft_status (*create)(const struct weft_operation* operation, const weft_host* host,
                         const weft_value* options, void** self, weft_error* error);
-  /* Reads the input ports, whose memory stays valid and unchanged until the run ends. */
-  weft_status (*start)(void* self, const weft_tensor* ports, weft_error* error);
+  /* Reads the input ports, whose tensors stay valid and unchanged until the run ends. */
+  weft_status (*start)(void* self, const weft_data* ports, weft_error* error);
   /* Does a bounded amount of work: well under a second where it can. */
   weft_status (*step)(void* self, weft_progress* progress, weft_error* error);
   /* Sets the output ports to the instance's own memory, valid until the next call on it. */
-  weft_status (*publish)(void* self, weft_tensor* ports, weft_error* error);
+  weft_status (*publish)(void* self, weft_data* ports, weft_error* error);
   void (*destroy)(void* self);
 } weft_operation;
 

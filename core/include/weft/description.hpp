@@ -29,6 +29,7 @@ enum class PortKind : std::uint8_t {
   image = WEFT_PORT_IMAGE,
   mask = WEFT_PORT_MASK,
   array = WEFT_PORT_ARRAY,
+  arrays = WEFT_PORT_ARRAYS,
 };
 
 enum class PortRole : std::uint8_t {
@@ -43,6 +44,7 @@ struct PortInfo {
   char flag = 0;
   PortKind kind = PortKind::array;
   PortRole role = PortRole::input;
+  std::string form_of{};  ///< The port that this is another form of, if any.
 };
 
 enum class Kind : std::uint8_t {

@@ -1,6 +1,7 @@
 // The three kinds of operation. Plugin authors derive from them, and hosts call them.
 #pragma once
 
+#include <weft/data.hpp>
 #include <weft/description.hpp>
 #include <weft/error.hpp>
 #include <weft/tensor.hpp>
@@ -66,16 +67,36 @@ class Operation {
   /// An input's memory is the caller's, and must stay unchanged from start() to the last publish().
   /// An output's memory is the operation's, valid until the next call on it.
   Tensor& port(const std::string& name) {
-    const auto found = ports_.find(name);
-    if (found == ports_.end()) throw InputError(concat("there is no port named '", name, "'"));
-    return *found->second;
+    const Slot& slot = find(name);
+    return slot.data != nullptr ? slot.data->tensor : *slot.tensor;
   }
 
-  /// Says where a port's tensor is kept. The adapters on both sides of the C interface call it.
-  void connect(const std::string& name, Tensor& slot) { ports_[name] = &slot; }
+  /// The same port with its named arrays and attributes.
+  Data& data(const std::string& name) {
+    if (!has_data(name)) throw InputError(concat("the port '", name, "' holds only a tensor"));
+    return *find(name).data;
+  }
+
+  // The rest is for the adapters on both sides of the C interface.
+
+  void connect(const std::string& name, Tensor& slot) { ports_[name] = {&slot, nullptr}; }
+  void connect(const std::string& name, Data& slot) { ports_[name] = {nullptr, &slot}; }
+  [[nodiscard]] bool has_data(const std::string& name) const { return find(name).data != nullptr; }
 
  private:
-  std::map<std::string, Tensor*> ports_;
+  /// Where a port is kept: one or the other.
+  struct Slot {
+    Tensor* tensor;
+    Data* data;
+  };
+
+  [[nodiscard]] const Slot& find(const std::string& name) const {
+    const auto found = ports_.find(name);
+    if (found == ports_.end()) throw InputError(concat("there is no port named '", name, "'"));
+    return found->second;
+  }
+
+  std::map<std::string, Slot> ports_;
 };
 
 /// Improves an answer until it is good enough.

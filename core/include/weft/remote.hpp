@@ -10,15 +10,20 @@
 
 namespace weft::abi {
 
-/// Refuses a tensor that is not what the port declares, so that no plugin has to.
-inline void check_input(const weft_port& port, const Tensor& tensor) {
+/// Refuses data that is not what the port declares, so that no plugin has to.
+inline void check_input(const weft_port& port, const Data& data) {
   const auto refuse = [&](const char* cause) {
     throw InputError(concat("the input '", port.name, "' ", cause));
   };
-  if (!tensor) {
-    if (port.role == WEFT_PORT_INPUT) refuse("is required");
+  if (port.kind == WEFT_PORT_ARRAYS) {
+    if (data.arrays.empty()) refuse("must be named arrays");
+    for (const auto& [name, array] : data.arrays) {
+      if (array.size() > 0 && array.bytes() == nullptr) refuse("has an array with no data");
+    }
     return;
   }
+  const Tensor& tensor = data.tensor;
+  if (!tensor) refuse("must be a single array");
   for (const Index extent : tensor.shape()) {
     if (extent < 1) refuse("is empty");
   }
@@ -31,6 +36,11 @@ inline void check_input(const weft_port& port, const Tensor& tensor) {
   visit_pixel_type(tensor, [](auto) {});
 }
 
+/// The name of the port that this is a form of, or else its own.
+inline std::string_view family_of(const weft_port& port) {
+  return port.form_of != nullptr && *port.form_of != '\0' ? port.form_of : port.name;
+}
+
 template <class Base>
 class Remote : public Base {
  public:
@@ -40,20 +50,25 @@ class Remote : public Base {
         calls_(*instance.operation),
         self_(instance.self, calls_.destroy),
         ports_(items_of(calls_.ports)),
-        tensors_(ports_.size()) {
-    for (std::size_t i = 0; i < ports_.size(); ++i) this->connect(ports_[i]->name, tensors_[i]);
+        data_(ports_.size()) {
+    for (std::size_t i = 0; i < ports_.size(); ++i) {
+      data_[i].is_wanted = family_of(*ports_[i]) == ports_[i]->name;
+      this->connect(ports_[i]->name, data_[i]);
+    }
   }
 
   void start() override {
     started_ = false;
-    std::vector<weft_tensor> raw(ports_.size());
+    DataStore store;
+    std::vector<weft_data> raw;
     for (std::size_t i = 0; i < ports_.size(); ++i) {
       if (ports_[i]->role == WEFT_PORT_OUTPUT) {
-        tensors_[i] = {};
+        data_[i] = {.is_wanted = data_[i].is_wanted};
       } else {
-        check_input(*ports_[i], tensors_[i]);
-        raw[i] = tensors_[i].raw();
+        check_forms(*ports_[i]);
+        if (data_[i]) check_input(*ports_[i], data_[i]);
       }
+      raw.push_back(store.to_c(data_[i]));
     }
     call(calls_.start, self_.get(), raw.data());
     state_ = {};
@@ -75,10 +90,11 @@ class Remote : public Base {
 
   void publish() override {
     require_start();
-    std::vector<weft_tensor> raw(ports_.size());
+    std::vector<weft_data> raw(ports_.size());
     call(calls_.publish, self_.get(), raw.data());
     for (std::size_t i = 0; i < ports_.size(); ++i) {
-      if (ports_[i]->role == WEFT_PORT_OUTPUT) tensors_[i] = Tensor(raw[i]);
+      raw[i].wanted = data_[i].is_wanted ? 1 : 0;
+      if (ports_[i]->role == WEFT_PORT_OUTPUT) data_[i] = from_c(raw[i]);
     }
   }
 
@@ -86,6 +102,17 @@ class Remote : public Base {
   [[nodiscard]] const weft_progress& state() const { return state_; }
 
  private:
+  void check_forms(const weft_port& input) const {
+    int bound = 0;
+    for (std::size_t i = 0; i < ports_.size(); ++i) {
+      if (data_[i] && family_of(*ports_[i]) == family_of(input)) ++bound;
+    }
+    if (bound > 1 || (bound == 0 && input.role == WEFT_PORT_INPUT)) {
+      throw InputError(concat("the input '", family_of(input), "' is ",
+                              bound == 0 ? "required" : "given in two forms"));
+    }
+  }
+
   void require_start() const {
     if (!started_) throw InputError("the operation has not been started");
   }
@@ -94,7 +121,7 @@ class Remote : public Base {
   const weft_operation& calls_;
   std::shared_ptr<void> self_;  // Unlike unique_ptr, it also destroys an instance that is NULL.
   std::vector<const weft_port*> ports_;
-  std::vector<Tensor> tensors_;
+  std::vector<Data> data_;
   weft_progress state_{};
   bool started_ = false;
 };

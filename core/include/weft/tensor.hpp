@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -21,6 +22,12 @@ template <class T>
 constexpr weft_dtype dtype_of() {
   constexpr int integer_code = std::is_signed_v<T> ? WEFT_INT : WEFT_UINT;
   return {std::is_floating_point_v<T> ? WEFT_FLOAT : integer_code, 8 * sizeof(T), 1};
+}
+
+/// As NumPy has it, such as "uint8" or "float32".
+inline std::string name_of(weft_dtype dtype) {
+  const char* integer = dtype.code == WEFT_INT ? "int" : "uint";
+  return concat(dtype.code == WEFT_FLOAT ? "float" : integer, +dtype.bits);
 }
 
 class Tensor {
@@ -87,13 +94,17 @@ class Tensor {
     return true;
   }
 
-  /// A view of `count` indices of the first axis.
-  [[nodiscard]] Tensor rows(Index first, Index count) const {
+  /// A view of `count` indices of an axis, as an array in its own right.
+  [[nodiscard]] Tensor slice(int axis, Index first, Index count) const {
     Tensor part = *this;
-    if (count > 0) part.raw_.data = bytes() + first * stride(0) * (raw_.dtype.bits / 8);
-    part.raw_.shape[0] = count;
-    part.raw_.offset[0] += first;
-    return part;
+    if (count > 0) part.raw_.data = bytes() + first * stride(axis) * (raw_.dtype.bits / 8);
+    part.raw_.shape[axis] = count;
+    return part.as_part(axis, 0, count);
+  }
+
+  /// A view of `count` indices of the first axis, as a part of the same whole.
+  [[nodiscard]] Tensor rows(Index first, Index count) const {
+    return slice(0, first, count).as_part(0, raw_.offset[0] + first, raw_.global_shape[0]);
   }
 
   [[nodiscard]] std::byte* bytes() const { return static_cast<std::byte*>(raw_.data); }
@@ -130,16 +141,43 @@ inline void pack(const Tensor& tensor, std::byte* to) {
     std::memcpy(to, tensor.bytes(), tensor.size() * element);
     return;
   }
+  const Index count = tensor.shape(tensor.ndim() - 1);
+  const Index stride = tensor.stride(tensor.ndim() - 1);
+  const Index run = stride == 1 ? count : 1;  // Elements that can be copied at once.
   std::array<Index, WEFT_MAX_DIMS> index{};
   Index from = 0;
-  for (Index left = tensor.size(); left > 0; --left, to += element) {
-    std::memcpy(to, tensor.bytes() + from * element, element);
-    for (int axis = tensor.ndim(); axis-- > 0;) {  // As an odometer counts.
+  for (Index lines = tensor.size() / count; lines > 0; --lines) {
+    for (Index i = 0; i < count; i += run, to += run * element) {
+      std::memcpy(to, tensor.bytes() + (from + i * stride) * element, run * element);
+    }
+    for (int axis = tensor.ndim() - 1; axis-- > 0;) {  // As an odometer counts.
       from += tensor.stride(axis);
       if (++index[axis] < tensor.shape(axis)) break;
       from -= std::exchange(index[axis], 0) * tensor.stride(axis);
     }
   }
+}
+
+namespace detail {
+
+template <class T, class... Others, class Visitor>
+decltype(auto) visit_among(const Tensor& tensor, const Visitor& visitor) {
+  if (tensor.holds<T>()) return visitor(T{});
+  if constexpr (sizeof...(Others) > 0) {
+    return visit_among<Others...>(tensor, visitor);
+  } else {
+    throw InputError(concat("an array's elements cannot be ", name_of(tensor.dtype())));
+  }
+}
+
+}  // namespace detail
+
+/// Calls `visitor` with a zero of the element type: an integer of 8 to 64 bits, float or double.
+template <class Visitor>
+decltype(auto) visit_type(const Tensor& tensor, const Visitor& visitor) {
+  return detail::visit_among<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t,
+                             std::uint32_t, std::int64_t, std::uint64_t, float, double>(tensor,
+                                                                                        visitor);
 }
 
 /// Calls `visitor` with a zero of the image's element type.

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <list>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -77,6 +78,15 @@ class Value {
 /// Options by name, as in {{"gradient", "max"}, {"at", "10,20"}}. Of two with one name, the later
 /// counts.
 using Options = Value::Table;
+
+/// Null if the table has no such item, or it is not a T.
+template <class T>
+const T* find_item(const Value::Table& table, std::string_view name) {
+  for (auto item = table.rbegin(); item != table.rend(); ++item) {
+    if (item->first == name) return item->second.get_if<T>();
+  }
+  return nullptr;
+}
 
 namespace abi {
 

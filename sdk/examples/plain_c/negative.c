@@ -26,9 +26,9 @@ static weft_status create(const weft_operation* operation, const weft_host* host
   return WEFT_OK;
 }
 
-static weft_status start(void* self, const weft_tensor* ports, weft_error* error) {
+static weft_status start(void* self, const weft_data* ports, weft_error* error) {
   instance* it = self;
-  const weft_tensor* input = &ports[INPUT];
+  const weft_tensor* input = &ports[INPUT].tensor;
   if (input->dtype.bits != 8) return fail(error, WEFT_BAD_INPUT, "the input must have 8 bits");
   it->input = *input;
   if (input->ndim == 2) it->input.shape[2] = 1;
@@ -66,8 +66,8 @@ static weft_status step(void* self, weft_progress* progress, weft_error* error) 
   return WEFT_OK;
 }
 
-static weft_status publish(void* self, weft_tensor* ports, weft_error* error) {
-  ports[OUTPUT] = ((instance*)self)->output;
+static weft_status publish(void* self, weft_data* ports, weft_error* error) {
+  ports[OUTPUT].tensor = ((instance*)self)->output;
   return WEFT_OK;
 }
 

@@ -13,7 +13,8 @@
 //
 // A member's initial value is the option's default. It may be a bool, a number, a string, an enum
 // (give its choices in the order of its values), a struct with a describe() of its own, which is a
-// table, or a std::array, std::vector or std::optional of these.
+// table, or a std::array, std::vector or std::optional of these. A port is a Tensor, or a Data if
+// it has named arrays or attributes.
 #pragma once
 
 #include <weft/description.hpp>
@@ -159,6 +160,11 @@ class PortDetails {
     port_.role = PortRole::optional_input;
     return *this;
   }
+  /// Of an earlier port and its forms, a host uses the one whose kind suits the user's file.
+  PortDetails& form_of(std::string port) {
+    port_.form_of = std::move(port);
+    return *this;
+  }
 
  private:
   PortInfo& port_;
@@ -192,12 +198,14 @@ class Schema {
     return OptionDetails(option);
   }
 
-  PortDetails input(const std::string& name, Tensor Struct::* member, PortKind kind,
+  template <class Slot>
+  PortDetails input(const std::string& name, Slot Struct::* member, PortKind kind,
                     const std::string& help) {
     return add_port({name, help, 0, kind, PortRole::input}, member);
   }
 
-  PortDetails output(const std::string& name, Tensor Struct::* member, PortKind kind,
+  template <class Slot>
+  PortDetails output(const std::string& name, Slot Struct::* member, PortKind kind,
                      const std::string& help) {
     return add_port({name, help, 0, kind, PortRole::output}, member);
   }
@@ -222,9 +230,7 @@ class Schema {
   }
 
   void connect(Struct& arguments, Operation& operation) const {
-    for (std::size_t i = 0; i < ports_.size(); ++i) {
-      operation.connect(ports_[i].name, arguments.*port_members_[i]);
-    }
+    for (const auto& connect_port : connectors_) connect_port(arguments, operation);
   }
 
  private:
@@ -233,15 +239,18 @@ class Schema {
     std::function<void(const Value&, const OptionInfo&, Struct&)> write;
   };
 
-  PortDetails add_port(PortInfo port, Tensor Struct::* member) {
-    port_members_.push_back(member);
+  template <class Slot>
+  PortDetails add_port(PortInfo port, Slot Struct::* member) {
+    connectors_.emplace_back([name = port.name, member](Struct& arguments, Operation& operation) {
+      operation.connect(name, arguments.*member);
+    });
     return PortDetails(ports_.emplace_back(std::move(port)));
   }
 
   std::vector<OptionInfo> options_;
   std::vector<Binding> bindings_;
   std::vector<PortInfo> ports_;
-  std::vector<Tensor Struct::*> port_members_;
+  std::vector<std::function<void(Struct&, Operation&)>> connectors_;
 };
 
 }  // namespace weft

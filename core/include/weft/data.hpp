@@ -1,0 +1,62 @@
+// All that a port holds, and its form in the C interface.
+#pragma once
+
+#include <weft/abi.h>
+#include <weft/tensor.hpp>
+#include <weft/value.hpp>
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace weft {
+
+/// Views, like a Tensor. The attributes that hosts and operations share are listed in abi.h.
+struct Data {
+  Tensor tensor{};                                       ///< Of an image, a mask or an array.
+  std::vector<std::pair<std::string, Tensor>> arrays{};  ///< Of named arrays.
+  Options attributes{};
+  bool is_wanted = true;  ///< Of an output. An operation may skip one that is not.
+
+  explicit operator bool() const { return tensor || !arrays.empty(); }
+
+  /// No tensor if there is none of that name.
+  [[nodiscard]] Tensor array(std::string_view name) const {
+    for (const auto& [key, array] : arrays) {
+      if (key == name) return array;
+    }
+    return {};
+  }
+};
+
+namespace abi {
+
+inline Data from_c(const weft_data& raw) {
+  Data data{.tensor = Tensor(raw.tensor), .is_wanted = raw.wanted != 0};
+  for (Index i = 0; i < raw.array_count; ++i) {
+    data.arrays.emplace_back(raw.arrays[i].name, Tensor(raw.arrays[i].tensor));
+  }
+  if (raw.attributes.type == WEFT_VALUE_TABLE) {
+    data.attributes = from_c(raw.attributes).get<Options>();
+  }
+  return data;
+}
+
+/// Owns what the C forms of data point to, but for the tensors' elements.
+class DataStore {
+ public:
+  weft_data to_c(const Data& data) {
+    std::vector<weft_named_tensor>& arrays = lists_.emplace_back();
+    for (const auto& [name, array] : data.arrays) arrays.push_back({values_.keep(name), array.raw()});
+    return {data.tensor.raw(), arrays.data(), std::ssize(arrays), values_.to_c(data.attributes),
+            data.is_wanted ? 1 : 0};
+  }
+
+ private:
+  ValueStore values_;
+  std::list<std::vector<weft_named_tensor>> lists_;
+};
+
+}  // namespace abi
+}  // namespace weft
