@@ -1,37 +1,60 @@
 find_package(tomlplusplus 3.1 CONFIG REQUIRED)
 find_package(nlohmann_json 3.9 CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
 include(opencv.cmake)
 
-weft_find_opencv(core imgproc imgcodecs)
-add_library(weft_opencv MODULE formats/opencv_codec.cpp)
-target_include_directories(weft_opencv PRIVATE .)
-target_link_libraries(weft_opencv PRIVATE
-  weft_abi OpenCV::core OpenCV::imgproc OpenCV::imgcodecs ${CMAKE_DL_LIBS})
-set_target_properties(weft_opencv PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${WEFT_PLUGIN_DIR}/formats CXX_VISIBILITY_PRESET hidden)
+# What the programs and the codec modules both use.
+add_library(weft_format_support STATIC formats/array.cpp formats/text.cpp)
+target_include_directories(weft_format_support PUBLIC .)
+target_link_libraries(weft_format_support PUBLIC Weft::core)
+set_target_properties(weft_format_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(weft_app_support STATIC
   common/console.cpp common/flags.cpp
-  formats/container.cpp formats/files.cpp formats/image_file.cpp
+  formats/container.cpp formats/csv_read.cpp formats/csv_table.cpp formats/csv_write.cpp
+  formats/data_file.cpp formats/files.cpp formats/fits.cpp formats/image_array.cpp
+  formats/image_file.cpp formats/modules.cpp formats/npy.cpp formats/npz.cpp formats/zip.cpp
   weft/config.cpp weft/settings.cpp)
-target_include_directories(weft_app_support PUBLIC .)
-target_link_libraries(weft_app_support
-  PUBLIC Weft::core PRIVATE Boost::program_options tomlplusplus::tomlplusplus)
+target_link_libraries(weft_app_support PUBLIC weft_format_support
+  PRIVATE Boost::program_options tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
-add_executable(weft
-  weft/help.cpp weft/inventory.cpp weft/job.cpp weft/json.cpp weft/main.cpp)
+add_executable(weft weft/help.cpp weft/inventory.cpp weft/job.cpp weft/json.cpp weft/main.cpp
+  weft/ports.cpp weft/result.cpp)
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft PRIVATE weft_app_support nlohmann_json::nlohmann_json)
 
 add_executable(weft-fpie fpie/command.cpp fpie/main.cpp fpie/problem.cpp)
 target_link_libraries(weft-fpie PRIVATE weft_app_support)
 
-foreach(target weft_opencv weft_app_support weft weft-fpie)
+foreach(target weft_format_support weft_app_support weft weft-fpie)
   weft_strict(${target})
 endforeach()
 install(TARGETS weft weft-fpie EXPORT WeftTargets DESTINATION bin)
-install(TARGETS weft_opencv DESTINATION lib/weft/formats)
 
-# Loaded at run time, so never linked.
-add_dependencies(weft weft_opencv)
+# add_codec(NAME LIBRARY...): a module that is loaded at run time, and so never linked.
+function(add_codec name)
+  add_library(weft_${name} MODULE formats/${name}_codec.cpp)
+  target_link_libraries(weft_${name} PRIVATE weft_format_support ${ARGN})
+  set_target_properties(weft_${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${WEFT_PLUGIN_DIR}/formats CXX_VISIBILITY_PRESET hidden)
+  weft_strict(weft_${name})
+  install(TARGETS weft_${name} DESTINATION lib/weft/formats)
+  add_dependencies(weft weft_${name})
+endfunction()
+
+function(add_optional_codec name header)
+  find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${name})
+  find_library(${name}_LIBRARY ${name})
+  if(${name}_INCLUDE_DIR AND ${name}_LIBRARY)
+    add_codec(${name} ${${name}_LIBRARY})
+    target_include_directories(weft_${name} SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
+  else()
+    message(STATUS "Weft: ${name} was not found, so its codec is not built")
+  endif()
+endfunction()
+
+weft_find_opencv(core imgproc imgcodecs)
+add_codec(opencv OpenCV::core OpenCV::imgproc OpenCV::imgcodecs ${CMAKE_DL_LIBS})
 add_dependencies(weft-fpie weft_opencv)
+add_optional_codec(cfitsio fitsio.h)
+add_optional_codec(sndfile sndfile.h)

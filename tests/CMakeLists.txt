@@ -26,7 +26,7 @@ set_target_properties(weft_emulator PROPERTIES POSITION_INDEPENDENT_CODE ON)
 weft_add_plugin(emulated emulator/backend.cpp)
 target_link_libraries(backend_emulated PRIVATE weft_emulator)
 set(test_plugins backend_emulated)
-foreach(name buggy kit throwing)
+foreach(name arrays buggy kit throwing)
   weft_add_plugin(${name} plugins/${name}.cpp)
   list(APPEND test_plugins backend_${name})
 endforeach()
@@ -56,7 +56,7 @@ target_link_libraries(weft-tests PRIVATE
 add_dependencies(weft-tests weft weft-fpie weft-check weft-bench-gpu weft_backends ${test_plugins})
 
 # This code is not worth the optimiser's time.
-foreach(target weft-tests backend_buggy backend_kit backend_throwing)
+foreach(target weft-tests backend_arrays backend_buggy backend_kit backend_throwing)
   target_compile_options(${target} PRIVATE -O0)
 endforeach()
 target_compile_options(backend_emulated PRIVATE -O1)

@@ -1,6 +1,6 @@
-// The image codecs, which live in a module of their own: OpenCV's take a tenth of a second to load,
-// and only a run that touches an image should pay that. The module is built with the programs and
-// is no public interface.
+// The codecs that live in modules of their own: OpenCV's take a tenth of a second to load, and only
+// a run that touches such a file should pay that or need the library. The modules are built with
+// the programs and are no public interface.
 #pragma once
 
 #include <weft/tensor.hpp>
@@ -8,6 +8,9 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
+
+#include "formats/array.hpp"
 
 namespace weft::formats {
 
@@ -19,6 +22,7 @@ struct Image {
 
 enum class Decoding : std::uint8_t {
   faithful,  ///< The file's own depth, channels and alpha.
+  samples,   ///< The same on the file's own scale, and signed integers too.
   rgb8,      ///< Three channels of 8 bits, whatever the file has.
 };
 
@@ -36,6 +40,18 @@ struct Codec {
                         int channels);
 };
 
+struct FitsCodec {
+  /// `hdu` is a number from 0, a name, or empty for the first that holds an image.
+  OwnedData (*decode)(std::string_view content, const std::string& hdu);
+};
+
+struct WavCodec {
+  OwnedData (*decode)(std::string_view content);
+  std::string (*encode)(const Data& data, const Warn& warn);
+};
+
 }  // namespace weft::formats
 
 extern "C" WEFT_EXPORT const weft::formats::Codec weft_image_codec;
+extern "C" WEFT_EXPORT const weft::formats::FitsCodec weft_fits_codec;
+extern "C" WEFT_EXPORT const weft::formats::WavCodec weft_wav_codec;

@@ -9,34 +9,12 @@
 #include <sstream>
 #include <string_view>
 
+#include "formats/bytes.hpp"
+
 namespace weft::formats {
 namespace {
 
 using namespace std::string_view_literals;
-
-struct Truncated : Error {
-  Truncated() : Error("it is truncated; copy or export it again") {}
-};
-
-/// Bytes whose every read is checked.
-struct Bytes {
-  std::string_view all;
-  bool big_endian = true;
-
-  [[nodiscard]] std::string_view text(std::size_t at, std::size_t size) const {
-    if (at > all.size() || size > all.size() - at) throw Truncated();
-    return all.substr(at, size);
-  }
-
-  [[nodiscard]] std::size_t number(std::size_t at, std::size_t size) const {
-    const std::string_view digits = text(at, size);
-    std::size_t value = 0;
-    for (std::size_t i = 0; i < size; ++i) {
-      value = value << 8U | static_cast<unsigned char>(digits[big_endian ? i : size - 1 - i]);
-    }
-    return value;
-  }
-};
 
 /// The first directory of a TIFF, a BigTIFF, or an EXIF block, which is a TIFF too.
 class TiffTags {
@@ -69,13 +47,23 @@ class TiffTags {
     }
   }
 
+  /// The place of the next directory follows the last entry.
+  [[nodiscard]] bool has_next() const {
+    const std::size_t at = entry_at(entries());
+    return at <= bytes_.all.size() - word_ && bytes_.number(at, word_) != 0;
+  }
+
  private:
+  [[nodiscard]] std::size_t directory() const { return bytes_.number(word_, word_); }
+  [[nodiscard]] std::size_t count_size() const { return word_ == 8 ? 8 : 2; }
+  [[nodiscard]] std::size_t entries() const { return bytes_.number(directory(), count_size()); }
+  [[nodiscard]] std::size_t entry_at(std::size_t i) const {
+    return directory() + count_size() + i * (4 + 2 * word_);
+  }
+
   [[nodiscard]] std::optional<std::size_t> find(Tag tag) const {
-    const std::size_t directory = bytes_.number(word_, word_);
-    const std::size_t count_size = word_ == 8 ? 8 : 2;
-    const std::size_t entries = bytes_.number(directory, count_size);
-    for (std::size_t i = 0; i < entries; ++i) {
-      const std::size_t entry = directory + count_size + i * (4 + 2 * word_);
+    for (std::size_t i = 0; i < entries(); ++i) {
+      const std::size_t entry = entry_at(i);
       if (bytes_.number(entry, 2) != tag || bytes_.number(entry + 2, 2) != short_type) continue;
       const std::size_t value = entry + 4 + word_;
       return bytes_.number(entry + 4, word_) <= word_ / 2 ? value : bytes_.number(value, word_);
@@ -162,7 +150,8 @@ Container inspect_tiff(std::string& content) {
   }
   const Container container{.orientation = orientation_in(content),
                             .has_alpha = tags.get(TiffTags::extra_samples, 0) != 0,
-                            .is_premultiplied = tags.get(TiffTags::extra_samples, 0) == 1};
+                            .is_premultiplied = tags.get(TiffTags::extra_samples, 0) == 1,
+                            .has_more_pages = tags.has_next()};
   tags.set_to_one(TiffTags::orientation, content);
   // If alpha is said to be applied already, libtiff does not multiply the colours by it.
   tags.set_to_one(TiffTags::extra_samples, content);
@@ -181,13 +170,31 @@ Container inspect_netpbm(std::string_view content) {
   return {.white = stretched || number == 255 || number == 65535 ? 0 : number};
 }
 
+/// Which of them a file is, as far as the inspection differs.
+enum class Signature : std::uint8_t { none, jpeg, png, webp, tiff, netpbm, other };
+
+Signature signature_of(std::string_view content) {
+  const auto starts_with_any = [&](std::initializer_list<std::string_view> signatures) {
+    return std::ranges::any_of(signatures, [&](auto start) { return content.starts_with(start); });
+  };
+  using enum Signature;
+  if (content.starts_with("\xFF\xD8")) return jpeg;
+  if (content.starts_with("\x89PNG")) return png;
+  if (content.starts_with("RIFF") && content.substr(0, 12).ends_with("WEBP")) return webp;
+  if (starts_with_any({"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv})) return tiff;
+  if (starts_with_any({"P2", "P3", "P5", "P6"})) return netpbm;
+  if (starts_with_any({"BM", "P1", "P4", "PF", "Pf", "v/1\x01", "#?R", "\0\0\0\x0CjP"sv})) {
+    return other;
+  }
+  return none;
+}
+
 }  // namespace
 
 void declare_alpha(std::string& tiff) {
   const Bytes bytes{tiff, tiff.starts_with("MM")};
   const auto encoded = [&](std::size_t value, std::size_t size) {
-    std::string digits;
-    for (std::size_t i = 0; i < size; ++i) digits += static_cast<char>(value >> (8 * i));
+    std::string digits = little_endian(value, size);
     if (bytes.big_endian) std::ranges::reverse(digits);
     return digits;
   };
@@ -209,24 +216,17 @@ void declare_alpha(std::string& tiff) {
   tiff += encoded(0, 4);
 }
 
+bool is_image(std::string_view content) { return signature_of(content) != Signature::none; }
+
 Container inspect(std::string& content) {
-  const std::string_view view = content;
-  const auto starts_with_any = [&](std::initializer_list<std::string_view> signatures) {
-    for (const std::string_view signature : signatures) {
-      if (view.starts_with(signature)) return true;
-    }
-    return false;
-  };
-  if (view.empty()) throw Error("it is empty");
-  if (view.starts_with("\xFF\xD8")) return inspect_jpeg({view});
-  if (view.starts_with("\x89PNG")) return inspect_png({view});
-  if (view.starts_with("RIFF") && view.substr(0, 12).ends_with("WEBP"))
-    return inspect_webp({view, false});
-  if (starts_with_any({"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv})) return inspect_tiff(content);
-  if (starts_with_any({"P2", "P3", "P5", "P6"})) return inspect_netpbm(view);
-  if (starts_with_any({"BM", "P1", "P4", "PF", "Pf", "v/1\x01", "#?R", "\0\0\0\x0CjP"sv})) {
-    return {};
-  }
+  if (content.empty()) throw Error("it is empty");
+  const Signature signature = signature_of(content);
+  if (signature == Signature::jpeg) return inspect_jpeg({content});
+  if (signature == Signature::png) return inspect_png({content});
+  if (signature == Signature::webp) return inspect_webp({content, false});
+  if (signature == Signature::tiff) return inspect_tiff(content);
+  if (signature == Signature::netpbm) return inspect_netpbm(content);
+  if (signature == Signature::other) return {};
   throw Error(
       "it is not a PNG, JPEG, TIFF, WebP, BMP, Netpbm, OpenEXR, Radiance or JPEG 2000 image; "
       "convert it");

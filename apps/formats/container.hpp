@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace weft::formats {
 
@@ -9,8 +10,12 @@ struct Container {
   int orientation = 1;     ///< EXIF's, from 1 to 8.
   bool has_alpha = false;  ///< Where known; some kinds of it are lost in decoding.
   bool is_premultiplied = false;
+  bool has_more_pages = false;
   int white = 0;  ///< Of a PGM or PPM that does not use its samples' whole range.
 };
+
+/// By its first bytes.
+bool is_image(std::string_view content);
 
 /// Throws Error if the file is no image, is cut short, or would be misread. Also rewrites the tags
 /// of a TIFF that would make the decoder alter its pixels.

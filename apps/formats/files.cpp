@@ -3,6 +3,7 @@
 #include <weft/error.hpp>
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <algorithm>
@@ -38,6 +39,23 @@ class Descriptor {
     return content;
   }
 
+  [[nodiscard]] Content map(Paging paging) const {
+    struct stat status{};
+    if (fstat(fd_, &status) != 0) fail();
+    if (paging == Paging::at_once) require_memory(status.st_size);
+    const auto size = static_cast<std::size_t>(status.st_size);
+    const int flags = MAP_PRIVATE | (paging == Paging::at_once ? MAP_POPULATE : 0);
+    void* start = mmap(nullptr, size, PROT_READ, flags, fd_, 0);
+    if (start == MAP_FAILED && errno == ENOMEM) throw std::bad_alloc();
+    if (start == MAP_FAILED) return own(read_all());
+    return {{static_cast<const char*>(start), size},
+            std::shared_ptr<void>(start, [size](void* mapped) { munmap(mapped, size); })};
+  }
+
+  void seek(Index offset) const {
+    if (lseek(fd_, offset, SEEK_SET) < 0) fail();
+  }
+
   void write_all(std::string_view content) const {
     while (!content.empty()) {
       const ssize_t count = write(fd_, content.data(), content.size());
@@ -58,14 +76,14 @@ class Descriptor {
 /// A new file beside `destination`, which is gone afterwards unless it has been renamed.
 struct TemporaryFile {
   explicit TemporaryFile(const fs::path& destination)
-      : path(destination.parent_path() / concat(".weft-", std::random_device()(), ".tmp")),
-        file(path, O_WRONLY | O_CREAT | O_EXCL) {}
+      : path(destination.parent_path() / concat(".weft-", std::random_device()(), ".tmp")) {
+    const Descriptor created(path, O_WRONLY | O_CREAT | O_EXCL);
+  }
   TemporaryFile(const TemporaryFile&) = delete;
   TemporaryFile& operator=(const TemporaryFile&) = delete;
   ~TemporaryFile() { unlink(path.c_str()); }
 
   fs::path path;
-  Descriptor file;
 };
 
 }  // namespace
@@ -76,13 +94,28 @@ std::string quote(const fs::path& path) {
   return concat('\'', text, '\'');
 }
 
+Warn about(const fs::path& path, const Warn& warn) {
+  return [=](const std::string& message) { warn(concat(quote(path), ' ', message)); };
+}
+
 std::string read_file(const fs::path& path) {
-  try {
-    return Descriptor(path, O_RDONLY).read_all();
-  } catch (const std::system_error& failure) {
-    throw InputError(
-        concat("cannot read ", quote(path), ": ", failure.code().message(), "; check the path"));
-  }
+  return reading(path, [&] { return Descriptor(path, O_RDONLY).read_all(); });
+}
+
+Content own(std::string bytes) {
+  const auto owner = std::make_shared<std::string>(std::move(bytes));
+  return {*owner, owner};
+}
+
+Content map_file(const fs::path& path, Paging paging) {
+  return reading(path, [&] { return Descriptor(path, O_RDONLY).map(paging); });
+}
+
+void write_at(const fs::path& path, Index offset, const Source& source) {
+  const Descriptor file(path, O_WRONLY);
+  if (offset > 0) file.seek(offset);
+  source([&](std::string_view piece) { file.write_all(piece); });
+  file.sync();
 }
 
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
@@ -118,9 +151,17 @@ void OutputFile::remove_made_folders() noexcept {
 }
 
 void OutputFile::write(std::string_view content) const {
+  write([&](const Sink& sink) { sink(content); });
+}
+
+void OutputFile::write(const Source& source) const {
+  replace([&](const fs::path& file) { write_at(file, 0, source); });
+}
+
+void OutputFile::replace(const std::function<void(const fs::path&)>& fill) const {
   try {
     if (is_stream_) {
-      Descriptor(path_, O_WRONLY).write_all(content);
+      fill(path_);
       return;
     }
     const TemporaryFile temporary(destination_);
@@ -128,8 +169,7 @@ void OutputFile::write(std::string_view content) const {
       std::error_code ignored;  // Some file systems have no permissions to keep.
       fs::permissions(temporary.path, old.permissions(), ignored);
     }
-    temporary.file.write_all(content);
-    temporary.file.sync();
+    fill(temporary.path);
     fs::rename(temporary.path, destination_);
   } catch (const std::system_error& failure) {
     throw Error(concat("cannot write ", quote(path_), ": ", failure.code().message()));

@@ -1,18 +1,65 @@
 // Reading a user's file, and replacing one without ever leaving it half written.
 #pragma once
 
+#include <weft/tensor.hpp>
+
+#include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <vector>
+
+#include "formats/array.hpp"
 
 namespace weft::formats {
 
 /// A path for a message: in quotes, and on one line.
 std::string quote(const std::filesystem::path& path);
 
+/// Puts the file's name before each message.
+Warn about(const std::filesystem::path& path, const Warn& warn);
+
 /// Throws InputError with the cause.
 std::string read_file(const std::filesystem::path& path);
+
+/// A file's bytes, and what keeps them there.
+struct Content {
+  std::string_view bytes;
+  std::shared_ptr<const void> owner;
+};
+
+Content own(std::string bytes);
+
+enum class Paging : std::uint8_t {
+  at_once,    ///< So that no later use waits for the disk.
+  on_demand,  ///< So that a process can use part of a file that is larger than its memory.
+};
+
+/// Reads what cannot be mapped, such as a pipe. Throws InputError with the cause.
+Content map_file(const std::filesystem::path& path, Paging paging);
+
+/// Runs `body`, and turns its failure into an InputError that names the file.
+template <class Body>
+auto reading(const std::filesystem::path& path, const Body& body) {
+  const auto refusal = [&](const std::string& cause) {
+    return InputError(concat("cannot read ", quote(path), ": ", cause));
+  };
+  try {
+    return body();
+  } catch (const Error& failure) {
+    throw refusal(failure.what());
+  } catch (const std::system_error& failure) {
+    throw refusal(failure.code().message() + "; check the path");
+  } catch (const std::bad_alloc&) {
+    throw refusal("it does not fit in memory; shrink it, or free some memory");
+  }
+}
+
+/// Into a file that exists, and through to the disk. Throws std::system_error.
+void write_at(const std::filesystem::path& path, Index offset, const Source& source);
 
 class OutputFile {
  public:
@@ -26,9 +73,14 @@ class OutputFile {
   ~OutputFile();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] bool is_stream() const { return is_stream_; }
 
   /// Writes under a temporary name, and renames.
   void write(std::string_view content) const;
+  void write(const Source& source) const;
+
+  /// The same where `fill` writes the temporary file itself.
+  void replace(const std::function<void(const std::filesystem::path&)>& fill) const;
 
  private:
   void prepare();

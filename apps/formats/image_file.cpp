@@ -5,72 +5,21 @@
 #include <sys/mman.h>
 #include <unistd.h>
 #include <algorithm>
-#include <array>
-#include <cctype>
 #include <cerrno>
 #include <cmath>
-#include <cstdlib>
 #include <fstream>
 #include <string_view>
 #include <system_error>
 #include <vector>
 
 #include "formats/container.hpp"
+#include "formats/modules.hpp"
+#include "formats/text.hpp"
 
 namespace weft::formats {
-
-struct ImageOutput::Format {
-  std::string_view extension;
-  int least_bits, most_bits;  // 8 and 16 are integers; 32 and 64 are floats.
-  int least_channels, most_channels;
-};
-
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Not PFM: OpenCV writes it through a file in /tmp, and does not notice when that is full.
-constexpr auto writable_formats = std::to_array<ImageOutput::Format>({
-    {".png", 8, 16, 1, 4},
-    {".jpg", 8, 8, 1, 3},
-    {".jpeg", 8, 8, 1, 3},
-    {".tif", 8, 64, 1, 4},
-    {".tiff", 8, 64, 1, 4},
-    {".webp", 8, 8, 1, 4},
-    {".bmp", 8, 8, 1, 3},
-    {".pgm", 8, 16, 1, 1},
-    {".ppm", 8, 16, 3, 3},
-    {".pnm", 8, 16, 1, 3},
-    {".exr", 32, 32, 1, 4},
-});
-
-const ImageOutput::Format& format_for(const fs::path& path) {
-  std::string extension = path.extension().string();
-  for (char& letter : extension) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  std::vector<std::string_view> known;
-  for (const ImageOutput::Format& format : writable_formats) {
-    if (format.extension == extension) return format;
-    known.push_back(format.extension);
-  }
-  throw InputError(concat("cannot write ", quote(path),
-                          ": its extension names no image format; use one of ", join(known, " ")));
-}
-
-fs::path codec_path() { return library_folder() / "weft/formats/libweft_opencv.so"; }
-
-const Codec& codec() {
-  static const Codec* const loaded = [] {
-    setenv("OPENCV_IO_ENABLE_OPENEXR", "1", 0);  // Some builds want to be asked.
-    try {
-      return static_cast<const Codec*>(load_symbol(codec_path(), "weft_image_codec"));
-    } catch (const Error& failure) {
-      throw Error(concat("the image codecs, ", quote(codec_path()), ": ", failure.what()));
-    }
-  }();
-  return *loaded;
-}
 
 class MemoryFile {
  public:
@@ -156,21 +105,25 @@ std::string depth_name(int bits) { return concat(bits, "-bit", bits > 16 ? " flo
 
 }  // namespace
 
-fs::path load_codecs() {
-  codec();
-  return codec_path();
+const ImageFormat& image_format_for(const fs::path& path) {
+  std::vector<std::string_view> known;
+  for (const ImageFormat& format : image_formats) {
+    if (format.extension == lower_case(path.extension().string())) return format;
+    known.push_back(format.extension);
+  }
+  throw InputError(concat("cannot write ", quote(path),
+                          ": its extension names no image format; use one of ", join(known, " ")));
 }
 
-Image read_image(const fs::path& path, const Warn& warn, Decoding decoding) {
-  std::string content = read_file(path);
-  const Codec& codecs = codec();
+Image decode_image(std::string content, Decoding decoding, const Warn& warn) {
   try {
     const Container container = inspect(content);
     Image image;
-    const std::string complaint = decode(codecs, content, decoding, container.orientation, image);
+    const std::string complaint =
+        decode(image_codec(), content, decoding, container.orientation, image);
     // libjpeg makes up the pixels that it cannot read. Stray bytes may be mere padding.
     if (complaint.find("extraneous bytes") != std::string::npos) {
-      warn(concat(quote(path), " has stray bytes in its JPEG data and may be damaged; look at it"));
+      warn("has stray bytes in its JPEG data and may be damaged; look at it");
     } else if (complaint.starts_with("Corrupt JPEG data")) {
       throw Error("its JPEG data is damaged; copy or export it again");
     }
@@ -178,25 +131,25 @@ Image read_image(const fs::path& path, const Warn& warn, Decoding decoding) {
     if (container.has_alpha && image.pixels.shape(2) != 4) {
       throw Error("OpenCV cannot read this kind of transparency; save it as RGBA");
     }
-    if (container.white > 0) stretch(image.pixels, container.white);
+    if (container.has_more_pages) {
+      warn("has several pages, and only the first is read; save a stack as .npy or .fits");
+    }
+    if (container.white > 0 && decoding == Decoding::faithful)
+      stretch(image.pixels, container.white);
     if (container.is_premultiplied) unpremultiply(image.pixels);
     return image;
   } catch (const OutOfMemory& failure) {
-    throw InputError(concat("cannot read ", quote(path), ": ", failure.what(), ", with ",
-                            available_memory(), " available; shrink it, or free some memory"));
-  } catch (const Error& failure) {
-    throw InputError(concat("cannot read ", quote(path), ": ", failure.what()));
+    throw Error(concat(failure.what(), ", with ", available_memory(),
+                       " available; shrink it, or free some memory"));
   }
 }
 
-ImageOutput::ImageOutput(const fs::path& path) : format_(format_for(path)), file_(path) {}
-
-std::string ImageOutput::encode(const Tensor& pixels, const Warn& warn) const {
+std::string encode_image(const Tensor& pixels, const ImageFormat& format, const Warn& warn) {
   const auto lose = [&](const std::string& what, const char* remedy) {
-    warn(concat(quote(path()), " ", what, "; ", remedy, " would keep it"));
+    warn(concat(what, "; ", remedy, " would keep it"));
   };
   const int own_bits = pixels.dtype().bits;
-  const int bits = std::clamp(own_bits, format_.least_bits, format_.most_bits);
+  const int bits = std::clamp(own_bits, format.least_bits, format.most_bits);
   if (bits != own_bits) {
     lose(concat("cannot hold the ", depth_name(own_bits), " depth, and is ", depth_name(bits)),
          own_bits > 16 ? ".tif" : ".png or .tif");
@@ -207,23 +160,36 @@ std::string ImageOutput::encode(const Tensor& pixels, const Warn& warn) const {
   }
   const bool has_alpha = pixels.shape(2) % 2 == 0;
   const int colours = pixels.shape(2) >= 3 ? 3 : 1;
-  const int channels = has_alpha && format_.most_channels == 4
+  const int channels = has_alpha && format.most_channels == 4
                            ? 4
-                           : std::clamp(colours, format_.least_channels, format_.most_channels);
+                           : std::clamp(colours, format.least_channels, format.most_channels);
   if (has_alpha && channels < 4) lose("cannot hold alpha, which is dropped", ".png or .tif");
   if (channels < colours) lose("cannot hold colour, and is grey", ".ppm");
 
-  const weft_dtype dtype{static_cast<std::uint8_t>(bits > 16 ? WEFT_FLOAT : WEFT_UINT),
-                         static_cast<std::uint8_t>(bits), 1};
-  std::string content;
+  const weft_dtype converted{static_cast<std::uint8_t>(bits > 16 ? WEFT_FLOAT : WEFT_UINT),
+                             static_cast<std::uint8_t>(bits), 1};
+  const StderrCapture capture;
+  std::string content =
+      image_codec().encode(pixels, std::string(format.extension),
+                           bits == own_bits ? pixels.dtype() : converted, channels);
+  if (format.is_tiff() && channels == 4) declare_alpha(content);
+  return content;
+}
+
+Image read_image(const fs::path& path, const Warn& warn, Decoding decoding) {
+  std::string content = read_file(path);
+  return reading(path,
+                 [&] { return decode_image(std::move(content), decoding, about(path, warn)); });
+}
+
+ImageOutput::ImageOutput(const fs::path& path) : format_(image_format_for(path)), file_(path) {}
+
+std::string ImageOutput::encode(const Tensor& pixels, const Warn& warn) const {
   try {
-    const StderrCapture capture;
-    content = codec().encode(pixels, std::string(format_.extension), dtype, channels);
+    return encode_image(pixels, format_, about(path(), warn));
   } catch (const Error& failure) {
     throw Error(concat("cannot write ", quote(path()), ": ", failure.what()));
   }
-  if (format_.extension.starts_with(".tif") && channels == 4) declare_alpha(content);
-  return content;
 }
 
 }  // namespace weft::formats

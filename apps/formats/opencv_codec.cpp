@@ -7,6 +7,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include <dlfcn.h>
+#include <algorithm>
+#include <array>
 #include <cstdarg>
 #include <string_view>
 #include <vector>
@@ -22,20 +24,37 @@ struct Depth {
 };
 
 template <class T>
-Depth depth_of() {
+constexpr Depth depth_of() {
   return {cv::DataType<T>::depth, dtype_of<T>(), white<T>};
 }
 
-Depth depth_of(const Tensor& pixels) {
-  return visit_pixel_type(pixels, []<class T>(T) { return depth_of<T>(); });
+/// The signed ones are for arrays, and are never converted.
+constexpr std::array depths{depth_of<std::uint8_t>(), depth_of<std::uint16_t>(),
+                            depth_of<float>(),        depth_of<double>(),
+                            depth_of<std::int8_t>(),  depth_of<std::int16_t>(),
+                            depth_of<std::int32_t>()};
+
+Depth depth_of(weft_dtype dtype) {
+  for (const Depth depth : depths) {
+    if (depth.dtype.code == dtype.code && depth.dtype.bits == dtype.bits) return depth;
+  }
+  throw InputError(concat("an image's elements cannot be ", name_of(dtype)));
 }
 
-Depth depth_of(const cv::Mat& image) {
-  for (const Depth depth : {depth_of<std::uint8_t>(), depth_of<std::uint16_t>(), depth_of<float>(),
-                            depth_of<double>()}) {
-    if (depth.code == image.depth()) return depth;
+Depth depth_of(const cv::Mat& image, Decoding decoding) {
+  const auto* depth = std::ranges::find(depths, image.depth(), &Depth::code);
+  if (depth != depths.end() && (depth->dtype.code != WEFT_INT || decoding == Decoding::samples)) {
+    return *depth;
   }
   throw Error("its samples are signed or 32-bit integers; save it with 8 or 16 bits, or as floats");
+}
+
+/// Unlike cvtColor, for samples of any type.
+void put_red_first(const cv::Mat& image) {
+  const std::size_t sample = image.elemSize1();
+  for (unsigned char* pixel = image.data; pixel != image.dataend; pixel += image.elemSize()) {
+    std::swap_ranges(pixel, pixel + sample, pixel + 2 * sample);
+  }
 }
 
 /// EXIF's eight orientations are an optional transposition and then one of four flips.
@@ -81,17 +100,15 @@ void listen_to_libtiff() {
 
 Image decode(const std::string& path, Decoding decoding, int orientation) {
   return translated([&] {
-    const int flags = decoding == Decoding::faithful
-                          ? cv::IMREAD_UNCHANGED
-                          : cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION;
+    const int flags = decoding != Decoding::rgb8 ? cv::IMREAD_UNCHANGED
+                                                 : cv::IMREAD_COLOR | cv::IMREAD_IGNORE_ORIENTATION;
     listen_to_libtiff();
     const auto image = std::make_shared<cv::Mat>(cv::imread(path, flags));
     if (image->empty() || tiff_is_damaged)
       throw Error("it is truncated or damaged, or of a kind that OpenCV cannot read");
 
-    const Depth depth = depth_of(*image);
-    if (image->channels() == 3) cv::cvtColor(*image, *image, cv::COLOR_BGR2RGB);
-    if (image->channels() == 4) cv::cvtColor(*image, *image, cv::COLOR_BGRA2RGBA);
+    const Depth depth = depth_of(*image, decoding);
+    if (image->channels() >= 3) put_red_first(*image);
     turn_upright(*image, orientation);
     return Image{Tensor(image->data, depth.dtype, {image->rows, image->cols, image->channels()}),
                  image};
@@ -102,8 +119,8 @@ Image decode(const std::string& path, Decoding decoding, int orientation) {
 cv::Mat gather(const Tensor& pixels, int channels) {
   const Index colours = pixels.shape(2) >= 3 ? 3 : 1;
   cv::Mat image(static_cast<int>(pixels.shape(0)), static_cast<int>(pixels.shape(1)),
-                CV_MAKETYPE(depth_of(pixels).code, channels));
-  visit_pixel_type(pixels, [&]<class T>(T) {
+                CV_MAKETYPE(depth_of(pixels.dtype()).code, channels));
+  visit_type(pixels, [&]<class T>(T) {
     for (int y = 0; y < image.rows; ++y) {
       for (int c = 0; c < channels; ++c) {
         const Index channel = c == 3 ? colours : (colours == 3 ? 2 - c : 0);
@@ -121,8 +138,8 @@ std::string encode(const Tensor& pixels, const std::string& extension, weft_dtyp
   return translated([&] {
     const bool to_grey = channels == 1 && pixels.shape(2) >= 3;
     cv::Mat image = gather(pixels, to_grey ? 3 : channels);
-    const Depth wanted = depth_of(Tensor(nullptr, dtype, {1}));
-    image.convertTo(image, wanted.code, wanted.white / depth_of(pixels).white);
+    const Depth wanted = depth_of(dtype);
+    image.convertTo(image, wanted.code, wanted.white / depth_of(pixels.dtype()).white);
     if (to_grey) cv::cvtColor(image, image, cv::COLOR_BGR2GRAY);
 
     // Left to itself, OpenCV stores a float RGB TIFF in the lossy LogLuv encoding.

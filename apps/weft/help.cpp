@@ -6,6 +6,7 @@
 #include <map>
 #include <sstream>
 
+#include "ports.hpp"
 #include "settings.hpp"
 
 namespace weft::cli {
@@ -43,6 +44,17 @@ void print_option(const OptionInfo& option, const std::string& value) {
   const std::string letter = option.flag != 0 ? concat('-', option.flag, ", ") : "    ";
   print_row(concat(letter, "--", option.name, ' ', value), option.help + remarks(option));
   print_fields(option, "      ");
+}
+
+/// Which files go to which form, for a port that has several or is no plain image.
+void print_forms(const std::vector<PortInfo>& forms) {
+  const std::vector<PortKind> kinds = kinds_of(forms);
+  if (forms.size() == 1 && kinds[0] != PortKind::array && kinds[0] != PortKind::arrays) return;
+  for (const PortInfo& form : forms) {
+    const std::string extensions = formats::extensions_for(kinds, form.kind);
+    print_row("", form.form_of.empty() ? concat("as ", extensions)
+                                       : concat("or ", form.help, ", as ", extensions));
+  }
 }
 
 void print_host_options() {
@@ -123,7 +135,13 @@ void print_help(const OperationInfo& operation) {
   }
   std::cout << " [options]\n";
   if (!ports.empty()) std::cout << "\nFiles:\n";
-  for (const OptionInfo& port : ports) print_option(port, "FILE");
+  for (const OptionInfo& port : ports) {
+    print_option(port, "FILE");
+    print_forms(forms_of(operation, port.name));
+  }
+  for (const OptionInfo& option : reading_options(operation)) {
+    print_option(option, option.length == WEFT_SCALAR ? "N|NAME" : "N|NAME,...");
+  }
   if (!operation.options.empty()) std::cout << "\nOptions:\n";
   for (const OptionInfo& option : operation.options) print_option(option, placeholder(option));
   print_host_options();

@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "formats/image_file.hpp"
+#include "formats/modules.hpp"
 #include "help.hpp"
 
 namespace weft::cli {
@@ -47,12 +47,8 @@ bool print_diagnosis(const Registry& registry, const std::vector<std::filesystem
     std::cout << "  " << library.string() << ": " << reason << '\n';
   }
 
-  std::cout << "\nImage codecs:\n  ";
-  try {
-    std::cout << formats::load_codecs().string() << '\n';
-  } catch (const Error& failure) {
-    std::cout << failure.what() << '\n';
-  }
+  std::cout << "\nCodecs:\n";
+  for (const std::string& line : formats::describe_modules()) std::cout << "  " << line << '\n';
   return any_usable;
 }
 

@@ -1,4 +1,3 @@
-// The one file of the programs that sees nlohmann's JSON.
 #include "json.hpp"
 
 #include <nlohmann/json.hpp>
@@ -55,11 +54,13 @@ Json describe(const OptionInfo& option) {
 }
 
 Json describe(const PortInfo& port) {
-  return {{"name", port.name},
-          {"kind", name_of(port.kind)},
-          {"direction", port.role == PortRole::output ? "output" : "input"},
-          {"required", port.role == PortRole::input},
-          {"help", port.help}};
+  Json json{{"name", port.name},
+            {"kind", name_of(port.kind)},
+            {"direction", port.role == PortRole::output ? "output" : "input"},
+            {"required", port.role == PortRole::input && port.form_of.empty()},
+            {"help", port.help}};
+  if (!port.form_of.empty()) json["form_of"] = port.form_of;
+  return json;
 }
 
 Json describe(const OperationInfo& operation) {

@@ -37,6 +37,15 @@ bool declares(const std::vector<OptionInfo>& options, const std::string& name) {
   return std::ranges::find(options, name, &OptionInfo::name) != options.end();
 }
 
+/// For an option that takes a name or a number.
+Value numbers_as_text(const Value& value) {
+  if (value.type() == ValueType::integer) return to_string(value);
+  if (value.type() != ValueType::list) return value;
+  Value::List items = value.get<Value::List>();
+  for (Value& item : items) item = numbers_as_text(item);
+  return items;
+}
+
 }  // namespace
 
 const std::vector<OptionInfo>& host_options() {
@@ -62,8 +71,11 @@ const std::vector<OptionInfo>& host_options() {
 
 std::vector<OptionInfo> port_options(const OperationInfo& operation) {
   std::vector<OptionInfo> options;
-  const auto outputs = std::ranges::count(operation.ports, PortRole::output, &PortInfo::role);
+  const auto outputs = std::ranges::count_if(operation.ports, [](const PortInfo& port) {
+    return port.role == PortRole::output && port.form_of.empty();
+  });
   for (const PortInfo& port : operation.ports) {
+    if (!port.form_of.empty()) continue;
     options.push_back(make_option(port.name, port.flag, ValueType::text, {}, port.help));
     // Of several outputs, a user may want only some.
     options.back().required =
@@ -72,10 +84,23 @@ std::vector<OptionInfo> port_options(const OperationInfo& operation) {
   return options;
 }
 
+std::vector<OptionInfo> reading_options(const OperationInfo& operation) {
+  const bool takes_array = std::ranges::any_of(operation.ports, [](const PortInfo& port) {
+    return port.role != PortRole::output && port.kind == PortKind::array;
+  });
+  if (!takes_array) return {};
+  return {make_option("hdu", 0, ValueType::text, {},
+                      "of a FITS file, counted from 0; if not given, the first with an image"),
+          listed(make_option("columns", 0, ValueType::text, Value::List{},
+                             "of a CSV file, counted from 1; if not given, all that are signals"))};
+}
+
 std::vector<OptionInfo> all_options(const OperationInfo& operation) {
   std::vector<OptionInfo> options = port_options(operation);
   options.insert(options.end(), operation.options.begin(), operation.options.end());
-  for (const Flag& own : flags_for(host_options())) {
+  std::vector<OptionInfo> hosts = reading_options(operation);
+  hosts.insert(hosts.end(), host_options().begin(), host_options().end());
+  for (const Flag& own : flags_for(hosts)) {
     for (const OptionInfo& option : options) {
       if (option.name == own.name || (option.flag != 0 && option.flag == own.letter)) {
         throw Error(concat("'", operation.name, "' cannot be run from here: its option --",
@@ -83,7 +108,7 @@ std::vector<OptionInfo> all_options(const OperationInfo& operation) {
       }
     }
   }
-  options.insert(options.end(), host_options().begin(), host_options().end());
+  options.insert(options.end(), hosts.begin(), hosts.end());
   return options;
 }
 
@@ -134,7 +159,11 @@ void Settings::resolve(const std::vector<OptionInfo>& declared) {
   // Text for a table is TOML, as after --set.
   for (auto& [name, value] : given_) {
     const auto option = std::ranges::find(declared, name, &OptionInfo::name);
-    if (option == declared.end() || option->type != ValueType::table) continue;
+    if (option == declared.end()) continue;
+    if (option->type == ValueType::text && (name == "hdu" || name == "columns")) {
+      value = numbers_as_text(value);
+    }
+    if (option->type != ValueType::table) continue;
     if (const auto* text = value.get_if<std::string>()) value = parse_setting(*text);
   }
   check(declared, given_);

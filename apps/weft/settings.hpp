@@ -18,10 +18,13 @@ namespace weft::cli {
 /// The options of the `weft` command itself.
 const std::vector<OptionInfo>& host_options();
 
-/// An operation's ports, as options that name files.
+/// An operation's ports, as options that name files. Their other forms have none.
 std::vector<OptionInfo> port_options(const OperationInfo& operation);
 
-/// The ports, the operation's options, and the host's. Throws if a name is used twice.
+/// Those that pick a part of a file, if the operation takes an array.
+std::vector<OptionInfo> reading_options(const OperationInfo& operation);
+
+/// All of the above, and the operation's own options. Throws if a name is used twice.
 std::vector<OptionInfo> all_options(const OperationInfo& operation);
 
 /// With --help, --version and --set.

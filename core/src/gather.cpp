@@ -13,18 +13,49 @@ std::vector<T> collect(Communicator& communicator, const T& own) {
   return all;
 }
 
+struct Rows {
+  Index first, count, whole;
+};
+
+/// Those of each rank, or none if rank 0 has all: an operation that does not share its work gives
+/// every rank the whole.
+std::vector<Rows> shares_of(Communicator& communicator, const Tensor& part) {
+  const weft_tensor& raw = part.raw();
+  std::vector<Rows> shares =
+      collect(communicator, Rows{raw.offset[0], raw.shape[0], raw.global_shape[0]});
+  const Index whole = shares[0].whole;
+  if (shares[0].count == whole) return {};
+  Index held = 0;
+  for (const Rows& rows : shares) {
+    if (rows.count > 0 && (rows.first < 0 || rows.first + rows.count > whole)) {
+      throw Error("a rank's rows lie outside the output");
+    }
+    held += rows.count;
+  }
+  if (held < whole) throw Error("some rows of the output are on no rank");
+  return shares;
+}
+
 }  // namespace
 
 void barrier(Communicator& communicator) { collect(communicator, char{}); }
 
+std::string broadcast(Communicator& communicator, std::string text) {
+  text.resize(collect(communicator, text.size())[0]);
+  std::vector<Index> starts(communicator.ranks() + 1, std::ssize(text));
+  starts[0] = 0;
+  communicator.all_gather(reinterpret_cast<std::byte*>(text.data()), starts);
+  return text;
+}
+
+bool is_spread(Communicator& communicator, const Tensor& part) {
+  return !shares_of(communicator, part).empty();
+}
+
 Tensor gather(Communicator& communicator, const Tensor& part, std::vector<std::byte>& storage) {
-  struct Rows {
-    Index first, count;
-  };
   const bool is_root = communicator.rank() == 0;
-  const std::vector<Rows> shares = collect(communicator, Rows{part.raw().offset[0], part.shape(0)});
-  // An operation that does not share its work gives every rank the whole.
-  if (!part || shares[0].count == part.raw().global_shape[0]) return is_root ? part : Tensor();
+  const std::vector<Rows> shares = shares_of(communicator, part);
+  if (shares.empty()) return is_root ? part : Tensor();
 
   constexpr int nobody = Communicator::nobody;
   const Index row_bytes = part.row_bytes();
@@ -38,9 +69,9 @@ Tensor gather(Communicator& communicator, const Tensor& part, std::vector<std::b
   shape[0] = part.raw().global_shape[0];
   storage.resize(shape[0] * row_bytes);
   for (int rank = 0; rank < communicator.ranks(); ++rank) {
-    const auto [first, count] = shares[rank];
-    if (first < 0 || first + count > shape[0]) throw Error("a rank's rows lie outside the output");
-    const auto rows = std::span(storage).subspan(first * row_bytes, count * row_bytes);
+    const Rows& share = shares[rank];
+    if (share.count == 0) continue;
+    const auto rows = std::span(storage).subspan(share.first * row_bytes, share.count * row_bytes);
     if (rank == 0) {
       pack(part, rows.data());
     } else {

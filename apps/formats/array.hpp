@@ -1,0 +1,58 @@
+// What the array formats share. A decoder throws Error with a cause that follows the file's name,
+// as in "it is truncated", and its tensors may be views of the content that it was given.
+#pragma once
+
+#include <weft/data.hpp>
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "formats/bytes.hpp"
+
+namespace weft::formats {
+
+using Warn = std::function<void(const std::string&)>;
+
+/// Data, and the memory that it lies in.
+struct OwnedData : Data {
+  std::vector<std::shared_ptr<const void>> storage;
+
+  /// Dense, aligned, and not initialised. Throws Error if there is no room for it.
+  Tensor allocate(weft_dtype dtype, const std::vector<Index>& shape);
+};
+
+/// Which part of a file the user wants, and whom to tell about the rest.
+struct Request {
+  std::string hdu{};
+  std::vector<std::string> columns{};
+  Warn note = [](const std::string&) {};
+  Warn warn = [](const std::string&) {};
+};
+
+/// Of a dense array. Throws Error if no machine could hold it.
+Index byte_count(weft_dtype dtype, const std::vector<Index>& shape);
+
+/// Throws Error with both numbers if that much memory cannot be had.
+void require_memory(Index bytes);
+
+inline char* chars_of(const Tensor& tensor) { return reinterpret_cast<char*>(tensor.bytes()); }
+
+/// Gives the elements to `sink` in row-major order, in pieces of about a megabyte.
+void stream_elements(const Tensor& tensor, const Sink& sink);
+
+/// The same as doubles.
+void stream_values(const Tensor& tensor, const std::function<void(std::span<const double>)>& sink);
+
+/// The type that the elements stand for: that of the `integers` attribute, or else their own.
+weft_dtype meant_type(const Data& data);
+
+/// A dense copy in `dtype`, rounded and clipped to `bits` bits. Warns of what is clipped.
+OwnedData round_to_integers(const Tensor& tensor, weft_dtype dtype, int bits, const Warn& warn);
+
+/// Throws InputError, which says that a format holds only `what`.
+[[noreturn]] void refuse_shape(const Tensor& tensor, const char* what);
+
+}  // namespace weft::formats

@@ -1,0 +1,21 @@
+// Signals in the columns of a CSV or TSV file. The rest of the file is kept in the attribute `csv`:
+//   separator, decimal-mark  text
+//   bom, crlf                boolean
+//   names                    list     Of the signals, if the file has a header.
+//   labels                   list     For each column that is no signal: its `column` from 0, its
+//                                     `name`, and its `cells` as one text, each ending in cell_end.
+#pragma once
+
+#include "formats/array.hpp"
+
+namespace weft::formats {
+
+inline constexpr char cell_end = '\x1E';
+inline constexpr std::string_view utf8_bom = "\xEF\xBB\xBF";
+
+/// One signal, or rows x signals, as float64.
+OwnedData decode_csv(std::string_view content, const Request& request = {});
+
+void encode_csv(const Data& data, bool with_tabs, const Warn& warn, const Sink& sink);
+
+}  // namespace weft::formats

@@ -1,0 +1,49 @@
+// The cells of a text file, as spreadsheets save them.
+#pragma once
+
+#include <weft/tensor.hpp>
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace weft::formats {
+
+/// The likeliest first: a comma may also be a decimal mark.
+inline constexpr std::string_view csv_separators = "\t;|,";
+
+/// Views of the text that it was made from. Rows with nothing in them are left out.
+class CsvTable {
+ public:
+  /// Throws Error if a quote is never closed.
+  CsvTable(std::string_view text, char separator);
+
+  [[nodiscard]] Index rows() const { return std::ssize(lines_); }
+  [[nodiscard]] Index line(Index row) const { return lines_[row]; }
+
+  /// With their quotes, and without the empty ones at the end.
+  [[nodiscard]] std::span<const std::string_view> cells(Index row) const {
+    return {cells_.data() + starts_[row], cells_.data() + starts_[row + 1]};
+  }
+  [[nodiscard]] Index width(Index row) const { return starts_[row + 1] - starts_[row]; }
+  [[nodiscard]] std::string_view cell(Index row, Index column) const {
+    return column < width(row) ? cells(row)[column] : "";
+  }
+
+ private:
+  std::vector<std::string_view> cells_;
+  std::vector<Index> starts_{0};
+  std::vector<Index> lines_;
+};
+
+std::string unquote(std::string_view cell);
+
+/// NaN for a cell that is empty or marks a missing value, and nothing for text. Thousands may be
+/// set apart by the other mark, a space or an apostrophe.
+std::optional<double> parse_number(std::string_view cell, char decimal_mark);
+
+char guess_separator(std::string_view text);
+
+}  // namespace weft::formats

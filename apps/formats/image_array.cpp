@@ -1,0 +1,48 @@
+#include "formats/image_array.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+namespace weft::formats {
+namespace {
+
+/// Only TIFF has signed samples. Elsewhere they get the narrowest type that holds the largest.
+weft_dtype sample_type(const Tensor& tensor, weft_dtype meant, const ImageFormat& format) {
+  if (meant.code == WEFT_UINT && meant.bits <= 16) return meant;
+  if (format.is_tiff()) return meant.bits <= 16 ? meant : dtype_of<std::int32_t>();
+  bool is_deep = false;
+  stream_values(tensor, [&](std::span<const double> values) {
+    is_deep |= std::ranges::any_of(values, [](double value) { return value >= 255.5; });
+  });
+  return is_deep ? dtype_of<std::uint16_t>() : dtype_of<std::uint8_t>();
+}
+
+}  // namespace
+
+OwnedData decode_image_data(std::string_view content, bool as_array, const Warn& warn) {
+  const Image image =
+      decode_image(std::string(content), as_array ? Decoding::samples : Decoding::faithful, warn);
+  const Tensor& pixels = image.pixels;
+  OwnedData result;
+  result.tensor = pixels;
+  result.storage = {image.storage};
+  if (as_array && pixels.shape(2) == 1) {
+    result.tensor = Tensor(pixels.bytes(), pixels.dtype(), {pixels.shape(0), pixels.shape(1)});
+  } else if (as_array) {
+    result.attributes = {{"channel-axis", 2}};
+  }
+  return result;
+}
+
+std::string encode_array_as_image(const Data& data, const ImageFormat& format, const Warn& warn) {
+  const Tensor& tensor = data.tensor;
+  if (tensor.ndim() < 2 || tensor.ndim() > 3 || tensor.shape(2) > 4) {
+    refuse_shape(tensor, "rows x columns, with up to 4 channels on a third axis");
+  }
+  const weft_dtype meant = meant_type(data);
+  if (meant.code == WEFT_FLOAT) return encode_image(tensor, format, warn);
+  const weft_dtype dtype = sample_type(tensor, meant, format);
+  return encode_image(round_to_integers(tensor, dtype, dtype.bits, warn).tensor, format, warn);
+}
+
+}  // namespace weft::formats

@@ -1,0 +1,15 @@
+// Arrays in image files, where integers keep their own scale.
+#pragma once
+
+#include "formats/array.hpp"
+#include "formats/image_file.hpp"
+
+namespace weft::formats {
+
+/// As an array, a grey image has two axes, and a colour image the attribute `channel-axis`.
+OwnedData decode_image_data(std::string_view content, bool as_array, const Warn& warn);
+
+/// Rounds floats that stand for integers. Other floats have white at 1.
+std::string encode_array_as_image(const Data& data, const ImageFormat& format, const Warn& warn);
+
+}  // namespace weft::formats

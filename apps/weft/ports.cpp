@@ -1,0 +1,92 @@
+#include "ports.hpp"
+
+#include <algorithm>
+
+namespace weft::cli {
+namespace {
+
+Output choose_form(const std::vector<PortInfo>& forms, const std::filesystem::path& path) {
+  const std::vector<PortKind> kinds = kinds_of(forms);
+  const auto format = formats::format_named(path);
+  if (const auto kind = format ? formats::kind_for(*format, kinds) : std::nullopt; format && kind) {
+    formats::require_encoder(*format);
+    return {*std::ranges::find(forms, *kind, &PortInfo::kind), path, *format};
+  }
+  const bool is_image = kinds == std::vector{PortKind::image};
+  throw InputError(concat("cannot write ", formats::quote(path), ": its extension names no ",
+                          is_image ? "image format" : "format for this output", "; use one of ",
+                          formats::extensions_for(kinds)));
+}
+
+formats::Request request_from(const OperationInfo& info, const Settings& settings,
+                              Console& console) {
+  formats::Request request{
+      .note = [&](const std::string& message) { console.log(LogLevel::note, message); },
+      .warn = console.warner()};
+  if (reading_options(info).empty()) return request;
+  request.hdu = to_string(settings.value("hdu"));
+  for (const Value& column : settings.value("columns").get<Value::List>()) {
+    request.columns.push_back(column.get<std::string>());
+  }
+  return request;
+}
+
+}  // namespace
+
+std::vector<PortInfo> forms_of(const OperationInfo& info, const std::string& port) {
+  std::vector<PortInfo> forms = info.ports;
+  std::erase_if(forms,
+                [&](const PortInfo& form) { return form.name != port && form.form_of != port; });
+  return forms;
+}
+
+std::vector<PortKind> kinds_of(const std::vector<PortInfo>& forms) {
+  std::vector<PortKind> kinds(forms.size());
+  std::ranges::transform(forms, kinds.begin(), &PortInfo::kind);
+  return kinds;
+}
+
+// An output may replace an input, but nothing may replace another output, nor a report anything.
+std::vector<Output> choose_outputs(const OperationInfo& info, const Settings& settings,
+                                   Operation& operation) {
+  const auto identity = [](const std::filesystem::path& path) {
+    return std::filesystem::absolute(path).lexically_normal();
+  };
+  const auto report = settings.path("report");
+  std::vector<Output> outputs;
+  for (const PortInfo& port : info.ports) {
+    if (port.role == PortRole::output) operation.data(port.name).is_wanted = false;
+    const auto path = port.form_of.empty() ? settings.path(port.name) : std::nullopt;
+    if (!path) continue;
+    bool is_taken = report && identity(*report) == identity(*path);
+    for (const Output& other : outputs) {
+      is_taken |= port.role == PortRole::output && identity(other.path) == identity(*path);
+    }
+    if (is_taken)
+      throw InputError(concat(formats::quote(*path), " is named for two purposes; rename one"));
+    if (port.role == PortRole::output)
+      outputs.push_back(choose_form(forms_of(info, port.name), *path));
+  }
+  for (const Output& output : outputs) operation.data(output.port.name).is_wanted = true;
+  return outputs;
+}
+
+std::vector<formats::Input> bind_inputs(const OperationInfo& info, const Settings& settings,
+                                        formats::Paging paging, Operation& operation,
+                                        Console& console) {
+  const formats::Request request = request_from(info, settings, console);
+  std::vector<formats::Input> inputs;
+  for (const PortInfo& port : info.ports) {
+    if (port.role == PortRole::output || !port.form_of.empty()) continue;
+    const auto path = settings.path(port.name);
+    if (!path) continue;
+    const std::vector<PortInfo> forms = forms_of(info, port.name);
+    const auto& [kind, data] =
+        inputs.emplace_back(formats::read_data(*path, kinds_of(forms), request, paging));
+    operation.data(std::ranges::find(forms, kind, &PortInfo::kind)->name) = data;
+    Console::check_interrupt();
+  }
+  return inputs;
+}
+
+}  // namespace weft::cli

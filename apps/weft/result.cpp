@@ -1,0 +1,102 @@
+#include "result.hpp"
+
+#include <weft/gather.hpp>
+
+#include <iostream>
+#include <system_error>
+
+#include "formats/npy.hpp"
+
+namespace weft::cli {
+namespace {
+
+/// Lets Ctrl-C end a long write.
+formats::Sink interruptible(const formats::Sink& sink) {
+  return [&sink](std::string_view piece) {
+    Console::check_interrupt();
+    sink(piece);
+  };
+}
+
+}  // namespace
+
+Result::Result(Output output, Communicator& ranks)
+    : output_(std::move(output)),
+      ranks_(ranks),
+      takes_rows_(output_.format == formats::Format::npy) {
+  if (ranks_.rank() == 0) file_.emplace(output_.path);
+  // A pipe has no places to write at.
+  if (takes_rows_)
+    takes_rows_ = broadcast(ranks_, file_ && file_->is_stream() ? "pipe" : "").empty();
+}
+
+void Result::collect(Operation& operation) {
+  data_ = operation.data(output_.port.name);
+  std::vector<Tensor*> tensors{&data_.tensor};
+  std::string names;
+  for (auto& [name, array] : data_.arrays) {
+    tensors.push_back(&array);
+    names += name + '\n';
+  }
+  if (output_.port.kind == PortKind::arrays && broadcast(ranks_, names) != names) {
+    throw Error(concat("the ranks give different arrays for '", output_.port.name, "'"));
+  }
+  for (const Tensor* tensor : tensors) {
+    if (*tensor && tensor->raw().device.type != WEFT_DEVICE_CPU) {
+      throw Error(concat("the operation left '", output_.port.name, "' on its device"));
+    }
+  }
+  is_spread_ = takes_rows_ && is_spread(ranks_, data_.tensor);
+  if (takes_rows_) return;
+  storage_.resize(tensors.size());
+  for (std::size_t i = 0; i < tensors.size(); ++i) {
+    *tensors[i] = gather(ranks_, *tensors[i], storage_[i]);
+  }
+}
+
+void Result::write(Console& console) {
+  if (!file_) {
+    if (is_spread_) write_rows({});
+    return;
+  }
+  if (is_spread_) {
+    file_->replace([&](const std::filesystem::path& temporary) { write_rows(temporary); });
+  } else {
+    write_whole(*file_, console);
+  }
+  console.flush();
+  std::cout << "wrote " << output_.path.lexically_normal().string() << '\n';
+}
+
+void Result::write_whole(const formats::OutputFile& file, Console& console) const {
+  if (output_.port.kind == PortKind::arrays ? data_.arrays.empty() : !data_.tensor) {
+    throw Error(concat("the operation gave no '", output_.port.name, "'"));
+  }
+  file.write([&](const formats::Sink& sink) {
+    formats::encode_data(output_.path, output_.port.kind, data_, console.warner(),
+                         interruptible(sink));
+  });
+}
+
+// Only rank 0 knows the temporary file. It may rename that once all have come to the barrier.
+void Result::write_rows(const std::filesystem::path& temporary) const {
+  const std::filesystem::path shared = broadcast(ranks_, temporary.string());
+  const Tensor& part = data_.tensor;
+  std::vector<Index> shape = part.shape();
+  if (part) shape[0] = part.raw().global_shape[0];
+  const std::string header = formats::npy_header(part.dtype(), shape);
+  try {
+    if (file_) formats::write_at(shared, 0, [&](const formats::Sink& sink) { sink(header); });
+    formats::write_at(
+        shared, std::ssize(header) + part.raw().offset[0] * part.row_bytes(),
+        [&](const formats::Sink& sink) { formats::stream_elements(part, interruptible(sink)); });
+  } catch (const std::system_error& failure) {
+    const bool is_unseen = failure.code() == std::errc::no_such_file_or_directory;
+    throw Error(concat("cannot write ", formats::quote(output_.path), ": ",
+                       failure.code().message(),
+                       is_unseen ? "; choose a folder that every rank sees" : ""));
+  }
+  barrier(ranks_);
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,38 @@
+// Takes an output from the ranks that hold it to its file.
+#pragma once
+
+#include <weft/communicator.hpp>
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "ports.hpp"
+
+namespace weft::cli {
+
+/// Every rank makes the same calls.
+class Result {
+ public:
+  /// Rank 0 proves that the file can be written.
+  Result(Output output, Communicator& ranks);
+
+  /// After a run. Rank 0 gets the whole, unless each rank can write its own rows.
+  void collect(Operation& operation);
+
+  void write(Console& console);
+
+ private:
+  void write_whole(const formats::OutputFile& file, Console& console) const;
+  void write_rows(const std::filesystem::path& temporary) const;
+
+  Output output_;
+  Communicator& ranks_;
+  std::optional<formats::OutputFile> file_;
+  bool takes_rows_;
+  bool is_spread_ = false;
+  Data data_;
+  std::vector<std::vector<std::byte>> storage_;
+};
+
+}  // namespace weft::cli
