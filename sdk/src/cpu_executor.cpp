@@ -26,9 +26,7 @@ void CpuExecutor::share_rows(const Range& range, const std::function<void(Interv
     work(range.y);
     return;
   }
-  team_->run(tasks, [&](Index task) {
-    work(Interval{rows * task / tasks, rows * (task + 1) / tasks}.shifted(range.y.begin));
-  });
+  team_->run(tasks, [&](Index task) { work(range.y.part(task, tasks)); });
 }
 
 void CpuExecutor::copy(void* to, const void* from, Index bytes) {

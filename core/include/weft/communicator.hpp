@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 namespace weft {
 
@@ -41,6 +42,16 @@ class Communicator {
   /// in, or make next. The communicator is of no use afterwards.
   virtual void fail(weft_status /*status*/, const char* /*message*/) noexcept {}
 };
+
+/// Every rank's value, in the order of the ranks.
+template <class T>
+std::vector<T> all_gather(Communicator& communicator, const T& own) {
+  std::vector<T> all(communicator.ranks(), own);
+  std::vector<Index> starts(communicator.ranks() + 1);
+  for (std::size_t rank = 0; rank < starts.size(); ++rank) starts[rank] = rank * sizeof own;
+  communicator.all_gather(reinterpret_cast<std::byte*>(all.data()), starts);
+  return all;
+}
 
 /// A job of one process.
 class SingleProcess final : public Communicator {

@@ -3,10 +3,10 @@
 
 #include <weft/description.hpp>
 #include <weft/error.hpp>
+#include <weft/spelling.hpp>
 #include <weft/value.hpp>
 
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -36,11 +36,5 @@ Options resolve(const std::vector<OptionInfo>& declared, const Options& given);
 
 /// The value as one would type it after a flag.
 std::string to_string(const Value& value);
-
-/// Levenshtein's.
-std::size_t edit_distance(std::string_view a, std::string_view b);
-
-/// "; did you mean 'X'?" for the candidate nearest to `word`, or nothing if there are none.
-std::string did_you_mean(const std::string& word, const std::vector<std::string>& candidates);
 
 }  // namespace weft

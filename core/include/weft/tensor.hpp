@@ -109,10 +109,13 @@ class Tensor {
 
   [[nodiscard]] std::byte* bytes() const { return static_cast<std::byte*>(raw_.data); }
 
+  [[nodiscard]] bool holds(weft_dtype wanted) const {
+    return raw_.dtype.code == wanted.code && raw_.dtype.bits == wanted.bits;
+  }
+
   template <class T>
   [[nodiscard]] bool holds() const {
-    constexpr weft_dtype wanted = dtype_of<T>();
-    return raw_.dtype.code == wanted.code && raw_.dtype.bits == wanted.bits;
+    return holds(dtype_of<T>());
   }
 
   template <class T>

@@ -21,6 +21,11 @@ class CpuExecutor {
   CpuExecutor(const Context& context, std::unique_ptr<Team> team, Simd simd);
 
   Arena& arena() { return arena_; }
+
+  // For kernels that are tuned for CPUs alone.
+  Team& team() { return *team_; }
+  [[nodiscard]] Simd simd() const { return simd_; }
+
   void upload(void* to, const void* from, Index bytes) { copy(to, from, bytes); }
   void download(void* to, const void* from, Index bytes) { copy(to, from, bytes); }
   void copy(void* to, const void* from, Index bytes);

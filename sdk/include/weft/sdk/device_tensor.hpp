@@ -46,7 +46,7 @@ DeviceTensor to_device(Ex& ex, const Tensor& tensor) {
 }
 
 /// Returns when the executor has done all that it was asked to. `memory` is any of its own.
-template <Executor Ex>
+template <class Ex>
 void wait_for(Ex& ex, const void* memory) {
   std::byte ignored{};
   ex.download(&ignored, memory, 1);

@@ -45,6 +45,10 @@ WEFT_KERNEL constexpr bool is_nan(T value) {
 WEFT_KERNEL constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
 WEFT_KERNEL constexpr Index round_up(Index a, Index b) { return ceil_div(a, b) * b; }
 
+/// These round towards minus infinity, unlike / and %. `b` is positive.
+WEFT_KERNEL constexpr Index floor_div(Index a, Index b) { return (a < 0 ? a - b + 1 : a) / b; }
+WEFT_KERNEL constexpr Index modulo(Index a, Index b) { return a - floor_div(a, b) * b; }
+
 /// From `begin` up to, and without, `end`.
 struct Interval {
   Index begin = 0, end = 0;
@@ -58,6 +62,10 @@ struct Interval {
   /// Longer by so much at each end. What is empty stays empty.
   [[nodiscard]] WEFT_KERNEL constexpr Interval grown(Index by) const {
     return empty() ? *this : Interval{begin - by, end + by};
+  }
+  /// One of so many parts of about equal size.
+  [[nodiscard]] constexpr Interval part(Index which, Index parts) const {
+    return {begin + size() * which / parts, begin + size() * (which + 1) / parts};
   }
   /// The overlap.
   WEFT_KERNEL constexpr Interval operator&(Interval other) const {

@@ -181,8 +181,9 @@ class Schema {
     }
   }
 
-  template <class T>
-  OptionDetails option(const std::string& name, T Struct::* member, const std::string& help) {
+  /// `Owner` is the struct, or a base of it.
+  template <class T, class Owner>
+  OptionDetails option(const std::string& name, T Owner::* member, const std::string& help) {
     OptionInfo& option = options_.emplace_back();
     option.name = name;
     option.help = help;
