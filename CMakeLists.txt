@@ -15,6 +15,11 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+# Most of a file's time goes on the standard headers, so each target is compiled, and linted, as one
+# unit. Names in unnamed namespaces must therefore differ within a target.
+option(CMAKE_UNITY_BUILD "Compile each target as one unit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 # The build tree has the shape of an installed one, and can be moved.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
@@ -28,6 +33,13 @@ if(WEFT_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${sanitize}>")
   add_link_options(-fsanitize=address,undefined)
 endif()
+
+# weft_hot(TARGET...): code that is too slow to test unoptimised, as the sanitizers' build leaves it.
+function(weft_hot)
+  foreach(target ${ARGN})
+    target_compile_options(${target} PRIVATE $<$<BOOL:${WEFT_SANITIZE}>:-O1>)
+  endforeach()
+endfunction()
 
 function(weft_strict target)
   target_compile_options(${target} PRIVATE

@@ -9,14 +9,17 @@ target_include_directories(weft_format_support PUBLIC .)
 target_link_libraries(weft_format_support PUBLIC Weft::core)
 set_target_properties(weft_format_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-add_library(weft_app_support STATIC
-  common/console.cpp common/flags.cpp
+add_library(weft_formats STATIC
   formats/container.cpp formats/csv_read.cpp formats/csv_table.cpp formats/csv_write.cpp
   formats/data_file.cpp formats/files.cpp formats/fits.cpp formats/image_array.cpp
-  formats/image_file.cpp formats/modules.cpp formats/npy.cpp formats/npz.cpp formats/zip.cpp
-  weft/config.cpp weft/settings.cpp)
-target_link_libraries(weft_app_support PUBLIC weft_format_support
-  PRIVATE Boost::program_options tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  formats/image_file.cpp formats/modules.cpp formats/npy.cpp formats/npz.cpp formats/zip.cpp)
+target_link_libraries(weft_formats PUBLIC weft_format_support
+  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+
+add_library(weft_app_support STATIC
+  common/console.cpp common/flags.cpp weft/config.cpp weft/settings.cpp)
+target_link_libraries(weft_app_support PUBLIC weft_formats
+  PRIVATE Boost::program_options tomlplusplus::tomlplusplus)
 
 add_executable(weft weft/help.cpp weft/inventory.cpp weft/job.cpp weft/json.cpp weft/main.cpp
   weft/ports.cpp weft/result.cpp)
@@ -26,7 +29,7 @@ target_link_libraries(weft PRIVATE weft_app_support nlohmann_json::nlohmann_json
 add_executable(weft-fpie fpie/command.cpp fpie/main.cpp fpie/problem.cpp)
 target_link_libraries(weft-fpie PRIVATE weft_app_support)
 
-foreach(target weft_format_support weft_app_support weft weft-fpie)
+foreach(target weft_format_support weft_formats weft_app_support weft weft-fpie)
   weft_strict(${target})
 endforeach()
 install(TARGETS weft weft-fpie EXPORT WeftTargets DESTINATION bin)

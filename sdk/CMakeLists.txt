@@ -19,6 +19,10 @@ set_target_properties(weft_sdk PROPERTIES EXPORT_NAME sdk
 target_compile_options(weft_sdk PUBLIC
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math>")
 weft_strict(weft_sdk)
+weft_hot(weft_sdk)
+# Apart, so that the kernels and the entry point are linked only where they are asked for.
+set_source_files_properties(algorithms/builtin_cpu.cpp src/export.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 install(TARGETS weft_sdk EXPORT WeftTargets DESTINATION lib)
 install(DIRECTORY include/ DESTINATION include)

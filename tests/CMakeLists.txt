@@ -56,10 +56,11 @@ target_link_libraries(weft-tests PRIVATE
 add_dependencies(weft-tests weft weft-fpie weft-check weft-bench-gpu weft_backends ${test_plugins})
 
 # This code is not worth the optimiser's time.
-foreach(target weft-tests backend_arrays backend_buggy backend_kit backend_throwing)
+foreach(target weft-tests weft_test_support backend_arrays backend_buggy backend_kit backend_throwing)
   target_compile_options(${target} PRIVATE -O0)
 endforeach()
 target_compile_options(backend_emulated PRIVATE -O1)
+weft_hot(weft_emulator)
 
 if(TARGET backend_omp)
   find_package(OpenMP REQUIRED COMPONENTS CXX)

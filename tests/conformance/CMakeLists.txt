@@ -13,3 +13,9 @@ install(TARGETS weft-check DESTINATION bin)
 
 add_executable(weft-bench-gpu ../bench/gpu.cpp)
 target_link_libraries(weft-bench-gpu PRIVATE weft_reference)
+
+# Optimising these further takes longer than it saves.
+target_compile_options(weft_reference PRIVATE -O1)
+foreach(target weft-check weft-bench-gpu)
+  target_compile_options(${target} PRIVATE -O0)
+endforeach()

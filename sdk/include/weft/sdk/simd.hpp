@@ -44,13 +44,17 @@ template <class Body>
 
 template <class Body>
 void run_with([[maybe_unused]] Simd simd, const Body& body) {
-#ifdef __x86_64__
+#if defined(__SANITIZE_ADDRESS__)
+  body();  // Instrumented code does not vectorise, and flattening it takes minutes.
+#elif defined(__x86_64__)
   if (simd == Simd::avx2) {
     detail::run_avx2(body);
-    return;
+  } else {
+    detail::run_baseline(body);
   }
-#endif
+#else
   detail::run_baseline(body);
+#endif
 }
 
 }  // namespace weft
