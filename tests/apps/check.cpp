@@ -30,6 +30,16 @@ TEST_CASE_FIXTURE(Workshop, "each planted bug fails its case, and the rest go on
   CHECK(failure("remembers: desc") == Containing{"'level' has no help"});
   CHECK(failure("hangs: awk", "3") == Containing{"did not end within 3 s"});
   CHECK(failure("aborts") == Containing{"it crashed: Aborted\npassed "});
+  CHECK(failure("assumes: awk") == Containing{"depends on its input's strides"});
+  CHECK(failure("forgets: awk") == Containing{"it did not set 'parts'"});
+  CHECK(failure("repeats: awk") == Containing{"has no name of its own"});
+}
+
+TEST_CASE_FIXTURE(Workshop,
+                  "outputs are checked in each form, and named arrays are not generated") {
+  const std::string out = succeed("check", {WEFT_TEST_PLUGIN_DIR "/libbackend_arrays.so"});
+  CHECK(out == Containing{"passed       split: awkward shapes"});
+  CHECK(out == Containing{"unsupported  join: awkward shapes, between canaries (named arrays"});
 }
 
 TEST_CASE_FIXTURE(Workshop, "nothing to check is a failure") {

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 #include <list>
+#include <set>
 
 #include "conformance/suite.hpp"
 #include "support/raster.hpp"
@@ -15,16 +16,22 @@
 namespace weft::conformance {
 namespace {
 
+/// How an input lies in memory.
+struct Layout {
+  int canary = 0;  ///< An even one puts the input against the forbidden page that follows it.
+  bool is_strided = false;  ///< Bottom row first, with canaries after every element.
+};
+
 /// A read-only copy of a raster, with canaries on one side and a forbidden page on the other. Any
 /// write ends the process, and so does a read past the end that touches that page. A read of the
 /// canaries shows when their value is changed.
 class GuardedInput {
  public:
-  GuardedInput(const test::Raster& raster, bool flush_with_end, int canary) {
+  GuardedInput(const test::Raster& raster, Layout layout) {
     const test::Packed packed(raster);
     const Tensor tensor = packed.tensor();
     const Index page = sysconf(_SC_PAGESIZE);
-    const Index bytes = tensor.shape(0) * tensor.row_bytes();
+    const Index bytes = tensor.shape(0) * tensor.row_bytes() * (layout.is_strided ? 2 : 1);
     const Index open = (bytes / page + 2) * page;
     mapped_ = open + 2 * page;
     start_ = static_cast<std::byte*>(
@@ -32,11 +39,15 @@ class GuardedInput {
     expect(start_ != MAP_FAILED, "there is no memory for an input");
     std::byte* inside = start_ + page;
     mprotect(inside, open, PROT_READ | PROT_WRITE);
-    std::memset(inside, canary, open);
-    std::byte* data = flush_with_end ? inside + open - bytes : inside;
-    pack(tensor, data);
+    std::memset(inside, layout.canary, open);
+    std::byte* data = layout.canary % 2 == 0 ? inside + open - bytes : inside;
+    if (layout.is_strided) {
+      view_ = spread(tensor, data);
+    } else {
+      pack(tensor, data);
+      view_ = Tensor(data, tensor.dtype(), tensor.shape());
+    }
     mprotect(inside, open, PROT_READ);
-    view_ = Tensor(data, tensor.dtype(), tensor.shape());
   }
   GuardedInput(const GuardedInput&) = delete;
   GuardedInput& operator=(const GuardedInput&) = delete;
@@ -45,6 +56,21 @@ class GuardedInput {
   [[nodiscard]] const Tensor& view() const { return view_; }
 
  private:
+  static Tensor spread(const Tensor& dense, std::byte* to) {
+    const Index element = dense.dtype().bits / 8;
+    const Index row = dense.row_bytes();
+    weft_tensor view = dense.raw();
+    std::byte* top = to + 2 * row * (dense.shape(0) - 1);
+    view.data = top;
+    for (int axis = 0; axis < view.ndim; ++axis) view.strides[axis] *= axis == 0 ? -2 : 2;
+    for (Index y = 0; y < dense.shape(0); ++y) {
+      for (Index at = 0; at < row; at += element) {
+        std::memcpy(top - 2 * row * y + 2 * at, dense.bytes() + row * y + at, element);
+      }
+    }
+    return Tensor(view);
+  }
+
   std::byte* start_;
   Index mapped_;
   Tensor view_;
@@ -76,6 +102,35 @@ void check_description(const OperationInfo& operation) {
   cli::all_options(operation);  // Throws if a flag is one of the command's own.
 }
 
+/// Appends the tensor's type, shape and elements.
+void append_tensor(const Tensor& tensor, const std::string& name, std::string& bytes) {
+  expect(tensor && (tensor.bytes() != nullptr || tensor.size() == 0), "it did not set '", name,
+         "'");
+  bytes += concat(name, ' ', name_of(tensor.dtype()), ' ', join(tensor.shape()), ':');
+  const std::size_t end = bytes.size();
+  bytes.resize(end + tensor.shape(0) * tensor.row_bytes());
+  pack(tensor, reinterpret_cast<std::byte*>(bytes.data() + end));
+}
+
+void append_output(const PortInfo& port, const Data& output, std::string& bytes) {
+  if (port.kind != PortKind::arrays) {
+    append_tensor(output.tensor, port.name, bytes);
+    if (port.kind != PortKind::array) visit_pixel_type(output.tensor, [](auto) {});
+    return;
+  }
+  expect(!output.arrays.empty(), "it did not set '", port.name, "'");
+  std::set<std::string> names;
+  for (const auto& [name, array] : output.arrays) {
+    expect(!name.empty() && names.insert(name).second, "an array of '", port.name,
+           "' has no name of its own");
+    append_tensor(array, concat(port.name, '/', name), bytes);
+  }
+}
+
+/// The outputs' bytes, by the form that was asked for; under "" are those of the main ports. A run
+/// that is refused as it should be, with an InputError, has no entry.
+using Results = std::map<std::string, std::string>;
+
 /// One instance, run on generated inputs.
 class Trial {
  public:
@@ -84,31 +139,55 @@ class Trial {
     for (const OptionInfo& option : info.options) {
       if (option.required) throw Unsupported(concat("it needs a value for '", option.name, "'"));
     }
+    for (const PortInfo& port : info.ports) {
+      if (port.role == PortRole::input && port.form_of.empty() && port.kind == PortKind::arrays) {
+        throw Unsupported(concat("named arrays cannot be generated for '", port.name, "'"));
+      }
+    }
     operation_ = subject.registry.create(info.name, options, subject.placement);
   }
 
-  /// Gives every input the same shape. Returns the outputs' bytes, or nothing if the inputs are
-  /// refused as they should be, with an InputError.
-  std::optional<std::vector<std::byte>> run(const test::Raster& model, int canary) {
+  /// Gives every input the same shape, and runs once for each form of the outputs.
+  Results run(const test::Raster& model, Layout layout = {}) {
     test::Random random(1);
     std::list<GuardedInput> inputs;
     for (const PortInfo& port : info_.ports) {
-      if (port.role == PortRole::output) continue;
+      if (port.role == PortRole::output || !port.form_of.empty() || port.kind == PortKind::arrays) {
+        continue;
+      }
       const auto raster =
           test::random_picture(random, model.width, model.height, model.channels, model.bits);
-      operation_->port(port.name) = inputs.emplace_back(raster, canary % 2 == 0, canary).view();
+      operation_->port(port.name) = inputs.emplace_back(raster, layout).view();
+    }
+    Results results;
+    run_for({}, results);
+    for (const PortInfo& port : info_.ports) {
+      if (port.role == PortRole::output && !port.form_of.empty()) run_for(port, results);
+    }
+    return results;
+  }
+
+ private:
+  /// Asks for every main output, with `form` in place of its own.
+  void run_for(const PortInfo& form, Results& results) {
+    std::vector<PortInfo> wanted;
+    for (const PortInfo& port : info_.ports) {
+      if (port.role != PortRole::output) continue;
+      bool& is_wanted = operation_->data(port.name).is_wanted;
+      is_wanted = port.form_of.empty() ? port.name != form.form_of : port.name == form.name;
+      if (is_wanted) wanted.push_back(port);
     }
     try {
       operation_->start();
       take_steps();
     } catch (const InputError&) {
-      return std::nullopt;
+      return;
     }
     operation_->publish();
-    return outputs();
+    std::string& bytes = results[form.name];
+    for (const PortInfo& port : wanted) append_output(port, operation_->data(port.name), bytes);
   }
 
- private:
   /// A long run is cut short.
   void take_steps() {
     Progress progress;
@@ -121,21 +200,6 @@ class Trial {
     }
   }
 
-  std::vector<std::byte> outputs() {
-    std::vector<std::byte> bytes;
-    for (const PortInfo& port : info_.ports) {
-      if (port.role != PortRole::output) continue;
-      const Tensor& output = operation_->port(port.name);
-      expect(output && (output.bytes() != nullptr || output.size() == 0), "it did not set '",
-             port.name, "'");
-      if (port.kind != PortKind::array) visit_pixel_type(output, [](auto) {});
-      const std::size_t end = bytes.size();
-      bytes.resize(end + output.shape(0) * output.row_bytes());
-      pack(output, bytes.data() + end);
-    }
-    return bytes;
-  }
-
   const OperationInfo& info_;
   std::unique_ptr<Operation> operation_;
 };
@@ -145,7 +209,7 @@ void check_bounds(const Subject& subject, const OperationInfo& operation) {
   const auto is_taken = [&](const OptionInfo& option, const Value& item) {
     const Value value = option.length > 0 ? Value(Value::List(option.length, item)) : item;
     try {
-      Trial(subject, operation, {{option.name, value}}).run({9, 7, 3}, 0);
+      Trial(subject, operation, {{option.name, value}}).run({9, 7, 3});
       return true;
     } catch (const InputError&) {
       return false;
@@ -172,13 +236,16 @@ void check_shapes(const Subject& subject, const OperationInfo& operation) {
                                                              {17, 5, 1, 32},
                                                              {7, 9, 3, 32},
                                                              {5, 4, 4, 64}}) {
-    const auto first = trial.run(model, 0x00);
-    taken += first ? 1 : 0;
+    const Results first = trial.run(model);
+    taken += first.empty() ? 0 : 1;
+    const std::string shape =
+        concat("on ", model.width, 'x', model.height, 'x', model.channels, " at ", model.bits);
     for (const int canary : {0x7F, 0xFE, 0x01}) {
-      expect(trial.run(model, canary) == first, "on ", model.width, 'x', model.height, 'x',
-             model.channels, " at ", model.bits,
+      expect(trial.run(model, {canary}) == first, shape,
              " bits, its result depends on an earlier run or on memory outside its input");
     }
+    expect(trial.run(model, {.canary = 0x7E, .is_strided = true}) == first, shape,
+           " bits, its result depends on its input's strides");
   }
   if (taken == 0) throw Unsupported("it refuses every generated input");
 }

@@ -48,7 +48,10 @@ class Copy final : public Transform {
 
  private:
   void multiply(Data& data, double gain) {
-    const Tensor from = data.tensor;
+    std::vector<std::byte> dense(data.tensor.shape(0) * data.tensor.row_bytes());
+    pack(data.tensor, dense.data());
+    const Tensor from(dense.data(), data.tensor.dtype(), data.tensor.shape());
+    products_.clear();
     visit_type(from, [&]<class T>(T) {
       for (Index i = 0; i < from.size(); ++i) products_.push_back(gain * from.data<T>()[i]);
       if (std::is_integral_v<T>) data.attributes.emplace_back("integers", name_of(from.dtype()));

@@ -8,18 +8,29 @@ namespace {
 
 using namespace weft;
 
-enum class Bug : std::uint8_t { overreads, scribbles, remembers, hangs, aborts_at_its_bound };
+enum class Bug : std::uint8_t {
+  overreads,
+  scribbles,
+  remembers,
+  hangs,
+  aborts_at_its_bound,
+  ignores_strides,
+  forgets_a_form,
+  repeats_a_name
+};
 
 template <Bug bug>
 class Buggy final : public Transform {
  public:
   struct Arguments {
     Tensor input, output;
+    Data parts;
     int level = 1;
 
     static void describe(Schema<Arguments>& schema) {
       schema.input("input", &Arguments::input, PortKind::image, "any picture");
       schema.output("output", &Arguments::output, PortKind::array, "one byte");
+      schema.output("parts", &Arguments::parts, PortKind::arrays, "it twice").form_of("output");
       schema.option("level", &Arguments::level, bug == Bug::remembers ? "" : "unused").range(0, 9);
     }
   };
@@ -34,7 +45,13 @@ class Buggy final : public Transform {
     if (bug == Bug::remembers) ++result_;
     if (bug == Bug::hangs) std::this_thread::sleep_for(std::chrono::minutes(5));
     if (bug == Bug::aborts_at_its_bound && arguments_.level == 0) std::abort();
-    arguments_.output = Tensor(&result_, {1});
+    if (bug == Bug::ignores_strides && arguments_.input.size() > 1) result_ = bytes[1];
+    const Tensor result(&result_, {1});
+    if (!arguments_.parts.is_wanted) {
+      arguments_.output = result;
+    } else if (bug != Bug::forgets_a_form) {
+      arguments_.parts.arrays = {{"a", result}, {bug == Bug::repeats_a_name ? "a" : "b", result}};
+    }
     return {};
   }
 
@@ -54,4 +71,7 @@ void weft::define_plugin(Plugin& plugin) {
                                     "Keeps state from run to run, and lacks some help");
   plugin.add<Buggy<Bug::hangs>>("hangs", "Does not return");
   plugin.add<Buggy<Bug::aborts_at_its_bound>>("aborts", "Cannot take the least level");
+  plugin.add<Buggy<Bug::ignores_strides>>("assumes", "Takes its input to be dense");
+  plugin.add<Buggy<Bug::forgets_a_form>>("forgets", "Does not set its second form");
+  plugin.add<Buggy<Bug::repeats_a_name>>("repeats", "Gives two arrays one name");
 }

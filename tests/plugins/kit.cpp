@@ -39,8 +39,9 @@ class Scale final : public Transform {
 
   std::vector<Metric> apply() override {
     if (arguments_.chatty) context_.note(arguments_.label);
-    const auto* samples = arguments_.input.data<std::uint8_t>();
-    result_.assign(samples, samples + arguments_.input.size());
+    if (!arguments_.input.holds<std::uint8_t>()) throw InputError("the input must have 8 bits");
+    result_.resize(arguments_.input.size());
+    pack(arguments_.input, reinterpret_cast<std::byte*>(result_.data()));
     for (std::uint8_t& sample : result_)
       sample = static_cast<std::uint8_t>(sample * arguments_.gain);
     arguments_.output = Tensor(result_.data(), arguments_.input.shape());

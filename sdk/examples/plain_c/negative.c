@@ -84,10 +84,19 @@ static const weft_option white = {.size = sizeof(weft_option),
                                   .minimum = 1,
                                   .maximum = 255};
 
-static const weft_port input = {sizeof(weft_port), "input",        "the picture", 'i',
-                                WEFT_PORT_IMAGE,   WEFT_PORT_INPUT};
-static const weft_port output = {sizeof(weft_port), "output",        "its negative", 'o',
-                                 WEFT_PORT_IMAGE,   WEFT_PORT_OUTPUT};
+static const weft_port input = {.size = sizeof(weft_port),
+                                .name = "input",
+                                .help = "the picture",
+                                .flag = 'i',
+                                .kind = WEFT_PORT_IMAGE,
+                                .role = WEFT_PORT_INPUT};
+
+static const weft_port output = {.size = sizeof(weft_port),
+                                 .name = "output",
+                                 .help = "its negative",
+                                 .flag = 'o',
+                                 .kind = WEFT_PORT_IMAGE,
+                                 .role = WEFT_PORT_OUTPUT};
 
 static const weft_operation negative = {.size = sizeof(weft_operation),
                                         .name = "negative",
