@@ -64,8 +64,12 @@ PortInfo read_port(const weft_port& raw) {
   check_header(raw, "port");
   check_code(raw.name, "kind", raw.kind, WEFT_PORT_IMAGE, WEFT_PORT_ARRAYS);
   check_code(raw.name, "role", raw.role, WEFT_PORT_INPUT, WEFT_PORT_OUTPUT);
-  return {raw.name, text_of(raw.help), raw.flag, static_cast<PortKind>(raw.kind),
-          static_cast<PortRole>(raw.role), text_of(raw.form_of)};
+  return {raw.name,
+          text_of(raw.help),
+          raw.flag,
+          static_cast<PortKind>(raw.kind),
+          static_cast<PortRole>(raw.role),
+          text_of(raw.form_of)};
 }
 
 void check_form(const PortInfo& form, const std::vector<PortInfo>& earlier) {

@@ -144,8 +144,8 @@ typedef struct weft_data {
   /* None, or a table of facts about the data. An operation passes on those of an input that still
    * hold for an output, such as a file's header, whether or not it knows them. These are shared:
    *   channel-axis  integer  The axis that counts colours or signals, and is no dimension of space.
-   *   integers      text     The floats stand for integers of this type, such as "uint8", and a file
-   *                          that holds only integers gets them rounded to it. */
+   *   integers      text     The floats stand for integers of this type, such as "uint8", and a
+   * file that holds only integers gets them rounded to it. */
   weft_value attributes;
   int32_t wanted; /* of an output, set by the host for start(); one that is not may be left unset */
 } weft_data;

@@ -48,7 +48,8 @@ class DataStore {
  public:
   weft_data to_c(const Data& data) {
     std::vector<weft_named_tensor>& arrays = lists_.emplace_back();
-    for (const auto& [name, array] : data.arrays) arrays.push_back({values_.keep(name), array.raw()});
+    for (const auto& [name, array] : data.arrays)
+      arrays.push_back({values_.keep(name), array.raw()});
     return {data.tensor.raw(), arrays.data(), std::ssize(arrays), values_.to_c(data.attributes),
             data.is_wanted ? 1 : 0};
   }

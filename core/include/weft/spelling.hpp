@@ -27,7 +27,8 @@ inline std::size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 /// "; did you mean 'X'?" for the candidate nearest to `word`, or nothing if there are none.
-inline std::string did_you_mean(const std::string& word, const std::vector<std::string>& candidates) {
+inline std::string did_you_mean(const std::string& word,
+                                const std::vector<std::string>& candidates) {
   const auto nearest = std::ranges::min_element(
       candidates, {}, [&](const std::string& candidate) { return edit_distance(word, candidate); });
   return nearest == candidates.end() ? "" : concat("; did you mean '", *nearest, "'?");
