@@ -5,8 +5,8 @@ target_include_directories(weft_abi INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 
 add_library(weft_core SHARED
-  src/backend.cpp src/gather.cpp src/memory.cpp src/options.cpp src/registry.cpp src/services.cpp
-  src/shared_library.cpp)
+  src/backend.cpp src/gather.cpp src/load_guard.cpp src/memory.cpp src/options.cpp src/registry.cpp
+  src/services.cpp src/shared_library.cpp)
 add_library(Weft::core ALIAS weft_core)
 set_target_properties(weft_core PROPERTIES OUTPUT_NAME weft EXPORT_NAME core)
 target_compile_features(weft_core PUBLIC cxx_std_20)

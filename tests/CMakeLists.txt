@@ -36,6 +36,8 @@ foreach(fault no_device no_symbol unresolved other_abi short_table no_step taken
   target_link_libraries(backend_${fault} PRIVATE Weft::abi)
   list(APPEND test_plugins backend_${fault})
 endforeach()
+add_library(backend_stillborn MODULE plugins/stillborn.cpp)
+list(APPEND test_plugins backend_stillborn)
 set_target_properties(${test_plugins} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${test_plugin_dir})
 
 # A library that the linker finds, and the loader does not.
@@ -73,11 +75,14 @@ endif()
 # add_weft_test(NAME BACKEND COMMAND...): reported as not run where that backend is not built.
 function(add_weft_test name backend)
   add_test(NAME ${name} COMMAND ${ARGN})
-  # Spinning threads of tests that run side by side would starve each other. Open MPI leaks.
-  set(environment OMP_WAIT_POLICY=passive)
+  # Where a plugin's thread-local block starts 16 bytes into a page, GCC 12's sanitizer takes its own
+  # heap header for the block's bounds, and the leak check crashes.
+  set(asan intercept_tls_get_addr=0)
   if(backend STREQUAL "mpi")
-    list(APPEND environment ASAN_OPTIONS=detect_leaks=0)
+    string(APPEND asan :detect_leaks=0) # Open MPI leaks.
   endif()
+  # Spinning threads of tests that run side by side would starve each other.
+  set(environment OMP_WAIT_POLICY=passive ASAN_OPTIONS=${asan})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}"
     SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
   if(NOT TARGET backend_${backend})

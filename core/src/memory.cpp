@@ -57,9 +57,9 @@ Index address_space_allows() {
 
 }  // namespace
 
-Index available_memory() {
-  return std::max<Index>(
-      0, std::min({machine_allows(), control_group_allows(), address_space_allows()}));
+Index available_memory(int sharers) {
+  const Index share = std::min(machine_allows(), control_group_allows()) / std::max(1, sharers);
+  return std::max<Index>(0, std::min(share, address_space_allows()));
 }
 
 }  // namespace weft

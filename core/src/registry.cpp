@@ -57,6 +57,7 @@ Registry::Registry(const std::vector<fs::path>& search_path) {
       rejections_.push_back({entry, "it cannot be read: " + failure.code().message()});
     }
   }
+  allow_restart(nullptr);
 }
 
 void Registry::consider(const fs::path& library) {

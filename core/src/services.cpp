@@ -27,7 +27,10 @@ Services::Services(Registry registry, const Backend& backend, Placement placemen
                   static_cast<Services*>(self)->log(static_cast<LogLevel>(level), message);
                 });
               },
-          .available_memory = [](void* /*self*/) { return available_memory(); },
+          .available_memory =
+              [](void* self) {
+                return available_memory(static_cast<Services*>(self)->communicator_.local_ranks);
+              },
           .create =
               [](void* self, const char* operation, const weft_value* options,
                  weft_instance* instance, weft_error* error) {

@@ -6,6 +6,8 @@
 #include <boost/dll/runtime_symbol_info.hpp>
 #include <boost/dll/shared_library.hpp>
 
+#include "load_guard.hpp"
+
 namespace weft {
 
 void* load_symbol(const std::filesystem::path& library, const char* symbol) {
@@ -13,8 +15,14 @@ void* load_symbol(const std::filesystem::path& library, const char* symbol) {
   const auto mode = dll::load_mode::rtld_now | dll::load_mode::rtld_local |
                     static_cast<dll::load_mode::type>(RTLD_NODELETE);
   const std::filesystem::path path = std::filesystem::absolute(library);
+  const LoadGuard guard(path);
   std::error_code failure;
-  const dll::shared_library loaded(path, mode, failure);
+  dll::shared_library loaded;
+  try {
+    loaded.load(path, mode, failure);
+  } catch (...) {
+    std::terminate();  // Into the guard: the loader has been unwound, and still holds its lock.
+  }
   if (failure) {
     // Boost's error code is the same for every cause.
     const char* text = dlerror();

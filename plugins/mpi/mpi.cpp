@@ -40,6 +40,7 @@ class World final : public Communicator {
     MPI_Comm machine = MPI_COMM_NULL;
     check(MPI_Comm_split_type(world_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &machine));
     check(MPI_Comm_rank(machine, &local_rank_));
+    check(MPI_Comm_size(machine, &local_ranks_));
     cores_ = claim_cores(machine);
     check(MPI_Comm_free(&machine));
     check(MPI_Irecv(&notice_, sizeof notice_, MPI_BYTE, MPI_ANY_SOURCE, notice_tag, world_,
@@ -49,6 +50,7 @@ class World final : public Communicator {
   [[nodiscard]] int rank() const override { return rank_; }
   [[nodiscard]] int ranks() const override { return ranks_; }
   [[nodiscard]] int local_rank() const override { return local_rank_; }
+  [[nodiscard]] int local_ranks() const override { return local_ranks_; }
   [[nodiscard]] int cores() const override { return cores_; }
 
   void all_gather(std::byte* whole, std::span<const Index> starts) override {
@@ -126,7 +128,7 @@ class World final : public Communicator {
   }
 
   MPI_Comm world_ = MPI_COMM_NULL;
-  int rank_ = 0, ranks_ = 1, local_rank_ = 0, cores_ = 1;
+  int rank_ = 0, ranks_ = 1, local_rank_ = 0, local_ranks_ = 1, cores_ = 1;
   MPI_Request listening_ = MPI_REQUEST_NULL;
   Notice notice_{}, own_notice_{};
   bool broken_ = false;

@@ -38,8 +38,10 @@ TEST_CASE("a program that links the library finds the backends by itself") {
 TEST_CASE("a faulty library is turned down with its reason, and the others work") {
   const Scratch folder;
   write_text(folder / "text.so", std::string(100, '?'));
+  write_text(folder / "cut.so", read_text(test_plugin("kit")).substr(0, 20000));
   for (const auto& [library, reason] : std::vector<Registry::Rejection>{
            {folder / "text.so", "invalid ELF header"},
+           {folder / "cut.so", "it is truncated, at 20000 bytes"},
            {folder / "absent.so", "No such file"},
            {test_plugin("no_symbol"), "does not export weft_plugin_entry"},
            {test_plugin("unresolved"), "weft_test_function_that_exists_nowhere"},

@@ -167,6 +167,7 @@ typedef struct weft_communicator {
   /* Called by the host of a rank that cannot go on, and by it alone. The call that each other rank
    * is in, or makes next, then fails with this status and message, so that none is left waiting. */
   void (*fail)(void* self, weft_status status, const char* message);
+  int32_t local_ranks; /* on this machine, which share its memory */
 } weft_communicator;
 
 enum { WEFT_LOG_NOTE = 0, WEFT_LOG_WARNING = 1 };
@@ -186,7 +187,7 @@ typedef struct weft_host {
   void* stream;       /* to queue device work on; NULL for the backend's own */
   const weft_communicator* communicator; /* never NULL */
   void (*log)(void* self, int32_t level, const char* message);
-  int64_t (*available_memory)(void* self); /* bytes of host memory that can be had now */
+  int64_t (*available_memory)(void* self); /* bytes of host memory that this rank can have now */
   /* Creates another operation, on the caller's backend if that offers it. `options` is a table. The
    * caller destroys the instance before it is destroyed itself. */
   weft_status (*create)(void* self, const char* operation, const weft_value* options,

@@ -27,6 +27,7 @@ class Communicator {
 
   /// Among the ranks on this machine.
   [[nodiscard]] virtual int local_rank() const { return 0; }
+  [[nodiscard]] virtual int local_ranks() const { return 1; }
 
   /// This rank's share of the machine's cores; 0 for all.
   [[nodiscard]] virtual int cores() const { return 0; }
@@ -95,6 +96,7 @@ inline weft_communicator to_c(Communicator& communicator) {
           },
       .fail = [](void* self, weft_status status,
                  const char* message) { static_cast<Communicator*>(self)->fail(status, message); },
+      .local_ranks = communicator.local_ranks(),
   };
 }
 
@@ -106,6 +108,9 @@ class RemoteCommunicator final : public Communicator {
   [[nodiscard]] int rank() const override { return raw_.rank; }
   [[nodiscard]] int ranks() const override { return raw_.ranks; }
   [[nodiscard]] int local_rank() const override { return raw_.local_rank; }
+  [[nodiscard]] int local_ranks() const override {
+    return raw_.size > offsetof(weft_communicator, local_ranks) ? raw_.local_ranks : 1;
+  }
   [[nodiscard]] int cores() const override { return raw_.cores; }
 
   void all_gather(std::byte* whole, std::span<const Index> starts) override {

@@ -12,6 +12,11 @@ namespace weft {
 /// loader's reason.
 void* load_symbol(const std::filesystem::path& library, const char* symbol);
 
+/// A library whose static initialiser throws ends the process, with a line that names it. A program
+/// that has done nothing yet may pass main's `argv` here: it is then started afresh, and turns that
+/// library down. The permission lasts until a Registry has been made, or null is passed.
+void allow_restart(char** arguments);
+
 /// The running program's file, with links resolved.
 std::filesystem::path program_path();
 
@@ -19,7 +24,7 @@ std::filesystem::path program_path();
 std::filesystem::path library_folder();
 
 /// Bytes that this process can still have: the least that the machine, its control group and its
-/// address-space limit allow.
-Index available_memory();
+/// address-space limit allow. The first two are divided among `sharers` processes.
+Index available_memory(int sharers = 1);
 
 }  // namespace weft
