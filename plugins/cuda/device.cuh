@@ -20,14 +20,14 @@ inline DeviceProperties properties_of(int device) {
   return properties;
 }
 
-inline void check_code_for(const DeviceProperties& device) {
-  if (has_code_for(device)) return;
-  throw Error(concat(device.name, " has capability ", capability_of(device),
-                     ", and this build is for " WEFT_GPU_ARCHITECTURES));
-}
+/// The runtime's numbers of the GPUs that this build has code for, and a remark on each other one.
+struct Survey {
+  std::vector<int> usable;
+  std::vector<std::string> passed_over;
+};
 
-/// A line on each device. Throws with the reason if there is none to use.
-inline std::vector<std::string> list_devices() {
+/// Throws with the reason if there is none to use.
+inline Survey survey_devices() {
   int count = 0;  // With no driver, the call leaves it as it is.
   const GPU(Error_t) status = GPU(GetDeviceCount)(&count);
   if (status != GPU(Success) || count == 0) {
@@ -35,25 +35,46 @@ inline std::vector<std::string> list_devices() {
     throw Error(concat("no ", vendor, " GPU with a recent enough driver was found (",
                        GPU(GetErrorString)(status), ')'));
   }
+  Survey survey;
+  for (int id = 0; id < count; ++id) {
+    const DeviceProperties device = properties_of(id);
+    if (has_code_for(device)) {
+      survey.usable.push_back(id);
+    } else {
+      survey.passed_over.push_back(concat(device.name, " has capability ", capability_of(device),
+                                          ", and this build is for " WEFT_GPU_ARCHITECTURES));
+    }
+  }
+  if (survey.usable.empty()) throw Error(join(survey.passed_over, "; "));
+  return survey;
+}
+
+inline const Survey& devices() {
+  static const Survey survey = survey_devices();
+  return survey;
+}
+
+/// A line on each usable device. Only those get a number, so that no rank is handed another.
+inline std::vector<std::string> list_devices() {
   std::vector<std::string> lines;
-  for (int i = 0; i < count; ++i) {
-    const DeviceProperties device = properties_of(i);
-    if (i == 0) check_code_for(device);
-    lines.push_back(concat("device ", i, ": ", device.name, ", ", device.multiProcessorCount,
-                           " multiprocessors, ", device.totalGlobalMem >> 20U, " MiB, capability ",
+  for (const int id : devices().usable) {
+    const DeviceProperties device = properties_of(id);
+    lines.push_back(concat("device ", lines.size(), ": ", device.name, ", ",
+                           device.multiProcessorCount, " multiprocessors, ",
+                           device.totalGlobalMem >> 20U, " MiB, capability ",
                            capability_of(device)));
   }
+  for (const std::string& remark : devices().passed_over) lines.back() += "; not used: " + remark;
   return lines;
 }
 
 class Device {
  public:
   explicit Device(const Context& context)
-      : id_(context.device()),
+      : id_(devices().usable.at(context.device())),
         properties_(properties_of(id_)),
         stream_(static_cast<GPU(Stream_t)>(context.stream())),
         owns_stream_(stream_ == nullptr) {
-    check_code_for(properties_);
     activate();
     if (owns_stream_) {
       check(GPU(StreamCreateWithFlags)(&stream_, GPU(StreamNonBlocking)), "create a stream");
@@ -133,6 +154,13 @@ class DeviceMemory final : public MemorySource {
     std::size_t total = 0;
     check(GPU(MemGetInfo)(&free, &total), "report its memory");
     return static_cast<Index>(free);
+  }
+
+  void write(std::byte* to, const std::byte* from, Index bytes) override {
+    device_.upload(to, from, bytes);
+  }
+  void read(std::byte* to, const std::byte* from, Index bytes) override {
+    device_.download(to, from, bytes);
   }
 
  private:

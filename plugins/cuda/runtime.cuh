@@ -4,6 +4,7 @@
 #include <weft/error.hpp>
 
 #include <cstddef>
+#include <sstream>
 #include <string>
 
 #if defined(__HIPCC__)
@@ -50,10 +51,16 @@ inline std::string capability_of(const DeviceProperties& device) {
   return concat(device.major, '.', device.minor);
 }
 
-/// Those newer than the build get its PTX, compiled by the driver.
+/// Machine code (sm_) runs on later devices of the same major version, and PTX (compute_) on any
+/// later one.
 inline bool has_code_for(const DeviceProperties& device) {
-  constexpr int built_for[] = {__CUDA_ARCH_LIST__};  // NOLINT(modernize-avoid-c-arrays)
-  return 100 * device.major + 10 * device.minor >= built_for[0];
+  std::istringstream names(WEFT_GPU_ARCHITECTURES);
+  for (std::string name; names >> name;) {
+    const int built_for = std::stoi(name.substr(name.find('_') + 1));
+    if (10 * device.major + device.minor < built_for) continue;
+    if (name.starts_with("compute_") || device.major == built_for / 10) return true;
+  }
+  return false;
 }
 
 __device__ inline int word_from_above(int word, int distance) {

@@ -2,6 +2,8 @@
 
 #include <weft/sdk/range.hpp>
 
+#include <cstdio>
+#include <cstdlib>
 #include <utility>
 
 #ifdef __SANITIZE_ADDRESS__
@@ -17,9 +19,11 @@ constexpr Index alignment = 256;
 #ifdef __SANITIZE_ADDRESS__
 void forbid(std::byte* memory, Index bytes) { ASAN_POISON_MEMORY_REGION(memory, bytes); }
 void allow(std::byte* memory, Index bytes) { ASAN_UNPOISON_MEMORY_REGION(memory, bytes); }
+bool wants_canaries() { return false; }  // They would hide an overrun from it.
 #else
 void forbid(std::byte* /*memory*/, Index /*bytes*/) {}
 void allow(std::byte* /*memory*/, Index /*bytes*/) {}
+bool wants_canaries() { return std::getenv("WEFT_CANARIES") != nullptr; }
 #endif
 
 /// Always leaves a gap after the buffer, where an overrun shows.
@@ -29,7 +33,8 @@ std::string megabytes(Index bytes) { return concat(ceil_div(bytes, 1'000'000), "
 
 }  // namespace
 
-Arena::Arena(std::unique_ptr<MemorySource> source) : source_(std::move(source)) {}
+Arena::Arena(std::unique_ptr<MemorySource> source)
+    : source_(std::move(source)), canaries_(wants_canaries() ? alignment : 0, std::byte{0xFB}) {}
 
 Arena::~Arena() { release_idle_blocks(); }
 
@@ -71,18 +76,47 @@ void Arena::reserve(Index bytes) {
 }
 
 std::byte* Arena::allocate(Index bytes) {
-  const Index needed = footprint(bytes);
+  const Index margin = std::ssize(canaries_);
+  const Index needed = footprint(bytes + 2 * margin);
   Block& block = block_with_room(needed);
   const Index offset = block.find_gap(needed);
   block.peak = greater(block.peak, offset + needed);
-  allow(block.start + offset, bytes);
-  return block.buffers.emplace(block.start + offset, bytes).first->first;
+  std::byte* buffer = block.start + offset + margin;
+  allow(buffer, bytes);
+  if (margin > 0) {
+    source_->write(buffer - margin, canaries_.data(), margin);
+    source_->write(buffer + bytes, canaries_.data(), margin);
+  }
+  block.buffers.emplace(buffer - margin, bytes + 2 * margin);
+  return buffer;
 }
 
 void Arena::release(std::byte* memory) noexcept {
+  const Index margin = std::ssize(canaries_);
   for (Block& block : blocks_) {
-    if (const auto buffer = block.buffers.extract(memory)) forbid(memory, buffer.mapped());
+    const auto buffer = block.buffers.extract(memory - margin);
+    if (!buffer) continue;
+    const Index bytes = buffer.mapped() - 2 * margin;
+    if (margin > 0) check_canaries(memory, bytes);
+    forbid(memory, bytes);
   }
+}
+
+void Arena::check_canaries(const std::byte* buffer, Index bytes) noexcept {
+  weft_error error;
+  const weft_status status = abi::guard(&error, [&] {
+    std::vector<std::byte> found(canaries_.size());
+    for (const auto& [side, start] :
+         {std::pair{"before", buffer - found.size()}, {"after", buffer + bytes}}) {
+      source_->read(found.data(), start, std::ssize(found));
+      if (found != canaries_) {
+        throw Error(concat("memory just ", side, " a buffer of ", bytes, " bytes was written to"));
+      }
+    }
+  });
+  if (status == WEFT_OK) return;
+  std::fprintf(stderr, "%s\n", error.message);
+  std::abort();
 }
 
 Index Arena::peak() const {

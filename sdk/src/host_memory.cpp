@@ -26,6 +26,13 @@ class HostMemory final : public MemorySource {
 
   [[nodiscard]] Index available() const override { return context_.available_memory(); }
 
+  void write(std::byte* to, const std::byte* from, Index bytes) override {
+    std::memcpy(to, from, bytes);
+  }
+  void read(std::byte* to, const std::byte* from, Index bytes) override {
+    std::memcpy(to, from, bytes);
+  }
+
  private:
   const Context& context_;
 };

@@ -33,6 +33,13 @@ TEST_CASE_FIXTURE(Workshop, "each planted bug fails its case, and the rest go on
   CHECK(failure("assumes: awk") == Containing{"depends on its input's strides"});
   CHECK(failure("forgets: awk") == Containing{"it did not set 'parts'"});
   CHECK(failure("repeats: awk") == Containing{"has no name of its own"});
+#ifdef __SANITIZE_ADDRESS__
+  CHECK(failure("overruns: awk") == Containing{"use-after-poison"});
+  CHECK(failure("underruns: awk") == Containing{"use-after-poison"});
+#else
+  CHECK(failure("overruns: awk") == Containing{"just after a buffer of 10 bytes"});
+  CHECK(failure("underruns: awk") == Containing{"just before a buffer of 10 bytes"});
+#endif
 }
 
 TEST_CASE_FIXTURE(Workshop,
@@ -48,4 +55,16 @@ TEST_CASE_FIXTURE(Workshop, "nothing to check is a failure") {
   CHECK(call("check", {WEFT_TEST_PLUGIN_DIR "/libbackend_no_device.so"}).err ==
         Containing{"no abacus"});
   CHECK(refusal("check") == Containing{"name one backend"});
+}
+
+TEST_CASE_FIXTURE(Workshop, "a case that only exits with 0 has not passed") {
+  const Outcome outcome = call("check serial --launcher true");
+  CHECK(outcome.status == 1);
+  CHECK(outcome.out == Containing{"before the case had ended\n0 passed"});
+}
+
+TEST_CASE_FIXTURE(Workshop, "a device or a block size that cannot be had is one error") {
+  CHECK(refusal("check serial --device 3") == Containing{"has no device 3"});
+  CHECK(refusal("check " WEFT_TEST_PLUGIN_DIR "/libbackend_emulated.so -z 2000") ==
+        Containing{"more than the 1024 threads"});
 }

@@ -1,8 +1,11 @@
 // `weft check`. This process never loads the plugin: it starts itself once to list the cases, and
 // once more for each, so that a crash or a hang is the failure of one case.
+#include <weft/gather.hpp>
 #include <weft/options.hpp>
 #include <weft/system.hpp>
 
+#include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <iostream>
 #include <map>
@@ -19,6 +22,10 @@ namespace {
 using namespace test;
 
 constexpr int unsupported_status = 77;
+
+/// Status 0 is no proof that a case ran to its end, so it prints this too, and then the number of
+/// ranks, or 0 for a backend that joins none.
+constexpr std::string_view passed_mark = "[the case passed] ";
 
 constexpr const char* usage =
     R"(Checks a backend against what its operations declare, and against oracles.
@@ -107,8 +114,17 @@ Cases cases_for(const Backend& backend) {
   return cases;
 }
 
+/// So that a device or a block size that cannot be had is one error, and not every case's failure.
+void try_placement(const Registry& registry, const Backend& backend, Placement placement) {
+  placement.communicator = std::make_shared<SingleProcess>();
+  placement = registry.place(backend.operations().front().name, placement);
+  if (backend.find("_primitives") != nullptr) (void)registry.create("_primitives", {}, placement);
+}
+
 /// Lists the cases, with - before those that the backend has no operation for, or runs one.
 int serve(const Request& request, cli::Console& console) {
+  std::signal(SIGTERM, SIG_DFL);  // A case that is out of time does not look for interrupts.
+  setenv("WEFT_CANARIES", "1", 1);
   const Registry registry(plugin_search_path(request.plugins));
   Placement placement = cli::placement_from(request.settings.value());
   placement.backend = backend_name(registry, request);
@@ -116,6 +132,7 @@ int serve(const Request& request, cli::Console& console) {
   const Backend& backend = worker_of(registry, placement.backend);
   const Cases cases = cases_for(backend);
   if (!request.flags.contains("case")) {
+    try_placement(registry, backend, placement);
     for (const Case& one : cases) {
       std::cout << (backend.find(one.operation) != nullptr ? '+' : '-') << one.operation << ": "
                 << one.name << '\n';
@@ -132,6 +149,9 @@ int serve(const Request& request, cli::Console& console) {
     std::cout << reason.what();
     return unsupported_status;
   }
+  barrier(*placement.communicator);
+  const bool joins = placement.backend != backend.name();
+  std::cout << passed_mark << (joins ? placement.communicator->ranks() : 0) << '\n';
   return 0;
 }
 
@@ -139,6 +159,7 @@ std::string describe_failure(const Outcome& outcome, double time_limit) {
   if (outcome.timed_out) return concat("it did not end within ", time_limit, " s\n");
   if (outcome.status < 0)
     return concat(outcome.err, "it crashed: ", strsignal(-outcome.status), '\n');
+  if (outcome.status == 0) return outcome.err + "it exited before the case had ended\n";
   return outcome.err.empty() ? concat("it exited with status ", outcome.status, '\n') : outcome.err;
 }
 
@@ -159,6 +180,7 @@ int supervise(const Request& request, const Words& arguments) {
   int passed = 0;
   int failed = 0;
   int unsupported = 0;
+  int ranks = 0;
   std::map<std::string, int> not_offered;
   std::istringstream lines(listing.out);
   int number = -1;
@@ -173,8 +195,10 @@ int supervise(const Request& request, const Words& arguments) {
     }
     const Outcome outcome = run_self(words(flag("launcher")), {"--case", std::to_string(number)});
     cli::Console::check_interrupt();
-    if (outcome.status == 0) {
+    const std::size_t mark = outcome.out.rfind(passed_mark);
+    if (outcome.status == 0 && !outcome.timed_out && mark != std::string::npos) {
       ++passed;
+      ranks = std::stoi(outcome.out.substr(mark + passed_mark.size()));
       std::cout << "passed       " << name << '\n';
     } else if (outcome.status == unsupported_status) {
       ++unsupported;
@@ -188,6 +212,10 @@ int supervise(const Request& request, const Words& arguments) {
   for (const auto& [operation, count] : not_offered) {
     std::cout << "unsupported  " << operation << ": " << count << " cases (not offered)\n";
   }
+  if (ranks == 1) {
+    std::cout << "The cases ran on one rank only; for more, add --launcher \"mpiexec -np 3\"\n";
+  }
+  if (ranks > 1) std::cout << "The cases ran on " << ranks << " ranks\n";
   std::cout << passed << " passed, " << failed << " failed, " << unsupported << " unsupported\n";
   if (passed + failed == 0) throw Error("there was nothing to check");
   return failed == 0 ? 0 : 1;
@@ -207,6 +235,7 @@ int dispatch(const Words& arguments, cli::Console& console) {
 }  // namespace weft::conformance
 
 int main(int argc, char** argv) {
+  weft::allow_restart(argv);
   return weft::cli::Console::run("weft check", [&](weft::cli::Console& console) {
     return weft::conformance::dispatch({argv + 1, argv + argc}, console);
   });

@@ -9,7 +9,8 @@
 //     results.
 //   - All threads of a block must reach each barrier, and all of a warp each shuffle.
 //   - Launches have NVIDIA's limits on their sizes.
-// Device 0 has warps of 32, and device 1 of 64. Nothing is asynchronous.
+// Device 0 has warps of 32, and device 1 of 64. Nothing is asynchronous. Both have capability 7.5,
+// unless WEFT_EMULATED_CAPABILITIES says otherwise, as in "61 86".
 #pragma once
 
 #include <cstddef>
@@ -24,8 +25,7 @@
 #define __global__
 #define __device__
 #define __launch_bounds__(threads)
-#define __CUDA_ARCH_LIST__ 750
-#define WEFT_GPU_ARCHITECTURES "the emulator"
+#define WEFT_GPU_ARCHITECTURES "sm_75 compute_90"
 #define WEFT_GPU_BACKEND "emulated"
 
 struct dim3 {

@@ -2,8 +2,10 @@
 #include <sys/mman.h>
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <map>
 #include <mutex>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -43,8 +45,8 @@ cudaError_t call(const Body& body) {
 
 std::uintptr_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 void* pointer_to(std::uintptr_t address) {
-  return reinterpret_cast<void*>(address);
-}  // NOLINT(*-int-to-ptr)
+  return reinterpret_cast<void*>(address);  // NOLINT(*-int-to-ptr)
+}
 
 bool is_on_device(std::uintptr_t address, std::size_t bytes) {
   auto after = allocations.upper_bound(address);
@@ -89,7 +91,12 @@ cudaError_t cudaGetDeviceCount(int* count) {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   return call([&] {
     require(device >= 0 && device < devices, "no such device");
-    *properties = {"", 7, 5, 1, thread_limit, total_memory, shared_limit};
+    const char* variable = std::getenv("WEFT_EMULATED_CAPABILITIES");
+    std::istringstream capabilities(variable != nullptr ? variable : "75 75");
+    int capability = 0;
+    for (int i = 0; i <= device; ++i) capabilities >> capability;
+    *properties = {"",           capability / 10, capability % 10, 1,
+                   thread_limit, total_memory,    shared_limit};
     std::snprintf(properties->name, sizeof properties->name, "an emulator with warps of %d",
                   32 << device);
   });

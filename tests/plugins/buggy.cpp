@@ -1,4 +1,5 @@
 // Operations that each have one bug for `weft check` to find.
+#include <weft/sdk/arena.hpp>
 #include <weft/sdk/plugin.hpp>
 
 #include <cstdlib>
@@ -16,7 +17,9 @@ enum class Bug : std::uint8_t {
   aborts_at_its_bound,
   ignores_strides,
   forgets_a_form,
-  repeats_a_name
+  repeats_a_name,
+  overruns,
+  underruns
 };
 
 template <Bug bug>
@@ -35,7 +38,8 @@ class Buggy final : public Transform {
     }
   };
 
-  Buggy(Arguments& arguments, Context& /*context*/) : arguments_(arguments) {}
+  Buggy(Arguments& arguments, Context& context)
+      : arguments_(arguments), arena_(host_memory(context)) {}
 
   std::vector<Metric> apply() override {
     auto* bytes = reinterpret_cast<std::uint8_t*>(arguments_.input.bytes());
@@ -46,6 +50,10 @@ class Buggy final : public Transform {
     if (bug == Bug::hangs) std::this_thread::sleep_for(std::chrono::minutes(5));
     if (bug == Bug::aborts_at_its_bound && arguments_.level == 0) std::abort();
     if (bug == Bug::ignores_strides && arguments_.input.size() > 1) result_ = bytes[1];
+    const Buffer<std::uint8_t> first(arena_, 10);
+    const Buffer<std::uint8_t> second(arena_, 10);
+    if (bug == Bug::overruns) first.data()[10] = 0;
+    if (bug == Bug::underruns) second.data()[-1] = 0;
     const Tensor result(&result_, {1});
     if (!arguments_.parts.is_wanted) {
       arguments_.output = result;
@@ -57,6 +65,7 @@ class Buggy final : public Transform {
 
  private:
   Arguments& arguments_;
+  Arena arena_;
   std::uint8_t result_ = 0;
 };
 
@@ -74,4 +83,6 @@ void weft::define_plugin(Plugin& plugin) {
   plugin.add<Buggy<Bug::ignores_strides>>("assumes", "Takes its input to be dense");
   plugin.add<Buggy<Bug::forgets_a_form>>("forgets", "Does not set its second form");
   plugin.add<Buggy<Bug::repeats_a_name>>("repeats", "Gives two arrays one name");
+  plugin.add<Buggy<Bug::overruns>>("overruns", "Writes past its own buffer");
+  plugin.add<Buggy<Bug::underruns>>("underruns", "Writes before its own buffer");
 }

@@ -59,6 +59,20 @@ TEST_CASE_FIXTURE(Workshop, "doctor describes each device, and the emulator is n
   CHECK(succeed("doctor").find("emulated") == std::string::npos);
 }
 
+TEST_CASE_FIXTURE(Workshop, "of mixed GPUs, those that the build has code for are used") {
+  const auto with = [&](const char* capabilities, const std::string& line) {
+    return call(line, {"--plugin", emulated},
+                {concat("WEFT_EMULATED_CAPABILITIES=", capabilities)});
+  };
+  const std::string job = usual + "-o o.png -b emulated";
+  CHECK(with("61 100", job).status == 0);
+  CHECK(with("61 100", "doctor").out == Containing{"device 0: an emulator with warps of 64"});
+  CHECK(with("75 61", "doctor").out == Containing{"not used: an emulator with warps of 64"});
+  CHECK(with("75 61", job + " --device 1").err == Containing{"has no device 1"});
+  // Newer than the machine code, and older than the PTX.
+  CHECK(with("86 86", job).err == Containing{"has capability 8.6, and this build is for sm_75"});
+}
+
 TEST_CASE_FIXTURE(Workshop, "the GPU benchmark runs") {
   program = WEFT_BINARY_DIR "/bin/weft-bench-gpu";
   const Outcome outcome = call("emulated 12", {}, {"WEFT_PLUGIN_PATH=" + emulated});

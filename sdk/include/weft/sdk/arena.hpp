@@ -23,6 +23,10 @@ class MemorySource {
   virtual std::byte* allocate(Index bytes) = 0;
   virtual void release(std::byte* block, Index bytes) noexcept = 0;
   [[nodiscard]] virtual Index available() const = 0;
+
+  /// Copies to and from a block, after all the work that is queued. For the canaries.
+  virtual void write(std::byte* to, const std::byte* from, Index bytes) = 0;
+  virtual void read(std::byte* to, const std::byte* from, Index bytes) = 0;
 };
 
 class Context;
@@ -32,6 +36,9 @@ std::unique_ptr<MemorySource> host_memory(const Context& context);
 
 /// Fresh memory costs ten times as much to write as used memory, so blocks are kept from one run
 /// to the next, and space that one phase of a run gives back serves the next phase.
+///
+/// With WEFT_CANARIES set, as `weft check` has it, each buffer lies between canaries, and releasing
+/// one whose canaries have changed aborts the process.
 class Arena {
  public:
   explicit Arena(std::unique_ptr<MemorySource> source);
@@ -54,7 +61,7 @@ class Arena {
     std::byte* start;
     Index capacity;
     Index peak = 0;
-    std::map<std::byte*, Index> buffers{};  // Those alive, and their sizes.
+    std::map<std::byte*, Index> buffers{};  // Those alive and their sizes, canaries included.
 
     /// The offset of the first gap that is long enough, which may reach past the capacity.
     [[nodiscard]] Index find_gap(Index bytes) const;
@@ -62,9 +69,11 @@ class Arena {
 
   Block& block_with_room(Index bytes);
   void release_idle_blocks() noexcept;
+  void check_canaries(const std::byte* buffer, Index bytes) noexcept;
 
   std::unique_ptr<MemorySource> source_;
   std::vector<Block> blocks_;
+  std::vector<std::byte> canaries_;  // What lies on each side of a buffer; mostly nothing.
 };
 
 /// An uninitialised array in an arena, which must outlive it.
