@@ -17,7 +17,7 @@ target_link_libraries(weft_formats PUBLIC weft_format_support
   PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
 add_library(weft_app_support STATIC
-  common/console.cpp common/flags.cpp weft/config.cpp weft/settings.cpp)
+  common/agreement.cpp common/console.cpp common/flags.cpp weft/config.cpp weft/settings.cpp)
 target_link_libraries(weft_app_support PUBLIC weft_formats
   PRIVATE Boost::program_options tomlplusplus::tomlplusplus)
 

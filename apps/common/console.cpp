@@ -15,14 +15,15 @@ using namespace std::chrono_literals;
 
 struct Interrupted {};
 
-std::atomic<bool> interrupted = false;
+std::atomic<int> caught_signal = 0;
 
-/// The first Ctrl-C is noted, and acted on between steps. A second one kills the process.
+/// The first Ctrl-C is noted, and acted on between steps. A second one kills the process. Under
+/// mpiexec, Ctrl-C arrives as SIGTERM.
 void catch_interrupt() {
   struct sigaction action{};
-  action.sa_handler = [](int /*signal*/) { interrupted = true; };
+  action.sa_handler = [](int signal) { caught_signal = signal; };
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  sigaction(SIGINT, &action, nullptr);
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 
 std::string rough_time(double seconds) {
@@ -53,7 +54,7 @@ int Console::run(const std::string& program, const std::function<int(Console&)>&
     return std::cout.flush() || console.ranks_->rank() != 0 ? status
                                                             : end(1, "cannot write to stdout");
   } catch (const Interrupted&) {
-    return end(130, "interrupted");
+    return end(128 + caught_signal, "interrupted");
   } catch (const InputError& failure) {
     return end(2, failure.what());
   } catch (const std::bad_alloc&) {
@@ -66,6 +67,7 @@ int Console::run(const std::string& program, const std::function<int(Console&)>&
 
 void Console::join(std::shared_ptr<Communicator> ranks) {
   ranks_ = std::move(ranks);
+  has_joined_ = true;
   if (ranks_->rank() == 0) return;
   is_terminal_ = false;
   held_.clear();
@@ -105,7 +107,7 @@ void Console::erase_bar() {
 }
 
 void Console::check_interrupt() {
-  if (interrupted) throw Interrupted();
+  if (caught_signal != 0) throw Interrupted();
 }
 
 }  // namespace weft::cli

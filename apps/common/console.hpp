@@ -16,11 +16,13 @@ namespace weft::cli {
 class Console {
  public:
   /// Runs the body of `main`, and turns how it ends into one line and an exit status: 1 if the run
-  /// failed, 2 for bad usage or input, and 130 after Ctrl-C.
+  /// failed, 2 for bad usage or input, 130 after Ctrl-C and 143 after SIGTERM.
   static int run(const std::string& program, const std::function<int(Console&)>& body);
 
   /// From now on only rank 0 speaks, on stdout too, and an error here is passed to the other ranks.
   void join(std::shared_ptr<Communicator> ranks);
+  [[nodiscard]] bool has_joined() const { return has_joined_; }
+  [[nodiscard]] Communicator& ranks() const { return *ranks_; }
 
   /// Each message is shown once. They are held until the work is under way, so that bad input gets
   /// its one line alone.
@@ -39,7 +41,7 @@ class Console {
   /// Erases the bar, and shows the messages that are held. Call it before writing to stdout.
   void flush();
 
-  /// Ends the run if Ctrl-C has been pressed.
+  /// Ends the run if Ctrl-C has been pressed, or SIGTERM sent.
   static void check_interrupt();
 
  private:
@@ -50,6 +52,7 @@ class Console {
 
   std::string program_;
   std::shared_ptr<Communicator> ranks_ = std::make_shared<SingleProcess>();
+  bool has_joined_ = false;
   bool is_terminal_;
   bool bar_shown_ = false;
   Clock::time_point began_{}, drawn_{};

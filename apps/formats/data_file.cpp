@@ -87,7 +87,8 @@ void take_only_array(Data& data) {
 
 Input read_content(const fs::path& path, Content content, std::span<const PortKind> offered,
                    const Request& request) {
-  if (content.bytes.starts_with("\x1F\x8B")) content = own(gunzip(content.bytes));
+  const bool is_compressed = content.bytes.starts_with("\x1F\x8B");
+  if (is_compressed) content = own(gunzip(content.bytes));
   const bool takes_arrays = offers(offered, PortKind::array) || offers(offered, PortKind::arrays);
   const Format format = takes_arrays || content.bytes.starts_with(npy_signature)
                             ? recognise(path, content.bytes)
@@ -108,8 +109,9 @@ Input read_content(const fs::path& path, Content content, std::span<const PortKi
   OwnedData data = decode(format, content.bytes, named);
   if (format == Format::npz && kind == PortKind::array) take_only_array(data);
   if (kind == PortKind::array && data.tensor.size() == 0) throw Error("it holds no samples");
-  if (is_view_of(data, content.bytes)) data.storage.push_back(content.owner);
-  return {*kind, std::move(data)};
+  const bool is_view = is_view_of(data, content.bytes);
+  if (is_view) data.storage.push_back(content.owner);
+  return {*kind, std::move(data), is_view && !is_compressed};
 }
 
 }  // namespace

@@ -26,6 +26,7 @@ std::string extensions_for(std::span<const PortKind> offered, std::optional<Port
 struct Input {
   PortKind kind;
   OwnedData data;
+  bool is_mapped = false;  ///< Whether it is a view of the file.
 };
 
 /// By the file's content, as the best of the kinds on offer. Throws InputError with the cause.

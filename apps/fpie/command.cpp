@@ -177,6 +177,8 @@ std::string backend_named_in(const std::vector<std::string>& words) {
   return name;
 }
 
+bool is_mpi(const std::string& backend) { return backend == "mpi" || backend.starts_with("mpi+"); }
+
 void print_usage() {
   std::cout << "Poisson image editing with the flags and output of fpie.\n\n"
                "Usage: weft-fpie -s SOURCE [-m MASK] -t TARGET -o OUTPUT [options]\n\n";
@@ -202,12 +204,16 @@ std::vector<StandIn> stand_ins(const Registry& registry) {
 }
 
 StandIn choose_stand_in(const Registry& registry, const std::string& name) {
+  if (is_mpi(name)) return {"mpi", name};
   const std::vector<std::string> wanted =
       name.empty() ? std::vector<std::string>{"cuda", "openmp", "gcc"} : std::vector{name};
   for (const std::string& candidate : wanted) {
     const auto candidates = std::ranges::find(all_backends, candidate, &Candidates::name);
     if (candidates == all_backends.end()) continue;
     if (const auto found = stand_in_for(registry, *candidates)) return *found;
+    if (!name.empty() && registry.find(candidates->backends.front()) != nullptr) {
+      (void)registry.choose("poisson", candidates->backends.front());  // Throws the reason.
+    }
   }
   std::vector<std::string> names;
   for (const StandIn& usable : stand_ins(registry)) names.push_back(usable.name);

@@ -28,6 +28,9 @@ Command parse_command(const std::vector<std::string>& words);
 /// What follows -b, however wrong the other words are.
 std::string backend_named_in(const std::vector<std::string>& words);
 
+/// Whether it is `mpi`, or `mpi+LOCAL`.
+bool is_mpi(const std::string& backend);
+
 void print_usage();
 
 /// One of fpie's backends, and the one of Weft's that stands in for it.

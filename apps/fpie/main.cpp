@@ -1,6 +1,7 @@
 // weft-fpie: `poisson` behind the flags, defaults and output lines of fpie.
 #include <weft/gather.hpp>
 #include <weft/stopwatch.hpp>
+#include <weft/system.hpp>
 
 #include <array>
 #include <charconv>
@@ -9,6 +10,7 @@
 #include <optional>
 
 #include "command.hpp"
+#include "common/agreement.hpp"
 #include "common/console.hpp"
 #include "problem.hpp"
 
@@ -84,7 +86,9 @@ int blend(const Registry& registry, const Command& command, cli::Console& consol
   Placement placement = place(registry, command, stand_in);
   placement.log = console.logger();
   Communicator& ranks = *placement.communicator;
-  const auto solver = registry.create<Solver>("poisson", options_for(command, stand_in), placement);
+  const Options options = options_for(command, stand_in);
+  cli::agree_on_options(ranks, options);
+  const auto solver = registry.create<Solver>("poisson", options, placement);
   if (stand_in.name == "cuda") {
     const std::string rule(57, '-');
     const auto& devices = registry.choose("poisson", stand_in.backend).probe().devices;
@@ -106,6 +110,9 @@ int blend(const Registry& registry, const Command& command, cli::Console& consol
   if (ranks.rank() == 0) output.emplace(command.output);
   if (output && command.mask.empty()) std::cerr << "No mask file found, use default setting\n";
   problem.bind(*solver);
+  for (const char* port : {"source", "mask", "target"}) {
+    cli::agree_on_data(ranks, concat("the ", port), solver->data(port));
+  }
   solver->start();
   std::cout << "# of vars: " << problem.variables(command) << '\n' << std::flush;
 
@@ -124,8 +131,9 @@ int blend(const Registry& registry, const Command& command, cli::Console& consol
 int dispatch(const std::vector<std::string>& words, cli::Console& console) {
   const Registry registry;
   // Before the rest is checked, so that one rank reports a mistake for all.
-  if (backend_named_in(words) == "mpi") console.join(registry.connect("mpi"));
+  if (is_mpi(backend_named_in(words))) console.join(registry.connect("mpi"));
   const Command command = parse_command(words);
+  cli::agree_on_task(console.ranks(), concat("fpie ", static_cast<int>(command.action)));
   switch (command.action) {
     case Command::Action::blend:
       return blend(registry, command, console);
@@ -150,6 +158,7 @@ int dispatch(const std::vector<std::string>& words, cli::Console& console) {
 }  // namespace weft::fpie
 
 int main(int argc, char** argv) {
+  weft::allow_restart(argv);
   return weft::cli::Console::run("weft-fpie", [&](weft::cli::Console& console) {
     return weft::fpie::dispatch({argv + 1, argv + argc}, console);
   });

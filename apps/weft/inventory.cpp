@@ -13,6 +13,14 @@ std::string title_of(const Backend& backend) {
   return concat(backend.name(), aliases.empty() ? "" : concat(" (also ", join(aliases), ')'));
 }
 
+void print_probe(const Backend& backend) {
+  const Backend::Probe& probe = backend.probe();
+  std::cout << "  " << title_of(backend) << ": "
+            << (probe.usable ? "usable" : "cannot run: " + probe.reason) << "\n    "
+            << backend.library().string() << '\n';
+  for (const std::string& device : probe.devices) std::cout << "    " << device << '\n';
+}
+
 }  // namespace
 
 void print_list(const Registry& registry) {
@@ -32,15 +40,19 @@ bool print_diagnosis(const Registry& registry, const std::vector<std::filesystem
 
   std::cout << "\nBackends, in the order that `auto` tries them:\n";
   bool any_usable = false;
+  std::vector<const Backend*> connectors;
   for (const auto& backend : registry.backends()) {
-    const Backend::Probe& probe = backend->probe();
-    any_usable |= probe.usable;
-    std::cout << "  " << title_of(*backend) << ": "
-              << (probe.usable ? "usable" : "cannot run: " + probe.reason) << "\n    "
-              << backend->library().string() << '\n';
-    for (const std::string& device : probe.devices) std::cout << "    " << device << '\n';
+    if (backend->connects()) {
+      connectors.push_back(backend.get());
+    } else {
+      print_probe(*backend);
+      any_usable |= backend->probe().usable;
+    }
   }
-  if (registry.backends().empty()) std::cout << "  none\n";
+  if (registry.backends().size() == connectors.size()) std::cout << "  none\n";
+
+  if (!connectors.empty()) std::cout << "\nBackends that join processes, only when named:\n";
+  for (const Backend* backend : connectors) print_probe(*backend);
 
   if (!registry.rejections().empty()) std::cout << "\nTurned down:\n";
   for (const auto& [library, reason] : registry.rejections()) {

@@ -8,6 +8,7 @@
 #include <list>
 #include <optional>
 
+#include "common/agreement.hpp"
 #include "json.hpp"
 #include "ports.hpp"
 #include "result.hpp"
@@ -34,6 +35,15 @@ void run_timed(Operation& operation, Index repeats, Communicator& ranks, std::li
   report.seconds = median(seconds);
 }
 
+/// Their paths are rank 0's concern, but the form and the format decide what the ranks exchange.
+void agree_on_outputs(Communicator& ranks, const std::vector<Output>& outputs) {
+  Options formats;
+  for (const Output& output : outputs) {
+    formats.emplace_back(output.port.name, static_cast<int>(output.format));
+  }
+  agree_on_value(ranks, "their outputs or the outputs' formats", formats);
+}
+
 void print_summary(const Report& report) {
   std::cout << report.operation << " on " << report.backend << ", ";
   if (report.ranks > 1) std::cout << report.ranks << " ranks of ";
@@ -56,9 +66,12 @@ void run_job(const Registry& registry, const OperationInfo& operation, const Set
   for (const OptionInfo& option : operation.options) {
     options.emplace_back(option.name, settings.value(option.name));
   }
+  agree_on_options(ranks, options);
+  agree_on_value(ranks, "--repeat", settings.value("repeat"));
   const auto instance = registry.create(operation.name, options, placement);
 
   const std::vector<Output> outputs = choose_outputs(operation, settings, *instance);
+  agree_on_outputs(ranks, outputs);
   const auto paging = ranks.ranks() > 1 ? formats::Paging::on_demand : formats::Paging::at_once;
   const auto inputs = bind_inputs(operation, settings, paging, *instance, console);
   // Destroyed in the reverse of their making, so that a folder they share is left empty in time.

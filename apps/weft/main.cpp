@@ -8,6 +8,7 @@
 #include <cstring>
 #include <iostream>
 
+#include "common/agreement.hpp"
 #include "common/console.hpp"
 #include "help.hpp"
 #include "inventory.hpp"
@@ -69,22 +70,37 @@ Registry open_backend(Settings settings, Console& console) {
   return registry;
 }
 
-std::optional<Config> config_of(const CommandLine& first_look, Console& console) {
-  if (first_look.positionals[0] != "run") return std::nullopt;
-  try {
-    return read_config(first_look.positionals[1]);
-  } catch (const InputError&) {
-    open_backend({std::nullopt, first_look}, console);  // So that one rank says it for all.
-    throw;
+std::optional<Config> config_of(const CommandLine& line) {
+  if (line.positionals.size() < 2 || line.positionals[0] != "run") return std::nullopt;
+  return read_config(line.positionals[1]);
+}
+
+/// Joins the other ranks if a backend's name can be made out, however wrong the rest is.
+void try_to_join(const Words& words, Console& console) {
+  std::vector<Flag> flags = flags_for(host_options());
+  for (Flag& flag : flags) {
+    if (flag.takes == Flag::Takes::value) flag.takes = Flag::Takes::optional_value;
+  }
+  for (const bool with_config : {true, false}) {
+    try {
+      CommandLine line = parse_flags(words, flags, Parsing::known_only);
+      std::erase_if(line.flags, [](const CommandLine::Entry& flag) {
+        return flag.name == "set" && !flag.value.starts_with("backend=");
+      });
+      if (console.has_joined()) return;
+      open_backend({with_config ? config_of(line) : std::nullopt, line}, console);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the caller has the better message.
+    }
   }
 }
 
 /// `first_look` holds only the host's flags: the rest are not known until the plugins are loaded.
 void run_operation(const Words& words, const CommandLine& first_look, Console& console) {
-  const std::optional<Config> config = config_of(first_look, console);
+  const std::optional<Config> config = config_of(first_look);
   Settings early(config, first_look);
   const Registry registry = open_backend(early, console);
   const std::string name = config ? early.operation() : first_look.positionals[0];
+  agree_on_task(console.ranks(), first_look.has("help") ? "--help" : name);
   early.resolve_known(host_options());
   const std::string backend = early.value("backend").get<std::string>();
   if (first_look.has("help")) {
@@ -121,9 +137,16 @@ int dispatch(Words words, Console& console) {
   const bool is_inventory = command == "list" || command == "doctor";
   const bool lacks_config = command == "run" && positionals.size() < 2;
 
+  const auto meet_ranks = [&](const char* task) {
+    if (first_look.has("backend") || command == "run") try_to_join(words, console);
+    agree_on_task(console.ranks(), task);
+  };
+
   if (first_look.has("version")) {
+    meet_ranks("--version");
     std::cout << "weft " WEFT_VERSION "\n";
   } else if (first_look.has("help") && (command.empty() || is_inventory || lacks_config)) {
+    meet_ranks("--help");
     print_help(Registry(search_path_for({std::nullopt, first_look})));
   } else if (command.empty()) {
     throw InputError("name an operation or a command first; `weft --help` lists them");
@@ -141,7 +164,14 @@ int dispatch(Words words, Console& console) {
 }  // namespace weft::cli
 
 int main(int argc, char** argv) {
+  weft::allow_restart(argv);
+  const std::vector<std::string> words(argv + 1, argv + argc);
   return weft::cli::Console::run("weft", [&](weft::cli::Console& console) {
-    return weft::cli::dispatch({argv + 1, argv + argc}, console);
+    try {
+      return weft::cli::dispatch(words, console);
+    } catch (const weft::InputError&) {
+      weft::cli::try_to_join(words, console);  // So that one rank says it for all.
+      throw;
+    }
   });
 }

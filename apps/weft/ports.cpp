@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/agreement.hpp"
+
 namespace weft::cli {
 namespace {
 
@@ -79,11 +81,16 @@ std::vector<formats::Input> bind_inputs(const OperationInfo& info, const Setting
   for (const PortInfo& port : info.ports) {
     if (port.role == PortRole::output || !port.form_of.empty()) continue;
     const auto path = settings.path(port.name);
+    const std::string what = concat("the input '", port.name, "'");
+    agree_on_value(console.ranks(), what, path.has_value());
     if (!path) continue;
     const std::vector<PortInfo> forms = forms_of(info, port.name);
-    const auto& [kind, data] =
+    const auto& [kind, data, is_mapped] =
         inputs.emplace_back(formats::read_data(*path, kinds_of(forms), request, paging));
-    operation.data(std::ranges::find(forms, kind, &PortInfo::kind)->name) = data;
+    const std::string& form = std::ranges::find(forms, kind, &PortInfo::kind)->name;
+    agree_on_value(console.ranks(), what, form);
+    agree_on_data(console.ranks(), what, data, is_mapped);
+    operation.data(form) = data;
     Console::check_interrupt();
   }
   return inputs;

@@ -23,7 +23,7 @@ struct Output {
 std::vector<Output> choose_outputs(const OperationInfo& info, const Settings& settings,
                                    Operation& operation);
 
-/// Returns their memory, which must outlive the runs.
+/// Returns their memory, which must outlive the runs. Throws InputError if the ranks' differ.
 std::vector<formats::Input> bind_inputs(const OperationInfo& info, const Settings& settings,
                                         formats::Paging paging, Operation& operation,
                                         Console& console);

@@ -166,6 +166,9 @@ TEST_CASE_FIXTURE(Workshop,
                   "Ctrl-C ends a run with status 130, and leaves the files as they were") {
   write_text(folder / "o.png", "precious");
   const std::string before = folder.snapshot();
+  int signal = 0;
+  SUBCASE("SIGINT") { signal = SIGINT; }
+  SUBCASE("SIGTERM") { signal = SIGTERM; }
   // The overhang draws a warning, which shows once the sweeps are under way.
   const Process process(
       Words{program} +
@@ -174,9 +177,9 @@ TEST_CASE_FIXTURE(Workshop,
   for (int wait = 0; wait < 6000 && process.err_so_far().empty(); ++wait) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
-  process.signal(SIGINT);
+  process.signal(signal);
   const Outcome outcome = process.wait();
-  CHECK(outcome.status == 130);
+  CHECK(outcome.status == 128 + signal);
   CHECK(outcome.err == Containing{"weft: interrupted\n"});
   CHECK(folder.snapshot() == before);
 }
@@ -185,4 +188,22 @@ TEST_CASE_FIXTURE(Workshop, "a run that fails has status 1") {
   const Outcome outcome = call("clock --fail-at 2 --report r.json --plugin", {kit_plugin});
   CHECK(outcome.status == 1);
   CHECK_FALSE(fs::exists(folder / "r.json"));
+}
+
+TEST_CASE_FIXTURE(Workshop, "libraries that throw while they are loaded are turned down") {
+  const std::string library = read_text(WEFT_TEST_PLUGIN_DIR "/libbackend_stillborn.so");
+  write_text(folder / "more/a.so", library);
+  write_text(folder / "more/b.so", library);
+  const Words path{"WEFT_PLUGIN_PATH=more"};
+  const std::string diagnosis = call("doctor", {}, path).out;
+  CHECK(diagnosis == Containing{"a.so: its static initialiser threw: the licence has run out"});
+  CHECK(diagnosis == Containing{"b.so: its static initialiser threw"});
+  CHECK(call(usual + "-o o.png", {}, path).status == 0);
+  CHECK(refusal("check more/a.so", 1) == Containing{"the licence has run out"});
+
+  // A program that has not allowed a restart.
+  program = WEFT_BINARY_DIR "/bin/weft-bench-gpu";
+  const Outcome outcome = call("abacus", {}, path);
+  CHECK(outcome.status == 1);
+  CHECK(outcome.err == Containing{"more/a.so: its static initialiser threw"});
 }

@@ -100,3 +100,10 @@ TEST_CASE_FIXTURE(Fpie, "clear errors where fpie crashes, wraps around or claims
   CHECK(missing.status == 1);
   CHECK(missing.out == Containing{"Target image gone.png not found.\n"});
 }
+
+TEST_CASE_FIXTURE(Workshop, "a backend that cannot run says why") {
+  program = WEFT_BINARY_DIR "/bin/weft-fpie";
+  const Outcome outcome = call("-s s.png -t t.png -o o.png -b openmp", {}, {"WEFT_SIMD=mmx"});
+  CHECK(outcome.status == 1);
+  CHECK(outcome.err == Containing{"cannot run: WEFT_SIMD"});
+}

@@ -61,10 +61,12 @@ class Clock final : public Simulator {
   struct Arguments {
     Index ticks = 4;
     std::optional<int> fail_at;
+    int failing_rank = 0;
 
     static void describe(Schema<Arguments>& schema) {
       schema.option("ticks", &Arguments::ticks, "half seconds to run for").range(1);
       schema.option("fail-at", &Arguments::fail_at, "the tick at which to throw an int");
+      schema.option("failing-rank", &Arguments::failing_rank, "the rank that throws it");
     }
   };
 
@@ -75,7 +77,8 @@ class Clock final : public Simulator {
     context_.note("ticking");
   }
   Progress step() override {
-    if (++tick_ == arguments_.fail_at) throw 42;
+    const bool may_fail = context_.communicator().rank() == arguments_.failing_rank;
+    if (++tick_ == arguments_.fail_at && may_fail) throw 42;
     return {tick_ == arguments_.ticks, time() * 2 / static_cast<double>(arguments_.ticks), {}};
   }
   [[nodiscard]] double time() const override { return static_cast<double>(tick_) / 2; }
@@ -98,17 +101,19 @@ class Wait final : public Solver {
   };
 
   Wait(Arguments& arguments, Context& context)
-      : clock_(context.create<Simulator>(arguments.environment, {{"ticks", 100}})) {}
+      : clock_(context.create<Simulator>(arguments.environment, {{"ticks", 100}})),
+        memory_(static_cast<double>(context.available_memory())) {}
 
   void start() override { clock_->start(); }
   Progress step() override {
     clock_->step();
-    return {converged(), clock_->time() / 3, {{"waited", clock_->time()}}};
+    return {converged(), clock_->time() / 3, {{"waited", clock_->time()}, {"memory", memory_}}};
   }
   [[nodiscard]] bool converged() const override { return clock_->time() >= 3; }
 
  private:
   std::unique_ptr<Simulator> clock_;
+  double memory_;
 };
 
 }  // namespace

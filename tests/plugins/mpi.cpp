@@ -1,6 +1,8 @@
 // The programs under mpiexec. `weft check` covers the results on more shapes.
 #include <nlohmann/json.hpp>
 
+#include <fstream>
+
 #include "support/workshop.hpp"
 
 using namespace weft;
@@ -21,6 +23,11 @@ struct Cluster : Workshop {
 
   [[nodiscard]] Outcome launch(int ranks, const std::string& line) const {
     return launch({"-np", std::to_string(ranks)}, line);
+  }
+
+  /// The words for two ranks that run `line`, and a third that runs what follows.
+  [[nodiscard]] Words two_ranks_with(const std::string& line) const {
+    return Words{"-np", "2", program} + words(line) + Words{":", "-np", "1"};
   }
 
   /// Checks that the job ends with one message and touches no file. Returns the message.
@@ -84,19 +91,21 @@ TEST_CASE_FIXTURE(Cluster, "a mistake that all ranks meet is reported once") {
   CHECK(failure(three, usual + "-b mpi+abacus") == Containing{"no backend 'abacus'"});
   CHECK(failure(three, usual + "-b mpi --at 900,0") == Containing{"wholly outside"});
   CHECK(failure(three, "run bad.toml -b mpi") == Containing{"bad.toml:1"});
+  CHECK(failure(three, usual + "-b mpi -c") == Containing{"--threads"});
+  CHECK(failure(three, usual + "--report --repeat 2 -b mpi") == Containing{"needs a value"});
+  CHECK(failure(three, usual + "-b mpi --set gradient") == Containing{"KEY=VALUE"});
   CHECK(refusal(usual + "-b omp+serial") == Containing{"does not join processes"});
 }
 
 TEST_CASE_FIXTURE(Cluster, "a failure on one rank ends all of them") {
   const std::string line = usual + "-b mpi --report new/r.json ";
-  const Words two_sound = Words{"-np", "2", program} + words(line) + Words{":", "-np", "1"};
+  const Words two_sound = two_ranks_with(line);
   CHECK(failure(two_sound, line + "-t gone.png") == Containing{"rank 2: cannot read 'gone.png'"});
   CHECK(failure({"-np", "3"}, line + "-o /proc/o.png") == Containing{"cannot write"});
 
   // In the middle of a run.
-  const std::string clock = concat("clock -b mpi --plugin ", kit_plugin);
-  const Outcome outcome = launch(Words{"-np", "1", program} + words(clock) + Words{":", "-np", "1"},
-                                 clock + " --fail-at 2");
+  const Outcome outcome =
+      launch(2, "clock -b mpi --fail-at 2 --failing-rank 1 --plugin " + kit_plugin);
   CHECK(outcome.status == 1);
   CHECK(outcome.err == Containing{"rank 1: an exception"});
   CHECK(outcome.out == "");
@@ -111,13 +120,72 @@ TEST_CASE_FIXTURE(Cluster, "weft-fpie gives the same lines and pictures for any 
   const auto reports = [](const std::string& out) {
     return out.substr(out.find('#'), out.find("Time") - out.find('#'));
   };
-  for (const std::string interval : {"1", "100"}) {
+  for (const char* flags : {"-b mpi --mpi-sync-interval 1", "-b mpi+omp --mpi-sync-interval 100"}) {
     std::filesystem::remove(folder / "o.png");
     std::filesystem::remove(folder / "iter00040.png");
-    CHECK(reports(launch(3, concat(line, "-b mpi --mpi-sync-interval ", interval)).out) ==
-          reports(alone));
+    CHECK(reports(launch(3, line + flags).out) == reports(alone));
     CHECK(load(folder / "o.png") == expected);
     CHECK(load(folder / "iter00040.png") == snapshot);
   }
   CHECK(failure({"-np", "3"}, line + "-bmpi -n 0") == Containing{"at least 1"});
+}
+
+TEST_CASE_FIXTURE(Cluster, "ranks that are given different jobs say so, and do nothing") {
+  Raster mask = blend.mask.value();
+  mask(20, 15) = 255 - mask(20, 15);
+  save(mask, folder / "other.png");
+  std::string line = usual + "-b mpi ";
+  const auto difference = [&](const std::string& flags) {
+    return failure(two_ranks_with(line), line + flags);
+  };
+  CHECK(difference("-m other.png") == Containing{"ranks 0 and 2 differ in the input 'mask'"});
+  CHECK(difference("--method grid") == Containing{"the option 'method'"});
+  CHECK(difference("--repeat 2") == Containing{"--repeat"});
+  CHECK(difference("-o o.npy") == Containing{"formats"});
+  CHECK(difference("--help") == Containing{"--help"});
+  CHECK(difference("--version") == Containing{"--help"});
+
+  std::filesystem::copy(folder / "m.png", folder / "copy.png");
+  CHECK(launch(two_ranks_with(line), line + "-m copy.png -c 1 -b mpi+serial").status == 0);
+
+  program = WEFT_BINARY_DIR "/bin/weft-fpie";
+  line = "-s s.png -m m.png -t t.png -o o.png -n 5 -b mpi ";
+  CHECK(difference("-m other.png") == Containing{"differ in the mask"});
+  CHECK(difference("-p 2") == Containing{"differ in the option"});
+  CHECK(difference("--help") == Containing{"--help"});
+}
+
+TEST_CASE_FIXTURE(Cluster, "arrays that are larger than memory are compared by samples") {
+  // Files that are all hole but for their last byte. Reading one whole would take many minutes.
+  constexpr std::uintmax_t bytes = std::uintmax_t{1} << 40U;
+  std::string header =
+      concat("{'descr': '|u1', 'fortran_order': False, 'shape': (", bytes, ",), }");
+  header.resize(117, ' ');
+  for (const char last : {'a', 'b'}) {
+    const std::filesystem::path path = folder / concat(last, ".npy");
+    write_text(path, concat(std::string("\x93NUMPY\1\0\x76\0", 10), header, '\n'));
+    std::filesystem::resize_file(path, 128 + bytes - 1);
+    std::ofstream(path, std::ios::app) << last;
+  }
+  const std::string line =
+      "split -b mpi -o o.png --plugin " WEFT_TEST_PLUGIN_DIR "/libbackend_arrays.so -i a.npy ";
+  CHECK(launch(two_ranks_with(line), line + "-i b.npy").err == Containing{"the input 'input'"});
+}
+
+TEST_CASE_FIXTURE(Cluster, "ranks share the machine's memory") {
+  const auto memory_of = [&](int ranks) {
+    CHECK(launch(ranks, "wait -b mpi --report r.json --plugin " + kit_plugin).status == 0);
+    return nlohmann::json::parse(read_text(folder / "r.json"))["metrics"]["memory"].get<double>();
+  };
+  CHECK(memory_of(4) < memory_of(1) / 2);
+}
+
+TEST_CASE_FIXTURE(Cluster, "weft check says how many ranks it ran on") {
+  const std::string line = "check mpi+serial --only closed";
+  CHECK(succeed(line) == Containing{"ran on one rank only"});
+  CHECK(succeed(line, {"--launcher", WEFT_MPIEXEC " -np 2"}) == Containing{"ran on 2 ranks"});
+}
+
+TEST_CASE_FIXTURE(Cluster, "doctor keeps mpi apart from what auto tries") {
+  CHECK(succeed("doctor") == Containing{"only when named:\n  mpi: usable"});
 }
