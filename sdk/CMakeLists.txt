@@ -1,11 +1,29 @@
 include(cmake/WeftPlugin.cmake)
 
-# Static, so that a plugin is one file that needs nothing of Weft's at run time.
-add_library(weft_sdk STATIC
-  src/arena.cpp src/cpu_executor.cpp src/export.cpp src/host_memory.cpp src/partition.cpp
-  src/simd.cpp src/time_skewing.cpp
-  algorithms/builtin_cpu.cpp
-  algorithms/poisson/mask.cpp algorithms/poisson/plan.cpp algorithms/poisson/region.cpp)
+# Static, so that a plugin is one file that needs nothing of Weft's at run time. The kernels and the
+# entry point are units of their own, which are linked only where they are asked for.
+add_library(weft_sdk STATIC src/export.cpp algorithms/builtin_cpu.cpp)
+set_target_properties(weft_sdk PROPERTIES UNITY_BUILD_MODE GROUP)
+
+# add_unit(FOLDER NAME...): sources that are compiled together.
+function(add_unit folder)
+  list(TRANSFORM ARGN REPLACE ".+" "${folder}/\\0.cpp" OUTPUT_VARIABLE sources)
+  string(MAKE_C_IDENTIFIER ${folder} unit)
+  target_sources(weft_sdk PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${unit})
+endfunction()
+
+add_unit(src arena cpu_executor host_memory partition simd time_skewing)
+add_unit(algorithms/poisson mask plan region)
+add_unit(algorithms/wavelet arguments cascade convert denoise dwt filter_bank holes idwt layout
+  operations picture recipe shrinkage slabs statistics)
+add_unit(algorithms/wavelet/cpu classic_haar strategy)
+
+# Only Highway's headers are used, so neither plugins nor their authors need it.
+find_path(Highway_INCLUDE_DIR hwy/highway.h REQUIRED)
+target_include_directories(weft_sdk SYSTEM PRIVATE ${Highway_INCLUDE_DIR})
+target_sources(weft_sdk PRIVATE algorithms/wavelet/cpu/vectors.cpp)
+
 add_library(Weft::sdk ALIAS weft_sdk)
 target_include_directories(weft_sdk PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include;${CMAKE_CURRENT_SOURCE_DIR}>"
@@ -20,9 +38,6 @@ target_compile_options(weft_sdk PUBLIC
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math>")
 weft_strict(weft_sdk)
 weft_hot(weft_sdk)
-# Apart, so that the kernels and the entry point are linked only where they are asked for.
-set_source_files_properties(algorithms/builtin_cpu.cpp src/export.cpp
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 install(TARGETS weft_sdk EXPORT WeftTargets DESTINATION lib)
 install(DIRECTORY include/ DESTINATION include)

@@ -70,6 +70,9 @@ if(TARGET backend_omp)
   target_link_libraries(weft-bench-poisson PRIVATE
     weft_test_support OpenMP::OpenMP_CXX OpenCV::core OpenCV::imgproc OpenCV::photo)
   add_dependencies(weft-bench-poisson weft weft_backends)
+  add_executable(weft-bench-wavelets EXCLUDE_FROM_ALL bench/chart.cpp bench/wavelets.cpp)
+  target_link_libraries(weft-bench-wavelets PRIVATE weft_test_support OpenMP::OpenMP_CXX)
+  add_dependencies(weft-bench-wavelets backend_omp)
 endif()
 
 # add_weft_test(NAME BACKEND COMMAND...): reported as not run where that backend is not built.

@@ -3,6 +3,7 @@
 
 #include "executor.cuh"
 #include "poisson_tiles.cuh"
+#include "wavelet_strategy.cuh"
 
 void weft::define_plugin(Plugin& plugin) {
   plugin.name = gpu::backend_name;

@@ -6,6 +6,7 @@
 
 #include <algorithms/diagnostics.hpp>
 #include <algorithms/poisson/poisson.hpp>
+#include <algorithms/wavelet/operations.hpp>
 
 namespace weft {
 
@@ -13,6 +14,7 @@ template <Executor Ex>
 void add_builtin_operations(Plugin& plugin, const ExecutorFactory<Ex>& make_executor) {
   plugin.add<poisson::Poisson<Ex>>(
       "poisson", "Blends a patch of one image into another without a seam", make_executor);
+  wavelet::add_operations(plugin, make_executor);
   plugin.add<diagnostics::Primitives<Ex>>("_primitives", "Scans, sorts and sums, for `weft check`",
                                           make_executor);
   plugin.add<diagnostics::Copy<Ex>>("_copy", "Times a copy within the backend's memory",

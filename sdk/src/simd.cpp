@@ -2,6 +2,7 @@
 
 #include <weft/error.hpp>
 
+#include <array>
 #include <cstdlib>
 #include <fstream>
 #include <vector>
@@ -12,6 +13,10 @@ namespace {
 /// The best comes last.
 std::vector<Simd> supported() {
 #ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512bw")) {
+    return {Simd::baseline, Simd::avx2, Simd::avx512};
+  }
   if (__builtin_cpu_supports("avx2")) return {Simd::baseline, Simd::avx2};
 #endif
   return {Simd::baseline};
@@ -29,7 +34,9 @@ Simd choose_simd() {
   throw Error(concat("WEFT_SIMD is '", wanted, "', but this processor offers ", join(names)));
 }
 
-std::string to_string(Simd simd) { return simd == Simd::avx2 ? "avx2" : "baseline"; }
+std::string to_string(Simd simd) {
+  return std::array{"baseline", "avx2", "avx512"}.at(static_cast<std::size_t>(simd));
+}
 
 std::string processor_name() {
   std::ifstream file("/proc/cpuinfo");

@@ -1,14 +1,12 @@
 // Poisson editing beside its peers, in one run. Prints Markdown tables.
 //
 //   weft-bench-poisson [THREADS [FPIE]]
-#include <weft/stopwatch.hpp>
-
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <numbers>
 
 #include "bench/baseline.hpp"
+#include "bench/measure.hpp"
 #include "bench/peers.hpp"
 #include "bench/table.hpp"
 #include "oracles/poisson.hpp"
@@ -19,22 +17,6 @@ namespace {
 
 using test::Packed;
 using test::Raster;
-
-template <class Work>
-double seconds_of(const Work& work) {
-  const Stopwatch stopwatch;
-  work();
-  return stopwatch.seconds();
-}
-
-double resident_bytes() {
-  std::ifstream status("/proc/self/status");
-  for (std::string word; word != "VmRSS:" && status >> word;) {
-  }
-  double kibibytes = 0;
-  status >> kibibytes;
-  return kibibytes * 1024;
-}
 
 /// The two sample photos, enlarged, and a mask that just fills a box in their middle.
 Scene make_scene(Index size, Index width, Index height, double waviness) {

@@ -12,8 +12,9 @@
 
 namespace weft {
 
-/// `baseline` is what every processor of the architecture has: SSE2, or NEON.
-enum class Simd : std::uint8_t { baseline, avx2 };
+/// `baseline` is what every processor of the architecture has: SSE2, or NEON. Only kernels that are
+/// bound by arithmetic have code for `avx512`; the others then run as with `avx2`.
+enum class Simd : std::uint8_t { baseline, avx2, avx512 };
 
 /// The best that this processor has, or what WEFT_SIMD names. Throws if that is not to be had.
 Simd choose_simd();
@@ -47,7 +48,7 @@ void run_with([[maybe_unused]] Simd simd, const Body& body) {
 #if defined(__SANITIZE_ADDRESS__)
   body();  // Instrumented code does not vectorise, and flattening it takes minutes.
 #elif defined(__x86_64__)
-  if (simd == Simd::avx2) {
+  if (simd >= Simd::avx2) {
     detail::run_avx2(body);
   } else {
     detail::run_baseline(body);

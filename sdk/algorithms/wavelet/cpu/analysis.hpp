@@ -1,0 +1,114 @@
+// Analysis on rolling lines. A row of the coarsest level pulls the rows that it needs from the
+// level before, so the signal is read once, each detail is written once, and the approximations
+// between the levels never leave the cache. A row is all that lies at one index of the first axis.
+#pragma once
+
+#include <algorithms/wavelet/cpu/line.hpp>
+#include <algorithms/wavelet/cpu/ring.hpp>
+
+#include <optional>
+
+namespace weft::wavelet::cpu {
+
+template <class T>
+class RollingAnalysis {
+ public:
+  explicit RollingAnalysis(const Job<T>& job)
+      : job_(job),
+        halves_{Rows<T>(job.arena, 2, job.levels[0].slice_size(0)),
+                Rows<T>(job.arena, 2, job.levels[0].rank == 3 ? job.levels[0].slice_size(1) : 0)} {
+    const Level& finest = job.levels[0];
+    for (const Level& level : job.levels) {
+      const bool is_in_place = rings_.empty() && !job.converts() && only_copies(level.axes[0].mode);
+      rings_.emplace_back(job, is_in_place ? 0 : level.slice_size(0));
+    }
+    if (finest.rank == 3) middle_.emplace(job, finest.slice_size(1));
+    if (finest.rank > 1) line_.emplace(job);
+  }
+
+  /// `rows` are those of the coarsest level.
+  void run(Index batch, Interval rows) {
+    batch_ = batch;
+    rows_ = rows;
+    for (Ring<T>& ring : rings_) ring.forget();
+    const int last = job_.depth() - 1;
+    for (Index k = rows.begin; k < rows.end; ++k) {
+      split_row(last, k, job_.at(job_.levels[last].bands[0], {{batch}, {k}}).data);
+    }
+  }
+
+ private:
+  /// One row of a level's bands, on its way.
+  struct Row {
+    const Level& level;
+    View approximation;
+    bool writes_details;
+  };
+
+  [[nodiscard]] Target<T> band(const Row& row, int key, const Place& place) const {
+    return key > 0 ? job_.at(row.level.bands[key], place)
+                   : Target<T>{job_.at(row.approximation, place).data};
+  }
+
+  void split_row(int l, Index k, T* approximation) {
+    const Level& level = job_.levels[l];
+    const T* const* window = rings_[l].extended_window(
+        level.axes[0], k, level.slice_size(0), [&](Index i, T* memory) -> const T* {
+          if (l == 0) return job_.read(batch_, {i, i + 1}, memory);
+          split_row(l - 1, i, memory);
+          return memory;
+        });
+    const Row row{level, level.bands[0].row_at(approximation), job_.share(l, rows_).contains(k)};
+    const Place place{{batch_}, {k}};
+    if (job_.has_blocks(level) && row.writes_details) {
+      const std::array bands{band(row, 0, place), band(row, 1, place), band(row, 2, place),
+                             band(row, 3, place)};
+      job_.vectors.split_blocks(job_.filter, window, level.axes[1].lows, bands.data());
+    } else {
+      split_window(row, 0, 0, place, window);
+    }
+  }
+
+  /// Along axis a, on what the axes before it have made into `key`.
+  void split_window(const Row& row, int a, int key, const Place& place, const T* const* window) {
+    const Level& level = row.level;
+    const bool has_high = row.writes_details && place.along[a] < level.axes[a].highs;
+    const bool is_last = a + 1 == level.rank;
+    const Target<T> low = is_last ? band(row, 2 * key, place) : Target<T>{halves_[a][0]};
+    const Target<T> high =
+        is_last && has_high ? band(row, 2 * key + 1, place) : Target<T>{halves_[a][1]};
+    job_.vectors.across(job_.filter, window, level.slice_size(a), low, high);
+    if (is_last) return;
+    split_slice(row, a + 1, 2 * key, place, low.data);
+    if (has_high) split_slice(row, a + 1, 2 * key + 1, place, high.data);
+  }
+
+  void split_slice(const Row& row, int a, int key, Place place, const T* slice) {
+    const Axis& axis = row.level.axes[a];
+    const Index size = row.level.slice_size(a);
+    for (Index& batch = place.batch[a]; batch < row.level.batches[a]; ++batch) {
+      const auto sample = [&](Index i, T* /*memory*/ = nullptr) {
+        return slice + (batch * axis.samples + i) * size;
+      };
+      if (a + 1 == row.level.rank) {
+        line_->split(axis, {0, axis.lows}, sample, band(row, 2 * key, place),
+                     band(row, 2 * key + 1, place), {0, row.writes_details ? axis.highs : 0});
+        continue;
+      }
+      middle_->forget();
+      for (Place at = place; at.along[a] < axis.lows; ++at.along[a]) {
+        split_window(row, a, key, at, middle_->extended_window(axis, at.along[a], size, sample));
+      }
+    }
+  }
+
+  const Job<T>& job_;
+  std::vector<Ring<T>> rings_;     // For the first axis of each level.
+  std::optional<Ring<T>> middle_;  // For the second of three.
+  std::optional<Line<T>> line_;    // For the last of several.
+  std::array<Rows<T>, 2> halves_;
+  Index batch_ = 0;
+  Interval rows_;
+};
+
+}  // namespace weft::wavelet::cpu

@@ -1,0 +1,41 @@
+// The loops that a CPU spends its time in, for the instruction set that was chosen at run time.
+#pragma once
+
+#include <weft/sdk/simd.hpp>
+
+#include <algorithms/wavelet/filter.hpp>
+
+namespace weft::wavelet::cpu {
+
+/// Where results go.
+template <class T>
+struct Target {
+  T* data = nullptr;
+  bool streams = false;  ///< Past the caches, which saves reading what is to be overwritten.
+
+  Target operator+(Index offset) const { return {data + offset, streams}; }
+};
+
+/// No target may overlap a source.
+template <class T>
+struct Vectors {
+  /// (first[i], second[i]) = filter(rows[0][i], rows[1][i], ...)
+  void (*across)(const Filter<T>& filter, const T* const* rows, Index count, Target<T> first,
+                 Target<T> second);
+
+  void (*unzip)(const T* both, Index pairs, T* even, T* odd);
+  void (*zip)(const T* even, const T* odd, Index pairs, Target<T> both);
+
+  /// A filter of two taps along both axes at once, between two rows and a row of each band.
+  void (*split_blocks)(const Filter<T>& filter, const T* const* rows, Index blocks,
+                       const Target<T>* bands);
+  void (*merge_blocks)(const Filter<T>& filter, const T* const* bands, Index blocks, Target<T> top,
+                       Target<T> bottom);
+
+  /// Lets other threads see what this one has streamed.
+  void (*flush)();
+
+  static Vectors with(Simd simd);
+};
+
+}  // namespace weft::wavelet::cpu

@@ -1,0 +1,202 @@
+#include <algorithms/wavelet/denoise.hpp>
+
+#include <algorithms/wavelet/holes.hpp>
+#include <algorithms/wavelet/slabs.hpp>
+#include <algorithms/wavelet/statistics.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace weft::wavelet {
+namespace {
+
+/// 1 for floats.
+double full_scale(weft_dtype type) {
+  return type.code == WEFT_FLOAT ? 1
+                                 : std::ldexp(1.0, type.bits - (type.code == WEFT_INT ? 1 : 0)) - 1;
+}
+
+/// Signal `index` of an array: its elements along `axes`.
+Tensor signal_in(const Tensor& array, const std::vector<int>& axes, Index index) {
+  Tensor corner = array;
+  Shape shape;
+  Shape strides;
+  for (int axis = 0; axis < array.ndim(); ++axis) {
+    if (std::ranges::count(axes, axis) > 0) {
+      shape.push_back(array.shape(axis));
+      strides.push_back(array.stride(axis));
+    } else {
+      corner = corner.slice(axis, index % array.shape(axis), 1);
+      index /= array.shape(axis);
+    }
+  }
+  return {corner.bytes(), array.dtype(), shape, strides};
+}
+
+Layout single_signal(const Layout& whole) {
+  Shape shape;
+  for (const int axis : whole.axes()) shape.push_back(whole.shape()[axis]);
+  std::vector<int> axes(shape.size());
+  std::iota(axes.begin(), axes.end(), 0);
+  return {shape, axes, whole.bank(), whole.mode(), whole.levels()};
+}
+
+Extremes extremes_on_all(Communicator& ranks, const Tensor& own) {
+  Extremes all;
+  for (const Extremes& part : all_gather(ranks, extremes_of(own))) all.include(part);
+  return all;
+}
+
+/// In decibels. The peak is the full scale of integers, and the range of floats.
+double peak_signal_to_noise(Communicator& ranks, const Tensor& original, const Tensor& result) {
+  const Extremes range = extremes_on_all(ranks, original);
+  const double peak =
+      original.dtype().code == WEFT_FLOAT ? range.most - range.least : full_scale(original.dtype());
+  Energy own;
+  visit_type(original, [&]<class From>(From) {
+    visit_float_type(result.dtype(), [&]<class To>(To) {
+      for_each_line(
+          original, result, [&](Index a, Index b, Index count, Index a_step, Index b_step) {
+            const From* from = original.data<From>() + a;
+            const To* to = result.data<To>() + b;
+            for (Index i = 0; i < count; ++i) {
+              const double error = (static_cast<double>(from[i * a_step]) - to[i * b_step]) / peak;
+              if (std::isfinite(error)) own = {own.sum_of_squares + error * error, own.count + 1};
+            }
+          });
+    });
+  });
+  const Energy all = total_energy(ranks, own);
+  return all.sum_of_squares > 0
+             ? -10 * std::log10(all.sum_of_squares / static_cast<double>(all.count))
+             : std::numeric_limits<double>::infinity();
+}
+
+}  // namespace
+
+void Denoise::Arguments::describe(Schema<Arguments>& schema) {
+  schema.input("input", &Arguments::input, PortKind::array, "a noisy signal, image or volume")
+      .flag('i');
+  schema.output("output", &Arguments::output, PortKind::array, "the result, in the input's units")
+      .flag('o');
+  schema
+      .option("method", &Arguments::method,
+              "BayesShrink, with a threshold for each band, or the smoother VisuShrink")
+      .choices({"bayes", "visu"});
+  schema
+      .option("threshold", &Arguments::threshold,
+              "what becomes of coefficients above the threshold")
+      .choices({"soft", "hard", "garrote"});
+  schema
+      .option("sigma", &Arguments::sigma,
+              "the noise's standard deviation, in the input's units; usually estimated")
+      .range(0);
+  schema
+      .option("shifts", &Arguments::shifts,
+              "cycle spinning: the mean over shifts of 0 to this along each axis")
+      .range(0, 31);
+  schema
+      .option("keep", &Arguments::keep,
+              "instead, keep this fraction of the coefficients, the largest, and report the PSNR")
+      .range(0, 1);
+  declare(schema, "three fewer than the wavelet has room for");
+}
+
+Denoise::Denoise(Arguments& arguments, Context& context, Engine& engine)
+    : arguments_(arguments), context_(context), engine_(engine) {
+  if (arguments.bank().is_integer())
+    throw InputError("int53 is for exact round trips; denoise with bior2.2");
+  if (arguments.keep && (arguments.sigma || arguments.method != Method::bayes ||
+                         arguments.threshold == Threshold::garrote)) {
+    throw InputError(
+        "--keep sets a hard threshold by itself; leave out --sigma, --method and --threshold");
+  }
+}
+
+Layout Denoise::choose_layout() const {
+  const Data& input = arguments_.input;
+  Choices choices = arguments_;
+  Layout layout = choices.layout(input.tensor.shape(), input.attributes);
+  if (choices.levels) warn_of(layout, context_);
+  if (choices.levels || layout.most_levels() == 0) return layout;
+  choices.levels = greater(layout.default_levels() - (arguments_.keep ? 0 : 3), 1);
+  return choices.layout(input.tensor.shape(), input.attributes);
+}
+
+void Denoise::start() {
+  run_.reset();
+  engine_.transfer_seconds = 0;
+  const Tensor& input = arguments_.input.tensor;
+  const Layout layout = choose_layout();
+  Communicator& ranks = context_.communicator();
+  const Interval rows = own_rows(ranks, input.shape(0));
+  const Tensor own = input.rows(rows.begin, rows.size());
+
+  // Integers are worked on as scikit-image does it, in float64 and at a full scale of 1. Which
+  // details round to exactly zero, and so do not count as noise, depends on that.
+  const bool is_integer = input.dtype().code != WEFT_FLOAT;
+  const weft_dtype dtype =
+      arguments_.dtype_for(layout, is_integer ? dtype_of<double>() : input.dtype());
+  Mapping back;
+  if (is_integer) {
+    const double most = full_scale(input.dtype());
+    const bool is_signed = input.dtype().code == WEFT_INT && extremes_on_all(ranks, own).least < 0;
+    back = {most, is_signed ? -most - 1 : 0, most};
+  }
+
+  // Ranks share each signal if the first axis is one of its own, and else take whole ones.
+  const bool shares_signals = layout.axes()[0] == 0;
+  run_ =
+      std::make_unique<Run>(Run{layout, single_signal(layout), shares_signals ? input : own, back,
+                                allocate_rows(engine_.host_arena(), dtype, input.shape(), rows)});
+  run_->signals = run_->input.size() / volume(run_->single.shape());
+  run_->shrinkage = std::make_unique<Shrinkage>(engine_, shares_signals ? ranks : alone_,
+                                                run_->single, dtype, arguments_, 1 / back.scale);
+  arguments_.output.tensor = run_->output.view;
+  arguments_.output.attributes = attributes_of(arguments_.input);
+}
+
+Progress Denoise::step() {
+  if (run_->done < run_->signals) denoise_signal(run_->done++);
+  if (run_->done < run_->signals) {
+    return {.fraction = static_cast<double>(run_->done) / static_cast<double>(run_->signals),
+            .metrics = {}};
+  }
+  return {.done = true, .fraction = 1, .metrics = measure()};
+}
+
+std::vector<Metric> Denoise::apply() { return run().metrics; }
+
+void Denoise::denoise_signal(Index index) {
+  const std::vector<int>& axes = run_->whole.axes();
+  const Tensor signal = signal_in(run_->input, axes, index);
+  const Interval rows = axes[0] == 0 ? rows_in(run_->output.view) : Interval{0, signal.shape(0)};
+  const Tensor place =
+      signal_in(run_->output.view, axes, index).as_part(0, rows.begin, signal.shape(0));
+
+  const bool is_in_place = engine_.shares_host_memory() && place.is_dense();
+  const DeviceTensor result =
+      is_in_place ? DeviceTensor{place, nullptr} : run_->shrinkage->allocate_result();
+  const bool has_holes = run_->shrinkage->apply(signal, result.view);
+  if (!is_in_place || run_->back != Mapping{})
+    convert(engine_, unload(engine_, result).view, place, run_->back);
+  if (has_holes) restore_holes(signal.rows(rows.begin, rows.size()), place);
+}
+
+std::vector<Metric> Denoise::measure() const {
+  Communicator& ranks = context_.communicator();
+  Findings mean;
+  for (const Findings& part : all_gather(ranks, run_->shrinkage->findings())) mean.include(part);
+  std::vector<Metric> metrics{{"levels", static_cast<double>(run_->whole.levels())}};
+  if (arguments_.keep) {
+    const Tensor& output = run_->output.view;
+    const Tensor original = arguments_.input.tensor.rows(rows_in(output).begin, output.shape(0));
+    metrics.insert(metrics.end(),
+                   {{"kept", mean.kept}, {"psnr", peak_signal_to_noise(ranks, original, output)}});
+  } else {
+    metrics.push_back({"sigma", mean.sigma});
+  }
+  return engine_.metrics(metrics);
+}
+
+}  // namespace weft::wavelet

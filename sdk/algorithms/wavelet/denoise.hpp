@@ -1,0 +1,47 @@
+// Denoising. Each channel, and each of a batch, is a signal with a noise level of its own.
+#pragma once
+
+#include <algorithms/wavelet/arguments.hpp>
+#include <algorithms/wavelet/convert.hpp>
+#include <algorithms/wavelet/shrinkage.hpp>
+
+namespace weft::wavelet {
+
+class Denoise final : public Transform {
+ public:
+  struct Arguments : Choices, ShrinkageOptions {
+    Data input, output;
+
+    static void describe(Schema<Arguments>& schema);
+  };
+
+  Denoise(Arguments& arguments, Context& context, Engine& engine);
+
+  void start() override;
+  Progress step() override;
+  std::vector<Metric> apply() override;
+
+ private:
+  /// All that one run holds.
+  struct Run {
+    Layout whole;   ///< Of the input.
+    Layout single;  ///< Of one signal in it.
+    Tensor input;   ///< Those rows of it that hold this rank's signals, or parts of them.
+    Mapping back;
+    DeviceTensor output;
+    std::unique_ptr<Shrinkage> shrinkage{};
+    Index signals = 0, done = 0;
+  };
+
+  [[nodiscard]] Layout choose_layout() const;
+  void denoise_signal(Index index);
+  [[nodiscard]] std::vector<Metric> measure() const;
+
+  Arguments& arguments_;
+  Context& context_;
+  Engine& engine_;
+  SingleProcess alone_;
+  std::unique_ptr<Run> run_;
+};
+
+}  // namespace weft::wavelet

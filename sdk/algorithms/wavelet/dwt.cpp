@@ -1,0 +1,141 @@
+#include <algorithms/wavelet/dwt.hpp>
+
+#include <algorithms/wavelet/convert.hpp>
+#include <algorithms/wavelet/picture.hpp>
+#include <algorithms/wavelet/recipe.hpp>
+#include <algorithms/wavelet/slabs.hpp>
+
+namespace weft::wavelet {
+namespace {
+
+void check_variant(Variant variant, const Layout& layout) {
+  const std::vector<int>& axes = layout.axes();
+  const bool is_image = axes.size() == 2 && axes[1] == axes[0] + 1;
+  if (variant != Variant::fused && !(is_image && layout.bank().length() == 2)) {
+    throw InputError(concat("--variant ", variant_names()[static_cast<int>(variant)],
+                            " is for haar along two neighbouring axes; leave it out"));
+  }
+}
+
+}  // namespace
+
+void Dwt::Arguments::describe(Schema<Arguments>& schema) {
+  schema.input("input", &Arguments::input, PortKind::array, "a signal, an image or a volume")
+      .flag('i');
+  schema
+      .output("output", &Arguments::output, PortKind::arrays, "the bands, with all that idwt needs")
+      .flag('o');
+  schema
+      .output("packed", &Arguments::packed, PortKind::array,
+              "one array, as pywt.coeffs_to_array makes it")
+      .form_of("output");
+  schema
+      .output("picture", &Arguments::picture, PortKind::image,
+              "the pyramid, each band scaled to be seen")
+      .form_of("output");
+  declare(schema, "as many as the wavelet has room for");
+  schema
+      .option("variant", &Arguments::variant,
+              "the kernels; all but fused are for 2-D Haar, to compare with")
+      .choices(variant_names());
+}
+
+Dwt::Dwt(Arguments& arguments, Context& context, Engine& engine)
+    : arguments_(arguments), context_(context), engine_(engine) {
+  (void)arguments.bank();  // A misspelt name is refused before any file is read.
+}
+
+std::vector<Metric> Dwt::apply() {
+  kept_.clear();
+  engine_.transfer_seconds = 0;
+  const Tensor& input = arguments_.input.tensor;
+  const Layout layout = arguments_.layout(input.shape(), arguments_.input.attributes);
+  const weft_dtype dtype = arguments_.dtype_for(layout, input.dtype());
+  check_variant(arguments_.variant, layout);
+  if (arguments_.picture.is_wanted) check_drawable(layout);
+  warn_of(layout, context_);
+
+  Communicator& ranks = context_.communicator();
+  const Interval rows = own_rows(ranks, input.shape(0));
+  if (layout.bank().is_integer()) require_integers(input.rows(rows.begin, rows.size()));
+  const bool copies_input = !engine_.shares_host_memory() || !input.is_dense();
+  const double arrays = (ranks.ranks() > 1 ? 2 : 1) + (copies_input ? 1 : 0);
+  Cascade cascade(engine_, ranks, layout, dtype, arrays, arguments_.variant);
+  arguments_.output.arrays.clear();
+  if (ranks.ranks() == 1) {
+    decompose_alone(cascade, layout, dtype);
+  } else {
+    decompose_among_ranks(cascade, layout, dtype);
+  }
+
+  const Options source = attributes_of(arguments_.input);
+  arguments_.output.attributes = Recipe{layout, source}.to_attributes();
+  // A file of one array can keep the source's header, but its numbers are no longer integers.
+  Options& packed = arguments_.packed.attributes = without(source, "integers");
+  for (const auto& item : arguments_.output.attributes) packed.push_back(item);
+  return engine_.metrics({{"levels", static_cast<double>(layout.levels())}});
+}
+
+// The bands are views of the packed array, so that every form costs the same.
+void Dwt::decompose_alone(Cascade& cascade, const Layout& layout, weft_dtype dtype) {
+  const Tensor packed = keep(engine_.allocate(dtype, layout.packed_shape()));
+  cascade.decompose(cascade.load_signal(arguments_.input.tensor).view, layout.unpack(packed));
+  for (const Tensor& gap : layout.gaps(packed)) engine_.clear(gap);
+
+  arguments_.packed.tensor = keep(unload(engine_, {packed, nullptr}));
+  const Bands bands = layout.unpack(arguments_.packed.tensor);
+  for (std::size_t i = 0; i < bands.size(); ++i) {
+    arguments_.output.arrays.emplace_back(layout.bands()[i].name, bands[i]);
+  }
+  if (arguments_.picture.is_wanted) draw(layout, bands);
+}
+
+void Dwt::decompose_among_ranks(Cascade& cascade, const Layout& layout, weft_dtype dtype) {
+  Communicator& ranks = context_.communicator();
+  const Pyramid pyramid = cascade.allocate_bands();
+  cascade.decompose(cascade.load_signal(arguments_.input.tensor).view, pyramid.bands);
+
+  const auto fetch = [&](std::size_t i, Interval rows) {
+    const Interval present = rows & Interval{0, layout.bands()[i].shape[0]};
+    return unload(engine_, fetch_rows(engine_, ranks, pyramid.bands[i],
+                                      present.empty() ? Interval{} : present));
+  };
+  for (std::size_t i = 0; i < pyramid.bands.size() && arguments_.output.is_wanted; ++i) {
+    arguments_.output.arrays.emplace_back(layout.bands()[i].name,
+                                          keep(unload(engine_, pyramid.storage[i])));
+  }
+  if (arguments_.packed.is_wanted) {
+    const Interval rows = own_rows(ranks, layout.packed_shape()[0]);
+    const Tensor slab =
+        keep(allocate_rows(engine_.host_arena(), dtype, layout.packed_shape(), rows));
+    std::memset(slab.bytes(), 0, rows.size() * slab.row_bytes());
+    for (std::size_t i = 0; i < pyramid.bands.size(); ++i) {
+      const Band& band = layout.bands()[i];
+      const DeviceTensor part = fetch(i, rows.shifted(-band.corner[0]));
+      Tensor place =
+          slab.rows(rows_in(part.view).begin + band.corner[0] - rows.begin, part.view.shape(0));
+      for (int axis = 1; axis < slab.ndim(); ++axis)
+        place = place.slice(axis, band.corner[axis], band.shape[axis]);
+      convert(engine_, part.view, place);
+    }
+    arguments_.packed.tensor = slab;
+  }
+  if (arguments_.picture.is_wanted) {
+    Pyramid whole;
+    for (std::size_t i = 0; i < pyramid.bands.size(); ++i) {
+      whole.add(fetch(i, {0, ranks.rank() == 0 ? layout.bands()[i].shape[0] : 0}));
+    }
+    draw(layout, whole.bands);
+  }
+}
+
+void Dwt::draw(const Layout& layout, const Bands& parts) {
+  const Shape shape = picture_shape(layout);
+  const bool draws = context_.communicator().rank() == 0;
+  pixels_.assign(draws ? volume(shape) : 0, 0);
+  const Tensor picture(pixels_.data(), shape);
+  if (draws) draw_pyramid(layout, parts, picture);
+  arguments_.picture.tensor = draws ? picture : picture.rows(shape[0], 0);
+}
+
+}  // namespace weft::wavelet

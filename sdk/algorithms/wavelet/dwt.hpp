@@ -1,0 +1,37 @@
+// The forward transform.
+#pragma once
+
+#include <algorithms/wavelet/arguments.hpp>
+#include <algorithms/wavelet/cascade.hpp>
+
+namespace weft::wavelet {
+
+class Dwt final : public Transform {
+ public:
+  struct Arguments : Choices {
+    Data input, output, packed, picture;
+    Variant variant = Variant::fused;
+
+    static void describe(Schema<Arguments>& schema);
+  };
+
+  Dwt(Arguments& arguments, Context& context, Engine& engine);
+
+  std::vector<Metric> apply() override;
+
+ private:
+  // Each sets the `output` port's arrays and the packed array, in host memory, as they are wanted.
+  void decompose_alone(Cascade& cascade, const Layout& layout, weft_dtype dtype);
+  void decompose_among_ranks(Cascade& cascade, const Layout& layout, weft_dtype dtype);
+
+  void draw(const Layout& layout, const Bands& parts);
+  Tensor keep(DeviceTensor array) { return kept_.emplace_back(std::move(array)).view; }
+
+  Arguments& arguments_;
+  Context& context_;
+  Engine& engine_;
+  std::vector<DeviceTensor> kept_;
+  std::vector<std::uint8_t> pixels_;
+};
+
+}  // namespace weft::wavelet

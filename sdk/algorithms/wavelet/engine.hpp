@@ -1,0 +1,91 @@
+// An executor with its type forgotten. Only the kernels behind this are compiled for each backend;
+// the operations above it are compiled once.
+#pragma once
+
+#include <weft/operation.hpp>
+#include <weft/sdk/device_tensor.hpp>
+
+#include <algorithms/wavelet/strategy.hpp>
+
+#include <array>
+#include <functional>
+#include <memory>
+
+namespace weft::wavelet {
+
+enum class Threshold : std::uint8_t { soft, hard, garrote };
+
+/// Of the finite numbers in an array.
+struct Energy {
+  double sum_of_squares = 0;
+  Index count = 0;
+};
+
+/// Magnitudes compare as their bits do, so they can be ranked a byte at a time.
+struct Digit {
+  static constexpr int bits = 8;
+  using Counts = std::array<Index, 1 << bits>;
+
+  std::uint64_t prefix;  ///< The bits above it, which a magnitude must have to be counted.
+  int shift;
+};
+
+/// Uninitialised, and dense.
+inline DeviceTensor allocate(Arena& arena, weft_dtype dtype, const std::vector<Index>& shape) {
+  const Tensor model(nullptr, dtype, shape);
+  auto storage = std::make_shared<Buffer<std::byte>>(arena, model.shape(0) * model.row_bytes());
+  return {Tensor(storage->data(), dtype, shape), storage};
+}
+
+class Engine {
+ public:
+  Engine() = default;
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  virtual ~Engine() = default;
+
+  virtual Arena& arena() = 0;
+  virtual Arena& host_arena() = 0;  ///< The same one, if memory is shared.
+  [[nodiscard]] virtual bool shares_host_memory() const = 0;
+  virtual void upload(void* to, const void* from, Index bytes) = 0;
+  virtual void download(void* to, const void* from, Index bytes) = 0;
+  virtual void copy(void* to, const void* from, Index bytes) = 0;
+
+  /// Work on host memory, on the executor's threads if it has any there.
+  virtual void on_host(Index tasks, const std::function<void(Index)>& task) = 0;
+
+  virtual std::unique_ptr<Strategy> strategy(Variant variant) = 0;
+
+  /// For any strides.
+  virtual void clear(const Tensor& array) = 0;
+
+  // The rest takes dense arrays of floats.
+
+  /// Of the numbers times `scale`.
+  virtual Energy energy(const Tensor& array, double scale) = 0;
+
+  /// Of the magnitudes that are finite and not zero.
+  virtual Digit::Counts count(const Tensor& array, Digit digit) = 0;
+
+  virtual void shrink(const Tensor& array, Threshold rule, double threshold) = 0;
+
+  /// to[i + shifts] = weight from[i], or +=, wrapping round each of up to three axes.
+  virtual void roll(const Tensor& from, const Tensor& to, std::array<Index, 3> shifts,
+                    double weight, bool adds) = 0;
+
+  DeviceTensor allocate(weft_dtype dtype, const std::vector<Index>& shape) {
+    return wavelet::allocate(arena(), dtype, shape);
+  }
+
+  /// An operation's own, and those that all have.
+  std::vector<Metric> metrics(std::vector<Metric> own) {
+    own.push_back({"memory", static_cast<double>(arena().peak())});
+    if (!shares_host_memory()) own.push_back({"transfer_seconds", transfer_seconds});
+    return own;
+  }
+
+  /// That uploads and downloads of whole arrays have taken.
+  double transfer_seconds = 0;
+};
+
+}  // namespace weft::wavelet

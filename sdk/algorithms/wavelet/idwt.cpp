@@ -1,0 +1,166 @@
+#include <algorithms/wavelet/idwt.hpp>
+
+#include <algorithms/wavelet/cascade.hpp>
+#include <algorithms/wavelet/convert.hpp>
+#include <algorithms/wavelet/slabs.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace weft::wavelet {
+namespace {
+
+/// The level of the approximation, such as 3 for "aa_3".
+int deepest_level(const Data& bands) {
+  for (const auto& [name, array] : bands.arrays) {
+    const std::size_t end = name.find_first_not_of('a');
+    if (end > 0 && end != std::string::npos && name[end] == '_' && name.size() <= end + 3) {
+      return std::atoi(name.c_str() + end + 1);
+    }
+  }
+  throw InputError(
+      "the input has no approximation, which is named like 'aa_3'; is it from `weft dwt`?");
+}
+
+/// The longest signal that gives bands of this shape at the first level, which is PyWavelets'
+/// guess.
+Shape shape_before(const Data& bands, Choices choices) {
+  const auto finest = std::ranges::find_if(bands.arrays, [](const auto& band) {
+    return band.first.starts_with('d') && band.first.ends_with("_1");
+  });
+  if (finest == bands.arrays.end()) return bands.arrays.front().second.shape();
+  choices.levels = 0;
+  Shape shape = finest->second.shape();
+  const Layout layout = choices.layout(shape, {});
+  const int spare =
+      Axis::over(2, layout.bank().length(), layout.mode(), layout.bank().is_integer()).lows - 1;
+  for (const int axis : layout.axes()) shape[axis] = greater<Index>(2 * (shape[axis] - spare), 1);
+  return shape;
+}
+
+}  // namespace
+
+void Idwt::Arguments::describe(Schema<Arguments>& schema) {
+  schema.input("input", &Arguments::input, PortKind::arrays, "the bands, as dwt wrote them")
+      .flag('i');
+  schema
+      .input("packed", &Arguments::packed, PortKind::array,
+             "one array, with the flags that it was made with")
+      .form_of("input");
+  schema.output("output", &Arguments::output, PortKind::array, "the signal, image or volume")
+      .flag('o');
+  declare(schema, "as many as the wavelet has room for");
+  schema.option("shape", &Arguments::shape, "the original's, if the input does not say").range(1);
+  schema
+      .option("integers", &Arguments::integers,
+              "the original's type, for an image or a sound file, if the input does not say")
+      .choices({"uint8", "int16", "uint16", "int32"});
+}
+
+Idwt::Idwt(Arguments& arguments, Context& context, Engine& engine)
+    : arguments_(arguments), context_(context), engine_(engine) {
+  (void)arguments.bank();  // A misspelt name is refused before any file is read.
+}
+
+std::vector<Metric> Idwt::apply() {
+  output_ = {};
+  engine_.transfer_seconds = 0;
+  if (static_cast<bool>(arguments_.input) == static_cast<bool>(arguments_.packed)) {
+    throw InputError("idwt takes either named bands or a packed array");
+  }
+  const auto stored =
+      Recipe::from_attributes((arguments_.input ? arguments_.input : arguments_.packed).attributes);
+  const Recipe recipe = stored ? *stored : guess_recipe();
+  const Layout& layout = recipe.layout;
+  if (stored) check_flags_against(layout);
+
+  const Bands bands = find_bands(layout);
+  weft_dtype dtype = arguments_.dtype_for(layout, bands[0].dtype());
+  for (const Tensor& band : bands) {
+    const Interval rows = own_rows(context_.communicator(), band.shape(0));
+    if (layout.bank().is_integer()) require_integers(band.rows(rows.begin, rows.size()));
+    if (const weft_dtype own = arguments_.dtype_for(layout, band.dtype()); own.bits > dtype.bits)
+      dtype = own;
+  }
+
+  const bool copies_bands = !engine_.shares_host_memory() || context_.communicator().ranks() > 1;
+  Cascade cascade(engine_, context_.communicator(), layout, dtype, copies_bands ? 2 : 1);
+  const DeviceTensor signal = cascade.allocate_signal();
+  cascade.reconstruct(cascade.load_bands(bands).bands, signal.view);
+  output_ = unload(engine_, signal);
+
+  arguments_.output.tensor = output_.view;
+  arguments_.output.attributes = recipe.source;
+  if (arguments_.integers)
+    arguments_.output.attributes.emplace_back("integers", *arguments_.integers);
+  return engine_.metrics({{"levels", static_cast<double>(layout.levels())}});
+}
+
+Recipe Idwt::guess_recipe() const {
+  const Data& input = arguments_.input ? arguments_.input : arguments_.packed;
+  Choices choices = arguments_;
+  if (arguments_.input && !choices.levels) choices.levels = deepest_level(input);
+  Shape shape = arguments_.shape;
+  if (shape.empty()) shape = arguments_.input ? shape_before(input, choices) : input.tensor.shape();
+  Layout layout = choices.layout(shape, input.attributes);
+
+  const bool names_filters = choices.wavelet || choices.has_own_filters();
+  if (!names_filters || !choices.levels || arguments_.shape.empty()) {
+    context_.warn(concat("the input does not say how it was made; taking --wavelet ",
+                         layout.bank().name, " --levels ", layout.levels(), " --mode ",
+                         mode_names()[static_cast<int>(layout.mode())], " --axes ",
+                         join(layout.axes_as_given(), ","), " --shape ", join(shape, ",")));
+  }
+  return {std::move(layout), without(input.attributes, "integers")};
+}
+
+void Idwt::check_flags_against(const Layout& layout) const {
+  Choices flags = arguments_;
+  const auto expect = [](bool agrees, const char* flag, const auto& made_with) {
+    if (!agrees)
+      throw InputError(
+          concat("the input was made with --", flag, ' ', made_with, "; leave that flag out"));
+  };
+  if (flags.wavelet || flags.has_own_filters()) {
+    expect(flags.bank().synthesis_taps() == layout.bank().synthesis_taps() &&
+               flags.bank().is_integer() == layout.bank().is_integer(),
+           "wavelet", layout.bank().name);
+  }
+  expect(flags.levels.value_or(layout.levels()) == layout.levels(), "levels", layout.levels());
+  expect(flags.mode.value_or(layout.mode()) == layout.mode() || layout.bank().is_integer(), "mode",
+         mode_names()[static_cast<int>(layout.mode())]);
+  expect(arguments_.shape.empty() || arguments_.shape == layout.shape(), "shape",
+         join(layout.shape(), ","));
+  for (int& axis : flags.axes) axis += axis < 0 ? static_cast<int>(layout.shape().size()) : 0;
+  expect(flags.axes.empty() || flags.axes == layout.axes_as_given(), "axes",
+         join(layout.axes_as_given(), ","));
+}
+
+Bands Idwt::find_bands(const Layout& layout) const {
+  if (const Tensor& packed = arguments_.packed.tensor) {
+    if (packed.shape() == layout.packed_shape()) return layout.unpack(packed);
+    throw InputError(
+        concat("the input is ", join(packed.shape(), "x"), ", but ", layout.levels(), " levels of ",
+               layout.bank().name, " on ", join(layout.shape(), "x"), " pack into ",
+               join(layout.packed_shape(), "x"),
+               "; give the --shape, --wavelet, --levels, --mode and --axes that it was made with"));
+  }
+  Bands bands;
+  for (const Band& band : layout.bands()) {
+    const Tensor& array = bands.emplace_back(arguments_.input.array(band.name));
+    if (!array) throw InputError(concat("the input has no band '", band.name, "'"));
+    if (array.shape() != band.shape) {
+      throw InputError(concat("the band '", band.name, "' is ", join(array.shape(), "x"), ", but ",
+                              layout.bank().name, " on ", join(layout.shape(), "x"), " makes it ",
+                              join(band.shape, "x")));
+    }
+  }
+  for (const auto& [name, array] : arguments_.input.arrays) {
+    if (std::ranges::count(layout.bands(), name, &Band::name) == 0) {
+      context_.warn(concat("the array '", name, "' is no band of this transform, and is left out"));
+    }
+  }
+  return bands;
+}
+
+}  // namespace weft::wavelet

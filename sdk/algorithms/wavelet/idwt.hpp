@@ -1,0 +1,35 @@
+// The inverse transform.
+#pragma once
+
+#include <algorithms/wavelet/engine.hpp>
+#include <algorithms/wavelet/recipe.hpp>
+
+namespace weft::wavelet {
+
+class Idwt final : public Transform {
+ public:
+  struct Arguments : Choices {
+    Data input, packed, output;
+    Shape shape;
+    std::optional<std::string> integers;
+
+    static void describe(Schema<Arguments>& schema);
+  };
+
+  Idwt(Arguments& arguments, Context& context, Engine& engine);
+
+  std::vector<Metric> apply() override;
+
+ private:
+  /// For bands that come with no recipe: from the flags, and else from what they look like.
+  [[nodiscard]] Recipe guess_recipe() const;
+  void check_flags_against(const Layout& layout) const;
+  [[nodiscard]] Bands find_bands(const Layout& layout) const;
+
+  Arguments& arguments_;
+  Context& context_;
+  Engine& engine_;
+  DeviceTensor output_;
+};
+
+}  // namespace weft::wavelet

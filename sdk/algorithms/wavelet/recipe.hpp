@@ -1,0 +1,22 @@
+// What `dwt` stores beside its bands, so that `idwt` needs no flags. docs/wavelets.md has the
+// format.
+#pragma once
+
+#include <algorithms/wavelet/arguments.hpp>
+
+namespace weft::wavelet {
+
+struct Recipe {
+  static constexpr const char* format = "weft-dwt";
+  static constexpr int version = 1;
+
+  Layout layout;
+  Options source;  ///< The attributes of the signal.
+
+  [[nodiscard]] Options to_attributes() const;
+
+  /// Nothing if they hold no recipe. Throws InputError if it is damaged, or of a later version.
+  static std::optional<Recipe> from_attributes(const Options& attributes);
+};
+
+}  // namespace weft::wavelet

@@ -1,0 +1,135 @@
+#include <algorithms/wavelet/shrinkage.hpp>
+
+#include <algorithms/wavelet/convert.hpp>
+#include <algorithms/wavelet/holes.hpp>
+#include <algorithms/wavelet/slabs.hpp>
+#include <algorithms/wavelet/statistics.hpp>
+
+namespace weft::wavelet {
+
+Shrinkage::Shrinkage(Engine& engine, Communicator& ranks, const Layout& layout, weft_dtype dtype,
+                     const ShrinkageOptions& options, double scale)
+    : engine_(engine),
+      ranks_(ranks),
+      layout_(layout),
+      dtype_(dtype),
+      options_(options),
+      scale_(scale),
+      cascade_(engine, ranks, layout, dtype, options.shifts > 0 ? 3 : 1),
+      pyramid_(cascade_.allocate_bands()) {}
+
+bool Shrinkage::apply(const Tensor& whole, const Tensor& result) {
+  const Interval rows = rows_in(result);
+  const Tensor own = whole.rows(rows.begin, rows.size());
+  const DeviceTensor signal = load(engine_, own, dtype_, scale_);
+  const bool has_holes = whole.dtype().code == WEFT_FLOAT &&
+                         total_energy(ranks_, engine_.energy(signal.view, 0)).count < whole.size();
+  DeviceTensor on_host;
+  DeviceTensor filled;
+  if (has_holes) {
+    on_host = allocate_rows(engine_.host_arena(), dtype_, whole.shape(), rows);
+    convert(engine_, own, on_host.view);
+    fill_holes(engine_, whole, on_host.view);
+    filled = load(engine_, on_host.view, dtype_);
+  }
+  if (options_.shifts == 0) {
+    shrink_once(signal.view, filled.view, result);
+  } else {
+    spin_cycles(signal.view, filled.view, result);
+  }
+  return has_holes;
+}
+
+// Statistics come from the coefficients that no hole touches, as filled holes have no noise.
+void Shrinkage::shrink_once(const Tensor& signal, const Tensor& filled, const Tensor& result) {
+  const Bands& bands = pyramid_.bands;
+  if (options_.keep) {
+    cascade_.decompose(filled ? filled : signal, bands);
+    findings_.include({0, keep_largest(*options_.keep), 1});
+  } else {
+    cascade_.decompose(signal, bands);
+    double sigma = options_.sigma ? *options_.sigma * scale_ : estimate_sigma();
+    std::vector<std::optional<double>> thresholds(bands.size());
+    for (std::size_t i = 1; i < bands.size() && sigma > 0; ++i)
+      thresholds[i] = threshold_for(i, sigma);
+    if (filled) cascade_.decompose(filled, bands);
+    if (filled && sigma == 0 && !options_.sigma) sigma = estimate_sigma();
+    for (std::size_t i = 1; i < bands.size() && sigma > 0; ++i) {
+      if (!thresholds[i]) thresholds[i] = threshold_for(i, sigma);
+      engine_.shrink(bands[i], options_.threshold, thresholds[i].value_or(0));
+    }
+    findings_.include({sigma / scale_, 0, 1});
+  }
+  cascade_.reconstruct(bands, result);
+}
+
+// Donoho and Johnstone: the finest diagonal details are nearly all noise.
+double Shrinkage::estimate_sigma() {
+  constexpr double median_of_unit_noise = 0.6744897501960817;
+  if (layout_.levels() == 0) return 0;
+  return Magnitudes(engine_, ranks_, {pyramid_.bands.back()}).median() / median_of_unit_noise;
+}
+
+//   VisuShrink   t = sigma sqrt(2 ln P)
+//   BayesShrink  t = sigma^2 / sqrt(mean(c^2) - sigma^2), in units of sigma so that scale is
+//   nothing
+std::optional<double> Shrinkage::threshold_for(std::size_t band, double sigma) {
+  if (options_.method == Method::visu) {
+    return sigma * std::sqrt(2 * std::log(static_cast<double>(volume(layout_.shape()))));
+  }
+  const Energy energy = total_energy(ranks_, engine_.energy(pyramid_.bands[band], 1 / sigma));
+  if (8 * energy.count < volume(layout_.bands()[band].shape))
+    return std::nullopt;  // Too few to tell.
+  const double variance = energy.sum_of_squares / static_cast<double>(energy.count);
+  return sigma / std::sqrt(greater(variance - 1, std::numeric_limits<double>::epsilon()));
+}
+
+double Shrinkage::keep_largest(double fraction) {
+  double all = 0;
+  for (const Band& band : layout_.bands()) all += static_cast<double>(volume(band.shape));
+  Magnitudes magnitudes(engine_, ranks_, pyramid_.bands);
+  const Index kept = lesser<Index>(std::llround(fraction * all), magnitudes.count());
+  const auto [least, dropped] =
+      kept > 0 ? magnitudes.at(magnitudes.count() - kept)
+               : Magnitudes::Ranked{std::numeric_limits<double>::infinity(), magnitudes.count()};
+  for (const Tensor& band : pyramid_.bands) engine_.shrink(band, Threshold::hard, least);
+  return static_cast<double>(magnitudes.count() - dropped) / all;
+}
+
+// Coifman and Donoho: the mean over circular shifts, in which the grid's artefacts cancel.
+void Shrinkage::spin_cycles(const Tensor& signal, const Tensor& filled, const Tensor& result) {
+  const Index per_axis = options_.shifts + 1;
+  const Index cycles = volume(Shape(layout_.rank(), per_axis));
+  const DeviceTensor shifted = allocate_result();
+  const DeviceTensor shifted_filled = filled ? allocate_result() : DeviceTensor{};
+  const DeviceTensor shrunk = allocate_result();
+  for (Index cycle = 0; cycle < cycles; ++cycle) {
+    const std::array shifts{cycle % per_axis, cycle / per_axis % per_axis,
+                            cycle / per_axis / per_axis};
+    roll(signal, shifted.view, shifts, 1, false);
+    if (filled) roll(filled, shifted_filled.view, shifts, 1, false);
+    shrink_once(shifted.view, shifted_filled.view, shrunk.view);
+    roll(shrunk.view, result, {-shifts[0], -shifts[1], -shifts[2]}, 1 / static_cast<double>(cycles),
+         cycle > 0);
+  }
+}
+
+void Shrinkage::roll(const Tensor& from, const Tensor& to, std::array<Index, 3> shifts,
+                     double weight, bool adds) {
+  DeviceTensor rows{from, nullptr};
+  if (ranks_.ranks() > 1) {
+    rows = fetch_rows(engine_, ranks_, from, rows_in(to).shifted(-std::exchange(shifts[0], 0)),
+                      [&](Index row) { return Extension{modulo(row, layout_.shape()[0])}; });
+  }
+  engine_.roll(rows.view, to, shifts, weight, adds);
+}
+
+void Findings::include(const Findings& more) {
+  count += more.count;
+  const double weight =
+      static_cast<double>(more.count) / static_cast<double>(greater<Index>(count, 1));
+  sigma += (more.sigma - sigma) * weight;
+  kept += (more.kept - kept) * weight;
+}
+
+}  // namespace weft::wavelet

@@ -1,0 +1,196 @@
+// The wavelet transforms beside a copy and beside their peers, in one run. Prints Markdown tables.
+//
+//   weft-bench-wavelets [THREADS [PYTHON [FOLDER FOR CHARTS]]]
+#include <cmath>
+#include <cstring>
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+#include "bench/chart.hpp"
+#include "bench/noise.hpp"
+#include "bench/table.hpp"
+#include "support/process.hpp"
+
+namespace weft::bench {
+namespace {
+
+using Shape = std::vector<Index>;
+using Copy = void (*)(const float* from, float* to, Index count);
+
+void copy_plainly(const float* from, float* to, Index count) {
+  std::memcpy(to, from, count * sizeof(float));
+}
+
+#ifdef __x86_64__
+[[gnu::target("avx")]] void stream_32_bytes(const float* from, float* to, Index count) {
+  for (Index i = 0; i < count; i += 8) _mm256_stream_ps(to + i, _mm256_load_ps(from + i));
+  _mm_sfence();
+}
+
+[[gnu::target("avx512f")]] void stream_64_bytes(const float* from, float* to, Index count) {
+  for (Index i = 0; i < count; i += 16) _mm512_stream_ps(to + i, _mm512_load_ps(from + i));
+  _mm_sfence();
+}
+#endif
+
+/// Every way to copy that this processor has.
+std::vector<Copy> copies() {
+  std::vector<Copy> ways{copy_plainly};
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx")) ways.push_back(stream_32_bytes);
+  if (__builtin_cpu_supports("avx512f")) ways.push_back(stream_64_bytes);
+#endif
+  return ways;
+}
+
+double time_copy(Copy copy, const Noise& from, const Noise& to, int threads) {
+  const Index lines = from.tensor().size() / 16;
+  return seconds_of([&] {
+#pragma omp parallel for num_threads(threads)
+    for (int thread = 0; thread < threads; ++thread) {
+      const Index first = lines * thread / threads * 16;
+      copy(from.tensor().data<float>() + first, to.tensor().data<float>() + first,
+           lines * (thread + 1) / threads * 16 - first);
+    }
+  });
+}
+
+/// Rivals take turns, so that a slow spell of the machine falls on all of them.
+std::vector<double> medians_of(const std::vector<std::function<double()>>& rivals, int rounds) {
+  std::vector<std::vector<double>> times(rivals.size());
+  for (int round = 0; round < rounds; ++round) {
+    for (std::size_t i = 0; i < rivals.size(); ++i) times[i].push_back(rivals[i]());
+  }
+  std::vector<double> medians(times.size());
+  std::ranges::transform(times, medians.begin(), [](const auto& each) { return median(each); });
+  return medians;
+}
+
+double median_of(Warm& operation, int rounds) {
+  return medians_of({[&] { return operation.seconds(); }}, rounds)[0];
+}
+
+Options five_levels(const std::string& wavelet, const std::string& mode) {
+  return {{"wavelet", wavelet}, {"mode", mode}, {"levels", 5}};
+}
+
+void bench_against_copy(const Placement& omp) {
+  const Noise image({8192, 8192});
+  const Noise spare({8192, 8192});
+  print_header("8192x8192 against the fastest copy of it", "Wavelet", "Copy, ms", "`dwt`, ms",
+               "Copies", "`idwt`, ms", "Copies", "Target");
+  for (const std::string wavelet : {"haar", "db4", "bior4.4"}) {
+    Warm forward("dwt", five_levels(wavelet, "periodization"), {image.tensor()}, omp);
+    Warm inverse("idwt", {}, forward.output(), omp);
+    expect_close(inverse.output().tensor, image.tensor(), wavelet);
+    std::vector<std::function<double()>> rivals{[&] { return forward.seconds(); },
+                                                [&] { return inverse.seconds(); }};
+    for (const Copy copy : copies())
+      rivals.emplace_back([&, copy] { return time_copy(copy, image, spare, omp.threads); });
+    const std::vector<double> times = medians_of(rivals, 21);
+    const double copy = *std::min_element(times.begin() + 2, times.end());
+    const double most = wavelet == "haar" ? 1.5 : 3.2;
+    print_row(wavelet, 1e3 * copy, 1e3 * times[0], times[0] / copy, 1e3 * times[1], times[1] / copy,
+              verdict(std::max(times[0], times[1]) <= most * copy, concat("at most ", most)));
+  }
+}
+
+struct Work {
+  std::string operation;
+  Shape shape;
+  std::string wavelet, mode;
+  double least_speed_up;
+};
+
+void bench_against_peer(const Work& work, const Placement& omp, const std::string& python) {
+  const Noise input(work.shape);
+  const bool is_inverse = work.operation == "idwt";
+  const Options options = work.wavelet.empty() ? Options() : five_levels(work.wavelet, work.mode);
+  std::optional<Warm> forward;
+  if (is_inverse) forward.emplace("dwt", options, Data{input.tensor()}, omp);
+
+  forget_peak();
+  const double before = resident_bytes();
+  Warm weft(work.operation, options, forward ? forward->output() : Data{input.tensor()}, omp);
+  const double arrays = 2 * static_cast<double>(input.bytes());
+  const double extra = (resident_bytes("VmHWM:") - before) / arrays - 0.5;
+  const double seconds = median_of(weft, 21);
+
+  const test::Words command{python,
+                            WEFT_SOURCE_DIR "/tests/bench/wavelet_peers.py",
+                            work.operation,
+                            join(work.shape, "x"),
+                            work.wavelet,
+                            work.mode,
+                            "5"};
+  const test::Outcome outcome =
+      python.empty() ? test::Outcome{1} : test::Process(command, ".").wait();
+  const double peer = outcome.status == 0 ? std::stod(outcome.out) : std::nan("");
+  print_row(
+      concat('`', work.operation, "` ", join(work.shape, "x"), ' ', work.wavelet, ' ', work.mode),
+      1e3 * seconds, std::isnan(peer) ? "skipped" : concat(std::lround(1e3 * peer)), peer / seconds,
+      std::isnan(peer) ? ""
+                       : verdict(peer >= work.least_speed_up * seconds,
+                                 concat("at least ", work.least_speed_up)),
+      concat(std::lround(100 * extra), '%'), verdict(extra <= 0.35, "at most 35%"));
+}
+
+void bench_against_peers(const Placement& omp, const std::string& python) {
+  print_header("Against PyWavelets, and `denoise` against scikit-image", "Work", "Weft, ms",
+               "Peer, ms", "Speed-up", "Target", "Memory beyond input and output", "Target");
+  for (const char* operation : {"dwt", "idwt"}) {
+    bench_against_peer({operation, {4096, 4096}, "haar", "periodization", 80}, omp, python);
+    bench_against_peer({operation, {4096, 4096}, "db4", "periodization", 40}, omp, python);
+    bench_against_peer({operation, {4000, 3001}, "sym8", "symmetric", 15}, omp, python);
+    bench_against_peer({operation, {1 << 24}, "db4", "symmetric", 5}, omp, python);
+  }
+  bench_against_peer({"denoise", {2048, 2048}, "", "", 10}, omp, python);
+}
+
+/// Adds a tick, and each variant's nanoseconds for a pixel there.
+void add_variants(Chart& chart, Index tick, Index side, Index levels, const Placement& omp) {
+  const Noise image({side, side});
+  chart.ticks.push_back(std::to_string(tick));
+  for (Chart::Series& variant : chart.series) {
+    Warm forward("dwt", {{"levels", levels}, {"variant", variant.name}}, {image.tensor()}, omp);
+    variant.values.push_back(1e9 * median_of(forward, side > 2048 ? 5 : 41) /
+                             static_cast<double>(side * side));
+  }
+}
+
+void bench_variants(const Placement& omp, const std::filesystem::path& folder) {
+  std::vector<Chart::Series> variants;
+  for (const char* name : {"row-column", "transposed", "reordered", "blocked", "fused"})
+    variants.push_back({name, {}});
+  Chart by_size{"Haar, 5 levels: nanoseconds for each pixel", "pixels a side", {}, variants};
+  Chart by_levels{"Haar, 4096x4096: nanoseconds for each pixel", "levels", {}, variants};
+  for (Index side = 256; side <= 8192; side *= 2) add_variants(by_size, side, side, 5, omp);
+  for (Index levels = 1; levels <= 8; ++levels) add_variants(by_levels, levels, 4096, levels, omp);
+
+  print_header("The variants on Haar: nanoseconds for each pixel", "Variant", "256", "1024",
+               "8192");
+  for (const auto& [name, values] : by_size.series)
+    print_row(name, values[0], values[2], values[5]);
+  std::filesystem::create_directories(folder);
+  test::write_text(folder / "variants-by-size.svg", by_size.svg());
+  test::write_text(folder / "variants-by-levels.svg", by_levels.svg());
+  std::cout << "\nThe charts are in " << folder.string() << ".\n";
+}
+
+}  // namespace
+}  // namespace weft::bench
+
+int main(int argc, char** argv) try {
+  const weft::Placement omp{.backend = "omp", .threads = argc > 1 ? std::stoi(argv[1]) : 2};
+  const weft::Backend& backend = weft::test::registry().choose("dwt", omp.backend);
+  std::cout << "\nUsing " << omp.threads << " threads of: " << weft::join(backend.probe().devices)
+            << '\n';
+  weft::bench::bench_against_copy(omp);
+  weft::bench::bench_against_peers(omp, argc > 2 ? argv[2] : "");
+  if (argc > 3) weft::bench::bench_variants(omp, argv[3]);
+} catch (const std::exception& failure) {
+  std::cerr << failure.what() << '\n';
+  return 1;
+}
