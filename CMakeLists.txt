@@ -58,6 +58,18 @@ if(WEFT_BUILD_TESTS)
   add_subdirectory(tests)
 endif()
 
+# Tells the lint that the units include sources on purpose.
+function(weft_excuse_units folder)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  set_property(TARGET ${targets}
+    PROPERTY UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+  get_directory_property(folders DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(below ${folders})
+    weft_excuse_units(${below})
+  endforeach()
+endfunction()
+weft_excuse_units(${PROJECT_SOURCE_DIR})
+
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(WeftConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT WeftTargets NAMESPACE Weft:: DESTINATION lib/cmake/Weft)

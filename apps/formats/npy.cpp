@@ -144,7 +144,7 @@ OwnedData decode_npy(std::string_view content) {
   const bool is_swapped = type[0] == '>' && size > 1;
   if (is_swapped || reinterpret_cast<std::uintptr_t>(body.data()) % size != 0) {
     elements = result.allocate(dtype, shape);
-    std::copy_n(body.data(), bytes, chars_of(elements));
+    std::copy_n(body.begin(), bytes, chars_of(elements));
     if (is_swapped) swap_bytes(chars_of(elements), chars_of(elements) + bytes, size);
   }
   if (type.substr(1) == "f2") {

@@ -96,12 +96,12 @@ struct Tiled<poisson::kernels::RelaxGrid<touches_edge>> {
     if (range.y.empty()) return;
     const dim3 blocks(ceil_div(range.x.size(), tile.columns) * ceil_div(range.y.size(), tile.rows),
                       range.planes);
-    const Index across = lesser<Index>(block_size, 64);
+    const auto across = lesser<Index>(block_size, 64);
     const dim3 threads(across, block_size / across);
 
     for (Index turn = 0; turn < count;) {
       // The last turn goes alone, so that the one before it is stored too.
-      const Index most = lesser<Index>(count - 1 - turn, TileShape::max_turns);
+      const auto most = lesser<Index>(count - 1 - turn, TileShape::max_turns);
       const int turns = static_cast<int>(greater<Index>(most - 1, 0) / 2 * 2 + 1);
       const bool even = turn % 2 == 0;
       device.launch(relax_tiles<Relax>, blocks, threads, bytes_per_point * tile.stored(), range,

@@ -93,7 +93,7 @@ template <class... Arguments>
 void enqueue(void (*kernel)(Arguments...), dim3 blocks, dim3 threads, std::size_t shared_bytes,
              cudaStream_t /*stream*/, const Arguments&... arguments) {
   static_assert((std::is_trivially_copyable_v<Arguments> && ...));
-  static_assert((sizeof(Arguments) + ... + 0) <= 4096);
+  static_assert((sizeof(Arguments) + ... + 0) <= 4096);  // NOLINT(bugprone-sizeof-expression)
   std::vector<std::uintptr_t> words;
   (append_words(arguments, words), ...);
   run_grid(blocks, threads, shared_bytes, words, [&] { kernel(arguments...); });

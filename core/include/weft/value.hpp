@@ -82,10 +82,11 @@ using Options = Value::Table;
 /// Null if the table has no such item, or it is not a T.
 template <class T>
 const T* find_item(const Value::Table& table, std::string_view name) {
-  for (auto item = table.rbegin(); item != table.rend(); ++item) {
-    if (item->first == name) return item->second.get_if<T>();
+  const T* last = nullptr;
+  for (const auto& item : table) {
+    if (item.first == name) last = item.second.get_if<T>();
   }
-  return nullptr;
+  return last;
 }
 
 namespace abi {
