@@ -111,6 +111,7 @@ Cases cases_for(const Backend& backend) {
   }
   add(executor_cases());
   add(poisson_cases());
+  add(wavelet_cases());
   return cases;
 }
 

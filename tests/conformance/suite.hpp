@@ -40,5 +40,6 @@ Cases generic_cases(const OperationInfo& operation);
 // Each built-in operation brings its own.
 Cases executor_cases();
 Cases poisson_cases();
+Cases wavelet_cases();
 
 }  // namespace weft::conformance

@@ -15,6 +15,7 @@ class RollingAnalysis {
  public:
   explicit RollingAnalysis(const Job<T>& job)
       : job_(job),
+        line_(job),
         halves_{Rows<T>(job.arena, 2, job.levels[0].slice_size(0)),
                 Rows<T>(job.arena, 2, job.levels[0].rank == 3 ? job.levels[0].slice_size(1) : 0)} {
     const Level& finest = job.levels[0];
@@ -23,7 +24,6 @@ class RollingAnalysis {
       rings_.emplace_back(job, is_in_place ? 0 : level.slice_size(0));
     }
     if (finest.rank == 3) middle_.emplace(job, finest.slice_size(1));
-    if (finest.rank > 1) line_.emplace(job);
   }
 
   /// `rows` are those of the coarsest level.
@@ -60,6 +60,7 @@ class RollingAnalysis {
         });
     const Row row{level, level.bands[0].row_at(approximation), job_.share(l, rows_).contains(k)};
     const Place place{{batch_}, {k}};
+    if (l == 0) expect_rows(level.axes[0].samples_for({k, k + 1}).end);
     if (job_.has_blocks(level) && row.writes_details) {
       const std::array bands{band(row, 0, place), band(row, 1, place), band(row, 2, place),
                              band(row, 3, place)};
@@ -67,6 +68,14 @@ class RollingAnalysis {
     } else {
       split_window(row, 0, 0, place, window);
     }
+  }
+
+  void expect_rows(Index first) {
+    const Level& level = job_.levels[0];
+    if (!job_.streams || job_.converts() || first < 0 || first + 2 > level.axes[0].samples) return;
+    line_.upcoming = {{job_.signal(batch_, first).data, job_.signal(batch_, first + 1).data},
+                      2,
+                      {0, level.slice_size(0)}};
   }
 
   /// Along axis a, on what the axes before it have made into `key`.
@@ -77,7 +86,7 @@ class RollingAnalysis {
     const Target<T> low = is_last ? band(row, 2 * key, place) : Target<T>{halves_[a][0]};
     const Target<T> high =
         is_last && has_high ? band(row, 2 * key + 1, place) : Target<T>{halves_[a][1]};
-    job_.vectors.across(job_.filter, window, level.slice_size(a), low, high);
+    job_.vectors.across(job_.filter, window, level.slice_size(a), low, high, line_.upcoming);
     if (is_last) return;
     split_slice(row, a + 1, 2 * key, place, low.data);
     if (has_high) split_slice(row, a + 1, 2 * key + 1, place, high.data);
@@ -91,8 +100,8 @@ class RollingAnalysis {
         return slice + (batch * axis.samples + i) * size;
       };
       if (a + 1 == row.level.rank) {
-        line_->split(axis, {0, axis.lows}, sample, band(row, 2 * key, place),
-                     band(row, 2 * key + 1, place), {0, row.writes_details ? axis.highs : 0});
+        line_.split(axis, {0, axis.lows}, sample, band(row, 2 * key, place),
+                    band(row, 2 * key + 1, place), {0, row.writes_details ? axis.highs : 0});
         continue;
       }
       middle_->forget();
@@ -103,9 +112,9 @@ class RollingAnalysis {
   }
 
   const Job<T>& job_;
+  Line<T> line_;                   // For the last of several.
   std::vector<Ring<T>> rings_;     // For the first axis of each level.
   std::optional<Ring<T>> middle_;  // For the second of three.
-  std::optional<Line<T>> line_;    // For the last of several.
   std::array<Rows<T>, 2> halves_;
   Index batch_ = 0;
   Interval rows_;

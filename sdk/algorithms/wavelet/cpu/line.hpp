@@ -15,7 +15,7 @@ class Line {
  public:
   explicit Line(const Job<T>& job)
       : job_(job),
-        inner_(job.levels[0].inner),
+        inner_(job.has_lines() ? job.levels[0].inner : 1),
         chunk_(greater<Index>(chunk_bytes / sizeof(T) / inner_, job.filter.length)),
         scratch_(job.arena, 4, (chunk_ + job.filter.length) * inner_),
         window_(job.filter.length) {}
@@ -55,6 +55,8 @@ class Line {
     }
   }
 
+  Upcoming<T> upcoming;
+
  private:
   static constexpr Index chunk_bytes = 2048;  // The scratch rows stay in the first-level cache.
 
@@ -69,7 +71,7 @@ class Line {
   void filter(const T* even, const T* odd, Index count, Target<T> first, Target<T> second) {
     for (int j = 0; j < job_.filter.length; ++j)
       window_[j] = (j % 2 == 0 ? even : odd) + j / 2 * inner_;
-    job_.vectors.across(job_.filter, window_.data(), count * inner_, first, second);
+    job_.vectors.across(job_.filter, window_.data(), count * inner_, first, second, upcoming);
   }
 
   /// std::copy_n would call memmove for each pixel.

@@ -17,9 +17,6 @@ constexpr Index least_streamed_bytes = 24 << 20;
 /// Fewer numbers than this are not worth waking a thread for.
 constexpr Index numbers_per_thread = 16384;
 
-/// Whether the first axis steps over enough numbers to fill vectors.
-bool rolls(const Level& level) { return level.rank > 1 || level.inner >= 16; }
-
 class Fused final : public Strategy {
  public:
   explicit Fused(CpuExecutor& ex) : ex_(ex) {}
@@ -47,7 +44,7 @@ class Fused final : public Strategy {
       const Level& finest = pass.levels[0];
       const Job<T> job{ex_.arena(), pass.levels, pass.filter<T>(), Vectors<T>::with(ex_.simd()),
                        finest.slice_size(-1) * Index{sizeof(T)} >= least_streamed_bytes};
-      if (!rolls(finest)) {
+      if (finest.rank == 1 && job.has_lines()) {
         const Index numbers = finest.axes[0].samples * finest.inner;
         share<Pieces<T>>(job, threads_for(finest), ceil_div(numbers, Pieces<T>::longest / 2), 16);
       } else if (pass.is_synthesis) {

@@ -13,14 +13,13 @@ template <class T>
 class RollingSynthesis {
  public:
   explicit RollingSynthesis(const Job<T>& job)
-      : job_(job), unwanted_(job.arena, 1, job.levels[0].slice_size(0)) {
+      : job_(job), line_(job), unwanted_(job.arena, 1, job.levels[0].slice_size(0)) {
     const Level& finest = job.levels[0];
     for (const Level& level : job.levels) {
       const Index size = level.slice_size(0);
       stages_.push_back({Ring<T>(job, size), Rows<T>(job.arena, 2, stages_.empty() ? 0 : size)});
     }
     if (finest.rank == 3) middle_.emplace(job, finest.slice_size(1));
-    if (finest.rank > 1) line_.emplace(job);
   }
 
   /// `rows` are the signal's.
@@ -97,7 +96,17 @@ class RollingSynthesis {
       }
       return memory;
     });
-    job_.vectors.across(job_.filter, window, level.slice_size(0), first, second);
+    if (l == 0) expect_row(level.axes[0].coefficients_for({p, p + 1}).end);
+    job_.vectors.across(job_.filter, window, level.slice_size(0), first, second, line_.upcoming);
+  }
+
+  void expect_row(Index k) {
+    const Level& level = job_.levels[0];
+    if (!job_.streams || !level.is_planar() || k >= level.axes[0].highs) return;
+    const auto detail = [&](int key) {
+      return band({level, {}}, key, {{batch_}, {greater<Index>(k, 0)}});
+    };
+    line_.upcoming = {{detail(1), detail(2), detail(3)}, 3, {0, level.axes[1].highs * level.inner}};
   }
 
   /// Along axis a and those after it, into what the axes before it know as `key`.
@@ -110,7 +119,7 @@ class RollingSynthesis {
       };
       if (a + 1 == row.level.rank) {
         const std::array bands{band(row, 2 * key, place), band(row, 2 * key + 1, place)};
-        line_->merge(
+        line_.merge(
             axis, {0, axis.samples},
             [&](Index k, bool high) { return bands[high ? 1 : 0] + k * size; }, sample(0));
         continue;
@@ -122,17 +131,18 @@ class RollingSynthesis {
         return memory;
       };
       middle_->forget();
-      for_each_pair(
-          axis, {0, axis.samples}, sample, [&](Index p, Target<T> first, Target<T> second) {
-            job_.vectors.across(job_.filter, middle_->window(2 * p, half), size, first, second);
-          });
+      for_each_pair(axis, {0, axis.samples}, sample,
+                    [&](Index p, Target<T> first, Target<T> second) {
+                      job_.vectors.across(job_.filter, middle_->window(2 * p, half), size, first,
+                                          second, line_.upcoming);
+                    });
     }
   }
 
   const Job<T>& job_;
+  Line<T> line_;  // For the last of several.
   std::vector<Stage> stages_;
   std::optional<Ring<T>> middle_;  // For the second of three axes.
-  std::optional<Line<T>> line_;    // For the last of several.
   Rows<T> unwanted_;
   Index batch_ = 0;
 };

@@ -51,6 +51,9 @@ struct Step {
   }
 
   static HWY_INLINE Two weigh(const T* taps, Vector x) {
+#ifdef __x86_64__
+    asm("" : "+v"(x.raw));  // Or GCC loads it for each product, across two cache lines each time.
+#endif
     return {hn::Mul(hn::Set(tag, taps[0]), x), hn::Mul(hn::Set(tag, taps[1]), x)};
   }
 
@@ -85,10 +88,12 @@ template <class T>
 struct Across {
   Filter<T> filter;
   const T* const* rows;
+  Upcoming<T>& upcoming;
 
   template <Index lanes, int vectors>
   HWY_INLINE void run(Index i, Target<T> first, Target<T> second) const {
     using S = Step<T, lanes>;
+    if constexpr (vectors > 1) fetch(vectors * lanes / 2);
     std::array<typename S::Two, vectors> sums;
     WEFT_UNROLL
     for (int v = 0; v < vectors; ++v)
@@ -103,6 +108,16 @@ struct Across {
     for (int v = 0; v < vectors; ++v) S::store(sums[v].first, first + (i + v * lanes));
     WEFT_UNROLL
     for (int v = 0; v < vectors; ++v) S::store(sums[v].second, second + (i + v * lanes));
+  }
+
+  HWY_INLINE void fetch(Index numbers) const {
+    if (upcoming.left.empty()) return;
+    for (int row = 0; row < upcoming.count; ++row) {
+      for (Index i = 0; i < numbers; i += 64 / sizeof(T)) {
+        __builtin_prefetch(upcoming.rows[row] + upcoming.left.begin + i, 0, 2);
+      }
+    }
+    upcoming.left.begin += numbers;
   }
 };
 
@@ -173,9 +188,9 @@ struct MergeBlocks {
 
 template <class T>
 void across(const Filter<T>& filter, const T* const* rows, Index count, Target<T> first,
-            Target<T> second) {
+            Target<T> second, [[maybe_unused]] Upcoming<T>& upcoming) {
   if constexpr (std::is_floating_point_v<T>) {
-    sweep<T, 4>(Across<T>{filter, rows}, count, first, second);
+    sweep<T, 4>(Across<T>{filter, rows, upcoming}, count, first, second);
   } else {  // The compiler vectorises the lifting steps as they stand.
     const std::array window{rows[0], rows[1], rows[2], rows[3], rows[4], rows[5]};
     const Filter<T> lifting = filter;

@@ -5,6 +5,8 @@
 
 #include <algorithms/wavelet/filter.hpp>
 
+#include <array>
+
 namespace weft::wavelet::cpu {
 
 /// Where results go.
@@ -16,12 +18,21 @@ struct Target {
   Target operator+(Index offset) const { return {data + offset, streams}; }
 };
 
+/// Rows that will be read soon. Fetching them bit by bit from within the arithmetic keeps the
+/// memory busy all the time; without that, the two take turns.
+template <class T>
+struct Upcoming {
+  std::array<const T*, 3> rows{};
+  int count = 0;
+  Interval left;  ///< To be fetched, in each row.
+};
+
 /// No target may overlap a source.
 template <class T>
 struct Vectors {
   /// (first[i], second[i]) = filter(rows[0][i], rows[1][i], ...)
   void (*across)(const Filter<T>& filter, const T* const* rows, Index count, Target<T> first,
-                 Target<T> second);
+                 Target<T> second, Upcoming<T>& upcoming);
 
   void (*unzip)(const T* both, Index pairs, T* even, T* odd);
   void (*zip)(const T* even, const T* odd, Index pairs, Target<T> both);

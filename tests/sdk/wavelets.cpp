@@ -1,0 +1,198 @@
+// What `weft check` leaves out: the named wavelets, stored values, and sizes that threads share.
+#include <weft/options.hpp>
+
+#include <algorithms/wavelet/filter_bank.hpp>
+
+#include <atomic>
+#include <cmath>
+#include <fstream>
+#include <sstream>
+
+#include "support/checks.hpp"
+#include "support/process.hpp"
+#include "support/thread_ranks.hpp"
+#include "support/wavelet_trial.hpp"
+
+using namespace weft;
+using namespace weft::test;
+
+namespace {
+
+const Runner on_omp;
+
+/// As in tests/data/wavelets/make.py.
+Array stored_signal(const std::string& extents) {
+  Shape shape;
+  std::istringstream sides(extents);
+  for (std::string side; std::getline(sides, side, ',');) shape.push_back(std::stol(side));
+  Array array(shape);
+  for (Index i = 0; i < std::ssize(array.values); ++i) {
+    const Index value = (7 * i * i + 3 * i) % 23 + i / 16 % 2 * 100;
+    array.values[i] = static_cast<double>(value);
+  }
+  return array;
+}
+
+Array painted(Index rows, Index columns, const std::function<Index(Index, Index)>& value) {
+  Array array({rows, columns});
+  for (Index i = 0; i < rows * columns; ++i)
+    array.values[i] = static_cast<double>(value(i % columns, i / columns));
+  return array;
+}
+
+/// The packed coefficients, and what comes back from them.
+std::pair<Array, Array> there_and_back(const Runner& run, const Tensor& signal,
+                                       const Options& options) {
+  const Transformed bands = run("dwt", {signal}, options, "packed");
+  return {bands.array, run("idwt", bands.as_input(), {{"precision", "float32"}}).array};
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("wavelets");
+
+TEST_CASE("the values of PyWavelets and of scikit-image") {
+  std::ifstream file(WEFT_SOURCE_DIR "/tests/data/wavelets/values.txt");
+  int count = 0;
+  for (std::string line; std::getline(file, line); ++count) {
+    const Words head = words(line.substr(0, line.find(':')));
+    CAPTURE(join(head, " "));
+    Options options;
+    for (const std::string& flag : Words(head.begin() + 3, head.end())) {
+      options.emplace_back(flag.substr(0, flag.find('=')), flag.substr(flag.find('=') + 1));
+    }
+    const Typed signal(stored_signal(head[2]),
+                       head[1] == "uint8" ? dtype_of<std::uint8_t>() : dtype_of<double>());
+    const Array found =
+        on_omp(head[0], {signal.tensor()}, options, head[0] == "dwt" ? "packed" : "output").array;
+    Array expected = found;
+    expected.values.clear();
+    for (const std::string& value : words(line.substr(line.find(':') + 1)))
+      expected.values.push_back(std::stod(value));
+    REQUIRE(expected.values.size() == found.values.size());
+    CHECK(max_difference(found, expected) < 1e-12 * expected.largest());
+  }
+  CHECK(count == 124);
+}
+
+TEST_CASE("every wavelet in every mode, by direct convolution") {
+  Random random(30);
+  const Words names = wavelet::FilterBank::names();
+  CHECK(names.size() == 107);
+  for (const std::string& name : names) {
+    CAPTURE(name);
+    const auto bank = wavelet::FilterBank::named(name);
+    CHECK(bank.defect() < (name == "dmey" ? 3e-3 : 1e-10));
+    for (const std::string& mode : wavelet_modes) {
+      const Shape shape = bank.length() < 12 ? Shape{random.between(2, 15), random.between(2, 24)}
+                                             : Shape{random.between(2, 70)};
+      const auto trial = WaveletTrial::random(
+          random, shape, {bank.dec_lo, bank.dec_hi, bank.rec_lo, bank.rec_hi, mode});
+      CHECK(trial.find_fault(on_omp) == "");
+    }
+  }
+}
+
+TEST_CASE("lines longer than a chunk or a piece, and many channels") {
+  Random random(31);
+  for (const Shape& shape :
+       std::vector<Shape>{{40'001}, {17'000, 3}, {5, 2300}, {21, 700}, {9, 6, 70}}) {
+    for (const char* mode : {"periodization", "antireflect", "int53"}) {
+      oracle::Wavelet wavelet;
+      if (mode != std::string("int53")) (wavelet = oracle::Wavelet::random(random, 6)).mode = mode;
+      wavelet.axes = shape[0] == 5 || shape[0] == 9 ? std::vector{0, 1} : std::vector{0};
+      CHECK(WaveletTrial::random(random, shape, wavelet)
+                .find_fault({{.backend = "omp", .threads = 3}}) == "");
+    }
+  }
+}
+
+TEST_CASE("test images come back") {
+  Random random(32);
+  const std::map<std::string, Array> images{
+      {"checkerboard", painted(64, 64, [](Index x, Index y) { return (x + y) % 2 * 255; })},
+      {"asymmetric",
+       painted(37, 90, [](Index x, Index y) { return x * x + 3 * y + (x > 2 * y ? 500 : 0); })},
+      {"fine detail",
+       painted(65, 63, [](Index x, Index y) { return 30'000 + (x * x + y * y) / 8 % 2; })},
+      {"high contrast",
+       painted(50, 51, [&](Index, Index) { return random.real() < 0.05 ? 65'535 : 0; })}};
+  for (const auto& [name, image] : images) {
+    for (const std::string wavelet : {"haar", "db4", "sym8", "bior4.4", "int53"}) {
+      INFO(name, ", ", wavelet);
+      const Options options{{"wavelet", wavelet}, {"levels", 4}};
+      const Array back = on_omp("idwt", on_omp("dwt", {image.tensor()}, options).as_input()).array;
+      CHECK(max_difference(back, image) <= (wavelet == "int53" ? 0 : 1e-10) * image.largest());
+    }
+  }
+  // All of a checkerboard's detail is in the finest diagonal band.
+  for (const auto& [name, band] : on_omp("dwt", {images.at("checkerboard").tensor()}).arrays) {
+    CHECK((band.largest() > 1e-9) == (name == "dd_1" || name == "aa_6"));
+  }
+}
+
+TEST_CASE("the same bits for any threads and ranks, even more ranks than rows") {
+  Random random(33);
+  for (const Shape& shape : std::vector<Shape>{{50'001}, {240, 250}, {37, 40, 41}, {3, 20}}) {
+    const Typed signal(random_array(random, shape), dtype_of<float>());
+    for (const char* wavelet : {"haar", "db3"}) {
+      const Options options{{"wavelet", wavelet},
+                            {"levels", shape[0] > 3 ? 5 : 2},
+                            {"mode", wavelet_modes[random.between(0, 8)]}};
+      INFO(join(shape, "x"), ' ', to_string(options));
+      const auto expected = there_and_back({{.backend = "serial"}}, signal.tensor(), options);
+      CHECK((there_and_back({{.backend = "omp", .threads = 3}}, signal.tensor(), options) ==
+             expected));
+      std::atomic<int> agreed = 0;
+      on_ranks(5, [&](const auto& ranks) {
+        const Runner run{{.backend = "omp", .threads = 1, .communicator = ranks}};
+        agreed += there_and_back(run, signal.tensor(), options) == expected ? 1 : 0;
+      });
+      CHECK(agreed == 5);
+    }
+  }
+}
+
+TEST_CASE("arrays that are streamed past the caches give what their rows give alone") {
+  constexpr Index side = 2560;
+  std::vector<float> image(side * side);
+  for (Index i = 0; float& value : image) value = static_cast<float>(i++ % 251);
+  for (const char* wavelet : {"haar", "db2"}) {
+    const Options options{{"wavelet", wavelet}, {"levels", 2}, {"mode", "periodization"}};
+    const auto forward = registry().create("dwt", options, on_omp.placement);
+    const auto inverse = registry().create("idwt", {}, on_omp.placement);
+    forward->port("input") = Tensor(image.data(), {side, side});
+    forward->run();
+    inverse->data("input") = forward->data("output");
+    inverse->run();
+    const auto strip = [](const Tensor& array, Index first, Index rows) {
+      return Array(array.slice(0, first, rows));
+    };
+    const Array alone =
+        on_omp("dwt", {forward->port("input").slice(0, 1272, 16)}, options).arrays.at("da_1");
+    CHECK((strip(forward->data("output").array("da_1"), 638, 4) == strip(alone.tensor(), 2, 4)));
+    CHECK(max_difference(strip(inverse->port("output"), 1272, 16),
+                         strip(forward->port("input"), 1272, 16)) < 1e-3);
+  }
+}
+
+TEST_CASE("float64 stays, and integers get a type that holds them") {
+  const Array signal = stored_signal("8");
+  const auto type_for = [&](weft_dtype input, const Options& options = {}) {
+    return name_of(on_omp("dwt", {Typed(signal, input).tensor()}, options).dtype);
+  };
+  CHECK(type_for(dtype_of<double>()) == "float64");
+  CHECK(type_for(dtype_of<float>()) == "float32");
+  CHECK(type_for(dtype_of<std::uint16_t>()) == "float32");
+  CHECK(type_for(dtype_of<std::int32_t>()) == "float64");
+  CHECK(type_for(dtype_of<std::uint8_t>(), {{"precision", "float64"}}) == "float64");
+  CHECK(type_for(dtype_of<double>(), {{"wavelet", "int53"}}) == "int32");
+}
+
+TEST_CASE("denoise leaves alone what has no noise to measure") {
+  Array flat({9, 9});
+  for (const double value : {0.0, 7.0, std::nan("")}) {
+    std::ranges::fill(flat.values, value);
+    CHECK(max_difference(on_omp("denoise", {flat.tensor()}).array, flat) < 1e-12);
+  }
+}
