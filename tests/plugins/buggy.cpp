@@ -50,6 +50,7 @@ class Buggy final : public Transform {
     if (bug == Bug::hangs) std::this_thread::sleep_for(std::chrono::minutes(5));
     if (bug == Bug::aborts_at_its_bound && arguments_.level == 0) std::abort();
     if (bug == Bug::ignores_strides && arguments_.input.size() > 1) result_ = bytes[1];
+    arena_.reserve(4096);  // So that the two buffers are neighbours.
     const Buffer<std::uint8_t> first(arena_, 10);
     const Buffer<std::uint8_t> second(arena_, 10);
     if (bug == Bug::overruns) first.data()[10] = 0;
