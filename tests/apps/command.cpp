@@ -125,7 +125,7 @@ TEST_CASE_FIXTURE(Workshop, "list, doctor, help and version") {
   const auto serial = std::find_if(list["backends"].begin(), list["backends"].end(),
                                    [](const auto& backend) { return backend["name"] == "serial"; });
   REQUIRE((serial != list["backends"].end()));
-  CHECK((*serial)["operations"].size() == 1);
+  CHECK((*serial)["operations"].size() > 1);
   CHECK((*serial)["operations"][0]["name"] == "poisson");
   CHECK(succeed("--version") == Containing{"weft 0."});
   const std::string help = succeed("help poisson");

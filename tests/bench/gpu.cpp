@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "bench/noise.hpp"
 #include "bench/table.hpp"
 #include "support/masks.hpp"
 
@@ -12,6 +13,12 @@ namespace weft::bench {
 namespace {
 
 using namespace test;
+
+/// Bytes read and written in a second.
+double copy_bandwidth(const std::string& backend, Index megabytes) {
+  const Options size{{"megabytes", std::max<Index>(1, megabytes)}};
+  return registry().create("_copy", size, {.backend = backend})->run().metric("bytes_per_second");
+}
 
 struct Timing {
   double whole = 0, kernels = 0;  // With and without the transfers.
@@ -40,12 +47,10 @@ Timing time_blend(const Blend& blend, const std::string& backend, const Options&
           warm_up.metric("unknowns")};
 }
 
-void bench(const std::string& backend, Index side) {
+void bench_poisson(const std::string& backend, Index side) {
   Random random(1);
   Blend blend = random_blend(random, "blob", side, side);
-  const Options copy_size{{"megabytes", std::max<Index>(1, side * side / 4000)}};
-  const double bandwidth =
-      registry().create("_copy", copy_size, {.backend = backend})->run().metric("bytes_per_second");
+  const double bandwidth = copy_bandwidth(backend, side * side / 4000);
   std::cout << "A copy within the device's memory reads and writes " << bandwidth / 1e9
             << " GB/s.\n";
 
@@ -72,6 +77,45 @@ void bench(const std::string& backend, Index side) {
   }
 }
 
+void print_transform(const std::string& name, Warm& gpu, Warm& cpu, double copy, bool has_aim) {
+  std::vector<double> whole;
+  std::vector<double> kernels;
+  std::vector<double> omp;
+  for (int run = 0; run < 9; ++run) {
+    whole.push_back(gpu.seconds());
+    kernels.push_back(whole.back() - gpu.last().metric("transfer_seconds"));
+    omp.push_back(cpu.seconds());
+  }
+  const double copies = median(kernels) / copy;
+  print_row(name, 1e3 * median(kernels), 1e3 * median(whole), 1e3 * median(omp), copies,
+            has_aim ? verdict(copies <= 1.3, "1.3") : "");
+}
+
+void bench_wavelets(const std::string& backend, Index side) {
+  const Noise image({side, side});
+  const double copy =
+      2 * static_cast<double>(image.bytes()) / copy_bandwidth(backend, image.bytes() / 1'000'000);
+  print_header(
+      concat("5 levels of ", side, 'x', side, " in float32, with periodization, on ", backend),
+      "Work", "Kernels, ms", "With transfers, ms", "`omp`, ms", "Copies on the device", "Aim");
+  for (const auto& [wavelet, variant] : std::vector<std::pair<std::string, std::string>>{
+           {"haar", "fused"}, {"haar", "tiled"}, {"haar", "row-column"}, {"db4", "fused"}}) {
+    Options options{{"wavelet", wavelet}, {"mode", "periodization"}, {"levels", 5}};
+    Warm cpu("dwt", options, {image.tensor()}, {.backend = "omp"});
+    options.emplace_back("variant", variant);
+    Warm gpu("dwt", options, {image.tensor()}, {.backend = backend});
+    Warm cpu_back("idwt", {}, gpu.output(), {.backend = "omp"});
+    expect_close(cpu_back.output().tensor, image.tensor(), "dwt");
+    const bool is_fused = variant == "fused";
+    print_transform(concat("`dwt` ", wavelet, ", ", variant), gpu, cpu, copy,
+                    is_fused && wavelet == "haar");
+    if (!is_fused) continue;
+    Warm gpu_back("idwt", {}, gpu.output(), {.backend = backend});
+    expect_close(gpu_back.output().tensor, image.tensor(), "idwt");
+    print_transform("`idwt` " + wavelet, gpu_back, cpu_back, copy, wavelet == "haar");
+  }
+}
+
 }  // namespace
 }  // namespace weft::bench
 
@@ -84,7 +128,8 @@ int main(int argc, char** argv) try {
     std::cout << "\nThe GPU rows are skipped: " << reason.what() << '\n';
     return 0;
   }
-  weft::bench::bench(backend, argc > 2 ? std::stol(argv[2]) : 1470);
+  weft::bench::bench_poisson(backend, argc > 2 ? std::stol(argv[2]) : 1470);
+  weft::bench::bench_wavelets(backend, argc > 2 ? std::stol(argv[2]) : 8192);
 } catch (const std::exception& failure) {
   std::cerr << failure.what() << '\n';
   return 1;

@@ -140,7 +140,14 @@ class Trial {
       if (option.required) throw Unsupported(concat("it needs a value for '", option.name, "'"));
     }
     for (const PortInfo& port : info.ports) {
-      if (port.role == PortRole::input && port.form_of.empty() && port.kind == PortKind::arrays) {
+      if (port.role == PortRole::output || !port.form_of.empty()) continue;
+      const auto form = std::ranges::find_if(info.ports, [&](const PortInfo& other) {
+        return (other.name == port.name || other.form_of == port.name) &&
+               other.kind != PortKind::arrays;
+      });
+      if (form != info.ports.end()) {
+        input_ports_.push_back(*form);
+      } else if (port.role == PortRole::input) {
         throw Unsupported(concat("named arrays cannot be generated for '", port.name, "'"));
       }
     }
@@ -151,10 +158,7 @@ class Trial {
   Results run(const test::Raster& model, Layout layout = {}) {
     test::Random random(1);
     std::list<GuardedInput> inputs;
-    for (const PortInfo& port : info_.ports) {
-      if (port.role == PortRole::output || !port.form_of.empty() || port.kind == PortKind::arrays) {
-        continue;
-      }
+    for (const PortInfo& port : input_ports_) {
       const auto raster =
           test::random_picture(random, model.width, model.height, model.channels, model.bits);
       operation_->port(port.name) = inputs.emplace_back(raster, layout).view();
@@ -201,6 +205,7 @@ class Trial {
   }
 
   const OperationInfo& info_;
+  std::vector<PortInfo> input_ports_;  // Of each input, the first form that is one tensor.
   std::unique_ptr<Operation> operation_;
 };
 

@@ -157,17 +157,17 @@ void Denoise::start() {
 }
 
 Progress Denoise::step() {
-  if (run_->done < run_->signals) denoise_signal(run_->done++);
-  if (run_->done < run_->signals) {
-    return {.fraction = static_cast<double>(run_->done) / static_cast<double>(run_->signals),
-            .metrics = {}};
-  }
-  return {.done = true, .fraction = 1, .metrics = measure()};
+  const Index cycles = run_->shrinkage->cycles();
+  const Index steps = run_->signals * cycles;
+  if (run_->done < steps) run_cycle(run_->done / cycles, run_->done % cycles);
+  if (++run_->done >= steps) return {.done = true, .fraction = 1, .metrics = measure()};
+  return {.fraction = static_cast<double>(run_->done) / static_cast<double>(steps), .metrics = {}};
 }
 
 std::vector<Metric> Denoise::apply() { return run().metrics; }
 
-void Denoise::denoise_signal(Index index) {
+void Denoise::run_cycle(Index index, Index cycle) {
+  Shrinkage& shrinkage = *run_->shrinkage;
   const std::vector<int>& axes = run_->whole.axes();
   const Tensor signal = signal_in(run_->input, axes, index);
   const Interval rows = axes[0] == 0 ? rows_in(run_->output.view) : Interval{0, signal.shape(0)};
@@ -175,12 +175,15 @@ void Denoise::denoise_signal(Index index) {
       signal_in(run_->output.view, axes, index).as_part(0, rows.begin, signal.shape(0));
 
   const bool is_in_place = engine_.shares_host_memory() && place.is_dense();
-  const DeviceTensor result =
-      is_in_place ? DeviceTensor{place, nullptr} : run_->shrinkage->allocate_result();
-  const bool has_holes = run_->shrinkage->apply(signal, result.view);
+  if (!is_in_place && !run_->result.storage) run_->result = shrinkage.allocate_result();
+  const DeviceTensor result = is_in_place ? DeviceTensor{place, nullptr} : run_->result;
+  if (cycle == 0) shrinkage.load_signal(signal);
+  shrinkage.run_cycle(cycle, result.view);
+  if (cycle + 1 < shrinkage.cycles()) return;
+
   if (!is_in_place || run_->back != Mapping{})
     convert(engine_, unload(engine_, result).view, place, run_->back);
-  if (has_holes) restore_holes(signal.rows(rows.begin, rows.size()), place);
+  if (shrinkage.has_holes()) restore_holes(signal.rows(rows.begin, rows.size()), place);
 }
 
 std::vector<Metric> Denoise::measure() const {

@@ -30,11 +30,13 @@ class Denoise final : public Transform {
     Mapping back;
     DeviceTensor output;
     std::unique_ptr<Shrinkage> shrinkage{};
-    Index signals = 0, done = 0;
+    DeviceTensor result{};  ///< Of one signal, unless that goes straight into the output.
+    Index signals = 0;
+    Index done = 0;  ///< Steps: a cycle of a signal each.
   };
 
   [[nodiscard]] Layout choose_layout() const;
-  void denoise_signal(Index index);
+  void run_cycle(Index index, Index cycle);
   [[nodiscard]] std::vector<Metric> measure() const;
 
   Arguments& arguments_;

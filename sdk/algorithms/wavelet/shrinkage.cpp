@@ -15,29 +15,36 @@ Shrinkage::Shrinkage(Engine& engine, Communicator& ranks, const Layout& layout, 
       dtype_(dtype),
       options_(options),
       scale_(scale),
-      cascade_(engine, ranks, layout, dtype, options.shifts > 0 ? 3 : 1),
+      cascade_(engine, ranks, layout, dtype, options.shifts > 0 ? 2 : 1),
       pyramid_(cascade_.allocate_bands()) {}
 
-bool Shrinkage::apply(const Tensor& whole, const Tensor& result) {
-  const Interval rows = rows_in(result);
+void Shrinkage::load_signal(const Tensor& whole) {
+  signal_ = filled_ = {};
+  const Interval rows = own_rows(ranks_, whole.shape(0));
   const Tensor own = whole.rows(rows.begin, rows.size());
-  const DeviceTensor signal = load(engine_, own, dtype_, scale_);
-  const bool has_holes = whole.dtype().code == WEFT_FLOAT &&
-                         total_energy(ranks_, engine_.energy(signal.view, 0)).count < whole.size();
-  DeviceTensor on_host;
-  DeviceTensor filled;
-  if (has_holes) {
-    on_host = allocate_rows(engine_.host_arena(), dtype_, whole.shape(), rows);
-    convert(engine_, own, on_host.view);
-    fill_holes(engine_, whole, on_host.view);
-    filled = load(engine_, on_host.view, dtype_);
-  }
-  if (options_.shifts == 0) {
-    shrink_once(signal.view, filled.view, result);
-  } else {
-    spin_cycles(signal.view, filled.view, result);
-  }
-  return has_holes;
+  signal_ = load(engine_, own, dtype_, scale_);
+  if (whole.dtype().code != WEFT_FLOAT ||
+      total_energy(ranks_, engine_.energy(signal_.view, 0)).count == whole.size())
+    return;
+  filled_ = allocate_rows(engine_.host_arena(), dtype_, whole.shape(), rows);
+  convert(engine_, own, filled_.view);
+  fill_holes(engine_, whole, filled_.view);
+  if (!engine_.shares_host_memory()) filled_ = load(engine_, filled_.view, dtype_);
+}
+
+// Coifman and Donoho: the mean over circular shifts, in which the grid's artefacts cancel.
+void Shrinkage::run_cycle(Index cycle, const Tensor& result) {
+  if (cycles() == 1) return shrink_once(signal_.view, filled_.view, result);
+  const Index per_axis = options_.shifts + 1;
+  const std::array shifts{cycle % per_axis, cycle / per_axis % per_axis,
+                          cycle / per_axis / per_axis};
+  const DeviceTensor shifted = allocate_result();
+  const DeviceTensor shifted_filled = has_holes() ? allocate_result() : DeviceTensor{};
+  roll(signal_.view, shifted.view, shifts, 1, false);
+  if (has_holes()) roll(filled_.view, shifted_filled.view, shifts, 1, false);
+  shrink_once(shifted.view, shifted_filled.view, shifted.view);
+  roll(shifted.view, result, {-shifts[0], -shifts[1], -shifts[2]},
+       1 / static_cast<double>(cycles()), cycle > 0);
 }
 
 // Statistics come from the coefficients that no hole touches, as filled holes have no noise.
@@ -94,24 +101,6 @@ double Shrinkage::keep_largest(double fraction) {
                : Magnitudes::Ranked{std::numeric_limits<double>::infinity(), magnitudes.count()};
   for (const Tensor& band : pyramid_.bands) engine_.shrink(band, Threshold::hard, least);
   return static_cast<double>(magnitudes.count() - dropped) / all;
-}
-
-// Coifman and Donoho: the mean over circular shifts, in which the grid's artefacts cancel.
-void Shrinkage::spin_cycles(const Tensor& signal, const Tensor& filled, const Tensor& result) {
-  const Index per_axis = options_.shifts + 1;
-  const Index cycles = volume(Shape(layout_.rank(), per_axis));
-  const DeviceTensor shifted = allocate_result();
-  const DeviceTensor shifted_filled = filled ? allocate_result() : DeviceTensor{};
-  const DeviceTensor shrunk = allocate_result();
-  for (Index cycle = 0; cycle < cycles; ++cycle) {
-    const std::array shifts{cycle % per_axis, cycle / per_axis % per_axis,
-                            cycle / per_axis / per_axis};
-    roll(signal, shifted.view, shifts, 1, false);
-    if (filled) roll(filled, shifted_filled.view, shifts, 1, false);
-    shrink_once(shifted.view, shifted_filled.view, shrunk.view);
-    roll(shrunk.view, result, {-shifts[0], -shifts[1], -shifts[2]}, 1 / static_cast<double>(cycles),
-         cycle > 0);
-  }
 }
 
 void Shrinkage::roll(const Tensor& from, const Tensor& to, std::array<Index, 3> shifts,

@@ -31,16 +31,22 @@ class Shrinkage {
 
   [[nodiscard]] DeviceTensor allocate_result() const { return cascade_.allocate_signal(); }
 
-  /// From a whole signal in host memory to this rank's rows in the executor's. Returns whether the
-  /// signal has holes; the result has none.
-  bool apply(const Tensor& whole, const Tensor& result);
+  /// Takes a whole signal in host memory.
+  void load_signal(const Tensor& whole);
+  [[nodiscard]] bool has_holes() const { return static_cast<bool>(filled_.view); }
+
+  /// The shifts that a signal is shrunk at.
+  [[nodiscard]] Index cycles() const { return volume(Shape(layout_.rank(), options_.shifts + 1)); }
+
+  /// After the last cycle, `result` has this rank's rows, with no holes. It is in the executor's
+  /// memory.
+  void run_cycle(Index cycle, const Tensor& result);
 
   [[nodiscard]] const Findings& findings() const { return findings_; }
 
  private:
   /// `filled` is `signal` with its holes filled, or no tensor if it has none.
   void shrink_once(const Tensor& signal, const Tensor& filled, const Tensor& result);
-  void spin_cycles(const Tensor& signal, const Tensor& filled, const Tensor& result);
   void roll(const Tensor& from, const Tensor& to, std::array<Index, 3> shifts, double weight,
             bool adds);
 
@@ -56,6 +62,7 @@ class Shrinkage {
   double scale_;
   Cascade cascade_;
   Pyramid pyramid_;
+  DeviceTensor signal_, filled_;
   Findings findings_;
 };
 

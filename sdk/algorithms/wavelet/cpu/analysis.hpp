@@ -17,7 +17,11 @@ class RollingAnalysis {
       : job_(job),
         line_(job),
         halves_{Rows<T>(job.arena, 2, job.levels[0].slice_size(0)),
-                Rows<T>(job.arena, 2, job.levels[0].rank == 3 ? job.levels[0].slice_size(1) : 0)} {
+                Rows<T>(job.arena, 2, job.levels[0].rank == 3 ? job.levels[0].slice_size(1) : 0)},
+        quarters_(job.arena, 4,
+                  line_.shuffles() && job.levels[0].rank > 1
+                      ? line_.quarter_size(job.levels[0].axes[job.levels[0].rank - 1])
+                      : 0) {
     const Level& finest = job.levels[0];
     for (const Level& level : job.levels) {
       const bool is_in_place = rings_.empty() && !job.converts() && only_copies(level.axes[0].mode);
@@ -50,6 +54,11 @@ class RollingAnalysis {
                    : Target<T>{job_.at(row.approximation, place).data};
   }
 
+  [[nodiscard]] auto four_bands(const Row& row, int key, const Place& place) const {
+    return std::array{band(row, key, place), band(row, key + 1, place), band(row, key + 2, place),
+                      band(row, key + 3, place)};
+  }
+
   void split_row(int l, Index k, T* approximation) {
     const Level& level = job_.levels[l];
     const T* const* window = rings_[l].extended_window(
@@ -62,9 +71,8 @@ class RollingAnalysis {
     const Place place{{batch_}, {k}};
     if (l == 0) expect_rows(level.axes[0].samples_for({k, k + 1}).end);
     if (job_.has_blocks(level) && row.writes_details) {
-      const std::array bands{band(row, 0, place), band(row, 1, place), band(row, 2, place),
-                             band(row, 3, place)};
-      job_.vectors.split_blocks(job_.filter, window, level.axes[1].lows, bands.data());
+      job_.vectors.split_blocks(job_.filter, window, level.axes[1].lows,
+                                four_bands(row, 0, place).data());
     } else {
       split_window(row, 0, 0, place, window);
     }
@@ -82,6 +90,11 @@ class RollingAnalysis {
   void split_window(const Row& row, int a, int key, const Place& place, const T* const* window) {
     const Level& level = row.level;
     const bool has_high = row.writes_details && place.along[a] < level.axes[a].highs;
+    if (a + 2 == level.rank && level.batches[a + 1] == 1 && has_high && line_.shuffles()) {
+      line_.split_both(level.axes[a + 1], window, quarters_,
+                       four_bands(row, 4 * key, place).data());
+      return;
+    }
     const bool is_last = a + 1 == level.rank;
     const Target<T> low = is_last ? band(row, 2 * key, place) : Target<T>{halves_[a][0]};
     const Target<T> high =
@@ -116,6 +129,7 @@ class RollingAnalysis {
   std::vector<Ring<T>> rings_;     // For the first axis of each level.
   std::optional<Ring<T>> middle_;  // For the second of three.
   std::array<Rows<T>, 2> halves_;
+  Rows<T> quarters_;
   Index batch_ = 0;
   Interval rows_;
 };

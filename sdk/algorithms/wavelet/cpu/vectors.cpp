@@ -30,10 +30,17 @@ struct Step {
 
   static HWY_INLINE Vector load(const T* from) { return hn::LoadU(tag, from); }
 
+  static HWY_INLINE Two unzip(Vector lower, Vector upper) {
+    if constexpr (lanes == 1) {
+      return {lower, upper};
+    } else {
+      // Unqualified, as the scalar target does not declare them.
+      return {ConcatEven(tag, upper, lower), ConcatOdd(tag, upper, lower)};
+    }
+  }
+
   static HWY_INLINE Two load_unzipped(const T* from) {
-    Two two;
-    hn::LoadInterleaved2(tag, from, two.first, two.second);
-    return two;
+    return unzip(load(from), load(from + lanes));
   }
 
   static HWY_INLINE void store(Vector vector, Target<T> to) {
@@ -41,6 +48,16 @@ struct Step {
       if (to.streams) return hn::Stream(vector, tag, to.data);
     }
     hn::StoreU(vector, tag, to.data);
+  }
+
+  /// One target after the other, so that streamed cache lines fill up at once.
+  template <std::size_t vectors>
+  static HWY_INLINE void store_apart(const std::array<Two, vectors>& twos, Target<T> first,
+                                     Target<T> second) {
+    WEFT_UNROLL
+    for (std::size_t v = 0; v < vectors; ++v) store(twos[v].first, first + v * lanes);
+    WEFT_UNROLL
+    for (std::size_t v = 0; v < vectors; ++v) store(twos[v].second, second + v * lanes);
   }
 
   static HWY_INLINE void store_zipped(Vector even, Vector odd, Target<T> to) {
@@ -91,23 +108,49 @@ struct Across {
   Upcoming<T>& upcoming;
 
   template <Index lanes, int vectors>
-  HWY_INLINE void run(Index i, Target<T> first, Target<T> second) const {
+  [[nodiscard]] HWY_INLINE auto sums_at(Index i) const {
     using S = Step<T, lanes>;
-    if constexpr (vectors > 1) fetch(vectors * lanes / 2);
+    if constexpr (vectors == 4) fetch(vectors * lanes / 2);
     std::array<typename S::Two, vectors> sums;
     WEFT_UNROLL
     for (int v = 0; v < vectors; ++v)
       sums[v] = S::weigh(filter.taps, S::load(rows[0] + i + v * lanes));
     for (int j = 1; j < filter.length; ++j) {
+      const T* row = rows[j] + i;
       WEFT_UNROLL
-      for (int v = 0; v < vectors; ++v) {
-        sums[v] = S::add(sums[v], S::weigh(filter.taps + 2 * j, S::load(rows[j] + i + v * lanes)));
-      }
+      for (int v = 0; v < vectors; ++v)
+        sums[v] = S::add(sums[v], S::weigh(filter.taps + 2 * j, S::load(row + v * lanes)));
     }
+    return sums;
+  }
+
+  template <Index lanes, int vectors>
+  HWY_INLINE void run(Index i, Target<T> first, Target<T> second) const {
+    Step<T, lanes>::store_apart(sums_at<lanes, vectors>(i), first + i, second + i);
+  }
+
+  template <Index lanes, int vectors>
+  HWY_INLINE void run(Index i, Target<T> both) const {
+    const auto sums = sums_at<lanes, vectors>(i);
     WEFT_UNROLL
-    for (int v = 0; v < vectors; ++v) S::store(sums[v].first, first + (i + v * lanes));
+    for (int v = 0; v < vectors; ++v)
+      Step<T, lanes>::store_zipped(sums[v].first, sums[v].second, both + 2 * (i + v * lanes));
+  }
+
+  template <Index lanes, int vectors>
+  HWY_INLINE void run(Index i, Target<T> first_even, Target<T> first_odd, Target<T> second_even,
+                      Target<T> second_odd) const {
+    using S = Step<T, lanes>;
+    const auto sums = sums_at<lanes, 2 * vectors>(2 * i);
     WEFT_UNROLL
-    for (int v = 0; v < vectors; ++v) S::store(sums[v].second, second + (i + v * lanes));
+    for (int v = 0; v < vectors; ++v, i += lanes) {
+      const auto first = S::unzip(sums[2 * v].first, sums[2 * v + 1].first);
+      const auto second = S::unzip(sums[2 * v].second, sums[2 * v + 1].second);
+      S::store(first.first, first_even + i);
+      S::store(first.second, first_odd + i);
+      S::store(second.first, second_even + i);
+      S::store(second.second, second_odd + i);
+    }
   }
 
   HWY_INLINE void fetch(Index numbers) const {
@@ -135,17 +178,6 @@ struct Unzip {
 };
 
 template <class T>
-struct Zip {
-  const T *even, *odd;
-
-  template <Index lanes, int>
-  HWY_INLINE void run(Index i, Target<T> both) const {
-    using S = Step<T, lanes>;
-    S::store_zipped(S::load(even + i), S::load(odd + i), both + 2 * i);
-  }
-};
-
-template <class T>
 struct SplitBlocks {
   std::array<T, 4> taps;
   const T *top, *bottom;
@@ -153,19 +185,19 @@ struct SplitBlocks {
   template <Index lanes, int vectors>
   HWY_INLINE void run(Index i, Target<T> aa, Target<T> ad, Target<T> da, Target<T> dd) const {
     using S = Step<T, lanes>;
+    std::array<typename S::Two, vectors> low;
+    std::array<typename S::Two, vectors> high;
     WEFT_UNROLL
-    for (int v = 0; v < vectors; ++v, i += lanes) {
-      const auto above = S::load_unzipped(top + 2 * i);
-      const auto below = S::load_unzipped(bottom + 2 * i);
+    for (int v = 0; v < vectors; ++v) {
+      const auto above = S::load_unzipped(top + 2 * (i + v * lanes));
+      const auto below = S::load_unzipped(bottom + 2 * (i + v * lanes));
       const auto left = S::two_taps(taps.data(), above.first, below.first);
       const auto right = S::two_taps(taps.data(), above.second, below.second);
-      const auto low = S::two_taps(taps.data(), left.first, right.first);
-      const auto high = S::two_taps(taps.data(), left.second, right.second);
-      S::store(low.first, aa + i);
-      S::store(low.second, ad + i);
-      S::store(high.first, da + i);
-      S::store(high.second, dd + i);
+      low[v] = S::two_taps(taps.data(), left.first, right.first);
+      high[v] = S::two_taps(taps.data(), left.second, right.second);
     }
+    S::store_apart(low, aa + i, ad + i);
+    S::store_apart(high, da + i, dd + i);
   }
 };
 
@@ -209,8 +241,16 @@ void unzip(const T* both, Index pairs, T* even, T* odd) {
 }
 
 template <class T>
-void zip(const T* even, const T* odd, Index pairs, Target<T> both) {
-  sweep<T, 1>(Zip<T>{even, odd}, pairs, both);
+void across_unzipped(const Filter<T>& filter, const T* const* rows, Index pairs, T* const* quarters,
+                     Upcoming<T>& upcoming) {
+  sweep<T, 2>(Across<T>{filter, rows, upcoming}, pairs, Target<T>{quarters[0]},
+              Target<T>{quarters[1]}, Target<T>{quarters[2]}, Target<T>{quarters[3]});
+}
+
+template <class T>
+void across_zipped(const Filter<T>& filter, const T* const* rows, Index count, Target<T> both,
+                   Upcoming<T>& upcoming) {
+  sweep<T, 4>(Across<T>{filter, rows, upcoming}, count, both);
 }
 
 template <class T>
@@ -233,9 +273,10 @@ void merge_blocks(const Filter<T>& filter, const T* const* bands, Index blocks, 
 template <class T>
 Vectors<T> table() {
   if constexpr (std::is_floating_point_v<T>) {
-    return {across<T>, unzip<T>, zip<T>, split_blocks<T>, merge_blocks<T>, hwy::FlushStream};
+    return {across<T>,       across_unzipped<T>, across_zipped<T>, unzip<T>,
+            split_blocks<T>, merge_blocks<T>,    hwy::FlushStream};
   } else {
-    return {across<T>, unzip<T>, zip<T>, nullptr, nullptr, hwy::FlushStream};
+    return {across<T>, nullptr, nullptr, unzip<T>, nullptr, nullptr, hwy::FlushStream};
   }
 }
 

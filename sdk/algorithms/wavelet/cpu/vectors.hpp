@@ -27,15 +27,22 @@ struct Upcoming {
   Interval left;  ///< To be fetched, in each row.
 };
 
-/// No target may overlap a source.
+/// No target may overlap a source. Integers have only `across`, `unzip` and `flush`.
 template <class T>
 struct Vectors {
   /// (first[i], second[i]) = filter(rows[0][i], rows[1][i], ...)
   void (*across)(const Filter<T>& filter, const T* const* rows, Index count, Target<T> first,
                  Target<T> second, Upcoming<T>& upcoming);
 
+  /// The same for 2 `pairs` columns, into the even and odd ones of the first, then of the second.
+  void (*across_unzipped)(const Filter<T>& filter, const T* const* rows, Index pairs,
+                          T* const* quarters, Upcoming<T>& upcoming);
+
+  /// The same into first[0], second[0], first[1], ...
+  void (*across_zipped)(const Filter<T>& filter, const T* const* rows, Index count, Target<T> both,
+                        Upcoming<T>& upcoming);
+
   void (*unzip)(const T* both, Index pairs, T* even, T* odd);
-  void (*zip)(const T* even, const T* odd, Index pairs, Target<T> both);
 
   /// A filter of two taps along both axes at once, between two rows and a row of each band.
   void (*split_blocks)(const Filter<T>& filter, const T* const* rows, Index blocks,
