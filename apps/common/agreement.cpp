@@ -5,7 +5,7 @@
 #include <functional>
 #include <string_view>
 
-#include "formats/array.hpp"
+#include "formats/files.hpp"
 
 namespace weft::cli {
 namespace {
@@ -40,6 +40,8 @@ class Digest {
     const char* start = formats::chars_of(tensor);
     for (Index i = 0; i < samples; ++i) {
       add_bytes({start + (bytes - sample_bytes) * i / (samples - 1), sample_bytes});
+      // The kernel maps up to 2 MiB around each, which would add up to 512 MiB on every rank.
+      formats::release_pages({start, static_cast<std::size_t>(bytes)});
     }
   }
 

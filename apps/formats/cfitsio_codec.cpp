@@ -27,7 +27,8 @@ void call(Function function, Arguments... arguments) {
 
 class Reader {
  public:
-  explicit Reader(std::string_view content) : held_(std::ssize(content)) {
+  explicit Reader(std::string_view content) : content_(content), held_(std::ssize(content)) {
+    if (content.size() < fits_block) throw Truncated();
     // Some programs leave the last block short, and cfitsio reads only whole ones.
     if (content.size() % fits_block != 0) {
       padded_ = content;
@@ -45,22 +46,29 @@ class Reader {
     fits_close_file(file_, &ignored);
   }
 
-  /// Moves to the HDU of that number or name, or with neither to the first that has an image.
-  void find(const std::string& wanted) const {
+  /// Moves to the HDU of that number or name, or with neither to the first that has an image. All
+  /// are visited, so that a file that is cut short is refused wherever the cut is.
+  void find(const std::string& wanted) {
     std::vector<std::string> images;
-    for (int number = 0;; ++number) {
+    int found = -1;
+    for (int number = 0; number == 0 || extension_follows(); ++number) {
       int type = 0;
       call(fits_movabs_hdu, file_, number + 1, &type);
+      require_whole();
       const std::string name = text("EXTNAME", number == 0 ? "PRIMARY" : "");
-      if (type == IMAGE_HDU && has_pixels()) {
-        if (wanted.empty() || wanted == concat(number) || lower_case(wanted) == lower_case(name)) {
-          return;
-        }
-        images.push_back(concat(number, name.empty() ? "" : concat(' ', excerpt(name))));
+      if (type != IMAGE_HDU || !has_pixels()) {
+        if (number == 0) primary_cards_ = cards();
+        continue;
       }
-      if (extent().end >= held_) break;
+      const bool is_wanted =
+          wanted.empty() || wanted == concat(number) || lower_case(wanted) == lower_case(name);
+      if (is_wanted && found < 0) found = number;
+      images.push_back(concat(number, name.empty() ? "" : concat(' ', excerpt(name))));
     }
-    if (extent().end >= held_ + Index{fits_block}) throw Truncated();
+    if (found >= 0) {
+      call(fits_movabs_hdu, file_, found + 1, nullptr);
+      return;
+    }
     if (images.empty()) throw Error("it holds no image");
     throw Error(
         concat("it has no image in HDU ", excerpt(wanted), "; give --hdu one of ", join(images)));
@@ -72,9 +80,6 @@ class Reader {
     const weft_dtype stored = fits_stored_type(bitpix);
     int ignored = 0;
     const bool is_compressed = fits_is_compressed_image(file_, &ignored) != 0;
-    const Index end = is_compressed ? extent().end - Index{fits_block} + 1
-                                    : extent().start + byte_count(stored, shape());
-    if (end > held_) throw Truncated();
 
     OwnedData result;
     const weft_dtype floats = bitpix > 16 || bitpix == -64 ? dtype_of<double>() : dtype_of<float>();
@@ -92,6 +97,7 @@ class Reader {
     call(fits_read_img, file_, code_of(dtype), 1, result.tensor.size(),
          finds_blanks ? nan : nullptr, result.tensor.bytes(), &ignored);
     result.attributes.emplace_back("fits-header", cards());
+    if (!primary_cards_.empty()) result.attributes.emplace_back("fits-primary", primary_cards_);
     return result;
   }
 
@@ -124,6 +130,25 @@ class Reader {
     Extent data;
     call(fits_get_hduaddrll, file_, nullptr, &data.start, &data.end);
     return data;
+  }
+
+  /// Anything else after an HDU is padding.
+  [[nodiscard]] bool extension_follows() const {
+    const std::string_view next = content_.substr(std::min<Index>(extent().end, held_));
+    if (next.empty() || !std::string_view("XTENSION").starts_with(next.substr(0, 8))) return false;
+    if (next.size() < fits_block) throw Truncated();
+    return true;
+  }
+
+  /// By the header as it is stored, which for a compressed image is a table's.
+  void require_whole() const {
+    const auto [start, end] = extent();
+    if (end <= held_) return;
+    const double axes = number("NAXIS", 0);
+    double count = axes > 0 ? 1 : 0;
+    for (int axis = 1; axis <= axes; ++axis) count *= number(concat("NAXIS", axis).c_str(), 0);
+    const double bytes = std::abs(number("BITPIX", 8)) / 8 * (count + number("PCOUNT", 0));
+    if (static_cast<double>(held_ - start) < bytes) throw Truncated();
   }
 
   [[nodiscard]] bool has_pixels() const {
@@ -169,15 +194,17 @@ class Reader {
     return lines;
   }
 
+  std::string_view content_;
   Index held_;
   std::string padded_;
-  void* memory_ = nullptr;  // cfitsio keeps the addresses of these two.
+  std::string primary_cards_;  // If that HDU has no image.
+  void* memory_ = nullptr;     // cfitsio keeps the addresses of these two.
   std::size_t size_ = 0;
   fitsfile* file_ = nullptr;
 };
 
 OwnedData decode(std::string_view content, const std::string& hdu) {
-  const Reader reader(content);
+  Reader reader(content);
   reader.find(hdu);
   return reader.read();
 }

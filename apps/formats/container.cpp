@@ -138,6 +138,11 @@ Container inspect_tiff(std::string& content) {
   if (is_float && bits != 32 && (bits != 64 || samples > 1)) {
     throw Error(concat("OpenCV cannot read its ", bits, "-bit floats; save it with 32"));
   }
+  if (bits > 16 && !is_float &&
+      (bits != 32 || samples > 1 || tags.get(TiffTags::sample_format, 1) != 2)) {
+    throw Error(
+        concat("OpenCV cannot read its ", bits, "-bit integers; save it as floats, or as .npy"));
+  }
   if (bits > 8) {
     // OpenCV takes the samples of a deep TIFF as they come, whatever they mean.
     const std::size_t photometric = tags.get(TiffTags::photometric, 1);

@@ -37,10 +37,33 @@ bool is_named_like_time(std::string_view name) {
   return std::ranges::count(words, lower.substr(start, end - start)) > 0;
 }
 
+bool is_named_like_total(std::string_view cell) {
+  constexpr auto words = std::to_array<std::string_view>(
+      {"total", "totals", "total:", "grand total", "sum", "mean", "average"});
+  return std::ranges::count(words, lower_case(unquote(cell))) > 0;
+}
+
+/// Such as #DIV/0! and #NAME?.
+bool is_formula_error(std::string_view cell) {
+  return cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?'));
+}
+
+/// As two dates are: both have digits, and differ in nothing else.
+bool are_spelled_alike(std::string_view a, std::string_view b) {
+  const auto blurred = [](char letter) { return letter >= '0' && letter <= '9' ? '0' : letter; };
+  return std::ranges::count(a, '0', blurred) > 0 && std::ranges::equal(a, b, {}, blurred, blurred);
+}
+
 /// A table, and where its numbers are.
 class Sheet {
  public:
   Sheet(std::string_view text, char separator) : table_(text, separator), separator_(separator) {
+    if (const Index last = table_.rows() - 1; last > 1 &&
+                                              is_named_like_total(table_.cell(last, 0)) &&
+                                              !is_named_like_total(table_.cell(last - 1, 0))) {
+      total_line_ = table_.line(last);
+      table_.drop_last_row();
+    }
     choose_decimal_mark();
     while (first_ < table_.rows() && !has_number(first_)) ++first_;
     classify_columns();
@@ -67,13 +90,21 @@ class Sheet {
     return must;
   }
 
+  /// For a text that ends within a cell. No program leaves out both a row's end and its last cells.
+  void require_whole_last_row() const {
+    const Index last = table_.rows() - 1;
+    if (total_line_ > 0 || rows() < 2 || table_.width(last) >= table_.width(last - 1)) return;
+    throw Error(concat("it is truncated: line ", table_.line(last), " has ", table_.width(last),
+                       " of ", width(), " cells, and no end; copy it again, or remove that line"));
+  }
+
   /// `kept` goes into the attribute, with what the table adds to it.
   [[nodiscard]] OwnedData read(const Request& request, Options kept) const {
     std::vector<Index> labels = label_columns();
     const std::vector<Index> signals = signal_columns(request.columns, labels);
     std::erase_if(labels, [&](Index label) { return std::ranges::count(signals, label) > 0; });
     OwnedData result = read_numbers(signals);
-    tell(request, labels);
+    tell(request, signals, labels);
 
     kept.emplace_back("separator", std::string{separator_});
     kept.emplace_back("decimal-mark", std::string{decimal_mark_});
@@ -114,6 +145,17 @@ class Sheet {
   [[nodiscard]] bool has_text_among_numbers(Index row) const {
     for (Index column = 0; column < std::min(width(), table_.width(row)); ++column) {
       if (columns_[column] == Column::numbers && !number(row, column)) return true;
+    }
+    return false;
+  }
+
+  /// A first sample that is missing or spoilt must not pass for a header.
+  [[nodiscard]] bool is_spoilt_sample(Index row) const {
+    for (Index column = 0; column < std::min(width(), table_.width(row)); ++column) {
+      const std::string_view cell = table_.cell(row, column);
+      if (is_formula_error(cell)) return true;
+      if (columns_[column] == Column::text && are_spelled_alike(cell, table_.cell(row + 1, column)))
+        return true;
     }
     return false;
   }
@@ -177,6 +219,7 @@ class Sheet {
       is_numbered &= number(0, column) == column - 1;
     if (is_numbered) ++first_;
     while (first_ > 0 && table_.cell(first_ - 1, 0) == "\"\"" && width() == 1) --first_;
+    while (first_ > 0 && is_spoilt_sample(first_ - 1)) --first_;
     if (first_ == 0) return;
 
     header_ = first_ - 1;
@@ -203,9 +246,10 @@ class Sheet {
     bool is_leading = rows() > 1;
     for (Index column = 0; column < width(); ++column) {
       if (columns_[column] == Column::numbers) {
-        is_leading = is_leading && signals-- > 1 &&
-                     (is_named_like_time(name(column)) || (labels.empty() && rises_evenly(column)));
-        if (is_leading) labels.push_back(column);
+        const bool is_named = is_named_like_time(name(column));
+        is_leading = is_leading && (is_named || (labels.empty() && rises_evenly(column)));
+        if ((is_leading || (is_named && rises_evenly(column))) && signals-- > 1)
+          labels.push_back(column);
       } else if (columns_[column] == Column::text) {
         labels.push_back(column);
       }
@@ -279,7 +323,20 @@ class Sheet {
   }
 
   /// Of each guess that could be wrong.
-  void tell(const Request& request, const std::vector<Index>& labels) const {
+  void tell(const Request& request, const std::vector<Index>& signals,
+            const std::vector<Index>& labels) const {
+    Index empty = 0;
+    bool is_all_spaced = width() == 1;
+    for (Index row = first_; row < table_.rows(); ++row) {
+      for (const Index column : signals) empty += unquote(table_.cell(row, column)).empty() ? 1 : 0;
+      is_all_spaced &= table_.cell(row, 0).find(' ') != std::string_view::npos;
+    }
+    if (empty > 0) request.warn(concat("has empty cells, which are read as NaN: ", empty));
+    if (is_all_spaced) {
+      request.warn("is read as one column; if its blanks set columns apart, use commas instead");
+    }
+    if (total_line_ > 0)
+      request.warn(concat("has a total on line ", total_line_, ", which is left out"));
     if (!doubtful_.empty()) {
       request.warn(concat("has ", excerpt(unquote(doubtful_)), ", which is read as ",
                           parse_number(doubtful_, decimal_mark_).value_or(NAN),
@@ -303,6 +360,7 @@ class Sheet {
   char decimal_mark_ = '.';
   std::string_view doubtful_;  // A number whose mark could be either.
   Index first_ = 0;            // The first row of samples.
+  Index total_line_ = 0;
   std::optional<Index> header_;
   std::vector<Column> columns_;
 };
@@ -320,11 +378,16 @@ OwnedData decode_csv(std::string_view content, const Request& request) {
       line.starts_with("sep=") && line.size() > 4) {
     return Sheet(text.substr(line_end), line[4]).read(request, kept);
   }
-  const Sheet sheet(text, guess_separator(text));
+  const auto separator = guess_separator(text);
+  if (const auto tabbed = separator ? std::nullopt : blanks_to_tabs(text)) {
+    return Sheet(*tabbed, '\t').read(request, kept);
+  }
+  const Sheet sheet(text, separator.value_or(','));
   if (sheet.may_be_one_column()) {
     if (sheet.must_be_one_column()) return Sheet(text, ';').read(request, kept);
     request.warn("is read as two columns; if its commas are decimal, add a first line sep=;");
   }
+  if (text.find_last_of("\r\n\t;|,\" ") != text.size() - 1) sheet.require_whole_last_row();
   return sheet.read(request, kept);
 }
 

@@ -112,7 +112,7 @@ std::optional<double> parse_number(std::string_view cell, char decimal_mark) {
 }
 
 // A separator scores for each line that it splits into cells with a number among them.
-char guess_separator(std::string_view text) {
+std::optional<char> guess_separator(std::string_view text) {
   const std::string_view sample = text.substr(0, 1 << 16);
   std::array<Index, csv_separators.size()> scores{};
   for (std::size_t i = 0; i < scores.size(); ++i) {
@@ -133,7 +133,33 @@ char guess_separator(std::string_view text) {
   }
   const Index best = std::ranges::max(scores);
   const auto* first = std::ranges::find_if(scores, [&](Index score) { return 2 * score > best; });
-  return best > 0 ? csv_separators[first - scores.begin()] : ',';
+  if (best == 0) return std::nullopt;
+  return csv_separators[first - scores.begin()];
+}
+
+std::optional<std::string> blanks_to_tabs(std::string_view text) {
+  const std::string_view sample = text.substr(0, 1 << 16);
+  if (sample.find('"') != npos) return std::nullopt;  // Only spreadsheets quote.
+  const CsvTable words(sample, ' ');
+  const CsvTable lines(sample, '\t');
+  bool has_columns = false;
+  for (Index row = 0; row < std::min(words.rows(), lines.rows()); ++row) {
+    const auto is_number = [](std::string_view cell) {
+      return parse_number(cell, '.').has_value();
+    };
+    has_columns |=
+        !is_number(lines.cell(row, 0)) && std::ranges::all_of(words.cells(row), is_number);
+  }
+  if (!has_columns) return std::nullopt;
+
+  std::string tabbed;
+  bool is_line_start = true;
+  for (const char letter : text) {
+    if (is_line_start && (letter == ' ' || letter == '#')) continue;  // A header is a comment.
+    is_line_start = letter == '\n' || letter == '\r';
+    if (letter != ' ' || !tabbed.ends_with('\t')) tabbed += letter == ' ' ? '\t' : letter;
+  }
+  return tabbed;
 }
 
 }  // namespace weft::formats

@@ -32,6 +32,11 @@ class CsvTable {
     return column < width(row) ? cells(row)[column] : "";
   }
 
+  void drop_last_row() {
+    starts_.pop_back();
+    lines_.pop_back();
+  }
+
  private:
   std::vector<std::string_view> cells_;
   std::vector<Index> starts_{0};
@@ -44,6 +49,11 @@ std::string unquote(std::string_view cell);
 /// set apart by the other mark, a space or an apostrophe.
 std::optional<double> parse_number(std::string_view cell, char decimal_mark);
 
-char guess_separator(std::string_view text);
+/// Nothing if none of them splits a line with a number in it.
+std::optional<char> guess_separator(std::string_view text);
+
+/// Columns that blanks set apart, as numpy.savetxt writes them, with tabs instead. Nothing if the
+/// text has no such line.
+std::optional<std::string> blanks_to_tabs(std::string_view text);
 
 }  // namespace weft::formats

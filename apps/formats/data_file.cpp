@@ -87,8 +87,7 @@ void take_only_array(Data& data) {
 
 Input read_content(const fs::path& path, Content content, std::span<const PortKind> offered,
                    const Request& request) {
-  const bool is_compressed = content.bytes.starts_with("\x1F\x8B");
-  if (is_compressed) content = own(gunzip(content.bytes));
+  if (content.bytes.starts_with("\x1F\x8B")) content = own(gunzip(content.bytes));
   const bool takes_arrays = offers(offered, PortKind::array) || offers(offered, PortKind::arrays);
   const Format format = takes_arrays || content.bytes.starts_with(npy_signature)
                             ? recognise(path, content.bytes)
@@ -111,7 +110,7 @@ Input read_content(const fs::path& path, Content content, std::span<const PortKi
   if (kind == PortKind::array && data.tensor.size() == 0) throw Error("it holds no samples");
   const bool is_view = is_view_of(data, content.bytes);
   if (is_view) data.storage.push_back(content.owner);
-  return {*kind, std::move(data), is_view && !is_compressed};
+  return {*kind, std::move(data), is_view && content.is_mapped};
 }
 
 }  // namespace

@@ -49,7 +49,8 @@ class Descriptor {
     if (start == MAP_FAILED && errno == ENOMEM) throw std::bad_alloc();
     if (start == MAP_FAILED) return own(read_all());
     return {{static_cast<const char*>(start), size},
-            std::shared_ptr<void>(start, [size](void* mapped) { munmap(mapped, size); })};
+            std::shared_ptr<void>(start, [size](void* mapped) { munmap(mapped, size); }),
+            true};
   }
 
   void seek(Index offset) const {
@@ -109,6 +110,11 @@ Content own(std::string bytes) {
 
 Content map_file(const fs::path& path, Paging paging) {
   return reading(path, [&] { return Descriptor(path, O_RDONLY).map(paging); });
+}
+
+void release_pages(std::string_view mapped) {
+  const std::size_t before = reinterpret_cast<std::uintptr_t>(mapped.data()) % getpagesize();
+  madvise(const_cast<char*>(mapped.data()) - before, before + mapped.size(), MADV_DONTNEED);
 }
 
 void write_at(const fs::path& path, Index offset, const Source& source) {

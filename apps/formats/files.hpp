@@ -29,6 +29,7 @@ std::string read_file(const std::filesystem::path& path);
 struct Content {
   std::string_view bytes;
   std::shared_ptr<const void> owner;
+  bool is_mapped = false;  ///< And not a copy, as of a pipe.
 };
 
 Content own(std::string bytes);
@@ -40,6 +41,9 @@ enum class Paging : std::uint8_t {
 
 /// Reads what cannot be mapped, such as a pipe. Throws InputError with the cause.
 Content map_file(const std::filesystem::path& path, Paging paging);
+
+/// Gives back the memory that reading a mapped file has taken. Its bytes stay readable.
+void release_pages(std::string_view mapped);
 
 /// Runs `body`, and turns its failure into an InputError that names the file.
 template <class Body>

@@ -22,7 +22,8 @@ inline weft_dtype fits_stored_type(int bitpix) {
 /// The BZERO with which it stores the other integers.
 inline double fits_sign_offset(int bits) { return bits == 8 ? -128 : std::ldexp(1, bits - 1); }
 
-/// One HDU, with those cards of the attribute `fits-header` that still hold.
+/// The image, with those cards of the attribute `fits-header` that still hold. With the attribute
+/// `fits-primary` it is an extension, after an HDU that has those cards and no data.
 void encode_fits(const Data& data, const Sink& sink);
 
 }  // namespace weft::formats

@@ -17,6 +17,19 @@ weft_dtype sample_type(const Tensor& tensor, weft_dtype meant, const ImageFormat
   return is_deep ? dtype_of<std::uint16_t>() : dtype_of<std::uint8_t>();
 }
 
+OwnedData to_floats(const Tensor& tensor, const Warn& warn) {
+  if (!tensor.holds(dtype_of<float>())) {
+    warn(concat("holds colour as 32-bit floats, not as ", name_of(tensor.dtype()),
+                "; .npy would keep it"));
+  }
+  OwnedData result;
+  result.tensor = result.allocate(dtype_of<float>(), tensor.shape());
+  auto* to = result.tensor.data<float>();
+  stream_values(tensor,
+                [&](std::span<const double> values) { to = std::ranges::copy(values, to).out; });
+  return result;
+}
+
 }  // namespace
 
 OwnedData decode_image_data(std::string_view content, bool as_array, const Warn& warn) {
@@ -40,6 +53,11 @@ std::string encode_array_as_image(const Data& data, const ImageFormat& format, c
     refuse_shape(tensor, "rows x columns, with up to 4 channels on a third axis");
   }
   const weft_dtype meant = meant_type(data);
+  // OpenCV writes signed or 32-bit integers only in grey, and floats lose less than clipping does.
+  const bool is_unsigned = meant.code == WEFT_UINT && meant.bits <= 16;
+  if (format.is_tiff() && tensor.shape(2) > 1 && !is_unsigned) {
+    return encode_image(to_floats(tensor, warn).tensor, format, warn);
+  }
   if (meant.code == WEFT_FLOAT) return encode_image(tensor, format, warn);
   const weft_dtype dtype = sample_type(tensor, meant, format);
   return encode_image(round_to_integers(tensor, dtype, dtype.bits, warn).tensor, format, warn);

@@ -142,13 +142,14 @@ std::string encode(const Tensor& pixels, const std::string& extension, weft_dtyp
     image.convertTo(image, wanted.code, wanted.white / depth_of(pixels.dtype()).white);
     if (to_grey) cv::cvtColor(image, image, cv::COLOR_BGR2GRAY);
 
-    // Left to itself, OpenCV stores a float RGB TIFF in the lossy LogLuv encoding.
-    constexpr int lzw = 5;
+    // Left to itself, OpenCV stores a float RGB TIFF in the lossy LogLuv encoding, and others
+    // in LZW, which tifffile cannot read without a further package.
+    constexpr int uncompressed = 1;
     const bool is_tiff = extension.starts_with(".tif");
     std::vector<unsigned char> bytes;
-    if (!cv::imencode(
-            extension, image, bytes,
-            is_tiff ? std::vector<int>{cv::IMWRITE_TIFF_COMPRESSION, lzw} : std::vector<int>{})) {
+    if (!cv::imencode(extension, image, bytes,
+                      is_tiff ? std::vector<int>{cv::IMWRITE_TIFF_COMPRESSION, uncompressed}
+                              : std::vector<int>{})) {
       throw Error("the encoder refused it");
     }
     return std::string(bytes.begin(), bytes.end());
