@@ -47,7 +47,7 @@ set_target_properties(weft_mislaid PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_C
 target_link_libraries(backend_no_dependency PRIVATE -Wl,--no-as-needed weft_mislaid)
 
 add_executable(weft-tests main.cpp
-  apps/check.cpp apps/command.cpp apps/files.cpp apps/fpie.cpp apps/wavelets.cpp
+  apps/arrays.cpp apps/check.cpp apps/command.cpp apps/files.cpp apps/fpie.cpp apps/wavelets.cpp
   core/options.cpp core/registry.cpp
   emulator/faults.cpp plugins/gpu.cpp plugins/mpi.cpp
   sdk/executor.cpp sdk/poisson_invariance.cpp sdk/poisson_masks.cpp sdk/poisson_multigrid.cpp
@@ -106,7 +106,7 @@ foreach(backend serial omp)
   add_weft_test(check-${backend} ${backend} ${weft} check ${backend})
 endforeach()
 
-foreach(suite poisson wavelets gpu core sdk weft files fpie check emulator)
+foreach(suite poisson wavelets gpu core sdk weft files arrays fpie check emulator)
   add_weft_test(${suite} serial weft-tests --test-suite=${suite})
 endforeach()
 

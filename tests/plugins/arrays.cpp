@@ -1,7 +1,5 @@
-// Operations that copy arrays, with each shape of ports. Every rank gives its share of the rows.
+// Operations with ports in several forms, for `weft check`. Every rank gives its share of the rows.
 #include <weft/sdk/plugin.hpp>
-
-#include <sys/resource.h>
 
 namespace {
 
@@ -14,55 +12,6 @@ Tensor own_rows(const Tensor& whole, Context& context) {
   const int rank = context.communicator().rank();
   return whole.rows(start(rank), start(rank + 1) - start(rank));
 }
-
-class Copy final : public Transform {
- public:
-  struct Arguments {
-    Data input, output;
-    std::optional<double> gain;
-    bool whole = false;
-    std::optional<int> full_disk;
-
-    static void describe(Schema<Arguments>& schema) {
-      schema.input("input", &Arguments::input, PortKind::array, "an array").flag('i');
-      schema.output("output", &Arguments::output, PortKind::array, "its copy").flag('o');
-      schema.option("gain", &Arguments::gain, "multiply by this, into doubles");
-      schema.option("whole", &Arguments::whole, "give every rank all rows");
-      schema.option("full-disk", &Arguments::full_disk, "a rank that cannot write afterwards");
-    }
-  };
-
-  Copy(Arguments& arguments, Context& context) : arguments_(arguments), context_(context) {}
-
-  std::vector<Metric> apply() override {
-    Data& output = arguments_.output = arguments_.input;
-    if (arguments_.gain) multiply(output, *arguments_.gain);
-    if (!arguments_.whole) output.tensor = own_rows(output.tensor, context_);
-    if (arguments_.full_disk == context_.communicator().rank()) {
-      const rlimit nothing{};
-      setrlimit(RLIMIT_FSIZE, &nothing);
-    }
-    const auto* axis = find_item<Index>(output.attributes, "channel-axis");
-    return {{"channel-axis", axis != nullptr ? static_cast<double>(*axis) : -1}};
-  }
-
- private:
-  void multiply(Data& data, double gain) {
-    std::vector<std::byte> dense(data.tensor.shape(0) * data.tensor.row_bytes());
-    pack(data.tensor, dense.data());
-    const Tensor from(dense.data(), data.tensor.dtype(), data.tensor.shape());
-    products_.clear();
-    visit_type(from, [&]<class T>(T) {
-      for (Index i = 0; i < from.size(); ++i) products_.push_back(gain * from.data<T>()[i]);
-      if (std::is_integral_v<T>) data.attributes.emplace_back("integers", name_of(from.dtype()));
-    });
-    data.tensor = Tensor(products_.data(), from.shape());
-  }
-
-  Arguments& arguments_;
-  Context& context_;
-  std::vector<double> products_;
-};
 
 class Split final : public Transform {
  public:
@@ -128,7 +77,6 @@ class Join final : public Transform {
 
 void weft::define_plugin(Plugin& plugin) {
   plugin.name = "arrays";
-  plugin.add<Copy>("copy", "Copies an array");
   plugin.add<Split>("split", "Names parts of an array");
   plugin.add<Join>("join", "Takes the array back");
 }

@@ -3,6 +3,9 @@
 
 #include <fstream>
 
+#include "formats/files.hpp"
+#include "formats/npy.hpp"
+#include "support/array.hpp"
 #include "support/workshop.hpp"
 
 using namespace weft;
@@ -167,9 +170,38 @@ TEST_CASE_FIXTURE(Cluster, "arrays that are larger than memory are compared by s
     std::filesystem::resize_file(path, 128 + bytes - 1);
     std::ofstream(path, std::ios::app) << last;
   }
-  const std::string line =
-      "split -b mpi -o o.png --plugin " WEFT_TEST_PLUGIN_DIR "/libbackend_arrays.so -i a.npy ";
+  const std::string line = "dwt -b mpi -o o.npy -i a.npy ";
   CHECK(launch(two_ranks_with(line), line + "-i b.npy").err == Containing{"the input 'input'"});
+}
+
+TEST_CASE_FIXTURE(Cluster, "ranks write their slabs into the NPY file that one process writes") {
+  const Array array = random_array(random, {37, 13});
+  formats::OutputFile(folder / "a.npy").write([&](const formats::Sink& sink) {
+    formats::encode_npy(array.tensor(), sink);
+  });
+  const std::string flags = " -w db2 --levels 2";
+  succeed("dwt -i a.npy -o c1.npy" + flags);
+  succeed("idwt -i c1.npy -o b1.npy --shape 37,13" + flags);
+  CHECK(launch(3, "dwt -b mpi -i a.npy -o c3.npy" + flags).status == 0);
+  CHECK(launch(5, "idwt -b mpi -i c3.npy -o b5.npy --shape 37,13" + flags).status == 0);
+  CHECK((read_text(folder / "c3.npy") == read_text(folder / "c1.npy")));
+  CHECK((read_text(folder / "b5.npy") == read_text(folder / "b1.npy")));
+}
+
+TEST_CASE_FIXTURE(Cluster, "no rank holds the whole of an NPY input or output") {
+  constexpr Index row_kib = 16;
+  const auto peak_kib = [&](Index rows) {
+    formats::OutputFile(folder / "a.npy").write([&](const formats::Sink& sink) {
+      sink(formats::npy_header(dtype_of<float>(), {rows, row_kib * 256}));
+      const std::string piece(64 * row_kib * 1024, '\0');
+      for (Index row = 0; row < rows; row += 64) sink(piece);
+    });
+    const Outcome outcome = launch(8, "dwt -b mpi+serial -i a.npy -o o.npy --levels 1");
+    CHECK(outcome.status == 0);
+    return outcome.peak_kib;
+  };
+  constexpr Index rows = 8192;
+  CHECK(peak_kib(rows) - peak_kib(64) < rows * row_kib / 2);
 }
 
 TEST_CASE_FIXTURE(Cluster, "ranks share the machine's memory") {

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <csignal>
@@ -81,14 +82,15 @@ Outcome Process::wait(double seconds) const {
   const Stopwatch stopwatch;
   int status = 0;
   bool timed_out = false;
-  while (waitpid(id_, &status, WNOHANG) == 0) {
+  rusage usage{};
+  while (wait4(id_, &status, WNOHANG, &usage) == 0) {
     // Gently at first, so that a launcher takes its children with it.
     if (stopwatch.seconds() > seconds && !std::exchange(timed_out, true)) signal(SIGTERM);
     if (stopwatch.seconds() > seconds + 5) signal(SIGKILL);
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), read_text(streams_ / "out"),
-          err_so_far(), timed_out};
+          err_so_far(), timed_out, usage.ru_maxrss};
 }
 
 }  // namespace weft::test

@@ -43,6 +43,7 @@ struct Outcome {
   int status = 0;  ///< Minus the signal's number, if one ended the program.
   std::string out, err;
   bool timed_out = false;
+  long peak_kib = 0;  ///< The most resident memory of the program, or of any one of its children.
 };
 
 class Process {
