@@ -97,6 +97,8 @@ void bench_against_copy(const Placement& omp) {
   }
 }
 
+constexpr const char* peers_script = WEFT_SOURCE_DIR "/tests/bench/wavelet_peers.py";
+
 struct Work {
   std::string operation;
   Shape shape;
@@ -118,13 +120,8 @@ void bench_against_peer(const Work& work, const Placement& omp, const std::strin
   const double extra = (resident_bytes("VmHWM:") - before) / arrays - 0.5;
   const double seconds = median_of(weft, 21);
 
-  const test::Words command{python,
-                            WEFT_SOURCE_DIR "/tests/bench/wavelet_peers.py",
-                            work.operation,
-                            join(work.shape, "x"),
-                            work.wavelet,
-                            work.mode,
-                            "5"};
+  const test::Words command{
+      python, peers_script, work.operation, join(work.shape, "x"), work.wavelet, work.mode, "5"};
   const test::Outcome outcome =
       python.empty() ? test::Outcome{1} : test::Process(command, ".").wait();
   const double peer = outcome.status == 0 ? std::stod(outcome.out) : std::nan("");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 namespace weft::oracle {
@@ -154,7 +155,7 @@ Wavelet orthogonal(const Line& rec_lo) {
 Wavelet Wavelet::haar() { return orthogonal({std::sqrt(0.5), std::sqrt(0.5)}); }
 
 Wavelet Wavelet::db2() {
-  const double root = std::sqrt(3);
+  const double root = std::numbers::sqrt3;
   const double norm = std::sqrt(32);
   return orthogonal({(1 + root) / norm, (3 + root) / norm, (3 - root) / norm, (1 - root) / norm});
 }

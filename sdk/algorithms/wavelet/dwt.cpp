@@ -11,7 +11,7 @@ namespace {
 void check_variant(Variant variant, const Layout& layout) {
   const std::vector<int>& axes = layout.axes();
   const bool is_image = axes.size() == 2 && axes[1] == axes[0] + 1;
-  if (variant != Variant::fused && !(is_image && layout.bank().length() == 2)) {
+  if (variant != Variant::fused && (!is_image || layout.bank().length() != 2)) {
     throw InputError(concat("--variant ", variant_names()[static_cast<int>(variant)],
                             " is for haar along two neighbouring axes; leave it out"));
   }

@@ -38,8 +38,8 @@ Taps alternated(Taps taps, double sign) {
 
 std::string nearest_names(const std::string& name) {
   std::vector<std::string> names = FilterBank::names();
-  std::ranges::stable_sort(names, {},
-                           [&](const auto& other) { return edit_distance(name, other); });
+  std::ranges::sort(
+      names, {}, [&](const auto& other) { return std::pair(edit_distance(name, other), other); });
   return concat(names[0], ", ", names[1], " and ", names[2]);
 }
 

@@ -30,7 +30,7 @@ class Shader {
     for (Index i = 0; i < count; i += (count / 50'000) | 1) {
       const double value =
           at(i / colours / band.shape(1), i / colours % band.shape(1), i % colours);
-      if (std::isfinite(value) && !(is_detail && value == 0))
+      if (std::isfinite(value) && (!is_detail || value != 0))
         sample.push_back(is_detail ? std::abs(value) : value);
     }
     if (sample.empty()) return;

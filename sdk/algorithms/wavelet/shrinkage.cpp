@@ -95,7 +95,7 @@ double Shrinkage::keep_largest(double fraction) {
   double all = 0;
   for (const Band& band : layout_.bands()) all += static_cast<double>(volume(band.shape));
   Magnitudes magnitudes(engine_, ranks_, pyramid_.bands);
-  const Index kept = lesser<Index>(std::llround(fraction * all), magnitudes.count());
+  const auto kept = lesser<Index>(std::llround(fraction * all), magnitudes.count());
   const auto [least, dropped] =
       kept > 0 ? magnitudes.at(magnitudes.count() - kept)
                : Magnitudes::Ranked{std::numeric_limits<double>::infinity(), magnitudes.count()};

@@ -6,8 +6,6 @@
 #include <algorithms/wavelet/cpu/line.hpp>
 #include <algorithms/wavelet/cpu/ring.hpp>
 
-#include <optional>
-
 namespace weft::wavelet::cpu {
 
 template <class T>
@@ -16,18 +14,17 @@ class RollingAnalysis {
   explicit RollingAnalysis(const Job<T>& job)
       : job_(job),
         line_(job),
+        middle_(job, job.middle_size()),
         halves_{Rows<T>(job.arena, 2, job.levels[0].slice_size(0)),
-                Rows<T>(job.arena, 2, job.levels[0].rank == 3 ? job.levels[0].slice_size(1) : 0)},
+                Rows<T>(job.arena, 2, job.middle_size())},
         quarters_(job.arena, 4,
                   line_.shuffles() && job.levels[0].rank > 1
                       ? line_.quarter_size(job.levels[0].axes[job.levels[0].rank - 1])
                       : 0) {
-    const Level& finest = job.levels[0];
     for (const Level& level : job.levels) {
       const bool is_in_place = rings_.empty() && !job.converts() && only_copies(level.axes[0].mode);
       rings_.emplace_back(job, is_in_place ? 0 : level.slice_size(0));
     }
-    if (finest.rank == 3) middle_.emplace(job, finest.slice_size(1));
   }
 
   /// `rows` are those of the coarsest level.
@@ -117,17 +114,17 @@ class RollingAnalysis {
                     band(row, 2 * key + 1, place), {0, row.writes_details ? axis.highs : 0});
         continue;
       }
-      middle_->forget();
+      middle_.forget();
       for (Place at = place; at.along[a] < axis.lows; ++at.along[a]) {
-        split_window(row, a, key, at, middle_->extended_window(axis, at.along[a], size, sample));
+        split_window(row, a, key, at, middle_.extended_window(axis, at.along[a], size, sample));
       }
     }
   }
 
   const Job<T>& job_;
-  Line<T> line_;                   // For the last of several.
-  std::vector<Ring<T>> rings_;     // For the first axis of each level.
-  std::optional<Ring<T>> middle_;  // For the second of three.
+  Line<T> line_;                // For the last of several.
+  Ring<T> middle_;              // For the second of three.
+  std::vector<Ring<T>> rings_;  // For the first axis of each level.
   std::array<Rows<T>, 2> halves_;
   Rows<T> quarters_;
   Index batch_ = 0;

@@ -56,6 +56,11 @@ struct Job {
   /// One axis with many numbers to a sample is worked on as rows alone.
   [[nodiscard]] bool has_lines() const { return levels[0].rank > 1 || levels[0].inner < 16; }
 
+  /// The numbers for one index of the second of three axes.
+  [[nodiscard]] Index middle_size() const {
+    return levels[0].rank == 3 ? levels[0].slice_size(1) : 0;
+  }
+
   /// Whether 2x2 blocks of neighbouring numbers make up the level's rows.
   [[nodiscard]] bool has_blocks(const Level& level) const {
     return filter.length == 2 && level.is_planar() && level.inner == 1 &&

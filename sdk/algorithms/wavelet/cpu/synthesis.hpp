@@ -13,13 +13,14 @@ template <class T>
 class RollingSynthesis {
  public:
   explicit RollingSynthesis(const Job<T>& job)
-      : job_(job), line_(job), unwanted_(job.arena, 1, job.levels[0].slice_size(0)) {
-    const Level& finest = job.levels[0];
+      : job_(job),
+        line_(job),
+        middle_(job, job.middle_size()),
+        unwanted_(job.arena, 1, job.levels[0].slice_size(0)) {
     for (const Level& level : job.levels) {
       const Index size = level.slice_size(0);
       stages_.push_back({Ring<T>(job, size), Rows<T>(job.arena, 2, stages_.empty() ? 0 : size)});
     }
-    if (finest.rank == 3) middle_.emplace(job, finest.slice_size(1));
   }
 
   /// `rows` are the signal's.
@@ -130,19 +131,19 @@ class RollingSynthesis {
         merge_slice(row, a + 1, 2 * key + static_cast<int>(i & 1), at, memory);
         return memory;
       };
-      middle_->forget();
+      middle_.forget();
       for_each_pair(axis, {0, axis.samples}, sample,
                     [&](Index p, Target<T> first, Target<T> second) {
-                      job_.vectors.across(job_.filter, middle_->window(2 * p, half), size, first,
+                      job_.vectors.across(job_.filter, middle_.window(2 * p, half), size, first,
                                           second, line_.upcoming);
                     });
     }
   }
 
   const Job<T>& job_;
-  Line<T> line_;  // For the last of several.
+  Line<T> line_;    // For the last of several.
+  Ring<T> middle_;  // For the second of three axes.
   std::vector<Stage> stages_;
-  std::optional<Ring<T>> middle_;  // For the second of three axes.
   Rows<T> unwanted_;
   Index batch_ = 0;
 };
