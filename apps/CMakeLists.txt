@@ -1,5 +1,6 @@
 find_package(tomlplusplus 3.1 CONFIG REQUIRED)
 find_package(nlohmann_json 3.9 CONFIG REQUIRED)
+find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 include(opencv.cmake)
 
@@ -10,9 +11,11 @@ target_link_libraries(weft_format_support PUBLIC Weft::core)
 set_target_properties(weft_format_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(weft_formats STATIC
-  formats/container.cpp formats/csv_read.cpp formats/csv_table.cpp formats/csv_write.cpp
+  formats/attributes.cpp formats/container.cpp formats/csv_read.cpp formats/csv_table.cpp formats/csv_write.cpp
   formats/data_file.cpp formats/files.cpp formats/fits.cpp formats/image_array.cpp
-  formats/image_file.cpp formats/modules.cpp formats/npy.cpp formats/npz.cpp formats/zip.cpp)
+  formats/image_file.cpp formats/modules.cpp formats/npy.cpp formats/npz.cpp formats/png.cpp
+  formats/safetensors.cpp formats/zip.cpp)
+target_compile_definitions(weft_formats PRIVATE ZLIB_CONST)
 target_link_libraries(weft_formats PUBLIC weft_format_support
   PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
@@ -21,10 +24,12 @@ add_library(weft_app_support STATIC
 target_link_libraries(weft_app_support PUBLIC weft_formats
   PRIVATE Boost::program_options tomlplusplus::tomlplusplus)
 
-add_executable(weft weft/help.cpp weft/inventory.cpp weft/job.cpp weft/json.cpp weft/main.cpp
+add_executable(weft weft/bake.cpp weft/checkpoint.cpp weft/folder.cpp weft/frame_files.cpp
+  weft/help.cpp weft/inventory.cpp weft/job.cpp weft/json.cpp weft/main.cpp
   weft/ports.cpp weft/result.cpp)
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(weft PRIVATE weft_app_support nlohmann_json::nlohmann_json)
+target_link_libraries(weft PRIVATE weft_app_support Threads::Threads ZLIB::ZLIB
+  nlohmann_json::nlohmann_json)
 
 add_executable(weft-fpie fpie/command.cpp fpie/main.cpp fpie/problem.cpp)
 target_link_libraries(weft-fpie PRIVATE weft_app_support)

@@ -2,7 +2,7 @@ include(cmake/WeftPlugin.cmake)
 
 # Static, so that a plugin is one file that needs nothing of Weft's at run time. The kernels and the
 # entry point are units of their own, which are linked only where they are asked for.
-add_library(weft_sdk STATIC src/export.cpp algorithms/builtin_cpu.cpp)
+add_library(weft_sdk STATIC src/export.cpp algorithms/builtin_cpu.cpp algorithms/flip/on_cpu.cpp)
 set_target_properties(weft_sdk PROPERTIES UNITY_BUILD_MODE GROUP)
 
 # add_unit(FOLDER NAME...): sources that are compiled together.
@@ -14,6 +14,7 @@ function(add_unit folder)
 endfunction()
 
 add_unit(src arena cpu_executor host_memory partition simd time_skewing)
+add_unit(algorithms/flip arguments checkpoint cube_table flip lattice preview scene)
 add_unit(algorithms/poisson mask plan region)
 add_unit(algorithms/wavelet arguments cascade convert denoise dwt filter_bank holes idwt layout
   operations picture recipe shrinkage slabs statistics)
@@ -33,9 +34,9 @@ target_link_libraries(weft_sdk PUBLIC weft_abi)
 set_target_properties(weft_sdk PROPERTIES EXPORT_NAME sdk
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 # With no fused multiply-add, every instruction set rounds alike. With no traps, a select between
-# two floating-point results can be vectorised.
+# two floating-point results can be vectorised, and with no errno, a square root.
 target_compile_options(weft_sdk PUBLIC
-  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math>")
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math;-fno-math-errno>")
 weft_strict(weft_sdk)
 weft_hot(weft_sdk)
 

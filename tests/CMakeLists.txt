@@ -47,10 +47,10 @@ set_target_properties(weft_mislaid PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_C
 target_link_libraries(backend_no_dependency PRIVATE -Wl,--no-as-needed weft_mislaid)
 
 add_executable(weft-tests main.cpp
-  apps/arrays.cpp apps/check.cpp apps/command.cpp apps/files.cpp apps/fpie.cpp apps/wavelets.cpp
+  apps/arrays.cpp apps/bake.cpp apps/check.cpp apps/command.cpp apps/files.cpp apps/fpie.cpp apps/wavelets.cpp
   core/options.cpp core/registry.cpp
   emulator/faults.cpp plugins/gpu.cpp plugins/mpi.cpp
-  sdk/executor.cpp sdk/poisson_invariance.cpp sdk/poisson_masks.cpp sdk/poisson_multigrid.cpp
+  sdk/executor.cpp sdk/flip.cpp sdk/poisson_invariance.cpp sdk/poisson_masks.cpp sdk/poisson_multigrid.cpp
   sdk/poisson_sweeps.cpp sdk/wavelets.cpp)
 target_compile_definitions(weft-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(weft-tests PRIVATE
@@ -70,9 +70,14 @@ if(TARGET backend_omp)
   target_link_libraries(weft-bench-poisson PRIVATE
     weft_test_support OpenMP::OpenMP_CXX OpenCV::core OpenCV::imgproc OpenCV::photo)
   add_dependencies(weft-bench-poisson weft weft_backends)
-  add_executable(weft-bench-wavelets EXCLUDE_FROM_ALL bench/chart.cpp bench/wavelets.cpp)
-  target_link_libraries(weft-bench-wavelets PRIVATE weft_test_support OpenMP::OpenMP_CXX)
+  add_library(weft_chart STATIC EXCLUDE_FROM_ALL bench/chart.cpp)
+  target_link_libraries(weft_chart PRIVATE weft_reference)
+  add_executable(weft-bench-wavelets EXCLUDE_FROM_ALL bench/wavelets.cpp)
+  target_link_libraries(weft-bench-wavelets PRIVATE weft_test_support weft_chart OpenMP::OpenMP_CXX)
   add_dependencies(weft-bench-wavelets backend_omp)
+  add_executable(weft-bench-flip EXCLUDE_FROM_ALL bench/flip.cpp)
+  target_link_libraries(weft-bench-flip PRIVATE weft_test_support weft_chart)
+  add_dependencies(weft-bench-flip backend_omp)
 endif()
 
 # add_weft_test(NAME BACKEND COMMAND...): reported as not run where that backend is not built.
@@ -106,7 +111,7 @@ foreach(backend serial omp)
   add_weft_test(check-${backend} ${backend} ${weft} check ${backend})
 endforeach()
 
-foreach(suite poisson wavelets gpu core sdk weft files arrays fpie check emulator)
+foreach(suite poisson wavelets flip bake gpu core sdk weft files arrays fpie check emulator)
   add_weft_test(${suite} serial weft-tests --test-suite=${suite})
 endforeach()
 

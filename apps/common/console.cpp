@@ -79,8 +79,7 @@ void Console::log(LogLevel level, const std::string& message) {
   held_.push_back(concat(program_, level == LogLevel::warning ? ": warning: " : ": ", message));
 }
 
-void Console::progress(const std::string& label, double fraction) {
-  check_interrupt();
+void Console::draw_bar(const std::string& label, double fraction) {
   if (!held_.empty()) flush();
   const Clock::time_point now = Clock::now();
   if (began_ == Clock::time_point{}) began_ = drawn_ = now;
@@ -104,6 +103,12 @@ void Console::flush() {
 
 void Console::erase_bar() {
   if (std::exchange(bar_shown_, false)) std::cerr << "\r\033[K";
+}
+
+bool Console::agree_on_interrupt() const {
+  const int signal = std::ranges::max(all_gather(*ranks_, caught_signal.load()));
+  if (signal != 0) caught_signal = signal;
+  return signal != 0;
 }
 
 void Console::check_interrupt() {

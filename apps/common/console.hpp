@@ -36,13 +36,22 @@ class Console {
   }
 
   /// Draws a bar, on a terminal and for work that takes a while. Ends the run after Ctrl-C.
-  void progress(const std::string& label, double fraction);
+  void progress(const std::string& label, double fraction) {
+    check_interrupt();
+    draw_bar(label, fraction);
+  }
+
+  /// The same for a caller that has something to save first.
+  void draw_bar(const std::string& label, double fraction);
 
   /// Erases the bar, and shows the messages that are held. Call it before writing to stdout.
   void flush();
 
   /// Ends the run if Ctrl-C has been pressed, or SIGTERM sent.
   static void check_interrupt();
+
+  /// Whether any rank has had that, in which case check_interrupt() now ends all of them.
+  [[nodiscard]] bool agree_on_interrupt() const;
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -43,6 +43,7 @@ OwnedData decode_image_data(std::string_view content, bool as_array, const Warn&
     result.tensor = Tensor(pixels.bytes(), pixels.dtype(), {pixels.shape(0), pixels.shape(1)});
   } else if (as_array) {
     result.attributes = {{"channel-axis", 2}};
+    if (pixels.shape(2) % 2 == 0) result.attributes.emplace_back("has-alpha", true);
   }
   return result;
 }

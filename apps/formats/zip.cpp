@@ -1,6 +1,5 @@
 #include "formats/zip.hpp"
 
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include <array>

@@ -75,7 +75,7 @@ const char* name_of(ValueType type) {
 }
 
 const char* name_of(PortKind kind) {
-  constexpr std::array names{"image", "mask", "array", "arrays"};
+  constexpr std::array names{"image", "mask", "array", "arrays", "particles", "mesh", "checkpoint"};
   return names.at(static_cast<std::size_t>(kind) - WEFT_PORT_IMAGE);
 }
 
@@ -131,11 +131,17 @@ void print_help(const OperationInfo& operation) {
   std::cout << operation.summary << ".\n\nUsage: weft " << operation.name;
   for (const OptionInfo& port : ports) {
     const std::string flag = port.flag != 0 ? concat('-', port.flag) : "--" + port.name;
-    std::cout << (port.required ? concat(' ', flag, " FILE") : concat(" [", flag, " FILE]"));
+    if (!port.required && operation.bakes()) continue;
+    std::cout << (port.required ? concat(' ', flag, operation.bakes() ? " FOLDER" : " FILE")
+                                : concat(" [", flag, " FILE]"));
   }
   std::cout << " [options]\n";
   if (!ports.empty()) std::cout << "\nFiles:\n";
   for (const OptionInfo& port : ports) {
+    if (operation.bakes()) {
+      print_option(port, port.required ? "FOLDER" : placeholder(port));
+      continue;
+    }
     print_option(port, "FILE");
     print_forms(forms_of(operation, port.name));
   }

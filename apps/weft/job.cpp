@@ -8,6 +8,7 @@
 #include <list>
 #include <optional>
 
+#include "bake.hpp"
 #include "common/agreement.hpp"
 #include "json.hpp"
 #include "ports.hpp"
@@ -49,10 +50,24 @@ void print_summary(const Report& report) {
   if (report.ranks > 1) std::cout << report.ranks << " ranks of ";
   std::cout << report.threads << (report.threads == 1 ? " thread: " : " threads: ")
             << std::setprecision(3) << report.seconds << " s";
-  for (const auto& [name, value] : report.metrics) {
+  for (const auto& [name, value, adds_up] : report.metrics) {
     std::cout << ", " << name << ' ' << std::setprecision(is_count(value) ? 16 : 3) << value;
   }
   std::cout << '\n';
+}
+
+void run_once(Operation& instance, const OperationInfo& operation, const Settings& settings,
+              Communicator& ranks, Report& report, Console& console) {
+  const std::vector<Output> outputs = choose_outputs(operation, settings, instance);
+  agree_on_outputs(ranks, outputs);
+  const auto paging = ranks.ranks() > 1 ? formats::Paging::on_demand : formats::Paging::at_once;
+  const auto inputs = bind_inputs(operation, settings, paging, instance, console);
+  // Destroyed in the reverse of their making, so that a folder they share is left empty in time.
+  std::list<Result> results;
+  for (const Output& output : outputs) results.emplace_front(output, ranks);
+  run_timed(instance, settings.value("repeat").get<Index>(), ranks, results, report, console);
+  console.flush();
+  for (Result& result : results) result.write(console);
 }
 
 }  // namespace
@@ -70,21 +85,11 @@ void run_job(const Registry& registry, const OperationInfo& operation, const Set
   agree_on_value(ranks, "--repeat", settings.value("repeat"));
   const auto instance = registry.create(operation.name, options, placement);
 
-  const std::vector<Output> outputs = choose_outputs(operation, settings, *instance);
-  agree_on_outputs(ranks, outputs);
-  const auto paging = ranks.ranks() > 1 ? formats::Paging::on_demand : formats::Paging::at_once;
-  const auto inputs = bind_inputs(operation, settings, paging, *instance, console);
-  // Destroyed in the reverse of their making, so that a folder they share is left empty in time.
-  std::list<Result> results;
-  for (const Output& output : outputs) results.emplace_front(output, ranks);
   std::optional<formats::OutputFile> report_file;
   if (const auto path = settings.path("report"); path && ranks.rank() == 0)
     report_file.emplace(*path);
-
   Report report{operation.name, placement.backend, placement.threads, ranks.ranks(), 0, {}};
-  run_timed(*instance, settings.value("repeat").get<Index>(), ranks, results, report, console);
-  console.flush();
-  for (Result& result : results) result.write(console);
+  (operation.bakes() ? bake : run_once)(*instance, operation, settings, ranks, report, console);
   if (report_file) report_file->write(to_json(report));
   print_summary(report);
 }

@@ -75,7 +75,7 @@ Json describe(const OperationInfo& operation) {
 
 std::string to_json(const Report& report) {
   Json metrics = Json::object();
-  for (const auto& [name, value] : report.metrics) {
+  for (const auto& [name, value, adds_up] : report.metrics) {
     metrics[name] = is_count(value) ? Json(static_cast<Index>(value)) : Json(value);
   }
   return dump({{"operation", report.operation},

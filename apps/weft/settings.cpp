@@ -37,6 +37,32 @@ bool declares(const std::vector<OptionInfo>& options, const std::string& name) {
   return std::ranges::find(options, name, &OptionInfo::name) != options.end();
 }
 
+/// The ports of an operation that bakes have no files of their own.
+std::vector<OptionInfo> folder_options(const OperationInfo& operation) {
+  using enum ValueType;
+  std::vector options{
+      make_option("output", 'o', text, {}, "for the frames, frames.csv and the checkpoint"),
+      listed(make_option("write", 0, text, {}, "what each frame gets"))};
+  options[0].required = true;
+  Value::List usual;
+  for (const PortInfo& port : operation.ports) {
+    if (port.series == Series::usual) usual.emplace_back(port.name);
+    if (port.series != Series::none) {
+      options[1].choices.push_back(port.name);
+      options[1].help += concat("; ", port.name, ": ", port.help);
+    }
+    if (port.kind == PortKind::checkpoint && port.role == PortRole::output) {
+      options.push_back(
+          make_option("resume", 0, boolean, false, "go on from the folder's checkpoint"));
+      options.push_back(bounded(make_option("checkpoint-every", 0, integer, 10,
+                                            "frames; 0 for only the last, and after Ctrl-C"),
+                                0, 1e18));
+    }
+  }
+  options[1].default_value = usual;
+  return options;
+}
+
 /// For an option that takes a name or a number.
 Value numbers_as_text(const Value& value) {
   if (value.type() == ValueType::integer) return to_string(value);
@@ -70,6 +96,7 @@ const std::vector<OptionInfo>& host_options() {
 }
 
 std::vector<OptionInfo> port_options(const OperationInfo& operation) {
+  if (operation.bakes()) return folder_options(operation);
   std::vector<OptionInfo> options;
   const auto outputs = std::ranges::count_if(operation.ports, [](const PortInfo& port) {
     return port.role == PortRole::output && port.form_of.empty();

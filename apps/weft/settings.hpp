@@ -18,7 +18,8 @@ namespace weft::cli {
 /// The options of the `weft` command itself.
 const std::vector<OptionInfo>& host_options();
 
-/// An operation's ports, as options that name files. Their other forms have none.
+/// An operation's ports, as options that name files. Their other forms have none. If it bakes,
+/// the options of its folder.
 std::vector<OptionInfo> port_options(const OperationInfo& operation);
 
 /// Those that pick a part of a file, if the operation takes an array.

@@ -62,7 +62,7 @@ Tensor gather(Communicator& communicator, const Tensor& part, std::vector<std::b
   if (!is_root) {
     storage.resize(part.shape(0) * row_bytes);
     pack(part, storage.data());
-    communicator.exchange(storage, 0, {}, nobody);
+    if (part.shape(0) > 0) communicator.exchange(storage, 0, {}, nobody);
     return {};
   }
   std::vector<Index> shape = part.shape();

@@ -54,6 +54,16 @@ class GpuExecutor : public Device {
     }
   }
 
+  template <class Kernel>
+  void for_each_in_tiles(const Range& range, Index lines, const Kernel& kernel) {
+    if (range.x.empty() || range.y.empty()) return;
+    const Index planes = ceil_div(range.y.end, lines) - range.y.begin / lines;
+    launch(for_each_in_tile<Kernel>,
+           dim3(ceil_div(range.x.size(), tile_side), ceil_div(lines, tile_side),
+                ceil_div(planes, tile_side)),
+           dim3(tile_side, tile_side, tile_side), 0, range, lines, kernel);
+  }
+
   template <class Reduction, class Kernel>
   void reduce_rows(const Range& range, Reduction reduction, const Kernel& kernel,
                    typename Reduction::Value* results) {

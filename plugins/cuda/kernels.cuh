@@ -29,6 +29,18 @@ __global__ void __launch_bounds__(max_block_size)
   if (y < range.y.end && range.row(y).contains(x)) kernel(x, y, first_plane + blockIdx.z);
 }
 
+inline constexpr int tile_side = 8;
+
+/// A block for each cube of a 3-D grid, whose threads then share what they read in its cache.
+template <class Kernel>
+__global__ void __launch_bounds__(tile_side* tile_side* tile_side)
+    for_each_in_tile(Range range, Index lines, Kernel kernel) {
+  const Index x = range.x.begin + blockIdx.x * tile_side + threadIdx.x;
+  const Index y = blockIdx.y * tile_side + threadIdx.y;
+  const Index row = (range.y.begin / lines + blockIdx.z * tile_side + threadIdx.z) * lines + y;
+  if (y < lines && range.y.contains(row) && range.row(row).contains(x)) kernel(x, row, 0);
+}
+
 /// A block for each row, with a thread for each of the reduction's lanes.
 template <class Reduction, class Kernel>
 __global__ void __launch_bounds__(reduction_lanes)

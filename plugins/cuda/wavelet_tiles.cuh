@@ -224,7 +224,7 @@ bool run_tiles(const Device& device, const wavelet::Pass& pass, WaveletTile tile
                             cover(down),
                             cover(along)};
   const Index blocks = level.batches[0] * tiled.tiles_down() * tiled.tiles_along() * level.inner;
-  if (blocks >= Index{1} << 31) return false;
+  if (blocks * tile_threads >= Index{1} << 32) return false;  // HIP counts threads in 32 bits.
   device.launch(pass.is_synthesis ? merge_tiles<T> : split_tiles<T>, dim3(blocks),
                 dim3(tile_threads), bytes, tiled);
   return true;

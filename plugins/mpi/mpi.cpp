@@ -71,6 +71,8 @@ class World final : public Communicator {
   void exchange(std::span<const std::byte> send, int to, std::span<std::byte> receive,
                 int from) override {
     refuse_if_broken();
+    if (to == nobody) send = {};
+    if (from == nobody) receive = {};
     constexpr std::size_t piece =
         4 << 20;  // Keeps the staging buffers in cache, and counts in an int.
     while (!send.empty() || !receive.empty()) {

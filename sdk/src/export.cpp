@@ -45,10 +45,12 @@ weft_status step(void* self, weft_progress* progress, weft_error* error) {
     instance.progress = operation->step();
     instance.metrics.clear();
     for (const Metric& metric : instance.progress.metrics) {
-      instance.metrics.push_back({metric.name.c_str(), metric.value});
+      instance.metrics.push_back({metric.name.c_str(), metric.value, metric.adds_up ? 1 : 0});
     }
     progress->done = instance.progress.done ? 1 : 0;
     progress->fraction = instance.progress.fraction;
+    progress->has_frame = instance.progress.frame ? 1 : 0;
+    progress->frame = instance.progress.frame.value_or(0);
     progress->metrics = instance.metrics.data();
     progress->metric_count = std::ssize(instance.metrics);
     if (const auto* solver = dynamic_cast<Solver*>(operation)) {
@@ -64,6 +66,10 @@ weft_status publish(void* self, weft_data* ports, weft_error* error) {
   return abi::guard(error, [&] {
     Instance& instance = *static_cast<Instance*>(self);
     Operation& operation = *instance.operation;
+    for (std::size_t i = 0; i < instance.info.ports.size(); ++i) {
+      const std::string& name = instance.info.ports[i].name;
+      if (operation.has_data(name)) operation.data(name).is_wanted = ports[i].wanted != 0;
+    }
     operation.publish();
     instance.outputs = {};
     for (std::size_t i = 0; i < instance.info.ports.size(); ++i) {
@@ -139,7 +145,8 @@ class Tables {
   const weft_port* to_c(const PortInfo& port) {
     return keep(weft_port{sizeof(weft_port), port.name.c_str(), port.help.c_str(), port.flag,
                           static_cast<std::int32_t>(port.kind),
-                          static_cast<std::int32_t>(port.role), port.form_of.c_str()});
+                          static_cast<std::int32_t>(port.role), port.form_of.c_str(),
+                          static_cast<std::int32_t>(port.series)});
   }
 
   const weft_option* to_c(const OptionInfo& option) {

@@ -31,6 +31,12 @@ Partition Partition::coarsened(Index height) const {
   return coarse;
 }
 
+Partition Partition::refined(Index factor) const {
+  Partition fine = *this;
+  for (Index& start : fine.starts_) start *= factor;
+  return fine;
+}
+
 Partition Partition::replicated() const {
   Partition whole = *this;
   whole.rank_ = 0;

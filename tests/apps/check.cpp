@@ -43,10 +43,10 @@ TEST_CASE_FIXTURE(Workshop, "each planted bug fails its case, and the rest go on
 }
 
 TEST_CASE_FIXTURE(Workshop,
-                  "outputs are checked in each form, and named arrays are not generated") {
+                  "outputs are checked in each form, and inputs in one that can be generated") {
   const std::string out = succeed("check", {WEFT_TEST_PLUGIN_DIR "/libbackend_arrays.so"});
   CHECK(out == Containing{"passed       split: awkward shapes"});
-  CHECK(out == Containing{"unsupported  join: awkward shapes, between canaries (named arrays"});
+  CHECK(out == Containing{"passed       join: awkward shapes"});
 }
 
 TEST_CASE_FIXTURE(Workshop, "nothing to check is a failure") {

@@ -90,7 +90,9 @@ TEST_CASE_FIXTURE(Workshop, "every config in configs/ runs") {
   for (const auto& entry : fs::directory_iterator(WEFT_SOURCE_DIR "/configs")) {
     if (entry.path().extension() != ".toml") continue;
     const std::string output = concat(++count, ".png");
-    succeed("run -o " + output, {entry.path().string()});
+    const bool bakes = read_text(entry.path()).find("\nframes =") != std::string::npos;
+    succeed(concat("run -o ", output, bakes ? " --frames 0 --preview-width 64" : ""),
+            {entry.path().string()});
     CHECK(fs::exists(folder / output));
   }
   CHECK(count > 0);

@@ -60,6 +60,16 @@ TEST_CASE_FIXTURE(Workshop, "the pyramid shows an edge in the band that it belon
   CHECK(max_difference(load(folder / "p.png"), expected) <= 1);
 }
 
+TEST_CASE_FIXTURE(Workshop, "denoise changes the colours, and not alpha") {
+  const Raster noisy = random_picture(random, 40, 30, 4);
+  save(noisy, folder / "in.png");
+  succeed("denoise -i in.png -o out.png");
+  const Raster clean = load(folder / "out.png");
+  CHECK(clean != noisy);
+  CHECK(Raster(clean).paint(
+            [&](Index x, Index y, Index c) { return (c == 3 ? noisy : clean)(x, y, c); }) == clean);
+}
+
 TEST_CASE_FIXTURE(Workshop, "every instruction set gives the same file") {
   succeed("dwt -i t.png -o best.npz -w db4");
   CHECK(call("dwt -i t.png -o least.npz -w db4", {}, {"WEFT_SIMD=baseline"}).status == 0);

@@ -1,4 +1,4 @@
-// A line chart with a logarithmic y axis, as SVG.
+// A chart of lines and dots, as SVG.
 #pragma once
 
 #include <string>
@@ -9,12 +9,14 @@ namespace weft::bench {
 struct Chart {
   struct Series {
     std::string name;
-    std::vector<double> values;  ///< Positive, and one for each tick.
+    std::vector<double> xs{}, ys{};
+    bool is_dotted = false;
   };
 
   std::string title, x_label;
-  std::vector<std::string> ticks;
   std::vector<Series> series;
+  bool has_log_x = false, has_log_y = false;
+  std::vector<double> ticks{};  ///< Ascending. The first and the last are the ends of the x axis.
 
   [[nodiscard]] std::string svg() const;
 };

@@ -1,12 +1,13 @@
 // A GPU beside `omp` and beside a copy in its own memory, on generated input. It needs no OpenCV.
 //
-//   weft-bench-gpu [BACKEND [SIDE]]
+//   weft-bench-gpu [BACKEND [SIDE]]      A side makes it a short trial.
 #include <weft/stopwatch.hpp>
 
 #include <cmath>
 
 #include "bench/noise.hpp"
 #include "bench/table.hpp"
+#include "support/liquid.hpp"
 #include "support/masks.hpp"
 
 namespace weft::bench {
@@ -116,6 +117,34 @@ void bench_wavelets(const std::string& backend, Index side) {
   }
 }
 
+/// Milliseconds of each stage in a sub-step, and then of all.
+std::vector<Metric> time_drop(const std::string& backend, Index side, int frames) {
+  Simulation drop({{.backend = backend}}, sphere_drop(side), {"mesh"});
+  drop.run_to(frames);
+  std::vector<Metric> stages;
+  const auto per_substep = [&](double seconds) { return 1e3 * seconds / drop.total("substeps"); };
+  for (const Metric& metric : drop.progress().metrics) {
+    if (metric.name.ends_with("_seconds") && metric.name != "preview_seconds") {
+      stages.push_back(
+          {metric.name.substr(0, metric.name.rfind('_')), per_substep(drop.total(metric.name))});
+    }
+  }
+  stages.push_back({"all but the mesh", per_substep(drop.seconds() - drop.total("mesh_seconds"))});
+  return stages;
+}
+
+void bench_flip(const std::string& backend, Index side, int frames) {
+  const auto gpu = time_drop(backend, side, frames);
+  const auto omp = time_drop("omp", side, frames);
+  const auto serial = time_drop("serial", side, frames);
+  print_header(concat("The sphere drop at ", side, " cells a side: milliseconds in a sub-step"),
+               "Stage", backend, "`omp`", "`serial`", "Aim on an H100");
+  for (std::size_t i = 0; i < gpu.size(); ++i) {
+    print_row(gpu[i].name, gpu[i].value, omp[i].value, serial[i].value,
+              i + 1 == gpu.size() ? verdict(gpu[i].value <= 2, "2 ms") : "");
+  }
+}
+
 }  // namespace
 }  // namespace weft::bench
 
@@ -129,7 +158,8 @@ int main(int argc, char** argv) try {
     return 0;
   }
   weft::bench::bench_poisson(backend, argc > 2 ? std::stol(argv[2]) : 1470);
-  weft::bench::bench_wavelets(backend, argc > 2 ? std::stol(argv[2]) : 8192);
+  weft::bench::bench_wavelets(backend, argc > 2 ? 32 : 8192);
+  weft::bench::bench_flip(backend, argc > 2 ? 8 : 64, argc > 2 ? 1 : 60);
 } catch (const std::exception& failure) {
   std::cerr << failure.what() << '\n';
   return 1;

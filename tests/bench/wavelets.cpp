@@ -149,26 +149,28 @@ void bench_against_peers(const Placement& omp, const std::string& python) {
 /// Adds a tick, and each variant's nanoseconds for a pixel there.
 void add_variants(Chart& chart, Index tick, Index side, Index levels, const Placement& omp) {
   const Noise image({side, side});
-  chart.ticks.push_back(std::to_string(tick));
+  chart.ticks.push_back(static_cast<double>(tick));
   for (Chart::Series& variant : chart.series) {
     Warm forward("dwt", {{"levels", levels}, {"variant", variant.name}}, {image.tensor()}, omp);
-    variant.values.push_back(1e9 * median_of(forward, side > 2048 ? 5 : 41) /
-                             static_cast<double>(side * side));
+    variant.xs = chart.ticks;
+    variant.ys.push_back(1e9 * median_of(forward, side > 2048 ? 5 : 41) /
+                         static_cast<double>(side * side));
   }
 }
 
 void bench_variants(const Placement& omp, const std::filesystem::path& folder) {
   std::vector<Chart::Series> variants;
   for (const char* name : {"row-column", "transposed", "reordered", "blocked", "fused"})
-    variants.push_back({name, {}});
-  Chart by_size{"Haar, 5 levels: nanoseconds for each pixel", "pixels a side", {}, variants};
-  Chart by_levels{"Haar, 4096x4096: nanoseconds for each pixel", "levels", {}, variants};
+    variants.push_back({name});
+  Chart by_size{"Haar, 5 levels: nanoseconds for each pixel", "pixels a side", variants, true,
+                true};
+  Chart by_levels{"Haar, 4096x4096: nanoseconds for each pixel", "levels", variants, false, true};
   for (Index side = 256; side <= 8192; side *= 2) add_variants(by_size, side, side, 5, omp);
   for (Index levels = 1; levels <= 8; ++levels) add_variants(by_levels, levels, 4096, levels, omp);
 
   print_header("The variants on Haar: nanoseconds for each pixel", "Variant", "256", "1024",
                "8192");
-  for (const auto& [name, values] : by_size.series)
+  for (const auto& [name, xs, values, is_dotted] : by_size.series)
     print_row(name, values[0], values[2], values[5]);
   std::filesystem::create_directories(folder);
   test::write_text(folder / "variants-by-size.svg", by_size.svg());

@@ -112,6 +112,7 @@ Cases cases_for(const Backend& backend) {
   add(executor_cases());
   add(poisson_cases());
   add(wavelet_cases());
+  add(flip_cases());
   return cases;
 }
 

@@ -39,6 +39,7 @@ Cases generic_cases(const OperationInfo& operation);
 
 // Each built-in operation brings its own.
 Cases executor_cases();
+Cases flip_cases();
 Cases poisson_cases();
 Cases wavelet_cases();
 

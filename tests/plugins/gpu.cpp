@@ -78,5 +78,7 @@ TEST_CASE_FIXTURE(Workshop, "the GPU benchmark runs") {
   const Outcome outcome = call("emulated 12", {}, {"WEFT_PLUGIN_PATH=" + emulated});
   CHECK(outcome.status == 0);
   CHECK(outcome.out == Containing{"| 16 `equ` sweeps |"});
+  CHECK(outcome.out == Containing{"| `idwt` db4 |"});
+  CHECK(outcome.out == Containing{"| advection |"});
   CHECK(succeed("abacus") == Containing{"skipped"});
 }

@@ -181,9 +181,9 @@ TEST_CASE_FIXTURE(Cluster, "ranks write their slabs into the NPY file that one p
   });
   const std::string flags = " -w db2 --levels 2";
   succeed("dwt -i a.npy -o c1.npy" + flags);
-  succeed("idwt -i c1.npy -o b1.npy --shape 37,13" + flags);
+  succeed("idwt -i c1.npy -o b1.npy --axes 0,1 --shape 37,13" + flags);
   CHECK(launch(3, "dwt -b mpi -i a.npy -o c3.npy" + flags).status == 0);
-  CHECK(launch(5, "idwt -b mpi -i c3.npy -o b5.npy --shape 37,13" + flags).status == 0);
+  CHECK(launch(5, "idwt -b mpi -i c3.npy -o b5.npy --axes 0,1 --shape 37,13" + flags).status == 0);
   CHECK((read_text(folder / "c3.npy") == read_text(folder / "c1.npy")));
   CHECK((read_text(folder / "b5.npy") == read_text(folder / "b1.npy")));
 }
@@ -220,4 +220,19 @@ TEST_CASE_FIXTURE(Cluster, "weft check says how many ranks it ran on") {
 
 TEST_CASE_FIXTURE(Cluster, "doctor keeps mpi apart from what auto tries") {
   CHECK(succeed("doctor") == Containing{"only when named:\n  mpi: usable"});
+}
+
+TEST_CASE_FIXTURE(Cluster, "three ranks bake the single process's files, and two go on from them") {
+  const std::string bake =
+      "flip --resolution 10,10,26 --preview-width 40 --write mesh,particles,preview,pressure "
+      "--liquid [{sphere={center=[0.6,0.6,1],radius=0.5},velocity=[0,0,9]}] ";
+  succeed(bake + "--frames 6 -o alone -b serial");
+  CHECK(launch(3, bake + "--frames 3 -o shared -b mpi+serial").status == 0);
+  CHECK(launch(2, bake + "--frames 6 -o shared -b mpi+serial --resume").out ==
+        Containing{"frames 4 to 6"});
+  for (const auto& entry : std::filesystem::directory_iterator(folder / "alone")) {
+    CAPTURE(entry.path().filename());
+    CHECK((entry.path().extension() == ".csv" ||
+           read_text(entry.path()) == read_text(folder / "shared" / entry.path().filename())));
+  }
 }

@@ -187,6 +187,21 @@ TEST_CASE("float64 stays, and integers get a type that holds them") {
   CHECK(type_for(dtype_of<std::int32_t>()) == "float64");
   CHECK(type_for(dtype_of<std::uint8_t>(), {{"precision", "float64"}}) == "float64");
   CHECK(type_for(dtype_of<double>(), {{"wavelet", "int53"}}) == "int32");
+  const Transformed exact =
+      on_omp("dwt", {Typed(signal, dtype_of<std::uint16_t>()).tensor()}, {{"wavelet", "int53"}});
+  CHECK(name_of(on_omp("idwt", exact.as_input()).dtype) == "uint16");
+}
+
+TEST_CASE("scattered holes do not mislead the estimate of the noise") {
+  Random random(35);
+  Array noise = random_array(random, {128, 128});
+  const auto sigma = [&] {
+    return on_omp("denoise", {noise.tensor()}, {{"wavelet", "sym8"}}).progress.metric("sigma");
+  };
+  const double whole = sigma();
+  for (double& value : noise.values) value = random.real() < 0.1 ? std::nan("") : value;
+  CHECK(sigma() == doctest::Approx(whole).epsilon(0.1));
+  CHECK(on_omp("dwt", {noise.tensor()}).warnings.at(0) == Containing{"NaNs"});
 }
 
 TEST_CASE("denoise leaves alone what has no noise to measure") {

@@ -23,6 +23,8 @@ std::vector<Index> offsets_in(const Tensor& tensor) {
   return offsets;
 }
 
+}  // namespace
+
 Array whole_on_all(Communicator& ranks, const Tensor& part) {
   std::vector<std::byte> storage;
   const Tensor whole = gather(ranks, part, storage);
@@ -35,8 +37,6 @@ Array whole_on_all(Communicator& ranks, const Tensor& part) {
   ranks.all_gather(bytes.data(), all_from_rank_0);
   return array;
 }
-
-}  // namespace
 
 Array::Array(Shape extents)
     : shape(std::move(extents)),

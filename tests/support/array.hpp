@@ -33,6 +33,9 @@ Array random_array(Random& random, const Shape& shape);
 /// Infinite if the shapes differ, or a NaN or an infinity is in only one of them.
 double max_difference(const Array& a, const Array& b);
 
+/// The whole of which each rank has a part.
+Array whole_on_all(Communicator& ranks, const Tensor& part);
+
 /// A copy in another type, and perhaps in column-major order.
 class Typed {
  public:

@@ -113,10 +113,19 @@ enum {
   /* rows x columns [x channels]: grey, grey and alpha, RGB or RGBA. Elements are uint8 or uint16
    * over their whole range, or float32 or float64 with white at 1. */
   WEFT_PORT_IMAGE = 1,
-  WEFT_PORT_MASK = 2,  /* an image that selects pixels */
-  WEFT_PORT_ARRAY = 3, /* any shape and type */
-  WEFT_PORT_ARRAYS = 4 /* any number of arrays, by name */
+  WEFT_PORT_MASK = 2,   /* an image that selects pixels */
+  WEFT_PORT_ARRAY = 3,  /* any shape and type */
+  WEFT_PORT_ARRAYS = 4, /* any number of arrays, by name */
+  /* The next three are for simulators that make frames. */
+  WEFT_PORT_PARTICLES = 5, /* float32, a row for each; the attribute `columns` names the columns */
+  /* Named arrays: `vertices`, as particles are, and `triangles`, uint32 rows of three that count
+   * the vertices of all ranks and run anticlockwise seen from outside. */
+  WEFT_PORT_MESH = 6,
+  /* Named arrays and attributes that hold a state. Bound to an input, the run goes on from it. */
+  WEFT_PORT_CHECKPOINT = 7
 };
+/* An output in a series has a new value at each frame. A host writes them into a folder. */
+enum { WEFT_SERIES_NONE = 0, WEFT_SERIES_USUAL = 1, WEFT_SERIES_ON_REQUEST = 2 };
 enum { WEFT_PORT_INPUT = 0, WEFT_PORT_OPTIONAL_INPUT = 1, WEFT_PORT_OUTPUT = 2 };
 
 typedef struct weft_port {
@@ -129,6 +138,7 @@ typedef struct weft_port {
   /* NULL, or an earlier port of the same role that this is another form of. It then has no flag of
    * its own: of a port and its forms, a host uses the one whose kind suits the user's file. */
   const char* form_of;
+  int32_t series; /* WEFT_SERIES_* */
 } weft_port;
 
 typedef struct weft_named_tensor {
@@ -144,10 +154,14 @@ typedef struct weft_data {
   /* None, or a table of facts about the data. An operation passes on those of an input that still
    * hold for an output, such as a file's header, whether or not it knows them. These are shared:
    *   channel-axis  integer  The axis that counts colours or signals, and is no dimension of space.
-   *   integers      text     The floats stand for integers of this type, such as "uint8", and a
-   * file that holds only integers gets them rounded to it. */
+   *   has-alpha     boolean  The last of those channels is opacity.
+   *   integers      text     The floats stand for integers of this type, such as "uint8". A file
+   *                          that holds only integers gets them rounded to it.
+   *   fps           real     Of images in a series. */
   weft_value attributes;
-  int32_t wanted; /* of an output, set by the host for start(); one that is not may be left unset */
+  /* Of an output, set by the host for start() and for publish(). One that is not may be left unset.
+   */
+  int32_t wanted;
 } weft_data;
 
 /* ---- What the host lends to an operation ---- */
@@ -201,6 +215,7 @@ enum { WEFT_SOLVER = 1, WEFT_TRANSFORM = 2, WEFT_SIMULATOR = 3 };
 typedef struct weft_metric {
   const char* name;
   double value;
+  int32_t adds_up; /* it is of one frame, and a run has the sum */
 } weft_metric;
 
 /* The host zeroes it and sets `size`; step() fills in the rest. */
@@ -212,6 +227,8 @@ typedef struct weft_progress {
   double fraction;            /* of the work, 0 to 1 */
   const weft_metric* metrics; /* valid until the next call on the instance */
   int64_t metric_count;
+  int32_t has_frame; /* the step has reached a frame, which the metrics and publish() describe */
+  int64_t frame;
 } weft_progress;
 
 /* The calls come as: create, then any number of runs, then destroy. A run is start, then step until

@@ -4,6 +4,7 @@
 #include <weft/abi.h>
 #include <weft/value.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -30,7 +31,20 @@ enum class PortKind : std::uint8_t {
   mask = WEFT_PORT_MASK,
   array = WEFT_PORT_ARRAY,
   arrays = WEFT_PORT_ARRAYS,
+  particles = WEFT_PORT_PARTICLES,
+  mesh = WEFT_PORT_MESH,
+  checkpoint = WEFT_PORT_CHECKPOINT,
 };
+
+enum class Series : std::uint8_t {
+  none = WEFT_SERIES_NONE,
+  usual = WEFT_SERIES_USUAL,
+  on_request = WEFT_SERIES_ON_REQUEST,
+};
+
+constexpr bool has_named_arrays(PortKind kind) {
+  return kind == PortKind::arrays || kind == PortKind::mesh || kind == PortKind::checkpoint;
+}
 
 enum class PortRole : std::uint8_t {
   input = WEFT_PORT_INPUT,
@@ -45,6 +59,7 @@ struct PortInfo {
   PortKind kind = PortKind::array;
   PortRole role = PortRole::input;
   std::string form_of{};  ///< The port that this is another form of, if any.
+  Series series = Series::none;
 };
 
 enum class Kind : std::uint8_t {
@@ -62,6 +77,12 @@ struct OperationInfo {
 
   /// Those that serve `weft check` and the benchmarks are not listed, and may change.
   [[nodiscard]] bool is_internal() const { return name.starts_with('_'); }
+
+  /// Whether it gives a series of frames, and not one result.
+  [[nodiscard]] bool bakes() const {
+    return std::ranges::any_of(ports,
+                               [](const PortInfo& port) { return port.series != Series::none; });
+  }
 };
 
 namespace abi {

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,12 +18,14 @@ namespace weft {
 struct Metric {
   std::string name;
   double value = 0;
+  bool adds_up = false;  ///< It is of one frame, and a run has the sum.
 };
 
 struct Progress {
   bool done = false;
   double fraction = 0;  ///< Of the work, from 0 to 1.
   std::vector<Metric> metrics;
+  std::optional<Index> frame{};  ///< That the step has reached, and that the metrics describe.
 
   [[nodiscard]] double metric(const std::string& name) const {
     for (const Metric& metric : metrics) {

@@ -15,7 +15,7 @@ inline void check_input(const weft_port& port, const Data& data) {
   const auto refuse = [&](const char* cause) {
     throw InputError(concat("the input '", port.name, "' ", cause));
   };
-  if (port.kind == WEFT_PORT_ARRAYS) {
+  if (has_named_arrays(static_cast<PortKind>(port.kind))) {
     if (data.arrays.empty()) refuse("must be named arrays");
     for (const auto& [name, array] : data.arrays) {
       if (array.size() > 0 && array.bytes() == nullptr) refuse("has an array with no data");
@@ -28,7 +28,7 @@ inline void check_input(const weft_port& port, const Data& data) {
     if (extent < 1) refuse("is empty");
   }
   if (tensor.raw().data == nullptr) refuse("has no data");
-  if (port.kind == WEFT_PORT_ARRAY) return;
+  if (port.kind == WEFT_PORT_ARRAY || port.kind == WEFT_PORT_PARTICLES) return;
   if (tensor.ndim() < 2 || tensor.ndim() > 3 || tensor.shape(2) > 4) {
     refuse("must be an image: rows x columns, with 1 to 4 channels on a third axis");
   }
@@ -52,7 +52,9 @@ class Remote : public Base {
         ports_(items_of(calls_.ports)),
         data_(ports_.size()) {
     for (std::size_t i = 0; i < ports_.size(); ++i) {
-      data_[i].is_wanted = family_of(*ports_[i]) == ports_[i]->name;
+      data_[i].is_wanted = family_of(*ports_[i]) == ports_[i]->name &&
+                           ports_[i]->series == WEFT_SERIES_NONE &&
+                           ports_[i]->kind != WEFT_PORT_CHECKPOINT;
       this->connect(ports_[i]->name, data_[i]);
     }
   }
@@ -83,14 +85,17 @@ class Remote : public Base {
     call(calls_.step, self_.get(), &state_);
     Progress progress{.done = state_.done != 0, .fraction = state_.fraction, .metrics = {}};
     for (Index i = 0; i < state_.metric_count; ++i) {
-      progress.metrics.push_back({state_.metrics[i].name, state_.metrics[i].value});
+      const weft_metric& metric = state_.metrics[i];
+      progress.metrics.push_back({metric.name, metric.value, metric.adds_up != 0});
     }
+    if (state_.has_frame != 0) progress.frame = state_.frame;
     return progress;
   }
 
   void publish() override {
     require_start();
     std::vector<weft_data> raw(ports_.size());
+    for (std::size_t i = 0; i < ports_.size(); ++i) raw[i].wanted = data_[i].is_wanted ? 1 : 0;
     call(calls_.publish, self_.get(), raw.data());
     for (std::size_t i = 0; i < ports_.size(); ++i) {
       raw[i].wanted = data_[i].is_wanted ? 1 : 0;

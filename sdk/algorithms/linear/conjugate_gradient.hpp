@@ -14,27 +14,38 @@ template <class System>
 concept CgSystem = requires(System& system, double scalar) {
   { system.precondition() } -> std::same_as<double>;    // z = M^-1 r;  returns r.z
   { system.redirect(scalar) } -> std::same_as<double>;  // p = z + beta p;  returns p.Ap
-  { system.advance(scalar) } -> std::same_as<double>;   // x += alpha p, r -= alpha Ap;  max |p|
+  {
+    system.advance(scalar)
+  } -> std::same_as<double>;  // x += alpha p, r -= alpha Ap;  returns a size
+};
+
+/// The matrix is not positive definite, or a number is no longer finite.
+struct Breakdown : Error {
+  using Error::Error;
 };
 
 class ConjugateGradient {
  public:
-  /// Returns the largest change to any unknown.
+  struct Step {
+    double alpha = 0;
+    double size = 0;  ///< Of whatever the system judges by, such as p or r.
+  };
+
   template <CgSystem System>
-  double iterate(System& system) {
+  Step iterate(System& system) {
     const double rho = system.precondition();
-    if (rho == 0) return 0;  // x is exact.
+    if (rho == 0) return {};  // x is exact.
 
     const double beta = iterations_ == 0 ? 0 : rho / previous_rho_;
     const double curvature = system.redirect(beta);
     if (const bool positive = rho > 0 && curvature > 0; !positive) {  // Also if one is a NaN.
-      throw Error(concat("conjugate gradients broke down in iteration ", iterations_ + 1));
+      throw Breakdown(concat("conjugate gradients broke down in iteration ", iterations_ + 1));
     }
     previous_rho_ = rho;
     ++iterations_;
 
     const double alpha = rho / curvature;
-    return alpha * system.advance(alpha);
+    return {alpha, system.advance(alpha)};
   }
 
   [[nodiscard]] int iterations() const { return iterations_; }

@@ -21,7 +21,8 @@ class Multigrid final : public Iteration {
         system_(domain, std::move(equation)) {}
 
   Progress step() override {
-    const double change = cg_.iterate(system_);
+    const auto [alpha, largest_direction] = cg_.iterate(system_);
+    const double change = alpha * largest_direction;
     converged_ = change <= last_change_wanted_;
     if (!converged_ && cg_.iterations() >= max_iterations) {
       throw Error(concat("multigrid has not converged after ", max_iterations, " iterations"));

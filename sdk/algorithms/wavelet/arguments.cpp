@@ -28,6 +28,7 @@ bool Choices::has_own_filters() const {
 
 FilterBank Choices::bank() const {
   if (!has_own_filters()) return FilterBank::named(wavelet.value_or("haar"));
+  if (dec_lo.empty()) throw InputError("a filter bank of your own needs --dec-lo");
   if (wavelet.value_or(FilterBank::custom_name) != FilterBank::custom_name) {
     throw InputError("--wavelet and --dec-lo both choose the filters; give one of them");
   }
@@ -72,13 +73,20 @@ void warn_of(const Layout& layout, const Context& context) {
   }
 }
 
+void warn_of_colours(const Choices& choices, const Layout& layout, const Context& context) {
+  if (choices.axes.empty() && layout.rank() == 3 && layout.shape().back() <= 4) {
+    context.warn(concat("all three axes of ", join(layout.shape(), "x"),
+                        " are transformed; if the last is colour, give --axes 0,1"));
+  }
+}
+
 void require_integers(const Tensor& array) {
   const weft_dtype type = array.dtype();
   if (type.code != WEFT_FLOAT && (type.bits < 32 || array.holds<std::int32_t>())) return;
   const Extremes extremes = extremes_of(array);
   if (!extremes.are_all_whole || extremes.least < -0x1p31 || extremes.most >= 0x1p31) {
     throw InputError(
-        "int53 takes whole numbers that fit 32 bits, and the input has others; "
+        "int53 takes whole numbers that fit int32, and the input has others; "
         "round it, or use bior2.2");
   }
 }

@@ -46,7 +46,7 @@ struct Choices {
                   "its high-pass one, if that does not follow from dec-lo");
     schema
         .option("precision", &Choices::precision,
-                "what to compute in; auto loses nothing of the input")
+                "what to compute in; auto is float32 for that, and for integers of up to 16 bits")
         .choices({"auto", "float32", "float64"});
   }
 
@@ -63,6 +63,9 @@ struct Choices {
 
 /// Of filters that do not invert, and of more levels than the array has room for.
 void warn_of(const Layout& layout, const Context& context);
+
+/// Of an array that looks like a colour image, and is taken for a volume.
+void warn_of_colours(const Choices& choices, const Layout& layout, const Context& context);
 
 /// Throws InputError unless int53 can take the numbers as they are.
 void require_integers(const Tensor& array);

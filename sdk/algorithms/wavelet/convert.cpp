@@ -110,6 +110,7 @@ void Extremes::include(const Extremes& other) {
   least = lesser(least, other.least);
   most = greater(most, other.most);
   are_all_whole = are_all_whole && other.are_all_whole;
+  has_holes = has_holes || other.has_holes;
 }
 
 Extremes extremes_of(const Tensor& array) {
@@ -120,7 +121,7 @@ Extremes extremes_of(const Tensor& array) {
         const auto value = static_cast<double>(array.data<T>()[start + i * step]);
         const bool is_whole = std::is_integral_v<T> || value == std::trunc(value);
         all.include(std::isfinite(value) ? Extremes{value, value, is_whole}
-                                         : Extremes{.are_all_whole = false});
+                                         : Extremes{.are_all_whole = false, .has_holes = true});
       }
     });
   });

@@ -33,7 +33,8 @@ DeviceTensor unload(Engine& engine, const DeviceTensor& array);
 struct Extremes {
   double least = std::numeric_limits<double>::infinity();
   double most = -std::numeric_limits<double>::infinity();
-  bool are_all_whole = true;  ///< And none is a NaN or infinite.
+  bool are_all_whole = true;  ///< And none is a hole.
+  bool has_holes = false;     ///< NaNs or infinities.
 
   void include(const Extremes& other);
 };

@@ -118,6 +118,7 @@ Layout Denoise::choose_layout() const {
   Choices choices = arguments_;
   Layout layout = choices.layout(input.tensor.shape(), input.attributes);
   if (choices.levels) warn_of(layout, context_);
+  warn_of_colours(choices, layout, context_);
   if (choices.levels || layout.most_levels() == 0) return layout;
   choices.levels = greater(layout.default_levels() - (arguments_.keep ? 0 : 3), 1);
   return choices.layout(input.tensor.shape(), input.attributes);
@@ -144,15 +145,27 @@ void Denoise::start() {
     back = {most, is_signed ? -most - 1 : 0, most};
   }
 
+  DeviceTensor output = allocate_rows(engine_.host_arena(), dtype, input.shape(), rows);
+  const int last = input.ndim() - 1;
+  const bool has_alpha = find_item<bool>(arguments_.input.attributes, "has-alpha") != nullptr &&
+                         layout.axes().back() < last;
+  const Index colours = input.shape(last) - (has_alpha ? 1 : 0);
+  const auto without_alpha = [&](const Tensor& array) {
+    return has_alpha ? array.slice(last, 0, colours) : array;
+  };
+  if (has_alpha) convert(engine_, own.slice(last, colours, 1), output.view.slice(last, colours, 1));
+
   // Ranks share each signal if the first axis is one of its own, and else take whole ones.
   const bool shares_signals = layout.axes()[0] == 0;
-  run_ =
-      std::make_unique<Run>(Run{layout, single_signal(layout), shares_signals ? input : own, back,
-                                allocate_rows(engine_.host_arena(), dtype, input.shape(), rows)});
+  run_ = std::make_unique<Run>(Run{layout,
+                                   single_signal(layout),
+                                   without_alpha(shares_signals ? input : own),
+                                   back,
+                                   {without_alpha(output.view), output.storage}});
   run_->signals = run_->input.size() / volume(run_->single.shape());
   run_->shrinkage = std::make_unique<Shrinkage>(engine_, shares_signals ? ranks : alone_,
                                                 run_->single, dtype, arguments_, 1 / back.scale);
-  arguments_.output.tensor = run_->output.view;
+  arguments_.output.tensor = output.view;
   arguments_.output.attributes = attributes_of(arguments_.input);
 }
 
@@ -193,7 +206,8 @@ std::vector<Metric> Denoise::measure() const {
   std::vector<Metric> metrics{{"levels", static_cast<double>(run_->whole.levels())}};
   if (arguments_.keep) {
     const Tensor& output = run_->output.view;
-    const Tensor original = arguments_.input.tensor.rows(rows_in(output).begin, output.shape(0));
+    const Tensor original =
+        run_->input.rows(rows_in(output).begin - rows_in(run_->input).begin, output.shape(0));
     metrics.insert(metrics.end(),
                    {{"kept", mean.kept}, {"psnr", peak_signal_to_noise(ranks, original, output)}});
   } else {

@@ -28,7 +28,7 @@ class Denoise final : public Transform {
     Layout single;  ///< Of one signal in it.
     Tensor input;   ///< Those rows of it that hold this rank's signals, or parts of them.
     Mapping back;
-    DeviceTensor output;
+    DeviceTensor output;  ///< Like the input, without alpha.
     std::unique_ptr<Shrinkage> shrinkage{};
     DeviceTensor result{};  ///< Of one signal, unless that goes straight into the output.
     Index signals = 0;

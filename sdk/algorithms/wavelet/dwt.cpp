@@ -5,6 +5,8 @@
 #include <algorithms/wavelet/recipe.hpp>
 #include <algorithms/wavelet/slabs.hpp>
 
+#include <algorithm>
+
 namespace weft::wavelet {
 namespace {
 
@@ -54,6 +56,12 @@ std::vector<Metric> Dwt::apply() {
   check_variant(arguments_.variant, layout);
   if (arguments_.picture.is_wanted) check_drawable(layout);
   warn_of(layout, context_);
+  warn_of_colours(arguments_, layout, context_);
+  if (!arguments_.levels && layout.levels() == 0) {
+    context_.warn(concat(join(layout.shape(), "x"), " is too short for a level of ",
+                         layout.bank().name,
+                         ", so nothing is split; give --levels, or other --axes"));
+  }
 
   Communicator& ranks = context_.communicator();
   const Interval rows = own_rows(ranks, input.shape(0));
@@ -84,6 +92,7 @@ void Dwt::decompose_alone(Cascade& cascade, const Layout& layout, weft_dtype dty
 
   arguments_.packed.tensor = keep(unload(engine_, {packed, nullptr}));
   const Bands bands = layout.unpack(arguments_.packed.tensor);
+  warn_of_holes(layout, bands[0]);
   for (std::size_t i = 0; i < bands.size(); ++i) {
     arguments_.output.arrays.emplace_back(layout.bands()[i].name, bands[i]);
   }
@@ -94,6 +103,8 @@ void Dwt::decompose_among_ranks(Cascade& cascade, const Layout& layout, weft_dty
   Communicator& ranks = context_.communicator();
   const Pyramid pyramid = cascade.allocate_bands();
   cascade.decompose(cascade.load_signal(arguments_.input.tensor).view, pyramid.bands);
+
+  warn_of_holes(layout, unload(engine_, pyramid.storage[0]).view);
 
   const auto fetch = [&](std::size_t i, Interval rows) {
     const Interval present = rows & Interval{0, layout.bands()[i].shape[0]};
@@ -126,6 +137,20 @@ void Dwt::decompose_among_ranks(Cascade& cascade, const Layout& layout, weft_dty
       whole.add(fetch(i, {0, ranks.rank() == 0 ? layout.bands()[i].shape[0] : 0}));
     }
     draw(layout, whole.bands);
+  }
+}
+
+// Every hole reaches the approximation, which after a few levels is next to nothing to look
+// through.
+void Dwt::warn_of_holes(const Layout& layout, const Tensor& approximation) {
+  if (layout.levels() == 0 ||
+      (layout.levels() * layout.rank() < 6 && volume(layout.shape()) > 1 << 16))
+    return;
+  if (std::ranges::max(
+          all_gather(context_.communicator(), extremes_of(approximation).has_holes ? 1 : 0)) > 0) {
+    context_.warn(
+        "the input has NaNs or infinities, and each spreads as far as the filters reach; fill them "
+        "first");
   }
 }
 

@@ -24,6 +24,7 @@ class Dwt final : public Transform {
   void decompose_alone(Cascade& cascade, const Layout& layout, weft_dtype dtype);
   void decompose_among_ranks(Cascade& cascade, const Layout& layout, weft_dtype dtype);
 
+  void warn_of_holes(const Layout& layout, const Tensor& approximation);
   void draw(const Layout& layout, const Bands& parts);
   Tensor keep(DeviceTensor array) { return kept_.emplace_back(std::move(array)).view; }
 

@@ -37,6 +37,7 @@ Taps alternated(Taps taps, double sign) {
 }
 
 std::string nearest_names(const std::string& name) {
+  if (name.starts_with("cdf")) return "bior4.4 (CDF 9/7), bior2.2 (CDF 5/3) and int53";
   std::vector<std::string> names = FilterBank::names();
   std::ranges::sort(
       names, {}, [&](const auto& other) { return std::pair(edit_distance(name, other), other); });

@@ -89,11 +89,35 @@ std::vector<Metric> Idwt::apply() {
   cascade.reconstruct(cascade.load_bands(bands).bands, signal.view);
   output_ = unload(engine_, signal);
 
+  Options& attributes = arguments_.output.attributes = recipe.source;
+  if (arguments_.integers) attributes.emplace_back("integers", *arguments_.integers);
+  if (const auto* type = find_item<std::string>(attributes, "integers");
+      type != nullptr && layout.bank().is_integer()) {
+    restore_type(*type);
+  }
   arguments_.output.tensor = output_.view;
-  arguments_.output.attributes = recipe.source;
-  if (arguments_.integers)
-    arguments_.output.attributes.emplace_back("integers", *arguments_.integers);
   return engine_.metrics({{"levels", static_cast<double>(layout.levels())}});
+}
+
+// Bands that have been changed may give what the type cannot hold, and then int32 stays.
+void Idwt::restore_type(const std::string& name) {
+  const auto restore = [&]<class T>(T) {
+    if (name != name_of(dtype_of<T>())) return;
+    const Tensor& wide = output_.view;
+    const std::span values(wide.data<std::int32_t>(), wide.size());
+    const bool fits =
+        std::ranges::all_of(values, [](std::int32_t value) { return std::in_range<T>(value); });
+    if (std::ranges::min(all_gather(context_.communicator(), fits ? 1 : 0)) == 0) return;
+    Shape shape = wide.shape();
+    shape[0] = wide.raw().global_shape[0];
+    const DeviceTensor narrow =
+        allocate_rows(engine_.host_arena(), dtype_of<T>(), shape, rows_in(wide));
+    std::ranges::copy(values, narrow.view.data<T>());
+    output_ = narrow;
+  };
+  std::apply([&](auto... zeros) { (restore(zeros), ...); },
+             std::tuple<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::uint32_t,
+                        std::int64_t, std::uint64_t>());
 }
 
 Recipe Idwt::guess_recipe() const {
@@ -105,7 +129,8 @@ Recipe Idwt::guess_recipe() const {
   Layout layout = choices.layout(shape, input.attributes);
 
   const bool names_filters = choices.wavelet || choices.has_own_filters();
-  if (!names_filters || !choices.levels || arguments_.shape.empty()) {
+  const bool names_axes = !choices.axes.empty() || shape.size() == 1;
+  if (!names_filters || !names_axes || !choices.levels || arguments_.shape.empty()) {
     context_.warn(concat("the input does not say how it was made; taking --wavelet ",
                          layout.bank().name, " --levels ", layout.levels(), " --mode ",
                          mode_names()[static_cast<int>(layout.mode())], " --axes ",
@@ -148,11 +173,13 @@ Bands Idwt::find_bands(const Layout& layout) const {
   Bands bands;
   for (const Band& band : layout.bands()) {
     const Tensor& array = bands.emplace_back(arguments_.input.array(band.name));
-    if (!array) throw InputError(concat("the input has no band '", band.name, "'"));
+    if (!array)
+      throw InputError(concat("the input has no band '", band.name,
+                              "'; if it has no attributes, give the --axes that it was made with"));
     if (array.shape() != band.shape) {
       throw InputError(concat("the band '", band.name, "' is ", join(array.shape(), "x"), ", but ",
                               layout.bank().name, " on ", join(layout.shape(), "x"), " makes it ",
-                              join(band.shape, "x")));
+                              join(band.shape, "x"), "; check --wavelet, --mode and --shape"));
     }
   }
   for (const auto& [name, array] : arguments_.input.arrays) {

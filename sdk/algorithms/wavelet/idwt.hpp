@@ -23,6 +23,7 @@ class Idwt final : public Transform {
  private:
   /// For bands that come with no recipe: from the flags, and else from what they look like.
   [[nodiscard]] Recipe guess_recipe() const;
+  void restore_type(const std::string& name);
   void check_flags_against(const Layout& layout) const;
   [[nodiscard]] Bands find_bands(const Layout& layout) const;
 

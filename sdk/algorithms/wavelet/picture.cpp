@@ -90,9 +90,9 @@ void check_drawable(const Layout& layout) {
   const Shape& shape = layout.shape();
   const bool has_colours = shape.size() == 3 && shape[2] <= 4 && layout.axes().back() < 2;
   if (shape.size() > 2 && !has_colours) {
-    throw InputError(concat("the bands of an array of ", join(shape, "x"), " along axes ",
-                            join(layout.axes(), ","),
-                            " make no picture; write them to .npz or .npy"));
+    throw InputError(concat(
+        "the bands of an array of ", join(shape, "x"), " along axes ", join(layout.axes(), ","),
+        " make no picture; write them to .npz or .npy, or for a colour image give --axes 0,1"));
   }
 }
 

@@ -55,12 +55,11 @@ void Shrinkage::shrink_once(const Tensor& signal, const Tensor& filled, const Te
     findings_.include({0, keep_largest(*options_.keep), 1});
   } else {
     cascade_.decompose(signal, bands);
-    double sigma = options_.sigma ? *options_.sigma * scale_ : estimate_sigma();
+    double sigma = options_.sigma ? *options_.sigma * scale_ : estimate_sigma(signal, filled);
     std::vector<std::optional<double>> thresholds(bands.size());
     for (std::size_t i = 1; i < bands.size() && sigma > 0; ++i)
       thresholds[i] = threshold_for(i, sigma);
     if (filled) cascade_.decompose(filled, bands);
-    if (filled && sigma == 0 && !options_.sigma) sigma = estimate_sigma();
     for (std::size_t i = 1; i < bands.size() && sigma > 0; ++i) {
       if (!thresholds[i]) thresholds[i] = threshold_for(i, sigma);
       engine_.shrink(bands[i], options_.threshold, thresholds[i].value_or(0));
@@ -70,23 +69,35 @@ void Shrinkage::shrink_once(const Tensor& signal, const Tensor& filled, const Te
   cascade_.reconstruct(bands, result);
 }
 
-// Donoho and Johnstone: the finest diagonal details are nearly all noise.
-double Shrinkage::estimate_sigma() {
+// Donoho and Johnstone: the finest diagonal details are nearly all noise. Holes spoil most of those
+// of a long filter, and Haar's the fewest.
+double Shrinkage::estimate_sigma(const Tensor& signal, const Tensor& filled) {
   constexpr double median_of_unit_noise = 0.6744897501960817;
   if (layout_.levels() == 0) return 0;
-  return Magnitudes(engine_, ranks_, {pyramid_.bands.back()}).median() / median_of_unit_noise;
+  Magnitudes own(engine_, ranks_, {pyramid_.bands.back()});
+  if (!filled || 2 * own.count() >= volume(layout_.bands().back().shape))
+    return own.median() / median_of_unit_noise;
+
+  const Layout haar(layout_.shape(), layout_.axes(), FilterBank::named("haar"), Mode::symmetric, 1);
+  Cascade cascade(engine_, ranks_, haar, dtype_, 1);
+  const Pyramid pyramid = cascade.allocate_bands();
+  for (const Tensor& samples : {signal, filled}) {
+    cascade.decompose(samples, pyramid.bands);
+    Magnitudes details(engine_, ranks_, {pyramid.bands.back()});
+    if (details.count() > 0) return details.median() / median_of_unit_noise;
+  }
+  return 0;
 }
 
 //   VisuShrink   t = sigma sqrt(2 ln P)
-//   BayesShrink  t = sigma^2 / sqrt(mean(c^2) - sigma^2), in units of sigma so that scale is
-//   nothing
+//   BayesShrink  t = sigma^2 / sqrt(mean(c^2) - sigma^2)
+// The second is worked out in units of sigma, and gives nothing if holes leave too few to tell.
 std::optional<double> Shrinkage::threshold_for(std::size_t band, double sigma) {
   if (options_.method == Method::visu) {
     return sigma * std::sqrt(2 * std::log(static_cast<double>(volume(layout_.shape()))));
   }
   const Energy energy = total_energy(ranks_, engine_.energy(pyramid_.bands[band], 1 / sigma));
-  if (8 * energy.count < volume(layout_.bands()[band].shape))
-    return std::nullopt;  // Too few to tell.
+  if (energy.count < lesser<Index>(32, volume(layout_.bands()[band].shape))) return std::nullopt;
   const double variance = energy.sum_of_squares / static_cast<double>(energy.count);
   return sigma / std::sqrt(greater(variance - 1, std::numeric_limits<double>::epsilon()));
 }

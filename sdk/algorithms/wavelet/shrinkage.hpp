@@ -50,7 +50,7 @@ class Shrinkage {
   void roll(const Tensor& from, const Tensor& to, std::array<Index, 3> shifts, double weight,
             bool adds);
 
-  [[nodiscard]] double estimate_sigma();
+  [[nodiscard]] double estimate_sigma(const Tensor& signal, const Tensor& filled);
   [[nodiscard]] std::optional<double> threshold_for(std::size_t band, double sigma);
   double keep_largest(double fraction);
 

@@ -94,8 +94,9 @@ class CpuExecutor {
   static auto reduce_row(const Range& range, Reduction reduction, const Kernel kernel, Index y) {
     using Result = typename Reduction::Value;
     constexpr Index lanes = std::is_arithmetic_v<Result> ? reduction_lanes : 1;
-    std::array<Result, lanes> running{};
     const Interval row = range.row(y);
+    if (row.empty()) return Result{};
+    std::array<Result, lanes> running{};
     for (Index plane = 0; plane < range.planes; ++plane) {
       for (Index x = row.begin; x < row.end; x += lanes) {
         const Index count = lesser(lanes, row.end - x);

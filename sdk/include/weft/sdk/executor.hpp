@@ -75,6 +75,17 @@ void alternate(Ex& ex, const Launch<Kernel>& first, const Launch<Kernel>& second
   }
 }
 
+/// As for_each, for a kernel that reads all round it in a 3-D grid, where each `lines` rows are a
+/// plane. An executor with a for_each_in_tiles() of its own keeps a cube of neighbours together.
+template <Executor Ex, class Kernel>
+void for_each_in_tiles(Ex& ex, const Range& range, Index lines, const Kernel& kernel) {
+  if constexpr (requires { ex.for_each_in_tiles(range, lines, kernel); }) {
+    ex.for_each_in_tiles(range, lines, kernel);
+  } else {
+    ex.for_each(range, kernel);
+  }
+}
+
 /// The running results that a row is reduced in: point n of it goes to lane n % 64, and the lanes
 /// are then folded in halves. Executors that keep to this agree to the last bit.
 inline constexpr int reduction_lanes = 64;
@@ -100,6 +111,13 @@ Buffer<T> upload(Ex& ex, const std::vector<T>& values) {
   Buffer<T> buffer(ex.arena(), std::ssize(values));
   ex.upload(buffer.data(), values.data(), buffer.bytes());
   return buffer;
+}
+
+template <Executor Ex, class T>
+std::vector<T> download(Ex& ex, const Buffer<T>& buffer) {
+  std::vector<T> values(buffer.size());
+  ex.download(values.data(), buffer.data(), buffer.bytes());
+  return values;
 }
 
 }  // namespace weft

@@ -20,6 +20,9 @@ class Partition {
   /// For a grid of `height` rows whose row J lies on row 2J of this one.
   [[nodiscard]] Partition coarsened(Index height) const;
 
+  /// With so many rows for each of these.
+  [[nodiscard]] Partition refined(Index factor) const;
+
   /// Every rank holds all rows, and has nothing to exchange.
   [[nodiscard]] Partition replicated() const;
 

@@ -11,9 +11,13 @@
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define WEFT_KERNEL __host__ __device__
 #define WEFT_UNROLL _Pragma("unroll")
+#define WEFT_ROLLED _Pragma("unroll 1")
+#define WEFT_LANES
 #else
 #define WEFT_KERNEL
 #define WEFT_UNROLL _Pragma("GCC unroll 16")
+#define WEFT_ROLLED _Pragma("GCC unroll 1")
+#define WEFT_LANES WEFT_ROLLED  // A loop that is one vector. Unrolled, GCC would leave it scalar.
 #endif
 
 namespace weft {

@@ -165,6 +165,11 @@ class PortDetails {
     port_.form_of = std::move(port);
     return *this;
   }
+  /// For an output that has a new value at each frame.
+  PortDetails& series(Series when) {
+    port_.series = when;
+    return *this;
+  }
 
  private:
   PortInfo& port_;

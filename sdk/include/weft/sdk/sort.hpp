@@ -14,15 +14,15 @@ namespace weft {
 
 namespace detail {
 
-template <int digit_bits, Index chunk_size>
+template <class Value, int digit_bits, Index chunk_size>
 struct RadixPass {
   static constexpr int radix = 1 << digit_bits;
   static constexpr bool vectorises_itself = true;
 
   const std::uint32_t* keys;
-  const Index* values;
+  const Value* values;
   std::uint32_t* sorted_keys;
-  Index* sorted_values;
+  Value* sorted_values;
   Index* places;  // [digit][chunk]
   Index count;
   int shift;
@@ -34,7 +34,7 @@ struct RadixPass {
     for (int digit = 0; scatter && digit < radix; ++digit)
       next[digit] = places[digit * chunks + chunk];
     for (Index i = chunk * chunk_size; i < lesser(count, (chunk + 1) * chunk_size); ++i) {
-      const Index place = next[(keys[i] >> shift) % radix]++;
+      const Index place = next[(std::uint64_t{keys[i]} >> shift) % radix]++;
       if (!scatter) continue;
       sorted_keys[place] = keys[i];
       sorted_values[place] = values[i];
@@ -47,19 +47,19 @@ struct RadixPass {
 }  // namespace detail
 
 /// Orders both arrays by the keys, which are below 2^key_bits. Equal keys keep their order.
-template <Executor Ex>
-void sort_by_key(Ex& ex, std::uint32_t* keys, Index* values, Index count, int key_bits = 32) {
+template <Executor Ex, class Value>
+void sort_by_key(Ex& ex, std::uint32_t* keys, Value* values, Index count, int key_bits = 32) {
   // A CPU wants a few long chunks, and a GPU many short ones.
-  constexpr int digit_bits = Ex::shares_host_memory ? 8 : 4;
-  constexpr Index chunk_size = Ex::shares_host_memory ? 16384 : 64;
-  using Pass = detail::RadixPass<digit_bits, chunk_size>;
+  constexpr int digit_bits = Ex::shares_host_memory ? 11 : 4;
+  constexpr Index chunk_size = Ex::shares_host_memory ? 32768 : 64;
+  using Pass = detail::RadixPass<Value, digit_bits, chunk_size>;
 
   const Range chunks{.x = {0, 1}, .y = {0, ceil_div(count, chunk_size)}, .cost = chunk_size};
   const Buffer<Index> places(ex.arena(), Pass::radix * chunks.y.size());
   const Buffer<std::uint32_t> spare_keys(ex.arena(), count);
-  const Buffer<Index> spare_values(ex.arena(), count);
+  const Buffer<Value> spare_values(ex.arena(), count);
   std::uint32_t* other_keys = spare_keys.data();
-  Index* other_values = spare_values.data();
+  Value* other_values = spare_values.data();
 
   // An even number of passes ends in the caller's arrays.
   for (int shift = 0; shift < round_up(key_bits, 2 * digit_bits); shift += digit_bits) {

@@ -1,0 +1,199 @@
+#include "bake.hpp"
+
+#include <weft/gather.hpp>
+#include <weft/stopwatch.hpp>
+
+#include <iomanip>
+#include <iostream>
+#include <sstream>
+
+#include "checkpoint.hpp"
+#include "common/agreement.hpp"
+#include "formats/png.hpp"
+#include "frame_files.hpp"
+
+namespace weft::cli {
+namespace {
+
+constexpr const char* table_name = "frames.csv";
+
+/// The header, and the rows up to that frame.
+std::string rows_up_to(const std::string& table, Index frame) {
+  std::istringstream lines(table);
+  std::string kept;
+  for (std::string line;
+       std::getline(lines, line) && (kept.empty() || std::atoll(line.c_str()) <= frame);)
+    kept += line + '\n';
+  return kept;
+}
+
+class Bake {
+ public:
+  Bake(Operation& operation, const OperationInfo& info, const Settings& settings,
+       Communicator& ranks, Console& console)
+      : operation_(operation),
+        info_(info),
+        ranks_(ranks),
+        console_(console),
+        folder_(settings.path("output").value_or(""), table_name, ranks) {
+    const Value::List& written = settings.value("write").get<Value::List>();
+    for (const PortInfo& port : info.ports) {
+      const bool is_written = std::ranges::count(written, Value(port.name)) > 0;
+      operation.data(port.name).is_wanted = is_written;
+      if (is_written) series_.push_back(port);
+      if (port.kind == PortKind::checkpoint)
+        (port.role == PortRole::output ? state_out_ : state_in_) = port.name;
+    }
+    if (state_out_.empty()) return;
+    interval_ = settings.value("checkpoint-every").get<Index>();
+    if (settings.value("resume").get<bool>()) resume();
+  }
+
+  /// Returns the seconds that the operation took.
+  double run() {
+    table_ = earlier_rows_;
+    totals_.clear();
+    seconds_ = 0;
+    timed([&] { operation_.start(); });
+    if (!saved_ && has_checkpoint()) {
+      console_.log(LogLevel::warning, concat("the bake in ", formats::quote(folder_.path()),
+                                             " is being replaced; --resume would go on from it"));
+    }
+    for (Progress progress; !progress.done;) {
+      timed([&] { progress = operation_.step(); });
+      console_.draw_bar(info_.name, progress.fraction);
+      if (!progress.frame) continue;
+      const bool must_stop = console_.agree_on_interrupt();
+      write_frame(*progress.frame, progress.metrics, progress.done || must_stop);
+      if (must_stop) break;
+    }
+    folder_.finish();
+    if (ranks_.rank() == 0) animate();
+    barrier(ranks_);
+    Console::check_interrupt();
+    return seconds_;
+  }
+
+  [[nodiscard]] const std::vector<Metric>& totals() const { return totals_; }
+
+  void print_summary() const {
+    const std::string folder = folder_.path().lexically_normal().string();
+    if (last_frame_ < first_frame()) {
+      std::cout << folder << " already has frames up to " << first_frame() - 1 << '\n';
+    } else {
+      std::cout << "wrote frames " << first_frame() << " to " << last_frame_ << " in " << folder
+                << '\n';
+    }
+  }
+
+ private:
+  template <class Work>
+  void timed(const Work& work) {
+    const Stopwatch stopwatch;
+    work();
+    seconds_ += stopwatch.seconds();
+  }
+
+  [[nodiscard]] bool has_checkpoint() const {
+    return std::filesystem::exists(folder_.path() / Checkpoint::file_name);
+  }
+  [[nodiscard]] Index first_frame() const { return saved_ ? saved_->frame + 1 : 0; }
+
+  void resume() {
+    if (broadcast(ranks_, has_checkpoint() ? "yes" : "").empty()) {
+      console_.log(LogLevel::note, concat(formats::quote(folder_.path()),
+                                          " has no checkpoint, so this starts from frame 0"));
+      return;
+    }
+    const Checkpoint& saved =
+        saved_.emplace(Checkpoint::read(folder_.path() / Checkpoint::file_name, ranks_));
+    if (saved.operation != info_.name)
+      throw InputError(
+          concat("the checkpoint is from '", saved.operation, "'; choose another folder"));
+    operation_.data(state_in_) = saved.state;
+    if (ranks_.rank() == 0 && std::filesystem::exists(folder_.path() / table_name)) {
+      earlier_rows_ = rows_up_to(formats::read_file(folder_.path() / table_name), saved.frame);
+    }
+  }
+
+  // The checkpoint comes last, so that it never tells of a frame that is not there.
+  void write_frame(Index frame, const std::vector<Metric>& metrics, bool is_last) {
+    const bool saves =
+        !state_out_.empty() && (is_last || frame == 0 || (interval_ > 0 && frame % interval_ == 0));
+    if (!state_out_.empty()) operation_.data(state_out_).is_wanted = saves;
+    timed([&] { operation_.publish(); });
+    add_row(frame, metrics);
+
+    std::vector<SharedFile> files;
+    for (const PortInfo& port : series_)
+      files.push_back(frame_file(port, frame, operation_.data(port.name), ranks_));
+    files.emplace_back(SharedFile{table_name}).append(ranks_, table_);
+    if (saves)
+      files.push_back(Checkpoint{info_.name, frame, operation_.data(state_out_)}.file(ranks_));
+    folder_.write(std::move(files));
+    last_frame_ = frame;
+  }
+
+  void add_row(Index frame, const std::vector<Metric>& metrics) {
+    std::string header = "frame";
+    std::string row = std::to_string(frame);
+    totals_.resize(metrics.size());
+    for (std::size_t i = 0; i < metrics.size(); ++i) {
+      header += ',' + metrics[i].name;
+      row += concat(',', std::setprecision(is_count(metrics[i].value) ? 16 : 7), metrics[i].value);
+      totals_[i] = {metrics[i].name,
+                    metrics[i].value + (metrics[i].adds_up ? totals_[i].value : 0)};
+    }
+    table_ += (table_.empty() ? header + '\n' : "") + row + '\n';
+  }
+
+  /// From the files, as some may be an earlier run's.
+  void animate() const {
+    for (const PortInfo& port : series_) {
+      if (port.kind != PortKind::image || last_frame_ < 0) continue;
+      std::vector<std::filesystem::path> frames;
+      for (Index frame = 0; frame <= last_frame_; ++frame) {
+        const std::filesystem::path path = folder_.path() / frame_name(port, frame);
+        if (std::filesystem::exists(path)) frames.push_back(path);
+      }
+      const auto* fps = find_item<double>(operation_.data(port.name).attributes, "fps");
+      formats::OutputFile(folder_.path() / (port.name + ".apng"))
+          .write([&](const formats::Sink& sink) {
+            formats::encode_apng(frames, fps != nullptr ? *fps : 30, sink);
+          });
+    }
+  }
+
+  Operation& operation_;
+  const OperationInfo& info_;
+  Communicator& ranks_;
+  Console& console_;
+  Folder folder_;
+  std::vector<PortInfo> series_;      // Those that are written.
+  std::string state_in_, state_out_;  // Ports.
+  Index interval_ = 0;
+  std::optional<Checkpoint> saved_;
+
+  std::string earlier_rows_, table_;
+  std::vector<Metric> totals_;
+  double seconds_ = 0;
+  Index last_frame_ = -1;
+};
+
+}  // namespace
+
+void bake(Operation& operation, const OperationInfo& info, const Settings& settings,
+          Communicator& ranks, Report& report, Console& console) {
+  for (const OptionInfo& option : port_options(info)) {
+    if (!option.required) agree_on_value(ranks, "--" + option.name, settings.value(option.name));
+  }
+  Bake frames(operation, info, settings, ranks, console);
+  std::vector<double> seconds(settings.value("repeat").get<Index>());
+  for (double& run : seconds) run = frames.run();
+  report.seconds = median(seconds);
+  report.metrics = frames.totals();
+  console.flush();
+  frames.print_summary();
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,113 @@
+// The state of a simulation on some executor, and the two halves of a sub-step.
+//
+// Time goes by leapfrog: particles have their positions now, and their velocities from half a
+// sub-step ago. That makes free fall exact, and gives waves no energy.
+#pragma once
+
+#include <weft/sdk/arena.hpp>
+#include <weft/sdk/partition.hpp>
+
+#include <algorithms/flip/scene.hpp>
+
+#include <memory>
+#include <span>
+
+namespace weft::flip {
+
+/// These two are in the user's units.
+struct Vertex {
+  Vec3 position, normal, velocity;
+};
+struct Particle {
+  Vec3 position, velocity;
+};
+
+/// A rank's part. After its own vertices come those of the next rank that its triangles use.
+struct Mesh {
+  std::vector<Vertex> vertices;
+  std::vector<std::uint32_t> corners;
+  Index own_vertices = 0;
+};
+
+/// The sub-steps before and after now.
+struct Times {
+  double before = 0, after = 0;
+
+  [[nodiscard]] double kick() const { return (before + after) / 2; }
+};
+
+enum class Stage : std::uint8_t {
+  sort,
+  to_grid,
+  surface,
+  correction,
+  pressure,
+  extrapolation,
+  advection,
+  mesh,
+  preview
+};
+inline constexpr std::array stage_names{"sort",       "to_grid",  "surface",
+                                        "correction", "pressure", "extrapolation",
+                                        "advection",  "mesh",     "preview"};
+
+/// What work has been done since it was last reset.
+struct Tally {
+  std::array<double, stage_names.size()> seconds{};
+  int substeps = 0, iterations = 0;
+  double divergence = 0;  ///< The most that a solve has left, in 1/s.
+  bool has_converged = true;
+};
+
+/// Over all ranks, in cells and seconds, and for particles of unit mass.
+struct Totals {
+  double volume, energy;
+};
+
+/// All ranks make the same calls.
+class Liquid {
+ public:
+  Liquid() = default;
+  Liquid(const Liquid&) = delete;
+  Liquid& operator=(const Liquid&) = delete;
+  virtual ~Liquid() = default;
+
+  /// Of any particle; infinite if one is a NaN.
+  [[nodiscard]] virtual double top_speed() const = 0;
+
+  /// Finds the grid's velocity for the next sub-step. The particles only change their order.
+  virtual void project(Times times, double top_speed) = 0;
+
+  /// Moves the particles through that.
+  virtual void advect() = 0;
+
+  // The state now, between those two.
+
+  [[nodiscard]] virtual Totals totals() const = 0;
+  [[nodiscard]] virtual Index own_particles() const = 0;
+  [[nodiscard]] virtual std::vector<Particle> particles() const = 0;
+  [[nodiscard]] virtual std::vector<float> channels() const = 0;  ///< One after the other.
+  virtual Mesh mesh(float level) = 0;
+
+  /// Over the density, in this rank's planes of the grid.
+  [[nodiscard]] virtual std::vector<float> pressure() const = 0;
+
+  Tally tally;
+};
+
+/// An executor with its type forgotten.
+class LiquidMaker {
+ public:
+  LiquidMaker() = default;
+  LiquidMaker(const LiquidMaker&) = delete;
+  LiquidMaker& operator=(const LiquidMaker&) = delete;
+  virtual ~LiquidMaker() = default;
+
+  virtual Arena& arena() = 0;
+
+  /// From this rank's particles, by channel. `planes` shares out z. The scene must outlive it.
+  virtual std::unique_ptr<Liquid> make(const Scene& scene, const Partition& planes,
+                                       std::span<const std::span<const float>> particles) = 0;
+};
+
+}  // namespace weft::flip

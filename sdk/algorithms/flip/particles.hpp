@@ -1,0 +1,339 @@
+// A rank's particles, sorted by cell. Before and after its own lie ghosts: copies of those in the
+// neighbours' nearest planes. They are in the order that a single process would have.
+#pragma once
+
+#include <weft/sdk/sort.hpp>
+
+#include <algorithms/flip/faces.hpp>
+#include <algorithms/flip/scene.hpp>
+#include <algorithms/flip/volume.hpp>
+
+#include <bit>
+
+namespace weft::flip {
+
+struct ParticleView {
+  std::array<float*, affine_channels> channels;
+
+  /// From three channels: 0 is the position, 1 the velocity, and 2 + a the gradient of component a.
+  [[nodiscard]] WEFT_KERNEL Vec3 get(int vector, Index p) const {
+    return {channels[3 * vector][p], channels[3 * vector + 1][p], channels[3 * vector + 2][p]};
+  }
+  WEFT_KERNEL void set(int vector, Index p, Vec3 value) const {
+    WEFT_UNROLL
+    for (int a = 0; a < 3; ++a) channels[3 * vector + a][p] = value[a];
+  }
+  [[nodiscard]] WEFT_KERNEL Vec3 position(Index p) const { return get(0, p); }
+  [[nodiscard]] WEFT_KERNEL Vec3 velocity(Index p) const { return get(1, p); }
+
+  /// The lanes past `count` repeat the first.
+  template <int lanes>
+  [[nodiscard]] WEFT_KERNEL Pack<lanes> pack(int vector, Index first, int count) const {
+    Pack<lanes> values;
+    WEFT_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      const float* channel = channels[3 * vector + a] + first;
+      WEFT_LANES
+      for (int lane = 0; lane < lanes; ++lane) {
+        const float own = channel[lane];
+        values.along[a][lane] = lane < count ? own : channel[0];
+      }
+    }
+    return values;
+  }
+};
+
+/// The particles of a cell, or of a line.
+struct Run {
+  std::uint32_t begin, end;
+};
+
+/// Neighbouring runs as one.
+WEFT_KERNEL inline Run joined(const Run* runs, Index count) {
+  Run all{};
+  for (Index i = 0; i < count; ++i) {
+    if (runs[i].end > 0) all = {all.end > 0 ? all.begin : runs[i].begin, runs[i].end};
+  }
+  return all;
+}
+
+/// Makes kernel(first particle, count) one over packs.
+template <int lanes, class Kernel>
+struct PerPack {
+  Kernel kernel;
+  Interval particles;
+
+  WEFT_KERNEL auto operator()(Index pack) const {
+    const Index first = particles.begin + pack * lanes;
+    return kernel(first, static_cast<int>(lesser<Index>(particles.end - first, lanes)));
+  }
+};
+
+/// Makes kernel(i) one over rows, which threads can share.
+template <class Kernel>
+struct InRows {
+  static constexpr Index row_length = 1024;
+
+  Kernel kernel;
+
+  WEFT_KERNEL auto operator()(Index x, Index row, Index /*plane*/) const {
+    return kernel(row * row_length + x);
+  }
+
+  /// The whole rows, and the rest.
+  static std::array<Range, 2> ranges(Index count, Index cost) {
+    const Index whole = count / row_length;
+    return {Range{.x = {0, row_length}, .y = {0, whole}, .cost = cost},
+            Range{{0, count % row_length}, {whole, whole + 1}}};
+  }
+};
+
+namespace kernels {
+
+struct CellKeys {
+  Lattice lattice;
+  ParticleView particles;
+  std::uint32_t *keys, *order;
+
+  WEFT_KERNEL void operator()(Index p) const {
+    keys[p] = lattice.cell_of(particles.position(p));
+    order[p] = static_cast<std::uint32_t>(p);
+  }
+};
+
+struct Permute {
+  const float* from;
+  const std::uint32_t* order;
+  float* to;
+
+  WEFT_KERNEL void operator()(Index p) const { to[p] = from[order[p]]; }
+};
+
+/// The first and the last particle of each cell, and of each line, say so.
+struct MarkRuns {
+  Lattice lattice;
+  const std::uint32_t* keys;
+  Index count;
+  Run* cells;  // May be null.
+  Run* lines;  // These two start with the first line that is stored.
+  Interval* spans;
+
+  WEFT_KERNEL void operator()(Index p) const {
+    const std::uint32_t key = keys[p];
+    const std::uint32_t before = p > 0 ? keys[p - 1] : 0;
+    const std::uint32_t after = p + 1 < count ? keys[p + 1] : ~0U;
+    const auto pitch = static_cast<std::uint32_t>(lattice.pitch);
+    if (before != key) {
+      if (cells != nullptr) cells[key].begin = static_cast<std::uint32_t>(p);
+      if (before < key - key % pitch) {
+        lines[key / pitch].begin = static_cast<std::uint32_t>(p);
+        spans[key / pitch].begin = key % pitch;
+      }
+    }
+    if (after != key) {
+      if (cells != nullptr) cells[key].end = static_cast<std::uint32_t>(p + 1);
+      if (after >= key - key % pitch + pitch) {
+        lines[key / pitch].end = static_cast<std::uint32_t>(p + 1);
+        spans[key / pitch].end = key % pitch + 1;
+      }
+    }
+  }
+};
+
+/// How many of the sorted particles lie before each of the three planes at either end of a slab.
+struct CountBefore {
+  const float* z;
+  Index count;
+  Interval slab;
+
+  WEFT_KERNEL double operator()(Index /*x*/, Index which, Index /*plane*/) const {
+    const Index plane = (which < 3 ? slab.begin : slab.end) + which % 3 - 1;
+    Interval left{0, count};
+    while (!left.empty()) {
+      const Index middle = (left.begin + left.end) / 2;
+      left = z[middle] < static_cast<float>(plane) ? Interval{middle + 1, left.end}
+                                                   : Interval{left.begin, middle};
+    }
+    return static_cast<double>(left.begin);
+  }
+};
+
+}  // namespace kernels
+
+template <Executor Ex>
+class Particles {
+ public:
+  /// After the last particle, for a pack to read.
+  static constexpr Index padding = 16;
+  static constexpr int lanes = Ex::shares_host_memory ? 8 : 1;
+
+  /// From host memory, by channel.
+  Particles(const Volume<Ex>& volume, std::span<const std::span<const float>> start)
+      : ex_(volume.executor()),
+        volume_(volume),
+        line_runs_(ex_.arena(), volume.stored_cells() / volume.lattice().pitch),
+        count_(std::ssize(start[0])),
+        own_{0, count_} {
+    if (!Ex::shares_host_memory) cell_runs_ = volume.template field<Run>();
+    for (const std::span<const float> channel : start) {
+      ex_.upload(channels_.emplace_back(allocate(count_)).data(), channel.data(),
+                 channel.size_bytes());
+    }
+  }
+
+  [[nodiscard]] Interval own() const { return own_; }
+  [[nodiscard]] const Run* line_runs() const { return line_runs_.data(); }
+  [[nodiscard]] const Run* cell_runs() const { return cell_runs_.data; }  ///< Only on a device.
+
+  [[nodiscard]] ParticleView view() const {
+    ParticleView view{};
+    for (std::size_t c = 0; c < channels_.size(); ++c) view.channels[c] = channels_[c].data();
+    return view;
+  }
+
+  /// Over the own particles.
+  template <class Kernel>
+  void for_each_pack(const Kernel& kernel) const {
+    for_each(ceil_div(own_.size(), lanes), PerPack<lanes, Kernel>{kernel, own_}, 100);
+  }
+
+  /// The same on all ranks.
+  template <class Reduction, class Kernel>
+  double reduce_packs(Reduction reduction, const Kernel& kernel) const {
+    using Rows = InRows<PerPack<lanes, Kernel>>;
+    double total = 0;
+    for (const Range& range : Rows::ranges(ceil_div(own_.size(), lanes), 10)) {
+      total = reduction(
+          total,
+          fold<Reduction>(reduce_rows(ex_, range, reduction, Rows{{kernel, own_}}), reduction));
+    }
+    return fold<Reduction>(all_gather(volume_.slab().partition().communicator(), total), reduction);
+  }
+
+  /// After the own particles have moved. Returns the spans that hold any, on all ranks.
+  Spans regroup() {
+    if (volume_.slab().partition().is_shared() && !volume_.planes().empty()) {
+      sort(own_);
+      migrate();
+    }
+    const Buffer<std::uint32_t> keys = sort({0, count_});
+    if (volume_.slab().partition().is_shared()) {
+      const auto before = count_before();
+      own_ = {before[1], before[4]};
+    }
+
+    const Lattice& lattice = volume_.lattice();
+    const Buffer<Interval> lines(ex_.arena(), line_runs_.size());
+    ex_.zero(lines.data(), lines.bytes());
+    ex_.zero(line_runs_.data(), line_runs_.bytes());
+    cell_runs_.grid.zero(ex_);
+    for_each(count_,
+             kernels::MarkRuns{lattice, keys.data(), count_, cell_runs_.data, line_runs_.data(),
+                               lines.data()},
+             2);
+    Spans spans = volume_.no_spans();
+    const Interval own_lines = volume_.lines_of(volume_.planes());
+    if (!own_lines.empty()) {
+      ex_.download(&spans[own_lines.begin],
+                   lines.data() + lattice.index(0, own_lines.begin) / lattice.pitch,
+                   own_lines.size() * Index{sizeof(Interval)});
+    }
+    volume_.complete(spans);
+    return spans;
+  }
+
+  /// Channel after channel.
+  [[nodiscard]] std::vector<float> download(Interval which) const {
+    std::vector<float> copy(channels_.size() * which.size());
+    for (std::size_t c = 0; c < channels_.size(); ++c) {
+      ex_.download(copy.data() + c * which.size(), channels_[c].data() + which.begin,
+                   bytes_of(which.size()));
+    }
+    return copy;
+  }
+
+ private:
+  static Index bytes_of(Index count) { return count * Index{sizeof(float)}; }
+
+  template <class Kernel>
+  void for_each(Index count, const Kernel& kernel, Index cost = 1) const {
+    for (const Range& range : InRows<Kernel>::ranges(count, cost))
+      ex_.for_each(range, InRows<Kernel>{kernel});
+  }
+
+  [[nodiscard]] Buffer<float> allocate(Index count) const {
+    Buffer<float> channel(ex_.arena(), count + padding);
+    ex_.zero(channel.data() + count, bytes_of(padding));
+    return channel;
+  }
+
+  /// Keeps only those particles. Returns their keys.
+  Buffer<std::uint32_t> sort(Interval kept) {
+    Buffer<std::uint32_t> keys(ex_.arena(), kept.size());
+    const Buffer<std::uint32_t> order(ex_.arena(), kept.size());
+    ParticleView unsorted = view();
+    for (std::size_t c = 0; c < channels_.size(); ++c) unsorted.channels[c] += kept.begin;
+    count_ = kept.size();
+    for_each(count_, kernels::CellKeys{volume_.lattice(), unsorted, keys.data(), order.data()});
+    sort_by_key(ex_, keys.data(), order.data(), count_,
+                std::bit_width<std::uint64_t>(volume_.stored_cells()));
+    for (std::size_t c = 0; c < channels_.size(); ++c) {
+      Buffer<float> sorted = allocate(count_);
+      for_each(count_, kernels::Permute{unsorted.channels[c], order.data(), sorted.data()});
+      channels_[c] = std::move(sorted);
+    }
+    return keys;
+  }
+
+  /// Before the planes begin - 1, begin, begin + 1, end - 1, end and end + 1 of the slab.
+  [[nodiscard]] std::vector<Index> count_before() const {
+    const auto counts =
+        reduce_rows(ex_, {{0, 1}, {0, 6}}, Sum{},
+                    kernels::CountBefore{channels_[2].data(), count_, volume_.planes()});
+    return {counts.begin(), counts.end()};
+  }
+
+  /// Each neighbour gets all that are now its own or its ghosts. None has moved farther.
+  void migrate() {
+    const Partition& partition = volume_.slab().partition();
+    const auto before = count_before();
+    const auto from_before =
+        pass_on({before[3], count_}, partition.rank_after(), partition.rank_before());
+    const auto from_after =
+        pass_on({0, before[2]}, partition.rank_before(), partition.rank_after());
+    const Interval kept{before[0], before[5]};
+    const Index first = std::ssize(from_before) / std::ssize(channels_);
+    const Index last = std::ssize(from_after) / std::ssize(channels_);
+    count_ = first + kept.size() + last;
+    for (std::size_t c = 0; c < channels_.size(); ++c) {
+      Buffer<float> joined = allocate(count_);
+      ex_.upload(joined.data(), from_before.data() + c * first, bytes_of(first));
+      ex_.copy(joined.data() + first, channels_[c].data() + kept.begin, bytes_of(kept.size()));
+      ex_.upload(joined.data() + count_ - last, from_after.data() + c * last, bytes_of(last));
+      channels_[c] = std::move(joined);
+    }
+  }
+
+  [[nodiscard]] std::vector<float> pass_on(Interval sent, int to, int from) const {
+    Communicator& ranks = volume_.slab().partition().communicator();
+    const std::vector<float> outgoing = download(to == Communicator::nobody ? Interval{} : sent);
+    const std::array size{outgoing.size()};
+    std::array<std::size_t, 1> incoming_size{};
+    ranks.exchange(std::as_bytes(std::span(size)), to,
+                   std::as_writable_bytes(std::span(incoming_size)), from);
+    std::vector<float> incoming(incoming_size[0]);
+    ranks.exchange(std::as_bytes(std::span(outgoing)), to,
+                   std::as_writable_bytes(std::span(incoming)), from);
+    return incoming;
+  }
+
+  Ex& ex_;
+  const Volume<Ex>& volume_;
+  Buffer<Run> line_runs_;
+  Cells<Run> cell_runs_;
+  std::vector<Buffer<float>> channels_;
+  Index count_;
+  Interval own_;
+};
+
+}  // namespace weft::flip

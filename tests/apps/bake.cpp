@@ -1,0 +1,167 @@
+// Baking a scene into a folder: its files, going on from them, and what is refused.
+#include <csignal>
+#include <thread>
+
+#include "support/workshop.hpp"
+
+using namespace weft;
+using namespace weft::test;
+
+namespace {
+
+struct Studio : Workshop {
+  Studio() { write_scene(); }
+
+  void write_scene(const std::string& shapes =
+                       "[[liquid]]\nsphere = { center = [0.6, 0.6, 0.9], radius = 0.4 }\n") const {
+    write_text(folder / "scene.toml",
+               "operation = 'flip'\nresolution = [12, 12, 18]\ncell-size = 0.1\nframes = 8\noutput "
+               "= 'out'\n"
+               "write = ['mesh', 'particles', 'preview', 'pressure']\npreview-width = 48\n" +
+                   shapes);
+  }
+
+  /// Everything but the table, whose times differ.
+  [[nodiscard]] std::map<std::string, std::string> files_in(const std::string& name) const {
+    std::map<std::string, std::string> files;
+    for (const auto& entry : std::filesystem::directory_iterator(folder / name))
+      files[entry.path().filename()] = read_text(entry.path());
+    files.erase("frames.csv");
+    return files;
+  }
+
+  [[nodiscard]] Index rows_in(const std::string& name) const {
+    return std::ranges::count(read_text(folder / name / "frames.csv"), '\n');
+  }
+
+  /// Sends the signal once a long bake has written frame 3.
+  [[nodiscard]] Outcome stop_with(int signal) const {
+    const Process bake(
+        Words{program} + words("run scene.toml --frames 100000 --checkpoint-every 2"),
+        folder.path());
+    for (int tries = 0; tries < 60'000 && !std::filesystem::exists(folder / "out/mesh_0003.ply");
+         ++tries) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    bake.signal(signal);
+    return bake.wait(60);
+  }
+
+  /// Goes on past where it was stopped, and compares with a bake that never was.
+  void check_resumed() const {
+    const std::string frames = concat(" --frames ", rows_in("out") + 2);
+    CHECK(succeed("run scene.toml --resume -c 3" + frames).find("frames 0 to") ==
+          std::string::npos);
+    succeed("run scene.toml -o whole -c 1" + frames);
+    CHECK((files_in("out") == files_in("whole")));
+    CHECK(rows_in("out") == rows_in("whole"));
+  }
+};
+
+}  // namespace
+
+TEST_SUITE_BEGIN("bake");
+
+TEST_CASE_FIXTURE(Studio, "each frame has its files, and a row in the table") {
+  CHECK(succeed("run scene.toml") == Containing{"wrote frames 0 to 8 in out"});
+  auto files = files_in("out");
+  CHECK(files.size() == 4 * 9 + 2);
+  CHECK(rows_in("out") == 10);
+  CHECK(read_text(folder / "out/frames.csv") ==
+        Containing{"frame,time,substeps,iterations,divergence,volume,energy"});
+
+  const auto count_of = [](const std::string& ply, const std::string& element) {
+    return std::stoul(ply.substr(ply.find("element " + element) + element.size() + 8, 12));
+  };
+  const auto body_size = [](const std::string& ply) {
+    return ply.size() - ply.find("end_header\n") - 11;
+  };
+  const std::string& particles = files["particles_0008.ply"];
+  const std::string& mesh = files["mesh_0008.ply"];
+  CHECK(particles.substr(0, 200) ==
+        Containing{"z\nproperty float vx\nproperty float vy\nproperty float vz\nend_header"});
+  CHECK(body_size(particles) == 24 * count_of(particles, "vertex"));
+  CHECK(body_size(mesh) == 36 * count_of(mesh, "vertex") + 13 * count_of(mesh, "face"));
+
+  const Raster first = load(folder / "out/preview_0000.png");
+  CHECK(first(24, first.height / 2, 2) > first(24, first.height / 2, 0) + 50);  // The ball is blue.
+  CHECK(load(folder / "out/preview.apng") == first);
+  CHECK(files["preview.apng"].find(std::string("acTL\0\0\0\x09", 8)) != std::string::npos);
+}
+
+TEST_CASE_FIXTURE(Studio, "--resume extends a bake, and leaves the earlier frames alone") {
+  succeed("run scene.toml --frames 3");
+  const auto written = std::filesystem::last_write_time(folder / "out/mesh_0003.ply");
+  check_resumed();
+  CHECK((std::filesystem::last_write_time(folder / "out/mesh_0003.ply") == written));
+  CHECK(succeed("run scene.toml --resume --frames 2") == Containing{"already has frames up to 7"});
+  CHECK(call("run scene.toml --frames 0").err == Containing{"is being replaced"});
+  CHECK(call("run scene.toml --frames 0 --resume -o new").err == Containing{"starts from frame 0"});
+}
+
+TEST_CASE_FIXTURE(Studio, "Ctrl-C saves the frame that was reached") {
+  CHECK(stop_with(SIGINT).status == 130);
+  CHECK(succeed("run scene.toml --resume --frames 0") ==
+        Containing{concat("up to ", rows_in("out") - 2, '\n')});
+  check_resumed();
+}
+
+TEST_CASE_FIXTURE(
+    Studio, "a kill, even in the middle of a write, loses only the frames since the checkpoint") {
+  CHECK(stop_with(SIGKILL).status == -SIGKILL);
+  write_text(folder / "out/.checkpoint.safetensors.partial", std::string(1'000'000, 'x'));
+  check_resumed();
+}
+
+TEST_CASE_FIXTURE(Studio, "a checkpoint that is another scene's, or damaged, is refused") {
+  succeed("run scene.toml --frames 1");
+  CHECK(refusal("run scene.toml --resume --seed 1") == Containing{"another scene: 'seed'"});
+  const std::string good = read_text(folder / "out/checkpoint.safetensors");
+  const auto refusal_of = [&](const std::string& content) {
+    write_text(folder / "out/checkpoint.safetensors", content);
+    return refusal("run scene.toml --resume");
+  };
+  CHECK(refusal_of(good.substr(0, good.size() - 9)) == Containing{"truncated"});
+  CHECK(refusal_of(good.substr(0, good.size() - 4) + "abcd") == Containing{"damaged"});
+  CHECK(refusal_of("") == Containing{"checkpoint.safetensors"});
+  write_scene("[[liquid]]\nsphere = { center = [0.6, 0.6, 0.9], radius = 0.41 }\n");
+  CHECK(refusal_of(good) == Containing{"another scene: 'liquid'"});
+}
+
+TEST_CASE_FIXTURE(Studio, "a checkpoint of format version 1 opens") {
+  std::filesystem::copy(data_folder / "flip", folder / "old");
+  CHECK(succeed("run old/scene.toml --resume --frames 4") == Containing{"wrote frames 3 to 4"});
+}
+
+TEST_CASE_FIXTURE(Studio, "a scene that cannot be run is refused, by its key") {
+  const auto refusal_of = [&](const std::string& shapes, const std::string& flags = "") {
+    write_scene(shapes);
+    return refusal("run scene.toml " + flags);
+  };
+  const std::string pool = "[[liquid]]\nbox = { min = [0, 0, 0], max = [1, 1, 1] }\n";
+  CHECK(refusal_of("") == Containing{"'liquid' is required"});
+  CHECK(refusal_of("liquid = []") == Containing{"'liquid' has no shape"});
+  CHECK(refusal_of("[[liquid]]\nvelocity = [1, 0, 0]") == Containing{"'liquid[0]' needs either"});
+  CHECK(refusal_of(pool + "[[liquid]]\nsphere = { center = [5, 5, 5], radius = 1 }") ==
+        Containing{"'liquid[1]' lies wholly outside"});
+  CHECK(refusal_of(pool + "[[obstacle]]\nbox = { min = [-2, 0, 0], max = [-1, 1, 1] }") ==
+        Containing{"'obstacle[0]' lies wholly outside"});
+  CHECK(refusal_of(pool + "[[obstacle]]\nbox = { min = [0, 0, 0], max = [2, 2, 2] }") ==
+        Containing{"'liquid[0]' holds the centre of no cell"});
+  CHECK(refusal_of("[[liquid]]\nsphere = { center = [1, 1, 1], radius = 0 }") ==
+        Containing{"'liquid[0].sphere.radius'"});
+  CHECK(refusal_of("[[liquid]]\nsphere = { center = [1, 1, 1], radius = nan }") ==
+        Containing{"'liquid[0].sphere.radius'"});
+  CHECK(refusal_of("[[liquid]]\nbox = { min = [0, 1, 0], max = [1, 1, 1] }") ==
+        Containing{"'liquid[0].box.max'"});
+  CHECK(refusal_of(pool, "--cell-size 0") == Containing{"--cell-size"});
+  CHECK(refusal_of(pool, "--resolution 8000,8000,8000") == Containing{"'resolution' is too large"});
+  CHECK(refusal_of(pool, "--write foam") == Containing{"one of mesh, particles"});
+}
+
+TEST_CASE_FIXTURE(Studio, "a blow-up names the frame and the cause, and keeps what was written") {
+  const Outcome outcome = call("run scene.toml --gravity 0,-1e5,0 --fps 3 --cfl 0.1");
+  CHECK(outcome.status == 1);
+  CHECK(outcome.err == Containing{"after frame 0: at a speed of"});
+  CHECK(files_in("out").size() == 5);
+}

@@ -1,0 +1,117 @@
+// The liquid simulator beside Mantaflow, and beside theory and experiment. Prints Markdown tables.
+//
+//   weft-bench-flip [THREADS [BLENDER [FOLDER FOR THE CHART]]]
+#include <cmath>
+
+#include "bench/chart.hpp"
+#include "bench/measure.hpp"
+#include "bench/table.hpp"
+#include "oracles/liquid.hpp"
+#include "support/process.hpp"
+
+namespace weft::bench {
+namespace {
+
+using namespace test;
+
+constexpr Index drop_frames = 60;
+
+/// NaN if it cannot run.
+double mantaflow_seconds(const std::string& blender, int threads, const std::string& work) {
+  constexpr const char* script = WEFT_SOURCE_DIR "/tests/bench/mantaflow.py";
+  if (blender.empty()) return std::nan("");
+  const Scratch cache;
+  const Words command{blender, "-b", "-t",         std::to_string(threads),    "-P", script,
+                      "--",    work, cache.path(), std::to_string(drop_frames)};
+  const std::string out = Process(command, cache.path()).wait().out;
+  const std::size_t found = out.rfind("seconds:");
+  return found == std::string::npos ? std::nan("") : std::stod(out.substr(found + 8));
+}
+
+void bench_against_mantaflow(const Runner& omp, const std::string& blender) {
+  Simulation drop(omp, sphere_drop(64), {"mesh"});
+  drop.run_to(drop_frames);
+  print_header("The sphere drop, 60 frames", "Work", "Weft, s", "Mantaflow, s", "Speed-up",
+               "Target");
+  const auto print = [&](const char* work, double seconds) {
+    const double peer = mantaflow_seconds(blender, omp.placement.threads, work);
+    if (std::isnan(peer)) return print_row(work, seconds, "skipped", "", "");
+    print_row(work, seconds, peer, peer / seconds, verdict(peer >= 5 * seconds, "at least 5"));
+  };
+  print("solver", drop.seconds() - drop.total("mesh_seconds"));
+  print("meshing", drop.total("mesh_seconds"));
+
+  print_header(concat("Its ", drop.total("substeps"), " sub-steps, with ", drop.total("iterations"),
+                      " iterations for the pressure"),
+               "Stage", "Milliseconds in each");
+  for (const char* stage :
+       {"sort", "to_grid", "surface", "correction", "pressure", "extrapolation", "advection"}) {
+    print_row(stage, 1e3 * drop.total(concat(stage, "_seconds")) / drop.total("substeps"));
+  }
+}
+
+void bench_scaling(const Runner& omp) {
+  print_header("Twice the resolution, 24 frames", "Cells a side", "Milliseconds in a sub-step",
+               "Ratio", "MB", "Of 120 bytes for each particle and cell", "Target");
+  double first = 0;
+  for (const Index side : {64, 128}) {
+    forget_peak();
+    const double before = resident_bytes();
+    Simulation drop(omp, sphere_drop(side), {"mesh"});
+    drop.run_to(24);
+    const double bytes = resident_bytes("VmHWM:") - before;
+    const double share = bytes / 120 / (drop.progress().metric("particles") + std::pow(side, 3));
+    const double step = (drop.seconds() - drop.total("mesh_seconds")) / drop.total("substeps");
+    if (side == 64) first = step;
+    print_row(side, 1e3 * step, step / first, std::lround(bytes / 1e6),
+              concat(std::lround(100 * share), '%'),
+              verdict(step <= 10 * first && share <= 1, "at most 10, and 100%"));
+  }
+}
+
+void bench_accuracy(const Runner& omp, const std::filesystem::path& folder) {
+  print_header("Against theory and experiment", "Check", "Error, %", "Target");
+  const auto print = [](const char* check, double error, double percent) {
+    print_row(check, 100 * error, verdict(100 * error <= percent, concat("within ", percent)));
+  };
+  Simulation drop(omp, sphere_drop(64), {"particles"});
+  const double seeded = drop.progress().metric("particles");
+  drop.run_to(300);
+  const Array particles = drop.get("particles");
+  if (static_cast<double>(particles.shape[0]) != seeded) throw Error("particles were lost");
+  print("The drop's volume after 300 frames, from its mean height",
+        std::abs(2 * (mean(column(particles, 1)) - 0.125) * 7.75 * 7.75 / (seeded / 8 / 512) - 1),
+        2);
+
+  const oracle::DamBreak dam = oracle::dam_break(omp, 20, 7.5);
+  print("The front of the dam break", dam.error, 10);
+  const oracle::Stillness still = oracle::still_water(omp, 32, 300);
+  print("Still water's pressure after 300 frames", still.pressure, 1);
+  print("Its drift, as a share of the depth", still.drift, 0.1);
+  print("Free fall", oracle::free_fall_error(omp), 2);
+  print("The period of sloshing", oracle::sloshing_error(omp, 32), 3);
+
+  if (folder.empty()) return;
+  const Chart chart{"The front of a collapsing column, in widths",
+                    "t sqrt(2g / a), plus 0.175 for Weft",
+                    {{"Weft", dam.times, dam.fronts},
+                     {"Martin and Moyce", dam.measured_times, dam.measured_fronts, true}},
+                    false,
+                    false,
+                    {0, 2, 4, 6, 8}};
+  std::filesystem::create_directories(folder);
+  write_text(folder / "dam-break.svg", chart.svg());
+}
+
+}  // namespace
+}  // namespace weft::bench
+
+int main(int argc, char** argv) try {
+  const weft::test::Runner omp{{.backend = "omp", .threads = argc > 1 ? std::stoi(argv[1]) : 2}};
+  weft::bench::bench_against_mantaflow(omp, argc > 2 ? argv[2] : "");
+  weft::bench::bench_scaling(omp);
+  weft::bench::bench_accuracy(omp, argc > 3 ? argv[3] : "");
+} catch (const std::exception& failure) {
+  std::cerr << failure.what() << '\n';
+  return 1;
+}

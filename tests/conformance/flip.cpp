@@ -1,0 +1,105 @@
+// `flip` against closed forms, its invariants, and `serial`.
+#include <algorithm>
+#include <cmath>
+
+#include "conformance/suite.hpp"
+#include "oracles/liquid.hpp"
+
+namespace weft::conformance {
+namespace {
+
+using namespace test;
+
+void check_free_fall(const Subject& subject) {
+  const double error = oracle::free_fall_error({subject.placement, subject.registry});
+  expect(error < 1e-3, "the fall is off by ", 100 * error, '%');
+}
+
+void check_still_water(const Subject& subject) {
+  const auto [pressure, drift, speed] =
+      oracle::still_water({subject.placement, subject.registry}, 6, 2);
+  expect(pressure < 0.01, "the pressure is off by ", 100 * pressure, '%');
+  expect(drift < 1e-3 && speed < 0.01, "it has drifted by ", drift, ", at a speed of ", speed);
+}
+
+/// Particles change places in the list as they cross cells, so each column is compared in order.
+void check_splash(const Subject& subject, const Options& more) {
+  if (subject.registry.find("serial") == nullptr) throw Unsupported("there is no serial backend");
+  Simulation own({subject.placement, subject.registry}, small_splash() + more);
+  Simulation serial({{.backend = "serial"}, subject.registry}, small_splash() + more);
+  const double seeded = own.progress().metric("particles");
+  own.run_to(3);
+  serial.run_to(3);
+  const Array particles = own.get("particles");
+  const Array expected = serial.get("particles");
+  expect(particles.shape == expected.shape && particles.shape[0] == static_cast<Index>(seeded),
+         "particles were lost");
+  for (int c = 0; c < 6; ++c) {
+    std::array both{Array(particles.tensor().slice(1, c, 1)),
+                    Array(expected.tensor().slice(1, c, 1))};
+    for (Array& values : both) std::ranges::sort(values.values);
+    const double error = max_difference(both[0], both[1]);
+    expect(error < (c < 3 ? 2e-3 : 5e-2), "column ", c, " differs from serial's by ", error);
+  }
+  for (const char* metric : {"volume", "energy"}) {
+    expect(std::abs(own.progress().metric(metric) / serial.progress().metric(metric) - 1) < 1e-3,
+           "the ", metric, " differs from serial's");
+  }
+  for (auto p = particles.values.begin(); p != particles.values.end(); p += 6) {
+    const bool is_in_tank =
+        p[0] > 0.1 && p[0] < 0.8 && p[1] > 0.1 && p[1] < 1 && p[2] > 0.1 && p[2] < 1.8;
+    const bool is_in_box = p[0] > 0.33 && p[1] < 0.56 && p[2] > 1.52 && p[2] < 1.67;
+    expect(is_in_tank && !is_in_box && std::hypot(p[0] - 0.4, p[1] - 0.3, p[2] - 1.1) > 0.2,
+           "a particle is inside a solid");
+  }
+}
+
+void check_mesh(const Subject& subject) {
+  const Options ball = sphere({1, 1, 1}, 0.7) + Options{{"velocity", "1,2,3"}};
+  const Simulation still(
+      {subject.placement, subject.registry},
+      {{"resolution", "20,20,20"}, {"cell-size", 0.1}, {"liquid", ball}, {"surface-level", 0.5}},
+      {"mesh"});
+  const Array vertices = still.get("mesh", "vertices");
+  const double volume = watertight_volume(vertices, still.get("mesh", "triangles"));
+  const double seeded = still.progress().metric("particles") / 8 * 1e-3;
+  expect(std::abs(volume / seeded - 1) < 0.05, "it encloses ", volume, ", and the particles ",
+         seeded);
+  for (auto v = vertices.values.begin(); v != vertices.values.end(); v += 9) {
+    const double radius = std::hypot(v[0] - 1, v[1] - 1, v[2] - 1);
+    expect(std::abs(radius - 0.7) < 0.04, "a vertex lies at a radius of ", radius);
+    expect(((v[0] - 1) * v[3] + (v[1] - 1) * v[4] + (v[2] - 1) * v[5]) / radius > 0.95,
+           "a normal does not point outwards");
+    expect(std::hypot(v[6] - 1, v[7] - 2, v[8] - 3) < 1e-3,
+           "a vertex has not the liquid's velocity");
+  }
+}
+
+void check_resume(const Subject& subject) {
+  const Runner runner{subject.placement, subject.registry};
+  Simulation whole(runner, small_splash());
+  whole.run_to(1);
+  Simulation resumed(runner, small_splash(), {"particles"}, whole.checkpoint());
+  whole.run_to(2);
+  resumed.run_to(2);
+  expect(resumed.get("particles") == whole.get("particles"), "it went another way");
+}
+
+}  // namespace
+
+Cases flip_cases() {
+  return {
+      {"flip", "free fall", check_free_fall},
+      {"flip", "still water", check_still_water},
+      {"flip", "a splash agrees with serial",
+       [](const Subject& subject) { check_splash(subject, {}); }},
+      {"flip", "so does one by APIC, with tricubic sampling",
+       [](const Subject& subject) {
+         check_splash(subject, {{"transfer", "apic"}, {"sampling", "tricubic"}});
+       }},
+      {"flip", "a ball's mesh", check_mesh},
+      {"flip", "a checkpoint gives the same bits", check_resume},
+  };
+}
+
+}  // namespace weft::conformance
