@@ -54,7 +54,7 @@ struct Gather {
   }
 };
 
-/// For CPUs, where visiting each particle 27 times takes four times as long: a thread adds the
+/// For CPUs, where visiting each particle 27 times takes twice as long: a thread adds the
 /// particles of a band of lines into the grid. Bands of one colour are too far apart to meet.
 template <bool affine>
 struct Scatter {

@@ -84,8 +84,20 @@ class HaarLevel {
   void blocked() const {
     in_parallel(down_.lows, [&](Index k) {
       with_columns(k, [&](const auto& column) {
-        split(along_, [&](Index x) { return column(x).first; }, store(0, k));
-        split(along_, [&](Index x) { return column(x).second; }, store(2, k));
+        const auto store_lows = store(0, k);
+        const auto store_highs = store(2, k);
+        const auto block = [&](Index x, Pair<T> left, Pair<T> right) {
+          store_lows(x, haar(left.first, right.first));
+          store_highs(x, haar(left.second, right.second));
+        };
+        const Index whole = along_.samples / 2;
+        WEFT_VECTORISE
+        for (Index x = 0; x < whole; ++x) block(x, column(2 * x), column(2 * x + 1));
+        if (whole == along_.lows) return;
+        const Extension beyond = along_.sample(2 * whole + 1);
+        block(whole, column(2 * whole),
+              {beyond.of([&](Index x) { return column(x).first; }),
+               beyond.of([&](Index x) { return column(x).second; })});
       });
     });
   }
@@ -96,7 +108,9 @@ class HaarLevel {
     const Index parts = down_.samples * along_.samples < 32768 ? 1 : ex_.team().size();
     ex_.team().run(parts, [&](Index which) {
       const Interval part = Interval{0, count}.part(which, parts);
-      for (Index i = part.begin; i < part.end; ++i) task(i);
+      run_with(Simd::baseline, [&] {  // For its inlining.
+        for (Index i = part.begin; i < part.end; ++i) task(i);
+      });
     });
   }
 
