@@ -36,7 +36,7 @@ class Bake {
         ranks_(ranks),
         console_(console),
         folder_(settings.path("output").value_or(""), table_name, ranks) {
-    const Value::List& written = settings.value("write").get<Value::List>();
+    const auto& written = settings.value("write").get<Value::List>();
     for (const PortInfo& port : info.ports) {
       const bool is_written = std::ranges::count(written, Value(port.name)) > 0;
       operation.data(port.name).is_wanted = is_written;
@@ -60,16 +60,14 @@ class Bake {
                                              " is being replaced; --resume would go on from it"));
     }
     for (Progress progress; !progress.done;) {
-      timed([&] { progress = operation_.step(); });
+      progress = step();
       console_.draw_bar(info_.name, progress.fraction);
       if (!progress.frame) continue;
       const bool must_stop = console_.agree_on_interrupt();
       write_frame(*progress.frame, progress.metrics, progress.done || must_stop);
       if (must_stop) break;
     }
-    folder_.finish();
-    if (ranks_.rank() == 0) animate();
-    barrier(ranks_);
+    finish();
     Console::check_interrupt();
     return seconds_;
   }
@@ -92,6 +90,24 @@ class Bake {
     const Stopwatch stopwatch;
     work();
     seconds_ += stopwatch.seconds();
+  }
+
+  /// The frames before a failure show what led to it. Of several ranks, only one may know of it.
+  Progress step() {
+    Progress progress;
+    try {
+      timed([&] { progress = operation_.step(); });
+    } catch (const Error&) {
+      if (ranks_.ranks() == 1) finish();
+      throw;
+    }
+    return progress;
+  }
+
+  void finish() {
+    folder_.finish();
+    if (ranks_.rank() == 0) animate();
+    barrier(ranks_);
   }
 
   [[nodiscard]] bool has_checkpoint() const {
@@ -125,12 +141,14 @@ class Bake {
     add_row(frame, metrics);
 
     std::vector<SharedFile> files;
+    files.reserve(series_.size() + 2);
     for (const PortInfo& port : series_)
       files.push_back(frame_file(port, frame, operation_.data(port.name), ranks_));
     files.emplace_back(SharedFile{table_name}).append(ranks_, table_);
     if (saves)
       files.push_back(Checkpoint{info_.name, frame, operation_.data(state_out_)}.file(ranks_));
     folder_.write(std::move(files));
+    if (saves && ranks_.ranks() > 1) folder_.finish();  // Ranks that fail cannot give it its name.
     last_frame_ = frame;
   }
 

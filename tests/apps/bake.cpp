@@ -163,5 +163,5 @@ TEST_CASE_FIXTURE(Studio, "a blow-up names the frame and the cause, and keeps wh
   const Outcome outcome = call("run scene.toml --gravity 0,-1e5,0 --fps 3 --cfl 0.1");
   CHECK(outcome.status == 1);
   CHECK(outcome.err == Containing{"after frame 0: at a speed of"});
-  CHECK(files_in("out").size() == 5);
+  CHECK(files_in("out").size() == 6);
 }

@@ -44,13 +44,24 @@ TEST_CASE("free fall, still water and sloshing, by every scheme") {
   }
 }
 
-TEST_CASE("water stays still round a sphere that cuts the cells") {
-  Simulation pool(one_thread, {{"resolution", "14,14,14"},
-                               {"cell-size", 0.1},
-                               {"liquid", box({0, 0, 0}, {9, 1, 9})},
-                               {"obstacle", sphere({0.7, 0.45, 0.66}, 0.31)}});
-  pool.run_to(30);
-  CHECK(Array(pool.get("particles").tensor().slice(1, 3, 3)).largest() < 0.05);
+TEST_CASE("water stays still round obstacles that cut the cells, and leave narrow gaps") {
+  const std::map<std::string, Value::List> scenes{
+      {"a sphere", {sphere({0.7, 0.45, 0.66}, 0.31)}},
+      {"a sphere that rests on the floor", {sphere({0.7, 0.5, 0.7}, 0.4)}},
+      {"a box just above the floor", {box({0.3, 0.12, 0.3}, {1.1, 0.5, 1.1})}},
+      {"boxes that nearly touch",
+       {box({0.3, 0, 0.3}, {0.69, 0.6, 1.1}), box({0.714, 0, 0.3}, {1.1, 0.6, 1.1})}}};
+  for (const auto& [name, obstacles] : scenes) {
+    CAPTURE(name);
+    Simulation pool(one_thread, {{"resolution", "14,14,14"},
+                                 {"cell-size", 0.1},
+                                 {"liquid", box({0, 0, 0}, {9, 1, 9})},
+                                 {"obstacle", obstacles}});
+    const double volume = pool.progress().metric("volume");
+    pool.run_to(40);
+    CHECK(Array(pool.get("particles").tensor().slice(1, 3, 3)).largest() < 0.05);
+    CHECK(pool.progress().metric("volume") == doctest::Approx(volume).epsilon(0.01));
+  }
 }
 
 TEST_CASE("the front of a dam break is Martin and Moyce's") {

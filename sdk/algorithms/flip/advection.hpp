@@ -62,10 +62,22 @@ struct Advect {
       }
     }
     const Pack<lanes> end = moved(start, mean, dt);
-    for (int lane = 0; lane < count; ++lane) {
-      particles.set(0, first + lane,
-                    room.obstacles.count > 0 ? past_obstacles(start[lane], end[lane]) : end[lane]);
-    }
+    for (int lane = 0; lane < count; ++lane) arrive(first + lane, start[lane], end[lane]);
+  }
+
+  /// What an obstacle holds back loses its speed towards it, or spray that lay on one would gather
+  /// speed for ever.
+  WEFT_KERNEL void arrive(Index p, Vec3 start, Vec3 aim) const {
+    const Vec3 end = room.obstacles.count > 0 ? past_obstacles(start, aim) : aim;
+    particles.set(0, p, end);
+    if (dot(end - aim, end - aim) < 1e-6F) return;
+    const Vec3 normal = normalised(end - aim, {});
+    const Vec3 velocity = particles.velocity(p);
+    particles.set(1, p, velocity - normal * lesser(dot(velocity, normal), 0.0F));
+  }
+
+  [[nodiscard]] WEFT_KERNEL bool is_sealed(Vec3 point) const {
+    return solids[grid.lattice.cell_of(point)].is_sealed;
   }
 
   /// Near an obstacle it goes in short steps, and so slides along it and never through it.
@@ -77,7 +89,8 @@ struct Advect {
     Vec3 point = start;
     for (int step = 0; step < steps; ++step) {
       const Vec3 next = room.admit(point + path * (1 / static_cast<float>(steps)), point);
-      if (magnitude(next.z - start.z) <= longest_move) point = next;
+      if (magnitude(next.z - start.z) > longest_move) continue;
+      if (!is_sealed(next) || is_sealed(point)) point = next;
     }
     return point;
   }

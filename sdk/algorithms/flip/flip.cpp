@@ -50,6 +50,7 @@ class Flip final : public Simulator {
     clock_ = saved ? clock_in(saved, scene_) : Clock{};
     is_resuming_ = static_cast<bool>(saved);
     has_projected_ = false;
+    warn_of_thin_obstacles();
     if (saved) {
       const auto particles = particles_in(saved, scene_, planes_.rows());
       reserve(std::ssize(particles[0]));
@@ -92,7 +93,7 @@ class Flip final : public Simulator {
   }
 
  private:
-  /// Measured: 112 bytes for a stored cell and 8 more while meshing; for a particle, its channels
+  /// About 112 bytes for a stored cell and 8 more while meshing; for a particle, its channels
   /// and then the larger of the sort's 16 and the output's 24.
   void reserve(Index particles) {
     const auto [nx, ny, nz] = scene_.options.resolution;
@@ -107,6 +108,18 @@ class Flip final : public Simulator {
       throw InputError(
           "the key 'resolution' is too large: a rank takes 2^31 cells or particles; use more "
           "ranks");
+    }
+  }
+
+  void warn_of_thin_obstacles() const {
+    for (Index i = 0; const Shape& shape : scene_.obstacles) {
+      const Vec3 size = shape.most - shape.least + Vec3::all(2 * shape.radius);
+      if (std::min({size.x, size.y, size.z}) < 0.999F) {
+        context_.warn(
+            concat("obstacle[", i,
+                   "] is thinner than a cell, and may leak; thicken it, or raise the resolution"));
+      }
+      ++i;
     }
   }
 

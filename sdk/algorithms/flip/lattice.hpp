@@ -27,6 +27,11 @@ struct Lattice {
     return index(x, z * lines + y);
   }
 
+  /// One of the 27 cells round cell i, with x fastest.
+  [[nodiscard]] WEFT_KERNEL Index neighbour(Index i, int near) const {
+    return i + (near % 3 - 1) + (near / 3 % 3 - 1) * stride(1) + (near / 9 - 1) * stride(2);
+  }
+
   /// The index of the cell that a point is in. A rank has fewer than 2^31.
   [[nodiscard]] WEFT_KERNEL int cell_of(Vec3 point) const {
     const int z = static_cast<int>(point.z) - static_cast<int>(first_plane);

@@ -38,6 +38,10 @@ Vec3 Scene::cells() const {
   return {static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)};
 }
 
+int Scene::vertical() const {
+  return std::ranges::max({1, 0, 2}, {}, [&](int axis) { return magnitude(gravity[axis]); });
+}
+
 Vec3 Scene::in_cells(const Triple& lengths) const {
   Vec3 scaled;
   for (int a = 0; a < 3; ++a)
@@ -115,9 +119,10 @@ std::vector<Index> Scene::count_cells(Interval planes) const {
 
 std::vector<std::vector<float>> Scene::seed(Interval planes) const {
   std::vector<std::vector<float>> particles(channels());
-  const auto [nx, ny, nz] = options.resolution;
+  const Index nx = options.resolution[0];
+  const Index ny = options.resolution[1];
   const std::uint64_t key = random_bits(options.seed, 0);
-  for_each_full_cell(planes, [&, nx = nx, ny = ny](Vec3 centre, Index shape, bool is_last) {
+  for_each_full_cell(planes, [&](Vec3 centre, Index shape, bool is_last) {
     const Index cell = (static_cast<Index>(centre.z) * ny + static_cast<Index>(centre.y)) * nx +
                        static_cast<Index>(centre.x);
     for (int corner = 0; corner < particles_per_cell && is_last; ++corner) {

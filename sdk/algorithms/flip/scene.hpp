@@ -20,6 +20,7 @@ class Scene {
     return options.transfer == Transfer::apic ? affine_channels : plain_channels;
   }
   [[nodiscard]] Vec3 cells() const;
+  [[nodiscard]] int vertical() const;  ///< The axis that gravity is nearest to.
   [[nodiscard]] Room room() const { return {cells(), {obstacles.data(), std::ssize(obstacles)}}; }
 
   /// The cells in these planes of z that each shape fills, and last, that all do together.

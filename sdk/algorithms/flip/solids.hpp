@@ -16,6 +16,13 @@ struct Solid {
   std::uint8_t free;       ///< The share of the cell's density kernel that is not in an obstacle.
   std::uint8_t clearance;  ///< Whole cells from its centre to the nearest obstacle.
 
+  /// With no roomy cell round it. In such a gap the particles could not say where the liquid is,
+  /// and air that never fills would drain the tank, so it counts as solid.
+  bool is_sealed;
+
+  /// Whether it holds enough particles to tell how full it is.
+  [[nodiscard]] WEFT_KERNEL bool is_roomy() const { return room() > 0.55F; }
+
   [[nodiscard]] WEFT_KERNEL float open(int axis) const {
     return static_cast<float>(greater<int>(faces[axis], 0)) / whole;
   }
@@ -25,7 +32,24 @@ struct Solid {
   [[nodiscard]] WEFT_KERNEL float room() const { return static_cast<float>(free) / whole; }
 };
 
-/// The faces along one axis, or the cells.
+/// The cells' `free` must be known a plane farther.
+struct SealGaps {
+  static constexpr bool vectorises_itself = true;
+
+  Lattice lattice;
+  Solid* solids;
+
+  WEFT_KERNEL void operator()(Index x, Index line, Index /*plane*/) const {
+    const Index i = lattice.index(x, line);
+    bool is_sealed = !solids[i].is_roomy();
+    WEFT_ROLLED
+    for (int near = 0; near < 27 && is_sealed; ++near)
+      is_sealed = !solids[lattice.neighbour(i, near)].is_roomy();
+    solids[i].is_sealed = is_sealed;
+  }
+};
+
+/// The cells, or after SealGaps, the faces along one axis.
 template <int axis>
 struct MeasureSolids {
   static constexpr bool vectorises_itself = true;
@@ -38,13 +62,16 @@ struct MeasureSolids {
     const Vec3 centre = lattice.centre(x, line);
     if (length(centre - lattice.mirrored(centre)) > 0) return;  // A wall.
     const float distance = obstacles.distance(centre);
-    Solid& solid = solids[lattice.index(x, line)];
+    const Index i = lattice.index(x, line);
+    Solid& solid = solids[i];
     if constexpr (axis == at_centres) {
       solid.clearance = static_cast<std::uint8_t>(clamped(distance, 0, 255));
       solid.free = static_cast<std::uint8_t>(
           std::round(Solid::whole * (distance > 2 ? 1 : free_share(centre))));
     } else {
-      const float face = centre[axis] < 2 ? 0 : distance > 2 ? 1 : face_share(centre);
+      const bool is_sealed = solid.is_sealed || solids[i - lattice.stride(axis)].is_sealed;
+      float face = centre[axis] < 2 ? 0 : distance > 2 ? 1 : face_share(centre);
+      if (is_sealed) face = lesser(face, 0.0F);
       solid.faces[axis] = static_cast<std::int8_t>(Solid::whole * face);
     }
   }

@@ -22,7 +22,7 @@ class LiquidOn final : public Liquid {
         shapes_(upload(ex, scene.obstacles)),
         solver_(volume_),
         particles_(volume_, start) {
-    measure_solids(std::make_integer_sequence<int, at_centres + 1>());
+    measure_solids();
   }
 
   void project(Times times, double top_speed) override {
@@ -98,11 +98,18 @@ class LiquidOn final : public Liquid {
  private:
   static constexpr int lanes = Particles<Ex>::lanes;
 
-  template <int... axis>
-  void measure_solids(std::integer_sequence<int, axis...> /*all*/) {
-    const Interval planes = volume_.planes().grown(2) & Interval{0, lattice().cells[2]};
-    const Range range{.x = {0, lattice().cells[0]}, .y = volume_.lines_of(planes)};
-    (ex_.for_each(range, MeasureSolids<axis>{lattice(), obstacles(), solids_.data}), ...);
+  /// As far as a particle can move from this rank's planes.
+  void measure_solids() {
+    const auto within = [&](Index depth) {
+      const Interval planes = volume_.planes().grown(depth) & Interval{0, lattice().cells[2]};
+      return Range{.x = {0, lattice().cells[0]}, .y = volume_.lines_of(planes)};
+    };
+    ex_.for_each(within(block_planes),
+                 MeasureSolids<at_centres>{lattice(), obstacles(), solids_.data});
+    ex_.for_each(within(block_planes - 2), SealGaps{lattice(), solids_.data});
+    ex_.for_each(within(3), MeasureSolids<0>{lattice(), obstacles(), solids_.data});
+    ex_.for_each(within(3), MeasureSolids<1>{lattice(), obstacles(), solids_.data});
+    ex_.for_each(within(3), MeasureSolids<2>{lattice(), obstacles(), solids_.data});
   }
 
   /// Moves the fields' regions to where the particles are.
@@ -188,7 +195,9 @@ class LiquidOn final : public Liquid {
   [[nodiscard]] Obstacles obstacles() const { return {shapes_.data(), shapes_.size()}; }
   [[nodiscard]] Faces faces() const { return {faces_[0].data, faces_[1].data, faces_[2].data}; }
   [[nodiscard]] LevelSet level_set() const { return {levels_.data}; }
-  [[nodiscard]] Fullness fullness() const { return {lattice(), density_.data, solids_.data}; }
+  [[nodiscard]] Fullness fullness() const {
+    return {lattice(), density_.data, solids_.data, scene_.vertical()};
+  }
   [[nodiscard]] Geometry geometry() const { return {lattice(), solids_.data, level_set()}; }
   [[nodiscard]] kernels::Present<lanes> present() const {
     return {{lattice(), faces()},

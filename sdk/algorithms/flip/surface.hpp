@@ -10,6 +10,7 @@ struct Fullness {
   Lattice lattice;
   const float* density;
   const Solid* solids;
+  int vertical;  ///< The axis that gravity is nearest to.
 
   /// With weights of 1 2 1 along each axis.
   [[nodiscard]] WEFT_KERNEL float smooth(Index i) const {
@@ -29,10 +30,31 @@ struct Fullness {
     return room > 0 ? mass / room : 0;
   }
 
-  /// A cell that is mostly solid has too few particles to tell by itself.
+  /// A cell that is mostly solid takes it from the roomy ones round it, and above all from those on
+  /// its own level, so that the surface of still water runs flat into the solid.
   [[nodiscard]] WEFT_KERNEL float operator()(Index i) const {
-    const float room = solids[i].room();
-    return room >= 0.75F ? density[i] / room : room > 0 ? smooth(i) : 0;
+    if (solids[i].is_roomy()) return density[i] / solids[i].room();
+    if (solids[i].is_sealed || !has_open_face(i)) return 0;
+    float sum = 0;
+    float weights = 0;
+    WEFT_ROLLED
+    for (int near = 0; near < 27; ++near) {
+      const Index j = lattice.neighbour(i, near);
+      if (!solids[j].is_roomy()) continue;
+      const int along_gravity = (vertical == 0 ? near : vertical == 1 ? near / 3 : near / 9) % 3;
+      const float weight = (along_gravity == 1 ? 64.0F : 1) * solids[j].room();
+      sum += weight * density[j] / solids[j].room();
+      weights += weight;
+    }
+    return sum / weights;
+  }
+
+  [[nodiscard]] WEFT_KERNEL bool has_open_face(Index i) const {
+    bool is_open = false;
+    WEFT_UNROLL
+    for (int a = 0; a < 3; ++a)
+      is_open |= solids[i].faces[a] > 0 || solids[i + lattice.stride(a)].faces[a] > 0;
+    return is_open;
   }
 };
 

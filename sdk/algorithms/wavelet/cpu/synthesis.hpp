@@ -97,12 +97,11 @@ class RollingSynthesis {
       }
       return memory;
     });
-    if (l == 0) expect_row(level.axes[0].coefficients_for({p, p + 1}).end);
+    expect_row(level, level.axes[0].coefficients_for({p, p + 1}).end);
     job_.vectors.across(job_.filter, window, level.slice_size(0), first, second, line_.upcoming);
   }
 
-  void expect_row(Index k) {
-    const Level& level = job_.levels[0];
+  void expect_row(const Level& level, Index k) {
     if (!job_.streams || !level.is_planar() || k >= level.axes[0].highs) return;
     const auto detail = [&](int key) {
       return band({level, {}}, key, {{batch_}, {greater<Index>(k, 0)}});
