@@ -102,21 +102,25 @@ set(weft $<TARGET_FILE:weft>)
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(emulated $<TARGET_FILE:backend_emulated>)
 
-if(NOT WEFT_SANITIZE)
+# The sanitizers see the whole conformance suite on `omp` and on the emulator. Of its repeats they get
+# what runs other code: the kernels that know the warp's width, and a case of each tool on MPI.
+if(WEFT_SANITIZE)
+  set(warp_cases --only _primitives)
+  set(mpi_cases --only serial)
+else()
   add_weft_test(examples serial ${here}/sdk/examples.sh ${PROJECT_BINARY_DIR})
+  add_weft_test(check-serial serial ${weft} check serial)
 endif()
 add_weft_test(check-emulated-warp32 emulated ${weft} check ${emulated} --device 0)
-add_weft_test(check-emulated-warp64 emulated ${weft} check ${emulated} --device 1)
-foreach(backend serial omp)
-  add_weft_test(check-${backend} ${backend} ${weft} check ${backend})
-endforeach()
+add_weft_test(check-emulated-warp64 emulated ${weft} check ${emulated} --device 1 ${warp_cases})
+add_weft_test(check-omp omp ${weft} check omp)
 
 foreach(suite poisson wavelets flip bake gpu core sdk weft files arrays fpie check emulator)
   add_weft_test(${suite} serial weft-tests --test-suite=${suite})
 endforeach()
 
 add_weft_test(mpi mpi weft-tests --test-suite=mpi)
-add_weft_test(check-mpi mpi ${weft} check mpi+omp --launcher "${mpiexec} -np 3")
+add_weft_test(check-mpi mpi ${weft} check mpi+omp --launcher "${mpiexec} -np 3" ${mpi_cases})
 add_weft_test(check-mpi-emulated mpi
   ${weft} check mpi+emulated --plugin ${emulated} --launcher "${mpiexec} -np 2" --only "same sweeps")
 

@@ -38,6 +38,7 @@ void CpuExecutor::copy(void* to, const void* from, Index bytes) {
 }
 
 void CpuExecutor::zero(void* to, Index bytes) {
+  if (bytes == 0) return;
   share_rows({.x = {0, 1}, .y = {0, bytes}}, [&](Interval part) {
     std::memset(static_cast<std::byte*>(to) + part.begin, 0, part.size());
   });

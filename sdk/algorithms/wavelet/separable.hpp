@@ -62,7 +62,9 @@ struct AlongAxis {
     T* const highs = high + high_starts(line) + i;
     if (filter.is_synthesis) {
       const Pair<T> pair = filter([&](int j) {
-        return (j % 2 == 0 ? lows : highs)[axis.coefficient(k + j / 2, j % 2 != 0) * inner];
+        const bool is_high = j % 2 != 0;
+        const T* band = is_high ? highs : lows;
+        return band[axis.coefficient(k + j / 2, is_high) * inner];
       });
       const Index n = axis.first_of_pair(k);
       if (n >= 0) samples[n * inner] = pair.first;
