@@ -58,7 +58,9 @@ bool is_on_device(std::uintptr_t address, std::size_t bytes) {
 /// Sizes and indices are far smaller than the address of any stack, heap or mapping.
 bool points_to_host(std::uintptr_t word) {
   constexpr std::uintptr_t page = 4096;
-  if (word < std::uintptr_t{1} << 40U || word >= std::uintptr_t{1} << 47U) return false;
+  // Below this, the address sanitizer maps its shadow, and two small numbers can look like an
+  // address.
+  if (word < std::uintptr_t{1} << 45U || word >= std::uintptr_t{1} << 47U) return false;
   unsigned char resident = 0;
   return !is_on_device(word, 0) && mincore(pointer_to(word / page * page), 1, &resident) == 0;
 }
