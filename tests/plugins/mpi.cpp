@@ -13,6 +13,12 @@ using namespace weft::test;
 
 namespace {
 
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool is_sanitized = true;
+#else
+constexpr bool is_sanitized = false;
+#endif
+
 struct Cluster : Workshop {
   Cluster() { usual += "-o o.png "; }
 
@@ -188,7 +194,9 @@ TEST_CASE_FIXTURE(Cluster, "ranks write their slabs into the NPY file that one p
   CHECK((read_text(folder / "b5.npy") == read_text(folder / "b1.npy")));
 }
 
-TEST_CASE_FIXTURE(Cluster, "no rank holds the whole of an NPY input or output") {
+// The address sanitizer's own memory would be counted too.
+TEST_CASE_FIXTURE(Cluster, "no rank holds the whole of an NPY input or output" *
+                               doctest::skip(is_sanitized)) {
   constexpr Index row_kib = 16;
   const auto peak_kib = [&](Index rows) {
     formats::OutputFile(folder / "a.npy").write([&](const formats::Sink& sink) {
