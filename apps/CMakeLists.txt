@@ -2,6 +2,7 @@ find_package(tomlplusplus 3.1 CONFIG REQUIRED)
 find_package(nlohmann_json 3.9 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(GIF 5 REQUIRED)
 include(opencv.cmake)
 
 # What the programs and the codec modules both use.
@@ -11,13 +12,14 @@ target_link_libraries(weft_format_support PUBLIC Weft::core)
 set_target_properties(weft_format_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(weft_formats STATIC
-  formats/attributes.cpp formats/container.cpp formats/csv_read.cpp formats/csv_table.cpp formats/csv_write.cpp
+  formats/attributes.cpp formats/chart.cpp formats/container.cpp
+  formats/csv_read.cpp formats/csv_table.cpp formats/csv_write.cpp
   formats/data_file.cpp formats/files.cpp formats/fits.cpp formats/image_array.cpp
   formats/image_file.cpp formats/modules.cpp formats/npy.cpp formats/npz.cpp formats/png.cpp
-  formats/safetensors.cpp formats/zip.cpp)
+  formats/safetensors.cpp formats/video.cpp formats/zip.cpp)
 target_compile_definitions(weft_formats PRIVATE ZLIB_CONST)
 target_link_libraries(weft_formats PUBLIC weft_format_support
-  PRIVATE nlohmann_json::nlohmann_json ZLIB::ZLIB)
+  PRIVATE nlohmann_json::nlohmann_json GIF::GIF ZLIB::ZLIB)
 
 add_library(weft_app_support STATIC
   common/agreement.cpp common/console.cpp common/flags.cpp weft/config.cpp weft/settings.cpp)

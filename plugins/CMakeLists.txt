@@ -26,6 +26,7 @@ else()
 endif()
 
 add_subdirectory(cuda)
+add_subdirectory(gym)
 
 if(USE_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)

@@ -13,24 +13,29 @@ function(add_unit folder)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${unit})
 endfunction()
 
-add_unit(src arena cpu_executor host_memory partition simd time_skewing)
+add_unit(src arena cpu_executor environment host_memory partition simd time_skewing)
 add_unit(algorithms/flip arguments checkpoint cube_table flip lattice preview scene)
 add_unit(algorithms/poisson mask plan region)
+add_unit(algorithms/rl agent architecture arguments cartpole checkpoint environments learner linear
+  pass play policy_file pong ppo rollout trainer trial)
+add_unit(algorithms/rl/cpu engine onednn)
 add_unit(algorithms/wavelet arguments cascade convert denoise dwt filter_bank holes idwt layout
   operations picture recipe shrinkage slabs statistics)
 add_unit(algorithms/wavelet/cpu classic_haar strategy)
 
-# Only Highway's headers are used, so neither plugins nor their authors need it.
+# Only their headers are used here, so neither plugins nor their authors need Highway, and oneDNN is
+# loaded when a network first runs.
+find_path(oneDNN_INCLUDE_DIR oneapi/dnnl/dnnl.h REQUIRED)
 find_path(Highway_INCLUDE_DIR hwy/highway.h REQUIRED)
-target_include_directories(weft_sdk SYSTEM PRIVATE ${Highway_INCLUDE_DIR})
-target_sources(weft_sdk PRIVATE algorithms/wavelet/cpu/vectors.cpp)
+target_include_directories(weft_sdk SYSTEM PRIVATE ${Highway_INCLUDE_DIR} ${oneDNN_INCLUDE_DIR})
+target_sources(weft_sdk PRIVATE algorithms/rl/cpu/tanh.cpp algorithms/wavelet/cpu/vectors.cpp)
 
 add_library(Weft::sdk ALIAS weft_sdk)
 target_include_directories(weft_sdk PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include;${CMAKE_CURRENT_SOURCE_DIR}>"
   $<INSTALL_INTERFACE:include/weft-sdk>)
 target_compile_features(weft_sdk PUBLIC cxx_std_20)
-target_link_libraries(weft_sdk PUBLIC weft_abi)
+target_link_libraries(weft_sdk PUBLIC weft_abi ${CMAKE_DL_LIBS})
 set_target_properties(weft_sdk PROPERTIES EXPORT_NAME sdk
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 # With no fused multiply-add, every instruction set rounds alike. With no traps, a select between

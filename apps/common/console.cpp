@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cmath>
 #include <csignal>
+#include <iomanip>
 #include <iostream>
 #include <utility>
 
@@ -33,6 +34,10 @@ std::string rough_time(double seconds) {
 }
 
 }  // namespace
+
+std::string describe_metric(const Metric& metric) {
+  return concat(metric.name, ' ', std::setprecision(is_count(metric.value) ? 16 : 3), metric.value);
+}
 
 Console::Console(std::string program)
     : program_(std::move(program)), is_terminal_(isatty(STDERR_FILENO) != 0) {}
@@ -79,18 +84,25 @@ void Console::log(LogLevel level, const std::string& message) {
   held_.push_back(concat(program_, level == LogLevel::warning ? ": warning: " : ": ", message));
 }
 
-void Console::draw_bar(const std::string& label, double fraction) {
+void Console::draw_bar(const std::string& label, double fraction, std::span<const Metric> metrics) {
   if (!held_.empty()) flush();
   const Clock::time_point now = Clock::now();
-  if (began_ == Clock::time_point{}) began_ = drawn_ = now;
-  if (!is_terminal_ || now - drawn_ < 200ms || !(fraction > 0)) return;
-
-  constexpr int width = 30;
   fraction = std::min(fraction, 1.0);
+  if (began_ == Clock::time_point{}) {
+    began_ = drawn_ = now;
+    began_at_ = fraction;
+  }
+  if (!is_terminal_ || now - drawn_ < 200ms || !(fraction > began_at_)) return;
+
+  std::string live;
+  for (const Metric& metric : metrics) {
+    if (metric.is_live && !std::isnan(metric.value)) live += ", " + describe_metric(metric);
+  }
+  const int width = live.empty() ? 30 : 10;  // A line that wraps cannot be redrawn.
   const int filled = static_cast<int>(fraction * width);
-  const double left = std::chrono::duration<double>(now - began_).count() * (1 / fraction - 1);
+  const double left = std::chrono::duration<double>(now - began_).count() * (1 - fraction) / (fraction - began_at_);
   std::cerr << concat('\r', label, " [", std::string(filled, '#'), std::string(width - filled, '.'),
-                      "] ", static_cast<int>(100 * fraction), "%, ", rough_time(left),
+                      "] ", static_cast<int>(100 * fraction), '%', live, ", ", rough_time(left),
                       " left\033[K");
   bar_shown_ = true;
   drawn_ = now;

@@ -5,13 +5,23 @@
 #include <weft/operation.hpp>
 
 #include <chrono>
+#include <cmath>
 #include <functional>
 #include <memory>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
 namespace weft::cli {
+
+/// Whether a metric should be written with no decimal point.
+inline bool is_count(double value) {
+  return value == std::trunc(value) && std::abs(value) < 0x1p53;
+}
+
+/// Its name, and its value to three figures or in whole.
+std::string describe_metric(const Metric& metric);
 
 class Console {
  public:
@@ -35,14 +45,15 @@ class Console {
     return [this](const std::string& message) { log(LogLevel::warning, message); };
   }
 
-  /// Draws a bar, on a terminal and for work that takes a while. Ends the run after Ctrl-C.
-  void progress(const std::string& label, double fraction) {
+  /// Draws a bar and the live metrics, on a terminal and for work that takes a while. Ends the run
+  /// after Ctrl-C.
+  void progress(const std::string& label, double fraction, std::span<const Metric> metrics = {}) {
     check_interrupt();
-    draw_bar(label, fraction);
+    draw_bar(label, fraction, metrics);
   }
 
   /// The same for a caller that has something to save first.
-  void draw_bar(const std::string& label, double fraction);
+  void draw_bar(const std::string& label, double fraction, std::span<const Metric> metrics);
 
   /// Erases the bar, and shows the messages that are held. Call it before writing to stdout.
   void flush();
@@ -65,6 +76,7 @@ class Console {
   bool is_terminal_;
   bool bar_shown_ = false;
   Clock::time_point began_{}, drawn_{};
+  double began_at_ = 0;  // The fraction then, which a resumed run has not had to work for.
   std::set<std::string> seen_;
   std::vector<std::string> held_;
 };

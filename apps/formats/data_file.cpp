@@ -9,7 +9,9 @@
 #include "formats/image_file.hpp"
 #include "formats/modules.hpp"
 #include "formats/npy.hpp"
+#include "formats/safetensors.hpp"
 #include "formats/text.hpp"
+#include "formats/video.hpp"
 #include "formats/zip.hpp"
 
 namespace weft::formats {
@@ -21,7 +23,7 @@ std::vector<std::pair<std::string_view, Format>> known_extensions() {
   using enum Format;
   std::vector<std::pair<std::string_view, Format>> known{
       {".npz", npz},  {".npy", npy}, {".fits", fits}, {".fit", fits},
-      {".fts", fits}, {".wav", wav}, {".csv", csv},   {".tsv", csv}};
+      {".fts", fits}, {".wav", wav}, {".csv", csv},   {".tsv", csv}, {".safetensors", safetensors}, {".gif", animation}, {".apng", animation}};
   for (const ImageFormat& image : image_formats) {
     known.emplace_back(image.extension, image.most_bits > 16 ? deep_image : picture);
   }
@@ -32,6 +34,8 @@ std::vector<std::pair<std::string_view, Format>> known_extensions() {
 std::vector<PortKind> kinds_for(Format format) {
   using enum PortKind;
   if (format == Format::npz) return {arrays};
+  if (format == Format::safetensors) return {weights};
+  if (format == Format::animation) return {video};
   if (format == Format::picture) return {image, mask, array};
   if (format == Format::npy || format == Format::deep_image) return {array, image, mask};
   return {array};
@@ -85,8 +89,18 @@ void take_only_array(Data& data) {
   data.tensor = std::exchange(data.arrays, {}).front().second;
 }
 
+Input read_weights(const Content& content) {
+  if (content.bytes.starts_with("PK\3\4")) throw Error("it is a ZIP archive, as torch.save writes; save it as safetensors");
+  OwnedData data;
+  static_cast<Data&>(data) = decode_safetensors(content.bytes);
+  if (data.arrays.empty()) throw Error("it holds no tensors");
+  data.storage.push_back(content.owner);
+  return {PortKind::weights, std::move(data)};
+}
+
 Input read_content(const fs::path& path, Content content, std::span<const PortKind> offered,
                    const Request& request) {
+  if (offers(offered, PortKind::weights)) return read_weights(content);
   if (content.bytes.starts_with("\x1F\x8B")) content = own(gunzip(content.bytes));
   const bool takes_arrays = offers(offered, PortKind::array) || offers(offered, PortKind::arrays);
   const Format format = takes_arrays || content.bytes.starts_with(npy_signature)
@@ -158,6 +172,10 @@ void encode_data(const fs::path& path, PortKind kind, const Data& data, const Wa
       encode_npy(data.tensor, sink);
     } else if (format == Format::npz) {
       encode_npz(data, sink);
+    } else if (format == Format::safetensors) {
+      encode_safetensors(data, sink);
+    } else if (format == Format::animation) {
+      encode_video(data, lower_case(path.extension().string()) == ".gif", sink);
     } else if (format == Format::fits) {
       encode_fits(data, sink);
     } else if (format == Format::wav) {

@@ -4,8 +4,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formats/files.hpp"
-
 namespace weft::formats {
 namespace {
 
@@ -60,17 +58,17 @@ std::string encode_png(const Tensor& pixels) {
                 png_chunk("IDAT", packed), png_chunk("IEND", ""));
 }
 
-void encode_apng(std::span<const std::filesystem::path> frames, double fps, const Sink& sink) {
-  const std::string header = read_file(frames.back()).substr(0, png_header_size);
+void encode_apng(std::span<const std::string> frames, double fps, const Sink& sink) {
+  const std::string header = frames.back().substr(0, png_header_size);
   const auto count = std::ranges::count_if(
-      frames, [&](const auto& path) { return !pixels_in(read_file(path), header).empty(); });
+      frames, [&](const std::string& frame) { return !pixels_in(frame, header).empty(); });
   sink(header + png_chunk("acTL", network_order(count) + network_order(0)));
   // No screen shows more than this, and browsers make up their own speed for what asks it.
   const std::string delay =
       network_order(100, 2) + network_order(std::lround(100 * std::clamp(fps, 0.1, 60.0)), 2);
   std::uint32_t sequence = 0;
-  for (const std::filesystem::path& path : frames) {
-    const std::string pixels = pixels_in(read_file(path), header);
+  for (const std::string& frame : frames) {
+    const std::string pixels = pixels_in(frame, header);
     if (pixels.empty()) continue;
     sink(png_chunk("fcTL", concat(network_order(sequence++), header.substr(16, 8),
                                   network_order(0, 8), delay, network_order(0, 2))));

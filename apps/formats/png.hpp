@@ -2,7 +2,6 @@
 // animations, and whose messages cannot be caught while another thread is talking.
 #pragma once
 
-#include <filesystem>
 #include <span>
 
 #include "formats/array.hpp"
@@ -13,6 +12,6 @@ namespace weft::formats {
 std::string encode_png(const Tensor& pixels);
 
 /// An animated PNG of those among the files that encode_png() made, and that are like the last.
-void encode_apng(std::span<const std::filesystem::path> frames, double fps, const Sink& sink);
+void encode_apng(std::span<const std::string> frames, double fps, const Sink& sink);
 
 }  // namespace weft::formats

@@ -1,7 +1,5 @@
 #include "formats/safetensors.hpp"
 
-#include <cstring>
-
 #include "formats/attributes.hpp"
 #include "formats/text.hpp"
 
@@ -9,6 +7,7 @@ namespace weft::formats {
 namespace {
 
 constexpr const char* metadata_key = "__metadata__";
+constexpr std::size_t length_field = 8;  // Bytes.
 
 std::string safetensors_name(weft_dtype dtype) {
   return concat(dtype.code == WEFT_FLOAT ? 'F' : dtype.code == WEFT_INT ? 'I' : 'U', +dtype.bits);
@@ -63,24 +62,27 @@ std::string safetensors_header(const Data& data) {
   }
   std::string json = format_attributes(entries);
   json.resize((json.size() + 7) / 8 * 8, ' ');
-  const std::uint64_t length = json.size();
-  return std::string(reinterpret_cast<const char*>(&length), sizeof length) + json;
+  return little_endian(json.size(), length_field) + json;
+}
+
+void encode_safetensors(const Data& data, const Sink& sink) {
+  sink(safetensors_header(data));
+  for (const auto& [name, array] : data.arrays) stream_elements(array, sink);
 }
 
 Data decode_safetensors(std::string_view content) {
-  std::uint64_t length = 0;
-  if (content.size() > sizeof length) std::memcpy(&length, content.data(), sizeof length);
-  if (length == 0 || length > content.size() - sizeof length)
+  const std::size_t length = content.size() > length_field ? Bytes{content, false}.number(0, length_field) : 0;
+  if (length == 0 || length > content.size() - length_field)
     throw Error("it is truncated, or no safetensors file");
   Data data;
-  for (const auto& [name, entry] : parse_attributes(content.substr(sizeof length, length))) {
+  for (const auto& [name, entry] : parse_attributes(content.substr(length_field, length))) {
     try {
       if (entry.type() != ValueType::table) throw Error("it is no table");
       if (name == metadata_key) {
         data.attributes = entry.get<Options>();
       } else {
         data.arrays.emplace_back(
-            name, tensor_in(entry.get<Options>(), content.substr(sizeof length + length)));
+            name, tensor_in(entry.get<Options>(), content.substr(length_field + length)));
       }
     } catch (const Error& failure) {
       throw Error(concat("its entry ", excerpt(name), ": ", failure.what()));

@@ -15,7 +15,12 @@
 namespace weft::cli {
 namespace {
 
-constexpr const char* table_name = "frames.csv";
+/// A solver has reports where a simulator has frames.
+struct Wording {
+  const char *run, *frame, *table;
+};
+constexpr Wording of_simulator{"bake", "frame", "frames.csv"};
+constexpr Wording of_solver{"run", "report", "progress.csv"};
 
 /// The header, and the rows up to that frame.
 std::string rows_up_to(const std::string& table, Index frame) {
@@ -35,10 +40,12 @@ class Bake {
         info_(info),
         ranks_(ranks),
         console_(console),
-        folder_(settings.path("output").value_or(""), table_name, ranks) {
-    const auto& written = settings.value("write").get<Value::List>();
+        words_(info.kind == Kind::solver ? of_solver : of_simulator),
+        folder_(settings.path("output").value_or(""), words_.table, ranks) {
     for (const PortInfo& port : info.ports) {
-      const bool is_written = std::ranges::count(written, Value(port.name)) > 0;
+      if (port.series == Series::latest) latest_.push_back(port);
+      const bool is_written = port.series != Series::none && port.series != Series::latest &&
+          std::ranges::count(settings.value("write").get<Value::List>(), Value(port.name)) > 0;
       operation.data(port.name).is_wanted = is_written;
       if (is_written) series_.push_back(port);
       if (port.kind == PortKind::checkpoint)
@@ -56,12 +63,14 @@ class Bake {
     seconds_ = 0;
     timed([&] { operation_.start(); });
     if (!saved_ && has_checkpoint()) {
-      console_.log(LogLevel::warning, concat("the bake in ", formats::quote(folder_.path()),
+      console_.log(LogLevel::warning, concat("the ", words_.run, " in ", formats::quote(folder_.path()),
                                              " is being replaced; --resume would go on from it"));
     }
     for (Progress progress; !progress.done;) {
       progress = step();
-      console_.draw_bar(info_.name, progress.fraction);
+      console_.draw_bar(info_.name, progress.fraction, progress.metrics);
+      // A run that was already at its end.
+      if (progress.done && !progress.frame && totals_.empty()) totals_ = progress.metrics;
       if (!progress.frame) continue;
       const bool must_stop = console_.agree_on_interrupt();
       write_frame(*progress.frame, progress.metrics, progress.done || must_stop);
@@ -77,11 +86,14 @@ class Bake {
   void print_summary() const {
     const std::string folder = folder_.path().lexically_normal().string();
     if (last_frame_ < first_frame()) {
-      std::cout << folder << " already has frames up to " << first_frame() - 1 << '\n';
-    } else {
-      std::cout << "wrote frames " << first_frame() << " to " << last_frame_ << " in " << folder
-                << '\n';
+      std::cout << concat(folder, " already has ", words_.frame, "s up to ", first_frame() - 1, '\n');
+      return;
     }
+    std::vector<std::string> written;
+    if (!series_.empty()) written.push_back(concat(words_.frame, "s ", first_frame(), " to ", last_frame_));
+    for (const PortInfo& port : latest_) written.push_back(frame_name(port, last_frame_));
+    if (series_.empty()) written.emplace_back(words_.table);
+    std::cout << "wrote " << join(written) << " in " << folder << '\n';
   }
 
  private:
@@ -118,7 +130,7 @@ class Bake {
   void resume() {
     if (broadcast(ranks_, has_checkpoint() ? "yes" : "").empty()) {
       console_.log(LogLevel::note, concat(formats::quote(folder_.path()),
-                                          " has no checkpoint, so this starts from frame 0"));
+                                          " has no checkpoint, so this starts from ", words_.frame, " 0"));
       return;
     }
     const Checkpoint& saved =
@@ -127,24 +139,27 @@ class Bake {
       throw InputError(
           concat("the checkpoint is from '", saved.operation, "'; choose another folder"));
     operation_.data(state_in_) = saved.state;
-    if (ranks_.rank() == 0 && std::filesystem::exists(folder_.path() / table_name)) {
-      earlier_rows_ = rows_up_to(formats::read_file(folder_.path() / table_name), saved.frame);
+    if (ranks_.rank() == 0 && std::filesystem::exists(folder_.path() / words_.table)) {
+      earlier_rows_ = rows_up_to(formats::read_file(folder_.path() / words_.table), saved.frame);
     }
   }
 
   // The checkpoint comes last, so that it never tells of a frame that is not there.
   void write_frame(Index frame, const std::vector<Metric>& metrics, bool is_last) {
-    const bool saves =
-        !state_out_.empty() && (is_last || frame == 0 || (interval_ > 0 && frame % interval_ == 0));
+    const bool is_due = is_last || frame == 0 || (interval_ > 0 && frame % interval_ == 0);
+    const bool saves = is_due && !state_out_.empty();
+    std::vector<PortInfo> written = series_;
+    if (is_due) written.insert(written.end(), latest_.begin(), latest_.end());
+    for (const PortInfo& port : latest_) operation_.data(port.name).is_wanted = is_due;
     if (!state_out_.empty()) operation_.data(state_out_).is_wanted = saves;
     timed([&] { operation_.publish(); });
     add_row(frame, metrics);
 
     std::vector<SharedFile> files;
-    files.reserve(series_.size() + 2);
-    for (const PortInfo& port : series_)
+    files.reserve(written.size() + 2);
+    for (const PortInfo& port : written)
       files.push_back(frame_file(port, frame, operation_.data(port.name), ranks_));
-    files.emplace_back(SharedFile{table_name}).append(ranks_, table_);
+    files.emplace_back(SharedFile{words_.table}).append(ranks_, table_);
     if (saves)
       files.push_back(Checkpoint{info_.name, frame, operation_.data(state_out_)}.file(ranks_));
     folder_.write(std::move(files));
@@ -153,14 +168,14 @@ class Bake {
   }
 
   void add_row(Index frame, const std::vector<Metric>& metrics) {
-    std::string header = "frame";
+    std::string header = words_.frame;
     std::string row = std::to_string(frame);
     totals_.resize(metrics.size());
     for (std::size_t i = 0; i < metrics.size(); ++i) {
       header += ',' + metrics[i].name;
-      row += concat(',', std::setprecision(is_count(metrics[i].value) ? 16 : 7), metrics[i].value);
-      totals_[i] = {metrics[i].name,
-                    metrics[i].value + (metrics[i].adds_up ? totals_[i].value : 0)};
+      const double value = metrics[i].value;
+      row += std::isnan(value) ? "," : concat(',', std::setprecision(is_count(value) ? 16 : 7), value);
+      totals_[i] = {metrics[i].name, value + (metrics[i].adds_up ? totals_[i].value : 0)};
     }
     table_ += (table_.empty() ? header + '\n' : "") + row + '\n';
   }
@@ -169,10 +184,10 @@ class Bake {
   void animate() const {
     for (const PortInfo& port : series_) {
       if (port.kind != PortKind::image || last_frame_ < 0) continue;
-      std::vector<std::filesystem::path> frames;
+      std::vector<std::string> frames;
       for (Index frame = 0; frame <= last_frame_; ++frame) {
         const std::filesystem::path path = folder_.path() / frame_name(port, frame);
-        if (std::filesystem::exists(path)) frames.push_back(path);
+        if (std::filesystem::exists(path)) frames.push_back(formats::read_file(path));
       }
       const auto* fps = find_item<double>(operation_.data(port.name).attributes, "fps");
       formats::OutputFile(folder_.path() / (port.name + ".apng"))
@@ -186,8 +201,10 @@ class Bake {
   const OperationInfo& info_;
   Communicator& ranks_;
   Console& console_;
+  Wording words_;
   Folder folder_;
-  std::vector<PortInfo> series_;      // Those that are written.
+  std::vector<PortInfo> series_;      // Those that are written at each frame.
+  std::vector<PortInfo> latest_;
   std::string state_in_, state_out_;  // Ports.
   Index interval_ = 0;
   std::optional<Checkpoint> saved_;

@@ -64,7 +64,7 @@ Checkpoint Checkpoint::read(const std::filesystem::path& path, Communicator& ran
       array = array.rows(first, array.shape(0) * (ranks.rank() + 1) / ranks.ranks() - first);
     }
     if (checksum(text("frame") + text("attributes"), parts, ranks) != text("crc32")) {
-      throw Error("it is damaged; bake again without --resume");
+      throw Error("it is damaged; run again without --resume");
     }
     return Checkpoint{
         text("operation"),

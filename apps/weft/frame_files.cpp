@@ -4,8 +4,10 @@
 
 #include <iomanip>
 
+#include "formats/chart.hpp"
 #include "formats/npy.hpp"
 #include "formats/png.hpp"
+#include "formats/safetensors.hpp"
 
 namespace weft::cli {
 namespace {
@@ -43,14 +45,43 @@ void add_png(const Tensor& part, Communicator& ranks, SharedFile& file) {
   };
 }
 
+/// Rank 0 has the whole of these.
+void add_weights(const Data& weights, Communicator& ranks, SharedFile& file) {
+  std::string content;
+  if (ranks.rank() == 0) formats::encode_safetensors(weights, [&](std::string_view piece) { content += piece; });
+  file.append(ranks, std::move(content));
+}
+
+void add_svg(const PortInfo& port, const Data& curves, Communicator& ranks, SharedFile& file) {
+  formats::Chart chart{.title = port.help, .x_label = {}, .series = {}};
+  std::vector<double> xs;
+  for (const auto& [name, array] : curves.arrays) {
+    if (array.ndim() != 1 || array.size() != curves.arrays[0].second.size())
+      throw Error(concat("the operation gave no proper content for ", file.name));
+    std::vector<double> values;
+    formats::stream_values(array, [&](std::span<const double> some) { values.insert(values.end(), some.begin(), some.end()); });
+    if (chart.x_label.empty()) {
+      chart.x_label = name;
+      xs = values;
+    } else {
+      chart.series.push_back({name, xs, values});
+    }
+  }
+  file.append(ranks, chart.svg());
+}
+
+const char* extension_of(PortKind kind) {
+  if (kind == PortKind::mesh || kind == PortKind::particles) return ".ply";
+  if (kind == PortKind::weights) return ".safetensors";
+  if (kind == PortKind::curves) return ".svg";
+  return kind == PortKind::array ? ".npy" : ".png";
+}
+
 }  // namespace
 
 std::string frame_name(const PortInfo& port, Index frame) {
-  const bool is_ply = port.kind == PortKind::mesh || port.kind == PortKind::particles;
-  return concat(port.name, '_', std::setfill('0'), std::setw(4), frame,
-                is_ply                         ? ".ply"
-                : port.kind == PortKind::array ? ".npy"
-                                               : ".png");
+  if (port.series == Series::latest) return port.name + extension_of(port.kind);
+  return concat(port.name, '_', std::setfill('0'), std::setw(4), frame, extension_of(port.kind));
 }
 
 SharedFile frame_file(const PortInfo& port, Index frame, const Data& data, Communicator& ranks) {
@@ -59,6 +90,10 @@ SharedFile frame_file(const PortInfo& port, Index frame, const Data& data, Commu
     add_ply(data.array("vertices"), data.array("triangles"), data.attributes, ranks, file);
   } else if (port.kind == PortKind::particles) {
     add_ply(data.tensor, {}, data.attributes, ranks, file);
+  } else if (port.kind == PortKind::weights) {
+    add_weights(data, ranks, file);
+  } else if (port.kind == PortKind::curves) {
+    add_svg(port, data, ranks, file);
   } else if (port.kind == PortKind::array) {
     const Index* whole = data.tensor.raw().global_shape;
     file.append(ranks,

@@ -49,7 +49,7 @@ void print_option(const OptionInfo& option, const std::string& value) {
 /// Which files go to which form, for a port that has several or is no plain image.
 void print_forms(const std::vector<PortInfo>& forms) {
   const std::vector<PortKind> kinds = kinds_of(forms);
-  if (forms.size() == 1 && kinds[0] != PortKind::array && kinds[0] != PortKind::arrays) return;
+  if (forms.size() == 1 && (kinds[0] == PortKind::image || kinds[0] == PortKind::mask)) return;
   for (const PortInfo& form : forms) {
     const std::string extensions = formats::extensions_for(kinds, form.kind);
     print_row("", form.form_of.empty() ? concat("as ", extensions)
@@ -75,7 +75,7 @@ const char* name_of(ValueType type) {
 }
 
 const char* name_of(PortKind kind) {
-  constexpr std::array names{"image", "mask", "array", "arrays", "particles", "mesh", "checkpoint"};
+  constexpr std::array names{"image", "mask", "array", "arrays", "particles", "mesh", "checkpoint", "weights", "curves", "video"};
   return names.at(static_cast<std::size_t>(kind) - WEFT_PORT_IMAGE);
 }
 

@@ -24,7 +24,7 @@ void run_timed(Operation& operation, Index repeats, Communicator& ranks, std::li
   for (Index repeat = 0; repeat < repeats; ++repeat) {
     const auto show = [&](const Progress& progress) {
       console.progress(report.operation, (static_cast<double>(repeat) + progress.fraction) /
-                                             static_cast<double>(repeats));
+                                             static_cast<double>(repeats), progress.metrics);
     };
     barrier(ranks);
     const Stopwatch stopwatch;
@@ -50,9 +50,7 @@ void print_summary(const Report& report) {
   if (report.ranks > 1) std::cout << report.ranks << " ranks of ";
   std::cout << report.threads << (report.threads == 1 ? " thread: " : " threads: ")
             << std::setprecision(3) << report.seconds << " s";
-  for (const auto& [name, value, adds_up] : report.metrics) {
-    std::cout << ", " << name << ' ' << std::setprecision(is_count(value) ? 16 : 3) << value;
-  }
+  for (const Metric& metric : report.metrics) std::cout << ", " << describe_metric(metric);
   std::cout << '\n';
 }
 

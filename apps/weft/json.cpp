@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "common/console.hpp"
 #include "help.hpp"
 
 namespace weft::cli {
@@ -75,8 +76,9 @@ Json describe(const OperationInfo& operation) {
 
 std::string to_json(const Report& report) {
   Json metrics = Json::object();
-  for (const auto& [name, value, adds_up] : report.metrics) {
-    metrics[name] = is_count(value) ? Json(static_cast<Index>(value)) : Json(value);
+  for (const Metric& metric : report.metrics) {
+    const double value = metric.value;
+    metrics[metric.name] = is_count(value) ? Json(static_cast<Index>(value)) : Json(value);
   }
   return dump({{"operation", report.operation},
                {"backend", report.backend},

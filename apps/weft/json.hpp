@@ -3,7 +3,6 @@
 
 #include <weft/registry.hpp>
 
-#include <cmath>
 #include <string>
 #include <vector>
 
@@ -15,11 +14,6 @@ struct Report {
   double seconds;
   std::vector<Metric> metrics;
 };
-
-/// Whether a metric should be written with no decimal point.
-inline bool is_count(double value) {
-  return value == std::trunc(value) && std::abs(value) < 0x1p53;
-}
 
 std::string to_json(const Report& report);
 

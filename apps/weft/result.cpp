@@ -38,7 +38,7 @@ void Result::collect(Operation& operation) {
     tensors.push_back(&array);
     names += name + '\n';
   }
-  if (output_.port.kind == PortKind::arrays && broadcast(ranks_, names) != names) {
+  if (has_named_arrays(output_.port.kind) && broadcast(ranks_, names) != names) {
     throw Error(concat("the ranks give different arrays for '", output_.port.name, "'"));
   }
   for (const Tensor* tensor : tensors) {
@@ -69,7 +69,7 @@ void Result::write(Console& console) {
 }
 
 void Result::write_whole(const formats::OutputFile& file, Console& console) const {
-  if (output_.port.kind == PortKind::arrays ? data_.arrays.empty() : !data_.tensor) {
+  if (has_named_arrays(output_.port.kind) ? data_.arrays.empty() : !data_.tensor) {
     throw Error(concat("the operation gave no '", output_.port.name, "'"));
   }
   file.write([&](const formats::Sink& sink) {

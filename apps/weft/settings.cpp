@@ -40,26 +40,29 @@ bool declares(const std::vector<OptionInfo>& options, const std::string& name) {
 /// The ports of an operation that bakes have no files of their own.
 std::vector<OptionInfo> folder_options(const OperationInfo& operation) {
   using enum ValueType;
-  std::vector options{
-      make_option("output", 'o', text, {}, "for the frames, frames.csv and the checkpoint"),
-      listed(make_option("write", 0, text, {}, "what each frame gets"))};
+  const bool has_frames = operation.kind != Kind::solver;
+  std::vector options{make_option("output", 'o', text, {},
+                                  has_frames ? "for the frames, frames.csv and the checkpoint"
+                                             : "for the results, progress.csv and the checkpoint")};
   options[0].required = true;
+  OptionInfo write = listed(make_option("write", 0, text, {}, "what each frame gets"));
   Value::List usual;
   for (const PortInfo& port : operation.ports) {
     if (port.series == Series::usual) usual.emplace_back(port.name);
-    if (port.series != Series::none) {
-      options[1].choices.push_back(port.name);
-      options[1].help += concat("; ", port.name, ": ", port.help);
+    if (port.series == Series::usual || port.series == Series::on_request) {
+      write.choices.push_back(port.name);
+      write.help += concat("; ", port.name, ": ", port.help);
     }
     if (port.kind == PortKind::checkpoint && port.role == PortRole::output) {
       options.push_back(
           make_option("resume", 0, boolean, false, "go on from the folder's checkpoint"));
       options.push_back(bounded(make_option("checkpoint-every", 0, integer, 10,
-                                            "frames; 0 for only the last, and after Ctrl-C"),
+                                            concat(has_frames ? "frames" : "rows of progress.csv", "; 0 for only the last, and after Ctrl-C")),
                                 0, 1e18));
     }
   }
-  options[1].default_value = usual;
+  write.default_value = usual;
+  if (!write.choices.empty()) options.insert(options.begin() + 1, write);
   return options;
 }
 

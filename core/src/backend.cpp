@@ -62,8 +62,8 @@ OptionInfo read_option(const weft_option& raw, int nesting) {
 
 PortInfo read_port(const weft_port& raw) {
   check_header(raw, "port");
-  check_code(raw.name, "kind", raw.kind, WEFT_PORT_IMAGE, WEFT_PORT_CHECKPOINT);
-  check_code(raw.name, "series", raw.series, WEFT_SERIES_NONE, WEFT_SERIES_ON_REQUEST);
+  check_code(raw.name, "kind", raw.kind, WEFT_PORT_IMAGE, WEFT_PORT_VIDEO);
+  check_code(raw.name, "series", raw.series, WEFT_SERIES_NONE, WEFT_SERIES_LATEST);
   check_code(raw.name, "role", raw.role, WEFT_PORT_INPUT, WEFT_PORT_OUTPUT);
   return {raw.name,
           text_of(raw.help),

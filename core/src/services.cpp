@@ -32,19 +32,34 @@ Services::Services(Registry registry, const Backend& backend, Placement placemen
                 return available_memory(static_cast<Services*>(self)->communicator_.local_ranks);
               },
           .create =
-              [](void* self, const char* operation, const weft_value* options,
+              [](void* self, const char* operation, const weft_value* options, const char* on, void* stream,
                  weft_instance* instance, weft_error* error) {
                 return abi::guard(error, [&] {
-                  *instance = static_cast<Services*>(self)->instantiate(
+                  *instance = static_cast<Services*>(self)->for_child(operation, on, stream).instantiate(
                       operation, abi::from_c(*options).get<Options>());
                 });
               },
       } {}
 
 weft_instance Services::instantiate(const std::string& operation, const Options& options) const {
-  const Backend& backend =
-      backend_.find(operation) != nullptr ? backend_ : registry_.choose(operation, "auto");
-  return backend.instantiate(*backend.find(operation), options, host_);
+  return backend_.instantiate(*backend_.find(operation), options, host_);
+}
+
+const Services& Services::for_child(const std::string& operation, const char* named, void* stream) {
+  const bool stays = named == nullptr && backend_.find(operation) != nullptr;
+  const Backend& backend = stays ? backend_ : registry_.choose(operation, named != nullptr ? named : "auto");
+  for (const Services& child : children_) {
+    if (&child.backend_ == &backend && child.placement_.stream == stream) return child;
+  }
+  Placement placement = placement_;
+  placement.stream = stream;
+  if (&backend != &backend_) {
+    placement.backend = backend.name();
+    placement.device.reset();
+    if (!backend_.has_threads()) placement.threads = 0;
+    placement = registry_.place(operation, placement);
+  }
+  return children_.emplace_back(registry_, backend, placement);
 }
 
 void Services::log(LogLevel level, const std::string& message) const {

@@ -1,8 +1,9 @@
-// What the host lends to one operation, and to those that it creates in turn.
+// What the host lends to one operation.
 #pragma once
 
 #include <weft/registry.hpp>
 
+#include <list>
 #include <string>
 
 namespace weft {
@@ -15,11 +16,13 @@ class Services {
   Services& operator=(const Services&) = delete;
   ~Services() = default;
 
-  /// On this placement's backend if that offers the operation, else on the best that does.
+  /// The backend offers the operation.
   [[nodiscard]] weft_instance instantiate(const std::string& operation,
                                           const Options& options) const;
 
  private:
+  /// Those for an operation that this one creates, as weft_host::create describes it.
+  const Services& for_child(const std::string& operation, const char* named, void* stream);
   void log(LogLevel level, const std::string& message) const;
 
   Registry registry_;  // A copy, which keeps the backends alive.
@@ -27,6 +30,7 @@ class Services {
   Placement placement_;
   weft_communicator communicator_;
   weft_host host_;
+  std::list<Services> children_;
 };
 
 }  // namespace weft

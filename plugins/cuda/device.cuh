@@ -88,6 +88,9 @@ class Device {
 
   [[nodiscard]] const DeviceProperties& properties() const { return properties_; }
 
+  [[nodiscard]] weft_device device() const { return {device_type, id_}; }
+  [[nodiscard]] void* stream() const { return stream_; }
+
   /// The current device belongs to the calling thread, which may change from one step to the next.
   void activate() const { check(GPU(SetDevice)(id_), "start"); }
 

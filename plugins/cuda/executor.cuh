@@ -6,8 +6,10 @@
 #include <bit>
 #include <memory>
 
+#include "cublas.cuh"
 #include "device.cuh"
 #include "kernels.cuh"
+#include "matmul_tiles.cuh"
 
 namespace weft::gpu {
 
@@ -85,6 +87,10 @@ class GpuExecutor : public Device {
     for_each({{scan_span, count}, {0, 1}}, AddSpanOffsets{values, totals.data()});
   }
 
+  void matmul(const Product& product) {
+    if (!cublas_.try_matmul(*this, product)) tiled_matmul(*this, product);
+  }
+
   template <class Kernel, class = decltype(&Tiled<Kernel>::alternate)>
   void alternate(const Launch<Kernel>& first, const Launch<Kernel>& second, Index count,
                  Tile tile) {
@@ -94,6 +100,7 @@ class GpuExecutor : public Device {
  private:
   Index block_size_;
   Arena arena_;
+  Cublas cublas_;
 };
 
 static_assert(Executor<GpuExecutor>);

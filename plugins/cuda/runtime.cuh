@@ -25,6 +25,7 @@ namespace weft::gpu {
 using DeviceProperties = hipDeviceProp_t;
 inline constexpr const char* backend_name = "hip";
 inline constexpr const char* vendor = "AMD";
+inline constexpr int device_type = WEFT_DEVICE_ROCM;
 
 inline std::string capability_of(const DeviceProperties& device) {
   const std::string name = device.gcnArchName;  // Such as gfx90a:sramecc+:xnack-
@@ -46,6 +47,7 @@ __device__ inline int word_from_below(int word, int distance) { return __shfl_up
 using DeviceProperties = cudaDeviceProp;
 inline constexpr const char* backend_name = WEFT_GPU_BACKEND;
 inline constexpr const char* vendor = "NVIDIA";
+inline constexpr int device_type = WEFT_DEVICE_CUDA;
 
 inline std::string capability_of(const DeviceProperties& device) {
   return concat(device.major, '.', device.minor);

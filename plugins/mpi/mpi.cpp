@@ -37,6 +37,7 @@ class World final : public Communicator {
     check(MPI_Comm_set_errhandler(world_, MPI_ERRORS_RETURN));
     check(MPI_Comm_rank(world_, &rank_));
     check(MPI_Comm_size(world_, &ranks_));
+    arrivals_.resize(ranks_);
     MPI_Comm machine = MPI_COMM_NULL;
     check(MPI_Comm_split_type(world_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &machine));
     check(MPI_Comm_rank(machine, &local_rank_));
@@ -92,6 +93,21 @@ class World final : public Communicator {
     }
   }
 
+  // An empty message to each rank, so that no rank has to serve a counter while it computes.
+  void arrive() override {
+    refuse_if_broken();
+    for (int rank = 0; rank < ranks_; ++rank) {
+      if (rank != rank_) check(MPI_Send(nullptr, 0, MPI_BYTE, rank, arrival_tag, world_));
+    }
+    ++arrivals_[rank_];
+    count_arrivals();  // Or they would pile up at a rank that never asks.
+  }
+
+  int ranks_ahead() override {
+    count_arrivals();
+    return static_cast<int>(std::ranges::count_if(arrivals_, [&](Index count) { return count > arrivals_[rank_]; }));
+  }
+
   void fail(weft_status status, const char* message) noexcept override {
     if (std::exchange(broken_, true)) return;  // The others have been told.
     own_notice_.status = status;
@@ -106,6 +122,7 @@ class World final : public Communicator {
  private:
   static constexpr int data_tag = 0;
   static constexpr int notice_tag = 1;
+  static constexpr int arrival_tag = 2;
 
   struct Notice {
     weft_status status;
@@ -114,6 +131,19 @@ class World final : public Communicator {
 
   void refuse_if_broken() const {
     if (broken_) throw Error("the ranks can no longer work together, since one of them has failed");
+  }
+
+  void count_arrivals() {
+    // A probe that finds nothing takes in what is on its way, which only the next one sees.
+    for (int misses = 0; misses < 2;) {
+      int found = 0;
+      MPI_Status envelope{};
+      check(MPI_Iprobe(MPI_ANY_SOURCE, arrival_tag, world_, &found, &envelope));
+      misses = found != 0 ? 0 : misses + 1;
+      if (found == 0) continue;
+      check(MPI_Recv(nullptr, 0, MPI_BYTE, envelope.MPI_SOURCE, arrival_tag, world_, MPI_STATUS_IGNORE));
+      ++arrivals_[envelope.MPI_SOURCE];
+    }
   }
 
   void await(MPI_Request request) {
@@ -134,6 +164,7 @@ class World final : public Communicator {
   MPI_Request listening_ = MPI_REQUEST_NULL;
   Notice notice_{}, own_notice_{};
   bool broken_ = false;
+  std::vector<Index> arrivals_;  // Of each rank, as far as this one knows.
 
   // MPI works on these, not on the caller's memory: a call that a notice cuts short is still under
   // way when the caller's is freed.

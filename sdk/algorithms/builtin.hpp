@@ -7,6 +7,7 @@
 #include <algorithms/diagnostics.hpp>
 #include <algorithms/flip/operation.hpp>
 #include <algorithms/poisson/poisson.hpp>
+#include <algorithms/rl/operations.hpp>
 #include <algorithms/wavelet/operations.hpp>
 
 namespace weft {
@@ -17,6 +18,7 @@ void add_builtin_operations(Plugin& plugin, const ExecutorFactory<Ex>& make_exec
       "poisson", "Blends a patch of one image into another without a seam", make_executor);
   wavelet::add_operations(plugin, make_executor);
   flip::add_operation(plugin, make_executor);
+  rl::add_operations(plugin, make_executor);
   plugin.add<diagnostics::Primitives<Ex>>("_primitives", "Scans, sorts and sums, for `weft check`",
                                           make_executor);
   plugin.add<diagnostics::Copy<Ex>>("_copy", "Times a copy within the backend's memory",

@@ -3,7 +3,7 @@
 //   weft-bench-flip [THREADS [BLENDER [FOLDER FOR THE CHART]]]
 #include <cmath>
 
-#include "bench/chart.hpp"
+#include "formats/chart.hpp"
 #include "bench/measure.hpp"
 #include "bench/table.hpp"
 #include "oracles/liquid.hpp"
@@ -92,7 +92,7 @@ void bench_accuracy(const Runner& omp, const std::filesystem::path& folder) {
   print("The period of sloshing", oracle::sloshing_error(omp, 32), 3);
 
   if (folder.empty()) return;
-  const Chart chart{"The front of a collapsing column, in widths",
+  const formats::Chart chart{"The front of a collapsing column, in widths",
                     "t sqrt(2g / a), plus 0.175 for Weft",
                     {{"Weft", dam.times, dam.fronts},
                      {"Martin and Moyce", dam.measured_times, dam.measured_fronts, true}},

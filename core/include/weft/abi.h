@@ -122,10 +122,19 @@ enum {
    * the vertices of all ranks and run anticlockwise seen from outside. */
   WEFT_PORT_MESH = 6,
   /* Named arrays and attributes that hold a state. Bound to an input, the run goes on from it. */
-  WEFT_PORT_CHECKPOINT = 7
+  WEFT_PORT_CHECKPOINT = 7,
+  WEFT_PORT_WEIGHTS = 8, /* a network's named arrays, with attributes that are all texts */
+  WEFT_PORT_CURVES = 9,  /* named arrays of one length: the others are plotted against the first */
+  WEFT_PORT_VIDEO = 10   /* uint8: frames x rows x columns x RGB */
 };
-/* An output in a series has a new value at each frame. A host writes them into a folder. */
-enum { WEFT_SERIES_NONE = 0, WEFT_SERIES_USUAL = 1, WEFT_SERIES_ON_REQUEST = 2 };
+/* An output in a series has a new value at each frame; a solver's frames are its reports. A host
+ * writes them into a folder. */
+enum {
+  WEFT_SERIES_NONE = 0,
+  WEFT_SERIES_USUAL = 1,
+  WEFT_SERIES_ON_REQUEST = 2,
+  WEFT_SERIES_LATEST = 3 /* only the newest is kept; it is asked for along with the checkpoint */
+};
 enum { WEFT_PORT_INPUT = 0, WEFT_PORT_OPTIONAL_INPUT = 1, WEFT_PORT_OUTPUT = 2 };
 
 typedef struct weft_port {
@@ -157,7 +166,7 @@ typedef struct weft_data {
    *   has-alpha     boolean  The last of those channels is opacity.
    *   integers      text     The floats stand for integers of this type, such as "uint8". A file
    *                          that holds only integers gets them rounded to it.
-   *   fps           real     Of images in a series. */
+   *   fps           real     Of a video, or of images in a series. */
   weft_value attributes;
   /* Of an output, set by the host for start() and for publish(). One that is not may be left unset.
    */
@@ -182,6 +191,10 @@ typedef struct weft_communicator {
    * is in, or makes next, then fails with this status and message, so that none is left waiting. */
   void (*fail)(void* self, weft_status status, const char* message);
   int32_t local_ranks; /* on this machine, which share its memory */
+  /* A meeting that nobody waits at: news of an arrival reaches the other ranks soon. */
+  weft_status (*arrive)(void* self, weft_error* error);
+  /* The ranks that are known to have arrived more often than this one. It may ask at any time. */
+  weft_status (*ranks_ahead)(void* self, int32_t* count, weft_error* error);
 } weft_communicator;
 
 enum { WEFT_LOG_NOTE = 0, WEFT_LOG_WARNING = 1 };
@@ -202,9 +215,11 @@ typedef struct weft_host {
   const weft_communicator* communicator; /* never NULL */
   void (*log)(void* self, int32_t level, const char* message);
   int64_t (*available_memory)(void* self); /* bytes of host memory that this rank can have now */
-  /* Creates another operation, on the caller's backend if that offers it. `options` is a table. The
-   * caller destroys the instance before it is destroyed itself. */
+  /* Creates another operation, and lends it `stream`. A `backend` of NULL is the caller's if that
+   * offers it, and else the best that does. `options` is a table. The caller destroys the instance
+   * before it is destroyed itself. */
   weft_status (*create)(void* self, const char* operation, const weft_value* options,
+                        const char* backend, void* stream,
                         weft_instance* instance, weft_error* error);
 } weft_host;
 
@@ -216,6 +231,7 @@ typedef struct weft_metric {
   const char* name;
   double value;
   int32_t adds_up; /* it is of one frame, and a run has the sum */
+  int32_t is_live; /* it is worth showing while the run goes on */
 } weft_metric;
 
 /* The host zeroes it and sets `size`; step() fills in the rest. */
@@ -232,7 +248,8 @@ typedef struct weft_progress {
 } weft_progress;
 
 /* The calls come as: create, then any number of runs, then destroy. A run is start, then step until
- * done; publish may follow any step. `ports` arguments hold one item for each declared port. */
+ * done; publish may follow any step. `ports` arguments hold one item for each declared port. The
+ * ports of an environment live longer than others: see <weft/sdk/environment.hpp>. */
 typedef struct weft_operation {
   size_t size;
   const char* name;

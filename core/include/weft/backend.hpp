@@ -43,6 +43,9 @@ class Backend {
   /// The threads that it runs on when asked for `requested`, where 0 leaves it the choice.
   [[nodiscard]] int threads(int requested, int cores = 0) const;
 
+  /// Whether a number of threads means anything to it.
+  [[nodiscard]] bool has_threads() const { return plugin_->threads != nullptr; }
+
   /// Whether it joins processes, and leaves the operations to another backend.
   [[nodiscard]] bool connects() const { return plugin_->connect != nullptr; }
   [[nodiscard]] std::shared_ptr<Communicator> connect() const;

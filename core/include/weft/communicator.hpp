@@ -39,6 +39,12 @@ class Communicator {
   virtual void exchange(std::span<const std::byte> send, int to, std::span<std::byte> receive,
                         int from) = 0;
 
+  /// A meeting that nobody waits at: news of an arrival reaches the other ranks soon.
+  virtual void arrive() {}
+
+  /// The ranks that are known to have arrived more often than this one. It may ask at any time.
+  virtual int ranks_ahead() { return 0; }
+
   /// For the host of a rank that cannot go on: the others get the error from the call that they are
   /// in, or make next. The communicator is of no use afterwards.
   virtual void fail(weft_status /*status*/, const char* /*message*/) noexcept {}
@@ -97,6 +103,12 @@ inline weft_communicator to_c(Communicator& communicator) {
       .fail = [](void* self, weft_status status,
                  const char* message) { static_cast<Communicator*>(self)->fail(status, message); },
       .local_ranks = communicator.local_ranks(),
+      .arrive = [](void* self, weft_error* error) {
+            return guard(error, [&] { static_cast<Communicator*>(self)->arrive(); });
+          },
+      .ranks_ahead = [](void* self, std::int32_t* count, weft_error* error) {
+            return guard(error, [&] { *count = static_cast<Communicator*>(self)->ranks_ahead(); });
+          },
   };
 }
 
@@ -109,7 +121,7 @@ class RemoteCommunicator final : public Communicator {
   [[nodiscard]] int ranks() const override { return raw_.ranks; }
   [[nodiscard]] int local_rank() const override { return raw_.local_rank; }
   [[nodiscard]] int local_ranks() const override {
-    return raw_.size > offsetof(weft_communicator, local_ranks) ? raw_.local_ranks : 1;
+    return raw_.local_ranks;
   }
   [[nodiscard]] int cores() const override { return raw_.cores; }
 
@@ -121,6 +133,14 @@ class RemoteCommunicator final : public Communicator {
                 int from) override {
     call(raw_.exchange, raw_.self, send.data(), std::ssize(send), to, receive.data(),
          std::ssize(receive), from);
+  }
+
+  void arrive() override { call(raw_.arrive, raw_.self); }
+
+  int ranks_ahead() override {
+    std::int32_t count = 0;
+    call(raw_.ranks_ahead, raw_.self, &count);
+    return count;
   }
 
   void fail(weft_status status, const char* message) noexcept override {

@@ -34,16 +34,20 @@ enum class PortKind : std::uint8_t {
   particles = WEFT_PORT_PARTICLES,
   mesh = WEFT_PORT_MESH,
   checkpoint = WEFT_PORT_CHECKPOINT,
+  weights = WEFT_PORT_WEIGHTS,
+  curves = WEFT_PORT_CURVES,
+  video = WEFT_PORT_VIDEO,
 };
 
 enum class Series : std::uint8_t {
   none = WEFT_SERIES_NONE,
   usual = WEFT_SERIES_USUAL,
   on_request = WEFT_SERIES_ON_REQUEST,
+  latest = WEFT_SERIES_LATEST,
 };
 
 constexpr bool has_named_arrays(PortKind kind) {
-  return kind == PortKind::arrays || kind == PortKind::mesh || kind == PortKind::checkpoint;
+  return kind == PortKind::arrays || kind == PortKind::mesh || kind == PortKind::checkpoint || kind == PortKind::weights || kind == PortKind::curves;
 }
 
 enum class PortRole : std::uint8_t {

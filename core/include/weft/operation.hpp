@@ -19,6 +19,7 @@ struct Metric {
   std::string name;
   double value = 0;
   bool adds_up = false;  ///< It is of one frame, and a run has the sum.
+  bool is_live = false;  ///< It is worth showing while the run goes on.
 };
 
 struct Progress {
@@ -79,6 +80,8 @@ class Operation {
     if (!has_data(name)) throw InputError(concat("the port '", name, "' holds only a tensor"));
     return *find(name).data;
   }
+
+  [[nodiscard]] bool has_port(const std::string& name) const { return ports_.contains(name); }
 
   // The rest is for the adapters on both sides of the C interface.
 

@@ -28,7 +28,7 @@ inline void check_input(const weft_port& port, const Data& data) {
     if (extent < 1) refuse("is empty");
   }
   if (tensor.raw().data == nullptr) refuse("has no data");
-  if (port.kind == WEFT_PORT_ARRAY || port.kind == WEFT_PORT_PARTICLES) return;
+  if (port.kind != WEFT_PORT_IMAGE && port.kind != WEFT_PORT_MASK) return;
   if (tensor.ndim() < 2 || tensor.ndim() > 3 || tensor.shape(2) > 4) {
     refuse("must be an image: rows x columns, with 1 to 4 channels on a third axis");
   }
@@ -86,7 +86,7 @@ class Remote : public Base {
     Progress progress{.done = state_.done != 0, .fraction = state_.fraction, .metrics = {}};
     for (Index i = 0; i < state_.metric_count; ++i) {
       const weft_metric& metric = state_.metrics[i];
-      progress.metrics.push_back({metric.name, metric.value, metric.adds_up != 0});
+      progress.metrics.push_back({metric.name, metric.value, metric.adds_up != 0, metric.is_live != 0});
     }
     if (state_.has_frame != 0) progress.frame = state_.frame;
     return progress;

@@ -132,6 +132,13 @@ class Tensor {
     return part;
   }
 
+  /// The same view, marked as one of that device's memory.
+  [[nodiscard]] Tensor on(weft_device device) const {
+    Tensor moved = *this;
+    moved.raw_.device = device;
+    return moved;
+  }
+
  private:
   weft_tensor raw_{};
 };

@@ -1,5 +1,7 @@
 #include <algorithms/flip/checkpoint.hpp>
 
+#include <weft/sdk/checkpoint.hpp>
+
 #include <algorithm>
 
 namespace weft::flip {
@@ -27,18 +29,6 @@ bool is_same(const Value& now, const Value& stored) {
   });
 }
 
-[[noreturn]] void refuse_checkpoint(const std::string& part) {
-  throw InputError(
-      concat("the checkpoint's '", part, "' is missing or damaged; bake again without --resume"));
-}
-
-template <class T>
-const T& stored_item(const Data& checkpoint, const char* name) {
-  const T* found = find_item<T>(checkpoint.attributes, name);
-  if (found == nullptr) refuse_checkpoint(name);
-  return *found;
-}
-
 }  // namespace
 
 Data to_checkpoint(const Scene& scene, const Clock& clock, std::span<const float> channels,
@@ -57,9 +47,7 @@ Data to_checkpoint(const Scene& scene, const Clock& clock, std::span<const float
 }
 
 Clock clock_in(const Data& checkpoint, const Scene& scene) {
-  if (stored_item<Index>(checkpoint, "state-version") != state_version) {
-    throw InputError("the checkpoint is from a later Weft; use that one");
-  }
+  check_state_version(checkpoint, state_version);
   const Value stored = stored_item<Options>(checkpoint, "scene");
   for (const auto& item : keys_of(scene.options)) {
     if (!is_same(Options{item}, stored)) {

@@ -15,7 +15,9 @@
 //   ex.exclusive_scan(values, count)
 //       Replaces each Index by the sum of those before it.
 //
-// alternate() below, and sort_by_key() in sort.hpp, are built on these.
+// alternate() below, sort_by_key() in sort.hpp and matmul() in matmul.hpp are built on these. An
+// executor with memory of its own may name its device() and stream(), so that operations can pass
+// that memory to each other.
 //
 // Calls take effect in their order. A kernel is a small, trivially copyable functor that does not
 // throw, and that writes nothing which another point of the same call reads or writes. CPUs run

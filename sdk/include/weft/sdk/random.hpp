@@ -20,4 +20,12 @@ WEFT_KERNEL constexpr float random_unit(std::uint64_t seed, std::uint64_t counte
   return static_cast<float>(random_bits(seed, counter) >> 40U) * 0x1p-24F;
 }
 
+/// Of mean 0 and variance 1, by Box and Muller's transform of one draw's two halves.
+WEFT_KERNEL inline float random_normal(std::uint64_t seed, std::uint64_t counter) {
+  const std::uint64_t bits = random_bits(seed, counter);
+  const float radius = static_cast<float>((bits >> 40U) + 1) * 0x1p-24F;
+  const float turn = static_cast<float>(bits & 0xFFFFFFU) * 0x1p-24F;
+  return std::sqrt(-2 * std::log(radius)) * std::cos(6.2831853F * turn);
+}
+
 }  // namespace weft

@@ -68,7 +68,7 @@ struct Interval {
     return empty() ? *this : Interval{begin - by, end + by};
   }
   /// One of so many parts of about equal size.
-  [[nodiscard]] constexpr Interval part(Index which, Index parts) const {
+  [[nodiscard]] WEFT_KERNEL constexpr Interval part(Index which, Index parts) const {
     return {begin + size() * which / parts, begin + size() * (which + 1) / parts};
   }
   /// The overlap.

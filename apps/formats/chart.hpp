@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace weft::bench {
+namespace weft::formats {
 
 struct Chart {
   struct Series {
@@ -16,9 +16,10 @@ struct Chart {
   std::string title, x_label;
   std::vector<Series> series;
   bool has_log_x = false, has_log_y = false;
-  std::vector<double> ticks{};  ///< Ascending. The first and the last are the ends of the x axis.
+  /// Ascending. The first and the last are the ends of the x axis. None for round ones.
+  std::vector<double> ticks{};
 
   [[nodiscard]] std::string svg() const;
 };
 
-}  // namespace weft::bench
+}  // namespace weft::formats

@@ -1,4 +1,4 @@
-#include "bench/chart.hpp"
+#include "formats/chart.hpp"
 
 #include <weft/error.hpp>
 
@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-namespace weft::bench {
+namespace weft::formats {
 namespace {
 
 constexpr int plot_left = 50, plot_right = 400, plot_top = 40, plot_bottom = 270;
@@ -22,17 +22,32 @@ std::string label(double x, double y, const char* style, const std::string& word
   return concat("<text x='", x, "' y='", y, "' ", style, '>', escaped, "</text>\n");
 }
 
-/// Round values that hold all of them.
-std::vector<double> y_ticks(const Chart& chart) {
+/// As 1.5M or 20k.
+std::string short_number(double value) {
+  if (std::abs(value) >= 1e6) return concat(value / 1e6, 'M');
+  return std::abs(value) >= 1e4 ? concat(value / 1e3, 'k') : concat(value);
+}
+
+/// Round values that hold all the finite ones of that coordinate.
+std::vector<double> ticks_for(const Chart& chart, std::vector<double> Chart::Series::* coordinate, bool is_log) {
   std::vector<double> all;
-  for (const Chart::Series& line : chart.series)
-    all.insert(all.end(), line.ys.begin(), line.ys.end());
+  for (const Chart::Series& line : chart.series) {
+    std::ranges::copy_if(line.*coordinate, std::back_inserter(all), [](double value) { return std::isfinite(value); });
+  }
+  if (!is_log) all.push_back(0);
   const auto [least, most] = std::ranges::minmax(all);
-  const double step = 2 * std::pow(10, std::floor(std::log10(most / 2)));
-  std::vector<double> ticks{chart.has_log_y ? std::pow(10, std::floor(std::log10(least))) : 0};
-  while (ticks.back() < most)
-    ticks.push_back(chart.has_log_y ? ticks.back() * (ticks.size() % 2 == 1 ? 3 : 10.0 / 3)
-                                    : ticks.back() + step);
+  const auto power_below = [](double value) { return std::pow(10, std::floor(std::log10(value))); };
+  if (is_log) {
+    std::vector<double> ticks{power_below(least)};
+    while (ticks.back() < most) ticks.push_back(ticks.back() * (ticks.size() % 2 == 1 ? 3 : 10.0 / 3));
+    return ticks;
+  }
+  if (!std::isnormal(most - least)) return {0, 1};
+  double step = power_below((most - least) / 6);
+  for (const double factor : {2.0, 2.5, 2.0}) step *= (most - least) / step > 6 ? factor : 1;
+  std::vector<double> ticks;
+  for (auto i = std::lround(std::floor(least / step)); ticks.empty() || ticks.back() < most; ++i)
+    ticks.push_back(static_cast<double>(i) * step);
   return ticks;
 }
 
@@ -44,9 +59,10 @@ double share_of(double value, const std::vector<double>& ticks, bool is_log) {
 }  // namespace
 
 std::string Chart::svg() const {
-  const std::vector<double> levels = y_ticks(*this);
+  const std::vector<double> levels = ticks_for(*this, &Series::ys, has_log_y);
+  const std::vector<double> marks = ticks.empty() ? ticks_for(*this, &Series::xs, has_log_x) : ticks;
   const auto x_of = [&](double x) {
-    return std::round(std::lerp(plot_left, plot_right, share_of(x, ticks, has_log_x)));
+    return std::round(std::lerp(plot_left, plot_right, share_of(x, marks, has_log_x)));
   };
   const auto y_of = [&](double y) {
     return std::round(std::lerp(plot_bottom, plot_top, share_of(y, levels, has_log_y)));
@@ -59,10 +75,10 @@ std::string Chart::svg() const {
       label((plot_left + plot_right) / 2.0, plot_bottom + 36, "text-anchor='middle'", x_label);
   for (const double y : levels) {
     text += concat("<path d='M", plot_left, ' ', y_of(y), 'H', plot_right, "' stroke='#ddd'/>\n") +
-            label(plot_left - 6, y_of(y) + 4, "text-anchor='end'", concat(y));
+            label(plot_left - 6, y_of(y) + 4, "text-anchor='end'", short_number(y));
   }
-  for (const double x : ticks)
-    text += label(x_of(x), plot_bottom + 16, "text-anchor='middle'", concat(x));
+  for (const double x : marks)
+    text += label(x_of(x), plot_bottom + 16, "text-anchor='middle'", short_number(x));
   for (std::size_t i = 0; i < series.size(); ++i) {
     const Series& line = series[i];
     const char* colour = palette[i % palette.size()];
@@ -78,4 +94,4 @@ std::string Chart::svg() const {
   return text + "</svg>\n";
 }
 
-}  // namespace weft::bench
+}  // namespace weft::formats

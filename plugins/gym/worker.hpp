@@ -1,0 +1,51 @@
+// A Python child process that runs worker.py, and the socket to it.
+#pragma once
+
+#include <weft/tensor.hpp>
+
+#include <sys/types.h>
+#include <string>
+#include <vector>
+
+namespace weft::gym {
+
+/// Each call throws Error, with the child's last words, if it has died.
+class Worker {
+ public:
+  /// The Python is WEFT_PYTHON, or else python3.
+  explicit Worker(const std::vector<std::string>& arguments);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();
+
+  void request(char letter, const void* data = nullptr, Index bytes = 0);
+
+  /// Reads an answer's status, a weft_status, and throws the text that follows a bad one.
+  void await_answer();
+
+  void read(void* to, Index bytes);
+
+  /// After its length, in eight bytes.
+  std::string read_text();
+
+ private:
+  /// Closes itself.
+  struct Descriptor {
+    int number = -1;
+
+    Descriptor() = default;
+    Descriptor(const Descriptor&) = delete;
+    Descriptor& operator=(const Descriptor&) = delete;
+    ~Descriptor();
+  };
+
+  /// Gives the child a moment to end by itself. Returns its status, as waitpid does.
+  int reap();
+  [[noreturn]] void report_death();
+
+  Descriptor socket_;
+  Descriptor log_;  // What the child prints.
+  pid_t child_ = 0;
+};
+
+}  // namespace weft::gym

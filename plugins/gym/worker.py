@@ -1,0 +1,169 @@
+"""Hosts some Gymnasium environments for the gym plugin, over the socket on descriptor 3.
+
+Arguments: the id, the count, and 1 to draw pictures. A request is a letter and its arrays, and
+its answer is a status byte and its arrays; worker.hpp has the statuses. Arrays are raw and dense.
+"""
+
+from __future__ import annotations
+
+import socket
+import sys
+from typing import Any
+
+OK, FAILED, BAD_INPUT = b"\0", b"\1", b"\2"
+
+
+class Refusal(Exception):
+    """The user can mend it."""
+
+
+class Line:
+    def __init__(self) -> None:
+        self.socket = socket.socket(fileno=3)
+        self.incoming = self.socket.makefile("rb")
+
+    def read(self, size: int) -> bytes:
+        data = self.incoming.read(size)
+        if len(data) < size:
+            sys.exit()  # Weft has finished.
+        return data
+
+    def answer(self, *parts: bytes, status: bytes = OK) -> None:
+        self.socket.sendall(b"".join((status, *parts)))
+
+
+def text(*words: object) -> bytes:
+    encoded = " ".join(map(str, words)).encode(errors="replace")
+    return len(encoded).to_bytes(8, sys.byteorder) + encoded
+
+
+line = Line()
+try:
+    import gymnasium as gym
+    import numpy as np
+except ImportError as missing:
+    remedy = "run `pip install gymnasium` there, or set WEFT_PYTHON to another Python"
+    line.answer(text(f"{sys.executable}: {missing}; {remedy}"), status=BAD_INPUT)
+    sys.exit()
+
+
+class FireOnReset(gym.Wrapper[Any, Any, Any, Any]):
+    """Some Atari games wait for the button."""
+
+    def reset(self, **options: Any) -> tuple[Any, dict[str, Any]]:
+        self.env.reset(**options)
+        observation, _, _, _, info = self.env.step(1)
+        return observation, info
+
+
+def is_atari(name: str) -> bool:
+    if name not in gym.registry:
+        try:
+            import ale_py  # noqa: F401 (it registers the games)
+        except ImportError as missing:
+            if name.startswith("ALE/"):
+                remedy = "run `pip install ale-py opencv-python-headless`"
+                raise Refusal(f"{sys.executable}: {missing}; {remedy}") from missing
+    known = name in gym.registry and str(gym.registry[name].entry_point).startswith("ale_py")
+    return known or name.startswith("ALE/")
+
+
+def make(name: str, draws: bool) -> gym.Env[Any, Any]:
+    options: dict[str, Any] = {"render_mode": "rgb_array"} if draws else {}
+    if not is_atari(name):
+        return gym.make(name, **options)
+    game = gym.make(name, frameskip=1, **options)
+    atari: Any = game.unwrapped
+    game = gym.wrappers.AtariPreprocessing(game, noop_max=30, frame_skip=4, screen_size=84)
+    if atari.get_action_meanings()[1] == "FIRE":
+        game = FireOnReset(game)
+    return gym.wrappers.FrameStackObservation(game, 4)
+
+
+class Games:
+    def __init__(self, name: str, count: int, draws: bool) -> None:
+        self.games = [make(name, draws and i == 0) for i in range(count)]
+        self.is_atari = is_atari(name)
+        self.seen: Any = self.games[0].observation_space
+        self.taken: Any = self.games[0].action_space
+        self.has_pixels = self.seen.dtype == np.uint8 and len(self.seen.shape or ()) in (2, 3)
+        self.is_discrete = isinstance(self.taken, gym.spaces.Discrete)
+        if not self.is_discrete and not isinstance(self.taken, gym.spaces.Box):
+            raise Refusal(f"its actions are {self.taken}, and Weft takes Discrete and Box")
+        if not self.seen.is_np_flattenable:
+            raise Refusal(f"its observations are {self.seen}, which have no fixed size")
+
+    def convert(self, observation: Any) -> Any:
+        """Pictures get their channels first, and all else becomes a row of floats."""
+        if not self.has_pixels:
+            return np.asarray(gym.spaces.flatten(self.seen, observation), np.float32)
+        picture = np.asarray(observation, np.uint8)
+        if picture.ndim == 2:
+            return picture[None]
+        return picture.transpose(2, 0, 1) if picture.shape[2] < picture.shape[0] else picture
+
+    def encode(self, observation: Any, shape: tuple[int, ...]) -> bytes:
+        converted = self.convert(observation)
+        if converted.shape != shape:
+            raise ValueError(f"an observation has the shape {converted.shape}, and not {shape}")
+        return bytes(converted.tobytes())
+
+    def describe(self) -> tuple[bytes, ...]:
+        """As gym.cpp reads it."""
+        self.shape = self.convert(self.seen.sample()).shape
+        fps = self.games[0].metadata.get("render_fps") or 30
+        choices = self.taken.n if self.is_discrete else 0
+        return (
+            text(int(self.has_pixels), choices, int(self.is_atari), 15 if self.is_atari else fps),
+            text(*self.shape),
+            text(*([] if self.is_discrete else self.taken.low.flat)),
+            text(*([] if self.is_discrete else self.taken.high.flat)),
+        )
+
+    def reset(self) -> list[bytes]:
+        seeds = np.frombuffer(line.read(4 * len(self.games)), np.uint32).tolist()
+        return [self.encode(g.reset(seed=s)[0], self.shape) for g, s in zip(self.games, seeds)]
+
+    def read_actions(self) -> list[Any]:
+        count = len(self.games)
+        if self.is_discrete:
+            return list((np.frombuffer(line.read(4 * count), np.int32) + self.taken.start).tolist())
+        values = np.frombuffer(line.read(4 * count * self.taken.low.size), np.float32)
+        return list(values.astype(self.taken.dtype).reshape(count, *self.taken.shape))
+
+    def step(self) -> list[bytes]:
+        """Rewards, the two flags, observations, and the last ones of the episodes that ended."""
+        rewards, terminated, truncated, observations, finals = [], [], [], [], []
+        for game, action in zip(self.games, self.read_actions()):
+            observation, reward, has_ended, is_cut, _ = game.step(action)
+            if has_ended or is_cut:
+                finals.append(self.encode(observation, self.shape))
+                observation, _ = game.reset()
+            rewards.append(float(reward))
+            terminated.append(bool(has_ended))
+            truncated.append(bool(is_cut))
+            observations.append(self.encode(observation, self.shape))
+        flags = [bytes(terminated), bytes(truncated)]
+        return [np.array(rewards, np.float32).tobytes(), *flags, *observations, *finals]
+
+    def draw(self) -> list[bytes]:
+        picture = np.asarray(self.games[0].render())
+        if picture.ndim != 3:
+            return [text()]
+        return [text(*picture.shape), picture.astype(np.uint8).tobytes()]
+
+
+def serve(name: str, count: str, draws: str) -> None:
+    games = Games(name, int(count), draws == "1")
+    line.answer(*games.describe())
+    requests = {b"r": games.reset, b"s": games.step, b"d": games.draw}
+    while True:
+        line.answer(*requests[line.read(1)]())
+
+
+try:
+    serve(*sys.argv[1:])
+except (Refusal, ImportError, gym.error.Error) as refusal:
+    line.answer(text(refusal), status=BAD_INPUT)
+except Exception as failure:
+    line.answer(text(f"{type(failure).__name__}: {failure}"), status=FAILED)

@@ -1,0 +1,177 @@
+#include <weft/sdk/environment.hpp>
+
+#include <weft/sdk/cpu_executor.hpp>
+
+#include <numeric>
+
+namespace weft {
+namespace {
+
+/// Kernels count environments in 32 bits.
+constexpr Index most_environments = Index{1} << 30;
+
+std::vector<double> bounds_in(const Options& attributes, const char* name) {
+  std::vector<double> bounds;
+  if (const auto* list = find_item<Value::List>(attributes, name)) {
+    for (const Value& item : *list) {
+      if (item.type() != ValueType::real) throw Error(concat("its '", name, "' are not reals"));
+      bounds.push_back(item.get<double>());
+    }
+  }
+  return bounds;
+}
+
+}  // namespace
+
+Index Spaces::observation_size() const {
+  return std::accumulate(observation.begin(), observation.end(), Index{1}, std::multiplies());
+}
+
+Tensor Spaces::observations(const void* data, Index count) const {
+  std::vector<Index> shape{count};
+  shape.insert(shape.end(), observation.begin(), observation.end());
+  return {data, has_pixels ? dtype_of<std::uint8_t>() : dtype_of<float>(), shape};
+}
+
+Tensor Spaces::actions(const void* data, Index count) const {
+  if (choices > 0) return {data, dtype_of<std::int32_t>(), {count}};
+  return {data, dtype_of<float>(), {count, action_size()}};
+}
+
+Options Spaces::attributes() const {
+  return {{"choices", choices},
+          {"low", Value::List(low.begin(), low.end())},
+          {"high", Value::List(high.begin(), high.end())},
+          {"learns-from-sign", learns_from_sign}};
+}
+
+Spaces Spaces::of(const Data& observations) {
+  const Tensor& batch = observations.tensor;
+  Spaces spaces{batch.shape(), batch.holds<std::uint8_t>()};
+  if (batch.size() == 0 || (spaces.has_pixels ? batch.ndim() != 4 : !batch.holds<float>() || batch.ndim() < 2))
+    throw Error("its observations are neither rows of float32, nor images of uint8");
+  spaces.observation.erase(spaces.observation.begin());
+  if (const auto* count = find_item<Index>(observations.attributes, "choices")) spaces.choices = *count;
+  spaces.low = bounds_in(observations.attributes, "low");
+  spaces.high = bounds_in(observations.attributes, "high");
+  if (spaces.choices < 0 || spaces.action_size() == 0 || !std::ranges::equal(spaces.low, spaces.high, std::less_equal()))
+    throw Error("its actions have neither a number of choices, nor low and high bounds");
+  const auto* by_sign = find_item<bool>(observations.attributes, "learns-from-sign");
+  spaces.learns_from_sign = by_sign != nullptr && *by_sign;
+  return spaces;
+}
+
+std::array<Tensor, Batch::output_names.size()> Batch::outputs(const Spaces& spaces) const {
+  return {spaces.observations(observations, count), spaces.observations(final_observations, count),
+          Tensor(rewards, {count}), Tensor(terminated, {count}), Tensor(truncated, {count})};
+}
+
+OwnedBatch::OwnedBatch(Memory& memory, const Spaces& spaces, Index environments) {
+  count = environments;
+  const auto rows_of = [&](Index bytes) -> void* {
+    return storage_.emplace_back(memory.zeros<std::byte>(count * bytes)).data();
+  };
+  actions = rows_of(4 * spaces.action_size());
+  observations = rows_of(spaces.observation_bytes());
+  final_observations = rows_of(spaces.observation_bytes());
+  rewards = static_cast<float*>(rows_of(4));
+  terminated = static_cast<std::uint8_t*>(rows_of(1));
+  truncated = static_cast<std::uint8_t*>(rows_of(1));
+}
+
+std::unique_ptr<Memory> make_host_memory(const Context& context) {
+  return std::make_unique<MemoryOf<CpuExecutor>>(
+      std::make_unique<CpuExecutor>(context, std::make_unique<SerialTeam>(), Simd::baseline));
+}
+
+Environment::Environment(EnvironmentArguments& arguments, Context& context)
+    : arguments_(arguments), host_(make_host_memory(context)), memory_(*host_) {}
+
+Environment::Environment(EnvironmentArguments& arguments, Context& context, Memory& memory)
+    : arguments_(arguments), host_(make_host_memory(context)), memory_(memory) {}
+
+void Environment::start() {
+  const Index count = arguments_.environments;
+  if (count > most_environments || arguments_.first > most_environments)
+    throw InputError(concat("there can be at most ", most_environments, " environments"));
+  spaces_ = spaces();
+  check_actions();
+  batch_ = {};
+  mirror_ = {};
+  batch_ = {memory_, spaces_, count};
+  if (!memory_.is_host() && !has_device_ports_) mirror_ = {*host_, spaces_, count};
+  steps_ = 0;
+  reset(batch_);
+  mirror_outputs();
+}
+
+void Environment::check_actions() {
+  const Tensor& given = arguments_.actions.tensor;
+  has_device_ports_ = given && given.raw().device.type != WEFT_DEVICE_CPU;
+  if (!given) return;
+  const Tensor wanted = spaces_.actions(nullptr, arguments_.environments);
+  if (given.shape(0) != wanted.shape(0) || given.shape(1) != wanted.shape(1) || given.ndim() > 2) {
+    throw InputError(concat("the actions must have the shape ", join(wanted.shape(), "x"), ", not ",
+                            join(given.shape(), "x"), "; --environments sets the first"));
+  }
+  if (has_device_ports_ && (given.raw().device.type != memory_.device().type ||
+                            !given.holds(wanted.dtype()) || !given.is_dense())) {
+    throw InputError(concat("actions on a device must be dense ", name_of(wanted.dtype()), ", and on this one"));
+  }
+}
+
+void Environment::take_actions() {
+  const Tensor& given = arguments_.actions.tensor;
+  const Index width = spaces_.action_size();
+  const Index bytes = 4 * width * batch_.count;
+  if (has_device_ports_) {
+    memory_.copy(batch_.actions, given.bytes(), bytes);
+    return;
+  }
+  void* converted = mirror_.count > 0 ? mirror_.actions : batch_.actions;
+  visit_type(given, [&]<class T>(T) {
+    const T* actions = given.data<T>();
+    const Index pitch = given.stride(0);
+    for (Index i = 0; i < batch_.count && spaces_.choices > 0; ++i) {
+      const auto choice = static_cast<double>(actions[i * pitch]);
+      if (!(choice >= 0 && choice < static_cast<double>(spaces_.choices)) || static_cast<std::int32_t>(choice) != choice)
+        throw InputError(concat("an action must be a whole number from 0 to ", spaces_.choices - 1, ", not ", choice));
+      static_cast<std::int32_t*>(converted)[i] = static_cast<std::int32_t>(choice);
+    }
+    for (Index i = 0; i < batch_.count * width && spaces_.choices == 0; ++i)
+      static_cast<float*>(converted)[i] = static_cast<float>(actions[i / width * pitch + i % width * given.stride(1)]);
+  });
+  if (mirror_.count > 0) memory_.upload(batch_.actions, converted, bytes);
+}
+
+Progress Environment::step() {
+  if (arguments_.actions) take_actions();
+  ++steps_;
+  advance(batch_);
+  mirror_outputs();
+  const Index last = arguments_.steps;
+  return {.done = steps_ == last,
+          .fraction = last > 0 ? static_cast<double>(steps_) / static_cast<double>(last) : 0,
+          .metrics = {}};
+}
+
+void Environment::mirror_outputs() {
+  if (mirror_.count == 0) return;
+  const auto from = batch_.outputs(spaces_);
+  const auto to = mirror_.outputs(spaces_);
+  for (std::size_t i = 0; i < from.size(); ++i)
+    memory_.download(to[i].bytes(), from[i].bytes(), batch_.count * from[i].row_bytes());
+}
+
+void Environment::publish() {
+  const auto tensors = (mirror_.count > 0 ? mirror_ : batch_).outputs(spaces_);
+  for (std::size_t i = 0; i < tensors.size(); ++i)
+    port(Batch::output_names[i]) = has_device_ports_ ? tensors[i].on(memory_.device()) : tensors[i];
+  arguments_.observations.attributes = spaces_.attributes();
+  arguments_.observations.attributes.emplace_back("device", Value::List{memory_.device().type, memory_.device().id});
+  if (!arguments_.picture.is_wanted) return;
+  arguments_.picture.tensor = draw();
+  arguments_.picture.attributes = {{"fps", 1 / step_seconds()}};
+}
+
+}  // namespace weft
