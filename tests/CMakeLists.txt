@@ -26,7 +26,7 @@ set_target_properties(weft_emulator PROPERTIES POSITION_INDEPENDENT_CODE ON)
 weft_add_plugin(emulated emulator/backend.cpp)
 target_link_libraries(backend_emulated PRIVATE weft_emulator)
 set(test_plugins backend_emulated)
-foreach(name arrays buggy kit throwing)
+foreach(name arrays buggy environments kit throwing)
   weft_add_plugin(${name} plugins/${name}.cpp)
   list(APPEND test_plugins backend_${name})
 endforeach()
@@ -47,18 +47,20 @@ set_target_properties(weft_mislaid PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_C
 target_link_libraries(backend_no_dependency PRIVATE -Wl,--no-as-needed weft_mislaid)
 
 add_executable(weft-tests main.cpp
-  apps/arrays.cpp apps/bake.cpp apps/check.cpp apps/command.cpp apps/files.cpp apps/fpie.cpp apps/wavelets.cpp
+  apps/arrays.cpp apps/bake.cpp apps/check.cpp apps/command.cpp apps/files.cpp apps/fpie.cpp
+  apps/training.cpp apps/wavelets.cpp
   core/options.cpp core/registry.cpp
-  emulator/faults.cpp plugins/gpu.cpp plugins/mpi.cpp
+  emulator/faults.cpp plugins/gpu.cpp plugins/gym.cpp plugins/mpi.cpp
   sdk/executor.cpp sdk/flip.cpp sdk/poisson_invariance.cpp sdk/poisson_masks.cpp sdk/poisson_multigrid.cpp
-  sdk/poisson_sweeps.cpp sdk/wavelets.cpp)
+  sdk/poisson_sweeps.cpp sdk/pong.cpp sdk/wavelets.cpp)
 target_compile_definitions(weft-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(weft-tests PRIVATE
   weft_test_support weft_app_support weft_emulator Weft::sdk doctest::doctest nlohmann_json::nlohmann_json)
 add_dependencies(weft-tests weft weft-fpie weft-check weft-bench-gpu weft_backends ${test_plugins})
 
 # This code is not worth the optimiser's time.
-foreach(target weft-tests weft_test_support backend_arrays backend_buggy backend_kit backend_throwing)
+foreach(target weft-tests weft_test_support backend_arrays backend_buggy backend_environments
+    backend_kit backend_throwing)
   target_compile_options(${target} PRIVATE -O0)
 endforeach()
 target_compile_options(backend_emulated PRIVATE -O1)
@@ -76,6 +78,10 @@ if(TARGET backend_omp)
   add_executable(weft-bench-flip EXCLUDE_FROM_ALL bench/flip.cpp)
   target_link_libraries(weft-bench-flip PRIVATE weft_test_support weft_formats)
   add_dependencies(weft-bench-flip backend_omp)
+  add_executable(weft-bench-ppo EXCLUDE_FROM_ALL bench/ppo.cpp)
+  target_link_libraries(weft-bench-ppo PRIVATE weft_test_support weft_formats nlohmann_json::nlohmann_json)
+  target_compile_options(weft-bench-ppo PRIVATE -O0)
+  add_dependencies(weft-bench-ppo weft weft_backends backend_environments)
 endif()
 
 # add_weft_test(NAME BACKEND COMMAND...): reported as not run where that backend is not built.
@@ -113,9 +119,12 @@ add_weft_test(check-emulated-warp32 emulated ${weft} check ${emulated} --device 
 add_weft_test(check-emulated-warp64 emulated ${weft} check ${emulated} --device 1 ${warp_cases})
 add_weft_test(check-omp omp ${weft} check omp)
 
-foreach(suite poisson wavelets flip bake gpu core sdk weft files arrays fpie check emulator)
+foreach(suite poisson wavelets flip bake ppo gpu core sdk weft files arrays fpie check emulator)
   add_weft_test(${suite} serial weft-tests --test-suite=${suite})
 endforeach()
+
+add_weft_test(gym gym ${here}/plugins/with_python.sh
+  ${PROJECT_SOURCE_DIR}/build/pypi/gymnasium/bin/python $<TARGET_FILE:weft-tests> --test-suite=gym)
 
 add_weft_test(mpi mpi weft-tests --test-suite=mpi)
 add_weft_test(check-mpi mpi ${weft} check mpi+omp --launcher "${mpiexec} -np 3" ${mpi_cases})

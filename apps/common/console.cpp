@@ -100,7 +100,8 @@ void Console::draw_bar(const std::string& label, double fraction, std::span<cons
   }
   const int width = live.empty() ? 30 : 10;  // A line that wraps cannot be redrawn.
   const int filled = static_cast<int>(fraction * width);
-  const double left = std::chrono::duration<double>(now - began_).count() * (1 - fraction) / (fraction - began_at_);
+  const double left =
+      std::chrono::duration<double>(now - began_).count() * (1 - fraction) / (fraction - began_at_);
   std::cerr << concat('\r', label, " [", std::string(filled, '#'), std::string(width - filled, '.'),
                       "] ", static_cast<int>(100 * fraction), '%', live, ", ", rough_time(left),
                       " left\033[K");

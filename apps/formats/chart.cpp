@@ -29,17 +29,20 @@ std::string short_number(double value) {
 }
 
 /// Round values that hold all the finite ones of that coordinate.
-std::vector<double> ticks_for(const Chart& chart, std::vector<double> Chart::Series::* coordinate, bool is_log) {
+std::vector<double> ticks_for(const Chart& chart, std::vector<double> Chart::Series::* coordinate,
+                              bool is_log) {
   std::vector<double> all;
   for (const Chart::Series& line : chart.series) {
-    std::ranges::copy_if(line.*coordinate, std::back_inserter(all), [](double value) { return std::isfinite(value); });
+    std::ranges::copy_if(line.*coordinate, std::back_inserter(all),
+                         [](double value) { return std::isfinite(value); });
   }
   if (!is_log) all.push_back(0);
   const auto [least, most] = std::ranges::minmax(all);
   const auto power_below = [](double value) { return std::pow(10, std::floor(std::log10(value))); };
   if (is_log) {
     std::vector<double> ticks{power_below(least)};
-    while (ticks.back() < most) ticks.push_back(ticks.back() * (ticks.size() % 2 == 1 ? 3 : 10.0 / 3));
+    while (ticks.back() < most)
+      ticks.push_back(ticks.back() * (ticks.size() % 2 == 1 ? 3 : 10.0 / 3));
     return ticks;
   }
   if (!std::isnormal(most - least)) return {0, 1};
@@ -60,7 +63,8 @@ double share_of(double value, const std::vector<double>& ticks, bool is_log) {
 
 std::string Chart::svg() const {
   const std::vector<double> levels = ticks_for(*this, &Series::ys, has_log_y);
-  const std::vector<double> marks = ticks.empty() ? ticks_for(*this, &Series::xs, has_log_x) : ticks;
+  const std::vector<double> marks =
+      ticks.empty() ? ticks_for(*this, &Series::xs, has_log_x) : ticks;
   const auto x_of = [&](double x) {
     return std::round(std::lerp(plot_left, plot_right, share_of(x, marks, has_log_x)));
   };

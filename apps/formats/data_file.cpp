@@ -22,8 +22,10 @@ namespace fs = std::filesystem;
 std::vector<std::pair<std::string_view, Format>> known_extensions() {
   using enum Format;
   std::vector<std::pair<std::string_view, Format>> known{
-      {".npz", npz},  {".npy", npy}, {".fits", fits}, {".fit", fits},
-      {".fts", fits}, {".wav", wav}, {".csv", csv},   {".tsv", csv}, {".safetensors", safetensors}, {".gif", animation}, {".apng", animation}};
+      {".npz", npz},       {".npy", npy},       {".fits", fits},
+      {".fit", fits},      {".fts", fits},      {".wav", wav},
+      {".csv", csv},       {".tsv", csv},       {".safetensors", safetensors},
+      {".gif", animation}, {".apng", animation}};
   for (const ImageFormat& image : image_formats) {
     known.emplace_back(image.extension, image.most_bits > 16 ? deep_image : picture);
   }
@@ -90,7 +92,8 @@ void take_only_array(Data& data) {
 }
 
 Input read_weights(const Content& content) {
-  if (content.bytes.starts_with("PK\3\4")) throw Error("it is a ZIP archive, as torch.save writes; save it as safetensors");
+  if (content.bytes.starts_with("PK\3\4"))
+    throw Error("it is a ZIP archive, as torch.save writes; save it as safetensors");
   OwnedData data;
   static_cast<Data&>(data) = decode_safetensors(content.bytes);
   if (data.arrays.empty()) throw Error("it holds no tensors");

@@ -12,7 +12,17 @@
 
 namespace weft::formats {
 
-enum class Format : std::uint8_t { npy, npz, fits, wav, csv, deep_image, picture, safetensors, animation };
+enum class Format : std::uint8_t {
+  npy,
+  npz,
+  fits,
+  wav,
+  csv,
+  deep_image,
+  picture,
+  safetensors,
+  animation
+};
 
 /// By the extension.
 std::optional<Format> format_named(const std::filesystem::path& path);

@@ -71,7 +71,8 @@ void encode_safetensors(const Data& data, const Sink& sink) {
 }
 
 Data decode_safetensors(std::string_view content) {
-  const std::size_t length = content.size() > length_field ? Bytes{content, false}.number(0, length_field) : 0;
+  const std::size_t length =
+      content.size() > length_field ? Bytes{content, false}.number(0, length_field) : 0;
   if (length == 0 || length > content.size() - length_field)
     throw Error("it is truncated, or no safetensors file");
   Data data;

@@ -2,6 +2,7 @@
 #include "formats/video.hpp"
 
 #include <gif_lib.h>
+#include <bit>
 #include <cmath>
 #include <map>
 
@@ -31,9 +32,11 @@ struct Paletted {
       index = static_cast<GifPixelType>(last->second);
       rgb += 3;
     }
+    bits = std::max<int>(std::bit_width(known.size() - 1), 1);
     return true;
   }
 
+  int bits = 0;  // Of an index.
   std::array<GifColorType, 256> colours{};
   std::vector<GifPixelType> indices;
 };
@@ -68,10 +71,11 @@ std::string encode_gif(std::span<const Tensor> frames, double fps) {
   EGifGCBToExtension(&timing, control.data());
   for (const Tensor& frame : frames) {
     Paletted pixels(frame);
-    const ColorMapObject colours{256, 8, false, pixels.colours.data()};
+    const ColorMapObject colours{1 << pixels.bits, pixels.bits, false, pixels.colours.data()};
     check(EGifPutExtension(gif.get(), GRAPHICS_EXT_FUNC_CODE, control.size(), control.data()));
     check(EGifPutImageDesc(gif.get(), 0, 0, width, height, false, &colours));
-    for (Index y = 0; y < height; ++y) check(EGifPutLine(gif.get(), &pixels.indices[y * width], width));
+    for (Index y = 0; y < height; ++y)
+      check(EGifPutLine(gif.get(), &pixels.indices[y * width], width));
   }
   gif.reset();  // Which writes the last byte.
   return content;
@@ -81,7 +85,8 @@ std::string encode_gif(std::span<const Tensor> frames, double fps) {
 
 void encode_video(const Data& video, bool as_gif, const Sink& sink) {
   const Tensor& all = video.tensor;
-  if (all.ndim() != 4 || all.shape(3) != 3 || all.size() == 0 || !all.holds<std::uint8_t>() || !all.is_dense())
+  if (all.ndim() != 4 || all.shape(3) != 3 || all.size() == 0 || !all.holds<std::uint8_t>() ||
+      !all.is_dense())
     throw Error("the operation gave no dense RGB frames of 8 bits");
   std::vector<Tensor> frames(all.shape(0));
   for (Index i = 0; i < all.shape(0); ++i)

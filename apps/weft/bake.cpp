@@ -44,7 +44,8 @@ class Bake {
         folder_(settings.path("output").value_or(""), words_.table, ranks) {
     for (const PortInfo& port : info.ports) {
       if (port.series == Series::latest) latest_.push_back(port);
-      const bool is_written = port.series != Series::none && port.series != Series::latest &&
+      const bool is_written =
+          port.series != Series::none && port.series != Series::latest &&
           std::ranges::count(settings.value("write").get<Value::List>(), Value(port.name)) > 0;
       operation.data(port.name).is_wanted = is_written;
       if (is_written) series_.push_back(port);
@@ -63,8 +64,9 @@ class Bake {
     seconds_ = 0;
     timed([&] { operation_.start(); });
     if (!saved_ && has_checkpoint()) {
-      console_.log(LogLevel::warning, concat("the ", words_.run, " in ", formats::quote(folder_.path()),
-                                             " is being replaced; --resume would go on from it"));
+      console_.log(LogLevel::warning,
+                   concat("the ", words_.run, " in ", formats::quote(folder_.path()),
+                          " is being replaced; --resume would go on from it"));
     }
     for (Progress progress; !progress.done;) {
       progress = step();
@@ -86,11 +88,13 @@ class Bake {
   void print_summary() const {
     const std::string folder = folder_.path().lexically_normal().string();
     if (last_frame_ < first_frame()) {
-      std::cout << concat(folder, " already has ", words_.frame, "s up to ", first_frame() - 1, '\n');
+      std::cout << concat(folder, " already has ", words_.frame, "s up to ", first_frame() - 1,
+                          '\n');
       return;
     }
     std::vector<std::string> written;
-    if (!series_.empty()) written.push_back(concat(words_.frame, "s ", first_frame(), " to ", last_frame_));
+    if (!series_.empty())
+      written.push_back(concat(words_.frame, "s ", first_frame(), " to ", last_frame_));
     for (const PortInfo& port : latest_) written.push_back(frame_name(port, last_frame_));
     if (series_.empty()) written.emplace_back(words_.table);
     std::cout << "wrote " << join(written) << " in " << folder << '\n';
@@ -129,8 +133,9 @@ class Bake {
 
   void resume() {
     if (broadcast(ranks_, has_checkpoint() ? "yes" : "").empty()) {
-      console_.log(LogLevel::note, concat(formats::quote(folder_.path()),
-                                          " has no checkpoint, so this starts from ", words_.frame, " 0"));
+      console_.log(LogLevel::note,
+                   concat(formats::quote(folder_.path()),
+                          " has no checkpoint, so this starts from ", words_.frame, " 0"));
       return;
     }
     const Checkpoint& saved =
@@ -174,7 +179,8 @@ class Bake {
     for (std::size_t i = 0; i < metrics.size(); ++i) {
       header += ',' + metrics[i].name;
       const double value = metrics[i].value;
-      row += std::isnan(value) ? "," : concat(',', std::setprecision(is_count(value) ? 16 : 7), value);
+      row +=
+          std::isnan(value) ? "," : concat(',', std::setprecision(is_count(value) ? 16 : 7), value);
       totals_[i] = {metrics[i].name, value + (metrics[i].adds_up ? totals_[i].value : 0)};
     }
     table_ += (table_.empty() ? header + '\n' : "") + row + '\n';
@@ -203,7 +209,7 @@ class Bake {
   Console& console_;
   Wording words_;
   Folder folder_;
-  std::vector<PortInfo> series_;      // Those that are written at each frame.
+  std::vector<PortInfo> series_;  // Those that are written at each frame.
   std::vector<PortInfo> latest_;
   std::string state_in_, state_out_;  // Ports.
   Index interval_ = 0;

@@ -48,7 +48,8 @@ void add_png(const Tensor& part, Communicator& ranks, SharedFile& file) {
 /// Rank 0 has the whole of these.
 void add_weights(const Data& weights, Communicator& ranks, SharedFile& file) {
   std::string content;
-  if (ranks.rank() == 0) formats::encode_safetensors(weights, [&](std::string_view piece) { content += piece; });
+  if (ranks.rank() == 0)
+    formats::encode_safetensors(weights, [&](std::string_view piece) { content += piece; });
   file.append(ranks, std::move(content));
 }
 
@@ -59,7 +60,9 @@ void add_svg(const PortInfo& port, const Data& curves, Communicator& ranks, Shar
     if (array.ndim() != 1 || array.size() != curves.arrays[0].second.size())
       throw Error(concat("the operation gave no proper content for ", file.name));
     std::vector<double> values;
-    formats::stream_values(array, [&](std::span<const double> some) { values.insert(values.end(), some.begin(), some.end()); });
+    formats::stream_values(array, [&](std::span<const double> some) {
+      values.insert(values.end(), some.begin(), some.end());
+    });
     if (chart.x_label.empty()) {
       chart.x_label = name;
       xs = values;

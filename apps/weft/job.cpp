@@ -23,8 +23,10 @@ void run_timed(Operation& operation, Index repeats, Communicator& ranks, std::li
   std::vector<double> seconds;
   for (Index repeat = 0; repeat < repeats; ++repeat) {
     const auto show = [&](const Progress& progress) {
-      console.progress(report.operation, (static_cast<double>(repeat) + progress.fraction) /
-                                             static_cast<double>(repeats), progress.metrics);
+      console.progress(
+          report.operation,
+          (static_cast<double>(repeat) + progress.fraction) / static_cast<double>(repeats),
+          progress.metrics);
     };
     barrier(ranks);
     const Stopwatch stopwatch;

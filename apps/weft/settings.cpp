@@ -57,7 +57,8 @@ std::vector<OptionInfo> folder_options(const OperationInfo& operation) {
       options.push_back(
           make_option("resume", 0, boolean, false, "go on from the folder's checkpoint"));
       options.push_back(bounded(make_option("checkpoint-every", 0, integer, 10,
-                                            concat(has_frames ? "frames" : "rows of progress.csv", "; 0 for only the last, and after Ctrl-C")),
+                                            concat(has_frames ? "frames" : "rows of progress.csv",
+                                                   "; 0 for only the last, and after Ctrl-C")),
                                 0, 1e18));
     }
   }

@@ -32,11 +32,12 @@ Services::Services(Registry registry, const Backend& backend, Placement placemen
                 return available_memory(static_cast<Services*>(self)->communicator_.local_ranks);
               },
           .create =
-              [](void* self, const char* operation, const weft_value* options, const char* on, void* stream,
-                 weft_instance* instance, weft_error* error) {
+              [](void* self, const char* operation, const weft_value* options, const char* on,
+                 void* stream, weft_instance* instance, weft_error* error) {
                 return abi::guard(error, [&] {
-                  *instance = static_cast<Services*>(self)->for_child(operation, on, stream).instantiate(
-                      operation, abi::from_c(*options).get<Options>());
+                  *instance = static_cast<Services*>(self)
+                                  ->for_child(operation, on, stream)
+                                  .instantiate(operation, abi::from_c(*options).get<Options>());
                 });
               },
       } {}
@@ -47,7 +48,8 @@ weft_instance Services::instantiate(const std::string& operation, const Options&
 
 const Services& Services::for_child(const std::string& operation, const char* named, void* stream) {
   const bool stays = named == nullptr && backend_.find(operation) != nullptr;
-  const Backend& backend = stays ? backend_ : registry_.choose(operation, named != nullptr ? named : "auto");
+  const Backend& backend =
+      stays ? backend_ : registry_.choose(operation, named != nullptr ? named : "auto");
   for (const Services& child : children_) {
     if (&child.backend_ == &backend && child.placement_.stream == stream) return child;
   }

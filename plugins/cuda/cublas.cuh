@@ -28,27 +28,34 @@ class Cublas {
   bool try_matmul(const Device& device, const Product& product) {
     static const Library library(concat("libcublas.so.", CUBLAS_VER_MAJOR));
     static const bool is_usable = library && std::getenv("WEFT_NO_CUBLAS") == nullptr;
-    if (!is_usable || greater(greater(product.m, product.n), product.k) > std::numeric_limits<int>::max()) return false;
+    if (!is_usable ||
+        greater(greater(product.m, product.n), product.k) > std::numeric_limits<int>::max())
+      return false;
     device.activate();
     if (handle_ == nullptr) {
       sgemm_ = WEFT_FUNCTION(library, cublasSgemm_v2);
       destroy_ = WEFT_FUNCTION(library, cublasDestroy_v2);
       require(WEFT_FUNCTION(library, cublasCreate_v2)(&handle_));
-      require(WEFT_FUNCTION(library, cublasSetStream_v2)(handle_, static_cast<cudaStream_t>(device.stream())));
+      require(WEFT_FUNCTION(library, cublasSetStream_v2)(
+          handle_, static_cast<cudaStream_t>(device.stream())));
     }
     // To cuBLAS, whose matrices are in columns, each of ours is its transpose: c' = b' a'.
-    const auto operation = [](const Factor& factor) { return factor.is_transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
+    const auto operation = [](const Factor& factor) {
+      return factor.is_transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
+    };
     const float one = 1;
     const float zero = 0;
-    require(sgemm_(handle_, operation(product.b), operation(product.a), product.n, product.m, product.k, &one,
-                   product.b.data, product.b_pitch(), product.a.data, product.a_pitch(), &zero, product.c, product.n));
+    require(sgemm_(handle_, operation(product.b), operation(product.a), product.n, product.m,
+                   product.k, &one, product.b.data, product.b_pitch(), product.a.data,
+                   product.a_pitch(), &zero, product.c, product.n));
     return true;
   }
 
  private:
   static void require(cublasStatus_t status) {
     if (status != CUBLAS_STATUS_SUCCESS)
-      throw Error(concat("cuBLAS failed with status ", status, "; WEFT_NO_CUBLAS=1 does without it"));
+      throw Error(
+          concat("cuBLAS failed with status ", status, "; WEFT_NO_CUBLAS=1 does without it"));
   }
 
   cublasHandle_t handle_ = nullptr;

@@ -36,10 +36,12 @@ __global__ void __launch_bounds__(product_threads) multiply_tiles(Product produc
     for (int n = thread; n < product_depth * product_tile; n += product_threads) {
       int i = product.a.is_transposed ? n / product_tile : n % product_depth;
       int j = product.a.is_transposed ? n % product_tile : n / product_depth;
-      a_tile[i * product_pitch + j] = first + i < end && top + j < product.m ? product.a_at(top + j, first + i) : 0;
+      a_tile[i * product_pitch + j] =
+          first + i < end && top + j < product.m ? product.a_at(top + j, first + i) : 0;
       i = product.b.is_transposed ? n % product_depth : n / product_tile;
       j = product.b.is_transposed ? n / product_depth : n % product_tile;
-      b_tile[i * product_pitch + j] = first + i < end && left + j < product.n ? product.b_at(first + i, left + j) : 0;
+      b_tile[i * product_pitch + j] =
+          first + i < end && left + j < product.n ? product.b_at(first + i, left + j) : 0;
     }
     __syncthreads();
     for (int i = 0; i < product_depth && top + ty < product.m && left + tx < product.n; ++i) {
@@ -47,7 +49,8 @@ __global__ void __launch_bounds__(product_threads) multiply_tiles(Product produc
       for (int y = 0; y < product_patch; ++y) {
         WEFT_UNROLL
         for (int x = 0; x < product_patch; ++x) {
-          sums[y][x] += a_tile[i * product_pitch + y * product_side + ty] * b_tile[i * product_pitch + x * product_side + tx];
+          sums[y][x] += a_tile[i * product_pitch + y * product_side + ty] *
+                        b_tile[i * product_pitch + x * product_side + tx];
         }
       }
     }
@@ -91,7 +94,8 @@ void tiled_matmul(Ex& ex, Product product) {
 
   // It goes back to the arena before the kernels have run, but its next user queues behind them.
   const Index size = product.m * product.n;
-  const Buffer<float> parts = splits > 1 ? Buffer<float>(ex.arena(), splits * size) : Buffer<float>();
+  const Buffer<float> parts =
+      splits > 1 ? Buffer<float>(ex.arena(), splits * size) : Buffer<float>();
   float* whole = product.c;
   if (splits > 1) product.c = parts.data();
   ex.launch(multiply_tiles<float>, dim3(rows, columns, splits), dim3(product_threads),

@@ -18,7 +18,8 @@ template <class Number>
 std::vector<Number> numbers_in(const std::string& text) {
   std::istringstream words(text);
   std::vector<Number> numbers;
-  for (std::string word; words >> word;) numbers.push_back(static_cast<Number>(std::strtod(word.c_str(), nullptr)));
+  for (std::string word; words >> word;)
+    numbers.push_back(static_cast<Number>(std::strtod(word.c_str(), nullptr)));
   return numbers;
 }
 
@@ -33,11 +34,13 @@ class Gym final : public Environment {
     }
   };
 
-  Gym(Arguments& arguments, Context& context) : Environment(arguments, context), arguments_(arguments), threads_(context.threads()) {}
+  Gym(Arguments& arguments, Context& context)
+      : Environment(arguments, context), arguments_(arguments), threads_(context.threads()) {}
 
  private:
   struct Share {
-    Share(Interval rows, const Arguments& arguments, bool draws) : own(rows), worker({arguments.id, concat(rows.size()), draws ? "1" : "0"}) {}
+    Share(Interval rows, const Arguments& arguments, bool draws)
+        : own(rows), worker({arguments.id, concat(rows.size()), draws ? "1" : "0"}) {}
 
     Interval own;
     Worker worker;
@@ -50,7 +53,9 @@ class Gym final : public Environment {
     shares_.clear();
     draws_ = draws;
     const Index count = lesser<Index>(threads_, arguments_.environments);
-    for (Index i = 0; i < count; ++i) shares_.emplace_back(Interval{0, arguments_.environments}.part(i, count), arguments_, draws && i == 0);
+    for (Index i = 0; i < count; ++i)
+      shares_.emplace_back(Interval{0, arguments_.environments}.part(i, count), arguments_,
+                           draws && i == 0);
     gather([&](Interval /*own*/, Worker& worker) {
       const auto facts = numbers_in<double>(worker.read_text());
       spaces_ = {.observation = numbers_in<Index>(worker.read_text()),
@@ -70,7 +75,8 @@ class Gym final : public Environment {
     std::vector<std::uint32_t> seeds(batch.count);
     for (Index i = 0; i < batch.count; ++i) seeds[i] = random_bits(seed(), first() + i) >> 33U;
     scatter('r', seeds.data(), 4);
-    gather([&](Interval own, Worker& worker) { read_observations(worker, batch.observations, own); });
+    gather(
+        [&](Interval own, Worker& worker) { read_observations(worker, batch.observations, own); });
   }
 
   void advance(const Batch& batch) override {
@@ -81,7 +87,8 @@ class Gym final : public Environment {
       worker.read(batch.truncated + own.begin, own.size());
       read_observations(worker, batch.observations, own);
       for (Index i = own.begin; i < own.end; ++i) {
-        if (batch.terminated[i] != 0 || batch.truncated[i] != 0) read_observations(worker, batch.final_observations, {i, i + 1});
+        if (batch.terminated[i] != 0 || batch.truncated[i] != 0)
+          read_observations(worker, batch.final_observations, {i, i + 1});
       }
     });
   }
@@ -101,7 +108,9 @@ class Gym final : public Environment {
   /// All are asked before any is waited for, so that they work at once.
   void scatter(char request, const void* rows, Index row_bytes) {
     is_sound_ = false;
-    for (auto& [own, worker] : shares_) worker.request(request, static_cast<const char*>(rows) + own.begin * row_bytes, own.size() * row_bytes);
+    for (auto& [own, worker] : shares_)
+      worker.request(request, static_cast<const char*>(rows) + own.begin * row_bytes,
+                     own.size() * row_bytes);
   }
 
   template <class Read>

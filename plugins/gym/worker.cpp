@@ -15,8 +15,10 @@
 namespace weft::gym {
 namespace {
 
-/// `-c` puts the working directory first on the path, where any random.py would shadow Python's own.
-constexpr const char* launcher = "import sys; sys.path[:] = filter(None, sys.path); exec(sys.argv.pop(1))";
+/// `-c` puts the working directory first on the path, where any random.py would shadow Python's
+/// own.
+constexpr const char* launcher =
+    "import sys; sys.path[:] = filter(None, sys.path); exec(sys.argv.pop(1))";
 
 constexpr const char* worker_source =
 #include "worker_source.inc"
@@ -53,7 +55,8 @@ Worker::Worker(const std::vector<std::string>& arguments) {
   log_.number = checked(memfd_create("gym", MFD_CLOEXEC), "make a log");
 
   const char* named = std::getenv("WEFT_PYTHON");
-  std::vector<std::string> words{named != nullptr && *named != '\0' ? named : "python3", "-c", launcher, worker_source};
+  std::vector<std::string> words{named != nullptr && *named != '\0' ? named : "python3", "-c",
+                                 launcher, worker_source};
   words.insert(words.end(), arguments.begin(), arguments.end());
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
@@ -68,11 +71,13 @@ Worker::Worker(const std::vector<std::string>& arguments) {
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  const int failure = posix_spawnp(&child_, pointers[0], &files, &attributes, pointers.data(), environ);
+  const int failure =
+      posix_spawnp(&child_, pointers[0], &files, &attributes, pointers.data(), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   if (failure != 0) {
-    throw InputError(concat("cannot run ", words[0], ": ", std::strerror(failure), "; install Python and Gymnasium, or set WEFT_PYTHON"));
+    throw InputError(concat("cannot run ", words[0], ": ", std::strerror(failure),
+                            "; install Python and Gymnasium, or set WEFT_PYTHON"));
   }
 }
 
@@ -92,7 +97,9 @@ int Worker::reap() {
 void Worker::report_death() {
   const int status = reap();
   const std::string last = last_line_of(log_.number);
-  throw Error(concat("its Python process has died (", WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : concat("exit status ", WEXITSTATUS(status)),
+  throw Error(concat("its Python process has died (",
+                     WIFSIGNALED(status) ? strsignal(WTERMSIG(status))
+                                         : concat("exit status ", WEXITSTATUS(status)),
                      ')', last.empty() ? "" : "; it last printed: " + last));
 }
 

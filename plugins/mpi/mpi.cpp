@@ -105,7 +105,8 @@ class World final : public Communicator {
 
   int ranks_ahead() override {
     count_arrivals();
-    return static_cast<int>(std::ranges::count_if(arrivals_, [&](Index count) { return count > arrivals_[rank_]; }));
+    return static_cast<int>(
+        std::ranges::count_if(arrivals_, [&](Index count) { return count > arrivals_[rank_]; }));
   }
 
   void fail(weft_status status, const char* message) noexcept override {
@@ -141,7 +142,8 @@ class World final : public Communicator {
       check(MPI_Iprobe(MPI_ANY_SOURCE, arrival_tag, world_, &found, &envelope));
       misses = found != 0 ? 0 : misses + 1;
       if (found == 0) continue;
-      check(MPI_Recv(nullptr, 0, MPI_BYTE, envelope.MPI_SOURCE, arrival_tag, world_, MPI_STATUS_IGNORE));
+      check(MPI_Recv(nullptr, 0, MPI_BYTE, envelope.MPI_SOURCE, arrival_tag, world_,
+                     MPI_STATUS_IGNORE));
       ++arrivals_[envelope.MPI_SOURCE];
     }
   }

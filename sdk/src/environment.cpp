@@ -42,22 +42,28 @@ Options Spaces::attributes() const {
   return {{"choices", choices},
           {"low", Value::List(low.begin(), low.end())},
           {"high", Value::List(high.begin(), high.end())},
-          {"learns-from-sign", learns_from_sign}};
+          {"learns-from-sign", learns_from_sign},
+          {"discount", discount}};
 }
 
 Spaces Spaces::of(const Data& observations) {
   const Tensor& batch = observations.tensor;
   Spaces spaces{batch.shape(), batch.holds<std::uint8_t>()};
-  if (batch.size() == 0 || (spaces.has_pixels ? batch.ndim() != 4 : !batch.holds<float>() || batch.ndim() < 2))
+  if (batch.size() == 0 ||
+      (spaces.has_pixels ? batch.ndim() != 4 : !batch.holds<float>() || batch.ndim() < 2))
     throw Error("its observations are neither rows of float32, nor images of uint8");
   spaces.observation.erase(spaces.observation.begin());
-  if (const auto* count = find_item<Index>(observations.attributes, "choices")) spaces.choices = *count;
+  if (const auto* count = find_item<Index>(observations.attributes, "choices"))
+    spaces.choices = *count;
   spaces.low = bounds_in(observations.attributes, "low");
   spaces.high = bounds_in(observations.attributes, "high");
-  if (spaces.choices < 0 || spaces.action_size() == 0 || !std::ranges::equal(spaces.low, spaces.high, std::less_equal()))
+  if (spaces.choices < 0 || spaces.action_size() == 0 ||
+      !std::ranges::equal(spaces.low, spaces.high, std::less_equal()))
     throw Error("its actions have neither a number of choices, nor low and high bounds");
   const auto* by_sign = find_item<bool>(observations.attributes, "learns-from-sign");
   spaces.learns_from_sign = by_sign != nullptr && *by_sign;
+  if (const auto* suited = find_item<double>(observations.attributes, "discount"))
+    spaces.discount = std::clamp(*suited, 0.0, 1.0);
   return spaces;
 }
 
@@ -116,7 +122,8 @@ void Environment::check_actions() {
   }
   if (has_device_ports_ && (given.raw().device.type != memory_.device().type ||
                             !given.holds(wanted.dtype()) || !given.is_dense())) {
-    throw InputError(concat("actions on a device must be dense ", name_of(wanted.dtype()), ", and on this one"));
+    throw InputError(
+        concat("actions on a device must be dense ", name_of(wanted.dtype()), ", and on this one"));
   }
 }
 
@@ -134,12 +141,15 @@ void Environment::take_actions() {
     const Index pitch = given.stride(0);
     for (Index i = 0; i < batch_.count && spaces_.choices > 0; ++i) {
       const auto choice = static_cast<double>(actions[i * pitch]);
-      if (!(choice >= 0 && choice < static_cast<double>(spaces_.choices)) || static_cast<std::int32_t>(choice) != choice)
-        throw InputError(concat("an action must be a whole number from 0 to ", spaces_.choices - 1, ", not ", choice));
+      if (!(choice >= 0 && choice < static_cast<double>(spaces_.choices)) ||
+          static_cast<std::int32_t>(choice) != choice)
+        throw InputError(concat("an action must be a whole number from 0 to ", spaces_.choices - 1,
+                                ", not ", choice));
       static_cast<std::int32_t*>(converted)[i] = static_cast<std::int32_t>(choice);
     }
     for (Index i = 0; i < batch_.count * width && spaces_.choices == 0; ++i)
-      static_cast<float*>(converted)[i] = static_cast<float>(actions[i / width * pitch + i % width * given.stride(1)]);
+      static_cast<float*>(converted)[i] =
+          static_cast<float>(actions[i / width * pitch + i % width * given.stride(1)]);
   });
   if (mirror_.count > 0) memory_.upload(batch_.actions, converted, bytes);
 }
@@ -168,7 +178,8 @@ void Environment::publish() {
   for (std::size_t i = 0; i < tensors.size(); ++i)
     port(Batch::output_names[i]) = has_device_ports_ ? tensors[i].on(memory_.device()) : tensors[i];
   arguments_.observations.attributes = spaces_.attributes();
-  arguments_.observations.attributes.emplace_back("device", Value::List{memory_.device().type, memory_.device().id});
+  arguments_.observations.attributes.emplace_back(
+      "device", Value::List{memory_.device().type, memory_.device().id});
   if (!arguments_.picture.is_wanted) return;
   arguments_.picture.tensor = draw();
   arguments_.picture.attributes = {{"fps", 1 / step_seconds()}};

@@ -45,7 +45,8 @@ weft_status step(void* self, weft_progress* progress, weft_error* error) {
     instance.progress = operation->step();
     instance.metrics.clear();
     for (const Metric& metric : instance.progress.metrics) {
-      instance.metrics.push_back({metric.name.c_str(), metric.value, metric.adds_up ? 1 : 0, metric.is_live ? 1 : 0});
+      instance.metrics.push_back(
+          {metric.name.c_str(), metric.value, metric.adds_up ? 1 : 0, metric.is_live ? 1 : 0});
     }
     progress->done = instance.progress.done ? 1 : 0;
     progress->fraction = instance.progress.fraction;

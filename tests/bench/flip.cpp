@@ -3,9 +3,9 @@
 //   weft-bench-flip [THREADS [BLENDER [FOLDER FOR THE CHART]]]
 #include <cmath>
 
-#include "formats/chart.hpp"
 #include "bench/measure.hpp"
 #include "bench/table.hpp"
+#include "formats/chart.hpp"
 #include "oracles/liquid.hpp"
 #include "support/process.hpp"
 
@@ -93,12 +93,12 @@ void bench_accuracy(const Runner& omp, const std::filesystem::path& folder) {
 
   if (folder.empty()) return;
   const formats::Chart chart{"The front of a collapsing column, in widths",
-                    "t sqrt(2g / a), plus 0.175 for Weft",
-                    {{"Weft", dam.times, dam.fronts},
-                     {"Martin and Moyce", dam.measured_times, dam.measured_fronts, true}},
-                    false,
-                    false,
-                    {0, 2, 4, 6, 8}};
+                             "t sqrt(2g / a), plus 0.175 for Weft",
+                             {{"Weft", dam.times, dam.fronts},
+                              {"Martin and Moyce", dam.measured_times, dam.measured_fronts, true}},
+                             false,
+                             false,
+                             {0, 2, 4, 6, 8}};
   std::filesystem::create_directories(folder);
   write_text(folder / "dam-break.svg", chart.svg());
 }

@@ -145,6 +145,29 @@ void bench_flip(const std::string& backend, Index side, int frames) {
   }
 }
 
+/// Steps in a second, after a run to warm up.
+double time_training(const std::string& backend, const std::string& environments_on,
+                     Index environments) {
+  const Options options{{"environment", "pong"},
+                        {"environment-backend", environments_on},
+                        {"environments", environments},
+                        {"batch-size", 8 * environments},
+                        {"total-steps", 32 * environments * (environments > 4 ? 8 : 1)}};
+  const auto ppo = registry().create("ppo", options, {.backend = backend});
+  ppo->run();
+  return ppo->run().metric("steps_per_second");
+}
+
+void bench_ppo(const std::string& backend, const std::vector<Index>& sizes) {
+  print_header("PPO on Pong's state, 32 steps and 4 minibatches: million steps in a second",
+               "Environments", "On the GPU", "On `omp`", "Aim on an H100");
+  for (const Index environments : sizes) {
+    const double speed = time_training(backend, backend, environments);
+    print_row(environments, speed / 1e6, time_training(backend, "omp", environments) / 1e6,
+              environments == sizes.back() ? verdict(speed >= 1e7, "10") : "");
+  }
+}
+
 }  // namespace
 }  // namespace weft::bench
 
@@ -160,6 +183,8 @@ int main(int argc, char** argv) try {
   weft::bench::bench_poisson(backend, argc > 2 ? std::stol(argv[2]) : 1470);
   weft::bench::bench_wavelets(backend, argc > 2 ? 32 : 8192);
   weft::bench::bench_flip(backend, argc > 2 ? 8 : 64, argc > 2 ? 1 : 60);
+  weft::bench::bench_ppo(
+      backend, argc > 2 ? std::vector<weft::Index>{1} : std::vector<weft::Index>{128, 2048, 32768});
 } catch (const std::exception& failure) {
   std::cerr << failure.what() << '\n';
   return 1;

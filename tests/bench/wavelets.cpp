@@ -8,9 +8,9 @@
 #include <immintrin.h>
 #endif
 
-#include "formats/chart.hpp"
 #include "bench/noise.hpp"
 #include "bench/table.hpp"
+#include "formats/chart.hpp"
 #include "support/process.hpp"
 
 namespace weft::bench {
@@ -147,7 +147,8 @@ void bench_against_peers(const Placement& omp, const std::string& python) {
 }
 
 /// Adds a tick, and each variant's nanoseconds for a pixel there.
-void add_variants(formats::Chart& chart, Index tick, Index side, Index levels, const Placement& omp) {
+void add_variants(formats::Chart& chart, Index tick, Index side, Index levels,
+                  const Placement& omp) {
   const Noise image({side, side});
   chart.ticks.push_back(static_cast<double>(tick));
   for (formats::Chart::Series& variant : chart.series) {
@@ -162,9 +163,10 @@ void bench_variants(const Placement& omp, const std::filesystem::path& folder) {
   std::vector<formats::Chart::Series> variants;
   for (const char* name : {"row-column", "transposed", "reordered", "blocked", "fused"})
     variants.push_back({name});
-  formats::Chart by_size{"Haar, 5 levels: nanoseconds for each pixel", "pixels a side", variants, true,
-                true};
-  formats::Chart by_levels{"Haar, 4096x4096: nanoseconds for each pixel", "levels", variants, false, true};
+  formats::Chart by_size{"Haar, 5 levels: nanoseconds for each pixel", "pixels a side", variants,
+                         true, true};
+  formats::Chart by_levels{"Haar, 4096x4096: nanoseconds for each pixel", "levels", variants, false,
+                           true};
   for (Index side = 256; side <= 8192; side *= 2) add_variants(by_size, side, side, 5, omp);
   for (Index levels = 1; levels <= 8; ++levels) add_variants(by_levels, levels, 4096, levels, omp);
 

@@ -2,13 +2,14 @@
 find_package(Eigen3 3.3 CONFIG REQUIRED)
 
 add_library(weft_reference STATIC
-  ../oracles/liquid.cpp ../oracles/poisson.cpp ../oracles/wavelet.cpp
+  ../oracles/liquid.cpp ../oracles/poisson.cpp ../oracles/ppo.cpp ../oracles/wavelet.cpp
   ../support/array.cpp ../support/blend.cpp ../support/liquid.cpp ../support/masks.cpp ../support/process.cpp
   ../support/raster.cpp ../support/wavelet_trial.cpp)
 target_include_directories(weft_reference PUBLIC ..)
 target_link_libraries(weft_reference PUBLIC Weft::core PRIVATE Eigen3::Eigen)
 
-add_executable(weft-check executor.cpp flip.cpp generic.cpp main.cpp poisson.cpp wavelet.cpp)
+add_executable(weft-check
+  environments.cpp executor.cpp flip.cpp generic.cpp main.cpp poisson.cpp ppo.cpp wavelet.cpp)
 target_link_libraries(weft-check PRIVATE weft_reference weft_app_support)
 install(TARGETS weft-check DESTINATION bin)
 

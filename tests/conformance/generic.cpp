@@ -113,9 +113,10 @@ void append_tensor(const Tensor& tensor, const std::string& name, std::string& b
 }
 
 void append_output(const PortInfo& port, const Data& output, std::string& bytes) {
-  if (port.kind != PortKind::arrays) {
+  if (!has_named_arrays(port.kind)) {
     append_tensor(output.tensor, port.name, bytes);
-    if (port.kind != PortKind::array) visit_pixel_type(output.tensor, [](auto) {});
+    if (port.kind == PortKind::image || port.kind == PortKind::mask)
+      visit_pixel_type(output.tensor, [](auto) {});
     return;
   }
   expect(!output.arrays.empty(), "it did not set '", port.name, "'");
@@ -141,9 +142,10 @@ class Trial {
     }
     for (const PortInfo& port : info.ports) {
       if (port.role == PortRole::output || !port.form_of.empty()) continue;
+      if (port.name == "actions") continue;  // An environment takes no picture for those.
       const auto form = std::ranges::find_if(info.ports, [&](const PortInfo& other) {
         return (other.name == port.name || other.form_of == port.name) &&
-               other.kind != PortKind::arrays;
+               !has_named_arrays(other.kind);
       });
       if (form != info.ports.end()) {
         input_ports_.push_back(*form);
@@ -189,7 +191,11 @@ class Trial {
     }
     operation_->publish();
     std::string& bytes = results[form.name];
-    for (const PortInfo& port : wanted) append_output(port, operation_->data(port.name), bytes);
+    for (const PortInfo& port : wanted) {
+      const Data& output = operation_->data(port.name);
+      if (output || port.name != "picture")
+        append_output(port, output, bytes);  // An environment need draw none.
+    }
   }
 
   /// A long run is cut short.

@@ -113,6 +113,8 @@ Cases cases_for(const Backend& backend) {
   add(poisson_cases());
   add(wavelet_cases());
   add(flip_cases());
+  add(environment_cases());
+  add(ppo_cases());
   return cases;
 }
 

@@ -38,9 +38,11 @@ void expect(bool holds, const Parts&... complaint) {
 Cases generic_cases(const OperationInfo& operation);
 
 // Each built-in operation brings its own.
+Cases environment_cases();
 Cases executor_cases();
 Cases flip_cases();
 Cases poisson_cases();
+Cases ppo_cases();
 Cases wavelet_cases();
 
 }  // namespace weft::conformance

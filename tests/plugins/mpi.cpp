@@ -6,7 +6,7 @@
 #include "formats/files.hpp"
 #include "formats/npy.hpp"
 #include "support/array.hpp"
-#include "support/workshop.hpp"
+#include "support/training.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -19,7 +19,7 @@ constexpr bool is_sanitized = true;
 constexpr bool is_sanitized = false;
 #endif
 
-struct Cluster : Workshop {
+struct Cluster : School {
   Cluster() { usual += "-o o.png "; }
 
   /// `ranks` holds mpiexec's own words, up to the last program.
@@ -243,4 +243,32 @@ TEST_CASE_FIXTURE(Cluster, "three ranks bake the single process's files, and two
     CHECK((entry.path().extension() == ".csv" ||
            read_text(entry.path()) == read_text(folder / "shared" / entry.path().filename())));
   }
+}
+
+TEST_CASE_FIXTURE(Cluster, "ranks train one policy, which other ranks and one process go on with") {
+  const std::string line =
+      "ppo -e cartpole -o out --hidden 16 --preempt 1 --report r.json --total-steps ";
+  CHECK(launch(2, line + "60000 -b mpi").status == 0);
+  CHECK(reported("mean_return") > 60);
+  CHECK(launch(3, line + "64096 -b mpi --resume").status == 0);
+  CHECK(reported("steps") == 60032 + 4096);
+  CHECK(measure(line + "70000 --resume", "mean_return") > 60);
+  CHECK(failure({"-np", "3"}, "ppo -e pong -o no -b mpi --environments 2") ==
+        Containing{"leaves some of the 3 ranks none"});
+}
+
+TEST_CASE_FIXTURE(Cluster,
+                  "a straggler is pre-empted after a quarter of its steps, unless that is off") {
+  const auto first_rollout = [&](const std::string& preempt) {
+    const std::string line =
+        "ppo -b mpi --environments 3 --steps 8 --total-steps 24 --hidden 4 --environment-options "
+        "delay=0.01,straggling=20000";
+    CHECK(launch(3, concat(line, rooms, " -o ", preempt, " --preempt ", preempt)).status == 0);
+    const std::string table = read_text(folder / preempt / "progress.csv");
+    return std::stoi(table.substr(table.find("\n1,") + 3));
+  };
+  CHECK(first_rollout("1") == 3 * 8);
+  const int preempted = first_rollout("0.6");
+  CHECK(preempted >= 2 * 8 + 2);
+  CHECK(preempted < 3 * 8);
 }

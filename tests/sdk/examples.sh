@@ -14,7 +14,7 @@ if grep -rIl -e "$1" -e "${images%/configs/images}" weft/lib/cmake; then
 fi
 if find weft | grep -i emulat; then exit 1; fi
 
-for example in operation backend plain_c host; do
+for example in operation backend environment plain_c host; do
   cp -r "weft/share/weft/examples/$example" .
   cmake -S $example -B $example/build -DCMAKE_PREFIX_PATH="$scratch/weft" >/dev/null
   cmake --build $example/build >/dev/null
@@ -29,9 +29,9 @@ cmake -S walk -B walk/build -DCMAKE_PREFIX_PATH="$scratch/weft" >/dev/null
 cmake --build walk/build >/dev/null
 weft/bin/weft check walk/build/libbackend_mine.so | tail -n 1
 
-export WEFT_PLUGIN_PATH=$scratch/operation/build:$scratch/backend/build:$scratch/plain_c/build
+export WEFT_PLUGIN_PATH=$scratch/operation/build:$scratch/backend/build:$scratch/plain_c/build:$scratch/environment/build
 weft=weft/bin/weft
-for backend in posterize threads negative; do $weft check $backend | tail -n 1; done
+for backend in posterize threads negative docking; do $weft check $backend | tail -n 1; done
 host/build/host threads
 
 $weft posterize --help | grep -- --levels
@@ -42,6 +42,10 @@ $weft negative -i few.pgm -o negative.pgm
 test "$(tail -c 4 negative.pgm | od -An -tu1 | xargs)" = "255 127 0 0"
 $weft mirror --plugin walk/build -i in.pgm -o mirrored.pgm
 test "$(tail -c 4 mirrored.pgm | od -An -tu1 | xargs)" = "255 200 100 0"
+
+# Drifting scores about -8, and docking about 9.
+$weft ppo --environment docking -o docked --target-return 7 --total-steps 3e6 2>&1 | tee docked.txt
+if grep 'not reached' docked.txt; then exit 1; fi
 
 for backend in threads serial; do
   $weft poisson -b $backend -s "$images/cat.jpg" -m "$images/eye-mask.png" -t "$images/coffee.jpg" \

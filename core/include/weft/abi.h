@@ -219,8 +219,8 @@ typedef struct weft_host {
    * offers it, and else the best that does. `options` is a table. The caller destroys the instance
    * before it is destroyed itself. */
   weft_status (*create)(void* self, const char* operation, const weft_value* options,
-                        const char* backend, void* stream,
-                        weft_instance* instance, weft_error* error);
+                        const char* backend, void* stream, weft_instance* instance,
+                        weft_error* error);
 } weft_host;
 
 /* ---- Operations ---- */

@@ -103,10 +103,12 @@ inline weft_communicator to_c(Communicator& communicator) {
       .fail = [](void* self, weft_status status,
                  const char* message) { static_cast<Communicator*>(self)->fail(status, message); },
       .local_ranks = communicator.local_ranks(),
-      .arrive = [](void* self, weft_error* error) {
+      .arrive =
+          [](void* self, weft_error* error) {
             return guard(error, [&] { static_cast<Communicator*>(self)->arrive(); });
           },
-      .ranks_ahead = [](void* self, std::int32_t* count, weft_error* error) {
+      .ranks_ahead =
+          [](void* self, std::int32_t* count, weft_error* error) {
             return guard(error, [&] { *count = static_cast<Communicator*>(self)->ranks_ahead(); });
           },
   };
@@ -120,9 +122,7 @@ class RemoteCommunicator final : public Communicator {
   [[nodiscard]] int rank() const override { return raw_.rank; }
   [[nodiscard]] int ranks() const override { return raw_.ranks; }
   [[nodiscard]] int local_rank() const override { return raw_.local_rank; }
-  [[nodiscard]] int local_ranks() const override {
-    return raw_.local_ranks;
-  }
+  [[nodiscard]] int local_ranks() const override { return raw_.local_ranks; }
   [[nodiscard]] int cores() const override { return raw_.cores; }
 
   void all_gather(std::byte* whole, std::span<const Index> starts) override {

@@ -47,7 +47,8 @@ enum class Series : std::uint8_t {
 };
 
 constexpr bool has_named_arrays(PortKind kind) {
-  return kind == PortKind::arrays || kind == PortKind::mesh || kind == PortKind::checkpoint || kind == PortKind::weights || kind == PortKind::curves;
+  return kind == PortKind::arrays || kind == PortKind::mesh || kind == PortKind::checkpoint ||
+         kind == PortKind::weights || kind == PortKind::curves;
 }
 
 enum class PortRole : std::uint8_t {

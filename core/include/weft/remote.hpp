@@ -86,7 +86,8 @@ class Remote : public Base {
     Progress progress{.done = state_.done != 0, .fraction = state_.fraction, .metrics = {}};
     for (Index i = 0; i < state_.metric_count; ++i) {
       const weft_metric& metric = state_.metrics[i];
-      progress.metrics.push_back({metric.name, metric.value, metric.adds_up != 0, metric.is_live != 0});
+      progress.metrics.push_back(
+          {metric.name, metric.value, metric.adds_up != 0, metric.is_live != 0});
     }
     if (state_.has_frame != 0) progress.frame = state_.frame;
     return progress;

@@ -42,7 +42,8 @@ class Agent {
   };
 
   /// Calls visit(worker, part, whether it is the worker's first). Returns the workers that had any.
-  Index share_out(const Samples& samples, const std::function<void(Worker&, const Samples&, bool)>& visit);
+  Index share_out(const Samples& samples,
+                  const std::function<void(Worker&, const Samples&, bool)>& visit);
 
   Engine& engine_;
   Architecture architecture_;

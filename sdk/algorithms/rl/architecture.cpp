@@ -25,7 +25,9 @@ void fill_orthogonal(float* weights, Index rows, Index columns, float gain, std:
   const Index count = lesser(rows, columns);
   const Index length = greater(rows, columns);
   std::vector<float> basis(count * length);
-  const auto dot = [length](const float* a, const float* b) { return std::transform_reduce(a, a + length, b, 0.0F); };
+  const auto dot = [length](const float* a, const float* b) {
+    return std::transform_reduce(a, a + length, b, 0.0F);
+  };
   for (Index i = 0; i < count; ++i) {
     float* own = &basis[i * length];
     for (Index j = 0; j < length; ++j) own[j] = random_normal(seed, i * length + j);
@@ -48,27 +50,41 @@ std::vector<Index> usual_hidden(Network network) {
   return {network == Network::small_cnn ? 128 : 512};
 }
 
-Architecture::Architecture(const Spaces& sizes, Network kind, const std::vector<Index>& hidden, bool with_value)
-    : spaces(sizes), network(kind), has_value(with_value), input{.channels = sizes.observation_size()},
+Architecture::Architecture(const Spaces& sizes, Network kind, const std::vector<Index>& hidden,
+                           bool with_value)
+    : spaces(sizes),
+      network(kind),
+      has_value(with_value),
+      input{.channels = sizes.observation_size()},
       policy_size(sizes.choices > 0 ? sizes.choices : sizes.action_size()) {
   const bool is_mlp = network == Network::mlp;
   const char* name = network_names.at(static_cast<std::size_t>(network));
-  if (!is_mlp && !spaces.has_pixels) throw InputError(concat("the network ", name, " needs pixels, and the environment gives numbers"));
-  if (spaces.has_pixels) input = {spaces.observation[1], spaces.observation[2], spaces.observation[0]};
+  if (!is_mlp && !spaces.has_pixels)
+    throw InputError(
+        concat("the network ", name, " needs pixels, and the environment gives numbers"));
+  if (spaces.has_pixels)
+    input = {spaces.observation[1], spaces.observation[2], spaces.observation[0]};
 
-  const auto take = [&](Index count) { return std::exchange(parameter_count, round_up(parameter_count + count, 16)); };
+  const auto take = [&](Index count) {
+    return std::exchange(parameter_count, round_up(parameter_count + count, 16));
+  };
   const auto add_chain = [&](Index outputs) {
     Chain& chain = chains.emplace_back();
     Extents in = input;
     const auto add = [&](Extents window, Index stride, Index channels, Activation activation) {
       if (window.rows > in.rows || window.columns > in.columns)
-        throw InputError(concat("pictures of ", input.columns, 'x', input.rows, " are too small for the network ", name));
-      const Extents out{(in.rows - window.rows) / stride + 1, (in.columns - window.columns) / stride + 1, channels};
-      chain.push_back({in, window, stride, out, activation, take(channels * window.size()), take(channels)});
+        throw InputError(concat("pictures of ", input.columns, 'x', input.rows,
+                                " are too small for the network ", name));
+      const Extents out{(in.rows - window.rows) / stride + 1,
+                        (in.columns - window.columns) / stride + 1, channels};
+      chain.push_back(
+          {in, window, stride, out, activation, take(channels * window.size()), take(channels)});
       in = out;
     };
-    for (const auto& [channels, side, stride] : filters_of(network, input)) add({side, side, in.channels}, stride, channels, Activation::relu);
-    for (const Index width : hidden) add(in, 1, width, is_mlp ? Activation::tanh : Activation::relu);
+    for (const auto& [channels, side, stride] : filters_of(network, input))
+      add({side, side, in.channels}, stride, channels, Activation::relu);
+    for (const Index width : hidden)
+      add(in, 1, width, is_mlp ? Activation::tanh : Activation::relu);
     add(in, 1, outputs, Activation::none);
   };
   add_chain(policy_size + (has_value && !is_mlp ? 1 : 0));
@@ -89,10 +105,12 @@ std::vector<float> Architecture::initial_parameters(std::uint64_t seed) const {
   std::vector<float> parameters(parameter_count);
   const auto fill = [&](const Layer& layer, Interval rows, float gain) {
     const Index start = layer.weights + rows.begin * layer.window.size();
-    fill_orthogonal(&parameters[start], rows.size(), layer.window.size(), gain, random_bits(seed, start));
+    fill_orthogonal(&parameters[start], rows.size(), layer.window.size(), gain,
+                    random_bits(seed, start));
   };
   for (const Chain& chain : chains) {
-    for (const Layer& layer : std::span(chain).first(chain.size() - 1)) fill(layer, {0, layer.output.channels}, std::numbers::sqrt2_v<float>);
+    for (const Layer& layer : std::span(chain).first(chain.size() - 1))
+      fill(layer, {0, layer.output.channels}, std::numbers::sqrt2_v<float>);
   }
   fill(chains.front().back(), {0, policy_size}, 0.01F);
   const Layer& last = chains.back().back();

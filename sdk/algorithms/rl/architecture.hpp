@@ -23,7 +23,8 @@ using Chain = std::vector<Layer>;
 /// an MLP has a chain for each, and a CNN one that they share.
 struct Architecture {
   /// Throws InputError if that network cannot take the observations.
-  Architecture(const Spaces& sizes, Network kind, const std::vector<Index>& hidden, bool with_value);
+  Architecture(const Spaces& sizes, Network kind, const std::vector<Index>& hidden,
+               bool with_value);
 
   Spaces spaces;
   Network network;

@@ -23,10 +23,13 @@ class Canvas {
   void fill(Interval xs, Interval ys, Colour colour) {
     xs = xs & Interval{0, width_};
     ys = ys & Interval{0, height()};
-    for (Index y = ys.begin; y < ys.end && !xs.empty(); ++y) std::fill_n(&pixels_[y * width_ + xs.begin], xs.size(), colour);
+    for (Index y = ys.begin; y < ys.end && !xs.empty(); ++y)
+      std::fill_n(&pixels_[y * width_ + xs.begin], xs.size(), colour);
   }
 
-  [[nodiscard]] Tensor tensor() const { return {pixels_.data(), dtype_of<std::uint8_t>(), {height(), width_, 3}}; }
+  [[nodiscard]] Tensor tensor() const {
+    return {pixels_.data(), dtype_of<std::uint8_t>(), {height(), width_, 3}};
+  }
 
  private:
   [[nodiscard]] Index height() const { return std::ssize(pixels_) / width_; }

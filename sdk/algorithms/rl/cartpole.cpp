@@ -21,20 +21,25 @@ class CartPole final : public Environment {
   }
 
   void advance(const Batch& batch) override {
-    engine_.for_each_flat(batch.count, cartpole::Step{batch, states_.data(), seed(), first(), steps()}, 8);
+    engine_.for_each_flat(batch.count,
+                          cartpole::Step{batch, states_.data(), seed(), first(), steps()}, 8);
   }
 
   Tensor draw() override {
     constexpr double scale = 64;  // Pixels in a metre.
     constexpr Index width = 352, height = 128, track = 104;
     const cartpole::State state = engine_.get(states_.data(), 1)[0];
-    const auto around = [](double centre, Index reach) { return Interval{-reach, reach}.shifted(std::lround(centre)); };
+    const auto around = [](double centre, Index reach) {
+      return Interval{-reach, reach}.shifted(std::lround(centre));
+    };
     const double cart = width / 2.0 + scale * state.x;
     canvas_.clear(width, height, {255, 255, 255});
-    canvas_.fill(around(width / 2.0, std::lround(scale * cartpole::farthest)), around(track, 1), {150, 150, 150});
+    canvas_.fill(around(width / 2.0, std::lround(scale * cartpole::farthest)), around(track, 1),
+                 {150, 150, 150});
     canvas_.fill(around(cart, 14), around(track, 7), {40, 40, 40});
     for (int along = 0; along < 2 * cartpole::half_length * scale; ++along) {
-      canvas_.fill(around(cart + along * std::sin(state.angle), 2), around(track - 5 - along * std::cos(state.angle), 2), {213, 94, 0});
+      canvas_.fill(around(cart + along * std::sin(state.angle), 2),
+                   around(track - 5 - along * std::cos(state.angle), 2), {213, 94, 0});
     }
     return canvas_.tensor();
   }

@@ -21,7 +21,9 @@ struct State {
 
   /// Floats, so that the first observation tells the whole state.
   WEFT_KERNEL static State fresh(std::uint64_t seed) {
-    const auto draw = [seed](int i) { return static_cast<double>(0.1F * random_unit(seed, i) - 0.05F); };
+    const auto draw = [seed](int i) {
+      return static_cast<double>(0.1F * random_unit(seed, i) - 0.05F);
+    };
     return {draw(0), draw(1), draw(2), draw(3), 0};
   }
 
@@ -30,9 +32,11 @@ struct State {
     const double sine = std::sin(angle);
     const double cosine = std::cos(angle);
     const double q = (force + pole_mass * half_length * spin * spin * sine) / total_mass;
-    const double spin_rate = (gravity * sine - cosine * q) / (half_length * (4.0 / 3 - pole_mass * cosine * cosine / total_mass));
+    const double spin_rate = (gravity * sine - cosine * q) /
+                             (half_length * (4.0 / 3 - pole_mass * cosine * cosine / total_mass));
     const double acceleration = q - pole_mass * half_length * spin_rate * cosine / total_mass;
-    return {x + dt * velocity, velocity + dt * acceleration, angle + dt * spin, spin + dt * spin_rate, steps + 1};
+    return {x + dt * velocity, velocity + dt * acceleration, angle + dt * spin,
+            spin + dt * spin_rate, steps + 1};
   }
 
   WEFT_KERNEL void observe(void* observations, Index i) const {
@@ -55,9 +59,11 @@ struct Step {
     const Index i = flat(x, y);
     State state{};
     if (step > 0) {
-      state = states[i].after(static_cast<const std::int32_t*>(batch.actions)[i] == 1 ? push : -push);
+      state =
+          states[i].after(static_cast<const std::int32_t*>(batch.actions)[i] == 1 ? push : -push);
       batch.rewards[i] = 1;
-      batch.terminated[i] = magnitude(state.x) > farthest || magnitude(state.angle) > steepest ? 1 : 0;
+      batch.terminated[i] =
+          magnitude(state.x) > farthest || magnitude(state.angle) > steepest ? 1 : 0;
       batch.truncated[i] = state.steps == longest ? 1 : 0;
     }
     if (step == 0 || batch.terminated[i] != 0 || batch.truncated[i] != 0) {

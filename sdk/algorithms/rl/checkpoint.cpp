@@ -28,12 +28,15 @@ Index stored_count(const Data& checkpoint, const char* name) {
 }
 
 auto buffers_of(const Agent& agent, const OptimizerState& optimizer) {
-  return std::array{std::pair{"parameters", &agent.parameters()}, std::pair{"adam-means", &optimizer.means}, std::pair{"adam-squares", &optimizer.squares}};
+  return std::array{std::pair{"parameters", &agent.parameters()},
+                    std::pair{"adam-means", &optimizer.means},
+                    std::pair{"adam-squares", &optimizer.squares}};
 }
 
 }  // namespace
 
-Options identity_of(const EnvironmentSpec& environment, const Spaces& spaces, const Recipe& recipe) {
+Options identity_of(const EnvironmentSpec& environment, const Spaces& spaces,
+                    const Recipe& recipe) {
   return {{"--environment", environment.name},
           {"the observations' shape", join(spaces.observation, "x")},
           {"--network", network_names.at(static_cast<std::size_t>(recipe.network))},
@@ -41,9 +44,11 @@ Options identity_of(const EnvironmentSpec& environment, const Spaces& spaces, co
           {"--optimizer", recipe.options.optimizer == Optimizer::adam ? "adam" : "sgd"}};
 }
 
-Weights to_checkpoint(const Options& identity, const History& history, const Agent& agent, const OptimizerState& optimizer, int rank) {
+Weights to_checkpoint(const Options& identity, const History& history, const Agent& agent,
+                      const OptimizerState& optimizer, int rank) {
   Value::List moments;
-  for (const auto& [count, sum, squares] : history.normalizer.seen) moments.insert(moments.end(), {count, sum, squares});
+  for (const auto& [count, sum, squares] : history.normalizer.seen)
+    moments.insert(moments.end(), {count, sum, squares});
   Weights state;
   state.data.attributes = {{"state-version", state_version},
                            {"identity", identity},
@@ -71,7 +76,8 @@ History history_in(const Data& checkpoint, const Options& identity, const Spaces
     const auto* then = find_item<std::string>(stored_item<Options>(checkpoint, "identity"), what);
     if (then == nullptr) refuse_checkpoint("identity");
     if (now == Value(*then)) continue;
-    throw InputError(concat("the checkpoint is from another run: ", what, " was ", *then, " and is now ", now.get<std::string>(),
+    throw InputError(concat("the checkpoint is from another run: ", what, " was ", *then,
+                            " and is now ", now.get<std::string>(),
                             "; change it back, or run again without --resume"));
   }
   History history(spaces);
@@ -84,11 +90,13 @@ History history_in(const Data& checkpoint, const Options& identity, const Spaces
   history.returns.assign(returns.begin(), returns.end());
   history.curve_steps = stored_reals(checkpoint, "curve-steps");
   history.curve_returns = stored_reals(checkpoint, "curve-returns");
-  if (history.curve_steps.size() != history.curve_returns.size()) refuse_checkpoint("curve-returns");
+  if (history.curve_steps.size() != history.curve_returns.size())
+    refuse_checkpoint("curve-returns");
   const std::vector<double> moments = stored_reals(checkpoint, "moments");
   std::vector<Moments>& seen = history.normalizer.seen;
   if (moments.size() != 3 * seen.size()) refuse_checkpoint("moments");
-  for (std::size_t i = 0; i < seen.size(); ++i) seen[i] = {moments[3 * i], moments[3 * i + 1], moments[3 * i + 2]};
+  for (std::size_t i = 0; i < seen.size(); ++i)
+    seen[i] = {moments[3 * i], moments[3 * i + 1], moments[3 * i + 2]};
   return history;
 }
 
@@ -96,7 +104,8 @@ void restore(const Data& checkpoint, Agent& agent, OptimizerState& optimizer) {
   optimizer.steps = stored_count(checkpoint, "optimizer-steps");
   for (const auto& [name, buffer] : buffers_of(agent, optimizer)) {
     const Tensor array = checkpoint.array(name);
-    if (array.size() != buffer->size() || (array && (!array.holds<float>() || !array.is_dense()))) refuse_checkpoint(name);
+    if (array.size() != buffer->size() || (array && (!array.holds<float>() || !array.is_dense())))
+      refuse_checkpoint(name);
     agent.engine().upload(buffer->data(), array.bytes(), buffer->bytes());
   }
 }

@@ -11,7 +11,8 @@ namespace weft::rl {
 Options identity_of(const EnvironmentSpec& environment, const Spaces& spaces, const Recipe& recipe);
 
 /// Every rank has it all, so rank 0 gives the whole of each array and the others none of it.
-Weights to_checkpoint(const Options& identity, const History& history, const Agent& agent, const OptimizerState& optimizer, int rank);
+Weights to_checkpoint(const Options& identity, const History& history, const Agent& agent,
+                      const OptimizerState& optimizer, int rank);
 
 /// These two throw InputError if it is from another run, or damaged.
 History history_in(const Data& checkpoint, const Options& identity, const Spaces& spaces);

@@ -26,7 +26,9 @@ struct Categorical {
     log_total = logits[likeliest] + std::log(total);
   }
 
-  [[nodiscard]] WEFT_KERNEL float log_probability(Index choice) const { return logits[choice] - log_total; }
+  [[nodiscard]] WEFT_KERNEL float log_probability(Index choice) const {
+    return logits[choice] - log_total;
+  }
 
   /// `unit` is uniform from 0 to 1.
   [[nodiscard]] WEFT_KERNEL Index sample(float unit) const {

@@ -14,10 +14,11 @@
 
 namespace weft::rl {
 
-using Kernel = std::variant<GatherFeatures, GatherPixels<>, GatherPixels<4>, ActivateTanh, ActivateLinear, Derive, Unfold, Fold, Add,
-                 Act, KeepValues, Record, EstimateAdvantages,
-                 Shuffle, ClippedLoss, SgdStep, AdamStep,
-                 cartpole::Step, pong::Play, pong::ShowState, pong::ShowPixels<84>, pong::ShowPixels<42>>;
+using Kernel =
+    std::variant<GatherFeatures, GatherPixels<>, GatherPixels<4>, ActivateTanh, ActivateLinear,
+                 Derive, Unfold, Fold, Add, Act, KeepValues, Record, EstimateAdvantages, Shuffle,
+                 ClippedLoss, SgdStep, AdamStep, cartpole::Step, pong::Play, pong::ShowState,
+                 pong::ShowPixels<84>, pong::ShowPixels<42>>;
 
 /// A layer's weighted sums, without its biases, on any number of samples up to a capacity.
 class Linear {
@@ -30,8 +31,10 @@ class Linear {
   virtual void forward(const float* input, const float* weights, float* output, Index count) = 0;
 
   /// These two follow a forward() on the same samples, in this order.
-  virtual void derive_weights(const float* input, const float* deltas, float* gradient, Index count) = 0;
-  virtual void derive_input(const float* weights, const float* deltas, float* input_deltas, Index count) = 0;
+  virtual void derive_weights(const float* input, const float* deltas, float* gradient,
+                              Index count) = 0;
+  virtual void derive_input(const float* weights, const float* deltas, float* input_deltas,
+                            Index count) = 0;
 };
 
 class Engine : public Memory {

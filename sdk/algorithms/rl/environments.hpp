@@ -17,10 +17,12 @@ struct EnvironmentSpec {
 class Environments {
  public:
   /// Those with the global indices `own`.
-  Environments(const Context& context, Memory& memory, const EnvironmentSpec& spec, Interval own, std::uint64_t seed, bool with_picture = false);
+  Environments(const Context& context, Memory& memory, const EnvironmentSpec& spec, Interval own,
+               std::uint64_t seed, bool with_picture = false);
 
   /// From a batch of one.
-  static Spaces spaces_of(const Context& context, const Memory& memory, const EnvironmentSpec& spec);
+  static Spaces spaces_of(const Context& context, const Memory& memory,
+                          const EnvironmentSpec& spec);
 
   [[nodiscard]] const Spaces& spaces() const { return spaces_; }
   [[nodiscard]] const Batch& batch() const { return batch_; }

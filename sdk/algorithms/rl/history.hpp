@@ -27,7 +27,8 @@ struct History {
   /// A NaN until an episode has ended.
   [[nodiscard]] double mean_return() const {
     if (returns.empty()) return std::numeric_limits<double>::quiet_NaN();
-    return std::accumulate(returns.begin(), returns.end(), 0.0) / static_cast<double>(returns.size());
+    return std::accumulate(returns.begin(), returns.end(), 0.0) /
+           static_cast<double>(returns.size());
   }
 
   /// The curve keeps a point for about each thousandth of its length.

@@ -64,9 +64,11 @@ struct GatherPixels {
 
   WEFT_KERNEL void operator()(Index place, Index n, Index /*plane*/) const {
     const Index channels = fixed_channels > 0 ? fixed_channels : image.channels;
-    const auto* planes = static_cast<const std::uint8_t*>(samples.observations) + samples[n] * image.size();
+    const auto* planes =
+        static_cast<const std::uint8_t*>(samples.observations) + samples[n] * image.size();
     for (Index c = 0; c < channels; ++c)
-      input[(n * image.places() + place) * channels + c] = scale * static_cast<float>(planes[c * image.places() + place]);
+      input[(n * image.places() + place) * channels + c] =
+          scale * static_cast<float>(planes[c * image.places() + place]);
   }
 };
 
@@ -77,11 +79,15 @@ struct Activate {
   Index channels;
   Activation activation;
 
-  [[nodiscard]] WEFT_KERNEL float& at(Index c, Index row) const { return values[row * channels + c]; }
+  [[nodiscard]] WEFT_KERNEL float& at(Index c, Index row) const {
+    return values[row * channels + c];
+  }
 };
 
 struct ActivateTanh : Activate {
-  WEFT_KERNEL void operator()(Index c, Index row, Index /*plane*/) const { at(c, row) = std::tanh(at(c, row) + biases[c]); }
+  WEFT_KERNEL void operator()(Index c, Index row, Index /*plane*/) const {
+    at(c, row) = std::tanh(at(c, row) + biases[c]);
+  }
 };
 
 /// ReLU, or none. A NaN stays one.
@@ -139,7 +145,8 @@ struct Fold {
       WEFT_ROLLED
       for (Index x = xs.begin; x < xs.end; ++x) {
         const Index window = (n * layer.output.rows + y) * layer.output.columns + x;
-        const Index place = (row - y * layer.stride) * layer.window.columns + column - x * layer.stride;
+        const Index place =
+            (row - y * layer.stride) * layer.window.columns + column - x * layer.stride;
         sum += windows[window * layer.window.size() + place * channels + i % channels];
       }
     }
@@ -147,7 +154,8 @@ struct Fold {
   }
 
   [[nodiscard]] WEFT_KERNEL Interval covering(Index at, Index side, Index count) const {
-    return Interval{floor_div(at - side, layer.stride) + 1, at / layer.stride + 1} & Interval{0, count};
+    return Interval{floor_div(at - side, layer.stride) + 1, at / layer.stride + 1} &
+           Interval{0, count};
   }
 };
 
@@ -156,7 +164,9 @@ struct Add {
   float* to;
   const float* from;
 
-  WEFT_KERNEL void operator()(Index x, Index y, Index /*plane*/) const { to[flat(x, y)] += from[flat(x, y)]; }
+  WEFT_KERNEL void operator()(Index x, Index y, Index /*plane*/) const {
+    to[flat(x, y)] += from[flat(x, y)];
+  }
 };
 
 }  // namespace weft::rl

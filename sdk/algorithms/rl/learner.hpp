@@ -21,10 +21,12 @@ class Learner {
   Learner(Agent& agent, const Recipe& recipe, Communicator& ranks, Index most_samples);
 
   /// All ranks make the same number of minibatches, whatever the lengths of their rollouts.
-  void update(const Rollout& rollout, Index minibatches, double rate);
+  /// `left` is the share of the run that is still to come.
+  void update(const Rollout& rollout, Index minibatches, double left);
 
   /// Those of a Reading, and one more.
-  static constexpr std::array reading_names{"policy_loss", "value_loss", "entropy", "kl", "clip_fraction", "explained_variance"};
+  static constexpr std::array reading_names{"policy_loss", "value_loss",    "entropy",
+                                            "kl",          "clip_fraction", "explained_variance"};
 
   /// Over all ranks, and of the last epoch.
   [[nodiscard]] std::vector<Metric> readings(const Rollout& rollout) const;
@@ -36,7 +38,8 @@ class Learner {
 
  private:
   void shuffle(Index count);
-  void differentiate(const Rollout& rollout, Interval minibatch, const Moments& advantages);
+  void differentiate(const Rollout& rollout, Interval minibatch, const Moments& advantages,
+                     double entropy_weight);
   void average_gradient();
   void descend(double rate);
   [[nodiscard]] double norm_of(const float* values) const;

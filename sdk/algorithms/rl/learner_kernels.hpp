@@ -85,7 +85,8 @@ struct ClippedLoss {
     WEFT_ROLLED
     for (Index i = 0; i < space.size; ++i) {
       const float p = delta[i];
-      delta[i] = share * (slope * ((i == taken ? 1.0F : 0.0F) - p) + entropy_weight * p * (policy.log_probability(i) + entropy));
+      delta[i] = share * (slope * ((i == taken ? 1.0F : 0.0F) - p) +
+                          entropy_weight * p * (policy.log_probability(i) + entropy));
     }
     reading.entropy = entropy;
   }
@@ -96,7 +97,8 @@ struct ClippedLoss {
     float entropy = 0;
     WEFT_ROLLED
     for (Index j = 0; j < space.size; ++j) {
-      const float offset = kept.actions[at * space.size + j] - heads.policy[n * heads.policy_pitch + j];
+      const float offset =
+          kept.actions[at * space.size + j] - heads.policy[n * heads.policy_pitch + j];
       delta[j] = offset * std::exp(-space.log_deviations[j]);
       log_density += normal_log_density(delta[j], space.log_deviations[j]);
       entropy -= normal_log_density(1, space.log_deviations[j]);  // The mean of z^2 is 1.
@@ -117,7 +119,9 @@ struct SgdStep {
   const float* gradient;
   float rate;
 
-  WEFT_KERNEL void operator()(Index x, Index y, Index /*plane*/) const { parameters[flat(x, y)] -= rate * gradient[flat(x, y)]; }
+  WEFT_KERNEL void operator()(Index x, Index y, Index /*plane*/) const {
+    parameters[flat(x, y)] -= rate * gradient[flat(x, y)];
+  }
 };
 
 /// Kingma and Ba, 2015. Moves 28 bytes for a parameter.

@@ -8,23 +8,30 @@ namespace {
 class ByProducts final : public Linear {
  public:
   ByProducts(Engine& engine, const Layer& layer, Index capacity)
-      : engine_(engine), layer_(layer), width_(layer.window.size()), channels_(layer.output.channels) {
+      : engine_(engine),
+        layer_(layer),
+        width_(layer.window.size()),
+        channels_(layer.output.channels) {
     if (!layer.is_dense()) windows_ = {engine.arena(), rows(capacity) * width_};
   }
 
   void forward(const float* input, const float* weights, float* output, Index count) override {
-    if (!layer_.is_dense()) engine_.for_each({{0, width_}, {0, rows(count)}}, Unfold{layer_, input, windows_.data()});
+    if (!layer_.is_dense())
+      engine_.for_each({{0, width_}, {0, rows(count)}}, Unfold{layer_, input, windows_.data()});
     engine_.matmul({{windows_of(input)}, {weights, true}, output, rows(count), channels_, width_});
   }
 
-  void derive_weights(const float* input, const float* deltas, float* gradient, Index count) override {
+  void derive_weights(const float* input, const float* deltas, float* gradient,
+                      Index count) override {
     engine_.matmul({{deltas, true}, {windows_of(input)}, gradient, channels_, width_, rows(count)});
   }
 
-  void derive_input(const float* weights, const float* deltas, float* input_deltas, Index count) override {
+  void derive_input(const float* weights, const float* deltas, float* input_deltas,
+                    Index count) override {
     engine_.matmul({{deltas}, {weights}, windows_of(input_deltas), rows(count), width_, channels_});
     if (!layer_.is_dense())
-      engine_.for_each({{0, layer_.input.size()}, {0, count}}, Fold{layer_, windows_.data(), input_deltas});
+      engine_.for_each({{0, layer_.input.size()}, {0, count}},
+                       Fold{layer_, windows_.data(), input_deltas});
   }
 
  private:

@@ -26,8 +26,8 @@ struct AddMoments {
   WEFT_KERNEL Moments operator()(Moments a, const Moments& b) const { return a += b; }
 };
 
-/// A table whose rows, in some order, are cut into nearly equal parts. Row `part * columns + column`
-/// of a reduction is then that column of that part.
+/// A table whose rows, in some order, are cut into nearly equal parts. Row `part * columns +
+/// column` of a reduction is then that column of that part.
 struct Table {
   const float* values;
   Index rows, columns = 1, parts = 1;

@@ -25,7 +25,8 @@ struct Scaling {
 struct Normalizer {
   std::vector<Moments> seen;
 
-  explicit Normalizer(const Spaces& spaces) : seen(spaces.has_pixels ? 1 : spaces.observation_size() + 1) {}
+  explicit Normalizer(const Spaces& spaces)
+      : seen(spaces.has_pixels ? 1 : spaces.observation_size() + 1) {}
 
   [[nodiscard]] Scaling scaling(const Spaces& spaces) const {
     if (spaces.has_pixels) return {{0}, {1.0F / 255}};
@@ -37,11 +38,14 @@ struct Normalizer {
     return scaling;
   }
 
-  [[nodiscard]] float reward_scale() const { return seen.back().count > 0 ? scale_of(seen.back()) : 1; }
+  [[nodiscard]] float reward_scale() const {
+    return seen.back().count > 0 ? scale_of(seen.back()) : 1;
+  }
 
   /// What has not varied yet may do so later, and must not then be huge.
   static float scale_of(const Moments& moments) {
-    return static_cast<float>(1 / std::sqrt(moments.variance() + 1e-6 * moments.mean() * moments.mean() + 1e-4));
+    return static_cast<float>(
+        1 / std::sqrt(moments.variance() + 1e-6 * moments.mean() * moments.mean() + 1e-4));
   }
 };
 

@@ -26,7 +26,9 @@ void add_trial(Plugin& plugin, const EngineFactory& make);
 
 template <Executor Ex>
 void add_operations(Plugin& plugin, const ExecutorFactory<Ex>& make_executor) {
-  const EngineFactory make = [make_executor](Context& context) { return make_engine(make_executor(context), context); };
+  const EngineFactory make = [make_executor](Context& context) {
+    return make_engine(make_executor(context), context);
+  };
   for (const auto add : {add_ppo, add_play, add_pong, add_cartpole, add_trial}) add(plugin, make);
 }
 

@@ -16,7 +16,8 @@ class Recording {
     const Tensor& frame = picture.tensor;
     if (!frame) throw InputError("the environment draws no picture, so there can be no --video");
     if (frames_ == 0) shape_ = frame.shape();
-    if (frame.shape() != shape_ || frame.ndim() != 3 || frame.shape(2) != 3 || !frame.holds<std::uint8_t>())
+    if (frame.shape() != shape_ || frame.ndim() != 3 || frame.shape(2) != 3 ||
+        !frame.holds<std::uint8_t>())
       throw Error("the environment's pictures are not all RGB of 8 bits and of one size");
     pixels_.resize(++frames_ * frame.size());
     pack(frame, &pixels_.end()[-frame.size()]);
@@ -27,7 +28,9 @@ class Recording {
   [[nodiscard]] Index frames() const { return frames_; }
 
   [[nodiscard]] Data video() const {
-    return {.tensor = {pixels_.data(), dtype_of<std::uint8_t>(), {frames_, shape_[0], shape_[1], 3}}, .attributes = attributes_};
+    return {
+        .tensor = {pixels_.data(), dtype_of<std::uint8_t>(), {frames_, shape_[0], shape_[1], 3}},
+        .attributes = attributes_};
   }
 
  private:
@@ -39,8 +42,8 @@ class Recording {
   Options attributes_;
 };
 
-// Environment i of n plays episodes i, i + n and so on. Taking the first to end instead would favour
-// short ones.
+// Environment i of n plays episodes i, i + n and so on. Taking the first to end instead would
+// favour short ones.
 class Player final : public Simulator {
  public:
   struct Arguments : EnvironmentChoice {
@@ -53,21 +56,25 @@ class Player final : public Simulator {
       schema.output("video", &Arguments::video, PortKind::video, "of the first episode");
       schema.output("returns", &Arguments::returns, PortKind::array, "of each episode");
       schema.option("episodes", &Arguments::episodes, "to play").range(1, 1e8);
-      schema.option("sample", &Arguments::sample, "draw actions as in training, and not the likeliest");
-      schema.option("seed", &Arguments::seed, "of the episodes, none of which a training run has seen");
+      schema.option("sample", &Arguments::sample,
+                    "draw actions as in training, and not the likeliest");
+      schema.option("seed", &Arguments::seed,
+                    "of the episodes, none of which a training run has seen");
       EnvironmentChoice::declare(schema);
     }
   };
 
-  Player(Arguments& arguments, Context& context, Engine& engine) : arguments_(arguments), context_(context), engine_(engine) {}
+  Player(Arguments& arguments, Context& context, Engine& engine)
+      : arguments_(arguments), context_(context), engine_(engine) {}
 
   void start() override {
     constexpr Index most_environments = 32;
     const Index count = lesser(arguments_.episodes, most_environments);
     const PolicyFile file(arguments_.policy);
     is_recording_ = arguments_.video.is_wanted;
-    environments_ = std::make_unique<Environments>(context_, engine_, environment_for(file), Interval{0, count},
-                                                   seed_for(Stream::play_environments, arguments_.seed), is_recording_);
+    environments_ = std::make_unique<Environments>(
+        context_, engine_, environment_for(file), Interval{0, count},
+        seed_for(Stream::play_environments, arguments_.seed), is_recording_);
     agent_ = std::make_unique<Agent>(engine_, file.architecture(environments_->spaces()), count);
     agent_->set_parameters(file.parameters(agent_->architecture()));
     agent_->set_scaling(Scaling::none(environments_->spaces()));
@@ -81,7 +88,8 @@ class Player final : public Simulator {
 
   Progress step() override {
     const Batch& batch = environments_->batch();
-    agent_->act(batch, {.is_greedy = !arguments_.sample, .seed = seed_for(Stream::play_actions, arguments_.seed, steps_++)});
+    agent_->act(batch, {.is_greedy = !arguments_.sample,
+                        .seed = seed_for(Stream::play_actions, arguments_.seed, steps_++)});
     environments_->step();
     const std::vector<float> rewards = engine_.get(batch.rewards, batch.count);
     const std::vector<std::uint8_t> terminated = engine_.get(batch.terminated, batch.count);
@@ -96,7 +104,9 @@ class Player final : public Simulator {
     }
     record();
     const bool done = ended_ == arguments_.episodes;
-    return {.done = done, .fraction = static_cast<double>(ended_) / static_cast<double>(arguments_.episodes), .metrics = done ? metrics() : std::vector<Metric>()};
+    return {.done = done,
+            .fraction = static_cast<double>(ended_) / static_cast<double>(arguments_.episodes),
+            .metrics = done ? metrics() : std::vector<Metric>()};
   }
 
   [[nodiscard]] double time() const override { return environments_->time(); }
@@ -110,8 +120,10 @@ class Player final : public Simulator {
   /// The policy's own, unless another is named. Options that are given come on top of its own.
   [[nodiscard]] EnvironmentSpec environment_for(const PolicyFile& file) const {
     EnvironmentSpec spec = file.environment();
-    if (!arguments_.environment.empty() && arguments_.environment != spec.name) spec = {arguments_.environment, {}, {}};
-    if (spec.name.empty()) throw InputError("the policy does not name its environment; give --environment");
+    if (!arguments_.environment.empty() && arguments_.environment != spec.name)
+      spec = {arguments_.environment, {}, {}};
+    if (spec.name.empty())
+      throw InputError("the policy does not name its environment; give --environment");
     for (const std::string& option : arguments_.passed_on()) spec.options.push_back(option);
     spec.backend = arguments_.environment_backend;
     return spec;
@@ -120,15 +132,18 @@ class Player final : public Simulator {
   void record() {
     if (!is_recording_ || playing_[0] > 0) return;
     is_recording_ = recording_.add(environments_->picture());
-    if (!is_recording_) context_.warn(concat("the video has only the first ", recording_.frames(), " frames, which fill a gigabyte"));
+    if (!is_recording_)
+      context_.warn(concat("the video has only the first ", recording_.frames(),
+                           " frames, which fill a gigabyte"));
   }
 
   [[nodiscard]] std::vector<Metric> metrics() const {
     Moments all;
     for (const double value : returns_) all += {1, value, value * value};
     const auto [least, most] = std::ranges::minmax(returns_);
-    return {{"mean_return", all.mean()}, {"std_return", std::sqrt(all.variance())}, {"min_return", least}, {"max_return", most},
-            {"episodes", all.count}, {"steps", static_cast<double>(played_)}};
+    return {{"mean_return", all.mean()}, {"std_return", std::sqrt(all.variance())},
+            {"min_return", least},       {"max_return", most},
+            {"episodes", all.count},     {"steps", static_cast<double>(played_)}};
   }
 
   Arguments& arguments_;

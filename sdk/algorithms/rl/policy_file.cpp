@@ -25,7 +25,8 @@ struct Module {
   [[nodiscard]] Index weight_at(Index i) const {
     const Extents& window = layer.window;
     const Index within = i % window.size();
-    return layer.weights + (rows.begin + i / window.size()) * window.size() + within % window.places() * window.channels + within / window.places();
+    return layer.weights + (rows.begin + i / window.size()) * window.size() +
+           within % window.places() * window.channels + within / window.places();
   }
 };
 
@@ -44,7 +45,11 @@ std::vector<Module> modules_of(const Architecture& architecture, bool with_value
   std::vector<Module> modules;
   const auto add = [&](const char* sequence, const Chain& chain) {
     for (Index i = 0; const Layer& layer : chain) {
-      modules.push_back({module_name(sequence, architecture.network, i), layer, {0, layer.output.channels}, i < convolutions_in(architecture.network), i == 0});
+      modules.push_back({module_name(sequence, architecture.network, i),
+                         layer,
+                         {0, layer.output.channels},
+                         i < convolutions_in(architecture.network),
+                         i == 0});
       ++i;
     }
   };
@@ -55,7 +60,8 @@ std::vector<Module> modules_of(const Architecture& architecture, bool with_value
   if (architecture.chains.size() > 1) {
     add("value", architecture.chains[1]);
   } else {
-    modules.push_back({"value.0", architecture.chains[0].back(), {outputs, outputs + 1}, false, false});
+    modules.push_back(
+        {"value.0", architecture.chains[0].back(), {outputs, outputs + 1}, false, false});
   }
   return modules;
 }
@@ -63,34 +69,47 @@ std::vector<Module> modules_of(const Architecture& architecture, bool with_value
 std::string layers_of(const Architecture& architecture) {
   std::vector<std::string> names;
   bool is_flat = architecture.network == Network::mlp;
-  for (const auto& [name, layer, rows, is_convolution, is_first] : modules_of(architecture, false)) {
+  for (const auto& [name, layer, rows, is_convolution, is_first] :
+       modules_of(architecture, false)) {
     if (!is_convolution && !std::exchange(is_flat, true)) names.emplace_back("Flatten()");
-    names.push_back(is_convolution ? concat("Conv2d(", layer.window.channels, ", ", rows.size(), ", ", layer.window.rows, ", ", layer.stride, ')')
-                                   : concat("Linear(", layer.window.size(), ", ", rows.size(), ')'));
-    if (layer.activation != Activation::none) names.emplace_back(layer.activation == Activation::tanh ? "Tanh()" : "ReLU()");
+    names.push_back(is_convolution
+                        ? concat("Conv2d(", layer.window.channels, ", ", rows.size(), ", ",
+                                 layer.window.rows, ", ", layer.stride, ')')
+                        : concat("Linear(", layer.window.size(), ", ", rows.size(), ')'));
+    if (layer.activation != Activation::none)
+      names.emplace_back(layer.activation == Activation::tanh ? "Tanh()" : "ReLU()");
   }
   return join(names);
 }
 
-std::string observations_of(const Spaces& spaces) { return concat(spaces.has_pixels ? "uint8 " : "float32 ", join(spaces.observation, "x")); }
-
-std::string actions_of(const Spaces& spaces) {
-  return spaces.choices > 0 ? concat("discrete ", spaces.choices) : concat("continuous ", spaces.action_size());
+std::string observations_of(const Spaces& spaces) {
+  return concat(spaces.has_pixels ? "uint8 " : "float32 ", join(spaces.observation, "x"));
 }
 
-[[noreturn]] void refuse_policy(const std::string& cause) { throw InputError("the policy cannot be used: " + cause); }
+std::string actions_of(const Spaces& spaces) {
+  return spaces.choices > 0 ? concat("discrete ", spaces.choices)
+                            : concat("continuous ", spaces.action_size());
+}
+
+[[noreturn]] void refuse_policy(const std::string& cause) {
+  throw InputError("the policy cannot be used: " + cause);
+}
 
 }  // namespace
 
 // W (x - mean) scale + b  is  (W scale) x + (b - W scale mean).
-Weights to_weights(const Architecture& architecture, std::span<const float> parameters, const Scaling& scaling, bool with_value) {
+Weights to_weights(const Architecture& architecture, std::span<const float> parameters,
+                   const Scaling& scaling, bool with_value) {
   Weights weights;
-  const auto add = [&](const std::string& name, const std::vector<Index>& shape, std::vector<float> values) {
-    weights.data.arrays.emplace_back(name, Tensor(weights.storage.emplace_back(std::move(values)).data(), shape));
+  const auto add = [&](const std::string& name, const std::vector<Index>& shape,
+                       std::vector<float> values) {
+    weights.data.arrays.emplace_back(
+        name, Tensor(weights.storage.emplace_back(std::move(values)).data(), shape));
   };
   for (const Module& module : modules_of(architecture, with_value)) {
     const Index width = module.layer.window.size();
-    const auto own = parameters.subspan(module.layer.biases + module.rows.begin, module.rows.size());
+    const auto own =
+        parameters.subspan(module.layer.biases + module.rows.begin, module.rows.size());
     std::vector<double> biases(own.begin(), own.end());
     std::vector<float> matrix(module.rows.size() * width);
     for (Index i = 0; i < std::ssize(matrix); ++i) {
@@ -110,25 +129,29 @@ Weights to_weights(const Architecture& architecture, std::span<const float> para
   return weights;
 }
 
-Options describe_policy(const Architecture& architecture, const EnvironmentSpec& environment, Index steps) {
+Options describe_policy(const Architecture& architecture, const EnvironmentSpec& environment,
+                        Index steps) {
   const Spaces& spaces = architecture.spaces;
   Options texts{{"format", policy_format},
-          {"version", policy_version},
-          {"network", network_names.at(static_cast<std::size_t>(architecture.network))},
-          {"layers", layers_of(architecture)},
-          {"observations", observations_of(spaces)},
-          {"actions", actions_of(spaces)},
-          {"environment", environment.name},
-          {"environment-options", join(environment.options, "\n")},
-          {"steps", std::to_string(steps)}};
-  if (spaces.choices == 0) texts.insert(texts.end(), {{"low", join(spaces.low)}, {"high", join(spaces.high)}});
+                {"version", policy_version},
+                {"network", network_names.at(static_cast<std::size_t>(architecture.network))},
+                {"layers", layers_of(architecture)},
+                {"observations", observations_of(spaces)},
+                {"actions", actions_of(spaces)},
+                {"environment", environment.name},
+                {"environment-options", join(environment.options, "\n")},
+                {"steps", std::to_string(steps)}};
+  if (spaces.choices == 0)
+    texts.insert(texts.end(), {{"low", join(spaces.low)}, {"high", join(spaces.high)}});
   return texts;
 }
 
 // A file that PyTorch has saved with no texts of Weft's is taken for an MLP.
 PolicyFile::PolicyFile(const Data& weights) : weights_(weights) {
-  if (text("format") == "weft-checkpoint") refuse_policy("it is a checkpoint; policy.safetensors lies beside that");
-  if (text("format") == policy_format && text("version") != policy_version) refuse_policy("its format is that of a later Weft; use that one");
+  if (text("format") == "weft-checkpoint")
+    refuse_policy("it is a checkpoint; policy.safetensors lies beside that");
+  if (text("format") == policy_format && text("version") != policy_version)
+    refuse_policy("its format is that of a later Weft; use that one");
   if (!weights.array("policy.0.weight")) refuse_policy("it has no tensor policy.0.weight");
 }
 
@@ -145,18 +168,25 @@ EnvironmentSpec PolicyFile::environment() const {
 }
 
 Architecture PolicyFile::architecture(const Spaces& spaces) const {
-  for (const auto& [key, actual] : {std::pair{"observations", observations_of(spaces)}, {"actions", actions_of(spaces)}}) {
+  for (const auto& [key, actual] :
+       {std::pair{"observations", observations_of(spaces)}, {"actions", actions_of(spaces)}}) {
     if (text(key).empty() || text(key) == actual) continue;
     refuse_policy(concat("its ", key, " are ", text(key), ", and the environment's are ", actual));
   }
-  const auto* named = std::ranges::find(network_names, text("network").empty() ? "mlp" : text("network"));
-  if (named == network_names.end()) refuse_policy(concat("its network is none of ", join(network_names)));
+  const auto* named =
+      std::ranges::find(network_names, text("network").empty() ? "mlp" : text("network"));
+  if (named == network_names.end())
+    refuse_policy(concat("its network is none of ", join(network_names)));
   const auto network = static_cast<Network>(named - network_names.begin());
 
   // The widths are the tensors' own, so no file can ask for more memory than it takes.
   std::vector<Index> hidden;
-  const auto matrix = [&](Index layer) { return weights_.array(module_name("policy", network, layer) + ".weight"); };
-  for (Index layer = convolutions_in(network); matrix(layer).size() > 0 && matrix(layer + 1); ++layer) hidden.push_back(matrix(layer).shape(0));
+  const auto matrix = [&](Index layer) {
+    return weights_.array(module_name("policy", network, layer) + ".weight");
+  };
+  for (Index layer = convolutions_in(network); matrix(layer).size() > 0 && matrix(layer + 1);
+       ++layer)
+    hidden.push_back(matrix(layer).shape(0));
   Architecture architecture(spaces, network, hidden, false);
 
   std::vector<std::pair<std::string, std::vector<Index>>> shapes;
@@ -169,14 +199,17 @@ Architecture PolicyFile::architecture(const Spaces& spaces) const {
     const Tensor tensor = weights_.array(name);
     if (!tensor) refuse_policy("it has no tensor " + name);
     if (!tensor.holds<float>() || !tensor.is_dense() || tensor.shape() != shape) {
-      refuse_policy(concat("its ", name, " is ", name_of(tensor.dtype()), ' ', join(tensor.shape(), "x"),
+      refuse_policy(concat("its ", name, " is ", name_of(tensor.dtype()), ' ',
+                           join(tensor.shape(), "x"),
                            ", and this environment and network need float32 ", join(shape, "x")));
     }
-    if (!std::ranges::all_of(std::span(tensor.data<float>(), tensor.size()), [](float value) { return std::isfinite(value); }))
+    if (!std::ranges::all_of(std::span(tensor.data<float>(), tensor.size()),
+                             [](float value) { return std::isfinite(value); }))
       refuse_policy(concat("its ", name, " holds a NaN or an infinity"));
   }
   for (const auto& array : weights_.arrays) {
-    if (array.first.starts_with("policy.") && std::ranges::count(shapes, array.first, &decltype(shapes)::value_type::first) == 0)
+    if (array.first.starts_with("policy.") &&
+        std::ranges::count(shapes, array.first, &decltype(shapes)::value_type::first) == 0)
       refuse_policy(concat("its ", array.first, " has no place in the network ", *named));
   }
   return architecture;
@@ -187,11 +220,14 @@ std::vector<float> PolicyFile::parameters(const Architecture& architecture) cons
   for (const Module& module : modules_of(architecture, false)) {
     const Tensor matrix = weights_.array(module.name + ".weight");
     const float* values = matrix.data<float>();
-    for (Index i = 0, size = matrix.size(); i < size; ++i) parameters[module.weight_at(i)] = values[i];
-    std::copy_n(weights_.array(module.name + ".bias").data<float>(), module.rows.size(), &parameters[module.layer.biases]);
+    for (Index i = 0, size = matrix.size(); i < size; ++i)
+      parameters[module.weight_at(i)] = values[i];
+    std::copy_n(weights_.array(module.name + ".bias").data<float>(), module.rows.size(),
+                &parameters[module.layer.biases]);
   }
   if (architecture.spaces.choices == 0)
-    std::copy_n(weights_.array("log_std").data<float>(), architecture.policy_size, &parameters[architecture.log_deviations]);
+    std::copy_n(weights_.array("log_std").data<float>(), architecture.policy_size,
+                &parameters[architecture.log_deviations]);
   return parameters;
 }
 

@@ -16,10 +16,12 @@ struct Weights {
 };
 
 /// With `with_value`, also the layers that only the value has, as a Sequential called `value`.
-Weights to_weights(const Architecture& architecture, std::span<const float> parameters, const Scaling& scaling, bool with_value = false);
+Weights to_weights(const Architecture& architecture, std::span<const float> parameters,
+                   const Scaling& scaling, bool with_value = false);
 
 /// The texts.
-Options describe_policy(const Architecture& architecture, const EnvironmentSpec& environment, Index steps);
+Options describe_policy(const Architecture& architecture, const EnvironmentSpec& environment,
+                        Index steps);
 
 /// A policy that is read. Each call throws InputError with the cause.
 class PolicyFile {

@@ -7,12 +7,14 @@ namespace {
 
 void draw_score(Canvas& canvas, int score, Index right, Colour colour) {
   // Each in five rows of three bits, which is an octal digit for each row.
-  constexpr std::array glyphs{075557, 022222, 071747, 071717, 055711, 074717, 074757, 071111, 075757, 075717};
+  constexpr std::array glyphs{075557, 022222, 071747, 071717, 055711,
+                              074717, 074757, 071111, 075757, 075717};
   constexpr Index dot = 4;
   do {
     for (Index bit = 0; bit < 15; ++bit) {
       if ((glyphs[score % 10] >> bit & 1) == 0) continue;
-      canvas.fill(Interval{-dot, 0}.shifted(right - bit % 3 * dot), Interval{-dot, 0}.shifted(22 - bit / 3 * dot), colour);
+      canvas.fill(Interval{-dot, 0}.shifted(right - bit % 3 * dot),
+                  Interval{-dot, 0}.shifted(22 - bit / 3 * dot), colour);
     }
     right -= 4 * dot;
     score /= 10;
@@ -24,7 +26,8 @@ void draw_screen(Canvas& canvas, const Game& game) {
   constexpr Index width = field / pixel, top = 34, height = 210;
   constexpr Colour white{236, 236, 236}, orange{230, 159, 0}, blue{86, 180, 233};
   const auto sprite = [&](int x, int y, int across, int down, Colour colour) {
-    canvas.fill({x / pixel, (x + across) / pixel}, Interval{0, down / pixel}.shifted(top + floor_div(y, pixel)), colour);
+    canvas.fill({x / pixel, (x + across) / pixel},
+                Interval{0, down / pixel}.shifted(top + floor_div(y, pixel)), colour);
   };
   canvas.clear(width, height, {20, 28, 44});
   sprite(opponent_x, game.opponent_y, paddle_width, paddle_height, orange);
@@ -46,7 +49,10 @@ class Pong final : public Environment {
 
     static void describe(Schema<Arguments>& schema) {
       EnvironmentArguments::describe(schema);
-      schema.option("observation", &Arguments::observation, "eight numbers, or the last four frames in grey").choices({"state", "pixels"});
+      schema
+          .option("observation", &Arguments::observation,
+                  "eight numbers, or the last four frames in grey")
+          .choices({"state", "pixels"});
       schema.option("screen-size", &Arguments::screen_size, "a frame's side: 84 or 42");
     }
   };
@@ -61,8 +67,13 @@ class Pong final : public Environment {
 
  private:
   Spaces spaces() override {
-    if (side_ == 0) return {.observation = {state_size}, .choices = choices};
-    return {.observation = {stacked_frames, side_, side_}, .has_pixels = true, .choices = choices};
+    // A miss shows within 4 steps, and a winning shot after 15 to 35. With a longer view a player
+    // wins points faster by taking risks, and so ends its games with a worse score.
+    constexpr double discount = 0.95;
+    const auto shape = side_ > 0 ? std::vector<Index>{stacked_frames, side_, side_}
+                                 : std::vector<Index>{state_size};
+    return {
+        .observation = shape, .has_pixels = side_ > 0, .choices = choices, .discount = discount};
   }
 
   [[nodiscard]] double step_seconds() const override { return frame_skip / 60.0; }

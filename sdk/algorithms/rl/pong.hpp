@@ -18,7 +18,8 @@ inline constexpr int ball_width = 2 * pixel, ball_height = 4 * pixel;
 inline constexpr int opponent_x = 16 * pixel, player_x = 140 * pixel;
 inline constexpr int overhang = 10 * pixel;  // How far a paddle can slide out of the field.
 inline constexpr int opponent_speed = 7 * pixel / 4, player_speed = 11 * pixel / 2;
-inline constexpr int slow_hits = 4;  // In a rally, before the ball's speed across the field doubles.
+inline constexpr int slow_hits =
+    4;  // In a rally, before the ball's speed across the field doubles.
 inline constexpr int serve_frames = 64, frame_skip = 4, most_frames = 108'000;
 inline constexpr int winning_score = 21;
 
@@ -30,7 +31,9 @@ struct Scene {
   int ball_x, ball_y, player_y, opponent_y;
 };
 
-WEFT_KERNEL constexpr int clamped(int value, int least, int most) { return lesser(greater(value, least), most); }
+WEFT_KERNEL constexpr int clamped(int value, int least, int most) {
+  return lesser(greater(value, least), most);
+}
 
 /// A bool in every bit of an int. GCC vectorises these more readily than it does ?: on many values.
 WEFT_KERNEL constexpr int when(bool condition) { return -static_cast<int>(condition); }
@@ -39,18 +42,20 @@ WEFT_KERNEL constexpr int pick(int mask, int yes, int no) { return (mask & yes) 
 struct Game {
   int ball_x, ball_y, ball_vx, ball_vy;
   int player_y, player_vy, opponent_y;
+  int aim;   ///< Where on its paddle the opponent means to take the ball.
   int wait;  ///< Frames until the serve.
   int hits;  ///< In this rally.
   int player_score, opponent_score, frames;
 
-  static constexpr int field_count = 12;
+  static constexpr int field_count = 13;
 
   /// Calls visit(member, its number) on each.
   template <class Visitor>
   WEFT_KERNEL void for_each_field(const Visitor& visit) {
     int number = 0;
     const auto each = [&](auto&... members) { (visit(members, number++), ...); };
-    each(ball_x, ball_y, ball_vx, ball_vy, player_y, player_vy, opponent_y, wait, hits, player_score, opponent_score, frames);
+    each(ball_x, ball_y, ball_vx, ball_vy, player_y, player_vy, opponent_y, aim, wait, hits,
+         player_score, opponent_score, frames);
   }
 
   /// From the middle, at a random height and slope. `direction` is 1 towards the player, or -1.
@@ -80,7 +85,8 @@ struct Game {
     const int lowest = field - paddle_height + overhang;
     player_vy = (3 * player_vy + wanted) / 4;
     player_y = clamped(player_y + player_vy, -overhang, lowest);
-    opponent_y += when(wait == 0) & clamped(offset_from(opponent_y), -opponent_speed, opponent_speed);
+    opponent_y +=
+        when(wait == 0) & clamped(offset_from(opponent_y) - aim, -opponent_speed, opponent_speed);
   }
 
   WEFT_KERNEL void move_ball() {
@@ -92,17 +98,22 @@ struct Game {
     wait = greater(wait - 1, 0);
   }
 
-  /// The middle half of a paddle's reach returns the ball at 1 pixel a frame up or down, and its
-  /// ends at 2, which is more than the opponent can follow.
-  WEFT_KERNEL void return_ball() {
+  /// A paddle's face returns the ball at 1 pixel a frame up or down, and its corners at 2, which is
+  /// more than the opponent can follow. Its aim changes at each hit, or a rally could go on for
+  /// ever.
+  WEFT_KERNEL void return_ball(int random) {
     constexpr int reach = (paddle_height + ball_height) / 2;
+    constexpr int corner = (paddle_height - ball_height) / 2;  // Beyond it, the ball overhangs.
     const int is_coming = when(ball_vx > 0);
-    const int paddle_x = pick(is_coming, player_x, opponent_x);
+    const int depth =
+        pick(is_coming, ball_x + ball_width - player_x, opponent_x + paddle_width - ball_x);
     const int offset = offset_from(pick(is_coming, player_y, opponent_y));
-    const int is_hit = when(ball_x + ball_width > paddle_x) & when(ball_x < paddle_x + paddle_width) & when(magnitude(offset) < reach);
+    const int is_hit =
+        when(depth > 0) & when(depth <= magnitude(ball_vx)) & when(magnitude(offset) < reach);
     hits -= is_hit;
+    aim = pick(is_hit, (2 * (random >> 8 & 15) - 15) * pixel / 2, aim);
     const int across = pick(when(hits > slow_hits), 2 * pixel, pixel);
-    const int along = pick(when(2 * magnitude(offset) > reach), 2 * pixel, pixel);
+    const int along = pick(when(magnitude(offset) > corner), 2 * pixel, pixel);
     const int goes_down = when(pick(when(offset == 0), ball_vy, offset) > 0);
     ball_vx = pick(is_hit, pick(is_coming, -across, across), ball_vx);
     ball_vy = pick(is_hit, pick(goes_down, along, -along), ball_vy);
@@ -112,7 +123,7 @@ struct Game {
   WEFT_KERNEL int play_frame(int action, int random) {
     move_paddles(action);
     move_ball();
-    return_ball();
+    return_ball(random);
     const int won = when(ball_x < 0);
     const int lost = when(ball_x > field - ball_width);
     player_score -= won;
@@ -122,7 +133,9 @@ struct Game {
     return lost - won;
   }
 
-  [[nodiscard]] WEFT_KERNEL Scene scene() const { return {ball_x | when(wait > 0), ball_y, player_y, opponent_y}; }
+  [[nodiscard]] WEFT_KERNEL Scene scene() const {
+    return {ball_x | when(wait > 0), ball_y, player_y, opponent_y};
+  }
 
   /// Each from about -1 to 1. A ball that is not in play shows as zeros.
   WEFT_KERNEL void observe(float* to) const {

@@ -17,7 +17,8 @@ template <int side>
 struct Frame {
   static constexpr int size = side * side;
   static constexpr int strip = 4;  // Columns that any sprite fits.
-  static constexpr int cell = field / pixel;  // A frame's pixel, where one of the field's is `side`.
+  static constexpr int cell =
+      field / pixel;  // A frame's pixel, where one of the field's is `side`.
 
   std::uint8_t* pixels;
 
@@ -27,16 +28,22 @@ struct Frame {
     const auto whole = [](int length) { return (length + field) / pixel - cell; };
     visit(opponent_x / pixel, whole(scene.opponent_y), paddle_width / pixel, paddle_height / pixel);
     visit(player_x / pixel, whole(scene.player_y), paddle_width / pixel, paddle_height / pixel);
-    if (scene.ball_x >= 0) visit(whole(scene.ball_x), whole(scene.ball_y), ball_width / pixel, ball_height / pixel);
+    if (scene.ball_x >= 0)
+      visit(whole(scene.ball_x), whole(scene.ball_y), ball_width / pixel, ball_height / pixel);
   }
 
   /// The first of `count` rows or columns that lie in the frame and hold a sprite from there.
-  WEFT_KERNEL static int first_of(int start, int count) { return lesser(greater(start, 0) * side / cell, side - count); }
-  WEFT_KERNEL static constexpr int rows_for(int height) { return (height * side + cell - 1) / cell + 1; }
+  WEFT_KERNEL static int first_of(int start, int count) {
+    return lesser(greater(start, 0) * side / cell, side - count);
+  }
+  WEFT_KERNEL static constexpr int rows_for(int height) {
+    return (height * side + cell - 1) / cell + 1;
+  }
 
   /// How much of row or column i the sprite covers, from 0 to `cell`.
   WEFT_KERNEL static int cover(int i, int start, int length) {
-    return greater(lesser((i + 1) * cell, (start + length) * side) - greater(i * cell, start * side), 0);
+    return greater(
+        lesser((i + 1) * cell, (start + length) * side) - greater(i * cell, start * side), 0);
   }
 
   /// Round the scene's sprites, copies the other frame; or with none, clears.
@@ -63,7 +70,8 @@ struct Frame {
       for (int row = top; row < bottom; ++row) {
         const int covered = cover(row, y, height);
         std::uint8_t* line = pixels + row * side + left;
-        for (int i = 0; i < strip; ++i) line[i] = greater<unsigned>(line[i], unsigned(shades[i] * covered) / (cell * cell));
+        for (int i = 0; i < strip; ++i)
+          line[i] = greater<unsigned>(line[i], unsigned(shades[i] * covered) / (cell * cell));
       }
     });
   }
@@ -89,7 +97,8 @@ struct ShowPixels : Restart {
     WEFT_ROLLED
     for (int n = 0; n < pushes; ++n) {
       if (n == 1) {
-        __builtin_memcpy(static_cast<std::uint8_t*>(batch.final_observations) + i * stack_size, stack, stack_size);
+        __builtin_memcpy(static_cast<std::uint8_t*>(batch.final_observations) + i * stack_size,
+                         stack, stack_size);
         restart(game, i);
       }
       push(game.scene(), shown[i], stack);

@@ -17,42 +17,65 @@ class Ppo final : public Solver {
     bool normalize = true;
 
     static void describe(Schema<Arguments>& schema) {
-      schema.output("policy", &Arguments::policy, PortKind::weights, "the network that acts").series(Series::latest);
-      schema.output("curve", &Arguments::curve, PortKind::curves, "The mean return of the last 100 episodes").series(Series::latest);
+      schema.output("policy", &Arguments::policy, PortKind::weights, "the network that acts")
+          .series(Series::latest);
+      schema
+          .output("curve", &Arguments::curve, PortKind::curves,
+                  "The mean return of the last 100 episodes")
+          .series(Series::latest);
       schema.output("checkpoint", &Arguments::checkpoint, PortKind::checkpoint, "the state");
-      schema.input("resume-from", &Arguments::resume_from, PortKind::checkpoint, "a state to go on from").optional();
+      schema
+          .input("resume-from", &Arguments::resume_from, PortKind::checkpoint,
+                 "a state to go on from")
+          .optional();
       EnvironmentChoice::declare(schema).required();
-      schema.option("total-steps", &Arguments::total_steps, "of all environments together").range(1, 0x1p52);
-      schema.option("target-return", &Arguments::target_return, "stop when the last 100 episodes have this mean");
+      schema.option("total-steps", &Arguments::total_steps, "of all environments together")
+          .range(1, 0x1p52);
+      schema.option("target-return", &Arguments::target_return,
+                    "stop when the last 100 episodes have this mean");
       LearningOptions::declare(schema);
-      schema.option("normalize", &Arguments::normalize, "scale observations and rewards by what has been seen");
-      schema.option("preempt", &Arguments::preempt, "the share of the ranks whose finishing cuts the others' rollouts short; 1 for never").range(0.01, 1);
+      schema.option("normalize", &Arguments::normalize,
+                    "scale observations and rewards by what has been seen");
+      schema
+          .option(
+              "preempt", &Arguments::preempt,
+              "the share of the ranks whose finishing cuts the others' rollouts short; 1 for never")
+          .range(0.01, 1);
     }
   };
 
-  Ppo(Arguments& arguments, Context& context, Engine& engine) : arguments_(arguments), context_(context), engine_(engine) {}
+  Ppo(Arguments& arguments, Context& context, Engine& engine)
+      : arguments_(arguments), context_(context), engine_(engine) {}
 
   void start() override {
     trainer_.reset();
-    const EnvironmentSpec environment{arguments_.environment, arguments_.passed_on(), arguments_.environment_backend};
+    const EnvironmentSpec environment{arguments_.environment, arguments_.passed_on(),
+                                      arguments_.environment_backend};
     const Index ranks = context_.communicator().ranks();
     const Spaces spaces = Environments::spaces_of(context_, engine_, environment);
     const Recipe recipe(arguments_, spaces, ranks);
     const Architecture architecture(spaces, recipe.network, recipe.hidden, true);
     Trainer::reserve(engine_, architecture, recipe, ranks);
-    trainer_ = std::make_unique<Trainer>(context_, engine_, environment, architecture, recipe,
-                     Schedule{arguments_.total_steps, arguments_.preempt, arguments_.normalize}, arguments_.resume_from);
+    trainer_ = std::make_unique<Trainer>(
+        context_, engine_, environment, architecture, recipe,
+        Schedule{arguments_.total_steps, arguments_.preempt, arguments_.normalize},
+        arguments_.resume_from);
     began_at_ = reported_at_ = history().steps;
     since_start_ = since_report_ = {};
     readings_.clear();
-    for (const char* name : Learner::reading_names) readings_.push_back({name, std::numeric_limits<double>::quiet_NaN()});
+    for (const char* name : Learner::reading_names)
+      readings_.push_back({name, std::numeric_limits<double>::quiet_NaN()});
   }
 
   // The first step only reports, so that there is a checkpoint before anything can go wrong.
   Progress step() override {
     const bool trains = history().reports > 0 && !is_done();
     if (trains) train();
-    Progress progress{.done = is_done(), .fraction = lesser(static_cast<double>(history().steps) / static_cast<double>(arguments_.total_steps), 1.0), .metrics = {}};
+    Progress progress{.done = is_done(),
+                      .fraction = lesser(static_cast<double>(history().steps) /
+                                             static_cast<double>(arguments_.total_steps),
+                                         1.0),
+                      .metrics = {}};
     if (history().reports == 0 || (trains && (progress.done || is_report_due()))) {
       if (trains) readings_ = trainer_->readings();
       trainer_->check_agreement();
@@ -67,19 +90,24 @@ class Ppo final : public Solver {
   }
 
   [[nodiscard]] bool converged() const override {
-    return arguments_.target_return && history().returns.size() == History::window && history().mean_return() >= *arguments_.target_return;
+    return arguments_.target_return && history().returns.size() == History::window &&
+           history().mean_return() >= *arguments_.target_return;
   }
 
   void publish() override {
     if (arguments_.policy.is_wanted) arguments_.policy = (policy_ = trainer_->policy()).data;
-    if (arguments_.checkpoint.is_wanted) arguments_.checkpoint = (checkpoint_ = trainer_->checkpoint()).data;
+    if (arguments_.checkpoint.is_wanted)
+      arguments_.checkpoint = (checkpoint_ = trainer_->checkpoint()).data;
     const Index points = std::ssize(history().curve_steps);
-    arguments_.curve.arrays = {{"steps", Tensor(history().curve_steps.data(), {points})}, {"mean return", Tensor(history().curve_returns.data(), {points})}};
+    arguments_.curve.arrays = {{"steps", Tensor(history().curve_steps.data(), {points})},
+                               {"mean return", Tensor(history().curve_returns.data(), {points})}};
   }
 
  private:
   [[nodiscard]] const History& history() const { return trainer_->history(); }
-  [[nodiscard]] bool is_done() const { return history().steps >= arguments_.total_steps || converged(); }
+  [[nodiscard]] bool is_done() const {
+    return history().steps >= arguments_.total_steps || converged();
+  }
 
   void train() {
     const Index steps = history().steps;
@@ -87,7 +115,8 @@ class Ppo final : public Solver {
       trainer_->iterate();
     } catch (const Diverged& failure) {
       throw Error(concat("training stopped after ", steps, " steps: ", failure.what(),
-                         "; the last good checkpoint is kept. Check the environment's numbers, or lower --learning-rate"));
+                         "; the last good checkpoint is kept. Check the environment's numbers, or "
+                         "lower --learning-rate"));
     }
   }
 
@@ -101,15 +130,22 @@ class Ppo final : public Solver {
 
   void warn_of_missed_target() const {
     const std::size_t count = history().returns.size();
-    context_.warn(concat("the target return of ", *arguments_.target_return, " was not reached in ", history().steps, " steps: ",
-                         count == 0 ? "no episode has ended" : concat("the last ", count, " episodes have a mean of ", history().mean_return()),
-                         count < History::window ? ", and it takes 100" : "", "; raise --total-steps, and go on with --resume"));
+    context_.warn(concat("the target return of ", *arguments_.target_return, " was not reached in ",
+                         history().steps, " steps: ",
+                         count == 0 ? "no episode has ended"
+                                    : concat("the last ", count, " episodes have a mean of ",
+                                             history().mean_return()),
+                         count < History::window ? ", and it takes 100" : "",
+                         "; raise --total-steps, and go on with --resume"));
   }
 
   [[nodiscard]] std::vector<Metric> metrics() const {
     std::vector<Metric> all{
         {"steps", static_cast<double>(history().steps)},
-        {.name = "steps_per_second", .value = std::round(static_cast<double>(history().steps - began_at_) / since_start_.seconds()), .is_live = true},
+        {.name = "steps_per_second",
+         .value =
+             std::round(static_cast<double>(history().steps - began_at_) / since_start_.seconds()),
+         .is_live = true},
         {.name = "mean_return", .value = history().mean_return(), .is_live = true},
         {"episodes", static_cast<double>(history().episodes)}};
     all.insert(all.end(), readings_.begin(), readings_.end());

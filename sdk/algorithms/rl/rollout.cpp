@@ -20,7 +20,9 @@ Rollout::Rollout(Engine& engine, const Spaces& spaces, Index environments, Index
       returns_(engine.zeros<double>(environments)),
       discounted_(engine.zeros<float>(environments)),
       truncated_(engine.arena(), environments) {
-  const auto rows = [&](Index count) { return columns_.emplace_back(engine.arena(), count * environments).data(); };
+  const auto rows = [&](Index count) {
+    return columns_.emplace_back(engine.arena(), count * environments).data();
+  };
   kept_ = {.actions = rows(longest * spaces.action_size()),
            .log_probabilities = rows(longest),
            .values = rows(longest + 1),
@@ -34,7 +36,8 @@ Rollout::Rollout(Engine& engine, const Spaces& spaces, Index environments, Index
 
 // With what a Learner keeps of each step.
 double Rollout::bytes(const Spaces& spaces, Index environments, Index longest) {
-  return static_cast<double>(environments * (longest + 1)) * static_cast<double>(spaces.observation_bytes() + 4 * spaces.action_size() + 53);
+  return static_cast<double>(environments * (longest + 1)) *
+         static_cast<double>(spaces.observation_bytes() + 4 * spaces.action_size() + 53);
 }
 
 void Rollout::take_step(Agent& agent, Environments& environments, std::uint64_t seed, float gamma) {
@@ -42,9 +45,12 @@ void Rollout::take_step(Agent& agent, Environments& environments, std::uint64_t 
   const Index row_start = size();
   const Index bytes = spaces_.observation_bytes();
   engine_.copy(observations() + row_start * bytes, batch.observations, environments_ * bytes);
-  agent.act(batch, {.seed = seed, .global_offset = environments.first(), .kept = kept_, .row_start = row_start});
+  agent.act(
+      batch,
+      {.seed = seed, .global_offset = environments.first(), .kept = kept_, .row_start = row_start});
   environments.step();
-  engine_.for_each_flat(environments_, Record{batch, kept_, row_start, spaces_.learns_from_sign, gamma, returns_.data(), discounted_.data()});
+  engine_.for_each_flat(environments_, Record{batch, kept_, row_start, spaces_.learns_from_sign,
+                                              gamma, returns_.data(), discounted_.data()});
   value_truncated(agent, batch);
   ++length_;
 }
@@ -52,17 +58,20 @@ void Rollout::take_step(Agent& agent, Environments& environments, std::uint64_t 
 // Truncations are rare, so it pays to fetch the flags and to run the network on those alone.
 void Rollout::value_truncated(Agent& agent, const Batch& batch) {
   std::vector<std::int32_t> which;
-  for (std::int32_t i = 0; const Ending ending : engine_.get(kept_.endings + size(), environments_)) {
+  for (std::int32_t i = 0;
+       const Ending ending : engine_.get(kept_.endings + size(), environments_)) {
     if (ending == Ending::truncated) which.push_back(i);
     ++i;
   }
   if (which.empty()) return;
   engine_.upload(truncated_.data(), which.data(), 4 * std::ssize(which));
-  keep_values(agent, {batch.final_observations, truncated_.data(), {0, std::ssize(which)}}, kept_.final_values + size());
+  keep_values(agent, {batch.final_observations, truncated_.data(), {0, std::ssize(which)}},
+              kept_.final_values + size());
 }
 
 void Rollout::finish(Agent& agent, const Environments& environments) {
-  keep_values(agent, {environments.batch().observations, nullptr, {0, environments_}}, kept_.values + size());
+  keep_values(agent, {environments.batch().observations, nullptr, {0, environments_}},
+              kept_.values + size());
 }
 
 std::vector<Episode> Rollout::episodes() const {
@@ -78,7 +87,8 @@ std::vector<Moments> Rollout::moments() const {
   const Index features = spaces_.has_pixels ? 0 : spaces_.observation_size();
   std::vector<Moments> all(features + 1);
   if (features > 0) {
-    const auto parts = engine_.moments({reinterpret_cast<const float*>(observations()), size(), features, length_});
+    const auto parts = engine_.moments(
+        {reinterpret_cast<const float*>(observations()), size(), features, length_});
     for (Index i = 0; i < std::ssize(parts); ++i) all[i % features] += parts[i];
   }
   all.back() = fold<AddMoments>(engine_.moments({kept_.targets, size(), 1, length_}), {});
@@ -86,7 +96,9 @@ std::vector<Moments> Rollout::moments() const {
 }
 
 void Rollout::estimate_advantages(float gamma, float lambda, float reward_scale) {
-  engine_.for_each_flat(environments_, EstimateAdvantages{kept_, environments_, length_, gamma, lambda, reward_scale}, length_);
+  engine_.for_each_flat(
+      environments_, EstimateAdvantages{kept_, environments_, length_, gamma, lambda, reward_scale},
+      length_);
 }
 
 }  // namespace weft::rl

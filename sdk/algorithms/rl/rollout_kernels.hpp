@@ -40,7 +40,8 @@ struct Act {
   WEFT_KERNEL void operator()(Index x, Index y, Index /*plane*/) const {
     const Index n = flat(x, y);
     const float* outputs = heads.policy + n * heads.policy_pitch;
-    const float log_probability = space.is_discrete() ? choose(outputs, first + n) : draw(outputs, first + n);
+    const float log_probability =
+        space.is_discrete() ? choose(outputs, first + n) : draw(outputs, first + n);
     if (kept.actions == nullptr) return;
     kept.log_probabilities[row_start + first + n] = log_probability;
     kept.values[row_start + first + n] = heads.value[n * heads.value_pitch];
@@ -48,7 +49,8 @@ struct Act {
 
   WEFT_KERNEL float choose(const float* logits, Index i) const {
     const Categorical policy(logits, space.size);
-    const Index choice = is_greedy ? policy.likeliest : policy.sample(random_unit(seed, global_offset + i));
+    const Index choice =
+        is_greedy ? policy.likeliest : policy.sample(random_unit(seed, global_offset + i));
     static_cast<std::int32_t*>(actions)[i] = static_cast<std::int32_t>(choice);
     if (kept.actions != nullptr) kept.actions[row_start + i] = static_cast<float>(choice);
     return policy.log_probability(choice);
@@ -60,7 +62,8 @@ struct Act {
     for (Index j = 0; j < space.size; ++j) {
       const float z = is_greedy ? 0 : random_normal(seed, (global_offset + i) * space.size + j);
       const float action = means[j] + z * std::exp(space.log_deviations[j]);
-      static_cast<float*>(actions)[i * space.size + j] = lesser(greater(action, space.bounds[2 * j]), space.bounds[2 * j + 1]);
+      static_cast<float*>(actions)[i * space.size + j] =
+          lesser(greater(action, space.bounds[2 * j]), space.bounds[2 * j + 1]);
       if (kept.actions != nullptr) kept.actions[(row_start + i) * space.size + j] = action;
       log_density += normal_log_density(z, space.log_deviations[j]);
     }

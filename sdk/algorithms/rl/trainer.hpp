@@ -16,11 +16,13 @@ struct Schedule {
 class Trainer {
  public:
   /// Goes on from the checkpoint if there is one.
-  Trainer(Context& context, Engine& engine, const EnvironmentSpec& environment, const Architecture& architecture,
-          const Recipe& recipe, const Schedule& schedule, const Data& checkpoint);
+  Trainer(Context& context, Engine& engine, const EnvironmentSpec& environment,
+          const Architecture& architecture, const Recipe& recipe, const Schedule& schedule,
+          const Data& checkpoint);
 
   /// Throws InputError unless there is memory for that.
-  static void reserve(Engine& engine, const Architecture& architecture, const Recipe& recipe, Index ranks);
+  static void reserve(Engine& engine, const Architecture& architecture, const Recipe& recipe,
+                      Index ranks);
 
   /// A rollout, and an update.
   void iterate();
@@ -38,7 +40,9 @@ class Trainer {
  private:
   void collect(Index length);
   void take_stock();
-  [[nodiscard]] Scaling scaling() const { return history_.normalizer.scaling(agent_.architecture().spaces); }
+  [[nodiscard]] Scaling scaling() const {
+    return history_.normalizer.scaling(agent_.architecture().spaces);
+  }
 
   Communicator& ranks_;
   EnvironmentSpec spec_;

@@ -22,7 +22,8 @@ class Docking final : public Environment {
     }
   };
 
-  Docking(Arguments& arguments, Context& context) : Environment(arguments, context), arguments_(arguments) {}
+  Docking(Arguments& arguments, Context& context)
+      : Environment(arguments, context), arguments_(arguments) {}
 
  private:
   /// All of it is observed.

@@ -15,7 +15,8 @@ class CpuLane : public EngineOn<CpuExecutor> {
 
   void for_each(const Range& range, const Kernel& kernel) override {
     if (const auto* layer = std::get_if<ActivateTanh>(&kernel)) {
-      cpu::add_and_tanh(executor().simd(), layer->values, layer->biases, range.y.size(), layer->channels);
+      cpu::add_and_tanh(executor().simd(), layer->values, layer->biases, range.y.size(),
+                        layer->channels);
     } else {
       EngineOn::for_each(range, kernel);
     }
@@ -29,8 +30,10 @@ class CpuLane : public EngineOn<CpuExecutor> {
   }
 
  private:
-  cpu::OneDnn& library() { if (!library_) library_ = cpu::OneDnn::load();
- return *library_; }
+  cpu::OneDnn& library() {
+    if (!library_) library_ = cpu::OneDnn::load();
+    return *library_;
+  }
 
   std::unique_ptr<cpu::OneDnn> library_;
 };
@@ -39,8 +42,8 @@ class CpuEngine final : public CpuLane {
  public:
   CpuEngine(std::unique_ptr<CpuExecutor> ex, const Context& context) : CpuLane(std::move(ex)) {
     for (int i = 0; i < executor().team().size(); ++i) {
-      lanes_.push_back(std::make_unique<CpuLane>(
-          std::make_unique<CpuExecutor>(context, std::make_unique<SerialTeam>(), executor().simd())));
+      lanes_.push_back(std::make_unique<CpuLane>(std::make_unique<CpuExecutor>(
+          context, std::make_unique<SerialTeam>(), executor().simd())));
     }
   }
 

@@ -9,10 +9,10 @@
 #include <map>
 
 /// The function dnnl_NAME, which is looked up once.
-#define DNNL(name)                                                    \
-  [] {                                                                \
+#define DNNL(name)                                                      \
+  [] {                                                                  \
     static auto* const function = WEFT_FUNCTION(onednn(), dnnl_##name); \
-    return function;                                                  \
+    return function;                                                    \
   }()
 
 namespace weft::rl::cpu {
@@ -20,7 +20,9 @@ namespace {
 
 const Library& onednn() {
   static const Library library(concat("libdnnl.so.", DNNL_VERSION_MAJOR));
-  if (!library) throw Error(concat("networks on a CPU need oneDNN ", DNNL_VERSION_MAJOR, " (", library.reason(), "); install libdnnl-dev"));
+  if (!library)
+    throw Error(concat("networks on a CPU need oneDNN ", DNNL_VERSION_MAJOR, " (", library.reason(),
+                       "); install libdnnl-dev"));
   return library;
 }
 
@@ -58,7 +60,8 @@ template <class Handle>
 using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
 template <class Handle, class... Parameters, class... Arguments>
-Owned<Handle> create(dnnl_status_t (*make)(Handle*, Parameters...), dnnl_status_t (*destroy)(Handle), Arguments... arguments) {
+Owned<Handle> create(dnnl_status_t (*make)(Handle*, Parameters...),
+                     dnnl_status_t (*destroy)(Handle), Arguments... arguments) {
   Handle handle = nullptr;
   require(make(&handle, arguments...));
   return {handle, destroy};
@@ -71,14 +74,16 @@ using Plan = Owned<dnnl_primitive_desc_t>;
 using Layout = Owned<dnnl_memory_desc_t>;
 
 Layout layout_of(const Dims& dims, dnnl_format_tag_t tag) {
-  return create(DNNL(memory_desc_create_with_tag), DNNL(memory_desc_destroy), std::ssize(dims), dims.data(), dnnl_f32, tag);
+  return create(DNNL(memory_desc_create_with_tag), DNNL(memory_desc_destroy), std::ssize(dims),
+                dims.data(), dnnl_f32, tag);
 }
 #else
 using Layout = std::shared_ptr<dnnl_memory_desc_t>;
 
 Layout layout_of(const Dims& dims, dnnl_format_tag_t tag) {
   auto layout = std::make_shared<dnnl_memory_desc_t>();
-  require(DNNL(memory_desc_init_by_tag)(layout.get(), std::ssize(dims), dims.data(), dnnl_f32, tag));
+  require(
+      DNNL(memory_desc_init_by_tag)(layout.get(), std::ssize(dims), dims.data(), dnnl_f32, tag));
   return layout;
 }
 #endif
@@ -105,12 +110,14 @@ struct Workplace {
   }
 
   [[nodiscard]] Plan plan_reorder(LayoutView from, LayoutView to) const {
-    return plan(DNNL(reorder_primitive_desc_create), from, engine.get(), to, engine.get(), attributes.get());
+    return plan(DNNL(reorder_primitive_desc_create), from, engine.get(), to, engine.get(),
+                attributes.get());
   }
 
   [[nodiscard]] Plan plan_matmul(LayoutView a, LayoutView b, LayoutView c) const {
 #if DNNL_VERSION_MAJOR >= 3
-    return plan(DNNL(matmul_primitive_desc_create), engine.get(), a, b, nullptr, c, attributes.get());
+    return plan(DNNL(matmul_primitive_desc_create), engine.get(), a, b, nullptr, c,
+                attributes.get());
 #else
     dnnl_matmul_desc_t matmul{};
     require(DNNL(matmul_desc_init)(&matmul, a, b, nullptr, c));
@@ -118,29 +125,39 @@ struct Workplace {
 #endif
   }
 
-  [[nodiscard]] Plan plan_convolution(Way way, LayoutView x, LayoutView w, LayoutView y, const dnnl_dim_t* strides) const {
-    const Plan forward = way == Way::forward ? nullptr : plan_convolution(Way::forward, x, w, y, strides);
+  [[nodiscard]] Plan plan_convolution(Way way, LayoutView x, LayoutView w, LayoutView y,
+                                      const dnnl_dim_t* strides) const {
+    const Plan forward =
+        way == Way::forward ? nullptr : plan_convolution(Way::forward, x, w, y, strides);
     const std::array<dnnl_dim_t, 2> zeros{};
     const dnnl_dim_t* none = zeros.data();
     constexpr auto direct = dnnl_convolution_direct;
 #if DNNL_VERSION_MAJOR >= 3
     if (way == Way::forward) {
-      return plan(DNNL(convolution_forward_primitive_desc_create), engine.get(), dnnl_forward_training, direct, x, w, nullptr, y, strides, none, none, none, attributes.get());
+      return plan(DNNL(convolution_forward_primitive_desc_create), engine.get(),
+                  dnnl_forward_training, direct, x, w, nullptr, y, strides, none, none, none,
+                  attributes.get());
     }
     if (way == Way::to_weights) {
-      return plan(DNNL(convolution_backward_weights_primitive_desc_create), engine.get(), direct, x, w, nullptr, y, strides, none, none, none, forward.get(), attributes.get());
+      return plan(DNNL(convolution_backward_weights_primitive_desc_create), engine.get(), direct, x,
+                  w, nullptr, y, strides, none, none, none, forward.get(), attributes.get());
     }
-    return plan(DNNL(convolution_backward_data_primitive_desc_create), engine.get(), direct, x, w, y, strides, none, none, none, forward.get(), attributes.get());
+    return plan(DNNL(convolution_backward_data_primitive_desc_create), engine.get(), direct, x, w,
+                y, strides, none, none, none, forward.get(), attributes.get());
 #else
     dnnl_convolution_desc_t convolution{};
     if (way == Way::forward) {
-      require(DNNL(convolution_forward_desc_init)(&convolution, dnnl_forward_training, direct, x, w, nullptr, y, strides, none, none));
+      require(DNNL(convolution_forward_desc_init)(&convolution, dnnl_forward_training, direct, x, w,
+                                                  nullptr, y, strides, none, none));
     } else if (way == Way::to_weights) {
-      require(DNNL(convolution_backward_weights_desc_init)(&convolution, direct, x, w, nullptr, y, strides, none, none));
+      require(DNNL(convolution_backward_weights_desc_init)(&convolution, direct, x, w, nullptr, y,
+                                                           strides, none, none));
     } else {
-      require(DNNL(convolution_backward_data_desc_init)(&convolution, direct, x, w, y, strides, none, none));
+      require(DNNL(convolution_backward_data_desc_init)(&convolution, direct, x, w, y, strides,
+                                                        none, none));
     }
-    return plan(DNNL(primitive_desc_create), &convolution, attributes.get(), engine.get(), forward.get());
+    return plan(DNNL(primitive_desc_create), &convolution, attributes.get(), engine.get(),
+                forward.get());
 #endif
   }
 
@@ -155,8 +172,10 @@ struct Workplace {
   };
 
   Owned<dnnl_engine_t> engine = create(DNNL(engine_create), DNNL(engine_destroy), dnnl_cpu, 0);
-  Owned<dnnl_stream_t> stream = create(DNNL(stream_create), DNNL(stream_destroy), engine.get(), dnnl_stream_default_flags);
-  Owned<dnnl_primitive_attr_t> attributes = create(DNNL(primitive_attr_create), DNNL(primitive_attr_destroy));
+  Owned<dnnl_stream_t> stream =
+      create(DNNL(stream_create), DNNL(stream_destroy), engine.get(), dnnl_stream_default_flags);
+  Owned<dnnl_primitive_attr_t> attributes =
+      create(DNNL(primitive_attr_create), DNNL(primitive_attr_destroy));
   std::vector<Line> lines;
 };
 
@@ -169,7 +188,8 @@ class Primitive {
         scratch_bytes_(DNNL(memory_desc_get_size)(layout_in(plan, DNNL_ARG_SCRATCHPAD))) {
     if (scratch_bytes_ > 0) roles.push_back(DNNL_ARG_SCRATCHPAD);
     for (const int role : roles) {
-      memories_.push_back(create(DNNL(memory_create), DNNL(memory_destroy), layout_in(plan, role), place.engine.get(), nullptr));
+      memories_.push_back(create(DNNL(memory_create), DNNL(memory_destroy), layout_in(plan, role),
+                                 place.engine.get(), nullptr));
       arguments_.push_back({role, memories_.back().get()});
     }
   }
@@ -177,10 +197,12 @@ class Primitive {
   /// In the order of the roles.
   void operator()(std::initializer_list<const void*> data) const {
     for (std::size_t i = 0; i < memories_.size(); ++i) {
-      void* at = i < data.size() ? const_cast<void*>(std::data(data)[i]) : place_.scratch(scratch_bytes_);
+      void* at =
+          i < data.size() ? const_cast<void*>(std::data(data)[i]) : place_.scratch(scratch_bytes_);
       require(DNNL(memory_set_data_handle)(memories_[i].get(), at));
     }
-    require(DNNL(primitive_execute)(primitive_.get(), place_.stream.get(), std::ssize(arguments_), arguments_.data()));
+    require(DNNL(primitive_execute)(primitive_.get(), place_.stream.get(), std::ssize(arguments_),
+                                    arguments_.data()));
     require(DNNL(stream_wait)(place_.stream.get()));
   }
 
@@ -194,21 +216,28 @@ class Primitive {
 
 class Convolution final : public Linear {
  public:
-  Convolution(Workplace& place, const Layer& layer) : place_(place), layer_(layer), column_stride_(layer.stride) {
-    // The same memory, seen as a quarter of the columns with four times the channels, fills a vector.
+  Convolution(Workplace& place, const Layer& layer)
+      : place_(place), layer_(layer), column_stride_(layer.stride) {
+    // The same memory, seen as a quarter of the columns with four times the channels, fills a
+    // vector.
     const Index fold = layer.stride;
-    if (layer.input.channels * fold != 16 || layer.input.columns % fold != 0 || layer.window.columns % fold != 0) return;
-    for (Extents* extents : {&layer_.input, &layer_.window}) *extents = {extents->rows, extents->columns / fold, 16};
+    if (layer.input.channels * fold != 16 || layer.input.columns % fold != 0 ||
+        layer.window.columns % fold != 0)
+      return;
+    for (Extents* extents : {&layer_.input, &layer_.window})
+      *extents = {extents->rows, extents->columns / fold, 16};
     column_stride_ = 1;
   }
 
   void forward(const float* input, const float* weights, float* output, Index count) override {
     run(Way::forward, count, input, weights, output);
   }
-  void derive_weights(const float* input, const float* deltas, float* gradient, Index count) override {
+  void derive_weights(const float* input, const float* deltas, float* gradient,
+                      Index count) override {
     run(Way::to_weights, count, input, gradient, deltas);
   }
-  void derive_input(const float* weights, const float* deltas, float* input_deltas, Index count) override {
+  void derive_input(const float* weights, const float* deltas, float* input_deltas,
+                    Index count) override {
     run(Way::to_input, count, input_deltas, weights, deltas);
   }
 
@@ -220,24 +249,32 @@ class Convolution final : public Linear {
   };
 
   Prepared prepare(Way way, Index count) {
-    const auto dims = [](Index first, const Extents& rest) { return Dims{first, rest.channels, rest.rows, rest.columns}; };
+    const auto dims = [](Index first, const Extents& rest) {
+      return Dims{first, rest.channels, rest.rows, rest.columns};
+    };
     const Dims weights = dims(layer_.output.channels, layer_.window);
     const std::array<dnnl_dim_t, 2> strides{layer_.stride, column_stride_};
-    const Plan plan = place_.plan_convolution(way, layout_of(dims(count, layer_.input), dnnl_nhwc).get(), layout_of(weights, dnnl_format_tag_any).get(),
-                                layout_of(dims(count, layer_.output), dnnl_nhwc).get(), strides.data());
+    const Plan plan = place_.plan_convolution(
+        way, layout_of(dims(count, layer_.input), dnnl_nhwc).get(),
+        layout_of(weights, dnnl_format_tag_any).get(),
+        layout_of(dims(count, layer_.output), dnnl_nhwc).get(), strides.data());
     const std::vector roles{way == Way::to_input ? DNNL_ARG_DIFF_SRC : DNNL_ARG_SRC,
                             way == Way::to_weights ? DNNL_ARG_DIFF_WEIGHTS : DNNL_ARG_WEIGHTS,
                             way == Way::forward ? DNNL_ARG_DST : DNNL_ARG_DIFF_DST};
     const Layout ours = layout_of(weights, dnnl_ohwi);
     const LayoutView its = layout_in(plan, roles[1]);
-    const Plan reorder = way == Way::to_weights ? place_.plan_reorder(its, ours.get()) : place_.plan_reorder(ours.get(), its);
-    return {{place_, plan, roles}, {place_, reorder, {DNNL_ARG_FROM, DNNL_ARG_TO}}, DNNL(memory_desc_get_size)(its)};
+    const Plan reorder = way == Way::to_weights ? place_.plan_reorder(its, ours.get())
+                                                : place_.plan_reorder(ours.get(), its);
+    return {{place_, plan, roles},
+            {place_, reorder, {DNNL_ARG_FROM, DNNL_ARG_TO}},
+            DNNL(memory_desc_get_size)(its)};
   }
 
   void run(Way way, Index count, const float* x, const float* w, const float* y) {
     const OneThread alone;
     auto found = prepared_.find({way, count});
-    if (found == prepared_.end()) found = prepared_.emplace(std::pair{way, count}, prepare(way, count)).first;
+    if (found == prepared_.end())
+      found = prepared_.emplace(std::pair{way, count}, prepare(way, count)).first;
     const auto& [convolve, reorder, weight_bytes] = found->second;
     weights_.resize(greater(weights_.size(), weight_bytes / sizeof(Workplace::Line) + 1));
     if (way != Way::to_weights) reorder({w, weights_.data()});
@@ -254,27 +291,34 @@ class Convolution final : public Linear {
 
 class Loaded final : public OneDnn {
  public:
-// Code that is made for one shape is up to twice as fast on small matrices. sgemm is better on
-// large ones, and on those that are narrower than a vector.
-void matmul(const Product& product) override {
-  const OneThread alone;
-  const auto& [a, b, c, m, n, k] = product;
-  if (n < 16 || m == 1 || greater(m, k) * n > 1 << 18) {
-    require(DNNL(sgemm)(a.is_transposed ? 'T' : 'N', b.is_transposed ? 'T' : 'N', m, n, k, 1, a.data,
-                        product.a_pitch(), b.data, product.b_pitch(), 0, c, n));
-    return;
+  // Code that is made for one shape is up to twice as fast on small matrices. sgemm is better on
+  // large ones, and on those that are narrower than a vector.
+  void matmul(const Product& product) override {
+    const OneThread alone;
+    const auto& [a, b, c, m, n, k] = product;
+    if (n < 16 || m == 1 || greater(m, k) * n > 1 << 18) {
+      require(DNNL(sgemm)(a.is_transposed ? 'T' : 'N', b.is_transposed ? 'T' : 'N', m, n, k, 1,
+                          a.data, product.a_pitch(), b.data, product.b_pitch(), 0, c, n));
+      return;
+    }
+    const std::array<Index, 5> shape{m, n, k, a.is_transposed ? 1 : 0, b.is_transposed ? 1 : 0};
+    auto found = products_.find(shape);
+    if (found == products_.end()) {
+      const Plan plan =
+          place_.plan_matmul(layout_of({m, k}, a.is_transposed ? dnnl_ba : dnnl_ab).get(),
+                             layout_of({k, n}, b.is_transposed ? dnnl_ba : dnnl_ab).get(),
+                             layout_of({m, n}, dnnl_ab).get());
+      found = products_
+                  .try_emplace(shape, place_, plan,
+                               std::vector{DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_DST})
+                  .first;
+    }
+    found->second({a.data, b.data, c});
   }
-  const std::array<Index, 5> shape{m, n, k, a.is_transposed ? 1 : 0, b.is_transposed ? 1 : 0};
-  auto found = products_.find(shape);
-  if (found == products_.end()) {
-    const Plan plan = place_.plan_matmul(layout_of({m, k}, a.is_transposed ? dnnl_ba : dnnl_ab).get(),
-                                    layout_of({k, n}, b.is_transposed ? dnnl_ba : dnnl_ab).get(), layout_of({m, n}, dnnl_ab).get());
-    found = products_.try_emplace(shape, place_, plan, std::vector{DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_DST}).first;
-  }
-  found->second({a.data, b.data, c});
-}
 
-std::unique_ptr<Linear> convolution(const Layer& layer) override { return std::make_unique<Convolution>(place_, layer); }
+  std::unique_ptr<Linear> convolution(const Layer& layer) override {
+    return std::make_unique<Convolution>(place_, layer);
+  }
 
  private:
   Workplace place_;

@@ -28,8 +28,10 @@ HWY_INLINE void tanh_at(Tag tag, float* values, const float* biases) {
   const auto square = hn::Mul(x, x);
   auto p = hn::Set(tag, 1.52091015e-08F);
   auto q = hn::Set(tag, 8.51384698e-07F);
-  for (const float term : {2.18796486e-05F, 0.00357069494F, 0.134437397F, 1.0F}) p = hn::MulAdd(p, square, hn::Set(tag, term));
-  for (const float term : {0.000340980943F, 0.026161015F, 0.467770666F, 1.0F}) q = hn::MulAdd(q, square, hn::Set(tag, term));
+  for (const float term : {2.18796486e-05F, 0.00357069494F, 0.134437397F, 1.0F})
+    p = hn::MulAdd(p, square, hn::Set(tag, term));
+  for (const float term : {0.000340980943F, 0.026161015F, 0.467770666F, 1.0F})
+    q = hn::MulAdd(q, square, hn::Set(tag, term));
   hn::StoreU(hn::Div(hn::Mul(x, p), q), tag, values);
 }
 
@@ -47,7 +49,8 @@ void add_and_tanh(float* values, const float* biases, Index rows, Index columns)
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-void weft::rl::cpu::add_and_tanh([[maybe_unused]] Simd simd, float* values, const float* biases, Index rows, Index columns) {
+void weft::rl::cpu::add_and_tanh([[maybe_unused]] Simd simd, float* values, const float* biases,
+                                 Index rows, Index columns) {
   auto* chosen = HWY_STATIC_DISPATCH(add_and_tanh);
 #if HWY_TARGETS & HWY_AVX2
   if (simd >= Simd::avx2) chosen = N_AVX2::add_and_tanh;

@@ -13,7 +13,8 @@ namespace weft {
 template <class T>
 std::vector<T> concatenate(Communicator& ranks, const std::vector<T>& own) {
   std::vector<Index> starts{0};
-  for (const Index bytes : all_gather(ranks, std::ssize(own) * Index{sizeof(T)})) starts.push_back(starts.back() + bytes);
+  for (const Index bytes : all_gather(ranks, std::ssize(own) * Index{sizeof(T)}))
+    starts.push_back(starts.back() + bytes);
   std::vector<T> all(starts.back() / sizeof(T));
   std::ranges::copy(own, all.begin() + starts[ranks.rank()] / sizeof(T));
   if (!all.empty()) ranks.all_gather(reinterpret_cast<std::byte*>(all.data()), starts);
@@ -30,7 +31,8 @@ void all_reduce(Communicator& ranks, std::span<T> values) {
   std::vector<T> received;
   const auto pass_on = [&](std::span<T> sent, std::span<T> grown) {
     received.resize(grown.size());
-    ranks.exchange(std::as_bytes(sent), next, std::as_writable_bytes(std::span(received)), previous);
+    ranks.exchange(std::as_bytes(sent), next, std::as_writable_bytes(std::span(received)),
+                   previous);
     for (std::size_t i = 0; i < grown.size(); ++i) grown[i] += received[i];
   };
   if (count == 2) pass_on(values, values);  // In one message, since a + b is b + a.

@@ -34,11 +34,15 @@ class Context {
   /// With no `backend`, it is on this one if that offers it.
   template <class Interface = Operation>
   [[nodiscard]] std::unique_ptr<Interface> create(const std::string& operation,
-                                                  const Options& options = {}, const std::string& backend = "", void* stream = nullptr) const {
+                                                  const Options& options = {},
+                                                  const std::string& backend = "",
+                                                  void* stream = nullptr) const {
     abi::ValueStore store;
     const weft_value table = store.to_c(options);
     weft_instance instance{};
-    abi::call(host_.create, host_.self, operation.c_str(), &table, backend.empty() ? nullptr : backend.c_str(), stream != nullptr ? stream : host_.stream, &instance);
+    abi::call(host_.create, host_.self, operation.c_str(), &table,
+              backend.empty() ? nullptr : backend.c_str(),
+              stream != nullptr ? stream : host_.stream, &instance);
     return abi::narrow<Interface>(abi::adopt(instance, nullptr), operation);
   }
 

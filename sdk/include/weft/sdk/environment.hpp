@@ -4,7 +4,8 @@
 //   - It takes the options `environments`, `first`, `seed` and `steps` of EnvironmentArguments.
 //   - start() begins an episode in each. A driver first starts it with no `actions` bound, and
 //     learns the Spaces from the published `observations` and their attributes.
-//   - The driver then binds `actions`, starts again, and publishes once. Those tensors are dense and
+//   - The driver then binds `actions`, starts again, and publishes once. Those tensors are dense
+//   and
 //     stay where they are: it writes actions, calls step(), and reads the outputs.
 //   - An episode that ends in a step is followed by a new one in the same step.
 //   - The outputs lie where the actions do: on the host, or on the device that the attribute
@@ -26,12 +27,15 @@ struct Spaces {
   /// The shape: of floats, or with `has_pixels`, of bytes in channels, rows and columns.
   std::vector<Index> observation;
   bool has_pixels = false;
-  Index choices = 0;  ///< An action is an int32 below this; or if it is 0,
+  Index choices = 0;                  ///< An action is an int32 below this; or if it is 0,
   std::vector<double> low{}, high{};  ///< floats within these bounds.
   bool learns_from_sign = false;      ///< Whether a trainer should take only a reward's sign.
+  double discount = 0.99;             ///< That suits the time from an action to its reward.
 
   [[nodiscard]] Index observation_size() const;
-  [[nodiscard]] Index observation_bytes() const { return observation_size() * (has_pixels ? 1 : 4); }
+  [[nodiscard]] Index observation_bytes() const {
+    return observation_size() * (has_pixels ? 1 : 4);
+  }
   [[nodiscard]] Index action_size() const { return choices > 0 ? 1 : std::ssize(low); }
 
   // Views of a batch at `data`.
@@ -53,7 +57,8 @@ struct Batch {
   std::uint8_t* terminated = nullptr;  ///< The episode has ended, and nothing could follow.
   std::uint8_t* truncated = nullptr;   ///< It was cut short, as by a time limit.
 
-  static constexpr std::array output_names{"observations", "final-observations", "rewards", "terminated", "truncated"};
+  static constexpr std::array output_names{"observations", "final-observations", "rewards",
+                                           "terminated", "truncated"};
 
   /// Views in the order of those names.
   [[nodiscard]] std::array<Tensor, output_names.size()> outputs(const Spaces& spaces) const;
@@ -85,9 +90,11 @@ struct EnvironmentArguments {
     };
     Data Derived::* const input = &Base::actions;
     Data Derived::* const image = &Base::picture;
-    schema.input("actions", input, PortKind::array, "one for each environment; else zeros").optional();
+    schema.input("actions", input, PortKind::array, "one for each environment; else zeros")
+        .optional();
     output("observations", &Base::observations, "what each environment shows");
-    output("final-observations", &Base::final_observations, "the last of an episode that has ended");
+    output("final-observations", &Base::final_observations,
+           "the last of an episode that has ended");
     output("rewards", &Base::rewards, "of the last step");
     output("terminated", &Base::terminated, "1 where that ended an episode");
     output("truncated", &Base::truncated, "1 where a limit cut one short");

@@ -61,7 +61,9 @@ class MemoryOf : public Interface {
 
   Arena& arena() override { return ex_->arena(); }
   void upload(void* to, const void* from, Index bytes) override { ex_->upload(to, from, bytes); }
-  void download(void* to, const void* from, Index bytes) override { ex_->download(to, from, bytes); }
+  void download(void* to, const void* from, Index bytes) override {
+    ex_->download(to, from, bytes);
+  }
   void copy(void* to, const void* from, Index bytes) override { ex_->copy(to, from, bytes); }
   void zero(void* to, Index bytes) override { ex_->zero(to, bytes); }
 

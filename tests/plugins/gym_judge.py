@@ -1,0 +1,67 @@
+"""Judges Weft by Gymnasium's own CartPole, and registers environments that go wrong.
+
+gym_judge.py replay STEPS   the largest difference from each row's next observation
+gym_judge.py score POLICY   the mean return of 20 episodes, with NumPy for the network
+"""
+
+import os
+import signal
+import sys
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.envs.classic_control import CartPoleEnv
+from safetensors.numpy import load_file
+
+
+class Dying(CartPoleEnv):
+    def step(self, action):
+        print("goodbye", flush=True)
+        os.kill(os.getpid(), signal.SIGKILL)
+
+
+class Raising(CartPoleEnv):
+    def step(self, action):
+        return 1 / 0
+
+
+class Levers(CartPoleEnv):
+    def __init__(self):
+        super().__init__()
+        self.action_space = gym.spaces.MultiBinary(3)
+
+
+def replay(path):
+    """A row has an observation, the action, whether it terminated, and the next observation."""
+    game = CartPoleEnv()
+    worst = 0
+    for row in np.loadtxt(path):
+        game.reset()
+        game.state = row[:4]
+        observation, _, terminated, _, _ = game.step(int(row[4]))
+        worst = max(worst, abs(terminated - row[5]), *abs(observation - row[6:]))
+    return worst
+
+
+def score(path):
+    tensors = load_file(path)
+    game = gym.make("CartPole-v1")
+    total = 0
+    for seed in range(20):
+        x, _ = game.reset(seed=seed)
+        is_over = False
+        while not is_over:
+            for i in (0, 2, 4):
+                x = tensors[f"policy.{i}.weight"] @ x + tensors[f"policy.{i}.bias"]
+                x = np.tanh(x) if i < 4 else x
+            x, reward, terminated, truncated, _ = game.step(int(x.argmax()))
+            total += reward
+            is_over = terminated or truncated
+    return total / 20
+
+
+for environment in (Dying, Raising, Levers):
+    gym.register(f"{environment.__name__}-v0", environment)
+
+if __name__ == "__main__":
+    print({"replay": replay, "score": score}[sys.argv[1]](sys.argv[2]))
