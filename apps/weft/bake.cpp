@@ -63,7 +63,7 @@ class Bake {
     totals_.clear();
     seconds_ = 0;
     timed([&] { operation_.start(); });
-    if (!saved_ && has_checkpoint()) {
+    if (!saved_ && last_frame_ < 0 && has_checkpoint()) {
       console_.log(LogLevel::warning,
                    concat("the ", words_.run, " in ", formats::quote(folder_.path()),
                           " is being replaced; --resume would go on from it"));
@@ -93,10 +93,10 @@ class Bake {
       return;
     }
     std::vector<std::string> written;
-    if (!series_.empty())
+    if (!series_.empty() || latest_.empty())
       written.push_back(concat(words_.frame, "s ", first_frame(), " to ", last_frame_));
     for (const PortInfo& port : latest_) written.push_back(frame_name(port, last_frame_));
-    if (series_.empty()) written.emplace_back(words_.table);
+    if (!latest_.empty()) written.emplace_back(words_.table);
     std::cout << "wrote " << join(written) << " in " << folder << '\n';
   }
 

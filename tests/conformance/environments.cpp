@@ -95,7 +95,7 @@ void check_endings(const Subject& subject) {
 Cases environment_cases() {
   return {
       {"pong", "agrees with serial",
-       [](const Subject& subject) { check_against_serial(subject, "pong", 9, 900); }},
+       [](const Subject& subject) { check_against_serial(subject, "pong", 9, 1200); }},
       {"pong", "84x84 pixels show the state",
        [](const Subject& subject) { check_pixels(subject, 84); }},
       {"pong", "42x42 pixels show the state",

@@ -200,7 +200,8 @@ void check_learning(const Subject& subject) {
   play->data("policy") = ppo->data("policy");
   play->data("video").is_wanted = false;
   const double played = play->run().metric("mean_return");
-  expect(trained > 45 && played > 90, "the return is ", trained, " in training, and ", played,
+  // Random play scores 22. The last 100 episodes lag far behind the policy.
+  expect(trained > 35 && played > 90, "the return is ", trained, " in training, and ", played,
          " in play");
 }
 

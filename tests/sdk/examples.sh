@@ -44,7 +44,7 @@ $weft mirror --plugin walk/build -i in.pgm -o mirrored.pgm
 test "$(tail -c 4 mirrored.pgm | od -An -tu1 | xargs)" = "255 200 100 0"
 
 # Drifting scores about -8, and docking about 9.
-$weft ppo --environment docking -o docked --target-return 7 --total-steps 3e6 2>&1 | tee docked.txt
+$weft ppo --environment docking -o docked --target-return 7 --total-steps 1e6 2>&1 | tee docked.txt
 if grep 'not reached' docked.txt; then exit 1; fi
 
 for backend in threads serial; do

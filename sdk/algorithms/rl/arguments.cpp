@@ -3,6 +3,24 @@
 #include <weft/sdk/random.hpp>
 
 namespace weft::rl {
+namespace {
+
+/// For what the user leaves open. The environments and the batch are those of one of four ranks.
+struct Usual {
+  Index environments, steps, epochs, batch_size;
+  double learning_rate, entropy_weight;
+};
+
+Usual usual_for(const Spaces& spaces) {
+  const bool is_discrete = spaces.choices > 0;
+  if (spaces.has_pixels) return {8, 32, 2, 64, 1e-3, is_discrete ? 0.02 : 0};
+  // Control tasks mostly end by a time limit, all at once. A rollout that is much shorter than that
+  // sees one phase of them, and the value forgets the others.
+  if (!is_discrete) return {8, 128, 8, 128, 1e-3, 0};
+  return {32, 32, 2, 256, 5e-3, 0.02};
+}
+
+}  // namespace
 
 std::vector<std::string> EnvironmentChoice::passed_on() const {
   std::vector<std::string> all = environment_options;
@@ -11,20 +29,20 @@ std::vector<std::string> EnvironmentChoice::passed_on() const {
   return all;
 }
 
-// Up to four ranks share out the usual amount of work, and more bring more.
 Recipe::Recipe(const LearningOptions& given, const Spaces& spaces, Index ranks)
     : options(given),
       network(given.network.value_or(spaces.has_pixels ? Network::small_cnn : Network::mlp)),
       hidden(given.hidden.value_or(usual_hidden(network))),
-      environments(
-          given.environments.value_or((spaces.has_pixels ? 8 : 32) * greater<Index>(ranks, 4))),
-      steps(given.steps.value_or(32)),
-      epochs(given.epochs.value_or(2)),
-      batch_size(given.batch_size.value_or(
-          lesser((spaces.has_pixels ? 64 : 256) * greater<Index>(ranks, 4), environments * steps))),
-      learning_rate(given.learning_rate.value_or(spaces.has_pixels ? 1e-3 : 5e-3)),
-      gamma(given.gamma.value_or(spaces.discount)),
-      entropy_weight(given.entropy_weight.value_or(spaces.choices > 0 ? 0.02 : 0)) {
+      gamma(given.gamma.value_or(spaces.discount)) {
+  const Usual usual = usual_for(spaces);
+  // Up to four ranks share out the usual amount of work, and more bring more.
+  const Index shares = greater<Index>(ranks, 4);
+  environments = given.environments.value_or(usual.environments * shares);
+  steps = given.steps.value_or(usual.steps);
+  epochs = given.epochs.value_or(usual.epochs);
+  batch_size = given.batch_size.value_or(lesser(usual.batch_size * shares, environments * steps));
+  learning_rate = given.learning_rate.value_or(usual.learning_rate);
+  entropy_weight = given.entropy_weight.value_or(usual.entropy_weight);
   if (environments < ranks)
     throw InputError(
         concat("--environments ", environments, " leaves some of the ", ranks, " ranks none"));

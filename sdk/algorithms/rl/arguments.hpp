@@ -61,22 +61,28 @@ struct LearningOptions {
         .range(1, 4096);
     schema
         .option("environments", &Own::environments,
-                "over all ranks; if not given, 128 (32 for pixels)")
+                "over all ranks; if not given, 128 (32 for pixels or continuous actions)")
         .range(1, 1 << 30);
-    schema.option("steps", &Own::steps, "of each environment between updates; if not given, 32")
+    schema
+        .option(
+            "steps", &Own::steps,
+            "of each environment between updates; if not given, 32 (128 for continuous actions)")
         .range(1, 1 << 30);
-    schema.option("epochs", &Own::epochs, "times that an update uses each step; if not given, 2")
+    schema
+        .option("epochs", &Own::epochs,
+                "times that an update uses each step; if not given, 2 (8 for continuous actions)")
         .range(1, 1 << 20);
     schema
         .option("batch-size", &Own::batch_size,
-                "steps in a minibatch, over all ranks; if not given, 1024 (256 for pixels)")
+                "steps in a minibatch, over all ranks; if not given, 1024 (256 for pixels, 512 for "
+                "continuous actions)")
         .range(1);
     schema.option("optimizer", &Own::optimizer, "how the weights follow the gradient")
         .choices({"adam", "sgd"});
     schema
         .option("learning-rate", &Own::learning_rate,
                 "at the start; it falls to 0 at the total steps. If not given, 0.005 (0.001 for "
-                "pixels)")
+                "pixels or continuous actions)")
         .range(0, 1e38);
     schema
         .option("gamma", &Own::gamma,
@@ -108,7 +114,7 @@ struct Recipe {
   Network network;
   std::vector<Index> hidden;
   Index environments, steps, epochs, batch_size;
-  double learning_rate, gamma, entropy_weight;
+  double gamma, learning_rate, entropy_weight;
 };
 
 /// The uses of a run's seed, which must not overlap.

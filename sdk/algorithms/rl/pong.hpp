@@ -196,9 +196,10 @@ struct Restart : Play {
     return step == 0 || batch.terminated[i] != 0 || batch.truncated[i] != 0;
   }
 
-  WEFT_KERNEL void restart(Game& game, Index i) const {
-    game = Game::fresh(static_cast<int>(random_bits(seeds[i], 2 * step + 1) >> 48U));
+  [[nodiscard]] WEFT_KERNEL Game restart(Index i) const {
+    const Game game = Game::fresh(static_cast<int>(random_bits(seeds[i], 2 * step + 1) >> 48U));
     games.store(game, i);
+    return game;
   }
 };
 
@@ -209,7 +210,7 @@ struct ShowState : Restart {
     Game game = games.load(i);
     if (is_due(i)) {
       game.observe(static_cast<float*>(batch.final_observations) + state_size * i);
-      restart(game, i);
+      game = restart(i);
     }
     game.observe(static_cast<float*>(batch.observations) + state_size * i);
   }

@@ -50,7 +50,9 @@ struct Frame {
   WEFT_KERNEL void take(const Scene& scene, const std::uint8_t* other) const {
     for_each_sprite(scene, [&](int x, int y, int /*width*/, int height) {
       const int corner = first_of(y, rows_for(height)) * side + first_of(x, strip);
-      for (int row = 0; row < rows_for(height); ++row) {
+      const int rows = rows_for(height);
+      WEFT_ROLLED_ON_GPU
+      for (int row = 0; row < rows; ++row) {
         std::uint32_t four = 0;
         if (other != nullptr) __builtin_memcpy(&four, other + corner + row * side, strip);
         __builtin_memcpy(pixels + corner + row * side, &four, strip);
@@ -91,21 +93,22 @@ struct ShowPixels : Restart {
     constexpr Index stack_size = stacked_frames * Frame<side>::size;
     const Index i = flat(x, y);
     std::uint8_t* stack = static_cast<std::uint8_t*>(batch.observations) + i * stack_size;
-    Game game = games.load(i);
     // A new game's first frame fills the stack.
     const int pushes = is_due(i) ? 1 + stacked_frames : 1;
     WEFT_ROLLED
     for (int n = 0; n < pushes; ++n) {
       if (n == 1) {
-        __builtin_memcpy(static_cast<std::uint8_t*>(batch.final_observations) + i * stack_size,
-                         stack, stack_size);
-        restart(game, i);
+        std::uint8_t* last = static_cast<std::uint8_t*>(batch.final_observations) + i * stack_size;
+        WEFT_ROLLED_ON_GPU
+        for (Index byte = 0; byte < stack_size; ++byte) last[byte] = stack[byte];
+        static_cast<void>(restart(i));
       }
-      push(game.scene(), shown[i], stack);
+      push(i, stack);
     }
   }
 
-  WEFT_KERNEL static void push(const Scene& scene, Shown& scenes, std::uint8_t* stack) {
+  WEFT_KERNEL void push(Index i, std::uint8_t* stack) const {
+    Shown& scenes = shown[i];
     Frame<side> frame{stack};
     WEFT_ROLLED
     for (int k = 0; k + 1 < stacked_frames; ++k, frame.pixels += frame.size) {
@@ -114,6 +117,7 @@ struct ShowPixels : Restart {
       frame.take(scenes[k], frame.pixels + frame.size);
     }
     frame.take(scenes.back(), nullptr);
+    const Scene scene = games.load(i).scene();
     scenes.back() = scene;
     frame.draw(scene);
   }

@@ -13,11 +13,13 @@
 #define WEFT_UNROLL _Pragma("unroll")
 #define WEFT_ROLLED _Pragma("unroll 1")
 #define WEFT_LANES
+#define WEFT_ROLLED_ON_GPU WEFT_ROLLED  // Which has too few registers to unroll it.
 #else
 #define WEFT_KERNEL
 #define WEFT_UNROLL _Pragma("GCC unroll 16")
 #define WEFT_ROLLED _Pragma("GCC unroll 1")
 #define WEFT_LANES WEFT_ROLLED  // A loop that is one vector. Unrolled, GCC would leave it scalar.
+#define WEFT_ROLLED_ON_GPU
 #endif
 
 namespace weft {
