@@ -46,16 +46,16 @@ class Free(DummyVecEnv):
 
 
 def cartpole(seed):
-    """With the RL Zoo's settings for CartPole-v1, on 32 environments."""
+    """On 32 environments, with the fastest of eight settings near the RL Zoo's."""
     model = PPO(
         "MlpPolicy",
         make_vec_env("CartPole-v1", 32, seed=int(seed)),
         n_steps=32,
-        batch_size=256,
-        n_epochs=4,
+        batch_size=1024,
+        n_epochs=8,
         gamma=0.98,
-        gae_lambda=0.8,
-        learning_rate=1e-3,
+        gae_lambda=0.95,
+        learning_rate=3e-3,
         seed=int(seed),
     )
     start = time.perf_counter()
