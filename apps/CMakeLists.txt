@@ -15,8 +15,8 @@ add_library(weft_formats STATIC
   formats/attributes.cpp formats/chart.cpp formats/container.cpp
   formats/csv_read.cpp formats/csv_table.cpp formats/csv_write.cpp
   formats/data_file.cpp formats/files.cpp formats/fits.cpp formats/image_array.cpp
-  formats/image_file.cpp formats/modules.cpp formats/npy.cpp formats/npz.cpp formats/png.cpp
-  formats/safetensors.cpp formats/video.cpp formats/zip.cpp)
+  formats/image_file.cpp formats/mesh_file.cpp formats/modules.cpp formats/npy.cpp formats/npz.cpp
+  formats/png.cpp formats/safetensors.cpp formats/video.cpp formats/zip.cpp)
 target_compile_definitions(weft_formats PRIVATE ZLIB_CONST)
 target_link_libraries(weft_formats PUBLIC weft_format_support
   PRIVATE nlohmann_json::nlohmann_json GIF::GIF ZLIB::ZLIB)
@@ -28,7 +28,7 @@ target_link_libraries(weft_app_support PUBLIC weft_formats
 
 add_executable(weft weft/bake.cpp weft/checkpoint.cpp weft/folder.cpp weft/frame_files.cpp
   weft/help.cpp weft/inventory.cpp weft/job.cpp weft/json.cpp weft/main.cpp
-  weft/ports.cpp weft/result.cpp)
+  weft/named_files.cpp weft/ports.cpp weft/result.cpp)
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft PRIVATE weft_app_support Threads::Threads ZLIB::ZLIB
   nlohmann_json::nlohmann_json)
@@ -52,11 +52,15 @@ function(add_codec name)
   add_dependencies(weft weft_${name})
 endfunction()
 
+# add_optional_codec(LIBRARY HEADER [LIBRARY THAT IT NEEDS]...)
 function(add_optional_codec name header)
   find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${name})
-  find_library(${name}_LIBRARY ${name})
-  if(${name}_INCLUDE_DIR AND ${name}_LIBRARY)
-    add_codec(${name} ${${name}_LIBRARY})
+  foreach(library ${name} ${ARGN})
+    find_library(${library}_LIBRARY ${library})
+    list(APPEND libraries ${${library}_LIBRARY})
+  endforeach()
+  if(${name}_INCLUDE_DIR AND NOT libraries MATCHES NOTFOUND)
+    add_codec(${name} ${libraries})
     target_include_directories(weft_${name} SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
   else()
     message(STATUS "Weft: ${name} was not found, so its codec is not built")
@@ -68,3 +72,10 @@ add_codec(opencv OpenCV::core OpenCV::imgproc OpenCV::imgcodecs ${CMAKE_DL_LIBS}
 add_dependencies(weft-fpie weft_opencv)
 add_optional_codec(cfitsio fitsio.h)
 add_optional_codec(sndfile sndfile.h)
+add_optional_codec(assimp assimp/Importer.hpp)
+add_optional_codec(openvdb openvdb/openvdb.h tbb)
+if(TARGET weft_openvdb)
+  target_compile_options(weft_openvdb PRIVATE -O1) # Its templates take twice as long at -O3.
+  # The library shares its templates' static members with us, and crashes if ours are hidden.
+  set_target_properties(weft_openvdb PROPERTIES CXX_VISIBILITY_PRESET default)
+endif()

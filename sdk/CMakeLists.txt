@@ -14,7 +14,8 @@ function(add_unit folder)
 endfunction()
 
 add_unit(src arena cpu_executor environment host_memory partition simd time_skewing)
-add_unit(algorithms/flip arguments checkpoint cube_table flip lattice preview scene)
+add_unit(algorithms/flip arguments body checkpoint cube_table flip flow lattice mesh/distances
+  mesh/parts mesh/tree outputs preview scene seeding track)
 add_unit(algorithms/poisson mask plan region)
 add_unit(algorithms/rl agent architecture arguments cartpole checkpoint environments learner linear
   pass play policy_file pong ppo rollout trainer trial)

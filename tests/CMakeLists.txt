@@ -48,11 +48,11 @@ target_link_libraries(backend_no_dependency PRIVATE -Wl,--no-as-needed weft_misl
 
 add_executable(weft-tests main.cpp
   apps/arrays.cpp apps/bake.cpp apps/check.cpp apps/command.cpp apps/files.cpp apps/fpie.cpp
-  apps/training.cpp apps/wavelets.cpp
+  apps/meshes.cpp apps/training.cpp apps/wavelets.cpp
   core/options.cpp core/registry.cpp
   emulator/faults.cpp plugins/gpu.cpp plugins/gym.cpp plugins/mpi.cpp
-  sdk/executor.cpp sdk/flip.cpp sdk/poisson_invariance.cpp sdk/poisson_masks.cpp sdk/poisson_multigrid.cpp
-  sdk/poisson_sweeps.cpp sdk/pong.cpp sdk/wavelets.cpp)
+  sdk/executor.cpp sdk/flip.cpp sdk/flip_shots.cpp sdk/poisson_invariance.cpp sdk/poisson_masks.cpp
+  sdk/poisson_multigrid.cpp sdk/poisson_sweeps.cpp sdk/pong.cpp sdk/wavelets.cpp)
 target_compile_definitions(weft-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(weft-tests PRIVATE
   weft_test_support weft_app_support weft_emulator Weft::sdk doctest::doctest nlohmann_json::nlohmann_json)
@@ -119,12 +119,21 @@ add_weft_test(check-emulated-warp32 emulated ${weft} check ${emulated} --device 
 add_weft_test(check-emulated-warp64 emulated ${weft} check ${emulated} --device 1 ${warp_cases})
 add_weft_test(check-omp omp ${weft} check omp)
 
-foreach(suite poisson wavelets flip bake ppo gpu core sdk weft files arrays fpie check emulator)
+foreach(suite poisson wavelets flip shots bake ppo gpu core sdk weft files arrays fpie check emulator)
   add_weft_test(${suite} serial weft-tests --test-suite=${suite})
 endforeach()
 
 add_weft_test(gym gym ${here}/plugins/with_python.sh
   ${PROJECT_SOURCE_DIR}/build/pypi/gymnasium/bin/python $<TARGET_FILE:weft-tests> --test-suite=gym)
+
+add_weft_test(meshes serial weft-tests --test-suite=meshes)
+add_weft_test(vdb serial weft-tests --test-suite=vdb)
+if(NOT TARGET weft_assimp)
+  set_tests_properties(meshes PROPERTIES DISABLED ON)
+endif()
+if(NOT TARGET weft_openvdb)
+  set_tests_properties(vdb PROPERTIES DISABLED ON)
+endif()
 
 add_weft_test(mpi mpi weft-tests --test-suite=mpi)
 add_weft_test(check-mpi mpi ${weft} check mpi+omp --launcher "${mpiexec} -np 3" ${mpi_cases})

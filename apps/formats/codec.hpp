@@ -50,8 +50,20 @@ struct WavCodec {
   std::string (*encode)(const Data& data, const Warn& warn);
 };
 
+struct MeshCodec {
+  /// Triangles x 3 x 3 of float32. `format` is "obj", "stl" or "ply".
+  OwnedData (*decode)(std::string_view content, const char* format);
+};
+
+struct VdbCodec {
+  /// From dense arrays, as WEFT_PORT_GRIDS has them.
+  std::string (*encode)(const Data& grids);
+};
+
 }  // namespace weft::formats
 
 extern "C" WEFT_EXPORT const weft::formats::Codec weft_image_codec;
 extern "C" WEFT_EXPORT const weft::formats::FitsCodec weft_fits_codec;
 extern "C" WEFT_EXPORT const weft::formats::WavCodec weft_wav_codec;
+extern "C" WEFT_EXPORT const weft::formats::MeshCodec weft_mesh_codec;
+extern "C" WEFT_EXPORT const weft::formats::VdbCodec weft_vdb_codec;

@@ -34,6 +34,8 @@ struct Module {
 constexpr Module images{"image", "opencv", "weft_image_codec"};
 constexpr Module fits{"FITS", "cfitsio", "weft_fits_codec"};
 constexpr Module wav{"WAV", "sndfile", "weft_wav_codec"};
+constexpr Module meshes{"mesh", "assimp", "weft_mesh_codec"};
+constexpr Module vdb{"VDB", "openvdb", "weft_vdb_codec"};
 
 }  // namespace
 
@@ -44,10 +46,12 @@ const Codec& image_codec() {
 
 const FitsCodec& fits_codec() { return *static_cast<const FitsCodec*>(fits.load()); }
 const WavCodec& wav_codec() { return *static_cast<const WavCodec*>(wav.load()); }
+const MeshCodec& mesh_codec() { return *static_cast<const MeshCodec*>(meshes.load()); }
+const VdbCodec& vdb_codec() { return *static_cast<const VdbCodec*>(vdb.load()); }
 
 std::vector<std::string> describe_modules() {
   std::vector<std::string> lines;
-  for (const Module& codec : {images, fits, wav}) {
+  for (const Module& codec : {images, fits, wav, meshes, vdb}) {
     try {
       static_cast<void>(codec.load());
       lines.push_back(concat(codec.files, " files: ", codec.path().string()));

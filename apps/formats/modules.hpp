@@ -12,6 +12,8 @@ namespace weft::formats {
 const Codec& image_codec();
 const FitsCodec& fits_codec();
 const WavCodec& wav_codec();
+const MeshCodec& mesh_codec();
+const VdbCodec& vdb_codec();
 
 /// For each module, a line with its path or with why it cannot be loaded.
 std::vector<std::string> describe_modules();

@@ -49,6 +49,7 @@ class Bake {
           std::ranges::count(settings.value("write").get<Value::List>(), Value(port.name)) > 0;
       operation.data(port.name).is_wanted = is_written;
       if (is_written) series_.push_back(port);
+      if (is_written && ranks.rank() == 0) require_encoder(port);
       if (port.kind == PortKind::checkpoint)
         (port.role == PortRole::output ? state_out_ : state_in_) = port.name;
     }
@@ -162,8 +163,10 @@ class Bake {
 
     std::vector<SharedFile> files;
     files.reserve(written.size() + 2);
-    for (const PortInfo& port : written)
-      files.push_back(frame_file(port, frame, operation_.data(port.name), ranks_));
+    for (const PortInfo& port : written) {
+      if (const Data& data = operation_.data(port.name))
+        files.push_back(frame_file(port, frame, data, ranks_));
+    }
     files.emplace_back(SharedFile{words_.table}).append(ranks_, table_);
     if (saves)
       files.push_back(Checkpoint{info_.name, frame, operation_.data(state_out_)}.file(ranks_));

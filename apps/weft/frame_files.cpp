@@ -5,6 +5,7 @@
 #include <iomanip>
 
 #include "formats/chart.hpp"
+#include "formats/modules.hpp"
 #include "formats/npy.hpp"
 #include "formats/png.hpp"
 #include "formats/safetensors.hpp"
@@ -45,6 +46,22 @@ void add_png(const Tensor& part, Communicator& ranks, SharedFile& file) {
   };
 }
 
+void add_vdb(const Data& parts, Communicator& ranks, SharedFile& file) {
+  formats::OwnedData grids;
+  grids.attributes = parts.attributes;
+  for (const auto& [name, part] : parts.arrays) {
+    if (!part.holds<float>() || part.ndim() < 3 || part.ndim() > 4 ||
+        (part.ndim() == 4 && part.shape(3) != 3))
+      throw Error(concat("the operation gave no proper content for ", file.name));
+    std::vector<std::byte> storage;
+    const Tensor whole = gather(ranks, part, storage);
+    if (ranks.rank() > 0) continue;
+    pack(whole, grids.arrays.emplace_back(name, grids.allocate(whole.dtype(), whole.shape()))
+                    .second.bytes());
+  }
+  if (ranks.rank() == 0) file.encode = [grids] { return formats::vdb_codec().encode(grids); };
+}
+
 /// Rank 0 has the whole of these.
 void add_weights(const Data& weights, Communicator& ranks, SharedFile& file) {
   std::string content;
@@ -77,6 +94,7 @@ const char* extension_of(PortKind kind) {
   if (kind == PortKind::mesh || kind == PortKind::particles) return ".ply";
   if (kind == PortKind::weights) return ".safetensors";
   if (kind == PortKind::curves) return ".svg";
+  if (kind == PortKind::grids) return ".vdb";
   return kind == PortKind::array ? ".npy" : ".png";
 }
 
@@ -87,6 +105,14 @@ std::string frame_name(const PortInfo& port, Index frame) {
   return concat(port.name, '_', std::setfill('0'), std::setw(4), frame, extension_of(port.kind));
 }
 
+void require_encoder(const PortInfo& port) {
+  try {
+    if (port.kind == PortKind::grids) formats::vdb_codec();
+  } catch (const Error& failure) {
+    throw InputError(concat("cannot write ", port.name, ": ", failure.what()));
+  }
+}
+
 SharedFile frame_file(const PortInfo& port, Index frame, const Data& data, Communicator& ranks) {
   SharedFile file{frame_name(port, frame)};
   if (port.kind == PortKind::mesh) {
@@ -95,6 +121,8 @@ SharedFile frame_file(const PortInfo& port, Index frame, const Data& data, Commu
     add_ply(data.tensor, {}, data.attributes, ranks, file);
   } else if (port.kind == PortKind::weights) {
     add_weights(data, ranks, file);
+  } else if (port.kind == PortKind::grids) {
+    add_vdb(data, ranks, file);
   } else if (port.kind == PortKind::curves) {
     add_svg(port, data, ranks, file);
   } else if (port.kind == PortKind::array) {

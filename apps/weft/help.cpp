@@ -75,8 +75,8 @@ const char* name_of(ValueType type) {
 }
 
 const char* name_of(PortKind kind) {
-  constexpr std::array names{"image", "mask",       "array",   "arrays", "particles",
-                             "mesh",  "checkpoint", "weights", "curves", "video"};
+  constexpr std::array names{"image",      "mask",    "array",  "arrays", "particles", "mesh",
+                             "checkpoint", "weights", "curves", "video",  "meshes",    "grids"};
   return names.at(static_cast<std::size_t>(kind) - WEFT_PORT_IMAGE);
 }
 

@@ -11,6 +11,7 @@
 #include "bake.hpp"
 #include "common/agreement.hpp"
 #include "json.hpp"
+#include "named_files.hpp"
 #include "ports.hpp"
 #include "result.hpp"
 
@@ -84,6 +85,7 @@ void run_job(const Registry& registry, const OperationInfo& operation, const Set
   agree_on_options(ranks, options);
   agree_on_value(ranks, "--repeat", settings.value("repeat"));
   const auto instance = registry.create(operation.name, options, placement);
+  const NamedFiles meshes(operation, settings, *instance, ranks);
 
   std::optional<formats::OutputFile> report_file;
   if (const auto path = settings.path("report"); path && ranks.rank() == 0)

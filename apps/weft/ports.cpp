@@ -58,7 +58,9 @@ std::vector<Output> choose_outputs(const OperationInfo& info, const Settings& se
   std::vector<Output> outputs;
   for (const PortInfo& port : info.ports) {
     if (port.role == PortRole::output) operation.data(port.name).is_wanted = false;
-    const auto path = port.form_of.empty() ? settings.path(port.name) : std::nullopt;
+    const auto path = port.form_of.empty() && port.kind != PortKind::meshes
+                          ? settings.path(port.name)
+                          : std::nullopt;
     if (!path) continue;
     bool is_taken = report && identity(*report) == identity(*path);
     for (const Output& other : outputs) {
@@ -79,7 +81,8 @@ std::vector<formats::Input> bind_inputs(const OperationInfo& info, const Setting
   const formats::Request request = request_from(info, settings, console);
   std::vector<formats::Input> inputs;
   for (const PortInfo& port : info.ports) {
-    if (port.role == PortRole::output || !port.form_of.empty()) continue;
+    if (port.role == PortRole::output || !port.form_of.empty() || port.kind == PortKind::meshes)
+      continue;
     const auto path = settings.path(port.name);
     const std::string what = concat("the input '", port.name, "'");
     agree_on_value(console.ranks(), what, path.has_value());

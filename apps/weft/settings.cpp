@@ -106,7 +106,7 @@ std::vector<OptionInfo> port_options(const OperationInfo& operation) {
     return port.role == PortRole::output && port.form_of.empty();
   });
   for (const PortInfo& port : operation.ports) {
-    if (!port.form_of.empty()) continue;
+    if (!port.form_of.empty() || port.kind == PortKind::meshes) continue;
     options.push_back(make_option(port.name, port.flag, ValueType::text, {}, port.help));
     // Of several outputs, a user may want only some.
     options.back().required =

@@ -51,11 +51,13 @@ class Settings {
   [[nodiscard]] std::optional<std::filesystem::path> path(const std::string& name) const;
   [[nodiscard]] std::vector<std::filesystem::path> paths(const std::string& name) const;
 
+  /// The same for text that lies anywhere within the setting of that name.
+  [[nodiscard]] std::filesystem::path locate(const std::string& name, const Value& text) const;
+
  private:
   void check(const std::vector<OptionInfo>& declared, const Options& given);
   [[nodiscard]] bool is_from_config(const std::string& name) const;
   [[nodiscard]] std::string describe(const OptionError& failure) const;
-  [[nodiscard]] std::filesystem::path locate(const std::string& name, const Value& text) const;
 
   std::optional<Config> config_;
   Options typed_;  // On the command line.

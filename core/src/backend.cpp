@@ -54,6 +54,7 @@ OptionInfo read_option(const weft_option& raw, int nesting) {
     option.maximum = raw.maximum;
   }
   option.choices = texts_of(raw.choices);
+  option.read_into = text_of(raw.read_into);
   for (const weft_option* field : abi::items_of(raw.fields)) {
     option.fields.push_back(read_option(*field, nesting + 1));
   }
@@ -62,7 +63,7 @@ OptionInfo read_option(const weft_option& raw, int nesting) {
 
 PortInfo read_port(const weft_port& raw) {
   check_header(raw, "port");
-  check_code(raw.name, "kind", raw.kind, WEFT_PORT_IMAGE, WEFT_PORT_VIDEO);
+  check_code(raw.name, "kind", raw.kind, WEFT_PORT_IMAGE, WEFT_PORT_GRIDS);
   check_code(raw.name, "series", raw.series, WEFT_SERIES_NONE, WEFT_SERIES_LATEST);
   check_code(raw.name, "role", raw.role, WEFT_PORT_INPUT, WEFT_PORT_OUTPUT);
   return {raw.name,

@@ -164,6 +164,7 @@ class Tables {
         .maximum = option.maximum,
         .choices = list_of<char>(option.choices),
         .fields = list_of<weft_option>(option.fields),
+        .read_into = option.read_into.c_str(),
     });
   }
 

@@ -139,8 +139,7 @@ TEST_CASE_FIXTURE(Studio, "a scene that cannot be run is refused, by its key") {
     return refusal("run scene.toml " + flags);
   };
   const std::string pool = "[[liquid]]\nbox = { min = [0, 0, 0], max = [1, 1, 1] }\n";
-  CHECK(refusal_of("") == Containing{"'liquid' is required"});
-  CHECK(refusal_of("liquid = []") == Containing{"'liquid' has no shape"});
+  CHECK(refusal_of("") == Containing{"'liquid' has no shape"});
   CHECK(refusal_of("[[liquid]]\nvelocity = [1, 0, 0]") == Containing{"'liquid[0]' needs either"});
   CHECK(refusal_of(pool + "[[liquid]]\nsphere = { center = [5, 5, 5], radius = 1 }") ==
         Containing{"'liquid[1]' lies wholly outside"});
@@ -164,4 +163,44 @@ TEST_CASE_FIXTURE(Studio, "a blow-up names the frame and the cause, and keeps wh
   CHECK(outcome.status == 1);
   CHECK(outcome.err == Containing{"after frame 0: at a speed of"});
   CHECK(files_in("out").size() == 6);
+}
+
+TEST_CASE_FIXTURE(Studio,
+                  "whitewater has files of its own, and a bake with every feature resumes") {
+  write_scene(R"(viscosity = 0.001
+open = ['+x']
+whitewater = { speed = 1 }
+[[inflow]]
+sphere = { center = [0.5, 0.9, 0.6], radius = 0.2 }
+velocity = [0, -3, 1]
+frames = [1, 7]
+[[outflow]]
+box = { min = [0, 0, 0], max = [1, 0.3, 0.4] }
+velocity = [0, 0, -0.1]
+[[obstacle]]
+box = { min = [0.3, 0, 0.9], max = [0.9, 0.5, 1] }
+keyframes = [{ frame = 0, rotation = [0, 0, 0] }, { frame = 9, rotation = [0, 90, 0] }]
+)");
+  const std::string line = "run scene.toml --write diffuse,particles,preview";
+  succeed(line + " --frames 5");
+  succeed(line + " --resume -c 3");
+  succeed(line + " -o whole -c 1");
+  auto files = files_in("out");
+  CHECK((files == files_in("whole")));
+  CHECK(files["diffuse_0000.ply"] == Containing{"element vertex 0\n"});
+  CHECK(files["diffuse_0008.ply"].substr(0, 300) ==
+        Containing{"float lifetime\nproperty float kind"});
+  CHECK(files["diffuse_0008.ply"].size() > 1000);
+}
+
+TEST_CASE_FIXTURE(Studio, "VDB files have both grids, and are the same in every bake" *
+                              doctest::test_suite("vdb")) {
+  succeed("run scene.toml --write vdb --frames 2");
+  succeed("run scene.toml --write vdb --frames 2 -o again");
+  auto files = files_in("out");
+  CHECK((files == files_in("again")));
+  CHECK(files["vdb_0002.vdb"].starts_with(" BDV"));
+  for (const char* part :
+       {"surface", "level set", "Tree_float_5_4_3", "velocity", "Tree_vec3s_5_4_3"})
+    CHECK(files["vdb_0002.vdb"].find(part) != std::string::npos);
 }

@@ -2,11 +2,13 @@
 //
 //   weft-bench-flip [THREADS [BLENDER [FOLDER FOR THE CHART]]]
 #include <cmath>
+#include <numbers>
 
 #include "bench/measure.hpp"
 #include "bench/table.hpp"
 #include "formats/chart.hpp"
 #include "oracles/liquid.hpp"
+#include "oracles/shots.hpp"
 #include "support/process.hpp"
 
 namespace weft::bench {
@@ -69,9 +71,42 @@ void bench_scaling(const Runner& omp) {
   }
 }
 
+/// A ball with ripples on it, in the place of the wave's box.
+Triangles rock() {
+  std::vector<std::array<double, 2>> profile;
+  for (int ring = 0; ring <= 200; ++ring) {
+    const double angle = std::numbers::pi * ring / 200;
+    const double radius = 2 + 0.05 * std::sin(20 * angle);
+    profile.push_back({radius * std::sin(angle), radius * std::cos(angle)});
+  }
+  return lathe(profile, 250);
+}
+
+void bench_features(const Runner& omp) {
+  print_header("The wave, 120 frames with their meshes", "Scene", "Seconds", "Sub-steps",
+               "Most diffuse particles", "Ratio", "Target");
+  const Options wave{
+      {"resolution", "128,64,64"}, {"gravity", "0,-25,0"}, {"liquid", box({0, 0, 0}, {6, 4, 8})}};
+  Simulation plain(omp, wave + Options{{"obstacle", box({10.5, 0, 2}, {12.5, 2, 6})}}, {"mesh"});
+  Simulation rich(omp,
+                  wave + Options{{"obstacle", mesh("rock", {{"translate", "11.5,0.5,4"}})},
+                                 {"whitewater", Options{}}},
+                  {"mesh", "diffuse"}, {}, {{"rock", rock()}});
+  double most = 0;
+  for (Index frame = 1; frame <= 120; ++frame) {  // In turn, so that both see the same machine.
+    plain.run_to(frame);
+    rich.run_to(frame);
+    most = std::max(most, rich.progress().metric("diffuse"));
+  }
+  print_row("Plain", plain.seconds(), plain.total("substeps"), 0, 1, "");
+  print_row("100,000 triangles, and whitewater", rich.seconds(), rich.total("substeps"),
+            std::lround(most), rich.seconds() / plain.seconds(),
+            verdict(rich.seconds() <= 2 * plain.seconds(), "at most 2"));
+}
+
 void bench_accuracy(const Runner& omp, const std::filesystem::path& folder) {
   print_header("Against theory and experiment", "Check", "Error, %", "Target");
-  const auto print = [](const char* check, double error, double percent) {
+  const auto print = [](const std::string& check, double error, double percent) {
     print_row(check, 100 * error, verdict(100 * error <= percent, concat("within ", percent)));
   };
   Simulation drop(omp, sphere_drop(64), {"particles"});
@@ -90,6 +125,21 @@ void bench_accuracy(const Runner& omp, const std::filesystem::path& folder) {
   print("Its drift, as a share of the depth", still.drift, 0.1);
   print("Free fall", oracle::free_fall_error(omp), 2);
   print("The period of sloshing", oracle::sloshing_error(omp, 32), 3);
+  for (const double wall : {0.0, 0.3}) {
+    print(concat("Particles that leave a cup with walls of ", wall, " cells"),
+          std::max(oracle::thin_cup(omp, 16, wall, 0, 120).lost,
+                   oracle::thin_cup(omp, 16, wall, 30, 120).lost),
+          0.1);
+  }
+  const oracle::Stirring stirring = oracle::stirred_tank(omp, 48);
+  print(concat("A stirred tank's volume; ", stirring.inside, " particles in the paddle, and ",
+               stirring.hanging, " hanging"),
+        stirring.volume, 3);
+  print("What a round, slanting inflow delivers",
+        oracle::delivery_error(omp, sphere({1, 1.4, 1}, 0.25) + Options{{"velocity", "1,-2,2"}},
+                               std::numbers::pi / 16 * 3),
+        3);
+  print("Viscous flow down a duct", oracle::duct_error(omp, 16), 5);
 
   if (folder.empty()) return;
   const formats::Chart chart{"The front of a collapsing column, in widths",
@@ -110,6 +160,7 @@ int main(int argc, char** argv) try {
   const weft::test::Runner omp{{.backend = "omp", .threads = argc > 1 ? std::stoi(argv[1]) : 2}};
   weft::bench::bench_against_mantaflow(omp, argc > 2 ? argv[2] : "");
   weft::bench::bench_scaling(omp);
+  weft::bench::bench_features(omp);
   weft::bench::bench_accuracy(omp, argc > 3 ? argv[3] : "");
 } catch (const std::exception& failure) {
   std::cerr << failure.what() << '\n';

@@ -2,8 +2,8 @@
 find_package(Eigen3 3.3 CONFIG REQUIRED)
 
 add_library(weft_reference STATIC
-  ../oracles/liquid.cpp ../oracles/poisson.cpp ../oracles/ppo.cpp ../oracles/wavelet.cpp
-  ../support/array.cpp ../support/blend.cpp ../support/liquid.cpp ../support/masks.cpp ../support/process.cpp
+  ../oracles/liquid.cpp ../oracles/shots.cpp ../oracles/poisson.cpp ../oracles/ppo.cpp ../oracles/wavelet.cpp
+  ../support/array.cpp ../support/blend.cpp ../support/liquid.cpp ../support/meshes.cpp ../support/masks.cpp ../support/process.cpp
   ../support/raster.cpp ../support/wavelet_trial.cpp)
 target_include_directories(weft_reference PUBLIC ..)
 target_link_libraries(weft_reference PUBLIC Weft::core PRIVATE Eigen3::Eigen)

@@ -4,6 +4,7 @@
 
 #include "conformance/suite.hpp"
 #include "oracles/liquid.hpp"
+#include "oracles/shots.hpp"
 
 namespace weft::conformance {
 namespace {
@@ -75,14 +76,61 @@ void check_mesh(const Subject& subject) {
   }
 }
 
+void check_grids(const Subject& subject) {
+  const Simulation ball({subject.placement, subject.registry},
+                        {{"resolution", "20,20,20"},
+                         {"cell-size", 0.1},
+                         {"surface-level", 0.5},
+                         {"liquid", sphere({1, 1, 1}, 0.6) + Options{{"velocity", "1,2,3"}}}},
+                        {"vdb"});
+  const Array distances = ball.get("vdb", "surface");
+  const Array velocities = ball.get("vdb", "velocity");
+  for (Index i = 0; i < 8000; ++i) {
+    const auto offset = [&](Index step) { return static_cast<double>(i / step % 20) / 10 - 0.95; };
+    const double exact =
+        std::clamp(std::hypot(offset(1), offset(20), offset(400)) - 0.6, -0.3, 0.3);
+    expect(std::abs(distances.values[i] - exact) < 0.05, "a distance is ", distances.values[i],
+           ", not ", exact);
+    expect(exact > 0 || std::abs(velocities.values[3 * i + 2] - 3) < 1e-3,
+           "a cell has not the liquid's velocity");
+  }
+}
+
+void check_thin_cup(const Subject& subject) {
+  const double lost = oracle::thin_cup({subject.placement, subject.registry}, 4, 0, 8, 2).lost;
+  expect(lost == 0, 100 * lost, "% of the particles have got out");
+}
+
+void check_busy_tank(const Subject& subject) {
+  if (subject.registry.find("serial") == nullptr) throw Unsupported("there is no serial backend");
+  Simulation own({subject.placement, subject.registry}, busy_tank(), {"particles", "diffuse"});
+  Simulation serial({{.backend = "serial"}, subject.registry}, busy_tank(),
+                    {"particles", "diffuse"});
+  own.run_to(2);
+  serial.run_to(2);
+  for (const char* metric : {"particles", "volume", "energy", "diffuse"}) {
+    expect(std::abs(own.progress().metric(metric) / serial.progress().metric(metric) - 1) < 0.01,
+           "the metric '", metric, "' differs from serial's");
+  }
+  for (const char* port : {"particles", "diffuse"}) {
+    for (int c = 0; c < 6; ++c) {
+      const double error =
+          std::abs(mean(column(own.get(port), c)) - mean(column(serial.get(port), c)));
+      expect(error < 0.02, "the mean of column ", c, " of '", port, "' differs from serial's by ",
+             error);
+    }
+  }
+}
+
 void check_resume(const Subject& subject) {
   const Runner runner{subject.placement, subject.registry};
-  Simulation whole(runner, small_splash());
+  Simulation whole(runner, busy_tank(), {"particles", "diffuse"});
   whole.run_to(1);
-  Simulation resumed(runner, small_splash(), {"particles"}, whole.checkpoint());
+  Simulation resumed(runner, busy_tank(), {"particles", "diffuse"}, whole.checkpoint());
   whole.run_to(2);
   resumed.run_to(2);
-  expect(resumed.get("particles") == whole.get("particles"), "it went another way");
+  for (const char* port : {"particles", "diffuse"})
+    expect(resumed.get(port) == whole.get(port), "the ", port, " went another way");
 }
 
 }  // namespace
@@ -98,6 +146,9 @@ Cases flip_cases() {
          check_splash(subject, {{"transfer", "apic"}, {"sampling", "tricubic"}});
        }},
       {"flip", "a ball's mesh", check_mesh},
+      {"flip", "a ball's level set", check_grids},
+      {"flip", "a cup of no thickness holds", check_thin_cup},
+      {"flip", "a tank with every feature agrees with serial", check_busy_tank},
       {"flip", "a checkpoint gives the same bits", check_resume},
   };
 }

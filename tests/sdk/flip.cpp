@@ -22,10 +22,16 @@ const std::vector<Options> schemes{{}, {{"transfer", "apic"}}, {{"sampling", "tr
 /// All that a frame gives.
 std::vector<Array> outputs_at(const Runner& runner, const Options& scene, Index frame) {
   Simulation run(runner, scene + Options{{"preview-width", 40}},
-                 {"particles", "mesh", "preview", "pressure"});
+                 {"particles", "mesh", "preview", "pressure", "diffuse", "vdb"});
   run.run_to(frame);
-  return {run.get("particles"), run.get("mesh", "vertices"), run.get("mesh", "triangles"),
-          run.get("preview"), run.get("pressure")};
+  return {run.get("particles"),
+          run.get("mesh", "vertices"),
+          run.get("mesh", "triangles"),
+          run.get("preview"),
+          run.get("pressure"),
+          run.get("vdb", "surface"),
+          run.get("vdb", "velocity"),
+          run.progress().metric("diffuse") > 0 ? run.get("diffuse") : Array()};
 }
 
 }  // namespace
@@ -100,7 +106,7 @@ TEST_CASE("the same bits for any threads and ranks, even more ranks than slabs")
   const Options larger{{"resolution", "18,21,37"}, {"cell-size", 0.05}};
   for (const Options& scene :
        {small_splash() + larger,
-        small_splash() + Options{{"transfer", "apic"}, {"sampling", "tricubic"}}}) {
+        small_splash() + Options{{"transfer", "apic"}, {"sampling", "tricubic"}}, busy_tank()}) {
     const auto expected = outputs_at({{.backend = "serial"}}, scene, 6);
     CHECK(watertight_volume(expected[1], expected[2]) > 0);
     CHECK((outputs_at({{.backend = "omp", .threads = 3}}, scene, 6) == expected));

@@ -17,6 +17,10 @@ Options sphere(const Triple& center, double radius) {
   return {{"sphere", Options{{"center", triple(center)}, {"radius", radius}}}};
 }
 
+Options mesh(const std::string& name, const Options& more) {
+  return {{"mesh", Options{{"file", name}} + more}};
+}
+
 Options operator+(Options a, const Options& b) {
   a.insert(a.end(), b.begin(), b.end());
   return a;
@@ -38,12 +42,35 @@ Options small_splash() {
            Value::List{sphere({0.4, 0.3, 1.1}, 0.2), box({0.33, 0, 1.52}, {0.9, 0.56, 1.67})}}};
 }
 
+Options busy_tank() {
+  const Value::List keyframes{Options{{"frame", 0}, {"rotation", "0,0,0"}},
+                              Options{{"frame", 30}, {"rotation", "0,200,0"}}};
+  return {
+      {"resolution", "11,12,20"},
+      {"cell-size", 0.1},
+      {"viscosity", 0.01},
+      {"no-slip", true},
+      {"open", "+z"},
+      {"whitewater", Options{{"speed", 1}, {"lifetime", 0.08}, {"max-particles", 300}}},
+      {"liquid", box({0, 0, 0}, {2, 0.4, 2})},
+      {"inflow", sphere({0.55, 0.8, 1.45}, 0.2) + Options{{"velocity", "0,-3,1"}}},
+      {"outflow", box({0, 0, 0}, {0.4, 0.3, 0.3}) + Options{{"velocity", "0,0,-1"}}},
+      {"obstacle",
+       Value::List{mesh("cube", {{"scale", 0.3}, {"rotate", "0,30,0"}, {"translate", "0.3,0,1.4"}}),
+                   box({0.3, 0.2, 0.75}, {0.8, 0.7, 0.85}) + Options{{"keyframes", keyframes}}}}};
+}
+
 Simulation::Simulation(const Runner& runner, const Options& scene,
-                       const std::vector<std::string>& wanted, const Data& checkpoint)
+                       const std::vector<std::string>& wanted, const Data& checkpoint,
+                       const Meshes& meshes)
     : placement_(runner.backends.place("flip", runner.placement)),
       flip_(runner.backends.create("flip", scene + Options{{"frames", 1'000'000}}, placement_)) {
   for (const std::string& port : wanted) flip_->data(port).is_wanted = true;
   flip_->data("resume-from") = checkpoint;
+  for (const auto& [name, triangles] : meshes) {
+    flip_->data("meshes").arrays.emplace_back(
+        name, Tensor(triangles.data(), dtype_of<float>(), {std::ssize(triangles), 3, 3}));
+  }
   if (checkpoint) frame_ = *find_item<Index>(checkpoint.attributes, "frame");
   const Stopwatch stopwatch;
   flip_->start();

@@ -4,14 +4,14 @@
 #include <list>
 
 #include "support/array.hpp"
+#include "support/meshes.hpp"
 
 namespace weft::test {
-
-using Triple = std::array<double, 3>;
 
 Value triple(const Triple& numbers);
 Options box(const Triple& min, const Triple& max);
 Options sphere(const Triple& center, double radius);
+Options mesh(const std::string& name, const Options& more = {});
 
 /// With more keys, which win.
 Options operator+(Options a, const Options& b);
@@ -22,11 +22,15 @@ Options sphere_drop(Index side);
 /// A small ball is thrown at a pool with a sphere and a box in it, along three ranks' slabs.
 Options small_splash();
 
+/// A small tank with every feature in it, along three ranks' slabs. It needs sample_meshes().
+Options busy_tank();
+
 class Simulation {
  public:
   /// It stands at frame 0, or at that of the checkpoint.
   Simulation(const Runner& runner, const Options& scene,
-             const std::vector<std::string>& wanted = {"particles"}, const Data& checkpoint = {});
+             const std::vector<std::string>& wanted = {"particles"}, const Data& checkpoint = {},
+             const Meshes& meshes = sample_meshes());
 
   void run_to(Index frame);
 

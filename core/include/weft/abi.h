@@ -105,6 +105,9 @@ typedef struct weft_option {
   double minimum, maximum;                 /* inclusive bounds of a number; both 0 for no bounds */
   const char* const* choices;              /* the words that a text may be; none for any text */
   const struct weft_option* const* fields; /* of a table */
+  /* NULL, or an input of WEFT_PORT_MESHES. The text then names a file, which a host reads into that
+   * port under the text as it is. */
+  const char* read_into;
 } weft_option;
 
 /* ---- Ports ---- */
@@ -125,7 +128,12 @@ enum {
   WEFT_PORT_CHECKPOINT = 7,
   WEFT_PORT_WEIGHTS = 8, /* a network's named arrays, with attributes that are all texts */
   WEFT_PORT_CURVES = 9,  /* named arrays of one length: the others are plotted against the first */
-  WEFT_PORT_VIDEO = 10   /* uint8: frames x rows x columns x RGB */
+  WEFT_PORT_VIDEO = 10,  /* uint8: frames x rows x columns x RGB */
+  WEFT_PORT_MESHES = 11, /* named arrays of float32: triangles x 3 corners x 3 coordinates */
+  /* For frames. Named arrays of float32 over cubic cells, by z, y and x; one of vectors has a last
+   * axis of 3. The cells start at the origin, and the attribute `voxel-size` is their side. The
+   * array that `level-set` names holds signed distances, of which none is larger than `band`. */
+  WEFT_PORT_GRIDS = 12
 };
 /* An output in a series has a new value at each frame; a solver's frames are its reports. A host
  * writes them into a folder. */
@@ -169,7 +177,7 @@ typedef struct weft_data {
    *   fps           real     Of a video, or of images in a series. */
   weft_value attributes;
   /* Of an output, set by the host for start() and for publish(). One that is not may be left unset.
-   */
+   * So may one in a series that this run does not make. */
   int32_t wanted;
 } weft_data;
 

@@ -24,6 +24,7 @@ struct OptionInfo {
   double maximum = std::numeric_limits<double>::infinity();
   std::vector<std::string> choices;
   std::vector<OptionInfo> fields;  ///< Of a table.
+  std::string read_into;           ///< The port that gets the file which this names, if any.
 };
 
 enum class PortKind : std::uint8_t {
@@ -37,6 +38,8 @@ enum class PortKind : std::uint8_t {
   weights = WEFT_PORT_WEIGHTS,
   curves = WEFT_PORT_CURVES,
   video = WEFT_PORT_VIDEO,
+  meshes = WEFT_PORT_MESHES,
+  grids = WEFT_PORT_GRIDS,
 };
 
 enum class Series : std::uint8_t {
@@ -48,7 +51,8 @@ enum class Series : std::uint8_t {
 
 constexpr bool has_named_arrays(PortKind kind) {
   return kind == PortKind::arrays || kind == PortKind::mesh || kind == PortKind::checkpoint ||
-         kind == PortKind::weights || kind == PortKind::curves;
+         kind == PortKind::weights || kind == PortKind::curves || kind == PortKind::meshes ||
+         kind == PortKind::grids;
 }
 
 enum class PortRole : std::uint8_t {

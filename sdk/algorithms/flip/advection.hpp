@@ -6,13 +6,9 @@
 
 #include <algorithms/flip/faces.hpp>
 #include <algorithms/flip/particles.hpp>
-#include <algorithms/flip/solids.hpp>
+#include <algorithms/flip/room.hpp>
 
 namespace weft::flip::kernels {
-
-/// In cells along each axis, whatever the pressure has done to the speed. With the widest stencil
-/// that stays within a block of planes.
-inline constexpr float longest_move = block_planes - 2;
 
 /// A face with no velocity stands for the one that the particle had. So the grid needs no wide band
 /// of extrapolated faces: a particle that leaves the known ones flies on.
@@ -20,8 +16,6 @@ template <bool affine, bool cubic, int lanes>
 struct Advect {
   Sampler<cubic> grid;
   ParticleView particles;
-  Room room;
-  const Solid* solids;
   float dt, blend;
 
   WEFT_KERNEL void operator()(Index first, int count) const {
@@ -62,37 +56,7 @@ struct Advect {
       }
     }
     const Pack<lanes> end = moved(start, mean, dt);
-    for (int lane = 0; lane < count; ++lane) arrive(first + lane, start[lane], end[lane]);
-  }
-
-  /// What an obstacle holds back loses its speed towards it, or spray that lay on one would gather
-  /// speed for ever.
-  WEFT_KERNEL void arrive(Index p, Vec3 start, Vec3 aim) const {
-    const Vec3 end = room.obstacles.count > 0 ? past_obstacles(start, aim) : aim;
-    particles.set(0, p, end);
-    if (dot(end - aim, end - aim) < 1e-6F) return;
-    const Vec3 normal = normalised(end - aim, {});
-    const Vec3 velocity = particles.velocity(p);
-    particles.set(1, p, velocity - normal * lesser(dot(velocity, normal), 0.0F));
-  }
-
-  [[nodiscard]] WEFT_KERNEL bool is_sealed(Vec3 point) const {
-    return solids[grid.lattice.cell_of(point)].is_sealed;
-  }
-
-  /// Near an obstacle it goes in short steps, and so slides along it and never through it.
-  [[nodiscard]] WEFT_KERNEL Vec3 past_obstacles(Vec3 start, Vec3 end) const {
-    const Vec3 path = end - start;
-    const float clear = static_cast<float>(solids[grid.lattice.cell_of(start)].clearance) - 1;
-    if (clear > 0 && dot(path, path) < clear * clear) return end;
-    const int steps = static_cast<int>(length(path) / 0.4F) + 1;
-    Vec3 point = start;
-    for (int step = 0; step < steps; ++step) {
-      const Vec3 next = room.admit(point + path * (1 / static_cast<float>(steps)), point);
-      if (magnitude(next.z - start.z) > longest_move) continue;
-      if (!is_sealed(next) || is_sealed(point)) point = next;
-    }
-    return point;
+    for (int lane = 0; lane < count; ++lane) particles.set(0, first + lane, end[lane]);
   }
 
   [[nodiscard]] WEFT_KERNEL Pack<lanes> moved(const Pack<lanes>& start, const Pack<lanes>& velocity,
@@ -100,9 +64,10 @@ struct Advect {
     Pack<lanes> end;
     WEFT_LANES
     for (int lane = 0; lane < lanes; ++lane) {
-      end.set(lane, room.within_walls(start[lane] + clamped(velocity[lane] * time,
-                                                            Vec3::all(-longest_move),
-                                                            Vec3::all(longest_move))));
+      end.set(lane,
+              within_walls(grid.lattice.size())
+                  .nearest(start[lane] + clamped(velocity[lane] * time, Vec3::all(-longest_move),
+                                                 Vec3::all(longest_move))));
     }
     return end;
   }

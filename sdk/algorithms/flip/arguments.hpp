@@ -20,11 +20,19 @@ struct BoxOptions {
   static void describe(Schema<BoxOptions>& schema);
 };
 
+struct MeshOptions {
+  std::string file;
+  std::vector<double> scale{1};
+  Triple rotate{}, translate{};
+  std::optional<bool> solid;
+
+  static void describe(Schema<MeshOptions>& schema);
+};
+
 struct ShapeOptions {
   std::optional<SphereOptions> sphere;
   std::optional<BoxOptions> box;
-
-  static void describe(Schema<ShapeOptions>& schema);
+  std::optional<MeshOptions> mesh;
 };
 
 struct LiquidOptions : ShapeOptions {
@@ -33,6 +41,43 @@ struct LiquidOptions : ShapeOptions {
   static void describe(Schema<LiquidOptions>& schema);
 };
 
+struct KeyframeOptions {
+  int frame = 0;
+  std::optional<Triple> position, rotation;
+
+  static void describe(Schema<KeyframeOptions>& schema);
+};
+
+struct ObstacleOptions : ShapeOptions {
+  std::vector<KeyframeOptions> keyframes;
+  std::optional<Triple> pivot;
+
+  static void describe(Schema<ObstacleOptions>& schema);
+};
+
+struct FlowOptions : ShapeOptions {
+  std::optional<Triple> velocity;
+  std::optional<std::array<int, 2>> frames;
+};
+
+struct InflowOptions : FlowOptions {
+  static void describe(Schema<InflowOptions>& schema);
+};
+
+struct OutflowOptions : FlowOptions {
+  static void describe(Schema<OutflowOptions>& schema);
+};
+
+struct WhitewaterOptions {
+  double rate = 300;
+  std::optional<double> speed;
+  double lifetime = 1.5;
+  int max_particles = 500'000;
+
+  static void describe(Schema<WhitewaterOptions>& schema);
+};
+
+enum class Side : std::uint8_t { x_min, x_max, y_min, y_max, z_min, z_max };
 enum class Transfer : std::uint8_t { flip, apic };
 enum class Sampling : std::uint8_t { trilinear, tricubic };
 
@@ -43,7 +88,13 @@ struct SceneOptions {
   Triple gravity{0, -9.81, 0};
   double fps = 30;
   std::vector<LiquidOptions> liquid;
-  std::vector<ShapeOptions> obstacle;
+  std::vector<ObstacleOptions> obstacle;
+  std::vector<InflowOptions> inflow;
+  std::vector<OutflowOptions> outflow;
+  std::vector<Side> open;
+  double viscosity = 0;
+  bool no_slip = false;
+  std::optional<WhitewaterOptions> whitewater;
   std::int64_t seed = 0;
   Transfer transfer = Transfer::flip;
   double blend = 0.95;
@@ -60,7 +111,8 @@ struct Arguments : SceneOptions {
   double density = 1000;
   double surface_level = 0.4;
   int preview_width = 640;
-  Data mesh, particles, preview, pressure, checkpoint, resume_from;
+  Data meshes, resume_from;
+  Data mesh, particles, diffuse, preview, pressure, grids, checkpoint;
 
   static void describe(Schema<Arguments>& schema);
 };

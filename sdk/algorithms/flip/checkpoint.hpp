@@ -1,9 +1,7 @@
 // A simulation's state as named arrays. The grid is not in it, as it follows from the particles.
 #pragma once
 
-#include <algorithms/flip/scene.hpp>
-
-#include <span>
+#include <algorithms/flip/liquid.hpp>
 
 namespace weft::flip {
 
@@ -13,15 +11,14 @@ struct Clock {
   double last_step = 0;  ///< Seconds.
 };
 
-/// This rank's `channels`, one after the other, are `own` of `total` particles.
-Data to_checkpoint(const Scene& scene, const Clock& clock, std::span<const float> channels,
-                   Interval own, Index total);
+/// It points into this rank's `particles`.
+Data to_checkpoint(const Scene& scene, const Clock& clock, const State<Channels>& particles,
+                   Communicator& ranks);
 
 /// Throws InputError if the checkpoint is from another scene, or damaged.
 Clock clock_in(const Data& checkpoint, const Scene& scene);
 
-/// Views of the particles in some planes of z, by channel. Throws InputError too.
-std::vector<std::span<const float>> particles_in(const Data& checkpoint, const Scene& scene,
-                                                 Interval planes);
+/// Those in some planes of z. Throws InputError too.
+State<ChannelViews> particles_in(const Data& checkpoint, const Scene& scene, Interval planes);
 
 }  // namespace weft::flip

@@ -99,6 +99,13 @@ struct Corners {
   WEFT_KERNEL static float tent(int c, int axis, Vec3 t) {
     return (c >> axis & 1) != 0 ? t[axis] : 1 - t[axis];
   }
+  /// The gradient of a corner's weight.
+  WEFT_KERNEL static Vec3 slope(int c, Vec3 t) {
+    const auto along = [&](int a) {
+      return ((c >> a & 1) != 0 ? 1.0F : -1) * tent(c, (a + 1) % 3, t) * tent(c, (a + 2) % 3, t);
+    };
+    return {along(0), along(1), along(2)};
+  }
   [[nodiscard]] WEFT_KERNEL Index step(int c) const {
     return (c & 1) + (c >> 1 & 1) * Index{up} + (c >> 2) * Index{back};
   }
@@ -118,11 +125,7 @@ struct Corners {
     WEFT_UNROLL
     for (int c = 0; c < 8; ++c) {
       const Face& face = faces[first[lane] + step(c)];
-      const auto slope = [&](int a) {
-        return ((c >> a & 1) != 0 ? 1.0F : -1) * tent(c, (a + 1) % 3, t) * tent(c, (a + 2) % 3, t);
-      };
-      sum = sum +
-            Vec3{slope(0), slope(1), slope(2)} * (face.velocity() + (1 - face.known()) * unknown);
+      sum = sum + slope(c, t) * (face.velocity() + (1 - face.known()) * unknown);
     }
     return sum;
   }
@@ -178,6 +181,22 @@ struct Sampler {
                            : corners.value(faces[axis], lane);
     }
     return values;
+  }
+};
+
+/// The grid's velocity at this moment, anywhere that it is known at all.
+struct VelocityNow {
+  Sampler<false> grid;
+  float ahead;  ///< The share of the change that lies after this moment.
+
+  [[nodiscard]] WEFT_KERNEL Vec3 operator()(Vec3 point) const {
+    Pack<1> inside;
+    inside.set(0, clamped(point, Vec3::all(1), grid.lattice.size() - Vec3::all(1.01F)));
+    const auto component = [&](int a) {
+      const Face face = grid(inside, a)[0];
+      return face.known() > 0 ? (face.velocity() - ahead * face.change()) / face.known() : 0;
+    };
+    return {component(0), component(1), component(2)};
   }
 };
 

@@ -1,33 +1,14 @@
 // The simulator as a host sees it: frames, the sub-steps between them, and what each frame gives.
 #include <algorithms/flip/checkpoint.hpp>
 #include <algorithms/flip/operation.hpp>
-#include <algorithms/flip/preview.hpp>
-
-#include <numeric>
+#include <algorithms/flip/outputs.hpp>
+#include <algorithms/flip/share.hpp>
 
 namespace weft::flip {
 namespace {
 
 /// More in one frame is a simulation that has blown up, or a scene with a wrong unit in it.
 constexpr double most_substeps = 2000;
-
-/// A rank's place among things that the ranks have so many of each.
-struct Share {
-  Share(Communicator& ranks, Index count) {
-    const std::vector<Index> counts = all_gather(ranks, count);
-    own = Interval{0, count}.shifted(
-        std::accumulate(counts.begin(), counts.begin() + ranks.rank(), Index{0}));
-    total = std::accumulate(counts.begin(), counts.end(), Index{0});
-  }
-
-  template <class T>
-  [[nodiscard]] Tensor rows(const void* data, Index columns) const {
-    return Tensor(data, dtype_of<T>(), {own.size(), columns}).as_part(0, own.begin, total);
-  }
-
-  Interval own;
-  Index total;
-};
 
 class Flip final : public Simulator {
  public:
@@ -38,7 +19,6 @@ class Flip final : public Simulator {
         context_(context),
         ranks_(context.communicator()),
         maker_(maker),
-        scene_(arguments),
         planes_(Partition(ranks_,
                           std::vector<Index>(ceil_div(arguments.resolution[2], block_planes), 1), 1)
                     .refined(block_planes)) {}
@@ -46,20 +26,21 @@ class Flip final : public Simulator {
   void start() override {
     liquid_.reset();
     reserve(0);  // Before anything takes a time that grows with the grid.
+    scene_ = std::make_unique<Scene>(arguments_, arguments_.meshes, context_);
+    outputs_ = std::make_unique<Outputs>(arguments_, *scene_, planes_);
     const Data& saved = arguments_.resume_from;
-    clock_ = saved ? clock_in(saved, scene_) : Clock{};
+    clock_ = saved ? clock_in(saved, *scene_) : Clock{};
     is_resuming_ = static_cast<bool>(saved);
-    has_projected_ = false;
-    warn_of_thin_obstacles();
+    has_projected_ = has_overflowed_ = false;
     if (saved) {
-      const auto particles = particles_in(saved, scene_, planes_.rows());
-      reserve(std::ssize(particles[0]));
-      liquid_ = maker_.make(scene_, planes_, particles);
+      const State<ChannelViews> particles = particles_in(saved, *scene_, planes_.rows());
+      reserve(std::ssize(particles.liquid[0]) + count_to_pour());
+      liquid_ = maker_.make(*scene_, planes_, particles);
     } else {
-      reserve(count_seeds());
-      const auto seeds = scene_.seed(planes_.rows());
-      liquid_ = maker_.make(scene_, planes_,
-                            std::vector<std::span<const float>>(seeds.begin(), seeds.end()));
+      reserve(count_seeds() + count_to_pour());
+      const Channels seeds = scene_->seed(planes_.rows());
+      liquid_ = maker_.make(*scene_, planes_,
+                            {{seeds.begin(), seeds.end()}, ChannelViews(diffuse_channels)});
     }
   }
 
@@ -68,7 +49,7 @@ class Flip final : public Simulator {
     if (std::exchange(has_projected_, true)) advect();
     project();
     Progress progress{.done = clock_.frame >= arguments_.frames, .metrics = {}};
-    progress.fraction = progress.done ? 1 : time() * scene_.options.fps / arguments_.frames;
+    progress.fraction = progress.done ? 1 : time() * arguments_.fps / arguments_.frames;
     if (std::exchange(is_resuming_, false)) {
       liquid_->tally = {};  // This was done before, and counted then.
     } else if (clock_.elapsed == 0) {
@@ -79,87 +60,117 @@ class Flip final : public Simulator {
     return progress;
   }
 
-  [[nodiscard]] double time() const override {
-    return static_cast<double>(clock_.frame) / scene_.options.fps + clock_.elapsed;
-  }
+  [[nodiscard]] double time() const override { return time_at(clock_); }
 
   void publish() override {
     if (!has_projected_) throw InputError("flip has its first outputs after its first step");
     make_outputs();
     if (!arguments_.checkpoint.is_wanted) return;
-    channels_ = liquid_->channels();
-    const Share share(ranks_, liquid_->own_particles());
-    arguments_.checkpoint = to_checkpoint(scene_, clock_, channels_, share.own, share.total);
+    state_ = {liquid_->channels(), liquid_->diffuse()};
+    arguments_.checkpoint = to_checkpoint(*scene_, clock_, state_, ranks_);
   }
 
  private:
-  /// About 112 bytes for a stored cell and 8 more while meshing; for a particle, its channels
-  /// and then the larger of the sort's 16 and the output's 24.
+  /// A stored cell has about 112 bytes, and 12 more while meshing. A particle has its channels, and
+  /// then the larger of the sort's 16 and the output's 24.
   void reserve(Index particles) {
-    const auto [nx, ny, nz] = scene_.options.resolution;
+    const auto [nx, ny, nz] = arguments_.resolution;
     const Index planes = planes_.rows().grown(planes_.is_shared() ? block_planes : 3).size();
     const Index cells = Grid<float>::pitch_for(nx) * round_up(ny, 2) * planes;
+    const bool has_movers = std::ranges::any_of(
+        arguments_.obstacle, [](const ObstacleOptions& one) { return !one.keyframes.empty(); });
+    const Index cell_bytes = 124 + (arguments_.viscosity > 0 ? 92 : 0) + (has_movers ? 12 : 0) +
+                             (arguments_.grids.is_wanted ? 24 : 0);
+    const Index diffuse =
+        arguments_.whitewater ? lesser<Index>(arguments_.whitewater->max_particles, cells) : 0;
     try {
-      maker_.arena().reserve(124 * cells + (4 * scene_.channels() + 32) * particles + (1 << 20));
+      maker_.arena().reserve(cell_bytes * cells + (4 * channels_of(arguments_) + 32) * particles +
+                             (4 * diffuse_channels + 16) * diffuse + (1 << 20));
     } catch (const InputError& failure) {
-      throw InputError(concat("the key 'resolution' is too large: ", failure.what()));
+      refuse_key("resolution", "is too large: ", failure.what());
     }
-    if (greater(cells, particles) >= Index{1} << 31) {
-      throw InputError(
-          "the key 'resolution' is too large: a rank takes 2^31 cells or particles; use more "
-          "ranks");
-    }
+    if (greater(cells, particles) >= Index{1} << 31)
+      refuse_key("resolution",
+                 "is too large: a rank takes 2^31 cells or particles; use more ranks");
   }
 
-  void warn_of_thin_obstacles() const {
-    for (Index i = 0; const Shape& shape : scene_.obstacles) {
-      const Vec3 size = shape.most - shape.least + Vec3::all(2 * shape.radius);
-      if (std::min({size.x, size.y, size.z}) < 0.999F) {
-        context_.warn(
-            concat("obstacle[", i,
-                   "] is thinner than a cell, and may leak; thicken it, or raise the resolution"));
-      }
-      ++i;
-    }
+  [[nodiscard]] double tank_volume() const {
+    const Vec3 inside = scene_->domain.box.grown(-1).size();
+    return double{inside.x} * inside.y * inside.z;
+  }
+
+  /// This rank's even share of what will come in. Where some may drain away, that cannot be told.
+  [[nodiscard]] Index count_to_pour() const {
+    if (!scene_->drain_shapes.empty()) return 0;
+    const double volume =
+        scene_->inflow_volume(arguments_.frames) - scene_->inflow_volume(clock_.frame);
+    return static_cast<Index>(particles_per_cell * std::clamp(volume, 0.0, tank_volume()) /
+                              ranks_.ranks());
   }
 
   /// This rank's. Throws if a shape gives none on any.
   Index count_seeds() {
-    const std::vector<Index> cells = scene_.count_cells(planes_.rows());
+    const std::vector<Index> cells = scene_->count_cells(planes_.rows());
     for (std::size_t shape = 0; shape + 1 < cells.size(); ++shape) {
       if (Share(ranks_, cells[shape]).total > 0) continue;
-      throw InputError(concat("the key 'liquid[", shape,
-                              "]' holds the centre of no cell that is free of walls and obstacles; "
-                              "move it, or make it larger than a cell"));
+      refuse_key(concat("liquid[", shape, ']'),
+                 "holds the centre of no cell that is free of walls and obstacles; move it, or "
+                 "make it larger than a cell");
     }
-    return Scene::particles_per_cell * cells.back();
+    return particles_per_cell * cells.back();
+  }
+
+  [[nodiscard]] double count_all(Index own) const {
+    return static_cast<double>(Share(ranks_, own).total);
+  }
+
+  /// What comes in during the next sub-step.
+  Channels pour() {
+    if (!scene_->has_inflow_after(clock_.frame)) return {};
+    if (count_all(liquid_->own_particles()) >= particles_per_cell * tank_volume()) {
+      if (!std::exchange(has_overflowed_, true)) {
+        context_.warn(concat("the tank is full after frame ", clock_.frame,
+                             ", so the inflows stop; add an outflow or an open side"));
+      }
+      return {};
+    }
+    const Interval planes = planes_.rows().empty() ? Interval{} : planes_.rows().grown(1);
+    return scene_->pour(clock_.frame, time(), time_at(next_clock()), planes);
+  }
+
+  [[nodiscard]] double time_at(const Clock& clock) const {
+    return static_cast<double>(clock.frame) / arguments_.fps + clock.elapsed;
+  }
+
+  [[nodiscard]] Clock next_clock() const {
+    return ends_frame_ ? Clock{clock_.frame + 1, 0, step_}
+                       : Clock{clock_.frame, clock_.elapsed + step_, step_};
   }
 
   void advect() {
-    liquid_->advect();
-    clock_ = ends_frame_ ? Clock{clock_.frame + 1, 0, step_}
-                         : Clock{clock_.frame, clock_.elapsed + step_, step_};
+    liquid_->advect(pour());
+    clock_ = next_clock();
   }
 
   /// Equal sub-steps fill the rest of the frame. In each, (speed + g dt) dt is at most the CFL
   /// number, and g dt^2 at most a cell, beyond which the shortest waves would grow.
   void project() {
-    const double speed = liquid_->top_speed();
+    const double speed = greater(liquid_->top_speed(), scene_->speed_after(clock_.frame));
     if (!std::isfinite(speed)) blow_up("a particle's speed is no longer finite");
-    const double gravity = length(scene_.gravity);
-    const double cfl = scene_.options.cfl;
+    const double gravity = length(scene_->gravity);
+    const double cfl = arguments_.cfl;
     const double rate = greater((speed + std::sqrt(speed * speed + 4 * gravity * cfl)) / (2 * cfl),
                                 std::sqrt(gravity));
-    if (rate / scene_.options.fps > most_substeps) {
-      blow_up(concat("at a speed of ", speed * scene_.options.cell_size,
+    if (rate / arguments_.fps > most_substeps) {
+      blow_up(concat("at a speed of ", speed * arguments_.cell_size,
                      " and this gravity, a frame needs over ", most_substeps, " sub-steps"));
     }
-    const double left = 1 / scene_.options.fps - clock_.elapsed;
+    const double left = 1 / arguments_.fps - clock_.elapsed;
     const double steps = greater(std::ceil(left * rate), 1.0);
     step_ = left / steps;
     ends_frame_ = steps == 1;
     try {
-      liquid_->project({clock_.last_step, step_}, speed);
+      liquid_->project({clock_.frame, time(), clock_.last_step, step_}, speed);
     } catch (const linear::Breakdown& failure) {
       blow_up(failure.what());
     }
@@ -172,60 +183,31 @@ class Flip final : public Simulator {
   }
 
   void make_outputs() {
-    if (std::exchange(are_outputs_fresh_, true)) return;
-    if (arguments_.mesh.is_wanted || arguments_.preview.is_wanted)
-      mesh_ = liquid_->mesh(static_cast<float>(arguments_.surface_level));
-    if (arguments_.preview.is_wanted) {
-      const Stopwatch stopwatch;
-      if (!preview_) preview_.emplace(scene_, arguments_.preview_width);
-      arguments_.preview.tensor = preview_->draw(mesh_, ranks_);
-      arguments_.preview.attributes = {{"fps", scene_.options.fps}};
-      liquid_->tally.seconds[static_cast<std::size_t>(Stage::preview)] += stopwatch.seconds();
-    }
-    if (arguments_.mesh.is_wanted) {
-      const Share vertices(ranks_, mesh_.own_vertices);
-      const Share triangles(ranks_, std::ssize(mesh_.corners) / 3);
-      for (std::uint32_t& corner : mesh_.corners) corner += vertices.own.begin;
-      arguments_.mesh.arrays = {
-          {"vertices", vertices.rows<float>(mesh_.vertices.data(), 9)},
-          {"triangles", triangles.rows<std::uint32_t>(mesh_.corners.data(), 3)}};
-      arguments_.mesh.attributes = {
-          {"columns", Value::List{"x", "y", "z", "nx", "ny", "nz", "vx", "vy", "vz"}}};
-    }
-    if (arguments_.particles.is_wanted) {
-      particles_ = liquid_->particles();
-      arguments_.particles.tensor =
-          Share(ranks_, std::ssize(particles_)).rows<float>(particles_.data(), 6);
-      arguments_.particles.attributes = {{"columns", Value::List{"x", "y", "z", "vx", "vy", "vz"}}};
-    }
-    if (arguments_.pressure.is_wanted) {
-      pressure_ = liquid_->pressure();
-      for (float& value : pressure_) value *= static_cast<float>(arguments_.density);
-      const auto [nx, ny, nz] = scene_.options.resolution;
-      const Interval own = planes_.rows() & Interval{0, nz};
-      arguments_.pressure.tensor = Tensor(pressure_.data(), {own.size(), ny, nx})
-                                       .as_part(0, lesser<Index>(own.begin, nz), nz);
-    }
+    if (!std::exchange(are_outputs_fresh_, true)) outputs_->make(*liquid_, time());
   }
 
   std::vector<Metric> end_frame() {
     const Tally tally = std::exchange(liquid_->tally, {});
-    if (!tally.has_converged) {
+    if (!tally.has_pressure_converged) {
       context_.warn(concat("the pressure did not converge in frame ", clock_.frame,
                            ", so some volume may be lost; raise --tolerance"));
     }
-    const double cell = scene_.options.cell_size;
+    if (!tally.has_viscosity_converged) {
+      context_.warn(concat("the viscosity did not converge in frame ", clock_.frame,
+                           ", so the liquid is runnier than it should be; lower --cfl"));
+    }
+    const double cell = arguments_.cell_size;
     const Totals totals = liquid_->totals();
-    const double particle_mass = arguments_.density * std::pow(cell, 3) / Scene::particles_per_cell;
-    std::vector<Metric> metrics{
-        {"time", time()},
-        {"substeps", static_cast<double>(tally.substeps), true},
-        {"iterations", static_cast<double>(tally.iterations), true},
-        {"divergence", tally.divergence},
-        {"volume", totals.volume * std::pow(cell, 3)},
-        {"energy", totals.energy * particle_mass * cell * cell},
-        {"particles", static_cast<double>(Share(ranks_, liquid_->own_particles()).total)},
-        {"memory", static_cast<double>(maker_.arena().peak())}};
+    const double particle_mass = arguments_.density * std::pow(cell, 3) / particles_per_cell;
+    std::vector<Metric> metrics{{"time", time()},
+                                {"substeps", static_cast<double>(tally.substeps), true},
+                                {"iterations", static_cast<double>(tally.iterations), true},
+                                {"divergence", tally.divergence},
+                                {"volume", totals.volume * std::pow(cell, 3)},
+                                {"energy", totals.energy * particle_mass * cell * cell},
+                                {"particles", count_all(liquid_->own_particles())},
+                                {"diffuse", count_all(liquid_->own_diffuse())},
+                                {"memory", static_cast<double>(maker_.arena().peak())}};
     for (std::size_t i = 0; i < stage_names.size(); ++i)
       metrics.push_back({concat(stage_names[i], "_seconds"), tally.seconds[i], true});
     return metrics;
@@ -235,20 +217,16 @@ class Flip final : public Simulator {
   Context& context_;
   Communicator& ranks_;
   LiquidMaker& maker_;
-  Scene scene_;
   Partition planes_;
+  std::unique_ptr<Scene> scene_;
+  std::unique_ptr<Outputs> outputs_;
   std::unique_ptr<Liquid> liquid_;
 
   Clock clock_;
   double step_ = 0;  // The next sub-step's seconds.
   bool ends_frame_ = false, has_projected_ = false, is_resuming_ = false,
-       are_outputs_fresh_ = false;
-
-  // What the output ports point into.
-  Mesh mesh_;
-  std::optional<Preview> preview_;
-  std::vector<Particle> particles_;
-  std::vector<float> pressure_, channels_;
+       are_outputs_fresh_ = false, has_overflowed_ = false;
+  State<Channels> state_;  // What the checkpoint points into.
 };
 
 }  // namespace

@@ -2,6 +2,22 @@
 
 namespace weft::flip {
 
+Spans spans_over(std::span<const Box> boxes, const Lattice& lattice, Spans spans) {
+  for (const Box& box : boxes) {
+    const auto along = [&](int a) {
+      const auto cell = [&](float at) {
+        return static_cast<Index>(clamped(at, 0, lattice.size()[a]));
+      };
+      return Interval{cell(box.least[a]), cell(box.most[a] + 1)};
+    };
+    for (Index z = along(2).begin; z < along(2).end; ++z) {
+      for (Index y = along(1).begin; y < along(1).end; ++y)
+        spans[z * lattice.lines + y] = spans[z * lattice.lines + y] | along(0);
+    }
+  }
+  return spans;
+}
+
 Spans dilated(const Spans& spans, const Lattice& lattice) {
   Spans result(spans.size());
   for (Index line = 0; line < std::ssize(spans); ++line) {

@@ -7,6 +7,7 @@
 #include <algorithms/flip/vec3.hpp>
 
 #include <array>
+#include <span>
 #include <vector>
 
 namespace weft::flip {
@@ -56,10 +57,18 @@ struct Lattice {
   [[nodiscard]] WEFT_KERNEL Vec3 mirrored(Vec3 point) const {
     return clamped(point, Vec3::all(1.5F), size() - Vec3::all(1.5F));
   }
+
+  [[nodiscard]] WEFT_KERNEL bool is_wall(Vec3 centre) const {
+    const Vec3 outside = centre - mirrored(centre);
+    return dot(outside, outside) > 0;
+  }
 };
 
 /// For every line of the whole grid.
 using Spans = std::vector<Interval>;
+
+/// Adds the cells that the boxes touch.
+Spans spans_over(std::span<const Box> boxes, const Lattice& lattice, Spans spans);
 
 /// By one cell each way, within the grid.
 Spans dilated(const Spans& spans, const Lattice& lattice);

@@ -6,9 +6,11 @@
 
 #include <weft/sdk/arena.hpp>
 #include <weft/sdk/partition.hpp>
+#include <weft/sdk/random.hpp>
 
 #include <algorithms/flip/scene.hpp>
 
+#include <bit>
 #include <memory>
 #include <span>
 
@@ -29,34 +31,60 @@ struct Mesh {
   Index own_vertices = 0;
 };
 
-/// The sub-steps before and after now.
+/// A rank's planes, by z, y and x, and in the user's units.
+struct Grids {
+  static constexpr float band = 3;  ///< Cells. No distance is larger.
+
+  std::vector<float> distances;  ///< From the surface; negative inside.
+  std::vector<Vec3> velocities;
+};
+
+/// The kinds of whitewater, as they are numbered in files.
+enum class Diffuse : std::uint8_t { spray, foam, bubble };
+
+/// Of a rank: the liquid's particles, and those of whitewater if it is on.
+template <class Lists>
+struct State {
+  Lists liquid, diffuse;
+};
+
 struct Times {
-  double before = 0, after = 0;
+  Index frame = 0;               ///< The last that was reached.
+  double now = 0;                ///< Seconds.
+  double before = 0, after = 0;  ///< The sub-steps on either side.
 
   [[nodiscard]] double kick() const { return (before + after) / 2; }
+
+  /// For this sub-step's random numbers, from the scene's.
+  [[nodiscard]] std::uint64_t seed(std::int64_t scene_seed) const {
+    return random_bits(random_bits(scene_seed, std::bit_cast<std::uint64_t>(now)), 0);
+  }
 };
 
 enum class Stage : std::uint8_t {
   sort,
+  solids,
   to_grid,
   surface,
   correction,
   pressure,
+  viscosity,
   extrapolation,
   advection,
+  whitewater,
   mesh,
   preview
 };
-inline constexpr std::array stage_names{"sort",       "to_grid",  "surface",
-                                        "correction", "pressure", "extrapolation",
-                                        "advection",  "mesh",     "preview"};
+inline constexpr std::array stage_names{"sort",       "solids",     "to_grid",   "surface",
+                                        "correction", "pressure",   "viscosity", "extrapolation",
+                                        "advection",  "whitewater", "mesh",      "preview"};
 
 /// What work has been done since it was last reset.
 struct Tally {
   std::array<double, stage_names.size()> seconds{};
   int substeps = 0, iterations = 0;
   double divergence = 0;  ///< The most that a solve has left, in 1/s.
-  bool has_converged = true;
+  bool has_pressure_converged = true, has_viscosity_converged = true;
 };
 
 /// Over all ranks, in cells and seconds, and for particles of unit mass.
@@ -75,19 +103,23 @@ class Liquid {
   /// Of any particle; infinite if one is a NaN.
   [[nodiscard]] virtual double top_speed() const = 0;
 
-  /// Finds the grid's velocity for the next sub-step. The particles only change their order.
+  /// Finds the grid's velocity for the next sub-step.
   virtual void project(Times times, double top_speed) = 0;
 
-  /// Moves the particles through that.
-  virtual void advect() = 0;
+  /// Moves the particles through that, and adds those that have come in meanwhile, to this rank's
+  /// planes and one more on either side.
+  virtual void advect(const Channels& poured) = 0;
 
   // The state now, between those two.
 
   [[nodiscard]] virtual Totals totals() const = 0;
   [[nodiscard]] virtual Index own_particles() const = 0;
   [[nodiscard]] virtual std::vector<Particle> particles() const = 0;
-  [[nodiscard]] virtual std::vector<float> channels() const = 0;  ///< One after the other.
+  [[nodiscard]] virtual Channels channels() const = 0;
+  [[nodiscard]] virtual Index own_diffuse() const = 0;
+  [[nodiscard]] virtual Channels diffuse() const = 0;
   virtual Mesh mesh(float level) = 0;
+  virtual Grids grids(float level) = 0;
 
   /// Over the density, in this rank's planes of the grid.
   [[nodiscard]] virtual std::vector<float> pressure() const = 0;
@@ -105,9 +137,9 @@ class LiquidMaker {
 
   virtual Arena& arena() = 0;
 
-  /// From this rank's particles, by channel. `planes` shares out z. The scene must outlive it.
+  /// From this rank's particles. `planes` shares out z. The scene must outlive it.
   virtual std::unique_ptr<Liquid> make(const Scene& scene, const Partition& planes,
-                                       std::span<const std::span<const float>> particles) = 0;
+                                       const State<ChannelViews>& particles) = 0;
 };
 
 }  // namespace weft::flip

@@ -27,9 +27,9 @@ struct MeshField {
     const Vec3 centre = lattice.centre(x, line);
     const float own = lesser(fullness.density[i], 1.0F);
     float value = lesser(greater(fullness.smooth(i), own - 0.15F), level + 0.5F);
-    if (fullness.solids[i].clearance == 0) {
-      const bool is_wall = length(centre - lattice.mirrored(centre)) > 0;
-      value = is_wall ? level - 0.5F : lesser(value, level + obstacles.distance(centre));
+    if (fullness.solids[i].clearance == 0 || fullness.solids[i].is_swept) {
+      value = lattice.is_wall(centre) ? level - 0.5F
+                                      : lesser(value, level + obstacles.distance(centre));
     }
     values[i] = value;
   }
@@ -101,8 +101,7 @@ struct EmitVertices {
   static constexpr bool vectorises_itself = true;
 
   Cubes cubes;
-  Sampler<false> grid;
-  float ahead;  // The share of the change that lies after this moment.
+  VelocityNow velocity;
   float cell_size;
   Vertex* vertices;
 
@@ -125,15 +124,9 @@ struct EmitVertices {
       const Vec3 point = clamped(lattice.centre(x, line) + Vec3::unit(axis) * t, Vec3::all(1),
                                  lattice.size() - Vec3::all(1));
       const Vec3 outwards = Vec3::unit(axis) * (cubes.is_inside(i) ? 1.0F : -1);
-      Pack<1> inside;
-      inside.set(0, clamped(point, Vec3::all(1), lattice.size() - Vec3::all(1.01F)));
-      const auto component = [&](int a) {
-        const Face face = grid(inside, a)[0];
-        return face.known() > 0 ? (face.velocity() - ahead * face.change()) / face.known() : 0;
-      };
       vertices[cubes.vertex(x, line, axis)] = {
           point * cell_size, normalised(downhill(i) * (1 - t) + downhill(j) * t, outwards),
-          Vec3{component(0), component(1), component(2)} * cell_size};
+          velocity(point) * cell_size};
     }
   }
 };
@@ -158,15 +151,21 @@ struct EmitTriangles {
 
 }  // namespace kernels
 
-/// `field` is set on `near`, and `around` is a cell wider.
+/// Set on `near`, with its halo.
 template <Executor Ex>
-Mesh march_cubes(const Volume<Ex>& volume, const Region& near, const Region& around,
-                 kernels::MeshField field, kernels::EmitVertices emit) {
-  Ex& ex = volume.executor();
-  const Cells<float> values = volume.template field<float>();
+Cells<float> mesh_field(const Volume<Ex>& volume, const Region& near, kernels::MeshField field) {
+  Cells<float> values = volume.template field<float>();
   field.values = values.data;
   volume.for_each(near, field, 10);
   volume.exchange(values, 3);
+  return values;
+}
+
+/// `around` is a cell wider than where the values are set.
+template <Executor Ex>
+Mesh march_cubes(const Volume<Ex>& volume, const Region& around, const Cells<float>& values,
+                 float level, kernels::EmitVertices emit) {
+  Ex& ex = volume.executor();
   if (volume.planes().empty()) return {};
 
   // The last cubes use the vertices of the next rank's first plane, which both number alike.
@@ -176,8 +175,9 @@ Mesh march_cubes(const Volume<Ex>& volume, const Region& near, const Region& aro
   const Buffer<CubeCase> cases = upload(ex, cube_cases());
   const Buffer<Index> line_vertices = upload(ex, std::vector<Index>(lines.size() + 1));
   const Buffer<Index> line_triangles = upload(ex, std::vector<Index>(lines.size() + 1));
-  emit.cubes = {volume.lattice(), values.data, field.level,          cases.data(),
-                firsts.data,      lines.begin, line_vertices.data(), line_triangles.data()};
+  emit.cubes = {volume.lattice(),     values.data,          level,
+                cases.data(),         firsts.data,          lines.begin,
+                line_vertices.data(), line_triangles.data()};
   const Range corners = volume.range(around, planes);
   ex.for_each({.x = {0, 1}, .y = corners.y, .cost = 256},
               kernels::CountInLine{emit.cubes, around.uploaded.data()});

@@ -297,16 +297,22 @@ class Multigrid {
   void pose(const Spans& unknowns, const Kernel& kernel) {
     finest().volume.clear(region(), solution_);
     levels_[0].move_to(unknowns);
-    finest().volume.for_each(region(), kernel, 4);
-    finest().share_matrix();
     Spans spans = unknowns;
     for (std::size_t l = 1; l < levels_.size(); ++l) {
       const Volume<Ex>& coarse = levels_[l].volume;
       spans = coarsened(spans, levels_[l - 1].volume.lattice(), coarse.lattice(),
                         coarse.slab().height());
       levels_[l].move_to(spans);
-      levels_[l].coarsen(levels_[l - 1]);
     }
+    amend(kernel);
+  }
+
+  /// `kernel` changes the matrix, for the same unknowns.
+  template <class Kernel>
+  void amend(const Kernel& kernel) {
+    finest().volume.for_each(region(), kernel, 4);
+    finest().share_matrix();
+    for (std::size_t l = 1; l < levels_.size(); ++l) levels_[l].coarsen(levels_[l - 1]);
   }
 
   /// `kernel` sets the right-hand side, and returns its magnitude. The solve ends when the residual

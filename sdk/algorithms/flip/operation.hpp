@@ -15,7 +15,7 @@ class MakerOn final : public LiquidMaker {
   Arena& arena() override { return ex_->arena(); }
 
   std::unique_ptr<Liquid> make(const Scene& scene, const Partition& planes,
-                               std::span<const std::span<const float>> particles) override {
+                               const State<ChannelViews>& particles) override {
     return std::make_unique<LiquidOn<Ex>>(*ex_, scene, planes, particles);
   }
 

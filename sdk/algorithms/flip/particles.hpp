@@ -26,6 +26,10 @@ struct ParticleView {
   [[nodiscard]] WEFT_KERNEL Vec3 position(Index p) const { return get(0, p); }
   [[nodiscard]] WEFT_KERNEL Vec3 velocity(Index p) const { return get(1, p); }
 
+  /// It is dropped when the particles are next regrouped. No living one has this x.
+  WEFT_KERNEL void remove(Index p) const { channels[0][p] = 0; }
+  [[nodiscard]] WEFT_KERNEL bool is_gone(Index p) const { return channels[0][p] == 0; }
+
   /// The lanes past `count` repeat the first.
   template <int lanes>
   [[nodiscard]] WEFT_KERNEL Pack<lanes> pack(int vector, Index first, int count) const {
@@ -69,6 +73,25 @@ struct PerPack {
   }
 };
 
+/// Makes kernel(particle) one over packs, which counts those that it returns true for.
+template <class Kernel>
+struct PerParticle {
+  Kernel kernel;
+
+  WEFT_KERNEL double operator()(Index first, int count) const {
+    int found = 0;
+    WEFT_ROLLED
+    for (Index p = first; p < first + count; ++p) {
+      if constexpr (std::is_void_v<decltype(kernel(p))>) {
+        kernel(p);
+      } else {
+        found += kernel(p) ? 1 : 0;
+      }
+    }
+    return found;
+  }
+};
+
 /// Makes kernel(i) one over rows, which threads can share.
 template <class Kernel>
 struct InRows {
@@ -94,9 +117,11 @@ struct CellKeys {
   Lattice lattice;
   ParticleView particles;
   std::uint32_t *keys, *order;
+  std::uint32_t beyond;  // Every cell's.
 
   WEFT_KERNEL void operator()(Index p) const {
-    keys[p] = lattice.cell_of(particles.position(p));
+    const std::uint32_t cell = lattice.cell_of(particles.position(p));
+    keys[p] = particles.is_gone(p) ? beyond : cell;
     order[p] = static_cast<std::uint32_t>(p);
   }
 };
@@ -167,21 +192,22 @@ class Particles {
   static constexpr Index padding = 16;
   static constexpr int lanes = Ex::shares_host_memory ? 8 : 1;
 
-  /// From host memory, by channel.
-  Particles(const Volume<Ex>& volume, std::span<const std::span<const float>> start)
-      : ex_(volume.executor()),
-        volume_(volume),
-        line_runs_(ex_.arena(), volume.stored_cells() / volume.lattice().pitch),
-        count_(std::ssize(start[0])),
-        own_{0, count_} {
-    if (!Ex::shares_host_memory) cell_runs_ = volume.template field<Run>();
-    for (const std::span<const float> channel : start) {
-      ex_.upload(channels_.emplace_back(allocate(count_)).data(), channel.data(),
-                 channel.size_bytes());
-    }
+  /// Not initialised.
+  Particles(const Volume<Ex>& volume, Index channels, Index count)
+      : ex_(volume.executor()), volume_(volume), count_(count), own_{0, count} {
+    for (Index c = 0; c < channels; ++c) channels_.push_back(allocate(count));
   }
 
+  /// From host memory.
+  Particles(const Volume<Ex>& volume, const ChannelViews& start)
+      : Particles(volume, std::ssize(start), std::ssize(start[0])) {
+    for (std::size_t c = 0; c < start.size(); ++c)
+      ex_.upload(channels_[c].data(), start[c].data(), start[c].size_bytes());
+  }
+
+  [[nodiscard]] Index living() const { return own_.size() - gone_; }
   [[nodiscard]] Interval own() const { return own_; }
+  [[nodiscard]] Communicator& ranks() const { return volume_.slab().partition().communicator(); }
   [[nodiscard]] const Run* line_runs() const { return line_runs_.data(); }
   [[nodiscard]] const Run* cell_runs() const { return cell_runs_.data; }  ///< Only on a device.
 
@@ -197,32 +223,56 @@ class Particles {
     for_each(ceil_div(own_.size(), lanes), PerPack<lanes, Kernel>{kernel, own_}, 100);
   }
 
+  template <class Kernel>
+  void for_each_particle(const Kernel& kernel) const {
+    for_each_pack(PerParticle<Kernel>{kernel});
+  }
+
   /// The same on all ranks.
   template <class Reduction, class Kernel>
   double reduce_packs(Reduction reduction, const Kernel& kernel) const {
-    using Rows = InRows<PerPack<lanes, Kernel>>;
-    double total = 0;
-    for (const Range& range : Rows::ranges(ceil_div(own_.size(), lanes), 10)) {
-      total = reduction(
-          total,
-          fold<Reduction>(reduce_rows(ex_, range, reduction, Rows{{kernel, own_}}), reduction));
-    }
-    return fold<Reduction>(all_gather(volume_.slab().partition().communicator(), total), reduction);
+    return fold<Reduction>(all_gather(ranks(), reduce_own(reduction, kernel)), reduction);
   }
 
-  /// After the own particles have moved. Returns the spans that hold any, on all ranks.
-  Spans regroup() {
+  /// kernel(particle) returns whether it has removed that one.
+  template <class Kernel>
+  void remove_by(const Kernel& kernel) {
+    gone_ += static_cast<Index>(reduce_own(Sum{}, PerParticle<Kernel>{kernel}));
+  }
+
+  /// Of the own particles: all x, then all y, then all z.
+  [[nodiscard]] Buffer<float> copy_positions() const {
+    Buffer<float> copy(ex_.arena(), 3 * own_.size());
+    for (int a = 0; a < 3; ++a)
+      ex_.copy(copy.data() + a * own_.size(), channels_[a].data() + own_.begin,
+               bytes_of(own_.size()));
+    return copy;
+  }
+
+  /// After the own particles have moved. `added` lie in this rank's planes or its ghosts'. Returns
+  /// each particle's cell.
+  Buffer<std::uint32_t> regroup(const Channels& added) {
     if (volume_.slab().partition().is_shared() && !volume_.planes().empty()) {
       sort(own_);
       migrate();
     }
-    const Buffer<std::uint32_t> keys = sort({0, count_});
+    if (!added.empty() && !added[0].empty()) splice({}, {0, count_}, added);
+    Buffer<std::uint32_t> keys = sort({0, count_});
+    own_ = {0, count_};
     if (volume_.slab().partition().is_shared()) {
       const auto before = count_before();
       own_ = {before[1], before[4]};
     }
+    return keys;
+  }
 
+  /// Finds the runs, from what regroup() returned. Returns the spans that hold any, on all ranks.
+  Spans find_runs(const Buffer<std::uint32_t>& keys) {
     const Lattice& lattice = volume_.lattice();
+    if (line_runs_.size() == 0) {
+      line_runs_ = Buffer<Run>(ex_.arena(), volume_.stored_cells() / lattice.pitch);
+      if (!Ex::shares_host_memory) cell_runs_ = volume_.template field<Run>();
+    }
     const Buffer<Interval> lines(ex_.arena(), line_runs_.size());
     ex_.zero(lines.data(), lines.bytes());
     ex_.zero(line_runs_.data(), line_runs_.bytes());
@@ -242,13 +292,10 @@ class Particles {
     return spans;
   }
 
-  /// Channel after channel.
-  [[nodiscard]] std::vector<float> download(Interval which) const {
-    std::vector<float> copy(channels_.size() * which.size());
-    for (std::size_t c = 0; c < channels_.size(); ++c) {
-      ex_.download(copy.data() + c * which.size(), channels_[c].data() + which.begin,
-                   bytes_of(which.size()));
-    }
+  [[nodiscard]] Channels download(Interval which) const {
+    Channels copy(channels_.size(), std::vector<float>(which.size()));
+    for (std::size_t c = 0; c < channels_.size(); ++c)
+      ex_.download(copy[c].data(), channels_[c].data() + which.begin, bytes_of(which.size()));
     return copy;
   }
 
@@ -261,22 +308,36 @@ class Particles {
       ex_.for_each(range, InRows<Kernel>{kernel});
   }
 
+  template <class Reduction, class Kernel>
+  [[nodiscard]] double reduce_own(Reduction reduction, const Kernel& kernel) const {
+    using Rows = InRows<PerPack<lanes, Kernel>>;
+    double total = 0;
+    for (const Range& range : Rows::ranges(ceil_div(own_.size(), lanes), 10)) {
+      total = reduction(
+          total,
+          fold<Reduction>(reduce_rows(ex_, range, reduction, Rows{{kernel, own_}}), reduction));
+    }
+    return total;
+  }
+
   [[nodiscard]] Buffer<float> allocate(Index count) const {
     Buffer<float> channel(ex_.arena(), count + padding);
     ex_.zero(channel.data() + count, bytes_of(padding));
     return channel;
   }
 
-  /// Keeps only those particles. Returns their keys.
+  /// Keeps only those particles, but for the ones that are gone. Returns their keys.
   Buffer<std::uint32_t> sort(Interval kept) {
     Buffer<std::uint32_t> keys(ex_.arena(), kept.size());
     const Buffer<std::uint32_t> order(ex_.arena(), kept.size());
     ParticleView unsorted = view();
     for (std::size_t c = 0; c < channels_.size(); ++c) unsorted.channels[c] += kept.begin;
     count_ = kept.size();
-    for_each(count_, kernels::CellKeys{volume_.lattice(), unsorted, keys.data(), order.data()});
-    sort_by_key(ex_, keys.data(), order.data(), count_,
-                std::bit_width<std::uint64_t>(volume_.stored_cells()));
+    const auto cells = static_cast<std::uint32_t>(volume_.stored_cells());
+    for_each(count_,
+             kernels::CellKeys{volume_.lattice(), unsorted, keys.data(), order.data(), cells});
+    sort_by_key(ex_, keys.data(), order.data(), count_, static_cast<int>(std::bit_width(cells)));
+    count_ -= std::exchange(gone_, 0);
     for (std::size_t c = 0; c < channels_.size(); ++c) {
       Buffer<float> sorted = allocate(count_);
       for_each(count_, kernels::Permute{unsorted.channels[c], order.data(), sorted.data()});
@@ -301,29 +362,36 @@ class Particles {
         pass_on({before[3], count_}, partition.rank_after(), partition.rank_before());
     const auto from_after =
         pass_on({0, before[2]}, partition.rank_before(), partition.rank_after());
-    const Interval kept{before[0], before[5]};
-    const Index first = std::ssize(from_before) / std::ssize(channels_);
-    const Index last = std::ssize(from_after) / std::ssize(channels_);
-    count_ = first + kept.size() + last;
+    splice(from_before, {before[0], before[5]}, from_after);
+  }
+
+  /// Leaves those that are kept, between others from the host.
+  void splice(const Channels& first, Interval kept, const Channels& last) {
+    const auto count_of = [](const Channels& some) {
+      return some.empty() ? 0 : std::ssize(some[0]);
+    };
+    count_ = count_of(first) + kept.size() + count_of(last);
     for (std::size_t c = 0; c < channels_.size(); ++c) {
       Buffer<float> joined = allocate(count_);
-      ex_.upload(joined.data(), from_before.data() + c * first, bytes_of(first));
-      ex_.copy(joined.data() + first, channels_[c].data() + kept.begin, bytes_of(kept.size()));
-      ex_.upload(joined.data() + count_ - last, from_after.data() + c * last, bytes_of(last));
+      float* const middle = joined.data() + count_of(first);
+      if (!first.empty()) ex_.upload(joined.data(), first[c].data(), bytes_of(count_of(first)));
+      ex_.copy(middle, channels_[c].data() + kept.begin, bytes_of(kept.size()));
+      ex_.upload(middle + kept.size(), last[c].data(), bytes_of(count_of(last)));
       channels_[c] = std::move(joined);
     }
   }
 
-  [[nodiscard]] std::vector<float> pass_on(Interval sent, int to, int from) const {
-    Communicator& ranks = volume_.slab().partition().communicator();
-    const std::vector<float> outgoing = download(to == Communicator::nobody ? Interval{} : sent);
-    const std::array size{outgoing.size()};
+  [[nodiscard]] Channels pass_on(Interval sent, int to, int from) const {
+    const Channels outgoing = download(to == Communicator::nobody ? Interval{} : sent);
+    const std::array size{outgoing[0].size()};
     std::array<std::size_t, 1> incoming_size{};
-    ranks.exchange(std::as_bytes(std::span(size)), to,
-                   std::as_writable_bytes(std::span(incoming_size)), from);
-    std::vector<float> incoming(incoming_size[0]);
-    ranks.exchange(std::as_bytes(std::span(outgoing)), to,
-                   std::as_writable_bytes(std::span(incoming)), from);
+    ranks().exchange(std::as_bytes(std::span(size)), to,
+                     std::as_writable_bytes(std::span(incoming_size)), from);
+    Channels incoming(channels_.size(), std::vector<float>(incoming_size[0]));
+    for (std::size_t c = 0; c < channels_.size(); ++c) {
+      ranks().exchange(std::as_bytes(std::span(outgoing[c])), to,
+                       std::as_writable_bytes(std::span(incoming[c])), from);
+    }
     return incoming;
   }
 
@@ -332,7 +400,7 @@ class Particles {
   Buffer<Run> line_runs_;
   Cells<Run> cell_runs_;
   std::vector<Buffer<float>> channels_;
-  Index count_;
+  Index count_, gone_ = 0;
   Interval own_;
 };
 

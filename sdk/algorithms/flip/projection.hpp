@@ -1,7 +1,7 @@
 // What makes the grid's velocity that of an incompressible liquid. Both solves have one matrix,
 // with Batty, Bertails and Bridson's open shares of faces and Gibou's ghost fluid at the surface:
 //
-//   A p = -div (u + kick g)          u += kick g - grad p
+//   A p = -div (u + kick g + solid)  u += kick g - grad p
 //   A q = rate (density - 1)         particles also move by -grad q  (Kugelstadt and others, 2021)
 //
 // The second changes no velocity. As a term of the divergence it would make the liquid swell.
@@ -17,6 +17,11 @@ struct Geometry {
   Lattice lattice;
   const Solid* solids;
   LevelSet level_set;
+  const Vec3* flux;  ///< Of the obstacles that move; null if none does.
+
+  [[nodiscard]] WEFT_KERNEL float solid_flux(int axis, Index i) const {
+    return flux != nullptr ? flux[i][axis] : 0;
+  }
 
   /// Of the face between cell i and the one before it.
   [[nodiscard]] WEFT_KERNEL float open(int axis, Index i) const { return solids[i].open(axis); }
@@ -75,7 +80,35 @@ struct PoseMatrix {
   }
 };
 
-struct Inflow {
+struct IsOverhung {
+  Geometry geometry;
+
+  WEFT_KERNEL double operator()(Index x, Index line, Index /*plane*/) const {
+    const Index i = geometry.lattice.index(x, line);
+    return geometry.level_set.is_liquid(i) && geometry.solids[i].is_overhung ? 1 : 0;
+  }
+};
+
+/// A solid can push liquid, and cannot pull it. Where it would, the pressure is held at zero as if
+/// air had got in, and the liquid falls away. That is one round of an active-set method.
+struct Release {
+  static constexpr bool vectorises_itself = true;
+  static constexpr float anchor = 50;
+
+  Geometry geometry;
+  Matrix matrix;
+  const float* p;
+  float least_pull;
+
+  WEFT_KERNEL void operator()(Index x, Index line, Index /*plane*/) const {
+    const Index i = geometry.lattice.index(x, line);
+    if (geometry.level_set.is_liquid(i) && geometry.solids[i].is_overhung && p[i] < -least_pull)
+      matrix.anchors[i] += anchor;
+  }
+};
+
+/// The flow into each cell.
+struct Convergence {
   Geometry geometry;
   Faces faces;
   Vec3 fall;  // kick g
@@ -86,7 +119,8 @@ struct Inflow {
     float inflow = 0;
     if (geometry.level_set.is_liquid(i)) {
       geometry.for_each_side(i, [&](int axis, float sign, Index face, Index /*neighbour*/) {
-        inflow -= sign * geometry.open(axis, face) * (faces[axis][face].velocity() + fall[axis]);
+        inflow -= sign * (geometry.open(axis, face) * (faces[axis][face].velocity() + fall[axis]) +
+                          geometry.solid_flux(axis, face));
       });
     }
     b[i] = inflow;
@@ -120,20 +154,20 @@ struct Crowding {
   }
 };
 
-struct ApplyCorrection {
+/// Subtracts the gradient of q from the parts of each face, so many times each.
+struct ApplyGradient {
   static constexpr bool vectorises_itself = true;
 
   Geometry geometry;
   Faces faces;
   const float* q;
-  float dt;
+  Face times;
 
   WEFT_KERNEL void operator()(Index x, Index line, Index /*plane*/) const {
     const Index i = geometry.lattice.index(x, line);
     WEFT_UNROLL
     for (int a = 0; a < 3; ++a) {
-      if (geometry.is_wet(a, i))
-        faces[a][i] = faces[a][i] + Face{0, 0, -geometry.gradient(q, a, i) / dt, 0};
+      if (geometry.is_wet(a, i)) faces[a][i] = faces[a][i] + times * -geometry.gradient(q, a, i);
     }
   }
 };
@@ -168,6 +202,7 @@ struct Extrapolate {
   Geometry geometry;
   Faces faces;
   Vec3 fall;
+  bool slips;  // Along solids.
 
   [[nodiscard]] WEFT_KERNEL bool is_source(int axis, Index i) const {
     return into_solids ? geometry.solids[i].faces[axis] > 0 : geometry.is_wet(axis, i);
@@ -187,11 +222,23 @@ struct Extrapolate {
       const float fallen = old.velocity() + fall[a];
       Face next = sum.known() > 0 ? sum * (1 / sum.known()) : Face{fallen, fall[a], fallen, 1};
       if (into_solids) {
-        const float slip = geometry.solids[i].slip(a);
-        next = next * slip + Face{0, -old.velocity(), 0, 0} * (1 - slip);
+        const float solid = geometry.solid_flux(a, i);
+        const float slip = !slips                                 ? 0
+                           : drips(a, i, next.velocity() - solid) ? 1
+                                                                  : geometry.solids[i].slip(a);
+        next = next * slip + Face{solid, solid - old.velocity(), solid, 0} * (1 - slip);
       }
       faces[a][i] = {next.velocity(), next.change(), next.transport(), 1};
     }
+  }
+
+  /// Whether spray is leaving an overhang at this closed face, which then must not hold it back.
+  [[nodiscard]] WEFT_KERNEL bool drips(int axis, Index i, float velocity) const {
+    const Index before = i - geometry.lattice.stride(axis);
+    const Index to = velocity > 0 ? i : before;
+    return geometry.solids[to].is_overhung && !geometry.level_set.is_liquid(to) &&
+           geometry.solids[to].free > geometry.solids[i + before - to].free &&
+           has_open_face(geometry.lattice, geometry.solids, to);
   }
 };
 

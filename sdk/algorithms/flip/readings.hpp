@@ -77,7 +77,7 @@ struct EmitParticles {
 struct EmitPressure {
   Lattice lattice;
   LevelSet level_set;
-  const float* p;
+  const float *p, *earlier;  // The second is null unless there were two solves.
   float scale;
   Index first_plane;
   float* to;
@@ -85,7 +85,7 @@ struct EmitPressure {
   WEFT_KERNEL void operator()(Index x, Index z, Index y) const {
     const Index i = lattice.index(x, y, z);
     to[((z - first_plane) * lattice.cells[1] + y) * lattice.cells[0] + x] =
-        level_set.is_liquid(i) ? scale * p[i] : 0;
+        level_set.is_liquid(i) ? scale * (p[i] + (earlier != nullptr ? earlier[i] : 0)) : 0;
   }
 };
 

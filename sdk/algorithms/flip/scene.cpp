@@ -3,143 +3,190 @@
 #include <weft/sdk/random.hpp>
 
 #include <algorithm>
+#include <bit>
 
 namespace weft::flip {
 namespace {
 
-/// In cells. It breaks the symmetry of the lattice, and is too small to ruffle still water.
-constexpr float jitter = 0.025F;
-
-/// Far outside any grid, and still exact enough in a float.
-constexpr double farthest = 1e6;
-
-}  // namespace
-
-Scene::Scene(const SceneOptions& given) : options(given), gravity(in_cells(given.gravity)) {
-  if (given.liquid.empty())
-    throw InputError("the key 'liquid' has no shape; add a [[liquid]] table");
-  for (const LiquidOptions& liquid : given.liquid) {
-    liquids_.push_back(
-        {shape_of(liquid, concat("liquid[", liquids_.size(), ']')), in_cells(liquid.velocity)});
-  }
-  for (const ShapeOptions& obstacle : given.obstacle) {
-    Shape& shape =
-        obstacles.emplace_back(shape_of(obstacle, concat("obstacle[", obstacles.size(), ']')));
-    // A side that touches a wall is no way out for a particle.
-    for (int a = 0; a < 3 && obstacle.box; ++a) {
-      if (shape.least[a] <= 1 + 2 * Room::margin) shape.least[a] = -cells()[a];
-      if (shape.most[a] >= cells()[a] - 1 - 2 * Room::margin) shape.most[a] = 2 * cells()[a];
-    }
+/// A side that touches a wall is no way out for a particle.
+void extend_through_walls(Box& box, Vec3 cells) {
+  const Box inside = within_walls(cells).grown(-margin);
+  for (int a = 0; a < 3; ++a) {
+    if (box.least[a] <= inside.least[a]) box.least[a] = -cells[a];
+    if (box.most[a] >= inside.most[a]) box.most[a] = 2 * cells[a];
   }
 }
 
-Vec3 Scene::cells() const {
-  const auto [x, y, z] = options.resolution;
-  return {static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)};
+}  // namespace
+
+/// Turns a table of the scene into a body.
+struct Scene::Reader {
+  Scene& scene;
+  const Data& meshes;
+  const Context& context;
+
+  [[nodiscard]] Body& read(const ShapeOptions& given, const char* key, std::size_t number) const {
+    return scene.bodies_.emplace_back(given, concat(key, '[', number, ']'), scene.domain, meshes);
+  }
+
+  void measure(Body& body, const Box& region, Thickening thickening,
+               std::optional<bool> is_solid = {}) const {
+    const Index holes = body.measure(region, thickening, is_solid, context.available_memory());
+    if (holes > 0) {
+      context.note(concat(body.key, " is taken for a solid, with ", holes,
+                          holes > 1 ? " holes" : " hole", " closed"));
+    }
+  }
+};
+
+Scene::Scene(const SceneOptions& given, const Data& meshes, const Context& context)
+    : options(given), domain(given), gravity(domain.in_cells(given.gravity)) {
+  if (given.liquid.empty() && given.inflow.empty())
+    refuse_key("liquid", "has no shape; add a [[liquid]] or an [[inflow]] table");
+  if (given.no_slip && given.viscosity == 0) refuse_key("no-slip", "needs a viscosity");
+  const Reader reader{*this, meshes, context};
+  for (const LiquidOptions& liquid : given.liquid) {
+    Body& body = reader.read(liquid, "liquid", pools_.size());
+    body.require_in(domain);
+    reader.measure(body, domain.box, Thickening::none, true);
+    pools_.push_back({body.shape, domain.in_cells(liquid.velocity)});
+  }
+  for (const ObstacleOptions& obstacle : given.obstacle) add_obstacle(obstacle, reader);
+  for (const InflowOptions& inflow : given.inflow) add_inflow(inflow, reader);
+  for (const OutflowOptions& outflow : given.outflow) add_outflow(outflow, reader);
+  for (const Side side : given.open) open_side(side);
+}
+
+void Scene::add_obstacle(const ObstacleOptions& given, const Reader& reader) {
+  Body& body = reader.read(given, "obstacle", obstacles.size());
+  if (given.keyframes.empty()) {
+    body.require_in(domain);
+    reader.measure(body, domain.box, Thickening::for_its_slant);
+    if (given.box) extend_through_walls(body.shape.box, cells());
+    fixed_shapes.push_back(body.shape);
+    obstacles.push_back({body, {}});
+    return;
+  }
+  const Track track(given, body, domain, options.fps);
+  body.require_in(domain, track.reach());
+  reader.measure(body, body.bounds.grown(4),
+                 track.turns() ? Thickening::for_any_turn : Thickening::for_its_slant);
+  obstacles.push_back({body, track});
+}
+
+void Scene::add_inflow(const InflowOptions& given, const Reader& reader) {
+  Body& body = reader.read(given, "inflow", inflows.size());
+  body.require_in(domain);
+  const Union<Shape> solid = fixed();
+  if (inflows.emplace_back(given, body, domain, options.fps).area(&solid) == 0) {
+    refuse_key(body.key,
+               "would deliver nothing: liquid leaves by the side that its velocity points to, and "
+               "that has no area outside the walls and obstacles");
+  }
+  if (options.viscosity > 0) reader.measure(body, domain.box, Thickening::none);
+}
+
+void Scene::add_outflow(const OutflowOptions& given, const Reader& reader) {
+  Body& body = reader.read(given, "outflow", outflows_.size());
+  body.require_in(domain);
+  const Flow& flow = outflows_.emplace_back(given, body, domain, options.fps);
+  outflow_volumes_.push_back(flow.area() * flow.speed);
+  if (given.velocity && outflow_volumes_.back() == 0)
+    refuse_key(body.key, "has no area across its velocity, within the walls");
+  reader.measure(body, domain.box, Thickening::for_its_slant);
+  if ((body.shape.bounds() & within_walls(cells()).grown(-margin)).is_empty())
+    refuse_key(body.key, "lies within a wall; let it reach past the outermost cells");
+  drain_shapes.push_back(body.shape);
+}
+
+// The layer of cells along the wall stays empty, so the liquid beside it feels no pressure there.
+void Scene::open_side(Side side) {
+  const int axis = static_cast<int>(side) / 2;
+  Box layer = domain.box.grown(1);
+  if (static_cast<int>(side) % 2 == 0) {
+    layer.most[axis] = 2;
+  } else {
+    layer.least[axis] = cells()[axis] - 2;
+  }
+  drain_shapes.push_back({layer});
 }
 
 int Scene::vertical() const {
   return std::ranges::max({1, 0, 2}, {}, [&](int axis) { return magnitude(gravity[axis]); });
 }
 
-Vec3 Scene::in_cells(const Triple& lengths) const {
-  Vec3 scaled;
-  for (int a = 0; a < 3; ++a)
-    scaled[a] = static_cast<float>(std::clamp(lengths[a] / options.cell_size, -1e30, 1e30));
-  return scaled;
+float Scene::whitewater_speed() const {
+  if (options.whitewater && options.whitewater->speed)
+    return static_cast<float>(*options.whitewater->speed / options.cell_size);
+  const float height = cells()[vertical()];
+  return length(gravity) > 0 ? std::sqrt(length(gravity) * height / 2) : height;
 }
 
-Shape Scene::shape_of(const ShapeOptions& given, const std::string& key) const {
-  const auto refuse = [&](const char* part, const auto&... cause) {
-    throw InputError(concat("the key '", key, part, "' ", cause...));
-  };
-  if (given.sphere.has_value() == given.box.has_value())
-    refuse("", "needs either a sphere or a box");
-  Shape shape;
-  if (given.sphere) {
-    const double radius = given.sphere->radius / options.cell_size;
-    if (radius <= 0 || radius > farthest)
-      refuse(".sphere.radius", "must be more than 0, and at most ", farthest * options.cell_size);
-    shape = {in_cells(given.sphere->center), in_cells(given.sphere->center),
-             static_cast<float>(radius)};
-  } else if (given.box) {
-    for (int a = 0; a < 3; ++a) {
-      if (given.box->max[a] <= given.box->min[a])
-        refuse(".box.max", "must be more than min along ", "xyz"[a]);
+std::string Scene::mesh_digest() const {
+  std::uint64_t digest = 0;
+  for (const Body& body : bodies_) {
+    for (const Triangle& triangle : body.triangles) {
+      for (const std::uint32_t bits : std::bit_cast<std::array<std::uint32_t, 9>>(triangle))
+        digest = random_bits(digest, bits);
     }
-    shape = {in_cells(given.box->min), in_cells(given.box->max)};
   }
-  const Vec3 middle = (shape.least + shape.most) * 0.5F;
-  if (shape.distance(clamped(middle, {}, cells())) >= 0) {
-    const Vec3 far = cells() * static_cast<float>(options.cell_size);
-    refuse("", "lies wholly outside the domain, which runs from 0, 0, 0 to ", far.x, ", ", far.y,
-           ", ", far.z);
-  }
-  return shape;
+  return digest == 0 ? "" : concat(std::hex, digest);
 }
 
-template <class Visitor>
-void Scene::for_each_full_cell(Interval planes, const Visitor& visit) const {
-  std::array<Interval, 3> bounds{};
-  for (int a = 0; a < 3; ++a) {
-    for (const auto& [shape, velocity] : liquids_) {
-      bounds[a] =
-          bounds[a] |
-          Interval{
-              static_cast<Index>(clamped(shape.least[a] - shape.radius, 1, cells()[a])),
-              static_cast<Index>(clamped(shape.most[a] + shape.radius + 1, 0, cells()[a] - 1))};
-    }
+std::vector<Mover> Scene::movers(double time, double step) const {
+  std::vector<Mover> all;
+  for (const auto& [body, track] : obstacles) {
+    if (track) all.push_back(track->through(body.shape, time, step));
   }
-  bounds[2] = bounds[2] & planes;
-  for (Index z = bounds[2].begin; z < bounds[2].end; ++z) {
-    for (Index y = bounds[1].begin; y < bounds[1].end; ++y) {
-      for (Index x = bounds[0].begin; x < bounds[0].end; ++x) {
-        const Vec3 centre =
-            Vec3{static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)} +
-            Vec3::all(0.5F);
-        for (Index i = 0; i < std::ssize(liquids_); ++i) {
-          if (liquids_[i].shape.distance(centre) > 0 || room().obstacles.distance(centre) <= 0)
-            continue;
-          const auto holds = [&](const Source& later) { return later.shape.distance(centre) <= 0; };
-          visit(centre, i, std::none_of(liquids_.begin() + i + 1, liquids_.end(), holds));
-        }
-      }
-    }
-  }
+  return all;
 }
 
-std::vector<Index> Scene::count_cells(Interval planes) const {
-  std::vector<Index> counts(liquids_.size() + 1);
-  for_each_full_cell(planes, [&](Vec3 /*centre*/, Index shape, bool is_last) {
-    ++counts[shape];
-    counts.back() += is_last ? 1 : 0;
-  });
-  return counts;
+double Scene::speed_after(Index frame) const {
+  double speed = 0;
+  // The grid sees an obstacle where it is at a sub-step's start. One that went over a cell would
+  // catch up with the particles in front of it, and heap them up. So it may go a fifth as far as
+  // they may.
+  for (const auto& [body, track] : obstacles) {
+    if (track) speed = greater(speed, 5 * track->speed_after(frame));
+  }
+  for (const Flow& inflow : inflows) {
+    if (inflow.is_on_after(frame)) speed = greater<double>(speed, inflow.speed);
+  }
+  return speed;
 }
 
-std::vector<std::vector<float>> Scene::seed(Interval planes) const {
-  std::vector<std::vector<float>> particles(channels());
-  const Index nx = options.resolution[0];
-  const Index ny = options.resolution[1];
-  const std::uint64_t key = random_bits(options.seed, 0);
-  for_each_full_cell(planes, [&](Vec3 centre, Index shape, bool is_last) {
-    const Index cell = (static_cast<Index>(centre.z) * ny + static_cast<Index>(centre.y)) * nx +
-                       static_cast<Index>(centre.x);
-    for (int corner = 0; corner < particles_per_cell && is_last; ++corner) {
-      Vec3 point = centre;
-      for (int a = 0; a < 3; ++a) {
-        const float random = random_unit(key, (cell * particles_per_cell + corner) * 3 + a);
-        point[a] += ((corner >> a & 1) != 0 ? 0.25F : -0.25F) + jitter * (2 * random - 1);
-      }
-      // It stays in its cell, and so on its rank.
-      point = room().admit(point, centre);
-      if (std::floor(point.z) != std::floor(centre.z)) point = centre;
-      for (int a = 0; a < 3; ++a) {
-        particles[a].push_back(point[a]);
-        particles[3 + a].push_back(liquids_[shape].velocity[a]);
-      }
+std::vector<Drain> Scene::drains_after(Index frame) const {
+  std::vector<Drain> drains;
+  for (int i = 0; i < std::ssize(drain_shapes); ++i) {
+    if (i >= std::ssize(outflows_)) {
+      drains.push_back({i, 0});
+    } else if (outflows_[i].is_on_after(frame)) {
+      drains.push_back({i, outflow_volumes_[i]});
     }
-  });
+  }
+  return drains;
+}
+
+bool Scene::has_inflow_after(Index frame) const {
+  return std::ranges::any_of(inflows, [&](const Flow& flow) { return flow.is_on_after(frame); });
+}
+
+double Scene::inflow_volume(Index frame) const {
+  double volume = 0;
+  for (const Flow& inflow : inflows) {
+    volume += inflow.area() * inflow.speed *
+              static_cast<double>((inflow.frames & Interval{0, frame}).size()) / options.fps;
+  }
+  return volume;
+}
+
+Channels Scene::pour(Index frame, double from, double to, Interval planes) const {
+  Channels particles(channels());
+  for (std::uint64_t number = 1; const Flow& inflow : inflows) {
+    const std::uint64_t seed = random_bits(options.seed, number++);
+    if (inflow.is_on_after(frame))
+      inflow.emit({from, to, gravity, seed, {within_walls(cells()), fixed()}, planes}, particles);
+  }
   for (std::vector<float>& channel : particles) channel.resize(particles[0].size());
   return particles;
 }

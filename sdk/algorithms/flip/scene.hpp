@@ -1,52 +1,106 @@
-// A scene that has been checked, with its lengths in cells, and its particles at the start.
+// A scene that has been checked, with its lengths in cells, and the particles that it brings.
 #pragma once
 
-#include <algorithms/flip/arguments.hpp>
-#include <algorithms/flip/shape.hpp>
+#include <weft/sdk/context.hpp>
+
+#include <algorithms/flip/flow.hpp>
+#include <algorithms/flip/track.hpp>
+
+#include <deque>
 
 namespace weft::flip {
 
 /// A particle's numbers: position, velocity, and for APIC the gradient of each velocity component.
 inline constexpr int plain_channels = 6, affine_channels = 15;
 
+/// One of whitewater has a position, a velocity, the seconds that it has left, and its kind.
+inline constexpr int life_channel = 6, kind_channel = 7, diffuse_channels = 8;
+
+constexpr int channels_of(const SceneOptions& options) {
+  return options.transfer == Transfer::apic ? affine_channels : plain_channels;
+}
+
+/// Where particles vanish during some sub-step.
+struct Drain {
+  int shape;      ///< Among Scene::drain_shapes.
+  double volume;  ///< The cells that it may take in a second, or 0 for all that touches it.
+};
+
 class Scene {
  public:
-  static constexpr int particles_per_cell = 8;
+  struct Obstacle {
+    const Body& body;
+    std::optional<Track> track;
+  };
 
   /// Throws InputError, which names the key.
-  explicit Scene(const SceneOptions& given);
+  Scene(const SceneOptions& given, const Data& meshes, const Context& context);
 
-  [[nodiscard]] int channels() const {
-    return options.transfer == Transfer::apic ? affine_channels : plain_channels;
-  }
-  [[nodiscard]] Vec3 cells() const;
+  [[nodiscard]] int channels() const { return channels_of(options); }
+  [[nodiscard]] Vec3 cells() const { return domain.box.most; }
   [[nodiscard]] int vertical() const;  ///< The axis that gravity is nearest to.
-  [[nodiscard]] Room room() const { return {cells(), {obstacles.data(), std::ssize(obstacles)}}; }
+
+  /// At which whitewater is made at its full rate.
+  [[nodiscard]] float whitewater_speed() const;
+
+  /// Of its triangles, which its options do not tell.
+  [[nodiscard]] std::string mesh_digest() const;
+
+  /// The obstacles that have keyframes, over a sub-step.
+  [[nodiscard]] std::vector<Mover> movers(double time, double step) const;
+
+  // From that frame to the next.
+
+  [[nodiscard]] double speed_after(Index frame) const;  ///< That a sub-step must allow for.
+  [[nodiscard]] std::vector<Drain> drains_after(Index frame) const;
+  [[nodiscard]] bool has_inflow_after(Index frame) const;
 
   /// The cells in these planes of z that each shape fills, and last, that all do together.
   [[nodiscard]] std::vector<Index> count_cells(Interval planes) const;
 
-  /// Those that start in these planes, by channel.
-  [[nodiscard]] std::vector<std::vector<float>> seed(Interval planes) const;
+  /// That the inflows will have delivered by that frame, in cells.
+  [[nodiscard]] double inflow_volume(Index frame) const;
+
+  /// Those that start in these planes.
+  [[nodiscard]] Channels seed(Interval planes) const;
+
+  /// Those that the inflows have put in these planes between two times after that frame.
+  [[nodiscard]] Channels pour(Index frame, double from, double to, Interval planes) const;
 
   SceneOptions options;
+  Domain domain;
   Vec3 gravity;
-  std::vector<Shape> obstacles;
+  std::vector<Obstacle> obstacles;
+  std::vector<Flow> inflows;        ///< A mesh's shape is measured only if there is viscosity.
+  std::vector<Shape> fixed_shapes;  ///< Of the obstacles that have no keyframes.
+  std::vector<Shape> drain_shapes;  ///< The outflows', and then the open sides'.
 
  private:
-  struct Source {
+  struct Pool {
     Shape shape;
     Vec3 velocity;
   };
 
-  [[nodiscard]] Vec3 in_cells(const Triple& lengths) const;
-  [[nodiscard]] Shape shape_of(const ShapeOptions& given, const std::string& key) const;
+  struct Reader;
 
-  /// Calls visit(centre, shape, whether no later shape has it too) on the full cells, in order.
+  void add_obstacle(const ObstacleOptions& given, const Reader& reader);
+  void add_inflow(const InflowOptions& given, const Reader& reader);
+  void add_outflow(const OutflowOptions& given, const Reader& reader);
+  void open_side(Side side);
+
+  [[nodiscard]] Union<Shape> fixed() const {
+    return {fixed_shapes.data(), static_cast<int>(fixed_shapes.size())};
+  }
+
+  /// Calls visit(centre, pool, whether no later one has it too, the obstacles) on the full cells,
+  /// in order.
   template <class Visitor>
   void for_each_full_cell(Interval planes, const Visitor& visit) const;
 
-  std::vector<Source> liquids_;
+  std::deque<Body> bodies_;
+  std::vector<Pool> pools_;
+  std::vector<Flow> outflows_;
+  std::vector<double> outflow_volumes_;
 };
 
 }  // namespace weft::flip

@@ -4,52 +4,57 @@
 #include <weft/sdk/device_tensor.hpp>
 
 #include <algorithms/flip/advection.hpp>
+#include <algorithms/flip/grids.hpp>
 #include <algorithms/flip/marching_cubes.hpp>
 #include <algorithms/flip/projection.hpp>
 #include <algorithms/flip/readings.hpp>
+#include <algorithms/flip/surroundings.hpp>
 #include <algorithms/flip/to_grid.hpp>
+#include <algorithms/flip/viscosity.hpp>
+#include <algorithms/flip/whitewater.hpp>
 
 namespace weft::flip {
 
 template <Executor Ex>
 class LiquidOn final : public Liquid {
  public:
-  LiquidOn(Ex& ex, const Scene& scene, const Partition& planes,
-           std::span<const std::span<const float>> start)
+  LiquidOn(Ex& ex, const Scene& scene, const Partition& planes, const State<ChannelViews>& start)
       : ex_(ex),
         scene_(scene),
         volume_(ex, scene.options.resolution, planes, planes.is_shared() ? block_planes : 3),
-        shapes_(upload(ex, scene.obstacles)),
+        surroundings_(volume_, scene),
         solver_(volume_),
-        particles_(volume_, start) {
-    measure_solids();
+        particles_(volume_, start.liquid) {
+    if (scene.options.viscosity > 0) {
+      viscosity_.emplace(volume_);
+      first_pressure_ = zeros<float>();
+    }
+    if (scene.options.whitewater)
+      whitewater_.emplace(volume_, scene, *scene.options.whitewater, start.diffuse);
+    regroup({});
   }
 
   void project(Times times, double top_speed) override {
     times_ = times;
-    timed(Stage::sort, [&] { follow(particles_.regroup()); });
+    speed_scale_ = top_speed + length(fall());
+    timed(Stage::solids, [&] { surroundings_.begin(times); });
     timed(Stage::to_grid, [&] { transfer_to_grid(); });
     timed(Stage::surface, [&] { find_surface(); });
+    timed(Stage::pressure, [&] { release_from_overhangs(); });
     timed(Stage::correction, [&] { correct_volume(); });
-    timed(Stage::pressure, [&] { apply_pressure(top_speed); });
+    timed(Stage::pressure, [&] { apply_pressure(); });
+    if (viscosity_) timed(Stage::viscosity, [&] { apply_viscosity(*viscosity_); });
     timed(Stage::extrapolation, [&] { extrapolate(); });
   }
 
-  void advect() override {
-    timed(Stage::advection, [&] {
-      choose(is_affine(), [&](auto affine) {
-        choose(scene_.options.sampling == Sampling::tricubic, [&](auto cubic) {
-          particles_.for_each_pack(
-              kernels::Advect<decltype(affine)::value, decltype(cubic)::value, lanes>{
-                  {lattice(), faces()},
-                  particles_.view(),
-                  {scene_.cells(), obstacles()},
-                  solids_.data,
-                  static_cast<float>(times_.after),
-                  static_cast<float>(scene_.options.blend)});
-        });
-      });
-    });
+  void advect(const Channels& poured) override {
+    if (whitewater_) {
+      timed(Stage::whitewater,
+            [&] { whitewater_->advance(geometry(), faces(), near_, surroundings_, times_); });
+    }
+    timed(Stage::advection,
+          [&] { surroundings_.let_move(particles_, true, [&] { move_particles(); }); });
+    regroup(poured);
     ++tally.substeps;
   }
 
@@ -58,14 +63,20 @@ class LiquidOn final : public Liquid {
   }
 
   [[nodiscard]] Totals totals() const override {
-    return {
-        volume_.reduce(near_, Sum{}, kernels::EnclosedVolume{lattice(), level_set(), solids_.data}),
-        particles_.reduce_packs(Sum{}, kernels::Energy<lanes>{present(), scene_.gravity})};
+    return {volume_.reduce(near_, Sum{},
+                           kernels::EnclosedVolume{lattice(), level_set(), surroundings_.solids()}),
+            particles_.reduce_packs(Sum{}, kernels::Energy<lanes>{present(), scene_.gravity})};
   }
 
   [[nodiscard]] Index own_particles() const override { return particles_.own().size(); }
-  [[nodiscard]] std::vector<float> channels() const override {
-    return particles_.download(particles_.own());
+  [[nodiscard]] Channels channels() const override { return particles_.download(particles_.own()); }
+
+  [[nodiscard]] Index own_diffuse() const override {
+    return whitewater_ ? whitewater_->particles().own().size() : 0;
+  }
+  [[nodiscard]] Channels diffuse() const override {
+    return whitewater_ ? whitewater_->particles().download(whitewater_->particles().own())
+                       : Channels();
   }
 
   [[nodiscard]] std::vector<Particle> particles() const override {
@@ -78,10 +89,19 @@ class LiquidOn final : public Liquid {
   Mesh mesh(float level) override {
     Mesh mesh;
     timed(Stage::mesh, [&] {
-      mesh = march_cubes(volume_, near_, around_, {fullness(), obstacles(), level, nullptr},
-                         {{}, {lattice(), faces()}, 1 - present().behind, cell_size(), nullptr});
+      mesh = march_cubes(volume_, around_, surface_values(level), level,
+                         {{}, velocity_now(), cell_size(), nullptr});
     });
     return mesh;
+  }
+
+  Grids grids(float level) override {
+    Grids grids;
+    timed(Stage::mesh, [&] {
+      grids =
+          sample_grids(volume_, around_, surface_values(level), level, velocity_now(), cell_size());
+    });
+    return grids;
   }
 
   [[nodiscard]] std::vector<float> pressure() const override {
@@ -90,26 +110,16 @@ class LiquidOn final : public Liquid {
     const Buffer<float> all(ex_.arena(), planes.size() * ny * nx);
     const auto scale = static_cast<float>(cell_size() * cell_size() / times_.kick());
     ex_.for_each({{0, nx}, planes, ny},
-                 kernels::EmitPressure{lattice(), level_set(), solver_.solution().data, scale,
-                                       planes.begin, all.data()});
+                 kernels::EmitPressure{lattice(), level_set(), solver_.solution().data,
+                                       first_pressure_.data, scale, planes.begin, all.data()});
     return download(ex_, all);
   }
 
  private:
   static constexpr int lanes = Particles<Ex>::lanes;
 
-  /// As far as a particle can move from this rank's planes.
-  void measure_solids() {
-    const auto within = [&](Index depth) {
-      const Interval planes = volume_.planes().grown(depth) & Interval{0, lattice().cells[2]};
-      return Range{.x = {0, lattice().cells[0]}, .y = volume_.lines_of(planes)};
-    };
-    ex_.for_each(within(block_planes),
-                 MeasureSolids<at_centres>{lattice(), obstacles(), solids_.data});
-    ex_.for_each(within(block_planes - 2), SealGaps{lattice(), solids_.data});
-    ex_.for_each(within(3), MeasureSolids<0>{lattice(), obstacles(), solids_.data});
-    ex_.for_each(within(3), MeasureSolids<1>{lattice(), obstacles(), solids_.data});
-    ex_.for_each(within(3), MeasureSolids<2>{lattice(), obstacles(), solids_.data});
+  void regroup(const Channels& added) {
+    timed(Stage::sort, [&] { follow(particles_.find_runs(particles_.regroup(added))); });
   }
 
   /// Moves the fields' regions to where the particles are.
@@ -131,11 +141,19 @@ class LiquidOn final : public Liquid {
   }
 
   void find_surface() {
-    const Spans liquid = volume_.hulls(near_, kernels::FindSurface{fullness(), level_set()});
+    liquid_ = volume_.hulls(near_, kernels::FindSurface{fullness(), level_set()});
     volume_.exchange(levels_, 2);
     const auto longest = static_cast<float>(std::ranges::max(lattice().cells));
-    solver_.pose(liquid,
+    solver_.pose(liquid_,
                  kernels::PoseMatrix{geometry(), solver_.matrix(), 1e-3F / (longest * longest)});
+  }
+
+  /// A rough pressure shows where liquid would hang.
+  void release_from_overhangs() {
+    if (volume_.reduce(solver_.region(), Max{}, kernels::IsOverhung{geometry()}) == 0) return;
+    solver_.solve(convergence(fall()), 0.01, rounding(), 8);
+    solver_.amend(kernels::Release{geometry(), solver_.matrix(), solver_.solution().data,
+                                   length(fall()) / 4});
   }
 
   /// A rough solve will do, as the next sub-step sees what this one leaves.
@@ -144,30 +162,62 @@ class LiquidOn final : public Liquid {
     solver_.solve(kernels::Crowding{geometry(), density_.data, rate, solver_.right_hand_side()},
                   0.02, 1e-4, 8);
     volume_.for_each(around_,
-                     kernels::ApplyCorrection{geometry(), faces(), solver_.solution().data,
-                                              static_cast<float>(times_.after)},
+                     kernels::ApplyGradient{geometry(), faces(), solver_.solution().data,
+                                            Face{0, 0, static_cast<float>(1 / times_.after), 0}},
                      4);
   }
 
-  void apply_pressure(double top_speed) {
-    constexpr int most_iterations = 200;
-    const double rounding = 2e-6 * (top_speed + length(fall()));
-    const auto [iterations, residual] =
-        solver_.solve(kernels::Inflow{geometry(), faces(), fall(), solver_.right_hand_side()},
-                      scene_.options.tolerance, rounding, most_iterations);
+  void apply_pressure() {
+    solve_pressure(fall());
     volume_.for_each(
         around_, kernels::ApplyPressure{geometry(), faces(), solver_.solution().data, fall()}, 4);
+  }
+
+  /// Between two projections. Without the first, a liquid that sticks to walls would never rest.
+  void apply_viscosity(Viscosity<Ex>& viscosity) {
+    ex_.copy(first_pressure_.data, solver_.solution().data,
+             volume_.stored_cells() * Index{sizeof(float)});
+    if (viscosity.apply(geometry(), faces(), liquid_, surroundings_.nozzles(), diffusion(), slips(),
+                        1e-3 * speed_scale_) == Viscosity<Ex>::most_iterations) {
+      tally.has_viscosity_converged = false;
+    }
+    volume_.exchange(faces_[2]);
+    solve_pressure({});
+    volume_.for_each(
+        around_,
+        kernels::ApplyGradient{geometry(), faces(), solver_.solution().data, Face{1, 1, 1, 0}}, 4);
+  }
+
+  void solve_pressure(Vec3 pending_fall) {
+    constexpr int most_iterations = 200;
+    const auto [iterations, residual] = solver_.solve(
+        convergence(pending_fall), scene_.options.tolerance, rounding(), most_iterations);
     tally.iterations += iterations;
     tally.divergence = greater(tally.divergence, residual);
-    tally.has_converged &= iterations < most_iterations;
+    if (iterations == most_iterations) tally.has_pressure_converged = false;
   }
 
   void extrapolate() {
     exchange_faces(1);
-    volume_.for_each(around_, kernels::Extrapolate<false>{geometry(), faces(), fall()}, 4);
+    volume_.for_each(around_, kernels::Extrapolate<false>{geometry(), faces(), fall(), slips()}, 4);
+    if (!slips())
+      volume_.for_each(around_, kernels::DragFilms{geometry(), faces(), diffusion()}, 4);
     exchange_faces(1);
-    volume_.for_each(around_, kernels::Extrapolate<true>{geometry(), faces(), fall()}, 4);
+    volume_.for_each(around_, kernels::Extrapolate<true>{geometry(), faces(), fall(), slips()}, 4);
     exchange_faces(block_planes);
+  }
+
+  void move_particles() {
+    choose(is_affine(), [&](auto affine) {
+      choose(scene_.options.sampling == Sampling::tricubic, [&](auto cubic) {
+        particles_.for_each_pack(
+            kernels::Advect<decltype(affine)::value, decltype(cubic)::value, lanes>{
+                {lattice(), faces()},
+                particles_.view(),
+                static_cast<float>(times_.after),
+                static_cast<float>(scene_.options.blend)});
+      });
+    });
   }
 
   void exchange_faces(Index depth) const {
@@ -192,13 +242,29 @@ class LiquidOn final : public Liquid {
   [[nodiscard]] float cell_size() const { return static_cast<float>(scene_.options.cell_size); }
   [[nodiscard]] Vec3 fall() const { return scene_.gravity * static_cast<float>(times_.kick()); }
   [[nodiscard]] const Lattice& lattice() const { return volume_.lattice(); }
-  [[nodiscard]] Obstacles obstacles() const { return {shapes_.data(), shapes_.size()}; }
+  [[nodiscard]] bool slips() const { return !scene_.options.no_slip; }
+  [[nodiscard]] double rounding() const { return 2e-6 * speed_scale_; }
+  [[nodiscard]] float diffusion() const {
+    return static_cast<float>(lesser(
+        scene_.options.viscosity * times_.kick() / std::pow(scene_.options.cell_size, 2), 1e5));
+  }
   [[nodiscard]] Faces faces() const { return {faces_[0].data, faces_[1].data, faces_[2].data}; }
   [[nodiscard]] LevelSet level_set() const { return {levels_.data}; }
   [[nodiscard]] Fullness fullness() const {
-    return {lattice(), density_.data, solids_.data, scene_.vertical()};
+    return {lattice(), density_.data, surroundings_.solids(), scene_.vertical()};
   }
-  [[nodiscard]] Geometry geometry() const { return {lattice(), solids_.data, level_set()}; }
+  [[nodiscard]] Geometry geometry() const {
+    return {lattice(), surroundings_.solids(), level_set(), surroundings_.flux()};
+  }
+  [[nodiscard]] kernels::Convergence convergence(Vec3 pending_fall) const {
+    return {geometry(), faces(), pending_fall, solver_.right_hand_side()};
+  }
+  [[nodiscard]] Cells<float> surface_values(float level) const {
+    return mesh_field(volume_, near_, {fullness(), surroundings_.obstacles(), level, nullptr});
+  }
+  [[nodiscard]] VelocityNow velocity_now() const {
+    return {{lattice(), faces()}, 1 - present().behind};
+  }
   [[nodiscard]] kernels::Present<lanes> present() const {
     return {{lattice(), faces()},
             particles_.view(),
@@ -213,15 +279,19 @@ class LiquidOn final : public Liquid {
   Ex& ex_;
   const Scene& scene_;
   Volume<Ex> volume_;
-  Buffer<Shape> shapes_;
+  Surroundings<Ex> surroundings_;
   Buffer<std::byte> marker_{ex_.arena(), 1};
-  Cells<Solid> solids_ = zeros<Solid>();
   std::array<Cells<Face>, 3> faces_{zeros<Face>(), zeros<Face>(), zeros<Face>()};
   Cells<float> density_ = zeros<float>(), levels_ = zeros<float>();
   Multigrid<Ex> solver_;
   Particles<Ex> particles_;
+  std::optional<Viscosity<Ex>> viscosity_;
+  Cells<float> first_pressure_;  // With viscosity, that of the first projection.
+  std::optional<Whitewater<Ex>> whitewater_;
+  Spans liquid_;
   Region near_, around_;  // Within one cell of a particle's, and within two.
   Times times_;
+  double speed_scale_ = 0;  // That errors are small beside.
 };
 
 }  // namespace weft::flip

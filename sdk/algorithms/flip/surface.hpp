@@ -31,31 +31,37 @@ struct Fullness {
   }
 
   /// A cell that is mostly solid takes it from the roomy ones round it, and above all from those on
-  /// its own level, so that the surface of still water runs flat into the solid.
+  /// its own level, so that the surface of still water runs flat into the solid. Only those count
+  /// that open faces lead to: with air from behind a thin wall, it would be a drain that never
+  /// fills.
   [[nodiscard]] WEFT_KERNEL float operator()(Index i) const {
     if (solids[i].is_roomy()) return density[i] / solids[i].room();
-    if (solids[i].is_sealed || !has_open_face(i)) return 0;
+    if (solids[i].is_sealed || !has_open_face(lattice, solids, i)) return 0;
     float sum = 0;
     float weights = 0;
+    // Along each axis, digit 0 stays, 1 goes back and 2 goes on. So nearer cells come first.
+    unsigned reached = 1;
     WEFT_ROLLED
-    for (int near = 0; near < 27; ++near) {
-      const Index j = lattice.neighbour(i, near);
-      if (!solids[j].is_roomy()) continue;
-      const int along_gravity = (vertical == 0 ? near : vertical == 1 ? near / 3 : near / 9) % 3;
-      const float weight = (along_gravity == 1 ? 64.0F : 1) * solids[j].room();
+    for (int near = 1; near < 27; ++near) {
+      const auto digit = [&](int a) { return near / power_of_three(a) % 3; };
+      const auto step = [&](int a) {
+        return (digit(a) == 1 ? -1 : digit(a) / 2) * lattice.stride(a);
+      };
+      const Index j = i + step(0) + step(1) + step(2);
+      WEFT_UNROLL
+      for (int a = 0; a < 3; ++a) {
+        const bool is_open = solids[digit(a) == 1 ? j - step(a) : j].faces[a] > 0;
+        if (is_open) reached |= (reached >> (near - digit(a) * power_of_three(a)) & 1U) << near;
+      }
+      if ((reached >> near & 1U) == 0 || !solids[j].is_roomy()) continue;
+      const float weight = (digit(vertical) == 0 ? 64.0F : 1) * solids[j].room();
       sum += weight * density[j] / solids[j].room();
       weights += weight;
     }
-    return sum / weights;
+    return weights > 0 ? sum / weights : density[i] > 0 ? 1 : 0;
   }
 
-  [[nodiscard]] WEFT_KERNEL bool has_open_face(Index i) const {
-    bool is_open = false;
-    WEFT_UNROLL
-    for (int a = 0; a < 3; ++a)
-      is_open |= solids[i].faces[a] > 0 || solids[i + lattice.stride(a)].faces[a] > 0;
-    return is_open;
-  }
+  WEFT_KERNEL static int power_of_three(int axis) { return axis == 0 ? 1 : axis == 1 ? 3 : 9; }
 };
 
 /// Stored as 1 - phi, so that zero is air. phi is the signed distance to the surface, up to a cell.

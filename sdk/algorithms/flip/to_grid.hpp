@@ -47,7 +47,7 @@ struct Gather {
         }
       }
     }
-    if (first == 0) density[i] = mass / Scene::particles_per_cell;
+    if (first == 0) density[i] = mass / particles_per_cell;
     WEFT_UNROLL
     for (int a = first; a < end; ++a)
       faces[a][i] = weights[a] > 0 ? Face{momentum[a] / weights[a], 0, 0, 1} : Face{};
@@ -82,7 +82,7 @@ struct Scatter {
         WEFT_UNROLL
         for (int c = 0; c < 8; ++c)
           density[centres.first[lane] + centres.step(c)] +=
-              centres.weights[c][lane] / Scene::particles_per_cell;
+              centres.weights[c][lane] / particles_per_cell;
       }
       WEFT_UNROLL
       for (int a = 0; a < 3; ++a) add(Corners<lanes>(lattice, points, a), a, p, count);

@@ -22,6 +22,9 @@ struct Vec3 {
 };
 
 WEFT_KERNEL inline float dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+WEFT_KERNEL inline Vec3 cross(Vec3 a, Vec3 b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
 WEFT_KERNEL inline float length(Vec3 a) { return std::sqrt(dot(a, a)); }
 
 /// `otherwise` for a vector with no direction.
@@ -39,5 +42,42 @@ WEFT_KERNEL inline Vec3 clamped(Vec3 a, Vec3 least, Vec3 most) {
   return {clamped(a.x, least.x, most.x), clamped(a.y, least.y, most.y),
           clamped(a.z, least.z, most.z)};
 }
+
+/// Along the axes. It starts empty.
+struct Box {
+  Vec3 least = Vec3::all(HUGE_VALF), most = Vec3::all(-HUGE_VALF);
+
+  [[nodiscard]] WEFT_KERNEL Vec3 size() const { return most - least; }
+  [[nodiscard]] WEFT_KERNEL Vec3 middle() const { return (least + most) * 0.5F; }
+  [[nodiscard]] WEFT_KERNEL Vec3 nearest(Vec3 point) const { return clamped(point, least, most); }
+  [[nodiscard]] WEFT_KERNEL Box grown(float by) const {
+    return {least - Vec3::all(by), most + Vec3::all(by)};
+  }
+
+  [[nodiscard]] Vec3 corner(int c) const {
+    return {(c % 2 != 0 ? most : least).x, (c / 2 % 2 != 0 ? most : least).y,
+            (c / 4 != 0 ? most : least).z};
+  }
+  [[nodiscard]] bool is_empty() const {
+    return least.x > most.x || least.y > most.y || least.z > most.z;
+  }
+
+  /// The overlap.
+  Box operator&(Box other) const {
+    for (int a = 0; a < 3; ++a) {
+      other.least[a] = greater(least[a], other.least[a]);
+      other.most[a] = lesser(most[a], other.most[a]);
+    }
+    return other;
+  }
+
+  void add(Vec3 point) { add(Box{point, point}); }
+  void add(const Box& other) {
+    for (int a = 0; a < 3; ++a) {
+      least[a] = lesser(least[a], other.least[a]);
+      most[a] = greater(most[a], other.most[a]);
+    }
+  }
+};
 
 }  // namespace weft::flip

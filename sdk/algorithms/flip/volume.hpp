@@ -11,6 +11,10 @@ namespace weft::flip {
 /// coarser grids still divide where the finest does.
 inline constexpr Index block_planes = 8;
 
+/// In cells along each axis, whatever the pressure has done to the speed. With the widest stencil
+/// that stays within a block of planes.
+inline constexpr float longest_move = block_planes - 2;
+
 template <class T>
 struct Cells {
   Grid<T> grid;
@@ -88,6 +92,12 @@ class Volume {
     const Interval lines = region.lines & lines_of(planes);
     return lines.empty() ? Range{}
                          : Range{.x = region.xs, .y = lines, .spans = region.uploaded.data()};
+  }
+
+  /// All cells in this rank's planes, and in so many more on either side.
+  [[nodiscard]] Range whole(Index depth = 0) const {
+    return {.x = {0, lattice_.cells[0]},
+            .y = lines_of(planes().grown(depth) & Interval{0, lattice_.cells[2]})};
   }
 
   /// On this rank's part.

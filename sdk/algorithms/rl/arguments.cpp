@@ -13,7 +13,7 @@ struct Usual {
 
 Usual usual_for(const Spaces& spaces) {
   const bool is_discrete = spaces.choices > 0;
-  if (spaces.has_pixels) return {8, 32, 2, 64, 1e-3, is_discrete ? 0.02 : 0};
+  if (spaces.has_pixels) return {16, 32, 2, 128, 1.5e-3, is_discrete ? 0.01 : 0};
   // Control tasks mostly end by a time limit, all at once. A rollout that is much shorter than that
   // sees one phase of them, and the value forgets the others.
   if (!is_discrete) return {8, 128, 8, 128, 1e-3, 0};

@@ -141,6 +141,12 @@ class OptionDetails {
     option_.required = true;
     return *this;
   }
+  /// For text that names a file, at any depth in tables. A host reads it into that input, which is
+  /// of PortKind::meshes, as the array whose name is the text.
+  OptionDetails& read_into(std::string port) {
+    option_.read_into = std::move(port);
+    return *this;
+  }
 
  private:
   OptionInfo& option_;

@@ -1,0 +1,13 @@
+// OBJ, STL and PLY files, as heaps of triangles.
+#pragma once
+
+#include <filesystem>
+
+#include "formats/array.hpp"
+
+namespace weft::formats {
+
+/// Triangles x 3 corners x 3 coordinates, in float32. Throws InputError, which names the file.
+OwnedData read_mesh(const std::filesystem::path& path);
+
+}  // namespace weft::formats
