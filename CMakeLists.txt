@@ -7,17 +7,21 @@ option(USE_MPI "Build the MPI backend if MPI is found" ON)
 option(WEFT_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_WARNINGS_AS_ERRORS "Stop at a warning in Weft's own source" OFF)
 option(WEFT_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(WEFT_FUZZ "With Clang and WEFT_SANITIZE, build for libFuzzer" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, RelWithDebInfo or Debug" FORCE)
 endif()
+add_compile_options($<$<CONFIG:>:-O3>) # For a project that includes Weft, and has no build type.
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Most of a file's time goes on the standard headers, so each target is compiled, and linted, as one
 # unit. Names in unnamed namespaces must therefore differ within a target.
-option(CMAKE_UNITY_BUILD "Compile each target as one unit" ON)
+if(NOT DEFINED CMAKE_UNITY_BUILD) # Not in the cache, where a project that includes Weft would get it.
+  set(CMAKE_UNITY_BUILD ON)
+endif()
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 # The build tree has the shape of an installed one, and can be moved.
@@ -30,6 +34,9 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 
 if(WEFT_SANITIZE)
   set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  if(WEFT_FUZZ)
+    list(APPEND sanitize -fsanitize=fuzzer-no-link)
+  endif()
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${sanitize}>")
   add_link_options(-fsanitize=address,undefined)
 endif()
@@ -57,6 +64,9 @@ if(WEFT_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+if(WEFT_BUILD_TESTS OR WEFT_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
 
 # Tells the lint that the units include sources on purpose.
 function(weft_excuse_units folder)
@@ -74,3 +84,15 @@ include(CMakePackageConfigHelpers)
 write_basic_package_version_file(WeftConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT WeftTargets NAMESPACE Weft:: DESTINATION lib/cmake/Weft)
 install(FILES ${PROJECT_BINARY_DIR}/WeftConfigVersion.cmake DESTINATION lib/cmake/Weft)
+install(FILES README.md DESTINATION share/weft)
+install(DIRECTORY configs docs DESTINATION share/weft)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_PACKAGE_NAME weft)
+  set(CPACK_PACKAGE_CONTACT "The Weft developers")
+  set(CPACK_PACKAGE_FILE_NAME weft-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION science)
+  include(CPack)
+endif()

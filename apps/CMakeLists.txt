@@ -26,9 +26,11 @@ add_library(weft_app_support STATIC
 target_link_libraries(weft_app_support PUBLIC weft_formats
   PRIVATE Boost::program_options tomlplusplus::tomlplusplus)
 
-add_executable(weft weft/bake.cpp weft/checkpoint.cpp weft/folder.cpp weft/frame_files.cpp
-  weft/help.cpp weft/inventory.cpp weft/job.cpp weft/json.cpp weft/main.cpp
-  weft/named_files.cpp weft/ports.cpp weft/result.cpp)
+add_executable(weft weft/bake.cpp weft/batch.cpp weft/checkpoint.cpp weft/completion.cpp
+  weft/folder.cpp weft/frame_files.cpp weft/generated.cpp weft/help.cpp weft/inventory.cpp
+  weft/job.cpp weft/json.cpp weft/main.cpp weft/named_files.cpp weft/pipeline.cpp weft/ports.cpp
+  weft/result.cpp weft/steps.cpp weft/sweep.cpp weft/sweep_results.cpp)
+add_executable(Weft::weft ALIAS weft)
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft PRIVATE weft_app_support Threads::Threads ZLIB::ZLIB
   nlohmann_json::nlohmann_json)
@@ -40,6 +42,7 @@ foreach(target weft_format_support weft_formats weft_app_support weft weft-fpie)
   weft_strict(${target})
 endforeach()
 install(TARGETS weft weft-fpie EXPORT WeftTargets DESTINATION bin)
+install(FILES weft/completion.bash DESTINATION share/bash-completion/completions RENAME weft)
 
 # add_codec(NAME LIBRARY...): a module that is loaded at run time, and so never linked.
 function(add_codec name)

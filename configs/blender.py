@@ -6,6 +6,7 @@ In Blender's text editor, set FOLDER instead. Each vertex has the attribute `vel
 blurs motion by. Whitewater is a second object, of loose vertices with `lifetime` and `kind`.
 """
 
+import csv
 import math
 import struct
 import sys
@@ -28,10 +29,16 @@ def load_ply(path: Path, mesh: bpy.types.Mesh) -> None:
 
     mesh.from_pydata(list(zip(column["x"], column["y"], column["z"])), [], triangles)
     mesh.polygons.foreach_set("use_smooth", [True] * len(triangles))
-    velocities = [v for row in zip(column["vx"], column["vy"], column["vz"]) for v in row]
-    mesh.attributes.new("velocity", "FLOAT_VECTOR", "POINT").data.foreach_set("vector", velocities)
+    velocities = [
+        v for row in zip(column["vx"], column["vy"], column["vz"]) for v in row
+    ]
+    mesh.attributes.new("velocity", "FLOAT_VECTOR", "POINT").data.foreach_set(
+        "vector", velocities
+    )
     for name in {"lifetime", "kind"} & column.keys():
-        mesh.attributes.new(name, "FLOAT", "POINT").data.foreach_set("value", column[name])
+        mesh.attributes.new(name, "FLOAT", "POINT").data.foreach_set(
+            "value", column[name]
+        )
 
 
 def show_weft_frame(scene: bpy.types.Scene, *_: object) -> None:
@@ -46,7 +53,9 @@ def show_weft_frame(scene: bpy.types.Scene, *_: object) -> None:
 def add_bake(scene: bpy.types.Scene) -> None:
     frames = sorted(int(path.stem[5:]) for path in FOLDER.glob("mesh_*.ply"))
     if not frames:
-        raise FileNotFoundError(f"{FOLDER} has no mesh_0000.ply; bake with --write mesh")
+        raise FileNotFoundError(
+            f"{FOLDER} has no mesh_0000.ply; bake with --write mesh"
+        )
     for prefix, name in (("mesh", "Liquid"), ("diffuse", "Whitewater")):
         files = str(FOLDER / prefix)
         is_new = all(thing.get("weft_files") != files for thing in scene.objects)
@@ -56,7 +65,15 @@ def add_bake(scene: bpy.types.Scene) -> None:
             thing.rotation_euler.x = math.pi / 2  # Weft has y up, and Blender z.
             scene.collection.objects.link(thing)
     scene.frame_start, scene.frame_end = frames[0], frames[-1]
-    scene.render.use_lock_interface = True  # A render must not meet a mesh that is half loaded.
+    with (FOLDER / "frames.csv").open() as table:
+        last = list(csv.DictReader(table))[-1]
+    if float(last["time"]) > 0:
+        fps = float(last["frame"]) / float(last["time"])
+        scene.render.fps = max(round(fps), 1)
+        scene.render.fps_base = scene.render.fps / fps
+    scene.render.use_lock_interface = (
+        True  # A render must not meet a mesh that is half loaded.
+    )
     handlers = bpy.app.handlers.frame_change_pre
     handlers[:] = [old for old in handlers if old.__name__ != show_weft_frame.__name__]
     handlers.append(show_weft_frame)

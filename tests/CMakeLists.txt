@@ -36,6 +36,9 @@ foreach(fault no_device no_symbol unresolved other_abi short_table no_step taken
   target_link_libraries(backend_${fault} PRIVATE Weft::abi)
   list(APPEND test_plugins backend_${fault})
 endforeach()
+# It sees the header as it was released, and not today's.
+add_library(backend_version_1 MODULE compatibility/version_1/plugin.c)
+list(APPEND test_plugins backend_version_1)
 add_library(backend_stillborn MODULE plugins/stillborn.cpp)
 list(APPEND test_plugins backend_stillborn)
 set_target_properties(${test_plugins} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${test_plugin_dir})
@@ -47,15 +50,15 @@ set_target_properties(weft_mislaid PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_C
 target_link_libraries(backend_no_dependency PRIVATE -Wl,--no-as-needed weft_mislaid)
 
 add_executable(weft-tests main.cpp
-  apps/arrays.cpp apps/bake.cpp apps/check.cpp apps/command.cpp apps/files.cpp apps/fpie.cpp
-  apps/meshes.cpp apps/training.cpp apps/wavelets.cpp
-  core/options.cpp core/registry.cpp
+  apps/arrays.cpp apps/bake.cpp apps/check.cpp apps/command.cpp apps/configs.cpp apps/files.cpp
+  apps/fpie.cpp apps/meshes.cpp apps/pipelines.cpp apps/sweeps.cpp apps/training.cpp apps/wavelets.cpp
+  compatibility/version_1.cpp core/hosting.cpp core/options.cpp core/registry.cpp fuzz/replay.cpp
   emulator/faults.cpp plugins/gpu.cpp plugins/gym.cpp plugins/mpi.cpp
   sdk/executor.cpp sdk/flip.cpp sdk/flip_shots.cpp sdk/poisson_invariance.cpp sdk/poisson_masks.cpp
   sdk/poisson_multigrid.cpp sdk/poisson_sweeps.cpp sdk/pong.cpp sdk/wavelets.cpp)
 target_compile_definitions(weft-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(weft-tests PRIVATE
-  weft_test_support weft_app_support weft_emulator Weft::sdk doctest::doctest nlohmann_json::nlohmann_json)
+  weft_test_support weft_parsers weft_emulator Weft::sdk doctest::doctest nlohmann_json::nlohmann_json)
 add_dependencies(weft-tests weft weft-fpie weft-check weft-bench-gpu weft_backends ${test_plugins})
 
 # This code is not worth the optimiser's time.
@@ -79,7 +82,7 @@ if(TARGET backend_omp)
   target_link_libraries(weft-bench-flip PRIVATE weft_test_support weft_formats)
   add_dependencies(weft-bench-flip backend_omp)
   add_executable(weft-bench-ppo EXCLUDE_FROM_ALL bench/ppo.cpp)
-  target_link_libraries(weft-bench-ppo PRIVATE weft_test_support weft_formats nlohmann_json::nlohmann_json)
+  target_link_libraries(weft-bench-ppo PRIVATE weft_test_support nlohmann_json::nlohmann_json)
   target_compile_options(weft-bench-ppo PRIVATE -O0)
   add_dependencies(weft-bench-ppo weft weft_backends backend_environments)
 endif()
@@ -119,7 +122,8 @@ add_weft_test(check-emulated-warp32 emulated ${weft} check ${emulated} --device 
 add_weft_test(check-emulated-warp64 emulated ${weft} check ${emulated} --device 1 ${warp_cases})
 add_weft_test(check-omp omp ${weft} check omp)
 
-foreach(suite poisson wavelets flip shots bake ppo gpu core sdk weft files arrays fpie check emulator)
+foreach(suite poisson wavelets flip shots bake ppo gpu core sdk weft configs pipelines
+    files arrays fpie check emulator)
   add_weft_test(${suite} serial weft-tests --test-suite=${suite})
 endforeach()
 

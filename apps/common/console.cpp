@@ -27,6 +27,18 @@ void catch_interrupt() {
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 
+class Alone final : public SingleProcess {
+ public:
+  explicit Alone(std::shared_ptr<Communicator> all) : all_(std::move(all)) {}
+
+  [[nodiscard]] int local_rank() const override { return all_->local_rank(); }
+  [[nodiscard]] int local_ranks() const override { return all_->local_ranks(); }
+  [[nodiscard]] int cores() const override { return all_->cores(); }
+
+ private:
+  std::shared_ptr<Communicator> all_;
+};
+
 std::string rough_time(double seconds) {
   if (seconds < 100) return concat(std::ceil(seconds), " s");
   if (seconds < 6000) return concat(std::round(seconds / 60), " min");
@@ -46,10 +58,8 @@ int Console::run(const std::string& program, const std::function<int(Console&)>&
   catch_interrupt();
   std::signal(SIGXFSZ, SIG_IGN);  // So that a write past the size limit fails, and is cleaned up.
   Console console(program);
-  const auto end = [&](int status, std::string message) {
-    console.erase_bar();
-    std::ranges::replace(message, '\n', ' ');
-    if (console.ranks_->rank() == 0) std::cerr << concat(program, ": ", message, '\n');
+  const auto end = [&](int status, const std::string& message) {
+    if (console.ranks_->rank() == 0) console.complain(message);
     console.ranks_->fail(status == 2 ? WEFT_BAD_INPUT : WEFT_FAILED, message.c_str());
     return status;
   };
@@ -77,6 +87,18 @@ void Console::join(std::shared_ptr<Communicator> ranks) {
   is_terminal_ = false;
   held_.clear();
   std::cout.rdbuf(nullptr);
+}
+
+Console Console::alone() const {
+  Console own = *this;
+  own.ranks_ = std::make_shared<Alone>(ranks_);
+  return own;
+}
+
+void Console::complain(std::string message) {
+  erase_bar();
+  std::ranges::replace(message, '\n', ' ');
+  std::cerr << concat(program_, ": ", message, '\n');
 }
 
 void Console::log(LogLevel level, const std::string& message) {

@@ -33,6 +33,16 @@ class Console {
   void join(std::shared_ptr<Communicator> ranks);
   [[nodiscard]] bool has_joined() const { return has_joined_; }
   [[nodiscard]] Communicator& ranks() const { return *ranks_; }
+  [[nodiscard]] const std::shared_ptr<Communicator>& shared_ranks() const { return ranks_; }
+
+  /// For work that this rank does by itself, with its share of the machine.
+  [[nodiscard]] Console alone() const;
+
+  /// Shows an error that does not end the program.
+  void complain(std::string message);
+
+  /// The time that is left is estimated afresh.
+  void begin_task() { began_ = {}; }
 
   /// Each message is shown once. They are held until the work is under way, so that bad input gets
   /// its one line alone.

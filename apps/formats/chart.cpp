@@ -17,7 +17,11 @@ constexpr std::array palette{"#0072B2", "#D55E00", "#009E73", "#E69F00", "#00000
 std::string label(double x, double y, const char* style, const std::string& words) {
   std::string escaped;
   for (const char letter : words) {
-    escaped += letter == '<' || letter == '&' ? concat("&#", +letter, ';') : std::string{letter};
+    const bool is_control =
+        static_cast<unsigned char>(letter) < ' ';  // XML has no way to write one.
+    escaped += letter == '<' || letter == '>' || letter == '&'
+                   ? concat("&#", +letter, ';')
+                   : std::string{is_control ? ' ' : letter};
   }
   return concat("<text x='", x, "' y='", y, "' ", style, '>', escaped, "</text>\n");
 }
@@ -55,6 +59,7 @@ std::vector<double> ticks_for(const Chart& chart, std::vector<double> Chart::Ser
 }
 
 double share_of(double value, const std::vector<double>& ticks, bool is_log) {
+  if (ticks.front() == ticks.back()) return 0.5;
   return is_log ? std::log(value / ticks.front()) / std::log(ticks.back() / ticks.front())
                 : (value - ticks.front()) / (ticks.back() - ticks.front());
 }
@@ -81,8 +86,12 @@ std::string Chart::svg() const {
     text += concat("<path d='M", plot_left, ' ', y_of(y), 'H', plot_right, "' stroke='#ddd'/>\n") +
             label(plot_left - 6, y_of(y) + 4, "text-anchor='end'", short_number(y));
   }
-  for (const double x : marks)
-    text += label(x_of(x), plot_bottom + 16, "text-anchor='middle'", short_number(x));
+  for (std::size_t i = 0; i < marks.size(); ++i) {
+    text +=
+        label(x_of(marks[i]), plot_bottom + 16,
+              tick_labels.empty() ? "text-anchor='middle'" : "text-anchor='middle' font-size='10'",
+              tick_labels.empty() ? short_number(marks[i]) : tick_labels[i]);
+  }
   for (std::size_t i = 0; i < series.size(); ++i) {
     const Series& line = series[i];
     const char* colour = palette[i % palette.size()];

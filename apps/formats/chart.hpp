@@ -18,6 +18,7 @@ struct Chart {
   bool has_log_x = false, has_log_y = false;
   /// Ascending. The first and the last are the ends of the x axis. None for round ones.
   std::vector<double> ticks{};
+  std::vector<std::string> tick_labels{};  ///< In place of their numbers.
 
   [[nodiscard]] std::string svg() const;
 };

@@ -18,4 +18,10 @@ OwnedData decode_csv(std::string_view content, const Request& request = {});
 
 void encode_csv(const Data& data, bool with_tabs, const Warn& warn, const Sink& sink);
 
+/// For Weft's own tables: a row with commas, in which text stays text.
+std::string csv_line(const std::vector<std::string>& cells);
+
+/// A count in whole, any other number to seven figures, and nothing for a NaN.
+std::string csv_number(double value);
+
 }  // namespace weft::formats

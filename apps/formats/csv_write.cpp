@@ -2,6 +2,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <iomanip>
 
 #include "formats/csv.hpp"
 #include "formats/csv_table.hpp"
@@ -74,6 +75,18 @@ std::string number_cell(const Tensor& signals, Index row, Index signal, char dec
 }
 
 }  // namespace
+
+std::string csv_line(const std::vector<std::string>& cells) {
+  std::vector<std::string> safe(cells.size());
+  std::ranges::transform(cells, safe.begin(),
+                         [](const std::string& cell) { return text_cell(cell, ',', '.'); });
+  return join(safe, ",") + '\n';
+}
+
+std::string csv_number(double value) {
+  return std::isnan(value) ? ""
+                           : concat(std::setprecision(value == std::trunc(value) ? 16 : 7), value);
+}
 
 void encode_csv(const Data& data, bool with_tabs, const Warn& warn, const Sink& sink) {
   if (data.tensor.ndim() > 2) refuse_shape(data.tensor, "rows x signals");

@@ -1,6 +1,7 @@
 #include "formats/files.hpp"
 
 #include <weft/error.hpp>
+#include <weft/system.hpp>
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -29,11 +30,20 @@ class Descriptor {
   Descriptor& operator=(const Descriptor&) = delete;
   ~Descriptor() { close(fd_); }
 
-  [[nodiscard]] std::string read_all() const {
+  [[nodiscard]] std::string read_all(std::optional<Index> most_bytes = {}) const {
+    // A text that grows is for a moment there three times. A pipe does not tell its size.
+    const Index limit = most_bytes.value_or(available_memory() / 3);
+    const auto check_size = [&](Index size) {
+      if (size <= limit) return;
+      if (!most_bytes) throw std::bad_alloc();
+      throw Error(concat("it is larger than the ", limit >> 20, " MiB that such a file may be"));
+    };
+    if (struct stat status{}; fstat(fd_, &status) == 0) check_size(status.st_size);
     std::string content;
     std::array<char, 1 << 16> chunk{};
     while (const ssize_t count = read(fd_, chunk.data(), chunk.size())) {
       if (count < 0) fail();
+      check_size(std::ssize(content) + count);
       content.append(chunk.data(), count);
     }
     return content;
@@ -99,8 +109,8 @@ Warn about(const fs::path& path, const Warn& warn) {
   return [=](const std::string& message) { warn(concat(quote(path), ' ', message)); };
 }
 
-std::string read_file(const fs::path& path) {
-  return reading(path, [&] { return Descriptor(path, O_RDONLY).read_all(); });
+std::string read_file(const fs::path& path, std::optional<Index> most_bytes) {
+  return reading(path, [&] { return Descriptor(path, O_RDONLY).read_all(most_bytes); });
 }
 
 Content own(std::string bytes) {

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -22,8 +23,8 @@ std::string quote(const std::filesystem::path& path);
 /// Puts the file's name before each message.
 Warn about(const std::filesystem::path& path, const Warn& warn);
 
-/// Throws InputError with the cause.
-std::string read_file(const std::filesystem::path& path);
+/// Throws InputError with the cause. With no limit, it is what memory can hold.
+std::string read_file(const std::filesystem::path& path, std::optional<Index> most_bytes = {});
 
 /// A file's bytes, and what keeps them there.
 struct Content {

@@ -30,29 +30,52 @@ OwnedData to_floats(const Tensor& tensor, const Warn& warn) {
   return result;
 }
 
+OwnedData array_from(OwnedData image) {
+  const Tensor pixels = image.tensor;
+  image.attributes = {};
+  if (pixels.shape(2) == 1) {
+    image.tensor = Tensor(pixels.bytes(), pixels.dtype(), {pixels.shape(0), pixels.shape(1)});
+  } else {
+    image.attributes = {{"channel-axis", 2}};
+    if (pixels.shape(2) % 2 == 0) image.attributes.emplace_back("has-alpha", true);
+  }
+  return image;
+}
+
+void require_image_shape(const Tensor& tensor) {
+  if (tensor.ndim() < 2 || tensor.ndim() > 3 || tensor.shape(2) > 4)
+    refuse_shape(tensor, "rows x columns, with up to 4 channels on a third axis");
+}
+
 }  // namespace
 
 OwnedData decode_image_data(std::string_view content, bool as_array, const Warn& warn) {
   const Image image =
       decode_image(std::string(content), as_array ? Decoding::samples : Decoding::faithful, warn);
-  const Tensor& pixels = image.pixels;
   OwnedData result;
-  result.tensor = pixels;
+  result.tensor = image.pixels;
   result.storage = {image.storage};
-  if (as_array && pixels.shape(2) == 1) {
-    result.tensor = Tensor(pixels.bytes(), pixels.dtype(), {pixels.shape(0), pixels.shape(1)});
-  } else if (as_array) {
-    result.attributes = {{"channel-axis", 2}};
-    if (pixels.shape(2) % 2 == 0) result.attributes.emplace_back("has-alpha", true);
-  }
-  return result;
+  return as_array ? array_from(result) : result;
+}
+
+bool is_convertible(PortKind from, PortKind to) {
+  constexpr std::array kinds{PortKind::image, PortKind::mask, PortKind::array};
+  return std::ranges::count(kinds, from) > 0 && std::ranges::count(kinds, to) > 0;
+}
+
+OwnedData converted(const OwnedData& data, PortKind from, PortKind to, const Warn& warn) {
+  if ((from == PortKind::array) == (to == PortKind::array)) return data;
+  if (to == PortKind::array) return array_from(data);
+  require_image_shape(data.tensor);
+  const weft_dtype meant = meant_type(data);
+  if (meant.code == WEFT_FLOAT) return data;
+  const weft_dtype dtype = sample_type(data.tensor, meant, image_format_for("any.png"));
+  return round_to_integers(data.tensor, dtype, dtype.bits, warn);
 }
 
 std::string encode_array_as_image(const Data& data, const ImageFormat& format, const Warn& warn) {
   const Tensor& tensor = data.tensor;
-  if (tensor.ndim() < 2 || tensor.ndim() > 3 || tensor.shape(2) > 4) {
-    refuse_shape(tensor, "rows x columns, with up to 4 channels on a third axis");
-  }
+  require_image_shape(tensor);
   const weft_dtype meant = meant_type(data);
   // OpenCV writes signed or 32-bit integers only in grey, and floats lose less than clipping does.
   const bool is_unsigned = meant.code == WEFT_UINT && meant.bits <= 16;

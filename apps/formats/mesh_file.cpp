@@ -12,6 +12,11 @@
 namespace weft::formats {
 namespace {
 
+constexpr Index largest_mesh_file = Index{1} << 30;
+
+/// Assimp's peak, for the most compact of the formats.
+constexpr Index mesh_bytes_per_byte = 24;
+
 /// In UTF-8, with no mark, and with a line feed at the end of every line.
 std::string plain_lines(std::string_view content) {
   std::string text(content);
@@ -40,6 +45,7 @@ struct PlyElement {
 
   std::size_t count = 0;
   std::vector<Property> properties;
+  bool is_faces = false;
 };
 
 std::size_t ply_type_bytes(const std::string& type) {
@@ -63,6 +69,7 @@ std::vector<PlyElement> ply_elements(const std::string& header) {
     if (keyword == "element") {
       if (!(words >> elements.emplace_back().count))
         throw Error(concat("its header has no count in ", excerpt(line)));
+      elements.back().is_faces = word == "face";
       has_faces |= (word == "face" || word == "tristrips") && elements.back().count > 0;
     } else if (keyword == "property" && !elements.empty()) {
       std::string count_type;
@@ -75,16 +82,20 @@ std::vector<PlyElement> ply_elements(const std::string& header) {
   return elements;
 }
 
-/// `take(bytes)` passes over one number, and returns it if it is a count.
+/// `take(bytes)` passes over one number, and returns it as if it were a count.
 template <class Take>
 void walk_ply(const std::vector<PlyElement>& elements, const Take& take) {
-  for (const auto& [count, properties] : elements) {
+  for (const auto& [count, properties, is_faces] : elements) {
     if (properties.empty() && count > 0)
       throw Error("its header has an element with no properties");
     for (std::size_t i = 0; i < count; ++i) {
-      for (const auto& [count_bytes, item_bytes] : properties) {
-        for (std::size_t items = count_bytes > 0 ? take(count_bytes) : 1; items > 0; --items)
-          take(item_bytes);
+      for (const PlyElement::Property& property : properties) {
+        const auto [count_bytes, item_bytes] = property;
+        for (std::size_t items = count_bytes > 0 ? take(count_bytes) : 1; items > 0; --items) {
+          if (static_cast<Index>(take(item_bytes)) < 0 && is_faces && count_bytes > 0 &&
+              properties.data() == &property)
+            throw Error("a face has a vertex that is not in the file; export it again");
+        }
       }
     }
   }
@@ -108,34 +119,38 @@ std::string whole_ply(const std::string& content, bool is_binary) {
   return content;
 }
 
-bool is_binary_stl(std::string_view content) {
-  return content.size() >= 84 && content.size() == 84 + 50 * Bytes{content, false}.number(80, 4);
+/// Without the few bytes that some programs add; empty if it is none.
+std::string_view binary_stl_in(std::string_view content) {
+  const std::size_t size = content.size() >= 84 ? 84 + 50 * Bytes{content, false}.number(80, 4) : 0;
+  return size > 0 && content.size() - size < 50 ? content.substr(0, size) : "";
 }
 
-/// By what it holds, whatever its name.
+}  // namespace
+
 OwnedData decode_mesh(const std::string& content) {
+  if (content.empty()) throw Error("it is empty");
   const MeshCodec& codec = mesh_codec();
-  if (is_binary_stl(content)) return codec.decode(content, "stl");
+  if (const std::string_view stl = binary_stl_in(content); !stl.empty())
+    return codec.decode(stl, "stl");
   if (content.starts_with("ply") &&
       content.substr(0, 4096).find("format binary") != std::string::npos)
     return codec.decode(whole_ply(content, true), "ply");
   const std::string text = plain_lines(content);
   if (text.starts_with("ply\n")) return codec.decode(whole_ply(text, false), "ply");
-  if (text.starts_with("solid")) {
-    if (text.compare(text.rfind('\n', text.size() - 2) + 1, 8, "endsolid") != 0) throw Truncated();
-    return codec.decode(text, "stl");
+  if (lower_case(text.substr(0, 5)) == "solid") {
+    const std::string stl = lower_case(text);
+    if (stl.compare(stl.rfind('\n', stl.size() - 2) + 1, 8, "endsolid") != 0) throw Truncated();
+    return codec.decode(stl, "stl");
   }
   if (text.find("\nf ") == std::string::npos && text.find("\nf\t") == std::string::npos)
     throw Error("it has no faces, or is no OBJ, STL or PLY file; export it as one of those");
   return codec.decode(text, "obj");
 }
 
-}  // namespace
-
 OwnedData read_mesh(const std::filesystem::path& path) {
-  const std::string content = read_file(path);
+  const std::string content = read_file(path, largest_mesh_file);
   return reading(path, [&] {
-    if (content.empty()) throw Error("it is empty");
+    require_memory(mesh_bytes_per_byte * std::ssize(content));
     OwnedData mesh = decode_mesh(content);
     if (mesh.tensor.size() == 0) throw Error("it has no faces; export it again");
     return mesh;

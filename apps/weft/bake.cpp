@@ -3,12 +3,12 @@
 #include <weft/gather.hpp>
 #include <weft/stopwatch.hpp>
 
-#include <iomanip>
 #include <iostream>
 #include <sstream>
 
 #include "checkpoint.hpp"
 #include "common/agreement.hpp"
+#include "formats/csv.hpp"
 #include "formats/png.hpp"
 #include "frame_files.hpp"
 
@@ -44,12 +44,11 @@ class Bake {
         folder_(settings.path("output").value_or(""), words_.table, ranks) {
     for (const PortInfo& port : info.ports) {
       if (port.series == Series::latest) latest_.push_back(port);
-      const bool is_written =
-          port.series != Series::none && port.series != Series::latest &&
-          std::ranges::count(settings.value("write").get<Value::List>(), Value(port.name)) > 0;
-      operation.data(port.name).is_wanted = is_written;
-      if (is_written) series_.push_back(port);
-      if (is_written && ranks.rank() == 0) require_encoder(port);
+      operation.data(port.name).is_wanted = is_written(port, settings);
+      if (is_written(port, settings)) {
+        series_.push_back(port);
+        if (ranks.rank() == 0) require_encoder(port);
+      }
       if (port.kind == PortKind::checkpoint)
         (port.role == PortRole::output ? state_out_ : state_in_) = port.name;
     }
@@ -69,17 +68,22 @@ class Bake {
                    concat("the ", words_.run, " in ", formats::quote(folder_.path()),
                           " is being replaced; --resume would go on from it"));
     }
-    for (Progress progress; !progress.done;) {
+    bool is_stopped = false;
+    for (Progress progress; !progress.done && !is_stopped;) {
       progress = step();
       console_.draw_bar(info_.name, progress.fraction, progress.metrics);
       // A run that was already at its end.
       if (progress.done && !progress.frame && totals_.empty()) totals_ = progress.metrics;
       if (!progress.frame) continue;
-      const bool must_stop = console_.agree_on_interrupt();
-      write_frame(*progress.frame, progress.metrics, progress.done || must_stop);
-      if (must_stop) break;
+      is_stopped = console_.agree_on_interrupt();
+      write_frame(*progress.frame, progress.metrics, progress.done || is_stopped);
     }
     finish();
+    if (is_stopped && !state_out_.empty()) {
+      console_.log(LogLevel::note,
+                   concat(words_.frame, ' ', last_frame_, " is saved; --resume goes on from it"));
+      console_.flush();
+    }
     Console::check_interrupt();
     return seconds_;
   }
@@ -176,17 +180,16 @@ class Bake {
   }
 
   void add_row(Index frame, const std::vector<Metric>& metrics) {
-    std::string header = words_.frame;
-    std::string row = std::to_string(frame);
+    std::vector<std::string> header{words_.frame};
+    std::vector<std::string> row{std::to_string(frame)};
     totals_.resize(metrics.size());
     for (std::size_t i = 0; i < metrics.size(); ++i) {
-      header += ',' + metrics[i].name;
-      const double value = metrics[i].value;
-      row +=
-          std::isnan(value) ? "," : concat(',', std::setprecision(is_count(value) ? 16 : 7), value);
-      totals_[i] = {metrics[i].name, value + (metrics[i].adds_up ? totals_[i].value : 0)};
+      const auto& [name, value, adds_up, is_live] = metrics[i];
+      header.push_back(name);
+      row.push_back(formats::csv_number(value));
+      totals_[i] = {name, value + (adds_up ? totals_[i].value : 0)};
     }
-    table_ += (table_.empty() ? header + '\n' : "") + row + '\n';
+    table_ += (table_.empty() ? formats::csv_line(header) : "") + formats::csv_line(row);
   }
 
   /// From the files, as some may be an earlier run's.
@@ -225,6 +228,11 @@ class Bake {
 };
 
 }  // namespace
+
+bool is_written(const PortInfo& port, const Settings& settings) {
+  return port.series != Series::none && port.series != Series::latest &&
+         std::ranges::count(settings.value("write").get<Value::List>(), Value(port.name)) > 0;
+}
 
 void bake(Operation& operation, const OperationInfo& info, const Settings& settings,
           Communicator& ranks, Report& report, Console& console) {

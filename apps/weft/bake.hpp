@@ -7,6 +7,9 @@
 
 namespace weft::cli {
 
+/// At each frame.
+bool is_written(const PortInfo& port, const Settings& settings);
+
 /// Fills in the report's time and metrics.
 void bake(Operation& operation, const OperationInfo& info, const Settings& settings,
           Communicator& ranks, Report& report, Console& console);

@@ -8,6 +8,7 @@
 
 #include "ports.hpp"
 #include "settings.hpp"
+#include "sweep.hpp"
 
 namespace weft::cli {
 namespace {
@@ -57,14 +58,34 @@ void print_forms(const std::vector<PortInfo>& forms) {
   }
 }
 
+std::string host_placeholder(const OptionInfo& option) {
+  const std::map<std::string, std::string> values{{"backend", "NAME"},
+                                                  {"report", "FILE"},
+                                                  {"plugin", "PATH"},
+                                                  {"hdu", "N|NAME"},
+                                                  {"columns", "N|NAME,..."}};
+  return values.contains(option.name) ? values.at(option.name) : placeholder(option);
+}
+
+std::string port_placeholder(const OperationInfo& operation, const OptionInfo& port) {
+  return !operation.bakes() ? "FILE" : port.required ? "FOLDER" : placeholder(port);
+}
+
 void print_host_options() {
-  const std::map<std::string, std::string> values{
-      {"backend", "NAME"}, {"report", "FILE"}, {"plugin", "PATH"}};
   std::cout << "\nFor every operation:\n";
-  for (const OptionInfo& option : host_options()) {
-    print_option(option,
-                 values.contains(option.name) ? values.at(option.name) : placeholder(option));
-  }
+  for (const OptionInfo& option : host_options()) print_option(option, host_placeholder(option));
+}
+
+/// A row of Markdown, and those of its fields.
+void print_entry(const std::string& term, const OptionInfo& option, const std::string& value) {
+  std::string row = concat('`', option.flag != 0 ? concat('-', option.flag, ", ") : "", term, ' ',
+                           value, "`\t", option.help, remarks(option));
+  for (std::size_t at = row.find('|'); at != std::string::npos; at = row.find('|', at + 2))
+    row.insert(at, "\\");
+  std::cout << "| " << row.replace(row.find('\t'), 1, " | ") << " |\n";
+  for (const OptionInfo& field : option.fields)
+    print_entry(concat(term.substr(term.find_first_not_of('-')), '.', field.name), field,
+                "= " + placeholder(field));
 }
 
 }  // namespace
@@ -111,8 +132,10 @@ void print_help(const Registry& registry) {
   std::cout << "Weft runs heavy numerical jobs on the hardware at hand.\n\nUsage:\n";
   print_row("weft OPERATION [options]", "run one; `weft OPERATION --help` lists its options");
   print_row("weft run CONFIG.toml",
-            "run the one that a config describes; flags and --set KEY=VALUE override its keys");
-  print_row("weft list [--json]", "operations by backend");
+            "run the one, or the [[step]] tables, of a config; flags and --set KEY=VALUE override "
+            "its keys");
+  print_row("weft bench CONFIG.toml", "time it at every combination in the config's [sweep] table");
+  print_row("weft list [--json|--markdown]", "operations by backend, or all their options");
   print_row("weft doctor", "every library looked at, its devices, and why any was turned down");
   print_row("weft check BACKEND|LIBRARY", "the conformance suite; `weft check --help` has more");
   print_row("weft --version", "");
@@ -127,6 +150,34 @@ void print_help(const Registry& registry) {
   print_host_options();
 }
 
+void print_reference(const Registry& registry) {
+  const auto begin = [](const std::string& heading, const std::string& text) {
+    std::cout << "\n## " << heading << "\n\n" << text << ".\n\n| Option | Meaning |\n|---|---|\n";
+  };
+  std::cout << "# Options\n\nThis page is what `weft list --markdown` prints. A config's keys are "
+               "the long flags.\n";
+  begin("Every operation", "These are the host's own");
+  for (const OptionInfo& option : host_options())
+    print_entry("--" + option.name, option, host_placeholder(option));
+  begin("bench", "The keys of a config's `[bench]` table");
+  for (const OptionInfo& option : bench_options())
+    print_entry(option.name, option, "= " + placeholder(option));
+  std::map<std::string, OperationInfo> operations;
+  for (const auto& backend : registry.backends()) {
+    for (const OperationInfo& info : listed_operations(*backend))
+      operations.emplace(info.name, info);
+  }
+  for (const auto& [name, operation] : operations) {
+    begin(name, operation.summary);
+    for (const OptionInfo& port : port_options(operation))
+      print_entry("--" + port.name, port, port_placeholder(operation, port));
+    for (const OptionInfo& option : reading_options(operation))
+      print_entry("--" + option.name, option, host_placeholder(option));
+    for (const OptionInfo& option : operation.options)
+      print_entry("--" + option.name, option, placeholder(option));
+  }
+}
+
 void print_help(const OperationInfo& operation) {
   const std::vector<OptionInfo> ports = port_options(operation);
   std::cout << operation.summary << ".\n\nUsage: weft " << operation.name;
@@ -139,15 +190,11 @@ void print_help(const OperationInfo& operation) {
   std::cout << " [options]\n";
   if (!ports.empty()) std::cout << "\nFiles:\n";
   for (const OptionInfo& port : ports) {
-    if (operation.bakes()) {
-      print_option(port, port.required ? "FOLDER" : placeholder(port));
-      continue;
-    }
-    print_option(port, "FILE");
-    print_forms(forms_of(operation, port.name));
+    print_option(port, port_placeholder(operation, port));
+    if (!operation.bakes()) print_forms(forms_of(operation, port.name));
   }
   for (const OptionInfo& option : reading_options(operation)) {
-    print_option(option, option.length == WEFT_SCALAR ? "N|NAME" : "N|NAME,...");
+    print_option(option, host_placeholder(option));
   }
   if (!operation.options.empty()) std::cout << "\nOptions:\n";
   for (const OptionInfo& option : operation.options) print_option(option, placeholder(option));

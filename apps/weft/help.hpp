@@ -17,6 +17,9 @@ std::vector<OperationInfo> listed_operations(const Backend& backend);
 /// A term, and what it means in a column beside it, wrapped to 100 characters.
 void print_row(const std::string& term, const std::string& meaning);
 
+/// Every operation's options, in Markdown.
+void print_reference(const Registry& registry);
+
 void print_help(const Registry& registry);
 void print_help(const OperationInfo& operation);
 

@@ -3,40 +3,33 @@
 #include <weft/gather.hpp>
 #include <weft/stopwatch.hpp>
 
-#include <iomanip>
-#include <iostream>
 #include <list>
-#include <optional>
 
 #include "bake.hpp"
+#include "checkpoint.hpp"
 #include "common/agreement.hpp"
-#include "json.hpp"
-#include "named_files.hpp"
 #include "ports.hpp"
 #include "result.hpp"
 
 namespace weft::cli {
 namespace {
 
-/// Fills in the report's time and metrics, and the results.
-void run_timed(Operation& operation, Index repeats, Communicator& ranks, std::list<Result>& results,
-               Report& report, Console& console) {
-  std::vector<double> seconds;
-  for (Index repeat = 0; repeat < repeats; ++repeat) {
-    const auto show = [&](const Progress& progress) {
-      console.progress(
-          report.operation,
-          (static_cast<double>(repeat) + progress.fraction) / static_cast<double>(repeats),
-          progress.metrics);
-    };
-    barrier(ranks);
-    const Stopwatch stopwatch;
-    report.metrics = operation.run(show).metrics;
-    for (Result& result : results) result.collect(operation);
-    seconds.push_back(stopwatch.seconds());
-  }
-  barrier(ranks);  // Nothing is written unless every rank has come this far.
-  report.seconds = median(seconds);
+Placement place(const Registry& registry, const std::string& operation, const Settings& settings,
+                Console& console) {
+  Placement placement = placement_from(settings);
+  placement.communicator = console.shared_ranks();
+  placement.log = console.logger();
+  return registry.place(operation, placement);
+}
+
+Options agreed_options(const OperationInfo& operation, const Settings& settings,
+                       Communicator& ranks) {
+  Options options;
+  for (const OptionInfo& option : operation.options)
+    options.emplace_back(option.name, settings.value(option.name));
+  agree_on_options(ranks, options);
+  agree_on_value(ranks, "--repeat", settings.value("repeat"));
+  return options;
 }
 
 /// Their paths are rank 0's concern, but the form and the format decide what the ranks exchange.
@@ -48,52 +41,126 @@ void agree_on_outputs(Communicator& ranks, const std::vector<Output>& outputs) {
   agree_on_value(ranks, "their outputs or the outputs' formats", formats);
 }
 
-void print_summary(const Report& report) {
-  std::cout << report.operation << " on " << report.backend << ", ";
-  if (report.ranks > 1) std::cout << report.ranks << " ranks of ";
-  std::cout << report.threads << (report.threads == 1 ? " thread: " : " threads: ")
-            << std::setprecision(3) << report.seconds << " s";
-  for (const Metric& metric : report.metrics) std::cout << ", " << describe_metric(metric);
-  std::cout << '\n';
-}
-
-void run_once(Operation& instance, const OperationInfo& operation, const Settings& settings,
-              Communicator& ranks, Report& report, Console& console) {
-  const std::vector<Output> outputs = choose_outputs(operation, settings, instance);
-  agree_on_outputs(ranks, outputs);
-  const auto paging = ranks.ranks() > 1 ? formats::Paging::on_demand : formats::Paging::at_once;
-  const auto inputs = bind_inputs(operation, settings, paging, instance, console);
-  // Destroyed in the reverse of their making, so that a folder they share is left empty in time.
-  std::list<Result> results;
-  for (const Output& output : outputs) results.emplace_front(output, ranks);
-  run_timed(instance, settings.value("repeat").get<Index>(), ranks, results, report, console);
-  console.flush();
-  for (Result& result : results) result.write(console);
+/// A copy, since an output may be a view of an input that is about to go.
+formats::OwnedData whole_copy(const Data& parts, Communicator& ranks) {
+  formats::OwnedData copy;
+  static_cast<Data&>(copy) = parts;
+  const auto complete = [&](Tensor& tensor) {
+    if (!tensor) return;
+    if (tensor.raw().device.type != WEFT_DEVICE_CPU)
+      throw Error("the operation left an output on its device");
+    std::vector<std::byte> storage;
+    const Tensor whole = gather(ranks, tensor, storage);
+    tensor = copy.allocate(tensor.dtype(),
+                           {tensor.raw().global_shape, tensor.raw().global_shape + tensor.ndim()});
+    if (ranks.rank() == 0) pack(whole, tensor.bytes());
+    std::vector<Index> starts(ranks.ranks() + 1, tensor.shape(0) * tensor.row_bytes());
+    starts[0] = 0;
+    ranks.all_gather(tensor.bytes(), starts);
+  };
+  complete(copy.tensor);
+  for (auto& [name, array] : copy.arrays) complete(array);
+  return copy;
 }
 
 }  // namespace
 
-void run_job(const Registry& registry, const OperationInfo& operation, const Settings& settings,
-             Console& console) {
-  Placement placement = registry.place(operation.name, placement_from(settings));
-  placement.log = console.logger();
-  Communicator& ranks = *placement.communicator;
-  Options options;
-  for (const OptionInfo& option : operation.options) {
-    options.emplace_back(option.name, settings.value(option.name));
-  }
-  agree_on_options(ranks, options);
-  agree_on_value(ranks, "--repeat", settings.value("repeat"));
-  const auto instance = registry.create(operation.name, options, placement);
-  const NamedFiles meshes(operation, settings, *instance, ranks);
+Job::Job(const Registry& registry, const OperationInfo& operation, const Settings& settings,
+         Console& console)
+    : info_(operation),
+      console_(console),
+      ranks_(console.ranks()),
+      placement_(place(registry, operation.name, settings, console)),
+      operation_(
+          registry.create(operation.name, agreed_options(operation, settings, ranks_), placement_)),
+      meshes_(operation, settings, *operation_, ranks_) {}
 
-  std::optional<formats::OutputFile> report_file;
-  if (const auto path = settings.path("report"); path && ranks.rank() == 0)
-    report_file.emplace(*path);
-  Report report{operation.name, placement.backend, placement.threads, ranks.ranks(), 0, {}};
-  (operation.bakes() ? bake : run_once)(*instance, operation, settings, ranks, report, console);
-  if (report_file) report_file->write(to_json(report));
-  print_summary(report);
+void Job::check_outputs(const Settings& settings) {
+  std::vector<std::filesystem::path> paths;
+  if (info_.bakes()) {
+    paths.push_back(settings.path("output").value_or("") / Checkpoint::file_name);
+  } else {
+    for (const Output& output : choose_outputs(info_, settings, *operation_))
+      paths.push_back(output.path);
+  }
+  for (const std::filesystem::path& path : paths) {
+    if (ranks_.rank() == 0) const formats::OutputFile proof(path);
+  }
+}
+
+Report Job::run(const Settings& settings, const InMemory& given, InMemory& kept) {
+  console_.begin_task();
+  if (info_.bakes()) {
+    Report report = blank_report();
+    bake(*operation_, info_, settings, ranks_, report, console_);
+    return report;
+  }
+  const std::vector<Output> outputs = choose_outputs(info_, settings, *operation_);
+  for (const auto& [port, data] : kept) operation_->data(port).is_wanted = true;
+  agree_on_outputs(ranks_, outputs);
+  const auto inputs = bind(settings, given);
+  // Destroyed in the reverse of their making, so that a folder they share is left empty in time.
+  std::list<Result> results;
+  for (const Output& output : outputs) results.emplace_front(output, ranks_);
+  std::vector<double> seconds(settings.value("repeat").get<Index>());
+  Report report = time_runs(seconds, [&] {
+    for (Result& result : results) result.collect(*operation_);
+  });
+  for (auto& [port, data] : kept) data = whole_copy(operation_->data(port), ranks_);
+  for (Result& result : results) result.write(console_);
+  return report;
+}
+
+// What the config names is made, and else the first output.
+Report Job::measure(const Settings& settings, const InMemory& given, std::span<double> seconds) {
+  console_.begin_task();
+  if (info_.bakes()) {
+    for (const PortInfo& port : info_.ports)
+      operation_->data(port.name).is_wanted = is_written(port, settings);
+    return time_runs(seconds, [] {});
+  }
+  const auto first = std::ranges::find(info_.ports, PortRole::output, &PortInfo::role);
+  if (choose_outputs(info_, settings, *operation_).empty() && first != info_.ports.end())
+    operation_->data(first->name).is_wanted = true;
+  const auto inputs = bind(settings, given);
+  return time_runs(seconds, [] {});
+}
+
+std::vector<formats::Input> Job::bind(const Settings& settings, const InMemory& given) {
+  const auto paging = ranks_.ranks() > 1 ? formats::Paging::on_demand : formats::Paging::at_once;
+  std::vector<formats::Input> inputs = bind_inputs(info_, settings, paging, *operation_, console_);
+  for (const auto& [port, data] : given) operation_->data(port) = data;
+  input_size_ = 0;
+  for (const PortInfo& port : info_.ports) {
+    if (input_size_ == 0 && port.role != PortRole::output)
+      input_size_ = operation_->port(port.name).size();
+  }
+  return inputs;
+}
+
+Report Job::time_runs(std::span<double> seconds, const std::function<void()>& collect) {
+  Report report = blank_report();
+  for (double done = 0; double& run : seconds) {
+    const auto show = [&](const Progress& progress) {
+      console_.progress(info_.name,
+                        (done + progress.fraction) / static_cast<double>(seconds.size()),
+                        progress.metrics);
+    };
+    barrier(ranks_);
+    const Stopwatch stopwatch;
+    report.metrics = operation_->run(show).metrics;
+    collect();
+    run = stopwatch.seconds();
+    ++done;
+  }
+  barrier(ranks_);  // Nothing is written unless every rank has come this far.
+  report.seconds = median({seconds.begin(), seconds.end()});
+  console_.flush();
+  return report;
+}
+
+Report Job::blank_report() const {
+  return {info_.name, placement_.backend, placement_.threads, ranks_.ranks(), 0, {}};
 }
 
 }  // namespace weft::cli

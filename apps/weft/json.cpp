@@ -19,6 +19,7 @@ Json describe(const Value& value);
 Json describe(const OptionInfo& option);
 Json describe(const PortInfo& port);
 Json describe(const OperationInfo& operation);
+Json describe(const Report& report);
 
 template <class Item>
 Json describe_all(const std::vector<Item>& items) {
@@ -72,20 +73,39 @@ Json describe(const OperationInfo& operation) {
           {"options", describe_all(operation.options)}};
 }
 
-}  // namespace
-
-std::string to_json(const Report& report) {
+Json describe(const Report& report) {
+  if (!report.error.empty()) return {{"input", report.input}, {"error", report.error}};
   Json metrics = Json::object();
   for (const Metric& metric : report.metrics) {
     const double value = metric.value;
     metrics[metric.name] = is_count(value) ? Json(static_cast<Index>(value)) : Json(value);
   }
-  return dump({{"operation", report.operation},
-               {"backend", report.backend},
-               {"threads", report.threads},
-               {"ranks", report.ranks},
-               {"seconds", report.seconds},
-               {"metrics", metrics}});
+  Json json{{"operation", report.operation}, {"backend", report.backend},
+            {"threads", report.threads},     {"ranks", report.ranks},
+            {"seconds", report.seconds},     {"metrics", metrics}};
+  if (!report.step.empty()) json["step"] = report.step;
+  if (!report.input.empty()) json["input"] = report.input;
+  return json;
+}
+
+std::string dump_runs(const Json& runs) {
+  double seconds = 0;
+  for (const Json& run : runs) seconds += run.value("seconds", 0.0);
+  return dump({{"seconds", seconds}, {"runs", runs}});
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) { return dump(describe(report)); }
+std::string to_json(const std::vector<Report>& reports) { return dump_runs(describe_all(reports)); }
+
+std::string merge_runs(const std::vector<std::string>& texts) {
+  Json runs = Json::array();
+  for (const std::string& text : texts) {
+    const Json part = Json::parse(text);
+    for (const Json& run : part["runs"]) runs.push_back(run);
+  }
+  return dump_runs(runs);
 }
 
 std::string to_json(const Registry& registry) {

@@ -10,11 +10,13 @@
 
 #include "common/agreement.hpp"
 #include "common/console.hpp"
+#include "completion.hpp"
 #include "help.hpp"
 #include "inventory.hpp"
-#include "job.hpp"
 #include "json.hpp"
+#include "pipeline.hpp"
 #include "settings.hpp"
+#include "sweep.hpp"
 
 namespace weft::cli {
 namespace {
@@ -38,13 +40,17 @@ std::vector<std::filesystem::path> search_path_for(Settings settings) {
 
 int list_or_diagnose(const std::string& command, const Words& words) {
   std::vector<Flag> flags{{"plugin"}};
-  if (command == "list") flags.push_back({"json", 0, Flag::Takes::nothing});
+  if (command == "list")
+    flags.insert(flags.end(),
+                 {{"json", 0, Flag::Takes::nothing}, {"markdown", 0, Flag::Takes::nothing}});
   const CommandLine line = parse_strictly(words, flags, 1);
   const auto search_path = search_path_for({std::nullopt, line});
   const Registry registry(search_path);
   if (command == "doctor") return print_diagnosis(registry, search_path) ? 0 : 1;
   if (line.has("json")) {
     std::cout << to_json(registry);
+  } else if (line.has("markdown")) {
+    print_reference(registry);
   } else {
     print_list(registry);
   }
@@ -70,8 +76,10 @@ Registry open_backend(Settings settings, Console& console) {
   return registry;
 }
 
+bool takes_config(const std::string& command) { return command == "run" || command == "bench"; }
+
 std::optional<Config> config_of(const CommandLine& line) {
-  if (line.positionals.size() < 2 || line.positionals[0] != "run") return std::nullopt;
+  if (line.positionals.size() < 2 || !takes_config(line.positionals[0])) return std::nullopt;
   return read_config(line.positionals[1]);
 }
 
@@ -94,11 +102,32 @@ void try_to_join(const Words& words, Console& console) {
   }
 }
 
+int run_pipeline(const Words& words, const Config& config, const Registry& registry,
+                 Console& console) {
+  const CommandLine line = parse_strictly(words, flags_for(host_options()), 2);
+  if (line.positionals[0] == "bench")
+    throw InputError(
+        "weft bench times one operation; time [[step]] tables with `weft run --repeat N`");
+  agree_on_task(console.ranks(), line.has("help") ? "--help" : "[[step]]");
+  if (line.has("help")) {
+    print_help(registry);
+    return 0;
+  }
+  Settings whole(config, line);
+  whole.resolve_known(host_options());
+  std::vector<Step> steps = read_steps(registry, config, line, console);
+  const auto report = whole.path("report");
+  for (Step& step : steps)
+    step.settings.replace("report", report ? Value(report->string()) : Value());
+  return run_steps(registry, steps, report, console);
+}
+
 /// `first_look` holds only the host's flags: the rest are not known until the plugins are loaded.
-void run_operation(const Words& words, const CommandLine& first_look, Console& console) {
+int run_operation(const Words& words, const CommandLine& first_look, Console& console) {
   const std::optional<Config> config = config_of(first_look);
   Settings early(config, first_look);
   const Registry registry = open_backend(early, console);
+  if (config && is_pipeline(*config)) return run_pipeline(words, *config, registry, console);
   const std::string name = config ? early.operation() : first_look.positionals[0];
   agree_on_task(console.ranks(), first_look.has("help") ? "--help" : name);
   early.resolve_known(host_options());
@@ -108,14 +137,22 @@ void run_operation(const Words& words, const CommandLine& first_look, Console& c
     const Backend* named = registry.find(backend);
     print_help(named != nullptr && named->find(name) != nullptr ? *named->find(name)
                                                                 : registry.describe(name));
-    return;
+    return 0;
+  }
+  if (config && first_look.positionals[0] == "bench") {
+    std::vector<OptionInfo> declared = all_options(registry.describe(name));
+    std::erase_if(declared, [](const OptionInfo& option) { return option.name == "output"; });
+    for (OptionInfo& option : declared) option.flag = option.flag == 'o' ? '\0' : option.flag;
+    declared.push_back(bench_options()[0]);
+    return run_sweep(registry, name, *config, parse_strictly(words, flags_for(declared), 2),
+                     console);
   }
 
   const OperationInfo& operation = *registry.choose(name, backend).find(name);
   const std::vector<OptionInfo> declared = all_options(operation);
   Settings settings(config, parse_strictly(words, flags_for(declared), config ? 2 : 1));
   settings.resolve(declared);
-  run_job(registry, operation, settings, console);
+  return run_steps(registry, {{"", &operation, settings}}, settings.path("report"), console);
 }
 
 /// The suite knows the operations, so it is a program of its own.
@@ -130,15 +167,20 @@ void run_operation(const Words& words, const CommandLine& first_look, Console& c
 
 int dispatch(Words words, Console& console) {
   if (!words.empty() && words[0] == "check") run_check(words);
+  if (!words.empty() && words[0] == "complete") {
+    for (const std::string& word : completions({words.begin() + 1, words.end()}))
+      std::cout << word << '\n';
+    return 0;
+  }
   if (!words.empty() && words[0] == "help") words[0] = "--help";
   const CommandLine first_look = parse_flags(words, flags_for(host_options()), Parsing::known_only);
   const Words& positionals = first_look.positionals;
   const std::string command = positionals.empty() ? "" : positionals[0];
   const bool is_inventory = command == "list" || command == "doctor";
-  const bool lacks_config = command == "run" && positionals.size() < 2;
+  const bool lacks_config = takes_config(command) && positionals.size() < 2;
 
   const auto meet_ranks = [&](const char* task) {
-    if (first_look.has("backend") || command == "run") try_to_join(words, console);
+    if (first_look.has("backend") || takes_config(command)) try_to_join(words, console);
     agree_on_task(console.ranks(), task);
   };
 
@@ -153,9 +195,9 @@ int dispatch(Words words, Console& console) {
   } else if (is_inventory) {
     return list_or_diagnose(command, words);
   } else if (lacks_config) {
-    throw InputError("name a config file, as in `weft run CONFIG.toml`");
+    throw InputError(concat("name a config file, as in `weft ", command, " CONFIG.toml`"));
   } else {
-    run_operation(words, first_look, console);
+    return run_operation(words, first_look, console);
   }
   return 0;
 }

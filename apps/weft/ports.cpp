@@ -58,9 +58,9 @@ std::vector<Output> choose_outputs(const OperationInfo& info, const Settings& se
   std::vector<Output> outputs;
   for (const PortInfo& port : info.ports) {
     if (port.role == PortRole::output) operation.data(port.name).is_wanted = false;
-    const auto path = port.form_of.empty() && port.kind != PortKind::meshes
-                          ? settings.path(port.name)
-                          : std::nullopt;
+  }
+  for (const PortInfo& port : file_ports(info)) {
+    const auto path = settings.path(port.name);
     if (!path) continue;
     bool is_taken = report && identity(*report) == identity(*path);
     for (const Output& other : outputs) {
@@ -80,14 +80,14 @@ std::vector<formats::Input> bind_inputs(const OperationInfo& info, const Setting
                                         Console& console) {
   const formats::Request request = request_from(info, settings, console);
   std::vector<formats::Input> inputs;
-  for (const PortInfo& port : info.ports) {
-    if (port.role == PortRole::output || !port.form_of.empty() || port.kind == PortKind::meshes)
-      continue;
+  for (const PortInfo& port : file_ports(info)) {
+    if (port.role == PortRole::output) continue;
+    const std::vector<PortInfo> forms = forms_of(info, port.name);
+    for (const PortInfo& form : forms) operation.data(form.name) = {};  // An earlier run's.
     const auto path = settings.path(port.name);
     const std::string what = concat("the input '", port.name, "'");
     agree_on_value(console.ranks(), what, path.has_value());
     if (!path) continue;
-    const std::vector<PortInfo> forms = forms_of(info, port.name);
     const auto& [kind, data, is_mapped] =
         inputs.emplace_back(formats::read_data(*path, kinds_of(forms), request, paging));
     const std::string& form = std::ranges::find(forms, kind, &PortInfo::kind)->name;

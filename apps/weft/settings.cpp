@@ -9,13 +9,11 @@ namespace {
 
 OptionInfo make_option(std::string name, char flag, ValueType type, Value default_value,
                        std::string help) {
-  OptionInfo option;
-  option.name = std::move(name);
-  option.flag = flag;
-  option.type = type;
-  option.default_value = std::move(default_value);
-  option.help = std::move(help);
-  return option;
+  return {.name = std::move(name),
+          .help = std::move(help),
+          .flag = flag,
+          .type = type,
+          .default_value = std::move(default_value)};
 }
 
 OptionInfo bounded(OptionInfo option, double minimum, double maximum) {
@@ -99,14 +97,20 @@ const std::vector<OptionInfo>& host_options() {
   return options;
 }
 
+std::vector<PortInfo> file_ports(const OperationInfo& operation) {
+  std::vector<PortInfo> ports = operation.ports;
+  std::erase_if(ports, [&](const PortInfo& port) {
+    return operation.bakes() || !port.form_of.empty() || port.kind == PortKind::meshes;
+  });
+  return ports;
+}
+
 std::vector<OptionInfo> port_options(const OperationInfo& operation) {
   if (operation.bakes()) return folder_options(operation);
   std::vector<OptionInfo> options;
-  const auto outputs = std::ranges::count_if(operation.ports, [](const PortInfo& port) {
-    return port.role == PortRole::output && port.form_of.empty();
-  });
-  for (const PortInfo& port : operation.ports) {
-    if (!port.form_of.empty() || port.kind == PortKind::meshes) continue;
+  const std::vector<PortInfo> ports = file_ports(operation);
+  const auto outputs = std::ranges::count(ports, PortRole::output, &PortInfo::role);
+  for (const PortInfo& port : ports) {
     options.push_back(make_option(port.name, port.flag, ValueType::text, {}, port.help));
     // Of several outputs, a user may want only some.
     options.back().required =
@@ -126,8 +130,13 @@ std::vector<OptionInfo> reading_options(const OperationInfo& operation) {
                              "of a CSV file, counted from 1; if not given, all that are signals"))};
 }
 
-std::vector<OptionInfo> all_options(const OperationInfo& operation) {
+std::vector<OptionInfo> all_options(const OperationInfo& operation, Outputs outputs) {
   std::vector<OptionInfo> options = port_options(operation);
+  for (OptionInfo& option : options) {
+    const auto port = std::ranges::find(operation.ports, option.name, &PortInfo::name);
+    if (outputs == Outputs::optional && (operation.bakes() || port->role == PortRole::output))
+      option.required = false;
+  }
   options.insert(options.end(), operation.options.begin(), operation.options.end());
   std::vector<OptionInfo> hosts = reading_options(operation);
   hosts.insert(hosts.end(), host_options().begin(), host_options().end());
@@ -224,16 +233,14 @@ std::string Settings::describe(const OptionError& failure) const {
   if (!config_ || has(typed_, name)) {
     return concat("--", key.find('.') == std::string::npos ? name : key, ' ', failure.cause());
   }
-  // A key that is missing has no line, but the table that lacks it may have.
-  std::string place = config_->file.string();
-  for (std::size_t end = key.size(); end != std::string::npos && end > 0;
-       end = key.find_last_of(".[", end - 1)) {
-    if (const auto line = config_->lines.find(key.substr(0, end)); line != config_->lines.end()) {
-      place += concat(':', line->second);
-      break;
-    }
-  }
-  return concat(place, ": the key '", key, "' ", failure.cause());
+  return concat(config_->place_of(key), ": the key '", key, "' ", failure.cause());
+}
+
+bool Settings::is_given(const std::string& name) const { return has(given_, name); }
+
+void Settings::replace(const std::string& name, const Value& value) {
+  std::ranges::find(resolved_, name, &Options::value_type::first)->second = value;
+  typed_.emplace_back(name, value);
 }
 
 const Value& Settings::value(const std::string& name) const {

@@ -18,6 +18,9 @@ namespace weft::cli {
 /// The options of the `weft` command itself.
 const std::vector<OptionInfo>& host_options();
 
+/// Those that a user names files for.
+std::vector<PortInfo> file_ports(const OperationInfo& operation);
+
 /// An operation's ports, as options that name files. Their other forms have none. If it bakes,
 /// the options of its folder.
 std::vector<OptionInfo> port_options(const OperationInfo& operation);
@@ -25,8 +28,11 @@ std::vector<OptionInfo> port_options(const OperationInfo& operation);
 /// Those that pick a part of a file, if the operation takes an array.
 std::vector<OptionInfo> reading_options(const OperationInfo& operation);
 
+enum class Outputs : std::uint8_t { required, optional };
+
 /// All of the above, and the operation's own options. Throws if a name is used twice.
-std::vector<OptionInfo> all_options(const OperationInfo& operation);
+std::vector<OptionInfo> all_options(const OperationInfo& operation,
+                                    Outputs outputs = Outputs::required);
 
 /// With --help, --version and --set.
 std::vector<Flag> flags_for(const std::vector<OptionInfo>& options);
@@ -45,7 +51,11 @@ class Settings {
   /// The same for the declared ones alone, before the rest are known.
   void resolve_known(const std::vector<OptionInfo>& declared);
 
+  [[nodiscard]] bool is_given(const std::string& name) const;
   [[nodiscard]] const Value& value(const std::string& name) const;
+
+  /// Of a setting that has been resolved. A path is then relative to the working directory.
+  void replace(const std::string& name, const Value& value);
 
   /// A path from the config is relative to that file.
   [[nodiscard]] std::optional<std::filesystem::path> path(const std::string& name) const;

@@ -1,9 +1,12 @@
 # Both backends are one source file. It is compiled by a command of our own and not as a CMake
 # language: Debian's HIP cannot be enabled as one, and this way the compiler's report on registers
 # goes to a file, which a test reads.
-set(CMAKE_CUDA_ARCHITECTURES "75-real;80-real;90" CACHE STRING
-  "NVIDIA architectures, the oldest first; one without -real also gets PTX")
-set(CMAKE_HIP_ARCHITECTURES "gfx90a;gfx1030" CACHE STRING "AMD architectures")
+if(NOT CMAKE_CUDA_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90) # The oldest first. One without -real also gets PTX.
+endif()
+if(NOT CMAKE_HIP_ARCHITECTURES)
+  set(CMAKE_HIP_ARCHITECTURES gfx90a gfx1030)
+endif()
 
 function(add_gpu_backend name architectures compiler)
   set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import socket
 import sys
+import traceback
 from typing import Any
 
 OK, FAILED, BAD_INPUT = b"\0", b"\1", b"\2"
@@ -57,6 +58,7 @@ class FireOnReset(gym.Wrapper[Any, Any, Any, Any]):
 
 
 def is_atari(name: str) -> bool:
+    name = name.rpartition(":")[2]  # Without its module.
     if name not in gym.registry:
         try:
             import ale_py  # noqa: F401 (it registers the games)
@@ -64,7 +66,9 @@ def is_atari(name: str) -> bool:
             if name.startswith("ALE/"):
                 remedy = "run `pip install ale-py opencv-python-headless`"
                 raise Refusal(f"{sys.executable}: {missing}; {remedy}") from missing
-    known = name in gym.registry and str(gym.registry[name].entry_point).startswith("ale_py")
+    known = name in gym.registry and str(gym.registry[name].entry_point).startswith(
+        "ale_py"
+    )
     return known or name.startswith("ALE/")
 
 
@@ -74,7 +78,9 @@ def make(name: str, draws: bool) -> gym.Env[Any, Any]:
         return gym.make(name, **options)
     game = gym.make(name, frameskip=1, **options)
     atari: Any = game.unwrapped
-    game = gym.wrappers.AtariPreprocessing(game, noop_max=30, frame_skip=4, screen_size=84)
+    game = gym.wrappers.AtariPreprocessing(
+        game, noop_max=30, frame_skip=4, screen_size=84
+    )
     if atari.get_action_meanings()[1] == "FIRE":
         game = FireOnReset(game)
     return gym.wrappers.FrameStackObservation(game, 4)
@@ -86,10 +92,14 @@ class Games:
         self.is_atari = is_atari(name)
         self.seen: Any = self.games[0].observation_space
         self.taken: Any = self.games[0].action_space
-        self.has_pixels = self.seen.dtype == np.uint8 and len(self.seen.shape or ()) in (2, 3)
+        self.has_pixels = self.seen.dtype == np.uint8 and len(
+            self.seen.shape or ()
+        ) in (2, 3)
         self.is_discrete = isinstance(self.taken, gym.spaces.Discrete)
         if not self.is_discrete and not isinstance(self.taken, gym.spaces.Box):
-            raise Refusal(f"its actions are {self.taken}, and Weft takes Discrete and Box")
+            raise Refusal(
+                f"its actions are {self.taken}, and Weft takes Discrete and Box"
+            )
         if not self.seen.is_np_flattenable:
             raise Refusal(f"its observations are {self.seen}, which have no fixed size")
 
@@ -100,12 +110,18 @@ class Games:
         picture = np.asarray(observation, np.uint8)
         if picture.ndim == 2:
             return picture[None]
-        return picture.transpose(2, 0, 1) if picture.shape[2] < picture.shape[0] else picture
+        return (
+            picture.transpose(2, 0, 1)
+            if picture.shape[2] < picture.shape[0]
+            else picture
+        )
 
     def encode(self, observation: Any, shape: tuple[int, ...]) -> bytes:
         converted = self.convert(observation)
         if converted.shape != shape:
-            raise ValueError(f"an observation has the shape {converted.shape}, and not {shape}")
+            raise ValueError(
+                f"an observation has the shape {converted.shape}, and not {shape}"
+            )
         return bytes(converted.tobytes())
 
     def describe(self) -> tuple[bytes, ...]:
@@ -114,7 +130,12 @@ class Games:
         fps = self.games[0].metadata.get("render_fps") or 30
         choices = self.taken.n if self.is_discrete else 0
         return (
-            text(int(self.has_pixels), choices, int(self.is_atari), 15 if self.is_atari else fps),
+            text(
+                int(self.has_pixels),
+                choices,
+                int(self.is_atari),
+                15 if self.is_atari else fps,
+            ),
             text(*self.shape),
             text(*([] if self.is_discrete else self.taken.low.flat)),
             text(*([] if self.is_discrete else self.taken.high.flat)),
@@ -122,12 +143,19 @@ class Games:
 
     def reset(self) -> list[bytes]:
         seeds = np.frombuffer(line.read(4 * len(self.games)), np.uint32).tolist()
-        return [self.encode(g.reset(seed=s)[0], self.shape) for g, s in zip(self.games, seeds)]
+        return [
+            self.encode(g.reset(seed=s)[0], self.shape)
+            for g, s in zip(self.games, seeds)
+        ]
 
     def read_actions(self) -> list[Any]:
         count = len(self.games)
         if self.is_discrete:
-            return list((np.frombuffer(line.read(4 * count), np.int32) + self.taken.start).tolist())
+            return list(
+                (
+                    np.frombuffer(line.read(4 * count), np.int32) + self.taken.start
+                ).tolist()
+            )
         values = np.frombuffer(line.read(4 * count * self.taken.low.size), np.float32)
         return list(values.astype(self.taken.dtype).reshape(count, *self.taken.shape))
 
@@ -157,8 +185,12 @@ def serve(name: str, count: str, draws: str) -> None:
     games = Games(name, int(count), draws == "1")
     line.answer(*games.describe())
     requests = {b"r": games.reset, b"s": games.step, b"d": games.draw}
-    while True:
-        line.answer(*requests[line.read(1)]())
+    try:
+        while True:
+            line.answer(*requests[line.read(1)]())
+    except SystemExit:
+        for game in games.games:
+            game.close()
 
 
 try:
@@ -166,4 +198,6 @@ try:
 except (Refusal, ImportError, gym.error.Error) as refusal:
     line.answer(text(refusal), status=BAD_INPUT)
 except Exception as failure:
-    line.answer(text(f"{type(failure).__name__}: {failure}"), status=FAILED)
+    where = traceback.extract_tb(failure.__traceback__)[-1]
+    cause = f"{type(failure).__name__}: {failure} ({where.filename}:{where.lineno})"
+    line.answer(text(cause), status=FAILED)

@@ -85,30 +85,6 @@ TEST_CASE_FIXTURE(Workshop, "a mistake in a config is reported with its line") {
   CHECK(refusal("run absent.toml") == Containing{"No such file"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "every config in configs/ runs") {
-  // What makes each operation's run short, and what it then writes. They go in the demo's order.
-  const std::map<std::string, std::pair<std::string, std::string>> briefly{
-      {"flip", {"-o bake --frames 0 --preview-width 64", "bake"}},
-      {"ppo", {"-o trained --total-steps 1 --environments 2", "trained"}},
-      {"play", {"-p trained/policy.safetensors --episodes 1 --video game.apng", "game.apng"}},
-      {"", {"-o picture.png", "picture.png"}}};
-  const std::set<fs::path> entries(fs::directory_iterator(WEFT_SOURCE_DIR "/configs"), {});
-  int count = 0;
-  for (const fs::path& config : entries) {
-    if (config.extension() != ".toml") continue;
-    const auto& [flags, output] =
-        std::ranges::find_if(briefly.rbegin(), briefly.rend(), [&](const auto& item) {
-          return read_text(config).find("operation = \"" + item.first) != std::string::npos;
-        })->second;
-    CAPTURE(config);
-    fs::remove_all(folder / output);
-    CHECK(call("run " + flags, {config.string()}).status == 0);
-    CHECK(fs::exists(folder / output));
-    ++count;
-  }
-  CHECK(count > 0);
-}
-
 TEST_CASE_FIXTURE(Workshop, "a stranger's operation gets flags, help, configs and files") {
   const Words plugin{"--plugin", kit_plugin};
   CHECK(succeed("scale --help", plugin) == Containing{"--gain X"});

@@ -112,6 +112,7 @@ TEST_CASE_FIXTURE(Modeller, "every way to save a cube gives the same liquid") {
       {"binary.ply", ply_cube(true)},
       {"text.stl", stl_cube(false)},
       {"binary.stl", stl_cube(true)},
+      {"padded.stl", stl_cube(true) + "\r\n"},
       {"misnamed.obj", stl_cube(true)}};
   for (const auto& [name, content] : files) {
     CAPTURE(name);
@@ -129,6 +130,8 @@ TEST_CASE_FIXTURE(Modeller, "a mesh that cannot be used is refused, by its name"
   CHECK(refusal_of("points.obj", "v 0 0 0\nv 1 1 1\n") == Containing{"no faces"});
   CHECK(refusal_of("far.obj", obj_cube(5)) == Containing{"far.obj"});
   CHECK(refusal_of("far.ply", with_every(ply_cube(false), "4 0 3", "4 9 3")) ==
+        Containing{"not in the file"});
+  CHECK(refusal_of("minus.ply", with_every(ply_cube(false), "4 0 3", "4 -5 3")) ==
         Containing{"not in the file"});
   CHECK(refusal_of("huge.ply", with_every(ply_cube(true), "vertex 8", "vertex 2000000000")) ==
         Containing{"truncated"});

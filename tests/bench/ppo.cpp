@@ -1,7 +1,7 @@
 // PPO and Pong beside Stable-Baselines3 and ALE, and DD-PPO beside one rank. Prints Markdown
 // tables.
 //
-//   weft-bench-ppo [THREADS [PYTHON [FOLDER FOR THE CHARTS]]]
+//   weft-bench-ppo [THREADS [PYTHON]]
 #include <weft/stopwatch.hpp>
 
 #include <nlohmann/json.hpp>
@@ -10,7 +10,6 @@
 #include <future>
 
 #include "bench/table.hpp"
-#include "formats/chart.hpp"
 #include "support/environment.hpp"
 #include "support/process.hpp"
 
@@ -177,34 +176,6 @@ void bench_ranks(const Trainers& trainers) {
               trainers.train(slowed + "1", 4).speed(), 2);
 }
 
-void chart_throughput(const Trainers& trainers, const std::filesystem::path& folder) {
-  struct Sweep {
-    const char *option, *fixed;
-    std::vector<double> values;
-  };
-  std::filesystem::create_directories(folder);
-  for (const auto& [option, fixed, values] :
-       {Sweep{"environments", "--batch-size 256", {8, 32, 128, 512, 2048}},
-        Sweep{"batch-size", "", {64, 256, 1024, 4096}}, Sweep{"steps", "", {8, 32, 128, 512}}}) {
-    formats::Chart chart{concat("Pong from its state: steps in a second ", fixed),
-                         concat("--", option),
-                         {},
-                         true,
-                         false,
-                         values};
-    for (const int threads : {trainers.threads, 1}) {
-      formats::Chart::Series& line = chart.series.emplace_back(
-          formats::Chart::Series{concat(threads, threads == 1 ? " thread" : " threads"), values});
-      for (const double value : values)
-        line.ys.push_back(trainers
-                              .train(concat("-e pong --total-steps 1e6 -c ", threads, ' ', fixed,
-                                            " --", option, ' ', value))
-                              .speed());
-    }
-    write_text(folder / concat("ppo-by-", option, ".svg"), chart.svg());
-  }
-}
-
 }  // namespace
 }  // namespace weft::bench
 
@@ -213,7 +184,6 @@ int main(int argc, char** argv) try {
   const double peer = weft::bench::bench_cartpole(trainers);
   weft::bench::bench_speeds(trainers, weft::bench::bench_pong(trainers), peer);
   weft::bench::bench_ranks(trainers);
-  if (argc > 3) weft::bench::chart_throughput(trainers, argv[3]);
 } catch (const std::exception& failure) {
   std::cerr << failure.what() << '\n';
   return 1;

@@ -65,7 +65,9 @@ def cartpole(seed):
 
 
 def throughput(policy, space, count, steps, epochs, batch):
-    model = PPO(policy, Free(count, space), n_steps=steps, n_epochs=epochs, batch_size=batch)
+    model = PPO(
+        policy, Free(count, space), n_steps=steps, n_epochs=epochs, batch_size=batch
+    )
     model.learn(1)
     start, done = time.perf_counter(), 0
     while time.perf_counter() - start < 8:
@@ -79,7 +81,9 @@ def mlp(*sizes):
 
 
 def nature(*sizes):
-    return throughput("CnnPolicy", gym.spaces.Box(0, 255, (4, 84, 84), np.uint8), *map(int, sizes))
+    return throughput(
+        "CnnPolicy", gym.spaces.Box(0, 255, (4, 84, 84), np.uint8), *map(int, sizes)
+    )
 
 
 def ale():

@@ -1,6 +1,6 @@
 // The wavelet transforms beside a copy and beside their peers, in one run. Prints Markdown tables.
 //
-//   weft-bench-wavelets [THREADS [PYTHON [FOLDER FOR CHARTS]]]
+//   weft-bench-wavelets [THREADS [PYTHON]]
 #include <cmath>
 #include <cstring>
 
@@ -10,7 +10,6 @@
 
 #include "bench/noise.hpp"
 #include "bench/table.hpp"
-#include "formats/chart.hpp"
 #include "support/process.hpp"
 
 namespace weft::bench {
@@ -147,39 +146,6 @@ void bench_against_peers(const Placement& omp, const std::string& python) {
 }
 
 /// Adds a tick, and each variant's nanoseconds for a pixel there.
-void add_variants(formats::Chart& chart, Index tick, Index side, Index levels,
-                  const Placement& omp) {
-  const Noise image({side, side});
-  chart.ticks.push_back(static_cast<double>(tick));
-  for (formats::Chart::Series& variant : chart.series) {
-    Warm forward("dwt", {{"levels", levels}, {"variant", variant.name}}, {image.tensor()}, omp);
-    variant.xs = chart.ticks;
-    variant.ys.push_back(1e9 * median_of(forward, side > 2048 ? 5 : 41) /
-                         static_cast<double>(side * side));
-  }
-}
-
-void bench_variants(const Placement& omp, const std::filesystem::path& folder) {
-  std::vector<formats::Chart::Series> variants;
-  for (const char* name : {"row-column", "transposed", "reordered", "blocked", "fused"})
-    variants.push_back({name});
-  formats::Chart by_size{"Haar, 5 levels: nanoseconds for each pixel", "pixels a side", variants,
-                         true, true};
-  formats::Chart by_levels{"Haar, 4096x4096: nanoseconds for each pixel", "levels", variants, false,
-                           true};
-  for (Index side = 256; side <= 8192; side *= 2) add_variants(by_size, side, side, 5, omp);
-  for (Index levels = 1; levels <= 8; ++levels) add_variants(by_levels, levels, 4096, levels, omp);
-
-  print_header("The variants on Haar: nanoseconds for each pixel", "Variant", "256", "1024",
-               "8192");
-  for (const auto& [name, xs, values, is_dotted] : by_size.series)
-    print_row(name, values[0], values[2], values[5]);
-  std::filesystem::create_directories(folder);
-  test::write_text(folder / "variants-by-size.svg", by_size.svg());
-  test::write_text(folder / "variants-by-levels.svg", by_levels.svg());
-  std::cout << "\nThe charts are in " << folder.string() << ".\n";
-}
-
 }  // namespace
 }  // namespace weft::bench
 
@@ -190,7 +156,6 @@ int main(int argc, char** argv) try {
             << '\n';
   weft::bench::bench_against_copy(omp);
   weft::bench::bench_against_peers(omp, argc > 2 ? argv[2] : "");
-  if (argc > 3) weft::bench::bench_variants(omp, argv[3]);
 } catch (const std::exception& failure) {
   std::cerr << failure.what() << '\n';
   return 1;

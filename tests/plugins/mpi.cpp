@@ -1,6 +1,7 @@
 // The programs under mpiexec. `weft check` covers the results on more shapes.
 #include <nlohmann/json.hpp>
 
+#include <csignal>
 #include <fstream>
 
 #include "formats/files.hpp"
@@ -271,4 +272,44 @@ TEST_CASE_FIXTURE(Cluster,
   const int preempted = first_rollout("0.6");
   CHECK(preempted >= 2 * 8 + 2);
   CHECK(preempted < 3 * 8);
+}
+
+TEST_CASE_FIXTURE(Cluster, "ranks pass a step's output on whole, and share out a batch") {
+  write_text(folder / "job.toml",
+             "[[step]]\noperation = 'denoise'\ninput = 's.png'\n[[step]]\noperation = "
+             "'poisson'\nbackend = 'mpi'\n"
+             "source = '@denoise'\nmask = 'm.png'\ntarget = 't.png'\noutput = 'ranks.tif'\n");
+  CHECK(launch(3, "run job.toml").status == 0);
+  succeed("run job.toml -b serial --set poisson.output=one.tif");
+  CHECK(load(folder / "ranks.tif") == load(folder / "one.tif"));
+
+  write_text(folder / "n.png", "no picture");
+  const Outcome outcome = launch(2, "denoise -b mpi -i ?.png -o clean/{name}.png --report r.json");
+  CHECK(outcome.status == 2);
+  CHECK(outcome.out == Containing{"3 of 4 files done"});
+  CHECK(outcome.err == Containing{"cannot read 'n.png'"});
+  CHECK(nlohmann::json::parse(read_text(folder / "r.json"))["runs"].size() == 4);
+  CHECK(std::filesystem::exists(folder / "clean/t.png"));
+}
+
+TEST_CASE_FIXTURE(Cluster, "a rank that is killed ends the job, and leaves only whole files") {
+  const std::string bake =
+      "flip -b mpi --resolution 10,10,18 --liquid {box={min=[0,0,0],max=[1,0.6,1]}} --write "
+      "particles --checkpoint-every 1 ";
+  const Words line = words(bake + "-o out --frames 1000000");
+  const Words victim{":", "-np", "1", "sh", "-c", "echo $$ > pid; exec \"$0\" \"$@\"", program};
+  const Process job(words(WEFT_MPIEXEC) + Words{"-np", "1", program} + line + victim + line,
+                    folder.path());
+  for (int tries = 0; tries < 60'000 && !std::filesystem::exists(folder / "out/particles_0003.ply");
+       ++tries)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  kill(std::stoi(read_text(folder / "pid")), SIGKILL);
+  const Outcome outcome = job.wait(60);
+  CHECK_FALSE(outcome.timed_out);
+  CHECK(outcome.status != 0);
+  const auto size = std::filesystem::file_size(folder / "out/particles_0000.ply");
+  for (const auto& entry : std::filesystem::directory_iterator(folder / "out")) {
+    if (entry.path().extension() == ".ply") CHECK(entry.file_size() == size);
+  }
+  CHECK(launch(2, bake + "-o out --frames 1 --resume").out == Containing{"already has frames"});
 }

@@ -87,6 +87,33 @@ TEST_CASE("a sheet, or a box thinner than a cell, dams still water") {
   }
 }
 
+TEST_CASE("liquid keeps its volume on a floor at any height within a cell") {
+  for (int tenths = 0; tenths < 10; ++tenths) {
+    CAPTURE(tenths);
+    Simulation drop(one_core,
+                    small_tank + Options{{"liquid", sphere({0.8, 1, 0.8}, 0.48)},
+                                         {"obstacle", box({0, 0, 0}, {2, 0.3 + 0.01 * tenths, 2})}},
+                    {});
+    drop.run_to(90);
+    CHECK(drop.progress().metric("volume") > 0.9 * volume_in(drop));
+  }
+}
+
+TEST_CASE("a mover shuts an inflow that it covers") {
+  const Value::List keyframes{keyframe(5, "position", "0.8,1,0.8"),
+                              keyframe(8, "position", "0.8,1,2")};
+  Simulation tap(
+      one_core,
+      small_tank +
+          Options{{"inflow", sphere({0.8, 1, 0.8}, 0.15) + Options{{"velocity", "0,-1,0"}}},
+                  {"obstacle", sphere({0.8, 1, 0.8}, 0.4) + Options{{"keyframes", keyframes}}}},
+      {});
+  tap.run_to(5);
+  CHECK(volume_in(tap) == 0);
+  tap.run_to(10);
+  CHECK(volume_in(tap) > 0);
+}
+
 TEST_CASE("a paddle keeps the volume, and leaves no liquid in itself or on it") {
   const auto [volume, inside, hanging] = oracle::stirred_tank(one_core, 20);
   CHECK(volume < 0.03);

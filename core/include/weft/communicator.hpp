@@ -61,7 +61,7 @@ std::vector<T> all_gather(Communicator& communicator, const T& own) {
 }
 
 /// A job of one process.
-class SingleProcess final : public Communicator {
+class SingleProcess : public Communicator {
  public:
   [[nodiscard]] int rank() const override { return 0; }
   [[nodiscard]] int ranks() const override { return 1; }

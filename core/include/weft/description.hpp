@@ -19,12 +19,12 @@ struct OptionInfo {
   ValueType type = ValueType::none;  ///< For a list, the type of its items.
   int length = WEFT_SCALAR;          ///< Or WEFT_ANY_LENGTH, or the length of the list.
   bool required = false;
-  Value default_value;
+  Value default_value{};
   double minimum = -std::numeric_limits<double>::infinity();
   double maximum = std::numeric_limits<double>::infinity();
-  std::vector<std::string> choices;
-  std::vector<OptionInfo> fields;  ///< Of a table.
-  std::string read_into;           ///< The port that gets the file which this names, if any.
+  std::vector<std::string> choices{};
+  std::vector<OptionInfo> fields{};  ///< Of a table.
+  std::string read_into{};           ///< The port that gets the file which this names, if any.
 };
 
 enum class PortKind : std::uint8_t {

@@ -4,6 +4,7 @@
 #include <weft/error.hpp>
 
 #include <algorithm>
+#include <cctype>
 #include <numeric>
 #include <string>
 #include <string_view>
@@ -12,14 +13,15 @@
 
 namespace weft {
 
-/// Levenshtein's.
+/// Levenshtein's, with capitals taken for small letters.
 inline std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const char letter : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 0; j < b.size(); ++j) {
-      const std::size_t replaced = diagonal + (letter == b[j] ? 0 : 1);
+      const std::size_t replaced =
+          diagonal + (std::tolower(letter & 255) == std::tolower(b[j] & 255) ? 0 : 1);
       diagonal = std::exchange(row[j + 1], std::min({replaced, row[j] + 1, row[j + 1] + 1}));
     }
   }

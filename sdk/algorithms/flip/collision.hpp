@@ -89,7 +89,8 @@ struct Escape {
   Obstacles obstacles;
 
   WEFT_KERNEL void operator()(Index p) const {
-    if (!is_overrun(paths.end(p))) return;
+    const std::uint32_t held_by = holders(paths.end(p));
+    if (held_by == 0) return;
     WEFT_ROLLED
     for (int attempt = 0; attempt < 27 * 16; ++attempt) {
       const int steps = attempt / 27 + 1;
@@ -100,25 +101,27 @@ struct Escape {
           normalised({static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)}, {}) *
           0.25F;
       const Vec3 end = tank.nearest(paths.end(p) + way * static_cast<float>(steps));
-      bool is_open = paths.can_reach(p, end) && !is_overrun(end);
+      bool is_open = paths.can_reach(p, end) && holders(end) == 0;
       WEFT_ROLLED
-      for (int step = 1; step <= steps && is_open; ++step)
-        is_open = obstacles.fixed.distance(
-                      tank.nearest(paths.end(p) + way * static_cast<float>(step))) > 0;
+      for (int step = 1; step <= steps && is_open; ++step) {
+        const Vec3 point = tank.nearest(paths.end(p) + way * static_cast<float>(step));
+        is_open = obstacles.fixed.distance(point) > 0 && (holders(point) & ~held_by) == 0;
+      }
       if (!is_open) continue;
       paths.particles.set(0, p, end);
       return;
     }
   }
 
-  [[nodiscard]] WEFT_KERNEL bool is_overrun(Vec3 point) const {
-    bool is_inside = false;
+  /// A bit for each mover that the point will be in.
+  [[nodiscard]] WEFT_KERNEL std::uint32_t holders(Vec3 point) const {
+    std::uint32_t bits = 0;
     WEFT_ROLLED
     for (int m = 0; m < obstacles.moving.count; ++m) {
       const Mover& mover = obstacles.moving.parts[m];
-      is_inside |= mover.shape.distance(mover.next.to_local(point)) <= 0;
+      if (mover.shape.distance(mover.next.to_local(point)) <= 0) bits |= 1U << m % 32;
     }
-    return is_inside;
+    return bits;
   }
 };
 

@@ -17,7 +17,7 @@ struct Passage {
   double from, to;  ///< Seconds.
   Vec3 gravity;
   std::uint64_t seed;
-  Room<Union<Shape>> room;
+  Room<Obstacles> room;
   Interval planes;  ///< Of z. Particles that are elsewhere are left out.
 };
 

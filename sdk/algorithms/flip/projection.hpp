@@ -146,8 +146,7 @@ struct Crowding {
       });
       // Beside the air a cell is thin by nature, and pulling particles in would shrink the liquid.
       const float room = geometry.solids[i].room();
-      if (has_exit)
-        excess = rate * clamped(density[i] - room, touches_air ? 0 : -room / 2, room / 2);
+      if (has_exit) excess = rate * clamped(density[i] - room, touches_air ? 0 : -room / 2, 0.5F);
     }
     b[i] = excess;
     return magnitude(excess);

@@ -71,6 +71,7 @@ void Scene::add_obstacle(const ObstacleOptions& given, const Reader& reader) {
   body.require_in(domain, track.reach());
   reader.measure(body, body.bounds.grown(4),
                  track.turns() ? Thickening::for_any_turn : Thickening::for_its_slant);
+  movers_by_depth_.emplace(body.shape.deepest(), obstacles.size());
   obstacles.push_back({body, track});
 }
 
@@ -135,7 +136,8 @@ std::string Scene::mesh_digest() const {
 
 std::vector<Mover> Scene::movers(double time, double step) const {
   std::vector<Mover> all;
-  for (const auto& [body, track] : obstacles) {
+  for (const auto& [depth, number] : movers_by_depth_) {
+    const auto& [body, track] = obstacles[number];
     if (track) all.push_back(track->through(body.shape, time, step));
   }
   return all;
@@ -181,11 +183,13 @@ double Scene::inflow_volume(Index frame) const {
 }
 
 Channels Scene::pour(Index frame, double from, double to, Interval planes) const {
+  const std::vector<Mover> moving = movers(to, to - from);
+  const Obstacles solid{fixed(), {moving.data(), static_cast<int>(moving.size())}};
   Channels particles(channels());
   for (std::uint64_t number = 1; const Flow& inflow : inflows) {
     const std::uint64_t seed = random_bits(options.seed, number++);
     if (inflow.is_on_after(frame))
-      inflow.emit({from, to, gravity, seed, {within_walls(cells()), fixed()}, planes}, particles);
+      inflow.emit({from, to, gravity, seed, {within_walls(cells()), solid}, planes}, particles);
   }
   for (std::vector<float>& channel : particles) channel.resize(particles[0].size());
   return particles;

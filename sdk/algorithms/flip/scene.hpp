@@ -7,6 +7,7 @@
 #include <algorithms/flip/track.hpp>
 
 #include <deque>
+#include <map>
 
 namespace weft::flip {
 
@@ -46,7 +47,8 @@ class Scene {
   /// Of its triangles, which its options do not tell.
   [[nodiscard]] std::string mesh_digest() const;
 
-  /// The obstacles that have keyframes, over a sub-step.
+  /// The obstacles that have keyframes, over a sub-step. The thinnest comes last, and so has
+  /// the last word on a particle that is squeezed between two.
   [[nodiscard]] std::vector<Mover> movers(double time, double step) const;
 
   // From that frame to the next.
@@ -99,6 +101,7 @@ class Scene {
 
   std::deque<Body> bodies_;
   std::vector<Pool> pools_;
+  std::multimap<float, std::size_t> movers_by_depth_;
   std::vector<Flow> outflows_;
   std::vector<double> outflow_volumes_;
 };

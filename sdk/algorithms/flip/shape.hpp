@@ -3,6 +3,7 @@
 
 #include <algorithms/flip/vec3.hpp>
 
+#include <algorithm>
 #include <array>
 
 namespace weft::flip {
@@ -19,6 +20,12 @@ struct Shape {
 
   [[nodiscard]] WEFT_KERNEL Box bounds() const { return box.grown(radius); }
   [[nodiscard]] Index node_count() const { return Index{nodes[0]} * nodes[1] * nodes[2]; }
+
+  /// The least distance of any point.
+  [[nodiscard]] float deepest() const {
+    return distances != nullptr ? *std::min_element(distances, distances + node_count())
+                                : distance(box.middle());
+  }
 
   /// Negative inside. Far from a mesh it may be too small.
   [[nodiscard]] WEFT_KERNEL float distance(Vec3 point) const {
@@ -69,6 +76,8 @@ struct Pose {
   Vec3 x{1, 0, 0}, y{0, 1, 0}, z{0, 0, 1};  ///< Where the axes go.
   Vec3 shift;
 
+  bool operator==(const Pose&) const = default;
+
   [[nodiscard]] WEFT_KERNEL Vec3 turned(Vec3 a) const { return x * a.x + y * a.y + z * a.z; }
   [[nodiscard]] WEFT_KERNEL Vec3 to_world(Vec3 point) const { return turned(point) + shift; }
   [[nodiscard]] WEFT_KERNEL Vec3 turned_back(Vec3 a) const {
@@ -93,6 +102,11 @@ struct Mover {
     return shape.distance(now.to_local(point));
   }
   [[nodiscard]] WEFT_KERNEL Vec3 velocity(Vec3 point) const { return drift + cross(spin, point); }
+
+  /// To the grid.
+  [[nodiscard]] bool is_as(const Mover& other) const {
+    return now == other.now && drift == other.drift && spin == other.spin;
+  }
 };
 
 /// An inflow that is on.

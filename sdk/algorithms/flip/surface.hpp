@@ -58,7 +58,10 @@ struct Fullness {
       sum += weight * density[j] / solids[j].room();
       weights += weight;
     }
-    return weights > 0 ? sum / weights : density[i] > 0 ? 1 : 0;
+    // Particles that lie low on a floor add nothing to the cells above. If it went by those alone,
+    // this cell would stay air, and swallow any number of them.
+    const float crowded = density[i] / greater(solids[i].room(), 0.1F) - 0.5F;
+    return weights > 0 ? greater(sum / weights, crowded) : density[i] > 0 ? 1 : 0;
   }
 
   WEFT_KERNEL static int power_of_three(int axis) { return axis == 0 ? 1 : axis == 1 ? 3 : 9; }

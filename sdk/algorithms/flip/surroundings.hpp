@@ -49,12 +49,13 @@ class Surroundings {
     const std::vector<Mover> before = std::exchange(movers_, scene_.movers(times.now, times.after));
     for (std::size_t m = 0; m < movers_.size(); ++m) movers_[m].shape = moving_shapes_[m];
     moving_ = upload(ex_, movers_);
-    std::vector<Box> changed(movers_.size());
+    std::vector<Box> changed;
     for (std::size_t m = 0; m < movers_.size(); ++m) {
-      changed[m] = reach_of(movers_[m]);
-      if (!before.empty()) changed[m].add(reach_of(before[m]));
+      if (!before.empty() && before[m].is_as(movers_[m])) continue;
+      changed.push_back(reach_of(movers_[m]));
+      if (!before.empty()) changed.back().add(reach_of(before[m]));
     }
-    measure(changed);
+    if (!changed.empty()) measure(changed);
   }
 
   /// `move` takes the particles through the sub-step as if only the walls were there. Outflows that

@@ -11,6 +11,8 @@ struct Vec3 {
   WEFT_KERNEL float& operator[](int axis) { return axis == 0 ? x : axis == 1 ? y : z; }
   WEFT_KERNEL float operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
 
+  bool operator==(const Vec3&) const = default;
+
   WEFT_KERNEL Vec3 operator+(Vec3 b) const { return {x + b.x, y + b.y, z + b.z}; }
   WEFT_KERNEL Vec3 operator-(Vec3 b) const { return {x - b.x, y - b.y, z - b.z}; }
   WEFT_KERNEL Vec3 operator*(float factor) const { return {x * factor, y * factor, z * factor}; }

@@ -61,7 +61,7 @@ struct LearningOptions {
         .range(1, 4096);
     schema
         .option("environments", &Own::environments,
-                "over all ranks; if not given, 128 (32 for pixels or continuous actions)")
+                "over all ranks; if not given, 128 (64 for pixels, 32 for continuous actions)")
         .range(1, 1 << 30);
     schema
         .option(
@@ -74,15 +74,15 @@ struct LearningOptions {
         .range(1, 1 << 20);
     schema
         .option("batch-size", &Own::batch_size,
-                "steps in a minibatch, over all ranks; if not given, 1024 (256 for pixels, 512 for "
+                "steps in a minibatch, over all ranks; if not given, 1024 (512 for pixels or "
                 "continuous actions)")
         .range(1);
     schema.option("optimizer", &Own::optimizer, "how the weights follow the gradient")
         .choices({"adam", "sgd"});
     schema
         .option("learning-rate", &Own::learning_rate,
-                "at the start; it falls to 0 at the total steps. If not given, 0.005 (0.001 for "
-                "pixels or continuous actions)")
+                "at the start; it falls to 0 at the total steps. If not given, 0.005 (0.0015 for "
+                "pixels, 0.001 for continuous actions)")
         .range(0, 1e38);
     schema
         .option("gamma", &Own::gamma,
@@ -95,8 +95,8 @@ struct LearningOptions {
     schema.option("value-weight", &Own::value_weight, "in the loss").range(0, 1e6);
     schema
         .option("entropy-weight", &Own::entropy_weight,
-                "in the loss, at the start; it falls to 0. If not given, 0.02 (0 for continuous "
-                "actions)")
+                "in the loss, at the start; it falls to 0. If not given, 0.02 (0.01 for pixels, "
+                "0 for continuous actions)")
         .range(0, 1e6);
     schema
         .option("max-gradient-norm", &Own::max_gradient_norm,

@@ -35,10 +35,13 @@ auto buffers_of(const Agent& agent, const OptimizerState& optimizer) {
 
 }  // namespace
 
-Options identity_of(const EnvironmentSpec& environment, const Spaces& spaces,
-                    const Recipe& recipe) {
+Options identity_of(const EnvironmentSpec& environment, const Spaces& spaces, const Recipe& recipe,
+                    bool normalizes) {
   return {{"--environment", environment.name},
           {"the observations' shape", join(spaces.observation, "x")},
+          {"the actions' number", spaces.choices > 0 ? concat(spaces.choices)
+                                                     : concat(spaces.action_size(), " continuous")},
+          {"--normalize", normalizes ? "true" : "false"},
           {"--network", network_names.at(static_cast<std::size_t>(recipe.network))},
           {"--hidden", join(recipe.hidden, ",")},
           {"--optimizer", recipe.options.optimizer == Optimizer::adam ? "adam" : "sgd"}};

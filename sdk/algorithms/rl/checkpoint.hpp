@@ -8,7 +8,8 @@
 namespace weft::rl {
 
 /// What must not change when a run goes on, by the flag that changes it.
-Options identity_of(const EnvironmentSpec& environment, const Spaces& spaces, const Recipe& recipe);
+Options identity_of(const EnvironmentSpec& environment, const Spaces& spaces, const Recipe& recipe,
+                    bool normalizes);
 
 /// Every rank has it all, so rank 0 gives the whole of each array and the others none of it.
 Weights to_checkpoint(const Options& identity, const History& history, const Agent& agent,

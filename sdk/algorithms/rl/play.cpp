@@ -48,7 +48,7 @@ class Player final : public Simulator {
  public:
   struct Arguments : EnvironmentChoice {
     Data policy, video, returns;
-    Index episodes = 10, seed = 0;
+    Index episodes = 10, seed = 0, max_steps = 100'000;
     bool sample = false;
 
     static void describe(Schema<Arguments>& schema) {
@@ -56,6 +56,9 @@ class Player final : public Simulator {
       schema.output("video", &Arguments::video, PortKind::video, "of the first episode");
       schema.output("returns", &Arguments::returns, PortKind::array, "of each episode");
       schema.option("episodes", &Arguments::episodes, "to play").range(1, 1e8);
+      schema
+          .option("max-steps", &Arguments::max_steps, "of one episode; a longer one fails the run")
+          .range(1);
       schema.option("sample", &Arguments::sample,
                     "draw actions as in training, and not the likeliest");
       schema.option("seed", &Arguments::seed,
@@ -79,6 +82,7 @@ class Player final : public Simulator {
     agent_->set_parameters(file.parameters(agent_->architecture()));
     agent_->set_scaling(Scaling::none(environments_->spaces()));
     returns_.assign(arguments_.episodes, 0);
+    lengths_.assign(count, 0);
     playing_.resize(count);
     std::iota(playing_.begin(), playing_.end(), 0);
     steps_ = ended_ = played_ = 0;
@@ -88,6 +92,7 @@ class Player final : public Simulator {
 
   Progress step() override {
     const Batch& batch = environments_->batch();
+    require_finite_observations(batch);
     agent_->act(batch, {.is_greedy = !arguments_.sample,
                         .seed = seed_for(Stream::play_actions, arguments_.seed, steps_++)});
     environments_->step();
@@ -98,7 +103,14 @@ class Player final : public Simulator {
       if (playing_[i] >= arguments_.episodes) continue;
       returns_[playing_[i]] += rewards[i];
       ++played_;
-      if (terminated[i] == 0 && truncated[i] == 0) continue;
+      if (!std::isfinite(rewards[i]))
+        throw Error("the environment gave a reward that is NaN or infinite");
+      if (terminated[i] == 0 && truncated[i] == 0) {
+        if (++lengths_[i] < arguments_.max_steps) continue;
+        throw Error(concat("an episode has not ended in ", lengths_[i],
+                           " steps; raise --max-steps, or try --sample"));
+      }
+      lengths_[i] = 0;
       playing_[i] += batch.count;
       ++ended_;
     }
@@ -129,6 +141,15 @@ class Player final : public Simulator {
     return spec;
   }
 
+  /// A policy would take its first action on a NaN, and get a score that means nothing.
+  void require_finite_observations(const Batch& batch) const {
+    const Spaces& spaces = environments_->spaces();
+    if (!spaces.has_pixels &&
+        !std::isfinite(engine_.sum_of_squares(static_cast<const float*>(batch.observations),
+                                              batch.count * spaces.observation_size())))
+      throw Error("the environment gave an observation that is NaN or infinite");
+  }
+
   void record() {
     if (!is_recording_ || playing_[0] > 0) return;
     is_recording_ = recording_.add(environments_->picture());
@@ -153,6 +174,7 @@ class Player final : public Simulator {
   std::unique_ptr<Agent> agent_;
   std::vector<double> returns_;
   std::vector<Index> playing_;  // The episode of each environment.
+  std::vector<Index> lengths_;  // Of those, so far.
   Index steps_ = 0, ended_ = 0, played_ = 0;
   bool is_recording_ = false;
   Recording recording_;

@@ -130,13 +130,13 @@ class Ppo final : public Solver {
 
   void warn_of_missed_target() const {
     const std::size_t count = history().returns.size();
-    context_.warn(concat("the target return of ", *arguments_.target_return, " was not reached in ",
-                         history().steps, " steps: ",
-                         count == 0 ? "no episode has ended"
-                                    : concat("the last ", count, " episodes have a mean of ",
-                                             history().mean_return()),
-                         count < History::window ? ", and it takes 100" : "",
-                         "; raise --total-steps, and go on with --resume"));
+    context_.warn(
+        concat("the target return of ", *arguments_.target_return, " was not reached in ",
+               history().steps, " steps: ",
+               count == 0 ? "no episode has ended"
+                          : concat("the mean of the last ", count, " is ", history().mean_return()),
+               count < History::window ? ", and it takes 100" : "",
+               "; raise --total-steps, and go on with --resume"));
   }
 
   [[nodiscard]] std::vector<Metric> metrics() const {

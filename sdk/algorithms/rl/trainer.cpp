@@ -33,7 +33,7 @@ Trainer::Trainer(Context& context, Engine& engine, const EnvironmentSpec& enviro
       spec_(environment),
       recipe_(recipe),
       schedule_(schedule),
-      identity_(identity_of(environment, architecture.spaces, recipe)),
+      identity_(identity_of(environment, architecture.spaces, recipe, schedule.normalizes)),
       history_(checkpoint ? history_in(checkpoint, identity_, architecture.spaces)
                           : History(architecture.spaces)),
       own_(Interval{0, recipe.environments}.part(ranks_.rank(), ranks_.ranks())),

@@ -6,6 +6,7 @@
 
 #include <oneapi/dnnl/dnnl.h>
 #include <array>
+#include <csignal>
 #include <map>
 
 /// The function dnnl_NAME, which is looked up once.
@@ -289,6 +290,23 @@ class Convolution final : public Linear {
   std::vector<Workplace::Line> weights_;
 };
 
+/// On long rows, sgemm points the stack at a buffer on the heap. A signal's handler would then
+/// write over whatever lies before that.
+class SignalsHeld {
+ public:
+  SignalsHeld() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before_);
+  }
+  SignalsHeld(const SignalsHeld&) = delete;
+  SignalsHeld& operator=(const SignalsHeld&) = delete;
+  ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
 class Loaded final : public OneDnn {
  public:
   // Code that is made for one shape is up to twice as fast on small matrices. sgemm is better on
@@ -297,6 +315,7 @@ class Loaded final : public OneDnn {
     const OneThread alone;
     const auto& [a, b, c, m, n, k] = product;
     if (n < 16 || m == 1 || greater(m, k) * n > 1 << 18) {
+      const SignalsHeld held;
       require(DNNL(sgemm)(a.is_transposed ? 'T' : 'N', b.is_transposed ? 'T' : 'N', m, n, k, 1,
                           a.data, product.a_pitch(), b.data, product.b_pitch(), 0, c, n));
       return;

@@ -1,0 +1,60 @@
+#include "completion.hpp"
+
+#include <set>
+
+#include "help.hpp"
+#include "settings.hpp"
+
+namespace weft::cli {
+namespace {
+
+std::vector<OptionInfo> options_after(const std::vector<std::string>& words,
+                                      const Registry& registry) {
+  const std::string& command = words[0];
+  if (command != "run" && command != "bench") return all_options(registry.describe(command));
+  const Config config = read_config(words[1]);
+  const auto* operation = find_item<std::string>(config.values, "operation");
+  return operation != nullptr ? all_options(registry.describe(*operation)) : host_options();
+}
+
+std::set<std::string> candidates(const std::vector<std::string>& words) {
+  std::vector<std::filesystem::path> plugins;
+  for (std::size_t i = 0; i + 2 < words.size(); ++i) {
+    if (words[i] == "--plugin") plugins.emplace_back(words[i + 1]);
+  }
+  const Registry registry(plugin_search_path(plugins));
+  std::set<std::string> backends;
+  std::set<std::string> commands{"run", "bench", "list", "doctor", "check", "--help", "--version"};
+  for (const auto& backend : registry.backends()) {
+    backends.insert(backend->name());
+    for (const OperationInfo& operation : listed_operations(*backend))
+      commands.insert(operation.name);
+  }
+  if (words.size() == 1) return commands;
+  if (words[0] == "check") return words.size() == 2 ? backends : std::set<std::string>();
+  if (words[0] == "list") return {"--json", "--markdown", "--plugin"};
+
+  std::set<std::string> flags{"--help", "--set"};
+  const std::string& before = words[words.size() - 2];
+  for (const OptionInfo& option : options_after(words, registry)) {
+    flags.insert("--" + option.name);
+    if (before != "--" + option.name && before != std::string{'-', option.flag}) continue;
+    if (option.name == "backend") return backends;
+    if (option.type != ValueType::boolean) return {option.choices.begin(), option.choices.end()};
+  }
+  return flags;
+}
+
+}  // namespace
+
+std::vector<std::string> completions(const std::vector<std::string>& words) try {
+  std::vector<std::string> found;
+  if (words.empty()) return found;
+  std::ranges::copy_if(candidates(words), std::back_inserter(found),
+                       [&](const std::string& word) { return word.starts_with(words.back()); });
+  return found;
+} catch (const Error&) {
+  return {};  // The line is not yet one that means anything.
+}
+
+}  // namespace weft::cli

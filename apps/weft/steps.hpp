@@ -1,0 +1,46 @@
+// What `weft run` is asked for: one operation, or the [[step]] tables of a config.
+#pragma once
+
+#include <weft/registry.hpp>
+
+#include "common/console.hpp"
+#include "settings.hpp"
+
+namespace weft::cli {
+
+/// An input that is an earlier step's output.
+struct Link {
+  std::size_t step;
+  PortInfo from, to;  ///< The forms that suit each other.
+};
+
+struct Step {
+  std::string name;  ///< Empty for an operation on its own.
+  const OperationInfo* operation;
+  Settings settings;  ///< An input that has a link has no value.
+  std::vector<Link> links{};
+};
+
+bool is_pipeline(const Config& config);
+
+/// Checks them all. `line` has the host's flags, which hold for every step, and --set
+/// STEP.KEY=VALUE. Joins the other ranks if any step's backend has some.
+std::vector<Step> read_steps(const Registry& registry, Config config, const CommandLine& line,
+                             Console& console);
+
+/// Runs `body`, and puts the step's name before the message if it fails.
+template <class Body>
+auto within(const std::string& step, const Body& body) {
+  const auto named = [&](const Error& failure) {
+    return step.empty() ? failure.what() : concat("step '", step, "': ", failure.what());
+  };
+  try {
+    return body();
+  } catch (const InputError& failure) {
+    throw InputError(named(failure));
+  } catch (const Error& failure) {
+    throw Error(named(failure));
+  }
+}
+
+}  // namespace weft::cli

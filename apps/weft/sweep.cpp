@@ -1,0 +1,218 @@
+#include "sweep.hpp"
+
+#include <weft/gather.hpp>
+#include <weft/stopwatch.hpp>
+
+#include <iostream>
+
+#include "common/agreement.hpp"
+#include "generated.hpp"
+#include "job.hpp"
+#include "ports.hpp"
+#include "sweep_results.hpp"
+
+namespace weft::cli {
+namespace {
+
+constexpr std::size_t most_points = 10'000;
+
+/// One combination.
+struct Point {
+  std::vector<Value> values;
+  Settings settings;
+  const OperationInfo* operation = nullptr;
+  std::string why_skipped{};
+  std::map<std::string, Generated> generated{};
+};
+
+/// The keys in the file's order, with their lists. A key that the command line sets is not swept.
+Options axes_of(Config& config, const CommandLine& line) {
+  const Value table = config.take("sweep");
+  if (table == Value()) return {};
+  if (table.type() != ValueType::table)
+    throw InputError(concat(config.place_of("sweep"), ": the key 'sweep' must be a table"));
+  Options axes = table.get<Options>();
+  std::size_t points = 1;
+  for (const auto& [key, values] : axes) {
+    const std::string place = config.place_of("sweep." + key);
+    if (values.type() != ValueType::list || values.get<Value::List>().empty())
+      throw InputError(
+          concat(place, ": the key 'sweep.", key, "' must be a list of the values to try"));
+    if (key == "operation" || key == "plugin")
+      throw InputError(concat(place, ": the key '", key, "' cannot be swept"));
+    if ((points *= values.get<Value::List>().size()) > most_points)
+      throw InputError(concat(place, ": the sweep has over ", most_points, " combinations"));
+  }
+  std::ranges::stable_sort(
+      axes, {}, [&](const auto& axis) { return config.lines.at("sweep." + axis.first); });
+  std::erase_if(
+      axes, [&](const auto& axis) { return Settings(std::nullopt, line).is_given(axis.first); });
+  return axes;
+}
+
+/// The last key changes fastest.
+std::vector<std::vector<Value>> combinations_of(const Options& axes) {
+  std::vector<std::vector<Value>> all(1);
+  for (const auto& [key, values] : axes) {
+    for (const std::vector<Value>& start : std::exchange(all, {})) {
+      for (const Value& value : values.get<Value::List>()) all.emplace_back(start).push_back(value);
+    }
+  }
+  return all;
+}
+
+Point point_at(const Registry& registry, const std::string& operation, const Config& config,
+               const CommandLine& line, const Options& axes, const std::vector<Value>& values,
+               Console& console) {
+  Options keys{{"repeat", 5}};
+  keys.insert(keys.end(), config.values.begin(), config.values.end());
+  for (std::size_t k = 0; k < axes.size(); ++k) keys.emplace_back(axes[k].first, values[k]);
+  Point point{values, {config.part("sweep", keys), line}};
+  point.settings.resolve_known(host_options());
+  const std::string backend = point.settings.value("backend").get<std::string>();
+  try {
+    if (const auto ranks = registry.connect(backend); ranks->ranks() > console.ranks().ranks())
+      console.join(ranks);
+    point.operation = registry.choose(operation, backend).find(operation);
+  } catch (const Error& failure) {
+    // A sweep may name backends that only some machines have.
+    if (std::ranges::count(axes, "backend", &Options::value_type::first) == 0) throw;
+    point.why_skipped = concat("skipped: ", failure.what());
+    return point;
+  }
+  point.settings.resolve(all_options(*point.operation, Outputs::optional));
+  for (const PortInfo& port : file_ports(*point.operation)) {
+    const auto generated = Generated::parse(to_string(point.settings.value(port.name)));
+    if (!generated || port.role == PortRole::output) continue;
+    const auto forms = forms_of(*point.operation, port.name);
+    const auto form = std::ranges::find_if(
+        forms, [](const PortInfo& one) { return !has_named_arrays(one.kind); });
+    if (form == forms.end())
+      throw InputError(concat("the input '", port.name, "' needs a file, and cannot be made up"));
+    point.generated.emplace(form->name, *generated);
+    point.settings.replace(port.name, {});
+  }
+  return point;
+}
+
+SweepResults::Row measure_at(const Registry& registry, const Point& point, const Settings& bench,
+                             Console& console) {
+  SweepResults::Row row{point.values};
+  row.remark = point.why_skipped;
+  if (point.operation == nullptr) return row;
+  InMemory inputs;
+  for (const auto& [port, generated] : point.generated) inputs[port] = generated.make();
+  const Index warm_up = bench.value("warm-up").get<Index>();
+  std::vector<double> seconds(warm_up + point.settings.value("repeat").get<Index>());
+  Job job(registry, *point.operation, point.settings, console);
+  row.metrics = job.measure(point.settings, inputs, seconds).metrics;
+  seconds.erase(seconds.begin(), seconds.begin() + warm_up);
+  row.measure = row.median = median(seconds);
+  row.least = std::ranges::min(seconds);
+  row.most = std::ranges::max(seconds);
+  if (job.input_size() > 0)
+    row.metrics.push_back(
+        {"ns_per_element", 1e9 * row.median / static_cast<double>(job.input_size())});
+  const auto& measure = bench.value("measure").get<std::string>();
+  if (measure == "seconds") return row;
+  std::vector<std::string> names{"seconds"};
+  for (const Metric& metric : row.metrics) names.push_back(metric.name);
+  if (std::ranges::count(names, measure) == 0)
+    throw OptionError("bench.measure",
+                      concat("must be one of ", join(names), ", not '", measure, '\''));
+  row.measure = std::ranges::find(row.metrics, measure, &Metric::name)->value;
+  return row;
+}
+
+/// Takes the [bench] table from the config, and -o and --set bench.KEY=VALUE from the command line.
+Settings bench_settings(Config& config, CommandLine& line) {
+  const Value table = config.take("bench");
+  if (table != Value() && table.type() != ValueType::table)
+    throw InputError(concat(config.place_of("bench"), ": the key 'bench' must be a table"));
+  CommandLine own;
+  for (const CommandLine::Entry& flag : std::exchange(line.flags, {})) {
+    if (flag.name == "set" && flag.value.starts_with("bench.")) {
+      own.flags.push_back({flag.name, flag.value.substr(6)});
+    } else {
+      (flag.name == "output" ? own : line).flags.push_back(flag);
+    }
+  }
+  Settings bench(config.part("bench", table == Value() ? Options() : table.get<Options>()), own);
+  bench.resolve(bench_options());
+  return bench;
+}
+
+}  // namespace
+
+const std::vector<OptionInfo>& bench_options() {
+  using enum ValueType;
+  static const std::vector<OptionInfo> options{
+      {.name = "output",
+       .help = "gets .csv and .svg added; if not given, the config's name",
+       .flag = 'o',
+       .type = text},
+      {.name = "warm-up",
+       .help = "runs before those that count",
+       .type = integer,
+       .default_value = 1,
+       .minimum = 0,
+       .maximum = 1e6},
+      {.name = "measure",
+       .help = "for the chart: seconds, ns_per_element of the first input, or a metric",
+       .type = text,
+       .default_value = "seconds"},
+      {.name = "title", .help = "of the chart", .type = text}};
+  return options;
+}
+
+int run_sweep(const Registry& registry, const std::string& operation, Config config,
+              CommandLine line, Console& console) {
+  if (line.has("report")) throw InputError("weft bench writes a CSV file, and no --report");
+  const Settings bench = bench_settings(config, line);
+  const Options axes = axes_of(config, line);
+  std::vector<Point> points;
+  for (const std::vector<Value>& values : combinations_of(axes))
+    points.push_back(point_at(registry, operation, config, line, axes, values, console));
+  Communicator& ranks = console.ranks();
+  agree_on_value(ranks, "their sweeps", Value::List{axes, bench.value("warm-up")});
+
+  const auto& measure = bench.value("measure").get<std::string>();
+  SweepResults results{bench.value("title") != Value() ? to_string(bench.value("title"))
+                                                       : concat(operation, ": ", measure),
+                       measure,
+                       {}};
+  for (const auto& axis : axes) results.keys.push_back(axis.first);
+  const std::string stem =
+      bench.path("output").value_or(config.file.stem()).lexically_normal().string();
+  std::optional<formats::OutputFile> csv;
+  std::optional<formats::OutputFile> svg;
+  if (ranks.rank() == 0) {
+    csv.emplace(stem + ".csv");
+    svg.emplace(stem + ".svg");
+  }
+
+  int status = 0;
+  for (const Point& point : points) {
+    try {
+      results.rows.push_back(measure_at(registry, point, bench, console));
+    } catch (const OptionError&) {
+      throw;
+    } catch (const Error& failure) {
+      if (ranks.ranks() > 1 || points.size() == 1) throw;  // Other ranks may not know of it.
+      results.rows.emplace_back(SweepResults::Row{point.values}).remark =
+          concat("failed: ", failure.what());
+      status = 1;
+    }
+    console.flush();
+    std::cout << (results.rows.size() == 1 ? results.table_header() : "")
+              << results.table_row(results.rows.back()) << std::flush;
+  }
+  if (csv && svg) {
+    csv->write(results.csv());
+    svg->write(results.svg());
+  }
+  std::cout << "\nwrote " << stem << ".csv and " << stem << ".svg\n";
+  return status;
+}
+
+}  // namespace weft::cli

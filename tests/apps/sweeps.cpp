@@ -1,0 +1,55 @@
+// `weft bench`. Nothing here depends on how long anything takes.
+#include "support/workshop.hpp"
+
+using namespace weft;
+using namespace weft::test;
+
+TEST_SUITE_BEGIN("pipelines");
+
+TEST_CASE_FIXTURE(Workshop,
+                  "a sweep of a stranger's operation gives a table, a CSV file and a chart") {
+  write_text(folder / "job.toml",
+             "operation = 'scale'\nrepeat = 2\n[sweep]\ninput = ['s.png', "
+             "'noise:8x9x3:uint8']\nlabel = ['=1+1', '<a,b>']\n"
+             "backend = ['kit', 'absent']\n[bench]\nmeasure = 'ns_per_element'\ntitle = 'A & B'\n");
+  const std::string table = succeed("bench job.toml --plugin", {kit_plugin});
+  CHECK(table.starts_with("| input | label | backend | median, s | spread | ns_per_element |\n"));
+  CHECK(table == Containing{"| s.png | =1+1 | absent | skipped: no backend 'absent'"});
+  const std::string csv = read_text(folder / "job.csv");
+  CHECK(std::ranges::count(csv, '\n') == 9);
+  CHECK(csv == Containing{"median_seconds,least_seconds,most_seconds,reach,ns_per_element,"
+                          "remark\ns.png,'=1+1,kit,"});
+  CHECK(csv == Containing{"noise:8x9x3:uint8,\"<a,b>\",kit,"});
+  const std::string svg = read_text(folder / "job.svg");
+  for (const char* part : {">A &#38; B<", ">8x9x3<", ">&#60;a,b&#62;, kit<"})
+    CHECK(svg == Containing{part});
+  CHECK(svg.find("nan") == std::string::npos);
+
+  succeed("bench job.toml -b kit --label one -o deep/few --plugin", {kit_plugin});
+  CHECK(read_text(folder / "deep/few.csv").starts_with("input,median"));
+}
+
+TEST_CASE_FIXTURE(Workshop, "a sweep goes on past a point that fails, and says so") {
+  write_text(folder / "job.toml",
+             "operation = 'poisson'\nsource = 'noise:30x30x3:uint8'\nmask = 'disc:30x30:uint8'\n"
+             "[sweep]\ntarget = ['missing.png', 'noise:30x30x3:uint8']\nthreads = [1, 2]\n");
+  const Outcome outcome = call("bench job.toml");
+  CHECK(outcome.status == 1);
+  CHECK(outcome.out == Containing{"| missing.png | 2 | failed: cannot read"});
+  CHECK(read_text(folder / "job.csv") == Containing{",unknowns,"});
+}
+
+TEST_CASE_FIXTURE(Workshop, "a mistake in a sweep is found before anything is timed") {
+  const auto refusal_of = [&](const std::string& tables) {
+    write_text(folder / "job.toml", "operation = 'dwt'\ninput = 'noise:16x16'\n" + tables);
+    return refusal("bench job.toml");
+  };
+  CHECK(refusal_of("[sweep]\nlevels = 3") ==
+        Containing{"job.toml:4: the key 'sweep.levels' must be a list"});
+  CHECK(refusal_of("[sweep]\nlevls = [3]") == Containing{"job.toml:4: the key 'levls' is unknown"});
+  CHECK(refusal_of("[sweep]\nthreads = [1, -1]") ==
+        Containing{"job.toml:4: the key 'threads' must be at least"});
+  CHECK(refusal_of("[sweep]\ninput = ['noise:4x']") == Containing{"cannot make 'noise:4x'"});
+  CHECK(refusal_of("[bench]\nwarmup = 1") == Containing{"did you mean 'warm-up'"});
+  CHECK(refusal_of("[bench]\nmeasure = 'speed'") == Containing{"must be one of seconds"});
+}

@@ -1,0 +1,90 @@
+#include "fuzz/parsers.hpp"
+
+#include <weft/options.hpp>
+#include <weft/registry.hpp>
+
+#include "formats/attributes.hpp"
+#include "formats/csv.hpp"
+#include "formats/mesh_file.hpp"
+#include "formats/npy.hpp"
+#include "formats/safetensors.hpp"
+#include "weft/config.hpp"
+
+namespace weft::test {
+namespace {
+
+const Registry& fuzzed_backends() {
+  static const Registry registry;
+  return registry;
+}
+
+void discard(std::string_view /*piece*/) {}
+
+/// One step is enough to use all that was read.
+void feed(const char* name, const Options& options, const char* port, const Data& data) {
+  const auto operation = fuzzed_backends().create(
+      name, options, {.backend = "serial", .log = [](LogLevel, const std::string&) {}});
+  operation->data(port) = data;
+  operation->start();
+  operation->step();
+}
+
+/// Past its checksum, which would stop nearly every input. The scenes are those of tests/data.
+void resume_from(std::string_view content) {
+  Data state = formats::decode_safetensors(content);
+  const auto* attributes = find_item<std::string>(state.attributes, "attributes");
+  state.attributes = formats::parse_attributes(attributes != nullptr ? *attributes : "");
+  if (state.array("x")) {
+    const Options box{{"box", Options{{"min", "0,0.3,0"}, {"max", "0.4,0.6,1"}}}};
+    feed("flip", {{"resolution", "5,6,4"}, {"liquid", box}}, "resume-from", state);
+  } else {
+    feed("ppo", {{"environment", "cartpole"}, {"hidden", "8,8"}, {"environments", 2}, {"steps", 2}},
+         "resume-from", state);
+  }
+}
+
+/// As a config, and as the text after each of some flags.
+void read_options(std::string_view content) {
+  for (const OptionInfo& option : fuzzed_backends().describe("flip").options) {
+    try {
+      resolve({option}, {{option.name, cli::parse_setting(std::string(content))}});
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the next may take it.
+    }
+  }
+  Options values = cli::parse_config("fuzz.toml", content).values;
+  const auto* name = find_item<std::string>(values, "operation");
+  const std::vector<OptionInfo>& declared =
+      fuzzed_backends().describe(name != nullptr ? *name : "flip").options;
+  std::erase_if(values, [&](const auto& item) {
+    return std::ranges::count(declared, item.first, &OptionInfo::name) == 0;
+  });
+  to_string(resolve(declared, values));
+}
+
+}  // namespace
+
+std::string try_parser(std::string_view parser, std::string_view content) try {
+  if (parser == "npy") {
+    formats::encode_npy(formats::decode_npy(content).tensor, discard);
+  } else if (parser == "npz") {
+    feed("idwt", {}, "input", formats::decode_npz(content));
+  } else if (parser == "csv") {
+    formats::encode_csv(formats::decode_csv(content), false, discard, discard);
+  } else if (parser == "safetensors") {
+    feed("play", {{"environment", "cartpole"}, {"episodes", 1}}, "policy",
+         formats::decode_safetensors(content));
+  } else if (parser == "checkpoint") {
+    resume_from(content);
+  } else if (parser == "options") {
+    read_options(content);
+  } else if (parser == "mesh") {
+    formats::decode_mesh(std::string(content));
+  } else {
+    throw std::invalid_argument("there is no such parser");
+  }
+  return "";
+} catch (const Error& failure) {
+  return failure.what();
+}
+
+}  // namespace weft::test
