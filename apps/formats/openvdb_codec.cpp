@@ -1,4 +1,7 @@
 // The one file that sees OpenVDB.
+#ifdef __clang__  // For the Boost that it includes.
+#pragma clang diagnostic ignored "-Wenum-constexpr-conversion"
+#endif
 #include <openvdb/io/Archive.h>
 #include <openvdb/openvdb.h>
 

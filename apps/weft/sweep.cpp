@@ -40,11 +40,13 @@ Options axes_of(Config& config, const CommandLine& line) {
           concat(place, ": the key 'sweep.", key, "' must be a list of the values to try"));
     if (key == "operation" || key == "plugin")
       throw InputError(concat(place, ": the key '", key, "' cannot be swept"));
-    if ((points *= values.get<Value::List>().size()) > most_points)
+    points *= values.get<Value::List>().size();
+    if (points > most_points)
       throw InputError(concat(place, ": the sweep has over ", most_points, " combinations"));
   }
-  std::ranges::stable_sort(
-      axes, {}, [&](const auto& axis) { return config.lines.at("sweep." + axis.first); });
+  std::ranges::sort(axes, {}, [&](const auto& axis) {
+    return std::pair(config.lines.at("sweep." + axis.first), axis.first);
+  });
   std::erase_if(
       axes, [&](const auto& axis) { return Settings(std::nullopt, line).is_given(axis.first); });
   return axes;

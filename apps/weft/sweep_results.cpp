@@ -22,6 +22,12 @@ std::string markdown_row(std::vector<std::string> cells) {
   return concat("| ", join(cells, " | "), " |\n");
 }
 
+std::vector<std::string> texts_of(const std::vector<Value>& values) {
+  std::vector<std::string> texts(values.size());
+  std::ranges::transform(values, texts.begin(), to_string);
+  return texts;
+}
+
 std::string short_label(const Value& value) {
   const std::string text = to_string(value);
   const auto generated = Generated::parse(text);
@@ -49,8 +55,7 @@ std::string SweepResults::table_header() const {
 }
 
 std::string SweepResults::table_row(const Row& row) const {
-  std::vector<std::string> cells;
-  for (const Value& value : row.values) cells.push_back(to_string(value));
+  std::vector<std::string> cells = texts_of(row.values);
   const bool has_run = row.remark.empty();
   cells.push_back(has_run ? three_figures(row.median) : row.remark);
   cells.push_back(has_run ? concat(std::lround(100 * (row.most - row.least) / row.median), '%')
@@ -72,8 +77,7 @@ std::string SweepResults::csv() const {
   header.emplace_back("remark");
   std::string text = formats::csv_line(header);
   for (const Row& row : rows) {
-    std::vector<std::string> cells;
-    for (const Value& value : row.values) cells.push_back(to_string(value));
+    std::vector<std::string> cells = texts_of(row.values);
     for (const double seconds : {row.median, row.least, row.most})
       cells.push_back(formats::csv_number(seconds));
     for (const std::string& name : metrics) {

@@ -52,7 +52,7 @@ class Gym final : public Environment {
     if (is_sound_ && draws == draws_) return spaces_;
     shares_.clear();
     draws_ = draws;
-    const Index count = lesser<Index>(threads_, arguments_.environments);
+    const auto count = lesser<Index>(threads_, arguments_.environments);
     for (Index i = 0; i < count; ++i)
       shares_.emplace_back(Interval{0, arguments_.environments}.part(i, count), arguments_,
                            draws && i == 0);

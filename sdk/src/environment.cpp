@@ -141,15 +141,16 @@ void Environment::take_actions() {
     const Index pitch = given.stride(0);
     for (Index i = 0; i < batch_.count && spaces_.choices > 0; ++i) {
       const auto choice = static_cast<double>(actions[i * pitch]);
-      if (!(choice >= 0 && choice < static_cast<double>(spaces_.choices)) ||
-          static_cast<std::int32_t>(choice) != choice)
+      if (choice < 0 || choice >= static_cast<double>(spaces_.choices) ||
+          std::trunc(choice) != choice)
         throw InputError(concat("an action must be a whole number from 0 to ", spaces_.choices - 1,
                                 ", not ", choice));
       static_cast<std::int32_t*>(converted)[i] = static_cast<std::int32_t>(choice);
     }
-    for (Index i = 0; i < batch_.count * width && spaces_.choices == 0; ++i)
-      static_cast<float*>(converted)[i] =
-          static_cast<float>(actions[i / width * pitch + i % width * given.stride(1)]);
+    for (Index i = 0; i < batch_.count * width && spaces_.choices == 0; ++i) {
+      const Index place = i / width * pitch + i % width * given.stride(1);
+      static_cast<float*>(converted)[i] = static_cast<float>(actions[place]);
+    }
   });
   if (mirror_.count > 0) memory_.upload(batch_.actions, converted, bytes);
 }

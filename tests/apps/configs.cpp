@@ -94,7 +94,7 @@ TEST_CASE_FIXTURE(Workshop,
   CHECK(succeed("complete run missing.toml --") == "");
   const std::string script =
       concat("source " WEFT_SOURCE_DIR
-             "/apps/weft/completion.bash; COMP_WORDS=(weft po); COMP_CWORD=1; _weft ",
+             "/apps/weft/completion.bash; COMP_WORDS=(weft poi); COMP_CWORD=1; _weft ",
              program, "; echo ${COMPREPLY[@]}");
   CHECK(Process({"bash", "-c", script}, folder.path()).wait().out == "poisson\n");
 }

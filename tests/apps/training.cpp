@@ -12,7 +12,7 @@ namespace {
 const std::string brief = "ppo -e cartpole --environments 8 --steps 16 --hidden 8,8 ";
 
 /// A policy file's content, after `change` has seen its tensors and texts.
-std::string changed_policy(std::string content, const std::function<void(Data&)>& change) {
+std::string changed_policy(const std::string& content, const std::function<void(Data&)>& change) {
   Data policy = formats::decode_safetensors(content);
   change(policy);
   std::string changed;
@@ -79,9 +79,10 @@ TEST_CASE_FIXTURE(School, "a run that misses its target says so, saves, and can 
 
   const std::string policy = policy_in("out");
   CHECK(measure(brief + "-o out --total-steps 1000 --resume", "steps") == 1000);
-  succeed(brief + "-o out --total-steps 1100 --resume --learning-rate 0 --normalize=false");
-  CHECK((policy_in("out").substr(policy_in("out").size() - 500) ==
-         policy.substr(policy.size() - 500)));
+  succeed(brief + "-o out --total-steps 1100 --resume --learning-rate 0");
+  CHECK((policy_in("out").substr(policy_in("out").size() - 300) ==
+         policy.substr(policy.size() - 300)));  // The layers that hold no scaling.
+  CHECK(refusal(brief + "-o out --resume --normalize=false") == Containing{"--normalize was true"});
   CHECK(refusal(brief + "-o out --resume --hidden 9") ==
         Containing{"--hidden was 8,8 and is now 9"});
   CHECK(refusal(brief + "-o out --resume -e pong") == Containing{"--environment was cartpole"});

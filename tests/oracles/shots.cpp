@@ -6,11 +6,11 @@
 namespace weft::oracle {
 namespace {
 
-using test::operator+;
+using namespace test;
 
 template <class Test>
-Index count_particles(const test::Simulation& run, const Test& counts) {
-  const test::Array particles = run.get("particles");
+Index count_particles(const Simulation& run, const Test& counts) {
+  const Array particles = run.get("particles");
   Index count = 0;
   for (auto p = particles.values.begin(); p != particles.values.end(); p += 6)
     count += counts(p[0], p[1], p[2]) ? 1 : 0;
@@ -21,25 +21,23 @@ double radians(double degrees) { return degrees * std::numbers::pi / 180; }
 
 }  // namespace
 
-Holding thin_cup(const test::Runner& runner, Index radius, double wall, double speed,
-                 Index frames) {
+Holding thin_cup(const Runner& runner, Index radius, double wall, double speed, Index frames) {
   constexpr double lean = 7;
   const auto r = static_cast<double>(radius);
-  const test::Triple foot{1.7 * r + 2.3, 3.4, 1.2 * r + 2.2};
+  const Triple foot{1.7 * r + 2.3, 3.4, 1.2 * r + 2.2};
   std::vector<std::array<double, 2>> profile{{0, 0}, {0.7 * r, 0}, {r, r}, {r, 5 * r}};
   if (wall > 0)
     profile.insert(profile.end(),
                    {{r + wall, 5 * r}, {r + wall, r}, {0.7 * r + wall, -wall}, {0, -wall}});
-  const test::Triple start{foot[0] - 2.5 * r * std::sin(radians(lean)), foot[1] + 2.5 * r, foot[2]};
-  test::Simulation cup(runner,
-                       {{"resolution", Value::List{3 * radius + 5, 4 * radius, 5 * radius / 2 + 5}},
-                        {"cell-size", 1},
-                        {"gravity", test::triple({0, -25 * r, 0})},
-                        {"liquid", test::sphere(start, 0.85 * r) +
-                                       Options{{"velocity", test::triple({0, -30 * speed, 0})}}},
-                        {"obstacle", test::mesh("cup", {{"rotate", test::triple({0, 0, lean})},
-                                                        {"translate", test::triple(foot)}})}},
-                       {"particles"}, {}, {{"cup", test::lathe(profile, 48)}});
+  const Triple start{foot[0] - 2.5 * r * std::sin(radians(lean)), foot[1] + 2.5 * r, foot[2]};
+  Simulation cup(
+      runner,
+      {{"resolution", Value::List{3 * radius + 5, 4 * radius, 5 * radius / 2 + 5}},
+       {"cell-size", 1},
+       {"gravity", triple({0, -25 * r, 0})},
+       {"liquid", sphere(start, 0.85 * r) + Options{{"velocity", triple({0, -30 * speed, 0})}}},
+       {"obstacle", mesh("cup", {{"rotate", triple({0, 0, lean})}, {"translate", triple(foot)}})}},
+      {"particles"}, {}, {{"cup", lathe(profile, 48)}});
   const double seeded = cup.progress().metric("particles");
   cup.run_to(frames);
   const Index kept = count_particles(cup, [&](double x, double y, double z) {
@@ -53,22 +51,21 @@ Holding thin_cup(const test::Runner& runner, Index radius, double wall, double s
           std::abs(cup.progress().metric("volume") * 8 / seeded - 1)};
 }
 
-Stirring stirred_tank(const test::Runner& runner, Index side) {
+Stirring stirred_tank(const Runner& runner, Index side) {
   constexpr Index frames = 120;
   constexpr double degrees = 4.5;  // In a frame.
   const double cell = 2.0 / static_cast<double>(side);
-  const test::Triple half{0.6, 0.3, cell};
+  const Triple half{0.6, 0.3, cell};
   const Value::List keyframes{Options{{"frame", 0}, {"rotation", "0,0,0"}},
                               Options{{"frame", frames},
                                       {"position", "1,0.5,1"},
-                                      {"rotation", test::triple({0, degrees * frames, 0})}},
+                                      {"rotation", triple({0, degrees * frames, 0})}},
                               Options{{"frame", frames + 15}, {"position", "1,1.4,1"}}};
-  test::Simulation tank(runner,
-                        {{"resolution", Value::List(3, side)},
-                         {"cell-size", cell},
-                         {"liquid", test::box({0, 0, 0}, {2, 0.6, 2})},
-                         {"obstacle", test::box({0.4, 0.2, 1 - cell}, {1.6, 0.8, 1 + cell}) +
-                                          Options{{"keyframes", keyframes}}}});
+  Simulation tank(runner, {{"resolution", Value::List(3, side)},
+                           {"cell-size", cell},
+                           {"liquid", box({0, 0, 0}, {2, 0.6, 2})},
+                           {"obstacle", box({0.4, 0.2, 1 - cell}, {1.6, 0.8, 1 + cell}) +
+                                            Options{{"keyframes", keyframes}}}});
   const double volume = tank.progress().metric("volume");
   Stirring result{};
   for (Index frame = 1; frame <= frames; ++frame) {
@@ -90,36 +87,35 @@ Stirring stirred_tank(const test::Runner& runner, Index side) {
   return result;
 }
 
-double delivery_error(const test::Runner& runner, const Options& inflow, double rate) {
-  test::Simulation tap(runner,
-                       {{"resolution", "20,20,20"},
-                        {"cell-size", 0.1},
-                        {"inflow", inflow + Options{{"frames", "2,12"}}}},
-                       {});
+double delivery_error(const Runner& runner, const Options& inflow, double rate) {
+  Simulation tap(runner,
+                 {{"resolution", "20,20,20"},
+                  {"cell-size", 0.1},
+                  {"inflow", inflow + Options{{"frames", "2,12"}}}},
+                 {});
   tap.run_to(14);
   return std::abs(tap.progress().metric("particles") / 8 * 1e-3 / (rate * 10 / 30) - 1);
 }
 
 // Boussinesq's series for Poiseuille flow: U = g b^2 / (12 nu) (1 - 192 / pi^5 sum of tanh(n pi /
 // 2) / n^5 over odd n). The plug is twelve widths long, and measured in its middle third.
-double duct_error(const test::Runner& runner, Index side, const Options& more) {
+double duct_error(const Runner& runner, Index side, const Options& more) {
   constexpr double width = 0.1;
   constexpr double viscosity = 0.03;
   const double cell = width / static_cast<double>(side);
-  test::Simulation duct(runner,
-                        Options{{"resolution", Value::List{side + 2, 14 * side, side + 2}},
-                                {"cell-size", cell},
-                                {"viscosity", viscosity},
-                                {"no-slip", true},
-                                {"liquid", test::box({0, 1.5 * width, 0}, {1, 13.5 * width, 1})}} +
-                            more);
+  Simulation duct(runner, Options{{"resolution", Value::List{side + 2, 14 * side, side + 2}},
+                                  {"cell-size", cell},
+                                  {"viscosity", viscosity},
+                                  {"no-slip", true},
+                                  {"liquid", box({0, 1.5 * width, 0}, {1, 13.5 * width, 1})}} +
+                              more);
   duct.run_to(6);
-  const test::Array particles = duct.get("particles");
+  const Array particles = duct.get("particles");
   std::vector<double> speeds;
   for (auto p = particles.values.begin(); p != particles.values.end(); p += 6) {
     if (std::abs(p[1] - 7.5 * width) < 2 * width) speeds.push_back(-p[4]);
   }
-  const double speed = test::mean(speeds);
+  const double speed = mean(speeds);
   double sum = 0;
   for (int n = 1; n < 20; n += 2) sum += std::tanh(n * std::numbers::pi / 2) / std::pow(n, 5);
   return std::abs(speed / (9.81 * width * width / (12 * viscosity) *

@@ -297,7 +297,7 @@ TEST_CASE_FIXTURE(Cluster, "a rank that is killed ends the job, and leaves only 
       "flip -b mpi --resolution 10,10,18 --liquid {box={min=[0,0,0],max=[1,0.6,1]}} --write "
       "particles --checkpoint-every 1 ";
   const Words line = words(bake + "-o out --frames 1000000");
-  const Words victim{":", "-np", "1", "sh", "-c", "echo $$ > pid; exec \"$0\" \"$@\"", program};
+  const Words victim{":", "-np", "1", "sh", "-c", R"(echo $$ > pid; exec "$0" "$@")", program};
   const Process job(words(WEFT_MPIEXEC) + Words{"-np", "1", program} + line + victim + line,
                     folder.path());
   for (int tries = 0; tries < 60'000 && !std::filesystem::exists(folder / "out/particles_0003.ply");

@@ -66,7 +66,7 @@ struct Births {
       ++air;
     }
     if (air == 0 || air == 27) return 0;
-    const float bulge = static_cast<float>(geometry.level_set.is_liquid(i) ? air : air - 9);
+    const auto bulge = static_cast<float>(geometry.level_set.is_liquid(i) ? air : air - 9);
     const bool leads = dot(own, outwards) > 0.6F * length(own) * length(outwards);
     return energy * (trapped_air(i, own) + (leads ? ramp(bulge, 11, 17) : 0));
   }
@@ -205,7 +205,8 @@ struct Age {
   float dt;
 
   WEFT_KERNEL bool operator()(Index p) const {
-    if ((particles.channels[life_channel][p] -= dt) > 0 || particles.is_gone(p)) return false;
+    particles.channels[life_channel][p] -= dt;
+    if (particles.channels[life_channel][p] > 0 || particles.is_gone(p)) return false;
     particles.remove(p);
     return true;
   }

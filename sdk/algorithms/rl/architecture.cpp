@@ -15,7 +15,7 @@ struct Filters {
 /// The small network's first stride grows with the picture, so that the rest stays the same.
 std::vector<Filters> filters_of(Network network, const Extents& image) {
   if (network == Network::nature_cnn) return {{32, 8, 4}, {64, 4, 2}, {64, 3, 1}};
-  const Index stride = greater<Index>(lesser(image.rows, image.columns) / 14, 1);
+  const auto stride = greater<Index>(lesser(image.rows, image.columns) / 14, 1);
   if (network == Network::small_cnn) return {{16, 2 * stride, stride}, {32, 3, 2}};
   return {};
 }

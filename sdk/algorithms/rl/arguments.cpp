@@ -36,7 +36,7 @@ Recipe::Recipe(const LearningOptions& given, const Spaces& spaces, Index ranks)
       gamma(given.gamma.value_or(spaces.discount)) {
   const Usual usual = usual_for(spaces);
   // Up to four ranks share out the usual amount of work, and more bring more.
-  const Index shares = greater<Index>(ranks, 4);
+  const auto shares = greater<Index>(ranks, 4);
   environments = given.environments.value_or(usual.environments * shares);
   steps = given.steps.value_or(usual.steps);
   epochs = given.epochs.value_or(usual.epochs);

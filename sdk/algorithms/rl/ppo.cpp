@@ -84,7 +84,8 @@ class Ppo final : public Solver {
       reported_at_ = history().steps;
       since_report_ = {};
     }
-    if (progress.done && arguments_.target_return && !converged()) warn_of_missed_target();
+    if (progress.done && arguments_.target_return && !converged())
+      warn_of_missed(*arguments_.target_return);
     progress.metrics = metrics();
     return progress;
   }
@@ -128,11 +129,10 @@ class Ppo final : public Solver {
            all_gather(context_.communicator(), since_report_.seconds())[0] >= 1;
   }
 
-  void warn_of_missed_target() const {
+  void warn_of_missed(double target) const {
     const std::size_t count = history().returns.size();
     context_.warn(
-        concat("the target return of ", *arguments_.target_return, " was not reached in ",
-               history().steps, " steps: ",
+        concat("the target return of ", target, " was not reached in ", history().steps, " steps: ",
                count == 0 ? "no episode has ended"
                           : concat("the mean of the last ", count, " is ", history().mean_return()),
                count < History::window ? ", and it takes 100" : "",

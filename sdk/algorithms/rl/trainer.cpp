@@ -2,6 +2,8 @@
 
 #include <weft/sdk/collectives.hpp>
 
+#include <map>
+
 namespace weft::rl {
 namespace {
 
@@ -99,9 +101,10 @@ void Trainer::take_stock() {
   for (std::size_t i = 0; i < seen.size() && schedule_.normalizes; ++i)
     history_.normalizer.seen[i] += seen[i];
 
-  std::vector<Episode> episodes = concatenate(ranks_, rollout_.episodes());
-  std::ranges::stable_sort(episodes, {}, &Episode::step);
-  for (const Episode& episode : episodes) history_.add_episode(episode.score);
+  std::multimap<Index, double> by_step;
+  for (const Episode& episode : concatenate(ranks_, rollout_.episodes()))
+    by_step.emplace(episode.step, episode.score);
+  for (const auto& [step, score] : by_step) history_.add_episode(score);
 }
 
 void Trainer::check_agreement() const {

@@ -68,7 +68,7 @@ struct Step {
   }
 
   static HWY_INLINE Two weigh(const T* taps, Vector x) {
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(__clang__)
     asm("" : "+v"(x.raw));  // Or GCC loads it for each product, across two cache lines each time.
 #endif
     return {hn::Mul(hn::Set(tag, taps[0]), x), hn::Mul(hn::Set(tag, taps[1]), x)};

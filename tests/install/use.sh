@@ -1,18 +1,14 @@
 #!/usr/bin/env bash
-# examples.sh BUILD_FOLDER: installs Weft, moves the tree, and builds and runs each example against it.
+# use.sh PREFIX: runs the four tools of an installed Weft, and builds and runs each example against it.
 set -euo pipefail
-images=$(cd "$(dirname "$0")/../../configs/images" && pwd)
+here=$(cd "$(dirname "$0")" && pwd)
+images=$1/share/weft/configs/images
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-cmake --install "$1" --prefix "$scratch/first" >/dev/null
 cd "$scratch"
-mv first weft
-
-if grep -rIl -e "$1" -e "${images%/configs/images}" weft/lib/cmake; then
-  echo "These installed files point into the checkout" >&2
-  exit 1
-fi
-if find weft | grep -i emulat; then exit 1; fi
+ln -s "$1" weft
+if find weft/ | grep -i emulat; then exit 1; fi
+"$here/four_tools.sh" weft/bin/weft weft/share/weft/configs
 
 for example in operation backend environment plain_c host; do
   cp -r "weft/share/weft/examples/$example" .

@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# fetch_content.sh [REPOSITORY]: builds the examples in a project that fetches Weft's last commit, on a
+# machine that seems to have nothing optional, and runs all four tools from that build.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+repository=$(cd "${1:-$here/../..}" && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+cat >CMakeLists.txt <<EOF
+cmake_minimum_required(VERSION 3.24)
+project(Stranger LANGUAGES C CXX)
+include(FetchContent)
+FetchContent_Declare(Weft GIT_REPOSITORY file://$repository GIT_TAG $(git -C "$repository" rev-parse HEAD) OVERRIDE_FIND_PACKAGE)
+FetchContent_MakeAvailable(Weft)
+foreach(example operation backend environment plain_c host)
+  add_subdirectory(\${weft_SOURCE_DIR}/sdk/examples/\${example} \${example})
+endforeach()
+EOF
+cmake -S . -B build -DCMAKE_DISABLE_FIND_PACKAGE_{CUDAToolkit,MPI}=ON -D{openvdb,assimp,cfitsio,sndfile}_LIBRARY=NOTFOUND \
+  -D{openvdb,assimp,cfitsio,sndfile}_INCLUDE_DIR=OFF | grep -E 'Backend|Weft'
+cmake --build build --parallel "$(nproc)" >/dev/null
+WEFT_PLUGIN_PATH=$PWD/build/backend build/host/host threads
+weft=$PWD/build/_deps/weft-build/bin/weft
+"$weft" check build/operation/libbackend_posterize.so | tail -n 1
+PATH=/nowhere "$BASH" "$here/four_tools.sh" "$weft" "$PWD/build/_deps/weft-src/configs"

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# packages.sh [FOLDER]: unpacks what `./run package` has made, and uses each as a stranger would.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+packages=$(cd "${1:-$here/../../build}" && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+mkdir "$scratch/tarball"
+tar -xzf "$packages"/weft-*.tar.gz -C "$scratch/tarball" --strip-components 1
+dpkg-deb -x "$packages"/weft_*.deb "$scratch/deb"
+for prefix in "$scratch"/{tarball,deb/usr}; do "$here/use.sh" "$prefix"; done
