@@ -78,7 +78,7 @@ add_optional_codec(sndfile sndfile.h)
 add_optional_codec(assimp assimp/Importer.hpp)
 add_optional_codec(openvdb openvdb/openvdb.h tbb)
 if(TARGET weft_openvdb)
-  target_compile_options(weft_openvdb PRIVATE -O1) # Its templates take twice as long at -O3.
+  target_compile_options(weft_openvdb PRIVATE $<IF:$<BOOL:${WEFT_SANITIZE}>,-O0,-O1>) # Quicker to build.
   # The library shares its templates' static members with us, and crashes if ours are hidden.
   set_target_properties(weft_openvdb PROPERTIES CXX_VISIBILITY_PRESET default)
 endif()

@@ -114,6 +114,8 @@ set(emulated $<TARGET_FILE:backend_emulated>)
 if(WEFT_SANITIZE)
   set(warp_cases --only _primitives)
   set(mpi_cases --only serial)
+  # The long shots run the same code as the short ones.
+  set(shot_cases "--test-case-exclude=thin walls*,*any height*,a paddle*,visco*,whitewater*")
 else()
   add_weft_test(examples serial ${here}/install/installed.sh ${PROJECT_BINARY_DIR})
   add_weft_test(check-serial serial ${weft} check serial)
@@ -122,7 +124,7 @@ add_weft_test(check-emulated-warp32 emulated ${weft} check ${emulated} --device 
 add_weft_test(check-emulated-warp64 emulated ${weft} check ${emulated} --device 1 ${warp_cases})
 add_weft_test(check-omp omp ${weft} check omp)
 
-foreach(suite poisson wavelets flip shots bake ppo gpu core sdk weft configs pipelines
+foreach(suite poisson wavelets flip bake ppo gpu core sdk weft configs pipelines
     files arrays fpie check emulator)
   add_weft_test(${suite} serial weft-tests --test-suite=${suite})
 endforeach()
@@ -130,6 +132,7 @@ endforeach()
 add_weft_test(gym gym ${here}/plugins/with_python.sh
   ${PROJECT_SOURCE_DIR}/build/pypi/gymnasium/bin/python $<TARGET_FILE:weft-tests> --test-suite=gym)
 
+add_weft_test(shots serial weft-tests --test-suite=shots ${shot_cases})
 add_weft_test(meshes serial weft-tests --test-suite=meshes)
 add_weft_test(vdb serial weft-tests --test-suite=vdb)
 if(NOT TARGET weft_assimp)

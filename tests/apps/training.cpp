@@ -12,8 +12,9 @@ namespace {
 const std::string brief = "ppo -e cartpole --environments 8 --steps 16 --hidden 8,8 ";
 
 /// A policy file's content, after `change` has seen its tensors and texts.
-std::string changed_policy(const std::string& content, const std::function<void(Data&)>& change) {
-  Data policy = formats::decode_safetensors(content);
+std::string changed_policy(const std::string& original, const std::function<void(Data&)>& change) {
+  std::string content = original;  // The change writes into it.
+  Data policy = formats::decode_safetensors({content.data(), content.size()});
   change(policy);
   std::string changed;
   formats::encode_safetensors(policy, [&](std::string_view piece) { changed += piece; });
