@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Weft VERSION 0.1.0 DESCRIPTION "Heavy numerical jobs on any hardware" LANGUAGES C CXX)
+project(Weft VERSION 1.0.0 DESCRIPTION "Heavy numerical jobs on any hardware" LANGUAGES C CXX)
 
 option(USE_CUDA "Build the CUDA backend if nvcc is found" ON)
 option(USE_HIP "Build the HIP backend" OFF)

@@ -2,7 +2,7 @@ include(cmake/WeftPlugin.cmake)
 
 # Static, so that a plugin is one file that needs nothing of Weft's at run time. The kernels and the
 # entry point are units of their own, which are linked only where they are asked for.
-add_library(weft_sdk STATIC src/export.cpp algorithms/builtin_cpu.cpp algorithms/flip/on_cpu.cpp)
+add_library(weft_sdk STATIC src/export.cpp algorithms/builtin_cpu.cpp)
 set_target_properties(weft_sdk PROPERTIES UNITY_BUILD_MODE GROUP)
 
 # add_unit(FOLDER NAME...): sources that are compiled together.
@@ -14,22 +14,16 @@ function(add_unit folder)
 endfunction()
 
 add_unit(src arena cpu_executor environment host_memory partition simd time_skewing)
-add_unit(algorithms/flip arguments body checkpoint cube_table flip flow lattice mesh/distances
-  mesh/parts mesh/tree outputs preview scene seeding track)
-add_unit(algorithms/poisson mask plan region)
-add_unit(algorithms/rl agent architecture arguments cartpole checkpoint environments learner linear
-  pass play policy_file pong ppo rollout trainer trial)
-add_unit(algorithms/rl/cpu engine onednn)
-add_unit(algorithms/wavelet arguments cascade convert denoise dwt filter_bank holes idwt layout
-  operations picture recipe shrinkage slabs statistics)
-add_unit(algorithms/wavelet/cpu classic_haar strategy)
+file(GLOB folders CONFIGURE_DEPENDS algorithms/*/sources.cmake)
+foreach(folder ${folders})
+  include(${folder})
+endforeach()
 
 # Only their headers are used here, so neither plugins nor their authors need Highway, and oneDNN is
 # loaded when a network first runs.
 find_path(oneDNN_INCLUDE_DIR oneapi/dnnl/dnnl.h REQUIRED)
 find_path(Highway_INCLUDE_DIR hwy/highway.h REQUIRED)
 target_include_directories(weft_sdk SYSTEM PRIVATE ${Highway_INCLUDE_DIR} ${oneDNN_INCLUDE_DIR})
-target_sources(weft_sdk PRIVATE algorithms/rl/cpu/tanh.cpp algorithms/wavelet/cpu/vectors.cpp)
 
 add_library(Weft::sdk ALIAS weft_sdk)
 target_include_directories(weft_sdk PUBLIC

@@ -49,8 +49,8 @@ Options parse_attributes(std::string_view text) {
   return from_json(json).get<Options>();
 }
 
-std::string format_attributes(const Options& attributes) {
-  return to_json(attributes).dump(-1, ' ', true, Json::error_handler_t::replace);
+std::string format_value(const Value& value) {
+  return to_json(value).dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
 }  // namespace weft::formats

@@ -1,4 +1,4 @@
-// A table of values as a JSON object.
+// Values as JSON.
 #pragma once
 
 #include <weft/tensor.hpp>
@@ -9,7 +9,7 @@ namespace weft::formats {
 /// Throws Error.
 Options parse_attributes(std::string_view text);
 
-/// In ASCII, on one line, with its keys in order.
-std::string format_attributes(const Options& attributes);
+/// In ASCII, on one line, with the keys of a table in order.
+std::string format_value(const Value& value);
 
 }  // namespace weft::formats

@@ -48,7 +48,7 @@ void encode_npz(const Data& data, const Sink& sink) {
     if (name == attributes_entry) throw Error("an array cannot be named 'attributes'");
     zip.add(name, [&](const Sink& entry) { encode_npy(array.second, entry); });
   }
-  const std::string ascii = format_attributes(data.attributes);
+  const std::string ascii = format_value(data.attributes);
   zip.add(attributes_entry, [&](const Sink& entry) { encode_npy_text(ascii, entry); });
   zip.finish();
 }

@@ -60,7 +60,7 @@ std::string safetensors_header(const Data& data) {
                                        {"shape", Value::List(whole, whole + part.ndim())},
                                        {"data_offsets", Value::List{begin, end}}});
   }
-  std::string json = format_attributes(entries);
+  std::string json = format_value(entries);
   json.resize((json.size() + 7) / 8 * 8, ' ');
   return little_endian(json.size(), length_field) + json;
 }

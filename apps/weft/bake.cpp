@@ -11,16 +11,10 @@
 #include "formats/csv.hpp"
 #include "formats/png.hpp"
 #include "frame_files.hpp"
+#include "wording.hpp"
 
 namespace weft::cli {
 namespace {
-
-/// A solver has reports where a simulator has frames.
-struct Wording {
-  const char *run, *frame, *table;
-};
-constexpr Wording of_simulator{"bake", "frame", "frames.csv"};
-constexpr Wording of_solver{"run", "report", "progress.csv"};
 
 /// The header, and the rows up to that frame.
 std::string rows_up_to(const std::string& table, Index frame) {
@@ -40,7 +34,7 @@ class Bake {
         info_(info),
         ranks_(ranks),
         console_(console),
-        words_(info.kind == Kind::solver ? of_solver : of_simulator),
+        words_(wording_for(info)),
         folder_(settings.path("output").value_or(""), words_.table, ranks) {
     for (const PortInfo& port : info.ports) {
       if (port.series == Series::latest) latest_.push_back(port);
@@ -236,7 +230,7 @@ bool is_written(const PortInfo& port, const Settings& settings) {
 
 void bake(Operation& operation, const OperationInfo& info, const Settings& settings,
           Communicator& ranks, Report& report, Console& console) {
-  for (const OptionInfo& option : port_options(info)) {
+  for (const OptionInfo& option : folder_options(info)) {
     if (!option.required) agree_on_value(ranks, "--" + option.name, settings.value(option.name));
   }
   Bake frames(operation, info, settings, ranks, console);

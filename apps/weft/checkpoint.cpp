@@ -33,7 +33,7 @@ SharedFile Checkpoint::file(Communicator& ranks) const {
     if (!part.is_dense())
       throw Error(concat("the array '", name, "' of the checkpoint is not dense"));
   }
-  const std::string attributes = formats::format_attributes(state.attributes);
+  const std::string attributes = formats::format_value(state.attributes);
   content.attributes = {{"format", checkpoint_format},
                         {"version", checkpoint_version},
                         {"operation", operation},

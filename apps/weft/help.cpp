@@ -14,9 +14,10 @@ namespace weft::cli {
 namespace {
 
 std::string placeholder(const OptionInfo& option) {
-  if (!option.choices.empty() && option.length == WEFT_SCALAR) return join(option.choices, "|");
   constexpr std::array by_type{"", "true|false", "N", "X", "TEXT", "", "{...}"};
-  const std::string item = by_type.at(static_cast<std::size_t>(option.type));
+  const std::string item = option.choices.empty()
+                               ? by_type.at(static_cast<std::size_t>(option.type))
+                               : join(option.choices, "|");
   if (option.length == WEFT_ANY_LENGTH) return item + ",...";
   return join(std::vector(std::max(option.length, 1), item), ",");
 }
@@ -67,8 +68,8 @@ std::string host_placeholder(const OptionInfo& option) {
   return values.contains(option.name) ? values.at(option.name) : placeholder(option);
 }
 
-std::string port_placeholder(const OperationInfo& operation, const OptionInfo& port) {
-  return !operation.bakes() ? "FILE" : port.required ? "FOLDER" : placeholder(port);
+std::string folder_placeholder(const OptionInfo& option) {
+  return option.required ? "FOLDER" : placeholder(option);
 }
 
 void print_host_options() {
@@ -170,7 +171,9 @@ void print_reference(const Registry& registry) {
   for (const auto& [name, operation] : operations) {
     begin(name, operation.summary);
     for (const OptionInfo& port : port_options(operation))
-      print_entry("--" + port.name, port, port_placeholder(operation, port));
+      print_entry("--" + port.name, port, "FILE");
+    for (const OptionInfo& option : folder_options(operation))
+      print_entry("--" + option.name, option, folder_placeholder(option));
     for (const OptionInfo& option : reading_options(operation))
       print_entry("--" + option.name, option, host_placeholder(option));
     for (const OptionInfo& option : operation.options)
@@ -183,16 +186,16 @@ void print_help(const OperationInfo& operation) {
   std::cout << operation.summary << ".\n\nUsage: weft " << operation.name;
   for (const OptionInfo& port : ports) {
     const std::string flag = port.flag != 0 ? concat('-', port.flag) : "--" + port.name;
-    if (!port.required && operation.bakes()) continue;
-    std::cout << (port.required ? concat(' ', flag, operation.bakes() ? " FOLDER" : " FILE")
-                                : concat(" [", flag, " FILE]"));
+    std::cout << (port.required ? concat(' ', flag, " FILE") : concat(" [", flag, " FILE]"));
   }
-  std::cout << " [options]\n";
-  if (!ports.empty()) std::cout << "\nFiles:\n";
+  std::cout << (operation.bakes() ? " -o FOLDER" : "") << " [options]\n";
+  if (!ports.empty() || operation.bakes()) std::cout << "\nFiles:\n";
   for (const OptionInfo& port : ports) {
-    print_option(port, port_placeholder(operation, port));
-    if (!operation.bakes()) print_forms(forms_of(operation, port.name));
+    print_option(port, "FILE");
+    print_forms(forms_of(operation, port.name));
   }
+  for (const OptionInfo& option : folder_options(operation))
+    print_option(option, folder_placeholder(option));
   for (const OptionInfo& option : reading_options(operation)) {
     print_option(option, host_placeholder(option));
   }

@@ -41,6 +41,11 @@ void agree_on_outputs(Communicator& ranks, const std::vector<Output>& outputs) {
   agree_on_value(ranks, "their outputs or the outputs' formats", formats);
 }
 
+std::optional<bool> convergence_of(const Operation& operation) {
+  const auto* solver = dynamic_cast<const Solver*>(&operation);
+  return solver != nullptr ? std::optional(solver->converged()) : std::nullopt;
+}
+
 /// A copy, since an output may be a view of an input that is about to go.
 formats::OwnedData whole_copy(const Data& parts, Communicator& ranks) {
   formats::OwnedData copy;
@@ -54,9 +59,7 @@ formats::OwnedData whole_copy(const Data& parts, Communicator& ranks) {
     tensor = copy.allocate(tensor.dtype(),
                            {tensor.raw().global_shape, tensor.raw().global_shape + tensor.ndim()});
     if (ranks.rank() == 0) pack(whole, tensor.bytes());
-    std::vector<Index> starts(ranks.ranks() + 1, tensor.shape(0) * tensor.row_bytes());
-    starts[0] = 0;
-    ranks.all_gather(tensor.bytes(), starts);
+    broadcast(ranks, std::span(tensor.bytes(), tensor.shape(0) * tensor.row_bytes()));
   };
   complete(copy.tensor);
   for (auto& [name, array] : copy.arrays) complete(array);
@@ -91,8 +94,10 @@ void Job::check_outputs(const Settings& settings) {
 Report Job::run(const Settings& settings, const InMemory& given, InMemory& kept) {
   console_.begin_task();
   if (info_.bakes()) {
+    const auto inputs = bind(settings, given);
     Report report = blank_report();
     bake(*operation_, info_, settings, ranks_, report, console_);
+    report.converged = convergence_of(*operation_);
     return report;
   }
   const std::vector<Output> outputs = choose_outputs(info_, settings, *operation_);
@@ -117,11 +122,10 @@ Report Job::measure(const Settings& settings, const InMemory& given, std::span<d
   if (info_.bakes()) {
     for (const PortInfo& port : info_.ports)
       operation_->data(port.name).is_wanted = is_written(port, settings);
-    return time_runs(seconds, [] {});
+  } else if (choose_outputs(info_, settings, *operation_).empty()) {
+    const auto first = std::ranges::find(info_.ports, PortRole::output, &PortInfo::role);
+    if (first != info_.ports.end()) operation_->data(first->name).is_wanted = true;
   }
-  const auto first = std::ranges::find(info_.ports, PortRole::output, &PortInfo::role);
-  if (choose_outputs(info_, settings, *operation_).empty() && first != info_.ports.end())
-    operation_->data(first->name).is_wanted = true;
   const auto inputs = bind(settings, given);
   return time_runs(seconds, [] {});
 }
@@ -155,6 +159,7 @@ Report Job::time_runs(std::span<double> seconds, const std::function<void()>& co
   }
   barrier(ranks_);  // Nothing is written unless every rank has come this far.
   report.seconds = median({seconds.begin(), seconds.end()});
+  report.converged = convergence_of(*operation_);
   console_.flush();
   return report;
 }

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/console.hpp"
+#include "formats/attributes.hpp"
 #include "help.hpp"
 
 namespace weft::cli {
@@ -15,7 +16,6 @@ std::string dump(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-Json describe(const Value& value);
 Json describe(const OptionInfo& option);
 Json describe(const PortInfo& port);
 Json describe(const OperationInfo& operation);
@@ -28,24 +28,11 @@ Json describe_all(const std::vector<Item>& items) {
   return list;
 }
 
-Json describe(const Value& value) {
-  if (const auto* boolean = value.get_if<bool>()) return *boolean;
-  if (const auto* integer = value.get_if<Index>()) return *integer;
-  if (const auto* real = value.get_if<double>()) return *real;
-  if (const auto* text = value.get_if<std::string>()) return *text;
-  if (const auto* list = value.get_if<Value::List>()) return describe_all(*list);
-  Json table;
-  if (const auto* items = value.get_if<Value::Table>()) {
-    for (const auto& [key, item] : *items) table[key] = describe(item);
-  }
-  return table;
-}
-
 Json describe(const OptionInfo& option) {
   Json json{{"name", option.name},
             {"type", name_of(option.type)},
             {"required", option.required},
-            {"default", describe(option.default_value)},
+            {"default", Json::parse(formats::format_value(option.default_value))},
             {"help", option.help}};
   if (option.length != WEFT_SCALAR) json["length"] = option.length;
   if (std::isfinite(option.minimum)) json["minimum"] = option.minimum;
@@ -83,6 +70,7 @@ Json describe(const Report& report) {
   Json json{{"operation", report.operation}, {"backend", report.backend},
             {"threads", report.threads},     {"ranks", report.ranks},
             {"seconds", report.seconds},     {"metrics", metrics}};
+  if (report.converged) json["converged"] = *report.converged;
   if (!report.step.empty()) json["step"] = report.step;
   if (!report.input.empty()) json["input"] = report.input;
   return json;

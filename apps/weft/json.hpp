@@ -3,6 +3,7 @@
 
 #include <weft/registry.hpp>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,8 +14,9 @@ struct Report {
   int threads = 0, ranks = 0;
   double seconds = 0;
   std::vector<Metric> metrics{};
-  std::string step{};            ///< Of a pipeline.
-  std::string input{}, error{};  ///< Of a batch. With an error, only these two count.
+  std::optional<bool> converged{};  ///< Of a solver.
+  std::string step{};               ///< Of a pipeline.
+  std::string input{}, error{};     ///< Of a batch. With an error, only these two count.
 };
 
 std::string to_json(const Report& report);

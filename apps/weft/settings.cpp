@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "wording.hpp"
+
 namespace weft::cli {
 namespace {
 
@@ -33,36 +35,6 @@ bool has(const Options& options, const std::string& name) {
 
 bool declares(const std::vector<OptionInfo>& options, const std::string& name) {
   return std::ranges::find(options, name, &OptionInfo::name) != options.end();
-}
-
-/// The ports of an operation that bakes have no files of their own.
-std::vector<OptionInfo> folder_options(const OperationInfo& operation) {
-  using enum ValueType;
-  const bool has_frames = operation.kind != Kind::solver;
-  std::vector options{make_option("output", 'o', text, {},
-                                  has_frames ? "for the frames, frames.csv and the checkpoint"
-                                             : "for the results, progress.csv and the checkpoint")};
-  options[0].required = true;
-  OptionInfo write = listed(make_option("write", 0, text, {}, "what each frame gets"));
-  Value::List usual;
-  for (const PortInfo& port : operation.ports) {
-    if (port.series == Series::usual) usual.emplace_back(port.name);
-    if (port.series == Series::usual || port.series == Series::on_request) {
-      write.choices.push_back(port.name);
-      write.help += concat("; ", port.name, ": ", port.help);
-    }
-    if (port.kind == PortKind::checkpoint && port.role == PortRole::output) {
-      options.push_back(
-          make_option("resume", 0, boolean, false, "go on from the folder's checkpoint"));
-      options.push_back(bounded(make_option("checkpoint-every", 0, integer, 10,
-                                            concat(has_frames ? "frames" : "rows of progress.csv",
-                                                   "; 0 for only the last, and after Ctrl-C")),
-                                0, 1e18));
-    }
-  }
-  write.default_value = usual;
-  if (!write.choices.empty()) options.insert(options.begin() + 1, write);
-  return options;
 }
 
 /// For an option that takes a name or a number.
@@ -100,13 +72,14 @@ const std::vector<OptionInfo>& host_options() {
 std::vector<PortInfo> file_ports(const OperationInfo& operation) {
   std::vector<PortInfo> ports = operation.ports;
   std::erase_if(ports, [&](const PortInfo& port) {
-    return operation.bakes() || !port.form_of.empty() || port.kind == PortKind::meshes;
+    const bool is_in_folder =
+        operation.bakes() && (port.role == PortRole::output || port.kind == PortKind::checkpoint);
+    return is_in_folder || !port.form_of.empty() || port.kind == PortKind::meshes;
   });
   return ports;
 }
 
 std::vector<OptionInfo> port_options(const OperationInfo& operation) {
-  if (operation.bakes()) return folder_options(operation);
   std::vector<OptionInfo> options;
   const std::vector<PortInfo> ports = file_ports(operation);
   const auto outputs = std::ranges::count(ports, PortRole::output, &PortInfo::role);
@@ -116,6 +89,37 @@ std::vector<OptionInfo> port_options(const OperationInfo& operation) {
     options.back().required =
         port.role == PortRole::input || (port.role == PortRole::output && outputs == 1);
   }
+  return options;
+}
+
+std::vector<OptionInfo> folder_options(const OperationInfo& operation) {
+  using enum ValueType;
+  if (!operation.bakes()) return {};
+  const bool has_frames = operation.kind != Kind::solver;
+  const std::string table = wording_for(operation).table;
+  std::vector options{make_option(
+      "output", 'o', text, {},
+      concat("for the ", has_frames ? "frames, " : "results, ", table, " and the checkpoint"))};
+  options[0].required = true;
+  OptionInfo write = listed(make_option("write", 0, text, {}, "what each frame gets"));
+  Value::List usual;
+  for (const PortInfo& port : operation.ports) {
+    if (port.series == Series::usual) usual.emplace_back(port.name);
+    if (port.series == Series::usual || port.series == Series::on_request) {
+      write.choices.push_back(port.name);
+      write.help += concat("; ", port.name, ": ", port.help);
+    }
+    if (port.kind == PortKind::checkpoint && port.role == PortRole::output) {
+      options.push_back(
+          make_option("resume", 0, boolean, false, "go on from the folder's checkpoint"));
+      options.push_back(bounded(make_option("checkpoint-every", 0, integer, 10,
+                                            concat(has_frames ? "frames" : "rows of " + table,
+                                                   "; 0 for only the last, and after Ctrl-C")),
+                                0, 1e18));
+    }
+  }
+  write.default_value = usual;
+  if (!write.choices.empty()) options.insert(options.begin() + 1, write);
   return options;
 }
 
@@ -132,9 +136,11 @@ std::vector<OptionInfo> reading_options(const OperationInfo& operation) {
 
 std::vector<OptionInfo> all_options(const OperationInfo& operation, Outputs outputs) {
   std::vector<OptionInfo> options = port_options(operation);
+  std::ranges::copy(folder_options(operation), std::back_inserter(options));
   for (OptionInfo& option : options) {
     const auto port = std::ranges::find(operation.ports, option.name, &PortInfo::name);
-    if (outputs == Outputs::optional && (operation.bakes() || port->role == PortRole::output))
+    if (outputs == Outputs::optional &&
+        (port == operation.ports.end() || port->role == PortRole::output))
       option.required = false;
   }
   options.insert(options.end(), operation.options.begin(), operation.options.end());

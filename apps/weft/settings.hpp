@@ -21,9 +21,11 @@ const std::vector<OptionInfo>& host_options();
 /// Those that a user names files for.
 std::vector<PortInfo> file_ports(const OperationInfo& operation);
 
-/// An operation's ports, as options that name files. Their other forms have none. If it bakes,
-/// the options of its folder.
+/// Those ports, as options that name files.
 std::vector<OptionInfo> port_options(const OperationInfo& operation);
+
+/// If it bakes: its outputs and its checkpoint go into a folder, and have no files of their own.
+std::vector<OptionInfo> folder_options(const OperationInfo& operation);
 
 /// Those that pick a part of a file, if the operation takes an array.
 std::vector<OptionInfo> reading_options(const OperationInfo& operation);

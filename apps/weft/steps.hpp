@@ -31,16 +31,7 @@ std::vector<Step> read_steps(const Registry& registry, Config config, const Comm
 /// Runs `body`, and puts the step's name before the message if it fails.
 template <class Body>
 auto within(const std::string& step, const Body& body) {
-  const auto named = [&](const Error& failure) {
-    return step.empty() ? failure.what() : concat("step '", step, "': ", failure.what());
-  };
-  try {
-    return body();
-  } catch (const InputError& failure) {
-    throw InputError(named(failure));
-  } catch (const Error& failure) {
-    throw Error(named(failure));
-  }
+  return prefixing_errors(step.empty() ? "" : "step '" + step + "': ", body);
 }
 
 }  // namespace weft::cli

@@ -27,6 +27,7 @@ struct Point {
 
 /// The keys in the file's order, with their lists. A key that the command line sets is not swept.
 Options axes_of(Config& config, const CommandLine& line) {
+  if (find_item<std::string>(config.values, "sweep") != nullptr) return {};  // An operation's own.
   const Value table = config.take("sweep");
   if (table == Value()) return {};
   if (table.type() != ValueType::table)

@@ -40,6 +40,10 @@ void check_code(const char* name, const char* what, int code, int first, int las
 OptionInfo read_option(const weft_option& raw, int nesting) {
   check_header(raw, "option");
   check_code(raw.name, "type", raw.type, WEFT_VALUE_BOOLEAN, WEFT_VALUE_TABLE);
+  if (raw.type == WEFT_VALUE_LIST)
+    throw Error(concat("'", raw.name, "' has the type of a list; give its items' and a length"));
+  if (raw.minimum > raw.maximum)
+    throw Error(concat("'", raw.name, "' has a minimum above its maximum"));
   if (nesting > max_table_nesting) throw Error(concat("'", raw.name, "' is nested too deeply"));
   OptionInfo option;
   option.name = raw.name;
@@ -83,6 +87,16 @@ void check_form(const PortInfo& form, const std::vector<PortInfo>& earlier) {
   }
 }
 
+void check_read_into(const OptionInfo& option, const std::vector<PortInfo>& ports) {
+  for (const OptionInfo& field : option.fields) check_read_into(field, ports);
+  if (option.read_into.empty()) return;
+  const auto port = std::ranges::find(ports, option.read_into, &PortInfo::name);
+  if (port == ports.end() || port->kind != PortKind::meshes || port->role == PortRole::output) {
+    throw Error(concat("'", option.name, "' is read into '", option.read_into,
+                       "', which is no input of meshes"));
+  }
+}
+
 /// Options and ports share one set of flags.
 void check_distinct_names(const OperationInfo& operation) {
   std::set<std::string> taken;
@@ -117,6 +131,7 @@ OperationInfo read_operation(const weft_operation& raw) {
     if (!info.form_of.empty()) check_form(info, operation.ports);
     operation.ports.push_back(std::move(info));
   }
+  for (const OptionInfo& option : operation.options) check_read_into(option, operation.ports);
   check_distinct_names(operation);
   return operation;
 }
@@ -185,14 +200,20 @@ int Backend::threads(int requested, int cores) const {
 std::shared_ptr<Communicator> Backend::connect() const {
   const weft_communicator* communicator = nullptr;
   abi::call(plugin_->connect, plugin_, &communicator);
+  if (communicator == nullptr || communicator->size < sizeof(weft_communicator) ||
+      communicator->all_gather == nullptr || communicator->exchange == nullptr) {
+    throw Error(concat("'", name(), "' gave no whole communicator"));
+  }
   return std::make_shared<abi::RemoteCommunicator>(*communicator);
 }
 
-weft_instance Backend::instantiate(const OperationInfo& operation, const Options& options,
+weft_instance Backend::instantiate(const std::string& operation, const Options& options,
                                    const weft_host& host) const {
+  const OperationInfo* info = find(operation);
+  if (info == nullptr) throw InputError(concat("'", name(), "' does not offer '", operation, "'"));
   abi::ValueStore store;
-  const weft_value table = store.to_c(resolve(operation.options, options));
-  weft_instance instance{plugin_->operations[&operation - operations_.data()], nullptr};
+  const weft_value table = store.to_c(resolve(info->options, options));
+  weft_instance instance{plugin_->operations[info - operations_.data()], nullptr};
   abi::call(instance.operation->create, instance.operation, &host, &table, &instance.self);
   return instance;
 }

@@ -3,16 +3,6 @@
 namespace weft {
 namespace {
 
-template <class T>
-std::vector<T> collect(Communicator& communicator, const T& own) {
-  std::vector<T> all(communicator.ranks(), own);
-  std::vector<Index> starts;
-  for (Index rank = 0; rank <= communicator.ranks(); ++rank)
-    starts.push_back(rank * Index{sizeof own});
-  communicator.all_gather(reinterpret_cast<std::byte*>(all.data()), starts);
-  return all;
-}
-
 struct Rows {
   Index first, count, whole;
 };
@@ -22,7 +12,7 @@ struct Rows {
 std::vector<Rows> shares_of(Communicator& communicator, const Tensor& part) {
   const weft_tensor& raw = part.raw();
   std::vector<Rows> shares =
-      collect(communicator, Rows{raw.offset[0], raw.shape[0], raw.global_shape[0]});
+      all_gather(communicator, Rows{raw.offset[0], raw.shape[0], raw.global_shape[0]});
   const Index whole = shares[0].whole;
   if (shares[0].count == whole) return {};
   Index held = 0;
@@ -38,13 +28,11 @@ std::vector<Rows> shares_of(Communicator& communicator, const Tensor& part) {
 
 }  // namespace
 
-void barrier(Communicator& communicator) { collect(communicator, char{}); }
+void barrier(Communicator& communicator) { all_gather(communicator, char{}); }
 
 std::string broadcast(Communicator& communicator, std::string text) {
-  text.resize(collect(communicator, text.size())[0]);
-  std::vector<Index> starts(communicator.ranks() + 1, std::ssize(text));
-  starts[0] = 0;
-  communicator.all_gather(reinterpret_cast<std::byte*>(text.data()), starts);
+  text.resize(all_gather(communicator, text.size())[0]);
+  broadcast(communicator, std::as_writable_bytes(std::span(text)));
   return text;
 }
 

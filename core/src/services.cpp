@@ -43,7 +43,7 @@ Services::Services(Registry registry, const Backend& backend, Placement placemen
       } {}
 
 weft_instance Services::instantiate(const std::string& operation, const Options& options) const {
-  return backend_.instantiate(*backend_.find(operation), options, host_);
+  return backend_.instantiate(operation, options, host_);
 }
 
 const Services& Services::for_child(const std::string& operation, const char* named, void* stream) {

@@ -1,4 +1,4 @@
-// The executor for GPUs. Calls are queued on one stream; only downloads and reductions wait.
+// The executor for GPUs. Calls are queued on one stream; only copies to or from the host wait.
 #pragma once
 
 #include <weft/sdk/executor.hpp>

@@ -98,4 +98,11 @@ class Copy final : public Transform {
   Ex& ex_;
 };
 
+template <Executor Ex>
+void add_operations(Plugin& plugin, const ExecutorFactory<Ex>& make_executor) {
+  plugin.add<Primitives<Ex>>("_primitives", "Scans, sorts and sums, for `weft check`",
+                             make_executor);
+  plugin.add<Copy<Ex>>("_copy", "Times a copy within the backend's memory", make_executor);
+}
+
 }  // namespace weft::diagnostics

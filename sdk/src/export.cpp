@@ -45,8 +45,10 @@ weft_status step(void* self, weft_progress* progress, weft_error* error) {
     instance.progress = operation->step();
     instance.metrics.clear();
     for (const Metric& metric : instance.progress.metrics) {
-      instance.metrics.push_back(
-          {metric.name.c_str(), metric.value, metric.adds_up ? 1 : 0, metric.is_live ? 1 : 0});
+      std::uint32_t flags = 0;
+      if (metric.adds_up) flags |= WEFT_METRIC_ADDS_UP;
+      if (metric.is_live) flags |= WEFT_METRIC_LIVE;
+      instance.metrics.push_back({metric.name.c_str(), metric.value, flags});
     }
     progress->done = instance.progress.done ? 1 : 0;
     progress->fraction = instance.progress.fraction;

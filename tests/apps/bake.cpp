@@ -204,3 +204,12 @@ TEST_CASE_FIXTURE(Studio, "VDB files have both grids, and are the same in every 
        {"surface", "level set", "Tree_float_5_4_3", "velocity", "Tree_vec3s_5_4_3"})
     CHECK(files["vdb_0002.vdb"].find(part) != std::string::npos);
 }
+
+TEST_CASE_FIXTURE(Workshop, "an operation that bakes can have input files") {
+  const std::string still = "still --plugin " WEFT_TEST_PLUGIN_DIR "/libbackend_kit.so -o out";
+  write_text(folder / "in.pgm", "P2 2 1 255 7 200\n");
+  CHECK(succeed(still + " --help") == Containing{"weft still -i FILE -o FOLDER"});
+  CHECK(refusal(still) == Containing{"--input is required"});
+  succeed(still + " -i in.pgm");
+  CHECK(load(folder / "out/picture_0001.png").samples == load(folder / "in.pgm").samples);
+}

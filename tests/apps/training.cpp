@@ -9,7 +9,7 @@ using namespace weft::test;
 
 namespace {
 
-const std::string brief = "ppo -e cartpole --environments 8 --steps 16 --hidden 8,8 ";
+const std::string brief = "ppo -e cartpole --environments 8 --rollout-steps 16 --hidden 8,8 ";
 
 /// A policy file's content, after `change` has seen its tensors and texts.
 std::string changed_policy(const std::string& original, const std::function<void(Data&)>& change) {
@@ -54,16 +54,18 @@ TEST_CASE_FIXTURE(School, "a seed gives one policy, and another seed another") {
 TEST_CASE_FIXTURE(School, "the first minibatch has a ratio of 1, for every kind of network") {
   for (const char* line : {"-e cartpole", "-e pong --observation pixels --screen-size 42",
                            "-e pong --observation pixels --screen-size 42 --network mlp"}) {
-    CHECK(std::abs(measure(
-              concat("ppo --environments 4 --steps 4 --epochs 1 --total-steps 48 --hidden 8 ", line,
-                     " -o ", random.between(0, 1e9)),
-              "kl")) < 1e-7);
+    CHECK(
+        std::abs(measure(
+            concat("ppo --environments 4 --rollout-steps 4 --epochs 1 --total-steps 48 --hidden 8 ",
+                   line, " -o ", random.between(0, 1e9)),
+            "kl")) < 1e-7);
   }
 }
 
 TEST_CASE_FIXTURE(
     School, "a truncated episode's last observation is valued, and the policy takes raw ones") {
-  succeed("ppo -o out --total-steps 30000 --steps 4 --hidden 16 --learning-rate 0.03" + rooms);
+  succeed("ppo -o out --total-steps 30000 --rollout-steps 4 --hidden 16 --learning-rate 0.03" +
+          rooms);
   succeed("play -p out/policy.safetensors --episodes 30 --returns r.csv" + rooms);
   const std::string returns = read_text(folder / "r.csv");
   CHECK(returns == Containing{"\n0"});
@@ -95,11 +97,14 @@ TEST_CASE_FIXTURE(School, "Ctrl-C saves a checkpoint") {
 }
 
 TEST_CASE_FIXTURE(School, "a NaN stops the run, and the last good checkpoint stays") {
-  const std::string line = "ppo -o out --steps 4 --hidden 4 --checkpoint-every 1" + rooms;
+  const std::string line = "ppo -o out --rollout-steps 4 --hidden 4 --checkpoint-every 1" + rooms;
   Outcome outcome = call(line + " --environment-options nan-after=12");
   CHECK(outcome.status == 1);
   CHECK(outcome.err == Containing{"after 1536 steps: an observation or a reward is NaN"});
   CHECK(measure(line + " --resume --total-steps 2048", "steps") == 2048);
+  outcome = call("play -p out/policy.safetensors --environment-options dark=true" + rooms);
+  CHECK(outcome.status == 1);
+  CHECK(outcome.err == Containing{"an observation that is NaN"});
 
   outcome = call(brief + "-o huge --learning-rate 1e38");
   CHECK(outcome.status == 1);
@@ -109,11 +114,12 @@ TEST_CASE_FIXTURE(School, "a NaN stops the run, and the last good checkpoint sta
 
 TEST_CASE_FIXTURE(School, "what cannot be trained is refused") {
   const auto refused = [&](const std::string& options) { return refusal("ppo -o out " + options); };
-  CHECK(refused("-e pong --environments 4 --steps 8 --batch-size 33") ==
+  CHECK(refused("-e pong --environments 4 --rollout-steps 8 --batch-size 33") ==
         Containing{"more than the 32 steps"});
+  CHECK(refused("-e pong --environment-options seed=1") == Containing{"'seed' is set by the run"});
   CHECK(refused("-e pong --batch-size 0") == Containing{"--batch-size must be at least 1"});
   CHECK(refused("-e pong --network nature-cnn") == Containing{"needs pixels"});
-  CHECK(refused("-e pong --observation pixels --environments 1e6 --steps 1000") ==
+  CHECK(refused("-e pong --observation pixels --environments 1e6 --rollout-steps 1000") ==
         Containing{"MB are available"});
   CHECK(refused("-e pong --observation sound") == Containing{"one of state, pixels"});
   CHECK(refused("-e pong --screen-size 50") == Containing{"84 or 42"});

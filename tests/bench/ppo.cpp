@@ -125,7 +125,8 @@ void bench_speeds(const Trainers& trainers, double pong, double peer_on_cartpole
   print_ratio("The same; Stable-Baselines3 with Weft's settings and a free environment", pong,
               trainers.peer("mlp 128 32 2 1024")[0], 0);
   const Training nature = trainers.train(
-      "-e pong --observation pixels --network nature-cnn --environments 64 --steps 20 --epochs 3 "
+      "-e pong --observation pixels --network nature-cnn --environments 64 --rollout-steps 20 "
+      "--epochs 3 "
       "--batch-size 256 --total-steps 19200");
   print_ratio("The Nature CNN; Stable-Baselines3 with a free environment", nature.speed(),
               trainers.peer("nature 64 20 3 256")[0], 1.7);

@@ -65,7 +65,7 @@ struct Experience {
           name, typed.emplace_back(part, is_bytes ? dtype_of<std::uint8_t>() : dtype_of<float>())
                     .tensor());
     }
-    options.insert(options.begin(), {{"steps", steps},
+    options.insert(options.begin(), {{"rollout-steps", steps},
                                      {"environments", environments},
                                      {"batch-size", steps * environments},
                                      {"epochs", 1}});
@@ -188,7 +188,7 @@ void check_learning(const Subject& subject) {
                                            {{"environment", "cartpole"},
                                             {"hidden", 16},
                                             {"environments", 48},
-                                            {"steps", 16},
+                                            {"rollout-steps", 16},
                                             {"batch-size", 384},
                                             {"learning-rate", 0.03},
                                             {"total-steps", 12'000},

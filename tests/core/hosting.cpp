@@ -27,7 +27,7 @@ Array run_tool(int tool, int threads) {
        {"ppo",
         {{"environment", "cartpole"},
          {"environments", 4},
-         {"steps", 4},
+         {"rollout-steps", 4},
          {"total-steps", 16},
          {"hidden", 8}}}}};
   const auto operation = registry().create(jobs[tool].first, jobs[tool].second,

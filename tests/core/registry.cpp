@@ -49,6 +49,7 @@ TEST_CASE("a faulty library is turned down with its reason, and the others work"
            {test_plugin("other_abi"), "built for ABI 2"},
            {test_plugin("short_table"), "has 16 bytes"},
            {test_plugin("no_step"), "lacks one of its five functions"},
+           {test_plugin("half_bound"), "a minimum above its maximum"},
            {test_plugin("taken_name"), "the name 'gcc' is taken by"},
            {test_plugin("throwing"), "the licence server is asleep"},
        }) {

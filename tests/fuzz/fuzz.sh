@@ -14,7 +14,7 @@ case $parser in
 esac
 mkdir -p "$build"/{corpus,found}/"$parser"
 shopt -s nullglob
-cp "${seeds[@]}" tests/data/fuzz/"$parser"/* "$build/corpus/$parser"
+cp --backup=numbered "${seeds[@]}" tests/data/fuzz/"$parser"/* "$build/corpus/$parser"
 
 # It is stopped by its time on a core, which a busy machine does not shorten.
 ulimit -S -t "$seconds"

@@ -38,8 +38,10 @@ void resume_from(std::string_view content) {
     const Options box{{"box", Options{{"min", "0,0.3,0"}, {"max", "0.4,0.6,1"}}}};
     feed("flip", {{"resolution", "5,6,4"}, {"liquid", box}}, "resume-from", state);
   } else {
-    feed("ppo", {{"environment", "cartpole"}, {"hidden", "8,8"}, {"environments", 2}, {"steps", 2}},
-         "resume-from", state);
+    feed(
+        "ppo",
+        {{"environment", "cartpole"}, {"hidden", "8,8"}, {"environments", 2}, {"rollout-steps", 2}},
+        "resume-from", state);
   }
 }
 

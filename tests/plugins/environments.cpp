@@ -16,11 +16,13 @@ class Rooms final : public Environment {
  public:
   struct Arguments : EnvironmentArguments {
     Index nan_after = 0;
+    bool is_dark = false;
     double delay = 0, straggling = 1;
 
     static void describe(Schema<Arguments>& schema) {
       EnvironmentArguments::describe(schema);
       schema.option("nan-after", &Arguments::nan_after, "steps, after which the rewards are NaNs");
+      schema.option("dark", &Arguments::is_dark, "the observations are NaNs");
       schema.option("delay", &Arguments::delay, "milliseconds that a step takes");
       schema.option("straggling", &Arguments::straggling, "times as long, in the first batch");
     }
@@ -38,7 +40,8 @@ class Rooms final : public Environment {
   void reset(const Batch& batch) override {
     for (Index i = 0; i < batch.count; ++i)
       static_cast<float*>(batch.observations)[i] =
-          label_of(random_bits(random_bits(seed(), first() + i), steps()) % 3);
+          arguments_.is_dark ? std::nanf("")
+                             : label_of(random_bits(random_bits(seed(), first() + i), steps()) % 3);
   }
 
   void advance(const Batch& batch) override {

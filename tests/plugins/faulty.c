@@ -50,6 +50,11 @@ const weft_plugin* weft_plugin_entry(weft_error* error) {
   table.plugin.size = 16;
 #elif defined(FAULT_no_step)
   operation.step = NULL;
+#elif defined(FAULT_half_bound)
+  static const weft_option count = {
+      .size = sizeof count, .name = "count", .type = WEFT_VALUE_INTEGER, .minimum = 1};
+  static const weft_option* const options[] = {&count, NULL};
+  operation.options = options;
 #elif defined(FAULT_taken_name)
   table.plugin.name = "gcc";
 #elif defined(FAULT_unresolved)

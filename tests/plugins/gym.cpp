@@ -20,7 +20,7 @@ struct Gymnasium : School {
     return std::stod(outcome.out);
   }
 
-  std::string short_run = "ppo -o out --environments 3 --steps 8 --total-steps 48 -e ";
+  std::string short_run = "ppo -o out --environments 3 --rollout-steps 8 --total-steps 48 -e ";
 };
 
 }  // namespace

@@ -116,6 +116,34 @@ class Wait final : public Solver {
   double memory_;
 };
 
+/// Bakes its input, once for each of two frames.
+class Still final : public Simulator {
+ public:
+  struct Arguments {
+    Tensor input, picture;
+
+    static void describe(Schema<Arguments>& schema) {
+      schema.input("input", &Arguments::input, PortKind::image, "the picture").flag('i');
+      schema.output("picture", &Arguments::picture, PortKind::image, "the same")
+          .series(Series::usual);
+    }
+  };
+
+  Still(Arguments& arguments, Context& /*context*/) : arguments_(arguments) {}
+
+  void start() override { frame_ = -1; }
+  Progress step() override {
+    ++frame_;
+    return {.done = frame_ == 1, .metrics = {}, .frame = frame_};
+  }
+  void publish() override { arguments_.picture = arguments_.input; }
+  [[nodiscard]] double time() const override { return static_cast<double>(frame_); }
+
+ private:
+  Arguments& arguments_;
+  Index frame_ = 0;
+};
+
 }  // namespace
 
 void weft::define_plugin(Plugin& plugin) {
@@ -123,5 +151,6 @@ void weft::define_plugin(Plugin& plugin) {
   plugin.aliases = {"toolkit"};
   plugin.add<Scale>("scale", "Multiplies a picture");
   plugin.add<Clock>("clock", "Counts half seconds");
+  plugin.add<Still>("still", "Holds a picture for two frames");
   plugin.add<Wait>("wait", "Waits three seconds of another operation's time");
 }

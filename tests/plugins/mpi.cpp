@@ -262,7 +262,8 @@ TEST_CASE_FIXTURE(Cluster,
                   "a straggler is pre-empted after a quarter of its steps, unless that is off") {
   const auto first_rollout = [&](const std::string& preempt) {
     const std::string line =
-        "ppo -b mpi --environments 3 --steps 8 --total-steps 24 --hidden 4 --environment-options "
+        "ppo -b mpi --environments 3 --rollout-steps 8 --total-steps 24 --hidden 4 "
+        "--environment-options "
         "delay=0.01,straggling=20000";
     CHECK(launch(3, concat(line, rooms, " -o ", preempt, " --preempt ", preempt)).status == 0);
     const std::string table = read_text(folder / preempt / "progress.csv");

@@ -32,10 +32,7 @@ Blended run(const Blend& blend, Options options, Placement placement, const Regi
   std::vector<std::byte> storage;
   const Tensor whole = gather(ranks, solver->port("output"), storage);
   result.picture = ranks.rank() == 0 ? Raster(whole) : blend.target;
-  const auto bytes = std::as_writable_bytes(std::span(result.picture.samples));
-  std::vector<Index> all_from_rank_0(ranks.ranks() + 1, std::ssize(bytes));
-  all_from_rank_0[0] = 0;
-  ranks.all_gather(bytes.data(), all_from_rank_0);
+  broadcast(ranks, std::as_writable_bytes(std::span(result.picture.samples)));
   return result;
 }
 

@@ -51,7 +51,7 @@ class Backend {
   [[nodiscard]] std::shared_ptr<Communicator> connect() const;
 
   /// Checks the options and creates an instance of one of operations(), which the caller destroys.
-  [[nodiscard]] weft_instance instantiate(const OperationInfo& operation, const Options& options,
+  [[nodiscard]] weft_instance instantiate(const std::string& operation, const Options& options,
                                           const weft_host& host) const;
 
  private:

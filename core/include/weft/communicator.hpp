@@ -60,6 +60,13 @@ std::vector<T> all_gather(Communicator& communicator, const T& own) {
   return all;
 }
 
+/// Gives every rank the bytes of rank 0.
+inline void broadcast(Communicator& communicator, std::span<std::byte> bytes) {
+  std::vector<Index> starts{0};
+  starts.resize(communicator.ranks() + 1, std::ssize(bytes));
+  communicator.all_gather(bytes.data(), starts);
+}
+
 /// A job of one process.
 class SingleProcess : public Communicator {
  public:
@@ -135,16 +142,18 @@ class RemoteCommunicator final : public Communicator {
          std::ssize(receive), from);
   }
 
-  void arrive() override { call(raw_.arrive, raw_.self); }
+  void arrive() override {
+    if (raw_.arrive != nullptr) call(raw_.arrive, raw_.self);
+  }
 
   int ranks_ahead() override {
     std::int32_t count = 0;
-    call(raw_.ranks_ahead, raw_.self, &count);
+    if (raw_.ranks_ahead != nullptr) call(raw_.ranks_ahead, raw_.self, &count);
     return count;
   }
 
   void fail(weft_status status, const char* message) noexcept override {
-    raw_.fail(raw_.self, status, message);
+    if (raw_.fail != nullptr) raw_.fail(raw_.self, status, message);
   }
 
  private:

@@ -43,6 +43,18 @@ std::string join(const Words& words, const char* separator = ", ") {
   return text.str();
 }
 
+/// Returns what `body` does, and puts `prefix` before the message of an Error.
+template <class Body>
+auto prefixing_errors(const std::string& prefix, const Body& body) {
+  try {
+    return body();
+  } catch (const InputError& failure) {
+    throw InputError(prefix + failure.what());
+  } catch (const Error& failure) {
+    throw Error(prefix + failure.what());
+  }
+}
+
 namespace abi {
 
 /// Runs `body` on behalf of a C caller: what it throws becomes a status and a message.

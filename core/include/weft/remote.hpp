@@ -86,8 +86,9 @@ class Remote : public Base {
     Progress progress{.done = state_.done != 0, .fraction = state_.fraction, .metrics = {}};
     for (Index i = 0; i < state_.metric_count; ++i) {
       const weft_metric& metric = state_.metrics[i];
-      progress.metrics.push_back(
-          {metric.name, metric.value, metric.adds_up != 0, metric.is_live != 0});
+      progress.metrics.push_back({metric.name, metric.value,
+                                  (metric.flags & WEFT_METRIC_ADDS_UP) != 0,
+                                  (metric.flags & WEFT_METRIC_LIVE) != 0});
     }
     if (state_.has_frame != 0) progress.frame = state_.frame;
     return progress;

@@ -65,12 +65,9 @@ void add_channels(Names names, const Channels& channels, Communicator& ranks, Da
 ChannelViews channels_in(const Data& checkpoint, Names names, const Scene& scene, Interval planes) {
   ChannelViews channels;
   for (const char* name : names) {
-    const Tensor array = checkpoint.array(name);
-    if (array.ndim() != 1 || !array.holds<float>() || !array.is_dense() ||
-        array.size() != checkpoint.array(names[0]).size()) {
+    channels.push_back(stored_floats(checkpoint, name));
+    if (!checkpoint.array(name) || channels.back().size() != channels[0].size())
       refuse_checkpoint(name);
-    }
-    channels.emplace_back(array.data<float>(), array.size());
   }
   // They are sorted by plane, so a rank reads only its own.
   const std::span<const float> zs = channels[2];
@@ -98,7 +95,7 @@ ChannelViews channels_in(const Data& checkpoint, Names names, const Scene& scene
 
 Data to_checkpoint(const Scene& scene, const Clock& clock, const State<Channels>& particles,
                    Communicator& ranks) {
-  Data data{.attributes = {{"state-version", state_version},
+  Data data{.attributes = {{state_version_key, state_version},
                            {"scene", Schema<SceneOptions>().read(scene.options)},
                            {"meshes", scene.mesh_digest()},
                            {"frame", clock.frame},

@@ -1,8 +1,9 @@
 // The simulator as a host sees it: frames, the sub-steps between them, and what each frame gives.
+#include <weft/sdk/collectives.hpp>
+
 #include <algorithms/flip/checkpoint.hpp>
-#include <algorithms/flip/operation.hpp>
+#include <algorithms/flip/operations.hpp>
 #include <algorithms/flip/outputs.hpp>
-#include <algorithms/flip/share.hpp>
 
 namespace weft::flip {
 namespace {
@@ -72,7 +73,7 @@ class Flip final : public Simulator {
 
  private:
   /// A stored cell has about 112 bytes, and 12 more while meshing. A particle has its channels, and
-  /// then the larger of the sort's 16 and the output's 24.
+  /// 32 bytes more cover the sort's 20 or the output's 24, and the ghosts.
   void reserve(Index particles) {
     const auto [nx, ny, nz] = arguments_.resolution;
     const Index planes = planes_.rows().grown(planes_.is_shared() ? block_planes : 3).size();
@@ -112,7 +113,7 @@ class Flip final : public Simulator {
   Index count_seeds() {
     const std::vector<Index> cells = scene_->count_cells(planes_.rows());
     for (std::size_t shape = 0; shape + 1 < cells.size(); ++shape) {
-      if (Share(ranks_, cells[shape]).total > 0) continue;
+      if (sum_over(ranks_, cells[shape]) > 0) continue;
       refuse_key(concat("liquid[", shape, ']'),
                  "holds the centre of no cell that is free of walls and obstacles; move it, or "
                  "make it larger than a cell");
@@ -121,7 +122,7 @@ class Flip final : public Simulator {
   }
 
   [[nodiscard]] double count_all(Index own) const {
-    return static_cast<double>(Share(ranks_, own).total);
+    return static_cast<double>(sum_over(ranks_, own));
   }
 
   /// What comes in during the next sub-step.
@@ -231,7 +232,7 @@ class Flip final : public Simulator {
 
 }  // namespace
 
-void add_operation(Plugin& plugin, const ExecutorFactory<LiquidMaker>& make_maker) {
+void add_operations(Plugin& plugin, const ExecutorFactory<LiquidMaker>& make_maker) {
   plugin.add<Flip>("flip", "Simulates a liquid, and bakes its frames", make_maker);
 }
 

@@ -1,5 +1,5 @@
 #include <weft/sdk/cpu_executor.hpp>
 
-#include <algorithms/flip/operation.hpp>
+#include <algorithms/flip/operations.hpp>
 
-template void weft::flip::add_operation(Plugin&, const ExecutorFactory<CpuExecutor>&);
+template void weft::flip::add_operations(Plugin&, const ExecutorFactory<CpuExecutor>&);

@@ -4,62 +4,12 @@
 
 #include <weft/sdk/sort.hpp>
 
-#include <algorithms/flip/faces.hpp>
-#include <algorithms/flip/scene.hpp>
+#include <algorithms/flip/sorting.hpp>
 #include <algorithms/flip/volume.hpp>
 
 #include <bit>
 
 namespace weft::flip {
-
-struct ParticleView {
-  std::array<float*, affine_channels> channels;
-
-  /// From three channels: 0 is the position, 1 the velocity, and 2 + a the gradient of component a.
-  [[nodiscard]] WEFT_KERNEL Vec3 get(int vector, Index p) const {
-    return {channels[3 * vector][p], channels[3 * vector + 1][p], channels[3 * vector + 2][p]};
-  }
-  WEFT_KERNEL void set(int vector, Index p, Vec3 value) const {
-    WEFT_UNROLL
-    for (int a = 0; a < 3; ++a) channels[3 * vector + a][p] = value[a];
-  }
-  [[nodiscard]] WEFT_KERNEL Vec3 position(Index p) const { return get(0, p); }
-  [[nodiscard]] WEFT_KERNEL Vec3 velocity(Index p) const { return get(1, p); }
-
-  /// It is dropped when the particles are next regrouped. No living one has this x.
-  WEFT_KERNEL void remove(Index p) const { channels[0][p] = 0; }
-  [[nodiscard]] WEFT_KERNEL bool is_gone(Index p) const { return channels[0][p] == 0; }
-
-  /// The lanes past `count` repeat the first.
-  template <int lanes>
-  [[nodiscard]] WEFT_KERNEL Pack<lanes> pack(int vector, Index first, int count) const {
-    Pack<lanes> values;
-    WEFT_UNROLL
-    for (int a = 0; a < 3; ++a) {
-      const float* channel = channels[3 * vector + a] + first;
-      WEFT_LANES
-      for (int lane = 0; lane < lanes; ++lane) {
-        const float own = channel[lane];
-        values.along[a][lane] = lane < count ? own : channel[0];
-      }
-    }
-    return values;
-  }
-};
-
-/// The particles of a cell, or of a line.
-struct Run {
-  std::uint32_t begin, end;
-};
-
-/// Neighbouring runs as one.
-WEFT_KERNEL inline Run joined(const Run* runs, Index count) {
-  Run all{};
-  for (Index i = 0; i < count; ++i) {
-    if (runs[i].end > 0) all = {all.end > 0 ? all.begin : runs[i].begin, runs[i].end};
-  }
-  return all;
-}
 
 /// Makes kernel(first particle, count) one over packs.
 template <int lanes, class Kernel>
@@ -102,88 +52,7 @@ struct InRows {
   WEFT_KERNEL auto operator()(Index x, Index row, Index /*plane*/) const {
     return kernel(row * row_length + x);
   }
-
-  /// The whole rows, and the rest.
-  static std::array<Range, 2> ranges(Index count, Index cost) {
-    const Index whole = count / row_length;
-    return {Range{.x = {0, row_length}, .y = {0, whole}, .cost = cost},
-            Range{{0, count % row_length}, {whole, whole + 1}}};
-  }
 };
-
-namespace kernels {
-
-struct CellKeys {
-  Lattice lattice;
-  ParticleView particles;
-  std::uint32_t *keys, *order;
-  std::uint32_t beyond;  // Every cell's.
-
-  WEFT_KERNEL void operator()(Index p) const {
-    const std::uint32_t cell = lattice.cell_of(particles.position(p));
-    keys[p] = particles.is_gone(p) ? beyond : cell;
-    order[p] = static_cast<std::uint32_t>(p);
-  }
-};
-
-struct Permute {
-  const float* from;
-  const std::uint32_t* order;
-  float* to;
-
-  WEFT_KERNEL void operator()(Index p) const { to[p] = from[order[p]]; }
-};
-
-/// The first and the last particle of each cell, and of each line, say so.
-struct MarkRuns {
-  Lattice lattice;
-  const std::uint32_t* keys;
-  Index count;
-  Run* cells;  // May be null.
-  Run* lines;  // These two start with the first line that is stored.
-  Interval* spans;
-
-  WEFT_KERNEL void operator()(Index p) const {
-    const std::uint32_t key = keys[p];
-    const std::uint32_t before = p > 0 ? keys[p - 1] : 0;
-    const std::uint32_t after = p + 1 < count ? keys[p + 1] : ~0U;
-    const auto pitch = static_cast<std::uint32_t>(lattice.pitch);
-    if (before != key) {
-      if (cells != nullptr) cells[key].begin = static_cast<std::uint32_t>(p);
-      if (before < key - key % pitch) {
-        lines[key / pitch].begin = static_cast<std::uint32_t>(p);
-        spans[key / pitch].begin = key % pitch;
-      }
-    }
-    if (after != key) {
-      if (cells != nullptr) cells[key].end = static_cast<std::uint32_t>(p + 1);
-      if (after >= key - key % pitch + pitch) {
-        lines[key / pitch].end = static_cast<std::uint32_t>(p + 1);
-        spans[key / pitch].end = key % pitch + 1;
-      }
-    }
-  }
-};
-
-/// How many of the sorted particles lie before each of the three planes at either end of a slab.
-struct CountBefore {
-  const float* z;
-  Index count;
-  Interval slab;
-
-  WEFT_KERNEL double operator()(Index /*x*/, Index which, Index /*plane*/) const {
-    const Index plane = (which < 3 ? slab.begin : slab.end) + which % 3 - 1;
-    Interval left{0, count};
-    while (!left.empty()) {
-      const Index middle = (left.begin + left.end) / 2;
-      left = z[middle] < static_cast<float>(plane) ? Interval{middle + 1, left.end}
-                                                   : Interval{left.begin, middle};
-    }
-    return static_cast<double>(left.begin);
-  }
-};
-
-}  // namespace kernels
 
 template <Executor Ex>
 class Particles {
@@ -304,20 +173,15 @@ class Particles {
 
   template <class Kernel>
   void for_each(Index count, const Kernel& kernel, Index cost = 1) const {
-    for (const Range& range : InRows<Kernel>::ranges(count, cost))
+    for (const Range& range : flat_ranges(count, InRows<Kernel>::row_length, cost))
       ex_.for_each(range, InRows<Kernel>{kernel});
   }
 
   template <class Reduction, class Kernel>
   [[nodiscard]] double reduce_own(Reduction reduction, const Kernel& kernel) const {
     using Rows = InRows<PerPack<lanes, Kernel>>;
-    double total = 0;
-    for (const Range& range : Rows::ranges(ceil_div(own_.size(), lanes), 10)) {
-      total = reduction(
-          total,
-          fold<Reduction>(reduce_rows(ex_, range, reduction, Rows{{kernel, own_}}), reduction));
-    }
-    return total;
+    return reduce(ex_, flat_ranges(ceil_div(own_.size(), lanes), Rows::row_length, 10), reduction,
+                  Rows{{kernel, own_}});
   }
 
   [[nodiscard]] Buffer<float> allocate(Index count) const {

@@ -1,8 +1,7 @@
 // A rank's place among things that the ranks have so many of each.
 #pragma once
 
-#include <weft/communicator.hpp>
-#include <weft/sdk/range.hpp>
+#include <weft/sdk/collectives.hpp>
 
 #include <numeric>
 

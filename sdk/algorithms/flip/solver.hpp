@@ -177,10 +177,10 @@ class LiquidOn final : public Liquid {
   void apply_viscosity(Viscosity<Ex>& viscosity) {
     ex_.copy(first_pressure_.data, solver_.solution().data,
              volume_.stored_cells() * Index{sizeof(float)});
-    if (viscosity.apply(geometry(), faces(), liquid_, surroundings_.nozzles(), diffusion(), slips(),
-                        1e-3 * speed_scale_) == Viscosity<Ex>::most_iterations) {
-      tally.has_viscosity_converged = false;
-    }
+    const linear::Outcome outcome =
+        viscosity.apply(geometry(), faces(), liquid_, surroundings_.nozzles(), diffusion(), slips(),
+                        1e-3 * speed_scale_);
+    if (!outcome.has_converged) tally.has_viscosity_converged = false;
     volume_.exchange(faces_[2]);
     solve_pressure({});
     volume_.for_each(
@@ -190,11 +190,11 @@ class LiquidOn final : public Liquid {
 
   void solve_pressure(Vec3 pending_fall) {
     constexpr int most_iterations = 200;
-    const auto [iterations, residual] = solver_.solve(
+    const auto [iterations, residual, has_converged] = solver_.solve(
         convergence(pending_fall), scene_.options.tolerance, rounding(), most_iterations);
     tally.iterations += iterations;
     tally.divergence = greater(tally.divergence, residual);
-    if (iterations == most_iterations) tally.has_pressure_converged = false;
+    if (!has_converged) tally.has_pressure_converged = false;
   }
 
   void extrapolate() {

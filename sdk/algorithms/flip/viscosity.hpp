@@ -247,9 +247,9 @@ class Viscosity {
   }
 
   /// On the wet faces, whose cells lie within `liquid`. It ends when the velocity is right to
-  /// `negligible`, or to a hundredth of a smaller change. Returns the iterations.
-  int apply(const Geometry& geometry, Faces faces, const Spans& liquid,
-            std::span<const Nozzle> nozzles, float k, bool slips, double negligible) {
+  /// `negligible`, or to a hundredth of a smaller change.
+  linear::Outcome apply(const Geometry& geometry, Faces faces, const Spans& liquid,
+                        std::span<const Nozzle> nozzles, float k, bool slips, double negligible) {
     region_ = {};
     region_ = volume_.region(aligned(dilated(liquid, geometry.lattice)));
     volume_.for_each(region_,
@@ -259,13 +259,11 @@ class Viscosity {
     volume_.exchange(fields_.back());
     exchange(shears);
     exchange(directions);
-    double residual = volume_.reduce(region_, Max{}, kernels::StartStress{system_});
+    const double residual = volume_.reduce(region_, Max{}, kernels::StartStress{system_});
     const double wanted = greater(lesser(negligible, residual / 100), 1e-4 * negligible);
-    linear::ConjugateGradient cg;
-    while (residual > wanted && cg.iterations() < most_iterations)
-      residual = cg.iterate(*this).size;
+    const linear::Outcome outcome = linear::solve(*this, residual, wanted, most_iterations);
     volume_.for_each(region_, kernels::AddToFaces{geometry.lattice, system_.d, faces}, 2);
-    return cg.iterations();
+    return outcome;
   }
 
   // For ConjugateGradient.

@@ -94,12 +94,6 @@ class Volume {
                          : Range{.x = region.xs, .y = lines, .spans = region.uploaded.data()};
   }
 
-  /// All cells in this rank's planes, and in so many more on either side.
-  [[nodiscard]] Range whole(Index depth = 0) const {
-    return {.x = {0, lattice_.cells[0]},
-            .y = lines_of(planes().grown(depth) & Interval{0, lattice_.cells[2]})};
-  }
-
   /// On this rank's part.
   template <class Kernel>
   void for_each(const Region& region, const Kernel& kernel, Index cost = 1) const {

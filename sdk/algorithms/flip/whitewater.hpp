@@ -253,8 +253,7 @@ class Whitewater {
     for (const double count : reduce_rows(ex, cells, Sum{}, births))
       firsts.push_back(firsts.back() + static_cast<Index>(count));
     const Share wanted(particles_.ranks(), firsts.back());
-    const Index room =
-        options_.max_particles - Share(particles_.ranks(), particles_.living()).total;
+    const Index room = options_.max_particles - sum_over(particles_.ranks(), particles_.living());
     const kernels::Quota quota{wanted.total, lesser(wanted.total, greater<Index>(room, 0))};
     const Index count = quota.kept_before(wanted.own.end) - quota.kept_before(wanted.own.begin);
     if (count == 0) return {};

@@ -55,4 +55,18 @@ class ConjugateGradient {
   int iterations_ = 0;
 };
 
+struct Outcome {
+  int iterations = 0;
+  double residual = 0;
+  bool has_converged = true;
+};
+
+/// For a system whose advance() returns the size of r, which starts as `residual`.
+template <CgSystem System>
+Outcome solve(System& system, double residual, double wanted, int most_iterations) {
+  ConjugateGradient cg;
+  while (residual > wanted && cg.iterations() < most_iterations) residual = cg.iterate(system).size;
+  return {cg.iterations(), residual, residual <= wanted};
+}
+
 }  // namespace weft::linear

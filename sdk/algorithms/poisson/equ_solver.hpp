@@ -4,7 +4,7 @@
 // and its u stays zero. The arithmetic is grid's, operation for operation.
 #pragma once
 
-#include <algorithms/poisson/grid_solver.hpp>
+#include <algorithms/poisson/relaxation.hpp>
 
 #include <array>
 #include <cstdint>

@@ -1,8 +1,7 @@
 // `--method grid`: sweeps over the box itself, in tiles.
 #pragma once
 
-#include <algorithms/poisson/equation.hpp>
-#include <algorithms/poisson/iteration.hpp>
+#include <algorithms/poisson/relaxation.hpp>
 
 #include <limits>
 #include <vector>
@@ -10,9 +9,6 @@
 namespace weft::poisson {
 
 namespace kernels {
-
-/// 1 / degree, and 0 at a known pixel.
-WEFT_KERNEL inline float relaxation_weight(float degree) { return degree > 0 ? 1 / degree : 0; }
 
 /// In place of f.
 inline constexpr float known_pixel = std::numeric_limits<float>::quiet_NaN();

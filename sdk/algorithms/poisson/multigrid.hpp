@@ -24,8 +24,8 @@ class Multigrid final : public Iteration {
     const auto [alpha, largest_direction] = cg_.iterate(system_);
     const double change = alpha * largest_direction;
     converged_ = change <= last_change_wanted_;
-    if (!converged_ && cg_.iterations() >= max_iterations) {
-      throw Error(concat("multigrid has not converged after ", max_iterations, " iterations"));
+    if (!converged_ && cg_.iterations() >= most_iterations) {
+      throw Error(concat("multigrid has not converged after ", most_iterations, " iterations"));
     }
     // Every iteration gains about the same number of digits.
     largest_change_ = greater(largest_change_, change);
@@ -45,7 +45,7 @@ class Multigrid final : public Iteration {
   /// smoothest error where a single known pixel holds a whole image, by a factor that grows as the
   /// logarithm of its size: about 4 at a megapixel.
   static constexpr double safety = 16;
-  static constexpr int max_iterations = 200;
+  static constexpr int most_iterations = 200;
 
   double level_;
   double last_change_wanted_;

@@ -3,6 +3,7 @@
 
 #include <algorithms/poisson/correction.hpp>
 #include <algorithms/poisson/equ_solver.hpp>
+#include <algorithms/poisson/grid_solver.hpp>
 #include <algorithms/poisson/multigrid.hpp>
 #include <algorithms/poisson/plan.hpp>
 

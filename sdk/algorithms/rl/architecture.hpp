@@ -38,7 +38,7 @@ struct Architecture {
   /// The floats that a sample has in all layers together.
   [[nodiscard]] Index activation_size() const;
 
-  /// Orthogonal weights (Saxe et al., 2014), small ones for the policy's outputs, and no biases.
+  /// Orthogonal weights (Saxe et al., 2014), small ones for the policy's outputs, and zero biases.
   [[nodiscard]] std::vector<float> initial_parameters(std::uint64_t seed) const;
 };
 

@@ -55,7 +55,8 @@ Recipe::Recipe(const LearningOptions& given, const Spaces& spaces, Index ranks)
                             " steps); lower it, or raise those"));
   }
   if (ceil_div(environments, ranks) * (steps + 1) >= Index{1} << 31)
-    throw InputError("a rank can keep 2^31 steps between updates; lower --environments or --steps");
+    throw InputError(
+        "a rank can keep 2^31 steps between updates; lower --environments or --rollout-steps");
 }
 
 std::uint64_t seed_for(Stream use, Index seed, Index counter) {

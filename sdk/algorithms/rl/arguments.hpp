@@ -65,7 +65,7 @@ struct LearningOptions {
         .range(1, 1 << 30);
     schema
         .option(
-            "steps", &Own::steps,
+            "rollout-steps", &Own::steps,
             "of each environment between updates; if not given, 32 (128 for continuous actions)")
         .range(1, 1 << 30);
     schema

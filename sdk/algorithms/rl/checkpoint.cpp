@@ -37,14 +37,14 @@ auto buffers_of(const Agent& agent, const OptimizerState& optimizer) {
 
 Options identity_of(const EnvironmentSpec& environment, const Spaces& spaces, const Recipe& recipe,
                     bool normalizes) {
-  return {{"--environment", environment.name},
-          {"the observations' shape", join(spaces.observation, "x")},
-          {"the actions' number", spaces.choices > 0 ? concat(spaces.choices)
-                                                     : concat(spaces.action_size(), " continuous")},
-          {"--normalize", normalizes ? "true" : "false"},
-          {"--network", network_names.at(static_cast<std::size_t>(recipe.network))},
-          {"--hidden", join(recipe.hidden, ",")},
-          {"--optimizer", recipe.options.optimizer == Optimizer::adam ? "adam" : "sgd"}};
+  return {{"environment", environment.name},
+          {"observations", join(spaces.observation, "x")},
+          {"actions", spaces.choices > 0 ? concat(spaces.choices)
+                                         : concat(spaces.action_size(), " continuous")},
+          {"normalize", normalizes ? "true" : "false"},
+          {"network", network_names.at(static_cast<std::size_t>(recipe.network))},
+          {"hidden", join(recipe.hidden, ",")},
+          {"optimizer", recipe.options.optimizer == Optimizer::adam ? "adam" : "sgd"}};
 }
 
 Weights to_checkpoint(const Options& identity, const History& history, const Agent& agent,
@@ -53,7 +53,7 @@ Weights to_checkpoint(const Options& identity, const History& history, const Age
   for (const auto& [count, sum, squares] : history.normalizer.seen)
     moments.insert(moments.end(), {count, sum, squares});
   Weights state;
-  state.data.attributes = {{"state-version", state_version},
+  state.data.attributes = {{state_version_key, state_version},
                            {"identity", identity},
                            {"steps", history.steps},
                            {"updates", history.updates},
@@ -79,9 +79,11 @@ History history_in(const Data& checkpoint, const Options& identity, const Spaces
     const auto* then = find_item<std::string>(stored_item<Options>(checkpoint, "identity"), what);
     if (then == nullptr) refuse_checkpoint("identity");
     if (now == Value(*then)) continue;
-    throw InputError(concat("the checkpoint is from another run: ", what, " was ", *then,
-                            " and is now ", now.get<std::string>(),
-                            "; change it back, or run again without --resume"));
+    const bool is_option = what != "observations" && what != "actions";
+    throw InputError(
+        concat("the checkpoint is from another run: ", is_option ? "--" : "the shape of the ", what,
+               " was ", *then, " and is now ", now.get<std::string>(),
+               "; change it back, or run again without --resume"));
   }
   History history(spaces);
   history.steps = stored_count(checkpoint, "steps");
@@ -106,10 +108,9 @@ History history_in(const Data& checkpoint, const Options& identity, const Spaces
 void restore(const Data& checkpoint, Agent& agent, OptimizerState& optimizer) {
   optimizer.steps = stored_count(checkpoint, "optimizer-steps");
   for (const auto& [name, buffer] : buffers_of(agent, optimizer)) {
-    const Tensor array = checkpoint.array(name);
-    if (array.size() != buffer->size() || (array && (!array.holds<float>() || !array.is_dense())))
-      refuse_checkpoint(name);
-    agent.engine().upload(buffer->data(), array.bytes(), buffer->bytes());
+    const std::span<const float> values = stored_floats(checkpoint, name);
+    if (std::ssize(values) != buffer->size()) refuse_checkpoint(name);
+    agent.engine().upload(buffer->data(), values.data(), buffer->bytes());
   }
 }
 

@@ -45,7 +45,6 @@ class Engine : public Memory {
   /// One for each row of the table's range.
   virtual std::vector<Moments> moments(const Table& table) = 0;
 
-  /// `count` is a multiple of flat_width.
   virtual double sum_of_squares(const float* values, Index count) = 0;
 
   /// By matrix products, unless the engine has something better.
@@ -62,9 +61,9 @@ class Engine : public Memory {
 
   /// For a flat kernel. `cost` is as in a Range.
   void for_each_flat(Index count, const Kernel& kernel, Index cost = 1) {
-    const Index full = count / flat_width;
-    if (full > 0) for_each({.x = {0, flat_width}, .y = {0, full}, .cost = cost}, kernel);
-    if (count % flat_width > 0) for_each({{0, count % flat_width}, {full, full + 1}}, kernel);
+    for (const Range& range : flat_ranges(count, flat_width, cost)) {
+      if (!range.y.empty()) for_each(range, kernel);
+    }
   }
 };
 
@@ -84,8 +83,7 @@ class EngineOn : public MemoryOf<Ex, Engine> {
   }
 
   double sum_of_squares(const float* values, Index count) override {
-    const Range range{{0, flat_width}, {0, count / flat_width}};
-    return fold<Sum>(reduce_rows(this->executor(), range, Sum{}, Square{values}), {});
+    return reduce(this->executor(), flat_ranges(count, flat_width), Sum{}, Square{values});
   }
 };
 

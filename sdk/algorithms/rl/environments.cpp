@@ -3,19 +3,9 @@
 namespace weft::rl {
 namespace {
 
-/// Returns what `body` does, and puts the environment's name before its errors.
 template <class Body>
 auto in_environment(const std::string& name, const Body& body) {
-  const auto message = [&](const Error& failure) {
-    return concat("the environment '", name, "': ", failure.what());
-  };
-  try {
-    return body();
-  } catch (const InputError& failure) {
-    throw InputError(message(failure));
-  } catch (const Error& failure) {
-    throw Error(message(failure));
-  }
+  return prefixing_errors("the environment '" + name + "': ", body);
 }
 
 /// Started with no actions, and published. NAME:ID is NAME with the option `id`.
@@ -33,7 +23,11 @@ std::unique_ptr<Simulator> open_environment(const Context& context, const Memory
   if (colon != std::string::npos) options.emplace_back("id", spec.name.substr(colon + 1));
   const Options batch{
       {"environments", own.size()}, {"first", own.begin}, {"seed", seed >> 12U}, {"steps", 0}};
-  options.insert(options.end(), batch.begin(), batch.end());
+  for (const auto& [key, value] : batch) {
+    if (find_item<std::string>(options, key) != nullptr)
+      throw InputError(concat("its option '", key, "' is set by the run; leave it out"));
+    options.emplace_back(key, value);
+  }
 
   std::unique_ptr<Simulator> simulator;
   try {

@@ -18,6 +18,12 @@ Learner::Learner(Agent& agent, const Recipe& recipe, Communicator& ranks, Index 
   optimizer_ = {0, engine_.zeros<float>(remembered), engine_.zeros<float>(remembered)};
 }
 
+// Adam has two floats for each parameter.
+double Learner::bytes(const Architecture& architecture, Index most_samples) {
+  return 2.0 * sizeof(float) * static_cast<double>(architecture.parameter_count) +
+         static_cast<double>(most_samples) * (sizeof(std::int32_t) + sizeof(Reading));
+}
+
 void Learner::update(const Rollout& rollout, Index minibatches, double left) {
   // Early on, entropy keeps a policy from settling on one action; later it only blurs a good one.
   const double rate = recipe_.learning_rate * left;

@@ -20,6 +20,8 @@ class Learner {
  public:
   Learner(Agent& agent, const Recipe& recipe, Communicator& ranks, Index most_samples);
 
+  static double bytes(const Architecture& architecture, Index most_samples);
+
   /// All ranks make the same number of minibatches, whatever the lengths of their rollouts.
   /// `left` is the share of the run that is still to come.
   void update(const Rollout& rollout, Index minibatches, double left);

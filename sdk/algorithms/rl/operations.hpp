@@ -22,14 +22,14 @@ void add_ppo(Plugin& plugin, const EngineFactory& make);
 void add_play(Plugin& plugin, const EngineFactory& make);
 void add_pong(Plugin& plugin, const EngineFactory& make);
 void add_cartpole(Plugin& plugin, const EngineFactory& make);
-void add_trial(Plugin& plugin, const EngineFactory& make);
+void add_update(Plugin& plugin, const EngineFactory& make);
 
 template <Executor Ex>
 void add_operations(Plugin& plugin, const ExecutorFactory<Ex>& make_executor) {
   const EngineFactory make = [make_executor](Context& context) {
     return make_engine(make_executor(context), context);
   };
-  for (const auto add : {add_ppo, add_play, add_pong, add_cartpole, add_trial}) add(plugin, make);
+  for (const auto add : {add_ppo, add_play, add_pong, add_cartpole, add_update}) add(plugin, make);
 }
 
 }  // namespace weft::rl

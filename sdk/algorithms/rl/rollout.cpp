@@ -34,10 +34,10 @@ Rollout::Rollout(Engine& engine, const Spaces& spaces, Index environments, Index
            .targets = rows(longest)};
 }
 
-// With what a Learner keeps of each step.
+// Beside its observation and its action, a step has seven floats and its ending.
 double Rollout::bytes(const Spaces& spaces, Index environments, Index longest) {
   return static_cast<double>(environments * (longest + 1)) *
-         static_cast<double>(spaces.observation_bytes() + 4 * spaces.action_size() + 53);
+         static_cast<double>(spaces.observation_bytes() + 4 * spaces.action_size() + 29);
 }
 
 void Rollout::take_step(Agent& agent, Environments& environments, std::uint64_t seed, float gamma) {

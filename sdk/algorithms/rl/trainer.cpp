@@ -19,12 +19,13 @@ void Trainer::reserve(Engine& engine, const Architecture& architecture, const Re
                       Index ranks) {
   const double bytes =
       Agent::bytes(engine, architecture, largest_batch(recipe, ranks)) +
-      8.0 * static_cast<double>(architecture.parameter_count) +
+      Learner::bytes(architecture, ceil_div(recipe.environments, ranks) * recipe.steps) +
       Rollout::bytes(architecture.spaces, ceil_div(recipe.environments, ranks), recipe.steps);
   try {
     engine.arena().reserve(static_cast<Index>(lesser(bytes, 0x1p62)) + (1 << 20));
   } catch (const InputError& failure) {
-    throw InputError(concat("--environments, --steps or --hidden is too large: ", failure.what()));
+    throw InputError(
+        concat("--environments, --rollout-steps or --hidden is too large: ", failure.what()));
   }
 }
 

@@ -28,7 +28,6 @@ class Trainer {
   void iterate();
 
   [[nodiscard]] History& history() { return history_; }
-  [[nodiscard]] const History& history() const { return history_; }
   [[nodiscard]] std::vector<Metric> readings() const { return learner_.readings(rollout_); }
 
   /// Throws Error unless the ranks' weights are the same to the last bit.

@@ -1,6 +1,6 @@
 #include <algorithms/wavelet/arguments.hpp>
 
-#include <algorithms/wavelet/convert.hpp>
+#include <algorithms/wavelet/statistics.hpp>
 
 namespace weft::wavelet {
 namespace {

@@ -33,7 +33,7 @@ Cascade::Cascade(Engine& engine, Communicator& ranks, const Layout& layout, weft
       dtype_(dtype),
       strategy_(engine.strategy(variant)) {
   // Fused passes keep only small approximations. Passes by axis keep a level for each but the last.
-  const bool is_fused = engine.shares_host_memory() && variant == Variant::fused;
+  const bool is_fused = engine.is_host() && variant == Variant::fused;
   const double own_arrays = (is_fused ? 0.35 : 0.75 * layout.rank()) + (needs_halos() ? 1.5 : 0);
   const double array_bytes =
       static_cast<double>(volume(layout.packed_shape())) / ranks.ranks() * dtype.bits / 8;
@@ -88,7 +88,7 @@ Pyramid Cascade::load_bands(const Bands& whole) const {
   for (const Tensor& band : whole) {
     const Interval rows = rows_of_band(pyramid.bands.size());
     const Tensor part = band.rows(rows.begin, rows.size());
-    const bool reads_it = engine_.shares_host_memory() && part.holds(dtype_) && !needs_halos() &&
+    const bool reads_it = engine_.is_host() && part.holds(dtype_) && !needs_halos() &&
                           layout_.levels() > 0 && is_regular(part, layout_.axes());
     pyramid.add(reads_it ? DeviceTensor{part, nullptr} : load(engine_, part, dtype_));
   }

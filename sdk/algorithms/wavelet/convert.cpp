@@ -29,13 +29,6 @@ void convert_lines(const Tensor& from, const Tensor& to, const Mapping& mapping)
   });
 }
 
-/// With the shape of `model`, and its place in the whole.
-DeviceTensor allocate_as(Arena& arena, weft_dtype dtype, const Tensor& model) {
-  DeviceTensor array = allocate(arena, dtype, model.shape());
-  array.view = array.view.as_part(0, model.raw().offset[0], model.raw().global_shape[0]);
-  return array;
-}
-
 }  // namespace
 
 void for_each_line(const Tensor& a, const Tensor& b, const LineVisitor& visit) {
@@ -85,11 +78,11 @@ void convert(Engine& engine, const Tensor& from, const Tensor& to, const Mapping
 DeviceTensor load(Engine& engine, const Tensor& array, weft_dtype dtype, double scale) {
   DeviceTensor ready{array, nullptr};
   if (!array.is_dense() || !array.holds(dtype) || scale != 1) {
-    ready = allocate_as(engine.host_arena(), dtype, array);
+    ready = allocate_like(engine.host_arena(), array, dtype);
     convert(engine, array, ready.view, {scale});
   }
-  if (engine.shares_host_memory()) return ready;
-  DeviceTensor copy = allocate_as(engine.arena(), dtype, array);
+  if (engine.is_host()) return ready;
+  DeviceTensor copy = allocate_like(engine.arena(), array, dtype);
   const Stopwatch stopwatch;
   engine.upload(copy.view.bytes(), ready.view.bytes(), copy.storage->size());
   engine.transfer_seconds += stopwatch.seconds();
@@ -97,35 +90,13 @@ DeviceTensor load(Engine& engine, const Tensor& array, weft_dtype dtype, double 
 }
 
 DeviceTensor unload(Engine& engine, const DeviceTensor& array) {
-  if (engine.shares_host_memory()) return array;
-  DeviceTensor copy = allocate_as(engine.host_arena(), array.view.dtype(), array.view);
+  if (engine.is_host()) return array;
+  DeviceTensor copy = allocate_like(engine.host_arena(), array.view, array.view.dtype());
   if (array.view.size() > 0) wait_for(engine, array.view.bytes());
   const Stopwatch stopwatch;
   engine.download(copy.view.bytes(), array.view.bytes(), copy.storage->size());
   engine.transfer_seconds += stopwatch.seconds();
   return copy;
-}
-
-void Extremes::include(const Extremes& other) {
-  least = lesser(least, other.least);
-  most = greater(most, other.most);
-  are_all_whole = are_all_whole && other.are_all_whole;
-  has_holes = has_holes || other.has_holes;
-}
-
-Extremes extremes_of(const Tensor& array) {
-  Extremes all;
-  visit_type(array, [&]<class T>(T) {
-    for_each_line(array, array, [&](Index start, Index, Index count, Index step, Index) {
-      for (Index i = 0; i < count; ++i) {
-        const auto value = static_cast<double>(array.data<T>()[start + i * step]);
-        const bool is_whole = std::is_integral_v<T> || value == std::trunc(value);
-        all.include(std::isfinite(value) ? Extremes{value, value, is_whole}
-                                         : Extremes{.are_all_whole = false, .has_holes = true});
-      }
-    });
-  });
-  return all;
 }
 
 }  // namespace weft::wavelet

@@ -29,18 +29,6 @@ DeviceTensor load(Engine& engine, const Tensor& array, weft_dtype dtype, double 
 /// In host memory, from a dense array in the executor's. Copies only if it has to.
 DeviceTensor unload(Engine& engine, const DeviceTensor& array);
 
-/// Of the finite numbers in an array.
-struct Extremes {
-  double least = std::numeric_limits<double>::infinity();
-  double most = -std::numeric_limits<double>::infinity();
-  bool are_all_whole = true;  ///< And none is a hole.
-  bool has_holes = false;     ///< NaNs or infinities.
-
-  void include(const Extremes& other);
-};
-
-Extremes extremes_of(const Tensor& array);
-
 /// Calls visit(a, b, count, step in a, step in b) on the lines of two arrays of one shape, where a
 /// and b count elements from the arrays' starts.
 using LineVisitor = std::function<void(Index, Index, Index, Index, Index)>;

@@ -10,12 +10,6 @@
 namespace weft::wavelet {
 namespace {
 
-/// 1 for floats.
-double full_scale(weft_dtype type) {
-  return type.code == WEFT_FLOAT ? 1
-                                 : std::ldexp(1.0, type.bits - (type.code == WEFT_INT ? 1 : 0)) - 1;
-}
-
 /// Signal `index` of an array: its elements along `axes`.
 Tensor signal_in(const Tensor& array, const std::vector<int>& axes, Index index) {
   Tensor corner = array;
@@ -39,37 +33,6 @@ Layout single_signal(const Layout& whole) {
   std::vector<int> axes(shape.size());
   std::iota(axes.begin(), axes.end(), 0);
   return {shape, axes, whole.bank(), whole.mode(), whole.levels()};
-}
-
-Extremes extremes_on_all(Communicator& ranks, const Tensor& own) {
-  Extremes all;
-  for (const Extremes& part : all_gather(ranks, extremes_of(own))) all.include(part);
-  return all;
-}
-
-/// In decibels. The peak is the full scale of integers, and the range of floats.
-double peak_signal_to_noise(Communicator& ranks, const Tensor& original, const Tensor& result) {
-  const Extremes range = extremes_on_all(ranks, original);
-  const double peak =
-      original.dtype().code == WEFT_FLOAT ? range.most - range.least : full_scale(original.dtype());
-  Energy own;
-  visit_type(original, [&]<class From>(From) {
-    visit_float_type(result.dtype(), [&]<class To>(To) {
-      for_each_line(
-          original, result, [&](Index a, Index b, Index count, Index a_step, Index b_step) {
-            const From* from = original.data<From>() + a;
-            const To* to = result.data<To>() + b;
-            for (Index i = 0; i < count; ++i) {
-              const double error = (static_cast<double>(from[i * a_step]) - to[i * b_step]) / peak;
-              if (std::isfinite(error)) own = {own.sum_of_squares + error * error, own.count + 1};
-            }
-          });
-    });
-  });
-  const Energy all = total_energy(ranks, own);
-  return all.sum_of_squares > 0
-             ? -10 * std::log10(all.sum_of_squares / static_cast<double>(all.count))
-             : std::numeric_limits<double>::infinity();
 }
 
 }  // namespace
@@ -141,14 +104,15 @@ void Denoise::start() {
   Mapping back;
   if (is_integer) {
     const double most = full_scale(input.dtype());
-    const bool is_signed = input.dtype().code == WEFT_INT && extremes_on_all(ranks, own).least < 0;
+    const bool is_signed =
+        input.dtype().code == WEFT_INT && sum_over(ranks, extremes_of(own)).least < 0;
     back = {most, is_signed ? -most - 1 : 0, most};
   }
 
   DeviceTensor output = allocate_rows(engine_.host_arena(), dtype, input.shape(), rows);
   const int last = input.ndim() - 1;
-  const bool has_alpha = find_item<bool>(arguments_.input.attributes, "has-alpha") != nullptr &&
-                         layout.axes().back() < last;
+  const bool* alpha = find_item<bool>(arguments_.input.attributes, "has-alpha");
+  const bool has_alpha = alpha != nullptr && *alpha && layout.axes().back() < last;
   const Index colours = input.shape(last) - (has_alpha ? 1 : 0);
   const auto without_alpha = [&](const Tensor& array) {
     return has_alpha ? array.slice(last, 0, colours) : array;
@@ -187,7 +151,7 @@ void Denoise::run_cycle(Index index, Index cycle) {
   const Tensor place =
       signal_in(run_->output.view, axes, index).as_part(0, rows.begin, signal.shape(0));
 
-  const bool is_in_place = engine_.shares_host_memory() && place.is_dense();
+  const bool is_in_place = engine_.is_host() && place.is_dense();
   if (!is_in_place && !run_->result.storage) run_->result = shrinkage.allocate_result();
   const DeviceTensor result = is_in_place ? DeviceTensor{place, nullptr} : run_->result;
   if (cycle == 0) shrinkage.load_signal(signal);

@@ -4,6 +4,7 @@
 #include <algorithms/wavelet/picture.hpp>
 #include <algorithms/wavelet/recipe.hpp>
 #include <algorithms/wavelet/slabs.hpp>
+#include <algorithms/wavelet/statistics.hpp>
 
 #include <algorithm>
 
@@ -66,7 +67,7 @@ std::vector<Metric> Dwt::apply() {
   Communicator& ranks = context_.communicator();
   const Interval rows = own_rows(ranks, input.shape(0));
   if (layout.bank().is_integer()) require_integers(input.rows(rows.begin, rows.size()));
-  const bool copies_input = !engine_.shares_host_memory() || !input.is_dense();
+  const bool copies_input = !engine_.is_host() || !input.is_dense();
   const double arrays = (ranks.ranks() > 1 ? 2 : 1) + (copies_input ? 1 : 0);
   Cascade cascade(engine_, ranks, layout, dtype, arrays, arguments_.variant);
   arguments_.output.arrays.clear();
@@ -146,8 +147,7 @@ void Dwt::warn_of_holes(const Layout& layout, const Tensor& approximation) {
   if (layout.levels() == 0 ||
       (layout.levels() * layout.rank() < 6 && volume(layout.shape()) > 1 << 16))
     return;
-  if (std::ranges::max(
-          all_gather(context_.communicator(), extremes_of(approximation).has_holes ? 1 : 0)) > 0) {
+  if (on_any_rank(context_.communicator(), extremes_of(approximation).has_holes)) {
     context_.warn(
         "the input has NaNs or infinities, and each spreads as far as the filters reach; fill them "
         "first");

@@ -4,6 +4,7 @@
 
 #include <weft/operation.hpp>
 #include <weft/sdk/device_tensor.hpp>
+#include <weft/sdk/memory.hpp>
 
 #include <algorithms/wavelet/strategy.hpp>
 
@@ -19,6 +20,11 @@ enum class Threshold : std::uint8_t { soft, hard, garrote };
 struct Energy {
   double sum_of_squares = 0;
   Index count = 0;
+
+  void operator+=(const Energy& more) {
+    sum_of_squares += more.sum_of_squares;
+    count += more.count;
+  }
 };
 
 /// Magnitudes compare as their bits do, so they can be ranked a byte at a time.
@@ -30,26 +36,9 @@ struct Digit {
   int shift;
 };
 
-/// Uninitialised, and dense.
-inline DeviceTensor allocate(Arena& arena, weft_dtype dtype, const std::vector<Index>& shape) {
-  const Tensor model(nullptr, dtype, shape);
-  auto storage = std::make_shared<Buffer<std::byte>>(arena, model.shape(0) * model.row_bytes());
-  return {Tensor(storage->data(), dtype, shape), storage};
-}
-
-class Engine {
+class Engine : public Memory {
  public:
-  Engine() = default;
-  Engine(const Engine&) = delete;
-  Engine& operator=(const Engine&) = delete;
-  virtual ~Engine() = default;
-
-  virtual Arena& arena() = 0;
   virtual Arena& host_arena() = 0;  ///< The same one, if memory is shared.
-  [[nodiscard]] virtual bool shares_host_memory() const = 0;
-  virtual void upload(void* to, const void* from, Index bytes) = 0;
-  virtual void download(void* to, const void* from, Index bytes) = 0;
-  virtual void copy(void* to, const void* from, Index bytes) = 0;
 
   /// Work on host memory, on the executor's threads if it has any there.
   virtual void on_host(Index tasks, const std::function<void(Index)>& task) = 0;
@@ -74,13 +63,13 @@ class Engine {
                     double weight, bool adds) = 0;
 
   DeviceTensor allocate(weft_dtype dtype, const std::vector<Index>& shape) {
-    return wavelet::allocate(arena(), dtype, shape);
+    return weft::allocate(arena(), dtype, shape);
   }
 
   /// An operation's own, and those that all have.
   std::vector<Metric> metrics(std::vector<Metric> own) {
     own.push_back({"memory", static_cast<double>(arena().peak())});
-    if (!shares_host_memory()) own.push_back({"transfer_seconds", transfer_seconds});
+    if (!is_host()) own.push_back({"transfer_seconds", transfer_seconds});
     return own;
   }
 

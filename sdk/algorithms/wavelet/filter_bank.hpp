@@ -33,8 +33,6 @@ struct FilterBank {
   /// How far synthesis is from undoing analysis; 0 for perfect reconstruction.
   [[nodiscard]] double defect() const;
 
-  bool operator==(const FilterBank&) const = default;
-
   std::string name;
   Taps dec_lo, dec_hi, rec_lo, rec_hi;
 };

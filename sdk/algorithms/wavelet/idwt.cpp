@@ -3,6 +3,7 @@
 #include <algorithms/wavelet/cascade.hpp>
 #include <algorithms/wavelet/convert.hpp>
 #include <algorithms/wavelet/slabs.hpp>
+#include <algorithms/wavelet/statistics.hpp>
 
 #include <algorithm>
 #include <cstdlib>
@@ -53,7 +54,7 @@ void Idwt::Arguments::describe(Schema<Arguments>& schema) {
   schema.option("shape", &Arguments::shape, "the original's, if the input does not say").range(1);
   schema
       .option("integers", &Arguments::integers,
-              "the original's type, for an image or a sound file, if the input does not say")
+              "the original's type, for an image or a sound file, in place of what the input says")
       .choices({"uint8", "int16", "uint16", "int32"});
 }
 
@@ -83,7 +84,7 @@ std::vector<Metric> Idwt::apply() {
       dtype = own;
   }
 
-  const bool copies_bands = !engine_.shares_host_memory() || context_.communicator().ranks() > 1;
+  const bool copies_bands = !engine_.is_host() || context_.communicator().ranks() > 1;
   Cascade cascade(engine_, context_.communicator(), layout, dtype, copies_bands ? 2 : 1);
   const DeviceTensor signal = cascade.allocate_signal();
   cascade.reconstruct(cascade.load_bands(bands).bands, signal.view);
@@ -107,7 +108,7 @@ void Idwt::restore_type(const std::string& name) {
     const std::span values(wide.data<std::int32_t>(), wide.size());
     const bool fits =
         std::ranges::all_of(values, [](std::int32_t value) { return std::in_range<T>(value); });
-    if (std::ranges::min(all_gather(context_.communicator(), fits ? 1 : 0)) == 0) return;
+    if (on_any_rank(context_.communicator(), !fits)) return;
     Shape shape = wide.shape();
     shape[0] = wide.raw().global_shape[0];
     const DeviceTensor narrow =

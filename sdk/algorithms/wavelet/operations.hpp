@@ -9,17 +9,12 @@
 namespace weft::wavelet {
 
 template <Executor Ex>
-class EngineOn final : public Engine {
+class EngineOn final : public MemoryOf<Ex, Engine> {
  public:
   EngineOn(std::unique_ptr<Ex> ex, const Context& context)
-      : owned_(std::move(ex)), ex_(*owned_), host_arena_(host_memory(context)) {}
+      : MemoryOf<Ex, Engine>(std::move(ex)), host_arena_(host_memory(context)) {}
 
-  Arena& arena() override { return ex_.arena(); }
-  Arena& host_arena() override { return Ex::shares_host_memory ? arena() : host_arena_; }
-  [[nodiscard]] bool shares_host_memory() const override { return Ex::shares_host_memory; }
-  void upload(void* to, const void* from, Index bytes) override { ex_.upload(to, from, bytes); }
-  void download(void* to, const void* from, Index bytes) override { ex_.download(to, from, bytes); }
-  void copy(void* to, const void* from, Index bytes) override { ex_.copy(to, from, bytes); }
+  Arena& host_arena() override { return Ex::shares_host_memory ? ex_.arena() : host_arena_; }
 
   void on_host(Index tasks, const std::function<void(Index)>& task) override {
     if constexpr (std::is_same_v<Ex, CpuExecutor>) {
@@ -75,7 +70,7 @@ class EngineOn final : public Engine {
     visit_float_type(array.dtype(), [&]<class T>(T) {
       const auto limit = static_cast<T>(lesser<double>(threshold, std::numeric_limits<T>::max()));
       if (limit == 0) return;
-      for (const Range& range : rows_of(array)) {
+      for (const Range& range : flat_ranges(array.size(), kernels::row_length)) {
         ex_.for_each(range, kernels::Shrink<T>{array.data<T>(), rule, limit});
       }
     });
@@ -98,24 +93,12 @@ class EngineOn final : public Engine {
   }
 
  private:
-  /// The whole rows of a flat array, and what is left.
-  static std::array<Range, 2> rows_of(const Tensor& array) {
-    const Index whole = array.size() / kernels::row_length;
-    return {Range{{0, kernels::row_length}, {0, whole}},
-            Range{{0, array.size() % kernels::row_length}, {whole, whole + 1}}};
-  }
-
   template <class Kernel>
   double sum(const Tensor& array, const Kernel& kernel) {
-    double total = 0;
-    for (const Range& range : rows_of(array)) {
-      if (!range.x.empty()) total += fold<Sum>(reduce_rows(ex_, range, Sum{}, kernel), {});
-    }
-    return total;
+    return reduce(ex_, flat_ranges(array.size(), kernels::row_length), Sum{}, kernel);
   }
 
-  std::unique_ptr<Ex> owned_;
-  Ex& ex_;
+  Ex& ex_ = this->executor();
   Arena host_arena_;
 };
 

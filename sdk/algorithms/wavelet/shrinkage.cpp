@@ -24,12 +24,12 @@ void Shrinkage::load_signal(const Tensor& whole) {
   const Tensor own = whole.rows(rows.begin, rows.size());
   signal_ = load(engine_, own, dtype_, scale_);
   if (whole.dtype().code != WEFT_FLOAT ||
-      total_energy(ranks_, engine_.energy(signal_.view, 0)).count == whole.size())
+      sum_over(ranks_, engine_.energy(signal_.view, 0)).count == whole.size())
     return;
   filled_ = allocate_rows(engine_.host_arena(), dtype_, whole.shape(), rows);
   convert(engine_, own, filled_.view);
   fill_holes(engine_, whole, filled_.view);
-  if (!engine_.shares_host_memory()) filled_ = load(engine_, filled_.view, dtype_);
+  if (!engine_.is_host()) filled_ = load(engine_, filled_.view, dtype_);
 }
 
 // Coifman and Donoho: the mean over circular shifts, in which the grid's artefacts cancel.
@@ -96,7 +96,7 @@ std::optional<double> Shrinkage::threshold_for(std::size_t band, double sigma) {
   if (options_.method == Method::visu) {
     return sigma * std::sqrt(2 * std::log(static_cast<double>(volume(layout_.shape()))));
   }
-  const Energy energy = total_energy(ranks_, engine_.energy(pyramid_.bands[band], 1 / sigma));
+  const Energy energy = sum_over(ranks_, engine_.energy(pyramid_.bands[band], 1 / sigma));
   if (energy.count < lesser<Index>(32, volume(layout_.bands()[band].shape))) return std::nullopt;
   const double variance = energy.sum_of_squares / static_cast<double>(energy.count);
   return sigma / std::sqrt(greater(variance - 1, std::numeric_limits<double>::epsilon()));

@@ -4,12 +4,55 @@
 
 namespace weft::wavelet {
 
-Energy total_energy(Communicator& ranks, const Energy& own) {
-  Energy total;
-  for (const Energy& part : all_gather(ranks, own)) {
-    total = {total.sum_of_squares + part.sum_of_squares, total.count + part.count};
-  }
-  return total;
+void Extremes::operator+=(const Extremes& other) {
+  least = lesser(least, other.least);
+  most = greater(most, other.most);
+  are_all_whole = are_all_whole && other.are_all_whole;
+  has_holes = has_holes || other.has_holes;
+}
+
+Extremes extremes_of(const Tensor& array) {
+  Extremes all;
+  visit_type(array, [&]<class T>(T) {
+    for_each_line(array, array, [&](Index start, Index, Index count, Index step, Index) {
+      for (Index i = 0; i < count; ++i) {
+        const auto value = static_cast<double>(array.data<T>()[start + i * step]);
+        const bool is_whole = std::is_integral_v<T> || value == std::trunc(value);
+        all += std::isfinite(value) ? Extremes{value, value, is_whole}
+                                    : Extremes{.are_all_whole = false, .has_holes = true};
+      }
+    });
+  });
+  return all;
+}
+
+double full_scale(weft_dtype type) {
+  return type.code == WEFT_FLOAT ? 1
+                                 : std::ldexp(1.0, type.bits - (type.code == WEFT_INT ? 1 : 0)) - 1;
+}
+
+double peak_signal_to_noise(Communicator& ranks, const Tensor& original, const Tensor& result) {
+  const Extremes range = sum_over(ranks, extremes_of(original));
+  const double peak =
+      original.dtype().code == WEFT_FLOAT ? range.most - range.least : full_scale(original.dtype());
+  Energy own;
+  visit_type(original, [&]<class From>(From) {
+    visit_float_type(result.dtype(), [&]<class To>(To) {
+      for_each_line(
+          original, result, [&](Index a, Index b, Index count, Index a_step, Index b_step) {
+            const From* from = original.data<From>() + a;
+            const To* to = result.data<To>() + b;
+            for (Index i = 0; i < count; ++i) {
+              const double error = (static_cast<double>(from[i * a_step]) - to[i * b_step]) / peak;
+              if (std::isfinite(error)) own += {error * error, 1};
+            }
+          });
+    });
+  });
+  const Energy all = sum_over(ranks, own);
+  return all.sum_of_squares > 0
+             ? -10 * std::log10(all.sum_of_squares / static_cast<double>(all.count))
+             : std::numeric_limits<double>::infinity();
 }
 
 Magnitudes::Magnitudes(Engine& engine, Communicator& ranks, std::vector<Tensor> bands)

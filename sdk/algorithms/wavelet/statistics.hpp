@@ -1,15 +1,31 @@
-// What thresholds are chosen from: figures about bands that may be spread over ranks.
+// Figures about arrays and bands, which may be spread over ranks.
 #pragma once
 
-#include <weft/communicator.hpp>
+#include <weft/sdk/collectives.hpp>
 
-#include <algorithms/wavelet/engine.hpp>
+#include <algorithms/wavelet/convert.hpp>
 
 #include <map>
 
 namespace weft::wavelet {
 
-Energy total_energy(Communicator& ranks, const Energy& own);
+/// Of the finite numbers in an array.
+struct Extremes {
+  double least = std::numeric_limits<double>::infinity();
+  double most = -std::numeric_limits<double>::infinity();
+  bool are_all_whole = true;  ///< And none is a hole.
+  bool has_holes = false;     ///< NaNs or infinities.
+
+  void operator+=(const Extremes& other);
+};
+
+Extremes extremes_of(const Tensor& array);
+
+/// 1 for floats.
+double full_scale(weft_dtype type);
+
+/// In decibels. The peak is the full scale of integers, and the range of floats.
+double peak_signal_to_noise(Communicator& ranks, const Tensor& original, const Tensor& result);
 
 /// The magnitudes in some bands that are finite and not zero, in order. Nothing is sorted or moved:
 /// a pass over the bands finds each byte of an answer.

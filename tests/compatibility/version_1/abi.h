@@ -102,7 +102,7 @@ typedef struct weft_option {
   int32_t length;   /* WEFT_SCALAR, WEFT_ANY_LENGTH, or the length that the list must have */
   int32_t required; /* whether leaving it out is an error */
   weft_value default_value;                /* may be WEFT_VALUE_NONE */
-  double minimum, maximum;                 /* inclusive bounds of a number; both 0 for no bounds */
+  double minimum, maximum;                 /* inclusive, and may be infinite; both 0 for none */
   const char* const* choices;              /* the words that a text may be; none for any text */
   const struct weft_option* const* fields; /* of a table */
   /* NULL, or an input of WEFT_PORT_MESHES. The text then names a file, which a host reads into that
@@ -163,7 +163,7 @@ typedef struct weft_named_tensor {
   weft_tensor tensor;
 } weft_named_tensor;
 
-/* What a port holds. */
+/* What a port holds. It cannot grow, so whatever else is to be said goes in `attributes`. */
 typedef struct weft_data {
   weft_tensor tensor;              /* of an image, a mask or an array */
   const weft_named_tensor* arrays; /* of named arrays */
@@ -183,7 +183,8 @@ typedef struct weft_data {
 
 /* ---- What the host lends to an operation ---- */
 
-/* The ranks of one job. Ranks make matching calls in the same order, on host memory. */
+/* The ranks of one job. Ranks make matching calls in the same order, on host memory. A plugin's may
+ * leave `fail`, `arrive` and `ranks_ahead` NULL. */
 typedef struct weft_communicator {
   size_t size;
   void* self;
@@ -235,11 +236,15 @@ typedef struct weft_host {
 
 enum { WEFT_SOLVER = 1, WEFT_TRANSFORM = 2, WEFT_SIMULATOR = 3 };
 
+enum {
+  WEFT_METRIC_ADDS_UP = 1, /* it is of one frame, and a run has the sum */
+  WEFT_METRIC_LIVE = 2     /* it is worth showing while the run goes on */
+};
+
 typedef struct weft_metric {
   const char* name;
   double value;
-  int32_t adds_up; /* it is of one frame, and a run has the sum */
-  int32_t is_live; /* it is worth showing while the run goes on */
+  uint32_t flags; /* a sum of WEFT_METRIC_*; a reader ignores bits that it does not know */
 } weft_metric;
 
 /* The host zeroes it and sets `size`; step() fills in the rest. */

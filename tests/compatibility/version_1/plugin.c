@@ -44,7 +44,7 @@ static weft_status step(void* self, weft_progress* progress, weft_error* error) 
   const weft_tensor* input = &own->input.tensor;
   for (int64_t i = 0; i < input->shape[0]; ++i)
     own->sum += own->factors[i % 2] * ((const double*)input->data)[i * input->strides[0]];
-  own->metric = (weft_metric){"sum", own->sum, 0, 1};
+  own->metric = (weft_metric){"sum", own->sum, WEFT_METRIC_LIVE};
   progress->done = progress->converged = ++own->done == own->steps;
   progress->fraction = (double)own->done / (double)own->steps;
   progress->metrics = &own->metric;

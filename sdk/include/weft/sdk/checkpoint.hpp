@@ -3,6 +3,8 @@
 
 #include <weft/data.hpp>
 
+#include <span>
+
 namespace weft {
 
 [[noreturn]] inline void refuse_checkpoint(const std::string& part) {
@@ -17,9 +19,19 @@ const T& stored_item(const Data& checkpoint, const char* name) {
   return *found;
 }
 
-/// Of the attribute `state-version`, which is the operation's own.
+/// The attribute that gives the version of an operation's own state.
+inline constexpr const char* state_version_key = "state-version";
+
+/// Empty if it is not there.
+inline std::span<const float> stored_floats(const Data& checkpoint, const char* name) {
+  const Tensor array = checkpoint.array(name);
+  if (!array) return {};
+  if (array.ndim() != 1 || !array.holds<float>() || !array.is_dense()) refuse_checkpoint(name);
+  return {array.data<float>(), static_cast<std::size_t>(array.size())};
+}
+
 inline void check_state_version(const Data& checkpoint, Index known) {
-  if (stored_item<Index>(checkpoint, "state-version") != known)
+  if (stored_item<Index>(checkpoint, state_version_key) != known)
     throw InputError("the checkpoint is from a later Weft; use that one");
 }
 

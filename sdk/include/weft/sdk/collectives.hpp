@@ -9,6 +9,18 @@
 
 namespace weft {
 
+/// Added in the order of the ranks.
+template <class T>
+T sum_over(Communicator& ranks, const T& own) {
+  T total{};
+  for (const T& part : all_gather(ranks, own)) total += part;
+  return total;
+}
+
+inline bool on_any_rank(Communicator& ranks, bool holds) {
+  return sum_over(ranks, holds ? 1 : 0) > 0;
+}
+
 /// Every rank's values, one list after the other.
 template <class T>
 std::vector<T> concatenate(Communicator& ranks, const std::vector<T>& own) {

@@ -24,18 +24,24 @@ inline Tensor view_like(const Tensor& model, const void* data) {
 }
 
 /// Uninitialised.
-template <Executor Ex>
-DeviceTensor allocate_like(Ex& ex, const Tensor& model) {
-  auto storage =
-      std::make_shared<Buffer<std::byte>>(ex.arena(), model.shape(0) * model.row_bytes());
-  return {view_like(model, storage->data()), storage};
+inline DeviceTensor allocate(Arena& arena, weft_dtype dtype, const std::vector<Index>& shape) {
+  const Tensor model(nullptr, dtype, shape);
+  auto storage = std::make_shared<Buffer<std::byte>>(arena, model.shape(0) * model.row_bytes());
+  return {Tensor(storage->data(), dtype, shape), storage};
+}
+
+/// The same with the shape of `model`, and its place in the whole.
+inline DeviceTensor allocate_like(Arena& arena, const Tensor& model, weft_dtype dtype) {
+  DeviceTensor array = allocate(arena, dtype, model.shape());
+  array.view = array.view.as_part(0, model.raw().offset[0], model.raw().global_shape[0]);
+  return array;
 }
 
 /// Copies only if it has to.
 template <Executor Ex>
 DeviceTensor to_device(Ex& ex, const Tensor& tensor) {
   if (Ex::shares_host_memory && tensor.is_dense()) return {tensor, nullptr};
-  DeviceTensor copy = allocate_like(ex, tensor);
+  DeviceTensor copy = allocate_like(ex.arena(), tensor, tensor.dtype());
   const Stopwatch stopwatch;
   std::vector<std::byte> packed(tensor.is_dense() ? 0 : copy.storage->size());
   if (!packed.empty()) pack(tensor, packed.data());

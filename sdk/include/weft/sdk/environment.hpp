@@ -5,8 +5,7 @@
 //   - start() begins an episode in each. A driver first starts it with no `actions` bound, and
 //     learns the Spaces from the published `observations` and their attributes.
 //   - The driver then binds `actions`, starts again, and publishes once. Those tensors are dense
-//   and
-//     stay where they are: it writes actions, calls step(), and reads the outputs.
+//     and stay where they are: it writes actions, calls step(), and reads the outputs.
 //   - An episode that ends in a step is followed by a new one in the same step.
 //   - The outputs lie where the actions do: on the host, or on the device that the attribute
 //     `device` names. Work there is queued on the stream that the environment was lent.

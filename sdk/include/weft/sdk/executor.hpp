@@ -15,9 +15,9 @@
 //   ex.exclusive_scan(values, count)
 //       Replaces each Index by the sum of those before it.
 //
-// alternate() below, sort_by_key() in sort.hpp and matmul() in matmul.hpp are built on these. An
-// executor with memory of its own may name its device() and stream(), so that operations can pass
-// that memory to each other.
+// alternate() and for_each_in_tiles() below, sort_by_key() in sort.hpp and matmul() in matmul.hpp
+// are built on these. An executor with memory of its own may name its device() and stream(), so
+// that operations can pass that memory to each other.
 //
 // Calls take effect in their order. A kernel is a small, trivially copyable functor that does not
 // throw, and that writes nothing which another point of the same call reads or writes. CPUs run
@@ -106,6 +106,17 @@ auto reduce_rows(Ex& ex, const Range& range, Reduction reduction, const Kernel& 
   std::vector<typename Reduction::Value> rows(range.y.size());
   ex.reduce_rows(range, reduction, kernel, rows.data());
   return rows;
+}
+
+/// Over ranges such as those of flat_ranges(), on this rank alone.
+template <Executor Ex, class Reduction, class Kernel>
+auto reduce(Ex& ex, std::span<const Range> ranges, Reduction reduction, const Kernel& kernel) {
+  typename Reduction::Value total{};
+  for (const Range& range : ranges) {
+    if (range.y.empty()) continue;
+    total = reduction(total, fold<Reduction>(reduce_rows(ex, range, reduction, kernel), reduction));
+  }
+  return total;
 }
 
 template <Executor Ex, class T>

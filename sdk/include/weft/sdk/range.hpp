@@ -3,6 +3,7 @@
 
 #include <weft/tensor.hpp>
 
+#include <array>
 #include <cmath>
 #include <type_traits>
 
@@ -99,6 +100,14 @@ struct Range {
     return spans != nullptr ? x & spans[at] : x;
   }
 };
+
+/// A list cut into rows, which is what threads share out: the whole rows, and then the rest. Item
+/// y * width + x is at (x, y).
+inline std::array<Range, 2> flat_ranges(Index count, Index width, Index cost = 1) {
+  const Index whole = count / width;
+  return {Range{.x = {0, width}, .y = {0, whole}, .cost = cost},
+          Range{{0, count % width}, {whole, whole + (count % width > 0 ? 1 : 0)}}};
+}
 
 /// A kernel and where it runs.
 template <class Kernel>

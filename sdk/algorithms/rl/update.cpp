@@ -94,7 +94,7 @@ class Update final : public Transform {
 
 }  // namespace
 
-void add_trial(Plugin& plugin, const EngineFactory& make) {
+void add_update(Plugin& plugin, const EngineFactory& make) {
   plugin.add<Update>("_update", "One update of PPO, for `weft check`", make);
 }
 

@@ -23,13 +23,13 @@ class MakerOn final : public LiquidMaker {
   std::unique_ptr<Ex> ex_;
 };
 
-void add_operation(Plugin& plugin, const ExecutorFactory<LiquidMaker>& make_maker);
+void add_operations(Plugin& plugin, const ExecutorFactory<LiquidMaker>& make_maker);
 
 template <Executor Ex>
-void add_operation(Plugin& plugin, const ExecutorFactory<Ex>& make_executor) {
-  add_operation(plugin, ExecutorFactory<LiquidMaker>([make_executor](Context& context) {
-                  return std::make_unique<MakerOn<Ex>>(make_executor(context));
-                }));
+void add_operations(Plugin& plugin, const ExecutorFactory<Ex>& make_executor) {
+  add_operations(plugin, ExecutorFactory<LiquidMaker>([make_executor](Context& context) {
+                   return std::make_unique<MakerOn<Ex>>(make_executor(context));
+                 }));
 }
 
 }  // namespace weft::flip

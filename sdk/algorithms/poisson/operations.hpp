@@ -2,6 +2,8 @@
 // solution to the target.
 #pragma once
 
+#include <weft/sdk/plugin.hpp>
+
 #include <algorithms/poisson/plan.hpp>
 #include <algorithms/poisson/sweeps.hpp>
 
@@ -74,7 +76,8 @@ class Poisson final : public Solver {
         : region(std::move(found)),
           output(region.target),
           domain(ex, region, plan.partition, plan.halo) {
-      output.loaded = allocate_like(ex, output.rows(plan.output_rows));
+      output.loaded =
+          allocate_like(ex.arena(), output.rows(plan.output_rows), output.image.dtype());
     }
 
     Region region;
@@ -91,5 +94,11 @@ class Poisson final : public Solver {
   std::unique_ptr<Run> run_;
   Download download_;
 };
+
+template <Executor Ex>
+void add_operations(Plugin& plugin, const ExecutorFactory<Ex>& make_executor) {
+  plugin.add<Poisson<Ex>>("poisson", "Blends a patch of one image into another without a seam",
+                          make_executor);
+}
 
 }  // namespace weft::poisson

@@ -1,0 +1,1 @@
+add_unit(algorithms/poisson mask plan region)
