@@ -96,10 +96,10 @@ std::vector<OptionInfo> folder_options(const OperationInfo& operation) {
   using enum ValueType;
   if (!operation.bakes()) return {};
   const bool has_frames = operation.kind != Kind::solver;
-  const std::string table = wording_for(operation).table;
+  const std::string csv = wording_for(operation).table;
   std::vector options{make_option(
       "output", 'o', text, {},
-      concat("for the ", has_frames ? "frames, " : "results, ", table, " and the checkpoint"))};
+      concat("for the ", has_frames ? "frames, " : "results, ", csv, " and the checkpoint"))};
   options[0].required = true;
   OptionInfo write = listed(make_option("write", 0, text, {}, "what each frame gets"));
   Value::List usual;
@@ -113,7 +113,7 @@ std::vector<OptionInfo> folder_options(const OperationInfo& operation) {
       options.push_back(
           make_option("resume", 0, boolean, false, "go on from the folder's checkpoint"));
       options.push_back(bounded(make_option("checkpoint-every", 0, integer, 10,
-                                            concat(has_frames ? "frames" : "rows of " + table,
+                                            concat(has_frames ? "frames" : "rows of " + csv,
                                                    "; 0 for only the last, and after Ctrl-C")),
                                 0, 1e18));
     }

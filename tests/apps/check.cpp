@@ -14,7 +14,7 @@ TEST_SUITE_BEGIN("check");
 
 TEST_CASE_FIXTURE(Workshop, "a sound plugin passes, and what it does not offer is counted apart") {
   const std::string out = succeed("check", {WEFT_TEST_PLUGIN_DIR "/libbackend_kit.so"});
-  CHECK(out == Containing{"\n9 passed, 0 failed, "});
+  CHECK(out == Containing{"\n12 passed, 0 failed, "});
   CHECK(out == Containing{"unsupported  poisson: "});
 }
 

@@ -20,7 +20,8 @@ TEST_CASE_FIXTURE(Workshop, "flags reach the operation, and the report has the p
   CHECK(load(folder / "new földer/deep/o.png") == run(blend).picture);
 
   const auto report = nlohmann::json::parse(read_text(folder / "r.json"));
-  CHECK(report.size() == 6);
+  CHECK(report.size() == 7);
+  CHECK(report["converged"] == true);
   CHECK(report["operation"] == "poisson");
   CHECK(report["backend"] == "omp");
   CHECK(report["threads"] == 3);
@@ -116,7 +117,7 @@ TEST_CASE_FIXTURE(Workshop, "list, doctor, help and version") {
   REQUIRE((serial != list["backends"].end()));
   CHECK((*serial)["operations"].size() > 1);
   CHECK((*serial)["operations"][0]["name"] == "poisson");
-  CHECK(succeed("--version") == Containing{"weft 0."});
+  CHECK(succeed("--version") == Containing{"weft 1."});
   const std::string help = succeed("help poisson");
   for (const OptionInfo& option : registry().describe("poisson").options) {
     CHECK(help == Containing{"--" + option.name});

@@ -145,7 +145,6 @@ void bench_against_peers(const Placement& omp, const std::string& python) {
   bench_against_peer({"denoise", {2048, 2048}, "", "", 10}, omp, python);
 }
 
-/// Adds a tick, and each variant's nanoseconds for a pixel there.
 }  // namespace
 }  // namespace weft::bench
 

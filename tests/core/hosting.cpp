@@ -45,11 +45,20 @@ Array run_tool(int tool, int threads) {
                          : operation->port(tool == 2 ? "particles" : "output"));
 }
 
+/// glibc counts the small blocks that it caches for a thread as in use. Full, the cache counts the
+/// same each time.
+void fill_allocator_cache() {
+  for (std::size_t bytes = 24; bytes <= 1032; bytes += 16) {
+    const std::vector blocks(32, std::vector<char>(bytes));
+  }
+}
+
 /// Bytes on the heap, mappings, open files and threads.
 std::array<Index, 4> resources() {
   const auto count_in = [](const char* folder) {
     return std::distance(std::filesystem::directory_iterator(folder), {});
   };
+  fill_allocator_cache();
   const struct mallinfo2 heap = mallinfo2();
   return {static_cast<Index>(heap.uordblks + heap.hblkhd),
           std::ranges::count(read_text("/proc/self/maps"), '\n'), count_in("/proc/self/fd"),
