@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "bench/limits.hpp"
 #include "bench/measure.hpp"
 #include "bench/table.hpp"
 #include "formats/chart.hpp"
@@ -50,6 +51,15 @@ void bench_against_mantaflow(const Runner& omp, const std::string& blender) {
        {"sort", "to_grid", "surface", "correction", "pressure", "extrapolation", "advection"}) {
     print_row(stage, 1e3 * drop.total(concat(stage, "_seconds")) / drop.total("substeps"));
   }
+
+  // A particle's 24 bytes are read and written by the sort and by advection, and read for the
+  // transfer to the grid. It takes nine trilinear samples of 4 numbers, and adds to 4 x 8 nodes.
+  const double particles = drop.progress().metric("particles");
+  const double seconds =
+      drop.total("sort_seconds") + drop.total("to_grid_seconds") + drop.total("advection_seconds");
+  print_against_limits({{"The particles' stages of a sub-step", seconds / drop.total("substeps"),
+                         5 * 24 * particles, (9 * 4 * 21 + 4 * 8 * 5) * particles}},
+                       omp.placement.threads);
 }
 
 void bench_scaling(const Runner& omp) {

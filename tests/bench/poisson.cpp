@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "bench/baseline.hpp"
+#include "bench/limits.hpp"
 #include "bench/measure.hpp"
 #include "bench/peers.hpp"
 #include "bench/table.hpp"
@@ -89,7 +90,16 @@ class Blender {
   }
 
   double next_run() {
-    return seconds_of([&] { solver_->run(); });
+    return seconds_of([&] { last_ = solver_->run(); });
+  }
+
+  /// The last of the next runs. The counts are for a pixel, channel and iteration on the finest
+  /// level, as reduced_system.hpp has them, and half as much again for the coarse levels. An
+  /// operation on doubles counts twice.
+  [[nodiscard]] Counted counted(double seconds) const {
+    const double work = 1.5 * 3 * last_.metric("unknowns") * last_.metric("iterations");
+    return {concat("Its ", last_.metric("iterations"), " iterations, with memory reused"), seconds,
+            48 * work, 45 * work};
   }
 
   [[nodiscard]] double bytes() const { return bytes_; }
@@ -100,6 +110,7 @@ class Blender {
   Options options_;
   int threads_;
   std::unique_ptr<Solver> solver_;
+  Progress last_;
   double bytes_ = 0;
 };
 
@@ -137,6 +148,7 @@ void bench_exact_blend(int threads, const std::string& fpie_program) {
   } catch (const Error& failure) {
     print_row("fpie", concat("skipped: ", failure.what()), "", "", "");
   }
+  print_against_limits({weft.counted(median(next))}, threads);
 }
 
 void bench_sweeps(int threads) {

@@ -2,12 +2,8 @@
 //
 //   weft-bench-wavelets [THREADS [PYTHON]]
 #include <cmath>
-#include <cstring>
 
-#ifdef __x86_64__
-#include <immintrin.h>
-#endif
-
+#include "bench/limits.hpp"
 #include "bench/noise.hpp"
 #include "bench/table.hpp"
 #include "support/process.hpp"
@@ -16,56 +12,6 @@ namespace weft::bench {
 namespace {
 
 using Shape = std::vector<Index>;
-using Copy = void (*)(const float* from, float* to, Index count);
-
-void copy_plainly(const float* from, float* to, Index count) {
-  std::memcpy(to, from, count * sizeof(float));
-}
-
-#ifdef __x86_64__
-[[gnu::target("avx")]] void stream_32_bytes(const float* from, float* to, Index count) {
-  for (Index i = 0; i < count; i += 8) _mm256_stream_ps(to + i, _mm256_load_ps(from + i));
-  _mm_sfence();
-}
-
-[[gnu::target("avx512f")]] void stream_64_bytes(const float* from, float* to, Index count) {
-  for (Index i = 0; i < count; i += 16) _mm512_stream_ps(to + i, _mm512_load_ps(from + i));
-  _mm_sfence();
-}
-#endif
-
-/// Every way to copy that this processor has.
-std::vector<Copy> copies() {
-  std::vector<Copy> ways{copy_plainly};
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx")) ways.push_back(stream_32_bytes);
-  if (__builtin_cpu_supports("avx512f")) ways.push_back(stream_64_bytes);
-#endif
-  return ways;
-}
-
-double time_copy(Copy copy, const Noise& from, const Noise& to, int threads) {
-  const Index lines = from.tensor().size() / 16;
-  return seconds_of([&] {
-#pragma omp parallel for num_threads(threads)
-    for (int thread = 0; thread < threads; ++thread) {
-      const Index first = lines * thread / threads * 16;
-      copy(from.tensor().data<float>() + first, to.tensor().data<float>() + first,
-           lines * (thread + 1) / threads * 16 - first);
-    }
-  });
-}
-
-/// Rivals take turns, so that a slow spell of the machine falls on all of them.
-std::vector<double> medians_of(const std::vector<std::function<double()>>& rivals, int rounds) {
-  std::vector<std::vector<double>> times(rivals.size());
-  for (int round = 0; round < rounds; ++round) {
-    for (std::size_t i = 0; i < rivals.size(); ++i) times[i].push_back(rivals[i]());
-  }
-  std::vector<double> medians(times.size());
-  std::ranges::transform(times, medians.begin(), [](const auto& each) { return median(each); });
-  return medians;
-}
 
 double median_of(Warm& operation, int rounds) {
   return medians_of({[&] { return operation.seconds(); }}, rounds)[0];
@@ -84,10 +30,9 @@ void bench_against_copy(const Placement& omp) {
     Warm forward("dwt", five_levels(wavelet, "periodization"), {image.tensor()}, omp);
     Warm inverse("idwt", {}, forward.output(), omp);
     expect_close(inverse.output().tensor, image.tensor(), wavelet);
-    std::vector<std::function<double()>> rivals{[&] { return forward.seconds(); },
-                                                [&] { return inverse.seconds(); }};
-    for (const Copy copy : copies())
-      rivals.emplace_back([&, copy] { return time_copy(copy, image, spare, omp.threads); });
+    std::vector<Rival> rivals = copies(image.tensor(), spare.tensor(), omp.threads);
+    rivals.insert(rivals.begin(),
+                  {[&] { return forward.seconds(); }, [&] { return inverse.seconds(); }});
     const std::vector<double> times = medians_of(rivals, 21);
     const double copy = *std::min_element(times.begin() + 2, times.end());
     const double most = wavelet == "haar" ? 1.5 : 3.2;

@@ -20,22 +20,28 @@ struct Advect {
 
   WEFT_KERNEL void operator()(Index first, int count) const {
     const Pack<lanes> start = particles.pack<lanes>(0, first, count);
-    Pack<lanes> slope = particles.pack<lanes>(1, first, count);
+    Pack<lanes> velocity = particles.pack<lanes>(1, first, count);
+    Pack<lanes> slope;
     WEFT_UNROLL
     for (int a = 0; a < 3; ++a) {
       const auto here = grid(start, a);
-      const Corners<lanes> corners(grid.lattice, start, a);
-      for (int lane = 0; lane < count; ++lane) {
-        const float old = slope.along[a][lane];
-        const float rest = (1 - here[lane].known()) * old;
-        const float smooth = here[lane].velocity() + rest;
-        slope.along[a][lane] = here[lane].transport() + rest;
-        particles.channels[3 + a][first + lane] =
-            affine ? smooth : blend * (old + here[lane].change()) + (1 - blend) * smooth;
-        if constexpr (affine)
-          particles.set(2 + a, first + lane, corners.gradient(grid.faces[a], lane, smooth));
+      WEFT_LANES
+      for (int lane = 0; lane < lanes; ++lane) {
+        const float old = velocity.along[a][lane];
+        const float rest = (1 - here.known[lane]) * old;
+        const float smooth = here.velocity[lane] + rest;
+        slope.along[a][lane] = here.transport[lane] + rest;
+        velocity.along[a][lane] =
+            affine ? smooth : blend * (old + here.change[lane]) + (1 - blend) * smooth;
+      }
+      if constexpr (affine) {
+        const Corners<lanes> corners(grid.lattice, start, a);
+        for (int lane = 0; lane < count; ++lane)
+          particles.set(2 + a, first + lane,
+                        corners.gradient(grid.faces[a], lane, velocity.along[a][lane]));
       }
     }
+    particles.unpack(1, first, count, velocity);
 
     // Ralston's third-order Runge-Kutta.
     Pack<lanes> mean;
@@ -50,13 +56,12 @@ struct Advect {
         WEFT_LANES
         for (int lane = 0; lane < lanes; ++lane) {
           slope.along[a][lane] =
-              there[lane].transport() + (1 - there[lane].known()) * slope.along[a][lane];
+              there.transport[lane] + (1 - there.known[lane]) * slope.along[a][lane];
           mean.along[a][lane] += slope.along[a][lane] * (stage == 0 ? 3.0F / 9 : 4.0F / 9);
         }
       }
     }
-    const Pack<lanes> end = moved(start, mean, dt);
-    for (int lane = 0; lane < count; ++lane) particles.set(0, first + lane, end[lane]);
+    particles.unpack(0, first, count, moved(start, mean, dt));
   }
 
   [[nodiscard]] WEFT_KERNEL Pack<lanes> moved(const Pack<lanes>& start, const Pack<lanes>& velocity,

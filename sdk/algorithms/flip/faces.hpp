@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithms/flip/lattice.hpp>
+#include <algorithms/flip/packs.hpp>
 
 namespace weft::flip {
 
@@ -50,18 +51,19 @@ class alignas(16) Face {
 /// The lower faces of each cell, by axis.
 using Faces = std::array<Face*, 3>;
 
-/// A CPU works on a pack of particles at once. Their weights then fill a vector, and their long
-/// chains of loads overlap. On a GPU a pack is one particle.
+/// A Face for each lane of a pack.
 template <int lanes>
-struct Pack {
-  std::array<std::array<float, lanes>, 3> along;
+struct FacePack {
+  Lanes<lanes> velocity, change, transport, known;
 
-  [[nodiscard]] WEFT_KERNEL Vec3 operator[](int lane) const {
-    return {along[0][lane], along[1][lane], along[2][lane]};
+  [[nodiscard]] WEFT_KERNEL Face operator[](int lane) const {
+    return {velocity[lane], change[lane], transport[lane], known[lane]};
   }
-  WEFT_KERNEL void set(int lane, Vec3 value) {
-    WEFT_UNROLL
-    for (int a = 0; a < 3; ++a) along[a][lane] = value[a];
+  WEFT_KERNEL void set(int lane, const Face& face) {
+    velocity[lane] = face.velocity();
+    change[lane] = face.change();
+    transport[lane] = face.transport();
+    known[lane] = face.known();
   }
 };
 
@@ -91,8 +93,10 @@ struct Corners {
       first[lane] = x + y * up + (z - static_cast<int>(lattice.first_plane)) * back;
       offsets.set(lane, t);
       WEFT_UNROLL
-      for (int c = 0; c < 8; ++c)
-        weights[c][lane] = tent(c, 0, t) * (tent(c, 1, t) * tent(c, 2, t));
+      for (int c = 0; c < 8; ++c) {
+        edge_weights[c / 2][lane] = tent(c, 1, t) * tent(c, 2, t);
+        weights[c][lane] = tent(c, 0, t) * edge_weights[c / 2][lane];
+      }
     }
   }
 
@@ -110,12 +114,22 @@ struct Corners {
     return (c & 1) + (c >> 1 & 1) * Index{up} + (c >> 2) * Index{back};
   }
 
-  [[nodiscard]] WEFT_KERNEL Face value(const Face* faces, int lane) const {
-    const Face* corner = faces + first[lane];
-    const auto pair = [&](int c) {
-      return corner[step(c)] * weights[c][lane] + corner[step(c + 1)] * weights[c + 1][lane];
-    };
-    return (pair(0) + pair(2)) + (pair(4) + pair(6));
+  /// Across y and z on both sides, and then along x.
+  [[nodiscard]] WEFT_KERNEL FacePack<lanes> values(const Face* faces) const {
+    if constexpr (lanes == 1) {
+      const auto side = [&](int x) {
+        const auto edge = [&](int e) {
+          return faces[first[0] + step(2 * e + x)] * edge_weights[e][0];
+        };
+        return (edge(0) + edge(1)) + (edge(2) + edge(3));
+      };
+      const float t = offsets.along[0][0];
+      FacePack<1> one;
+      one.set(0, side(0) * (1 - t) + side(1) * t);
+      return one;
+    } else {
+      return values_in_registers(*this, faces);
+    }
   }
 
   /// Of the velocity, with `unknown` at the faces that have none.
@@ -133,8 +147,43 @@ struct Corners {
   int up, back;
   std::array<int, lanes> first;
   Pack<lanes> offsets;  ///< From the first corner.
-  std::array<std::array<float, lanes>, 8> weights;
+  std::array<Lanes<lanes>, 8> weights;
+  std::array<Lanes<lanes>, 4> edge_weights;  ///< Of the four edges along x.
 };
+
+#if !defined(__CUDACC__) && !defined(__HIPCC__)
+/// The same sums for a CPU's pack. The two sides are neighbours in memory, so one vector holds
+/// both.
+inline FacePack<8> values_in_registers(const Corners<8>& corners, const Face* faces) {
+  Eight sides[8];  // NOLINT(*-c-arrays): a template's argument would lose the attributes.
+  WEFT_UNROLL
+  for (int lane = 0; lane < 8; ++lane) {
+    const auto edge = [&](int e) -> const Eight& {
+      return eight_at(faces + corners.first[lane] + corners.step(2 * e));
+    };
+    const auto weight = [&](int e) { return corners.edge_weights[e][lane]; };
+    sides[lane] =
+        (edge(0) * weight(0) + edge(1) * weight(1)) + (edge(2) * weight(2) + edge(3) * weight(3));
+  }
+  // Now sides[part] and sides[4 + part] each have that part for four lanes, left and then right.
+  transpose_halves(sides[0], sides[1], sides[2], sides[3]);
+  transpose_halves(sides[4], sides[5], sides[6], sides[7]);
+  const Eight t = eight_at(&corners.offsets.along[0]);
+  const auto along_x = [&](int part, Lanes<8>& to) {
+    const Eight left =
+        __builtin_shufflevector(sides[part], sides[4 + part], 0, 1, 2, 3, 8, 9, 10, 11);
+    const Eight right =
+        __builtin_shufflevector(sides[part], sides[4 + part], 4, 5, 6, 7, 12, 13, 14, 15);
+    eight_at(&to) = left * (1 - t) + right * t;
+  };
+  FacePack<8> values;
+  along_x(0, values.velocity);
+  along_x(1, values.change);
+  along_x(2, values.transport);
+  along_x(3, values.known);
+  return values;
+}
+#endif
 
 /// Catmull and Rom's weight for node `tap` of four, at t between the middle two.
 WEFT_KERNEL inline float cubic_weight(int tap, float t) {
@@ -171,16 +220,16 @@ struct Sampler {
 
   /// Faces that are not known count as zero, and the result's `known` says how much that leaves.
   template <int lanes>
-  [[nodiscard]] WEFT_KERNEL std::array<Face, lanes> operator()(const Pack<lanes>& points,
-                                                               int axis) const {
-    const Corners<lanes> corners(lattice, points, axis);
-    std::array<Face, lanes> values;
-    WEFT_ROLLED
-    for (int lane = 0; lane < lanes; ++lane) {
-      values[lane] = cubic ? tricubic(lattice, faces[axis], points[lane], axis)
-                           : corners.value(faces[axis], lane);
+  [[nodiscard]] WEFT_KERNEL FacePack<lanes> operator()(const Pack<lanes>& points, int axis) const {
+    if constexpr (cubic) {
+      FacePack<lanes> values;
+      WEFT_ROLLED
+      for (int lane = 0; lane < lanes; ++lane)
+        values.set(lane, tricubic(lattice, faces[axis], points[lane], axis));
+      return values;
+    } else {
+      return Corners<lanes>(lattice, points, axis).values(faces[axis]);
     }
-    return values;
   }
 };
 

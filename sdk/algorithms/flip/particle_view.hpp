@@ -31,13 +31,22 @@ struct ParticleView {
     WEFT_UNROLL
     for (int a = 0; a < 3; ++a) {
       const float* channel = channels[3 * vector + a] + first;
-      WEFT_LANES
-      for (int lane = 0; lane < lanes; ++lane) {
-        const float own = channel[lane];
-        values.along[a][lane] = lane < count ? own : channel[0];
-      }
+      copy_lanes<lanes>(channel, values.along[a].data());
+      for (int lane = count; lane < lanes; ++lane) values.along[a][lane] = channel[0];
     }
     return values;
+  }
+
+  template <int lanes>
+  WEFT_KERNEL void unpack(int vector, Index first, int count, const Pack<lanes>& values) const {
+    if (count < lanes) {
+      WEFT_ROLLED
+      for (int lane = 0; lane < count; ++lane) set(vector, first + lane, values[lane]);
+      return;
+    }
+    WEFT_UNROLL
+    for (int a = 0; a < 3; ++a)
+      copy_lanes<lanes>(values.along[a].data(), channels[3 * vector + a] + first);
   }
 };
 

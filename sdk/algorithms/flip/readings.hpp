@@ -34,8 +34,9 @@ struct Present {
     WEFT_UNROLL
     for (int a = 0; a < 3; ++a) {
       const auto here = grid(points, a);
+      WEFT_LANES
       for (int lane = 0; lane < lanes; ++lane)
-        velocity.along[a][lane] += behind * here[lane].change();
+        velocity.along[a][lane] += behind * here.change[lane];
     }
     return velocity;
   }

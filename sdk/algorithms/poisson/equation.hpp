@@ -38,20 +38,34 @@ struct Survey {
 
 namespace kernels {
 
-template <class T>
+/// Over runs of one colour's columns.
+template <class Runs>
 struct CountNeighbours {
-  Pixels<T> mask;
+  static constexpr bool vectorises_itself = true;
+
+  Runs mask;
   PixelFilter selection;
   Rectangle window, target;
   Colour colour;
+  Index width;
   Field<float> degree;
 
-  WEFT_KERNEL void operator()(Index i, Index y, Index /*plane*/) const {
-    const Index x = 2 * i + parity(colour, y);
-    const int neighbours = int{x > target.x.begin} + int{x + 1 < target.x.end} +
-                           int{y > target.y.begin} + int{y + 1 < target.y.end};
-    const bool unknown = window.contains(x, y) && selection.passes(mask, x, y);
-    degree(i, y) = unknown ? static_cast<float>(neighbours) : 0;
+  WEFT_KERNEL void operator()(Index run, Index y, Index /*plane*/) const {
+    const Interval own = Runs::columns_of(run, {0, width});
+    for (Index i = own.begin; i < own.end; ++i) degree(i, y) = 0;
+    if (!window.y.contains(y)) return;
+    const Index odd = parity(colour, y);
+    const int above_and_below = int{y > target.y.begin} + int{y + 1 < target.y.end};
+    const Interval columns = window.x & Interval{2 * own.begin, 2 * own.end - 1}.shifted(odd);
+    mask.for_each_alike(columns, y, [&](Interval alike) {
+      const Interval ours{(alike.begin + 1 - odd) / 2, (alike.end + 1 - odd) / 2};
+      if (ours.empty() || !selection.passes(mask.pixels, alike.begin, y)) return;
+      for (Index i = ours.begin; i < ours.end; ++i) {
+        const Index x = 2 * i + odd;
+        degree(i, y) = static_cast<float>(above_and_below + int{x > target.x.begin} +
+                                          int{x + 1 < target.x.end});
+      }
+    });
   }
 };
 
@@ -181,11 +195,16 @@ Equation pose(const Domain<Ex>& domain, Gradient gradient) {
   const Region& region = domain.region();
   Equation equation{.degree = {domain, 1}, .f = {domain, domain.channels()}};
   region.mask.visit([&]<class T>(const Pixels<T>& mask) {
+    using Runs = kernels::MaskRuns<T, Ex::shares_host_memory>;
     for (const Colour colour : both_colours) {
-      domain.for_each(
-          {{0, domain.width()}, domain.rows_within(domain.halo())},
-          kernels::CountNeighbours<T>{mask, region.selection, region.window, region.target.place,
-                                      colour, equation.degree[colour]});
+      domain.for_each(Runs::range_of({{0, domain.width()}, domain.rows_within(domain.halo())}),
+                      kernels::CountNeighbours<Runs>{{mask},
+                                                     region.selection,
+                                                     region.window,
+                                                     region.target.place,
+                                                     colour,
+                                                     domain.width(),
+                                                     equation.degree[colour]});
     }
   });
 

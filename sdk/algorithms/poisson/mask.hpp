@@ -6,6 +6,7 @@
 #include <algorithms/poisson/picture.hpp>
 
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <limits>
 
@@ -65,15 +66,48 @@ struct Census {
 
 namespace kernels {
 
-template <class T>
+/// A mask is mostly flat. So a CPU takes a row in runs, and reads one pixel of a run whose pixels
+/// are all alike. On a GPU a run is one pixel.
+template <class T, bool has_long_runs>
+struct MaskRuns {
+  static constexpr Index length = has_long_runs ? 64 : 1;
+
+  Pixels<T> pixels;
+
+  /// Over (run, row).
+  static Range range_of(const Rectangle& part) {
+    return {.x = {0, ceil_div(part.x.size(), length)}, .y = part.y, .cost = ceil_div(length, 4)};
+  }
+  WEFT_KERNEL static Interval columns_of(Index run, Interval all) {
+    return all & Interval{run * length, (run + 1) * length}.shifted(all.begin);
+  }
+
+  /// Covers `columns` with calls of visit(columns that are alike).
+  template <class Visit>
+  WEFT_KERNEL void for_each_alike(Interval columns, Index y, const Visit& visit) const {
+    if constexpr (has_long_runs) {
+      if (columns.size() > 1 &&
+          std::memcmp(&pixels(columns.begin, y, 0), &pixels(columns.begin + 1, y, 0),
+                      (columns.size() - 1) * pixels.channels * sizeof(T)) == 0)
+        return visit(columns);
+    }
+    for (Index x = columns.begin; x < columns.end; ++x) visit(Interval{x, x + 1});
+  }
+};
+
+template <class Runs>
 struct TakeCensus {
-  Pixels<T> mask;
+  Runs mask;
   PixelFilter filter;
 
-  WEFT_KERNEL Census::Value operator()(Index x, Index y, Index /*plane*/) const {
-    if (!filter.passes(mask, x, y)) return {};
-    const float level = filter.level_at(mask, x, y);
-    return {1, level, level, std::is_floating_point_v<T> && is_nan(level)};
+  WEFT_KERNEL Census::Value operator()(Index run, Index y, Index /*plane*/) const {
+    Census::Value all;
+    mask.for_each_alike(Runs::columns_of(run, mask.pixels.place.x), y, [&](Interval alike) {
+      if (!filter.passes(mask.pixels, alike.begin, y)) return;
+      const float level = filter.level_at(mask.pixels, alike.begin, y);
+      all = Census{}(all, {alike.size(), level, level, is_nan(level)});
+    });
+    return all;
   }
 };
 

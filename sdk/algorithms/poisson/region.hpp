@@ -55,13 +55,19 @@ class Region {
 
 namespace kernels {
 
-template <class T>
+template <class Runs>
 struct ReadExtent {
-  Pixels<T> mask;
+  Runs mask;
   PixelFilter selection;
+  Interval columns;
 
-  WEFT_KERNEL RowExtent::Value operator()(Index x, Index y, Index /*plane*/) const {
-    return selection.passes(mask, x, y) ? RowExtent::Value{1, {x, x + 1}} : RowExtent::Value{};
+  WEFT_KERNEL RowExtent::Value operator()(Index run, Index y, Index /*plane*/) const {
+    RowExtent::Value all;
+    mask.for_each_alike(Runs::columns_of(run, columns), y, [&](Interval alike) {
+      if (selection.passes(mask.pixels, alike.begin, y))
+        all = RowExtent{}(all, {alike.size(), alike});
+    });
+    return all;
   }
 };
 
@@ -76,14 +82,15 @@ Region::Region(Ex& ex, const Arguments& arguments, const Context& context) : Reg
     source.loaded.seconds = 0;
   }  // One upload serves both.
   mask.visit([&]<class T>(const Pixels<T>& pixels) {
+    using Runs = kernels::MaskRuns<T, Ex::shares_host_memory>;
     choose_selection(
         [&](const PixelFilter& filter) {
-          const kernels::TakeCensus<T> census{pixels, filter};
-          return fold<Census>(reduce_rows(ex, {mask.place.x, mask.place.y}, Census{}, census), {});
+          const kernels::TakeCensus<Runs> census{{pixels}, filter};
+          return fold<Census>(reduce_rows(ex, Runs::range_of(mask.place), Census{}, census), {});
         },
         context);
-    fit_box(reduce_rows(ex, {window.x, window.y}, RowExtent{},
-                        kernels::ReadExtent<T>{pixels, selection}),
+    fit_box(reduce_rows(ex, Runs::range_of(window), RowExtent{},
+                        kernels::ReadExtent<Runs>{{pixels}, selection, window.x}),
             context);
   });
 }

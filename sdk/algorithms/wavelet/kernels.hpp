@@ -4,6 +4,7 @@
 #include <algorithms/wavelet/engine.hpp>
 #include <algorithms/wavelet/separable.hpp>
 
+#include <array>
 #include <limits>
 
 namespace weft::wavelet::kernels {
@@ -64,34 +65,70 @@ struct Shrink {
   }
 };
 
-/// Each counter has a histogram of its own, so there are no atomics.
-template <class T>
+/// Each counter has a histogram of its own, so there are no atomics. On a GPU they interleave:
+/// neighbouring counters read neighbouring values.
+template <class T, bool interleaves>
 struct CountDigits {
   static constexpr bool vectorises_itself = true;
+  static constexpr int radix = 1 << Digit::bits;
+  static constexpr int run_length = 16;
   using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
 
   const T* values;
   Index size;
   Digit digit;
   Index counters;
-  bool interleaves;  // On a GPU, neighbouring counters read neighbouring values.
   std::uint32_t* counts;
 
+  /// With the digit last.
+  [[nodiscard]] WEFT_KERNEL Bits leading_bits(Index i) const {
+    Bits bits = 0;
+    __builtin_memcpy(&bits, values + i, sizeof bits);
+    return bits << 1 >> 1 >> digit.shift;
+  }
+
+  [[nodiscard]] WEFT_KERNEL bool has_prefix(Index i) const {
+    return leading_bits(i) >> Digit::bits == static_cast<Bits>(digit.prefix);
+  }
+
+  /// 1 or 0.
+  [[nodiscard]] WEFT_KERNEL int weight(Index i) const {
+    return int{has_prefix(i)} & int{values[i] != 0} & int{is_finite(values[i])};
+  }
+
   WEFT_KERNEL void operator()(Index x, Index y, Index /*plane*/) const {
-    constexpr int radix = 1 << Digit::bits;
     const Index counter = x + y;  // One of them is 0.
     std::uint32_t* const own = counts + counter * radix;
     for (int i = 0; i < radix; ++i) own[i] = 0;
-    const Index share = ceil_div(size, counters);
-    const Index end = interleaves ? size : lesser(size, (counter + 1) * share);
-    for (Index i = interleaves ? counter : counter * share; i < end;
-         i += interleaves ? counters : 1) {
-      const T value = magnitude(values[i]);
-      Bits bits = 0;
-      __builtin_memcpy(&bits, &value, sizeof bits);
-      bits >>= digit.shift;
-      if (bits >> Digit::bits == digit.prefix && value > 0 && is_finite(value)) ++own[bits % radix];
+    const auto count = [&](Index i) {
+      if (weight(i) != 0) ++own[leading_bits(i) % radix];
+    };
+    if constexpr (interleaves) {
+      for (Index i = counter; i < size; i += counters) count(i);
+    } else {
+      const Index share = ceil_div(size, counters);
+      const Index end = lesser(size, (counter + 1) * share);
+      Index i = counter * share;
+      for (; i + run_length <= end; i += run_length) count_run(i, own);
+      for (; i < end; ++i) count(i);
     }
+  }
+
+  /// Whether a value has the prefix cannot be predicted, so there is no branch on that. But after
+  /// the first digits, most runs hold none.
+  void count_run(Index first, std::uint32_t* own) const {
+    Bits found = 0;
+    WEFT_LANES
+    for (int i = 0; i < run_length; ++i) found |= has_prefix(first + i) ? 1 : 0;
+    if (found == 0) return;
+    std::array<std::uint32_t, run_length> digits;
+    std::array<std::uint32_t, run_length> weights;
+    WEFT_LANES
+    for (int i = 0; i < run_length; ++i) {
+      digits[i] = leading_bits(first + i) % radix;
+      weights[i] = weight(first + i);
+    }
+    for (int i = 0; i < run_length; ++i) own[digits[i]] += weights[i];
   }
 };
 

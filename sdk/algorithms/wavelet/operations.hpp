@@ -57,8 +57,8 @@ class EngineOn final : public MemoryOf<Ex, Engine> {
     visit_float_type(array.dtype(), [&]<class T>(T) {
       ex_.for_each(
           is_cpu ? Range{.x = {0, 1}, .y = counters, .cost = share} : Range{counters, {0, 1}},
-          kernels::CountDigits<T>{array.data<T>(), array.size(), digit, counters.size(), !is_cpu,
-                                  counts.data()});
+          kernels::CountDigits<T, !is_cpu>{array.data<T>(), array.size(), digit, counters.size(),
+                                           counts.data()});
     });
     const auto sums = reduce_rows(ex_, {counters, {0, std::ssize(totals)}}, Sum{},
                                   kernels::AddCounts{counts.data()});

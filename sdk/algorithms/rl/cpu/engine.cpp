@@ -1,6 +1,6 @@
 // The engine for processors.
 #include <algorithms/rl/cpu/onednn.hpp>
-#include <algorithms/rl/cpu/tanh.hpp>
+#include <algorithms/rl/cpu/vectors.hpp>
 #include <algorithms/rl/operations.hpp>
 
 #include <exception>
@@ -15,14 +15,15 @@ class CpuLane : public EngineOn<CpuExecutor> {
 
   void for_each(const Range& range, const Kernel& kernel) override {
     if (const auto* layer = std::get_if<ActivateTanh>(&kernel)) {
-      cpu::add_and_tanh(executor().simd(), layer->values, layer->biases, range.y.size(),
-                        layer->channels);
+      vectors_.add_and_tanh(layer->values, layer->biases, range.y.size(), layer->channels);
     } else {
       EngineOn::for_each(range, kernel);
     }
   }
 
-  void matmul(const Product& product) override { library().matmul(product); }
+  void matmul(const Product& product) override {
+    if (!vectors_.multiply_if_thin(product)) library().matmul(product);
+  }
 
   std::unique_ptr<Linear> linear(const Layer& layer, Index capacity) override {
     cpu::OneDnn& loaded = library();  // So that a missing one shows before any work is done.
@@ -35,6 +36,7 @@ class CpuLane : public EngineOn<CpuExecutor> {
     return *library_;
   }
 
+  cpu::Vectors vectors_ = cpu::Vectors::with(executor().simd());
   std::unique_ptr<cpu::OneDnn> library_;
 };
 
