@@ -151,13 +151,19 @@ TEST_CASE("an inflow delivers its area times its speed times its time") {
 TEST_CASE("an outflow takes what would pass through it, or all that touches it") {
   const Options pool = small_tank + Options{{"liquid", box({0, 0, 0}, {2, 1.2, 2})}};
   const Options hole = box({0.5, 0, 0.5}, {1.1, 0.4, 1.1}) + Options{{"frames", "3,23"}};
-  Simulation metered(one_core, pool + Options{{"outflow", hole + Options{{"velocity", "0,-1,0"}}}},
-                     {});
-  const double full = volume_in(metered);
-  metered.run_to(3);
-  CHECK(volume_in(metered) == full);
-  metered.run_to(26);
-  CHECK(std::abs((full - volume_in(metered)) / (0.36 * 20 / 30) - 1) < 0.03);
+  const Options metered = pool + Options{{"outflow", hole + Options{{"velocity", "0,-1,0"}}}};
+  const double full = volume_in(Simulation(one_core, pool, {}));
+  // Each run draws about 1900 particles by lot, and so deviates by 2%.
+  constexpr int seeds = 8;
+  double taken = 0;
+  for (int seed = 0; seed < seeds; ++seed) {
+    Simulation run(one_core, metered + Options{{"seed", seed}}, {});
+    run.run_to(3);
+    CHECK(volume_in(run) == full);
+    run.run_to(26);
+    taken += full - volume_in(run);
+  }
+  CHECK(std::abs(taken / seeds / (0.36 * 20 / 30) - 1) < 0.03);
 
   for (const Options& drain : {Options{{"outflow", hole}}, Options{{"open", "-z"}}}) {
     Simulation open(one_core, pool + drain, {});
