@@ -98,12 +98,22 @@ Console Console::alone() const {
 void Console::complain(std::string message) {
   erase_bar();
   std::ranges::replace(message, '\n', ' ');
-  std::cerr << concat(program_, ": ", message, '\n');
+  std::cerr << concat(program_, ": ", with_file(message), '\n');
+}
+
+void Console::turn_to(std::string quoted_file) {
+  file_ = std::move(quoted_file);
+  seen_.clear();
+}
+
+std::string Console::with_file(const std::string& message) const {
+  return message.find(file_) != std::string::npos ? message : concat(file_, ": ", message);
 }
 
 void Console::log(LogLevel level, const std::string& message) {
   if (ranks_->rank() != 0 || !seen_.insert(message).second) return;
-  held_.push_back(concat(program_, level == LogLevel::warning ? ": warning: " : ": ", message));
+  held_.push_back(
+      concat(program_, level == LogLevel::warning ? ": warning: " : ": ", with_file(message)));
 }
 
 void Console::draw_bar(const std::string& label, double fraction, std::span<const Metric> metrics) {

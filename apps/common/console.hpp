@@ -44,6 +44,9 @@ class Console {
   /// The time that is left is estimated afresh.
   void begin_task() { began_ = {}; }
 
+  /// Messages from now on name this file, and are shown even if another has had them.
+  void turn_to(std::string quoted_file);
+
   /// Each message is shown once. They are held until the work is under way, so that bad input gets
   /// its one line alone.
   void log(LogLevel level, const std::string& message);
@@ -79,6 +82,7 @@ class Console {
 
   explicit Console(std::string program);
   void erase_bar();
+  [[nodiscard]] std::string with_file(const std::string& message) const;
 
   std::string program_;
   std::shared_ptr<Communicator> ranks_ = std::make_shared<SingleProcess>();
@@ -87,6 +91,7 @@ class Console {
   bool bar_shown_ = false;
   Clock::time_point began_{}, drawn_{};
   double began_at_ = 0;  // The fraction then, which a resumed run has not had to work for.
+  std::string file_;
   std::set<std::string> seen_;
   std::vector<std::string> held_;
 };

@@ -95,14 +95,21 @@ std::string Chart::svg() const {
   for (std::size_t i = 0; i < series.size(); ++i) {
     const Series& line = series[i];
     const char* colour = palette[i % palette.size()];
-    text += concat("<path fill='none' stroke-linecap='round' stroke-width='",
-                   line.is_dotted ? 6 : 2, "' stroke='", colour, "' d='");
+    text += concat(
+        "<path fill='none' stroke-linecap='round' stroke-width='", line.is_dotted ? 6 : 2,
+        "' stroke='", colour,
+        i < palette.size() ? "" : concat("' stroke-dasharray='", 12 / (i / palette.size()), " 5"),
+        "' d='");
     for (std::size_t n = 0; n < line.xs.size(); ++n) {
       text += concat(n == 0 || line.is_dotted ? 'M' : 'L', x_of(line.xs[n]), ' ', y_of(line.ys[n]),
                      line.is_dotted ? "h0" : "");
     }
     text += "'/>\n" + label(plot_right + 12, plot_top + 10 + 18 * i,
-                            concat("fill='", colour, '\'').c_str(), line.name);
+                            concat("fill='", colour, '\'').c_str(),
+                            (i < palette.size()       ? ""
+                             : i < 2 * palette.size() ? "– – "
+                                                      : "- - ") +
+                                line.name);
   }
   return text + "</svg>\n";
 }

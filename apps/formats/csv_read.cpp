@@ -65,6 +65,7 @@ class Sheet {
       table_.drop_last_row();
     }
     choose_decimal_mark();
+    drop_footnotes();
     while (first_ < table_.rows() && !has_number(first_)) ++first_;
     classify_columns();
     find_header();
@@ -93,7 +94,9 @@ class Sheet {
   /// For a text that ends within a cell. No program leaves out both a row's end and its last cells.
   void require_whole_last_row() const {
     const Index last = table_.rows() - 1;
-    if (total_line_ > 0 || rows() < 2 || table_.width(last) >= table_.width(last - 1)) return;
+    if (total_line_ > 0 || note_line_ > 0 || rows() < 2 ||
+        table_.width(last) >= table_.width(last - 1))
+      return;
     throw Error(concat("it is truncated: line ", table_.line(last), " has ", table_.width(last),
                        " of ", width(), " cells, and no end; copy it again, or remove that line"));
   }
@@ -178,6 +181,19 @@ class Sheet {
     if (lead_of_comma != 0) doubtful_ = {};
     const bool is_likely = separator_ != ',' && doubtful_.find(',') < doubtful_.size();
     decimal_mark_ = lead_of_comma > 0 || is_likely ? ',' : '.';
+  }
+
+  /// Lone cells of text, where the rows above start with a number and have more.
+  void drop_footnotes() {
+    const auto is_note = [&](Index row) {
+      return !number(row, 0) && !is_formula_error(table_.cell(row, 0)) &&
+             std::ranges::all_of(table_.cells(row).subspan(1), &std::string_view::empty);
+    };
+    Index last = table_.rows() - 1;
+    while (last > 0 && is_note(last)) --last;
+    if (last < 0 || last + 1 == table_.rows() || table_.width(last) < 2 || !number(last, 0)) return;
+    note_line_ = table_.line(last + 1);
+    while (table_.rows() > last + 1) table_.drop_last_row();
   }
 
   /// By most of their cells, so that one bad cell is an error and does not make a column text.
@@ -337,6 +353,9 @@ class Sheet {
     }
     if (total_line_ > 0)
       request.warn(concat("has a total on line ", total_line_, ", which is left out"));
+    if (note_line_ > 0)
+      request.warn(
+          concat("has text below its numbers from line ", note_line_, ", which is left out"));
     if (!doubtful_.empty()) {
       request.warn(concat("has ", excerpt(unquote(doubtful_)), ", which is read as ",
                           parse_number(doubtful_, decimal_mark_).value_or(NAN),
@@ -360,7 +379,7 @@ class Sheet {
   char decimal_mark_ = '.';
   std::string_view doubtful_;  // A number whose mark could be either.
   Index first_ = 0;            // The first row of samples.
-  Index total_line_ = 0;
+  Index total_line_ = 0, note_line_ = 0;
   std::optional<Index> header_;
   std::vector<Column> columns_;
 };

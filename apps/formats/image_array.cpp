@@ -66,6 +66,7 @@ bool is_convertible(PortKind from, PortKind to) {
 OwnedData converted(const OwnedData& data, PortKind from, PortKind to, const Warn& warn) {
   if ((from == PortKind::array) == (to == PortKind::array)) return data;
   if (to == PortKind::array) return array_from(data);
+  if (data.tensor.ndim() < 2) throw InputError("a signal of one axis is no picture");
   require_image_shape(data.tensor);
   const weft_dtype meant = meant_type(data);
   if (meant.code == WEFT_FLOAT) return data;

@@ -2,23 +2,15 @@
 
 #include <glob.h>
 #include <map>
+#include <set>
 
 #include "formats/files.hpp"
+#include "ports.hpp"
 
 namespace weft::cli {
 namespace {
 
 constexpr std::string_view name_mark = "{name}";
-
-/// The settings that name what a step writes.
-std::vector<std::string> written_by(const Step& step) {
-  if (step.operation->bakes()) return {"output"};
-  std::vector<std::string> keys;
-  for (const PortInfo& port : file_ports(*step.operation)) {
-    if (port.role == PortRole::output && step.settings.path(port.name)) keys.push_back(port.name);
-  }
-  return keys;
-}
 
 /// A file that has such a name is meant as it is.
 bool is_pattern(const Settings& settings, const std::string& key) {
@@ -57,7 +49,8 @@ Batch::Batch(const std::vector<Step>& steps, std::size_t step, std::string port)
   const std::filesystem::path pattern = settings.path(port_).value_or("");
   files_ = files_like(pattern.string(), settings.value(port_).get<std::string>());
   if (files_.empty())
-    throw InputError(concat("no file is named like ", formats::quote(pattern), "; check the path"));
+    throw InputError(concat("no file is named like ", formats::quote(pattern),
+                            "; check the path, and write \\[ for a bracket in a name"));
   std::map<std::string, std::filesystem::path> by_name;
   for (const std::filesystem::path& file : files_) {
     if (const auto [first, is_new] = by_name.emplace(name_in(file), file); !is_new) {
@@ -79,7 +72,7 @@ std::optional<Batch> Batch::find(const std::vector<Step>& steps) {
     }
   }
   for (const Step& step : steps) {
-    for (const std::string& key : written_by(step)) {
+    for (const std::string& key : step.written_keys()) {
       const auto& text = step.settings.value(key).get<std::string>();
       if (batch.has_value() == (text.find(name_mark) != std::string::npos)) continue;
       throw InputError(batch ? concat("each file of the batch would be written to '", text,
@@ -89,7 +82,26 @@ std::optional<Batch> Batch::find(const std::vector<Step>& steps) {
                                       "as '*.png', in quotes"));
     }
   }
+  if (batch) batch->require_inputs_spared();
   return batch;
+}
+
+// A file may be replaced by its own result, but not by another's.
+void Batch::require_inputs_spared() const {
+  std::set<std::filesystem::path> inputs;
+  for (const std::filesystem::path& file : files_) inputs.insert(identity_of(file));
+  for (Index i = 0; i < size(); ++i) {
+    for (const Step& step : steps_for(i)) {
+      for (const std::string& key : step.written_keys()) {
+        const std::filesystem::path output = step.settings.path(key).value_or("");
+        if (!inputs.contains(identity_of(output)) || identity_of(output) == identity_of(files_[i]))
+          continue;
+        throw InputError(concat("the result for ", formats::quote(files_[i]),
+                                " would replace the input ", formats::quote(output),
+                                "; write to another folder"));
+      }
+    }
+  }
 }
 
 Value::List Batch::names() const {
@@ -108,12 +120,12 @@ std::vector<Step> Batch::steps_for(Index i) const {
   };
   std::vector<Step> steps = steps_;
   for (Step& step : steps) {
-    for (const std::string& key : written_by(step))
-      step.settings.replace(key, filled(step.settings.path(key).value_or("").string()));
     // Any other input may have a file for each too, such as a mask.
-    for (const PortInfo& port : file_ports(*step.operation)) {
-      if (const auto path = step.settings.path(port.name); path && port.role != PortRole::output)
-        step.settings.replace(port.name, filled(path->string()));
+    for (const auto& keys : {step.written_keys(), step.read_keys()}) {
+      for (const std::string& key : keys) {
+        const std::string text = filled(step.settings.value(key).get<std::string>());
+        step.settings.replace(key, step.settings.locate(key, text).string());
+      }
     }
   }
   steps[step_].settings.replace(port_, files_[i].string());

@@ -12,7 +12,9 @@ std::vector<OptionInfo> options_after(const std::vector<std::string>& words,
                                       const Registry& registry) {
   const std::string& command = words[0];
   if (command != "run" && command != "bench") return all_options(registry.describe(command));
-  const Config config = read_config(words[1]);
+  const auto file =
+      std::ranges::find_if(words, [](const std::string& word) { return word.ends_with(".toml"); });
+  const Config config = read_config(file != words.end() ? *file : words[1]);
   const auto* operation = find_item<std::string>(config.values, "operation");
   return operation != nullptr ? all_options(registry.describe(*operation)) : host_options();
 }
@@ -33,16 +35,21 @@ std::set<std::string> candidates(const std::vector<std::string>& words) {
   if (words.size() == 1) return commands;
   if (words[0] == "check") return words.size() == 2 ? backends : std::set<std::string>();
   if (words[0] == "list") return {"--json", "--markdown", "--plugin"};
+  if (words[0] == "doctor") return {"--plugin"};
 
   std::set<std::string> flags{"--help", "--set"};
-  const std::string& before = words[words.size() - 2];
+  std::set<std::string> keys;
+  // Bash makes a word of the = in --flag=value.
+  const std::string& before =
+      words[words.size() - (words.size() > 2 && words[words.size() - 2] == "=" ? 3 : 2)];
   for (const OptionInfo& option : options_after(words, registry)) {
     flags.insert("--" + option.name);
+    keys.insert(option.name);
     if (before != "--" + option.name && before != std::string{'-', option.flag}) continue;
     if (option.name == "backend") return backends;
     if (option.type != ValueType::boolean) return {option.choices.begin(), option.choices.end()};
   }
-  return flags;
+  return before == "--set" ? keys : flags;
 }
 
 }  // namespace

@@ -69,8 +69,10 @@ std::string hint_for(std::string_view description) {
   }
   if (mentions("utf-8")) return "; save the file as UTF-8";
   if (mentions("parsing value") || mentions("parsing boolean") || mentions("parsing floating")) {
-    return "; text needs straight \"quotes\"";
+    return "; text needs straight \"quotes\", and a number is written as 0.5";
   }
+  if (mentions("saw ','")) return "; a number is written as 1.5, and a list as [1, 5]";
+  if (mentions("string 'sweep'")) return "; put it in the [sweep] table, as a list of one";
   return "";
 }
 

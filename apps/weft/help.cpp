@@ -151,6 +151,15 @@ void print_help(const Registry& registry) {
   print_host_options();
 }
 
+void print_bench_help() {
+  std::cout
+      << "Times an operation at every combination of the lists in a config's [sweep] table.\n\n"
+         "Usage: weft bench CONFIG.toml [-o NAME] [--set sweep.KEY=[A,B]] [--set bench.KEY=VALUE] "
+         "[flags]\n\n"
+         "The flags are the operation's. The keys of the [bench] table:\n";
+  for (const OptionInfo& option : bench_options()) print_row(option.name, option.help);
+}
+
 void print_reference(const Registry& registry) {
   const auto begin = [](const std::string& heading, const std::string& text) {
     std::cout << "\n## " << heading << "\n\n" << text << ".\n\n| Option | Meaning |\n|---|---|\n";

@@ -27,8 +27,9 @@ CommandLine parse_strictly(const Words& words, const std::vector<Flag>& flags,
                            std::size_t positionals) {
   CommandLine line = parse_flags(words, flags, Parsing::strict);
   if (line.positionals.size() > positionals) {
-    throw InputError(concat("'", line.positionals[positionals],
-                            "' follows no flag; see --help, and quote a path that has spaces"));
+    throw InputError(
+        concat("'", line.positionals[positionals],
+               "' follows no flag; see --help, and quote a path that has spaces or is a pattern"));
   }
   return line;
 }
@@ -104,7 +105,17 @@ void try_to_join(const Words& words, Console& console) {
 
 int run_pipeline(const Words& words, const Config& config, const Registry& registry,
                  Console& console) {
-  const CommandLine line = parse_strictly(words, flags_for(host_options()), 2);
+  CommandLine line;
+  try {
+    line = parse_strictly(words, flags_for(host_options()), 2);
+    CommandLine shared = line;
+    std::erase_if(shared.flags, [](const CommandLine::Entry& flag) {
+      return flag.name == "help" || step_set_by(flag).has_value();
+    });
+    Settings(std::nullopt, shared).resolve(host_options());
+  } catch (const InputError& failure) {
+    throw InputError(concat(failure.what(), " (for one step, use --set STEP.KEY=VALUE)"));
+  }
   if (line.positionals[0] == "bench")
     throw InputError(
         "weft bench times one operation; time [[step]] tables with `weft run --repeat N`");
@@ -132,6 +143,10 @@ int run_operation(const Words& words, const CommandLine& first_look, Console& co
   agree_on_task(console.ranks(), first_look.has("help") ? "--help" : name);
   early.resolve_known(host_options());
   const std::string backend = early.value("backend").get<std::string>();
+  if (first_look.has("help") && first_look.positionals[0] == "bench") {
+    print_bench_help();
+    return 0;
+  }
   if (first_look.has("help")) {
     // As the backend declares it, since a stranger's may add options, whether or not it can run.
     const Backend* named = registry.find(backend);
@@ -148,6 +163,8 @@ int run_operation(const Words& words, const CommandLine& first_look, Console& co
                      console);
   }
 
+  if (config && find_item<Options>(config->values, "sweep") != nullptr)
+    throw InputError(concat(config->place_of("sweep"), ": a [sweep] table is for `weft bench`"));
   const OperationInfo& operation = *registry.choose(name, backend).find(name);
   const std::vector<OptionInfo> declared = all_options(operation);
   Settings settings(config, parse_strictly(words, flags_for(declared), config ? 2 : 1));
@@ -189,7 +206,11 @@ int dispatch(Words words, Console& console) {
     std::cout << "weft " WEFT_VERSION "\n";
   } else if (first_look.has("help") && (command.empty() || is_inventory || lacks_config)) {
     meet_ranks("--help");
-    print_help(Registry(search_path_for({std::nullopt, first_look})));
+    if (command == "bench") {
+      print_bench_help();
+    } else {
+      print_help(Registry(search_path_for({std::nullopt, first_look})));
+    }
   } else if (command.empty()) {
     throw InputError("name an operation or a command first; `weft --help` lists them");
   } else if (is_inventory) {

@@ -13,13 +13,13 @@
 namespace weft::cli {
 namespace {
 
-void print_summary(const Report& report) {
-  std::cout << report.operation << " on " << report.backend << ", ";
-  if (report.ranks > 1) std::cout << report.ranks << " ranks of ";
-  std::cout << report.threads << (report.threads == 1 ? " thread: " : " threads: ")
-            << std::setprecision(3) << report.seconds << " s";
-  for (const Metric& metric : report.metrics) std::cout << ", " << describe_metric(metric);
-  std::cout << '\n';
+std::string summary_of(const Report& report) {
+  std::string line = concat(
+      report.operation, " on ", report.backend, ", ",
+      report.ranks > 1 ? concat(report.ranks, " ranks of ") : "", report.threads,
+      report.threads == 1 ? " thread: " : " threads: ", std::setprecision(3), report.seconds, " s");
+  for (const Metric& metric : report.metrics) line += ", " + describe_metric(metric);
+  return line + '\n';
 }
 
 class Pipeline {
@@ -59,7 +59,7 @@ class Pipeline {
       }));
       reports.back().step = steps[i].name;
       if (is_last) jobs_[i].reset();
-      if (is_last && i + 1 < steps.size()) print_summary(reports.back());
+      if (is_last && i + 1 < steps.size()) std::cout << summary_of(reports.back());
     }
     return reports;
   }
@@ -89,21 +89,25 @@ int run_batch(const Registry& registry, const std::vector<Step>& steps, const Ba
   Pipeline pipeline(registry, steps, alone);
   pipeline.check_outputs(batch.steps_for(0));
   std::array<Index, 2> failures{};  // Of runs, and of inputs.
+  std::string unsaid;               // Only rank 0 has a stdout.
   for (Index i = ranks.rank(); i < batch.size(); i += ranks.ranks()) {
     const std::string file = batch.file(i).lexically_normal().string();
+    alone.turn_to(formats::quote(batch.file(i)));
     try {
-      for (Report& report : pipeline.run(batch.steps_for(i), false))
+      for (Report& report : pipeline.run(batch.steps_for(i), false)) {
         reports.emplace_back(report).input = file;
+        unsaid += concat(file, ": ", summary_of(report));
+      }
+      if (ranks.rank() == 0) std::cout << std::exchange(unsaid, "");
     } catch (const Error& failure) {
       ++failures[dynamic_cast<const InputError*>(&failure) != nullptr ? 1 : 0];
-      const std::string message = failure.what();
-      const bool is_named = message.find(formats::quote(batch.file(i))) != std::string::npos;
-      alone.complain(is_named ? message : concat(formats::quote(batch.file(i)), ": ", message));
-      reports.push_back({.input = file, .error = message});
+      alone.complain(failure.what());
+      reports.push_back({.input = file, .error = failure.what()});
     }
     Console::check_interrupt();
   }
   alone.flush();
+  std::cout << join(gather_texts(ranks, unsaid), "");
   const auto of_ranks = all_gather(ranks, failures);
   failures = {};
   for (const auto& [runs, inputs] : of_ranks) failures = {failures[0] + runs, failures[1] + inputs};
@@ -133,11 +137,14 @@ int run_steps(const Registry& registry, const std::vector<Step>& steps,
     const std::string all = merge_runs(gather_texts(ranks, to_json(reports)));
     if (report_file) report_file->write(all);
   } else if (pipeline) {
-    if (steps.size() > 1) pipeline->check_outputs(steps);
+    if (steps.size() > 1) {
+      check_files(steps);
+      pipeline->check_outputs(steps);
+    }
     reports = pipeline->run(steps, true);
     if (report_file)
       report_file->write(steps[0].name.empty() ? to_json(reports[0]) : to_json(reports));
-    print_summary(reports.back());
+    std::cout << summary_of(reports.back());
   }
   return status;
 }

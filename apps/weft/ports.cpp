@@ -35,6 +35,13 @@ formats::Request request_from(const OperationInfo& info, const Settings& setting
 
 }  // namespace
 
+std::filesystem::path identity_of(const std::filesystem::path& path) {
+  const std::filesystem::path whole = std::filesystem::absolute(path);
+  std::error_code failure;
+  const std::filesystem::path real = std::filesystem::weakly_canonical(whole, failure);
+  return failure ? whole.lexically_normal() : real;
+}
+
 std::vector<PortInfo> forms_of(const OperationInfo& info, const std::string& port) {
   std::vector<PortInfo> forms = info.ports;
   std::erase_if(forms,
@@ -51,9 +58,6 @@ std::vector<PortKind> kinds_of(const std::vector<PortInfo>& forms) {
 // An output may replace an input, but nothing may replace another output, nor a report anything.
 std::vector<Output> choose_outputs(const OperationInfo& info, const Settings& settings,
                                    Operation& operation) {
-  const auto identity = [](const std::filesystem::path& path) {
-    return std::filesystem::absolute(path).lexically_normal();
-  };
   const auto report = settings.path("report");
   std::vector<Output> outputs;
   for (const PortInfo& port : info.ports) {
@@ -62,9 +66,9 @@ std::vector<Output> choose_outputs(const OperationInfo& info, const Settings& se
   for (const PortInfo& port : file_ports(info)) {
     const auto path = settings.path(port.name);
     if (!path) continue;
-    bool is_taken = report && identity(*report) == identity(*path);
+    bool is_taken = report && identity_of(*report) == identity_of(*path);
     for (const Output& other : outputs) {
-      is_taken |= port.role == PortRole::output && identity(other.path) == identity(*path);
+      is_taken |= port.role == PortRole::output && identity_of(other.path) == identity_of(*path);
     }
     if (is_taken)
       throw InputError(concat(formats::quote(*path), " is named for two purposes; rename one"));

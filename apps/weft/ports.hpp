@@ -28,6 +28,9 @@ std::vector<formats::Input> bind_inputs(const OperationInfo& info, const Setting
                                         formats::Paging paging, Operation& operation,
                                         Console& console);
 
+/// The same for two spellings of one file.
+std::filesystem::path identity_of(const std::filesystem::path& path);
+
 /// The port, and then its other forms.
 std::vector<PortInfo> forms_of(const OperationInfo& info, const std::string& port);
 

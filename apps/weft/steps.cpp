@@ -1,5 +1,6 @@
 #include "steps.hpp"
 
+#include "formats/files.hpp"
 #include "formats/image_array.hpp"
 #include "ports.hpp"
 
@@ -26,13 +27,6 @@ Config config_of_step(const Config& config, std::size_t number, const Value& tab
   return config.part(path, values);
 }
 
-/// The part of "STEP.KEY=VALUE" before the dot; nothing for any other flag.
-std::optional<std::string> step_set_by(const CommandLine::Entry& flag) {
-  const std::size_t dot = flag.value.find('.');
-  if (flag.name != "set" || dot >= flag.value.find('=')) return std::nullopt;
-  return flag.value.substr(0, dot);
-}
-
 CommandLine line_for(const std::string& step, const CommandLine& line) {
   CommandLine own;
   for (const CommandLine::Entry& flag : line.flags) {
@@ -49,9 +43,13 @@ Link link_to(const std::string& text, const std::vector<PortInfo>& inputs,
   const std::size_t dot = text.find('.');
   const std::string name = text.substr(1, dot - 1);
   const auto step = std::ranges::find(earlier, name, &Step::name);
-  if (step == earlier.end())
-    throw InputError(
-        concat('\'', text, "' names no earlier step; for a file, write './", text, '\''));
+  if (step == earlier.end()) {
+    std::vector<std::string> names(earlier.size());
+    std::ranges::transform(earlier, names.begin(), &Step::name);
+    throw InputError(concat('\'', text, "' names no earlier step",
+                            names.empty() ? "" : concat(", such as ", join(names)),
+                            "; for a file, write './", text, '\''));
+  }
   const OperationInfo& source = *step->operation;
   if (source.bakes())
     throw InputError(concat('\'', text, "' writes a folder; name a file in that"));
@@ -59,8 +57,10 @@ Link link_to(const std::string& text, const std::vector<PortInfo>& inputs,
     return one.role == PortRole::output &&
            (dot == std::string::npos || one.name == text.substr(dot + 1));
   });
-  if (port == source.ports.end())
-    throw InputError(concat('\'', text, "' names no output of '", source.name, '\''));
+  if (port == source.ports.end()) {
+    throw InputError(concat('\'', text, "' names no output of '", source.name, "'; `weft ",
+                            source.name, " --help` lists them"));
+  }
   for (const bool converts : {false, true}) {
     for (const PortInfo& from : forms_of(source, port->name)) {
       for (const PortInfo& to : inputs) {
@@ -93,6 +93,15 @@ Step read_step(const Registry& registry, const std::string& name, const Config& 
   return step;
 }
 
+std::vector<std::string> keys_of_files(const Step& step, bool outputs) {
+  std::vector<std::string> keys;
+  for (const PortInfo& port : file_ports(*step.operation)) {
+    if ((port.role == PortRole::output) == outputs && step.settings.path(port.name))
+      keys.push_back(port.name);
+  }
+  return keys;
+}
+
 /// A lone output that goes nowhere is a slip.
 void require_outputs_used(const std::vector<Step>& steps) {
   for (std::size_t i = 0; i < steps.size(); ++i) {
@@ -113,10 +122,57 @@ void require_outputs_used(const std::vector<Step>& steps) {
 
 }  // namespace
 
+std::optional<std::string> step_set_by(const CommandLine::Entry& flag) {
+  const std::size_t dot = flag.value.find('.');
+  if (flag.name != "set" || dot >= flag.value.find('=')) return std::nullopt;
+  return flag.value.substr(0, dot);
+}
+
+std::vector<std::string> Step::written_keys() const {
+  return operation->bakes() ? std::vector<std::string>{"output"} : keys_of_files(*this, true);
+}
+
+std::vector<std::string> Step::read_keys() const { return keys_of_files(*this, false); }
+
+void check_files(const std::vector<Step>& steps) {
+  std::vector<std::filesystem::path> written;
+  const auto is_made = [&](const std::filesystem::path& file) {
+    return std::ranges::any_of(written, [&](const std::filesystem::path& place) {
+      return !file.lexically_relative(place).string().starts_with("..");
+    });
+  };
+  for (const Step& step : steps) {
+    within(step.name, [&] {
+      for (const std::string& key : step.read_keys()) {
+        const std::filesystem::path file = step.settings.path(key).value_or("");
+        std::error_code failure;
+        if (!std::filesystem::exists(file, failure) && !failure && !is_made(identity_of(file)))
+          throw InputError(concat("cannot read ", formats::quote(file),
+                                  ": it is not there, and no earlier step writes it"));
+      }
+      for (const std::string& key : step.written_keys()) {
+        const std::filesystem::path file = step.settings.path(key).value_or("");
+        if (!step.operation->bakes() && std::ranges::count(written, identity_of(file)) > 0)
+          throw InputError(concat(formats::quote(file), " is named for two purposes; rename one"));
+        written.push_back(identity_of(file));
+      }
+    });
+  }
+}
+
 bool is_pipeline(const Config& config) {
   const auto has = [&](const char* key) {
     return std::ranges::count(config.values, key, &Options::value_type::first) > 0;
   };
+  const auto* tables = find_item<Value::List>(config.values, "step");
+  if (has("operation") && tables != nullptr && !tables->empty() &&
+      tables->front().type() == ValueType::table) {
+    throw InputError(concat(config.place_of("operation"),
+                            ": a config with [[step]] tables has its 'operation' in each of them"));
+  }
+  if (has("steps") && !has("step") && !has("operation"))
+    throw InputError(concat(config.place_of("steps"),
+                            ": the key 'operation' is required, or [[step]] tables, with no s"));
   return has("step") && !has("operation");
 }
 

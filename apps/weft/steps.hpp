@@ -19,14 +19,26 @@ struct Step {
   const OperationInfo* operation;
   Settings settings;  ///< An input that has a link has no value.
   std::vector<Link> links{};
+
+  /// The settings that name what it writes, and what it reads.
+  [[nodiscard]] std::vector<std::string> written_keys() const;
+  [[nodiscard]] std::vector<std::string> read_keys() const;
 };
 
+/// Throws InputError if it is half of one.
 bool is_pipeline(const Config& config);
+
+/// The part of "STEP.KEY=VALUE" before the dot; nothing for any other flag.
+std::optional<std::string> step_set_by(const CommandLine::Entry& flag);
 
 /// Checks them all. `line` has the host's flags, which hold for every step, and --set
 /// STEP.KEY=VALUE. Joins the other ranks if any step's backend has some.
 std::vector<Step> read_steps(const Registry& registry, Config config, const CommandLine& line,
                              Console& console);
+
+/// Throws InputError if two steps write one file, or if one reads a file that neither is there nor
+/// comes from an earlier step.
+void check_files(const std::vector<Step>& steps);
 
 /// Runs `body`, and puts the step's name before the message if it fails.
 template <class Body>

@@ -3,12 +3,14 @@
 #include <weft/gather.hpp>
 #include <weft/stopwatch.hpp>
 
+#include <fstream>
 #include <iostream>
 
 #include "common/agreement.hpp"
 #include "generated.hpp"
 #include "job.hpp"
 #include "ports.hpp"
+#include "steps.hpp"
 #include "sweep_results.hpp"
 
 namespace weft::cli {
@@ -25,14 +27,65 @@ struct Point {
   std::map<std::string, Generated> generated{};
 };
 
+/// A key within a table of the operation's is spelled with dots.
+void add_axes(const Options& table, const std::string& prefix, Options& axes) {
+  for (const auto& [key, values] : table) {
+    if (const auto* inner = values.get_if<Options>()) {
+      add_axes(*inner, concat(prefix, key, '.'), axes);
+    } else {
+      axes.emplace_back(prefix + key, values);
+    }
+  }
+}
+
+/// Replaces the value of such a key, and keeps the rest of its tables.
+void set_within(Options& table, const std::string& key, const Value& value) {
+  const std::size_t dot = key.find('.');
+  const std::string name = key.substr(0, dot);
+  const auto* old = find_item<Options>(table, name);
+  Options inner = old != nullptr ? *old : Options();
+  if (dot != std::string::npos) set_within(inner, key.substr(dot + 1), value);
+  std::erase_if(table, [&](const auto& item) { return item.first == name; });
+  table.emplace_back(name, dot != std::string::npos ? Value(inner) : value);
+}
+
+/// Takes the flags --set TABLE.KEY=VALUE out of the line, as --set KEY=VALUE.
+CommandLine take_flags_for(const std::string& table, CommandLine& line) {
+  CommandLine own;
+  for (const CommandLine::Entry& flag : std::exchange(line.flags, {})) {
+    if (flag.name == "set" && flag.value.starts_with(table + '.')) {
+      own.flags.push_back({flag.name, flag.value.substr(table.size() + 1)});
+    } else {
+      line.flags.push_back(flag);
+    }
+  }
+  return own;
+}
+
+Options take_table(Config& config, const std::string& key) {
+  const Value table = config.take(key);
+  if (table != Value() && table.type() != ValueType::table)
+    throw InputError(concat(config.place_of(key), ": the key '", key, "' must be a table"));
+  return table == Value() ? Options() : table.get<Options>();
+}
+
 /// The keys in the file's order, with their lists. A key that the command line sets is not swept.
-Options axes_of(Config& config, const CommandLine& line) {
-  if (find_item<std::string>(config.values, "sweep") != nullptr) return {};  // An operation's own.
-  const Value table = config.take("sweep");
-  if (table == Value()) return {};
-  if (table.type() != ValueType::table)
-    throw InputError(concat(config.place_of("sweep"), ": the key 'sweep' must be a table"));
-  Options axes = table.get<Options>();
+Options axes_of(Config& config, CommandLine& line) {
+  Options axes;
+  if (find_item<std::string>(config.values, "sweep") == nullptr)  // Text is an operation's own.
+    add_axes(take_table(config, "sweep"), "", axes);
+  std::ranges::sort(axes, {}, [&](const auto& axis) {
+    return std::pair(config.lines.at("sweep." + axis.first), axis.first);
+  });
+  for (const auto& [flag, text] : take_flags_for("sweep", line).flags) {
+    const std::string key = text.substr(0, text.find('='));
+    auto axis = std::ranges::find(axes, key, &Options::value_type::first);
+    if (axis == axes.end()) axis = axes.insert(axis, {key, {}});
+    axis->second = parse_setting(text.substr(std::min(key.size() + 1, text.size())));
+  }
+  std::erase_if(axes, [&](const auto& axis) {
+    return Settings(std::nullopt, line).is_given(axis.first.substr(0, axis.first.find('.')));
+  });
   std::size_t points = 1;
   for (const auto& [key, values] : axes) {
     const std::string place = config.place_of("sweep." + key);
@@ -45,11 +98,6 @@ Options axes_of(Config& config, const CommandLine& line) {
     if (points > most_points)
       throw InputError(concat(place, ": the sweep has over ", most_points, " combinations"));
   }
-  std::ranges::sort(axes, {}, [&](const auto& axis) {
-    return std::pair(config.lines.at("sweep." + axis.first), axis.first);
-  });
-  std::erase_if(
-      axes, [&](const auto& axis) { return Settings(std::nullopt, line).is_given(axis.first); });
   return axes;
 }
 
@@ -69,7 +117,7 @@ Point point_at(const Registry& registry, const std::string& operation, const Con
                Console& console) {
   Options keys{{"repeat", 5}};
   keys.insert(keys.end(), config.values.begin(), config.values.end());
-  for (std::size_t k = 0; k < axes.size(); ++k) keys.emplace_back(axes[k].first, values[k]);
+  for (std::size_t k = 0; k < axes.size(); ++k) set_within(keys, axes[k].first, values[k]);
   Point point{values, {config.part("sweep", keys), line}};
   point.settings.resolve_known(host_options());
   const std::string backend = point.settings.value("backend").get<std::string>();
@@ -80,7 +128,7 @@ Point point_at(const Registry& registry, const std::string& operation, const Con
   } catch (const Error& failure) {
     // A sweep may name backends that only some machines have.
     if (std::ranges::count(axes, "backend", &Options::value_type::first) == 0) throw;
-    point.why_skipped = concat("skipped: ", failure.what());
+    point.why_skipped = failure.what();
     return point;
   }
   point.settings.resolve(all_options(*point.operation, Outputs::optional));
@@ -101,8 +149,10 @@ Point point_at(const Registry& registry, const std::string& operation, const Con
 SweepResults::Row measure_at(const Registry& registry, const Point& point, const Settings& bench,
                              Console& console) {
   SweepResults::Row row{point.values};
-  row.remark = point.why_skipped;
-  if (point.operation == nullptr) return row;
+  if (point.operation == nullptr) {
+    row.remark = "skipped: " + point.why_skipped;
+    return row;
+  }
   InMemory inputs;
   for (const auto& [port, generated] : point.generated) inputs[port] = generated.make();
   const Index warm_up = bench.value("warm-up").get<Index>();
@@ -129,20 +179,36 @@ SweepResults::Row measure_at(const Registry& registry, const Point& point, const
 
 /// Takes the [bench] table from the config, and -o and --set bench.KEY=VALUE from the command line.
 Settings bench_settings(Config& config, CommandLine& line) {
-  const Value table = config.take("bench");
-  if (table != Value() && table.type() != ValueType::table)
-    throw InputError(concat(config.place_of("bench"), ": the key 'bench' must be a table"));
-  CommandLine own;
-  for (const CommandLine::Entry& flag : std::exchange(line.flags, {})) {
-    if (flag.name == "set" && flag.value.starts_with("bench.")) {
-      own.flags.push_back({flag.name, flag.value.substr(6)});
-    } else {
-      (flag.name == "output" ? own : line).flags.push_back(flag);
-    }
-  }
-  Settings bench(config.part("bench", table == Value() ? Options() : table.get<Options>()), own);
+  CommandLine own = take_flags_for("bench", line);
+  for (const CommandLine::Entry& flag : std::exchange(line.flags, {}))
+    (flag.name == "output" ? own : line).flags.push_back(flag);
+  Settings bench(config.part("bench", take_table(config, "bench")), own);
   bench.resolve(bench_options());
   return bench;
+}
+
+/// Of the results' files. Throws InputError if they would replace an input, or a table that was not
+/// named and is no earlier sweep's.
+std::string stem_for(const Settings& bench, const Config& config,
+                     const std::vector<Point>& points) {
+  std::filesystem::path stem = bench.path("output").value_or("./");
+  if (!stem.has_filename())
+    stem /= config.file.stem();
+  else if (stem.extension() == ".csv" || stem.extension() == ".svg")
+    stem.replace_extension();
+  const std::filesystem::path csv = stem.lexically_normal().string() + ".csv";
+  std::string header;
+  bool is_taken = !bench.path("output") && std::getline(std::ifstream(csv), header) &&
+                  header.find("median_seconds") == std::string::npos;
+  for (const Point& point : points) {
+    if (point.operation == nullptr) continue;
+    for (const std::string& key : Step{"", point.operation, point.settings}.read_keys())
+      is_taken |= identity_of(point.settings.path(key).value_or("")) == identity_of(csv);
+  }
+  if (is_taken)
+    throw InputError(concat("the results would replace ", formats::quote(csv),
+                            "; give them another name with -o"));
+  return stem.lexically_normal().string();
 }
 
 }  // namespace
@@ -179,14 +245,15 @@ int run_sweep(const Registry& registry, const std::string& operation, Config con
   Communicator& ranks = console.ranks();
   agree_on_value(ranks, "their sweeps", Value::List{axes, bench.value("warm-up")});
 
+  if (std::ranges::none_of(points, &Point::operation)) throw Error(points[0].why_skipped);
+
   const auto& measure = bench.value("measure").get<std::string>();
   SweepResults results{bench.value("title") != Value() ? to_string(bench.value("title"))
                                                        : concat(operation, ": ", measure),
                        measure,
                        {}};
   for (const auto& axis : axes) results.keys.push_back(axis.first);
-  const std::string stem =
-      bench.path("output").value_or(config.file.stem()).lexically_normal().string();
+  const std::string stem = stem_for(bench, config, points);
   std::optional<formats::OutputFile> csv;
   std::optional<formats::OutputFile> svg;
   if (ranks.rank() == 0) {

@@ -73,7 +73,8 @@ std::string SweepResults::csv() const {
   }
   std::vector<std::string> header = keys;
   header.insert(header.end(), {"median_seconds", "least_seconds", "most_seconds"});
-  header.insert(header.end(), metrics.begin(), metrics.end());
+  for (const std::string& name : metrics)
+    header.push_back(std::ranges::count(header, name) > 0 ? "reported_" + name : name);
   header.emplace_back("remark");
   std::string text = formats::csv_line(header);
   for (const Row& row : rows) {

@@ -255,6 +255,7 @@ TEST_CASE_FIXTURE(ArrayFiles, "a table reads the same however it was saved") {
            "x,y,time\n1.5,-2,0\n1200.25,4,1\n0.5,6,2\n",
            ",0,1\n0,1.5,-2\n1,1200.25,4\n2,0.5,6\n",
            "day,\xB5V,y\n01/02,1.5,-2\n01/03,1200.25,4\n01/04,0.5,6\nTotal,1202.25,8\n",
+           "time,x,y\n0,1.5,-2\n1,1200.25,4\n2,0.5,6\nSource: a lab,,\nIn volts",
            "# x y\n 1.5e+00  -2\n1200.25 4\n0.5 6\n",
        }) {
     csv_reads_as(text, two_signals);

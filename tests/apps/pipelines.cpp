@@ -71,6 +71,13 @@ TEST_CASE_FIXTURE(Plumber, "a mistake in any step is found before the first runs
   CHECK(refusal_of(first, "--set claen.levels=1") == Containing{"did you mean 'clean'"});
   CHECK(refusal_of("levels = 1\n" + first) == Containing{"job.toml:1: the key 'levels'"});
   CHECK(refusal_of(first + "report = 'r.json'") == Containing{"for the whole run"});
+  CHECK(refusal_of("operation = 'dwt'\n" + first) == Containing{"'operation' in each"});
+  CHECK(refusal_of(first, "--levels 1") == Containing{"--set STEP.KEY=VALUE"});
+  CHECK(refusal_of(first, "--set levels=1") == Containing{"--set STEP.KEY=VALUE"});
+  CHECK(refusal_of(first + blend_step, "--set poisson.output=./c.png") ==
+        Containing{"two purposes"});
+  CHECK(refusal_of(first + blend_step, "--set poisson.mask=none.png") ==
+        Containing{"no earlier step writes it"});
   CHECK(refusal_of("step = 1") == Containing{"[[step]] tables"});
 }
 
@@ -100,6 +107,19 @@ TEST_CASE_FIXTURE(Plumber, "a batch goes through steps, with a mask for each fil
              "mask = '{name}-mask.png'\ntarget = '../t.png'\noutput = 'out/{name}.png'\n");
   CHECK(succeed("run", {"a [1]/job.toml"}) == Containing{"2 of 2 files done\n"});
   CHECK(load(folder / "a [1]/out/x.png") == load(folder / "a [1]/out/y.png"));
+}
+
+TEST_CASE_FIXTURE(Plumber, "each file of a batch gets its own warnings and metrics") {
+  std::filesystem::copy(folder / "s.png", folder / "s2.png");
+  const Outcome outcome =
+      call("poisson -s s*.png -m m.png -t t.png -o o/{name}.png --method equ -n 1");
+  for (const std::string name : {"s.png", "s2.png"}) {
+    CHECK(outcome.err == Containing{"warning: '" + name + "': "});
+    CHECK(outcome.out == Containing{name + ": poisson on"});
+  }
+  CHECK(refusal("denoise -i s*.png -o {name}2.png") ==
+        Containing{"would replace the input 's2.png'"});
+  succeed("denoise -i s*.png -o {name}.png");
 }
 
 TEST_CASE_FIXTURE(Plumber, "half of a batch is refused") {

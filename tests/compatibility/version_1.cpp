@@ -16,6 +16,12 @@ std::string declarations_in(const std::string& header) {
   return text;
 }
 
+std::string part_of(const std::string& text, const std::string& start, const std::string& end) {
+  const std::size_t first = text.find(start);
+  REQUIRE(first != std::string::npos);
+  return text.substr(first, text.find(end, first) - first);
+}
+
 }  // namespace
 
 TEST_SUITE_BEGIN("core");
@@ -36,6 +42,8 @@ TEST_CASE("the ABI has only grown, and only where it may") {
     ++blocks;
   }
   CHECK(blocks > 25);
+  CHECK(today == Containing{"typedefint32_tweft_status;"});
+  CHECK(today == Containing{"constweft_plugin*weft_plugin_entry(weft_error*error);"});
 }
 
 TEST_CASE_FIXTURE(Workshop, "a plugin that was built against version 1 runs") {
@@ -48,17 +56,40 @@ TEST_CASE_FIXTURE(Workshop, "a plugin that was built against version 1 runs") {
   CHECK(read_text(folder / "out.csv") == "15\n");
 }
 
-TEST_CASE_FIXTURE(Workshop, "every flag and key of the first release is still there") {
+// A line has a flag, and after tabs what its row of the reference must still hold.
+TEST_CASE_FIXTURE(Workshop, "every flag, choice and default of the first release is still there") {
   const std::string today = succeed("list --markdown");
   std::istringstream lines(read_text(WEFT_SOURCE_DIR "/tests/compatibility/version_1/options.txt"));
   std::string section;
   int count = 0;
   for (std::string line; std::getline(lines, line); ++count) {
     CAPTURE(line);
-    const std::size_t start = line.starts_with("## ") ? today.find(line + '\n') : std::string::npos;
-    if (start != std::string::npos)
-      section = today.substr(start, today.find("\n## ", start) - start);
-    CHECK(section.find(line.starts_with("## ") ? line : '`' + line + ' ') != std::string::npos);
+    if (line.starts_with("## ")) {
+      section = part_of(today, line + '\n', "\n## ");
+      continue;
+    }
+    std::istringstream cells(line);
+    std::string cell;
+    std::getline(cells, cell, '\t');
+    const std::string row = part_of(section, "| `" + cell + ' ', "\n");
+    while (std::getline(cells, cell, '\t')) CHECK(row == Containing{cell});
   }
   CHECK(count > 100);
+}
+
+// Lines take turns: a command, and the metrics that it reports.
+TEST_CASE_FIXTURE(Workshop, "every metric of the first release is still reported") {
+  std::filesystem::copy(data_folder / "flip/scene.toml", folder / "scene.toml");
+  std::istringstream lines(read_text(WEFT_SOURCE_DIR "/tests/compatibility/version_1/metrics.txt"));
+  int count = 0;
+  for (std::string command, names; std::getline(lines, command) && std::getline(lines, names);
+       ++count) {
+    CAPTURE(command);
+    REQUIRE(call(command + " -b serial --report r.json").status == 0);
+    const std::string report = read_text(folder / "r.json");
+    for (const std::string& name :
+         words("operation backend threads ranks seconds metrics " + names))
+      CHECK(report == Containing{'"' + name + "\":"});
+  }
+  CHECK(count == 7);
 }
