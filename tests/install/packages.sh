@@ -7,5 +7,9 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 mkdir "$scratch/tarball"
 tar -xzf "$packages"/weft-*.tar.gz -C "$scratch/tarball" --strip-components 1
+if ! dpkg-deb -f "$packages"/weft_*.deb Depends | grep -q libopencv-imgcodecs; then
+  echo "The .deb does not ask for the libraries that it links" >&2
+  exit 1
+fi
 dpkg-deb -x "$packages"/weft_*.deb "$scratch/deb"
 for prefix in "$scratch"/{tarball,deb/usr}; do "$here/use.sh" "$prefix"; done

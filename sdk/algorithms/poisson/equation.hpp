@@ -57,9 +57,8 @@ struct CountNeighbours {
     const Index odd = parity(colour, y);
     const int above_and_below = int{y > target.y.begin} + int{y + 1 < target.y.end};
     const Interval columns = window.x & Interval{2 * own.begin, 2 * own.end - 1}.shifted(odd);
-    mask.for_each_alike(columns, y, [&](Interval alike) {
+    mask.for_each_passing(selection, columns, y, [&](Interval alike) {
       const Interval ours{(alike.begin + 1 - odd) / 2, (alike.end + 1 - odd) / 2};
-      if (ours.empty() || !selection.passes(mask.pixels, alike.begin, y)) return;
       for (Index i = ours.begin; i < ours.end; ++i) {
         const Index x = 2 * i + odd;
         degree(i, y) = static_cast<float>(above_and_below + int{x > target.x.begin} +

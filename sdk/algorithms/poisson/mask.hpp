@@ -31,6 +31,11 @@ struct PixelFilter {
   bool tests_alpha = false;
   Band alphas{};
 
+  /// If not, the mask need not be in memory.
+  [[nodiscard]] WEFT_KERNEL bool reads_pixels() const {
+    return level != Level::none || tests_alpha;
+  }
+
   template <class T>
   [[nodiscard]] WEFT_KERNEL float level_at(const Pixels<T>& mask, Index x, Index y) const {
     if (level == Level::none) return 0;
@@ -82,16 +87,25 @@ struct MaskRuns {
     return all & Interval{run * length, (run + 1) * length}.shifted(all.begin);
   }
 
-  /// Covers `columns` with calls of visit(columns that are alike).
+  /// Covers those of `columns` that pass the filter with calls of visit(columns that are alike).
   template <class Visit>
-  WEFT_KERNEL void for_each_alike(Interval columns, Index y, const Visit& visit) const {
-    if constexpr (has_long_runs) {
-      if (columns.size() > 1 &&
-          std::memcmp(&pixels(columns.begin, y, 0), &pixels(columns.begin + 1, y, 0),
-                      (columns.size() - 1) * pixels.channels * sizeof(T)) == 0)
-        return visit(columns);
+  WEFT_KERNEL void for_each_passing(const PixelFilter& filter, Interval columns, Index y,
+                                    const Visit& visit) const {
+    const Index step = is_flat(filter, columns, y) ? columns.size() : 1;
+    for (Index x = columns.begin; x < columns.end; x += step) {
+      if (filter.passes(pixels, x, y)) visit(Interval{x, x + step});
     }
-    for (Index x = columns.begin; x < columns.end; ++x) visit(Interval{x, x + 1});
+  }
+
+  [[nodiscard]] WEFT_KERNEL bool is_flat(const PixelFilter& filter, Interval columns,
+                                         Index y) const {
+    if constexpr (has_long_runs) {
+      return columns.size() <= 1 || !filter.reads_pixels() ||
+             std::memcmp(&pixels(columns.begin, y, 0), &pixels(columns.begin + 1, y, 0),
+                         (columns.size() - 1) * pixels.channels * sizeof(T)) == 0;
+    } else {
+      return false;
+    }
   }
 };
 
@@ -102,11 +116,11 @@ struct TakeCensus {
 
   WEFT_KERNEL Census::Value operator()(Index run, Index y, Index /*plane*/) const {
     Census::Value all;
-    mask.for_each_alike(Runs::columns_of(run, mask.pixels.place.x), y, [&](Interval alike) {
-      if (!filter.passes(mask.pixels, alike.begin, y)) return;
-      const float level = filter.level_at(mask.pixels, alike.begin, y);
-      all = Census{}(all, {alike.size(), level, level, is_nan(level)});
-    });
+    mask.for_each_passing(filter, Runs::columns_of(run, mask.pixels.place.x), y,
+                          [&](Interval alike) {
+                            const float level = filter.level_at(mask.pixels, alike.begin, y);
+                            all = Census{}(all, {alike.size(), level, level, is_nan(level)});
+                          });
     return all;
   }
 };

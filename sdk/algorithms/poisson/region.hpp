@@ -63,10 +63,8 @@ struct ReadExtent {
 
   WEFT_KERNEL RowExtent::Value operator()(Index run, Index y, Index /*plane*/) const {
     RowExtent::Value all;
-    mask.for_each_alike(Runs::columns_of(run, columns), y, [&](Interval alike) {
-      if (selection.passes(mask.pixels, alike.begin, y))
-        all = RowExtent{}(all, {alike.size(), alike});
-    });
+    mask.for_each_passing(selection, Runs::columns_of(run, columns), y,
+                          [&](Interval alike) { all = RowExtent{}(all, {alike.size(), alike}); });
     return all;
   }
 };
@@ -77,10 +75,10 @@ template <Executor Ex>
 Region::Region(Ex& ex, const Arguments& arguments, const Context& context) : Region(arguments) {
   const bool is_read = !mask_is_source_ || mask.has_alpha();
   mask.load(ex, is_read ? mask.place.y : Interval{});
-  if (is_read && mask_is_source_) {
+  if (is_read && mask_is_source_) {  // One upload serves both.
     source.loaded = mask.loaded;
     source.loaded.seconds = 0;
-  }  // One upload serves both.
+  }
   mask.visit([&]<class T>(const Pixels<T>& pixels) {
     using Runs = kernels::MaskRuns<T, Ex::shares_host_memory>;
     choose_selection(
