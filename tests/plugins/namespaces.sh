@@ -25,6 +25,7 @@ exec ip netns exec $net-\$host unshare --uts sh -c "hostname node\$host; \$*"
 EOF
 chmod +x remote
 
+# shellcheck disable=SC2016 # The $1 is awk's.
 crossed() { ip netns exec $net-1 awk '{ sum += $1 } END { printf "%.0f", sum }' /sys/class/net/wire/statistics/{r,t}x_bytes; }
 
 # on_two_hosts ARGUMENT...
