@@ -13,7 +13,7 @@ const std::string brief = "ppo -e cartpole --environments 8 --rollout-steps 16 -
 
 /// A policy file's content, after `change` has seen its tensors and texts.
 std::string changed_policy(const std::string& original, const std::function<void(Data&)>& change) {
-  std::string content = original;  // The change writes into it.
+  std::vector<char> content(original.begin(), original.end());  // The change writes into it.
   Data policy = formats::decode_safetensors({content.data(), content.size()});
   change(policy);
   std::string changed;

@@ -169,18 +169,16 @@ inline FacePack<8> values_in_registers(const Corners<8>& corners, const Face* fa
   transpose_halves(sides[0], sides[1], sides[2], sides[3]);
   transpose_halves(sides[4], sides[5], sides[6], sides[7]);
   const Eight t = eight_at(&corners.offsets.along[0]);
-  const auto along_x = [&](int part, Lanes<8>& to) {
-    const Eight left =
-        __builtin_shufflevector(sides[part], sides[4 + part], 0, 1, 2, 3, 8, 9, 10, 11);
-    const Eight right =
-        __builtin_shufflevector(sides[part], sides[4 + part], 4, 5, 6, 7, 12, 13, 14, 15);
+  const auto along_x = [&](const Eight& first, const Eight& last, Lanes<8>& to) {
+    const Eight left = __builtin_shufflevector(first, last, 0, 1, 2, 3, 8, 9, 10, 11);
+    const Eight right = __builtin_shufflevector(first, last, 4, 5, 6, 7, 12, 13, 14, 15);
     eight_at(&to) = left * (1 - t) + right * t;
   };
   FacePack<8> values;
-  along_x(0, values.velocity);
-  along_x(1, values.change);
-  along_x(2, values.transport);
-  along_x(3, values.known);
+  along_x(sides[0], sides[4], values.velocity);
+  along_x(sides[1], sides[5], values.change);
+  along_x(sides[2], sides[6], values.transport);
+  along_x(sides[3], sides[7], values.known);
   return values;
 }
 #endif
