@@ -11,6 +11,7 @@ namespace {
 /// Before Assimp's own steps, which trust the indices.
 void check_indices(const aiMesh& mesh) {
   for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
+    if (face.mNumIndices == 0) throw Error("a face has no vertices; export it again");
     for (const unsigned index : std::span(face.mIndices, face.mNumIndices)) {
       if (index >= mesh.mNumVertices)
         throw Error("a face has a vertex that is not in the file; export it again");

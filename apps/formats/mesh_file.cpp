@@ -106,6 +106,8 @@ std::string whole_ply(const std::string& content, bool is_binary) {
   const std::size_t end = content.find('\n', content.find("end_header"));
   if (end == std::string::npos) throw Truncated();
   const std::string header = plain_lines(std::string_view(content).substr(0, end));
+  if (!header.ends_with("\nend_header\n"))  // Assimp would look for that line for ever.
+    throw Error("'end_header' is not a line of its own; export it again");
   const Bytes body{std::string_view(content).substr(end + 1),
                    header.find("binary_big_endian") != std::string::npos};
   std::size_t at = 0;

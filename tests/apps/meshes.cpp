@@ -135,6 +135,10 @@ TEST_CASE_FIXTURE(Modeller, "a mesh that cannot be used is refused, by its name"
         Containing{"not in the file"});
   CHECK(refusal_of("huge.ply", with_every(ply_cube(true), "vertex 8", "vertex 2000000000")) ==
         Containing{"truncated"});
+  CHECK(refusal_of("endless.ply", with_every(ply_cube(false), "end_header", "send_header")) ==
+        Containing{"not a line of its own"});
+  CHECK(refusal_of("blank.ply", with_every(ply_cube(false), "4 0 3", "0\n4 0 3")) ==
+        Containing{"a face has no vertices"});
   CHECK(refusal_of("nan.obj", with_every(obj_cube(), "v 1 1 1", "v 1 nan 1")) == Containing{"NaN"});
   CHECK(
       refusal_of("away.obj", with_every(with_every(obj_cube(), "v 1 ", "v 8 "), "v 0 ", "v 7 ")) ==

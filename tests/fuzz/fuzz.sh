@@ -19,10 +19,13 @@ cp --backup=numbered "${seeds[@]}" tests/data/fuzz/"$parser"/* "$build/corpus/$p
 # It is stopped by its time on a core, which a busy machine does not shorten.
 ulimit -S -t "$seconds"
 status=0
-WEFT_PARSER=$parser OMP_NUM_THREADS=1 ASAN_OPTIONS=allocator_may_return_null=1 "$build/bin/weft-fuzz" \
-  -max_len=16384 -timeout=120 -artifact_prefix="$build/found/$parser/" "$build/corpus/$parser" \
-  2>"$build/$parser.log" || status=$?
-if [[ $(kill -l $status) != XCPU ]]; then
+export WEFT_PARSER=$parser OMP_NUM_THREADS=1 ASAN_OPTIONS=allocator_may_return_null=1
+export LSAN_OPTIONS=suppressions=tests/fuzz/foreign_leaks.txt
+{ # The shell's own remark on the signal belongs in the log too.
+  "$build/bin/weft-fuzz" -max_len=16384 -timeout=120 -artifact_prefix="$build/found/$parser/" \
+    "$build/corpus/$parser" || status=$?
+} 2>"$build/$parser.log"
+if ((status != 128 + $(kill -l XCPU))); then
   echo "$parser: a fault; see $build/$parser.log" >&2
   exit 1
 fi
