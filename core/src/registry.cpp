@@ -192,7 +192,8 @@ std::unique_ptr<Operation> Registry::create_any(const std::string& operation,
   const Placement placed = place(operation, placement);
   const auto services =
       std::make_shared<Services>(*this, choose(operation, placed.backend), placed);
-  return abi::adopt(services->instantiate(operation, options), services);
+  return abi::adopt(services->instantiate(operation, options), services,
+                    placed.communicator->rank());
 }
 
 }  // namespace weft

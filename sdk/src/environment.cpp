@@ -63,7 +63,9 @@ Spaces Spaces::of(const Data& observations) {
   const auto* by_sign = find_item<bool>(observations.attributes, "learns-from-sign");
   spaces.learns_from_sign = by_sign != nullptr && *by_sign;
   if (const auto* suited = find_item<double>(observations.attributes, "discount"))
-    spaces.discount = std::clamp(*suited, 0.0, 1.0);
+    spaces.discount = *suited;
+  if (std::isnan(spaces.discount) || spaces.discount < 0 || spaces.discount > 1)
+    throw Error(concat("its discount must be from 0 to 1, not ", spaces.discount));
   return spaces;
 }
 
@@ -85,6 +87,12 @@ OwnedBatch::OwnedBatch(Memory& memory, const Spaces& spaces, Index environments)
   truncated = static_cast<std::uint8_t*>(rows_of(1));
 }
 
+// An action, two observations, a reward and two flags.
+double OwnedBatch::row_bytes(const Spaces& spaces) {
+  return 4 * static_cast<double>(spaces.action_size()) +
+         2 * static_cast<double>(spaces.observation_bytes()) + 6;
+}
+
 std::unique_ptr<Memory> make_host_memory(const Context& context) {
   return std::make_unique<MemoryOf<CpuExecutor>>(
       std::make_unique<CpuExecutor>(context, std::make_unique<SerialTeam>(), Simd::baseline));
@@ -98,10 +106,13 @@ Environment::Environment(EnvironmentArguments& arguments, Context& context, Memo
 
 void Environment::start() {
   const Index count = arguments_.environments;
-  if (count > most_environments || arguments_.first > most_environments)
-    throw InputError(concat("there can be at most ", most_environments, " environments"));
+  if (count > most_environments || arguments_.first > most_environments) {
+    throw InputError(concat("there can be at most ", most_environments,
+                            " environments; lower --environments or --first"));
+  }
   spaces_ = spaces();
   check_actions();
+  if (batch_.count == 0) reserve();  // A later start takes the same memory again.
   batch_ = {};
   mirror_ = {};
   batch_ = {memory_, spaces_, count};
@@ -109,6 +120,19 @@ void Environment::start() {
   steps_ = 0;
   reset(batch_);
   mirror_outputs();
+}
+
+void Environment::reserve() {
+  const auto reserve_in = [&](Memory& memory, double row_bytes) {
+    constexpr Index gaps = 1 << 16;  // Between the buffers.
+    const double bytes = static_cast<double>(arguments_.environments) * row_bytes;
+    memory.arena().reserve(static_cast<Index>(lesser(bytes, 0x1p62)) + gaps);
+  };
+  prefixing_errors("--environments is too large: ", [&] {
+    const double row_bytes = OwnedBatch::row_bytes(spaces_);
+    reserve_in(memory_, row_bytes + static_cast<double>(state_bytes()));
+    if (!memory_.is_host() && !has_device_ports_) reserve_in(*host_, row_bytes);
+  });
 }
 
 void Environment::check_actions() {
@@ -149,7 +173,10 @@ void Environment::take_actions() {
     }
     for (Index i = 0; i < batch_.count * width && spaces_.choices == 0; ++i) {
       const Index place = i / width * pitch + i % width * given.stride(1);
-      static_cast<float*>(converted)[i] = static_cast<float>(actions[place]);
+      const auto action = static_cast<float>(actions[place]);
+      if (!std::isfinite(action))
+        throw InputError(concat("an action must be a finite float32, not ", +actions[place]));
+      static_cast<float*>(converted)[i] = action;
     }
   });
   if (mirror_.count > 0) memory_.upload(batch_.actions, converted, bytes);

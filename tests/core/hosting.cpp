@@ -69,6 +69,33 @@ std::array<Index, 4> resources() {
 
 TEST_SUITE_BEGIN("core");
 
+TEST_CASE("an output that was not made is an error, and says how to get it") {
+  const auto flip = registry().create(
+      "flip", {{"resolution", "6,6,6"}, {"frames", 0}, {"liquid", box({0, 0, 0}, {0.4, 0.4, 1})}});
+  const auto fault_of = [&](const char* port) {
+    return message_of<InputError>([&] { flip->port(port); });
+  };
+  CHECK(fault_of("particles") == Containing{"call run()"});
+  flip->data("mesh").is_wanted = flip->data("diffuse").is_wanted = true;
+  flip->run();
+  CHECK(fault_of("particles") == Containing{"set data(\"particles\").is_wanted"});
+  CHECK(fault_of("diffuse") == Containing{"this run, with its options, has none"});
+  CHECK(fault_of("mesh") == Containing{"holds named arrays"});
+  CHECK_FALSE(flip->data("checkpoint"));
+  CHECK_THROWS_AS((void)flip->data("checkpoint").array("x"), InputError);
+
+  // publish() follows what is wanted now, and leaves nothing of an earlier frame.
+  flip->data("particles").is_wanted = true;
+  flip->data("mesh").is_wanted = false;
+  flip->publish();
+  CHECK(flip->port("particles").shape() == std::vector<Index>{128, 6});
+  CHECK_THROWS_AS((void)flip->data("mesh").array("vertices"), InputError);
+
+  // Taken for an input that is left out, it would start the bake again.
+  flip->data("resume-from") = flip->data("checkpoint");
+  CHECK(message_of<InputError>([&] { flip->start(); }) == Containing{"'checkpoint' was not made"});
+}
+
 TEST_CASE("two threads run operations at once, and get what one would") {
   std::vector<Array> expected(4);
   for (int tool = 0; tool < 4; ++tool) expected[tool] = run_tool(tool, 2);

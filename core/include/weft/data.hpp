@@ -18,11 +18,18 @@ struct Data {
   std::vector<std::pair<std::string, Tensor>> arrays{};  ///< Of named arrays.
   Options attributes{};
   bool is_wanted = true;  ///< Of an output. An operation may skip one that is not.
+  std::string absence{};  ///< Of an output that was not made: the error that reading it gives.
 
   explicit operator bool() const { return tensor || !arrays.empty(); }
 
-  /// No tensor if there is none of that name.
+  /// Throws InputError if this is an output that was not made, or a copy of one.
+  void require_made() const {
+    if (!*this && !absence.empty()) throw InputError(absence);
+  }
+
+  /// No tensor if there is none of that name. Throws if this is an output that was not made.
   [[nodiscard]] Tensor array(std::string_view name) const {
+    require_made();
     for (const auto& [key, array] : arrays) {
       if (key == name) return array;
     }

@@ -69,13 +69,22 @@ class Operation {
   }
 
   /// An input's memory is the caller's, and must stay unchanged from start() to the last publish().
-  /// An output's memory is the operation's, valid until the next call on it.
+  /// An output's memory is the operation's, valid until the next call on it. Throws InputError for
+  /// an output that was not made, or that holds named arrays.
   Tensor& port(const std::string& name) {
     const Slot& slot = find(name);
+    if (slot.is_result && !slot.data->tensor) {
+      slot.data->require_made();
+      if (!slot.data->arrays.empty()) {
+        throw InputError(concat("the output '", name,
+                                "' holds named arrays; read them with data(\"", name,
+                                "\").array(NAME)"));
+      }
+    }
     return slot.data != nullptr ? slot.data->tensor : *slot.tensor;
   }
 
-  /// The same port with its named arrays and attributes.
+  /// The same port with its named arrays and attributes. An output that was not made tests false.
   Data& data(const std::string& name) {
     if (!has_data(name)) throw InputError(concat("the port '", name, "' holds only a tensor"));
     return *find(name).data;
@@ -85,8 +94,10 @@ class Operation {
 
   // The rest is for the adapters on both sides of the C interface.
 
-  void connect(const std::string& name, Tensor& slot) { ports_[name] = {&slot, nullptr}; }
-  void connect(const std::string& name, Data& slot) { ports_[name] = {nullptr, &slot}; }
+  void connect(const std::string& name, Tensor& slot) { ports_[name] = {&slot, nullptr, false}; }
+  void connect(const std::string& name, Data& slot, bool is_result = false) {
+    ports_[name] = {nullptr, &slot, is_result};
+  }
   [[nodiscard]] bool has_data(const std::string& name) const { return find(name).data != nullptr; }
 
  private:
@@ -94,6 +105,7 @@ class Operation {
   struct Slot {
     Tensor* tensor;
     Data* data;
+    bool is_result;  // An output, on the side that reads it.
   };
 
   [[nodiscard]] const Slot& find(const std::string& name) const {

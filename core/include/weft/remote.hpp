@@ -45,8 +45,9 @@ template <class Base>
 class Remote : public Base {
  public:
   /// Takes over `instance`. `services` is what must outlive it.
-  Remote(weft_instance instance, std::shared_ptr<void> services)
+  Remote(weft_instance instance, std::shared_ptr<void> services, int rank)
       : services_(std::move(services)),
+        rank_(rank),
         calls_(*instance.operation),
         self_(instance.self, calls_.destroy),
         ports_(items_of(calls_.ports)),
@@ -55,18 +56,19 @@ class Remote : public Base {
       data_[i].is_wanted = family_of(*ports_[i]) == ports_[i]->name &&
                            ports_[i]->series == WEFT_SERIES_NONE &&
                            ports_[i]->kind != WEFT_PORT_CHECKPOINT;
-      this->connect(ports_[i]->name, data_[i]);
+      this->connect(ports_[i]->name, data_[i], ports_[i]->role == WEFT_PORT_OUTPUT);
     }
+    clear_outputs();
   }
 
   void start() override {
     started_ = false;
+    clear_outputs();
     DataStore store;
     std::vector<weft_data> raw;
     for (std::size_t i = 0; i < ports_.size(); ++i) {
-      if (ports_[i]->role == WEFT_PORT_OUTPUT) {
-        data_[i] = {.is_wanted = data_[i].is_wanted};
-      } else {
+      if (ports_[i]->role != WEFT_PORT_OUTPUT) {
+        data_[i].require_made();
         check_forms(*ports_[i]);
         if (data_[i]) check_input(*ports_[i], data_[i]);
       }
@@ -101,7 +103,9 @@ class Remote : public Base {
     call(calls_.publish, self_.get(), raw.data());
     for (std::size_t i = 0; i < ports_.size(); ++i) {
       raw[i].wanted = data_[i].is_wanted ? 1 : 0;
-      if (ports_[i]->role == WEFT_PORT_OUTPUT) data_[i] = from_c(raw[i]);
+      if (ports_[i]->role != WEFT_PORT_OUTPUT) continue;
+      data_[i] = from_c(raw[i]);
+      if (!data_[i]) data_[i].absence = why_absent(ports_[i]->name, data_[i].is_wanted);
     }
   }
 
@@ -109,6 +113,22 @@ class Remote : public Base {
   [[nodiscard]] const weft_progress& state() const { return state_; }
 
  private:
+  void clear_outputs() {
+    for (std::size_t i = 0; i < ports_.size(); ++i) {
+      if (ports_[i]->role != WEFT_PORT_OUTPUT) continue;
+      data_[i] = {.is_wanted = data_[i].is_wanted,
+                  .absence = std::string("the output '") + ports_[i]->name +
+                             "' has not been made yet; call run(), or publish() after a step"};
+    }
+  }
+
+  /// Empty where that is no fault: rank 0 may hold the whole of an output.
+  [[nodiscard]] std::string why_absent(const std::string& name, bool is_wanted) const {
+    const std::string fault = "the output '" + name + "' was not made";
+    if (!is_wanted) return fault + "; set data(\"" + name + "\").is_wanted before the run";
+    return rank_ == 0 ? fault + ": this run, with its options, has none" : "";
+  }
+
   void check_forms(const weft_port& input) const {
     int bound = 0;
     for (std::size_t i = 0; i < ports_.size(); ++i) {
@@ -125,6 +145,7 @@ class Remote : public Base {
   }
 
   std::shared_ptr<void> services_;
+  int rank_;
   const weft_operation& calls_;
   std::shared_ptr<void> self_;  // Unlike unique_ptr, it also destroys an instance that is NULL.
   std::vector<const weft_port*> ports_;
@@ -148,14 +169,15 @@ struct RemoteSimulator final : Remote<Simulator> {
   [[nodiscard]] double time() const override { return state().time; }
 };
 
-inline std::unique_ptr<Operation> adopt(weft_instance instance, std::shared_ptr<void> services) {
+inline std::unique_ptr<Operation> adopt(weft_instance instance, std::shared_ptr<void> services,
+                                        int rank) {
   switch (instance.operation->kind) {
     case WEFT_SOLVER:
-      return std::make_unique<RemoteSolver>(instance, std::move(services));
+      return std::make_unique<RemoteSolver>(instance, std::move(services), rank);
     case WEFT_SIMULATOR:
-      return std::make_unique<RemoteSimulator>(instance, std::move(services));
+      return std::make_unique<RemoteSimulator>(instance, std::move(services), rank);
     default:
-      return std::make_unique<RemoteTransform>(instance, std::move(services));
+      return std::make_unique<RemoteTransform>(instance, std::move(services), rank);
   }
 }
 

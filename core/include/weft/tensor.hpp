@@ -120,6 +120,7 @@ class Tensor {
 
   template <class T>
   [[nodiscard]] T* data() const {
+    if (!*this) throw InputError("there is no tensor to read: it was not bound, or not made");
     if (!holds<T>()) throw InputError("the tensor holds elements of another type");
     return static_cast<T*>(raw_.data);
   }

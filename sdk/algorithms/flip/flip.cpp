@@ -46,7 +46,7 @@ class Flip final : public Simulator {
   }
 
   Progress step() override {
-    are_outputs_fresh_ = false;
+    outputs_->expire();
     if (std::exchange(has_projected_, true)) advect();
     project();
     Progress progress{.done = clock_.frame >= arguments_.frames, .metrics = {}};
@@ -54,7 +54,7 @@ class Flip final : public Simulator {
     if (std::exchange(is_resuming_, false)) {
       liquid_->tally = {};  // This was done before, and counted then.
     } else if (clock_.elapsed == 0) {
-      make_outputs();
+      outputs_->make(*liquid_, time());
       progress.frame = clock_.frame;
       progress.metrics = end_frame();
     }
@@ -65,8 +65,11 @@ class Flip final : public Simulator {
 
   void publish() override {
     if (!has_projected_) throw InputError("flip has its first outputs after its first step");
-    make_outputs();
-    if (!arguments_.checkpoint.is_wanted) return;
+    outputs_->make(*liquid_, time());
+    if (!arguments_.checkpoint.is_wanted) {
+      arguments_.checkpoint = {.is_wanted = false};
+      return;
+    }
     state_ = {liquid_->channels(), liquid_->diffuse()};
     arguments_.checkpoint = to_checkpoint(*scene_, clock_, state_, ranks_);
   }
@@ -183,10 +186,6 @@ class Flip final : public Simulator {
                        "; check the units of gravity, cell-size, fps and the velocities"));
   }
 
-  void make_outputs() {
-    if (!std::exchange(are_outputs_fresh_, true)) outputs_->make(*liquid_, time());
-  }
-
   std::vector<Metric> end_frame() {
     const Tally tally = std::exchange(liquid_->tally, {});
     if (!tally.has_pressure_converged) {
@@ -225,8 +224,7 @@ class Flip final : public Simulator {
 
   Clock clock_;
   double step_ = 0;  // The next sub-step's seconds.
-  bool ends_frame_ = false, has_projected_ = false, is_resuming_ = false,
-       are_outputs_fresh_ = false, has_overflowed_ = false;
+  bool ends_frame_ = false, has_projected_ = false, is_resuming_ = false, has_overflowed_ = false;
   State<Channels> state_;  // What the checkpoint points into.
 };
 

@@ -7,6 +7,13 @@
 namespace weft::flip {
 
 void Outputs::make(Liquid& liquid, double time) {
+  const std::array ports{&arguments_.mesh,    &arguments_.particles, &arguments_.diffuse,
+                         &arguments_.preview, &arguments_.pressure,  &arguments_.grids};
+  std::vector<bool> wanted(ports.size());
+  for (std::size_t i = 0; i < ports.size(); ++i) wanted[i] = ports[i]->is_wanted;
+  if (std::exchange(made_, wanted) == wanted) return;
+  for (Data* port : ports) *port = {.is_wanted = port->is_wanted};
+
   const bool is_drawn = arguments_.preview.is_wanted;
   const Channels diffuse = is_drawn || arguments_.diffuse.is_wanted ? liquid.diffuse() : Channels();
   if (is_drawn || arguments_.mesh.is_wanted)

@@ -10,7 +10,10 @@ class Outputs {
   Outputs(Arguments& arguments, const Scene& scene, const Partition& planes)
       : arguments_(arguments), scene_(scene), planes_(planes), ranks_(planes.communicator()) {}
 
-  /// Those that are wanted.
+  /// The liquid has moved on, so what was made is out of date.
+  void expire() { made_.reset(); }
+
+  /// Those that are wanted, unless they are up to date. The others are left empty.
   void make(Liquid& liquid, double time);
 
  private:
@@ -29,6 +32,7 @@ class Outputs {
   const Partition& planes_;
   Communicator& ranks_;
 
+  std::optional<std::vector<bool>> made_;  // Whether each port was wanted.
   Mesh mesh_;
   Grids grids_;
   std::optional<Preview> preview_;

@@ -14,6 +14,7 @@ class CartPole final : public Environment {
  private:
   Spaces spaces() override { return {.observation = {4}, .choices = 2}; }
   [[nodiscard]] double step_seconds() const override { return cartpole::dt; }
+  [[nodiscard]] Index state_bytes() const override { return sizeof(cartpole::State); }
 
   void reset(const Batch& batch) override {
     states_ = {engine_.arena(), batch.count};

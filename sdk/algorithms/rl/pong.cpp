@@ -78,6 +78,12 @@ class Pong final : public Environment {
 
   [[nodiscard]] double step_seconds() const override { return frame_skip / 60.0; }
 
+  // reset() has a second copy of the seeds, and draw() one of the games.
+  [[nodiscard]] Index state_bytes() const override {
+    return 2 * Index{sizeof(std::uint64_t) + Game::field_count * sizeof(int)} +
+           (side_ > 0 ? Index{sizeof(Shown)} : 0);
+  }
+
   void reset(const Batch& batch) override {
     std::vector<std::uint64_t> seeds(batch.count);
     for (Index i = 0; i < batch.count; ++i) seeds[i] = random_bits(seed(), first() + i);

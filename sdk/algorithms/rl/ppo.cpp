@@ -96,9 +96,10 @@ class Ppo final : public Solver {
   }
 
   void publish() override {
-    if (arguments_.policy.is_wanted) arguments_.policy = (policy_ = trainer_->policy()).data;
-    if (arguments_.checkpoint.is_wanted)
-      arguments_.checkpoint = (checkpoint_ = trainer_->checkpoint()).data;
+    policy_ = arguments_.policy.is_wanted ? trainer_->policy() : Weights{};
+    checkpoint_ = arguments_.checkpoint.is_wanted ? trainer_->checkpoint() : Weights{};
+    arguments_.policy = policy_.data;
+    arguments_.checkpoint = checkpoint_.data;
     const Index points = std::ssize(history().curve_steps);
     arguments_.curve.arrays = {{"steps", Tensor(history().curve_steps.data(), {points})},
                                {"mean return", Tensor(history().curve_returns.data(), {points})}};

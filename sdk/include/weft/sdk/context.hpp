@@ -43,7 +43,8 @@ class Context {
     abi::call(host_.create, host_.self, operation.c_str(), &table,
               backend.empty() ? nullptr : backend.c_str(),
               stream != nullptr ? stream : host_.stream, &instance);
-    return abi::narrow<Interface>(abi::adopt(instance, nullptr), operation);
+    return abi::narrow<Interface>(abi::adopt(instance, nullptr, host_.communicator->rank),
+                                  operation);
   }
 
  private:

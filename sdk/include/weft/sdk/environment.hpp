@@ -69,6 +69,9 @@ class OwnedBatch : public Batch {
   OwnedBatch() = default;
   OwnedBatch(Memory& memory, const Spaces& spaces, Index environments);
 
+  /// The memory that one environment's rows take.
+  static double row_bytes(const Spaces& spaces);
+
  private:
   std::vector<Buffer<std::byte>> storage_;
 };
@@ -131,6 +134,10 @@ class Environment : public Simulator {
   /// An RGB image of the first environment, in main memory; or none.
   virtual Tensor draw() { return {}; }
 
+  /// The memory that reset() takes for each environment, beside the batch. A batch that cannot fit
+  /// is refused before any of it is filled.
+  [[nodiscard]] virtual Index state_bytes() const { return 0; }
+
   /// Simulated time. It sets the speed of a video.
   [[nodiscard]] virtual double step_seconds() const { return 1.0 / 30; }
 
@@ -144,6 +151,7 @@ class Environment : public Simulator {
 
  private:
   void check_actions();
+  void reserve();
   void take_actions();
   void mirror_outputs();
 
