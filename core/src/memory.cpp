@@ -1,11 +1,16 @@
 #include <weft/system.hpp>
 
+#include <weft/control_group.hpp>
+#include <weft/error.hpp>
+
 #include <sys/resource.h>
 #include <algorithm>
 #include <fstream>
 #include <limits>
 #include <optional>
+#include <sstream>
 #include <string>
+#include <vector>
 
 namespace weft {
 namespace {
@@ -29,23 +34,61 @@ Index machine_allows() {
   return kibibytes ? *kibibytes * 1024 : unlimited;
 }
 
-/// The limits of containers and batch jobs, in the unified hierarchy. Cached files do not count as
-/// used, since the kernel drops them on demand.
-Index control_group_allows() {
-  std::ifstream groups("/proc/self/cgroup");
-  Index allowed = unlimited;
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    for (fs::path group = line.substr(4);; group = group.parent_path()) {
-      const fs::path folder = "/sys/fs/cgroup" / group;
-      if (const auto limit = read_number(folder / "memory.max")) {
-        const Index used = read_number(folder / "memory.stat", "anon").value_or(0);
-        allowed = std::min(allowed, *limit - used);
-      }
-      if (group.empty()) break;
-    }
+/// Whether a comma-separated list contains `item`.
+bool lists(const std::string& list, const std::string& item) {
+  return concat(',', list, ',').find(concat(',', item, ',')) != std::string::npos;
+}
+
+/// The table of mounts writes a space or a backslash as a backslash and three octal digits.
+fs::path unescaped(std::string text) {
+  for (auto at = text.find('\\'); at != std::string::npos; at = text.find('\\', at + 1)) {
+    text.replace(at, 4, 1, static_cast<char>(std::stoi(text.substr(at + 1, 3), nullptr, 8)));
   }
-  return allowed;
+  return text;
+}
+
+/// The folders of this process's memory cgroup and of its ancestors, for cgroup `version`. A
+/// container mounts only its own subtree, so the ancestors above that are missing.
+std::vector<fs::path> group_folders(const fs::path& root, int version) {
+  fs::path group;
+  std::ifstream groups(root / "proc/self/cgroup");
+  for (std::string id, controllers, name; std::getline(groups, id, ':') &&
+                                          std::getline(groups, controllers, ':') &&
+                                          std::getline(groups, name);) {
+    if (version == 1 ? lists(controllers, "memory") : id == "0") group = name;
+  }
+
+  std::vector<fs::path> folders;
+  std::ifstream mounts(root / "proc/self/mountinfo");
+  for (std::string line; !group.empty() && std::getline(mounts, line);) {
+    // ID PARENT DEVICE TOP PLACE OPTIONS... - TYPE SOURCE CONTROLLERS
+    if (line.find(version == 1 ? " - cgroup " : " - cgroup2 ") == std::string::npos) continue;
+    if (version == 1 && !lists(line.substr(line.rfind(' ') + 1), "memory")) continue;
+    std::string skipped;
+    std::string top;
+    std::string place;
+    std::istringstream(line) >> skipped >> skipped >> skipped >> top >> place;
+    const fs::path below = group.lexically_relative(unescaped(top));
+    if (below.empty() || *below.begin() == "..") continue;
+    folders.push_back(root / unescaped(place).relative_path());
+    for (const fs::path& name : below) folders.push_back(folders.back() / name);
+  }
+  return folders;
+}
+
+/// Cached files do not count as used, since the kernel drops them on demand.
+Index group_allows(const fs::path& folder, int version) {
+  const fs::path statistics = folder / "memory.stat";
+  std::optional<Index> limit =
+      read_number(folder / (version == 1 ? "memory.limit_in_bytes" : "memory.max"));
+  if (!limit) return unlimited;
+  if (version == 1) {  // This also knows of the groups above a container.
+    limit = read_number(statistics, "hierarchical_memory_limit").value_or(*limit);
+  }
+  const std::string own = version == 1 ? "total_rss" : "anon";
+  const std::string shared = version == 1 ? "total_shmem" : "shmem";
+  return *limit - read_number(statistics, own).value_or(0) -
+         read_number(statistics, shared).value_or(0);
 }
 
 Index address_space_allows() {
@@ -56,6 +99,16 @@ Index address_space_allows() {
 }
 
 }  // namespace
+
+Index control_group_allows(const fs::path& root) {
+  Index allowed = unlimited;
+  for (const int version : {1, 2}) {
+    for (const fs::path& folder : group_folders(root, version)) {
+      allowed = std::min(allowed, group_allows(folder, version));
+    }
+  }
+  return allowed;
+}
 
 Index available_memory(int sharers) {
   const Index share = std::min(machine_allows(), control_group_allows()) / std::max(1, sharers);

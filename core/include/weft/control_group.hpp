@@ -1,0 +1,14 @@
+// The memory limit of a container or a batch job.
+#pragma once
+
+#include <weft/tensor.hpp>
+
+#include <filesystem>
+
+namespace weft {
+
+/// Bytes that are left under the limits of this process's control groups, in cgroup v1 and v2. The
+/// kernel's files are looked for below `root`.
+Index control_group_allows(const std::filesystem::path& root = "/");
+
+}  // namespace weft
