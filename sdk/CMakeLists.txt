@@ -22,6 +22,9 @@ endforeach()
 # Only their headers are used here, so neither plugins nor their authors need Highway, and oneDNN is
 # loaded when a network first runs.
 find_path(oneDNN_INCLUDE_DIR oneapi/dnnl/dnnl.h REQUIRED)
+find_library(oneDNN_LIBRARY dnnl REQUIRED)
+set_source_files_properties(algorithms/rl/cpu/onednn.cpp PROPERTIES
+  COMPILE_DEFINITIONS WEFT_ONEDNN_FILE="${oneDNN_LIBRARY}")
 find_path(Highway_INCLUDE_DIR hwy/highway.h REQUIRED)
 target_include_directories(weft_sdk SYSTEM PRIVATE ${Highway_INCLUDE_DIR} ${oneDNN_INCLUDE_DIR})
 

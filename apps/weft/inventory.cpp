@@ -21,6 +21,21 @@ void print_probe(const Backend& backend) {
   for (const std::string& device : probe.devices) std::cout << "    " << device << '\n';
 }
 
+/// A backend declares each library that it loads on demand as an internal operation. The summary
+/// names the library, and creating the operation loads it.
+void print_needs(const Registry& registry, const Backend& backend) {
+  for (const OperationInfo& operation : backend.operations()) {
+    if (!operation.name.starts_with("_needs_")) continue;
+    std::cout << "    " << operation.summary;
+    try {
+      static_cast<void>(registry.create(operation.name, {}, {.backend = backend.name()}));
+      std::cout << ": found\n";
+    } catch (const Error& failure) {
+      std::cout << ": cannot be loaded: " << failure.what() << '\n';
+    }
+  }
+}
+
 }  // namespace
 
 void print_list(const Registry& registry) {
@@ -46,6 +61,7 @@ bool print_diagnosis(const Registry& registry, const std::vector<std::filesystem
       connectors.push_back(backend.get());
     } else {
       print_probe(*backend);
+      if (backend->probe().usable) print_needs(registry, *backend);
       any_usable |= backend->probe().usable;
     }
   }

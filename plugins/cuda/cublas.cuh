@@ -26,7 +26,7 @@ class Cublas {
 
   /// Whether it was there to do it. WEFT_NO_CUBLAS keeps it away.
   bool try_matmul(const Device& device, const Product& product) {
-    static const Library library(concat("libcublas.so.", CUBLAS_VER_MAJOR));
+    static const Library library({concat("libcublas.so.", CUBLAS_VER_MAJOR)});
     static const bool is_usable = library && std::getenv("WEFT_NO_CUBLAS") == nullptr;
     if (!is_usable ||
         greater(greater(product.m, product.n), product.k) > std::numeric_limits<int>::max())

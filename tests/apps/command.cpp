@@ -132,6 +132,15 @@ TEST_CASE_FIXTURE(Workshop, "list, doctor, help and version") {
   CHECK(call("doctor", {}, {"WEFT_SIMD=mmx"}).out == Containing{"cannot run: WEFT_SIMD"});
 }
 
+TEST_CASE_FIXTURE(Workshop, "doctor says whether oneDNN can be loaded") {
+  CHECK(succeed("doctor") == Containing{"oneDNN, for ppo and play: found"});
+  for (const char* name : {"libdnnl.so.2", "libdnnl.so.3"}) {
+    fs::copy(WEFT_TEST_PLUGIN_DIR "/libbackend_no_symbol.so", folder / name);
+  }
+  CHECK(call("doctor", {}, {"LD_LIBRARY_PATH=."}).out ==
+        Containing{"oneDNN, for ppo and play: cannot be loaded"});
+}
+
 TEST_CASE_FIXTURE(Workshop, "list does not load the codecs, and a run does") {
   const auto loads_opencv = [&](const std::string& line) {
     return call(line, {}, {"LD_DEBUG=files"}).err.find("libopencv") != std::string::npos;

@@ -16,6 +16,9 @@ std::unique_ptr<Engine> make_engine(std::unique_ptr<Ex> ex, const Context& /*con
 /// With oneDNN, and a lane for each thread.
 std::unique_ptr<Engine> make_engine(std::unique_ptr<CpuExecutor> ex, const Context& context);
 
+/// Adds an internal operation through which `weft doctor` tries to load oneDNN.
+void add_onednn_need(Plugin& plugin);
+
 using EngineFactory = ExecutorFactory<Engine>;
 
 void add_ppo(Plugin& plugin, const EngineFactory& make);
@@ -30,6 +33,7 @@ void add_operations(Plugin& plugin, const ExecutorFactory<Ex>& make_executor) {
     return make_engine(make_executor(context), context);
   };
   for (const auto add : {add_ppo, add_play, add_pong, add_cartpole, add_update}) add(plugin, make);
+  if constexpr (std::is_same_v<Ex, CpuExecutor>) add_onednn_need(plugin);
 }
 
 }  // namespace weft::rl

@@ -70,7 +70,22 @@ class CpuEngine final : public CpuLane {
   std::vector<std::unique_ptr<CpuLane>> lanes_;
 };
 
+class NeedsOneDnn final : public Transform {
+ public:
+  struct Arguments {
+    static void describe(Schema<Arguments>& /*schema*/) {}
+  };
+
+  NeedsOneDnn(Arguments& /*arguments*/, Context& /*context*/) { cpu::OneDnn::load(); }
+
+  std::vector<Metric> apply() override { return {}; }
+};
+
 }  // namespace
+
+void add_onednn_need(Plugin& plugin) {
+  plugin.add<NeedsOneDnn>("_needs_onednn", "oneDNN, for ppo and play");
+}
 
 std::unique_ptr<Engine> make_engine(std::unique_ptr<CpuExecutor> ex, const Context& context) {
   return std::make_unique<CpuEngine>(std::move(ex), context);

@@ -19,11 +19,20 @@
 namespace weft::rl::cpu {
 namespace {
 
+Library load_onednn() {
+  // Upstream names the file by its major version, and Debian 13 adds the minor one. The last
+  // candidate is the copy that the build found, which may lie where the loader does not look.
+  const std::string name = concat("libdnnl.so.", DNNL_VERSION_MAJOR);
+  Library library({name, concat(name, '.', DNNL_VERSION_MINOR), WEFT_ONEDNN_FILE});
+  const std::string need = concat("networks on a CPU need oneDNN ", DNNL_VERSION_MAJOR);
+  if (!library) throw Error(concat(need, " (", library.reason(), "); install libdnnl-dev"));
+  if (const int major = WEFT_FUNCTION(library, dnnl_version)()->major; major != DNNL_VERSION_MAJOR)
+    throw Error(concat(need, ", and this machine has ", major, "; build Weft again"));
+  return library;
+}
+
 const Library& onednn() {
-  static const Library library(concat("libdnnl.so.", DNNL_VERSION_MAJOR));
-  if (!library)
-    throw Error(concat("networks on a CPU need oneDNN ", DNNL_VERSION_MAJOR, " (", library.reason(),
-                       "); install libdnnl-dev"));
+  static const Library library = load_onednn();
   return library;
 }
 

@@ -5,6 +5,7 @@
 
 #include <dlfcn.h>
 #include <string>
+#include <vector>
 
 /// The function `name` of a Library, with the type that its header declares.
 #define WEFT_FUNCTION(library, name) (library).function<decltype(name)>(#name)
@@ -14,13 +15,18 @@ namespace weft {
 /// Never unloaded.
 class Library {
  public:
-  explicit Library(const std::string& file) : handle_(dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL)) {
-    if (handle_ == nullptr) reason_ = dlerror();
+  /// The first of `files` that loads. Distributions give one library different names.
+  explicit Library(const std::vector<std::string>& files) {
+    for (const std::string& file : files) {
+      handle_ = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+      if (handle_ != nullptr) return;
+      if (reason_.empty()) reason_ = dlerror();
+    }
   }
 
   explicit operator bool() const { return handle_ != nullptr; }
 
-  /// Why it could not be loaded.
+  /// Why the first file could not be loaded.
   [[nodiscard]] const std::string& reason() const { return reason_; }
 
   /// Null if neither it nor a library that it needs has that.
@@ -37,7 +43,7 @@ class Library {
   }
 
  private:
-  void* handle_;
+  void* handle_ = nullptr;
   std::string reason_;
 };
 
