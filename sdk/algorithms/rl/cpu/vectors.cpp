@@ -4,11 +4,9 @@
 #include <array>
 #include <initializer_list>
 
-#ifndef __x86_64__
-#define HWY_COMPILE_ONLY_STATIC
-#endif
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL)
-#define HWY_IS_DEBUG_BUILD 0  // Its assertions are all that would need its library.
+#include <algorithms/highway_options.hpp>
+
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | WEFT_SIZELESS_TARGETS)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "algorithms/rl/cpu/vectors.cpp"
 #include <hwy/foreach_target.h>

@@ -4,11 +4,9 @@
 
 #include <array>
 
-#ifndef __x86_64__
-#define HWY_COMPILE_ONLY_STATIC
-#endif
-#define HWY_DISABLED_TARGETS (HWY_SSE4 | HWY_AVX3_DL)
-#define HWY_IS_DEBUG_BUILD 0  // Its assertions are all that would need its library.
+#include <algorithms/highway_options.hpp>
+
+#define HWY_DISABLED_TARGETS (HWY_SSE4 | HWY_AVX3_DL | WEFT_SIZELESS_TARGETS)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "algorithms/wavelet/cpu/vectors.cpp"
 #include <hwy/foreach_target.h>
@@ -61,10 +59,21 @@ struct Step {
   }
 
   static HWY_INLINE void store_zipped(Vector even, Vector odd, Target<T> to) {
+#ifdef __aarch64__
+    // GCC 12 never finishes optimising the interleaving store.
+    if constexpr (lanes == 1) {
+      store(even, to);
+      store(odd, to + 1);
+    } else {
+      store(hn::InterleaveLower(tag, even, odd), to);
+      store(hn::InterleaveUpper(tag, even, odd), to + lanes);
+    }
+#else
     alignas(64) std::array<T, 2 * lanes> both;
     hn::StoreInterleaved2(even, odd, tag, both.data());
     store(load(both.data()), to);
     store(load(both.data() + lanes), to + lanes);
+#endif
   }
 
   static HWY_INLINE Two weigh(const T* taps, Vector x) {
