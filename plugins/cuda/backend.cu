@@ -5,6 +5,12 @@
 #include "poisson_tiles.cuh"
 #include "wavelet_strategy.cuh"
 
+#ifdef __HIPCC__
+// On gfx1030, advection needs more than the 128 registers that a block of 1024 leaves a thread.
+template <class Kernel>
+inline constexpr int weft::gpu::block_limit<weft::flip::InRows<Kernel>> = 512;
+#endif
+
 void weft::define_plugin(Plugin& plugin) {
   plugin.name = gpu::backend_name;
   plugin.summary = concat(gpu::vendor, " GPUs");

@@ -11,7 +11,7 @@
 
 namespace weft::gpu {
 
-/// Every kernel is compiled to fit a block of this many threads.
+/// The largest block that a user may ask for.
 inline constexpr int max_block_size = 1024;
 
 inline DeviceProperties properties_of(int device) {

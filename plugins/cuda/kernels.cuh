@@ -21,8 +21,13 @@ __device__ T from_lane(T value, int distance) {
   return value;
 }
 
+/// The most threads in a block of `Kernel`. Specialise it for a kernel that needs more registers
+/// than each thread of the largest block can have.
 template <class Kernel>
-__global__ void __launch_bounds__(max_block_size)
+inline constexpr int block_limit = max_block_size;
+
+template <class Kernel>
+__global__ void __launch_bounds__(block_limit<Kernel>)
     for_each_point(Range range, Index first_plane, Kernel kernel) {
   const Index x = range.x.begin + Index{blockIdx.x} * blockDim.x + threadIdx.x;
   const Index y = range.y.begin + Index{blockIdx.y} * blockDim.y + threadIdx.y;
@@ -41,9 +46,10 @@ __global__ void __launch_bounds__(tile_side* tile_side* tile_side)
   if (y < lines && range.y.contains(row) && range.row(row).contains(x)) kernel(x, row, 0);
 }
 
-/// A block for each row, with a thread for each of the reduction's lanes.
+/// A block for each row, with a thread for each of the reduction's lanes. The bound of one resident
+/// block keeps the compiler from spilling registers to make room for more blocks.
 template <class Reduction, class Kernel>
-__global__ void __launch_bounds__(reduction_lanes)
+__global__ void __launch_bounds__(reduction_lanes, 1)
     reduce_each_row(Range range, Reduction reduction, Kernel kernel,
                     typename Reduction::Value* results) {
   using Result = typename Reduction::Value;

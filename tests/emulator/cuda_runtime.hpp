@@ -24,7 +24,7 @@
 // NOLINTBEGIN(bugprone-reserved-identifier, modernize-avoid-c-arrays): these are CUDA's names.
 #define __global__
 #define __device__
-#define __launch_bounds__(threads)
+#define __launch_bounds__(...)
 #define WEFT_GPU_ARCHITECTURES "sm_75 compute_90"
 #define WEFT_GPU_BACKEND "emulated"
 
