@@ -20,13 +20,25 @@ constexpr bool is_sanitized = true;
 constexpr bool is_sanitized = false;
 #endif
 
+/// Open MPI 5 cannot be kept from adding its own remarks, which stand between two rules.
+std::string without_remarks(std::string text) {
+  const std::string rule = std::string(74, '-') + '\n';
+  for (auto first = text.find(rule); first != std::string::npos; first = text.find(rule, first)) {
+    const auto second = text.find(rule, first + rule.size());
+    if (second == std::string::npos) break;
+    text.erase(first, second + rule.size() - first);
+  }
+  return text;
+}
+
 struct Cluster : School {
   Cluster() { usual += "-o o.png "; }
 
   /// `ranks` holds mpiexec's own words, up to the last program.
   [[nodiscard]] Outcome launch(const Words& ranks, const std::string& line) const {
-    const Outcome outcome =
+    Outcome outcome =
         Process(words(WEFT_MPIEXEC) + ranks + Words{program} + words(line), folder.path()).wait(90);
+    outcome.err = without_remarks(outcome.err);
     CHECK_FALSE(outcome.timed_out);
     return outcome;
   }
