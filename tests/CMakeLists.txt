@@ -1,13 +1,28 @@
-find_package(doctest 2.4 CONFIG REQUIRED)
+find_package(doctest 2.4 CONFIG QUIET)
+find_package(Boost 1.74 CONFIG QUIET COMPONENTS context)
+find_library(OpenCV_photo_LIBRARY opencv_photo)
+if(NOT doctest_FOUND OR NOT TARGET Boost::context OR NOT OpenCV_photo_LIBRARY OR NOT TARGET weft_reference)
+  message(STATUS "Tests: not built: they need doctest, Boost.Context, OpenCV's photo module and Eigen")
+  return()
+endif()
 find_package(Threads REQUIRED)
 find_package(nlohmann_json 3.9 CONFIG REQUIRED)
-find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
 weft_find_opencv(core imgproc imgcodecs photo)
 
 set(test_plugin_dir ${CMAKE_CURRENT_BINARY_DIR}/plugins)
-# Shared memory and loopback only; any number of ranks; and none of mpiexec's own remarks.
-set(mpiexec "${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe --quiet --mca pml ob1 \
---mca btl self,vader --mca oob_tcp_if_include lo --mca odls_base_sigkill_timeout 0")
+
+# Open MPI has to be told to take any number of ranks, and to use shared memory alone.
+set(mpiexec ${MPIEXEC_EXECUTABLE})
+execute_process(COMMAND "${mpiexec}" --version OUTPUT_VARIABLE mpi_version ERROR_QUIET)
+if(mpi_version MATCHES "(Open MPI|OpenRTE)\\) ([0-9]+)")
+  string(APPEND mpiexec " --allow-run-as-root --oversubscribe --mca pml ob1")
+  if(CMAKE_MATCH_2 LESS 5)
+    string(APPEND mpiexec " --quiet --mca btl self,vader --mca oob_tcp_if_include lo"
+      " --mca odls_base_sigkill_timeout 0")
+  else()
+    string(APPEND mpiexec " --mca btl self,sm")
+  endif()
+endif()
 
 add_library(weft_test_support STATIC support/raster_files.cpp support/thread_ranks.cpp)
 target_compile_definitions(weft_test_support PUBLIC
@@ -49,7 +64,7 @@ target_link_libraries(weft_mislaid PRIVATE Weft::abi)
 set_target_properties(weft_mislaid PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(backend_no_dependency PRIVATE -Wl,--no-as-needed weft_mislaid)
 
-add_executable(weft-tests main.cpp
+add_executable(weft-tests main.cpp core/memory.cpp
   apps/arrays.cpp apps/bake.cpp apps/check.cpp apps/command.cpp apps/configs.cpp apps/files.cpp
   apps/fpie.cpp apps/meshes.cpp apps/pipelines.cpp apps/sweeps.cpp apps/training.cpp apps/wavelets.cpp
   compatibility/version_1.cpp core/hosting.cpp core/options.cpp core/registry.cpp fuzz/replay.cpp
@@ -148,7 +163,8 @@ add_weft_test(check-mpi-emulated mpi
 
 foreach(backend cuda hip)
   add_weft_test(spills-${backend} ${backend}
-    ${here}/plugins/spills.sh ${PROJECT_BINARY_DIR}/plugins/cuda/${backend}-report.txt)
+    ${here}/plugins/spills.sh ${PROJECT_BINARY_DIR}/plugins/cuda/${backend}-report.txt
+    $<$<BOOL:${WEFT_WARNINGS_AS_ERRORS}>:--strict>)
   add_weft_test(no-gpu-${backend} ${backend} ${here}/plugins/no_gpu.sh ${weft} ${backend})
   add_weft_test(check-${backend} ${backend} ${weft} check ${backend})
   set_tests_properties(check-${backend} PROPERTIES SKIP_REGULAR_EXPRESSION "cannot run: no .* GPU")

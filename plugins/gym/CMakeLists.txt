@@ -6,4 +6,3 @@ file(CONFIGURE OUTPUT worker_source.inc CONTENT "R\"python(@worker_source@)pytho
 
 add_backend(gym gym.cpp worker.cpp)
 target_include_directories(backend_gym PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-report_backend(gym "will be built")

@@ -1,5 +1,13 @@
 # These are built with the programs, whether or not the tests are: they ship, and need no OpenCV.
-find_package(Eigen3 3.3 CONFIG REQUIRED)
+find_package(Eigen3 CONFIG QUIET) # Asked for 3.3 or later, Eigen 5 says that it is not.
+set(absent "")
+if(NOT Eigen3_FOUND OR Eigen3_VERSION VERSION_LESS 3.3)
+  set(absent "no Eigen 3.3 or later was found (install libeigen3-dev)")
+endif()
+weft_optional(weft_reference "weft check" "${absent}" "")
+if(NOT can_build)
+  return()
+endif()
 
 add_library(weft_reference STATIC
   ../oracles/liquid.cpp ../oracles/shots.cpp ../oracles/poisson.cpp ../oracles/ppo.cpp ../oracles/wavelet.cpp

@@ -18,7 +18,7 @@ foreach(example operation backend environment plain_c host)
 endforeach()
 EOF
 cmake -S . -B build -DCMAKE_DISABLE_FIND_PACKAGE_{CUDAToolkit,MPI}=ON -D{openvdb,assimp,cfitsio,sndfile}_LIBRARY=NOTFOUND \
-  -D{openvdb,assimp,cfitsio,sndfile}_INCLUDE_DIR=OFF | grep -E 'Backend|Weft'
+  -D{openvdb,assimp,cfitsio,sndfile}_INCLUDE_DIR=OFF | grep -E 'Backend|Codec'
 cmake --build build --parallel "$(nproc)" >/dev/null
 WEFT_PLUGIN_PATH=$PWD/build/backend build/host/host threads
 weft=$PWD/build/_deps/weft-build/bin/weft

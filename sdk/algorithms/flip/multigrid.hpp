@@ -123,7 +123,7 @@ class Multigrid {
   // For ConjugateGradient. The finest level's b is r, its x is z, and its spare is A p.
 
   double precondition() {
-    linear::v_cycle(levels_[0], std::span(levels_).subspan(1));
+    linear::v_cycle(levels_[0], std::span<Level<Ex>>(levels_).subspan(1));
     return finest().volume.reduce(region(), Sum{},
                                   kernels::Dot{lattice(), finest().b.data, finest().x.data});
   }

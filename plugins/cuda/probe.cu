@@ -1,0 +1,10 @@
+// Compiled when the build is configured, to see whether a GPU compiler works with this machine's
+// C++ library, and knows the architectures.
+#ifdef __HIPCC__
+#include <hip/hip_runtime.h>
+#endif
+
+#include <functional>
+#include <span>
+
+__global__ void probe(float* value) { *value = sqrtf(*value); }

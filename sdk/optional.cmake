@@ -1,0 +1,48 @@
+# An optional part that cannot be built is left out, with one line that says why.
+
+# `run` reads this list. When a target on it fails to build, it configures again with that target in
+# WEFT_FAILED_TARGETS.
+set(optional_targets_file ${PROJECT_BINARY_DIR}/optional-targets.txt)
+file(WRITE ${optional_targets_file} "")
+
+# weft_optional(TARGET TITLE ABSENT BROKEN) sets `can_build`. ABSENT says what was not found or not
+# asked for, and BROKEN says why a dependency that was found does not work. Either may be empty. With
+# WEFT_WARNINGS_AS_ERRORS a broken part is an error, so that it cannot drop out of CI unseen.
+function(weft_optional target title absent broken)
+  if(target IN_LIST WEFT_FAILED_TARGETS)
+    set(broken "it fails to compile or link")
+  endif()
+  set(can_build OFF PARENT_SCOPE)
+  if(NOT absent AND NOT broken)
+    set(can_build ON PARENT_SCOPE)
+    file(APPEND ${optional_targets_file} "${target}\n")
+    return()
+  endif()
+  # Or the library of an earlier build would still be loaded.
+  file(REMOVE ${WEFT_PLUGIN_DIR}/lib${target}.so ${WEFT_PLUGIN_DIR}/formats/lib${target}.so)
+  if(absent)
+    message(STATUS "${title}: not built: ${absent}")
+  elseif(WEFT_WARNINGS_AS_ERRORS)
+    message(SEND_ERROR "${title}: cannot be built: ${broken}")
+  else()
+    message(STATUS "${title}: not built: ${broken}")
+  endif()
+endfunction()
+
+# weft_probe(VARIABLE COMMAND...) runs a compiler. VARIABLE is then empty, or the line with the first
+# error. A command that has worked is not run again.
+function(weft_probe variable)
+  set(${variable} "" PARENT_SCOPE)
+  string(MD5 key "${ARGN}")
+  if(WEFT_PROBED_${key})
+    return()
+  endif()
+  execute_process(COMMAND ${ARGN} RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
+  if(status EQUAL 0)
+    set(WEFT_PROBED_${key} ON CACHE INTERNAL "")
+  elseif(output MATCHES "[^\n]*([Ee]rror|fatal)[^\n]*" OR output MATCHES "[^\n]+")
+    set(${variable} "'${CMAKE_MATCH_0}'" PARENT_SCOPE)
+  else()
+    set(${variable} "it ends with '${status}'" PARENT_SCOPE)
+  endif()
+endfunction()
