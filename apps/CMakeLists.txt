@@ -12,6 +12,7 @@ target_link_libraries(weft_format_support PUBLIC Weft::core)
 set_target_properties(weft_format_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(weft_formats STATIC
+  formats/access.cpp formats/printable.cpp formats/transient.cpp
   formats/attributes.cpp formats/chart.cpp formats/container.cpp
   formats/csv_read.cpp formats/csv_table.cpp formats/csv_write.cpp
   formats/data_file.cpp formats/files.cpp formats/fits.cpp formats/image_array.cpp
@@ -22,9 +23,10 @@ target_link_libraries(weft_formats PUBLIC weft_format_support
   PRIVATE nlohmann_json::nlohmann_json GIF::GIF ZLIB::ZLIB)
 
 add_library(weft_app_support STATIC
-  common/agreement.cpp common/console.cpp common/flags.cpp weft/config.cpp weft/settings.cpp)
+  common/agreement.cpp common/console.cpp common/flags.cpp common/signals.cpp
+  weft/config.cpp weft/settings.cpp)
 target_link_libraries(weft_app_support PUBLIC weft_formats
-  PRIVATE Boost::program_options tomlplusplus::tomlplusplus)
+  PRIVATE Boost::program_options Threads::Threads tomlplusplus::tomlplusplus)
 
 add_executable(weft weft/bake.cpp weft/batch.cpp weft/checkpoint.cpp weft/completion.cpp
   weft/folder.cpp weft/frame_files.cpp weft/generated.cpp weft/help.cpp weft/inventory.cpp

@@ -1,14 +1,38 @@
 #include "common/agreement.hpp"
 
+#include <weft/system.hpp>
+
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <functional>
 #include <string_view>
 
+#include "common/console.hpp"
 #include "formats/files.hpp"
 
 namespace weft::cli {
 namespace {
+
+Index bytes_of(const Tensor& tensor) { return tensor.size() * (tensor.dtype().bits / 8); }
+
+/// Reading an array that no operation could take would only put off its refusal.
+void require_room(Communicator& ranks, const std::string& what, const Data& data, bool is_mapped) {
+  struct Sizes {
+    Index wanted, available;
+  };
+  Index wanted = 0;
+  Index available = 0;
+  for (const Sizes& rank :
+       all_gather(ranks, Sizes{is_mapped && data.tensor ? bytes_of(data.tensor) : 0,
+                               available_memory(ranks.local_ranks())})) {
+    wanted = std::max(wanted, rank.wanted);
+    available += std::min(rank.available, Index{1} << 48);  // It is huge where it is unknown.
+  }
+  if (wanted <= available) return;
+  throw InputError(concat(what, " has ", wanted / 1'000'000, " MB, and ", available / 1'000'000,
+                          " MB are available to all ranks together; use more machines"));
+}
 
 class Digest {
  public:
@@ -30,18 +54,21 @@ class Digest {
   void add_tensor(const Tensor& tensor, bool is_mapped) {
     add_bytes(concat(name_of(tensor.dtype()), ' ', join(tensor.shape())));
     if (tensor.size() == 0) return;
-    const Index bytes = tensor.shape(0) * tensor.row_bytes();
-    if (!is_mapped || bytes <= most_read_whole) {
-      formats::stream_elements(tensor, [this](std::string_view piece) { add_bytes(piece); });
+    const auto add_piece = [this](std::string_view piece) {
+      Console::check_interrupt();
+      add_bytes(piece);
+    };
+    const std::size_t bytes = bytes_of(tensor);
+    if (!is_mapped || bytes <= most_held) {
+      formats::stream_elements(tensor, add_piece);
       return;
     }
     // In a file the elements have no gaps, whichever axis comes first.
     add_number(tensor.stride(0));
-    const char* start = formats::chars_of(tensor);
-    for (Index i = 0; i < samples; ++i) {
-      add_bytes({start + (bytes - sample_bytes) * i / (samples - 1), sample_bytes});
-      // The kernel maps up to 2 MiB around each, which would add up to 512 MiB on every rank.
-      formats::release_pages({start, static_cast<std::size_t>(bytes)});
+    const std::string_view all(formats::chars_of(tensor), bytes);
+    for (std::size_t start = 0; start < bytes; start += most_held) {
+      add_piece(all.substr(start, most_held));
+      formats::release_pages(all.substr(start, most_held));
     }
   }
 
@@ -55,9 +82,7 @@ class Digest {
   }
 
  private:
-  static constexpr Index most_read_whole = 32 << 20;
-  static constexpr Index samples = 256;
-  static constexpr Index sample_bytes = 4096;
+  static constexpr std::size_t most_held = 4 << 20;  // Bytes of a mapped file, at one time.
 
   std::uint64_t state_ = 1;
 };
@@ -85,6 +110,7 @@ void agree_on_options(Communicator& ranks, const Options& options) {
 
 void agree_on_data(Communicator& ranks, const std::string& what, const Data& data, bool is_mapped) {
   if (ranks.ranks() == 1) return;
+  require_room(ranks, what, data, is_mapped);
   Digest digest;
   digest.add_value(abi::ValueStore().to_c(data.attributes));
   digest.add_tensor(data.tensor, is_mapped);

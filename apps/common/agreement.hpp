@@ -19,8 +19,8 @@ void agree_on_value(Communicator& ranks, const std::string& what, const Value& v
 /// Names the first that differs.
 void agree_on_options(Communicator& ranks, const Options& options);
 
-/// Shapes, types, attributes and elements. Of large arrays that are mapped from a file, and may not
-/// fit in memory, only samples are read.
+/// Shapes, types, attributes and every element. An array that is mapped from a file is read a piece
+/// at a time, so no rank holds the whole of it.
 void agree_on_data(Communicator& ranks, const std::string& what, const Data& data,
                    bool is_mapped = false);
 

@@ -2,29 +2,26 @@
 
 #include <unistd.h>
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <csignal>
 #include <iomanip>
 #include <iostream>
 #include <utility>
 
+#include "common/signals.hpp"
+#include "formats/files.hpp"
+
 namespace weft::cli {
 namespace {
 
 using namespace std::chrono_literals;
 
-struct Interrupted {};
-
-std::atomic<int> caught_signal = 0;
-
-/// The first Ctrl-C is noted, and acted on between steps. A second one kills the process. Under
-/// mpiexec, Ctrl-C arrives as SIGTERM.
-void catch_interrupt() {
-  struct sigaction action{};
-  action.sa_handler = [](int signal) { caught_signal = signal; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+/// A message may quote a whole config, of which the start and the end say enough.
+std::string one_line(std::string message) {
+  constexpr std::size_t kept = 1000;
+  if (message.size() > 2 * kept) message.replace(kept, message.size() - 2 * kept, " ... ");
+  std::ranges::replace(message, '\n', ' ');
+  return formats::printable(message);
 }
 
 class Alone final : public SingleProcess {
@@ -55,7 +52,8 @@ Console::Console(std::string program)
     : program_(std::move(program)), is_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 int Console::run(const std::string& program, const std::function<int(Console&)>& body) {
-  catch_interrupt();
+  catch_signals(program + ": interrupted\n");
+  formats::while_waiting_for_pipes(check_interrupt);
   std::signal(SIGXFSZ, SIG_IGN);  // So that a write past the size limit fails, and is cleaned up.
   Console console(program);
   const auto end = [&](int status, const std::string& message) {
@@ -69,7 +67,7 @@ int Console::run(const std::string& program, const std::function<int(Console&)>&
     return std::cout.flush() || console.ranks_->rank() != 0 ? status
                                                             : end(1, "cannot write to stdout");
   } catch (const Interrupted&) {
-    return end(128 + caught_signal, "interrupted");
+    return end(128 + caught_signal(), "interrupted");
   } catch (const InputError& failure) {
     return end(2, failure.what());
   } catch (const std::bad_alloc&) {
@@ -95,10 +93,9 @@ Console Console::alone() const {
   return own;
 }
 
-void Console::complain(std::string message) {
+void Console::complain(const std::string& message) {
   erase_bar();
-  std::ranges::replace(message, '\n', ' ');
-  std::cerr << concat(program_, ": ", with_file(message), '\n');
+  std::cerr << concat(program_, ": ", one_line(with_file(message)), '\n');
 }
 
 void Console::turn_to(std::string quoted_file) {
@@ -112,8 +109,8 @@ std::string Console::with_file(const std::string& message) const {
 
 void Console::log(LogLevel level, const std::string& message) {
   if (ranks_->rank() != 0 || !seen_.insert(message).second) return;
-  held_.push_back(
-      concat(program_, level == LogLevel::warning ? ": warning: " : ": ", with_file(message)));
+  held_.push_back(concat(program_, level == LogLevel::warning ? ": warning: " : ": ",
+                         one_line(with_file(message))));
 }
 
 void Console::draw_bar(const std::string& label, double fraction, std::span<const Metric> metrics) {
@@ -151,13 +148,13 @@ void Console::erase_bar() {
 }
 
 bool Console::agree_on_interrupt() const {
-  const int signal = std::ranges::max(all_gather(*ranks_, caught_signal.load()));
-  if (signal != 0) caught_signal = signal;
+  const int signal = std::ranges::max(all_gather(*ranks_, caught_signal()));
+  if (signal != 0) note_signal(signal);
   return signal != 0;
 }
 
 void Console::check_interrupt() {
-  if (caught_signal != 0) throw Interrupted();
+  if (caught_signal() != 0) throw Interrupted();
 }
 
 }  // namespace weft::cli

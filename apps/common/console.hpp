@@ -39,7 +39,7 @@ class Console {
   [[nodiscard]] Console alone() const;
 
   /// Shows an error that does not end the program.
-  void complain(std::string message);
+  void complain(const std::string& message);
 
   /// The time that is left is estimated afresh.
   void begin_task() { began_ = {}; }

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
+
+#include "formats/printable.hpp"
 
 namespace weft::formats {
 namespace {
@@ -14,14 +17,19 @@ constexpr int plot_left = 50, plot_right = 400, plot_top = 40, plot_bottom = 270
 /// Okabe and Ito's, which the colour-blind can tell apart.
 constexpr std::array palette{"#0072B2", "#D55E00", "#009E73", "#E69F00", "#000000", "#56B4E9"};
 
-std::string label(double x, double y, const char* style, const std::string& words) {
+constexpr std::string_view svg_start =
+    "<svg xmlns='http://www.w3.org/2000/svg' width='520' height='315' font-family='sans-serif' "
+    "font-size='12'>\n<rect width='520' height='315' fill='white'/>\n";
+
+/// More labels along x would run into each other.
+constexpr std::size_t most_x_labels = 16;
+
+std::string label(double x, double y, const char* style, std::string words) {
+  std::ranges::replace_if(words, [](char letter) { return letter == '\n' || letter == '\t'; }, ' ');
   std::string escaped;
-  for (const char letter : words) {
-    const bool is_control =
-        static_cast<unsigned char>(letter) < ' ';  // XML has no way to write one.
-    escaped += letter == '<' || letter == '>' || letter == '&'
-                   ? concat("&#", +letter, ';')
-                   : std::string{is_control ? ' ' : letter};
+  for (const char letter : printable(words)) {
+    const bool is_markup = letter == '<' || letter == '>' || letter == '&';
+    escaped += is_markup ? concat("&#", +letter, ';') : std::string{letter};
   }
   return concat("<text x='", x, "' y='", y, "' ", style, '>', escaped, "</text>\n");
 }
@@ -66,6 +74,15 @@ double share_of(double value, const std::vector<double>& ticks, bool is_log) {
 
 }  // namespace
 
+std::optional<std::string> Chart::maker_of(std::string_view svg) {
+  if (!svg.starts_with(svg_start)) return std::nullopt;
+  svg.remove_prefix(svg_start.size());
+  constexpr std::string_view tag = "<desc>";
+  if (!svg.starts_with(tag)) return "";
+  svg.remove_prefix(tag.size());
+  return std::string(svg.substr(0, svg.find('<')));
+}
+
 std::string Chart::svg() const {
   const std::vector<double> levels = ticks_for(*this, &Series::ys, has_log_y);
   const std::vector<double> marks =
@@ -78,15 +95,14 @@ std::string Chart::svg() const {
   };
 
   std::string text =
-      "<svg xmlns='http://www.w3.org/2000/svg' width='520' height='315' font-family='sans-serif' "
-      "font-size='12'>\n<rect width='520' height='315' fill='white'/>\n" +
+      concat(svg_start, maker.empty() ? "" : concat("<desc>", maker, "</desc>\n")) +
       label(plot_left, 22, "font-weight='bold'", title) +
       label((plot_left + plot_right) / 2.0, plot_bottom + 36, "text-anchor='middle'", x_label);
   for (const double y : levels) {
     text += concat("<path d='M", plot_left, ' ', y_of(y), 'H', plot_right, "' stroke='#ddd'/>\n") +
             label(plot_left - 6, y_of(y) + 4, "text-anchor='end'", short_number(y));
   }
-  for (std::size_t i = 0; i < marks.size(); ++i) {
+  for (std::size_t i = 0; i < marks.size(); i += 1 + (marks.size() - 1) / most_x_labels) {
     text +=
         label(x_of(marks[i]), plot_bottom + 16,
               tick_labels.empty() ? "text-anchor='middle'" : "text-anchor='middle' font-size='10'",
@@ -100,8 +116,12 @@ std::string Chart::svg() const {
         "' stroke='", colour,
         i < palette.size() ? "" : concat("' stroke-dasharray='", 12 / (i / palette.size()), " 5"),
         "' d='");
+    bool is_joined = false;  // A point that has no value leaves a gap.
     for (std::size_t n = 0; n < line.xs.size(); ++n) {
-      text += concat(n == 0 || line.is_dotted ? 'M' : 'L', x_of(line.xs[n]), ' ', y_of(line.ys[n]),
+      const bool has_value = std::isfinite(line.xs[n]) && std::isfinite(line.ys[n]);
+      const bool continues = std::exchange(is_joined, has_value && !line.is_dotted);
+      if (!has_value) continue;
+      text += concat(continues ? 'L' : 'M', x_of(line.xs[n]), ' ', y_of(line.ys[n]),
                      line.is_dotted ? "h0" : "");
     }
     text += "'/>\n" + label(plot_right + 12, plot_top + 10 + 18 * i,

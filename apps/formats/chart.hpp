@@ -1,7 +1,9 @@
 // A chart of lines and dots, as SVG.
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace weft::formats {
@@ -19,8 +21,12 @@ struct Chart {
   /// Ascending. The first and the last are the ends of the x axis. None for round ones.
   std::vector<double> ticks{};
   std::vector<std::string> tick_labels{};  ///< In place of their numbers.
+  std::string maker{};  ///< The command that the file names as its maker, if any.
 
   [[nodiscard]] std::string svg() const;
+
+  /// Nothing if svg() did not write that file.
+  static std::optional<std::string> maker_of(std::string_view svg);
 };
 
 }  // namespace weft::formats

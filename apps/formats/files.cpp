@@ -4,15 +4,20 @@
 #include <weft/system.hpp>
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <fstream>
+#include <iostream>
 #include <random>
 #include <system_error>
 #include <utility>
+
+#include "formats/access.hpp"
 
 namespace weft::formats {
 namespace {
@@ -21,10 +26,46 @@ namespace fs = std::filesystem;
 
 [[noreturn]] void fail(int code = errno) { throw std::system_error(code, std::generic_category()); }
 
+void (*check_while_waiting)() = [] {};
+constexpr int wait_slice = 50;  // Milliseconds between those checks.
+
+/// The program's stdout or stderr if the path stands for it, as /dev/stdout does; or else -1.
+int standard_stream_at(const fs::path& path) {
+  struct stat named{};
+  const bool is_alias = path.native().starts_with("/dev/") || path.native().starts_with("/proc/");
+  if (!is_alias || !fs::is_symlink(path) || stat(path.c_str(), &named) != 0) return -1;
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat own{};
+    if (fstat(stream, &own) == 0 && own.st_dev == named.st_dev && own.st_ino == named.st_ino)
+      return stream;
+  }
+  return -1;
+}
+
+/// A pipe is opened not to block, so that every wait for it is in a loop that can be left.
+int open_descriptor(const fs::path& path, int flags) {
+  std::error_code ignored;
+  const bool is_pipe = fs::is_fifo(path, ignored);
+  // Opened anew, a file that stdout goes to would be written from its start.
+  if (const int stream = flags == O_WRONLY && !is_pipe ? standard_stream_at(path) : -1;
+      stream >= 0) {
+    std::cout.flush();
+    return fcntl(stream, F_DUPFD_CLOEXEC, 0);
+  }
+  while (true) {
+    const int fd = open(path.c_str(), flags | O_CLOEXEC | (is_pipe ? O_NONBLOCK : 0), 0666);
+    if (fd >= 0 || !is_pipe || errno != ENXIO) return fd;
+    check_while_waiting();  // The pipe has no reader yet.
+    poll(nullptr, 0, wait_slice);
+  }
+}
+
 class Descriptor {
  public:
-  Descriptor(const fs::path& path, int flags) : fd_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+  Descriptor(const fs::path& path, int flags) : fd_(open_descriptor(path, flags)) {
     if (fd_ < 0) fail();
+    struct stat status{};
+    may_block_ = fstat(fd_, &status) == 0 && !S_ISREG(status.st_mode);
   }
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
@@ -41,8 +82,8 @@ class Descriptor {
     if (struct stat status{}; fstat(fd_, &status) == 0) check_size(status.st_size);
     std::string content;
     std::array<char, 1 << 16> chunk{};
-    while (const ssize_t count = read(fd_, chunk.data(), chunk.size())) {
-      if (count < 0) fail();
+    while (const ssize_t count =
+               when_ready(POLLIN, [&] { return read(fd_, chunk.data(), chunk.size()); })) {
       check_size(std::ssize(content) + count);
       content.append(chunk.data(), count);
     }
@@ -69,9 +110,8 @@ class Descriptor {
 
   void write_all(std::string_view content) const {
     while (!content.empty()) {
-      const ssize_t count = write(fd_, content.data(), content.size());
-      if (count < 0) fail();
-      content.remove_prefix(count);
+      content.remove_prefix(
+          when_ready(POLLOUT, [&] { return write(fd_, content.data(), content.size()); }));
     }
   }
 
@@ -81,29 +121,57 @@ class Descriptor {
   }
 
  private:
+  /// Returns the bytes that `transfer` has read or written.
+  template <class Transfer>
+  [[nodiscard]] ssize_t when_ready(short event, const Transfer& transfer) const {
+    while (true) {
+      if (may_block_) check_while_waiting();
+      if (pollfd waited{fd_, event, 0}; may_block_ && poll(&waited, 1, wait_slice) <= 0) continue;
+      if (const ssize_t count = transfer(); count >= 0) return count;
+      if (errno != EAGAIN && errno != EINTR) fail();
+    }
+  }
+
   int fd_;
+  bool may_block_ = false;
 };
 
-/// A new file beside `destination`, which is gone afterwards unless it has been renamed.
-struct TemporaryFile {
+/// A new file beside `destination`, for those who may use that. It is gone afterwards unless it has
+/// been renamed.
+struct TemporaryFile : Transient {
   explicit TemporaryFile(const fs::path& destination)
-      : path(destination.parent_path() / concat(".weft-", std::random_device()(), ".tmp")) {
-    const Descriptor created(path, O_WRONLY | O_CREAT | O_EXCL);
+      : Transient(destination.parent_path() / concat(".weft-", std::random_device()(), ".tmp")),
+        access(Access::of(destination)) {
+    const Descriptor created(path(), O_WRONLY | O_CREAT | O_EXCL);
+    if (access) access->writable().apply_to(path());
   }
-  TemporaryFile(const TemporaryFile&) = delete;
-  TemporaryFile& operator=(const TemporaryFile&) = delete;
-  ~TemporaryFile() { unlink(path.c_str()); }
 
-  fs::path path;
+  std::optional<Access> access;
 };
 
 }  // namespace
 
-std::string quote(const fs::path& path) {
-  std::string text = path.string();
-  std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' '; }, '?');
-  return concat('\'', text, '\'');
+std::string quote(const fs::path& path) { return concat('\'', printable(path.string()), '\''); }
+
+fs::path real_path(const fs::path& path) {
+  int links_left = 40;  // As for the kernel, which refuses a path with more.
+  const auto follow = [&](const auto& self, fs::path real, const fs::path& rest) -> fs::path {
+    for (const fs::path& part : rest) {
+      if (part.empty() || part == ".") continue;
+      std::error_code is_no_link;
+      const fs::path target = fs::read_symlink(real / part, is_no_link);
+      if (!is_no_link && links_left-- > 0) {
+        real = self(self, real, target);
+      } else {
+        real = part == ".." ? real.parent_path() : real / part;
+      }
+    }
+    return real;
+  };
+  return follow(follow, path.is_absolute() ? fs::path() : fs::current_path(), path);
 }
+
+void while_waiting_for_pipes(void (*check)()) { check_while_waiting = check; }
 
 Warn about(const fs::path& path, const Warn& warn) {
   return [=](const std::string& message) { warn(concat(quote(path), ' ', message)); };
@@ -111,6 +179,16 @@ Warn about(const fs::path& path, const Warn& warn) {
 
 std::string read_file(const fs::path& path, std::optional<Index> most_bytes) {
   return reading(path, [&] { return Descriptor(path, O_RDONLY).read_all(most_bytes); });
+}
+
+std::string read_start(const fs::path& path, Index most_bytes) {
+  std::error_code failure;
+  const auto size = static_cast<Index>(fs::file_size(path, failure));
+  if (failure) return "";
+  std::string start(std::min(size, most_bytes), '\0');
+  start.resize(
+      std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
+  return start;
 }
 
 Content own(std::string bytes) {
@@ -135,12 +213,16 @@ void write_at(const fs::path& path, Index offset, const Source& source) {
 }
 
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  const auto refusal = [&](const std::string& cause) {
+    remove_made_folders();
+    return InputError(concat("cannot write ", quote(path_), ": ", cause, "; choose another path"));
+  };
   try {
     prepare();
   } catch (const std::system_error& failure) {
-    remove_made_folders();
-    throw InputError(concat("cannot write ", quote(path_), ": ", failure.code().message(),
-                            "; choose another path"));
+    throw refusal(failure.code().message());
+  } catch (const Error& failure) {
+    throw refusal(failure.what());
   }
 }
 
@@ -150,20 +232,21 @@ void OutputFile::prepare() {
   const fs::file_status status = fs::status(path_);
   if (fs::is_directory(status) || !path_.has_filename()) fail(EISDIR);
   if (fs::exists(status) && access(path_.c_str(), W_OK) != 0) fail();
-  is_stream_ = fs::is_other(status);
+  is_stream_ = fs::is_other(status) || standard_stream_at(path_) >= 0;
   if (is_stream_) return;
 
-  destination_ = fs::weakly_canonical(fs::absolute(path_));
+  destination_ = real_path(path_);
   fs::path folder;
   for (const fs::path& part : destination_.parent_path()) {
     folder /= part;
-    if (!fs::exists(folder) && fs::create_directory(folder)) made_folders_.push_back(folder);
+    if (!fs::exists(folder) && fs::create_directory(folder))
+      made_folders_.emplace_back(folder, Transient::Kind::folder);
   }
   const TemporaryFile proof(destination_);
 }
 
-void OutputFile::remove_made_folders() noexcept {
-  for (; !made_folders_.empty(); made_folders_.pop_back()) rmdir(made_folders_.back().c_str());
+void OutputFile::remove_made_folders() {
+  while (!made_folders_.empty()) made_folders_.pop_back();  // The innermost first.
 }
 
 void OutputFile::write(std::string_view content) const {
@@ -181,12 +264,9 @@ void OutputFile::replace(const std::function<void(const fs::path&)>& fill) const
       return;
     }
     const TemporaryFile temporary(destination_);
-    if (const fs::file_status old = fs::status(destination_); fs::exists(old)) {
-      std::error_code ignored;  // Some file systems have no permissions to keep.
-      fs::permissions(temporary.path, old.permissions(), ignored);
-    }
-    fill(temporary.path);
-    fs::rename(temporary.path, destination_);
+    fill(temporary.path());
+    if (temporary.access) temporary.access->apply_to(temporary.path());
+    fs::rename(temporary.path(), destination_);
   } catch (const std::system_error& failure) {
     throw Error(concat("cannot write ", quote(path_), ": ", failure.code().message()));
   }

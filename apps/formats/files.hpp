@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <list>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,17 +15,29 @@
 #include <vector>
 
 #include "formats/array.hpp"
+#include "formats/printable.hpp"
+#include "formats/transient.hpp"
 
 namespace weft::formats {
 
 /// A path for a message: in quotes, and on one line.
 std::string quote(const std::filesystem::path& path);
 
+/// The absolute path with every link followed, also a link to what does not exist yet. It is the
+/// same for all spellings of one file.
+std::filesystem::path real_path(const std::filesystem::path& path);
+
+/// `check` is then called often while a read or a write waits for a pipe. It may throw.
+void while_waiting_for_pipes(void (*check)());
+
 /// Puts the file's name before each message.
 Warn about(const std::filesystem::path& path, const Warn& warn);
 
 /// Throws InputError with the cause. With no limit, it is what memory can hold.
 std::string read_file(const std::filesystem::path& path, std::optional<Index> most_bytes = {});
+
+/// Up to that many bytes from the start of a regular file; none if it is anything else.
+std::string read_start(const std::filesystem::path& path, Index most_bytes);
 
 /// A file's bytes, and what keeps them there.
 struct Content {
@@ -80,7 +93,8 @@ class OutputFile {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] bool is_stream() const { return is_stream_; }
 
-  /// Writes under a temporary name, and renames.
+  /// Writes under a temporary name, and renames. A file that was there passes on its mode and
+  /// group.
   void write(std::string_view content) const;
   void write(const Source& source) const;
 
@@ -89,12 +103,12 @@ class OutputFile {
 
  private:
   void prepare();
-  void remove_made_folders() noexcept;
+  void remove_made_folders();
 
   std::filesystem::path path_;
   std::filesystem::path destination_;  // With links followed, so that they stay links.
   bool is_stream_ = false;             // A pipe or a terminal, which cannot be renamed over.
-  std::vector<std::filesystem::path> made_folders_;
+  std::list<Transient> made_folders_;
 };
 
 }  // namespace weft::formats

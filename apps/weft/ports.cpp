@@ -36,10 +36,7 @@ formats::Request request_from(const OperationInfo& info, const Settings& setting
 }  // namespace
 
 std::filesystem::path identity_of(const std::filesystem::path& path) {
-  const std::filesystem::path whole = std::filesystem::absolute(path);
-  std::error_code failure;
-  const std::filesystem::path real = std::filesystem::weakly_canonical(whole, failure);
-  return failure ? whole.lexically_normal() : real;
+  return formats::real_path(path);
 }
 
 std::vector<PortInfo> forms_of(const OperationInfo& info, const std::string& port) {

@@ -65,7 +65,7 @@ void Result::write(Console& console) {
     write_whole(*file_, console);
   }
   console.flush();
-  std::cout << "wrote " << output_.path.lexically_normal().string() << '\n';
+  std::cout << "wrote " << formats::printable(output_.path.lexically_normal().string()) << '\n';
 }
 
 void Result::write_whole(const formats::OutputFile& file, Console& console) const {
