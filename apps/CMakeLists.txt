@@ -29,6 +29,8 @@ target_link_libraries(weft_app_support PUBLIC weft_formats
   PRIVATE Boost::program_options Threads::Threads tomlplusplus::tomlplusplus)
 
 add_executable(weft weft/bake.cpp weft/batch.cpp weft/checkpoint.cpp weft/completion.cpp
+  weft/collisions.cpp weft/folder_lock.cpp weft/folder_owner.cpp weft/frame_table.cpp
+  weft/resume.cpp weft/run_files.cpp
   weft/folder.cpp weft/frame_files.cpp weft/generated.cpp weft/help.cpp weft/inventory.cpp
   weft/job.cpp weft/json.cpp weft/main.cpp weft/named_files.cpp weft/pipeline.cpp weft/ports.cpp
   weft/result.cpp weft/steps.cpp weft/sweep.cpp weft/sweep_results.cpp)

@@ -4,96 +4,111 @@
 #include <weft/stopwatch.hpp>
 
 #include <iostream>
-#include <sstream>
 
 #include "checkpoint.hpp"
 #include "common/agreement.hpp"
-#include "formats/csv.hpp"
-#include "formats/png.hpp"
+#include "common/signals.hpp"
 #include "frame_files.hpp"
+#include "frame_table.hpp"
+#include "resume.hpp"
 #include "wording.hpp"
 
 namespace weft::cli {
 namespace {
 
-/// The header, and the rows up to that frame.
-std::string rows_up_to(const std::string& table, Index frame) {
-  std::istringstream lines(table);
-  std::string kept;
-  for (std::string line;
-       std::getline(lines, line) && (kept.empty() || std::atoll(line.c_str()) <= frame);)
-    kept += line + '\n';
-  return kept;
+/// Returns the checkpoint to go on from, if there is one.
+std::optional<Checkpoint> check_and_read(const Folder& folder, const OperationInfo& info,
+                                         Communicator& ranks) {
+  std::optional<Checkpoint> saved;
+  if (folder.resumes())
+    saved = Checkpoint::read(folder.path() / Checkpoint::file_name, info.name, ranks);
+  folder.require_free(saved ? saved->frame + 1 : 0);
+  return saved;
 }
 
 class Bake {
  public:
-  Bake(Operation& operation, const OperationInfo& info, const Settings& settings,
-       Communicator& ranks, Console& console)
+  Bake(const Registry& registry, Operation& operation, const OperationInfo& info,
+       const Settings& settings, Console& console)
       : operation_(operation),
         info_(info),
-        ranks_(ranks),
+        ranks_(console.ranks()),
         console_(console),
         words_(wording_for(info)),
-        folder_(settings.path("output").value_or(""), words_.table, ranks) {
+        folder_(registry, info, settings, ranks_),
+        saved_(check_and_read(folder_, info, ranks_)),
+        planned_last_(planned_last_frame(info, settings)),
+        table_(words_) {
     for (const PortInfo& port : info.ports) {
       if (port.series == Series::latest) latest_.push_back(port);
       operation.data(port.name).is_wanted = is_written(port, settings);
       if (is_written(port, settings)) {
         series_.push_back(port);
-        if (ranks.rank() == 0) require_encoder(port);
+        if (ranks_.rank() == 0) require_encoder(port);
       }
       if (port.kind == PortKind::checkpoint)
         (port.role == PortRole::output ? state_out_ : state_in_) = port.name;
     }
     if (state_out_.empty()) return;
     interval_ = settings.value("checkpoint-every").get<Index>();
-    if (settings.value("resume").get<bool>()) resume();
+    options_ = broadcast(ranks_, format_options(info, settings));
+    if (asks_to_resume(info, settings) && !saved_) {
+      console_.log(LogLevel::note,
+                   concat(formats::quote(folder_.path()),
+                          " has no checkpoint, so this starts from ", words_.frame, " 0"));
+    }
+    const std::filesystem::path table = folder_.path() / words_.table;
+    if (saved_ && ranks_.rank() == 0 && std::filesystem::exists(table))
+      table_.read(formats::read_file(table), saved_->frame);
   }
 
   /// Returns the seconds that the operation took.
-  double run() {
-    table_ = earlier_rows_;
+  double run() try {
+    if (saved_) restore_frames(*saved_);
     totals_.clear();
     seconds_ = 0;
-    timed([&] { operation_.start(); });
-    if (!saved_ && last_frame_ < 0 && has_checkpoint()) {
-      console_.log(LogLevel::warning,
-                   concat("the ", words_.run, " in ", formats::quote(folder_.path()),
-                          " is being replaced; --resume would go on from it"));
-    }
+    timed([&] { start(saved_ ? saved_->state : Data()); });
+    const Reprieve to_save(Reprieve::Lasts::while_computing);
     bool is_stopped = false;
     for (Progress progress; !progress.done && !is_stopped;) {
       progress = step();
       console_.draw_bar(info_.name, progress.fraction, progress.metrics);
-      // A run that was already at its end.
-      if (progress.done && !progress.frame && totals_.empty()) totals_ = progress.metrics;
-      if (!progress.frame) continue;
-      is_stopped = console_.agree_on_interrupt();
-      write_frame(*progress.frame, progress.metrics, progress.done || is_stopped);
+      if (progress.frame) {
+        is_stopped = console_.agree_on_interrupt();
+        write_frame(*progress.frame, progress, is_stopped);
+      } else if (progress.done && saved_ && last_frame_ < 0) {
+        complete_ended_run(saved_->frame, progress.metrics);
+      }
     }
     finish();
-    if (is_stopped && !state_out_.empty()) {
+    if (is_stopped && !state_out_.empty() && last_frame_ >= 0) {
       console_.log(LogLevel::note,
                    concat(words_.frame, ' ', last_frame_, " is saved; --resume goes on from it"));
       console_.flush();
     }
     Console::check_interrupt();
     return seconds_;
+  } catch (const InputError& failure) {
+    if (last_frame_ < 0 && restored_ == 0) throw;
+    throw Error(failure.what());  // A refusal would say that no file has been touched.
   }
 
   [[nodiscard]] const std::vector<Metric>& totals() const { return totals_; }
 
   void print_summary() const {
-    const std::string folder = folder_.path().lexically_normal().string();
-    if (last_frame_ < first_frame()) {
-      std::cout << concat(folder, " already has ", words_.frame, "s up to ", first_frame() - 1,
-                          '\n');
+    const std::string folder = formats::printable(folder_.path().lexically_normal().string());
+    const Index first_frame = saved_ ? saved_->frame + 1 : 0;
+    if (restored_ > 0) {
+      std::cout << concat("wrote ", restored_, " missing file", restored_ > 1 ? "s" : "", " in ",
+                          folder, '\n');
+    }
+    if (last_frame_ < first_frame) {
+      std::cout << concat(folder, " already has ", words_.frame, "s up to ", first_frame - 1, '\n');
       return;
     }
     std::vector<std::string> written;
     if (!series_.empty() || latest_.empty())
-      written.push_back(concat(words_.frame, "s ", first_frame(), " to ", last_frame_));
+      written.push_back(concat(words_.frame, "s ", first_frame, " to ", last_frame_));
     for (const PortInfo& port : latest_) written.push_back(frame_name(port, last_frame_));
     if (!latest_.empty()) written.emplace_back(words_.table);
     std::cout << "wrote " << join(written) << " in " << folder << '\n';
@@ -105,6 +120,11 @@ class Bake {
     const Stopwatch stopwatch;
     work();
     seconds_ += stopwatch.seconds();
+  }
+
+  void start(const Data& state) {
+    if (!state_in_.empty()) operation_.data(state_in_) = state;
+    operation_.start();
   }
 
   /// The frames before a failure show what led to it. Of several ranks, only one may know of it.
@@ -119,88 +139,162 @@ class Bake {
     return progress;
   }
 
-  void finish() {
-    folder_.finish();
-    if (ranks_.rank() == 0) animate();
-    barrier(ranks_);
-  }
-
-  [[nodiscard]] bool has_checkpoint() const {
-    return std::filesystem::exists(folder_.path() / Checkpoint::file_name);
-  }
-  [[nodiscard]] Index first_frame() const { return saved_ ? saved_->frame + 1 : 0; }
-
-  void resume() {
-    if (broadcast(ranks_, has_checkpoint() ? "yes" : "").empty()) {
-      console_.log(LogLevel::note,
-                   concat(formats::quote(folder_.path()),
-                          " has no checkpoint, so this starts from ", words_.frame, " 0"));
-      return;
-    }
-    const Checkpoint& saved =
-        saved_.emplace(Checkpoint::read(folder_.path() / Checkpoint::file_name, ranks_));
-    if (saved.operation != info_.name)
-      throw InputError(
-          concat("the checkpoint is from '", saved.operation, "'; choose another folder"));
-    operation_.data(state_in_) = saved.state;
-    if (ranks_.rank() == 0 && std::filesystem::exists(folder_.path() / words_.table)) {
-      earlier_rows_ = rows_up_to(formats::read_file(folder_.path() / words_.table), saved.frame);
-    }
-  }
-
-  // The checkpoint comes last, so that it never tells of a frame that is not there.
-  void write_frame(Index frame, const std::vector<Metric>& metrics, bool is_last) {
-    const bool is_due = is_last || frame == 0 || (interval_ > 0 && frame % interval_ == 0);
-    const bool saves = is_due && !state_out_.empty();
-    std::vector<PortInfo> written = series_;
-    if (is_due) written.insert(written.end(), latest_.begin(), latest_.end());
-    for (const PortInfo& port : latest_) operation_.data(port.name).is_wanted = is_due;
-    if (!state_out_.empty()) operation_.data(state_out_).is_wanted = saves;
+  void publish(bool with_latest, bool with_state) {
+    for (const PortInfo& port : latest_) operation_.data(port.name).is_wanted = with_latest;
+    if (!state_out_.empty()) operation_.data(state_out_).is_wanted = with_state;
     timed([&] { operation_.publish(); });
-    add_row(frame, metrics);
+  }
 
+  /// Those of the ports that the operation has published.
+  std::vector<SharedFile> files_for(const std::vector<PortInfo>& ports, Index frame) {
     std::vector<SharedFile> files;
-    files.reserve(written.size() + 2);
-    for (const PortInfo& port : written) {
+    for (const PortInfo& port : ports) {
       if (const Data& data = operation_.data(port.name))
         files.push_back(frame_file(port, frame, data, ranks_));
     }
-    files.emplace_back(SharedFile{words_.table}).append(ranks_, table_);
-    if (saves)
-      files.push_back(Checkpoint{info_.name, frame, operation_.data(state_out_)}.file(ranks_));
-    folder_.write(std::move(files));
-    if (saves && ranks_.ranks() > 1) folder_.finish();  // Ranks that fail cannot give it its name.
-    last_frame_ = frame;
+    return files;
   }
 
-  void add_row(Index frame, const std::vector<Metric>& metrics) {
-    std::vector<std::string> header{words_.frame};
-    std::vector<std::string> row{std::to_string(frame)};
+  SharedFile table_file() {
+    folder_.finish();
+    return table_.file(folder_.path(), ranks_);
+  }
+
+  [[nodiscard]] Checkpoint checkpoint_at(Index frame) const {
+    return {.operation = info_.name,
+            .frame = frame,
+            .options = options_,
+            .state = operation_.data(state_out_)};
+  }
+
+  // The checkpoint comes last, so that it never tells of a frame that is not there.
+  void write_frame(Index frame, const Progress& progress, bool is_stopped) {
+    table_.set_row(frame, progress.metrics);
+    add_to_totals(progress.metrics);
+    const bool takes_over = folder_.has_earlier_run();
+    // Frame 0 is only the start, and no result that an earlier run should make way for.
+    if (takes_over && frame == 0 && !progress.done) {
+      publish(false, false);
+      folder_.write(files_for(series_, frame), Folder::Naming::later);
+      return;
+    }
+    const bool is_due = progress.done || is_stopped || takes_over || frame == 0 ||
+                        (interval_ > 0 && frame % interval_ == 0);
+    const bool saves = is_due && !state_out_.empty();
+    publish(is_due, saves);
+    std::vector<PortInfo> ports = series_;
+    if (is_due) ports.insert(ports.end(), latest_.begin(), latest_.end());
+    std::vector<SharedFile> files = files_for(ports, frame);
+    files.push_back(table_file());
+    if (saves) files.push_back(checkpoint_at(frame).file(ranks_));
+    folder_.write(std::move(files));
+    last_frame_ = frame;
+    // Ranks that fail cannot give a checkpoint its name.
+    if (takes_over || (saves && ranks_.ranks() > 1)) folder_.finish();
+    if (takes_over && !folder_.note().empty()) {
+      console_.log(LogLevel::note, folder_.note());
+      console_.flush();
+    }
+  }
+
+  void add_to_totals(const std::vector<Metric>& metrics) {
     totals_.resize(metrics.size());
     for (std::size_t i = 0; i < metrics.size(); ++i) {
       const auto& [name, value, adds_up, is_live] = metrics[i];
-      header.push_back(name);
-      row.push_back(formats::csv_number(value));
       totals_[i] = {name, value + (adds_up ? totals_[i].value : 0)};
     }
-    table_ += (table_.empty() ? formats::csv_line(header) : "") + formats::csv_line(row);
   }
 
-  /// From the files, as some may be an earlier run's.
-  void animate() const {
+  void finish() {
+    folder_.finish();
+    if (last_frame_ >= 0) animate(last_frame_);
+    folder_.close();
+  }
+
+  /// From the files, as some may have been written before a --resume.
+  void animate(Index last_frame) {
     for (const PortInfo& port : series_) {
-      if (port.kind != PortKind::image || last_frame_ < 0) continue;
-      std::vector<std::string> frames;
-      for (Index frame = 0; frame <= last_frame_; ++frame) {
-        const std::filesystem::path path = folder_.path() / frame_name(port, frame);
-        if (std::filesystem::exists(path)) frames.push_back(formats::read_file(path));
+      if (port.kind != PortKind::image) continue;
+      std::vector<std::filesystem::path> pictures;
+      for (const std::string& name : names_in(folder_.path())) {
+        if (frame_in(port, name).value_or(last_frame + 1) <= last_frame)
+          pictures.push_back(folder_.path() / name);
       }
-      const auto* fps = find_item<double>(operation_.data(port.name).attributes, "fps");
-      formats::OutputFile(folder_.path() / (port.name + ".apng"))
-          .write([&](const formats::Sink& sink) {
-            formats::encode_apng(frames, fps != nullptr ? *fps : 30, sink);
-          });
+      if (folder_.is_so_on_rank_0(pictures.empty())) continue;
+      folder_.write(
+          {animation_file(port, std::move(pictures), operation_.data(port.name), ranks_)});
+      folder_.finish();
     }
+  }
+
+  [[nodiscard]] bool lacks(const std::string& name) const {
+    return folder_.is_so_on_rank_0(!std::filesystem::exists(folder_.path() / name));
+  }
+
+  /// A resumed run that has no frames left may still lack what is written after the last one.
+  void complete_ended_run(Index frame, const std::vector<Metric>& metrics) {
+    totals_ = metrics;
+    publish(true, false);
+    std::vector<PortInfo> ports = latest_;
+    std::erase_if(ports, [&](const PortInfo& port) { return !lacks(frame_name(port, frame)); });
+    std::vector<SharedFile> files = files_for(ports, frame);
+    if (!metrics.empty() && folder_.is_so_on_rank_0(!table_.has_row(frame))) {
+      table_.set_row(frame, metrics);
+      files.push_back(table_file());
+    }
+    restored_ += std::ssize(files);
+    folder_.write(std::move(files));
+    folder_.finish();
+    animate(frame);
+  }
+
+  /// Those that a simulator can make again, and that are wanted: the table and an animation need
+  /// all of theirs, and a bake that has no frames left can only be resumed for the missing ones.
+  [[nodiscard]] std::set<std::string> missing_frames(Index last_frame) const {
+    if (info_.kind != Kind::simulator || planned_last_.value_or(last_frame) < last_frame) return {};
+    std::set<std::string> missing = folder_.missing_files();
+    std::erase_if(missing, [&](const std::string& name) {
+      return name != words_.table && std::ranges::none_of(series_, [&](const PortInfo& port) {
+               return frame_in(port, name).value_or(last_frame + 1) <= last_frame &&
+                      (port.kind == PortKind::image || planned_last_ == last_frame);
+             });
+    });
+    return missing;
+  }
+
+  /// Simulates again up to the checkpoint. The files get their names only if that gives the
+  /// checkpoint's very state, which proves that they are the same bake's.
+  void restore_frames(const Checkpoint& saved) {
+    const std::set<std::string> missing = missing_frames(saved.frame);
+    if (missing.empty()) return;
+    const std::string first = formats::quote(folder_.path() / *missing.begin());
+    const std::string way_out =
+        concat("to go on without it, delete ", formats::quote(folder_.path() / file_list_name));
+    start(saved.state);  // Refuses another scene.
+    console_.log(LogLevel::note, concat(first, " is missing, so frames 0 to ", saved.frame,
+                                        " are simulated again; ", way_out));
+    start({});
+    Progress progress;
+    while (!progress.done && progress.frame != saved.frame) {
+      progress = operation_.step();
+      console_.progress(info_.name, progress.fraction);
+      if (!progress.frame) continue;
+      const Index frame = *progress.frame;
+      if (!table_.has_row(frame)) table_.set_row(frame, progress.metrics);
+      publish(false, frame == saved.frame);
+      std::vector<PortInfo> ports = series_;
+      std::erase_if(
+          ports, [&](const PortInfo& port) { return !missing.contains(frame_name(port, frame)); });
+      folder_.write(files_for(ports, frame), Folder::Naming::later);
+    }
+    if (progress.frame != saved.frame ||
+        checkpoint_at(saved.frame).checksum(ranks_) != saved.stored_checksum)
+      throw Error(concat("cannot make ", first,
+                         " again, as this backend takes the bake another way; ", way_out));
+    folder_.write({table_file()});
+    folder_.finish();
+    restored_ += std::ssize(missing);
+    console_.begin_task();
   }
 
   Operation& operation_;
@@ -209,31 +303,40 @@ class Bake {
   Console& console_;
   Wording words_;
   Folder folder_;
+  std::optional<Checkpoint> saved_;
+  std::optional<Index> planned_last_;
   std::vector<PortInfo> series_;  // Those that are written at each frame.
   std::vector<PortInfo> latest_;
   std::string state_in_, state_out_;  // Ports.
   Index interval_ = 0;
-  std::optional<Checkpoint> saved_;
+  std::string options_;
 
-  std::string earlier_rows_, table_;
+  FrameTable table_;
   std::vector<Metric> totals_;
   double seconds_ = 0;
-  Index last_frame_ = -1;
+  Index last_frame_ = -1;  // That this run has written.
+  Index restored_ = 0;     // Files.
 };
 
-}  // namespace
-
-bool is_written(const PortInfo& port, const Settings& settings) {
-  return port.series != Series::none && port.series != Series::latest &&
-         std::ranges::count(settings.value("write").get<Value::List>(), Value(port.name)) > 0;
-}
-
-void bake(Operation& operation, const OperationInfo& info, const Settings& settings,
-          Communicator& ranks, Report& report, Console& console) {
+void agree_on_folder_options(const OperationInfo& info, const Settings& settings,
+                             Communicator& ranks) {
   for (const OptionInfo& option : folder_options(info)) {
     if (!option.required) agree_on_value(ranks, "--" + option.name, settings.value(option.name));
   }
-  Bake frames(operation, info, settings, ranks, console);
+}
+
+}  // namespace
+
+void check_folder(const Registry& registry, const OperationInfo& info, const Settings& settings,
+                  Communicator& ranks) {
+  agree_on_folder_options(info, settings, ranks);
+  check_and_read(Folder(registry, info, settings, ranks), info, ranks);
+}
+
+void bake(const Registry& registry, Operation& operation, const OperationInfo& info,
+          const Settings& settings, Report& report, Console& console) {
+  agree_on_folder_options(info, settings, console.ranks());
+  Bake frames(registry, operation, info, settings, console);
   std::vector<double> seconds(settings.value("repeat").get<Index>());
   for (double& run : seconds) run = frames.run();
   report.seconds = median(seconds);

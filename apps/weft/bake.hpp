@@ -3,15 +3,16 @@
 
 #include "common/console.hpp"
 #include "json.hpp"
-#include "settings.hpp"
+#include "run_files.hpp"
 
 namespace weft::cli {
 
-/// At each frame.
-bool is_written(const PortInfo& port, const Settings& settings);
+/// Throws InputError if the folder is another run's, or if a file is in the way. Touches no file.
+void check_folder(const Registry& registry, const OperationInfo& info, const Settings& settings,
+                  Communicator& ranks);
 
 /// Fills in the report's time and metrics.
-void bake(Operation& operation, const OperationInfo& info, const Settings& settings,
-          Communicator& ranks, Report& report, Console& console);
+void bake(const Registry& registry, Operation& operation, const OperationInfo& info,
+          const Settings& settings, Report& report, Console& console);
 
 }  // namespace weft::cli

@@ -2,10 +2,8 @@
 
 #include <glob.h>
 #include <map>
-#include <set>
 
 #include "formats/files.hpp"
-#include "ports.hpp"
 
 namespace weft::cli {
 namespace {
@@ -82,26 +80,7 @@ std::optional<Batch> Batch::find(const std::vector<Step>& steps) {
                                       "as '*.png', in quotes"));
     }
   }
-  if (batch) batch->require_inputs_spared();
   return batch;
-}
-
-// A file may be replaced by its own result, but not by another's.
-void Batch::require_inputs_spared() const {
-  std::set<std::filesystem::path> inputs;
-  for (const std::filesystem::path& file : files_) inputs.insert(identity_of(file));
-  for (Index i = 0; i < size(); ++i) {
-    for (const Step& step : steps_for(i)) {
-      for (const std::string& key : step.written_keys()) {
-        const std::filesystem::path output = step.settings.path(key).value_or("");
-        if (!inputs.contains(identity_of(output)) || identity_of(output) == identity_of(files_[i]))
-          continue;
-        throw InputError(concat("the result for ", formats::quote(files_[i]),
-                                " would replace the input ", formats::quote(output),
-                                "; write to another folder"));
-      }
-    }
-  }
 }
 
 Value::List Batch::names() const {

@@ -22,8 +22,6 @@ class Batch {
  private:
   Batch(const std::vector<Step>& steps, std::size_t step, std::string port);
 
-  void require_inputs_spared() const;
-
   std::vector<Step> steps_;
   std::size_t step_;  // That has the pattern.
   std::string port_;

@@ -15,7 +15,7 @@ std::vector<OptionInfo> options_after(const std::vector<std::string>& words,
   const auto file =
       std::ranges::find_if(words, [](const std::string& word) { return word.ends_with(".toml"); });
   const Config config = read_config(file != words.end() ? *file : words[1]);
-  const auto* operation = find_item<std::string>(config.values, "operation");
+  const auto* operation = find_item<std::string>(config.values(), "operation");
   return operation != nullptr ? all_options(registry.describe(*operation)) : host_options();
 }
 

@@ -4,6 +4,7 @@
 #include <weft/error.hpp>
 
 #include <toml++/toml.h>
+#include <algorithm>
 
 #include "formats/files.hpp"
 
@@ -12,6 +13,21 @@ namespace {
 
 constexpr Index largest_config = 4 << 20;
 constexpr int deepest_nesting = 32;
+constexpr std::size_t longest_key = 1000;  // That is looked for in the file.
+
+/// The last letter of the comment or the quoted text that starts at `start`.
+std::size_t end_of_text(std::string_view text, std::size_t start) {
+  const char opening = text[start];
+  if (opening == '#') return std::min(text.find('\n', start), text.size());
+  const bool is_multiline = text.substr(start, 3) == std::string(3, opening);
+  const std::string closing(is_multiline ? 3 : 1, opening);
+  std::size_t i = start + closing.size();
+  while (i < text.size() && !text.substr(i).starts_with(closing) &&
+         (is_multiline || text[i] != '\n'))
+    i += opening == '"' && text[i] == '\\' ? 2 : 1;
+  // Multi-line text may end in quotes of its own.
+  return is_multiline ? std::min(text.find_first_not_of(opening, i), text.size()) - 1 : i;
+}
 
 /// toml++ goes down into a value, and into a dotted key, by recursion.
 bool is_too_deep(std::string_view text) {
@@ -19,11 +35,7 @@ bool is_too_deep(std::string_view text) {
   int dots = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char letter = text[i];
-    if (letter == '#' || letter == '\'' || letter == '"') {
-      const char end = letter == '#' ? '\n' : letter;
-      for (++i; i < text.size() && text[i] != end && text[i] != '\n'; ++i)
-        i += end == '"' && text[i] == '\\' ? 1 : 0;
-    }
+    if (letter == '#' || letter == '\'' || letter == '"') i = end_of_text(text, i);
     brackets += letter == '[' || letter == '{'                     ? 1
                 : (letter == ']' || letter == '}') && brackets > 0 ? -1
                                                                    : 0;
@@ -35,28 +47,34 @@ bool is_too_deep(std::string_view text) {
   return false;
 }
 
-Value convert(const toml::node& node, const std::string& path, std::map<std::string, int>& lines) {
-  lines[path] = static_cast<int>(node.source().begin.line);
+Value convert(const toml::node& node);
+
+Options convert_table(const toml::table& table) {
+  Options items;
+  items.reserve(table.size());
+  for (const auto& [key, item] : table) items.emplace_back(key.str(), convert(item));
+  return items;
+}
+
+Value convert(const toml::node& node) {
   if (const auto* boolean = node.as_boolean()) return boolean->get();
   if (const auto* integer = node.as_integer()) return integer->get();
   if (const auto* real = node.as_floating_point()) return real->get();
   if (const auto* text = node.as_string()) return text->get();
+  if (const auto* table = node.as_table()) return convert_table(*table);
   if (const auto* array = node.as_array()) {
     Value::List list;
-    for (const toml::node& item : *array) {
-      list.push_back(convert(item, concat(path, '[', list.size(), ']'), lines));
-    }
+    list.reserve(array->size());
+    for (const toml::node& item : *array) list.push_back(convert(item));
     return list;
   }
-  if (const auto* table = node.as_table()) {
-    Value::Table items;
-    for (const auto& [key, item] : *table) {
-      const std::string name(key.str());
-      items.emplace_back(name, convert(item, path.empty() ? name : concat(path, '.', name), lines));
-    }
-    return items;
-  }
   return concat(toml::node_view(node));  // A date or a time, as text.
+}
+
+/// The node at a path such as "liquid[1].radius", or null. A quoted key may have dots in it.
+const toml::node* node_at(const toml::table& table, std::string_view path) {
+  const toml::node* whole = table.get(path);
+  return whole != nullptr ? whole : table.at_path(path).node();
 }
 
 /// The mistakes that TOML's own words do not explain.
@@ -78,60 +96,85 @@ std::string hint_for(std::string_view description) {
 
 }  // namespace
 
-Config read_config(const std::filesystem::path& file) {
-  return parse_config(file, formats::read_file(file, largest_config));
-}
+struct Config::Document {
+  std::filesystem::path file;
+  toml::table root;
+};
 
-Config parse_config(const std::filesystem::path& file, std::string_view content) {
+Config::Config(std::filesystem::path file, std::string_view content) {
   if (content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF")) {
     throw InputError(concat(formats::quote(file), " is UTF-16; save it as UTF-8"));
   }
   if (is_too_deep(content))
     throw InputError(
         concat(formats::quote(file), " nests more than ", deepest_nesting, " levels deep"));
-  Config config{file, {}, {}};
+  toml::table root;
   try {
-    config.values = convert(toml::parse(content), "", config.lines).get<Options>();
+    root = toml::parse(content);
   } catch (const toml::parse_error& failure) {
     throw InputError(concat(file.string(), ':', failure.source().begin.line, ": ",
                             failure.description(), hint_for(failure.description())));
   }
-  return config;
+  values_ = std::make_shared<Options>(convert_table(root));
+  document_ = std::make_shared<Document>(Document{std::move(file), std::move(root)});
 }
 
-Value Config::take(const std::string& key) {
-  const auto item = std::ranges::find(values, key, &Options::value_type::first);
-  if (item == values.end()) return {};
-  Value value = std::move(item->second);
-  values.erase(item);
-  return value;
+const std::filesystem::path& Config::file() const { return document_->file; }
+
+const Value* Config::find(std::string_view key) const {
+  const auto item = std::find_if(values_->rbegin(), values_->rend(),
+                                 [&](const auto& one) { return one.first == key; });
+  return item != values_->rend() ? &item->second : nullptr;
 }
 
-Config Config::part(const std::string& path, Options table) const {
-  Config inner{file, std::move(table), lines};
-  for (const auto& [key, line] : lines) {
-    if (key.starts_with(path + '.')) inner.lines[key.substr(path.size() + 1)] = line;
-  }
+Config Config::without(std::initializer_list<std::string_view> keys) const {
+  Options rest;
+  std::ranges::copy_if(*values_, std::back_inserter(rest),
+                       [&](const auto& item) { return std::ranges::count(keys, item.first) == 0; });
+  return part(table_, std::move(rest));
+}
+
+Config Config::part(std::string path, Options values) const {
+  Config inner = *this;
+  inner.table_ = std::move(path);
+  inner.values_ = std::make_shared<Options>(std::move(values));
   return inner;
 }
 
-std::string Config::place_of(const std::string& key) const {
-  // A key that is missing has no line, but the table that lacks it may have.
-  for (std::size_t end = key.size(); end != std::string::npos && end > 0;
+int Config::line_of(std::string_view key) const {
+  const toml::table& root = document_->root;
+  const toml::table* own = table_.empty() ? nullptr : root.at_path(table_).as_table();
+  for (std::size_t end = std::min(key.size(), longest_key); end != std::string::npos && end > 0;
        end = key.find_last_of(".[", end - 1)) {
-    if (const auto line = lines.find(key.substr(0, end)); line != lines.end())
-      return concat(file.string(), ':', line->second);
+    for (const toml::table* table : {own, &root}) {
+      if (const toml::node* node = table != nullptr ? node_at(*table, key.substr(0, end)) : nullptr)
+        return static_cast<int>(node->source().begin.line);
+    }
   }
-  return file.string();
+  return 0;
+}
+
+std::string Config::place_of(std::string_view key) const {
+  const int line = line_of(key);
+  return line > 0 ? concat(file().string(), ':', line) : file().string();
+}
+
+Config read_config(const std::filesystem::path& file) {
+  return {file, formats::read_file(file, largest_config)};
 }
 
 Value parse_setting(const std::string& text) {
-  if (text.find_first_of("[{\"'") != 0 || is_too_deep(text)) return text;
+  // No TOML table starts as a batch's path does.
+  if (text.find_first_of("[{\"'") != 0 || text.starts_with("{name}")) return text;
+  if (is_too_deep(text))
+    throw InputError(concat("nests more than ", deepest_nesting, " levels deep"));
   try {
-    std::map<std::string, int> lines;
-    return convert(*toml::parse("value = " + text).get("value"), "", lines);
-  } catch (const toml::parse_error&) {
-    return text;
+    const toml::table parsed = toml::parse("value = " + text);
+    if (parsed.size() > 1) throw InputError("has further keys after its value");
+    return convert(*parsed.get("value"));
+  } catch (const toml::parse_error& failure) {
+    throw InputError(concat("starts as TOML, and is none (", failure.description(),
+                            "); close its brackets and quotes, and put text in quotes"));
   }
 }
 

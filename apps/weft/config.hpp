@@ -4,31 +4,48 @@
 #include <weft/value.hpp>
 
 #include <filesystem>
-#include <map>
+#include <memory>
 #include <string>
+#include <string_view>
 
 namespace weft::cli {
 
-struct Config {
-  std::filesystem::path file;
-  Options values;
-  std::map<std::string, int> lines;  ///< By the keys' paths, such as "liquid[1].radius".
+/// Copies share the values, so a copy is cheap however long the file is.
+class Config {
+ public:
+  /// Throws InputError with the file and the line.
+  Config(std::filesystem::path file, std::string_view content);
 
-  /// Removes a key, and returns its value, or none.
-  Value take(const std::string& key);
+  [[nodiscard]] const std::filesystem::path& file() const;
+  [[nodiscard]] const Options& values() const { return *values_; }
 
-  /// A table that lies at `path`, as a config in its own right.
-  [[nodiscard]] Config part(const std::string& path, Options table) const;
+  /// Null if there is no such key. Of two values for one key, the later counts.
+  [[nodiscard]] const Value* find(std::string_view key) const;
+
+  [[nodiscard]] Config without(std::initializer_list<std::string_view> keys) const;
+
+  /// A config of these values, whose keys are looked for in the file's table `path`, and then at
+  /// the top of the file.
+  [[nodiscard]] Config part(std::string path, Options values) const;
+
+  /// Of a key such as "liquid[1].radius", or else of the nearest table around it; 0 if unknown.
+  [[nodiscard]] int line_of(std::string_view key) const;
 
   /// "FILE:LINE"
-  [[nodiscard]] std::string place_of(const std::string& key) const;
+  [[nodiscard]] std::string place_of(std::string_view key) const;
+
+ private:
+  struct Document;
+
+  std::shared_ptr<const Document> document_;
+  std::shared_ptr<const Options> values_;
+  std::string table_;
 };
 
-/// Throws InputError with the file and the line.
 Config read_config(const std::filesystem::path& file);
-Config parse_config(const std::filesystem::path& file, std::string_view content);
 
 /// What follows `--set KEY=`: a TOML list, table or quoted text, or else the text as it stands.
+/// Throws InputError if it starts as TOML and is none. The message reads on from the key.
 Value parse_setting(const std::string& text);
 
 }  // namespace weft::cli

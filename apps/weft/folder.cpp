@@ -3,6 +3,10 @@
 #include <weft/gather.hpp>
 
 #include <fstream>
+#include <random>
+#include <sstream>
+
+#include "common/signals.hpp"
 
 namespace weft::cli {
 namespace {
@@ -37,74 +41,119 @@ void SharedFile::append(const Tensor& part, std::string_view prefix) {
   size += part.raw().global_shape[0] * step;
 }
 
-Folder::Folder(const std::filesystem::path& path, const std::string& first_file,
+Folder::Folder(const Registry& registry, const OperationInfo& operation, const Settings& settings,
                Communicator& ranks)
-    : ranks_(ranks) {
-  if (ranks.rank() == 0) proof_.emplace(path / first_file);
-  path_ = ranks.ranks() > 1
-              ? std::filesystem::path(broadcast(ranks, std::filesystem::absolute(path).string()))
-              : path;
+    : ranks_(ranks), path_(settings.path("output").value_or("")) {
+  if (ranks.rank() == 0) owner_.emplace(registry, operation, settings, ranks.ranks());
+  resumes_ = is_so_on_rank_0(owner_ && owner_->resumes());
+  has_earlier_run_ = is_so_on_rank_0(owner_ && owner_->has_earlier_run());
   if (ranks.ranks() == 1) return;
+  path_ = broadcast(ranks, std::filesystem::absolute(path_).string());
   // Ranks with a folder of that name each would leave holes in rank 0's files.
-  const std::filesystem::path probe = partial({"shared"});
-  if (ranks.rank() == 0) std::ofstream{probe}.flush();
+  const std::filesystem::path probe =
+      broadcast(ranks, partial_path(path_, concat("shared-", std::random_device()())));
+  std::optional<formats::Transient> made;
+  if (owner_) std::ofstream{made.emplace(probe).path()}.flush();
   barrier(ranks);
-  const bool is_shared =
-      std::ranges::min(all_gather(ranks, std::ifstream(probe).is_open() ? 1 : 0)) > 0;
-  if (ranks.rank() == 0) std::filesystem::remove(probe);
-  if (!is_shared)
+  if (std::ranges::min(all_gather(ranks, std::ifstream(probe).is_open() ? 1 : 0)) == 0)
     throw InputError(
-        concat("not every rank sees ", formats::quote(path), "; choose a folder that all do"));
+        concat("not every rank sees ", formats::quote(path_), "; choose a folder that all do"));
 }
 
 Folder::~Folder() {
   if (writing_.valid()) writing_.wait();
   std::error_code ignored;
-  for (const SharedFile& file : files_) std::filesystem::remove(partial(file), ignored);
+  for (const SharedFile& file : files_)
+    std::filesystem::remove(partial_path(path_, file.name), ignored);
 }
 
-// The name is the same in every run, so what a kill leaves behind is used up by the next.
-std::filesystem::path Folder::partial(const SharedFile& file) const {
-  return path_ / concat('.', file.name, ".partial");
+bool Folder::is_so_on_rank_0(bool answer) const {
+  return all_gather(ranks_, answer ? 1 : 0)[0] != 0;
 }
 
-void Folder::write(std::vector<SharedFile> files) {
+std::set<std::string> Folder::missing_files() const {
+  std::istringstream lines(broadcast(ranks_, owner_ ? join(owner_->missing_files(), "\n") : ""));
+  std::set<std::string> names;
+  for (std::string name; std::getline(lines, name);) names.insert(name);
+  return names;
+}
+
+void Folder::require_free(Index first_frame) const {
+  if (owner_) owner_->require_free(first_frame);
+  barrier(ranks_);
+}
+
+void Folder::write(std::vector<SharedFile> files, Naming naming) {
   finish();
-  files_ = std::move(files);
-  writing_ = std::async(std::launch::async, [this] {
-    write_own_parts();
+  if (!std::exchange(has_begun_, true)) {
+    if (owner_) writing(path_, [&] { owner_->remove_partial_files(); });
+    barrier(ranks_);
+  }
+  const std::size_t first = files_.size();
+  std::ranges::move(files, std::back_inserter(files_));
+  naming_ = naming;
+  has_named_ |= naming == Naming::now;
+  has_earlier_run_ &= !has_named_;
+  writing_ = std::async(std::launch::async, [this, first] {
+    write_own_parts(first);
     if (ranks_.ranks() == 1) give_names();
   });
 }
 
 void Folder::finish() {
   if (!writing_.valid()) return;
-  writing_.get();
-  barrier(ranks_);
-  if (ranks_.ranks() > 1 && ranks_.rank() == 0) give_names();
+  {
+    const Reprieve for_the_disk(Reprieve::Lasts::however_long);
+    writing_.get();
+    barrier(ranks_);
+    if (ranks_.ranks() > 1) give_names();
+  }
   barrier(ranks_);  // The next files may have the same names.
-  files_.clear();
+  if (naming_ == Naming::now) files_.clear();
 }
 
-void Folder::write_own_parts() {
-  for (SharedFile& file : files_) {
-    if (file.encode) file.append(ranks_, file.encode());
+void Folder::close() {
+  finish();
+  if (owner_ && has_named_) owner_->save_list();
+  barrier(ranks_);
+}
+
+void Folder::write_own_parts(std::size_t first) {
+  for (SharedFile& file : std::span(files_).subspan(first)) {
+    if (file.is_appended) continue;
+    if (file.encode) file.append(ranks_, std::exchange(file.encode, nullptr)());
+    if (!owner_ && file.pieces.empty()) continue;
+    const std::filesystem::path partial = partial_path(path_, file.name);
     writing(path_ / file.name, [&] {
-      for (const auto& piece : file.pieces) {
-        if (!std::ofstream(partial(file), std::ios::app))
-          throw std::system_error(errno, std::generic_category());
-        formats::write_at(partial(file), piece.first,
+      if (!std::ofstream(partial, std::ios::app))
+        throw std::system_error(errno, std::generic_category());
+      if (owner_) owner_->pass_access_on(file.name);
+      for (const auto& piece : std::exchange(file.pieces, {}))
+        formats::write_at(partial, piece.first,
                           [&](const formats::Sink& sink) { sink(piece.second); });
-      }
     });
   }
 }
 
 void Folder::give_names() {
+  if (!owner_ || naming_ == Naming::later) return;
+  std::vector<std::string> names(files_.size());
+  std::ranges::transform(files_, names.begin(), &SharedFile::name);
+  writing(path_, [&] {
+    if (owner_->has_earlier_run()) note_ = owner_->clear_earlier_run();
+    owner_->list(names);
+  });
   for (const SharedFile& file : files_) {
-    writing(path_ / file.name, [&] {
-      std::filesystem::resize_file(partial(file), file.size);
-      std::filesystem::rename(partial(file), path_ / file.name);
+    const std::filesystem::path path = path_ / file.name;
+    writing(path, [&] {
+      if (file.is_appended) {
+        for (const auto& piece : file.pieces)
+          formats::write_at(path, piece.first,
+                            [&](const formats::Sink& sink) { sink(piece.second); });
+      } else {
+        std::filesystem::resize_file(partial_path(path_, file.name), file.size);
+        std::filesystem::rename(partial_path(path_, file.name), path);
+      }
     });
   }
 }

@@ -6,7 +6,7 @@
 #include <future>
 #include <optional>
 
-#include "formats/files.hpp"
+#include "folder_owner.hpp"
 
 namespace weft::cli {
 
@@ -19,6 +19,9 @@ struct SharedFile {
   /// For what is slow to encode and rank 0's alone: the content, in place of the pieces.
   std::function<std::string()> encode{};
 
+  /// The pieces are rank 0's, and go at the end of the file that already has the name.
+  bool is_appended = false;
+
   /// Adds what all ranks know to the end. Rank 0 writes it.
   void append(const Communicator& ranks, std::string text);
 
@@ -29,29 +32,52 @@ struct SharedFile {
 /// Every rank makes the same calls. A file gets its name only once it is whole, and in its turn.
 class Folder {
  public:
-  /// Proves that `first_file` can be written there.
-  Folder(const std::filesystem::path& path, const std::string& first_file, Communicator& ranks);
+  enum class Naming : std::uint8_t {
+    now,
+    later,  ///< With the next files that are named. If none are, these are dropped.
+  };
+
+  /// Takes the folder that the settings name, or throws InputError. It touches no file in it.
+  Folder(const Registry& registry, const OperationInfo& operation, const Settings& settings,
+         Communicator& ranks);
   Folder(const Folder&) = delete;
   Folder& operator=(const Folder&) = delete;
   ~Folder();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
+  /// Rank 0's answer, for every rank.
+  [[nodiscard]] bool is_so_on_rank_0(bool answer) const;
+
+  /// These are as for FolderOwner. The earlier run makes way when the first files are named.
+  [[nodiscard]] bool resumes() const { return resumes_; }
+  [[nodiscard]] bool has_earlier_run() const { return has_earlier_run_; }
+  [[nodiscard]] std::set<std::string> missing_files() const;
+  void require_free(Index first_frame) const;
+
+  /// Says where the earlier run is kept, once finish() has followed those first files.
+  [[nodiscard]] const std::string& note() const { return note_; }
+
   /// Waits for the files before these, and returns while these are being written.
-  void write(std::vector<SharedFile> files);
+  void write(std::vector<SharedFile> files, Naming naming = Naming::now);
 
   /// Throws Error if a write has failed.
   void finish();
 
+  /// The same, at the end of a run.
+  void close();
+
  private:
-  [[nodiscard]] std::filesystem::path partial(const SharedFile& file) const;
-  void write_own_parts();
+  void write_own_parts(std::size_t first);
   void give_names();
 
   Communicator& ranks_;
+  std::optional<FolderOwner> owner_;  // On rank 0.
   std::filesystem::path path_;
-  std::optional<formats::OutputFile> proof_;
-  std::vector<SharedFile> files_;
+  bool resumes_ = false, has_earlier_run_ = false, has_begun_ = false, has_named_ = false;
+  std::string note_;
+  std::vector<SharedFile> files_;  // That have no names yet.
+  Naming naming_ = Naming::now;
   std::future<void> writing_;
 };
 

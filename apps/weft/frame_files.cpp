@@ -2,6 +2,7 @@
 
 #include <weft/gather.hpp>
 
+#include <charconv>
 #include <iomanip>
 
 #include "formats/chart.hpp"
@@ -103,6 +104,37 @@ const char* extension_of(PortKind kind) {
 std::string frame_name(const PortInfo& port, Index frame) {
   if (port.series == Series::latest) return port.name + extension_of(port.kind);
   return concat(port.name, '_', std::setfill('0'), std::setw(4), frame, extension_of(port.kind));
+}
+
+std::optional<Index> frame_in(const PortInfo& port, const std::string& name) {
+  const bool has_frames = port.series == Series::usual || port.series == Series::on_request;
+  if (!has_frames || !name.starts_with(port.name + '_')) return std::nullopt;
+  Index frame = -1;
+  std::from_chars(name.data() + port.name.size() + 1, name.data() + name.size(), frame);
+  return frame >= 0 && name == frame_name(port, frame) ? std::optional(frame) : std::nullopt;
+}
+
+std::string animation_name(const PortInfo& port) {
+  return port.kind == PortKind::image ? port.name + ".apng" : "";
+}
+
+SharedFile animation_file(const PortInfo& port, std::vector<std::filesystem::path> pictures,
+                          const Data& data, const Communicator& ranks) {
+  SharedFile file{animation_name(port)};
+  if (ranks.rank() > 0) return file;
+  std::ranges::sort(pictures, {}, [&](const std::filesystem::path& picture) {
+    return frame_in(port, picture.filename());
+  });
+  const auto* given_fps = find_item<double>(data.attributes, "fps");
+  file.encode = [paths = std::move(pictures), fps = given_fps != nullptr ? *given_fps : 30] {
+    std::vector<std::string> frames;
+    frames.reserve(paths.size());
+    for (const std::filesystem::path& path : paths) frames.push_back(formats::read_file(path));
+    std::string content;
+    formats::encode_apng(frames, fps, [&](std::string_view piece) { content += piece; });
+    return content;
+  };
+  return file;
 }
 
 void require_encoder(const PortInfo& port) {

@@ -183,7 +183,7 @@ void print_reference(const Registry& registry) {
       print_entry("--" + port.name, port, "FILE");
     for (const OptionInfo& option : folder_options(operation))
       print_entry("--" + option.name, option, folder_placeholder(option));
-    for (const OptionInfo& option : reading_options(operation))
+    for (const OptionInfo& option : yielding_to(operation, reading_options(operation)))
       print_entry("--" + option.name, option, host_placeholder(option));
     for (const OptionInfo& option : operation.options)
       print_entry("--" + option.name, option, placeholder(option));
@@ -205,7 +205,7 @@ void print_help(const OperationInfo& operation) {
   }
   for (const OptionInfo& option : folder_options(operation))
     print_option(option, folder_placeholder(option));
-  for (const OptionInfo& option : reading_options(operation)) {
+  for (const OptionInfo& option : yielding_to(operation, reading_options(operation))) {
     print_option(option, host_placeholder(option));
   }
   if (!operation.options.empty()) std::cout << "\nOptions:\n";

@@ -6,7 +6,6 @@
 #include <list>
 
 #include "bake.hpp"
-#include "checkpoint.hpp"
 #include "common/agreement.hpp"
 #include "ports.hpp"
 #include "result.hpp"
@@ -70,7 +69,8 @@ formats::OwnedData whole_copy(const Data& parts, Communicator& ranks) {
 
 Job::Job(const Registry& registry, const OperationInfo& operation, const Settings& settings,
          Console& console)
-    : info_(operation),
+    : registry_(registry),
+      info_(operation),
       console_(console),
       ranks_(console.ranks()),
       placement_(place(registry, operation.name, settings, console)),
@@ -79,15 +79,12 @@ Job::Job(const Registry& registry, const OperationInfo& operation, const Setting
       meshes_(operation, settings, *operation_, ranks_) {}
 
 void Job::check_outputs(const Settings& settings) {
-  std::vector<std::filesystem::path> paths;
   if (info_.bakes()) {
-    paths.push_back(settings.path("output").value_or("") / Checkpoint::file_name);
-  } else {
-    for (const Output& output : choose_outputs(info_, settings, *operation_))
-      paths.push_back(output.path);
+    check_folder(registry_, info_, settings, ranks_);
+    return;
   }
-  for (const std::filesystem::path& path : paths) {
-    if (ranks_.rank() == 0) const formats::OutputFile proof(path);
+  for (const Output& output : choose_outputs(info_, settings, *operation_)) {
+    if (ranks_.rank() == 0) const formats::OutputFile proof(output.path);
   }
 }
 
@@ -96,7 +93,7 @@ Report Job::run(const Settings& settings, const InMemory& given, InMemory& kept)
   if (info_.bakes()) {
     const auto inputs = bind(settings, given);
     Report report = blank_report();
-    bake(*operation_, info_, settings, ranks_, report, console_);
+    bake(registry_, *operation_, info_, settings, report, console_);
     report.converged = convergence_of(*operation_);
     return report;
   }

@@ -39,6 +39,7 @@ class Job {
   Report time_runs(std::span<double> seconds, const std::function<void()>& collect);
   [[nodiscard]] Report blank_report() const;
 
+  const Registry& registry_;
   const OperationInfo& info_;
   Console& console_;
   Communicator& ranks_;

@@ -15,6 +15,7 @@
 #include "inventory.hpp"
 #include "json.hpp"
 #include "pipeline.hpp"
+#include "resume.hpp"
 #include "settings.hpp"
 #include "sweep.hpp"
 
@@ -107,10 +108,13 @@ int run_pipeline(const Words& words, const Config& config, const Registry& regis
                  Console& console) {
   CommandLine line;
   try {
-    line = parse_strictly(words, flags_for(host_options()), 2);
+    std::vector<Flag> flags = flags_for(host_options());
+    for (const char* name : {"resume", "overwrite"})
+      flags.push_back({name, 0, Flag::Takes::optional_value});
+    line = parse_strictly(words, flags, 2);
     CommandLine shared = line;
     std::erase_if(shared.flags, [](const CommandLine::Entry& flag) {
-      return flag.name == "help" || step_set_by(flag).has_value();
+      return flag.name == "help" || is_for_folders(flag) || step_set_by(flag).has_value();
     });
     Settings(std::nullopt, shared).resolve(host_options());
   } catch (const InputError& failure) {
@@ -126,11 +130,7 @@ int run_pipeline(const Words& words, const Config& config, const Registry& regis
   }
   Settings whole(config, line);
   whole.resolve_known(host_options());
-  std::vector<Step> steps = read_steps(registry, config, line, console);
-  const auto report = whole.path("report");
-  for (Step& step : steps)
-    step.settings.replace("report", report ? Value(report->string()) : Value());
-  return run_steps(registry, steps, report, console);
+  return run_steps(registry, read_steps(registry, config, line, console), whole, console);
 }
 
 /// `first_look` holds only the host's flags: the rest are not known until the plugins are loaded.
@@ -163,13 +163,14 @@ int run_operation(const Words& words, const CommandLine& first_look, Console& co
                      console);
   }
 
-  if (config && find_item<Options>(config->values, "sweep") != nullptr)
+  if (config && find_item<Options>(config->values(), "sweep") != nullptr)
     throw InputError(concat(config->place_of("sweep"), ": a [sweep] table is for `weft bench`"));
   const OperationInfo& operation = *registry.choose(name, backend).find(name);
   const std::vector<OptionInfo> declared = all_options(operation);
   Settings settings(config, parse_strictly(words, flags_for(declared), config ? 2 : 1));
+  inherit_stored_options(operation, settings);
   settings.resolve(declared);
-  return run_steps(registry, {{"", &operation, settings}}, settings.path("report"), console);
+  return run_steps(registry, {{"", &operation, settings}}, settings, console);
 }
 
 /// The suite knows the operations, so it is a program of its own.

@@ -10,6 +10,15 @@
 
 namespace weft::cli {
 
+struct NamedFile {
+  std::string option;  ///< The operation's option that it lies within.
+  std::string port;    ///< That it is read into.
+  std::string text;    ///< As the user wrote it.
+  std::filesystem::path path;
+};
+
+std::vector<NamedFile> files_named_by(const OperationInfo& info, const Settings& settings);
+
 /// It must outlive the runs.
 class NamedFiles {
  public:
@@ -18,12 +27,7 @@ class NamedFiles {
              Communicator& ranks);
 
  private:
-  /// Those within `value`, which is part of the setting `key`.
-  void read(const OptionInfo& option, const Value& value, const std::string& key,
-            const Settings& settings);
-
   std::map<std::string, formats::OwnedData> ports_;
-  std::map<std::string, std::filesystem::path> paths_;  // By the user's text.
 };
 
 }  // namespace weft::cli

@@ -46,6 +46,25 @@ Value numbers_as_text(const Value& value) {
   return items;
 }
 
+/// Text for a table is TOML, as after --set.
+Value as_declared(const OptionInfo& option, const Value& value) {
+  if (option.type == ValueType::text && (option.name == "hdu" || option.name == "columns"))
+    return numbers_as_text(value);
+  const auto* text = value.get_if<std::string>();
+  if (option.type != ValueType::table || text == nullptr) return value;
+  try {
+    return parse_setting(*text);
+  } catch (const InputError& failure) {
+    throw OptionError(option.name, failure.what());
+  }
+}
+
+std::vector<OptionInfo> own_options(const OperationInfo& operation) {
+  std::vector<OptionInfo> options = port_options(operation);
+  options.insert(options.end(), operation.options.begin(), operation.options.end());
+  return options;
+}
+
 }  // namespace
 
 const std::vector<OptionInfo>& host_options() {
@@ -92,6 +111,12 @@ std::vector<OptionInfo> port_options(const OperationInfo& operation) {
   return options;
 }
 
+bool has_checkpoint(const OperationInfo& operation) {
+  return operation.bakes() && std::ranges::any_of(operation.ports, [](const PortInfo& port) {
+           return port.kind == PortKind::checkpoint && port.role == PortRole::output;
+         });
+}
+
 std::vector<OptionInfo> folder_options(const OperationInfo& operation) {
   using enum ValueType;
   if (!operation.bakes()) return {};
@@ -110,8 +135,9 @@ std::vector<OptionInfo> folder_options(const OperationInfo& operation) {
       write.help += concat("; ", port.name, ": ", port.help);
     }
     if (port.kind == PortKind::checkpoint && port.role == PortRole::output) {
-      options.push_back(
-          make_option("resume", 0, boolean, false, "go on from the folder's checkpoint"));
+      options.push_back(make_option(
+          "resume", 0, boolean, false,
+          "go on from the folder's checkpoint, with its options unless they are given anew"));
       options.push_back(bounded(make_option("checkpoint-every", 0, integer, 10,
                                             concat(has_frames ? "frames" : "rows of " + csv,
                                                    "; 0 for only the last, and after Ctrl-C")),
@@ -120,6 +146,9 @@ std::vector<OptionInfo> folder_options(const OperationInfo& operation) {
   }
   write.default_value = usual;
   if (!write.choices.empty()) options.insert(options.begin() + 1, write);
+  options.push_back(make_option(
+      host_name(operation, "overwrite"), 0, boolean, false,
+      "discard the files of an earlier run in the folder, and do not move them to earlier-N"));
   return options;
 }
 
@@ -134,6 +163,21 @@ std::vector<OptionInfo> reading_options(const OperationInfo& operation) {
                              "of a CSV file, counted from 1; if not given, all that are signals"))};
 }
 
+std::string host_name(const OperationInfo& operation, std::string name) {
+  const std::vector<OptionInfo> own = own_options(operation);
+  while (declares(own, name)) name.insert(0, "weft-");
+  return name;
+}
+
+std::vector<OptionInfo> yielding_to(const OperationInfo& operation, std::vector<OptionInfo> hosts) {
+  const std::vector<OptionInfo> own = own_options(operation);
+  for (OptionInfo& option : hosts) {
+    option.name = host_name(operation, option.name);
+    if (std::ranges::count(own, option.flag, &OptionInfo::flag) > 0) option.flag = 0;
+  }
+  return hosts;
+}
+
 std::vector<OptionInfo> all_options(const OperationInfo& operation, Outputs outputs) {
   std::vector<OptionInfo> options = port_options(operation);
   std::ranges::copy(folder_options(operation), std::back_inserter(options));
@@ -144,9 +188,10 @@ std::vector<OptionInfo> all_options(const OperationInfo& operation, Outputs outp
       option.required = false;
   }
   options.insert(options.end(), operation.options.begin(), operation.options.end());
-  std::vector<OptionInfo> hosts = reading_options(operation);
-  hosts.insert(hosts.end(), host_options().begin(), host_options().end());
-  for (const Flag& own : flags_for(hosts)) {
+  std::ranges::copy(yielding_to(operation, reading_options(operation)),
+                    std::back_inserter(options));
+  // These are read before the operation is known, so they cannot yield to it. None may be added.
+  for (const Flag& own : flags_for(host_options())) {
     for (const OptionInfo& option : options) {
       if (option.name == own.name || (option.flag != 0 && option.flag == own.letter)) {
         throw Error(concat("'", operation.name, "' cannot be run from here: its option --",
@@ -154,7 +199,7 @@ std::vector<OptionInfo> all_options(const OperationInfo& operation, Outputs outp
       }
     }
   }
-  options.insert(options.end(), hosts.begin(), hosts.end());
+  std::ranges::copy(host_options(), std::back_inserter(options));
   return options;
 }
 
@@ -178,71 +223,106 @@ Settings::Settings(const std::optional<Config>& config, const CommandLine& line)
       if (equals == std::string::npos) {
         throw InputError(concat("--set takes KEY=VALUE, not '", text, "'"));
       }
-      typed_.emplace_back(text.substr(0, equals), parse_setting(text.substr(equals + 1)));
+      const std::string key = text.substr(0, equals);
+      const std::string value = text.substr(equals + 1);
+      typed_.emplace_back(
+          key, prefixing_errors(concat("--set ", key, ' '), [&] { return parse_setting(value); }));
     } else {
       typed_.emplace_back(name, text);
     }
   }
   if (!plugins.empty()) typed_.emplace_back("plugin", plugins);
-  if (config_) given_ = config_->values;
-  given_.insert(given_.end(), typed_.begin(), typed_.end());
+}
+
+std::vector<const Options*> Settings::layers() const {
+  if (!config_) return {&inherited_.values, &typed_};
+  return {&inherited_.values, &config_->values(), &typed_};
+}
+
+Options Settings::given_for(const std::vector<OptionInfo>& declared) const try {
+  Options given;
+  for (const Options* layer : layers()) {
+    for (const auto& [name, value] : *layer) {
+      const auto option = std::ranges::find(declared, name, &OptionInfo::name);
+      if (option != declared.end()) given.emplace_back(name, as_declared(*option, value));
+    }
+  }
+  return given;
+} catch (const OptionError& failure) {
+  throw InputError(describe(failure));
 }
 
 std::string Settings::operation() const {
-  Settings early = *this;
   OptionInfo key = make_option("operation", 0, ValueType::text, {}, "");
   key.required = true;
-  // Without the key, those that look like it are checked too, to be reported as misspelt.
-  const std::size_t slips = has(given_, key.name) ? 0 : 3;
-  std::erase_if(early.given_,
-                [&](const auto& item) { return edit_distance(item.first, key.name) > slips; });
-  early.check({key}, early.given_);
+  Options given = given_for({key});
+  // Without the key, one that looks like it is reported as misspelt.
+  for (const Options* layer : layers()) {
+    for (const auto& [name, value] : *layer) {
+      if (given.empty() && edit_distance(name, key.name) <= 3) given.emplace_back(name, Value());
+    }
+  }
+  Settings early = *this;
+  early.check({key}, given);
   return early.value(key.name).get<std::string>();
 }
 
 void Settings::resolve(const std::vector<OptionInfo>& declared) {
-  if (config_) std::erase_if(given_, [](const auto& item) { return item.first == "operation"; });
-  // Text for a table is TOML, as after --set.
-  for (auto& [name, value] : given_) {
-    const auto option = std::ranges::find(declared, name, &OptionInfo::name);
-    if (option == declared.end()) continue;
-    if (option->type == ValueType::text && (name == "hdu" || name == "columns")) {
-      value = numbers_as_text(value);
+  for (const Options* layer : layers()) {
+    for (const auto& [name, value] : *layer) {
+      const bool is_known = declares(declared, name) || (config_ && name == "operation");
+      if (!is_known) check(declared, {{name, Value()}});  // Throws, with the nearest name.
     }
-    if (option->type != ValueType::table) continue;
-    if (const auto* text = value.get_if<std::string>()) value = parse_setting(*text);
   }
-  check(declared, given_);
+  resolve_known(declared);
 }
 
 void Settings::resolve_known(const std::vector<OptionInfo>& declared) {
-  Options known = given_;
-  std::erase_if(known, [&](const auto& item) { return !declares(declared, item.first); });
-  check(declared, known);
+  check(declared, given_for(declared));
 }
 
-void Settings::check(const std::vector<OptionInfo>& declared, const Options& given) {
-  try {
-    resolved_ = weft::resolve(declared, given);
-  } catch (const OptionError& failure) {
-    throw InputError(describe(failure));
+void Settings::inherit(Inherited earlier, std::vector<OptionInfo> declared) {
+  std::erase_if(earlier.values, [&](const auto& item) {
+    return is_given(item.first) || !declares(declared, item.first);
+  });
+  std::erase_if(declared,
+                [&](const OptionInfo& option) { return !has(earlier.values, option.name); });
+  inherited_ = std::move(earlier);
+  resolve_known(declared);
+}
+
+void Settings::check(const std::vector<OptionInfo>& declared, const Options& given) try {
+  for (auto& item : weft::resolve(declared, given)) {
+    std::erase_if(resolved_, [&](const auto& old) { return old.first == item.first; });
+    resolved_.push_back(std::move(item));
   }
-}
-
-bool Settings::is_from_config(const std::string& name) const {
-  return config_ && has(config_->values, name) && !has(typed_, name);
+} catch (const OptionError& failure) {
+  throw InputError(describe(failure));
 }
 
 std::string Settings::describe(const OptionError& failure) const {
   const std::string& key = failure.key();
   const std::string name = key.substr(0, key.find_first_of(".["));
+  if (has(inherited_.values, name) && !is_given(name)) {
+    return concat(inherited_.source, ": the option '", key, "' ", failure.cause(), "; give --",
+                  name, " anew");
+  }
   if (!config_ || has(typed_, name)) {
     return concat("--", key.find('.') == std::string::npos ? name : key, ' ', failure.cause());
   }
   return concat(config_->place_of(key), ": the key '", key, "' ", failure.cause());
 }
 
-bool Settings::is_given(const std::string& name) const { return has(given_, name); }
+bool Settings::is_given(const std::string& name) const {
+  return has(typed_, name) || (config_ && config_->find(name) != nullptr);
+}
+
+std::filesystem::path Settings::base_of(const std::string& name) const {
+  if (has(typed_, name)) return {};
+  if (config_ && config_->find(name) != nullptr) return config_->file().parent_path();
+  const auto base = inherited_.bases.find(name);
+  return base != inherited_.bases.end() ? base->second : std::filesystem::path();
+}
 
 void Settings::replace(const std::string& name, const Value& value) {
   std::ranges::find(resolved_, name, &Options::value_type::first)->second = value;
@@ -260,9 +340,9 @@ std::filesystem::path Settings::locate(const std::string& name, const Value& tex
   // No shell has seen a path in a config, or after a =.
   if (const char* home = std::getenv("HOME"); home != nullptr && spelled.starts_with("~/"))
     spelled.replace(0, 1, home);
-  const std::filesystem::path path = spelled;
-  if (path.empty()) throw InputError(describe({name, "must name a file"}));
-  return config_ && is_from_config(name) ? config_->file.parent_path() / path : path;
+  if (spelled.empty() || spelled.find('\0') != std::string::npos)
+    throw InputError(describe({name, "must name a file"}));
+  return base_of(name) / spelled;
 }
 
 std::optional<std::filesystem::path> Settings::path(const std::string& name) const {

@@ -31,14 +31,13 @@ bool is_pipeline(const Config& config);
 /// The part of "STEP.KEY=VALUE" before the dot; nothing for any other flag.
 std::optional<std::string> step_set_by(const CommandLine::Entry& flag);
 
-/// Checks them all. `line` has the host's flags, which hold for every step, and --set
-/// STEP.KEY=VALUE. Joins the other ranks if any step's backend has some.
-std::vector<Step> read_steps(const Registry& registry, Config config, const CommandLine& line,
-                             Console& console);
+/// Whether it is --resume or --overwrite, which hold for every step that writes a folder.
+bool is_for_folders(const CommandLine::Entry& flag);
 
-/// Throws InputError if two steps write one file, or if one reads a file that neither is there nor
-/// comes from an earlier step.
-void check_files(const std::vector<Step>& steps);
+/// Checks them all. `line` has the host's flags, which hold for every step, those two, and --set
+/// STEP.KEY=VALUE. Joins the other ranks if any step's backend has some.
+std::vector<Step> read_steps(const Registry& registry, const Config& config,
+                             const CommandLine& line, Console& console);
 
 /// Runs `body`, and puts the step's name before the message if it fails.
 template <class Body>

@@ -3,9 +3,9 @@
 #include <weft/gather.hpp>
 #include <weft/stopwatch.hpp>
 
-#include <fstream>
 #include <iostream>
 
+#include "collisions.hpp"
 #include "common/agreement.hpp"
 #include "generated.hpp"
 #include "job.hpp"
@@ -17,6 +17,7 @@ namespace weft::cli {
 namespace {
 
 constexpr std::size_t most_points = 10'000;
+constexpr std::size_t most_axes = 100;
 
 /// One combination.
 struct Point {
@@ -33,6 +34,9 @@ void add_axes(const Options& table, const std::string& prefix, Options& axes) {
     if (const auto* inner = values.get_if<Options>()) {
       add_axes(*inner, concat(prefix, key, '.'), axes);
     } else {
+      if (axes.size() == most_axes)
+        throw InputError(concat("the sweep has over ", most_axes,
+                                " keys; move those with one value above [sweep]"));
       axes.emplace_back(prefix + key, values);
     }
   }
@@ -62,20 +66,25 @@ CommandLine take_flags_for(const std::string& table, CommandLine& line) {
   return own;
 }
 
-Options take_table(Config& config, const std::string& key) {
-  const Value table = config.take(key);
-  if (table != Value() && table.type() != ValueType::table)
+const Options& table_in(const Config& config, const std::string& key) {
+  static const Options none;
+  const Value* table = config.find(key);
+  if (table != nullptr && table->type() != ValueType::table)
     throw InputError(concat(config.place_of(key), ": the key '", key, "' must be a table"));
-  return table == Value() ? Options() : table.get<Options>();
+  return table != nullptr ? table->get<Options>() : none;
+}
+
+/// A `sweep` that is text is an option of the operation's own.
+bool has_own_sweep(const Config& config) {
+  return find_item<std::string>(config.values(), "sweep") != nullptr;
 }
 
 /// The keys in the file's order, with their lists. A key that the command line sets is not swept.
-Options axes_of(Config& config, CommandLine& line) {
+Options axes_of(const Config& config, CommandLine& line) {
   Options axes;
-  if (find_item<std::string>(config.values, "sweep") == nullptr)  // Text is an operation's own.
-    add_axes(take_table(config, "sweep"), "", axes);
+  if (!has_own_sweep(config)) add_axes(table_in(config, "sweep"), "", axes);
   std::ranges::sort(axes, {}, [&](const auto& axis) {
-    return std::pair(config.lines.at("sweep." + axis.first), axis.first);
+    return std::pair(config.part("sweep", {}).line_of(axis.first), axis.first);
   });
   for (const auto& [flag, text] : take_flags_for("sweep", line).flags) {
     const std::string key = text.substr(0, text.find('='));
@@ -101,24 +110,32 @@ Options axes_of(Config& config, CommandLine& line) {
   return axes;
 }
 
-/// The last key changes fastest.
-std::vector<std::vector<Value>> combinations_of(const Options& axes) {
-  std::vector<std::vector<Value>> all(1);
-  for (const auto& [key, values] : axes) {
-    for (const std::vector<Value>& start : std::exchange(all, {})) {
-      for (const Value& value : values.get<Value::List>()) all.emplace_back(start).push_back(value);
-    }
-  }
-  return all;
+std::size_t count_combinations(const Options& axes) {
+  std::size_t count = 1;
+  for (const auto& [key, values] : axes) count *= values.get<Value::List>().size();
+  return count;
 }
 
+/// The last key changes fastest.
+std::vector<Value> combination_at(const Options& axes, std::size_t number) {
+  std::vector<Value> values(axes.size());
+  for (std::size_t k = axes.size(); k-- > 0;) {
+    const auto& list = axes[k].second.get<Value::List>();
+    values[k] = list[number % list.size()];
+    number /= list.size();
+  }
+  return values;
+}
+
+/// `config` has the keys that are not swept.
 Point point_at(const Registry& registry, const std::string& operation, const Config& config,
-               const CommandLine& line, const Options& axes, const std::vector<Value>& values,
-               Console& console) {
+               const CommandLine& line, const Options& axes, std::size_t number, Console& console) {
+  Console::check_interrupt();
+  const std::vector<Value> values = combination_at(axes, number);
   Options keys{{"repeat", 5}};
-  keys.insert(keys.end(), config.values.begin(), config.values.end());
+  keys.insert(keys.end(), config.values().begin(), config.values().end());
   for (std::size_t k = 0; k < axes.size(); ++k) set_within(keys, axes[k].first, values[k]);
-  Point point{values, {config.part("sweep", keys), line}};
+  Point point{values, {config.part("sweep", std::move(keys)), line}};
   point.settings.resolve_known(host_options());
   const std::string backend = point.settings.value("backend").get<std::string>();
   try {
@@ -177,38 +194,45 @@ SweepResults::Row measure_at(const Registry& registry, const Point& point, const
   return row;
 }
 
-/// Takes the [bench] table from the config, and -o and --set bench.KEY=VALUE from the command line.
-Settings bench_settings(Config& config, CommandLine& line) {
+/// From the [bench] table. Takes -o and --set bench.KEY=VALUE from the command line.
+Settings bench_settings(const Config& config, CommandLine& line) {
   CommandLine own = take_flags_for("bench", line);
   for (const CommandLine::Entry& flag : std::exchange(line.flags, {}))
     (flag.name == "output" ? own : line).flags.push_back(flag);
-  Settings bench(config.part("bench", take_table(config, "bench")), own);
+  Settings bench(config.part("bench", table_in(config, "bench")), own);
   bench.resolve(bench_options());
   return bench;
 }
 
-/// Of the results' files. Throws InputError if they would replace an input, or a table that was not
-/// named and is no earlier sweep's.
-std::string stem_for(const Settings& bench, const Config& config,
-                     const std::vector<Point>& points) {
-  std::filesystem::path stem = bench.path("output").value_or("./");
+void add_inputs(const Point& point, const OperationInfo& operation, PathUses& uses) {
+  for (const std::string& key : Step{"", &operation, point.settings}.read_keys())
+    uses.add_input(point.settings.path(key).value_or(""), "--" + key);
+  for (const NamedFile& file : files_named_by(operation, point.settings))
+    uses.add_input(file.path, concat("a file of '", file.option, '\''));
+}
+
+/// Of the results' files. Throws InputError if they would replace a file that -o does not name and
+/// that no sweep has made.
+std::string stem_for(const Settings& bench, const Config& config) {
+  const std::filesystem::path given = bench.path("output").value_or("./");
+  std::filesystem::path stem = given;
   if (!stem.has_filename())
-    stem /= config.file.stem();
+    stem /= config.file().stem();
   else if (stem.extension() == ".csv" || stem.extension() == ".svg")
     stem.replace_extension();
-  const std::filesystem::path csv = stem.lexically_normal().string() + ".csv";
-  std::string header;
-  bool is_taken = !bench.path("output") && std::getline(std::ifstream(csv), header) &&
-                  header.find("median_seconds") == std::string::npos;
-  for (const Point& point : points) {
-    if (point.operation == nullptr) continue;
-    for (const std::string& key : Step{"", point.operation, point.settings}.read_keys())
-      is_taken |= identity_of(point.settings.path(key).value_or("")) == identity_of(csv);
+  // A link before a .. keeps the path from being shortened.
+  if (formats::real_path(stem.lexically_normal()) == formats::real_path(stem))
+    stem = stem.lexically_normal();
+  for (const std::string extension : {".csv", ".svg"}) {
+    const std::string file = stem.string() + extension;
+    const bool is_named = given.has_filename() &&
+                          (given.extension() == extension || given.filename() == stem.filename());
+    std::error_code ignored;
+    if (is_named || !std::filesystem::exists(file, ignored) || SweepResults::is_own(file)) continue;
+    throw InputError(concat("the results would replace ", formats::quote(file),
+                            ", which no sweep has made; give them another name with -o"));
   }
-  if (is_taken)
-    throw InputError(concat("the results would replace ", formats::quote(csv),
-                            "; give them another name with -o"));
-  return stem.lexically_normal().string();
+  return stem;
 }
 
 }  // namespace
@@ -234,18 +258,28 @@ const std::vector<OptionInfo>& bench_options() {
   return options;
 }
 
-int run_sweep(const Registry& registry, const std::string& operation, Config config,
+int run_sweep(const Registry& registry, const std::string& operation, const Config& config,
               CommandLine line, Console& console) {
   if (line.has("report")) throw InputError("weft bench writes a CSV file, and no --report");
   const Settings bench = bench_settings(config, line);
   const Options axes = axes_of(config, line);
-  std::vector<Point> points;
-  for (const std::vector<Value>& values : combinations_of(axes))
-    points.push_back(point_at(registry, operation, config, line, axes, values, console));
+  const Config fixed =
+      has_own_sweep(config) ? config.without({"bench"}) : config.without({"bench", "sweep"});
+  const std::size_t count = count_combinations(axes);
+  // Each is made twice, to be checked and to be run, so that only one is in memory at a time.
+  const auto point_number = [&](std::size_t number) {
+    return point_at(registry, operation, fixed, line, axes, number, console);
+  };
+  PathUses uses(registry, point_number(0).settings);
+  bool can_run = false;
+  for (std::size_t number = 0; number < count; ++number) {
+    const Point point = point_number(number);
+    if (point.operation != nullptr) add_inputs(point, *point.operation, uses);
+    can_run |= point.operation != nullptr;
+  }
   Communicator& ranks = console.ranks();
   agree_on_value(ranks, "their sweeps", Value::List{axes, bench.value("warm-up")});
-
-  if (std::ranges::none_of(points, &Point::operation)) throw Error(points[0].why_skipped);
+  if (!can_run) throw Error(point_number(0).why_skipped);
 
   const auto& measure = bench.value("measure").get<std::string>();
   SweepResults results{bench.value("title") != Value() ? to_string(bench.value("title"))
@@ -253,7 +287,10 @@ int run_sweep(const Registry& registry, const std::string& operation, Config con
                        measure,
                        {}};
   for (const auto& axis : axes) results.keys.push_back(axis.first);
-  const std::string stem = stem_for(bench, config, points);
+  const std::string stem = stem_for(bench, config);
+  uses.add_output(stem + ".csv", "the sweep's table");
+  uses.add_output(stem + ".svg", "the sweep's chart");
+  uses.require_no_collision();
   std::optional<formats::OutputFile> csv;
   std::optional<formats::OutputFile> svg;
   if (ranks.rank() == 0) {
@@ -261,28 +298,35 @@ int run_sweep(const Registry& registry, const std::string& operation, Config con
     svg.emplace(stem + ".svg");
   }
 
-  int status = 0;
-  for (const Point& point : points) {
+  std::vector<std::string> failures;
+  for (std::size_t number = 0; number < count; ++number) {
+    const Point point = point_number(number);
     try {
       results.rows.push_back(measure_at(registry, point, bench, console));
     } catch (const OptionError&) {
       throw;
     } catch (const Error& failure) {
-      if (ranks.ranks() > 1 || points.size() == 1) throw;  // Other ranks may not know of it.
+      if (ranks.ranks() > 1 || count == 1) throw;  // Other ranks may not know of it.
       results.rows.emplace_back(SweepResults::Row{point.values}).remark =
           concat("failed: ", failure.what());
-      status = 1;
+      failures.emplace_back(failure.what());
     }
     console.flush();
     std::cout << (results.rows.size() == 1 ? results.table_header() : "")
               << results.table_row(results.rows.back()) << std::flush;
   }
-  if (csv && svg) {
-    csv->write(results.csv());
-    svg->write(results.svg());
+  // An earlier sweep's results are worth more than a table with no figures.
+  if (std::ranges::any_of(results.rows, [](const auto& row) { return row.remark.empty(); })) {
+    if (csv && svg) {
+      csv->write(results.csv());
+      svg->write(results.svg());
+    }
+    std::cout << '\n'
+              << formats::printable(concat("wrote ", stem, ".csv and ", stem, ".svg")) << '\n';
   }
-  std::cout << "\nwrote " << stem << ".csv and " << stem << ".svg\n";
-  return status;
+  if (failures.empty()) return 0;
+  throw Error(concat(failures.size(), " of ", count,
+                     " combinations failed, the first with: ", failures[0]));
 }
 
 }  // namespace weft::cli

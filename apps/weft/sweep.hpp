@@ -9,7 +9,7 @@
 namespace weft::cli {
 
 /// `line` has been parsed with the operation's flags. Returns the exit status.
-int run_sweep(const Registry& registry, const std::string& operation, Config config,
+int run_sweep(const Registry& registry, const std::string& operation, const Config& config,
               CommandLine line, Console& console);
 
 /// The keys of a config's [bench] table.

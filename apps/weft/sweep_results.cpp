@@ -3,13 +3,17 @@
 #include <weft/options.hpp>
 
 #include <iomanip>
+#include <map>
 
 #include "formats/chart.hpp"
 #include "formats/csv.hpp"
+#include "formats/files.hpp"
 #include "generated.hpp"
 
 namespace weft::cli {
 namespace {
+
+constexpr const char* chart_maker = "weft bench";
 
 std::string three_figures(double value) {
   return std::abs(value) >= 1000 ? concat(std::llround(value))
@@ -19,7 +23,7 @@ std::string three_figures(double value) {
 std::string markdown_row(std::vector<std::string> cells) {
   for (std::string& cell : cells)
     std::ranges::replace_if(cell, [](char letter) { return letter == '|' || letter == '\n'; }, ' ');
-  return concat("| ", join(cells, " | "), " |\n");
+  return concat("| ", formats::printable(join(cells, " | ")), " |\n");
 }
 
 std::vector<std::string> texts_of(const std::vector<Value>& values) {
@@ -94,10 +98,13 @@ std::string SweepResults::csv() const {
 // Numbers along x keep their distances, and anything else is evenly spaced.
 std::string SweepResults::svg() const {
   formats::Chart chart{title, keys.empty() ? "" : keys[0], {}};
-  const auto x_of = [&](const Row& row) { return keys.empty() ? Value("") : row.values[0]; };
+  chart.maker = chart_maker;
   std::vector<Value> xs;
+  std::map<std::string, std::vector<const Row*>> rows_at;  // By x, as text.
   for (const Row& row : rows) {
-    if (std::ranges::count(xs, x_of(row)) == 0) xs.push_back(x_of(row));
+    const Value x = keys.empty() ? Value("") : row.values[0];
+    if (!rows_at.contains(to_string(x))) xs.push_back(x);
+    rows_at[to_string(x)].push_back(&row);
   }
   const bool is_numeric = xs.size() > 1 && std::ranges::all_of(xs, [](const Value& x) {
                             return number_in(x).has_value();
@@ -109,25 +116,39 @@ std::string SweepResults::svg() const {
     if (!is_numeric) chart.tick_labels.push_back(short_label(x));
   }
   std::vector<double> ys;
+  std::map<std::string, std::size_t> series_named;
   for (std::size_t place = 0; place < xs.size(); ++place) {
-    for (const Row& row : rows) {
-      if (x_of(row) != xs[place] || !std::isfinite(row.measure)) continue;
+    for (const Row* found : rows_at[to_string(xs[place])]) {
+      const Row& row = *found;
+      if (!std::isfinite(row.measure)) continue;
       std::vector<std::string> words;
       for (std::size_t k = 1; k < keys.size(); ++k)
         words.push_back(row.values[k].type() == ValueType::text
                             ? short_label(row.values[k])
                             : concat(keys[k], ' ', to_string(row.values[k])));
       const std::string name = words.empty() ? measure : join(words);
-      auto line = std::ranges::find(chart.series, name, &formats::Chart::Series::name);
-      if (line == chart.series.end()) line = chart.series.insert(line, {name});
-      line->xs.push_back(chart.ticks[place]);
-      line->ys.push_back(ys.emplace_back(row.measure));
+      const auto [named, is_new] = series_named.emplace(name, chart.series.size());
+      if (is_new) chart.series.push_back({name});
+      formats::Chart::Series& line = chart.series[named->second];
+      line.xs.push_back(chart.ticks[place]);
+      line.ys.push_back(ys.emplace_back(row.measure));
     }
   }
   for (formats::Chart::Series& line : chart.series) line.is_dotted = line.xs.size() == 1;
   chart.has_log_x = is_numeric && spans_decades(chart.ticks);
   chart.has_log_y = spans_decades(ys);
   return chart.svg();
+}
+
+bool SweepResults::is_own(const std::filesystem::path& file) {
+  const std::string start = formats::read_start(file, 1 << 16);
+  if (file.extension() == ".csv")
+    return start.substr(0, start.find('\n')).find("median_seconds,least_seconds,most_seconds,") !=
+           std::string::npos;
+  // A chart that names no maker may be a training run's, so it needs the sweep's table beside it.
+  const auto maker = formats::Chart::maker_of(start);
+  return maker == chart_maker ||
+         (maker && is_own(std::filesystem::path(file).replace_extension(".csv")));
 }
 
 }  // namespace weft::cli

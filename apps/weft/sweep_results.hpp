@@ -4,6 +4,7 @@
 #include <weft/operation.hpp>
 
 #include <cmath>
+#include <filesystem>
 
 namespace weft::cli {
 
@@ -27,6 +28,9 @@ struct SweepResults {
 
   [[nodiscard]] std::string csv() const;
   [[nodiscard]] std::string svg() const;
+
+  /// Whether a sweep has made that CSV or SVG file.
+  static bool is_own(const std::filesystem::path& file);
 };
 
 }  // namespace weft::cli

@@ -97,15 +97,16 @@ Value resolve_item(const OptionInfo& option, const std::string& key, const Value
 Value resolve_option(const OptionInfo& option, const std::string& key, const Value& value) {
   if (option.length == WEFT_SCALAR) return resolve_item(option, key, value);
 
-  Value::List items{value};
-  if (const auto* list = value.get_if<Value::List>()) items = *list;
-  if (const auto* text = value.get_if<std::string>()) items = split(*text);
-  if (option.length != WEFT_ANY_LENGTH && std::ssize(items) != option.length) {
+  const auto* given = value.get_if<Value::List>();
+  const auto* text = value.get_if<std::string>();
+  Value::List made;
+  if (given == nullptr) given = &(made = text != nullptr ? split(*text) : Value::List{value});
+  if (option.length != WEFT_ANY_LENGTH && std::ssize(*given) != option.length) {
     refuse(key, concat(option.length, " values with commas between them"), value);
   }
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    items[i] = resolve_item(option, concat(key, '[', i, ']'), items[i]);
-  }
+  Value::List items;
+  for (const Value& item : *given)
+    items.push_back(resolve_item(option, concat(key, '[', items.size(), ']'), item));
   return items;
 }
 
@@ -120,10 +121,10 @@ Options resolve_table(const std::vector<OptionInfo>& declared, const Options& gi
           std::ranges::find_if(declared, [&letter = name](const OptionInfo& option) {
             return letter == std::string{option.flag};
           });
-      throw OptionError(
-          prefix + name,
-          "is unknown" +
-              did_you_mean(name, by_flag != declared.end() ? std::vector{by_flag->name} : names));
+      throw OptionError(prefix + name, "is unknown" + did_you_mean(name.substr(0, 100),
+                                                                   by_flag != declared.end()
+                                                                       ? std::vector{by_flag->name}
+                                                                       : names));
     }
   }
 

@@ -65,7 +65,7 @@ TEST_SUITE_BEGIN("bake");
 TEST_CASE_FIXTURE(Studio, "each frame has its files, and a row in the table") {
   CHECK(succeed("run scene.toml") == Containing{"wrote frames 0 to 8 in out"});
   auto files = files_in("out");
-  CHECK(files.size() == 4 * 9 + 2);
+  CHECK(files.size() == 4 * 9 + 3);
   CHECK(rows_in("out") == 10);
   CHECK(read_text(folder / "out/frames.csv") ==
         Containing{"frame,time,substeps,iterations,divergence,volume,energy"});
@@ -95,7 +95,6 @@ TEST_CASE_FIXTURE(Studio, "--resume extends a bake, and leaves the earlier frame
   check_resumed();
   CHECK((std::filesystem::last_write_time(folder / "out/mesh_0003.ply") == written));
   CHECK(succeed("run scene.toml --resume --frames 2") == Containing{"already has frames up to 7"});
-  CHECK(call("run scene.toml --frames 0").err == Containing{"is being replaced"});
   CHECK(call("run scene.toml --frames 0 --resume -o new").err == Containing{"starts from frame 0"});
 }
 
@@ -162,7 +161,7 @@ TEST_CASE_FIXTURE(Studio, "a blow-up names the frame and the cause, and keeps wh
   const Outcome outcome = call("run scene.toml --gravity 0,-1e5,0 --fps 3 --cfl 0.1");
   CHECK(outcome.status == 1);
   CHECK(outcome.err == Containing{"after frame 0: at a speed of"});
-  CHECK(files_in("out").size() == 6);
+  CHECK(files_in("out").size() == 7);
 }
 
 TEST_CASE_FIXTURE(Studio,

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "support/workshop.hpp"
+#include "weft/settings.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -77,6 +78,8 @@ TEST_CASE_FIXTURE(Workshop, "a mistake in a config is reported with its line") {
   CHECK(refusal_of(files + "gradient = max") == Containing{"a.toml:5: "});
   CHECK(refusal_of(files + R"(mask = "C:\masks\m.png")") == Containing{"single quotes"});
   CHECK(refusal_of(files, "--set methd=equ") == Containing{"did you mean 'method'?"});
+  for (const char* flag : {"--set at=[1,2", "--set output=\"o.png", "--set at={x"})
+    CHECK(refusal_of(files, flag) == Containing{"starts as TOML, and is none"});
   CHECK(refusal_of(files, "--set method") == Containing{"KEY=VALUE"});
   CHECK(refusal_of("source = 's.png'") == Containing{"a.toml: the key 'operation' is required"});
   CHECK(refusal_of("\noperaton = 'poisson'") ==
@@ -102,6 +105,23 @@ TEST_CASE_FIXTURE(Workshop, "a stranger's operation gets flags, help, configs an
   CHECK(succeed("run a.toml --ball {radius=4}") == Containing{"reach 4"});
   write_text(folder / "a.toml", config + "radius=1\n");
   CHECK(succeed("run a.toml") == Containing{"reach 8"});
+}
+
+TEST_CASE("an operation keeps an option whose name the host has too") {
+  OperationInfo operation = registry().describe("flip");
+  operation.ports.push_back({.name = "table", .help = "", .role = PortRole::optional_input});
+  operation.options = {{.name = "overwrite", .help = "", .type = ValueType::integer},
+                       {.name = "hdu", .help = "", .type = ValueType::real}};
+  const std::vector<OptionInfo> declared = cli::all_options(operation);
+  cli::Settings settings(
+      std::nullopt,
+      cli::parse_flags(words("-o out --overwrite 3 --weft-overwrite --hdu 0.5 --weft-hdu SCI"),
+                       cli::flags_for(declared), cli::Parsing::strict));
+  settings.resolve(declared);
+  CHECK((settings.value("overwrite") == Value(3)));
+  CHECK((settings.value("hdu") == Value(0.5)));
+  CHECK((settings.value(cli::host_name(operation, "overwrite")) == Value(true)));
+  CHECK((settings.value(cli::host_name(operation, "hdu")) == Value("SCI")));
 }
 
 TEST_CASE_FIXTURE(Workshop, "plugins come from WEFT_PLUGIN_PATH, never from the working folder") {

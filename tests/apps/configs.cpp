@@ -72,7 +72,8 @@ TEST_CASE_FIXTURE(Workshop, "a config that is too large or too deep is refused")
   CHECK(refusal("run /dev/zero") == Containing{"larger than the 4 MiB"});
   std::string dotted;
   for (int i = 0; i < 200'000; ++i) dotted += "'a,'.";
-  for (const std::string& text : {dotted + "a = 1", "a = " + std::string(100'000, '[')}) {
+  for (const std::string& text : {dotted + "a = 1", "a = " + std::string(100'000, '['),
+                                  "a = ['''\n''', {" + dotted + "a = 1}]"}) {
     write_text(folder / "job.toml", text);
     CHECK(refusal("run job.toml") == Containing{"more than 32 levels deep"});
   }

@@ -81,6 +81,13 @@ TEST_CASE_FIXTURE(Plumber, "a mistake in any step is found before the first runs
   CHECK(refusal_of("step = 1") == Containing{"[[step]] tables"});
 }
 
+TEST_CASE_FIXTURE(Plumber,
+                  "bad input after a step has written its file is a failure, and no refusal") {
+  write_text(folder / "m.png", "no picture");
+  CHECK(refusal_of(denoise_step + blend_step) == Containing{"cannot read 'm.png'"});
+  CHECK(call("run job.toml --set clean.output=c.png").status == 1);
+}
+
 TEST_CASE_FIXTURE(Plumber, "a batch reports a bad file, and does the rest") {
   write_text(folder / "bad.png", "no picture");
   const Outcome outcome = call("denoise -i *.png -o clean/{name}-1.png --report r.json");
@@ -118,7 +125,7 @@ TEST_CASE_FIXTURE(Plumber, "each file of a batch gets its own warnings and metri
     CHECK(outcome.out == Containing{name + ": poisson on"});
   }
   CHECK(refusal("denoise -i s*.png -o {name}2.png") ==
-        Containing{"would replace the input 's2.png'"});
+        Containing{"'s2.png' is named for two purposes"});
   succeed("denoise -i s*.png -o {name}.png");
 }
 

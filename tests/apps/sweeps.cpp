@@ -11,7 +11,8 @@ TEST_CASE_FIXTURE(Workshop,
   write_text(folder / "job.toml",
              "operation = 'scale'\nrepeat = 2\n[sweep]\ninput = ['s.png', "
              "'noise:8x9x3:uint8']\nlabel = ['=1+1', '<a,b>']\n"
-             "backend = ['kit', 'absent']\n[bench]\nmeasure = 'ns_per_element'\ntitle = 'A & B'\n");
+             "backend = ['kit', 'absent']\n[bench]\nmeasure = 'ns_per_element'\ntitle = \"A & "
+             "B\\uFFFF\"\n");
   const std::string table = succeed("bench job.toml --plugin", {kit_plugin});
   CHECK(table.starts_with("| input | label | backend | median, s | spread | ns_per_element |\n"));
   CHECK(table == Containing{"| s.png | =1+1 | absent | skipped: no backend 'absent'"});
@@ -21,7 +22,7 @@ TEST_CASE_FIXTURE(Workshop,
                           "remark\ns.png,'=1+1,kit,"});
   CHECK(csv == Containing{"noise:8x9x3:uint8,\"<a,b>\",kit,"});
   const std::string svg = read_text(folder / "job.svg");
-  for (const char* part : {">A &#38; B<", ">8x9x3<", ">&#60;a,b&#62;, kit<"})
+  for (const char* part : {R"(>A &#38; B\xEF\xBF\xBF<)", ">8x9x3<", ">&#60;a,b&#62;, kit<"})
     CHECK(svg == Containing{part});
   CHECK(svg.find("nan") == std::string::npos);
 
@@ -58,12 +59,19 @@ TEST_CASE_FIXTURE(Workshop, "a sweep's results replace only an earlier sweep's")
   write_text(folder / "ecg.csv", "1\n2\n4\n3\n");
   write_text(folder / "ecg.toml",
              "operation = 'dwt'\ninput = 'ecg.csv'\nrepeat = 1\n[sweep]\nlevels = [1]\n");
-  CHECK(refusal("bench ecg.toml -o ecg.csv") == Containing{"would replace 'ecg.csv'"});
+  CHECK(refusal("bench ecg.toml -o ecg.csv") == Containing{"two purposes"});
+  write_text(folder / "drawing.svg", "<svg/>");
+  CHECK(refusal("bench ecg.toml -o drawing.csv") == Containing{"would replace 'drawing.svg'"});
+  write_text(folder / "art/ecg.svg", "<svg/>");
+  CHECK(refusal("bench ecg.toml -o art/") == Containing{"would replace 'art/ecg.svg'"});
   CHECK(refusal("bench ecg.toml -i s.png") == Containing{"would replace 'ecg.csv'"});
   CHECK(refusal("run ecg.toml") == Containing{"is for `weft bench`"});
   CHECK(refusal("bench ecg.toml -o x --set sweep.backend=['opm']", 1) ==
         Containing{"no backend 'opm'"});
+  succeed("bench ecg.toml -o times/");
   succeed("bench ecg.toml -o times/ --set sweep.levels=[1,2]");
+  CHECK(refusal("bench ecg.toml -o times/ --set sweep.input=['a.png','b.png']", 1) ==
+        Containing{"2 of 2 combinations failed"});
   const std::string csv = read_text(folder / "times/ecg.csv");
   CHECK(csv.starts_with("levels,median_seconds,least_seconds,most_seconds,reported_levels,"));
   CHECK(std::ranges::count(csv, '\n') == 3);

@@ -53,7 +53,7 @@ void read_options(std::string_view content) {
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the next may take it.
     }
   }
-  Options values = cli::parse_config("fuzz.toml", content).values;
+  Options values = cli::Config("fuzz.toml", content).values();
   const auto* name = find_item<std::string>(values, "operation");
   const std::vector<OptionInfo>& declared =
       fuzzed_backends().describe(name != nullptr ? *name : "flip").options;

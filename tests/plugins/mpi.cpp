@@ -177,20 +177,19 @@ TEST_CASE_FIXTURE(Cluster, "ranks that are given different jobs say so, and do n
   CHECK(difference("--help") == Containing{"--help"});
 }
 
-TEST_CASE_FIXTURE(Cluster, "arrays that are larger than memory are compared by samples") {
-  // Files that are all hole but for their last byte. Reading one whole would take many minutes.
-  constexpr std::uintmax_t bytes = std::uintmax_t{1} << 40U;
-  std::string header =
-      concat("{'descr': '|u1', 'fortran_order': False, 'shape': (", bytes, ",), }");
-  header.resize(117, ' ');
-  for (const char last : {'a', 'b'}) {
-    const std::filesystem::path path = folder / concat(last, ".npy");
-    write_text(path, concat(std::string("\x93NUMPY\1\0\x76\0", 10), header, '\n'));
-    std::filesystem::resize_file(path, 128 + bytes - 1);
-    std::ofstream(path, std::ios::app) << last;
-  }
+TEST_CASE_FIXTURE(Cluster, "large arrays are compared whole, unless they cannot fit in memory") {
+  // A file that is all hole, but for one byte near its middle.
+  const auto write_array = [&](const std::string& name, Index bytes, char odd_one) {
+    write_text(folder / name, formats::npy_header(dtype_of<std::uint8_t>(), {bytes}));
+    std::filesystem::resize_file(folder / name, std::filesystem::file_size(folder / name) + bytes);
+    std::fstream(folder / name).seekp(bytes / 2 + 54'321) << odd_one;
+  };
+  write_array("a.npy", 40 << 20, 'a');
+  write_array("b.npy", 40 << 20, 'b');
   const std::string line = "dwt -b mpi -o o.npy -i a.npy ";
-  CHECK(launch(two_ranks_with(line), line + "-i b.npy").err == Containing{"the input 'input'"});
+  CHECK(launch(two_ranks_with(line), line + "-i b.npy").err == Containing{"differ in the input"});
+  write_array("a.npy", Index{1} << 42, 'a');
+  CHECK(launch(2, line).err == Containing{"MB are available"});
 }
 
 TEST_CASE_FIXTURE(Cluster, "ranks write their slabs into the NPY file that one process writes") {
@@ -256,6 +255,10 @@ TEST_CASE_FIXTURE(Cluster, "three ranks bake the single process's files, and two
     CHECK((entry.path().extension() == ".csv" ||
            read_text(entry.path()) == read_text(folder / "shared" / entry.path().filename())));
   }
+  CHECK(launch(2, bake + "--frames 1 -o shared -b mpi+serial").err == Containing{"earlier-1"});
+  std::filesystem::remove(folder / "shared/mesh_0000.ply");
+  CHECK(launch(3, "flip -o shared -b mpi+serial --resume").status == 0);
+  CHECK((read_text(folder / "shared/mesh_0000.ply") == read_text(folder / "alone/mesh_0000.ply")));
 }
 
 TEST_CASE_FIXTURE(Cluster, "ranks train one policy, which other ranks and one process go on with") {

@@ -1,0 +1,64 @@
+// Long pipelines, sweeps and configs take memory in proportion to their length.
+#include "support/workshop.hpp"
+
+using namespace weft;
+using namespace weft::test;
+
+namespace {
+
+// The address sanitizer holds on to freed memory.
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool can_measure_memory = false;
+#else
+constexpr bool can_measure_memory = true;
+#endif
+
+struct Gauge : Workshop {
+  [[nodiscard]] long peak_mib(const std::string& command, const std::string& config,
+                              int status = 0) const {
+    write_text(folder / "job.toml", config);
+    const Outcome outcome = call(command + " job.toml -b serial");
+    INFO(outcome.err);
+    CHECK(outcome.status == status);
+    CHECK(outcome.err.size() < 3000);
+    return outcome.peak_kib / 1024;
+  }
+
+  /// A child's peak is never below its parent's size, which this includes.
+  long baseline = peak_mib("run", "", 2);
+};
+
+std::string counting_to(int last) {
+  std::string list = "[1";
+  for (int i = 2; i <= last; ++i) list += concat(',', i);
+  return list + "]\n";
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("pipelines");
+
+TEST_CASE_FIXTURE(Gauge, "a long sweep and a long pipeline take little memory" *
+                             doctest::skip(!can_measure_memory)) {
+  const std::string sweep =
+      "operation = 'denoise'\ninput = 'noise:16'\nrepeat = 1\n[sweep]\nsigma = ";
+  CHECK(peak_mib("bench", sweep + counting_to(1500)) < baseline + 40);
+  CHECK(std::ranges::count(read_text(folder / "job.csv"), '\n') == 1501);
+
+  write_text(folder / "in.csv", "1\n5\n2\n3\n");
+  std::string steps = "[[step]]\nname = 's0'\noperation = 'denoise'\ninput = 'in.csv'\n";
+  for (int i = 1; i < 1000; ++i)
+    steps +=
+        concat("[[step]]\nname = 's", i, "'\noperation = 'denoise'\ninput = '@s", i - 1, "'\n");
+  CHECK(peak_mib("run", steps + "output = 'o.npy'\n") < baseline + 80);
+}
+
+TEST_CASE_FIXTURE(Gauge, "a large config is refused in little memory" *
+                             doctest::skip(!can_measure_memory)) {
+  const std::string start = "operation = 'denoise'\ninput = 's.png'\noutput = 'o.png'\n";
+  const std::string list = counting_to(100'000);
+  CHECK(peak_mib("run", start + "sigma = " + list, 2) < baseline + 60);
+  CHECK(peak_mib("bench", start + "[sweep]\nsigma = " + list, 2) < baseline + 60);
+  CHECK(peak_mib("run", start + std::string(100'000, 'k') + " = " + counting_to(5000), 2) <
+        baseline + 60);
+}
