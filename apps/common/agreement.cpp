@@ -94,6 +94,7 @@ void agree_on_task(Communicator& ranks, const std::string& task) {
 }
 
 void agree_on_value(Communicator& ranks, const std::string& what, const Value& value) {
+  if (ranks.ranks() == 1) return;
   Digest digest;
   digest.add_value(abi::ValueStore().to_c(value));
   digest.compare(ranks, what);

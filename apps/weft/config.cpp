@@ -12,7 +12,8 @@ namespace weft::cli {
 namespace {
 
 constexpr Index largest_config = 4 << 20;
-constexpr int deepest_nesting = 32;
+constexpr std::size_t deepest_nesting = 32;
+constexpr std::size_t longest_list = 100'000;
 constexpr std::size_t longest_key = 1000;  // That is looked for in the file.
 
 /// The last letter of the comment or the quoted text that starts at `start`.
@@ -29,22 +30,26 @@ std::size_t end_of_text(std::string_view text, std::size_t start) {
   return is_multiline ? std::min(text.find_first_not_of(opening, i), text.size()) - 1 : i;
 }
 
+/// Throws InputError, which reads on from the text's name, before toml++ spends anything on it.
 /// toml++ goes down into a value, and into a dotted key, by recursion.
-bool is_too_deep(std::string_view text) {
-  int brackets = 0;
-  int dots = 0;
+void check_limits(std::string_view text) {
+  std::vector<std::size_t> commas;  // Within each bracket that is open.
+  std::size_t dots = 0;
+  std::size_t array_tables = 0;  // Such as [[step]].
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char letter = text[i];
+    if (commas.empty() && text.substr(i).starts_with("[[")) ++array_tables;
     if (letter == '#' || letter == '\'' || letter == '"') i = end_of_text(text, i);
-    brackets += letter == '[' || letter == '{'                     ? 1
-                : (letter == ']' || letter == '}') && brackets > 0 ? -1
-                                                                   : 0;
-    dots = letter == '.'                                                      ? dots + 1
-           : std::string_view("=,#\n").find(letter) != std::string_view::npos ? 0
-                                                                              : dots;
-    if (brackets + dots > deepest_nesting) return true;
+    if (letter == '[' || letter == '{') commas.push_back(0);
+    if ((letter == ']' || letter == '}') && !commas.empty()) commas.pop_back();
+    if (letter == ',' && !commas.empty()) ++commas.back();
+    if (letter == '.') ++dots;
+    if (std::string_view("=,#\n").find(letter) != std::string_view::npos) dots = 0;
+    if (commas.size() + dots > deepest_nesting)
+      throw InputError(concat("nests more than ", deepest_nesting, " levels deep"));
+    if (array_tables > longest_list || (!commas.empty() && commas.back() > longest_list))
+      throw InputError(concat("has a list of more than ", longest_list, " items; shorten it"));
   }
-  return false;
 }
 
 Value convert(const toml::node& node);
@@ -105,9 +110,7 @@ Config::Config(std::filesystem::path file, std::string_view content) {
   if (content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF")) {
     throw InputError(concat(formats::quote(file), " is UTF-16; save it as UTF-8"));
   }
-  if (is_too_deep(content))
-    throw InputError(
-        concat(formats::quote(file), " nests more than ", deepest_nesting, " levels deep"));
+  prefixing_errors(formats::quote(file) + ' ', [&] { check_limits(content); });
   toml::table root;
   try {
     root = toml::parse(content);
@@ -166,8 +169,7 @@ Config read_config(const std::filesystem::path& file) {
 Value parse_setting(const std::string& text) {
   // No TOML table starts as a batch's path does.
   if (text.find_first_of("[{\"'") != 0 || text.starts_with("{name}")) return text;
-  if (is_too_deep(text))
-    throw InputError(concat("nests more than ", deepest_nesting, " levels deep"));
+  check_limits(text);
   try {
     const toml::table parsed = toml::parse("value = " + text);
     if (parsed.size() > 1) throw InputError("has further keys after its value");

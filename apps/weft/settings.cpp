@@ -292,10 +292,8 @@ void Settings::inherit(Inherited earlier, std::vector<OptionInfo> declared) {
 }
 
 void Settings::check(const std::vector<OptionInfo>& declared, const Options& given) try {
-  for (auto& item : weft::resolve(declared, given)) {
-    std::erase_if(resolved_, [&](const auto& old) { return old.first == item.first; });
-    resolved_.push_back(std::move(item));
-  }
+  for (auto& [name, value] : weft::resolve(declared, given))
+    resolved_[name] = std::make_shared<Value>(std::move(value));
 } catch (const OptionError& failure) {
   throw InputError(describe(failure));
 }
@@ -325,14 +323,14 @@ std::filesystem::path Settings::base_of(const std::string& name) const {
 }
 
 void Settings::replace(const std::string& name, const Value& value) {
-  std::ranges::find(resolved_, name, &Options::value_type::first)->second = value;
+  resolved_[name] = std::make_shared<Value>(value);
   typed_.emplace_back(name, value);
 }
 
 const Value& Settings::value(const std::string& name) const {
-  const auto found = std::ranges::find(resolved_, name, &Options::value_type::first);
+  const auto found = resolved_.find(name);
   if (found == resolved_.end()) throw Error(concat("the setting '", name, "' is not declared"));
-  return found->second;
+  return *found->second;
 }
 
 std::filesystem::path Settings::locate(const std::string& name, const Value& text) const {

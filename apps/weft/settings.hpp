@@ -104,8 +104,8 @@ class Settings {
 
   Inherited inherited_;
   std::optional<Config> config_;
-  Options typed_;  // On the command line.
-  Options resolved_;
+  Options typed_;                                                 // On the command line.
+  std::map<std::string, std::shared_ptr<const Value>> resolved_;  // Copies share the values.
 };
 
 /// From the host's options.

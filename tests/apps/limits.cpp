@@ -58,6 +58,7 @@ TEST_CASE_FIXTURE(Gauge, "a large config is refused in little memory" *
   const std::string start = "operation = 'denoise'\ninput = 's.png'\noutput = 'o.png'\n";
   const std::string list = counting_to(100'000);
   CHECK(peak_mib("run", start + "sigma = " + list, 2) < baseline + 60);
+  CHECK(peak_mib("run", start + "axes = " + counting_to(400'000), 2) < baseline + 20);
   CHECK(peak_mib("bench", start + "[sweep]\nsigma = " + list, 2) < baseline + 60);
   CHECK(peak_mib("run", start + std::string(100'000, 'k') + " = " + counting_to(5000), 2) <
         baseline + 60);
