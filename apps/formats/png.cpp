@@ -24,13 +24,22 @@ std::string png_chunk(const char* type, const std::string& content) {
          network_order(crc32_z(0, reinterpret_cast<const Bytef*>(body.data()), body.size()));
 }
 
-/// The content of the one IDAT, or nothing if the file is not a frame with that header.
-std::string pixels_in(const std::string& file, const std::string& header) {
-  if (file.size() <= png_header_size + 2 * chunk_frame || !file.starts_with(header)) return "";
+struct PngFrame {
+  std::string_view header, pixels;  // The start of the file, and the content of the one IDAT.
+
+  [[nodiscard]] std::size_t width() const { return Bytes{header}.number(16, 4); }
+  [[nodiscard]] std::size_t height() const { return Bytes{header}.number(20, 4); }
+  [[nodiscard]] std::string_view pixel_format() const { return header.substr(24, 5); }
+};
+
+/// Throws Error unless the file is laid out as encode_png() does it.
+PngFrame png_frame(std::string_view file, std::size_t number) {
   const std::size_t size = file.size() - png_header_size - 2 * chunk_frame;
-  return file.substr(png_header_size, 8) == network_order(size) + "IDAT"
-             ? file.substr(png_header_size + 8, size)
-             : "";
+  if (file.size() <= png_header_size + 2 * chunk_frame ||
+      file.substr(png_header_size, 8) != network_order(size) + "IDAT")
+    throw Error(
+        concat("its picture ", number, " has been changed by another program; delete that"));
+  return {file.substr(0, png_header_size), file.substr(png_header_size + 8, size)};
 }
 
 }  // namespace
@@ -58,22 +67,31 @@ std::string encode_png(const Tensor& pixels) {
                 png_chunk("IDAT", packed), png_chunk("IEND", ""));
 }
 
-void encode_apng(std::span<const std::string> frames, double fps, const Sink& sink) {
-  const std::string header = frames.back().substr(0, png_header_size);
-  const auto count = std::ranges::count_if(
-      frames, [&](const std::string& frame) { return !pixels_in(frame, header).empty(); });
-  sink(header + png_chunk("acTL", network_order(count) + network_order(0)));
+void encode_apng(std::span<const std::string> files, double fps, const Sink& sink) {
+  std::vector<PngFrame> frames;
+  for (const std::string& file : files) frames.push_back(png_frame(file, frames.size()));
+  const PngFrame canvas = std::ranges::max(frames, {}, &PngFrame::width);
+  sink(concat(canvas.header, png_chunk("acTL", network_order(frames.size()) + network_order(0))));
+  // The still image must fill the canvas. If the first frame does not, it is no part of the film.
+  const bool starts_with_still = frames[0].header == canvas.header;
+  if (!starts_with_still) sink(png_chunk("IDAT", std::string(canvas.pixels)));
   // No screen shows more than this, and browsers make up their own speed for what asks it.
   const std::string delay =
       network_order(100, 2) + network_order(std::lround(100 * std::clamp(fps, 0.1, 60.0)), 2);
+  const bool clears = std::ranges::any_of(
+      frames, [&](const PngFrame& frame) { return frame.header != canvas.header; });
   std::uint32_t sequence = 0;
-  for (const std::string& frame : frames) {
-    const std::string pixels = pixels_in(frame, header);
-    if (pixels.empty()) continue;
-    sink(png_chunk("fcTL", concat(network_order(sequence++), header.substr(16, 8),
-                                  network_order(0, 8), delay, network_order(0, 2))));
-    sink(sequence == 1 ? png_chunk("IDAT", pixels)
-                       : png_chunk("fdAT", network_order(sequence++) + pixels));
+  for (const PngFrame& frame : frames) {
+    if (frame.height() > canvas.height() || frame.pixel_format() != canvas.pixel_format())
+      throw Error("its pictures differ in their proportions or their channels");
+    sink(png_chunk("fcTL", concat(network_order(sequence++), frame.header.substr(16, 8),
+                                  network_order((canvas.width() - frame.width()) / 2),
+                                  network_order((canvas.height() - frame.height()) / 2), delay,
+                                  network_order(clears ? 1 : 0, 1), network_order(0, 1))));
+    const std::string pixels(frame.pixels);
+    sink(sequence == 1 && starts_with_still
+             ? png_chunk("IDAT", pixels)
+             : png_chunk("fdAT", network_order(sequence++) + pixels));
   }
   sink(png_chunk("IEND", ""));
 }

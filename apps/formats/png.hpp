@@ -11,7 +11,8 @@ namespace weft::formats {
 /// Of a dense image of 8 bits.
 std::string encode_png(const Tensor& pixels);
 
-/// An animated PNG of those among the files that encode_png() made, and that are like the last.
-void encode_apng(std::span<const std::string> frames, double fps, const Sink& sink);
+/// An animated PNG of files that encode_png() has made. Smaller ones lie in the middle of the
+/// largest. Throws Error if one cannot be part of it.
+void encode_apng(std::span<const std::string> files, double fps, const Sink& sink);
 
 }  // namespace weft::formats

@@ -126,12 +126,15 @@ SharedFile animation_file(const PortInfo& port, std::vector<std::filesystem::pat
     return frame_in(port, picture.filename());
   });
   const auto* given_fps = find_item<double>(data.attributes, "fps");
-  file.encode = [paths = std::move(pictures), fps = given_fps != nullptr ? *given_fps : 30] {
+  file.encode = [name = file.name, paths = std::move(pictures),
+                 fps = given_fps != nullptr ? *given_fps : 30] {
     std::vector<std::string> frames;
     frames.reserve(paths.size());
     for (const std::filesystem::path& path : paths) frames.push_back(formats::read_file(path));
     std::string content;
-    formats::encode_apng(frames, fps, [&](std::string_view piece) { content += piece; });
+    prefixing_errors("cannot write " + name + ": ", [&] {
+      formats::encode_apng(frames, fps, [&](std::string_view piece) { content += piece; });
+    });
     return content;
   };
   return file;

@@ -216,6 +216,14 @@ TEST_CASE_FIXTURE(UsedFolder, "--resume writes what is missing") {
   CHECK(contents("run")["progress.csv"] == Containing{"\n2,64,"});
 }
 
+TEST_CASE_FIXTURE(UsedFolder, "the animation keeps every frame when the preview's width changes") {
+  succeed(bake + "1");
+  succeed(bake + "2 --resume --preview-width 32");
+  succeed(bake + "3 --resume --preview-width 24");
+  CHECK(load(folder / "out/preview.apng").width == 32);
+  CHECK(contents("out")["preview.apng"].find(std::string("acTL\0\0\0\4", 8)) != std::string::npos);
+}
+
 TEST_CASE_FIXTURE(UsedFolder, "a resumed table keeps each value under its own heading") {
   succeed(bake + "1");
   write_text(folder / "out/frames.csv", "frame,mine,time\n0,a,0\n1,b,0.5\n2,c,9\n1");
