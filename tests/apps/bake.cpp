@@ -49,7 +49,7 @@ struct Studio : Workshop {
 
   /// Goes on past where it was stopped, and compares with a bake that never was.
   void check_resumed() const {
-    const std::string frames = concat(" --frames ", rows_in("out") + 2);
+    const std::string frames = concat(" --checkpoint-every 2 --frames ", rows_in("out") + 2);
     CHECK(succeed("run scene.toml --resume -c 3" + frames).find("frames 0 to") ==
           std::string::npos);
     succeed("run scene.toml -o whole -c 1" + frames);
