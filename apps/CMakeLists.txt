@@ -6,15 +6,18 @@ find_package(GIF 5 REQUIRED)
 include(opencv.cmake)
 
 # What the programs and the codec modules both use.
-add_library(weft_format_support STATIC formats/array.cpp formats/text.cpp)
+add_library(weft_format_support STATIC
+  formats/array.cpp formats/samples.cpp formats/text.cpp formats/wav.cpp)
 target_include_directories(weft_format_support PUBLIC .)
 target_link_libraries(weft_format_support PUBLIC Weft::core)
 set_target_properties(weft_format_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(weft_formats STATIC
   formats/access.cpp formats/printable.cpp formats/transient.cpp
-  formats/attributes.cpp formats/chart.cpp formats/container.cpp
-  formats/csv_read.cpp formats/csv_table.cpp formats/csv_write.cpp
+  formats/attributes.cpp formats/chart.cpp
+  formats/container/container.cpp formats/container/jpeg.cpp formats/container/tiff.cpp
+  formats/csv/dialect.cpp formats/csv/read.cpp formats/csv/sheet.cpp formats/csv/signals.cpp
+  formats/csv/table.cpp formats/csv/write.cpp
   formats/data_file.cpp formats/files.cpp formats/fits.cpp formats/image_array.cpp
   formats/image_file.cpp formats/mesh_file.cpp formats/modules.cpp formats/npy.cpp formats/npz.cpp
   formats/png.cpp formats/safetensors.cpp formats/video.cpp formats/zip.cpp)
@@ -24,7 +27,7 @@ target_link_libraries(weft_formats PUBLIC weft_format_support
 
 add_library(weft_app_support STATIC
   common/agreement.cpp common/console.cpp common/flags.cpp common/signals.cpp
-  weft/config.cpp weft/settings.cpp)
+  weft/config.cpp weft/file_flags.cpp weft/settings.cpp)
 target_link_libraries(weft_app_support PUBLIC weft_formats
   PRIVATE Boost::program_options Threads::Threads tomlplusplus::tomlplusplus)
 
@@ -32,7 +35,7 @@ add_executable(weft weft/bake.cpp weft/batch.cpp weft/checkpoint.cpp weft/comple
   weft/collisions.cpp weft/folder_lock.cpp weft/folder_owner.cpp weft/frame_table.cpp
   weft/resume.cpp weft/run_files.cpp
   weft/folder.cpp weft/frame_files.cpp weft/generated.cpp weft/help.cpp weft/inventory.cpp
-  weft/job.cpp weft/json.cpp weft/main.cpp weft/named_files.cpp weft/pipeline.cpp weft/ports.cpp
+  weft/job.cpp weft/json.cpp weft/main.cpp weft/named_files.cpp weft/picture_range.cpp weft/pipeline.cpp weft/ports.cpp
   weft/result.cpp weft/steps.cpp weft/sweep.cpp weft/sweep_results.cpp)
 add_executable(Weft::weft ALIAS weft)
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")

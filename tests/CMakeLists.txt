@@ -66,8 +66,8 @@ target_link_libraries(backend_no_dependency PRIVATE -Wl,--no-as-needed weft_misl
 
 add_executable(weft-tests main.cpp core/memory.cpp
   apps/arrays.cpp apps/bake.cpp apps/check.cpp apps/command.cpp apps/configs.cpp apps/files.cpp
-  apps/fpie.cpp apps/meshes.cpp apps/pipelines.cpp apps/sweeps.cpp apps/training.cpp apps/wavelets.cpp
-  apps/folders.cpp apps/limits.cpp apps/paths.cpp
+  apps/folders.cpp apps/fpie.cpp apps/in_place.cpp apps/limits.cpp apps/meshes.cpp apps/paths.cpp
+  apps/pipelines.cpp apps/sweeps.cpp apps/tables.cpp apps/training.cpp apps/wavelets.cpp
   compatibility/version_1.cpp core/hosting.cpp core/options.cpp core/registry.cpp fuzz/replay.cpp
   emulator/faults.cpp plugins/gpu.cpp plugins/gym.cpp plugins/mpi.cpp
   sdk/executor.cpp sdk/flip.cpp sdk/flip_shots.cpp sdk/poisson_invariance.cpp sdk/poisson_masks.cpp

@@ -54,9 +54,6 @@ class Console {
   [[nodiscard]] std::function<void(LogLevel, const std::string&)> logger() {
     return [this](LogLevel level, const std::string& message) { log(level, message); };
   }
-  [[nodiscard]] std::function<void(const std::string&)> warner() {
-    return [this](const std::string& message) { log(LogLevel::warning, message); };
-  }
 
   /// Draws a bar and the live metrics, on a terminal and for work that takes a while. Ends the run
   /// after Ctrl-C.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstdlib>
 
 namespace weft::formats {
@@ -83,31 +82,6 @@ weft_dtype meant_type(const Data& data) {
     }
   }
   return data.tensor.dtype();
-}
-
-OwnedData round_to_integers(const Tensor& tensor, weft_dtype dtype, int bits, const Warn& warn) {
-  const double least = dtype.code == WEFT_INT ? -std::ldexp(1, bits - 1) : 0;
-  const double most = least + std::ldexp(1, bits) - 1;
-  OwnedData result;
-  result.tensor = result.allocate(dtype, tensor.shape());
-  Index done = 0;
-  Index clipped = 0;
-  stream_values(tensor, [&](std::span<const double> values) {
-    visit_type(result.tensor, [&]<class T>(T) {
-      T* to = result.tensor.data<T>();
-      for (const double value : values) {
-        const double nearest = std::isnan(value) ? 0 : std::clamp(std::rint(value), least, most);
-        clipped += std::abs(nearest - value) <= 0.5 ? 0 : 1;
-        to[done++] = static_cast<T>(nearest);
-      }
-    });
-  });
-  if (clipped > 0) {
-    warn(concat("cannot hold what lies outside ", static_cast<Index>(least), " to ",
-                static_cast<Index>(most), ", or is NaN, in ", clipped,
-                " samples; .npy would keep it"));
-  }
-  return result;
 }
 
 void refuse_shape(const Tensor& tensor, const char* what) {

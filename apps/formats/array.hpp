@@ -11,10 +11,9 @@
 #include <vector>
 
 #include "formats/bytes.hpp"
+#include "formats/file_options.hpp"
 
 namespace weft::formats {
-
-using Warn = std::function<void(const std::string&)>;
 
 /// Data, and the memory that it lies in.
 struct OwnedData : Data {
@@ -22,14 +21,6 @@ struct OwnedData : Data {
 
   /// Dense, aligned, and not initialised. Throws Error if there is no room for it.
   Tensor allocate(weft_dtype dtype, const std::vector<Index>& shape);
-};
-
-/// Which part of a file the user wants, and whom to tell about the rest.
-struct Request {
-  std::string hdu{};
-  std::vector<std::string> columns{};
-  Warn note = [](const std::string&) {};
-  Warn warn = [](const std::string&) {};
 };
 
 /// Of a dense array. Throws Error if no machine could hold it.
@@ -48,9 +39,6 @@ void stream_values(const Tensor& tensor, const std::function<void(std::span<cons
 
 /// The type that the elements stand for: that of the `integers` attribute, or else their own.
 weft_dtype meant_type(const Data& data);
-
-/// A dense copy in `dtype`, rounded and clipped to `bits` bits. Warns of what is clipped.
-OwnedData round_to_integers(const Tensor& tensor, weft_dtype dtype, int bits, const Warn& warn);
 
 /// Throws InputError, which says that a format holds only `what`.
 [[noreturn]] void refuse_shape(const Tensor& tensor, const char* what);

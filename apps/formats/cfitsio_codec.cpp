@@ -25,6 +25,47 @@ void call(Function function, Arguments... arguments) {
   throw Error(concat("it is damaged (", cause.data(), "); copy or export it again"));
 }
 
+struct ImageHdu {
+  int number;
+  std::string name;
+
+  [[nodiscard]] bool is_science() const { return lower_case(name).starts_with("sci"); }
+
+  /// Whether its name says that it describes another image, as an error map or a mask does.
+  [[nodiscard]] bool is_auxiliary() const {
+    constexpr auto starts = std::to_array<std::string_view>(
+        {"area", "bpm", "d2imarr", "dq", "err", "flag", "ivar", "mask", "noise", "psf", "qual",
+         "rms", "sigma", "stat", "uncert", "var", "wcsdvarr", "weight", "wht"});
+    return std::ranges::any_of(starts,
+                               [&](auto start) { return lower_case(name).starts_with(start); });
+  }
+};
+
+std::string list_of(const std::vector<ImageHdu>& images) {
+  constexpr std::size_t most = 8;
+  std::vector<std::string> titles;
+  for (const auto& [number, name] : std::span(images).first(std::min(images.size(), most))) {
+    titles.push_back(concat(number, name.empty() ? "" : concat(' ', excerpt(name))));
+  }
+  return join(titles) + (images.size() > most ? ", ..." : "");
+}
+
+/// The images that `wanted` may mean. With no name or number, those are the ones that hold data in
+/// their own right: what follows a SCI image under another name belongs to that image.
+std::vector<ImageHdu> candidates(const std::vector<ImageHdu>& images, const std::string& wanted) {
+  std::vector<ImageHdu> found;
+  bool follows_science = false;
+  for (const ImageHdu& image : images) {
+    const bool is_wanted =
+        wanted.empty()
+            ? image.is_science() || !(follows_science || image.is_auxiliary())
+            : wanted == concat(image.number) || lower_case(wanted) == lower_case(image.name);
+    if (is_wanted) found.push_back(image);
+    follows_science |= image.is_science();
+  }
+  return found.empty() && wanted.empty() ? images : found;
+}
+
 class Reader {
  public:
   explicit Reader(std::string_view content) : content_(content), held_(std::ssize(content)) {
@@ -46,32 +87,37 @@ class Reader {
     fits_close_file(file_, &ignored);
   }
 
-  /// Moves to the HDU of that number or name, or with neither to the first that has an image. All
-  /// are visited, so that a file that is cut short is refused wherever the cut is.
+  /// Moves to the one HDU that `wanted` means. All are visited, so that a file that is cut short is
+  /// refused wherever the cut is.
   void find(const std::string& wanted) {
-    std::vector<std::string> images;
-    int found = -1;
+    std::vector<ImageHdu> images;
     for (int number = 0; number == 0 || extension_follows(); ++number) {
       int type = 0;
       call(fits_movabs_hdu, file_, number + 1, &type);
       require_whole();
-      const std::string name = text("EXTNAME", number == 0 ? "PRIMARY" : "");
-      if (type != IMAGE_HDU || !has_pixels()) {
-        if (number == 0) primary_cards_ = cards();
-        continue;
+      if (type == IMAGE_HDU && has_pixels()) {
+        images.push_back({number, text("EXTNAME", number == 0 ? "PRIMARY" : "")});
+      } else if (number == 0) {
+        primary_cards_ = cards();
       }
-      const bool is_wanted =
-          wanted.empty() || wanted == concat(number) || lower_case(wanted) == lower_case(name);
-      if (is_wanted && found < 0) found = number;
-      images.push_back(concat(number, name.empty() ? "" : concat(' ', excerpt(name))));
-    }
-    if (found >= 0) {
-      call(fits_movabs_hdu, file_, found + 1, nullptr);
-      return;
     }
     if (images.empty()) throw Error("it holds no image");
-    throw Error(
-        concat("it has no image in HDU ", excerpt(wanted), "; give --hdu one of ", join(images)));
+    const std::vector<ImageHdu> found = candidates(images, wanted);
+    if (found.empty()) {
+      throw Error(concat("it has no image in HDU ", excerpt(wanted), "; give --hdu one of ",
+                         list_of(images)));
+    }
+    if (found.size() > 1) {
+      throw Error(concat("it has ", found.size(), " images, and a run takes one; give --hdu the ",
+                         "number of one of ", list_of(found)));
+    }
+    call(fits_movabs_hdu, file_, found[0].number + 1, nullptr);
+  }
+
+  [[nodiscard]] FitsHdu place() const {
+    LONGLONG start = 0;
+    call(fits_get_hduaddrll, file_, &start, nullptr, nullptr);
+    return {start, std::min<Index>(extent().end, held_), cards()};
   }
 
   [[nodiscard]] OwnedData read() const {
@@ -209,7 +255,13 @@ OwnedData decode(std::string_view content, const std::string& hdu) {
   return reader.read();
 }
 
+FitsHdu locate(std::string_view content, const std::string& hdu) {
+  Reader reader(content);
+  reader.find(hdu);
+  return reader.place();
+}
+
 }  // namespace
 }  // namespace weft::formats
 
-const weft::formats::FitsCodec weft_fits_codec{weft::formats::decode};
+const weft::formats::FitsCodec weft_fits_codec{weft::formats::decode, weft::formats::locate};

@@ -40,14 +40,21 @@ struct Codec {
                         int channels);
 };
 
+/// Where an HDU lies in its file, in bytes, and its cards, one on a line.
+struct FitsHdu {
+  Index start, end;
+  std::string cards;
+};
+
+/// `hdu` is a number from 0, a name, or empty for the file's only science image.
 struct FitsCodec {
-  /// `hdu` is a number from 0, a name, or empty for the first that holds an image.
   OwnedData (*decode)(std::string_view content, const std::string& hdu);
+  FitsHdu (*locate)(std::string_view content, const std::string& hdu);
 };
 
 struct WavCodec {
   OwnedData (*decode)(std::string_view content);
-  std::string (*encode)(const Data& data, const Warn& warn);
+  std::string (*encode)(const Data& data, const FileOptions& options);
 };
 
 struct MeshCodec {

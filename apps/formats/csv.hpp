@@ -13,10 +13,17 @@ namespace weft::formats {
 inline constexpr char cell_end = '\x1E';
 inline constexpr std::string_view utf8_bom = "\xEF\xBB\xBF";
 
-/// One signal, or rows x signals, as float64.
-OwnedData decode_csv(std::string_view content, const Request& request = {});
+/// One signal, or rows x signals, as float64. Throws Error, and names the option that settles it,
+/// if the text can be read in two ways.
+OwnedData decode_csv(std::string_view content, const FileOptions& options = {});
 
-void encode_csv(const Data& data, bool with_tabs, const Warn& warn, const Sink& sink);
+/// Throws InputError if the array has more than two axes. `data` must outlive the source.
+Source encode_csv(const Data& data, bool with_tabs);
+
+/// The file `content`, with `signals` in the cells that decode_csv() reads, and nothing else
+/// changed.
+std::string rewrite_csv(std::string_view content, const FileOptions& options,
+                        const Tensor& signals);
 
 /// For Weft's own tables: a row with commas, in which text stays text.
 std::string csv_line(const std::vector<std::string>& cells);

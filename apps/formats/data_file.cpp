@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "formats/container.hpp"
 #include "formats/csv.hpp"
 #include "formats/fits.hpp"
 #include "formats/image_array.hpp"
@@ -12,6 +11,7 @@
 #include "formats/safetensors.hpp"
 #include "formats/text.hpp"
 #include "formats/video.hpp"
+#include "formats/wav.hpp"
 #include "formats/zip.hpp"
 
 namespace weft::formats {
@@ -27,7 +27,7 @@ std::vector<std::pair<std::string_view, Format>> known_extensions() {
       {".csv", csv},       {".tsv", csv},       {".safetensors", safetensors},
       {".gif", animation}, {".apng", animation}};
   for (const ImageFormat& image : image_formats) {
-    known.emplace_back(image.extension, image.most_bits > 16 ? deep_image : picture);
+    known.emplace_back(image.extension, image.holds_floats() ? deep_image : picture);
   }
   return known;
 }
@@ -47,6 +47,27 @@ bool offers(std::span<const PortKind> kinds, PortKind kind) {
   return std::ranges::count(kinds, kind) > 0;
 }
 
+bool is_image(Format format) { return format == Format::picture || format == Format::deep_image; }
+
+Content unzipped(Content content) {
+  return content.bytes.starts_with("\x1F\x8B") ? own(gunzip(content.bytes)) : std::move(content);
+}
+
+/// The same options, whose notes name the file.
+FileOptions for_file(const fs::path& path, FileOptions options) {
+  options.note = about(path, options.note);
+  return options;
+}
+
+template <class Body>
+auto writing(const fs::path& path, const Body& body) {
+  return prefixing_errors(concat("cannot write ", quote(path), ": "), body);
+}
+
+Source source_of(std::string content) {
+  return [content = std::move(content)](const Sink& sink) { sink(content); };
+}
+
 Format recognise(const fs::path& path, std::string_view content) {
   using enum Format;
   if (content.empty()) throw Error("it is empty");
@@ -60,17 +81,17 @@ Format recognise(const fs::path& path, std::string_view content) {
   const bool is_text = content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF") ||
                        content.substr(0, 256).find('\0') == std::string_view::npos;
   if (is_text && (named == csv || path.extension() == ".txt")) return csv;
-  if (is_image(content)) return named == deep_image ? deep_image : picture;
+  if (signature_of(content) != Signature::none) return named == deep_image ? deep_image : picture;
   if (named == csv || (is_text && !named)) return csv;
   throw Error("it is not an NPY, NPZ, FITS, WAV, CSV or image file, or its start is damaged");
 }
 
-OwnedData decode(Format format, std::string_view content, const Request& request) {
+OwnedData decode(Format format, std::string_view content, const FileOptions& options) {
   if (format == Format::npy) return decode_npy(content);
   if (format == Format::npz) return decode_npz(content);
-  if (format == Format::fits) return fits_codec().decode(content, request.hdu);
+  if (format == Format::fits) return fits_codec().decode(content, options.hdu);
   if (format == Format::wav) return wav_codec().decode(content);
-  return decode_csv(content, request);
+  return decode_csv(content, options);
 }
 
 bool is_view_of(const Data& data, std::string_view content) {
@@ -102,9 +123,9 @@ Input read_weights(const Content& content) {
 }
 
 Input read_content(const fs::path& path, Content content, std::span<const PortKind> offered,
-                   const Request& request) {
+                   const FileOptions& options) {
   if (offers(offered, PortKind::weights)) return read_weights(content);
-  if (content.bytes.starts_with("\x1F\x8B")) content = own(gunzip(content.bytes));
+  content = unzipped(std::move(content));
   const bool takes_arrays = offers(offered, PortKind::array) || offers(offered, PortKind::arrays);
   const Format format = takes_arrays || content.bytes.starts_with(npy_signature)
                             ? recognise(path, content.bytes)
@@ -113,22 +134,52 @@ Input read_content(const fs::path& path, Content content, std::span<const PortKi
   if (!kind && format == Format::npz && offers(offered, PortKind::array)) kind = PortKind::array;
   if (!kind) throw Error("its format does not suit this input; use " + extensions_for(offered));
 
-  const Request named{request.hdu, request.columns, about(path, request.note),
-                      about(path, request.warn)};
-  if (!request.hdu.empty() && format != Format::fits) named.warn("is not FITS: --hdu is ignored");
-  if (!request.columns.empty() && format != Format::csv) {
-    named.warn("is not CSV: --columns is ignored");
+  if (is_image(format)) {
+    const bool is_array = kind == PortKind::array;
+    const DecodedImage image = decode_image(
+        std::string(content.bytes), is_array ? Decoding::samples : Decoding::faithful, options);
+    return {*kind, data_from(image, signature_of(content.bytes), is_array), false, format,
+            image.container.pages};
   }
-  if (format == Format::picture || format == Format::deep_image) {
-    return {*kind, decode_image_data(content.bytes, *kind == PortKind::array, named.warn)};
-  }
-  OwnedData data = decode(format, content.bytes, named);
+  OwnedData data = decode(format, content.bytes, options);
   if (format == Format::npz && kind == PortKind::array) take_only_array(data);
   if (kind == PortKind::array && data.tensor.size() == 0) throw Error("it holds no samples");
   const bool is_view = is_view_of(data, content.bytes);
   if (is_view) data.storage.push_back(content.owner);
-  return {*kind, std::move(data), is_view && content.is_mapped};
+  return {*kind, std::move(data), is_view && content.is_mapped, format};
 }
+
+std::string encode_picture(const fs::path& path, PortKind kind, const Data& data,
+                           const FileOptions& options) {
+  const ImageFormat& format = image_format_for(path);
+  return kind == PortKind::array ? encode_array_as_image(data, format, options)
+                                 : encode_image(data.tensor, format, options);
+}
+
+Source encode(const fs::path& path, PortKind kind, const Data& data, const FileOptions& options) {
+  const std::string extension = lower_case(path.extension().string());
+  const Format format = format_named(path).value_or(Format::picture);
+  if (is_image(format)) return source_of(encode_picture(path, kind, data, options));
+  if (format == Format::wav) return source_of(wav_codec().encode(data, options));
+  if (format == Format::csv) return encode_csv(data, extension == ".tsv");
+  return [=, &data](const Sink& sink) {
+    writing(path, [&] {
+      if (format == Format::npy) encode_npy(data.tensor, sink);
+      if (format == Format::npz) encode_npz(data, sink);
+      if (format == Format::fits) encode_fits(data, sink);
+      if (format == Format::safetensors) encode_safetensors(data, sink);
+      if (format == Format::animation) encode_video(data, extension == ".gif", sink);
+    });
+  };
+}
+
+[[noreturn]] void refuse_to_replace(const fs::path& path, std::string_view loss) {
+  throw InputError(concat("cannot replace the input ", quote(path), ": that would lose ", loss,
+                          "; write to another file"));
+}
+
+constexpr std::string_view real_format =
+    "its format, which is not the one that its extension names";
 
 }  // namespace
 
@@ -155,46 +206,60 @@ std::string extensions_for(std::span<const PortKind> offered, std::optional<Port
   return join(suitable, " ");
 }
 
-Input read_data(const fs::path& path, std::span<const PortKind> offered, const Request& request,
+Input read_data(const fs::path& path, std::span<const PortKind> offered, const FileOptions& options,
                 Paging paging) {
   Content content = map_file(path, paging);
-  return reading(path, [&] { return read_content(path, std::move(content), offered, request); });
+  return reading(path, [&] {
+    return read_content(path, std::move(content), offered, for_file(path, options));
+  });
 }
 
 void require_encoder(Format format) {
   if (format == Format::wav) wav_codec();
-  if (format == Format::picture || format == Format::deep_image) image_codec();
+  if (is_image(format)) image_codec();
 }
 
-void encode_data(const fs::path& path, PortKind kind, const Data& data, const Warn& warn,
-                 const Sink& sink) {
-  const auto format = format_named(path);
-  const Warn named = about(path, warn);
-  try {
-    if (format == Format::npy) {
-      encode_npy(data.tensor, sink);
-    } else if (format == Format::npz) {
-      encode_npz(data, sink);
-    } else if (format == Format::safetensors) {
-      encode_safetensors(data, sink);
-    } else if (format == Format::animation) {
-      encode_video(data, lower_case(path.extension().string()) == ".gif", sink);
-    } else if (format == Format::fits) {
-      encode_fits(data, sink);
-    } else if (format == Format::wav) {
-      sink(wav_codec().encode(data, named));
-    } else if (format == Format::csv) {
-      encode_csv(data, lower_case(path.extension().string()) == ".tsv", named, sink);
-    } else if (kind == PortKind::array) {
-      sink(encode_array_as_image(data, image_format_for(path), named));
-    } else {
-      sink(encode_image(data.tensor, image_format_for(path), named));
-    }
-  } catch (const InputError& failure) {
-    throw InputError(concat("cannot write ", quote(path), ": ", failure.what()));
-  } catch (const Error& failure) {
-    throw Error(concat("cannot write ", quote(path), ": ", failure.what()));
+Source encode_data(const fs::path& path, PortKind kind, const Data& data,
+                   const FileOptions& options) {
+  return writing(path, [&] { return encode(path, kind, data, for_file(path, options)); });
+}
+
+Original::Original(fs::path path, FileOptions read_with)
+    : path_(std::move(path)),
+      read_with_(std::move(read_with)),
+      format_(format_named(path_).value_or(Format::picture)) {
+  read_with_.note = [](const std::string&) {};  // They were given when it was read.
+  const Content stored = map_file(path_, Paging::on_demand);
+  content_ = reading(path_, [&] { return unzipped(stored); });
+  if (format_ == Format::safetensors) return;
+  if (reading(path_, [&] { return recognise(path_, content_.bytes); }) != format_) {
+    refuse_to_replace(path_, real_format);
   }
+  if (!is_image(format_)) return;
+  std::string content(content_.bytes);
+  const Container container = reading(path_, [&] { return inspect(content); });
+  if (container.pages > 1) refuse_to_replace(path_, "its other pages or frames");
+  if (!container.unread.empty()) refuse_to_replace(path_, container.unread);
+  if (!container.metadata.empty()) refuse_to_replace(path_, container.metadata);
+}
+
+Source Original::rewrite(PortKind kind, const Data& data, const FileOptions& options) const {
+  const std::string_view old = content_.bytes;
+  if (is_image(format_)) {
+    std::string fresh =
+        writing(path_, [&] { return encode_picture(path_, kind, data, for_file(path_, options)); });
+    if (signature_of(fresh) != signature_of(old)) refuse_to_replace(path_, real_format);
+    return source_of(std::move(fresh));
+  }
+  return writing(path_, [&]() -> Source {
+    if (format_ == Format::csv) return source_of(rewrite_csv(old, read_with_, data.tensor));
+    if (format_ == Format::wav)
+      return source_of(rewrite_wav(old, wav_codec().encode(data, options)));
+    if (format_ != Format::fits) return encode(path_, kind, data, options);
+    return [old, &data, hdu = fits_codec().locate(old, read_with_.hdu)](const Sink& sink) {
+      rewrite_fits(old, hdu, data.tensor, sink);
+    };
+  });
 }
 
 }  // namespace weft::formats

@@ -37,17 +37,37 @@ struct Input {
   PortKind kind;
   OwnedData data;
   bool is_mapped = false;  ///< Whether it is a view of the file.
+  Format format = Format::safetensors;
+  Index pages = 1;
 };
 
 /// By the file's content, as the best of the kinds on offer. Throws InputError with the cause.
 Input read_data(const std::filesystem::path& path, std::span<const PortKind> offered,
-                const Request& request, Paging paging);
+                const FileOptions& options, Paging paging);
 
 /// Throws Error if the format needs a module that cannot be loaded.
 void require_encoder(Format format);
 
-/// Gives `sink` the content of the file `path`, which must name a format that suits `kind`.
-void encode_data(const std::filesystem::path& path, PortKind kind, const Data& data,
-                 const Warn& warn, const Sink& sink);
+/// The content of the file `path`, which must name a format that suits `kind`. If the format cannot
+/// hold the data, this call throws InputError; the source does not. `data` must outlive the source.
+Source encode_data(const std::filesystem::path& path, PortKind kind, const Data& data,
+                   const FileOptions& options);
+
+/// An input file that an output is about to replace.
+class Original {
+ public:
+  /// `read_with` says which part of it was read. Throws InputError if the file holds something that
+  /// no output can carry over.
+  Original(std::filesystem::path path, FileOptions read_with);
+
+  /// As encode_data(), with all of the file that was not read carried over.
+  [[nodiscard]] Source rewrite(PortKind kind, const Data& data, const FileOptions& options) const;
+
+ private:
+  std::filesystem::path path_;
+  FileOptions read_with_;
+  Content content_;
+  Format format_;
+};
 
 }  // namespace weft::formats

@@ -173,8 +173,8 @@ fs::path real_path(const fs::path& path) {
 
 void while_waiting_for_pipes(void (*check)()) { check_while_waiting = check; }
 
-Warn about(const fs::path& path, const Warn& warn) {
-  return [=](const std::string& message) { warn(concat(quote(path), ' ', message)); };
+Note about(const fs::path& path, const Note& note) {
+  return [=](const std::string& message) { note(concat(quote(path), ' ', message)); };
 }
 
 std::string read_file(const fs::path& path, std::optional<Index> most_bytes) {

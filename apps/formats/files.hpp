@@ -31,7 +31,7 @@ std::filesystem::path real_path(const std::filesystem::path& path);
 void while_waiting_for_pipes(void (*check)());
 
 /// Puts the file's name before each message.
-Warn about(const std::filesystem::path& path, const Warn& warn);
+Note about(const std::filesystem::path& path, const Note& note);
 
 /// Throws InputError with the cause. With no limit, it is what memory can hold.
 std::string read_file(const std::filesystem::path& path, std::optional<Index> most_bytes = {});

@@ -61,20 +61,24 @@ std::string empty_primary(const std::string& kept) {
   return cards.finish(&kept);
 }
 
-std::string image_header(const Data& data, int bitpix, bool is_offset, bool is_extension) {
+enum class Place : std::uint8_t { alone, before_extensions, extension };
+
+std::string image_header(const Tensor& image, int bitpix, bool is_offset, Place place,
+                         const std::string* kept) {
   Cards cards;
-  if (is_extension) {
+  if (place == Place::extension) {
     cards.add_card("XTENSION= 'IMAGE   '");
   } else {
     cards.add("SIMPLE", 'T');
   }
-  const int axes = data.tensor.ndim();
+  const int axes = image.ndim();
   cards.add("BITPIX", bitpix);
   cards.add("NAXIS", axes);
   for (int axis = 1; axis <= axes; ++axis) {
-    cards.add(concat("NAXIS", axis), data.tensor.shape(axes - axis));
+    cards.add(concat("NAXIS", axis), image.shape(axes - axis));
   }
-  if (is_extension) {
+  if (place == Place::before_extensions) cards.add("EXTEND", 'T');
+  if (place == Place::extension) {
     cards.add("PCOUNT", 0);
     cards.add("GCOUNT", 1);
   }
@@ -82,29 +86,43 @@ std::string image_header(const Data& data, int bitpix, bool is_offset, bool is_e
     cards.add("BSCALE", 1);
     cards.add("BZERO", fits_sign_offset(bitpix));
   }
-  return cards.finish(find_item<std::string>(data.attributes, "fits-header"));
+  return cards.finish(kept);
 }
 
-}  // namespace
-
-void encode_fits(const Data& data, const Sink& sink) {
-  const weft_dtype dtype = data.tensor.dtype();
+void encode_hdu(const Tensor& image, Place place, const std::string* cards, const Sink& sink) {
+  const weft_dtype dtype = image.dtype();
   const int bitpix = dtype.code == WEFT_FLOAT ? -dtype.bits : dtype.bits;
   const bool is_offset = fits_stored_type(bitpix).code != dtype.code;
-  const auto* primary = find_item<std::string>(data.attributes, "fits-primary");
-  if (primary != nullptr) sink(empty_primary(*primary));
-  sink(image_header(data, bitpix, is_offset, primary != nullptr));
+  sink(image_header(image, bitpix, is_offset, place, cards));
 
   const std::size_t size = dtype.bits / 8;
   std::string stored;
-  stream_elements(data.tensor, [&](std::string_view piece) {
+  stream_elements(image, [&](std::string_view piece) {
     stored = piece;
     swap_bytes(stored.data(), stored.data() + stored.size(), size);
     // Taking away BZERO flips the highest bit.
     for (std::size_t at = 0; is_offset && at < stored.size(); at += size) stored[at] ^= '\x80';
     sink(stored);
   });
-  sink(padding_after(data.tensor.size() * size, '\0'));
+  sink(padding_after(image.size() * size, '\0'));
+}
+
+}  // namespace
+
+void encode_fits(const Data& data, const Sink& sink) {
+  const auto* primary = find_item<std::string>(data.attributes, "fits-primary");
+  if (primary != nullptr) sink(empty_primary(*primary));
+  encode_hdu(data.tensor, primary != nullptr ? Place::extension : Place::alone,
+             find_item<std::string>(data.attributes, "fits-header"), sink);
+}
+
+void rewrite_fits(std::string_view content, const FitsHdu& hdu, const Tensor& image,
+                  const Sink& sink) {
+  const std::string_view after = content.substr(hdu.end);
+  const Place primary = after.empty() ? Place::alone : Place::before_extensions;
+  sink(content.substr(0, hdu.start));
+  encode_hdu(image, hdu.start > 0 ? Place::extension : primary, &hdu.cards, sink);
+  sink(after);
 }
 
 }  // namespace weft::formats

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "formats/array.hpp"
+#include "formats/codec.hpp"
 
 namespace weft::formats {
 
@@ -25,5 +25,9 @@ inline double fits_sign_offset(int bits) { return bits == 8 ? -128 : std::ldexp(
 /// The image, with those cards of the attribute `fits-header` that still hold. With the attribute
 /// `fits-primary` it is an extension, after an HDU that has those cards and no data.
 void encode_fits(const Data& data, const Sink& sink);
+
+/// The file `content`, with `image` in place of the data of `hdu`. The other HDUs keep every byte.
+void rewrite_fits(std::string_view content, const FitsHdu& hdu, const Tensor& image,
+                  const Sink& sink);
 
 }  // namespace weft::formats

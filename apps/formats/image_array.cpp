@@ -1,27 +1,22 @@
 #include "formats/image_array.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <limits>
+
+#include "formats/samples.hpp"
 
 namespace weft::formats {
 namespace {
 
-/// Only TIFF has signed samples. Elsewhere they get the narrowest type that holds the largest.
-weft_dtype sample_type(const Tensor& tensor, weft_dtype meant, const ImageFormat& format) {
-  if (meant.code == WEFT_UINT && meant.bits <= 16) return meant;
-  if (format.is_tiff()) return meant.bits <= 16 ? meant : dtype_of<std::int32_t>();
-  bool is_deep = false;
-  stream_values(tensor, [&](std::span<const double> values) {
-    is_deep |= std::ranges::any_of(values, [](double value) { return value >= 255.5; });
-  });
-  return is_deep ? dtype_of<std::uint16_t>() : dtype_of<std::uint8_t>();
+bool is_pixel_type(weft_dtype integers) {
+  return integers.code == WEFT_UINT && integers.bits <= 16;
 }
 
-OwnedData to_floats(const Tensor& tensor, const Warn& warn) {
-  if (!tensor.holds(dtype_of<float>())) {
-    warn(concat("holds colour as 32-bit floats, not as ", name_of(tensor.dtype()),
-                "; .npy would keep it"));
-  }
+OwnedData as_floats(const Tensor& tensor) { return rescaled(tensor, {}, {}); }
+
+OwnedData as_float32(const Tensor& tensor) {
   OwnedData result;
   result.tensor = result.allocate(dtype_of<float>(), tensor.shape());
   auto* to = result.tensor.data<float>();
@@ -30,16 +25,90 @@ OwnedData to_floats(const Tensor& tensor, const Warn& warn) {
   return result;
 }
 
-OwnedData array_from(OwnedData image) {
+/// If `white` is given, it becomes the type's greatest value.
+Quantized round_to(const Tensor& tensor, weft_dtype dtype, const Index* white) {
+  ValueRange scale = range_of(dtype, dtype.bits);
+  if (white != nullptr) scale.high = static_cast<double>(*white);
+  return quantize(tensor, scale, dtype, dtype.bits);
+}
+
+/// In the type that they came in, if pictures have it, or else the narrowest that holds the
+/// largest.
+OwnedData to_pixels(const Data& integers, const Index* white, const FileOptions& options) {
+  weft_dtype dtype = meant_type(integers);
+  const bool keeps_type = is_pixel_type(dtype);
+  if (!keeps_type) {
+    const bool is_deep = extremes_of(integers.tensor).high >= 255.5;
+    dtype = is_deep ? dtype_of<std::uint16_t>() : dtype_of<std::uint8_t>();
+  }
+  Quantized rounded = round_to(integers.tensor, dtype, white);
+  rounded.require_fit(keeps_type ? Overshoot::clipped : Overshoot::refused, options);
+  return std::move(rounded.samples);
+}
+
+/// A TIFF holds any array. What does not fit its integers, such as NaN, it holds as floats. OpenCV
+/// writes signed integers and float64 only in grey.
+OwnedData to_tiff_samples(const Data& data, const Index* white) {
+  const Tensor& tensor = data.tensor;
+  const weft_dtype meant = meant_type(data);
+  const bool is_grey = tensor.shape(2) == 1;
+  if (is_pixel_type(meant) || (is_grey && meant.code != WEFT_FLOAT)) {
+    const weft_dtype dtype = meant.bits <= 16 ? meant : dtype_of<std::int32_t>();
+    Quantized rounded = round_to(tensor, dtype, white);
+    if (rounded.fits(meant.bits <= 16 ? Overshoot::clipped : Overshoot::refused))
+      return std::move(rounded.samples);
+  }
+  if (!is_grey) return as_float32(tensor);
+  return tensor.dtype().code == WEFT_FLOAT ? OwnedData{data, {}} : as_floats(tensor);
+}
+
+/// Of a PGM or PPM whose white is not the greatest value of its type.
+const Index* own_white(const Data& data) {
+  const auto* white = find_item<Index>(data.attributes, "white");
+  const bool is_valid = white != nullptr && *white > 0 && is_pixel_type(meant_type(data));
+  return is_valid ? white : nullptr;
+}
+
+/// With the maxval that it came with, so that its numbers stay as they are.
+std::string encode_netpbm(const Data& data, Index white, const ImageFormat& format,
+                          const FileOptions& options) {
+  const weft_dtype dtype = meant_type(data);
+  const OwnedData samples = to_pixels(data, nullptr, options);
+  visit_pixel_type(samples.tensor, [&]<class T>(T) {
+    for (T& sample : std::span(samples.tensor.data<T>(), samples.tensor.size())) {
+      sample = static_cast<T>(std::min<double>(sample, white));
+    }
+  });
+  std::string content = encode_image(samples.tensor, format, options);
+  if ((white > 255) == (dtype.bits > 8)) declare_white(content, std::min<Index>(white, 65535));
+  return content;
+}
+
+OwnedData array_from(OwnedData image, bool has_fourth_band) {
   const Tensor pixels = image.tensor;
-  image.attributes = {};
   if (pixels.shape(2) == 1) {
     image.tensor = Tensor(pixels.bytes(), pixels.dtype(), {pixels.shape(0), pixels.shape(1)});
   } else {
-    image.attributes = {{"channel-axis", 2}};
-    if (pixels.shape(2) % 2 == 0) image.attributes.emplace_back("has-alpha", true);
+    image.attributes.emplace_back("channel-axis", 2);
+    if (pixels.shape(2) % 2 == 0) image.attributes.emplace_back("has-alpha", !has_fourth_band);
   }
   return image;
+}
+
+/// If any sample has that value, the picture becomes floats with NaN there.
+void blank_out(OwnedData& image, double no_data) {
+  OwnedData floats = as_floats(image.tensor);
+  const bool has_any = visit_pixel_type(floats.tensor, [&]<class T>(T) {
+    const std::span samples(floats.tensor.data<T>(), floats.tensor.size());
+    const bool is_found = std::ranges::count(samples, static_cast<T>(no_data)) > 0;
+    std::ranges::replace(samples, static_cast<T>(no_data), std::numeric_limits<T>::quiet_NaN());
+    return is_found;
+  });
+  if (!has_any) return;
+  if (const weft_dtype own = image.tensor.dtype(); own.code != WEFT_FLOAT) {
+    floats.attributes.emplace_back("integers", name_of(own));
+  }
+  image = std::move(floats);
 }
 
 void require_image_shape(const Tensor& tensor) {
@@ -49,13 +118,15 @@ void require_image_shape(const Tensor& tensor) {
 
 }  // namespace
 
-OwnedData decode_image_data(std::string_view content, bool as_array, const Warn& warn) {
-  const Image image =
-      decode_image(std::string(content), as_array ? Decoding::samples : Decoding::faithful, warn);
-  OwnedData result;
-  result.tensor = image.pixels;
-  result.storage = {image.storage};
-  return as_array ? array_from(result) : result;
+OwnedData data_from(const DecodedImage& image, Signature signature, bool as_array) {
+  const Container& container = image.container;
+  OwnedData data{{image.pixels}, {image.storage}};
+  if (signature == Signature::exr || signature == Signature::hdr)
+    data.attributes.emplace_back("white", 1);
+  if (!as_array) return data;
+  if (container.white > 0) data.attributes.emplace_back("white", container.white);
+  if (container.no_data) blank_out(data, *container.no_data);
+  return array_from(std::move(data), container.has_fourth_band);
 }
 
 bool is_convertible(PortKind from, PortKind to) {
@@ -63,29 +134,37 @@ bool is_convertible(PortKind from, PortKind to) {
   return std::ranges::count(kinds, from) > 0 && std::ranges::count(kinds, to) > 0;
 }
 
-OwnedData converted(const OwnedData& data, PortKind from, PortKind to, const Warn& warn) {
+OwnedData converted(const OwnedData& data, PortKind from, PortKind to, const FileOptions& options) {
   if ((from == PortKind::array) == (to == PortKind::array)) return data;
-  if (to == PortKind::array) return array_from(data);
+  if (to == PortKind::array) return array_from({{data.tensor}, data.storage}, false);
   if (data.tensor.ndim() < 2) throw InputError("a signal of one axis is no picture");
   require_image_shape(data.tensor);
-  const weft_dtype meant = meant_type(data);
-  if (meant.code == WEFT_FLOAT) return data;
-  const weft_dtype dtype = sample_type(data.tensor, meant, image_format_for("any.png"));
-  return round_to_integers(data.tensor, dtype, dtype.bits, warn);
+  if (meant_type(data).code == WEFT_FLOAT) return data;
+  return to_pixels(data, own_white(data), options);
 }
 
-std::string encode_array_as_image(const Data& data, const ImageFormat& format, const Warn& warn) {
+std::string encode_array_as_image(const Data& data, const ImageFormat& format,
+                                  const FileOptions& options) {
   const Tensor& tensor = data.tensor;
   require_image_shape(tensor);
+  const bool* has_alpha = find_item<bool>(data.attributes, "has-alpha");
+  const bool has_fourth_band = tensor.shape(2) == 4 && has_alpha != nullptr && !*has_alpha;
+  const auto encode = [&](const Tensor& pixels, const FileOptions& with) {
+    return encode_image(pixels, format, with, has_fourth_band);
+  };
   const weft_dtype meant = meant_type(data);
-  // OpenCV writes signed or 32-bit integers only in grey, and floats lose less than clipping does.
-  const bool is_unsigned = meant.code == WEFT_UINT && meant.bits <= 16;
-  if (format.is_tiff() && tensor.shape(2) > 1 && !is_unsigned) {
-    return encode_image(to_floats(tensor, warn).tensor, format, warn);
+  const Index* white = own_white(data);
+  if (format.is_tiff()) return encode(to_tiff_samples(data, white).tensor, options);
+  if (meant.code == WEFT_FLOAT) return encode(tensor, options);
+  if (options.range) {
+    FileOptions scaled = options;
+    scaled.range = ValueRange{0, 1};
+    return encode(
+        rescale_picture(tensor, *options.range, {0, 1}, range_of(meant, meant.bits).high).tensor,
+        scaled);
   }
-  if (meant.code == WEFT_FLOAT) return encode_image(tensor, format, warn);
-  const weft_dtype dtype = sample_type(tensor, meant, format);
-  return encode_image(round_to_integers(tensor, dtype, dtype.bits, warn).tensor, format, warn);
+  if (white != nullptr && format.is_netpbm()) return encode_netpbm(data, *white, format, options);
+  return encode(to_pixels(data, white, options).tensor, options);
 }
 
 }  // namespace weft::formats

@@ -12,8 +12,9 @@
 #include <system_error>
 #include <vector>
 
-#include "formats/container.hpp"
+#include "formats/container/jpeg.hpp"
 #include "formats/modules.hpp"
+#include "formats/samples.hpp"
 #include "formats/text.hpp"
 
 namespace weft::formats {
@@ -76,18 +77,6 @@ void unpremultiply(const Tensor& rgba) {
   });
 }
 
-/// Of those that an integer format has no place for.
-Index count_out_of_range(const Tensor& pixels) {
-  std::vector<std::byte> dense(pixels.shape(0) * pixels.row_bytes());
-  pack(pixels, dense.data());
-  return visit_pixel_type(pixels, [&]<class T>(T) -> Index {
-    const auto* samples = reinterpret_cast<const T*>(dense.data());
-    return std::count_if(samples, samples + pixels.size(), [](T sample) {
-      return std::isnan(sample) || sample < T{0} || sample > white<T>;
-    });
-  });
-}
-
 /// Returns what the codec libraries complained of.
 std::string decode(const Codec& codecs, std::string_view content, Decoding decoding,
                    int orientation, Image& image) {
@@ -101,7 +90,78 @@ std::string decode(const Codec& codecs, std::string_view content, Decoding decod
   return capture.text();
 }
 
-std::string depth_name(int bits) { return concat(bits, "-bit", bits > 16 ? " float" : ""); }
+/// Throws Error unless the file has one page, or the user has picked one that can be read.
+void require_page(const Container& container, Signature signature, std::optional<Index> page) {
+  const Index readable = container.readable_pages;
+  if (container.pages <= 1 || (page && *page <= readable)) return;
+  const std::string choice = readable > 1    ? concat("give --page 1 to ", readable, ", or ")
+                             : readable == 1 ? "give --page 1 for the first, or "
+                                             : "";
+  throw Error(concat("it has ", container.pages,
+                     signature == Signature::tiff ? " pages" : " frames", ", and a run takes one; ",
+                     choice, "save them all as .npy"));
+}
+
+/// Throws InputError unless the user accepts the loss.
+void accept_loss(const FileOptions& options, std::string_view what, std::string_view formats,
+                 std::string_view action) {
+  if (options.is_lossy) return;
+  throw InputError(
+      concat("the format cannot hold ", what, "; use ", formats, ", or give --lossy to ", action));
+}
+
+/// Calls `visit` with the samples of each pixel.
+template <class Visit>
+void for_each_pixel(const Tensor& pixels, const Visit& visit) {
+  const std::size_t channels = pixels.shape(2);
+  stream_values(pixels, [&](std::span<const double> values) {
+    for (; !values.empty(); values = values.subspan(channels)) visit(values.first(channels));
+  });
+}
+
+bool has_transparency(const Tensor& integers) {
+  const double opaque = range_of(integers.dtype(), integers.dtype().bits).high;
+  return extremes_of(integers.slice(2, integers.shape(2) - 1, 1)).low < opaque;
+}
+
+bool has_colour(const Tensor& rgb) {
+  bool is_found = false;
+  for_each_pixel(rgb,
+                 [&](auto pixel) { is_found |= pixel[0] != pixel[1] || pixel[0] != pixel[2]; });
+  return is_found;
+}
+
+/// The picture as it looks on white paper, so that what was erased does not show.
+OwnedData flatten(const Tensor& pixels) {
+  const Index colours = pixels.shape(2) - 1;
+  OwnedData flat;
+  flat.tensor = flat.allocate(pixels.dtype(), {pixels.shape(0), pixels.shape(1), colours});
+  visit_pixel_type(pixels, [&]<class T>(T) {
+    T* next = flat.tensor.data<T>();
+    for_each_pixel(pixels, [&](std::span<const double> pixel) {
+      const double opacity = pixel.back() / white<T>;
+      for (const double colour : pixel.first(colours)) {
+        *next++ = static_cast<T>(std::rint(opacity * colour + (1 - opacity) * white<T>));
+      }
+    });
+  });
+  return flat;
+}
+
+OwnedData floats_to_integers(const Tensor& pixels, int bits, const FileOptions& options) {
+  const OwnedData scaled =
+      options.range ? rescale_picture(pixels, *options.range, {0, 1}) : OwnedData{{pixels}, {}};
+  Quantized rounded =
+      quantize(scaled.tensor, {0, 1}, {WEFT_UINT, static_cast<std::uint8_t>(bits), 1}, bits);
+  rounded.require_fit(Overshoot::clipped, options);
+  constexpr double black = 0.01;
+  if (const auto [low, high] = rounded.extremes; high < black && low < high && !options.range) {
+    throw InputError(
+        concat("its values run from ", low, " to ", high, ", which is all black if ",
+               "white is 1; use .tif or .npy, or give the --range LOW,HIGH to scale to"));
+  }
+  return std::move(rounded.samples);
+}
 
 }  // namespace
 
@@ -115,28 +175,30 @@ const ImageFormat& image_format_for(const fs::path& path) {
                           ": its extension names no image format; use one of ", join(known, " ")));
 }
 
-Image decode_image(std::string content, Decoding decoding, const Warn& warn) {
+DecodedImage decode_image(std::string content, Decoding decoding, const FileOptions& options) {
   try {
-    const Container container = inspect(content);
-    Image image;
+    DecodedImage image{{}, inspect(content, options.page.value_or(1) - 1)};
+    const Container& container = image.container;
+    require_page(container, signature_of(content), options.page);
+    require_memory(container.decoded_bytes);
     const std::string complaint =
         decode(image_codec(), content, decoding, container.orientation, image);
-    // libjpeg makes up the pixels that it cannot read. Stray bytes may be mere padding.
-    if (complaint.find("extraneous bytes") != std::string::npos) {
-      warn("has stray bytes in its JPEG data and may be damaged; look at it");
-    } else if (complaint.starts_with("Corrupt JPEG data")) {
-      throw Error("its JPEG data is damaged; copy or export it again");
+    if (signature_of(content) == Signature::jpeg) {
+      check_jpeg_complaint(complaint, container, options.is_lossy);
     }
     if (decoding == Decoding::rgb8) return image;
     if (container.has_alpha && image.pixels.shape(2) != 4) {
       throw Error("OpenCV cannot read this kind of transparency; save it as RGBA");
     }
-    if (container.has_more_pages) {
-      warn("has several pages, and only the first is read; save a stack as .npy or .fits");
+    const bool drops_band = container.has_fourth_band && decoding == Decoding::faithful;
+    if ((drops_band || !container.unread.empty()) && !options.is_lossy) {
+      throw Error(concat(drops_band ? "its fourth band" : container.unread, " would be left out; ",
+                         "save it as .npy, or give --lossy to take the rest"));
     }
     if (container.white > 0 && decoding == Decoding::faithful)
       stretch(image.pixels, container.white);
     if (container.is_premultiplied) unpremultiply(image.pixels);
+    if (drops_band) image.pixels = image.pixels.slice(2, 0, 3);
     return image;
   } catch (const OutOfMemory& failure) {
     throw Error(concat(failure.what(), ", with ", available_memory(),
@@ -144,52 +206,64 @@ Image decode_image(std::string content, Decoding decoding, const Warn& warn) {
   }
 }
 
-std::string encode_image(const Tensor& pixels, const ImageFormat& format, const Warn& warn) {
-  const auto lose = [&](const std::string& what, const char* remedy) {
-    warn(concat(what, "; ", remedy, " would keep it"));
-  };
+std::string encode_image(const Tensor& pixels, const ImageFormat& format,
+                         const FileOptions& options, bool has_fourth_band) {
+  OwnedData picture{{pixels}, {}};
+  if (has_fourth_band && !format.is_tiff()) {
+    accept_loss(options, "the fourth band", ".tif", "leave it out");
+    picture.tensor = pixels.slice(2, 0, 3);
+  }
   const int own_bits = pixels.dtype().bits;
   const int bits = std::clamp(own_bits, format.least_bits, format.most_bits);
-  if (bits != own_bits) {
-    lose(concat("cannot hold the ", depth_name(own_bits), " depth, and is ", depth_name(bits)),
-         own_bits > 16 ? ".tif" : ".png or .tif");
+  if (pixels.dtype().code == WEFT_FLOAT && !format.holds_floats()) {
+    picture = floats_to_integers(picture.tensor, bits, options);
   }
-  if (const Index clipped = own_bits > 16 && bits <= 16 ? count_out_of_range(pixels) : 0) {
-    lose(concat("cannot hold what lies outside 0 to 1, or is NaN, in ", clipped, " samples"),
-         ".tif");
+  if (picture.tensor.shape(2) % 2 == 0 && format.most_channels < 4) {
+    if (has_transparency(picture.tensor)) {
+      accept_loss(options, "the picture's transparency", ".png or .tif", "put it on white");
+    }
+    picture = flatten(picture.tensor);
   }
-  const bool has_alpha = pixels.shape(2) % 2 == 0;
-  const int colours = pixels.shape(2) >= 3 ? 3 : 1;
-  const int channels = has_alpha && format.most_channels == 4
+  const int colours = picture.tensor.shape(2) >= 3 ? 3 : 1;
+  if (colours > format.most_channels && has_colour(picture.tensor)) {
+    accept_loss(options, "colour", ".ppm", "make it grey");
+  }
+  if (bits < own_bits)
+    options.note(concat("has ", bits, " bits a sample, rounded from ", own_bits));
+
+  const int channels = picture.tensor.shape(2) % 2 == 0
                            ? 4
                            : std::clamp(colours, format.least_channels, format.most_channels);
-  if (has_alpha && channels < 4) lose("cannot hold alpha, which is dropped", ".png or .tif");
-  if (channels < colours) lose("cannot hold colour, and is grey", ".ppm");
-
   const weft_dtype converted{static_cast<std::uint8_t>(bits > 16 ? WEFT_FLOAT : WEFT_UINT),
                              static_cast<std::uint8_t>(bits), 1};
   const StderrCapture capture;
   std::string content =
-      image_codec().encode(pixels, std::string(format.extension),
+      image_codec().encode(picture.tensor, std::string(format.extension),
                            bits == own_bits ? pixels.dtype() : converted, channels);
-  if (format.is_tiff() && channels == 4) declare_alpha(content);
+  if (format.is_tiff() && channels == 4) declare_fourth_channel(content, !has_fourth_band);
   return content;
 }
 
-Image read_image(const fs::path& path, const Warn& warn, Decoding decoding) {
-  std::string content = read_file(path);
-  return reading(path,
-                 [&] { return decode_image(std::move(content), decoding, about(path, warn)); });
+OwnedData rescale_picture(const Tensor& pixels, ValueRange from, ValueRange to,
+                          std::optional<double> opaque) {
+  OwnedData result = rescaled(pixels, from, to);
+  const Index channels = pixels.shape(2);
+  if (channels % 2 != 0) return result;
+  // Alpha that goes well beyond 1 is on the scale of the colours.
+  const Tensor own = pixels.slice(2, channels - 1, 1);
+  if (!opaque) opaque = extremes_of(own).high > 2 ? from.high : 1;
+  const OwnedData alpha = rescaled(own, {0, *opaque}, {0, 1});
+  visit_type(result.tensor, [&]<class T>(T) {
+    for (Index i = 0; i < own.size(); ++i) {
+      result.tensor.data<T>()[(i + 1) * channels - 1] = alpha.tensor.data<T>()[i];
+    }
+  });
+  return result;
 }
 
-ImageOutput::ImageOutput(const fs::path& path) : format_(image_format_for(path)), file_(path) {}
-
-std::string ImageOutput::encode(const Tensor& pixels, const Warn& warn) const {
-  try {
-    return encode_image(pixels, format_, about(path(), warn));
-  } catch (const Error& failure) {
-    throw Error(concat("cannot write ", quote(path()), ": ", failure.what()));
-  }
+DecodedImage read_image(const fs::path& path, Decoding decoding, const FileOptions& options) {
+  std::string content = read_file(path);
+  return reading(path, [&] { return decode_image(std::move(content), decoding, options); });
 }
 
 }  // namespace weft::formats

@@ -1,7 +1,8 @@
-// Image files, read and written with nothing lost in silence.
+// Image files. What a format cannot hold is refused, unless the user accepts the loss.
 #pragma once
 
 #include "formats/codec.hpp"
+#include "formats/container/container.hpp"
 #include "formats/files.hpp"
 
 #include <array>
@@ -17,6 +18,8 @@ struct ImageFormat {
   int least_channels, most_channels;
 
   [[nodiscard]] bool is_tiff() const { return extension.starts_with(".tif"); }
+  [[nodiscard]] bool is_netpbm() const { return extension.ends_with('m'); }
+  [[nodiscard]] bool holds_floats() const { return most_bits > 16; }
 };
 
 /// Those that can be written. Not PFM: OpenCV writes it through a file in /tmp, and does not notice
@@ -38,28 +41,25 @@ inline constexpr auto image_formats = std::to_array<ImageFormat>({
 /// Throws InputError if the extension names none.
 const ImageFormat& image_format_for(const std::filesystem::path& path);
 
-/// The errors and warnings of these two leave it to the caller to name the file.
-Image decode_image(std::string content, Decoding decoding, const Warn& warn);
-std::string encode_image(const Tensor& pixels, const ImageFormat& format, const Warn& warn);
-
-/// Upright, by the file's content and not by its name. Throws InputError with the cause.
-Image read_image(const std::filesystem::path& path, const Warn& warn,
-                 Decoding decoding = Decoding::faithful);
-
-class ImageOutput {
- public:
-  /// Throws InputError if the extension names no format, or the file cannot be written.
-  explicit ImageOutput(const std::filesystem::path& path);
-
-  [[nodiscard]] const std::filesystem::path& path() const { return file_.path(); }
-  [[nodiscard]] const OutputFile& file() const { return file_; }
-
-  /// The file's content. Warns of what the format cannot hold.
-  [[nodiscard]] std::string encode(const Tensor& pixels, const Warn& warn) const;
-
- private:
-  const ImageFormat& format_;
-  OutputFile file_;
+struct DecodedImage : Image {
+  Container container;
 };
+
+/// Upright. The errors of these two leave it to the caller to name the file.
+DecodedImage decode_image(std::string content, Decoding decoding, const FileOptions& options);
+
+/// Floats have white at 1, or where `options.range` says. If `has_fourth_band`, a fourth channel is
+/// not alpha.
+std::string encode_image(const Tensor& pixels, const ImageFormat& format,
+                         const FileOptions& options, bool has_fourth_band = false);
+
+/// A copy in floats, with the colours mapped from one range to the other, and alpha from 0 to 1.
+/// `opaque` is the alpha that stands for 1; if it is not given, the picture's own alpha decides.
+OwnedData rescale_picture(const Tensor& pixels, ValueRange from, ValueRange to,
+                          std::optional<double> opaque = {});
+
+/// By the file's content and not by its name. Throws InputError with the cause.
+DecodedImage read_image(const std::filesystem::path& path, Decoding decoding,
+                        const FileOptions& options);
 
 }  // namespace weft::formats

@@ -21,7 +21,7 @@ constexpr Index mesh_bytes_per_byte = 24;
 std::string plain_lines(std::string_view content) {
   std::string text(content);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    const auto converted = to_utf8(text, "UTF-16");
+    const auto converted = transcode(text, "UTF-16", "UTF-8");
     if (!converted) throw Truncated();
     text = *converted;
   }

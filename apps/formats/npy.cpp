@@ -137,6 +137,9 @@ OwnedData decode_npy(std::string_view content) {
     throw Error(concat("it is truncated: its header promises ", bytes, " bytes, and ", body.size(),
                        " follow; copy or save it again"));
   }
+  if (body.substr(bytes).starts_with(npy_signature)) {
+    throw Error("it holds several arrays, one after the other; save each in a file of its own");
+  }
 
   OwnedData result;
   Tensor elements(body.data(), dtype, shape);
@@ -163,7 +166,8 @@ OwnedData decode_npy(std::string_view content) {
 std::optional<std::string> decode_npy_text(std::string_view content) {
   const Header header = read_header(content);
   if (!header.shape.empty() || !header.type.substr(1).starts_with('U')) return std::nullopt;
-  const auto text = to_utf8(header.body, header.type[0] == '>' ? "UTF-32BE" : "UTF-32LE");
+  const auto text =
+      transcode(header.body, header.type[0] == '>' ? "UTF-32BE" : "UTF-32LE", "UTF-8");
   if (!text) throw Error("its text is damaged; save it again");
   return text->substr(0, text->find('\0'));
 }

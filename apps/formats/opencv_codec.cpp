@@ -9,8 +9,13 @@
 #include <dlfcn.h>
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstdarg>
+#include <cstdio>
+#include <fstream>
+#include <iterator>
 #include <string_view>
+#include <system_error>
 #include <vector>
 
 namespace weft::formats {
@@ -133,6 +138,22 @@ cv::Mat gather(const Tensor& pixels, int channels) {
   return image;
 }
 
+/// OpenCV writes OpenEXR only to a file. Left to itself, it does not say why that failed, misses a
+/// failure at the file's end, and leaves the file behind.
+std::string encode_exr(const cv::Mat& image) {
+  const std::string path = cv::tempfile(".exr");
+  const std::unique_ptr<const char, int (*)(const char*)> remover(path.c_str(), std::remove);
+  errno = 0;
+  const bool is_written = cv::imwrite(path, image);
+  if (const int cause = errno;
+      !is_written || cause == ENOSPC || cause == EDQUOT || cause == EFBIG) {
+    throw Error(concat(std::generic_category().message(cause), ", in the temporary file ", path,
+                       "; OPENCV_TEMP_PATH names its folder"));
+  }
+  std::ifstream file(path, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
 std::string encode(const Tensor& pixels, const std::string& extension, weft_dtype dtype,
                    int channels) {
   return translated([&] {
@@ -141,6 +162,7 @@ std::string encode(const Tensor& pixels, const std::string& extension, weft_dtyp
     const Depth wanted = depth_of(dtype);
     image.convertTo(image, wanted.code, wanted.white / depth_of(pixels.dtype()).white);
     if (to_grey) cv::cvtColor(image, image, cv::COLOR_BGR2GRAY);
+    if (extension == ".exr") return encode_exr(image);
 
     // Left to itself, OpenCV stores a float RGB TIFF in the lossy LogLuv encoding, and others
     // in LZW, which tifffile cannot read without a further package.

@@ -7,6 +7,8 @@
 #include <limits>
 
 #include "formats/codec.hpp"
+#include "formats/samples.hpp"
+#include "formats/wav.hpp"
 
 namespace weft::formats {
 namespace {
@@ -67,22 +69,8 @@ struct Stream {
   }
 };
 
-/// libsndfile reads what there is of a file that is cut short, and calls that success.
-void require_whole(std::string_view content) {
-  constexpr std::size_t unknown = 0xFFFFFFFF;  // In RF64, or from a program that wrote to a pipe.
-  const Bytes bytes{content, content.starts_with("RIFX")};
-  std::size_t at = 12;
-  while (bytes.text(at, 4) != "data") at += 8 + (bytes.number(at + 4, 4) + 1) / 2 * 2;
-  std::size_t promised = bytes.number(at + 4, 4);
-  if (promised == unknown) promised = content.starts_with("RF64") ? bytes.number(28, 8) : 0;
-  if (const std::size_t held = content.size() - at - 8; promised > held) {
-    throw Error(concat("it is truncated: its header promises ", promised, " bytes, and ", held,
-                       " follow; copy or export it again"));
-  }
-}
-
 OwnedData decode(std::string_view content) {
-  require_whole(content);
+  wav_chunks(content);  // libsndfile reads a file that is cut short, and calls that success.
   Stream stream{.content = content};
   SF_INFO info{};
   const auto file = stream.open(SFM_READ, info);
@@ -111,37 +99,68 @@ OwnedData decode(std::string_view content) {
   return result;
 }
 
-/// For integers, the format that they came in, or else the narrowest that holds their type.
-const SampleFormat& format_for(const Data& data) {
+/// For integers, the format that they came in, or else the one of their type. Null if the type has
+/// no full scale as sound.
+const SampleFormat* format_for(const Data& data) {
   const weft_dtype dtype = meant_type(data);
-  if (dtype.code == WEFT_FLOAT) return sample_formats[dtype.bits == 32 ? 4 : 5];
+  if (dtype.code == WEFT_FLOAT) return &sample_formats[dtype.bits == 32 ? 4 : 5];
   const auto* name = find_item<std::string>(data.attributes, "sample-format");
   const auto pcm = std::span(sample_formats).first(4);
   for (const SampleFormat& format : pcm) {
-    if (name != nullptr && *name == format.name) return format;
+    if (name != nullptr && *name == format.name) return &format;
   }
-  return pcm[std::min(3, dtype.bits / 8 - (dtype.code == WEFT_INT ? 1 : 0))];
+  for (const SampleFormat& format : pcm) {
+    if (dtype.code == WEFT_INT && dtype.bits == format.bits) return &format;
+  }
+  return nullptr;
 }
 
-std::string encode(const Data& data, const Warn& warn) {
+int rate_for(const Data& data, const FileOptions& options) {
+  const auto* own = find_item<Index>(data.attributes, "sample-rate");
+  const Index rate = options.sample_rate.value_or(own != nullptr ? *own : 0);
+  if (rate < 1 || rate > std::numeric_limits<int>::max()) {
+    throw InputError("the input has no sample rate; give --rate in hertz");
+  }
+  return static_cast<int>(rate);
+}
+
+/// The samples as the file will hold them, and their format.
+std::pair<OwnedData, SampleFormat> samples_for(const Data& data, const FileOptions& options) {
+  if (options.range) {
+    OwnedData floats = rescaled(data.tensor, *options.range, {-1, 1});
+    const SampleFormat* format = format_for(floats);
+    return {std::move(floats), *format};
+  }
+  const SampleFormat* format = format_for(data);
+  if (format != nullptr && format->dtype.code != WEFT_FLOAT) {
+    const ValueRange scale = range_of(format->dtype, format->bits);
+    Quantized rounded = quantize(data.tensor, scale, format->dtype, format->bits);
+    rounded.require_fit(Overshoot::clipped, options);
+    return {std::move(rounded.samples), *format};
+  }
+  // Floats are on a full scale of 1. Those from elsewhere that go far beyond it have another.
+  constexpr double loudest = 2;
+  const auto* origin = find_item<std::string>(data.attributes, "sample-format");
+  const bool is_from_floats = origin != nullptr && origin->starts_with("float");
+  const ValueRange found = extremes_of(data.tensor);
+  if (format == nullptr || (!is_from_floats && std::max(-found.low, found.high) > loudest)) {
+    throw InputError(concat("its samples run from ", found.low, " to ", found.high,
+                            ", and nothing says what full scale is; give --range, as in "
+                            "--range=-32768,32768 for 16-bit sound"));
+  }
+  return {OwnedData{data, {}}, *format};
+}
+
+std::string encode(const Data& data, const FileOptions& options) {
   constexpr int most_channels = 1024;
-  constexpr int usual_rate = 44100;
   if (data.tensor.ndim() > 2 || data.tensor.shape(1) > most_channels) {
     refuse_shape(data.tensor, "frames x channels, with up to 1024 channels");
   }
-  const auto* rate = find_item<Index>(data.attributes, "sample-rate");
-  const bool has_rate = rate != nullptr && *rate > 0 && *rate <= std::numeric_limits<int>::max();
-  if (!has_rate) warn(concat("gets a rate of ", usual_rate, " Hz, since the input had none"));
-
-  const SampleFormat& format = format_for(data);
-  OwnedData samples;
-  samples.tensor = data.tensor;
-  if (format.dtype.code != WEFT_FLOAT) {
-    samples = round_to_integers(data.tensor, format.dtype, format.bits, warn);
-  }
+  const int rate = rate_for(data, options);
+  const auto [samples, format] = samples_for(data, options);
   const Index bytes = data.tensor.size() * format.bits / 8;
   SF_INFO info{};
-  info.samplerate = has_rate ? static_cast<int>(*rate) : usual_rate;
+  info.samplerate = rate;
   info.channels = static_cast<int>(data.tensor.shape(1));
   info.format = (bytes < 0xFFFF0000 ? SF_FORMAT_WAV : SF_FORMAT_RF64) | format.subtype;
   Stream stream;

@@ -33,18 +33,18 @@ std::string excerpt(std::string_view text) {
   return concat('\'', shown, text.size() > longest ? "...'" : "'");
 }
 
-std::optional<std::string> to_utf8(std::string_view text, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
+std::optional<std::string> transcode(std::string_view text, const char* from, const char* to) {
+  iconv_t converter = iconv_open(to, from);
   if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
   const std::unique_ptr<void, int (*)(iconv_t)> closer(converter, iconv_close);
   std::string converted;
-  char* from = const_cast<char*>(text.data());  // iconv only reads it.
+  char* unread = const_cast<char*>(text.data());  // iconv only reads it.
   std::array<char, 1 << 16> chunk{};
   for (std::size_t left = text.size(); left > 0;) {
-    char* to = chunk.data();
+    char* end = chunk.data();
     std::size_t room = chunk.size();
-    if (iconv(converter, &from, &left, &to, &room) == SIZE_MAX && errno != E2BIG) return {};
-    converted.append(chunk.data(), to);
+    if (iconv(converter, &unread, &left, &end, &room) == SIZE_MAX && errno != E2BIG) return {};
+    converted.append(chunk.data(), end);
   }
   return converted;
 }

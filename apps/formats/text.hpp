@@ -15,7 +15,8 @@ std::string_view trim(std::string_view text);
 /// For a message: in quotes, on one line, and cut short if it is long.
 std::string excerpt(std::string_view text);
 
-/// Nothing if the text is not valid in that encoding, which is named as for iconv.
-std::optional<std::string> to_utf8(std::string_view text, const char* encoding);
+/// Nothing if the text is not valid in `from`, or cannot be put in `to`. Both are named as for
+/// iconv.
+std::optional<std::string> transcode(std::string_view text, const char* from, const char* to);
 
 }  // namespace weft::formats

@@ -12,6 +12,7 @@
 #include "command.hpp"
 #include "common/agreement.hpp"
 #include "common/console.hpp"
+#include "formats/data_file.hpp"
 #include "problem.hpp"
 
 namespace weft::fpie {
@@ -49,15 +50,27 @@ Options options_for(const Command& command, const StandIn& stand_in) {
 }
 
 /// Every rank calls it, and rank 0 has the `output`.
-void save(Solver& solver, Communicator& ranks, const std::optional<formats::ImageOutput>& output,
-          cli::Console& console) {
+void save(Solver& solver, Communicator& ranks, const std::optional<formats::OutputFile>& output) {
   solver.publish();
   std::vector<std::byte> storage;
   const Tensor whole = gather(ranks, solver.port("output"), storage);
   if (!output) return;
-  const std::string content = output->encode(whole, console.warner());
+  const Data picture{.tensor = whole};
+  // As with fpie, the extension decides whether the picture is grey.
+  const formats::Source content =
+      formats::encode_data(output->path(), PortKind::image, picture, {.is_lossy = true});
   cli::Console::check_interrupt();
-  output->file().write(content);
+  output->write(content);
+}
+
+/// Throws InputError if the output names no image format, or is an input that it would spoil.
+void check_output(const Command& command) {
+  formats::image_format_for(command.output);
+  for (const std::filesystem::path input : {command.source, command.mask, command.target}) {
+    if (!input.empty() && formats::real_path(input) == formats::real_path(command.output)) {
+      const formats::Original proof(input, {});
+    }
+  }
 }
 
 /// Reports every -p sweeps and after the last, and saves a picture at every report but that one.
@@ -74,10 +87,10 @@ void sweep(Solver& solver, Communicator& ranks, const Command& command, cli::Con
               << numpy_style(progress.metric("residual_r")) << "]\n"
               << std::flush;
     if (done == command.sweeps) break;
-    std::optional<formats::ImageOutput> snapshot;
+    std::optional<formats::OutputFile> snapshot;
     if (ranks.rank() == 0)
       snapshot.emplace(concat("iter", std::setfill('0'), std::setw(5), done, ".png"));
-    save(solver, ranks, snapshot, console);
+    save(solver, ranks, snapshot);
   }
 }
 
@@ -105,8 +118,9 @@ int blend(const Registry& registry, const Command& command, cli::Console& consol
     ranks.fail(WEFT_FAILED, line.c_str());
     return 1;
   }
-  const Problem problem(command, console.warner());
-  std::optional<formats::ImageOutput> output;
+  const Problem problem(command);
+  check_output(command);
+  std::optional<formats::OutputFile> output;
   if (ranks.rank() == 0) output.emplace(command.output);
   if (output && command.mask.empty()) std::cerr << "No mask file found, use default setting\n";
   problem.bind(*solver);
@@ -123,7 +137,7 @@ int blend(const Registry& registry, const Command& command, cli::Console& consol
 
   // What is left is the check that warns of a result far from converged.
   while (!solver->step().done) cli::Console::check_interrupt();
-  save(*solver, ranks, output, console);
+  save(*solver, ranks, output);
   std::cout << "Successfully write image to " << command.output << '\n';
   return 0;
 }

@@ -3,15 +3,60 @@
 #include <algorithm>
 
 namespace weft::fpie {
+namespace {
 
-Problem::Problem(const Command& command, const formats::Warn& warn)
-    : source_(formats::read_image(command.source, warn, formats::Decoding::rgb8)),
-      target_(formats::read_image(command.target, warn, formats::Decoding::rgb8)) {
+/// As fpie reads it: three channels of 8 bits.
+formats::DecodedImage read_rgb(const std::filesystem::path& path) {
+  try {
+    return formats::read_image(path, formats::Decoding::rgb8, {});
+  } catch (const InputError& failure) {
+    const bool names_flag = std::string_view(failure.what()).find(" --") != std::string_view::npos;
+    throw InputError(concat(failure.what(), names_flag ? " (`weft poisson` has that flag)" : ""));
+  }
+}
+
+/// Whether its wholly transparent pixels are of more than one colour.
+bool hides_something(const Tensor& rgba) {
+  return visit_pixel_type(rgba, [&]<class T>(T) {
+    const T* erased = nullptr;
+    for (const T* pixel = rgba.data<T>(); pixel != rgba.data<T>() + rgba.size(); pixel += 4) {
+      if (pixel[3] > 0) continue;
+      if (erased != nullptr && !std::equal(pixel, pixel + 3, erased)) return true;
+      erased = pixel;
+    }
+    return false;
+  });
+}
+
+/// fpie drops the target's alpha and depth. That must not bring back what was erased, or spoil the
+/// only copy.
+formats::Image read_target(const Command& command) {
+  const formats::DecodedImage target = read_rgb(command.target);
+  const bool is_in_place = formats::real_path(command.target) == formats::real_path(command.output);
+  if (!is_in_place && !target.container.has_alpha) return target;
+  const formats::Image whole = formats::read_image(command.target, formats::Decoding::faithful, {});
+  const bool has_alpha = whole.pixels.shape(2) == 4;
+  if (is_in_place && (has_alpha || whole.pixels.dtype().bits > 8)) {
+    throw InputError(
+        "the output would replace the target, and lose its alpha or depth; write to another file, "
+        "or use `weft poisson`");
+  }
+  if (has_alpha && hides_something(whole.pixels)) {
+    throw InputError(
+        "the target's transparent pixels would show again; use `weft poisson`, which keeps alpha");
+  }
+  return target;
+}
+
+}  // namespace
+
+Problem::Problem(const Command& command)
+    : source_(read_rgb(command.source)), target_(read_target(command)) {
   if (command.mask.empty()) {
     static constexpr std::uint8_t white = 255;
     select(Tensor(&white, source_.pixels.shape(), {0, 0, 0}));
   } else {
-    select(formats::read_image(command.mask, warn, formats::Decoding::rgb8).pixels);
+    select(read_rgb(command.mask).pixels);
   }
   if (unknowns_ == 0) {
     throw InputError(

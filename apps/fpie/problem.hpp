@@ -13,7 +13,7 @@ class Problem {
  public:
   /// Reads the three files. Throws InputError where fpie would crash, wrap around, or carry on with
   /// something other than was asked for.
-  Problem(const Command& command, const formats::Warn& warn);
+  explicit Problem(const Command& command);
 
   void bind(Operation& poisson) const;
 

@@ -6,6 +6,7 @@
 #include <map>
 #include <sstream>
 
+#include "file_flags.hpp"
 #include "ports.hpp"
 #include "settings.hpp"
 #include "sweep.hpp"
@@ -60,11 +61,9 @@ void print_forms(const std::vector<PortInfo>& forms) {
 }
 
 std::string host_placeholder(const OptionInfo& option) {
-  const std::map<std::string, std::string> values{{"backend", "NAME"},
-                                                  {"report", "FILE"},
-                                                  {"plugin", "PATH"},
-                                                  {"hdu", "N|NAME"},
-                                                  {"columns", "N|NAME,..."}};
+  const std::map<std::string, std::string> values{
+      {"backend", "NAME"},       {"report", "FILE"},    {"plugin", "PATH"}, {"hdu", "N|NAME"},
+      {"columns", "N|NAME,..."}, {"range", "LOW,HIGH"}, {"rate", "HZ"}};
   return values.contains(option.name) ? values.at(option.name) : placeholder(option);
 }
 
@@ -183,7 +182,7 @@ void print_reference(const Registry& registry) {
       print_entry("--" + port.name, port, "FILE");
     for (const OptionInfo& option : folder_options(operation))
       print_entry("--" + option.name, option, folder_placeholder(option));
-    for (const OptionInfo& option : yielding_to(operation, reading_options(operation)))
+    for (const OptionInfo& option : file_flags(operation))
       print_entry("--" + option.name, option, host_placeholder(option));
     for (const OptionInfo& option : operation.options)
       print_entry("--" + option.name, option, placeholder(option));
@@ -205,11 +204,11 @@ void print_help(const OperationInfo& operation) {
   }
   for (const OptionInfo& option : folder_options(operation))
     print_option(option, folder_placeholder(option));
-  for (const OptionInfo& option : yielding_to(operation, reading_options(operation))) {
-    print_option(option, host_placeholder(option));
-  }
   if (!operation.options.empty()) std::cout << "\nOptions:\n";
   for (const OptionInfo& option : operation.options) print_option(option, placeholder(option));
+  const std::vector<OptionInfo> flags = file_flags(operation);
+  if (!flags.empty()) std::cout << "\nWhere a file does not say:\n";
+  for (const OptionInfo& flag : flags) print_option(flag, host_placeholder(flag));
   print_host_options();
 }
 

@@ -7,6 +7,7 @@
 
 #include "bake.hpp"
 #include "common/agreement.hpp"
+#include "file_flags.hpp"
 #include "ports.hpp"
 #include "result.hpp"
 
@@ -27,6 +28,8 @@ Options agreed_options(const OperationInfo& operation, const Settings& settings,
   for (const OptionInfo& option : operation.options)
     options.emplace_back(option.name, settings.value(option.name));
   agree_on_options(ranks, options);
+  for (const OptionInfo& flag : file_flags(operation))
+    agree_on_value(ranks, "--" + flag.name, settings.value(flag.name));
   agree_on_value(ranks, "--repeat", settings.value("repeat"));
   return options;
 }
@@ -100,15 +103,19 @@ Report Job::run(const Settings& settings, const InMemory& given, InMemory& kept)
   const std::vector<Output> outputs = choose_outputs(info_, settings, *operation_);
   for (const auto& [port, data] : kept) operation_->data(port).is_wanted = true;
   agree_on_outputs(ranks_, outputs);
-  const auto inputs = bind(settings, given);
+  Bound inputs = bind(settings, given);
   // Destroyed in the reverse of their making, so that a folder they share is left empty in time.
   std::list<Result> results;
-  for (const Output& output : outputs) results.emplace_front(output, ranks_);
+  for (const Output& output : outputs)
+    results.emplace_front(output, file_options(settings), ranks_);
   std::vector<double> seconds(settings.value("repeat").get<Index>());
   Report report = time_runs(seconds, [&] {
+    inputs.range.restore_outputs();
     for (Result& result : results) result.collect(*operation_);
   });
   for (auto& [port, data] : kept) data = whole_copy(operation_->data(port), ranks_);
+  for (Result& result : results) result.encode();
+  console_.flush();  // Only now, so that a refusal is one line.
   for (Result& result : results) result.write(console_);
   return report;
 }
@@ -124,19 +131,27 @@ Report Job::measure(const Settings& settings, const InMemory& given, std::span<d
     if (first != info_.ports.end()) operation_->data(first->name).is_wanted = true;
   }
   const auto inputs = bind(settings, given);
-  return time_runs(seconds, [] {});
+  Report report = time_runs(seconds, [] {});
+  console_.flush();
+  return report;
 }
 
-std::vector<formats::Input> Job::bind(const Settings& settings, const InMemory& given) {
-  const auto paging = ranks_.ranks() > 1 ? formats::Paging::on_demand : formats::Paging::at_once;
-  std::vector<formats::Input> inputs = bind_inputs(info_, settings, paging, *operation_, console_);
+formats::FileOptions Job::file_options(const Settings& settings) const {
+  formats::FileOptions options = file_options_from(info_, settings);
+  options.note = [this](const std::string& message) { console_.log(LogLevel::note, message); };
+  return options;
+}
+
+Job::Bound Job::bind(const Settings& settings, const InMemory& given) {
+  const formats::FileOptions options = file_options(settings);
+  std::vector<formats::Input> files = bind_inputs(info_, settings, options, *operation_, console_);
   for (const auto& [port, data] : given) operation_->data(port) = data;
   input_size_ = 0;
   for (const PortInfo& port : info_.ports) {
     if (input_size_ == 0 && port.role != PortRole::output)
       input_size_ = operation_->port(port.name).size();
   }
-  return inputs;
+  return {std::move(files), PictureRange(info_, *operation_, options.range)};
 }
 
 Report Job::time_runs(std::span<double> seconds, const std::function<void()>& collect) {
@@ -157,7 +172,6 @@ Report Job::time_runs(std::span<double> seconds, const std::function<void()>& co
   barrier(ranks_);  // Nothing is written unless every rank has come this far.
   report.seconds = median({seconds.begin(), seconds.end()});
   report.converged = convergence_of(*operation_);
-  console_.flush();
   return report;
 }
 

@@ -8,6 +8,7 @@
 #include "common/console.hpp"
 #include "json.hpp"
 #include "named_files.hpp"
+#include "picture_range.hpp"
 #include "settings.hpp"
 
 namespace weft::cli {
@@ -31,11 +32,20 @@ class Job {
   /// Writes nothing. Returns the last run's report, and each run's time in `seconds`.
   Report measure(const Settings& settings, const InMemory& given, std::span<double> seconds);
 
+  /// From the flags in `settings`. Notes go to the console.
+  [[nodiscard]] formats::FileOptions file_options(const Settings& settings) const;
+
   /// Of the first input that the last run had.
   [[nodiscard]] Index input_size() const { return input_size_; }
 
  private:
-  std::vector<formats::Input> bind(const Settings& settings, const InMemory& given);
+  /// The inputs' memory, which must outlive the runs.
+  struct Bound {
+    std::vector<formats::Input> files;
+    PictureRange range;
+  };
+
+  Bound bind(const Settings& settings, const InMemory& given);
   Report time_runs(std::span<double> seconds, const std::function<void()>& collect);
   [[nodiscard]] Report blank_report() const;
 

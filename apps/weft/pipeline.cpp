@@ -56,11 +56,12 @@ class Pipeline {
     for (std::size_t i = 0; i < steps.size(); ++i) {
       reports.push_back(within(steps[i].name, [&] {
         InMemory inputs;
-        for (const auto& [step, from, to] : steps[i].links) {
-          const auto warn = [&, name = to.name](const std::string& message) {
-            console_.log(LogLevel::warning, concat("the input '", name, "' ", message));
-          };
-          inputs[to.name] = formats::converted(outputs[step][from.name], from.kind, to.kind, warn);
+        const formats::FileOptions options = jobs_[i]->file_options(steps[i].settings);
+        for (const Link& link : steps[i].links) {
+          inputs[link.to.name] = prefixing_errors(concat("the input '", link.to.name, "': "), [&] {
+            return formats::converted(outputs[link.step][link.from.name], link.from.kind,
+                                      link.to.kind, options);
+          });
         }
         return jobs_[i]->run(steps[i].settings, inputs, outputs[i]);
       }));

@@ -1,6 +1,7 @@
 #include "ports.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "common/agreement.hpp"
 
@@ -20,24 +21,25 @@ Output choose_form(const std::vector<PortInfo>& forms, const std::filesystem::pa
                           formats::extensions_for(kinds)));
 }
 
-formats::Request request_from(const OperationInfo& info, const Settings& settings,
-                              Console& console) {
-  formats::Request request{
-      .note = [&](const std::string& message) { console.log(LogLevel::note, message); },
-      .warn = console.warner()};
-  if (reading_options(info).empty()) return request;
-  request.hdu = to_string(settings.value("hdu"));
-  for (const Value& column : settings.value("columns").get<Value::List>()) {
-    request.columns.push_back(column.get<std::string>());
+/// A flag that picks a part of a file, and finds no such file, would leave the user with the whole.
+void require_parts_to_exist(const std::vector<formats::Input>& inputs,
+                            const formats::FileOptions& options) {
+  if (inputs.empty()) return;
+  const auto has = [&](formats::Format format) {
+    return std::ranges::count(inputs, format, &formats::Input::format) > 0;
+  };
+  if (!options.hdu.empty() && !has(formats::Format::fits)) {
+    throw InputError("--hdu picks an image of a FITS file, and no input is one; leave it out");
   }
-  return request;
+  if (!options.columns.empty() && !has(formats::Format::csv)) {
+    throw InputError("--columns picks columns of a CSV file, and no input is one; leave it out");
+  }
+  if (options.page > std::ranges::max_element(inputs, {}, &formats::Input::pages)->pages) {
+    throw InputError("no input has as many pages as --page says; leave it out");
+  }
 }
 
 }  // namespace
-
-std::filesystem::path identity_of(const std::filesystem::path& path) {
-  return formats::real_path(path);
-}
 
 std::vector<PortInfo> forms_of(const OperationInfo& info, const std::string& port) {
   std::vector<PortInfo> forms = info.ports;
@@ -52,34 +54,33 @@ std::vector<PortKind> kinds_of(const std::vector<PortInfo>& forms) {
   return kinds;
 }
 
-// An output may replace an input, but nothing may replace another output, nor a report anything.
 std::vector<Output> choose_outputs(const OperationInfo& info, const Settings& settings,
                                    Operation& operation) {
-  const auto report = settings.path("report");
-  std::vector<Output> outputs;
   for (const PortInfo& port : info.ports) {
     if (port.role == PortRole::output) operation.data(port.name).is_wanted = false;
   }
+  std::vector<Output> outputs;
+  std::set<std::filesystem::path> inputs;
   for (const PortInfo& port : file_ports(info)) {
     const auto path = settings.path(port.name);
-    if (!path) continue;
-    bool is_taken = report && identity_of(*report) == identity_of(*path);
-    for (const Output& other : outputs) {
-      is_taken |= port.role == PortRole::output && identity_of(other.path) == identity_of(*path);
-    }
-    if (is_taken)
-      throw InputError(concat(formats::quote(*path), " is named for two purposes; rename one"));
-    if (port.role == PortRole::output)
+    if (path && port.role == PortRole::output) {
       outputs.push_back(choose_form(forms_of(info, port.name), *path));
+    } else if (path) {
+      inputs.insert(formats::real_path(*path));
+    }
   }
-  for (const Output& output : outputs) operation.data(output.port.name).is_wanted = true;
+  for (Output& output : outputs) {
+    output.replaces_input = inputs.contains(formats::real_path(output.path));
+    operation.data(output.port.name).is_wanted = true;
+  }
   return outputs;
 }
 
 std::vector<formats::Input> bind_inputs(const OperationInfo& info, const Settings& settings,
-                                        formats::Paging paging, Operation& operation,
+                                        const formats::FileOptions& options, Operation& operation,
                                         Console& console) {
-  const formats::Request request = request_from(info, settings, console);
+  const auto paging =
+      console.ranks().ranks() > 1 ? formats::Paging::on_demand : formats::Paging::at_once;
   std::vector<formats::Input> inputs;
   for (const PortInfo& port : file_ports(info)) {
     if (port.role == PortRole::output) continue;
@@ -89,14 +90,15 @@ std::vector<formats::Input> bind_inputs(const OperationInfo& info, const Setting
     const std::string what = concat("the input '", port.name, "'");
     agree_on_value(console.ranks(), what, path.has_value());
     if (!path) continue;
-    const auto& [kind, data, is_mapped] =
-        inputs.emplace_back(formats::read_data(*path, kinds_of(forms), request, paging));
-    const std::string& form = std::ranges::find(forms, kind, &PortInfo::kind)->name;
+    const formats::Input& input =
+        inputs.emplace_back(formats::read_data(*path, kinds_of(forms), options, paging));
+    const std::string& form = std::ranges::find(forms, input.kind, &PortInfo::kind)->name;
     agree_on_value(console.ranks(), what, form);
-    agree_on_data(console.ranks(), what, data, is_mapped);
-    operation.data(form) = data;
+    agree_on_data(console.ranks(), what, input.data, input.is_mapped);
+    operation.data(form) = input.data;
     Console::check_interrupt();
   }
+  require_parts_to_exist(inputs, options);
   return inputs;
 }
 

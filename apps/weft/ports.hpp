@@ -17,6 +17,7 @@ struct Output {
   PortInfo port;
   std::filesystem::path path;
   formats::Format format;
+  bool replaces_input = false;
 };
 
 /// Marks the ports that are wanted, and no others. Throws InputError if a file suits no form.
@@ -25,11 +26,8 @@ std::vector<Output> choose_outputs(const OperationInfo& info, const Settings& se
 
 /// Returns their memory, which must outlive the runs. Throws InputError if the ranks' differ.
 std::vector<formats::Input> bind_inputs(const OperationInfo& info, const Settings& settings,
-                                        formats::Paging paging, Operation& operation,
+                                        const formats::FileOptions& options, Operation& operation,
                                         Console& console);
-
-/// The same for two spellings of one file.
-std::filesystem::path identity_of(const std::filesystem::path& path);
 
 /// The port, and then its other forms.
 std::vector<PortInfo> forms_of(const OperationInfo& info, const std::string& port);

@@ -20,11 +20,14 @@ formats::Sink interruptible(const formats::Sink& sink) {
 
 }  // namespace
 
-Result::Result(Output output, Communicator& ranks)
+Result::Result(Output output, formats::FileOptions options, Communicator& ranks)
     : output_(std::move(output)),
+      options_(std::move(options)),
       ranks_(ranks),
       takes_rows_(output_.format == formats::Format::npy) {
   if (ranks_.rank() == 0) file_.emplace(output_.path);
+  if (file_ && output_.replaces_input && !file_->is_stream())
+    original_.emplace(output_.path, options_);
   // A pipe has no places to write at.
   if (takes_rows_)
     takes_rows_ = broadcast(ranks_, file_ && file_->is_stream() ? "pipe" : "").empty();
@@ -54,6 +57,16 @@ void Result::collect(Operation& operation) {
   }
 }
 
+void Result::encode() {
+  if (!file_ || is_spread_) return;
+  const PortKind kind = output_.port.kind;
+  if (has_named_arrays(kind) ? data_.arrays.empty() : !data_.tensor) {
+    throw Error(concat("the operation gave no '", output_.port.name, "'"));
+  }
+  content_ = original_ ? original_->rewrite(kind, data_, options_)
+                       : formats::encode_data(output_.path, kind, data_, options_);
+}
+
 void Result::write(Console& console) {
   if (!file_) {
     if (is_spread_) write_rows({});
@@ -62,20 +75,10 @@ void Result::write(Console& console) {
   if (is_spread_) {
     file_->replace([&](const std::filesystem::path& temporary) { write_rows(temporary); });
   } else {
-    write_whole(*file_, console);
+    file_->write([&](const formats::Sink& sink) { content_(interruptible(sink)); });
   }
   console.flush();
   std::cout << "wrote " << formats::printable(output_.path.lexically_normal().string()) << '\n';
-}
-
-void Result::write_whole(const formats::OutputFile& file, Console& console) const {
-  if (has_named_arrays(output_.port.kind) ? data_.arrays.empty() : !data_.tensor) {
-    throw Error(concat("the operation gave no '", output_.port.name, "'"));
-  }
-  file.write([&](const formats::Sink& sink) {
-    formats::encode_data(output_.path, output_.port.kind, data_, console.warner(),
-                         interruptible(sink));
-  });
 }
 
 // Only rank 0 knows the temporary file. It may rename that once all have come to the barrier.

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "file_flags.hpp"
 #include "wording.hpp"
 
 namespace weft::cli {
@@ -152,17 +153,6 @@ std::vector<OptionInfo> folder_options(const OperationInfo& operation) {
   return options;
 }
 
-std::vector<OptionInfo> reading_options(const OperationInfo& operation) {
-  const bool takes_array = std::ranges::any_of(operation.ports, [](const PortInfo& port) {
-    return port.role != PortRole::output && port.kind == PortKind::array;
-  });
-  if (!takes_array) return {};
-  return {make_option("hdu", 0, ValueType::text, {},
-                      "of a FITS file, counted from 0; if not given, the first with an image"),
-          listed(make_option("columns", 0, ValueType::text, Value::List{},
-                             "of a CSV file, counted from 1; if not given, all that are signals"))};
-}
-
 std::string host_name(const OperationInfo& operation, std::string name) {
   const std::vector<OptionInfo> own = own_options(operation);
   while (declares(own, name)) name.insert(0, "weft-");
@@ -188,8 +178,7 @@ std::vector<OptionInfo> all_options(const OperationInfo& operation, Outputs outp
       option.required = false;
   }
   options.insert(options.end(), operation.options.begin(), operation.options.end());
-  std::ranges::copy(yielding_to(operation, reading_options(operation)),
-                    std::back_inserter(options));
+  std::ranges::copy(file_flags(operation), std::back_inserter(options));
   // These are read before the operation is known, so they cannot yield to it. None may be added.
   for (const Flag& own : flags_for(host_options())) {
     for (const OptionInfo& option : options) {

@@ -31,9 +31,6 @@ bool has_checkpoint(const OperationInfo& operation);
 /// If it bakes: its outputs and its checkpoint go into a folder, and have no files of their own.
 std::vector<OptionInfo> folder_options(const OperationInfo& operation);
 
-/// Those that pick a part of a file, if the operation takes an array.
-std::vector<OptionInfo> reading_options(const OperationInfo& operation);
-
 /// An operation keeps its own options and ports, whatever options the host gains. Where one has
 /// this name, the host's option is called weft-NAME. Returns the name that the host's option has.
 std::string host_name(const OperationInfo& operation, std::string name);
@@ -43,8 +40,8 @@ std::vector<OptionInfo> yielding_to(const OperationInfo& operation, std::vector<
 
 enum class Outputs : std::uint8_t { required, optional };
 
-/// All of the above, and the operation's own options. Throws if the operation uses a name that
-/// is reserved for host_options().
+/// All of the above, file_flags(), and the operation's own options. Throws if the operation uses a
+/// name that is reserved for host_options().
 std::vector<OptionInfo> all_options(const OperationInfo& operation,
                                     Outputs outputs = Outputs::required);
 

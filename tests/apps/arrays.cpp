@@ -1,81 +1,12 @@
-// Array files, going in and coming out. With no levels, dwt copies its input.
+// Array files, going in and coming out.
 #include <cmath>
 
-#include "formats/data_file.hpp"
 #include "formats/npy.hpp"
-#include "formats/zip.hpp"
-#include "support/array.hpp"
-#include "support/workshop.hpp"
+#include "support/array_files.hpp"
 
 using namespace weft;
 using namespace weft::test;
 namespace fs = std::filesystem;
-
-namespace {
-
-Array array_of(const Shape& shape, const std::vector<double>& values) {
-  return Array(Tensor(values.data(), shape));
-}
-
-std::string replaced(std::string text, const std::string& old, const std::string& fresh) {
-  return text.replace(text.find(old), old.size(), fresh);
-}
-
-struct ArrayFiles : Workshop {
-  ArrayFiles() {
-    fs::copy(data_folder / "arrays", folder.path());
-    write_text(folder / "jwst.fits", formats::gunzip(text_of("same-extension.fits.gz")));
-  }
-
-  [[nodiscard]] std::string text_of(const std::string& name) const {
-    return read_text(folder / name);
-  }
-
-  [[nodiscard]] formats::OwnedData open(const std::string& name,
-                                        PortKind kind = PortKind::array) const {
-    return formats::read_data(folder / name, {{kind}}, {}, formats::Paging::at_once).data;
-  }
-
-  void put(const std::string& name, const Tensor& tensor, const Options& attributes = {}) const {
-    formats::OutputFile(folder / name).write([&](const formats::Sink& sink) {
-      formats::encode_data(
-          name, PortKind::array, {.tensor = tensor, .attributes = attributes},
-          [](const std::string& warning) { FAIL_CHECK(warning); }, sink);
-    });
-  }
-
-  /// Checks what the file is read as. Returns what was said of it.
-  std::string reads_as(const std::string& input,
-                       const Array& expected) const {  // NOLINT(*-nodiscard)
-    const Outcome outcome = call("dwt -l 0 -o o.npy -i " + input);
-    INFO(input, "\n", outcome.err);
-    REQUIRE(outcome.status == 0);
-    CHECK(max_difference(Array(open("o.npy").tensor), expected) == 0);
-    return outcome.err;
-  }
-
-  std::string csv_reads_as(const std::string& text, const Array& expected,  // NOLINT(*-nodiscard)
-                           const std::string& flags = "") const {
-    CAPTURE(text);
-    write_text(folder / "a.csv", text);
-    return reads_as("a.csv " + flags, expected);
-  }
-
-  [[nodiscard]] std::string objection(const std::string& name, const std::string& content) const {
-    write_text(folder / name, content);
-    return refusal("dwt -o o.npy -i " + name);
-  }
-
-  void there_and_back(const std::string& input, const std::string& output) const {
-    succeed("dwt -o c.npz -i " + input);
-    succeed("idwt -i c.npz -o " + output);
-  }
-
-  const Array plain = array_of({2, 3}, {3, 1, 4, 15, 9, 2});
-  const Array two_signals = array_of({3, 2}, {1.5, -2, 1200.25, 4, 0.5, 6});
-};
-
-}  // namespace
 
 TEST_SUITE_BEGIN("arrays");
 
@@ -87,8 +18,7 @@ TEST_CASE_FIXTURE(ArrayFiles, "every way to store an array gives the same number
     CHECK(reads_as(name, plain) == "");
     ++files;
   }
-  CHECK(files == 15);
-  CHECK(reads_as("pages.tif", plain) == Containing{"only the first is read"});
+  CHECK(files == 16);
   fs::copy(folder / "jwst.fits", folder / "misnamed.npy");
   reads_as("misnamed.npy", plain);
 }
@@ -135,7 +65,6 @@ TEST_CASE_FIXTURE(ArrayFiles, "a file that is cut short is refused, wherever the
   }
   CHECK(objection("cut.fits", text_of("same-tiled.fits").substr(0, 2 * 2880 + 18)) ==
         Containing{"truncated"});
-  CHECK(objection("cut.csv", "a,b\n1,5\n7,2\n3") == Containing{"truncated: line 4"});
 }
 
 TEST_CASE_FIXTURE(ArrayFiles, "a header that is damaged or promises too much is refused") {
@@ -162,7 +91,6 @@ TEST_CASE_FIXTURE(ArrayFiles, "--hdu picks an image, whose scale and blanks are 
   reads_as("jwst.fits --hdu err", errors);
   reads_as("jwst.fits --hdu 2", errors);
   CHECK(refusal("dwt -i jwst.fits -o o.npy --hdu 0") == Containing{"one of 1 'SCI', 2 'ERR'"});
-  CHECK(reads_as("plain.npy --hdu 1", plain) == Containing{"--hdu is ignored"});
   succeed("dwt -l 0 -i jwst.fits --hdu err -o o.fits");
   reads_as("o.fits", errors);
 }
@@ -223,7 +151,6 @@ TEST_CASE_FIXTURE(ArrayFiles, "sound comes back byte for byte, with its rate and
   CHECK(denoised.tensor.holds<float>());
   const auto* rate = find_item<Index>(denoised.attributes, "sample-rate");
   CHECK((rate != nullptr && *rate == 8000));
-  CHECK(call("denoise -i plain.npy -o o.wav").err == Containing{"gets a rate of 44100"});
 }
 
 TEST_CASE_FIXTURE(ArrayFiles, "a TIFF keeps its samples' type and scale") {
@@ -242,62 +169,87 @@ TEST_CASE_FIXTURE(ArrayFiles, "a TIFF keeps its samples' type and scale") {
   reads_as("o.tif", colour);
 }
 
-TEST_CASE_FIXTURE(ArrayFiles, "a table reads the same however it was saved") {
-  for (const char* text : {
-           "1.5,-2\n1200.25,4\n0.5,6",
-           "\xEF\xBB\xBFx,y\r\n1.5,-2\r\n1200.25,4\r\n0.5,6\r\n",
-           "x;y\n1,5;-2\n1.200,25;4\n0,5;6\n",
-           "sep=;\nx;y\n1,5;-2\n1200,25;4\n0,5;6\n",
-           "x\ty\r1.5\t-2\r1200.25\t4\r0.5\t6\r",
-           "Run 7,\nRate,360\n,\nx,y\n1.5,-2\n,\n1200.25,4\n\n0.5,6\n,\n",
-           "\"x, \"\"raw\"\"\",\"y\nz\"\n\"1.5\",\"-2\"\n\"1,200.25\",4\n0.5,6\n",
-           "Time (s),x,y\n0,1.5,-2\n0.1,1200.25,4\n0.4,0.5,6\n",
-           "x,y,time\n1.5,-2,0\n1200.25,4,1\n0.5,6,2\n",
-           ",0,1\n0,1.5,-2\n1,1200.25,4\n2,0.5,6\n",
-           "day,\xB5V,y\n01/02,1.5,-2\n01/03,1200.25,4\n01/04,0.5,6\nTotal,1202.25,8\n",
-           "time,x,y\n0,1.5,-2\n1,1200.25,4\n2,0.5,6\nSource: a lab,,\nIn volts",
-           "# x y\n 1.5e+00  -2\n1200.25 4\n0.5 6\n",
-       }) {
-    csv_reads_as(text, two_signals);
+TEST_CASE_FIXTURE(ArrayFiles, "a file with several pages, frames or chips needs one to be picked") {
+  const Array sideways = array_of({3, 2}, {3, 15, 1, 9, 4, 2});
+  CHECK(refusal("dwt -o o.npy -i pages.tif") ==
+        Containing{"2 pages, and a run takes one; give --page 1 to 2"});
+  reads_as("pages.tif --page 2", sideways);
+  CHECK(refusal("dwt -o o.npy -i pages.tif --page 3") == Containing{"--page 1 to 2"});
+  write_text(folder / "frames.pgm", "P5 1 1 255 aP5 1 1 255 b");
+  for (const std::string name : {"frames.png", "frames.jpg", "frames.pgm"}) {
+    CHECK(refusal("dwt -o o.npy -i " + name) == Containing{"2 frames"});
   }
-  std::string utf16 = "\xFF\xFE";
-  for (const char letter : std::string("x\ty\r\n1,5\t-2\r\n1200,25\t4\r\n0,5\t6\r\n"))
-    utf16 += {letter, '\0'};
-  csv_reads_as(utf16, two_signals);
-  csv_reads_as("x\n1,5\n2\n0,25\n", array_of({3}, {1.5, 2, 0.25}));
-  csv_reads_as("a,b,c\n-2,9,1.5\n4,1,1200.25\n6,5,0.5\n", two_signals, "--columns c,1");
+  reads_as("frames.pgm --page 1", array_of({1, 1}, {'a'}));
+  CHECK(refusal("dwt -o o.npy -i chips.fits.gz") ==
+        Containing{"--hdu the number of one of 1 'SCI', 2 'SCI'"});
+  CHECK(refusal("dwt -o o.npy -i chips.fits.gz --hdu sci") == Containing{"2 images"});
+  reads_as("chips.fits.gz --hdu 2", sideways);
+  CHECK(objection("two.npy", text_of("plain.npy") + text_of("plain.npy")) ==
+        Containing{"several arrays"});
+  for (const std::string flag : {"--hdu", "--columns", "--page"}) {
+    CHECK(refusal("dwt -o o.npy -i plain.npy " + flag + " 2") == Containing{flag});
+  }
 }
 
-TEST_CASE_FIXTURE(ArrayFiles, "what a table leaves in doubt is said") {
-  CHECK(csv_reads_as("7,5\n2,5\n", array_of({2, 2}, {7, 5, 2, 5})) == Containing{"sep=;"});
-  CHECK(csv_reads_as("7 200\n3 400\n", array_of({2}, {7200, 3400})) == Containing{"one column"});
-  CHECK(csv_reads_as("x;y\n1,234;5\n0;7\n", array_of({2, 2}, {1.234, 5, 0, 7})) ==
-        Containing{"read as 1.234"});
-  CHECK(csv_reads_as("day,x\n01/02,\n01/03,4\n01/04,n/a\n01/05,1\n",
-                     array_of({4}, {NAN, 4, NAN, 1})) == Containing{"read as NaN: 1"});
-  CHECK(csv_reads_as("id,x\na,5\nb,4\nSum,9\n", array_of({2}, {5, 4})) ==
-        Containing{"total on line 4"});
+TEST_CASE_FIXTURE(ArrayFiles, "no channel vanishes, and a band of infrared is not alpha") {
+  CHECK(refusal("dwt -o o.npy -i bands.tif") == Containing{"the last 2 of its 3 bands"});
+  CHECK(refusal("dwt -o o.npy -i depth.exr") == Containing{"its channel 'Z' would be left out"});
+  succeed("dwt -l 0 -o o.npy -i depth.exr --lossy");
+  CHECK(open("o.npy").tensor.shape() == Shape{2, 3, 3});
+
+  succeed("denoise -i infrared.tif -o o.tif --sigma 0");
+  CHECK(Array(open("o.tif").tensor) == Array(open("infrared.tif").tensor));
+  CHECK(text_of("o.tif") == Containing{{"\x52\x01\x03\0\x01\0\0\0\0\0", 10}});  // ExtraSamples
+  CHECK(refusal("denoise -i infrared.tif -o o.png --sigma 0") == Containing{"the fourth band"});
 }
 
-TEST_CASE_FIXTURE(ArrayFiles, "a bad cell is refused with its line") {
-  CHECK(objection("a.csv", "x,y\n5,1\n2,oops\n4,3\n") ==
-        Containing{"line 3, column 2 'y': 'oops'"});
-  CHECK(objection("a.csv", "x\n#DIV/0!\n2\n4\n") == Containing{"line 2, column 1 'x'"});
-  CHECK(objection("a.csv", "x,y\n5,1\n2,3,4\n") == Containing{"line 3 has 3 cells"});
-  CHECK(objection("a.csv", "x,y\n5,\"1\n2,3\n") == Containing{"line 2 opens a quote"});
-  CHECK(objection("a.csv", "x,y\n") == Containing{"no column of numbers"});
-  write_text(folder / "a.csv", "lead\n1\n2\n");
-  CHECK(refusal("dwt -i a.csv -o o.npy --columns leed") == Containing{"did you mean"});
+TEST_CASE_FIXTURE(ArrayFiles, "missing pixels stay missing, or the format is refused") {
+  const Array holed = array_of({2, 3}, {3, NAN, 4, 15, 9, 2});
+  succeed("denoise -i no-data.tif -o o.tif --sigma 0");
+  CHECK(max_difference(Array(open("o.tif").tensor), holed) < 1e-4);
+  CHECK(refusal("denoise -i no-data.tif -o o.png --sigma 0") ==
+        Containing{"1 of its samples are NaN"});
+  succeed("denoise -i no-data.tif -o o.png --sigma 0 --lossy");
+  CHECK(load(folder / "o.png").samples == std::vector<double>{3, 0, 4, 15, 9, 2});
 }
 
-TEST_CASE_FIXTURE(ArrayFiles, "a table is written back in its own style, and text stays text") {
-  write_text(folder / "a.csv",
-             "\xEF\xBB\xBFt;=1+1;\"@a;b\"\r\n0,00;-1,5;+x\r\n0,10;2;-y\r\n0,20;3;z\r\n");
-  CHECK(call("dwt -l 0 -i a.csv -o c.npz").err == Containing{"column 1 't', 3 '@a;b'"});
-  succeed("idwt -i c.npz -o o.csv");
-  CHECK(text_of("o.csv") ==
-        "\xEF\xBB\xBFt;'=1+1;\"'@a;b\"\r\n0,00;-1,5;'+x\r\n0,10;2;'-y\r\n0,20;3;z\r\n");
-  CHECK(call("dwt -l 1 -i a.csv -o o.csv").err == Containing{"times or labels are left out"});
-  succeed("dwt -l 0 -i plain.npy -o o.tsv");
-  CHECK(text_of("o.tsv") == "3\t1\t4\n15\t9\t2\n");
+TEST_CASE_FIXTURE(ArrayFiles, "values that a picture cannot show need a range") {
+  const auto shown = [&](const Array& array, weft_dtype dtype, const std::string& flags = "") {
+    put("a.npy", Typed(array, dtype).tensor());
+    const Outcome outcome = call("denoise --sigma 0 -i a.npy -o o.bmp " + flags);
+    CHECK((outcome.status == 0 || outcome.err == Containing{"--range LOW,HIGH"}));
+    return outcome.status == 0 ? load(folder / "o.bmp").samples : std::vector<double>{};
+  };
+  using Samples = std::vector<double>;
+  const Array counts = array_of({2, 2}, {900, 1000, 1100, 1410});
+  CHECK(shown(counts, dtype_of<float>()).empty());
+  CHECK(shown(counts, dtype_of<float>(), "--range 900,1410") == Samples{0, 50, 100, 255});
+  CHECK(shown(counts, dtype_of<std::uint16_t>(), "--range 1000,1255") == Samples{0, 0, 100, 255});
+  CHECK(shown(array_of({2, 2}, {1e-5, 2e-5, 3e-5, 4e-5}), dtype_of<float>()).empty());
+  CHECK(shown(array_of({2, 2}, {-2, 5, 7, 200}), dtype_of<std::int16_t>()).empty());
+  // A slight overshoot is clipped.
+  CHECK(shown(array_of({2, 2}, {-0.004, 0.2, 0.4, 1.004}), dtype_of<float>()) ==
+        Samples{0, 51, 102, 255});
+  CHECK(refusal("denoise -i a.npy -o o.png --range 5,5") == Containing{"LOW below HIGH"});
+}
+
+TEST_CASE_FIXTURE(ArrayFiles, "a PGM keeps its maxval, and its brightness in another format") {
+  const std::string pgm("P5\n2 2\n1023\n\x03\xFF\x01\x55\0\0\0\0", 20);
+  write_text(folder / "a.pgm", pgm);
+  there_and_back("a.pgm", "o.pgm");
+  CHECK(text_of("o.pgm") == pgm);
+  succeed("idwt -i c.npz -o o.png");
+  CHECK(load(folder / "o.png").samples == std::vector<double>{65535, 21845, 0, 0});
+}
+
+TEST_CASE_FIXTURE(ArrayFiles, "a sound's rate and full scale are not guessed") {
+  put("a.npy", array_of({4}, {0, 16384, -32768, 8192}).tensor());
+  const std::string line = "dwt -l 0 -i a.npy -o o.wav ";
+  CHECK(refusal(line) == Containing{"give --rate"});
+  CHECK(refusal(line + "--rate 8000") == Containing{"give --range"});
+  succeed(line + "--rate 8000 --range=-32768,32768");
+  const formats::OwnedData sound = open("o.wav");
+  CHECK(Array(sound.tensor) == array_of({4}, {0, 0.5, -1, 0.25}));
+  const auto* rate = find_item<Index>(sound.attributes, "sample-rate");
+  CHECK((rate != nullptr && *rate == 8000));
 }

@@ -37,16 +37,55 @@ TEST_CASE_FIXTURE(Files, "the output keeps the target's depth and alpha") {
   }
 }
 
-TEST_CASE_FIXTURE(Files, "a format that cannot hold them says so") {
-  const Raster deep = random_picture(random, 9, 7, 4, 16);
+TEST_CASE_FIXTURE(Files, "a format with fewer bits gets the picture rounded") {
+  Raster deep = random_picture(random, 9, 7, 4, 16);
+  deep.paint([&](Index x, Index y, Index c) { return c == 3 ? 65535 : deep(x, y, c); });
   save(deep, folder / "deep.png");
   const Outcome outcome = pass_through(folder / "deep.png", "o.BMP");
   CHECK(outcome.status == 0);
-  CHECK(outcome.err == Containing{"cannot hold the 16-bit depth"});
-  CHECK(outcome.err == Containing{"cannot hold alpha"});
+  CHECK(outcome.err == Containing{"8 bits a sample, rounded from 16"});
   const Raster scaled =
       Raster(9, 7, 3).paint([&](Index x, Index y, Index c) { return deep(x, y, c) / 257; });
   CHECK(max_difference(load(folder / "o.BMP"), scaled) <= 0.5);
+}
+
+TEST_CASE_FIXTURE(
+    Files, "transparency and colour are dropped only on request, and erased pixels stay hidden") {
+  Raster cut_out(3, 1, 4);
+  cut_out.samples = {10, 20, 30, 255, 0, 0, 0, 51, 1, 2, 3, 0};
+  save(cut_out, folder / "a.png");
+  CHECK(refusal("denoise --sigma 0 -i a.png -o o.jpg") ==
+        Containing{"transparency; use .png or .tif, or give --lossy"});
+  succeed("denoise --sigma 0 -i a.png -o o.bmp --lossy");
+  CHECK(load(folder / "o.bmp").samples ==
+        std::vector<double>{10, 20, 30, 204, 204, 204, 255, 255, 255});
+  CHECK(refusal(usual + "-o o.pgm") == Containing{"cannot hold colour"});
+  succeed(usual + "-o o.pgm --lossy");
+}
+
+TEST_CASE_FIXTURE(Files, "the range of a float picture is not guessed") {
+  const auto as_floats = [](Raster raster) {
+    raster.bits = 32;
+    return raster;
+  };
+  save(as_floats(blend.source), folder / "s.tif");
+  save(as_floats(blend.target), folder / "t.tif");
+  save(Raster(40, 30, 3, 32, 0.5), folder / "unit.tif");
+  const Raster right = run(blend).picture;
+  CHECK(refusal(usual + "-s s.tif -o o.png") ==
+        Containing{"nothing says what white is; give --range"});
+  succeed(usual + "-s s.tif -o o.png --range 0,255");
+  CHECK(max_difference(load(folder / "o.png"), right) <= 1);
+  CHECK(refusal(usual + "-s s.tif -t unit.tif -o o.tif --range 0,255") ==
+        Containing{"put both on one scale"});
+
+  // A float result is on the scale that its inputs came in.
+  for (const std::string inputs : {"-t t.tif --range 0,255", "-s s.tif -t t.tif"}) {
+    succeed(usual + "-o o.tif " + inputs);
+    Raster result = load(folder / "o.tif");
+    for (double& sample : result.samples) sample = std::clamp(sample, 0.0, 255.0);
+    CHECK(max_difference(result, right) <= 1);
+  }
 }
 
 TEST_CASE_FIXTURE(Files,
@@ -87,14 +126,28 @@ TEST_CASE_FIXTURE(Files, "a TIFF's alpha is declared on writing, and divided out
         std::vector<double>{200, 100, 0, 51});
 }
 
-TEST_CASE_FIXTURE(Files, "damage in the middle of a file, and clipping, do not pass in silence") {
+TEST_CASE_FIXTURE(Files, "damage in the middle of a file is refused, and harmless flaws are not") {
   CHECK(pass_through(data_folder / "images/damaged.tif", "o.png").err == Containing{"damaged"});
   save(blend.source, folder / "a.jpg");
-  const std::string jpeg = read_text(folder / "a.jpg");
-  write_text(folder / "a.jpg", jpeg.substr(0, jpeg.size() - 2) + std::string(99, 'x') + "\xFF\xD9");
-  CHECK(pass_through(folder / "a.jpg", "o.png").err == Containing{"may be damaged"});
-  save(Raster(3, 2, 1, 32, 1.5), folder / "bright.tif");
-  CHECK(pass_through(folder / "bright.tif", "o.png").err == Containing{"in 6 samples"});
+  const Raster sound = as_read(folder / "a.jpg");
+  std::string jpeg = read_text(folder / "a.jpg");
+  jpeg[jpeg.find("JFIF") + 5] = 2;
+  jpeg.insert(jpeg.find("\xFF\xDB"), "junk");
+  const std::string data = jpeg.substr(0, jpeg.size() - 2);
+  write_text(folder / "a.jpg", data + std::string(99, '\0') + "\xFF\xD9");
+  CHECK(as_read(folder / "a.jpg") == sound);
+
+  const std::size_t middle = data.size() - 300;
+  std::string huge = jpeg;
+  huge.replace(huge.find("\xFF\xC0") + 5, 4, "\x27\x10\x27\x10");
+  for (const auto& [damaged, cause] :
+       {std::pair{data.substr(0, middle + 200) + jpeg.substr(middle), "bytes are left over"},
+        {data.substr(0, middle) + "\xFF\xD9", "damaged"},
+        {data.substr(0, middle) + std::string(3000, '\0') + "\xFF\xD9", "damaged"},
+        {huge, "cannot hold 10000 x 10000 pixels"}}) {
+    write_text(folder / "a.jpg", damaged);
+    CHECK(refusal("denoise -i a.jpg -o o.png") == Containing{cause});
+  }
 }
 
 TEST_CASE_FIXTURE(Files, "a truncated file is refused in every format") {
@@ -143,15 +196,17 @@ TEST_CASE_FIXTURE(Files, "an output may replace its input, through a link, with 
   CHECK(load(folder / "t.png") == run(blend).picture);
 }
 
-TEST_CASE_FIXTURE(Files, "a write that fails half way leaves the old file") {
-  write_text(folder / "o.ppm", "precious");
-  const std::string before = folder.snapshot();
-  // Room for each input, and not for the output.
-  const Outcome outcome = Process(Words{"prlimit", "--fsize=2000", program} +
-                                      words("poisson -s m.png -t m.png -o o.ppm"),
-                                  folder.path())
-                              .wait();
-  CHECK(outcome.status == 1);
-  CHECK(outcome.err == Containing{"cannot write 'o.ppm'"});
-  CHECK(folder.snapshot() == before);
+TEST_CASE_FIXTURE(Files, "a write that fails half way leaves the old file, and no other") {
+  for (const std::string name : {"o.ppm", "o.exr"}) {
+    write_text(folder / name, "precious");
+    const std::string before = folder.snapshot();
+    // Room for each input, and not for the output.
+    const Outcome outcome = Process(Words{"prlimit", "--fsize=400", program} +
+                                        words("poisson -s m.png -t m.png -o " + name),
+                                    folder.path(), {"OPENCV_TEMP_PATH=" + folder.path().string()})
+                                .wait();
+    CHECK(outcome.status == 1);
+    CHECK(outcome.err == Containing{concat("cannot write '", name, "': File too large")});
+    CHECK(folder.snapshot() == before);
+  }
 }

@@ -107,3 +107,12 @@ TEST_CASE_FIXTURE(Workshop, "a backend that cannot run says why") {
   CHECK(outcome.status == 1);
   CHECK(outcome.err == Containing{"cannot run: WEFT_SIMD"});
 }
+
+TEST_CASE_FIXTURE(Fpie, "weft-fpie does not uncover erased pixels, or spoil a target in place") {
+  Raster cut_out = random_picture(random, 40, 30, 4);
+  save(cut_out, folder / "t.png");
+  CHECK(refusal(usual + "-o t.png") == Containing{"lose its alpha"});
+  cut_out(0, 0, 3) = cut_out(9, 9, 3) = 0;
+  save(cut_out, folder / "t.png");
+  CHECK(refusal(usual) == Containing{"transparent pixels would show"});
+}

@@ -71,7 +71,9 @@ std::string try_parser(std::string_view parser, std::string_view content) try {
   } else if (parser == "npz") {
     feed("idwt", {}, "input", formats::decode_npz(content));
   } else if (parser == "csv") {
-    formats::encode_csv(formats::decode_csv(content), false, discard, discard);
+    const formats::OwnedData table = formats::decode_csv(content);
+    formats::encode_csv(table, false)(discard);
+    formats::rewrite_csv(content, {}, table.tensor);
   } else if (parser == "safetensors") {
     feed("play", {{"environment", "cartpole"}, {"episodes", 1}}, "policy",
          formats::decode_safetensors(content));

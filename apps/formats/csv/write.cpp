@@ -3,9 +3,11 @@
 #include <charconv>
 #include <cmath>
 #include <iomanip>
+#include <numeric>
 
 #include "formats/csv.hpp"
-#include "formats/csv_table.hpp"
+#include "formats/csv/dialect.hpp"
+#include "formats/csv/signals.hpp"
 
 namespace weft::formats {
 namespace {
@@ -26,7 +28,7 @@ struct Column {
 };
 
 /// The signals, with the names and labels that still fit them.
-std::vector<Column> columns_of(const Tensor& signals, const Options& kept, const Warn& warn) {
+std::vector<Column> columns_of(const Tensor& signals, const Options& kept) {
   const auto& names = item<Value::List>(kept, "names");
   std::vector<Column> columns;
   for (Index signal = 0; signal < signals.shape(1); ++signal) {
@@ -38,10 +40,7 @@ std::vector<Column> columns_of(const Tensor& signals, const Options& kept, const
     const auto* label = value.get_if<Options>();
     if (label == nullptr) continue;
     const auto& cells = item<std::string>(*label, "cells");
-    if (std::ranges::count(cells, cell_end) != signals.shape(0)) {
-      warn("has another number of rows than the input, whose times or labels are left out");
-      continue;
-    }
+    if (std::ranges::count(cells, cell_end) != signals.shape(0)) continue;
     const Index place = std::clamp<Index>(item<Index>(*label, "column"), 0, std::ssize(columns));
     columns.insert(columns.begin() + place, {item<std::string>(*label, "name"), {}, cells});
   }
@@ -74,24 +73,9 @@ std::string number_cell(const Tensor& signals, Index row, Index signal, char dec
   });
 }
 
-}  // namespace
-
-std::string csv_line(const std::vector<std::string>& cells) {
-  std::vector<std::string> safe(cells.size());
-  std::ranges::transform(cells, safe.begin(),
-                         [](const std::string& cell) { return text_cell(cell, ',', '.'); });
-  return join(safe, ",") + '\n';
-}
-
-std::string csv_number(double value) {
-  return std::isnan(value) ? ""
-                           : concat(std::setprecision(value == std::trunc(value) ? 16 : 7), value);
-}
-
-void encode_csv(const Data& data, bool with_tabs, const Warn& warn, const Sink& sink) {
-  if (data.tensor.ndim() > 2) refuse_shape(data.tensor, "rows x signals");
+void stream_csv(const Data& data, bool with_tabs, const Sink& sink) {
   const auto& kept = item<Options>(data.attributes, "csv");
-  std::vector<Column> columns = columns_of(data.tensor, kept, warn);
+  std::vector<Column> columns = columns_of(data.tensor, kept);
   const bool has_header =
       std::ranges::any_of(columns, [](const Column& column) { return !column.name.empty(); });
 
@@ -120,6 +104,59 @@ void encode_csv(const Data& data, bool with_tabs, const Warn& warn, const Sink& 
     if (text.size() >= 1 << 20) sink(std::exchange(text, {}));
   }
   sink(text);
+}
+
+}  // namespace
+
+std::string csv_line(const std::vector<std::string>& cells) {
+  std::vector<std::string> safe(cells.size());
+  std::ranges::transform(cells, safe.begin(),
+                         [](const std::string& cell) { return text_cell(cell, ',', '.'); });
+  return join(safe, ",") + '\n';
+}
+
+std::string csv_number(double value) {
+  return std::isnan(value) ? ""
+                           : concat(std::setprecision(value == std::trunc(value) ? 16 : 7), value);
+}
+
+Source encode_csv(const Data& data, bool with_tabs) {
+  if (data.tensor.ndim() > 2) refuse_shape(data.tensor, "rows x signals");
+  return [&data, with_tabs](const Sink& sink) { stream_csv(data, with_tabs, sink); };
+}
+
+std::string rewrite_csv(std::string_view content, const FileOptions& options,
+                        const Tensor& signals) {
+  const CsvText text(content);
+  const Sheet sheet = sheet_in(text.utf8, options);
+  const Selection selection = select_signals(sheet, options);
+  const auto refuse = [](const char* cause) {
+    throw InputError(concat(cause, ", so the rest of it cannot be kept; write to another file"));
+  };
+  if (signals.shape() != selection.shape()) refuse("the result has another shape than the input");
+
+  // The cells are replaced in the order of the text, whatever the order of --columns.
+  std::vector<Index> order(selection.signals.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](Index signal) { return selection.signals[signal]; });
+  std::string result;
+  const char* copied = text.utf8.data();
+  for (Index row = 0; row < std::ssize(selection.rows); ++row) {
+    for (const Index signal : order) {
+      const std::string number = selection.rows.size() == 1
+                                     ? number_cell(signals, signal, 0, sheet.decimal_mark())
+                                     : number_cell(signals, row, signal, sheet.decimal_mark());
+      const std::string_view cell = sheet.cell(selection.rows[row], selection.signals[signal]);
+      if (number == "NaN" && std::isnan(parse_number(cell, sheet.decimal_mark()).value_or(0)))
+        continue;
+      if (cell.empty() || cell.data() < copied)
+        refuse("the result has a number where the input has no cell");
+      result.append(copied, cell.data()) +=
+          text_cell(number, sheet.separator(), sheet.decimal_mark());
+      copied = cell.end();
+    }
+  }
+  return text.encoded(result.append(copied));
 }
 
 }  // namespace weft::formats

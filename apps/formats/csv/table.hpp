@@ -14,7 +14,11 @@ namespace weft::formats {
 /// The likeliest first: a comma may also be a decimal mark.
 inline constexpr std::string_view csv_separators = "\t;|,";
 
-/// Views of the text that it was made from. Rows with nothing in them are left out.
+/// As a separator, it makes every line a single cell.
+inline constexpr char no_separator = '\n';
+
+/// Views of the text that it was made from. Rows with nothing in them are left out. If the
+/// separator is a blank, any number of blanks and tabs count as one.
 class CsvTable {
  public:
   /// Throws Error if a quote is never closed.
@@ -22,6 +26,13 @@ class CsvTable {
 
   [[nodiscard]] Index rows() const { return std::ssize(lines_); }
   [[nodiscard]] Index line(Index row) const { return lines_[row]; }
+
+  /// The lines that were left out just above a row.
+  struct Gap {
+    Index blank = 0;      ///< With nothing on them.
+    Index separated = 0;  ///< With separators alone.
+  };
+  [[nodiscard]] Gap gap_above(Index row) const { return gaps_[row]; }
 
   /// With their quotes, and without the empty ones at the end.
   [[nodiscard]] std::span<const std::string_view> cells(Index row) const {
@@ -35,12 +46,14 @@ class CsvTable {
   void drop_last_row() {
     starts_.pop_back();
     lines_.pop_back();
+    gaps_.pop_back();
   }
 
  private:
   std::vector<std::string_view> cells_;
   std::vector<Index> starts_{0};
   std::vector<Index> lines_;
+  std::vector<Gap> gaps_;
 };
 
 std::string unquote(std::string_view cell);
@@ -49,11 +62,10 @@ std::string unquote(std::string_view cell);
 /// set apart by the other mark, a space or an apostrophe.
 std::optional<double> parse_number(std::string_view cell, char decimal_mark);
 
-/// Nothing if none of them splits a line with a number in it.
-std::optional<char> guess_separator(std::string_view text);
+/// The same for a cell that has something in it.
+bool is_number_with_either_mark(std::string_view cell);
 
-/// Columns that blanks set apart, as numpy.savetxt writes them, with tabs instead. Nothing if the
-/// text has no such line.
-std::optional<std::string> blanks_to_tabs(std::string_view text);
+/// Nothing if none of `csv_separators` splits a line with a number in it.
+std::optional<char> guess_separator(std::string_view text);
 
 }  // namespace weft::formats

@@ -1,9 +1,10 @@
-#include "formats/csv_table.hpp"
+#include "formats/csv/table.hpp"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include "formats/text.hpp"
 
@@ -16,12 +17,20 @@ bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 /// Where the cell that starts at `at` ends; npos if its quote is never closed.
 std::size_t end_of_cell(std::string_view text, std::size_t at, char separator) {
-  while (at < text.size() && text[at] == ' ') ++at;
+  const bool tab_is_blank = separator == ' ';
+  const auto is_blank = [&](char letter) {
+    return letter == ' ' || (tab_is_blank && letter == '\t');
+  };
+  // The sign that makes a header a comment belongs to the first name, and is not a cell itself.
+  while (at < text.size() && (is_blank(text[at]) || text[at] == '#')) ++at;
   while (at < text.size() && text[at] == '"') {  // A doubled quote closes and opens again.
     at = text.find('"', at + 1);
     if (at++ == npos) return npos;
   }
-  while (at < text.size() && text[at] != separator && text[at] != '\n' && text[at] != '\r') ++at;
+  while (at < text.size() && text[at] != separator && text[at] != '\n' && text[at] != '\r' &&
+         !(tab_is_blank && text[at] == '\t')) {
+    ++at;
+  }
   return at;
 }
 
@@ -60,6 +69,7 @@ void take_whole_part(std::string_view& text, char decimal_mark, std::string& pla
 
 CsvTable::CsvTable(std::string_view text, char separator) {
   Index line = 1;
+  Gap gap;
   for (std::size_t at = 0; at < text.size(); ++line) {
     const Index row_line = line;
     for (bool goes_on = true; goes_on;) {
@@ -67,7 +77,7 @@ CsvTable::CsvTable(std::string_view text, char separator) {
       if (end == npos) throw Error(concat("line ", line, " opens a quote that is never closed"));
       cells_.push_back(trim(text.substr(at, end - at)));
       if (cells_.back().starts_with('"')) line += std::ranges::count(cells_.back(), '\n');
-      goes_on = end < text.size() && text[end] == separator;
+      goes_on = end < text.size() && text[end] != '\n' && text[end] != '\r';
       at = end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
     }
     // A lone "" is how a missing value is told from an empty row.
@@ -76,7 +86,11 @@ CsvTable::CsvTable(std::string_view text, char separator) {
            (is_lone ? cells_.back() : inside_quotes(cells_.back())).empty()) {
       cells_.pop_back();
     }
-    if (std::ssize(cells_) == starts_.back()) continue;
+    if (std::ssize(cells_) == starts_.back()) {
+      ++(is_lone ? gap.blank : gap.separated);
+      continue;
+    }
+    gaps_.push_back(std::exchange(gap, {}));
     starts_.push_back(std::ssize(cells_));
     lines_.push_back(row_line);
   }
@@ -111,6 +125,10 @@ std::optional<double> parse_number(std::string_view cell, char decimal_mark) {
   return parse_plain(plain);
 }
 
+bool is_number_with_either_mark(std::string_view cell) {
+  return !cell.empty() && (parse_number(cell, '.') || parse_number(cell, ','));
+}
+
 // A separator scores for each line that it splits into cells with a number among them.
 std::optional<char> guess_separator(std::string_view text) {
   const std::string_view sample = text.substr(0, 1 << 16);
@@ -122,7 +140,7 @@ std::optional<char> guess_separator(std::string_view text) {
     for (std::size_t at = 0, end = 0; end < sample.size(); at = end + 1) {
       end = std::min(end_of_cell(sample, at, separator), sample.size());
       const std::string_view cell = trim(sample.substr(at, end - at));
-      has_number |= !cell.empty() && (parse_number(cell, '.') || parse_number(cell, ','));
+      has_number |= is_number_with_either_mark(cell);
       if (end < sample.size() && sample[end] == separator) {
         is_split = true;
         continue;
@@ -135,31 +153,6 @@ std::optional<char> guess_separator(std::string_view text) {
   const auto* first = std::ranges::find_if(scores, [&](Index score) { return 2 * score > best; });
   if (best == 0) return std::nullopt;
   return csv_separators[first - scores.begin()];
-}
-
-std::optional<std::string> blanks_to_tabs(std::string_view text) {
-  const std::string_view sample = text.substr(0, 1 << 16);
-  if (sample.find('"') != npos) return std::nullopt;  // Only spreadsheets quote.
-  const CsvTable words(sample, ' ');
-  const CsvTable lines(sample, '\t');
-  bool has_columns = false;
-  for (Index row = 0; row < std::min(words.rows(), lines.rows()); ++row) {
-    const auto is_number = [](std::string_view cell) {
-      return parse_number(cell, '.').has_value();
-    };
-    has_columns |=
-        !is_number(lines.cell(row, 0)) && std::ranges::all_of(words.cells(row), is_number);
-  }
-  if (!has_columns) return std::nullopt;
-
-  std::string tabbed;
-  bool is_line_start = true;
-  for (const char letter : text) {
-    if (is_line_start && (letter == ' ' || letter == '#')) continue;  // A header is a comment.
-    is_line_start = letter == '\n' || letter == '\r';
-    if (letter != ' ' || !tabbed.ends_with('\t')) tabbed += letter == ' ' ? '\t' : letter;
-  }
-  return tabbed;
 }
 
 }  // namespace weft::formats

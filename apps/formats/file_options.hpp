@@ -1,0 +1,38 @@
+// What the user says about files, where the files themselves do not say it.
+#pragma once
+
+#include <weft/tensor.hpp>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace weft::formats {
+
+/// Tells the user something that needs no action.
+using Note = std::function<void(const std::string&)>;
+
+/// The numbers that stand for black and white, or for the two ends of a sound's full scale.
+struct ValueRange {
+  double low = 0, high = 1;
+
+  bool operator==(const ValueRange&) const = default;
+};
+
+/// Each is a flag of the `weft` command. A reader or writer that would have to guess one refuses.
+struct FileOptions {
+  std::string hdu{};
+  std::optional<Index> page{};  ///< From 1.
+  std::vector<std::string> columns{};
+  std::optional<char> separator{};  ///< A line feed if every line is a single cell.
+  std::optional<char> decimal_mark{};
+  std::optional<bool> has_header{};
+  std::optional<bool> empty_rows_are_samples{};
+  std::optional<ValueRange> range{};
+  std::optional<Index> sample_rate{};
+  bool is_lossy = false;  ///< Whether what cannot be kept may be dropped.
+  Note note = [](const std::string&) {};
+};
+
+}  // namespace weft::formats
