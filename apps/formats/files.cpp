@@ -236,13 +236,21 @@ void OutputFile::prepare() {
   if (is_stream_) return;
 
   destination_ = real_path(path_);
-  fs::path folder;
-  for (const fs::path& part : destination_.parent_path()) {
-    folder /= part;
-    if (!fs::exists(folder) && fs::create_directory(folder))
-      made_folders_.emplace_back(folder, Transient::Kind::folder);
+  for (int tries_left = 3;; --tries_left) {
+    try {
+      fs::path folder;
+      for (const fs::path& part : destination_.parent_path()) {
+        folder /= part;
+        if (!fs::exists(folder) && fs::create_directory(folder))
+          made_folders_.emplace_back(folder, Transient::Kind::folder);
+      }
+      const TemporaryFile proof(destination_);
+      return;
+    } catch (const std::system_error& failure) {
+      // Another process may just have removed an empty folder that it had made.
+      if (failure.code() != std::errc::no_such_file_or_directory || tries_left == 0) throw;
+    }
   }
-  const TemporaryFile proof(destination_);
 }
 
 void OutputFile::remove_made_folders() {
@@ -263,6 +271,7 @@ void OutputFile::replace(const std::function<void(const fs::path&)>& fill) const
       fill(path_);
       return;
     }
+    fs::create_directories(destination_.parent_path());  // Another process may have removed it.
     const TemporaryFile temporary(destination_);
     fill(temporary.path());
     if (temporary.access) temporary.access->apply_to(temporary.path());

@@ -110,7 +110,8 @@ int run_batch(const Registry& registry, const std::vector<Step>& steps, const Ba
   agree_on_value(ranks, "the files of the batch", batch.names());
   Console alone = console.alone();
   Pipeline pipeline(registry, steps, alone);
-  pipeline.check_outputs(batch.steps_for(0));
+  if (ranks.rank() == 0) pipeline.check_outputs(batch.steps_for(0));
+  barrier(ranks);
   const bool resumes = std::ranges::any_of(
       steps, [](const Step& step) { return asks_to_resume(*step.operation, step.settings); });
   std::array<Index, 2> failures{};  // Of runs, and of inputs.
