@@ -184,14 +184,14 @@ TEST_CASE_FIXTURE(Workshop, "the programs can be moved, and deleting a backend o
 TEST_CASE_FIXTURE(Workshop,
                   "Ctrl-C ends a run with status 130, and leaves the files as they were") {
   write_text(folder / "o.png", "precious");
+  save(Raster(40, 30, 4), folder / "t.png");
   const std::string before = folder.snapshot();
   int signal = 0;
   SUBCASE("SIGINT") { signal = SIGINT; }
   SUBCASE("SIGTERM") { signal = SIGTERM; }
-  // The overhang draws a warning, which shows once the sweeps are under way.
+  // The transparent target draws a note, which shows once the sweeps are under way.
   const Process process(
-      Words{program} +
-          words(usual + "-o o.png --report new/r.json --from 20,0 --method grid -n 2e9"),
+      Words{program} + words(usual + "-o o.png --report new/r.json --method grid -n 2e9"),
       folder.path());
   for (int wait = 0; wait < 6000 && process.err_so_far().empty(); ++wait) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));

@@ -27,7 +27,8 @@ std::string describe(const Blend& blend, const Options& options = {}) {
 }
 
 void expect_exact(const Subject& subject, const Blend& blend) {
-  const std::string fault = oracle::find_fault(blend, run_on(subject, blend));
+  const std::string fault =
+      oracle::find_fault(blend, run_on(subject, blend, {{"luma", true}, {"fill-overhang", true}}));
   expect(fault.empty(), describe(blend), fault);
 }
 
@@ -48,7 +49,8 @@ void check_mask_shape(const Subject& subject, std::string_view shape, int seed) 
                                    seed % 2 == 0 ? 3 : 1, 32);
   const Index count = random.between(1, 24);
   for (const bool red_black : {false, true}) {
-    const Raster plain = oracle::sweep(blend, count, red_black || shape == "everything");
+    if (!red_black && shape == "everything") continue;
+    const Raster plain = oracle::sweep(blend, count, red_black);
     for (const char* method : {"equ", "grid"}) {
       const Options options = sweeps(method, red_black, count);
       const double error = max_difference(run_on(subject, blend, options).picture, plain);
@@ -89,6 +91,21 @@ void check_placement(const Subject& subject) {
                            {random.between(-9, 9), random.between(-9, 12)},
                            {random.between(-15, 15), random.between(-9, 12)},
                            gradients.at(trial % 3)});
+  }
+}
+
+/// Some visible pieces of the target lie wholly under the patch. Sweeps with no count get there
+/// too.
+void check_erased_pixels(const Subject& subject) {
+  Random random(7);
+  Blend blend = random_blend(random, "blob", 26, 22, 2, 16);
+  erase(blend.target, random_mask(random, "islands", 26, 22));
+  erase(blend.source, random_mask(random, "holes", 26, 22));
+  const Raster exact = oracle::solve_directly(blend);
+  for (const char* method : {"multigrid", "equ", "grid"}) {
+    const Options options{{"method", method}};
+    const double error = max_difference(run_on(subject, blend, options).picture, exact);
+    expect(error <= 1, describe(blend, options), "a pixel is off by ", error);
   }
 }
 
@@ -170,6 +187,7 @@ Cases poisson_cases() {
   cases.insert(cases.end(), {{"poisson", "the smallest and thinnest pictures", check_thin_pictures},
                              {"poisson", "mixed depths and channels", check_depths},
                              {"poisson", "patches over the edges", check_placement},
+                             {"poisson", "erased pixels", check_erased_pixels},
                              {"poisson", "closed forms", check_closed_forms},
                              {"poisson", "the same sweeps as serial", check_same_as_serial},
                              {"poisson", "refusals", check_refusals}});

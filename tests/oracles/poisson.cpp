@@ -22,12 +22,24 @@ struct System {
   Eigen::MatrixXd b, target;
 };
 
+bool is_erased(const Raster& picture, Point p) {
+  return picture.contains(p.x, p.y) && picture.channels % 2 == 0 &&
+         picture(p.x, p.y, picture.colours()) == 0;
+}
+
+bool shows(const Raster& picture, Point p) {
+  return picture.contains(p.x, p.y) && !is_erased(picture, p);
+}
+
+/// The source's point for one of the target.
+Point on_source(const Blend& blend, Point p) {
+  return {p.x - blend.at[0] + blend.from[0], p.y - blend.at[1] + blend.from[1]};
+}
+
 /// The source in the target's channels, at a point of the target.
 double source_at(const Blend& blend, Point p, Index c) {
-  const auto sample = [&](Index channel) {
-    return blend.source(p.x - blend.at[0] + blend.from[0], p.y - blend.at[1] + blend.from[1],
-                        channel);
-  };
+  const Point s = on_source(blend, p);
+  const auto sample = [&](Index channel) { return blend.source(s.x, s.y, channel); };
   if (blend.source.colours() == 1) return sample(0);
   if (blend.target.colours() == 3) return sample(c);
   return static_cast<float>(0.299 * sample(0) + 0.587 * sample(1) + 0.114 * sample(2));
@@ -35,10 +47,7 @@ double source_at(const Blend& blend, Point p, Index c) {
 
 /// v(p, q), in the target's levels.
 double guidance(const Blend& blend, Point p, Point q, Index c) {
-  const auto in_source = [&](Point r) {
-    return blend.source.contains(r.x - blend.at[0] + blend.from[0],
-                                 r.y - blend.at[1] + blend.from[1]);
-  };
+  const auto in_source = [&](Point r) { return shows(blend.source, on_source(blend, r)); };
   const double own =
       in_source(p) && in_source(q) ? source_at(blend, p, c) - source_at(blend, q, c) : 0;
   const double a = own * blend.target.white() / blend.source.white();
@@ -57,6 +66,7 @@ System assemble(const Blend& blend, const Raster& mask) {
   label.paint([&](Index x, Index y, Index) {
     const Point m{x - blend.at[0], y - blend.at[1]};
     if (!mask.contains(m.x, m.y) || mask(m.x, m.y) == 0) return -1.0;
+    if (is_erased(target, {x, y}) || is_erased(blend.source, on_source(blend, {x, y}))) return -1.0;
     system.pixels.push_back({x, y});
     return static_cast<double>(system.pixels.size() - 1);
   });
@@ -68,7 +78,7 @@ System assemble(const Blend& blend, const Raster& mask) {
     const Point p = system.pixels[k];
     for (Index c = 0; c < target.colours(); ++c) system.target(k, c) = target(p.x, p.y, c);
     for (const Point q : {Point{p.x - 1, p.y}, {p.x + 1, p.y}, {p.x, p.y - 1}, {p.x, p.y + 1}}) {
-      if (!target.contains(q.x, q.y)) continue;
+      if (!shows(target, q)) continue;
       const int neighbour = static_cast<int>(label(q.x, q.y));
       entries.emplace_back(k, k, 1);
       if (neighbour >= 0) entries.emplace_back(k, neighbour, -1);
@@ -87,12 +97,33 @@ System assemble(const Blend& blend) {
   return assemble(blend, *blend.mask);
 }
 
-bool covers(const System& system, const Raster& target) {
-  return std::ssize(system.pixels) == target.width * target.height;
+/// The connected sets of unknowns whose rows all sum to zero, so that no known pixel holds them.
+std::vector<std::vector<Index>> islands_of(const Matrix& a) {
+  std::vector<std::vector<Index>> islands;
+  std::vector<bool> is_seen(a.cols());
+  for (Index first = 0; first < a.cols(); ++first) {
+    if (is_seen[first]) continue;
+    is_seen[first] = true;
+    std::vector<Index> members{first};
+    double sum = 0;
+    for (std::size_t next = 0; next < members.size(); ++next) {
+      for (Matrix::InnerIterator entry(a, members[next]); entry; ++entry) {
+        sum += entry.value();
+        if (!is_seen[entry.row()]) members.push_back(entry.row());
+        is_seen[entry.row()] = true;
+      }
+    }
+    if (sum == 0) islands.push_back(members);
+  }
+  return islands;
 }
 
 Raster paste(const System& system, Eigen::MatrixXd x, Raster picture) {
-  if (covers(system, picture)) x.rowwise() += (system.target - x).colwise().mean().eval();
+  for (const std::vector<Index>& island : islands_of(system.a)) {
+    Eigen::RowVectorXd shift = Eigen::RowVectorXd::Zero(x.cols());
+    for (const Index k : island) shift += system.target.row(k) - x.row(k);
+    for (const Index k : island) x.row(k) += shift / static_cast<double>(island.size());
+  }
   for (Index k = 0; k < x.rows(); ++k) {
     for (Index c = 0; c < x.cols(); ++c) {
       picture(system.pixels[k].x, system.pixels[k].y, c) =
@@ -105,10 +136,12 @@ Raster paste(const System& system, Eigen::MatrixXd x, Raster picture) {
 }  // namespace
 
 Raster solve_directly(const Blend& blend) {
-  System system = assemble(blend);
-  // A singular system is consistent, so adding x(0) = 0 to its first equation picks one solution.
-  if (covers(system, blend.target)) system.a.coeffRef(0, 0) += 1;
-  const Eigen::SimplicialLDLT<Matrix> cholesky(system.a);
+  const System system = assemble(blend);
+  // An island's equations are consistent, so adding x = 0 to its first one picks one solution.
+  Matrix pinned = system.a;
+  for (const std::vector<Index>& island : islands_of(system.a))
+    pinned.coeffRef(island[0], island[0]) += 1;
+  const Eigen::SimplicialLDLT<Matrix> cholesky(pinned);
   if (cholesky.info() != Eigen::Success) throw Error("the oracle's factorisation failed");
   return paste(system, cholesky.solve(system.b), blend.target);
 }

@@ -72,12 +72,15 @@ TEST_SUITE_BEGIN("mpi");
 TEST_CASE_FIXTURE(Cluster, "one to five ranks write the single process's picture, and speak once") {
   for (int ranks = 1; ranks <= 5; ++ranks) {
     const std::string method = std::array{"multigrid", "equ", "grid"}.at(ranks % 3);
-    const Outcome outcome =
-        launch(ranks, concat(usual, "-b mpi --report r.json -n 9 --method ", method));
+    const bool sweeps = method != "multigrid";
+    const Outcome outcome = launch(
+        ranks, concat(usual, "-b mpi --report r.json --method ", method, sweeps ? " -n 9" : ""));
     CHECK(outcome.status == 0);
     CHECK(std::ranges::count(outcome.out, '\n') == 2);
-    CHECK(std::ranges::count(outcome.err, '\n') == 1);  // Of -n, or that it is too few.
-    CHECK(load(folder / "o.png") == run(blend, {{"method", method}, {"iterations", 9}}).picture);
+    CHECK(std::ranges::count(outcome.err, '\n') == (sweeps ? 1 : 0));  // That -n is too few.
+    Options options{{"method", method}};
+    if (sweeps) options.emplace_back("iterations", 9);
+    CHECK(load(folder / "o.png") == run(blend, options).picture);
     const auto report = nlohmann::json::parse(read_text(folder / "r.json"));
     CHECK(report["ranks"] == ranks);
     CHECK(report["backend"] == "mpi+" + registry().choose("poisson", "auto").name());

@@ -13,7 +13,7 @@ namespace {
 const std::vector<Options> methods{
     {},
     {{"method", "equ"}, {"iterations", 41}},
-    {{"method", "equ"}, {"iterations", 41}, {"sweep", "jacobi"}, {"mpi-sync-interval", 1}},
+    {{"method", "equ"}, {"iterations", 41}, {"mpi-sync-interval", 1}},
     {{"method", "grid"}, {"iterations", 41}, {"mpi-sync-interval", 5}},
     {{"method", "grid"}, {"iterations", 41}, {"sweep", "red-black"}, {"mpi-sync-interval", 1000}},
 };
@@ -57,6 +57,20 @@ TEST_CASE("the same for any number of ranks, even more than there are rows") {
         CHECK(run_on_ranks(ranks, blend, method) == expected);
       }
     }
+  }
+}
+
+TEST_CASE("the same for any ranks with erased pixels, and when sweeps run to the solution") {
+  Random random(44);
+  const Blend opaque = random_blend(random, "blob", 24, 50, 2, 64);
+  Blend cut_out = opaque;
+  erase(cut_out.target, random_mask(random, "islands", 24, 50));
+  erase(cut_out.source, random_mask(random, "holes", 24, 50));
+  for (const auto& [blend, method] :
+       std::vector<std::pair<Blend, Options>>{{cut_out, {}},
+                                              {cut_out, {{"method", "grid"}}},
+                                              {opaque, {{"method", "equ"}, {"sweep", "jacobi"}}}}) {
+    CHECK(run_on_ranks(3, blend, method) == run(blend, method).picture);
   }
 }
 

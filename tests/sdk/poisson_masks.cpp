@@ -1,8 +1,7 @@
 // Masks as people make them, and the inputs that are refused.
 #include <cmath>
 
-#include "support/checks.hpp"
-#include "support/masks.hpp"
+#include "support/workshop.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -22,14 +21,21 @@ struct Fixture {
         .paint([&](Index x, Index y, Index c) { return (shape(x, y) != 0 ? inside : outside)[c]; });
   }
 
-  bool selects_the_shape(const Raster& mask) {
+  bool selects_the_shape(const Raster& mask, const char* select = "auto") {
     blend.mask = mask;
-    const Blended result = run(blend);
+    const Blended result = run(blend, {{"select", select}});
     return result.picture == expected && result.warnings.empty();
   }
 
   [[nodiscard]] std::string refusal() const {
     return message_of<InputError>([&] { run(blend); });
+  }
+
+  /// Whether the mask is refused with a line that names this choice, which then selects the shape.
+  bool needs(const char* select, const Raster& mask) {
+    blend.mask = mask;
+    return refusal().find(concat("--select ", select)) != std::string::npos &&
+           selects_the_shape(mask, select);
   }
 };
 
@@ -48,12 +54,9 @@ TEST_CASE_FIXTURE(Fixture, "every kind of mask selects the same pixels") {
   CHECK(selects_the_shape(drawn({0, 0, 0, 90}, {255, 255, 255, 0})));
   CHECK(selects_the_shape(drawn({255, 255}, {255, 0})));
 
+  CHECK(selects_the_shape(drawn({255}, {30})));
   CHECK(selects_the_shape(drawn({220, 0, 0}, {255, 255, 255})));
-
-  Raster with_a_gap = drawn({255, 255}, {0, 255});
-  REQUIRE(shape(0, 0) == 0);
-  with_a_gap(0, 0, 1) = 0;
-  CHECK(selects_the_shape(with_a_gap));
+  CHECK(selects_the_shape(drawn({0, 0, 100}, {255, 255, 255})));
 
   const Raster photo = random_picture(random, 48, 36, 4);
   CHECK(selects_the_shape(Raster(photo).paint(
@@ -66,17 +69,63 @@ TEST_CASE_FIXTURE(Fixture, "every kind of mask selects the same pixels") {
   CHECK(selects_the_shape(soft));
 }
 
-TEST_CASE_FIXTURE(Fixture, "a mask with nothing dark or strong selects everything, and says so") {
-  blend.mask = drawn({255, 200, 200}, {255, 255, 255});
-  const Blended result = run(blend);
-  CHECK(result.progress.metric("unknowns") == 48 * 36);
-  CHECK(result.warnings.at(0) == Containing{"all of it is selected"});
+TEST_CASE_FIXTURE(Fixture, "a mask whose sense is open is refused until --select gives it") {
+  CHECK(needs("light", drawn({255}, {140})));
+  CHECK(needs("light", drawn({2}, {1})));
+  CHECK(needs("light", drawn({255, 255, 255}, {255, 0, 0})));
+  CHECK(needs("dark", drawn({100}, {255})));
+  CHECK(needs("dark", drawn({255, 200, 200}, {255, 255, 255})));
+  CHECK(needs("alpha", drawn({255, 255}, {255, 160})));
+  CHECK(selects_the_shape(drawn({0}, {255}), "dark"));
+
+  Raster with_a_gap = drawn({255, 255}, {0, 255});
+  REQUIRE(shape(0, 0) == 0);
+  with_a_gap(0, 0, 1) = 0;
+  CHECK(needs("light", with_a_gap));
+
+  blend.mask.reset();
+  CHECK(message_of<InputError>([&] { run(blend, {{"select", "dark"}}); }) ==
+        Containing{"there is none"});
+}
+
+TEST_CASE_FIXTURE(Fixture, "a mask of labels is refused until --select takes them all") {
+  shape = random_mask(random, "blob", 48, 36);
+  blend.mask = shape;
+  expected = run(blend).picture;
+  for (const auto& labels :
+       std::vector<std::array<double, 3>>{{1, 2, 3}, {64, 128, 255}, {255, 1, 255}}) {
+    const auto label = [&](Index x, Index y, Index) {
+      return shape(x, y) != 0 ? labels.at(x / 16) : 0;
+    };
+    CHECK(needs("nonzero", Raster(48, 36).paint(label)));
+    CHECK(needs("nonzero", Raster(48, 36, 2).paint([&](Index x, Index y, Index c) {
+      return c == 1 ? label(x, y, c) : 0;
+    })));
+  }
+}
+
+TEST_CASE_FIXTURE(Fixture, "a cut-out drawing that is its own mask selects by its alpha") {
+  blend.source = Raster(48, 36, 2).paint(
+      [&](Index x, Index y, Index c) { return c == 1 ? shape(x, y) : x % 2 * 255.0; });
+  blend.mask.reset();
+  expected = run(blend).picture;
+  CHECK(selects_the_shape(blend.source));
+}
+
+TEST_CASE_FIXTURE(Workshop,
+                  "a mask of another size needs --from, and must not overhang the source") {
+  save(random_mask(random, "blob", 20, 15), folder / "m.png");
+  CHECK(refusal(usual + "-o o.png") == Containing{"the mask is 20x15 and the source 40x30"});
+  succeed(usual + "-o o.png --from 0,0");
+  CHECK(refusal(usual + "-o o.png --from 30,0") == Containing{"--fill-overhang"});
+  succeed(usual + "-o o.png --from 30,0 --fill-overhang");
 }
 
 TEST_CASE_FIXTURE(Fixture, "with no mask, the source's alpha selects, and stays on the source") {
   const Raster colours = blend.source;
   blend.source = Raster(48, 36, 4).paint(
       [&](Index x, Index y, Index c) { return c < 3 ? colours(x, y, c) : shape(x, y); });
+  expected = run(blend).picture;
   blend.mask.reset();
   CHECK(run(blend).picture == expected);
 
@@ -86,8 +135,7 @@ TEST_CASE_FIXTURE(Fixture, "with no mask, the source's alpha selects, and stays 
   CHECK(run(blend).picture == implied);
 }
 
-TEST_CASE_FIXTURE(Fixture,
-                  "a cut-out whose hidden colours are erased has no gradient at its outline") {
+TEST_CASE_FIXTURE(Fixture, "a cut-out has no gradient at its outline") {
   const Raster patch = random_picture(random, 20, 10);
   const Raster cropped = run({patch, {}, blend.target, {}, {9, 8}}).picture;
   for (const double erased : {0, 255}) {

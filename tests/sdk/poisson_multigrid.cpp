@@ -14,7 +14,7 @@ namespace {
 constexpr std::array gradients{"src", "avg", "max"};
 
 Blended check_exact(const Blend& blend) {
-  Blended result = run(blend);
+  Blended result = run(blend, {{"luma", true}, {"fill-overhang", true}});
   CHECK(oracle::find_fault(blend, result) == "");
   return result;
 }
@@ -76,9 +76,20 @@ TEST_CASE("exact for every pair of depths and layouts") {
     Blend blend{picture(pair % 16), random_mask(random, "holes", 23, 19), picture(pair / 16)};
     blend.gradient = gradients.at(pair % 3);
     CAPTURE(pair);
-    const bool loses_colour = blend.source.colours() > blend.target.colours();
-    CHECK(check_exact(blend).warnings.size() == (loses_colour ? 1 : 0));
+    check_exact(blend);
   }
+}
+
+TEST_CASE("a grey target takes a grey patch, and refuses to lose a patch's colour") {
+  Random random(7);
+  Blend blend = random_blend(random, "blob", 20, 20, 1);
+  const Raster expected = run(blend).picture;
+  blend.source =
+      Raster(20, 20, 3).paint([&](Index x, Index y, Index) { return blend.source(x, y); });
+  blend.source(0, 0, 1) += 9;
+  CHECK(run(blend).picture == expected);
+  blend.source(10, 10, 1) += 9;
+  CHECK(message_of<InputError>([&] { run(blend); }) == Containing{"--luma"});
 }
 
 TEST_CASE("exact wherever the patch is placed, over the edges of both pictures") {

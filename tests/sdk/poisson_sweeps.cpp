@@ -1,4 +1,6 @@
 // `equ` and `grid` against plain sweeps in float64.
+#include <cmath>
+
 #include "oracles/poisson.hpp"
 #include "support/checks.hpp"
 #include "support/masks.hpp"
@@ -25,10 +27,11 @@ TEST_CASE("both methods do exactly the sweeps asked for, in either order") {
       const Blend blend = random_blend(random, shape, random.between(5, 90), random.between(5, 60),
                                        sweeps % 2 == 0 ? 3 : 1, 32);
       for (const bool red_black : {false, true}) {
+        if (!red_black && shape == "everything") continue;
         INFO(shape, ", ", sweeps, " sweeps, red-black ", red_black);
         const char* order = red_black ? "red-black" : "jacobi";
         const Raster grid = sweep(blend, "grid", order, sweeps).picture;
-        const Raster plain = oracle::sweep(blend, sweeps, red_black || shape == "everything");
+        const Raster plain = oracle::sweep(blend, sweeps, red_black);
         CHECK(max_difference(grid, plain) < 3e-6);
         CHECK(sweep(blend, "equ", order, sweeps).picture == grid);
       }
@@ -36,14 +39,42 @@ TEST_CASE("both methods do exactly the sweeps asked for, in either order") {
   }
 }
 
-TEST_CASE("equ is red-black and grid is Jacobi, with 5000 sweeps, unless told otherwise") {
+TEST_CASE("equ is red-black and grid is Jacobi, unless told otherwise") {
   Random random(12);
   const Blend blend = random_blend(random, "blob", 30, 30);
   CHECK(max_difference(run(blend, {{"method", "equ"}, {"iterations", 9}}).picture,
                        oracle::sweep(blend, 9, true)) <= 1);
   CHECK(max_difference(run(blend, {{"method", "grid"}, {"iterations", 9}}).picture,
                        oracle::sweep(blend, 9, false)) <= 1);
-  CHECK(run(blend, {{"method", "grid"}}).progress.metric("iterations") == 5000);
+}
+
+TEST_CASE("with no count, sweeps run to the solution at every depth") {
+  Random random(45);
+  for (const int bits : {8, 16, 32}) {
+    for (const std::string_view shape : {"blob", "everything"}) {
+      const Blend blend = random_blend(random, shape, 36, 28, bits == 16 ? 3 : 1, bits);
+      for (const char* method : {"equ", "grid"}) {
+        INFO(method, " on ", shape, " at ", bits, " bits");
+        const Blended result = run(blend, {{"method", method}, {"residual-interval", 100}});
+        CHECK(result.converged);
+        CHECK(result.warnings.empty());
+        CHECK(max_difference(result.picture, oracle::solve_directly(blend)) <=
+              (bits == 32 ? 3e-7 : 1));
+      }
+    }
+  }
+}
+
+TEST_CASE("sweeps get past the point where single precision stalls") {
+  // A strip that is held at one end, 50,000 levels from the first guess.
+  Blend blend{Raster(90, 1, 1, 16), Raster(90, 1, 1, 8, 255), Raster(90, 1, 1, 16, 60'000)};
+  blend.mask.value()(0, 0) = 0;
+  blend.target(0, 0) = 10'000;
+  const Blended result = run(blend, {{"method", "equ"}});
+  CHECK(result.picture == Raster(90, 1, 1, 16, 10'000));
+  CHECK(
+      sweep(blend, "equ", "red-black", std::lround(result.progress.metric("iterations"))).picture !=
+      result.picture);
 }
 
 TEST_CASE("tiles and reports do not change the picture") {
@@ -78,8 +109,14 @@ TEST_CASE("sweeps warn when they stop far from the solution, and only then") {
   }
 }
 
-TEST_CASE("an option that multigrid does not use is not ignored in silence") {
+TEST_CASE("an option that cannot be honoured is refused") {
   Random random(15);
-  CHECK(run(random_blend(random, "blob", 9, 9), {{"iterations", 3}}).warnings.at(0) ==
-        Containing{"multigrid stops by itself"});
+  const Blend blend = random_blend(random, "everything", 9, 9);
+  const auto refusal = [&](const Options& options) {
+    return message_of<InputError>([&] { run(blend, options); });
+  };
+  CHECK(refusal({{"iterations", 3}}) == Containing{"-n is for sweeps"});
+  CHECK(refusal({{"sweep", "jacobi"}}) == Containing{"--sweep is for sweeps"});
+  CHECK(refusal({{"residual-interval", 3}}) == Containing{"--residual-interval is for sweeps"});
+  CHECK(refusal({{"method", "equ"}, {"sweep", "jacobi"}}) == Containing{"--sweep red-black"});
 }

@@ -46,4 +46,10 @@ Blend random_blend(Random& random, std::string_view shape, Index width, Index he
           random_picture(random, width, height, channels, bits)};
 }
 
+void erase(Raster& picture, const Raster& visible) {
+  picture.paint([&](Index x, Index y, Index c) {
+    return c == picture.colours() && visible(x, y) == 0 ? 0 : picture(x, y, c);
+  });
+}
+
 }  // namespace weft::test

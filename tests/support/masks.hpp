@@ -30,4 +30,7 @@ Raster random_mask(Random& random, std::string_view shape, Index width, Index he
 Blend random_blend(Random& random, std::string_view shape, Index width, Index height,
                    Index channels = 3, int bits = 8);
 
+/// Makes a picture with alpha transparent wherever `visible` is 0.
+void erase(Raster& picture, const Raster& visible);
+
 }  // namespace weft::test

@@ -12,12 +12,14 @@ namespace weft::poisson {
 enum class Gradient : std::uint8_t { src, avg, max };
 enum class Method : std::uint8_t { multigrid, equ, grid };
 enum class Sweep : std::uint8_t { jacobi, red_black };
+enum class Select : std::uint8_t { automatic, light, dark, nonzero, alpha };
 
 struct Arguments {
-  static constexpr Index default_sweeps = 5000;
-
   Tensor source, mask, target, output;
-  std::array<int, 2> from{}, at{};
+  std::optional<std::array<int, 2>> from;
+  std::array<int, 2> at{};
+  Select select = Select::automatic;
+  bool fills_overhang = false, takes_luma = false;
   Gradient gradient = Gradient::src;
   Method method = Method::multigrid;
   std::optional<int> iterations;
@@ -40,8 +42,14 @@ struct Arguments {
     schema.output("output", &A::output, PortKind::image, "the target with the patch blended in")
         .flag('o');
 
-    schema.option("from", &A::from, "X,Y of the mask's top-left pixel in the source");
+    schema.option("from", &A::from,
+                  "X,Y of the mask's top-left pixel in the source; 0,0 if they are of one size");
     schema.option("at", &A::at, "X,Y of the mask's top-left pixel in the target");
+    schema.option("select", &A::select, "the part of the mask that is the patch")
+        .choices({"auto", "light", "dark", "nonzero", "alpha"});
+    schema.option("fill-overhang", &A::fills_overhang,
+                  "fill in smoothly what the mask selects beyond the source's edge");
+    schema.option("luma", &A::takes_luma, "reduce a colour source to its luma for a grey target");
     schema
         .option("gradient", &A::gradient,
                 "the gradient to follow: the source's, the average of both, or the stronger")
@@ -52,7 +60,9 @@ struct Arguments {
                 "multigrid is exact and stops by itself; equ sweeps a list of the unknowns, and "
                 "grid the rectangle around them")
         .choices({"multigrid", "equ", "grid"});
-    schema.option("iterations", &A::iterations, "sweeps of equ or grid; 5000 if not given")
+    schema
+        .option("iterations", &A::iterations,
+                "stop equ or grid after this many sweeps, and not at the solution")
         .flag('n')
         .range(0);
     schema

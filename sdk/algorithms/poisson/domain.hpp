@@ -9,6 +9,24 @@
 
 namespace weft::poisson {
 
+namespace kernels {
+
+/// Calls kernel(run, its number) on a list of runs that flat_ranges() has cut into rows.
+template <class Kernel>
+struct OnRuns {
+  static constexpr bool vectorises_itself = true;
+  static constexpr Index row_length = 64;
+
+  const Islands::Run* runs;
+  Kernel kernel;
+
+  WEFT_KERNEL void operator()(Index x, Index y, Index /*plane*/) const {
+    kernel(runs[y * row_length + x], y * row_length + x);
+  }
+};
+
+}  // namespace kernels
+
 /// Kernels run on one span of each row, which covers the unknowns and their neighbours. Outside the
 /// spans only `degree` is defined. A known pixel at a span's end still loads from there, as a
 /// vector must, but it selects zero whatever it finds.
@@ -18,7 +36,9 @@ class Domain : public Slab<Ex> {
   Domain(Ex& ex, const Region& region, Partition partition, Index halo)
       : Slab<Ex>(ex, width_for(region), std::move(partition), halo),
         region_(region),
-        spans_(upload(ex, spans_for(region))) {}
+        spans_(upload(ex, spans_for(region))) {
+    if (!region.islands.empty()) runs_ = upload(ex, region.islands.runs);
+  }
 
   /// Of one colour: whole vectors, and enough to reach the last column of the first coarse level.
   static Index width_for(const Region& region) { return round_up(region.width / 2 + 1, grain); }
@@ -36,6 +56,16 @@ class Domain : public Slab<Ex> {
     Range range = spans(depth);
     range.planes = 1;
     return range;
+  }
+
+  /// On the islands' runs in these rows, which are numbered from 0.
+  template <class Kernel>
+  void for_each_run(Interval rows, const Kernel& kernel) const {
+    using OnRuns = kernels::OnRuns<Kernel>;
+    const Interval runs = region_.islands.runs_in(rows);
+    for (const Range& range : flat_ranges(runs.size(), OnRuns::row_length, region_.width)) {
+      if (!range.y.empty()) this->for_each(range, OnRuns{runs_.data() + runs.begin, kernel});
+    }
   }
 
  private:
@@ -56,6 +86,7 @@ class Domain : public Slab<Ex> {
 
   const Region& region_;
   Buffer<Interval> spans_;
+  Buffer<Islands::Run> runs_;
 };
 
 }  // namespace weft::poisson

@@ -1,7 +1,7 @@
 // Poses the discrete Poisson equation of Perez, Gangnet and Blake (2003).
 //
 // The result is T + u: the target, plus a correction u that is zero at the known pixels. For each
-// unknown pixel p, with q running over its neighbours in the target,
+// unknown pixel p, with q running over its neighbours in the target that are not erased,
 //
 //   degree(p) u(p) - sum u(q) = f(p) = sum [v(p, q) - (T(p) - T(q))]
 //
@@ -68,6 +68,36 @@ struct CountNeighbours {
   }
 };
 
+/// Takes an unknown's erased neighbours off its degree.
+template <class T>
+struct DiscountErased {
+  Pixels<T> target;
+  CheckerField<float> degree;
+
+  WEFT_KERNEL void operator()(Index x, Index y, Index /*plane*/) const {
+    if (degree(x, y) == 0) return;
+    degree(x, y) = static_cast<float>(int{target.shows(x - 1, y)} + int{target.shows(x + 1, y)} +
+                                      int{target.shows(x, y - 1)} + int{target.shows(x, y + 1)});
+  }
+};
+
+WEFT_KERNEL inline bool is_near_unknown(const CheckerField<float>& degree, Index x, Index y) {
+  return degree(x, y) + degree(x - 1, y) + degree(x + 1, y) + degree(x, y - 1) + degree(x, y + 1) >
+         0;
+}
+
+/// 1 where a pixel that takes part is not grey.
+template <class T>
+struct FindColour {
+  Pixels<T> pixels;
+  CheckerField<float> degree;
+
+  WEFT_KERNEL double operator()(Index x, Index y, Index /*plane*/) const {
+    if (!is_near_unknown(degree, x, y) || !pixels.shows(x, y)) return 0;
+    return pixels(x, y, 0) == pixels(x, y, 1) && pixels(x, y, 1) == pixels(x, y, 2) ? 0 : 1;
+  }
+};
+
 template <class T>
 struct SurveyPixels {
   Pixels<T> pixels;
@@ -75,10 +105,8 @@ struct SurveyPixels {
   CheckerField<float> degree;
 
   WEFT_KERNEL Survey::Value operator()(Index x, Index y, Index /*plane*/) const {
-    const float near_unknown =
-        degree(x, y) + degree(x - 1, y) + degree(x + 1, y) + degree(x, y - 1) + degree(x, y + 1);
     Survey::Value found;
-    if (near_unknown == 0 || !pixels.place.contains(x, y)) return found;
+    if (!is_near_unknown(degree, x, y) || !pixels.shows(x, y)) return found;
     for (Index c = 0; c < colours; ++c) {
       const auto size = magnitude<double>(pixels(x, y, c));
       if (!(size <= 1e30)) return {0, x, y};
@@ -88,12 +116,11 @@ struct SurveyPixels {
   }
 };
 
-/// Copies a picture into planes of floats, with NaN beyond its edges.
+/// Copies a picture into planes of floats, with NaN beyond its edges and where it is erased.
 template <class T>
 struct Import {
   Pixels<T> pixels;
   Index colours, planes;
-  bool is_cut_out;
   Colour colour;
   Field<float> to;
 
@@ -102,7 +129,7 @@ struct Import {
     float r = std::numeric_limits<float>::quiet_NaN();
     float g = r;
     float b = r;
-    if (pixels.place.contains(x, y) && !(is_cut_out && pixels(x, y, colours) == 0)) {
+    if (pixels.shows(x, y)) {
       r = static_cast<float>(pixels(x, y, 0));
       g = static_cast<float>(pixels(x, y, colours / 2));
       b = static_cast<float>(pixels(x, y, colours - 1));
@@ -167,14 +194,27 @@ double survey(const Domain<Ex>& domain, const Equation& equation, const Picture&
   return found.peak;
 }
 
+/// Refuses a source whose colours a grey target would lose.
 template <Executor Ex>
-Checkerboard<float> import_picture(const Domain<Ex>& domain, const Picture& picture,
-                                   bool is_cut_out = false) {
+void require_grey(const Domain<Ex>& domain, const Equation& equation, const Picture& source) {
+  const double found = source.visit([&]<class T>(const Pixels<T>& pixels) {
+    return domain.reduce({{0, domain.region().width}, domain.rows()}, Max{},
+                         kernels::FindColour<T>{pixels, equation.degree});
+  });
+  if (found > 0) {
+    throw InputError(
+        "the patch is in colour and the target is grey; convert the target to colour, or give "
+        "--luma");
+  }
+}
+
+template <Executor Ex>
+Checkerboard<float> import_picture(const Domain<Ex>& domain, const Picture& picture) {
   Checkerboard<float> planes(domain, domain.channels());
   picture.visit([&]<class T>(const Pixels<T>& pixels) {
     for (const Colour colour : both_colours) {
-      const kernels::Import<T> import{pixels, picture.colours(), domain.channels(), is_cut_out,
-                                      colour, planes[colour]};
+      const kernels::Import<T> import{pixels, picture.colours(), domain.channels(), colour,
+                                      planes[colour]};
       domain.for_each(domain.flat_spans(domain.halo()), import);
       if (domain.rows().empty()) continue;
       // Unknowns on the target's edge look beyond the box.
@@ -190,7 +230,8 @@ Checkerboard<float> import_picture(const Domain<Ex>& domain, const Picture& pict
 
 /// Defines the degree on all stored rows, and f on all but the outermost.
 template <Executor Ex>
-Equation pose(const Domain<Ex>& domain, Gradient gradient) {
+Equation pose(const Domain<Ex>& domain, const Arguments& arguments) {
+  const Gradient gradient = arguments.gradient;
   const Region& region = domain.region();
   Equation equation{.degree = {domain, 1}, .f = {domain, domain.channels()}};
   region.mask.visit([&]<class T>(const Pixels<T>& mask) {
@@ -206,9 +247,18 @@ Equation pose(const Domain<Ex>& domain, Gradient gradient) {
                                                      equation.degree[colour]});
     }
   });
+  if (region.target_is_cut_out) {
+    region.target.visit([&]<class T>(const Pixels<T>& target) {
+      domain.for_each({{0, region.width}, domain.rows_within(domain.halo())},
+                      kernels::DiscountErased<T>{target, equation.degree});
+    });
+  }
 
   const double source_peak = survey(domain, equation, region.source, "source");
   const double target_peak = survey(domain, equation, region.target, "target");
+  if (region.source.colours() > region.target.colours() && !arguments.takes_luma) {
+    require_grey(domain, equation, region.source);
+  }
   equation.white = region.target.white();
   if (region.target.is_float()) {
     const double peak = greater(greater(source_peak / region.source.white(), target_peak), 1e-30);
@@ -216,8 +266,7 @@ Equation pose(const Domain<Ex>& domain, Gradient gradient) {
     equation.white = peak / equation.level;
   }
 
-  const Checkerboard<float> source =
-      import_picture(domain, region.source, region.source_is_cut_out);
+  const Checkerboard<float> source = import_picture(domain, region.source);
   const Checkerboard<float> target = import_picture(domain, region.target);
   constexpr double common_white = kernels::RightHandSide::common_white;
   const double to_levels = region.target.white() / common_white / equation.level;

@@ -1,6 +1,8 @@
 // Thresholds are half of the mask's own peak, so that 0/1, 0/255 and soft masks all work.
 #include <algorithms/poisson/mask.hpp>
 
+#include <cmath>
+
 namespace weft::poisson {
 namespace {
 
@@ -11,54 +13,137 @@ Census::Value checked(const Census::Value& levels) {
   return levels;
 }
 
+bool varies(const Census::Value& levels) { return levels.lowest < levels.highest; }
 bool has_a_shape(const Census::Value& levels) { return levels.lowest < levels.highest / 2; }
+float middle(const Census::Value& levels) { return levels.lowest / 2 + levels.highest / 2; }
+
+PixelFilter with_level(PixelFilter filter, PixelFilter::Level level, PixelFilter::Band band = {}) {
+  filter.level = level;
+  filter.levels = band;
+  return filter;
+}
 
 /// Whether the opaque part is a drawing in light and dark, and not one colour or a photo.
 bool is_drawing(PixelFilter opaque, const Census::Value& colour, const TakeCensus& census) {
   if (!(colour.lowest < colour.highest / 8)) return false;
   opaque.levels = {colour.highest / 8, colour.highest * 7 / 8};
-  return census(opaque).count < colour.count / 10;
+  return census(opaque, Among::all).count < colour.count / 10;
+}
+
+/// Whether the levels between the ground and the threshold are labels, and not a soft edge. Labels
+/// are small whole numbers, or fill flat areas.
+bool has_faint_labels(PixelFilter filter, const Census::Value& levels, const TakeCensus& census) {
+  constexpr float most_labels = 32;
+  filter.levels = {levels.lowest + levels.highest * 1e-6F,
+                   std::nextafter(levels.highest / 2, 0.0F)};
+  const Census::Value faint = census(filter, Among::all);
+  if (faint.count == 0) return false;
+  if (faint.lowest >= 1 && levels.highest <= most_labels) return true;
+  return 3 * census(filter, Among::plateaus).count >= faint.count;
+}
+
+/// Whether the mask is painted in strong colour on a pale ground, which is most of its border.
+bool is_colour_on_white(const PixelFilter& coloured, const TakeCensus& census) {
+  return census(coloured, Among::all).count > 0 &&
+         2 * census(coloured, Among::border).count < census({}, Among::border).count;
+}
+
+/// Splits the range of the brightest or the darkest channel in the middle, whichever is wider.
+PixelFilter light_or_dark(const PixelFilter& opaque, bool is_light, const TakeCensus& census) {
+  const Census::Value bright = checked(census(with_level(opaque, brightest_colour), Among::all));
+  const Census::Value dark = census(with_level(opaque, darkest_colour), Among::all);
+  const bool by_brightest = bright.highest - bright.lowest >= dark.highest - dark.lowest;
+  PixelFilter filter = with_level(opaque, by_brightest ? brightest_colour : darkest_colour);
+  (is_light ? filter.levels.least : filter.levels.most) = middle(by_brightest ? bright : dark);
+  return filter;
+}
+
+PixelFilter read_as_told(const MaskFacts& mask, const PixelFilter& opaque,
+                         const TakeCensus& census) {
+  if (mask.select == Select::light || mask.select == Select::dark) {
+    return light_or_dark(opaque, mask.select == Select::light, census);
+  }
+  if (mask.select == Select::alpha) {
+    if (!mask.has_alpha) throw InputError("the mask has no alpha; leave out --select alpha");
+    if (opaque.tests_alpha) return opaque;
+    return {.tests_alpha = true, .alphas = {.least = middle(census({alpha}, Among::all))}};
+  }
+  constexpr PixelFilter::Band positive{.least = std::numeric_limits<float>::min()};
+  const PixelFilter visible{.tests_alpha = mask.has_alpha, .alphas = positive};
+  PixelFilter nonzero = with_level(visible, brightest_colour, positive);
+  if (checked(census(nonzero, Among::all)).count > 0) return nonzero;
+  if (opaque.tests_alpha) return visible;  // The labels are in alpha alone.
+  throw InputError("the mask is empty: it is all black; paint the patch white");
+}
+
+[[noreturn]] void refuse_labels() {
+  throw InputError(
+      "the mask has several labels or shades; give --select nonzero to take them all, or --select "
+      "light to take the lighter half");
+}
+
+/// For a mask whose alpha has a shape.
+PixelFilter read_cut_out(const MaskFacts& mask, const PixelFilter& opaque,
+                         const TakeCensus& census) {
+  if (mask.is_the_source()) return opaque;
+  const PixelFilter light = with_level(opaque, brightest_colour);
+  if (is_drawing(light, checked(census(light, Among::all)), census)) {
+    throw InputError(
+        "the mask has black, white and transparent parts; give --select light to take the white, "
+        "or --select alpha to take all that is opaque");
+  }
+  if (has_faint_labels({alpha}, census({alpha}, Among::all), census)) {
+    throw InputError(
+        "the mask's alpha has several labels or shades; give --select nonzero to take them all, or "
+        "--select alpha to take the more opaque half");
+  }
+  return opaque;
+}
+
+PixelFilter read_colours(bool has_alpha, const TakeCensus& census) {
+  const Census::Value colour = checked(census({brightest_colour}, Among::all));
+  if (has_alpha && !varies(colour) && varies(census({alpha}, Among::all))) {
+    throw InputError(
+        "the mask's only shape is a faint one in its alpha; give --select alpha to take the more "
+        "opaque part");
+  }
+  if (colour.highest == 0) {
+    throw InputError("the mask is empty: it is all black; paint the patch white");
+  }
+  const float threshold = colour.highest / 2;
+  const PixelFilter light{brightest_colour, {.least = threshold}};
+  if (const bool is_on_black = colour.lowest < colour.highest / 4; is_on_black) {
+    if (has_faint_labels(light, colour, census)) refuse_labels();
+    return light;
+  }
+
+  const Census::Value paleness = census({darkest_colour}, Among::all);
+  if (!varies(colour) && !varies(paleness)) return light;
+  const PixelFilter coloured{darkest_colour, {.most = threshold}};
+  const bool has_colour = paleness.lowest < colour.lowest / 2;
+  if (has_colour && paleness.highest > threshold && is_colour_on_white(coloured, census)) {
+    return coloured;
+  }
+  throw InputError(
+      "the mask has no black or transparent ground, so either part may be the patch; give --select "
+      "light or --select dark");
 }
 
 }  // namespace
 
 PixelFilter read_alpha(const TakeCensus& census) {
-  const Census::Value opacity = checked(census({alpha}));
+  const Census::Value opacity = checked(census({alpha}, Among::all));
   if (opacity.highest == 0) {
     throw InputError("the mask is empty: it is all transparent; make the patch opaque");
   }
   return {.tests_alpha = has_a_shape(opacity), .alphas = {.least = opacity.highest / 2}};
 }
 
-PixelFilter read_mask(bool has_alpha, const TakeCensus& census, const Context& context) {
-  const PixelFilter opaque = has_alpha ? read_alpha(census) : PixelFilter{};
-  PixelFilter light = opaque;
-  light.level = brightest_colour;
-  const Census::Value colour = checked(census(light));
-  if (opaque.tests_alpha && !is_drawing(light, colour, census)) return opaque;
-
-  if (colour.highest == 0) {
-    throw InputError("the mask is empty: it is all black; paint the patch white");
-  }
-  const float threshold = colour.highest / 2;
-  light.levels.least = threshold;
-  if (has_a_shape(colour)) return light;
-
-  // Nothing is dark. Strong colour on a light ground is then the patch.
-  const Census::Value paleness = census({darkest_colour});
-  if (paleness.lowest < threshold && paleness.highest > threshold) {
-    return {darkest_colour, {.most = threshold}};
-  }
-  if (colour.lowest < colour.highest || paleness.lowest < paleness.highest) {
-    context.warn("the mask has no dark or transparent part, so all of it is selected");
-  }
-  return light;
-}
-
-bool hidden_colours_are_erased(const TakeCensus& census) {
-  const Census::Value hidden =
-      census({.level = brightest_colour, .tests_alpha = true, .alphas = {.most = 0}});
-  return hidden.count > 1 && hidden.lowest == hidden.highest;
+PixelFilter read_mask(const MaskFacts& mask, const TakeCensus& census) {
+  const PixelFilter opaque = mask.has_alpha ? read_alpha(census) : PixelFilter{};
+  if (mask.select != Select::automatic) return read_as_told(mask, opaque, census);
+  return opaque.tests_alpha ? read_cut_out(mask, opaque, census)
+                            : read_colours(mask.has_alpha, census);
 }
 
 }  // namespace weft::poisson

@@ -1,8 +1,7 @@
 // Reads a mask as its maker meant it.
 #pragma once
 
-#include <weft/sdk/context.hpp>
-
+#include <algorithms/poisson/arguments.hpp>
 #include <algorithms/poisson/picture.hpp>
 
 #include <cstdint>
@@ -54,6 +53,9 @@ struct PixelFilter {
            (!tests_alpha || alphas.holds(static_cast<float>(mask(x, y, mask.channels - 1))));
   }
 };
+
+/// The pixels that a census counts. A pixel on a plateau has the level of all eight around it.
+enum class Among : std::uint8_t { all, plateaus, border };
 
 /// Of the levels of the pixels that pass a filter.
 struct Census {
@@ -113,30 +115,50 @@ template <class Runs>
 struct TakeCensus {
   Runs mask;
   PixelFilter filter;
+  Among among;
+
+  [[nodiscard]] WEFT_KERNEL bool is_among(Index x, Index y, float level) const {
+    const Rectangle& place = mask.pixels.place;
+    const bool is_on_border = !place.contains(x - 1, y - 1) || !place.contains(x + 1, y + 1);
+    if (among == Among::border || is_on_border) return among == Among::border && is_on_border;
+    bool is_level = true;
+    WEFT_ROLLED
+    for (int i = 0; i < 9; ++i) {
+      is_level &= filter.level_at(mask.pixels, x + i % 3 - 1, y + i / 3 - 1) == level;
+    }
+    return is_level;
+  }
 
   WEFT_KERNEL Census::Value operator()(Index run, Index y, Index /*plane*/) const {
     Census::Value all;
-    mask.for_each_passing(filter, Runs::columns_of(run, mask.pixels.place.x), y,
-                          [&](Interval alike) {
-                            const float level = filter.level_at(mask.pixels, alike.begin, y);
-                            all = Census{}(all, {alike.size(), level, level, is_nan(level)});
-                          });
+    const auto include = [&](Interval alike) {
+      const float level = filter.level_at(mask.pixels, alike.begin, y);
+      Index count = alike.size();
+      for (Index x = alike.begin; among != Among::all && x < alike.end; ++x) {
+        count -= is_among(x, y, level) ? 0 : 1;
+      }
+      if (count > 0) all = Census{}(all, {count, level, level, is_nan(level)});
+    };
+    mask.for_each_passing(filter, Runs::columns_of(run, mask.pixels.place.x), y, include);
     return all;
   }
 };
 
 }  // namespace kernels
 
-using TakeCensus = std::function<Census::Value(const PixelFilter&)>;
+using TakeCensus = std::function<Census::Value(const PixelFilter&, Among)>;
 
-// Both throw InputError if nothing is selected.
+struct MaskFacts {
+  Select select;
+  bool has_alpha;
+  std::function<bool()> is_the_source;  ///< Compares their pixels.
+};
 
-PixelFilter read_mask(bool has_alpha, const TakeCensus& census, const Context& context);
+// Both throw InputError if nothing is selected, or if the mask can be read in two ways.
+
+PixelFilter read_mask(const MaskFacts& mask, const TakeCensus& census);
 
 /// For a source that is its own mask.
 PixelFilter read_alpha(const TakeCensus& census);
-
-/// Whether the colours under the transparent pixels have been wiped, as many programs do on saving.
-bool hidden_colours_are_erased(const TakeCensus& census);
 
 }  // namespace weft::poisson

@@ -17,15 +17,20 @@ class Multigrid final : public Iteration {
   /// Runs until every pixel is within `tolerance` levels of the solution.
   Multigrid(const Domain<Ex>& domain, Equation equation, double tolerance = 1)
       : level_(equation.level),
-        last_change_wanted_(tolerance / safety),
+        last_change_wanted_(tolerance /
+                            (domain.region().target_is_cut_out ? safety_if_cut : safety)),
+        most_iterations_(domain.region().target_is_cut_out
+                             ? 20 * (domain.width() + domain.height()) + 200
+                             : 200),
         system_(domain, std::move(equation)) {}
 
   Progress step() override {
     const auto [alpha, largest_direction] = cg_.iterate(system_);
     const double change = alpha * largest_direction;
     converged_ = change <= last_change_wanted_;
-    if (!converged_ && cg_.iterations() >= most_iterations) {
-      throw Error(concat("multigrid has not converged after ", most_iterations, " iterations"));
+    if (!converged_ && cg_.iterations() >= most_iterations_) {
+      throw Error(concat("multigrid has not converged after ", most_iterations_,
+                         " iterations; simplify the mask, or the target's alpha under it"));
     }
     // Every iteration gains about the same number of digits.
     largest_change_ = greater(largest_change_, change);
@@ -45,10 +50,14 @@ class Multigrid final : public Iteration {
   /// smoothest error where a single known pixel holds a whole image, by a factor that grows as the
   /// logarithm of its size: about 4 at a megapixel.
   static constexpr double safety = 16;
-  static constexpr int most_iterations = 200;
+
+  /// Interpolation reaches across a thin cut of erased pixels, so the cycle does not see an error
+  /// that jumps there. Conjugate gradients find it, but slowly, and may pause on the way.
+  static constexpr double safety_if_cut = 1 << 16;
 
   double level_;
   double last_change_wanted_;
+  Index most_iterations_;
   double largest_change_ = 0;
   bool converged_ = false;
   ReducedSystem<Ex> system_;

@@ -4,8 +4,9 @@
 
 #include <weft/sdk/plugin.hpp>
 
+#include <algorithms/poisson/converging_sweeps.hpp>
+#include <algorithms/poisson/counted_sweeps.hpp>
 #include <algorithms/poisson/plan.hpp>
-#include <algorithms/poisson/sweeps.hpp>
 
 #include <memory>
 #include <utility>
@@ -18,7 +19,9 @@ class Poisson final : public Solver {
   using Arguments = poisson::Arguments;
 
   Poisson(Arguments& arguments, Context& context, Ex& ex)
-      : arguments_(arguments), context_(context), ex_(ex) {}
+      : arguments_(arguments), context_(context), ex_(ex) {
+    check_options(arguments);
+  }
 
   void start() override {
     run_.reset();
@@ -30,13 +33,16 @@ class Poisson final : public Solver {
     run_ = std::make_unique<Run>(ex_, std::move(region), plan);
 
     const Domain<Ex>& domain = run_->domain;
-    Equation equation = pose(domain, arguments_.gradient);
+    Equation equation = pose(domain, arguments_);
     run_->level = equation.level;
     if (arguments_.method == Method::multigrid) {
       run_->iteration = std::make_unique<Multigrid<Ex>>(domain, std::move(equation));
+    } else if (arguments_.iterations) {
+      run_->iteration = std::make_unique<CountedSweeps<Ex>>(domain, std::move(equation), arguments_,
+                                                            plan, context_);
     } else {
       run_->iteration =
-          std::make_unique<Sweeps<Ex>>(domain, std::move(equation), arguments_, plan, context_);
+          std::make_unique<ConvergingSweeps<Ex>>(domain, std::move(equation), arguments_, plan);
     }
   }
 

@@ -30,6 +30,15 @@ struct Pixels {
   WEFT_KERNEL T& operator()(Index x, Index y, Index channel) const {
     return data[(y - first_row) * row_stride + (x - place.x.begin) * channels + channel];
   }
+
+  [[nodiscard]] WEFT_KERNEL bool is_erased(Index x, Index y) const {
+    return channels % 2 == 0 && (*this)(x, y, channels - 1) <= 0;
+  }
+
+  /// Whether the picture has a pixel there that is not erased.
+  [[nodiscard]] WEFT_KERNEL bool shows(Index x, Index y) const {
+    return place.contains(x, y) && !is_erased(x, y);
+  }
 };
 
 struct Picture {

@@ -13,12 +13,17 @@ Partition balance(const Region& region, Communicator& communicator) {
   return {communicator, unknowns, least_halo};
 }
 
-Sweep choose_sweep(const Arguments& arguments, const Region& region, const Context& context) {
-  const Sweep usual = arguments.method == Method::grid ? Sweep::jacobi : Sweep::red_black;
-  const Sweep sweep = arguments.sweep.value_or(usual);
-  if (arguments.method == Method::multigrid || sweep == Sweep::red_black) return sweep;
-  if (!region.covers_target()) return sweep;
-  context.warn("Jacobi sweeps never settle when the mask covers the whole target; using red-black");
+/// On an island, Jacobi's two chains settle on different constants.
+Sweep choose_sweep(const Arguments& arguments, const Region& region) {
+  if (region.islands.empty()) {
+    return arguments.sweep.value_or(arguments.method == Method::grid ? Sweep::jacobi
+                                                                     : Sweep::red_black);
+  }
+  if (arguments.sweep == Sweep::jacobi) {
+    throw InputError(
+        "Jacobi sweeps never settle where the mask covers the whole target, or a whole visible "
+        "piece of it; give --sweep red-black");
+  }
   return Sweep::red_black;
 }
 
@@ -68,6 +73,12 @@ Index estimate_bytes(const Arguments& arguments, const Region& region, const Pla
                             ? 2 * (4 + 4 * channels * copies) * pairs
                             : 2 * (28 + (channels == 1 ? 4 : 16) * copies) * pairs;
     solver = 16 * channels * pairs + greater(solver, state);
+    // Multigrid's equation first, and then its solution and a round's change.
+    if (!arguments.iterations) solver += greater(equation, 32 * channels) * pairs;
+  }
+  if (!region.islands.empty()) {  // The solutions that are compared, less their means.
+    solver += (arguments.method == Method::multigrid ? 16 : 32) * channels * pairs +
+              std::ssize(region.islands.runs) * (Index{sizeof(Islands::Run)} + 16 * channels);
   }
   constexpr Index small_things = 1 << 20;
   return equation * pairs + solver + 64 * region.height + small_things;
@@ -86,22 +97,28 @@ Index picture_bytes(const Region& region, const Plan& plan, bool shares_host_mem
 
 }  // namespace
 
+void check_options(const Arguments& arguments) {
+  if (arguments.method != Method::multigrid) return;
+  const auto refuse = [](bool is_given, const char* flag) {
+    if (!is_given) return;
+    throw InputError(concat(
+        flag,
+        " is for sweeps, and multigrid does none; leave it out, or give --method equ or grid"));
+  };
+  refuse(arguments.iterations.has_value(), "-n");
+  refuse(arguments.sweep.has_value(), "--sweep");
+  refuse(arguments.residual_interval > 0, "--residual-interval");
+}
+
 Plan::Plan(const Arguments& arguments, const Region& region, Context& context,
            bool shares_host_memory)
     : partition(balance(region, context.communicator())),
-      sweep(choose_sweep(arguments, region, context)),
+      sweep(choose_sweep(arguments, region)),
       turns_per_exchange(choose_turns_per_exchange(arguments, sweep, partition)),
       halo(greater(turns_per_exchange + 1, least_halo)),  // A row for each turn, and one to read.
-      input_rows(partition.rows().grown(halo)),
+      input_rows(partition.rows().grown(halo + (region.target_is_cut_out ? 1 : 0))),
       output_rows(choose_output_rows(region, partition)),
       bytes(estimate_bytes(arguments, region, *this) +
-            picture_bytes(region, *this, shares_host_memory)) {
-  if (arguments.method == Method::multigrid && (arguments.iterations || arguments.sweep)) {
-    context.warn("-n and --sweep are for --method equ and grid; multigrid stops by itself");
-  }
-  if (region.source.colours() > region.target.colours()) {
-    context.warn("the target is grey, so the source's colour is reduced to its luma");
-  }
-}
+            picture_bytes(region, *this, shares_host_memory)) {}
 
 }  // namespace weft::poisson

@@ -9,8 +9,10 @@
 
 namespace weft::poisson {
 
+/// Throws InputError for an option that the method cannot honour.
+void check_options(const Arguments& arguments);
+
 struct Plan {
-  /// Warns of options that will not do what they say.
   Plan(const Arguments& arguments, const Region& region, Context& context, bool shares_host_memory);
 
   Partition partition;  ///< Of the box's rows.

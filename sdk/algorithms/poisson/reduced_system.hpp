@@ -49,10 +49,13 @@ WEFT_KERNEL T if_unknown(T value, float degree) {
   return degree > 0 ? value : 0;
 }
 
-struct Fix {
-  Field<float> degree;
+/// Makes the first pixel of each island known.
+struct PinIsland {
+  CheckerField<float> degree;
 
-  WEFT_KERNEL void operator()(Index i, Index y, Index /*plane*/) const { degree(i, y) = 0; }
+  WEFT_KERNEL void operator()(const Islands::Run& run, Index /*number*/) const {
+    if (run.is_first) degree(run.x.begin, run.y) = 0;
+  }
 };
 
 /// f_red <- D^-1 f_red
@@ -178,11 +181,8 @@ class ReducedSystem {
         t_(domain.template grid<double>(domain.channels())),
         z_(domain.template grid<float>(domain.channels())),
         p_(domain.template grid<float>(domain.channels())) {
-    if (domain.region().covers_target()) {
-      // The equations sum to 0 = 0, so dropping one and fixing its pixel loses nothing.
-      domain.for_each({{0, 1}, domain.rows_within(domain.halo()) & Interval{0, 1}},
-                      kernels::Fix{degree_[red]});
-    }
+    // An island's equations sum to 0 = 0, so dropping one and fixing its pixel loses nothing.
+    domain.for_each_run(domain.rows_within(domain.halo()), kernels::PinIsland{degree_});
     domain.for_each(domain.spans(1), kernels::ScaleReds{degree_[red], scaled_f_red_});
     domain.for_each(domain.spans(),
                     kernels::BeginBlacks{degree_[black], scaled_f_red_, r_, u_, z_, p_});

@@ -5,6 +5,7 @@
 #include <weft/sdk/executor.hpp>
 
 #include <algorithms/poisson/arguments.hpp>
+#include <algorithms/poisson/erased.hpp>
 #include <algorithms/poisson/mask.hpp>
 
 #include <span>
@@ -36,21 +37,23 @@ class Region {
   Picture source, mask, target;
   Rectangle window;  ///< The part of the mask that counts.
   PixelFilter selection;
-  bool source_is_cut_out = false;  ///< Its transparent pixels then count as outside it.
-  Index width = 0, height = 0;     ///< Of the box.
-  std::vector<RowExtent::Value> rows;
+  Index width = 0, height = 0;         ///< Of the box.
+  std::vector<RowExtent::Value> rows;  ///< Of the selected pixels, erased ones too.
   Index unknowns = 0;
-  bool touches_edge = false;  ///< Whether an unknown has fewer than four neighbours.
-
-  /// Then no pixel is fixed, and the equation leaves a constant open.
-  [[nodiscard]] bool covers_target() const { return unknowns == target.place.area(); }
+  bool touches_edge = false;       ///< Whether an unknown may have fewer than four neighbours.
+  bool target_is_cut_out = false;  ///< Whether the box holds erased pixels of the target.
+  Islands islands;
 
  private:
   explicit Region(const Arguments& arguments);
-  void choose_selection(const TakeCensus& census, const Context& context);
-  void fit_box(std::span<const RowExtent::Value> window_rows, const Context& context);
+  void choose_selection(Select select, const TakeCensus& census);
+  void fit_box(std::span<const RowExtent::Value> window_rows, bool fills_overhang);
+
+  /// If there are any, the pixels' roles take the mask's place.
+  void leave_out_erased(const Context& context);
 
   bool mask_is_source_;
+  PixelRoles pixels_;
 };
 
 namespace kernels {
@@ -81,16 +84,16 @@ Region::Region(Ex& ex, const Arguments& arguments, const Context& context) : Reg
   }
   mask.visit([&]<class T>(const Pixels<T>& pixels) {
     using Runs = kernels::MaskRuns<T, Ex::shares_host_memory>;
-    choose_selection(
-        [&](const PixelFilter& filter) {
-          const kernels::TakeCensus<Runs> census{{pixels}, filter};
-          return fold<Census>(reduce_rows(ex, Runs::range_of(mask.place), Census{}, census), {});
-        },
-        context);
+    choose_selection(arguments.select, [&](const PixelFilter& filter, Among among) {
+      const kernels::TakeCensus<Runs> census{{pixels}, filter, among};
+      return fold<Census>(reduce_rows(ex, Runs::range_of(mask.place), Census{}, census), {});
+    });
     fit_box(reduce_rows(ex, Runs::range_of(window), RowExtent{},
                         kernels::ReadExtent<Runs>{{pixels}, selection, window.x}),
-            context);
+            arguments.fills_overhang);
   });
+  leave_out_erased(context);
+  mask.load(ex, mask.place.y);
 }
 
 }  // namespace weft::poisson

@@ -1,1 +1,1 @@
-add_unit(algorithms/poisson mask plan region)
+add_unit(algorithms/poisson erased mask plan region)
