@@ -72,7 +72,7 @@ add_executable(weft-tests main.cpp core/memory.cpp
   emulator/faults.cpp plugins/gpu.cpp plugins/gym.cpp plugins/mpi.cpp
   sdk/executor.cpp sdk/flip.cpp sdk/flip_shots.cpp sdk/poisson_invariance.cpp sdk/poisson_masks.cpp
   sdk/poisson_erased.cpp sdk/poisson_multigrid.cpp sdk/poisson_sweeps.cpp sdk/pong.cpp
-  sdk/wavelets.cpp)
+  sdk/wavelet_denoising.cpp sdk/wavelets.cpp)
 target_compile_definitions(weft-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(weft-tests PRIVATE
   weft_test_support weft_parsers weft_emulator Weft::sdk doctest::doctest nlohmann_json::nlohmann_json)

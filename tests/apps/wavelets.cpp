@@ -37,16 +37,19 @@ TEST_CASE_FIXTURE(Workshop, "coefficients of format version 1 open") {
         1e-9);
 }
 
-TEST_CASE_FIXTURE(Workshop,
-                  "a packed array needs its flags, and says what it assumes without them") {
+TEST_CASE_FIXTURE(Workshop, "a packed array needs its flags") {
   succeed("dwt -i t.png -o c.npy -w db2 --levels 2");
   succeed("idwt -i c.npy -o out.png -w db2 --levels 2 --axes 0,1 --shape 30,40,3 --integers uint8");
   CHECK(load(folder / "out.png") == blend.target);
   CHECK(refusal("idwt -i c.npy -o out.png -w db3 --levels 2 --axes 0,1 --shape 30,40,3") ==
         Containing{"pack into"});
   succeed("dwt -i m.png -o c.npy --levels 1");
-  CHECK(call("idwt -i c.npy -o out.npy --levels 1").err ==
-        Containing{"taking --wavelet haar --levels 1"});
+  CHECK(refusal("idwt -i c.npy -o out.npy") == Containing{"--wavelet, --levels, --axes, --shape"});
+  CHECK(refusal("idwt -i c.npy -o out.npy -w haar -l 1 --axes 0,1") ==
+        Containing{"original's --shape,"});
+  succeed("dwt -i m.png -o c.npy -w db2 -l 1 --mode periodization");
+  CHECK(refusal("idwt -i c.npy -o out.npy -w db2 -l 1 --axes 0,1 --shape 30,40") ==
+        Containing{"--mode"});
 }
 
 TEST_CASE_FIXTURE(Workshop, "the pyramid shows an edge in the band that it belongs to") {
@@ -89,13 +92,14 @@ TEST_CASE_FIXTURE(Workshop, "what the transforms cannot do is refused with its c
   CHECK(refusal("dwt -i t.png -o c.png --axes 0,1,2") == Containing{"make no picture"});
   CHECK(refusal("denoise -i t.png -o o.png --keep 0.1 --sigma 3") == Containing{"--keep"});
 
-  const Outcome deep = call(dwt + "-w db4 --levels 5");
-  CHECK(deep.status == 0);
-  CHECK(deep.err == Containing{"past level 2"});
+  CHECK(refusal(dwt + "-w db20") == Containing{"give --levels"});
+  succeed(dwt + "-w db4 --levels 5");
   CHECK(refusal("idwt -i c.npz -o o.png -w haar") == Containing{"made with --wavelet db4"});
-  CHECK(call("dwt -i t.png -o c.npy --dec-lo 1,1").err == Containing{"do not undo each other"});
+  CHECK(refusal(dwt + "--dec-lo 1,1") == Containing{"do not undo each other"});
+  succeed(dwt + "--dec-lo 1,1 --inexact");
+  CHECK(refusal("idwt -i c.npz -o o.npy") == Containing{"--inexact"});
   succeed("dwt -i t.png -o c.npy");
-  CHECK(refusal("dwt -i c.npy -o d.npy -w int53") == Containing{"whole numbers"});
+  CHECK(refusal("dwt -i c.npy -o d.npy -w int53 --axes 0,1") == Containing{"whole numbers"});
 }
 
 TEST_CASE("a recipe that is damaged, or from a later Weft, is refused") {
@@ -112,4 +116,9 @@ TEST_CASE("a recipe that is damaged, or from a later Weft, is refused") {
   CHECK(complaint("shape", Value::List{8, -8}) == Containing{"'shape'"});
   CHECK(complaint("shape", Value::List{8, 1 << 30}) == Containing{"makes it"});
   CHECK(complaint("levels", 2) == Containing{"no band 'aa_2'"});
+
+  Data with_a_stray = good.as_input();
+  with_a_stray.arrays.emplace_back("dd_9", with_a_stray.arrays[0].second);
+  CHECK(message_of<InputError>([&] { (void)run("idwt", with_a_stray); }) ==
+        Containing{"'dd_9' is no band"});
 }

@@ -175,6 +175,7 @@ Options Wavelet::options() const {
           {"dec-hi", list(dec_hi)},
           {"rec-lo", list(rec_lo)},
           {"rec-hi", list(rec_hi)},
+          {"inexact", true},  // Random filters undo nothing.
           {"mode", mode},
           {"levels", levels},
           {"axes", list(axes)}};

@@ -3,6 +3,7 @@
 
 #include <algorithms/wavelet/filter_bank.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <cmath>
 #include <fstream>
@@ -137,6 +138,7 @@ TEST_CASE("the same bits for any threads and ranks, even more ranks than rows") 
     const Typed signal(random_array(random, shape), dtype_of<float>());
     for (const char* wavelet : {"haar", "db3"}) {
       const Options options{{"wavelet", wavelet},
+                            {"axes", std::string("0,1,2").substr(0, 2 * shape.size() - 1)},
                             {"levels", shape[0] > 3 ? 5 : 2},
                             {"mode", wavelet_modes[random.between(0, 8)]}};
       INFO(join(shape, "x"), ' ', to_string(options));
@@ -185,10 +187,13 @@ TEST_CASE("float64 stays, and integers get a type that holds them") {
   CHECK(type_for(dtype_of<float>()) == "float32");
   CHECK(type_for(dtype_of<std::uint16_t>()) == "float32");
   CHECK(type_for(dtype_of<std::int32_t>()) == "float64");
+  const Typed long_bytes(Array({1 << 18}),
+                         dtype_of<std::uint8_t>());  // In float32 they can miss by a level.
+  CHECK(name_of(on_omp("dwt", {long_bytes.tensor()}, {{"wavelet", "rbio3.1"}}).dtype) == "float64");
   CHECK(type_for(dtype_of<std::uint8_t>(), {{"precision", "float64"}}) == "float64");
-  CHECK(type_for(dtype_of<double>(), {{"wavelet", "int53"}}) == "int32");
-  const Transformed exact =
-      on_omp("dwt", {Typed(signal, dtype_of<std::uint16_t>()).tensor()}, {{"wavelet", "int53"}});
+  CHECK(type_for(dtype_of<double>(), {{"wavelet", "int53"}, {"levels", 1}}) == "int32");
+  const Transformed exact = on_omp("dwt", {Typed(signal, dtype_of<std::uint16_t>()).tensor()},
+                                   {{"wavelet", "int53"}, {"levels", 1}});
   CHECK(name_of(on_omp("idwt", exact.as_input()).dtype) == "uint16");
 }
 
@@ -201,7 +206,83 @@ TEST_CASE("scattered holes do not mislead the estimate of the noise") {
   const double whole = sigma();
   for (double& value : noise.values) value = random.real() < 0.1 ? std::nan("") : value;
   CHECK(sigma() == doctest::Approx(whole).epsilon(0.1));
-  CHECK(on_omp("dwt", {noise.tensor()}).warnings.at(0) == Containing{"NaNs"});
+}
+
+TEST_CASE("dwt refuses a NaN, which would spread, at any size and depth") {
+  for (const Shape& shape : std::vector<Shape>{{9}, {300, 301}}) {
+    Array array(shape);
+    array.values.back() = std::nan("");
+    CHECK(message_of<InputError>([&] { (void)on_omp("dwt", {array.tensor()}, {{"levels", 1}}); }) ==
+          Containing{"--spread-nans"});
+    const Array packed = on_omp("dwt", {array.tensor()}, {{"spread-nans", true}}, "packed").array;
+    CHECK(std::ranges::count_if(packed.values, [](double c) { return std::isnan(c); }) > 1);
+  }
+}
+
+TEST_CASE("at the default precision, integers come back exactly through every wavelet") {
+  Random random(38);
+  const auto check = [&](const Shape& shape, weft_dtype dtype, const Options& options) {
+    INFO(name_of(dtype), ' ', to_string(options));
+    Array array(shape);
+    for (double& value : array.values)
+      value = random.real() < 0.5 ? 0 : std::ldexp(1, dtype.bits) - 1;
+    const Transformed bands = on_omp("dwt", {Typed(array, dtype).tensor()}, options);
+    CHECK(max_difference(on_omp("idwt", bands.as_input()).array, array) < 0.3);
+  };
+  for (int turn = 0; const std::string& name : wavelet::FilterBank::names()) {
+    if (name == "int53") continue;
+    const Options options{{"wavelet", name}, {"levels", 2}, {"mode", wavelet_modes[turn++ % 9]}};
+    check({200}, dtype_of<std::uint16_t>(), options);
+    check({200}, dtype_of<std::uint32_t>(), options);
+  }
+  for (const char* mode : {"symmetric", "smooth"}) {
+    check({128, 128}, dtype_of<std::uint16_t>(), {{"wavelet", "rbio3.1"}, {"mode", mode}});
+    check({128, 128}, dtype_of<std::uint16_t>(), {{"wavelet", "sym8"}, {"mode", mode}});
+  }
+  check({40, 40}, dtype_of<std::uint16_t>(), {{"dec-lo", "0.7071,0.7071"}});
+}
+
+TEST_CASE("dmey is inverted exactly, unless --inexact asks for its filters alone") {
+  Random random(39);
+  const Array signal = random_array(random, {500});
+  const Transformed bands = on_omp("dwt", {signal.tensor()}, {{"wavelet", "dmey"}});
+  CHECK(max_difference(on_omp("idwt", bands.as_input()).array, signal) < 1e-9);
+  CHECK(max_difference(on_omp("idwt", bands.as_input(), {{"inexact", true}}).array, signal) > 0.1);
+  CHECK(max_difference(
+            on_omp("denoise", {signal.tensor()}, {{"wavelet", "dmey"}, {"sigma", 0}}).array,
+            signal) < 1e-9);
+}
+
+TEST_CASE("integers that float64 cannot give back are refused") {
+  Array stamps({4});
+  stamps.values[2] = 1.7e18;
+  const Typed typed(stamps, dtype_of<std::int64_t>());
+  CHECK(message_of<InputError>([&] { (void)on_omp("dwt", {typed.tensor()}); }) ==
+        Containing{"--precision float64"});
+}
+
+TEST_CASE("an axis that may count channels is not guessed") {
+  const auto refusal = [](const char* operation, const Shape& shape) {
+    return message_of<InputError>([&] { (void)on_omp(operation, {Array(shape).tensor()}); });
+  };
+  for (const char* operation : {"dwt", "denoise"}) {
+    CHECK(refusal(operation, {20, 9, 3}) == Containing{"--axes 0,1 if it does, or --axes 0,1,2"});
+    CHECK(refusal(operation, {3, 20, 20}) == Containing{"--axes 1,2 if it does"});
+    CHECK(refusal(operation, {100, 2}) == Containing{"--axes 0 if it does"});
+    CHECK_NOTHROW((void)on_omp(operation, {Array({6, 20, 5}).tensor()}));
+  }
+}
+
+TEST_CASE("attributes that the operations do not know are passed on") {
+  const Array signal = stored_signal("16");
+  const Data input{.tensor = signal.tensor(), .attributes = {{"origin", "camera"}}};
+  CHECK(on_omp("denoise", input).attributes == input.attributes);
+  for (const char* form : {"output", "packed"}) {
+    Transformed bands = on_omp("dwt", input, {}, form);
+    bands.attributes.emplace_back("editor", "me");
+    CHECK(on_omp("idwt", bands.as_input()).attributes ==
+          Options{{"origin", "camera"}, {"editor", "me"}});
+  }
 }
 
 TEST_CASE("denoise leaves alone what has no noise to measure") {

@@ -60,7 +60,7 @@ std::string WaveletTrial::find_fault(const Runner& run) const {
   retype(back.tensor);
   for (auto& band : back.arrays) retype(band.second);
   const Array expected = oracle::reconstruct(bands, wavelet, signal.shape);
-  return fault("the inverse", run("idwt", back).array, expected,
+  return fault("the inverse", run("idwt", back, {{"inexact", true}}).array, expected,
                std::max(scale, expected.largest()));
 }
 

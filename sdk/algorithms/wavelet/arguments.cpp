@@ -1,6 +1,10 @@
 #include <algorithms/wavelet/arguments.hpp>
 
+#include <algorithms/wavelet/inverse.hpp>
 #include <algorithms/wavelet/statistics.hpp>
+
+#include <algorithm>
+#include <cmath>
 
 namespace weft::wavelet {
 namespace {
@@ -13,6 +17,29 @@ std::vector<int> usual_axes(const Shape& shape, const Options& attributes) {
     if (shape[axis] > 1 && (channels == nullptr || *channels != axis)) axes.push_back(axis);
   }
   return axes.empty() ? std::vector{0} : axes;
+}
+
+/// An axis at either end that is so short, beside the others, that it may count channels.
+std::optional<int> likely_channels(const Layout& layout) {
+  constexpr Index most_channels = 4;
+  if (layout.rank() < 2) return std::nullopt;
+  Shape sides;
+  for (const int axis : layout.axes()) sides.push_back(layout.shape()[axis]);
+  const auto is_long = [](Index side) { return side >= 4 * most_channels; };
+  const bool others_are_long = std::ranges::count_if(sides, is_long) == layout.rank() - 1;
+  const bool is_like_a_picture = layout.rank() == 3 && std::ranges::max(sides) > most_channels;
+  if (sides.back() <= most_channels && (others_are_long || is_like_a_picture)) {
+    return layout.axes().back();
+  }
+  if (sides.front() <= most_channels && others_are_long) return layout.axes().front();
+  return std::nullopt;
+}
+
+bool extrapolates(Mode mode) { return mode == Mode::smooth || mode == Mode::antireflect; }
+
+bool float32_gives_back(const Layout& layout, int bits) {
+  return bits <= 16 && !extrapolates(layout.mode()) &&
+         gives_back_integers(layout, std::ldexp(1.0, bits), std::numeric_limits<float>::digits);
 }
 
 }  // namespace
@@ -48,36 +75,61 @@ Layout Choices::layout(const Shape& shape, const Options& attributes) const {
           levels};
 }
 
+Layout Choices::layout_for(const Data& signal) const {
+  Layout usual = layout(signal.tensor.shape(), signal.attributes);
+  require_inverse(usual.bank());
+  if (!axes.empty() || levels == 0) return usual;
+  if (find_item<Index>(signal.attributes, "channel-axis") != nullptr) return usual;
+  const std::optional<int> channels = likely_channels(usual);
+  if (!channels) return usual;
+  std::vector<int> others = usual.axes();
+  std::erase(others, *channels);
+  throw InputError(concat("the input is ", join(usual.shape(), "x"),
+                          ", and does not say whether axis ", *channels,
+                          " counts colours or channels; give --axes ", join(others, ","),
+                          " if it does, or --axes ", join(usual.axes(), ","), " if not"));
+}
+
+void Choices::require_inverse(const FilterBank& filters) const {
+  if (is_inexact || filters.defect() < largest_defect) return;
+  throw InputError(concat("these filters do not undo each other (they miss by ", filters.defect(),
+                          "), so nothing gives the input back; mend them, or give --inexact"));
+}
+
 weft_dtype Choices::dtype_for(const Layout& layout, weft_dtype input) const {
   if (layout.bank().is_integer()) {
     if (precision != Precision::automatic)
       throw InputError("int53 works in integers; leave out --precision");
     return dtype_of<std::int32_t>();
   }
-  const bool fits_float = input.bits <= (input.code == WEFT_FLOAT ? 32 : 16);
+  const bool fits_float =
+      input.code == WEFT_FLOAT ? input.bits <= 32 : float32_gives_back(layout, input.bits);
   const bool is_single =
       precision == Precision::automatic ? fits_float : precision == Precision::float32;
   return is_single ? dtype_of<float>() : dtype_of<double>();
 }
 
-void warn_of(const Layout& layout, const Context& context) {
+// Rounding errors add up as a random walk. The power is fitted to rbio3.1, the worst of the named
+// wavelets, and extrapolating past the ends doubles the coefficients there at each level.
+bool gives_back_integers(const Layout& layout, double largest, int digits) {
+  if (layout.levels() == 0) return largest <= std::ldexp(1.0, digits);
   const FilterBank& bank = layout.bank();
-  if (bank.name == FilterBank::custom_name && !(bank.defect() < 1e-6)) {
-    context.warn(concat("these filters do not undo each other (they miss by ", bank.defect(),
-                        "), so the inverse will not give the input back"));
-  }
-  if (layout.levels() > layout.default_levels() && !bank.is_integer()) {
-    context.warn(concat("past level ", layout.default_levels(), ", every coefficient of ",
-                        bank.name, " on ", join(layout.shape(), "x"),
-                        " depends on what --mode puts past the ends"));
-  }
+  const int passes = layout.levels() * layout.rank();
+  const int doublings = extrapolates(layout.mode()) ? layout.levels() : 0;
+  const double error = std::ldexp(largest, doublings - digits) *
+                       std::pow(bank.error_gain(), 1.7 * passes) *
+                       std::sqrt(2.0 * passes * bank.length());
+  return error < 0.1;
 }
 
-void warn_of_colours(const Choices& choices, const Layout& layout, const Context& context) {
-  if (choices.axes.empty() && layout.rank() == 3 && layout.shape().back() <= 4) {
-    context.warn(concat("all three axes of ", join(layout.shape(), "x"),
-                        " are transformed; if the last is colour, give --axes 0,1"));
+weft_dtype meant_type(const Data& input) {
+  const auto* name = find_item<std::string>(input.attributes, "integers");
+  for (const std::uint8_t code : {WEFT_INT, WEFT_UINT}) {
+    for (const std::uint8_t bits : {8, 16, 32, 64}) {
+      if (name != nullptr && *name == name_of({code, bits, 1})) return {code, bits, 1};
+    }
   }
+  return input.tensor.dtype();
 }
 
 void require_integers(const Tensor& array) {

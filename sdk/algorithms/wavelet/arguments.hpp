@@ -20,6 +20,7 @@ struct Choices {
   std::vector<int> axes;
   FilterBank::Taps dec_lo, dec_hi, rec_lo, rec_hi;
   Precision precision = Precision::automatic;
+  bool is_inexact = false;
 
   template <class Arguments>
   static void declare(Schema<Arguments>& schema, const char* default_levels) {
@@ -46,8 +47,11 @@ struct Choices {
                   "its high-pass one, if that does not follow from dec-lo");
     schema
         .option("precision", &Choices::precision,
-                "what to compute in; auto is float32 for that, and for integers of up to 16 bits")
+                "what to compute in; auto is float32 for that, and for integers that it gives back "
+                "exactly")
         .choices({"auto", "float32", "float64"});
+    schema.option("inexact", &Choices::is_inexact,
+                  "use the filters as they are, even if they do not undo each other");
   }
 
   [[nodiscard]] bool has_own_filters() const;
@@ -57,15 +61,22 @@ struct Choices {
   [[nodiscard]] FilterBank bank() const;
   [[nodiscard]] Layout layout(const Shape& shape, const Options& attributes) const;
 
+  /// The same for a signal of the user's, which is refused if its axes could be meant in two ways.
+  [[nodiscard]] Layout layout_for(const Data& signal) const;
+
+  /// Refuses filters that are far from undoing each other.
+  void require_inverse(const FilterBank& filters) const;
+
   /// What to compute in, for input of that type.
   [[nodiscard]] weft_dtype dtype_for(const Layout& layout, weft_dtype input) const;
 };
 
-/// Of filters that do not invert, and of more levels than the array has room for.
-void warn_of(const Layout& layout, const Context& context);
+/// Whether a round trip in floats of so many binary digits leaves integers up to `largest` far from
+/// rounding wrongly.
+bool gives_back_integers(const Layout& layout, double largest, int digits);
 
-/// Of an array that looks like a colour image, and is taken for a volume.
-void warn_of_colours(const Choices& choices, const Layout& layout, const Context& context);
+/// The type that an array's numbers stand for: that of its attribute `integers`, or its own.
+weft_dtype meant_type(const Data& input);
 
 /// Throws InputError unless int53 can take the numbers as they are.
 void require_integers(const Tensor& array);

@@ -1,6 +1,7 @@
 #include <algorithms/wavelet/denoise.hpp>
 
 #include <algorithms/wavelet/holes.hpp>
+#include <algorithms/wavelet/inverse.hpp>
 #include <algorithms/wavelet/slabs.hpp>
 #include <algorithms/wavelet/statistics.hpp>
 
@@ -79,9 +80,11 @@ Denoise::Denoise(Arguments& arguments, Context& context, Engine& engine)
 Layout Denoise::choose_layout() const {
   const Data& input = arguments_.input;
   Choices choices = arguments_;
-  Layout layout = choices.layout(input.tensor.shape(), input.attributes);
-  if (choices.levels) warn_of(layout, context_);
-  warn_of_colours(choices, layout, context_);
+  Layout layout = choices.layout_for(input);
+  if (alpha_of(input.tensor, input.attributes) && layout.axes().back() + 1 == input.tensor.ndim()) {
+    throw InputError(concat("axis ", layout.axes().back(),
+                            " would mix alpha with the colours; leave it out of --axes"));
+  }
   if (choices.levels || layout.most_levels() == 0) return layout;
   choices.levels = greater(layout.default_levels() - (arguments_.keep ? 0 : 3), 1);
   return choices.layout(input.tensor.shape(), input.attributes);
@@ -111,13 +114,13 @@ void Denoise::start() {
 
   DeviceTensor output = allocate_rows(engine_.host_arena(), dtype, input.shape(), rows);
   const int last = input.ndim() - 1;
-  const bool* alpha = find_item<bool>(arguments_.input.attributes, "has-alpha");
-  const bool has_alpha = alpha != nullptr && *alpha && layout.axes().back() < last;
+  const Tensor own_alpha = alpha_of(own, arguments_.input.attributes);
+  const bool has_alpha = static_cast<bool>(own_alpha);
   const Index colours = input.shape(last) - (has_alpha ? 1 : 0);
   const auto without_alpha = [&](const Tensor& array) {
     return has_alpha ? array.slice(last, 0, colours) : array;
   };
-  if (has_alpha) convert(engine_, own.slice(last, colours, 1), output.view.slice(last, colours, 1));
+  if (has_alpha) convert(engine_, own_alpha, output.view.slice(last, colours, 1));
 
   // Ranks share each signal if the first axis is one of its own, and else take whole ones.
   const bool shares_signals = layout.axes()[0] == 0;
@@ -126,9 +129,14 @@ void Denoise::start() {
                                    without_alpha(shares_signals ? input : own),
                                    back,
                                    {without_alpha(output.view), output.storage}});
+  if (has_alpha && on_any_rank(ranks, has_erased_pixels(own_alpha))) {
+    run_->alpha = alpha_of(shares_signals ? input : own, arguments_.input.attributes);
+  }
+  const bool corrects = !arguments_.is_inexact && needs_correction(layout.bank(), dtype, false);
   run_->signals = run_->input.size() / volume(run_->single.shape());
-  run_->shrinkage = std::make_unique<Shrinkage>(engine_, shares_signals ? ranks : alone_,
-                                                run_->single, dtype, arguments_, 1 / back.scale);
+  run_->shrinkage =
+      std::make_unique<Shrinkage>(engine_, shares_signals ? ranks : alone_, run_->single, dtype,
+                                  arguments_, 1 / back.scale, corrects);
   arguments_.output.tensor = output.view;
   arguments_.output.attributes = attributes_of(arguments_.input);
 }
@@ -154,13 +162,14 @@ void Denoise::run_cycle(Index index, Index cycle) {
   const bool is_in_place = engine_.is_host() && place.is_dense();
   if (!is_in_place && !run_->result.storage) run_->result = shrinkage.allocate_result();
   const DeviceTensor result = is_in_place ? DeviceTensor{place, nullptr} : run_->result;
-  if (cycle == 0) shrinkage.load_signal(signal);
+  if (cycle == 0)
+    shrinkage.load_signal(signal, run_->alpha ? signal_in(run_->alpha, axes, index) : Tensor());
   shrinkage.run_cycle(cycle, result.view);
   if (cycle + 1 < shrinkage.cycles()) return;
 
   if (!is_in_place || run_->back != Mapping{})
     convert(engine_, unload(engine_, result).view, place, run_->back);
-  if (shrinkage.has_holes()) restore_holes(signal.rows(rows.begin, rows.size()), place);
+  shrinkage.restore_holes(place);
 }
 
 std::vector<Metric> Denoise::measure() const {

@@ -29,6 +29,7 @@ class Denoise final : public Transform {
     Tensor input;   ///< Those rows of it that hold this rank's signals, or parts of them.
     Mapping back;
     DeviceTensor output;  ///< Like the input, without alpha.
+    Tensor alpha{};       ///< Of the same rows as the input, if some pixels are erased.
     std::unique_ptr<Shrinkage> shrinkage{};
     DeviceTensor result{};  ///< Of one signal, unless that goes straight into the output.
     Index signals = 0;

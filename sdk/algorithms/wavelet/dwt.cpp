@@ -1,6 +1,7 @@
 #include <algorithms/wavelet/dwt.hpp>
 
 #include <algorithms/wavelet/convert.hpp>
+#include <algorithms/wavelet/holes.hpp>
 #include <algorithms/wavelet/picture.hpp>
 #include <algorithms/wavelet/recipe.hpp>
 #include <algorithms/wavelet/slabs.hpp>
@@ -41,6 +42,8 @@ void Dwt::Arguments::describe(Schema<Arguments>& schema) {
       .option("variant", &Arguments::variant,
               "the kernels; all but fused are for 2-D Haar, to compare with")
       .choices(variant_names());
+  schema.option("spread-nans", &Arguments::spreads_nans,
+                "take NaNs and infinities, and let each spread as far as the filters reach");
 }
 
 Dwt::Dwt(Arguments& arguments, Context& context, Engine& engine)
@@ -52,16 +55,14 @@ std::vector<Metric> Dwt::apply() {
   kept_.clear();
   engine_.transfer_seconds = 0;
   const Tensor& input = arguments_.input.tensor;
-  const Layout layout = arguments_.layout(input.shape(), arguments_.input.attributes);
-  const weft_dtype dtype = arguments_.dtype_for(layout, input.dtype());
+  const Layout layout = arguments_.layout_for(arguments_.input);
+  const weft_dtype dtype = choose_dtype(layout);
   check_variant(arguments_.variant, layout);
   if (arguments_.picture.is_wanted) check_drawable(layout);
-  warn_of(layout, context_);
-  warn_of_colours(arguments_, layout, context_);
-  if (!arguments_.levels && layout.levels() == 0) {
-    context_.warn(concat(join(layout.shape(), "x"), " is too short for a level of ",
-                         layout.bank().name,
-                         ", so nothing is split; give --levels, or other --axes"));
+  if (!arguments_.levels && layout.levels() == 0 && layout.most_levels() > 0) {
+    throw InputError(concat(join(layout.shape(), "x"), " is too short for a level of ",
+                            layout.bank().name,
+                            " that is clear of the ends; give --levels, or a shorter --wavelet"));
   }
 
   Communicator& ranks = context_.communicator();
@@ -70,12 +71,14 @@ std::vector<Metric> Dwt::apply() {
   const bool copies_input = !engine_.is_host() || !input.is_dense();
   const double arrays = (ranks.ranks() > 1 ? 2 : 1) + (copies_input ? 1 : 0);
   Cascade cascade(engine_, ranks, layout, dtype, arrays, arguments_.variant);
-  arguments_.output.arrays.clear();
-  if (ranks.ranks() == 1) {
-    decompose_alone(cascade, layout, dtype);
-  } else {
-    decompose_among_ranks(cascade, layout, dtype);
+  bool draws = arguments_.picture.is_wanted;
+  if (draws && has_erased_pixels(alpha_of(input, arguments_.input.attributes))) {
+    // The picture has no alpha, and must not show what was erased.
+    decompose(cascade, layout, dtype, with_erased_pixels_black(engine_, input).view, true);
+    kept_.clear();
+    draws = false;
   }
+  decompose(cascade, layout, dtype, input, draws);
 
   const Options source = attributes_of(arguments_.input);
   arguments_.output.attributes = Recipe{layout, source}.to_attributes();
@@ -85,27 +88,62 @@ std::vector<Metric> Dwt::apply() {
   return engine_.metrics({{"levels", static_cast<double>(layout.levels())}});
 }
 
+weft_dtype Dwt::choose_dtype(const Layout& layout) const {
+  const Tensor& input = arguments_.input.tensor;
+  const auto is_exact_up_to = [&](double largest) {
+    return gives_back_integers(layout, largest, std::numeric_limits<double>::digits);
+  };
+  const bool has_wide_integers = input.dtype().code != WEFT_FLOAT && input.dtype().bits > 16;
+  if (has_wide_integers && arguments_.precision == Precision::automatic &&
+      !layout.bank().is_integer() && !is_exact_up_to(full_scale(input.dtype()))) {
+    const Interval rows = own_rows(context_.communicator(), input.shape(0));
+    const Extremes range =
+        sum_over(context_.communicator(), extremes_of(input.rows(rows.begin, rows.size())));
+    if (!is_exact_up_to(greater(-range.least, range.most))) {
+      throw InputError(concat(
+          "the input has integers too large for ", layout.levels(), " levels of ",
+          layout.bank().name,
+          " to give back exactly; lower --levels, or give --precision float64 to accept rounding"));
+    }
+  }
+  // Floats may stand for integers, as those of a FITS file with blank pixels do.
+  return arguments_.dtype_for(layout,
+                              input.holds<float>() ? meant_type(arguments_.input) : input.dtype());
+}
+
+void Dwt::decompose(Cascade& cascade, const Layout& layout, weft_dtype dtype, const Tensor& signal,
+                    bool draws) {
+  arguments_.output.arrays.clear();
+  if (context_.communicator().ranks() == 1) {
+    decompose_alone(cascade, layout, dtype, signal, draws);
+  } else {
+    decompose_among_ranks(cascade, layout, dtype, signal, draws);
+  }
+}
+
 // The bands are views of the packed array, so that every form costs the same.
-void Dwt::decompose_alone(Cascade& cascade, const Layout& layout, weft_dtype dtype) {
+void Dwt::decompose_alone(Cascade& cascade, const Layout& layout, weft_dtype dtype,
+                          const Tensor& signal, bool draws) {
   const Tensor packed = keep(engine_.allocate(dtype, layout.packed_shape()));
-  cascade.decompose(cascade.load_signal(arguments_.input.tensor).view, layout.unpack(packed));
+  cascade.decompose(cascade.load_signal(signal).view, layout.unpack(packed));
   for (const Tensor& gap : layout.gaps(packed)) engine_.clear(gap);
 
   arguments_.packed.tensor = keep(unload(engine_, {packed, nullptr}));
   const Bands bands = layout.unpack(arguments_.packed.tensor);
-  warn_of_holes(layout, bands[0]);
+  refuse_holes(layout, bands[0]);
   for (std::size_t i = 0; i < bands.size(); ++i) {
     arguments_.output.arrays.emplace_back(layout.bands()[i].name, bands[i]);
   }
-  if (arguments_.picture.is_wanted) draw(layout, bands);
+  if (draws) draw(layout, bands);
 }
 
-void Dwt::decompose_among_ranks(Cascade& cascade, const Layout& layout, weft_dtype dtype) {
+void Dwt::decompose_among_ranks(Cascade& cascade, const Layout& layout, weft_dtype dtype,
+                                const Tensor& signal, bool draws) {
   Communicator& ranks = context_.communicator();
   const Pyramid pyramid = cascade.allocate_bands();
-  cascade.decompose(cascade.load_signal(arguments_.input.tensor).view, pyramid.bands);
+  cascade.decompose(cascade.load_signal(signal).view, pyramid.bands);
 
-  warn_of_holes(layout, unload(engine_, pyramid.storage[0]).view);
+  refuse_holes(layout, unload(engine_, pyramid.storage[0]).view);
 
   const auto fetch = [&](std::size_t i, Interval rows) {
     const Interval present = rows & Interval{0, layout.bands()[i].shape[0]};
@@ -132,7 +170,7 @@ void Dwt::decompose_among_ranks(Cascade& cascade, const Layout& layout, weft_dty
     }
     arguments_.packed.tensor = slab;
   }
-  if (arguments_.picture.is_wanted) {
+  if (draws) {
     Pyramid whole;
     for (std::size_t i = 0; i < pyramid.bands.size(); ++i) {
       whole.add(fetch(i, {0, ranks.rank() == 0 ? layout.bands()[i].shape[0] : 0}));
@@ -143,14 +181,13 @@ void Dwt::decompose_among_ranks(Cascade& cascade, const Layout& layout, weft_dty
 
 // Every hole reaches the approximation, which after a few levels is next to nothing to look
 // through.
-void Dwt::warn_of_holes(const Layout& layout, const Tensor& approximation) {
-  if (layout.levels() == 0 ||
-      (layout.levels() * layout.rank() < 6 && volume(layout.shape()) > 1 << 16))
-    return;
-  if (on_any_rank(context_.communicator(), extremes_of(approximation).has_holes)) {
-    context_.warn(
-        "the input has NaNs or infinities, and each spreads as far as the filters reach; fill them "
-        "first");
+void Dwt::refuse_holes(const Layout& layout, const Tensor& approximation) const {
+  const bool holds_floats = arguments_.input.tensor.dtype().code == WEFT_FLOAT;
+  if (!holds_floats || layout.levels() == 0 || arguments_.spreads_nans) return;
+  if (on_any_rank(context_.communicator(), !is_all_finite(engine_, approximation))) {
+    throw InputError(
+        "the input has NaNs, infinities or numbers that overflow, and each would wipe out the "
+        "samples around it; fill them first, or give --spread-nans");
   }
 }
 

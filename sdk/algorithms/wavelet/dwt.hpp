@@ -11,6 +11,7 @@ class Dwt final : public Transform {
   struct Arguments : Choices {
     Data input, output, packed, picture;
     Variant variant = Variant::fused;
+    bool spreads_nans = false;
 
     static void describe(Schema<Arguments>& schema);
   };
@@ -20,11 +21,17 @@ class Dwt final : public Transform {
   std::vector<Metric> apply() override;
 
  private:
-  // Each sets the `output` port's arrays and the packed array, in host memory, as they are wanted.
-  void decompose_alone(Cascade& cascade, const Layout& layout, weft_dtype dtype);
-  void decompose_among_ranks(Cascade& cascade, const Layout& layout, weft_dtype dtype);
+  [[nodiscard]] weft_dtype choose_dtype(const Layout& layout) const;
 
-  void warn_of_holes(const Layout& layout, const Tensor& approximation);
+  // Each sets the `output` port's arrays and the packed array, in host memory, as they are wanted.
+  void decompose(Cascade& cascade, const Layout& layout, weft_dtype dtype, const Tensor& signal,
+                 bool draws);
+  void decompose_alone(Cascade& cascade, const Layout& layout, weft_dtype dtype,
+                       const Tensor& signal, bool draws);
+  void decompose_among_ranks(Cascade& cascade, const Layout& layout, weft_dtype dtype,
+                             const Tensor& signal, bool draws);
+
+  void refuse_holes(const Layout& layout, const Tensor& approximation) const;
   void draw(const Layout& layout, const Bands& parts);
   Tensor keep(DeviceTensor array) { return kept_.emplace_back(std::move(array)).view; }
 

@@ -5,6 +5,8 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <complex>
+#include <numbers>
 
 namespace weft::wavelet {
 namespace {
@@ -34,6 +36,19 @@ Taps reversed(const Taps& taps) { return {taps.rbegin(), taps.rend()}; }
 Taps alternated(Taps taps, double sign) {
   for (double& tap : taps) tap *= std::exchange(sign, -sign);
   return taps;
+}
+
+/// The largest magnitude of a filter's frequency response.
+double peak_gain(const Taps& taps) {
+  constexpr int steps = 32;
+  double peak = 0;
+  for (int step = 0; step <= steps; ++step) {
+    const std::complex<double> z = std::polar(1.0, std::numbers::pi * step / steps);
+    std::complex<double> response;
+    for (const double tap : taps) response = response * z + tap;
+    peak = std::max(peak, std::abs(response));
+  }
+  return peak;
 }
 
 std::string nearest_names(const std::string& name) {
@@ -122,6 +137,10 @@ double FilterBank::defect() const {
     for (const double error : response) worst = std::max(worst, std::abs(error));
   }
   return worst;
+}
+
+double FilterBank::error_gain() const {
+  return std::max(peak_gain(dec_lo) * peak_gain(rec_lo), peak_gain(dec_hi) * peak_gain(rec_hi)) / 2;
 }
 
 }  // namespace weft::wavelet

@@ -33,6 +33,9 @@ struct FilterBank {
   /// How far synthesis is from undoing analysis; 0 for perfect reconstruction.
   [[nodiscard]] double defect() const;
 
+  /// The peak gain of analysis times that of synthesis, over 2. It is 1 for an orthogonal bank.
+  [[nodiscard]] double error_gain() const;
+
   std::string name;
   Taps dec_lo, dec_hi, rec_lo, rec_hi;
 };

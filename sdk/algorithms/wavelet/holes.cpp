@@ -1,5 +1,8 @@
 #include <algorithms/wavelet/holes.hpp>
 
+#include <weft/sdk/collectives.hpp>
+#include <weft/sdk/random.hpp>
+
 #include <algorithms/wavelet/convert.hpp>
 #include <algorithms/wavelet/slabs.hpp>
 
@@ -8,68 +11,230 @@
 namespace weft::wavelet {
 namespace {
 
-/// Looks in all 3^d directions, at doubling distances. It need not be good: shrinking moves no
-/// coefficient by more than the threshold, whatever stands in the hole.
-template <class T>
-double mean_around(const Tensor& whole, const std::array<Index, 3>& hole) {
-  const int directions = whole.ndim() == 1 ? 3 : whole.ndim() == 2 ? 9 : 27;
-  const Index longest = std::max({whole.shape(0), whole.shape(1), whole.shape(2)});
-  for (Index distance = 1; distance < 2 * longest; distance *= 2) {
-    double mean = 0;
-    int found = 0;
-    for (int direction = 0; direction < directions; ++direction) {
-      Index offset = 0;
-      for (int axis = 0, rest = direction; axis < whole.ndim(); ++axis, rest /= 3) {
-        offset +=
-            std::clamp<Index>(hole[axis] + (rest % 3 - 1) * distance, 0, whole.shape(axis) - 1) *
-            whole.stride(axis);
-      }
-      if (const double value = whole.data<T>()[offset]; std::isfinite(value))
-        mean += (value - mean) / ++found;
-    }
-    if (found > 0) return mean;
-  }
-  return 0;
+using Point = std::array<Index, 3>;
+
+Index offset_of(const Point& point, const Point& steps) {
+  return point[0] * steps[0] + point[1] * steps[1] + point[2] * steps[2];
 }
 
-/// Calls `visitor` with zeros of both arrays' types.
-template <class Visitor>
-void visit_both(const Tensor& a, const Tensor& b, const Visitor& visitor) {
-  visit_float_type(a.dtype(), [&](auto in_a) {
-    visit_float_type(b.dtype(), [&](auto in_b) { visitor(in_a, in_b); });
+Point strides_of(const Tensor& array) {
+  return {array.stride(0), array.stride(1), array.stride(2)};
+}
+
+template <class T>
+class Samples {
+ public:
+  Samples(const Tensor& whole, const Tensor& alpha, const std::vector<std::uint8_t>& is_flat)
+      : values_(whole.data<T>()),
+        alphas_(alpha ? alpha.data<T>() : nullptr),
+        is_flat_(is_flat.empty() ? nullptr : is_flat.data()),
+        axes_(whole.ndim()),
+        shape_{whole.shape(0), whole.shape(1), whole.shape(2)},
+        strides_(strides_of(whole)) {}
+
+  [[nodiscard]] T at(const Point& point) const { return values_[offset_of(point, strides_)]; }
+
+  [[nodiscard]] bool is_hole(const Point& point) const {
+    const Index offset = offset_of(point, strides_);
+    return (is_flat_ != nullptr &&
+            is_flat_[(point[0] * shape_[1] + point[1]) * shape_[2] + point[2]] != 0) ||
+           (alphas_ != nullptr && alphas_[offset] <= 0) ||
+           !std::isfinite(static_cast<double>(values_[offset]));
+  }
+
+  /// Whether it is one of so many equal samples in a line that noise would hardly give them.
+  [[nodiscard]] bool is_in_flat_stretch(const Point& point) const {
+    constexpr int shortest = 8;
+    if (is_hole(point)) return false;
+    for (int axis = axes_; axis-- > 0;) {
+      int length = 1;
+      for (const int step : {1, -1}) {
+        for (Point next = point; length < shortest; ++length) {
+          next[axis] += step;
+          if (next[axis] < 0 || next[axis] >= shape_[axis]) break;
+          if (at(next) != at(point) || is_hole(next)) break;
+        }
+      }
+      if (length == shortest) return true;
+    }
+    return false;
+  }
+
+  /// Looks in all 3^d directions, at distances that double from `distance`, where it leaves the one
+  /// that served. It need not be good: shrinking moves no coefficient by more than the threshold,
+  /// whatever stands in the hole.
+  double mean_around(const Point& hole, Index& distance) const {
+    const int directions = axes_ == 1 ? 3 : axes_ == 2 ? 9 : 27;
+    const Index longest = std::ranges::max(shape_);
+    for (;; distance *= 2) {
+      double mean = 0;
+      int found = 0;
+      for (int direction = 0; direction < directions; ++direction) {
+        Point point = hole;
+        for (int axis = 0, rest = direction; axis < axes_; ++axis, rest /= 3) {
+          point[axis] =
+              std::clamp<Index>(hole[axis] + (rest % 3 - 1) * distance, 0, shape_[axis] - 1);
+        }
+        if (!is_hole(point)) mean += (static_cast<double>(at(point)) - mean) / ++found;
+      }
+      if (found > 0 || distance >= longest) return mean;
+    }
+  }
+
+ private:
+  const T *values_, *alphas_;  // With the same strides.
+  const std::uint8_t* is_flat_;
+  int axes_;
+  Point shape_, strides_;
+};
+
+/// Neighbouring samples along the last axis.
+struct Stretch {
+  Point first;
+  int axis;
+  Index count;
+  Index number;  ///< Of the first, in the rows that are visited.
+
+  Point operator[](Index i) const {
+    Point point = first;
+    point[axis] += i;
+    return point;
+  }
+};
+
+/// Covers some rows of a signal with short stretches, on all threads.
+void for_each_stretch(Engine& engine, const Tensor& whole, Interval rows,
+                      const std::function<void(const Stretch&)>& visit) {
+  constexpr Index longest = 64;
+  const int last = whole.ndim() - 1;
+  const Index row_size = whole.shape(1) * whole.shape(2);
+  const Interval columns = last == 0 ? rows : Interval{0, whole.shape(last)};
+  const Index per_line = ceil_div(columns.size(), longest);
+  const Index lines = last == 0 ? 1 : rows.size() * row_size / columns.size();
+  const Index tasks = ceil_div(lines * per_line, 1024);
+  engine.on_host(tasks, [&](Index task) {
+    const Interval own = Interval{0, lines * per_line}.part(task, tasks);
+    for (Index i = own.begin; i < own.end; ++i) {
+      const Index column = i % per_line * longest;
+      const Index number = i / per_line * columns.size() + column;
+      const Point first{rows.begin + number / row_size, number % row_size / whole.shape(2),
+                        number % whole.shape(2)};
+      visit({first, last, lesser(longest, columns.size() - column), number});
+    }
   });
 }
 
 }  // namespace
 
-void fill_holes(Engine& engine, const Tensor& whole, const Tensor& part) {
-  const Index tasks = ceil_div(part.size(), 1 << 16);
-  const Index first_row = rows_in(part).begin;
-  visit_both(whole, part, [&]<class From, class To>(From, To) {
-    To* const values = part.data<To>();
-    engine.on_host(tasks, [&](Index task) {
-      const Interval own = Interval{0, part.size()}.part(task, tasks);
-      for (Index i = own.begin; i < own.end; ++i) {
-        if (std::isfinite(values[i])) continue;
-        const Index line = i / part.shape(2);
-        values[i] = static_cast<To>(mean_around<From>(
-            whole, {first_row + line / part.shape(1), line % part.shape(1), i % part.shape(2)}));
+// A few probes settle it for a signal that has none, which is the usual one.
+void Holes::find_flat_stretches(Engine& engine, Communicator& ranks) {
+  constexpr Index most_probes = 512;
+  constexpr Index least_percent = 5;  // So many zeros lower the median by 6%.
+  const Interval rows = own_rows(ranks, whole_.shape(0));
+  const Index row_size = whole_.shape(1) * whole_.shape(2);
+  std::vector<std::uint8_t> own;
+  const bool has_enough = visit_type(whole_, [&]<class T>(T) {
+    const Samples<T> samples(whole_, alpha_, {});
+    Index excess = 0;
+    for (Index probe = 0; probe < lesser(most_probes, whole_.size() / 4); ++probe) {
+      const auto i = static_cast<Index>(random_bits(0, probe) % whole_.size());
+      const Point point{i / row_size, i % row_size / whole_.shape(2), i % whole_.shape(2)};
+      if (!rows.contains(point[0]) || samples.is_hole(point)) continue;
+      excess += (samples.is_in_flat_stretch(point) ? 100 : 0) - least_percent;
+    }
+    if (sum_over(ranks, excess) <= 0) return false;
+
+    own.resize(rows.size() * row_size);
+    for_each_stretch(engine, whole_, rows, [&](const Stretch& stretch) {
+      for (Index i = 0; i < stretch.count; ++i) {
+        own[stretch.number + i] = samples.is_in_flat_stretch(stretch[i]) ? 1 : 0;
       }
+    });
+    return true;
+  });
+  if (has_enough) is_flat_ = ranks.ranks() > 1 ? concatenate(ranks, own) : std::move(own);
+}
+
+void Holes::fill(Engine& engine, double scale, const Tensor& marked, const Tensor& filled) const {
+  visit_type(whole_, [&]<class From>(From) {
+    visit_float_type(marked.dtype(), [&]<class To>(To) {
+      const Samples<From> samples(whole_, alpha_, is_flat_);
+      for_each_stretch(engine, whole_, rows_in(marked), [&](const Stretch& stretch) {
+        To* const with_nans = marked.data<To>() + stretch.number;
+        To* const with_means = filled.data<To>() + stretch.number;
+        // The search starts at half the last hole's distance. A signal's ranks cut its stretches
+        // anywhere, so there it starts afresh, and gives the same for any ranks.
+        Index distance = 1;
+        for (Index i = 0; i < stretch.count; ++i) {
+          const bool is_hole = samples.is_hole(stretch[i]);
+          distance = is_hole && stretch.axis > 0 ? ceil_div(distance, 2) : 1;
+          const double value = is_hole ? samples.mean_around(stretch[i], distance)
+                                       : static_cast<double>(samples.at(stretch[i]));
+          with_means[i] = static_cast<To>(value * scale);
+          with_nans[i] = is_hole ? std::numeric_limits<To>::quiet_NaN() : with_means[i];
+        }
+      });
     });
   });
 }
 
-void restore_holes(const Tensor& from, const Tensor& to) {
-  visit_both(from, to, [&]<class From, class To>(From, To) {
-    for_each_line(from, to, [&](Index a, Index b, Index count, Index a_step, Index b_step) {
-      const From* original = from.data<From>() + a;
-      To* result = to.data<To>() + b;
-      for (Index i = 0; i < count; ++i) {
-        if (!std::isfinite(original[i * a_step]))
-          result[i * b_step] = static_cast<To>(original[i * a_step]);
-      }
+void Holes::restore(Engine& engine, const Tensor& part) const {
+  const Interval rows = rows_in(part);
+  const Point strides = strides_of(part);
+  visit_type(whole_, [&]<class From>(From) {
+    visit_float_type(part.dtype(), [&]<class To>(To) {
+      const Samples<From> samples(whole_, alpha_, is_flat_);
+      To* const result = part.data<To>();
+      for_each_stretch(engine, whole_, rows, [&](const Stretch& stretch) {
+        for (Index i = 0; i < stretch.count; ++i) {
+          const Point point = stretch[i];
+          if (!samples.is_hole(point)) continue;
+          result[offset_of(point, strides) - rows.begin * strides[0]] =
+              static_cast<To>(samples.at(point));
+        }
+      });
     });
   });
+}
+
+bool has_erased_pixels(const Tensor& alpha) {
+  if (!alpha) return false;
+  // Without its last axis, of one element, the array is walked in long lines.
+  std::vector<Index> shape;
+  std::vector<Index> strides;
+  for (int axis = 0; axis + 1 < alpha.ndim(); ++axis) {
+    shape.push_back(alpha.shape(axis));
+    strides.push_back(alpha.stride(axis));
+  }
+  const Tensor plane(alpha.bytes(), alpha.dtype(), shape, strides);
+  bool found = false;
+  visit_type(plane, [&]<class T>(T) {
+    for_each_line(plane, plane, [&](Index start, Index, Index count, Index step, Index) {
+      const T* values = plane.data<T>() + start;
+      for (Index i = 0; i < count && !found; ++i) found = values[i * step] <= 0;
+    });
+  });
+  return found;
+}
+
+Tensor alpha_of(const Tensor& array, const Options& attributes) {
+  const bool* has_alpha = find_item<bool>(attributes, "has-alpha");
+  const int last = array.ndim() - 1;
+  if (has_alpha == nullptr || !*has_alpha || last == 0 || array.shape(last) < 2) return {};
+  return array.slice(last, array.shape(last) - 1, 1);
+}
+
+DeviceTensor with_erased_pixels_black(Engine& engine, const Tensor& picture) {
+  DeviceTensor copy = allocate_like(engine.host_arena(), picture, picture.dtype());
+  pack(picture, copy.view.bytes());
+  const Index channels = picture.shape(picture.ndim() - 1);
+  visit_type(picture, [&]<class T>(T) {
+    T* const samples = copy.view.data<T>();
+    for (Index end = channels, size = picture.size(); end <= size; end += channels) {
+      if (samples[end - 1] <= 0) std::fill_n(samples + end - channels, channels, 0);
+    }
+  });
+  return copy;
 }
 
 }  // namespace weft::wavelet

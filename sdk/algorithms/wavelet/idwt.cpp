@@ -2,6 +2,7 @@
 
 #include <algorithms/wavelet/cascade.hpp>
 #include <algorithms/wavelet/convert.hpp>
+#include <algorithms/wavelet/inverse.hpp>
 #include <algorithms/wavelet/slabs.hpp>
 #include <algorithms/wavelet/statistics.hpp>
 
@@ -23,20 +24,11 @@ int deepest_level(const Data& bands) {
       "the input has no approximation, which is named like 'aa_3'; is it from `weft dwt`?");
 }
 
-/// The longest signal that gives bands of this shape at the first level, which is PyWavelets'
-/// guess.
-Shape shape_before(const Data& bands, Choices choices) {
-  const auto finest = std::ranges::find_if(bands.arrays, [](const auto& band) {
-    return band.first.starts_with('d') && band.first.ends_with("_1");
-  });
-  if (finest == bands.arrays.end()) return bands.arrays.front().second.shape();
-  choices.levels = 0;
-  Shape shape = finest->second.shape();
-  const Layout layout = choices.layout(shape, {});
-  const int spare =
-      Axis::over(2, layout.bank().length(), layout.mode(), layout.bank().is_integer()).lows - 1;
-  for (const int axis : layout.axes()) shape[axis] = greater<Index>(2 * (shape[axis] - spare), 1);
-  return shape;
+/// Whether a transform of this array can only have run along all its axes.
+bool has_plain_axes(const Data& input, const Shape& shape) {
+  const Index long_axes = std::ranges::count_if(shape, [](Index side) { return side > 1; });
+  if (input.arrays.empty()) return long_axes <= 1;
+  return input.arrays.front().first.find('_') == static_cast<std::size_t>(long_axes);
 }
 
 }  // namespace
@@ -50,7 +42,7 @@ void Idwt::Arguments::describe(Schema<Arguments>& schema) {
       .form_of("input");
   schema.output("output", &Arguments::output, PortKind::array, "the signal, image or volume")
       .flag('o');
-  declare(schema, "as many as the wavelet has room for");
+  declare(schema, "as many as the input says");
   schema.option("shape", &Arguments::shape, "the original's, if the input does not say").range(1);
   schema
       .option("integers", &Arguments::integers,
@@ -69,11 +61,12 @@ std::vector<Metric> Idwt::apply() {
   if (static_cast<bool>(arguments_.input) == static_cast<bool>(arguments_.packed)) {
     throw InputError("idwt takes either named bands or a packed array");
   }
-  const auto stored =
-      Recipe::from_attributes((arguments_.input ? arguments_.input : arguments_.packed).attributes);
-  const Recipe recipe = stored ? *stored : guess_recipe();
+  const Data& input = arguments_.input ? arguments_.input : arguments_.packed;
+  const auto stored = Recipe::from_attributes(input.attributes);
+  const Recipe recipe = stored ? *stored : recipe_from_flags();
   const Layout& layout = recipe.layout;
   if (stored) check_flags_against(layout);
+  arguments_.require_inverse(layout.bank());
 
   const Bands bands = find_bands(layout);
   weft_dtype dtype = arguments_.dtype_for(layout, bands[0].dtype());
@@ -84,14 +77,24 @@ std::vector<Metric> Idwt::apply() {
       dtype = own;
   }
 
-  const bool copies_bands = !engine_.is_host() || context_.communicator().ranks() > 1;
-  Cascade cascade(engine_, context_.communicator(), layout, dtype, copies_bands ? 2 : 1);
+  Options& attributes = arguments_.output.attributes = recipe.source;
+  for (const auto& item : stored ? Recipe::others_in(input.attributes) : Options()) {
+    attributes = without(std::move(attributes), item.first);
+    attributes.push_back(item);
+  }
+  if (arguments_.integers) attributes.emplace_back("integers", *arguments_.integers);
+
+  Communicator& ranks = context_.communicator();
+  const bool is_for_integers = find_item<std::string>(attributes, "integers") != nullptr;
+  const bool corrects =
+      !arguments_.is_inexact && needs_correction(layout.bank(), dtype, is_for_integers);
+  const bool copies_bands = !engine_.is_host() || ranks.ranks() > 1;
+  Cascade cascade(engine_, ranks, layout, dtype, corrects ? 4 : copies_bands ? 2 : 1);
   const DeviceTensor signal = cascade.allocate_signal();
   cascade.reconstruct(cascade.load_bands(bands).bands, signal.view);
+  if (corrects) correct_inverse(engine_, ranks, cascade, signal.view);
   output_ = unload(engine_, signal);
 
-  Options& attributes = arguments_.output.attributes = recipe.source;
-  if (arguments_.integers) attributes.emplace_back("integers", *arguments_.integers);
   if (const auto* type = find_item<std::string>(attributes, "integers");
       type != nullptr && layout.bank().is_integer()) {
     restore_type(*type);
@@ -121,23 +124,24 @@ void Idwt::restore_type(const std::string& name) {
                         std::int64_t, std::uint64_t>());
 }
 
-Recipe Idwt::guess_recipe() const {
+// --mode may be left out: only periodization inverts differently, and then the sizes do not fit.
+Recipe Idwt::recipe_from_flags() const {
   const Data& input = arguments_.input ? arguments_.input : arguments_.packed;
   Choices choices = arguments_;
   if (arguments_.input && !choices.levels) choices.levels = deepest_level(input);
   Shape shape = arguments_.shape;
-  if (shape.empty()) shape = arguments_.input ? shape_before(input, choices) : input.tensor.shape();
-  Layout layout = choices.layout(shape, input.attributes);
+  if (shape.empty()) shape = (input.tensor ? input.tensor : input.arrays.front().second).shape();
 
-  const bool names_filters = choices.wavelet || choices.has_own_filters();
-  const bool names_axes = !choices.axes.empty() || shape.size() == 1;
-  if (!names_filters || !names_axes || !choices.levels || arguments_.shape.empty()) {
-    context_.warn(concat("the input does not say how it was made; taking --wavelet ",
-                         layout.bank().name, " --levels ", layout.levels(), " --mode ",
-                         mode_names()[static_cast<int>(layout.mode())], " --axes ",
-                         join(layout.axes_as_given(), ","), " --shape ", join(shape, ",")));
+  std::vector<std::string> missing;
+  if (!choices.wavelet && !choices.has_own_filters()) missing.emplace_back("--wavelet");
+  if (!choices.levels) missing.emplace_back("--levels");
+  if (choices.axes.empty() && !has_plain_axes(input, shape)) missing.emplace_back("--axes");
+  if (arguments_.shape.empty()) missing.emplace_back("--shape");
+  if (!missing.empty() && choices.levels != 0) {
+    throw InputError(concat("the input does not say how it was made; give the original's ",
+                            join(missing), ", or use the .npz that dwt writes"));
   }
-  return {std::move(layout), without(input.attributes, "integers")};
+  return {choices.layout(shape, input.attributes), without(input.attributes, "integers")};
 }
 
 void Idwt::check_flags_against(const Layout& layout) const {
@@ -185,7 +189,9 @@ Bands Idwt::find_bands(const Layout& layout) const {
   }
   for (const auto& [name, array] : arguments_.input.arrays) {
     if (std::ranges::count(layout.bands(), name, &Band::name) == 0) {
-      context_.warn(concat("the array '", name, "' is no band of this transform, and is left out"));
+      throw InputError(
+          concat("the array '", name,
+                 "' is no band of this transform, and would be lost; take it out of the input"));
     }
   }
   return bands;

@@ -21,8 +21,8 @@ class Idwt final : public Transform {
   std::vector<Metric> apply() override;
 
  private:
-  /// For bands that come with no recipe: from the flags, and else from what they look like.
-  [[nodiscard]] Recipe guess_recipe() const;
+  /// For bands that come with no recipe. Refuses them unless the flags leave nothing open.
+  [[nodiscard]] Recipe recipe_from_flags() const;
   void restore_type(const std::string& name);
   void check_flags_against(const Layout& layout) const;
   [[nodiscard]] Bands find_bands(const Layout& layout) const;

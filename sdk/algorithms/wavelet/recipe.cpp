@@ -57,6 +57,14 @@ Options Recipe::to_attributes() const {
   return attributes;
 }
 
+Options Recipe::others_in(Options attributes) {
+  for (const char* name : {"format", "version", "wavelet", "mode", "levels", "axes", "shape",
+                           "source", "dec-lo", "dec-hi", "rec-lo", "rec-hi"}) {
+    attributes = without(std::move(attributes), name);
+  }
+  return attributes;
+}
+
 std::optional<Recipe> Recipe::from_attributes(const Options& attributes) {
   const auto* kind = find_item<std::string>(attributes, "format");
   if (kind == nullptr || *kind != format) return std::nullopt;

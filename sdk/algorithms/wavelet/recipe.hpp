@@ -15,6 +15,9 @@ struct Recipe {
 
   [[nodiscard]] Options to_attributes() const;
 
+  /// Those that to_attributes() does not make, such as a host's facts about the file of bands.
+  static Options others_in(Options attributes);
+
   /// Nothing if they hold no recipe. Throws InputError if it is damaged, or of a later version.
   static std::optional<Recipe> from_attributes(const Options& attributes);
 };

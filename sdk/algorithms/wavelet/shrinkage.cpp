@@ -1,35 +1,47 @@
 #include <algorithms/wavelet/shrinkage.hpp>
 
 #include <algorithms/wavelet/convert.hpp>
-#include <algorithms/wavelet/holes.hpp>
+#include <algorithms/wavelet/inverse.hpp>
 #include <algorithms/wavelet/slabs.hpp>
 #include <algorithms/wavelet/statistics.hpp>
 
 namespace weft::wavelet {
 
 Shrinkage::Shrinkage(Engine& engine, Communicator& ranks, const Layout& layout, weft_dtype dtype,
-                     const ShrinkageOptions& options, double scale)
+                     const ShrinkageOptions& options, double scale, bool corrects_inverse)
     : engine_(engine),
       ranks_(ranks),
       layout_(layout),
       dtype_(dtype),
       options_(options),
       scale_(scale),
-      cascade_(engine, ranks, layout, dtype, options.shifts > 0 ? 2 : 1),
+      corrects_inverse_(corrects_inverse),
+      cascade_(engine, ranks, layout, dtype,
+               (options.shifts > 0 ? 2 : 1) + (corrects_inverse ? 3 : 0)),
       pyramid_(cascade_.allocate_bands()) {}
 
-void Shrinkage::load_signal(const Tensor& whole) {
+void Shrinkage::load_signal(const Tensor& whole, const Tensor& alpha) {
   signal_ = filled_ = {};
+  holes_ = Holes(whole, alpha);
+  if (!options_.sigma && !options_.keep) holes_.find_flat_stretches(engine_, ranks_);
   const Interval rows = own_rows(ranks_, whole.shape(0));
-  const Tensor own = whole.rows(rows.begin, rows.size());
-  signal_ = load(engine_, own, dtype_, scale_);
-  if (whole.dtype().code != WEFT_FLOAT ||
-      sum_over(ranks_, engine_.energy(signal_.view, 0)).count == whole.size())
-    return;
+  if (!alpha && !holes_.has_flat_stretches()) {
+    signal_ = load(engine_, whole.rows(rows.begin, rows.size()), dtype_, scale_);
+    if (whole.dtype().code != WEFT_FLOAT ||
+        sum_over(ranks_, engine_.energy(signal_.view, 0)).count == whole.size())
+      return;
+    signal_ = {};
+  }
+  signal_ = allocate_rows(engine_.host_arena(), dtype_, whole.shape(), rows);
   filled_ = allocate_rows(engine_.host_arena(), dtype_, whole.shape(), rows);
-  convert(engine_, own, filled_.view);
-  fill_holes(engine_, whole, filled_.view);
-  if (!engine_.is_host()) filled_ = load(engine_, filled_.view, dtype_);
+  holes_.fill(engine_, scale_, signal_.view, filled_.view);
+  if (engine_.is_host()) return;
+  signal_ = load(engine_, signal_.view, dtype_);
+  filled_ = load(engine_, filled_.view, dtype_);
+}
+
+void Shrinkage::restore_holes(const Tensor& result) const {
+  if (has_holes()) holes_.restore(engine_, result);
 }
 
 // Coifman and Donoho: the mean over circular shifts, in which the grid's artefacts cancel.
@@ -67,6 +79,7 @@ void Shrinkage::shrink_once(const Tensor& signal, const Tensor& filled, const Te
     findings_.include({sigma / scale_, 0, 1});
   }
   cascade_.reconstruct(bands, result);
+  if (corrects_inverse_) correct_inverse(engine_, ranks_, cascade_, result);
 }
 
 // Donoho and Johnstone: the finest diagonal details are nearly all noise. Holes spoil most of those
@@ -81,25 +94,32 @@ double Shrinkage::estimate_sigma(const Tensor& signal, const Tensor& filled) {
   const Layout haar(layout_.shape(), layout_.axes(), FilterBank::named("haar"), Mode::symmetric, 1);
   Cascade cascade(engine_, ranks_, haar, dtype_, 1);
   const Pyramid pyramid = cascade.allocate_bands();
-  for (const Tensor& samples : {signal, filled}) {
-    cascade.decompose(samples, pyramid.bands);
-    Magnitudes details(engine_, ranks_, {pyramid.bands.back()});
-    if (details.count() > 0) return details.median() / median_of_unit_noise;
+  cascade.decompose(signal, pyramid.bands);
+  Magnitudes clear(engine_, ranks_, {pyramid.bands.back()});
+  if (holes_.has_flat_stretches()) {
+    // Noise fills areas. Thin marks on a flat ground, such as text, are not noise.
+    const Index samples = sum_over(ranks_, engine_.energy(signal, 0)).count;
+    if (4 * clear.count() * haar.keys() <= samples) return 0;
   }
-  return 0;
+  if (clear.count() > 0) return clear.median() / median_of_unit_noise;
+  cascade.decompose(filled, pyramid.bands);
+  return Magnitudes(engine_, ranks_, {pyramid.bands.back()}).median() / median_of_unit_noise;
 }
 
 //   VisuShrink   t = sigma sqrt(2 ln P)
 //   BayesShrink  t = sigma^2 / sqrt(mean(c^2) - sigma^2)
 // The second is worked out in units of sigma, and gives nothing if holes leave too few to tell.
+// It has not seen the edges beside holes, so the first, which no noise exceeds, is then its limit.
 std::optional<double> Shrinkage::threshold_for(std::size_t band, double sigma) {
-  if (options_.method == Method::visu) {
-    return sigma * std::sqrt(2 * std::log(static_cast<double>(volume(layout_.shape()))));
-  }
+  const double universal =
+      sigma * std::sqrt(2 * std::log(static_cast<double>(volume(layout_.shape()))));
+  if (options_.method == Method::visu) return universal;
   const Energy energy = sum_over(ranks_, engine_.energy(pyramid_.bands[band], 1 / sigma));
   if (energy.count < lesser<Index>(32, volume(layout_.bands()[band].shape))) return std::nullopt;
   const double variance = energy.sum_of_squares / static_cast<double>(energy.count);
-  return sigma / std::sqrt(greater(variance - 1, std::numeric_limits<double>::epsilon()));
+  const double bayes =
+      sigma / std::sqrt(greater(variance - 1, std::numeric_limits<double>::epsilon()));
+  return has_holes() ? lesser(bayes, universal) : bayes;
 }
 
 double Shrinkage::keep_largest(double fraction) {

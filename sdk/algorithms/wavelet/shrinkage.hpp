@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithms/wavelet/cascade.hpp>
+#include <algorithms/wavelet/holes.hpp>
 
 namespace weft::wavelet {
 
@@ -27,13 +28,15 @@ class Shrinkage {
  public:
   /// The layout runs along every axis. Samples are multiplied by `scale` on their way in.
   Shrinkage(Engine& engine, Communicator& ranks, const Layout& layout, weft_dtype dtype,
-            const ShrinkageOptions& options, double scale);
+            const ShrinkageOptions& options, double scale, bool corrects_inverse);
 
   [[nodiscard]] DeviceTensor allocate_result() const { return cascade_.allocate_signal(); }
 
-  /// Takes a whole signal in host memory.
-  void load_signal(const Tensor& whole);
-  [[nodiscard]] bool has_holes() const { return static_cast<bool>(filled_.view); }
+  /// Takes a whole signal in host memory, and its alpha if some pixels are erased.
+  void load_signal(const Tensor& whole, const Tensor& alpha);
+
+  /// Puts the signal's holes back into this rank's rows of the result, in host memory.
+  void restore_holes(const Tensor& result) const;
 
   /// The shifts that a signal is shrunk at.
   [[nodiscard]] Index cycles() const { return volume(Shape(layout_.rank(), options_.shifts + 1)); }
@@ -45,6 +48,8 @@ class Shrinkage {
   [[nodiscard]] const Findings& findings() const { return findings_; }
 
  private:
+  [[nodiscard]] bool has_holes() const { return static_cast<bool>(filled_.view); }
+
   /// `filled` is `signal` with its holes filled, or no tensor if it has none.
   void shrink_once(const Tensor& signal, const Tensor& filled, const Tensor& result);
   void roll(const Tensor& from, const Tensor& to, std::array<Index, 3> shifts, double weight,
@@ -60,9 +65,11 @@ class Shrinkage {
   weft_dtype dtype_;
   const ShrinkageOptions& options_;
   double scale_;
+  bool corrects_inverse_;
   Cascade cascade_;
   Pyramid pyramid_;
-  DeviceTensor signal_, filled_;
+  Holes holes_;
+  DeviceTensor signal_, filled_;  // If there are holes, they are NaN in the first.
   Findings findings_;
 };
 

@@ -1,5 +1,6 @@
 #include <algorithms/wavelet/statistics.hpp>
 
+#include <atomic>
 #include <bit>
 
 namespace weft::wavelet {
@@ -8,7 +9,6 @@ void Extremes::operator+=(const Extremes& other) {
   least = lesser(least, other.least);
   most = greater(most, other.most);
   are_all_whole = are_all_whole && other.are_all_whole;
-  has_holes = has_holes || other.has_holes;
 }
 
 Extremes extremes_of(const Tensor& array) {
@@ -19,11 +19,30 @@ Extremes extremes_of(const Tensor& array) {
         const auto value = static_cast<double>(array.data<T>()[start + i * step]);
         const bool is_whole = std::is_integral_v<T> || value == std::trunc(value);
         all += std::isfinite(value) ? Extremes{value, value, is_whole}
-                                    : Extremes{.are_all_whole = false, .has_holes = true};
+                                    : Extremes{.are_all_whole = false};
       }
     });
   });
   return all;
+}
+
+bool is_all_finite(Engine& engine, const Tensor& array) {
+  if (array.dtype().code != WEFT_FLOAT) return true;
+  std::atomic<bool> has_holes = false;
+  const Index tasks = lesser(array.shape(0), ceil_div(array.size(), 1 << 17));
+  visit_float_type(array.dtype(), [&]<class T>(T) {
+    engine.on_host(tasks, [&](Index task) {
+      const Interval rows = Interval{0, array.shape(0)}.part(task, tasks);
+      const Tensor part = array.rows(rows.begin, rows.size());
+      for_each_line(part, part, [&](Index start, Index, Index count, Index step, Index) {
+        const T* values = part.data<T>() + start;
+        int found = 0;
+        for (Index i = 0; i < count; ++i) found |= std::isfinite(values[i * step]) ? 0 : 1;
+        if (found != 0) has_holes = true;
+      });
+    });
+  });
+  return !has_holes;
 }
 
 double full_scale(weft_dtype type) {

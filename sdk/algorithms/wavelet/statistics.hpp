@@ -13,13 +13,15 @@ namespace weft::wavelet {
 struct Extremes {
   double least = std::numeric_limits<double>::infinity();
   double most = -std::numeric_limits<double>::infinity();
-  bool are_all_whole = true;  ///< And none is a hole.
-  bool has_holes = false;     ///< NaNs or infinities.
+  bool are_all_whole = true;  ///< And none is a NaN or an infinity.
 
   void operator+=(const Extremes& other);
 };
 
 Extremes extremes_of(const Tensor& array);
+
+/// Whether an array in host memory, with any strides, has no NaN and no infinity.
+bool is_all_finite(Engine& engine, const Tensor& array);
 
 /// 1 for floats.
 double full_scale(weft_dtype type);
