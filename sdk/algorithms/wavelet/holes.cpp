@@ -38,21 +38,21 @@ class Samples {
     const Index offset = offset_of(point, strides_);
     return (is_flat_ != nullptr &&
             is_flat_[(point[0] * shape_[1] + point[1]) * shape_[2] + point[2]] != 0) ||
-           (alphas_ != nullptr && alphas_[offset] <= 0) ||
-           !std::isfinite(static_cast<double>(values_[offset]));
+           is_erased(offset) || !std::isfinite(static_cast<double>(values_[offset]));
   }
 
   /// Whether it is one of so many equal samples in a line that noise would hardly give them.
   [[nodiscard]] bool is_in_flat_stretch(const Point& point) const {
     constexpr int shortest = 8;
-    if (is_hole(point)) return false;
+    const Index offset = offset_of(point, strides_);
+    if (is_erased(offset)) return false;
     for (int axis = axes_; axis-- > 0;) {
       int length = 1;
       for (const int step : {1, -1}) {
-        for (Point next = point; length < shortest; ++length) {
-          next[axis] += step;
-          if (next[axis] < 0 || next[axis] >= shape_[axis]) break;
-          if (at(next) != at(point) || is_hole(next)) break;
+        const Index room = step > 0 ? shape_[axis] - 1 - point[axis] : point[axis];
+        for (Index i = 1; i <= room && length < shortest; ++i, ++length) {
+          const Index next = offset + i * step * strides_[axis];
+          if (values_[next] != values_[offset] || is_erased(next)) break;
         }
       }
       if (length == shortest) return true;
@@ -82,6 +82,10 @@ class Samples {
   }
 
  private:
+  [[nodiscard]] bool is_erased(Index offset) const {
+    return alphas_ != nullptr && alphas_[offset] <= 0;
+  }
+
   const T *values_, *alphas_;  // With the same strides.
   const std::uint8_t* is_flat_;
   int axes_;
@@ -90,22 +94,23 @@ class Samples {
 
 /// Neighbouring samples along the last axis.
 struct Stretch {
+  static constexpr Index longest = 128;
+
   Point first;
   int axis;
   Index count;
   Index number;  ///< Of the first, in the rows that are visited.
 
   Point operator[](Index i) const {
-    Point point = first;
-    point[axis] += i;
-    return point;
+    return {first[0] + (axis == 0 ? i : 0), first[1] + (axis == 1 ? i : 0),
+            first[2] + (axis == 2 ? i : 0)};
   }
 };
 
 /// Covers some rows of a signal with short stretches, on all threads.
 void for_each_stretch(Engine& engine, const Tensor& whole, Interval rows,
                       const std::function<void(const Stretch&)>& visit) {
-  constexpr Index longest = 64;
+  constexpr Index longest = Stretch::longest;
   const int last = whole.ndim() - 1;
   const Index row_size = whole.shape(1) * whole.shape(2);
   const Interval columns = last == 0 ? rows : Interval{0, whole.shape(last)};
@@ -162,15 +167,26 @@ void Holes::fill(Engine& engine, double scale, const Tensor& marked, const Tenso
       for_each_stretch(engine, whole_, rows_in(marked), [&](const Stretch& stretch) {
         To* const with_nans = marked.data<To>() + stretch.number;
         To* const with_means = filled.data<To>() + stretch.number;
-        // The search starts at half the last hole's distance. A signal's ranks cut its stretches
-        // anywhere, so there it starts afresh, and gives the same for any ranks.
+        // A mean from far away serves the next few holes too. The search starts afresh at fixed
+        // places, so that it gives the same wherever the ranks cut a line.
         Index distance = 1;
-        for (Index i = 0; i < stretch.count; ++i) {
-          const bool is_hole = samples.is_hole(stretch[i]);
-          distance = is_hole && stretch.axis > 0 ? ceil_div(distance, 2) : 1;
-          const double value = is_hole ? samples.mean_around(stretch[i], distance)
-                                       : static_cast<double>(samples.at(stretch[i]));
-          with_means[i] = static_cast<To>(value * scale);
+        Index search_at = 0;
+        double mean = 0;
+        for (Index i = -(stretch.first[stretch.axis] % Stretch::longest); i < stretch.count; ++i) {
+          const Point point = stretch[i];
+          const bool is_hole = samples.is_hole(point);
+          if (!is_hole || point[stretch.axis] % Stretch::longest == 0) {
+            distance = 1;
+            search_at = i;
+          }
+          if (is_hole && i >= search_at) {
+            distance = ceil_div(distance, 2);
+            mean = samples.mean_around(point, distance);
+            search_at = i + distance / 4;
+          }
+          if (i < 0) continue;
+          with_means[i] =
+              static_cast<To>((is_hole ? mean : static_cast<double>(samples.at(point))) * scale);
           with_nans[i] = is_hole ? std::numeric_limits<To>::quiet_NaN() : with_means[i];
         }
       });
