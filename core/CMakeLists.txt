@@ -8,7 +8,7 @@ add_library(weft_core SHARED
   src/backend.cpp src/gather.cpp src/load_guard.cpp src/memory.cpp src/options.cpp src/registry.cpp
   src/services.cpp src/shared_library.cpp)
 add_library(Weft::core ALIAS weft_core)
-set_target_properties(weft_core PROPERTIES OUTPUT_NAME weft EXPORT_NAME core SOVERSION 1)
+set_target_properties(weft_core PROPERTIES OUTPUT_NAME weft EXPORT_NAME core SOVERSION 2)
 target_compile_features(weft_core PUBLIC cxx_std_20)
 target_compile_definitions(weft_core PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(weft_core PUBLIC weft_abi PRIVATE Boost::headers ${CMAKE_DL_LIBS})
