@@ -1,6 +1,8 @@
 // Meshes, thin walls, movers, inflows and outflows, viscosity and whitewater, at small sizes.
 #include <weft/options.hpp>
 
+#include <algorithms/flip/liquid.hpp>
+
 #include <cmath>
 #include <numbers>
 
@@ -23,6 +25,9 @@ double fastest_in(const Simulation& run) {
 Options keyframe(int frame, const char* key, const char* value) {
   return {{"frame", frame}, {key, value}};
 }
+
+/// A prism of so many sides, with a hole in its top.
+Triangles jar(int sides) { return lathe({{0, 0}, {0.7, 0}, {0.7, 1}, {0.2, 1}}, sides); }
 
 }  // namespace
 
@@ -63,6 +68,35 @@ TEST_CASE("an obstacle with a small hole is solid, and one with a large one is a
   triangles.pop_back();
   CHECK(is_hollow(triangles));
   CHECK_FALSE(is_hollow(triangles, {{"solid", true}}));
+}
+
+TEST_CASE("a hole that could be a neck or a mistake is refused until `solid` says which") {
+  const auto particles_in = [](const Options& more) {
+    const Options scene{{"liquid", box({0.7, 0.5, 0.7}, {0.9, 1.5, 0.9})},
+                        {"obstacle", mesh("m", Options{{"translate", "0.8,0.2,0.8"}} + more)}};
+    return volume_in(Simulation(one_core, small_tank + scene, {}, {}, {{"m", jar(8)}}));
+  };
+  CHECK(message_of<InputError>([&] { particles_in({}); }) == Containing{"`solid = false`"});
+  CHECK(particles_in({{"solid", false}}) > 2 * particles_in({{"solid", true}}));
+}
+
+TEST_CASE("a closed part in another is a hollow if it faces the other way") {
+  const auto volume_with = [](bool faces_inwards, const Options& more = {}) {
+    Triangles vessel = cube();
+    for (auto triangle : cube()) {
+      for (auto& corner : triangle) {
+        for (float& coordinate : corner) coordinate = 0.2F + 0.6F * coordinate;
+      }
+      if (faces_inwards) std::swap(triangle[0], triangle[1]);
+      vessel.push_back(triangle);
+    }
+    const Options scene{{"liquid", box({0.4, 0.4, 0.4}, {1.2, 1.2, 1.2})},
+                        {"obstacle", mesh("m", Options{{"translate", "0.3,0.3,0.3"}} + more)}};
+    return volume_in(Simulation(one_core, small_tank + scene, {}, {}, {{"m", vessel}}));
+  };
+  CHECK(volume_with(true) == doctest::Approx(0.216));
+  CHECK(message_of<InputError>([&] { volume_with(false); }) == Containing{"`solid = false`"});
+  CHECK_THROWS_AS(volume_with(true, {{"solid", true}}), InputError);
 }
 
 TEST_CASE("thin walls hold, whether the liquid falls or is thrown") {
@@ -183,6 +217,88 @@ TEST_CASE("a tap stops when the tank is full") {
                   {});
   tank.run_to(60);
   CHECK(volume_in(tank) < 1.1 * 0.216);
+
+  Simulation half(one_core,
+                  {{"resolution", "8,8,8"},
+                   {"cell-size", 0.1},
+                   {"obstacle", box({0, 0, 0}, {1, 0.4, 1})},
+                   {"inflow", box({0, 0.6, 0}, {1, 0.65, 1}) + Options{{"velocity", "0,-0.5,0"}}}},
+                  {});
+  half.run_to(40);
+  CHECK(std::abs(volume_in(half) / 0.108 - 1) < 0.1);
+}
+
+TEST_CASE("liquid that is squeezed with no way out fails the bake, and a passing heap does not") {
+  const auto bake = [](const Options& scene, Index frames) {
+    Simulation(one_core, Options{{"resolution", "12,12,12"}, {"cell-size", 0.1}} + scene, {})
+        .run_to(frames);
+  };
+  const Value::List keyframes{keyframe(0, "position", "0,1,1"),
+                              keyframe(12, "position", "0.4,1,1")};
+  const Options piston{{"liquid", box({0, 0, 0}, {2, 2, 2})},
+                       {"obstacle", box({-2, -1, -1}, {0.1, 3, 3}) +
+                                        Options{{"pivot", "0,1,1"}, {"keyframes", keyframes}}}};
+  const Options vessel{
+      {"obstacle",
+       mesh("cube", {{"scale", 0.7}, {"translate", "0.25,0.25,0.25"}, {"solid", false}})},
+      {"inflow", sphere({0.6, 0.7, 0.6}, 0.15) + Options{{"velocity", "0,-5,0"}}}};
+  CHECK(message_of<Error>([&] { bake(piston, 12); }) == Containing{"is squeezed into"});
+  CHECK(message_of<Error>([&] { bake(vessel, 40); }) == Containing{"is squeezed into"});
+  CHECK_NOTHROW(
+      bake({{"inflow", sphere({0.6, 0.4, 0.6}, 0.25) + Options{{"velocity", "0,-12,0"}}}}, 3));
+}
+
+TEST_CASE("a sub-step is cut short if the pressure makes a jet that would outrun it") {
+  const Value::List keyframes{keyframe(0, "position", "0,1,1"),
+                              keyframe(1, "position", "0.09,1,1")};
+  const Value::List obstacles{
+      box({-2, -1, -1}, {0.1, 3, 3}) + Options{{"pivot", "0,1,1"}, {"keyframes", keyframes}},
+      box({0.8, 0.3, 0}, {1, 2, 2}), box({0.8, 0, 0.4}, {1, 2, 2})};
+  Simulation syringe(one_core,
+                     {{"resolution", "40,12,12"},
+                      {"cell-size", 0.1},
+                      {"liquid", box({0, 0, 0}, {1, 2, 2})},
+                      {"obstacle", obstacles}},
+                     {});
+  syringe.run_to(1);
+  // The piston alone allows one. It pushes 90 cells of liquid through a nozzle of 6 faces.
+  CHECK(syringe.progress().metric("substeps") >= 3);
+}
+
+TEST_CASE("a bar sags in inverse proportion to its viscosity, up to the most that is solved for") {
+  const auto sag = [](double viscosity) {
+    const Value::List supports{box({0, 0, 0}, {0.06, 0.06, 0.06}),
+                               box({0.3, 0, 0}, {0.36, 0.06, 0.06})};
+    Simulation bar(one_core, {{"resolution", "36,11,6"},
+                              {"cell-size", 0.01},
+                              {"viscosity", viscosity},
+                              {"no-slip", true},
+                              {"liquid", box({0.02, 0.06, 0.02}, {0.34, 0.09, 0.04})},
+                              {"obstacle", supports}});
+    const double height = mean(column(bar.get("particles"), 1));
+    bar.run_to(2);
+    return height - mean(column(bar.get("particles"), 1));
+  };
+  CHECK(sag(100) / sag(300) == doctest::Approx(3).epsilon(0.05));
+  CHECK(message_of<InputError>([&] { sag(2e5); }) ==
+        Containing{"'viscosity' is 200000, and at most 313"});
+}
+
+TEST_CASE("a solve that runs out of iterations is an error") {
+  // It halves its residual in each iteration.
+  struct System {
+    double residual = 1;
+
+    static double precondition() { return 1; }
+    static double redirect(double /*beta*/) { return 1; }
+    double advance(double /*alpha*/) { return residual /= 2; }
+  };
+  const auto solve = [](int most_iterations) {
+    System system;
+    flip::require_converged(linear::solve(system, 1, 1e-3, most_iterations), "it", "do this");
+  };
+  CHECK_NOTHROW(solve(10));
+  CHECK(message_of<Error>([&] { solve(9); }) == "it did not converge in 9 iterations; do this");
 }
 
 TEST_CASE("viscous flow down a duct is Poiseuille's") {
@@ -226,6 +342,23 @@ TEST_CASE("whitewater comes in three kinds, keeps to its cap, dies, and leaves t
   CHECK(std::ranges::max(column(diffuse, 6)) <= 0.3);
   white.run_to(200);
   CHECK(white.progress().metric("diffuse") == 0);
+}
+
+TEST_CASE("spray that is faster than the liquid moves as far as its speed takes it") {
+  const Options scene{{"resolution", "6,6,32"},  {"cell-size", 1},
+                      {"gravity", "0,0,0"},      {"fps", 1},
+                      {"whitewater", Options{}}, {"liquid", box({1, 1, 1}, {2, 2, 2})}};
+  Simulation first(one_core, scene, {});
+  Data state = first.checkpoint();
+  const std::map<std::string, float> spray{
+      {"diffuse_x", 4},  {"diffuse_y", 4},   {"diffuse_z", 5},        {"diffuse_vx", 0},
+      {"diffuse_vy", 0}, {"diffuse_vz", 20}, {"diffuse_lifetime", 9}, {"diffuse_kind", 0}};
+  for (auto& [name, array] : state.arrays) {
+    if (spray.contains(name)) array = Tensor(&spray.at(name), {1});
+  }
+  Simulation resumed(one_core, scene, {"diffuse"}, state);
+  resumed.run_to(1);
+  CHECK(column(resumed.get("diffuse"), 2).at(0) == doctest::Approx(25));
 }
 
 TEST_CASE("a shot that cannot be run is refused, by its key") {

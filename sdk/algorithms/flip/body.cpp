@@ -122,8 +122,7 @@ void Body::require_in(const Domain& domain) const {
   }
 }
 
-Index Body::measure(const Box& region, Thickening thickening, std::optional<bool> is_solid,
-                    Index memory) {
+Index Body::measure(const Box& region, Thickening thickening, Role role, Index memory) {
   if (!is_mesh()) {
     const float thinnest = thickening == Thickening::none           ? 0
                            : thickening == Thickening::for_any_turn ? turning_thickness
@@ -146,7 +145,12 @@ Index Body::measure(const Box& region, Thickening thickening, std::optional<bool
     refuse_key(key, "is '", file_, "', which is too large: its distances would take ",
                std::round(nodes * 4e-6), " MB; scale it down, or lower the resolution");
   }
-  const Parts parts = find_parts(triangles, is_solid_ ? is_solid_ : is_solid);
+  const Parts parts = find_parts(triangles, is_solid_, role == Role::liquid);
+  if (parts.has_unclear_hole && role == Role::obstacle) {
+    refuse_key(key, "is '", file_,
+               "', which has a small opening that liquid could flow through; give the mesh `solid "
+               "= false` to keep it open, or `solid = true` to close it");
+  }
   shape = grid_over(covered);
   distances_ = signed_distances(parts, shape, thickening);
   shape.distances = distances_.data();

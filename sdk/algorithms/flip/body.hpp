@@ -29,6 +29,9 @@ template <class... Words>
 /// Turns about x, then y, then z.
 Pose turned_by(const Triple& degrees);
 
+/// What a body is in its scene.
+enum class Role : std::uint8_t { liquid, obstacle, flow };
+
 class Body {
  public:
   /// A mesh's triangles are the array of `meshes` that has its file's name.
@@ -43,10 +46,8 @@ class Body {
   void require_in(const Domain& domain, const Box& reach) const;
   void require_in(const Domain& domain) const;
 
-  /// Makes `shape` ready within `region`. `is_solid` is for a mesh whose user has not said. Returns
-  /// the holes that were closed.
-  Index measure(const Box& region, Thickening thickening, std::optional<bool> is_solid,
-                Index memory);
+  /// Makes `shape` ready within `region`. Returns the holes of a mesh that were closed.
+  Index measure(const Box& region, Thickening thickening, Role role, Index memory);
 
   /// The t at which the ray last leaves it. Its `way` is of length 1.
   [[nodiscard]] std::optional<float> exit_of(const Ray& ray) const;

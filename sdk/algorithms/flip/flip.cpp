@@ -4,12 +4,17 @@
 #include <algorithms/flip/checkpoint.hpp>
 #include <algorithms/flip/operations.hpp>
 #include <algorithms/flip/outputs.hpp>
+#include <algorithms/flip/volume.hpp>
 
 namespace weft::flip {
 namespace {
 
-/// More in one frame is a simulation that has blown up, or a scene with a wrong unit in it.
-constexpr double most_substeps = 2000;
+/// Of viscosity x sub-step / cell-size^2. Beyond it, the rounding errors of the stresses in single
+/// precision are no longer small beside the liquid's momentum.
+constexpr double most_diffusion = 1e5;
+
+/// The share of its volume that liquid with no way out may lose by being squeezed.
+constexpr double most_squeezed = 0.1;
 
 class Flip final : public Simulator {
  public:
@@ -28,11 +33,14 @@ class Flip final : public Simulator {
     liquid_.reset();
     reserve(0);  // Before anything takes a time that grows with the grid.
     scene_ = std::make_unique<Scene>(arguments_, arguments_.meshes, context_);
+    check_viscosity();
+    tank_volume_ =
+        scene_->inflows.empty() ? 0 : count_all(scene_->count_free_cells(planes_.rows()));
     outputs_ = std::make_unique<Outputs>(arguments_, *scene_, planes_);
     const Data& saved = arguments_.resume_from;
     clock_ = saved ? clock_in(saved, *scene_) : Clock{};
     is_resuming_ = static_cast<bool>(saved);
-    has_projected_ = has_overflowed_ = false;
+    has_projected_ = is_tank_full_ = false;
     if (saved) {
       const State<ChannelViews> particles = particles_in(saved, *scene_, planes_.rows());
       reserve(std::ssize(particles.liquid[0]) + count_to_pour());
@@ -47,8 +55,7 @@ class Flip final : public Simulator {
 
   Progress step() override {
     outputs_->expire();
-    if (std::exchange(has_projected_, true)) advect();
-    project();
+    take_substep();
     Progress progress{.done = clock_.frame >= arguments_.frames, .metrics = {}};
     progress.fraction = progress.done ? 1 : time() * arguments_.fps / arguments_.frames;
     if (std::exchange(is_resuming_, false)) {
@@ -98,9 +105,15 @@ class Flip final : public Simulator {
                  "is too large: a rank takes 2^31 cells or particles; use more ranks");
   }
 
-  [[nodiscard]] double tank_volume() const {
-    const Vec3 inside = scene_->domain.box.grown(-1).size();
-    return double{inside.x} * inside.y * inside.z;
+  /// The longest sub-step is that of liquid at rest.
+  void check_viscosity() const {
+    const double cell_area = arguments_.cell_size * arguments_.cell_size;
+    const double most = most_diffusion * cell_area * greater(substep_rate(0), arguments_.fps);
+    if (arguments_.viscosity <= most) return;
+    refuse_key(
+        "viscosity", "is ", arguments_.viscosity, ", and at most ", most,
+        " can be solved for in this scene; lower it, or raise --cell-size, or raise --fps to ",
+        std::ceil(arguments_.viscosity / (most_diffusion * cell_area)));
   }
 
   /// This rank's even share of what will come in. Where some may drain away, that cannot be told.
@@ -108,7 +121,7 @@ class Flip final : public Simulator {
     if (!scene_->drain_shapes.empty()) return 0;
     const double volume =
         scene_->inflow_volume(arguments_.frames) - scene_->inflow_volume(clock_.frame);
-    return static_cast<Index>(particles_per_cell * std::clamp(volume, 0.0, tank_volume()) /
+    return static_cast<Index>(particles_per_cell * std::clamp(volume, 0.0, tank_volume_) /
                               ranks_.ranks());
   }
 
@@ -119,7 +132,8 @@ class Flip final : public Simulator {
       if (sum_over(ranks_, cells[shape]) > 0) continue;
       refuse_key(concat("liquid[", shape, ']'),
                  "holds the centre of no cell that is free of walls and obstacles; move it, or "
-                 "make it larger than a cell");
+                 "make it larger than a cell",
+                 scene_->advice_on_vessels());
     }
     return particles_per_cell * cells.back();
   }
@@ -128,13 +142,13 @@ class Flip final : public Simulator {
     return static_cast<double>(sum_over(ranks_, own));
   }
 
-  /// What comes in during the next sub-step.
+  /// What comes in during the next sub-step. Liquid does not compress, so a full tank takes none.
   Channels pour() {
     if (!scene_->has_inflow_after(clock_.frame)) return {};
-    if (count_all(liquid_->own_particles()) >= particles_per_cell * tank_volume()) {
-      if (!std::exchange(has_overflowed_, true)) {
-        context_.warn(concat("the tank is full after frame ", clock_.frame,
-                             ", so the inflows stop; add an outflow or an open side"));
+    if (count_all(liquid_->own_particles()) >= particles_per_cell * tank_volume_) {
+      if (!std::exchange(is_tank_full_, true)) {
+        context_.note(concat("the tank is full after frame ", clock_.frame,
+                             ", so the inflows wait until there is room"));
       }
       return {};
     }
@@ -151,20 +165,48 @@ class Flip final : public Simulator {
                        : Clock{clock_.frame, clock_.elapsed + step_, step_};
   }
 
-  void advect() {
-    liquid_->advect(pour());
-    clock_ = next_clock();
+  void take_substep() {
+    const auto stop = [&](const Error& failure) {
+      return Error(concat("the bake stopped ", moment(), ": ", failure.what()));
+    };
+    try {
+      if (std::exchange(has_projected_, true)) {
+        liquid_->advect(pour());
+        clock_ = next_clock();
+      }
+      project();
+    } catch (const linear::Breakdown& failure) {
+      blow_up(failure.what());
+    } catch (const Unconverged& failure) {
+      throw stop(failure);
+    } catch (const InputError& failure) {  // The liquid has outgrown the memory.
+      throw stop(failure);
+    }
   }
 
-  /// Equal sub-steps fill the rest of the frame. In each, (speed + g dt) dt is at most the CFL
-  /// number, and g dt^2 at most a cell, beyond which the shortest waves would grow.
+  /// If the pressure makes the liquid too fast for the sub-step, as in a jet that has just begun, a
+  /// shorter one is taken instead.
   void project() {
-    const double speed = greater(liquid_->top_speed(), scene_->speed_after(clock_.frame));
-    if (!std::isfinite(speed)) blow_up("a particle's speed is no longer finite");
+    double speed = greater(liquid_->top_speed(), scene_->speed_after(clock_.frame));
+    do {
+      choose_substep(speed);
+      speed = liquid_->project({clock_.frame, time(), clock_.last_step, step_}, speed);
+    } while (speed * step_ > longest_move);
+  }
+
+  /// Sub-steps in a second. In each, (speed + g dt) dt is at most the CFL number, and g dt^2 at
+  /// most a cell, beyond which the shortest waves would grow.
+  [[nodiscard]] double substep_rate(double speed) const {
     const double gravity = length(scene_->gravity);
     const double cfl = arguments_.cfl;
-    const double rate = greater((speed + std::sqrt(speed * speed + 4 * gravity * cfl)) / (2 * cfl),
-                                std::sqrt(gravity));
+    return greater((speed + std::sqrt(speed * speed + 4 * gravity * cfl)) / (2 * cfl),
+                   std::sqrt(gravity));
+  }
+
+  /// Equal sub-steps fill the rest of the frame.
+  void choose_substep(double speed) {
+    if (!std::isfinite(speed)) blow_up("a particle's speed is no longer finite");
+    const double rate = substep_rate(speed);
     if (rate / arguments_.fps > most_substeps) {
       blow_up(concat("at a speed of ", speed * arguments_.cell_size,
                      " and this gravity, a frame needs over ", most_substeps, " sub-steps"));
@@ -173,31 +215,35 @@ class Flip final : public Simulator {
     const double steps = greater(std::ceil(left * rate), 1.0);
     step_ = left / steps;
     ends_frame_ = steps == 1;
-    try {
-      liquid_->project({clock_.frame, time(), clock_.last_step, step_}, speed);
-    } catch (const linear::Breakdown& failure) {
-      blow_up(failure.what());
-    }
+  }
+
+  [[nodiscard]] std::string moment() const {
+    return concat(clock_.elapsed > 0 ? "after" : "at", " frame ", clock_.frame);
   }
 
   [[noreturn]] void blow_up(const std::string& cause) const {
-    throw Error(concat("the simulation blew up ", clock_.elapsed > 0 ? "after" : "at", " frame ",
-                       clock_.frame, ": ", cause,
+    throw Error(concat("the simulation blew up ", moment(), ": ", cause,
                        "; check the units of gravity, cell-size, fps and the velocities"));
+  }
+
+  /// An inflow or an obstacle can force liquid into a space that has no way out. No motion is right
+  /// then, and the particles heap up. A heap that is near the air soon spreads, and does not count.
+  void check_density(double volume) const {
+    if (!scene_->can_squeeze()) return;
+    const double squeezed = liquid_->squeezed_volume();
+    if (squeezed <= most_squeezed * volume || squeezed <= 10 * liquid_->surface_area()) return;
+    throw Error(concat("the bake stopped ", moment(), ": the liquid is squeezed into ",
+                       std::round(100 * (1 - squeezed / volume)),
+                       "% of its volume; give it a way out, such as an [[outflow]], or end the "
+                       "inflow's frames or the obstacle's keyframes sooner"));
   }
 
   std::vector<Metric> end_frame() {
     const Tally tally = std::exchange(liquid_->tally, {});
-    if (!tally.has_pressure_converged) {
-      context_.warn(concat("the pressure did not converge in frame ", clock_.frame,
-                           ", so some volume may be lost; raise --tolerance"));
-    }
-    if (!tally.has_viscosity_converged) {
-      context_.warn(concat("the viscosity did not converge in frame ", clock_.frame,
-                           ", so the liquid is runnier than it should be; lower --cfl"));
-    }
     const double cell = arguments_.cell_size;
     const Totals totals = liquid_->totals();
+    const double particles = count_all(liquid_->own_particles());
+    check_density(particles / particles_per_cell);
     const double particle_mass = arguments_.density * std::pow(cell, 3) / particles_per_cell;
     std::vector<Metric> metrics{{"time", time()},
                                 {"substeps", static_cast<double>(tally.substeps), true},
@@ -205,7 +251,7 @@ class Flip final : public Simulator {
                                 {"divergence", tally.divergence},
                                 {"volume", totals.volume * std::pow(cell, 3)},
                                 {"energy", totals.energy * particle_mass * cell * cell},
-                                {"particles", count_all(liquid_->own_particles())},
+                                {"particles", particles},
                                 {"diffuse", count_all(liquid_->own_diffuse())},
                                 {"memory", static_cast<double>(maker_.arena().peak())}};
     for (std::size_t i = 0; i < stage_names.size(); ++i)
@@ -222,9 +268,10 @@ class Flip final : public Simulator {
   std::unique_ptr<Outputs> outputs_;
   std::unique_ptr<Liquid> liquid_;
 
+  double tank_volume_ = 0;  // The cells that inflows can fill.
   Clock clock_;
   double step_ = 0;  // The next sub-step's seconds.
-  bool ends_frame_ = false, has_projected_ = false, is_resuming_ = false, has_overflowed_ = false;
+  bool ends_frame_ = false, has_projected_ = false, is_resuming_ = false, is_tank_full_ = false;
   State<Channels> state_;  // What the checkpoint points into.
 };
 

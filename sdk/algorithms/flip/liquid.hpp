@@ -9,12 +9,16 @@
 #include <weft/sdk/random.hpp>
 
 #include <algorithms/flip/scene.hpp>
+#include <algorithms/linear/conjugate_gradient.hpp>
 
 #include <bit>
 #include <memory>
 #include <span>
 
 namespace weft::flip {
+
+/// More in one frame is a simulation that has blown up, or a scene with a wrong unit in it.
+inline constexpr double most_substeps = 2000;
 
 /// These two are in the user's units.
 struct Vertex {
@@ -84,8 +88,19 @@ struct Tally {
   std::array<double, stage_names.size()> seconds{};
   int substeps = 0, iterations = 0;
   double divergence = 0;  ///< The most that a solve has left, in 1/s.
-  bool has_pressure_converged = true, has_viscosity_converged = true;
 };
+
+/// A solve has run out of iterations. Every rank throws it.
+struct Unconverged : Error {
+  using Error::Error;
+};
+
+inline void require_converged(const linear::Outcome& outcome, const char* solve,
+                              const char* remedy) {
+  if (outcome.has_converged) return;
+  throw Unconverged(
+      concat(solve, " did not converge in ", outcome.iterations, " iterations; ", remedy));
+}
 
 /// Over all ranks, in cells and seconds, and for particles of unit mass.
 struct Totals {
@@ -103,8 +118,9 @@ class Liquid {
   /// Of any particle; infinite if one is a NaN.
   [[nodiscard]] virtual double top_speed() const = 0;
 
-  /// Finds the grid's velocity for the next sub-step.
-  virtual void project(Times times, double top_speed) = 0;
+  /// Finds the grid's velocity for the next sub-step, and returns its largest component. It may be
+  /// called again, for a shorter sub-step.
+  virtual double project(Times times, double top_speed) = 0;
 
   /// Moves the particles through that, and adds those that have come in meanwhile, to this rank's
   /// planes and one more on either side.
@@ -113,6 +129,10 @@ class Liquid {
   // The state now, between those two.
 
   [[nodiscard]] virtual Totals totals() const = 0;
+  /// Over all ranks: the volume that is lost where particles are too dense, and the open faces
+  /// between the liquid and the air.
+  [[nodiscard]] virtual double squeezed_volume() const = 0;
+  [[nodiscard]] virtual double surface_area() const = 0;
   [[nodiscard]] virtual Index own_particles() const = 0;
   [[nodiscard]] virtual std::vector<Particle> particles() const = 0;
   [[nodiscard]] virtual Channels channels() const = 0;

@@ -153,6 +153,38 @@ struct Crowding {
   }
 };
 
+/// Through a face of a liquid cell. A sliver of a face moves no particle much, however fast it is.
+struct LargestFlux {
+  Geometry geometry;
+  Faces faces;
+
+  WEFT_KERNEL double operator()(Index x, Index line, Index /*plane*/) const {
+    const Index i = geometry.lattice.index(x, line);
+    if (!geometry.level_set.is_liquid(i)) return 0;
+    float largest = 0;
+    geometry.for_each_side(i, [&](int axis, float /*sign*/, Index face, Index /*neighbour*/) {
+      largest =
+          greater(largest, geometry.open(axis, face) * magnitude(faces[axis][face].velocity()));
+    });
+    return largest;
+  }
+};
+
+/// Of a liquid cell's open faces.
+struct AreaToAir {
+  Geometry geometry;
+
+  WEFT_KERNEL double operator()(Index x, Index line, Index /*plane*/) const {
+    const Index i = geometry.lattice.index(x, line);
+    if (!geometry.level_set.is_liquid(i)) return 0;
+    float area = 0;
+    geometry.for_each_side(i, [&](int axis, float /*sign*/, Index face, Index neighbour) {
+      area += geometry.level_set.is_liquid(neighbour) ? 0 : geometry.open(axis, face);
+    });
+    return area;
+  }
+};
+
 /// Subtracts the gradient of q from the parts of each face, so many times each.
 struct ApplyGradient {
   static constexpr bool vectorises_itself = true;

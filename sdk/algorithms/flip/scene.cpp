@@ -29,9 +29,8 @@ struct Scene::Reader {
     return scene.bodies_.emplace_back(given, concat(key, '[', number, ']'), scene.domain, meshes);
   }
 
-  void measure(Body& body, const Box& region, Thickening thickening,
-               std::optional<bool> is_solid = {}) const {
-    const Index holes = body.measure(region, thickening, is_solid, context.available_memory());
+  void measure(Body& body, const Box& region, Thickening thickening, Role role) const {
+    const Index holes = body.measure(region, thickening, role, context.available_memory());
     if (holes > 0) {
       context.note(concat(body.key, " is taken for a solid, with ", holes,
                           holes > 1 ? " holes" : " hole", " closed"));
@@ -48,7 +47,7 @@ Scene::Scene(const SceneOptions& given, const Data& meshes, const Context& conte
   for (const LiquidOptions& liquid : given.liquid) {
     Body& body = reader.read(liquid, "liquid", pools_.size());
     body.require_in(domain);
-    reader.measure(body, domain.box, Thickening::none, true);
+    reader.measure(body, domain.box, Thickening::none, Role::liquid);
     pools_.push_back({body.shape, domain.in_cells(liquid.velocity)});
   }
   for (const ObstacleOptions& obstacle : given.obstacle) add_obstacle(obstacle, reader);
@@ -61,7 +60,7 @@ void Scene::add_obstacle(const ObstacleOptions& given, const Reader& reader) {
   Body& body = reader.read(given, "obstacle", obstacles.size());
   if (given.keyframes.empty()) {
     body.require_in(domain);
-    reader.measure(body, domain.box, Thickening::for_its_slant);
+    reader.measure(body, domain.box, Thickening::for_its_slant, Role::obstacle);
     if (given.box) extend_through_walls(body.shape.box, cells());
     fixed_shapes.push_back(body.shape);
     obstacles.push_back({body, {}});
@@ -70,7 +69,8 @@ void Scene::add_obstacle(const ObstacleOptions& given, const Reader& reader) {
   const Track track(given, body, domain, options.fps);
   body.require_in(domain, track.reach());
   reader.measure(body, body.bounds.grown(4),
-                 track.turns() ? Thickening::for_any_turn : Thickening::for_its_slant);
+                 track.turns() ? Thickening::for_any_turn : Thickening::for_its_slant,
+                 Role::obstacle);
   movers_by_depth_.emplace(body.shape.deepest(), obstacles.size());
   obstacles.push_back({body, track});
 }
@@ -82,9 +82,10 @@ void Scene::add_inflow(const InflowOptions& given, const Reader& reader) {
   if (inflows.emplace_back(given, body, domain, options.fps).area(&solid) == 0) {
     refuse_key(body.key,
                "would deliver nothing: liquid leaves by the side that its velocity points to, and "
-               "that has no area outside the walls and obstacles");
+               "that has no area outside the walls and obstacles",
+               advice_on_vessels());
   }
-  if (options.viscosity > 0) reader.measure(body, domain.box, Thickening::none);
+  if (options.viscosity > 0) reader.measure(body, domain.box, Thickening::none, Role::flow);
 }
 
 void Scene::add_outflow(const OutflowOptions& given, const Reader& reader) {
@@ -94,7 +95,7 @@ void Scene::add_outflow(const OutflowOptions& given, const Reader& reader) {
   outflow_volumes_.push_back(flow.area() * flow.speed);
   if (given.velocity && outflow_volumes_.back() == 0)
     refuse_key(body.key, "has no area across its velocity, within the walls");
-  reader.measure(body, domain.box, Thickening::for_its_slant);
+  reader.measure(body, domain.box, Thickening::for_its_slant, Role::flow);
   if ((body.shape.bounds() & within_walls(cells()).grown(-margin)).is_empty())
     refuse_key(body.key, "lies within a wall; let it reach past the outermost cells");
   drain_shapes.push_back(body.shape);
@@ -110,6 +111,12 @@ void Scene::open_side(Side side) {
     layer.least[axis] = cells()[axis] - 2;
   }
   drain_shapes.push_back({layer});
+}
+
+const char* Scene::advice_on_vessels() const {
+  if (std::ranges::none_of(obstacles, [](const Obstacle& one) { return one.body.is_mesh(); }))
+    return "";
+  return "; if it lies in a mesh that is a closed vessel, give that mesh `solid = false`";
 }
 
 int Scene::vertical() const {

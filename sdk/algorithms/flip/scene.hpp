@@ -60,6 +60,15 @@ class Scene {
   /// The cells in these planes of z that each shape fills, and last, that all do together.
   [[nodiscard]] std::vector<Index> count_cells(Interval planes) const;
 
+  /// The cells in these planes of z that are free of the walls and the fixed obstacles.
+  [[nodiscard]] Index count_free_cells(Interval planes) const;
+
+  /// Whether an inflow or a moving obstacle could press liquid together.
+  [[nodiscard]] bool can_squeeze() const { return !inflows.empty() || !movers_by_depth_.empty(); }
+
+  /// The end of a message about liquid that has no room, if a mesh could be the cause.
+  [[nodiscard]] const char* advice_on_vessels() const;
+
   /// That the inflows will have delivered by that frame, in cells.
   [[nodiscard]] double inflow_volume(Index frame) const;
 

@@ -11,6 +11,11 @@ namespace {
 /// In cells. It breaks the symmetry of the lattice, and is too small to ruffle still water.
 constexpr float jitter = 0.025F;
 
+Vec3 centre_of(Index x, Index y, Index z) {
+  return Vec3{static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)} +
+         Vec3::all(0.5F);
+}
+
 }  // namespace
 
 template <class Visitor>
@@ -30,9 +35,7 @@ void Scene::for_each_full_cell(Interval planes, const Visitor& visit) const {
   for (Index z = bounds[2].begin; z < bounds[2].end; ++z) {
     for (Index y = bounds[1].begin; y < bounds[1].end; ++y) {
       for (Index x = bounds[0].begin; x < bounds[0].end; ++x) {
-        const Vec3 centre =
-            Vec3{static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)} +
-            Vec3::all(0.5F);
+        const Vec3 centre = centre_of(x, y, z);
         for (Index i = 0; i < std::ssize(pools_); ++i) {
           if (pools_[i].shape.distance(centre) > 0 || solid.distance(centre) <= 0) continue;
           const auto holds = [&](const Pool& later) { return later.shape.distance(centre) <= 0; };
@@ -51,6 +54,19 @@ std::vector<Index> Scene::count_cells(Interval planes) const {
                        counts.back() += is_last ? 1 : 0;
                      });
   return counts;
+}
+
+Index Scene::count_free_cells(Interval planes) const {
+  const auto [nx, ny, nz] = options.resolution;
+  const Interval inner = planes & Interval{1, nz - 1};
+  const Union<Shape> solid = fixed();
+  Index count = 0;
+  for (Index z = inner.begin; z < inner.end; ++z) {
+    for (Index y = 1; y < ny - 1; ++y) {
+      for (Index x = 1; x < nx - 1; ++x) count += solid.distance(centre_of(x, y, z)) > 0 ? 1 : 0;
+    }
+  }
+  return count;
 }
 
 Channels Scene::seed(Interval planes) const {

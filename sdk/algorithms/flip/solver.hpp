@@ -34,7 +34,8 @@ class LiquidOn final : public Liquid {
     regroup({});
   }
 
-  void project(Times times, double top_speed) override {
+  double project(Times times, double top_speed) override {
+    if (std::exchange(has_projected_, true)) clear_fields();
     times_ = times;
     speed_scale_ = top_speed + length(fall());
     timed(Stage::solids, [&] { surroundings_.begin(times); });
@@ -45,6 +46,7 @@ class LiquidOn final : public Liquid {
     timed(Stage::pressure, [&] { apply_pressure(); });
     if (viscosity_) timed(Stage::viscosity, [&] { apply_viscosity(*viscosity_); });
     timed(Stage::extrapolation, [&] { extrapolate(); });
+    return volume_.reduce(solver_.region(), Max{}, kernels::LargestFlux{geometry(), faces()});
   }
 
   void advect(const Channels& poured) override {
@@ -55,6 +57,7 @@ class LiquidOn final : public Liquid {
     timed(Stage::advection,
           [&] { surroundings_.let_move(particles_, true, [&] { move_particles(); }); });
     regroup(poured);
+    has_projected_ = false;
     ++tally.substeps;
   }
 
@@ -66,6 +69,14 @@ class LiquidOn final : public Liquid {
     return {volume_.reduce(near_, Sum{},
                            kernels::EnclosedVolume{lattice(), level_set(), surroundings_.solids()}),
             particles_.reduce_packs(Sum{}, kernels::Energy<lanes>{present(), scene_.gravity})};
+  }
+
+  [[nodiscard]] double squeezed_volume() const override {
+    return volume_.reduce(near_, Sum{}, kernels::Overfill{lattice(), density_.data});
+  }
+
+  [[nodiscard]] double surface_area() const override {
+    return volume_.reduce(solver_.region(), Sum{}, kernels::AreaToAir{geometry()});
   }
 
   [[nodiscard]] Index own_particles() const override { return particles_.own().size(); }
@@ -118,14 +129,21 @@ class LiquidOn final : public Liquid {
  private:
   static constexpr int lanes = Particles<Ex>::lanes;
 
+  /// Of a solve by multigrid, which mostly takes fewer than ten.
+  static constexpr int most_iterations = 1000;
+
+  void clear_fields() {
+    volume_.clear(around_, faces_[0], faces_[1], faces_[2]);
+    volume_.clear(near_, density_, levels_);
+  }
+
   void regroup(const Channels& added) {
     timed(Stage::sort, [&] { follow(particles_.find_runs(particles_.regroup(added))); });
   }
 
   /// Moves the fields' regions to where the particles are.
   void follow(const Spans& occupied) {
-    volume_.clear(around_, faces_[0], faces_[1], faces_[2]);
-    volume_.clear(near_, density_, levels_);
+    clear_fields();
     near_ = {};
     around_ = {};
     near_ = volume_.region(dilated(occupied, lattice()));
@@ -151,7 +169,8 @@ class LiquidOn final : public Liquid {
   /// A rough pressure shows where liquid would hang.
   void release_from_overhangs() {
     if (volume_.reduce(solver_.region(), Max{}, kernels::IsOverhung{geometry()}) == 0) return;
-    solver_.solve(convergence(fall()), 0.01, rounding(), 8);
+    require_converged(solver_.solve(convergence(fall()), 0.01, rounding(), most_iterations),
+                      "the pressure under an overhang", "change --resolution and --cell-size");
     solver_.amend(kernels::Release{geometry(), solver_.matrix(), solver_.solution().data,
                                    length(fall()) / 4});
   }
@@ -159,8 +178,9 @@ class LiquidOn final : public Liquid {
   /// A rough solve will do, as the next sub-step sees what this one leaves.
   void correct_volume() {
     const auto rate = static_cast<float>(scene_.options.volume_correction);
-    solver_.solve(kernels::Crowding{geometry(), density_.data, rate, solver_.right_hand_side()},
-                  0.02, 1e-4, 8);
+    const kernels::Crowding crowding{geometry(), density_.data, rate, solver_.right_hand_side()};
+    require_converged(solver_.solve(crowding, 0.02, 1e-4, most_iterations), "the volume correction",
+                      "set --volume-correction 0");
     volume_.for_each(around_,
                      kernels::ApplyGradient{geometry(), faces(), solver_.solution().data,
                                             Face{0, 0, static_cast<float>(1 / times_.after), 0}},
@@ -180,7 +200,7 @@ class LiquidOn final : public Liquid {
     const linear::Outcome outcome =
         viscosity.apply(geometry(), faces(), liquid_, surroundings_.nozzles(), diffusion(), slips(),
                         1e-3 * speed_scale_);
-    if (!outcome.has_converged) tally.has_viscosity_converged = false;
+    require_converged(outcome, "the viscosity", "lower --viscosity, or raise --fps");
     volume_.exchange(faces_[2]);
     solve_pressure({});
     volume_.for_each(
@@ -189,12 +209,11 @@ class LiquidOn final : public Liquid {
   }
 
   void solve_pressure(Vec3 pending_fall) {
-    constexpr int most_iterations = 200;
-    const auto [iterations, residual, has_converged] = solver_.solve(
+    const linear::Outcome outcome = solver_.solve(
         convergence(pending_fall), scene_.options.tolerance, rounding(), most_iterations);
-    tally.iterations += iterations;
-    tally.divergence = greater(tally.divergence, residual);
-    if (!has_converged) tally.has_pressure_converged = false;
+    require_converged(outcome, "the pressure", "raise --tolerance");
+    tally.iterations += outcome.iterations;
+    tally.divergence = greater(tally.divergence, outcome.residual);
   }
 
   void extrapolate() {
@@ -245,8 +264,8 @@ class LiquidOn final : public Liquid {
   [[nodiscard]] bool slips() const { return !scene_.options.no_slip; }
   [[nodiscard]] double rounding() const { return 2e-6 * speed_scale_; }
   [[nodiscard]] float diffusion() const {
-    return static_cast<float>(lesser(
-        scene_.options.viscosity * times_.kick() / std::pow(scene_.options.cell_size, 2), 1e5));
+    return static_cast<float>(scene_.options.viscosity * times_.kick() /
+                              std::pow(scene_.options.cell_size, 2));
   }
   [[nodiscard]] Faces faces() const { return {faces_[0].data, faces_[1].data, faces_[2].data}; }
   [[nodiscard]] LevelSet level_set() const { return {levels_.data}; }
@@ -291,7 +310,8 @@ class LiquidOn final : public Liquid {
   Spans liquid_;
   Region near_, around_;  // Within one cell of a particle's, and within two.
   Times times_;
-  double speed_scale_ = 0;  // That errors are small beside.
+  bool has_projected_ = false;  // Since the particles last moved.
+  double speed_scale_ = 0;      // That errors are small beside.
 };
 
 }  // namespace weft::flip

@@ -92,6 +92,16 @@ struct FindSurface {
   }
 };
 
+/// The liquid that a cell holds beyond its own volume.
+struct Overfill {
+  Lattice lattice;
+  const float* density;
+
+  WEFT_KERNEL double operator()(Index x, Index line, Index /*plane*/) const {
+    return greater(density[lattice.index(x, line)] - 1, 0.0F);
+  }
+};
+
 /// In cells.
 struct EnclosedVolume {
   Lattice lattice;

@@ -234,7 +234,8 @@ struct DragFilms {
 template <Executor Ex>
 class Viscosity {
  public:
-  static constexpr int most_iterations = 2000;
+  /// A long, thin body at the largest k that a scene may have takes some thousands.
+  static constexpr int most_iterations = 20'000;
 
   explicit Viscosity(const Volume<Ex>& volume) : volume_(volume) {
     for (Cells<float>& field : fields_) field = volume.template field<float>();

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithms/flip/projection.hpp>
+#include <algorithms/flip/readings.hpp>
 #include <algorithms/flip/share.hpp>
 #include <algorithms/flip/surroundings.hpp>
 
@@ -228,16 +229,21 @@ class Whitewater {
                const Surroundings<Ex>& surroundings, const Times& times) {
     const auto dt = static_cast<float>(times.after);
     const float speed = scene_.whitewater_speed();
+    const int moves = count_moves(dt);
+    const float part = dt / static_cast<float>(moves);
     // A bubble ends up rising at a fifth of that speed.
-    const float lag = 1 / (1 + dt * length(scene_.gravity) / (speed / 5));
-    surroundings.let_move(particles_, false, [&] {
-      particles_.for_each_particle(kernels::Drift{{geometry.lattice, faces},
-                                                  geometry.level_set,
-                                                  particles_.view(),
-                                                  scene_.gravity * dt,
-                                                  lag,
-                                                  dt});
-    });
+    const float lag = 1 / (1 + part * length(scene_.gravity) / (speed / 5));
+    for (int move = 0; move < moves; ++move) {
+      if (move > 0) particles_.regroup({});
+      surroundings.let_move(particles_, false, [&] {
+        particles_.for_each_particle(kernels::Drift{{geometry.lattice, faces},
+                                                    geometry.level_set,
+                                                    particles_.view(),
+                                                    scene_.gravity * part,
+                                                    lag,
+                                                    part});
+      });
+    }
     particles_.remove_by(kernels::Age{particles_.view(), dt});
     const kernels::Births births{geometry, faces, static_cast<float>(options_.rate) * dt, speed,
                                  times.seed(scene_.options.seed)};
@@ -245,6 +251,16 @@ class Whitewater {
   }
 
  private:
+  /// The liquid sets the sub-step, and spray may be faster. It then takes several moves, so that
+  /// none is cut short at `longest_move`.
+  [[nodiscard]] int count_moves(float dt) const {
+    const double speed =
+        std::sqrt(particles_.reduce_packs(Max{}, kernels::SquaredSpeed{particles_.view()}));
+    const double moves = (speed + length(scene_.gravity) * dt) * dt / longest_move;
+    if (moves > most_substeps) throw linear::Breakdown("the whitewater is too fast to follow");
+    return greater(static_cast<int>(std::ceil(moves)), 1);
+  }
+
   [[nodiscard]] Channels bear(const kernels::Births& births, const Region& near) const {
     Ex& ex = volume_.executor();
     Range cells = volume_.range(near, volume_.planes());

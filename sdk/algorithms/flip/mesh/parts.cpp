@@ -1,5 +1,7 @@
 #include <algorithms/flip/mesh/parts.hpp>
 
+#include <algorithms/flip/mesh/hollows.hpp>
+
 #include <algorithm>
 #include <map>
 #include <numeric>
@@ -13,6 +15,7 @@ using Edge = std::array<Index, 2>;
 struct Welded {
   std::vector<Vec3> vertices;
   std::vector<std::array<Index, 3>> faces;
+  std::vector<Index> corners;  // The vertex of each corner of the triangles that were given.
 };
 
 /// Corners are one vertex if they round to the same thousandth of a cell.
@@ -25,7 +28,7 @@ Welded weld(std::span<const Triangle> triangles) {
     }
   }
   std::sort(corners.begin(), corners.end());
-  Welded mesh{{}, decltype(Welded::faces)(triangles.size())};
+  Welded mesh{{}, decltype(Welded::faces)(triangles.size()), {}};
   for (auto corner = corners.begin(); corner != corners.end(); ++corner) {
     const Index which = corner->back();
     if (corner == corners.begin() ||
@@ -34,7 +37,10 @@ Welded weld(std::span<const Triangle> triangles) {
     }
     mesh.faces[which / 3][which % 3] = std::ssize(mesh.vertices) - 1;
   }
-  for (auto& face : mesh.faces) std::sort(face.begin(), face.end());
+  for (auto& face : mesh.faces) {
+    mesh.corners.insert(mesh.corners.end(), face.begin(), face.end());
+    std::sort(face.begin(), face.end());
+  }
   std::erase_if(mesh.faces,
                 [](const auto& face) { return face[0] == face[1] || face[1] == face[2]; });
   std::sort(mesh.faces.begin(), mesh.faces.end());
@@ -93,18 +99,32 @@ std::vector<Triangle> lid_for(std::span<const Edge> rim, std::span<const Vec3> v
   return lid;
 }
 
-/// A flaw is a few missing faces, or too narrow to flow through. An opening that is meant, like a
-/// bottle's neck or the top of a box, has many edges or much of the area.
-bool is_flaw(std::span<const Triangle> lid, float whole_area) {
-  const float area = area_of(lid);
-  const float share = area / whole_area;
-  return (lid.size() == 3 && share < 0.1F) || (share < 0.03F && (lid.size() <= 12 || area < 3));
-}
-
 struct Part {
   std::vector<Triangle> faces;
   std::vector<std::vector<Triangle>> lids;
+  double volume = 0;  // Negative if the triangles that were given face inwards.
 };
+
+/// From the most to the least likely to be a mistake.
+enum class Hole : std::uint8_t { flaw, unclear, opening };
+
+/// A flaw is one missing face, or too narrow to flow through. An opening that is meant, like a
+/// bottle's neck or the top of a box, has many edges or much of the area.
+Hole widest_hole(const Part& part) {
+  const float whole_area = area_of(part.faces);
+  Hole widest = Hole::flaw;
+  for (const std::vector<Triangle>& lid : part.lids) {
+    const float area = area_of(lid);
+    const float share = area / whole_area;
+    if (lid.size() == 3 && share < 0.1F) continue;
+    const bool is_narrow = area < 3;
+    if (share >= 0.03F || (lid.size() > 12 && !is_narrow)) return Hole::opening;
+    const bool is_like_a_face =
+        lid.size() == 4 && share * static_cast<float>(part.faces.size()) > 0.5F;
+    if (!is_narrow && !is_like_a_face) widest = Hole::unclear;
+  }
+  return widest;
+}
 
 std::map<Index, Part> connected_parts(const Welded& mesh) {
   const std::vector<Vec3>& vertices = mesh.vertices;
@@ -116,6 +136,12 @@ std::map<Index, Part> connected_parts(const Welded& mesh) {
   std::map<Index, Part> parts;
   for (const auto& [a, b, c] : mesh.faces)
     parts[joined.of(a)].faces.push_back({{vertices[a], vertices[b], vertices[c]}});
+  for (std::size_t i = 0; i < mesh.corners.size(); i += 3) {
+    const auto part = parts.find(joined.of(mesh.corners[i]));
+    if (part == parts.end()) continue;  // The triangle has no area.
+    const auto arm = [&](int c) { return vertices[mesh.corners[i + c]] - vertices[part->first]; };
+    part->second.volume += dot(arm(0), cross(arm(1), arm(2))) / 6;
+  }
 
   const std::vector<Edge> open = open_edges(mesh);
   Groups linked(vertices.size());
@@ -129,20 +155,24 @@ std::map<Index, Part> connected_parts(const Welded& mesh) {
 
 }  // namespace
 
-Parts find_parts(std::span<const Triangle> triangles, std::optional<bool> are_solid) {
+Parts find_parts(std::span<const Triangle> triangles, std::optional<bool> are_solid,
+                 bool closes_all_holes) {
   Parts found;
+  std::vector<double> volumes;
   for (auto& item : connected_parts(weld(triangles))) {
     Part& part = item.second;
-    const float area = area_of(part.faces);
-    if (!are_solid.value_or(
-            std::ranges::all_of(part.lids, [&](const auto& lid) { return is_flaw(lid, area); }))) {
+    const Hole hole = are_solid || closes_all_holes ? Hole::flaw : widest_hole(part);
+    if (!are_solid.value_or(hole != Hole::opening)) {
       found.sheets.insert(found.sheets.end(), part.faces.begin(), part.faces.end());
       continue;
     }
     for (const auto& lid : part.lids) part.faces.insert(part.faces.end(), lid.begin(), lid.end());
     found.closed_holes += std::ssize(part.lids);
+    found.has_unclear_hole |= hole == Hole::unclear;
     found.solids.push_back(std::move(part.faces));
+    volumes.push_back(part.volume);
   }
+  if (!are_solid) merge_hollows(found.solids, volumes);
   return found;
 }
 

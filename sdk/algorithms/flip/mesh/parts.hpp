@@ -1,5 +1,5 @@
-// What a heap of triangles, as a modeller exports it, is meant to be. Nothing here looks at which
-// way a triangle faces.
+// What a heap of triangles, as a modeller exports it, is meant to be. Which way the triangles face
+// matters only for telling a hollow from a part that is buried in another.
 #pragma once
 
 #include <algorithms/flip/mesh/triangle.hpp>
@@ -9,13 +9,16 @@
 namespace weft::flip {
 
 struct Parts {
-  std::vector<std::vector<Triangle>> solids;  ///< Each is closed. They may overlap.
+  std::vector<std::vector<Triangle>> solids;  ///< Each is closed, and has its hollows' faces.
   std::vector<Triangle> sheets;
   Index closed_holes = 0;
+  bool has_unclear_hole = false;  ///< One that was closed could as well be a spout or a neck.
 };
 
-/// Joins the triangles that share corners. A part whose holes are all small is a solid, and gets
-/// them closed, unless `are_solid` says what all are. Lengths are in cells.
-Parts find_parts(std::span<const Triangle> triangles, std::optional<bool> are_solid);
+/// Joins the triangles that share corners. Unless `are_solid` says what all parts are, a part is a
+/// solid if its holes are all small or `closes_all_holes` is set, and a solid that lies in another
+/// and faces the other way is a hollow in it. Lengths are in cells.
+Parts find_parts(std::span<const Triangle> triangles, std::optional<bool> are_solid,
+                 bool closes_all_holes);
 
 }  // namespace weft::flip
