@@ -35,12 +35,13 @@ class Gym final : public Environment {
   };
 
   Gym(Arguments& arguments, Context& context)
-      : Environment(arguments, context), arguments_(arguments), threads_(context.threads()) {}
+      : Environment(arguments, context), arguments_(arguments), context_(context) {}
 
  private:
   struct Share {
-    Share(Interval rows, const Arguments& arguments, bool draws)
-        : own(rows), worker({arguments.id, concat(rows.size()), draws ? "1" : "0"}) {}
+    Share(Interval rows, const Arguments& arguments, bool draws, Index memory)
+        : own(rows),
+          worker({arguments.id, concat(rows.size()), draws ? "1" : "0", concat(memory)}) {}
 
     Interval own;
     Worker worker;
@@ -52,10 +53,11 @@ class Gym final : public Environment {
     if (is_sound_ && draws == draws_) return spaces_;
     shares_.clear();
     draws_ = draws;
-    const auto count = lesser<Index>(threads_, arguments_.environments);
+    const auto count = lesser<Index>(context_.threads(), arguments_.environments);
+    const Index memory = context_.available_memory() / count;
     for (Index i = 0; i < count; ++i)
       shares_.emplace_back(Interval{0, arguments_.environments}.part(i, count), arguments_,
-                           draws && i == 0);
+                           draws && i == 0, memory);
     gather([&](Interval /*own*/, Worker& worker) {
       const auto facts = numbers_in<double>(worker.read_text());
       spaces_ = {.observation = numbers_in<Index>(worker.read_text()),
@@ -129,7 +131,7 @@ class Gym final : public Environment {
   }
 
   Arguments& arguments_;
-  int threads_;
+  Context& context_;
   std::list<Share> shares_;
   bool is_sound_ = false, draws_ = false;
   Spaces spaces_;

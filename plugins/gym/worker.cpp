@@ -1,9 +1,11 @@
 #include "worker.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <algorithm>
@@ -24,11 +26,19 @@ constexpr const char* worker_source =
 #include "worker_source.inc"
     ;
 
-constexpr int socket_in_child = 3;
+constexpr int socket_in_child = 3, lifeline_in_child = 4;
 
 int checked(int result, const char* action) {
   if (result < 0) throw Error(concat("cannot ", action, ": ", std::strerror(errno)));
   return result;
+}
+
+/// When the pipe's other end closes, the kernel sends SIGKILL to the group. That needs no help from
+/// a child that is stuck. Unlike PR_SET_PDEATHSIG, it does not fire when only the thread that
+/// started the child ends, and it reaches the child's own children.
+bool kill_on_hangup(int pipe_end, pid_t group) {
+  return fcntl(pipe_end, F_SETSIG, SIGKILL) == 0 && fcntl(pipe_end, F_SETOWN, -group) == 0 &&
+         fcntl(pipe_end, F_SETFL, O_ASYNC) == 0;
 }
 
 std::string last_line_of(int file) {
@@ -53,6 +63,11 @@ Worker::Worker(const std::vector<std::string>& arguments) {
   socket_.number = ends[0];
   childs_end.number = ends[1];
   log_.number = checked(memfd_create("gym", MFD_CLOEXEC), "make a log");
+  // It comes last, so that its number is above those that the child's descriptors get.
+  checked(pipe2(ends.data(), O_CLOEXEC), "make a pipe");
+  Descriptor childs_lifeline;
+  childs_lifeline.number = ends[0];
+  lifeline_.number = ends[1];
 
   const char* named = std::getenv("WEFT_PYTHON");
   std::vector<std::string> words{named != nullptr && *named != '\0' ? named : "python3", "-c",
@@ -66,6 +81,7 @@ Worker::Worker(const std::vector<std::string>& arguments) {
   posix_spawn_file_actions_adddup2(&files, log_.number, STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&files, log_.number, STDERR_FILENO);
   posix_spawn_file_actions_adddup2(&files, childs_end.number, socket_in_child);
+  posix_spawn_file_actions_adddup2(&files, childs_lifeline.number, lifeline_in_child);
   posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   // In a group of its own, it is spared Ctrl-C, and can finish the rollout that is to be saved.
   posix_spawnattr_t attributes;
@@ -77,18 +93,37 @@ Worker::Worker(const std::vector<std::string>& arguments) {
   posix_spawn_file_actions_destroy(&files);
   if (failure != 0) {
     throw InputError(concat("cannot run ", words[0], ": ", std::strerror(failure),
-                            "; install Python and Gymnasium, or set WEFT_PYTHON"));
+                            "; set WEFT_PYTHON to a Python that has Gymnasium"));
+  }
+  process_.number = static_cast<int>(syscall(SYS_pidfd_open, child_, 0));
+  if (!kill_on_hangup(childs_lifeline.number, child_)) {
+    const std::string cause = std::strerror(errno);
+    reap();
+    throw Error("cannot tie a Python process to this one: " + cause);
   }
 }
 
 Worker::~Worker() { reap(); }
 
+bool Worker::has_ended() const {
+  siginfo_t info{};
+  return waitid(P_PID, child_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+// A process that the child has forked can keep the socket open after the child has died.
+void Worker::wait_for(short events) {
+  std::array<pollfd, 2> watched{{{socket_.number, events, 0}, {process_.number, POLLIN, 0}}};
+  if (poll(watched.data(), watched.size(), -1) > 0 && watched[0].revents == 0) report_death();
+}
+
 int Worker::reap() {
+  if (child_ == 0) return 0;
   shutdown(socket_.number, SHUT_RDWR);
-  int status = 0;
-  for (int waited = 0; child_ > 0 && waitpid(child_, &status, WNOHANG) == 0; ++waited) {
-    if (waited == 1000) kill(child_, SIGKILL);
+  for (int waited = 0; waited < 1000 && !has_ended(); ++waited)
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  kill(-child_, SIGKILL);
+  int status = 0;
+  while (waitpid(child_, &status, 0) < 0 && errno == EINTR) {
   }
   child_ = 0;
   return status;
@@ -107,16 +142,20 @@ void Worker::request(char letter, const void* data, Index bytes) {
   std::string message{letter};
   if (bytes > 0) message.append(static_cast<const char*>(data), bytes);
   for (std::size_t sent = 0; sent < message.size();) {
-    const ssize_t count = send(socket_.number, &message[sent], message.size() - sent, MSG_NOSIGNAL);
-    if (count < 0 && errno != EINTR) report_death();
+    const ssize_t count =
+        send(socket_.number, &message[sent], message.size() - sent, MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (count < 0 && errno != EAGAIN) report_death();
+    if (count < 0) wait_for(POLLOUT);
     sent += std::max<ssize_t>(count, 0);
   }
 }
 
 void Worker::read(void* to, Index bytes) {
   for (Index got = 0; got < bytes;) {
-    const ssize_t count = recv(socket_.number, static_cast<char*>(to) + got, bytes - got, 0);
-    if (count == 0 || (count < 0 && errno != EINTR)) report_death();
+    const ssize_t count =
+        recv(socket_.number, static_cast<char*>(to) + got, bytes - got, MSG_DONTWAIT);
+    if (count == 0 || (count < 0 && errno != EAGAIN)) report_death();
+    if (count < 0) wait_for(POLLIN);
     got += std::max<ssize_t>(count, 0);
   }
 }

@@ -9,7 +9,8 @@
 
 namespace weft::gym {
 
-/// Each call throws Error, with the child's last words, if it has died.
+/// Each call throws Error, with the child's last words, if it has died. The child, and whatever it
+/// starts, ends with this object or this process, however that ends.
 class Worker {
  public:
   /// The Python is WEFT_PYTHON, or else python3.
@@ -39,12 +40,20 @@ class Worker {
     ~Descriptor();
   };
 
+  /// It leaves the child to be reaped.
+  [[nodiscard]] bool has_ended() const;
+
+  /// Until the socket is ready for these events of poll(), or a signal comes.
+  void wait_for(short events);
+
   /// Gives the child a moment to end by itself. Returns its status, as waitpid does.
   int reap();
   [[noreturn]] void report_death();
 
   Descriptor socket_;
-  Descriptor log_;  // What the child prints.
+  Descriptor process_;   // Readable once the child has ended. There is none before Linux 5.3.
+  Descriptor lifeline_;  // The end of a pipe, whose closing kills the child's process group.
+  Descriptor log_;       // What the child prints.
   pid_t child_ = 0;
 };
 

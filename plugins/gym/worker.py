@@ -1,11 +1,13 @@
 """Hosts some Gymnasium environments for the gym plugin, over the socket on descriptor 3.
 
-Arguments: the id, the count, and 1 to draw pictures. A request is a letter and its arrays, and
-its answer is a status byte and its arrays; worker.hpp has the statuses. Arrays are raw and dense.
+Arguments: the id, the count, 1 to draw pictures, and the bytes of memory that it may take. A
+request is a letter and its arrays, and its answer is a status byte and its arrays; worker.hpp has
+the statuses. Arrays are raw and dense. Descriptor 4 must stay open: worker.cpp says why.
 """
 
 from __future__ import annotations
 
+import mmap
 import socket
 import sys
 import traceback
@@ -38,13 +40,24 @@ def text(*words: object) -> bytes:
     return len(encoded).to_bytes(8, sys.byteorder) + encoded
 
 
+def advice_to_install(missing: ImportError, packages: str) -> str:
+    """A system's own Python refuses `pip install` (PEP 668), so that needs a venv."""
+    if sys.prefix != sys.base_prefix:
+        remedy = f"run `{sys.executable} -m pip install {packages}`"
+    else:
+        remedy = (
+            f"run `{sys.executable} -m venv ~/weft-gym && ~/weft-gym/bin/pip install {packages}`,"
+            " and set WEFT_PYTHON=~/weft-gym/bin/python"
+        )
+    return f"{sys.executable}: {missing}; {remedy}"
+
+
 line = Line()
 try:
     import gymnasium as gym
     import numpy as np
 except ImportError as missing:
-    remedy = "run `pip install gymnasium` there, or set WEFT_PYTHON to another Python"
-    line.answer(text(f"{sys.executable}: {missing}; {remedy}"), status=BAD_INPUT)
+    line.answer(text(advice_to_install(missing, "gymnasium")), status=BAD_INPUT)
     sys.exit()
 
 
@@ -64,8 +77,8 @@ def is_atari(name: str) -> bool:
             import ale_py  # noqa: F401 (it registers the games)
         except ImportError as missing:
             if name.startswith("ALE/"):
-                remedy = "run `pip install ale-py opencv-python-headless`"
-                raise Refusal(f"{sys.executable}: {missing}; {remedy}") from missing
+                packages = "gymnasium ale-py opencv-python-headless"
+                raise Refusal(advice_to_install(missing, packages)) from missing
     known = name in gym.registry and str(gym.registry[name].entry_point).startswith(
         "ale_py"
     )
@@ -86,9 +99,41 @@ def make(name: str, draws: bool) -> gym.Env[Any, Any]:
     return gym.wrappers.FrameStackObservation(game, 4)
 
 
+def resident_bytes() -> int:
+    with open("/proc/self/statm") as pages:
+        return int(pages.read().split()[1]) * mmap.PAGESIZE
+
+
+def make_all(
+    name: str, count: int, draws: bool, memory: int
+) -> list[gym.Env[Any, Any]]:
+    """Refuses a count that cannot fit, as soon as enough are made to measure their size."""
+    games = [make(name, draws)]  # The first also loads what all of them share.
+    start = resident_bytes()
+    for measured in range(1, count):
+        games.append(make(name, False))
+        grown = resident_bytes() - start
+        needed = grown * count // measured
+        if grown > 8 << 20 and needed > memory:
+            raise Refusal(
+                f"--environments is too large: {count} in one process need about"
+                f" {needed // 10**6} MB of memory and {memory // 10**6} MB are available"
+            )
+    return games
+
+
+def to_bytes(pixels: Any, what: str) -> Any:
+    """A plain conversion would wrap large values, and make floats from 0 to 1 black."""
+    given = np.asarray(pixels)
+    converted = given.astype(np.uint8, copy=False)
+    if converted is not given and not np.array_equal(converted, given):
+        raise ValueError(f"{what} has values that are not whole numbers from 0 to 255")
+    return converted
+
+
 class Games:
-    def __init__(self, name: str, count: int, draws: bool) -> None:
-        self.games = [make(name, draws and i == 0) for i in range(count)]
+    def __init__(self, name: str, count: int, draws: bool, memory: int) -> None:
+        self.games = make_all(name, count, draws, memory)
         self.is_atari = is_atari(name)
         self.seen: Any = self.games[0].observation_space
         self.taken: Any = self.games[0].action_space
@@ -107,7 +152,7 @@ class Games:
         """Pictures get their channels first, and all else becomes a row of floats."""
         if not self.has_pixels:
             return np.asarray(gym.spaces.flatten(self.seen, observation), np.float32)
-        picture = np.asarray(observation, np.uint8)
+        picture = to_bytes(observation, "an observation")
         if picture.ndim == 2:
             return picture[None]
         return (
@@ -178,11 +223,11 @@ class Games:
         picture = np.asarray(self.games[0].render())
         if picture.ndim != 3:
             return [text()]
-        return [text(*picture.shape), picture.astype(np.uint8).tobytes()]
+        return [text(*picture.shape), to_bytes(picture, "a picture").tobytes()]
 
 
-def serve(name: str, count: str, draws: str) -> None:
-    games = Games(name, int(count), draws == "1")
+def serve(name: str, count: str, draws: str, memory: str) -> None:
+    games = Games(name, int(count), draws == "1", int(memory))
     line.answer(*games.describe())
     requests = {b"r": games.reset, b"s": games.step, b"d": games.draw}
     try:

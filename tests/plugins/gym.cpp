@@ -1,4 +1,7 @@
 // The gym plugin, with the real Gymnasium. WEFT_PYTHON has it.
+#include <csignal>
+#include <fstream>
+
 #include "support/environment.hpp"
 #include "support/training.hpp"
 
@@ -18,6 +21,19 @@ struct Gymnasium : School {
     INFO(outcome.err);
     REQUIRE(outcome.status == 0);
     return std::stod(outcome.out);
+  }
+
+  /// Gives up after half a minute.
+  static bool comes_true(const std::function<bool()>& condition) {
+    for (int tries = 0; tries < 3000 && !condition(); ++tries)
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    return condition();
+  }
+
+  static bool has_ended(const std::string& pid) {
+    std::string status;
+    std::getline(std::ifstream("/proc/" + pid + "/stat"), status);
+    return status.empty() || status.find(") Z ") != std::string::npos;
   }
 
   std::string short_run = "ppo -o out --environments 3 --rollout-steps 8 --total-steps 48 -e ";
@@ -78,6 +94,33 @@ TEST_CASE_FIXTURE(Gymnasium, "continuous actions, discrete observations and Atar
   }
 }
 
+TEST_CASE_FIXTURE(Gymnasium, "a stuck child, and what it has started, end with the trainer") {
+  for (const auto& [signal, status] : {std::pair{SIGKILL, -SIGKILL}, {SIGTERM, 143}}) {
+    std::filesystem::remove(folder / "pids");
+    std::filesystem::remove_all(folder / "out");
+    const Process trainer(Words{program} + words(short_run + "gym:gym_judge:Stuck-v0 -c 1"),
+                          folder.path());
+    CHECK(comes_true([&] { return exists(folder / "pids"); }));
+    trainer.signal(signal);
+    CHECK(trainer.wait(60).status == status);
+    for (const std::string& pid : words(read_text(folder / "pids")))
+      CHECK(comes_true([&] { return has_ended(pid); }));
+  }
+}
+
+TEST_CASE_FIXTURE(Gymnasium, "more environments than fit are refused once their size is known") {
+  CHECK(refusal("gym --id gym_judge:Large-v0 --environments 1e9 -c 1 --rewards r.npy") ==
+        Containing{"--environments is too large"});
+}
+
+TEST_CASE_FIXTURE(Gymnasium, "a policy's module is imported only if the command names it") {
+  const std::string environment = "gym:gym_judge:Large-v0";
+  succeed(short_run + environment);
+  CHECK(refusal("play -p out/policy.safetensors") ==
+        Containing{"give --environment " + environment});
+  succeed("play -p out/policy.safetensors --episodes 1 -e " + environment);
+}
+
 TEST_CASE_FIXTURE(Gymnasium, "what Python lacks, and a child that dies, are clear errors") {
   CHECK(refusal(short_run + "gym:Nothing-v0") == Containing{"`Nothing` doesn't exist"});
   CHECK(refusal(short_run + "gym:gym_judge:Levers-v0") ==
@@ -88,11 +131,16 @@ TEST_CASE_FIXTURE(Gymnasium, "what Python lacks, and a child that dies, are clea
   const Outcome lacking =
       call(short_run + "gym:CartPole-v1", {}, {"PYTHONPATH=" + folder.path().string()});
   CHECK(lacking.status == 2);
-  CHECK(lacking.err == Containing{"pip install gymnasium"});
+  CHECK(lacking.err == Containing{"-m pip install gymnasium"});
+  // Outside a venv, pip may refuse to install anything.
+  write_text(folder / "gymnasium.py", "import sys\nsys.prefix = sys.base_prefix\nimport absent");
+  CHECK(call(short_run + "gym:CartPole-v1", {}, {"PYTHONPATH=" + folder.path().string()}).err ==
+        Containing{"-m venv"});
 
   // These also show that the working directory's gymnasium.py is not imported.
   for (const auto& [id, message] :
        {std::pair{"Dying", "has died (Killed); it last printed: goodbye"},
+        {"Forking", "has died (Killed)"},
         {"Raising", "ZeroDivisionError"}}) {
     const Outcome outcome = call(concat(short_run, "gym:gym_judge:", id, "-v0"));
     CHECK(outcome.status == 1);

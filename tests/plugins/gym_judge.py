@@ -4,9 +4,13 @@ gym_judge.py replay STEPS   the largest difference from each row's next observat
 gym_judge.py score POLICY   the mean return of 20 episodes, with NumPy for the network
 """
 
+import ctypes
 import os
 import signal
+import subprocess
 import sys
+import time
+from pathlib import Path
 
 import gymnasium as gym
 import numpy as np
@@ -23,6 +27,31 @@ class Dying(CartPoleEnv):
 class Raising(CartPoleEnv):
     def step(self, action):
         return 1 / 0
+
+
+class Stuck(CartPoleEnv):
+    """Starts a process of its own, and then never gives up the interpreter's lock."""
+
+    def step(self, action):
+        helper = subprocess.Popen(["sleep", "600"])
+        Path("pids.part").write_text(f"{os.getpid()} {helper.pid}")
+        Path("pids.part").rename("pids")
+        ctypes.PyDLL(None).sleep(600)
+
+
+class Forking(Dying):
+    """Leaves a process behind that has the socket open."""
+
+    def step(self, action):
+        if os.fork() == 0:
+            time.sleep(600)
+        super().step(action)
+
+
+class Large(CartPoleEnv):
+    def __init__(self):
+        super().__init__()
+        self.ballast = np.ones(1 << 18)
 
 
 class Levers(CartPoleEnv):
@@ -60,7 +89,7 @@ def score(path):
     return total / 20
 
 
-for environment in (Dying, Raising, Levers):
+for environment in (Dying, Raising, Stuck, Forking, Large, Levers):
     gym.register(f"{environment.__name__}-v0", environment)
 
 if __name__ == "__main__":
