@@ -72,14 +72,19 @@ TEST_CASE_FIXTURE(
   CHECK(returns.find("0.5") == std::string::npos);
 }
 
-TEST_CASE_FIXTURE(School, "a run that misses its target says so, saves, and can go on") {
-  const Outcome outcome = call(brief + "-o out --total-steps 500 --target-return 475");
-  CHECK(outcome.status == 0);
+TEST_CASE_FIXTURE(School, "a run that misses its target saves, fails, and can go on") {
+  const Outcome outcome =
+      call(brief + "-o out --total-steps 500 --target-return 475 --checkpoint-every 0");
+  CHECK(outcome.status == 1);
+  CHECK(policy_in("out").find(R"("steps":"504")") != std::string::npos);
   CHECK(outcome.err == Containing{"the target return of 475 was not reached in 504 steps"});
   const std::string table = read_text(folder / "out/progress.csv");
-  CHECK(measure(brief + "-o out --total-steps 1000 --resume", "steps") == 1000);
+  CHECK(call(brief + "-o out --total-steps 1000 --target-return 475 --resume").status == 1);
   CHECK(read_text(folder / "out/progress.csv").starts_with(table));
+}
 
+TEST_CASE_FIXTURE(School, "a run goes on with the same network and environment, or is refused") {
+  succeed(brief + "-o out --total-steps 1000");
   const std::string policy = policy_in("out");
   CHECK(measure(brief + "-o out --total-steps 1000 --resume", "steps") == 1000);
   succeed(brief + "-o out --total-steps 1100 --resume --learning-rate 0");
@@ -129,6 +134,13 @@ TEST_CASE_FIXTURE(School, "what cannot be trained is refused") {
   CHECK(refused("-e dwt") == Containing{"no environment"});
 }
 
+TEST_CASE_FIXTURE(School, "environments that cannot fit are refused before memory is filled") {
+  const Outcome outcome = call("pong --observation pixels --environments 1e9 --rewards r.npy");
+  CHECK(outcome.status == 2);
+  CHECK(outcome.err == Containing{"--environments is too large"});
+  CHECK(outcome.peak_kib < 1'000'000);  // Their actions alone are four times that.
+}
+
 TEST_CASE_FIXTURE(School, "a damaged or mismatched policy is refused with the cause") {
   succeed(brief + "-o out --total-steps 1");
   const std::string good = policy_in("out");
@@ -148,6 +160,26 @@ TEST_CASE_FIXTURE(School, "a damaged or mismatched policy is refused with the ca
         Containing{"no tensor policy.2.bias"});
   CHECK(refused(changed_policy(good, [](Data& p) { p.attributes.emplace_back("version", "2"); })) ==
         Containing{"later Weft"});
+
+  const auto with_texts = [&](const Options& texts) {
+    return changed_policy(good, [&](Data& p) { p.attributes = texts; });
+  };
+  CHECK(
+      refused(with_texts({{"layers", "Linear(4, 8), ReLU(), Linear(8, 8), ReLU(), Linear(8, 2)"}}),
+              "-e cartpole") == Containing{"its layers are"});
+  CHECK(refused(with_texts({{"environment", "gym:mine:Game-v0"}})) ==
+        Containing{"give --environment gym:mine:Game-v0"});
+  for (const char* named : {"", "-e gym:CartPole-v1"}) {
+    CHECK(refused(with_texts({{"environment", "gym:CartPole-v1"},
+                              {"environment-options", "id=mine:Game-v0"}}),
+                  named) == Containing{"give --environment-options id=mine:Game-v0"});
+  }
+
+  write_text(folder / "p.safetensors", changed_policy(good, [](Data& p) {
+               std::fill_n(p.array("policy.2.bias").data<float>(), 8, 100);
+               std::fill_n(p.array("policy.4.weight").data<float>(), 16, 3e38F);
+             }));
+  CHECK(refusal("play -p p.safetensors", 1) == Containing{"an output that is NaN or infinite"});
 
   // As PyTorch would save it.
   const std::string bare = changed_policy(good, [](Data& p) { p.attributes.clear(); });

@@ -125,7 +125,11 @@ std::vector<Metric> Learner::readings(const Rollout& rollout) const {
     all.push_back(engine_.moments({values, rollout.size()})[0]);
   all_reduce(ranks_, std::span(all));
   std::vector<Metric> metrics(reading_names.size());
-  for (std::size_t i = 0; i < count; ++i) metrics[i] = {reading_names[i], all[i].mean()};
+  for (std::size_t i = 0; i < count; ++i) {
+    metrics[i] = {reading_names[i], all[i].mean()};
+    if (!std::isfinite(metrics[i].value))
+      throw Diverged(concat("the ", reading_names[i], " is NaN or infinite"));
+  }
   metrics[count] = {reading_names[count], 1 - all[count].variance() / all.back().variance()};
   return metrics;
 }

@@ -11,18 +11,23 @@ namespace {
 /// The frames of one episode.
 class Recording {
  public:
-  /// Returns whether there is room for another.
-  bool add(const Data& picture) {
+  /// While the list grows it is there three times over, and the encoded video comes on top.
+  explicit Recording(Index available_bytes) : most_bytes_(available_bytes / 4) {}
+
+  void add(const Data& picture) {
     const Tensor& frame = picture.tensor;
     if (!frame) throw InputError("the environment draws no picture, so there can be no --video");
     if (frames_ == 0) shape_ = frame.shape();
     if (frame.shape() != shape_ || frame.ndim() != 3 || frame.shape(2) != 3 ||
         !frame.holds<std::uint8_t>())
       throw Error("the environment's pictures are not all RGB of 8 bits and of one size");
+    if (std::ssize(pixels_) + frame.size() > most_bytes_) {
+      throw Error(concat("the first episode has over ", frames_, " frames, and no more than ",
+                         most_bytes_ / 1'000'000, " MB of them fit in memory; leave out --video"));
+    }
     pixels_.resize(++frames_ * frame.size());
     pack(frame, &pixels_.end()[-frame.size()]);
     attributes_ = picture.attributes;
-    return std::ssize(pixels_) + frame.size() <= most_bytes;
   }
 
   [[nodiscard]] Index frames() const { return frames_; }
@@ -34,8 +39,7 @@ class Recording {
   }
 
  private:
-  static constexpr Index most_bytes = Index{1} << 30;
-
+  Index most_bytes_;
   Index frames_ = 0;
   std::vector<Index> shape_;
   std::vector<std::byte> pixels_;
@@ -74,6 +78,7 @@ class Player final : public Simulator {
     constexpr Index most_environments = 32;
     const Index count = lesser(arguments_.episodes, most_environments);
     const PolicyFile file(arguments_.policy);
+    check_memory();
     is_recording_ = arguments_.video.is_wanted;
     environments_ = std::make_unique<Environments>(
         context_, engine_, environment_for(file), Interval{0, count},
@@ -81,12 +86,13 @@ class Player final : public Simulator {
     agent_ = std::make_unique<Agent>(engine_, file.architecture(environments_->spaces()), count);
     agent_->set_parameters(file.parameters(agent_->architecture()));
     agent_->set_scaling(Scaling::none(environments_->spaces()));
+    faults_ = {engine_.arena(), count};
     returns_.assign(arguments_.episodes, 0);
     lengths_.assign(count, 0);
     playing_.resize(count);
     std::iota(playing_.begin(), playing_.end(), 0);
     steps_ = ended_ = played_ = 0;
-    recording_ = {};
+    recording_ = Recording(context_.available_memory());
     record();
   }
 
@@ -94,7 +100,10 @@ class Player final : public Simulator {
     const Batch& batch = environments_->batch();
     require_finite_observations(batch);
     agent_->act(batch, {.is_greedy = !arguments_.sample,
-                        .seed = seed_for(Stream::play_actions, arguments_.seed, steps_++)});
+                        .seed = seed_for(Stream::play_actions, arguments_.seed, steps_++),
+                        .faults = faults_.data()});
+    if (!std::isfinite(engine_.sum_of_squares(faults_.data(), batch.count)))
+      throw Error("the policy gave an output that is NaN or infinite; its weights are too large");
     environments_->step();
     const std::vector<float> rewards = engine_.get(batch.rewards, batch.count);
     const std::vector<std::uint8_t> terminated = engine_.get(batch.terminated, batch.count);
@@ -125,18 +134,23 @@ class Player final : public Simulator {
 
   void publish() override {
     arguments_.returns.tensor = Tensor(returns_.data(), {std::ssize(returns_)});
+    arguments_.video = {};
     if (recording_.frames() > 0) arguments_.video = recording_.video();
   }
 
  private:
-  /// The policy's own, unless another is named. Options that are given come on top of its own.
+  void check_memory() const {
+    const Index bytes = arguments_.episodes * Index{sizeof(double)};
+    if (const Index available = context_.available_memory(); bytes > available) {
+      throw InputError(concat("--episodes is too large: the returns need ", bytes / 1'000'000,
+                              " MB of memory and ", available / 1'000'000, " MB are available"));
+    }
+  }
+
   [[nodiscard]] EnvironmentSpec environment_for(const PolicyFile& file) const {
-    EnvironmentSpec spec = file.environment();
-    if (!arguments_.environment.empty() && arguments_.environment != spec.name)
-      spec = {arguments_.environment, {}, {}};
+    EnvironmentSpec spec = file.environment(arguments_.environment, arguments_.passed_on());
     if (spec.name.empty())
       throw InputError("the policy does not name its environment; give --environment");
-    for (const std::string& option : arguments_.passed_on()) spec.options.push_back(option);
     spec.backend = arguments_.environment_backend;
     return spec;
   }
@@ -151,11 +165,7 @@ class Player final : public Simulator {
   }
 
   void record() {
-    if (!is_recording_ || playing_[0] > 0) return;
-    is_recording_ = recording_.add(environments_->picture());
-    if (!is_recording_)
-      context_.warn(concat("the video has only the first ", recording_.frames(),
-                           " frames, which fill a gigabyte"));
+    if (is_recording_ && playing_[0] == 0) recording_.add(environments_->picture());
   }
 
   [[nodiscard]] std::vector<Metric> metrics() const {
@@ -172,12 +182,13 @@ class Player final : public Simulator {
   Engine& engine_;
   std::unique_ptr<Environments> environments_;
   std::unique_ptr<Agent> agent_;
+  Buffer<float> faults_;
   std::vector<double> returns_;
   std::vector<Index> playing_;  // The episode of each environment.
   std::vector<Index> lengths_;  // Of those, so far.
   Index steps_ = 0, ended_ = 0, played_ = 0;
   bool is_recording_ = false;
-  Recording recording_;
+  Recording recording_{0};
 };
 
 }  // namespace

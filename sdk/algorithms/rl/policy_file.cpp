@@ -1,5 +1,6 @@
 #include <algorithms/rl/policy_file.hpp>
 
+#include <cctype>
 #include <sstream>
 
 namespace weft::rl {
@@ -95,6 +96,33 @@ std::string actions_of(const Spaces& spaces) {
   throw InputError("the policy cannot be used: " + cause);
 }
 
+/// gymnasium.make() imports MODULE for an id of the form MODULE:NAME. The id is what follows
+/// `gym:`, or the value of an option.
+bool names_python_module(const std::string& environment, const std::string& option = "") {
+  if (!environment.starts_with("gym")) return false;
+  return option.empty() ? std::ranges::count(environment, ':') > 1
+                        : std::ranges::count(option, ':') > 0;
+}
+
+[[noreturn]] void refuse_import(std::string flag) {
+  std::ranges::replace_if(flag, [](unsigned char letter) { return letter < ' '; }, '?');
+  throw InputError(
+      "the policy's environment would make Python import a module; if you trust "
+      "that module, give " +
+      flag);
+}
+
+/// "Linear(4, 2), Tanh()" gives "LinearTanh".
+std::string kinds_in(const std::string& layers) {
+  std::string kinds;
+  int depth = 0;
+  for (const char letter : layers) {
+    depth += letter == '(' ? 1 : letter == ')' ? -1 : 0;
+    if (depth == 0 && std::isalpha(static_cast<unsigned char>(letter)) != 0) kinds += letter;
+  }
+  return kinds;
+}
+
 }  // namespace
 
 // W (x - mean) scale + b  is  (W scale) x + (b - W scale mean).
@@ -160,10 +188,18 @@ std::string PolicyFile::text(const char* key) const {
   return found != nullptr ? *found : "";
 }
 
-EnvironmentSpec PolicyFile::environment() const {
+EnvironmentSpec PolicyFile::environment(const std::string& named,
+                                        const std::vector<std::string>& options) const {
   EnvironmentSpec spec{text("environment"), {}, {}};
+  if (!named.empty() && named != spec.name) return {named, options, {}};
+  if (named.empty() && names_python_module(spec.name)) refuse_import("--environment " + spec.name);
   std::istringstream lines(text("environment-options"));
-  for (std::string line; std::getline(lines, line);) spec.options.push_back(line);
+  for (std::string line; std::getline(lines, line);) {
+    if (names_python_module(spec.name, line) && std::ranges::count(options, line) == 0)
+      refuse_import("--environment-options " + line);
+    spec.options.push_back(line);
+  }
+  spec.options.insert(spec.options.end(), options.begin(), options.end());
   return spec;
 }
 
@@ -211,6 +247,10 @@ Architecture PolicyFile::architecture(const Spaces& spaces) const {
     if (array.first.starts_with("policy.") &&
         std::ranges::count(shapes, array.first, &decltype(shapes)::value_type::first) == 0)
       refuse_policy(concat("its ", array.first, " has no place in the network ", *named));
+  }
+  if (!text("layers").empty() && kinds_in(text("layers")) != kinds_in(layers_of(architecture))) {
+    refuse_policy(concat("its layers are ", text("layers"), ", and the network ", *named, " has ",
+                         layers_of(architecture)));
   }
   return architecture;
 }

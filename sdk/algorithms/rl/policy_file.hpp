@@ -28,8 +28,10 @@ class PolicyFile {
  public:
   explicit PolicyFile(const Data& weights);
 
-  /// That it was trained in. It has no name if the file does not say.
-  [[nodiscard]] EnvironmentSpec environment() const;
+  /// The one that it was trained in, with `options` on top of its own, unless `named` is another.
+  /// It has no name if neither says. The file alone cannot make Python import a module.
+  [[nodiscard]] EnvironmentSpec environment(const std::string& named,
+                                            const std::vector<std::string>& options) const;
 
   /// With no value. The environment's spaces must be the policy's.
   [[nodiscard]] Architecture architecture(const Spaces& spaces) const;

@@ -32,7 +32,7 @@ class Ppo final : public Solver {
       schema.option("total-steps", &Arguments::total_steps, "of all environments together")
           .range(1, 0x1p52);
       schema.option("target-return", &Arguments::target_return,
-                    "stop when the last 100 episodes have this mean");
+                    "stop when the last 100 episodes have this mean, and fail if they never do");
       LearningOptions::declare(schema);
       schema.option("normalize", &Arguments::normalize,
                     "scale observations and rewards by what has been seen");
@@ -62,6 +62,7 @@ class Ppo final : public Solver {
         arguments_.resume_from);
     began_at_ = reported_at_ = history().steps;
     since_start_ = since_report_ = {};
+    has_reported_end_ = false;
     readings_.clear();
     for (const char* name : Learner::reading_names)
       readings_.push_back({name, std::numeric_limits<double>::quiet_NaN()});
@@ -69,23 +70,25 @@ class Ppo final : public Solver {
 
   // The first step only reports, so that there is a checkpoint before anything can go wrong.
   Progress step() override {
+    if (has_reported_end_ && arguments_.target_return) fail_for_target(*arguments_.target_return);
     const bool trains = history().reports > 0 && !is_done();
-    if (trains) train();
+    if (trains) unless_diverged([&] { trainer_->iterate(); });
     Progress progress{.done = is_done(),
                       .fraction = lesser(static_cast<double>(history().steps) /
                                              static_cast<double>(arguments_.total_steps),
                                          1.0),
                       .metrics = {}};
     if (history().reports == 0 || (trains && (progress.done || is_report_due()))) {
-      if (trains) readings_ = trainer_->readings();
+      if (trains) unless_diverged([&] { readings_ = trainer_->readings(); });
       trainer_->check_agreement();
       progress.frame = history().reports;
       trainer_->history().add_report();
       reported_at_ = history().steps;
       since_report_ = {};
     }
-    if (progress.done && arguments_.target_return && !converged())
-      warn_of_missed(*arguments_.target_return);
+    // A run that has missed its target fails in the next step, after the host has saved it.
+    has_reported_end_ = progress.done;
+    if (has_missed_target()) progress.done = false;
     progress.metrics = metrics();
     return progress;
   }
@@ -111,10 +114,15 @@ class Ppo final : public Solver {
     return history().steps >= arguments_.total_steps || converged();
   }
 
-  void train() {
+  [[nodiscard]] bool has_missed_target() const {
+    return arguments_.target_return && is_done() && !converged();
+  }
+
+  template <class Work>
+  void unless_diverged(const Work& work) {
     const Index steps = history().steps;
     try {
-      trainer_->iterate();
+      work();
     } catch (const Diverged& failure) {
       throw Error(concat("training stopped after ", steps, " steps: ", failure.what(),
                          "; the last good checkpoint is kept. Check the environment's numbers, or "
@@ -130,14 +138,14 @@ class Ppo final : public Solver {
            all_gather(context_.communicator(), since_report_.seconds())[0] >= 1;
   }
 
-  void warn_of_missed(double target) const {
+  [[noreturn]] void fail_for_target(double target) const {
     const std::size_t count = history().returns.size();
-    context_.warn(
+    throw Error(
         concat("the target return of ", target, " was not reached in ", history().steps, " steps: ",
                count == 0 ? "no episode has ended"
                           : concat("the mean of the last ", count, " is ", history().mean_return()),
                count < History::window ? ", and it takes 100" : "",
-               "; raise --total-steps, and go on with --resume"));
+               ". The run is saved; raise --total-steps, and go on with --resume"));
   }
 
   [[nodiscard]] std::vector<Metric> metrics() const {
@@ -159,6 +167,7 @@ class Ppo final : public Solver {
   Engine& engine_;
   std::unique_ptr<Trainer> trainer_;
   Index began_at_ = 0, reported_at_ = 0;  // Steps.
+  bool has_reported_end_ = false;
   Stopwatch since_start_, since_report_;
   std::vector<Metric> readings_;
   Weights policy_, checkpoint_;

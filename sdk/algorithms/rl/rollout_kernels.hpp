@@ -36,12 +36,19 @@ struct Act {
 
   Transitions kept{};  ///< None, to keep nothing.
   Index row_start = 0;
+  float* faults = nullptr;  ///< Or for each environment: 0, or NaN if an output is not finite.
 
   WEFT_KERNEL void operator()(Index x, Index y, Index /*plane*/) const {
     const Index n = flat(x, y);
     const float* outputs = heads.policy + n * heads.policy_pitch;
     const float log_probability =
         space.is_discrete() ? choose(outputs, first + n) : draw(outputs, first + n);
+    if (faults != nullptr) {
+      float fault = 0 * log_probability;
+      WEFT_ROLLED
+      for (Index j = 0; j < space.size; ++j) fault += 0 * outputs[j];
+      faults[first + n] = fault;
+    }
     if (kept.actions == nullptr) return;
     kept.log_probabilities[row_start + first + n] = log_probability;
     kept.values[row_start + first + n] = heads.value[n * heads.value_pitch];
@@ -94,7 +101,8 @@ struct Record {
     const Index i = flat(x, y);
     const Index at = row_start + i;
     const float reward = batch.rewards[i];
-    const float sign = reward > 0 ? 1.0F : reward < 0 ? -1.0F : reward;
+    // An infinite reward has the sign NaN, so that it stops the run as it would with no sign taken.
+    const float sign = (reward > 0 ? 1.0F : reward < 0 ? -1.0F : 0) + 0 * reward;
     const Ending cut = batch.truncated[i] != 0 ? Ending::truncated : Ending::none;
     const Ending ending = batch.terminated[i] != 0 ? Ending::terminated : cut;
     const bool goes_on = ending == Ending::none;

@@ -17,7 +17,13 @@ Index largest_batch(const Recipe& recipe, Index ranks) {
 
 void Trainer::reserve(Engine& engine, const Architecture& architecture, const Recipe& recipe,
                       Index ranks) {
+  // On the host, a policy and a checkpoint that are being saved are six more sets of parameters.
+  const double saved =
+      engine.is_host() ? 24.0 * static_cast<double>(architecture.parameter_count) : 0;
   const double bytes =
+      saved +
+      OwnedBatch::row_bytes(architecture.spaces) *
+          static_cast<double>(ceil_div(recipe.environments, ranks)) +
       Agent::bytes(engine, architecture, largest_batch(recipe, ranks)) +
       Learner::bytes(architecture, ceil_div(recipe.environments, ranks) * recipe.steps) +
       Rollout::bytes(architecture.spaces, ceil_div(recipe.environments, ranks), recipe.steps);
@@ -105,7 +111,10 @@ void Trainer::take_stock() {
   std::multimap<Index, double> by_step;
   for (const Episode& episode : concatenate(ranks_, rollout_.episodes()))
     by_step.emplace(episode.step, episode.score);
-  for (const auto& [step, score] : by_step) history_.add_episode(score);
+  for (const auto& [step, score] : by_step) {
+    if (!std::isfinite(score)) throw Diverged("an episode's return is infinite");
+    history_.add_episode(score);
+  }
 }
 
 void Trainer::check_agreement() const {
