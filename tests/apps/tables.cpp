@@ -139,6 +139,7 @@ TEST_CASE("an axis is not a signal, whatever its name and direction") {
 
 TEST_CASE("a bad cell is refused with its line") {
   CHECK(table_error("x,y\n5,1\n2,oops\n4,3\n") == Containing{"line 3, column 2 'y': 'oops'"});
+  CHECK(table_error("x\nabout 1140\n987\n990\n") == Containing{"line 2, column 1 'x'"});
   CHECK(table_error("x\n#DIV/0!\n2\n4\n") == Containing{"line 2, column 1 'x'"});
   CHECK(table_error("x,y\n5,1\n2,3,4\n") == Containing{"line 3 has 3 cells"});
   CHECK(table_error("x,y\n5,\"1\n2,3\n") == Containing{"line 2 opens a quote"});

@@ -26,6 +26,16 @@ bool are_spelled_alike(std::string_view a, std::string_view b) {
   return std::ranges::count(a, '0', blurred) > 0 && std::ranges::equal(a, b, {}, blurred, blurred);
 }
 
+/// Also those of full width, which East Asian keyboards type.
+Index count_digits(std::string_view cell) {
+  Index count = 0;
+  for (; !cell.empty(); cell.remove_prefix(1)) {
+    const bool is_wide = cell >= "\uFF10" && cell < "\uFF1A";
+    count += is_wide || (cell[0] >= '0' && cell[0] <= '9') ? 1 : 0;
+  }
+  return count;
+}
+
 }  // namespace
 
 bool is_named_like_time(std::string_view name) {
@@ -84,7 +94,10 @@ bool Sheet::is_spoilt_sample(Index row) const {
     if (columns_[column] == Column::text && are_spelled_alike(cell, table_.cell(row + 1, column)))
       return true;
   }
-  return false;
+  // In a lone column, such as "about 1140" between a name and 987.
+  const Index digits = count_digits(cell(row, 0));
+  return width() == 1 && row > 0 && digits > 1 && count_digits(cell(row - 1, 0)) == 0 &&
+         std::abs(digits - count_digits(cell(row + 1, 0))) <= 1;
 }
 
 void Sheet::drop_total() {
@@ -169,7 +182,7 @@ void Sheet::find_header(std::optional<bool> has_header) {
     return;
   }
   while (first_ > 0 && table_.cell(first_ - 1, 0) == "\"\"" && width() == 1) --first_;
-  while (first_ > 0 && is_spoilt_sample(first_ - 1)) --first_;
+  while (first_ > 0 && !has_header.value_or(false) && is_spoilt_sample(first_ - 1)) --first_;
   if (first_ == 0 || !has_header.value_or(true)) return;
 
   header_ = first_ - 1;
