@@ -26,9 +26,6 @@ std::optional<Checkpoint> check_and_read(const Folder& folder, const OperationIn
   return saved;
 }
 
-/// An operation that has done all its work without success fails in the step after this.
-bool is_at_end(const Progress& progress) { return progress.done || progress.fraction >= 1; }
-
 class Bake {
  public:
   Bake(const Registry& registry, Operation& operation, const OperationInfo& info,
@@ -79,7 +76,7 @@ class Bake {
       if (progress.frame) {
         is_stopped = console_.agree_on_interrupt();
         write_frame(*progress.frame, progress, is_stopped);
-      } else if (is_at_end(progress) && saved_ && last_frame_ < 0) {
+      } else if (progress.done && saved_ && last_frame_ < 0) {
         complete_ended_run(saved_->frame, progress.metrics);
       }
     }
@@ -181,7 +178,7 @@ class Bake {
       folder_.write(files_for(series_, frame), Folder::Naming::later);
       return;
     }
-    const bool is_due = is_at_end(progress) || is_stopped || takes_over || frame == 0 ||
+    const bool is_due = progress.done || is_stopped || takes_over || frame == 0 ||
                         (interval_ > 0 && frame % interval_ == 0);
     const bool saves = is_due && !state_out_.empty();
     publish(is_due, saves);

@@ -72,14 +72,14 @@ TEST_CASE_FIXTURE(
   CHECK(returns.find("0.5") == std::string::npos);
 }
 
-TEST_CASE_FIXTURE(School, "a run that misses its target saves, fails, and can go on") {
+TEST_CASE_FIXTURE(School, "a run that misses its target says so, saves, and can go on") {
   const Outcome outcome =
       call(brief + "-o out --total-steps 500 --target-return 475 --checkpoint-every 0");
-  CHECK(outcome.status == 1);
+  CHECK(outcome.status == 0);
   CHECK(policy_in("out").find(R"("steps":"504")") != std::string::npos);
   CHECK(outcome.err == Containing{"the target return of 475 was not reached in 504 steps"});
   const std::string table = read_text(folder / "out/progress.csv");
-  CHECK(call(brief + "-o out --total-steps 1000 --target-return 475 --resume").status == 1);
+  CHECK(call(brief + "-o out --total-steps 1000 --resume").err == Containing{"in 1000 steps"});
   CHECK(read_text(folder / "out/progress.csv").starts_with(table));
 }
 

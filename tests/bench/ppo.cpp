@@ -37,22 +37,11 @@ struct Trainers {
                      ranks > 0 ? "mpi+omp -c 1" : concat("omp -c ", threads), ' ', line));
     if (ranks > 0) command = words(concat(WEFT_MPIEXEC " -np ", ranks)) + command;
     const Outcome outcome = Process(command, folder.path()).wait();
-    if (outcome.err.find("was not reached") != std::string::npos) return from_last_row();
     if (outcome.status != 0) throw Error(outcome.err);
     const auto report = nlohmann::json::parse(read_text(folder / "report.json"));
     const auto& mean = report["metrics"]["mean_return"];
     return {report["seconds"], report["metrics"]["steps"],
             mean.is_null() ? std::nan("") : mean.get<double>()};
-  }
-
-  /// A run that misses its target fails, and leaves progress.csv but no report.
-  [[nodiscard]] Training from_last_row() const {
-    const std::string table = read_text(folder / "out/progress.csv");
-    std::istringstream row(table.substr(table.rfind('\n', table.size() - 2) + 1));
-    std::array<double, 4> cells{};
-    for (double& cell : cells) (row >> cell).ignore();
-    const auto [report, steps, steps_per_second, mean_return] = cells;
-    return {steps / steps_per_second, steps, mean_return};
   }
 
   /// What sb3.py prints; NaNs if it cannot run.

@@ -32,7 +32,7 @@ class Ppo final : public Solver {
       schema.option("total-steps", &Arguments::total_steps, "of all environments together")
           .range(1, 0x1p52);
       schema.option("target-return", &Arguments::target_return,
-                    "stop when the last 100 episodes have this mean, and fail if they never do");
+                    "stop when the last 100 episodes have this mean");
       LearningOptions::declare(schema);
       schema.option("normalize", &Arguments::normalize,
                     "scale observations and rewards by what has been seen");
@@ -62,7 +62,6 @@ class Ppo final : public Solver {
         arguments_.resume_from);
     began_at_ = reported_at_ = history().steps;
     since_start_ = since_report_ = {};
-    has_reported_end_ = false;
     readings_.clear();
     for (const char* name : Learner::reading_names)
       readings_.push_back({name, std::numeric_limits<double>::quiet_NaN()});
@@ -70,7 +69,6 @@ class Ppo final : public Solver {
 
   // The first step only reports, so that there is a checkpoint before anything can go wrong.
   Progress step() override {
-    if (has_reported_end_ && arguments_.target_return) fail_for_target(*arguments_.target_return);
     const bool trains = history().reports > 0 && !is_done();
     if (trains) unless_diverged([&] { trainer_->iterate(); });
     Progress progress{.done = is_done(),
@@ -86,9 +84,8 @@ class Ppo final : public Solver {
       reported_at_ = history().steps;
       since_report_ = {};
     }
-    // A run that has missed its target fails in the next step, after the host has saved it.
-    has_reported_end_ = progress.done;
-    if (has_missed_target()) progress.done = false;
+    if (progress.done && arguments_.target_return && !converged())
+      warn_of_missed(*arguments_.target_return);
     progress.metrics = metrics();
     return progress;
   }
@@ -114,10 +111,6 @@ class Ppo final : public Solver {
     return history().steps >= arguments_.total_steps || converged();
   }
 
-  [[nodiscard]] bool has_missed_target() const {
-    return arguments_.target_return && is_done() && !converged();
-  }
-
   template <class Work>
   void unless_diverged(const Work& work) {
     const Index steps = history().steps;
@@ -138,14 +131,14 @@ class Ppo final : public Solver {
            all_gather(context_.communicator(), since_report_.seconds())[0] >= 1;
   }
 
-  [[noreturn]] void fail_for_target(double target) const {
+  void warn_of_missed(double target) const {
     const std::size_t count = history().returns.size();
-    throw Error(
+    context_.warn(
         concat("the target return of ", target, " was not reached in ", history().steps, " steps: ",
                count == 0 ? "no episode has ended"
                           : concat("the mean of the last ", count, " is ", history().mean_return()),
                count < History::window ? ", and it takes 100" : "",
-               ". The run is saved; raise --total-steps, and go on with --resume"));
+               "; raise --total-steps, and go on with --resume"));
   }
 
   [[nodiscard]] std::vector<Metric> metrics() const {
@@ -167,7 +160,6 @@ class Ppo final : public Solver {
   Engine& engine_;
   std::unique_ptr<Trainer> trainer_;
   Index began_at_ = 0, reported_at_ = 0;  // Steps.
-  bool has_reported_end_ = false;
   Stopwatch since_start_, since_report_;
   std::vector<Metric> readings_;
   Weights policy_, checkpoint_;
