@@ -80,7 +80,7 @@ TEST_CASE_FIXTURE(InPlace,
                   ";2,20;\"a;b\"\r\n2;", c, ";1,30;+1 x\r\n3;", d, ";NA;ok\r\nIt came loose\r\n");
   };
   write_text(folder / "a.csv", table("1", "2", "\"7,0\"", "3"));
-  CHECK(refusal("dwt -l 2 -w db2 -i a.csv -o a.csv") == Containing{"another shape"});
+  CHECK(refusal("dwt -l 2 -w db2 --spread-nans -i a.csv -o a.csv") == Containing{"another shape"});
   CHECK(call("dwt -l 1 -w int53 -i a.csv -o new.csv --columns lead").status == 0);
   const std::vector<double> made = Array(open("new.csv").tensor).values;
   CHECK(call("dwt -l 1 -w int53 -i a.csv -o a.csv --columns lead").status == 0);
