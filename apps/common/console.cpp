@@ -114,13 +114,13 @@ void Console::log(LogLevel level, const std::string& message) {
 }
 
 void Console::draw_bar(const std::string& label, double fraction, std::span<const Metric> metrics) {
-  if (!held_.empty()) flush();
   const Clock::time_point now = Clock::now();
   fraction = std::min(fraction, 1.0);
   if (began_ == Clock::time_point{}) {
     began_ = drawn_ = now;
     began_at_ = fraction;
   }
+  if (!held_.empty() && now - began_ >= 1s) flush();
   if (!is_terminal_ || now - drawn_ < 200ms || !(fraction > began_at_)) return;
 
   std::string live;

@@ -47,8 +47,8 @@ class Console {
   /// Messages from now on name this file, and are shown even if another has had them.
   void turn_to(std::string quoted_file);
 
-  /// Each message is shown once. They are held until the work is under way, so that bad input gets
-  /// its one line alone.
+  /// Each message is shown once. They are held until the work has gone on for a second, so that bad
+  /// input gets its one line alone.
   void log(LogLevel level, const std::string& message);
 
   [[nodiscard]] std::function<void(LogLevel, const std::string&)> logger() {

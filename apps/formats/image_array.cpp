@@ -88,6 +88,7 @@ OwnedData array_from(OwnedData image, bool has_fourth_band) {
   const Tensor pixels = image.tensor;
   if (pixels.shape(2) == 1) {
     image.tensor = Tensor(pixels.bytes(), pixels.dtype(), {pixels.shape(0), pixels.shape(1)});
+    image.attributes.emplace_back("has-alpha", false);  // Says that both axes are a picture's.
   } else {
     image.attributes.emplace_back("channel-axis", 2);
     if (pixels.shape(2) % 2 == 0) image.attributes.emplace_back("has-alpha", !has_fourth_band);

@@ -233,6 +233,12 @@ TEST_CASE_FIXTURE(ArrayFiles, "values that a picture cannot show need a range") 
   CHECK(refusal("denoise -i a.npy -o o.png --range 5,5") == Containing{"LOW below HIGH"});
 }
 
+TEST_CASE_FIXTURE(ArrayFiles, "a narrow grey picture is not taken for a signal with channels") {
+  save(random_picture(random, 3, 20, 1), folder / "strip.png");
+  succeed("dwt -w haar -l 1 -i strip.png -o o.npy");
+  CHECK(open("o.npy").tensor.shape() == Shape{20, 4});
+}
+
 TEST_CASE_FIXTURE(ArrayFiles, "a PGM keeps its maxval, and its brightness in another format") {
   const std::string pgm("P5\n2 2\n1023\n\x03\xFF\x01\x55\0\0\0\0", 20);
   write_text(folder / "a.pgm", pgm);

@@ -183,7 +183,7 @@ TEST_CASE_FIXTURE(Files, "bad input is refused before anything is touched") {
   CHECK(refusal(start + "-o o.docx") == Containing{"names no image format"});
   CHECK(refusal(start + "-o s.png/o.png") == Containing{"cannot write 's.png/o.png'"});
   CHECK(refusal(start + "-o /proc/o.png") == Containing{"cannot write"});
-  CHECK(refusal(usual + "-o new/o.png --report .") == Containing{"Is a directory"});
+  CHECK(refusal(usual + "-o new/o.png --report /proc") == Containing{"Is a directory"});
 }
 
 TEST_CASE_FIXTURE(Files, "an output may replace its input, through a link, with its permissions") {

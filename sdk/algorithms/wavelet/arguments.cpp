@@ -79,7 +79,11 @@ Layout Choices::layout_for(const Data& signal) const {
   Layout usual = layout(signal.tensor.shape(), signal.attributes);
   require_inverse(usual.bank());
   if (!axes.empty() || levels == 0) return usual;
-  if (find_item<Index>(signal.attributes, "channel-axis") != nullptr) return usual;
+  // A grey picture has no channel axis, but does say whether it has alpha.
+  if (find_item<Index>(signal.attributes, "channel-axis") != nullptr ||
+      find_item<bool>(signal.attributes, "has-alpha") != nullptr) {
+    return usual;
+  }
   const std::optional<int> channels = likely_channels(usual);
   if (!channels) return usual;
   std::vector<int> others = usual.axes();
