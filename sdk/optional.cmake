@@ -29,7 +29,7 @@ function(weft_optional target title absent broken)
   endif()
 endfunction()
 
-# weft_probe(VARIABLE COMMAND...) runs a compiler. VARIABLE is then empty, or the line with the first
+# weft_probe(VARIABLE COMMAND...) runs a compiler. VARIABLE is then empty, or the start of the first
 # error. A command that has worked is not run again.
 function(weft_probe variable)
   set(${variable} "" PARENT_SCOPE)
@@ -40,8 +40,9 @@ function(weft_probe variable)
   execute_process(COMMAND ${ARGN} RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
   if(status EQUAL 0)
     set(WEFT_PROBED_${key} ON CACHE INTERNAL "")
-  elseif(output MATCHES "[^\n]*([Ee]rror|fatal)[^\n]*" OR output MATCHES "[^\n]+")
-    set(${variable} "'${CMAKE_MATCH_0}'" PARENT_SCOPE)
+  elseif(output MATCHES "([Ee]rror|ERROR|fatal|undefined)[^\n]*")
+    string(SUBSTRING "${CMAKE_MATCH_0}" 0 100 line)
+    set(${variable} "'${line}'" PARENT_SCOPE)
   else()
     set(${variable} "it ends with '${status}'" PARENT_SCOPE)
   endif()

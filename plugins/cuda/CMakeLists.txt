@@ -57,9 +57,9 @@ function(expand_cuda_architectures variable)
   set(${variable} ${numbers} PARENT_SCOPE)
 endfunction()
 
-# Sets `codes` to such names as sm_80 and compute_75, and `source` to the PTX that all are made from,
-# or sets `broken`. No kernel uses what only a newer GPU has, so the C++ is compiled just once, for the
-# oldest.
+# Sets `codes` to names such as sm_80 and compute_75, and `source` to the PTX version that they are all
+# made from, or sets `broken`. No kernel uses a feature of a newer GPU, so the C++ is compiled only once,
+# for the oldest architecture.
 function(choose_cuda_codes)
   set(architectures ${CMAKE_CUDA_ARCHITECTURES})
   expand_cuda_architectures(architectures)
@@ -84,8 +84,8 @@ function(choose_cuda_codes)
   set(source compute_${oldest} PARENT_SCOPE)
 endfunction()
 
-# Each nvcc takes only some versions of GCC, and a distribution's nvcc may know where its own is. Adds
-# the first that works to `nvcc`, or sets `broken`.
+# Each nvcc takes only some versions of GCC. Adds the first host compiler that works to the command
+# `nvcc`, or sets `broken`. The candidate `own` lets nvcc choose, which a distribution's nvcc does well.
 function(choose_cuda_host_compiler)
   set(candidates ${CMAKE_CUDA_HOST_COMPILER} $ENV{CUDAHOSTCXX})
   if(NOT candidates)
@@ -105,7 +105,10 @@ function(choose_cuda_host_compiler)
       set(first_failure "${failure}")
     endif()
   endforeach()
-  set(broken "nvcc fails: ${first_failure} (CMAKE_CUDA_HOST_COMPILER can name another g++)" PARENT_SCOPE)
+  if(first_failure MATCHES "GNU|host compiler")
+    string(APPEND first_failure " (install a g++ that it takes, or set CMAKE_CUDA_HOST_COMPILER)")
+  endif()
+  set(broken "nvcc fails: ${first_failure}" PARENT_SCOPE)
 endfunction()
 
 set(absent "")
@@ -124,10 +127,20 @@ else()
   if(NOT broken)
     choose_cuda_host_compiler()
   endif()
+  if(NOT broken)
+    # Where a machine has two toolkits, the header that is found may be the other one's.
+    weft_probe(failure ${nvcc} -DWEFT_CUBLAS ${probe})
+    if(failure)
+      message(STATUS "Backend cuda: cuBLAS is left out: ${failure}")
+    else()
+      list(APPEND nvcc -DWEFT_CUBLAS)
+    endif()
+  endif()
 endif()
-# No fused multiply-add, as on the CPU, so that both round alike.
+# No fused multiply-add, as on the CPU, so that both round alike. Warning 811 is nvcc 12.0's mistaken
+# demand that a const object with default member initialisers have an initialiser.
 add_gpu_backend(cuda "${absent}" "${broken}" "${codes}" CUDA::cudart_static
-  ${nvcc} --expt-relaxed-constexpr --fmad=false -Xptxas=-v
+  ${nvcc} --expt-relaxed-constexpr --fmad=false -Xptxas=-v --diag-suppress=811
   -Xcompiler=-fPIC,-fvisibility=hidden,-ffp-contract=off "-DWEFT_GPU_BACKEND=\"cuda\""
   -Werror=cross-execution-space-call $<$<BOOL:${WEFT_WARNINGS_AS_ERRORS}>:-Werror=all-warnings>)
 

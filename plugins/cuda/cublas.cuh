@@ -6,7 +6,7 @@
 
 #include "device.cuh"
 
-#if defined(__CUDACC__) && !defined(__HIPCC__) && __has_include(<cublas_v2.h>)
+#ifdef WEFT_CUBLAS
 #include <weft/sdk/library.hpp>
 
 #include <cublas_v2.h>

@@ -43,7 +43,7 @@ class GpuExecutor : public Device {
     if (range.x.empty()) return;
     // Whole warps lie along a row, so that their loads coalesce; narrow ranges stack rows instead.
     const auto wide = static_cast<Index>(std::bit_ceil<std::uint64_t>(range.x.size()));
-    const Index threads = lesser<Index>(block_size_, block_limit<Kernel>);
+    const auto threads = lesser<Index>(block_size_, block_limit<Kernel>);
     const Index columns = lesser(lesser<Index>(wide, 64), threads);
     const Index rows = lesser(threads / columns, range.y.size());
     for (Index y = range.y.begin; y < range.y.end; y += max_blocks * rows) {

@@ -3,6 +3,9 @@
 #ifdef __HIPCC__
 #include <hip/hip_runtime.h>
 #endif
+#ifdef WEFT_CUBLAS
+#include <cublas_v2.h>
+#endif
 
 #include <functional>
 #include <span>

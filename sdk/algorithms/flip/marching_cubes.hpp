@@ -179,7 +179,7 @@ Mesh march_cubes(const Volume<Ex>& volume, const Region& around, const Cells<flo
                 cases.data(),         firsts.data,          lines.begin,
                 line_vertices.data(), line_triangles.data()};
   const Range corners = volume.range(around, planes);
-  ex.for_each({.x = {0, 1}, .y = corners.y, .cost = 256},
+  ex.for_each(Range{.x = {0, 1}, .y = corners.y, .cost = 256},
               kernels::CountInLine{emit.cubes, around.uploaded.data()});
   ex.exclusive_scan(line_vertices.data(), line_vertices.size());
   ex.exclusive_scan(line_triangles.data(), line_triangles.size());

@@ -135,9 +135,9 @@ void to_grid(const Volume<Ex>& volume, const Particles<Ex>& particles, const Reg
     for (int colour = 0; colour < 6; ++colour) {
       const Index first_z = planes.begin + modulo(colour / 2 - planes.begin, 3);
       const Index bands = (ceil_div(lattice.lines, Scatter::band_lines) + 1 - colour % 2) / 2;
-      volume.executor().for_each({.x = {0, 1},
-                                  .y = {0, ceil_div(planes.end - first_z, 3) * bands},
-                                  .cost = 64 * lattice.pitch},
+      volume.executor().for_each(Range{.x = {0, 1},
+                                       .y = {0, ceil_div(planes.end - first_z, 3) * bands},
+                                       .cost = 64 * lattice.pitch},
                                  Scatter{lattice, particles.view(), particles.line_runs(), faces,
                                          density, first_z, colour % 2, bands});
     }

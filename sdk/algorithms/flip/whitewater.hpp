@@ -277,7 +277,7 @@ class Whitewater {
     for (Index& first : firsts) first += wanted.own.begin;
     const Buffer<Index> line_firsts = upload(ex, firsts);
     const Buffer<std::array<int, 3>> list(ex.arena(), count);
-    ex.for_each({.x = {0, 1}, .y = cells.y, .cost = 256},
+    ex.for_each(Range{.x = {0, 1}, .y = cells.y, .cost = 256},
                 kernels::ListBirths{births, cells.spans, cells.y.begin, line_firsts.data(), quota,
                                     list.data()});
     const Particles<Ex> newborn(volume_, diffuse_channels, count);

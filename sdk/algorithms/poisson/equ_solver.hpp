@@ -135,7 +135,7 @@ class EquSolver final : public Relaxation {
     };
     // An unknown's place in its row says nothing of its neighbours', so a tile takes whole rows.
     alternate(domain_.executor(), launch(first), launch(opposite(first)), turns,
-              {.rows = 2, .columns = domain_.width()});
+              Tile{.rows = 2, .columns = domain_.width()});
   }
 
   void exchange(int chain, Colour colour) override {

@@ -40,7 +40,7 @@ void matmul(Ex& ex, const Product& product) {
   if constexpr (requires { ex.matmul(product); }) {
     ex.matmul(product);
   } else {
-    ex.for_each({.x = {0, product.n}, .y = {0, product.m}, .cost = product.k}, product);
+    ex.for_each(Range{.x = {0, product.n}, .y = {0, product.m}, .cost = product.k}, product);
   }
 }
 
