@@ -6,7 +6,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cmake --install "$1" --prefix "$scratch/first" >/dev/null
 mv "$scratch/first" "$scratch/moved"
-if grep -rIl -e "$1" -e "${here%/tests/install}" "$scratch/moved/lib/cmake"; then
+if grep -rIlwF -e "$1" -e "${here%/tests/install}" "$scratch/moved/lib/cmake"; then
   echo "These installed files point into the checkout" >&2
   exit 1
 fi

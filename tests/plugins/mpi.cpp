@@ -31,6 +31,12 @@ std::string without_remarks(std::string text) {
   return text;
 }
 
+/// Starts a shell command that only one rank runs. mpiexec's own way to give ranks different
+/// commands, a colon, crashes Debian 13's mpiexec.
+std::string if_rank(int rank) {
+  return concat("[ ${OMPI_COMM_WORLD_RANK:-$PMI_RANK} = ", rank, " ] && ");
+}
+
 struct Cluster : School {
   Cluster() { usual += "-o o.png "; }
 
@@ -48,8 +54,8 @@ struct Cluster : School {
   }
 
   /// The words for two ranks that run `line`, and a third that runs what follows.
-  [[nodiscard]] Words two_ranks_with(const std::string& line) const {
-    return Words{"-np", "2", program} + words(line) + Words{":", "-np", "1"};
+  [[nodiscard]] static Words two_ranks_with(const std::string& line) {
+    return {"-np", "3", "sh", "-c", if_rank(2) + R"(exec "$@"; set -f; exec "$1" $0)", line};
   }
 
   /// Checks that the job ends with one message and touches no file. Returns the message.
@@ -316,9 +322,8 @@ TEST_CASE_FIXTURE(Cluster, "a rank that is killed ends the job, and leaves only 
       "flip -b mpi --resolution 10,10,18 --liquid {box={min=[0,0,0],max=[1,0.6,1]}} --write "
       "particles --checkpoint-every 1 ";
   const Words line = words(bake + "-o out --frames 1000000");
-  const Words victim{":", "-np", "1", "sh", "-c", R"(echo $$ > pid; exec "$0" "$@")", program};
-  const Process job(words(WEFT_MPIEXEC) + Words{"-np", "1", program} + line + victim + line,
-                    folder.path());
+  const Words ranks{"-np", "2", "sh", "-c", if_rank(1) + R"(echo $$ > pid; exec "$0" "$@")"};
+  const Process job(words(WEFT_MPIEXEC) + ranks + Words{program} + line, folder.path());
   for (int tries = 0; tries < 60'000 && !std::filesystem::exists(folder / "out/particles_0003.ply");
        ++tries)
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
