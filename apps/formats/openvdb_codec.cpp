@@ -1,6 +1,10 @@
 // The one file that sees OpenVDB.
-#ifdef __clang__  // For the Boost that it includes.
-#pragma clang diagnostic ignored "-Wenum-constexpr-conversion"
+#ifdef __clang__
+// The Boost.MPL that it includes casts numbers to enums that cannot hold them, which Clang refuses.
+// Those values are never used.
+#include <type_traits>
+#define BOOST_MPL_AUX_STATIC_CAST_HPP_INCLUDED
+#define BOOST_MPL_AUX_STATIC_CAST(T, value) static_cast<T>(std::is_enum_v<T> ? 0 : (value))
 #endif
 #include <openvdb/io/Archive.h>
 #include <openvdb/openvdb.h>

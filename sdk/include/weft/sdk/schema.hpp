@@ -47,6 +47,7 @@ template <class T>
 concept Vector = std::is_same_v<T, std::vector<typename T::value_type>>;
 
 template <class T>
+// NOLINTNEXTLINE(modernize-type-traits): tuple_size_v would be a hard error for other types.
 concept Array = std::is_same_v<T, std::array<typename T::value_type, std::tuple_size<T>::value>>;
 
 /// Fills in what the member's type says about the option.
