@@ -26,6 +26,7 @@ struct SumRun {
   WEFT_KERNEL void operator()(const Islands::Run& run, Index number) const {
     for (Index c = 0; c < channels; ++c) {
       double sum = 0;
+      WEFT_ROLLED_ON_GPU
       for (Index x = run.x.begin; x < run.x.end; ++x) sum += u(x, run.y, c);
       sums[number * channels + c] = sum;
     }
