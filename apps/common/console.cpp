@@ -52,7 +52,7 @@ Console::Console(std::string program)
     : program_(std::move(program)), is_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 int Console::run(const std::string& program, const std::function<int(Console&)>& body) {
-  catch_signals(program + ": interrupted\n");
+  catch_signals(program);
   formats::while_waiting_for_pipes(check_interrupt);
   std::signal(SIGXFSZ, SIG_IGN);  // So that a write past the size limit fails, and is cleaned up.
   Console console(program);
@@ -82,6 +82,7 @@ void Console::join(std::shared_ptr<Communicator> ranks) {
   ranks_ = std::move(ranks);
   has_joined_ = true;
   if (ranks_->rank() == 0) return;
+  wait_silently();
   is_terminal_ = false;
   held_.clear();
   std::cout.rdbuf(nullptr);

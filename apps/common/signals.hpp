@@ -10,8 +10,11 @@ namespace weft::cli {
 /// Thrown to end the program after a signal. It is no std::exception, so nothing else catches it.
 struct Interrupted {};
 
-/// Call it on the main thread. `last_words` go to stderr if the watchdog ends the program.
-void catch_signals(std::string last_words);
+/// Call it on the main thread. The watchdog's lines on stderr start with the program's name.
+void catch_signals(std::string program);
+
+/// For all ranks but one: the watchdog does not say that it is waiting for the work to be saved.
+void wait_silently();
 
 /// 0 if there has been none.
 int caught_signal();
@@ -24,7 +27,7 @@ class Reprieve {
  public:
   enum class Lasts : std::uint8_t {
     not_at_all,
-    while_computing,  ///< Until the main thread has been blocked for three seconds.
+    while_computing,  ///< Until the main thread has mostly waited for three seconds.
     however_long,
   };
 

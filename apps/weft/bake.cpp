@@ -57,6 +57,7 @@ class Bake {
                    concat(formats::quote(folder_.path()),
                           " has no checkpoint, so this starts from ", words_.frame, " 0"));
     }
+    if (saved_) note_default_options(flags_left_at_defaults(info, settings, *saved_));
     const std::filesystem::path table = folder_.path() / words_.table;
     if (saved_ && ranks_.rank() == 0 && std::filesystem::exists(table))
       table_.read(formats::read_file(table), saved_->frame);
@@ -115,6 +116,13 @@ class Bake {
   }
 
  private:
+  void note_default_options(const std::vector<std::string>& flags) {
+    if (flags.empty()) return;
+    console_.log(LogLevel::note, concat("the checkpoint is from Weft 1.0 and lacks these options, "
+                                        "which take their defaults unless you give them: ",
+                                        join(flags)));
+  }
+
   template <class Work>
   void timed(const Work& work) {
     const Stopwatch stopwatch;
@@ -220,7 +228,11 @@ class Bake {
         if (frame_in(port, name).value_or(last_frame + 1) <= last_frame)
           pictures.push_back(folder_.path() / name);
       }
-      if (folder_.is_so_on_rank_0(pictures.empty())) continue;
+      // With no new frames, an animation that has more of them than there are pictures is better.
+      const bool would_shrink =
+          last_frame_ < 0 &&
+          std::ssize(pictures) < frames_in_animation(folder_.path() / animation_name(port));
+      if (folder_.is_so_on_rank_0(pictures.empty() || would_shrink)) continue;
       folder_.write(
           {animation_file(port, std::move(pictures), operation_.data(port.name), ranks_)});
       folder_.finish();

@@ -14,7 +14,9 @@ namespace {
 constexpr Index largest_config = 4 << 20;
 constexpr std::size_t deepest_nesting = 32;
 constexpr std::size_t longest_list = 100'000;
-constexpr std::size_t longest_key = 1000;  // That is looked for in the file.
+constexpr std::size_t most_items = 400'000;  // Of all lists and tables together.
+constexpr std::size_t most_tables = 64'000;  // Each grows to hold all of its option's fields.
+constexpr std::size_t longest_key = 1000;    // That is looked for in the file.
 
 /// The last letter of the comment or the quoted text that starts at `start`.
 std::size_t end_of_text(std::string_view text, std::size_t start) {
@@ -35,10 +37,12 @@ std::size_t end_of_text(std::string_view text, std::size_t start) {
 void check_limits(std::string_view text) {
   std::vector<std::size_t> commas;  // Within each bracket that is open.
   std::size_t dots = 0;
-  std::size_t array_tables = 0;  // Such as [[step]].
+  std::size_t items = 0;
+  std::size_t tables = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char letter = text[i];
-    if (commas.empty() && text.substr(i).starts_with("[[")) ++array_tables;
+    if (letter == '{' || (commas.empty() && text.substr(i).starts_with("[["))) ++tables;
+    if (letter == '[' || letter == ',') ++items;
     if (letter == '#' || letter == '\'' || letter == '"') i = end_of_text(text, i);
     if (letter == '[' || letter == '{') commas.push_back(0);
     if ((letter == ']' || letter == '}') && !commas.empty()) commas.pop_back();
@@ -47,8 +51,12 @@ void check_limits(std::string_view text) {
     if (std::string_view("=,#\n").find(letter) != std::string_view::npos) dots = 0;
     if (commas.size() + dots > deepest_nesting)
       throw InputError(concat("nests more than ", deepest_nesting, " levels deep"));
-    if (array_tables > longest_list || (!commas.empty() && commas.back() > longest_list))
+    if (!commas.empty() && commas.back() > longest_list)
       throw InputError(concat("has a list of more than ", longest_list, " items; shorten it"));
+    if (tables > most_tables)
+      throw InputError(concat("has more than ", most_tables, " tables; shorten its lists"));
+    if (items > most_items)
+      throw InputError(concat("has more than ", most_items, " items in all; shorten its lists"));
   }
 }
 

@@ -114,7 +114,7 @@ void Folder::finish() {
 
 void Folder::close() {
   finish();
-  if (owner_ && has_named_) owner_->save_list();
+  if (owner_ && has_named_) writing(path_ / file_list_name, [&] { owner_->save_list(); });
   barrier(ranks_);
 }
 

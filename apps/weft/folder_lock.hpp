@@ -11,7 +11,8 @@ class FolderLock {
  public:
   static constexpr const char* file_name = ".weft-lock";
 
-  /// Throws InputError if another process holds it. `ranks` are those of this job.
+  /// Throws InputError if another process holds it, or if mpiexec has started a copy of this one
+  /// that wants it too. `ranks` are those of this job.
   FolderLock(const std::filesystem::path& folder, int ranks);
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;

@@ -1,5 +1,6 @@
 #include "folder_owner.hpp"
 
+#include <unistd.h>
 #include <charconv>
 #include <fstream>
 
@@ -44,7 +45,37 @@ fs::path name_as_earlier(const fs::path& moving) {
   return earlier;
 }
 
+/// Only a file that is moved aside gets past require_free() with a group that cannot be kept.
+void apply_or_hide(const formats::Access& access, const fs::path& file) {
+  try {
+    access.apply_to(file);
+  } catch (const Error&) {
+    fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write);
+  }
+}
+
 std::string lines_of(const auto& names) { return names.empty() ? "" : join(names, "\n") + '\n'; }
+
+/// Replaces the folder's list even if that is read-only, or another user's.
+void write_file_list(const fs::path& folder, const auto& names) {
+  const fs::path list = folder / file_list_name;
+  const formats::Transient partial(partial_path(folder, file_list_name));
+  fs::remove(partial.path());
+  std::ofstream{partial.path()}.flush();
+  formats::write_at(partial.path(), 0, [&](const formats::Sink& sink) {
+    sink(concat(file_list_heading, '\n', lines_of(names)));
+  });
+  if (const auto access = formats::Access::of(list))
+    apply_or_hide(access->writable(), partial.path());
+  fs::rename(partial.path(), list);
+}
+
+/// A free name in the folder, with which to prove that it can be written.
+fs::path name_for_proof(const fs::path& table) {
+  std::error_code ignored;
+  return fs::exists(fs::symlink_status(table, ignored)) ? partial_path(table.parent_path(), "weft")
+                                                        : table;
+}
 
 }  // namespace
 
@@ -62,11 +93,12 @@ FolderOwner::FolderOwner(const Registry& registry, const OperationInfo& operatio
     : operation_(operation),
       settings_(settings),
       path_(settings.path("output").value_or("")),
-      proof_(path_ / wording_for(operation).table),
+      proof_(name_for_proof(path_ / wording_for(operation).table)),
       lock_(path_, ranks),
       listed_(files_of_run_in(path_, registry)),
       resumes_(asks_to_resume(operation, settings) && fs::exists(path_ / Checkpoint::file_name)),
       overwrites_(settings.value(host_name(operation, "overwrite")).get<bool>()) {
+  if (resumes_ || overwrites_) recognised_ = recognised_files(path_, registry);
   if (resumes_) {
     listed_.insert(Checkpoint::file_name);  // Reading it will show whether it is Weft's.
     return;
@@ -78,6 +110,24 @@ FolderOwner::FolderOwner(const Registry& registry, const OperationInfo& operatio
 // Weft writes no links.
 bool FolderOwner::owns(const std::string& name) const {
   return listed_.contains(name) && fs::is_regular_file(fs::symlink_status(path_ / name));
+}
+
+// The list may be stale, and name a file that the user has since put there.
+bool FolderOwner::may_discard(const std::string& name) const {
+  return owns(name) && (recognised_.contains(name) || fs::is_empty(path_ / name));
+}
+
+// In a folder with the sticky bit, such as /tmp, only a file's owner may rename it.
+void FolderOwner::require_movable() const {
+  const formats::Access folder = formats::Access::of(path_).value_or(formats::Access());
+  if ((folder.mode & S_ISVTX) == 0 || geteuid() == 0 || geteuid() == folder.owner) return;
+  for (const std::string& name : names_in(path_)) {
+    const auto file = formats::Access::of(path_ / name);
+    if ((name == file_list_name || owns(name)) && file && file->owner != geteuid()) {
+      throw InputError(concat("cannot move or replace ", formats::quote(path_ / name),
+                              ", which is another user's; choose another folder with -o"));
+    }
+  }
 }
 
 std::vector<std::string> FolderOwner::missing_files() const {
@@ -94,12 +144,14 @@ std::string FolderOwner::in_the_way(const std::string& name) const {
 
 void FolderOwner::require_free(Index first_frame) const {
   for (const std::string& name : names_in(path_)) {
-    const bool is_list = name == file_list_name;
-    if (!is_list && !may_write(operation_, settings_, name, first_frame)) continue;
-    if (is_list ? !fs::is_regular_file(fs::symlink_status(path_ / name)) : !owns(name))
+    if (name == file_list_name && !fs::is_regular_file(fs::symlink_status(path_ / name)))
       throw InputError(in_the_way(name));
-    if (resumes_ || overwrites_) const formats::OutputFile proof(path_ / name);
+    if (!may_write(operation_, settings_, name, first_frame)) continue;
+    if (resumes_ ? !may_discard(name) : !owns(name)) throw InputError(in_the_way(name));
+    if (may_discard(name) && (resumes_ || overwrites_))
+      const formats::OutputFile proof(path_ / name);
   }
+  require_movable();
 }
 
 void FolderOwner::remove_partial_files() {
@@ -116,13 +168,7 @@ void FolderOwner::pass_access_on(const std::string& name) const {
   auto access = formats::Access::of(path_ / name);
   if (const auto earlier = earlier_access_.find(name); !access && earlier != earlier_access_.end())
     access = earlier->second;
-  if (!access) return;
-  try {
-    (resumes_ ? *access : access->writable()).apply_to(partial_path(path_, name));
-  } catch (const Error&) {
-    // Only a file that is moved aside gets past require_free() with a group that cannot be kept.
-    fs::permissions(partial_path(path_, name), fs::perms::owner_read | fs::perms::owner_write);
-  }
+  if (access) apply_or_hide(resumes_ ? *access : access->writable(), partial_path(path_, name));
 }
 
 void FolderOwner::list(const std::vector<std::string>& names) {
@@ -139,7 +185,7 @@ void FolderOwner::list(const std::vector<std::string>& names) {
 }
 
 void FolderOwner::save_list() {
-  formats::OutputFile(path_ / file_list_name).write(lines_of(listed_));
+  write_file_list(path_, listed_);
   is_list_saved_ = true;
 }
 
@@ -157,10 +203,17 @@ std::string FolderOwner::clear_earlier_run() {
   save_list();  // Files that were only recognised may not be once their checkpoint has gone.
   std::string note;
   if (overwrites_) {
-    for (const std::string& name : names) fs::remove(path_ / name);
+    for (const std::string& name : names) {
+      if (may_discard(name)) fs::remove(path_ / name);
+    }
+    std::erase_if(names, [&](const std::string& name) { return !is_there(path_ / name); });
     // What a killed run had begun to move was not this run's to discard.
     if (fs::is_directory(fs::symlink_status(path_ / moving_name)))
       name_as_earlier(path_ / moving_name);
+    if (!names.empty()) {
+      note = concat("files that may not be Weft's, such as ", formats::quote(names.front()),
+                    ", are now in ", formats::quote(move_aside(names).lexically_normal()));
+    }
   } else {
     note = concat("the earlier run's files are now in ",
                   formats::quote(move_aside(names).lexically_normal()));
@@ -178,8 +231,8 @@ fs::path FolderOwner::move_aside(const std::vector<std::string>& names) const {
   fs::create_directory(moving);
   for (const std::string& name : names) fs::rename(path_ / name, moving / name);
   std::vector<std::string> moved = names_in(moving);
-  std::erase(moved, file_list_name);
-  formats::OutputFile(moving / file_list_name).write(lines_of(moved));
+  std::erase_if(moved, is_reserved_in_folder);
+  write_file_list(moving, moved);
   return name_as_earlier(moving);
 }
 

@@ -47,11 +47,14 @@ class FolderOwner {
   /// Writes the list afresh, in order.
   void save_list();
 
-  /// Moves the earlier run's files, or discards them after --overwrite. Returns a note on that.
+  /// Moves the earlier run's files, or after --overwrite discards those that are recognised by
+  /// their content. Returns a note on what was moved.
   std::string clear_earlier_run();
 
  private:
   [[nodiscard]] bool owns(const std::string& name) const;
+  [[nodiscard]] bool may_discard(const std::string& name) const;
+  void require_movable() const;
   [[nodiscard]] std::string in_the_way(const std::string& name) const;
   [[nodiscard]] std::filesystem::path move_aside(const std::vector<std::string>& names) const;
 
@@ -61,6 +64,7 @@ class FolderOwner {
   formats::OutputFile proof_;
   FolderLock lock_;
   std::set<std::string> listed_;
+  std::set<std::string> recognised_;  // Only after --resume or --overwrite.
   std::map<std::string, formats::Access> earlier_access_;
   bool resumes_, overwrites_;
   bool has_earlier_run_ = false, is_list_saved_ = false;

@@ -118,6 +118,16 @@ std::string animation_name(const PortInfo& port) {
   return port.kind == PortKind::image ? port.name + ".apng" : "";
 }
 
+Index frames_in_animation(const std::filesystem::path& file) {
+  constexpr std::size_t second_chunk = 37;  // Its type, which the count follows.
+  const std::string start = formats::read_start(file, second_chunk + 8);
+  if (start.find("acTL") != second_chunk) return 0;
+  Index count = 0;
+  for (const char byte : start.substr(second_chunk + 4))
+    count = count * 256 + static_cast<unsigned char>(byte);
+  return count;
+}
+
 SharedFile animation_file(const PortInfo& port, std::vector<std::filesystem::path> pictures,
                           const Data& data, const Communicator& ranks) {
   SharedFile file{animation_name(port)};

@@ -16,6 +16,9 @@ std::optional<Index> frame_in(const PortInfo& port, const std::string& name);
 /// Such as preview.apng; empty for a port that gives no pictures.
 std::string animation_name(const PortInfo& port);
 
+/// The number of frames in an animation that Weft has written; 0 for any other file, or none.
+Index frames_in_animation(const std::filesystem::path& file);
+
 /// Of those files, which rank 0 reads. `data` is the port's, and has the speed.
 SharedFile animation_file(const PortInfo& port, std::vector<std::filesystem::path> pictures,
                           const Data& data, const Communicator& ranks);

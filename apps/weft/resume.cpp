@@ -1,12 +1,21 @@
 #include "resume.hpp"
 
-#include "checkpoint.hpp"
 #include "formats/attributes.hpp"
 #include "frame_files.hpp"
 #include "named_files.hpp"
 
 namespace weft::cli {
 namespace {
+
+constexpr Index options_version = 1;
+
+/// What the stored paths start from. A run that has been moved into earlier-N keeps its old folder.
+std::filesystem::path home_of_run(const std::filesystem::path& folder) {
+  std::filesystem::path home = formats::real_path(folder);
+  if (!home.has_filename()) home = home.parent_path();
+  while (is_reserved_in_folder(home.filename())) home = home.parent_path();
+  return home;
+}
 
 std::vector<OptionInfo> passed_on(const OperationInfo& operation) {
   const std::string overwrite = host_name(operation, "overwrite");
@@ -20,12 +29,15 @@ std::vector<OptionInfo> passed_on(const OperationInfo& operation) {
 
 Inherited parse_options(const std::string& text, const std::filesystem::path& folder) {
   const Options stored = formats::parse_attributes(text);
+  if (const auto* version = find_item<Index>(stored, "version");
+      version != nullptr && *version != options_version)
+    throw Error("its options have the format of a later Weft; use that one");
   const auto* values = find_item<Options>(stored, "values");
   const auto* bases = find_item<Options>(stored, "bases");
   if (values == nullptr || bases == nullptr) throw Error("its options are damaged");
   Inherited options{.source = {}, .values = *values};
   for (const auto& [name, base] : *bases)
-    options.bases[name] = formats::real_path(folder / to_string(base));
+    options.bases[name] = formats::real_path(home_of_run(folder) / to_string(base));
   return options;
 }
 
@@ -93,11 +105,12 @@ Inherited options_to_pass_on(const OperationInfo& operation, const Settings& set
 
 std::string format_options(const OperationInfo& operation, const Settings& settings) {
   const Inherited options = options_to_pass_on(operation, settings);
-  const std::filesystem::path folder = formats::real_path(settings.path("output").value_or(""));
+  const std::filesystem::path folder = home_of_run(settings.path("output").value_or(""));
   Options bases;
   for (const auto& [name, base] : options.bases)
     bases.emplace_back(name, formats::real_path(base).lexically_relative(folder).string());
-  return formats::format_value(Options{{"values", options.values}, {"bases", bases}});
+  return formats::format_value(
+      Options{{"version", options_version}, {"values", options.values}, {"bases", bases}});
 }
 
 void inherit_stored_options(const OperationInfo& operation, Settings& settings) {
@@ -126,6 +139,20 @@ void inherit_stored_options(const OperationInfo& operation, Settings& settings) 
                             "give --",
                             option.name, " again"));
   }
+}
+
+std::vector<std::string> flags_left_at_defaults(const OperationInfo& operation,
+                                                const Settings& settings, const Checkpoint& saved) {
+  if (!saved.options.empty()) return {};
+  const Options known =
+      infer_options(operation, saved, settings.path("output").value_or("")).values;
+  std::vector<std::string> flags;
+  for (const OptionInfo& option : passed_on(operation)) {
+    if (!settings.is_given(option.name) &&
+        std::ranges::count(known, option.name, &Options::value_type::first) == 0)
+      flags.push_back("--" + option.name);
+  }
+  return flags;
 }
 
 }  // namespace weft::cli

@@ -1,6 +1,7 @@
 // The options that a checkpoint stores, with which --resume goes on.
 #pragma once
 
+#include "checkpoint.hpp"
 #include "settings.hpp"
 
 namespace weft::cli {
@@ -21,5 +22,9 @@ std::string format_options(const OperationInfo& operation, const Settings& setti
 /// After --resume, gives the settings those of the checkpoint's options that are not given anew.
 /// Throws InputError if one of them names code to load: a checkpoint is data, and runs none.
 void inherit_stored_options(const OperationInfo& operation, Settings& settings);
+
+/// The flags of the options that a checkpoint of release 1.0 lacks, and that are not given anew.
+std::vector<std::string> flags_left_at_defaults(const OperationInfo& operation,
+                                                const Settings& settings, const Checkpoint& saved);
 
 }  // namespace weft::cli

@@ -55,8 +55,8 @@ Likeness likeness_of(const std::filesystem::path& file, const OperationInfo& ope
 }
 
 /// A format alone proves nothing. There must be a signature, or the table and one more file.
-std::set<std::string> recognised_files(const std::filesystem::path& folder,
-                                       const OperationInfo& operation) {
+std::set<std::string> recognised_files_of(const OperationInfo& operation,
+                                          const std::filesystem::path& folder) {
   const auto any = [](const auto&) { return true; };
   std::set<std::string> found;
   bool has_signature = false;
@@ -69,6 +69,60 @@ std::set<std::string> recognised_files(const std::filesystem::path& folder,
   const bool is_run =
       has_signature || (found.contains(wording_for(operation).table) && found.size() > 1);
   return is_run ? found : std::set<std::string>();
+}
+
+std::vector<const OperationInfo*> baking_operations(const Registry& registry) {
+  std::vector<const OperationInfo*> operations;
+  std::set<std::string> names;
+  for (const auto& backend : registry.backends()) {
+    for (const OperationInfo& operation : backend->operations()) {
+      if (operation.bakes() && names.insert(operation.name).second)
+        operations.push_back(&operation);
+    }
+  }
+  return operations;
+}
+
+std::set<std::string> read_file_list(const std::filesystem::path& file) {
+  std::set<std::string> names;
+  std::istringstream lines(formats::read_file(file));
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("# weft-files ")) {
+      if (line == file_list_heading) continue;
+      throw InputError(concat(formats::quote(file),
+                              " has the format of a later Weft; use that "
+                              "one, or choose another folder with -o"));
+    }
+    // The list is data, and must not lead out of the folder.
+    if (!line.empty() && line[0] != '.' && line.find('/') == std::string::npos) names.insert(line);
+  }
+  return names;
+}
+
+/// Many programs write PNG files as Weft does, so a picture must also be the size of the last one.
+bool continues_series(const std::filesystem::path& file, const std::filesystem::path& last,
+                      const OperationInfo& operation) {
+  constexpr Index png_header = 33;
+  return likeness_of(file, operation) != Likeness::none &&
+         (file.extension() != ".png" ||
+          formats::read_start(file, png_header) == formats::read_start(last, png_header));
+}
+
+/// The list lacks frames that release 1.0 has added, or that were moved back from earlier-N.
+void add_continued_frames(const OperationInfo& operation, const std::filesystem::path& folder,
+                          std::set<std::string>& names) {
+  for (const PortInfo& port : operation.ports) {
+    std::map<Index, std::string> unlisted;
+    for (const std::string& name : names_in(folder)) {
+      if (const auto frame = frame_in(port, name); frame && !names.contains(name))
+        unlisted[*frame] = name;
+    }
+    for (const auto& [frame, name] : unlisted) {
+      const std::string last = frame_name(port, frame - 1);
+      if (names.contains(last) && continues_series(folder / name, folder / last, operation))
+        names.insert(name);
+    }
+  }
 }
 
 }  // namespace
@@ -94,25 +148,21 @@ bool may_write(const OperationInfo& operation, const Settings& settings, const s
       });
 }
 
+std::set<std::string> recognised_files(const std::filesystem::path& folder,
+                                       const Registry& registry) {
+  std::set<std::string> names;
+  for (const OperationInfo* operation : baking_operations(registry))
+    names.merge(recognised_files_of(*operation, folder));
+  return names;
+}
+
 std::set<std::string> files_of_run_in(const std::filesystem::path& folder,
                                       const Registry& registry) {
-  std::set<std::string> names;
-  if (std::error_code ignored; std::filesystem::is_regular_file(folder / file_list_name, ignored)) {
-    std::istringstream lines(formats::read_file(folder / file_list_name));
-    for (std::string name; std::getline(lines, name);) {
-      // The list is data, and must not lead out of the folder.
-      if (!name.empty() && name[0] != '.' && name.find('/') == std::string::npos)
-        names.insert(name);
-    }
-    return names;
-  }
-  std::set<std::string> tried;
-  for (const auto& backend : registry.backends()) {
-    for (const OperationInfo& operation : backend->operations()) {
-      if (operation.bakes() && tried.insert(operation.name).second)
-        names.merge(recognised_files(folder, operation));
-    }
-  }
+  if (std::error_code ignored; !std::filesystem::is_regular_file(folder / file_list_name, ignored))
+    return recognised_files(folder, registry);
+  std::set<std::string> names = read_file_list(folder / file_list_name);
+  for (const OperationInfo* operation : baking_operations(registry))
+    add_continued_frames(*operation, folder, names);
   return names;
 }
 

@@ -129,7 +129,9 @@ TEST_CASE_FIXTURE(Studio, "a checkpoint that is another scene's, or damaged, is 
 
 TEST_CASE_FIXTURE(Studio, "a checkpoint of format version 1 opens") {
   std::filesystem::copy(data_folder / "flip", folder / "old");
-  CHECK(succeed("run old/scene.toml --resume --frames 4") == Containing{"wrote frames 3 to 4"});
+  const Outcome outcome = call("run old/scene.toml --resume --frames 4");
+  CHECK(outcome.status == 0);
+  CHECK(outcome.out == Containing{"wrote frames 3 to 4"});
 }
 
 TEST_CASE_FIXTURE(Studio, "a scene that cannot be run is refused, by its key") {

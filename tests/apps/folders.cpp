@@ -1,5 +1,7 @@
 // A folder that is used again, shared, or resumed: no run loses another's files.
+#include <zlib.h>
 #include <csignal>
+#include <cstring>
 
 #include "support/training.hpp"
 
@@ -99,8 +101,71 @@ TEST_CASE_FIXTURE(UsedFolder, "a file that Weft did not write is never replaced"
   // The list is no way out of the folder.
   write_text(folder / "out/.weft-files", read_text(folder / "out/.weft-files") + "../s.png\n");
   write_text(folder / "out/checkpoint.safetensors", "damaged, and still the run's own");
-  succeed(bake + "1 --overwrite");
+  CHECK(notes_of(bake + "1 --overwrite") == Containing{"earlier-1"});
   CHECK(has("s.png"));
+}
+
+TEST_CASE_FIXTURE(UsedFolder, "a user's file is kept even if a stale list names it") {
+  succeed(bake + "2");
+  write_text(folder / "out/frames.csv", "mine");
+  CHECK(refusal(bake + "3 --resume") == Containing{"frames.csv', which Weft did not write"});
+  CHECK(notes_of(bake + "1 --overwrite") == Containing{"'frames.csv', are now in 'out/earlier-1'"});
+  CHECK(read_text(folder / "out/earlier-1/frames.csv") == "mine");
+  CHECK_FALSE(has("out/earlier-1/mesh_0001.ply"));
+  CHECK_FALSE(has("out/mesh_0002.ply"));
+}
+
+TEST_CASE_FIXTURE(UsedFolder, "frames that continue a listed series are the run's") {
+  succeed(bake + "1");
+  const std::string short_list = read_text(folder / "out/.weft-files");
+  succeed(bake + "3 --resume");
+  write_text(folder / "out/.weft-files", short_list);
+  write_text(folder / "out/mesh_0004.ply", "mine");
+  fs::copy(folder / "s.png", folder / "out/preview_0004.png");
+  CHECK(notes_of(bake + "1") == Containing{"earlier-1"});
+  for (const std::string name : {"mesh_0003.ply", "preview_0003.png"})
+    CHECK(has("out/earlier-1/" + name));
+  for (const std::string name : {"mesh_0004.ply", "preview_0004.png"}) CHECK(has("out/" + name));
+}
+
+TEST_CASE_FIXTURE(UsedFolder, "read-only files are moved aside") {
+  succeed(bake + "1");
+  const auto first = contents("out");
+  for (const auto& entry : fs::directory_iterator(folder / "out"))
+    fs::permissions(entry.path(), fs::perms::owner_read);
+  CHECK(notes_of(bake + "2") == Containing{"earlier-1"});
+  CHECK((contents("out/earlier-1") == first));
+}
+
+TEST_CASE_FIXTURE(UsedFolder, "a run that was moved aside still finds its mesh") {
+  write_text(folder / "rock.obj",
+             "v 0 0 0\nv .2 0 0\nv 0 .2 0\nv 0 0 .2\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
+  write_text(folder / "scene.toml",
+             read_text(folder / "scene.toml") + "obstacle = [{ mesh = { file = 'rock.obj' } }]\n");
+  succeed(bake + "1");
+  CHECK(notes_of(bake + "1") == Containing{"earlier-1"});
+  succeed("flip -o out/earlier-1 --resume --frames 2");
+  succeed("flip -o out/earlier-1/ --resume --frames 3");
+}
+
+TEST_CASE_FIXTURE(UsedFolder, "of copies that mpiexec starts in one folder, none runs") {
+  succeed(train + "--total-steps 64");
+  const auto before = contents("out");
+  const Words copies{"OMPI_COMM_WORLD_SIZE=2"};
+  const Process first(Words{program} + words(train + "--total-steps 32 --overwrite"), folder.path(),
+                      copies);
+  const Process other(Words{program} + words(train + "--total-steps 32 -o other"), folder.path(),
+                      copies);
+  for (int tries = 0; tries < 60'000 && !has("out/.weft-lock"); ++tries)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  // The first copy is held while it waits for the others, however slowly the second one starts.
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  first.signal(SIGSTOP);
+  CHECK(call(train + "--total-steps 32 --overwrite", {}, copies).status == 2);
+  first.signal(SIGCONT);
+  CHECK(first.wait().err == Containing{"add -b mpi"});
+  CHECK((contents("out") == before));
+  CHECK(other.wait().status == 0);
 }
 
 TEST_CASE_FIXTURE(UsedFolder, "a run that fails before its first result leaves the earlier run") {
@@ -179,13 +244,53 @@ TEST_CASE_FIXTURE(UsedFolder, "a step resumes with the options of the step befor
 TEST_CASE_FIXTURE(UsedFolder, "a checkpoint with no options gives those that it does hold") {
   fs::copy(data_folder / "ppo", folder / "out");
   const std::string good = read_text(folder / "out/checkpoint.safetensors");
-  CHECK(succeed("ppo -o out --resume --total-steps 1") == Containing{"already has"});
+  const std::string note = notes_of("ppo -o out --resume --total-steps 1 --epochs 2");
+  CHECK(note == Containing{"--learning-rate"});
+  for (const char* known : {"--hidden", "--epochs"}) CHECK(note.find(known) == std::string::npos);
   CHECK(has("out/curve.svg"));
 
   std::string forged = good;
   forged.replace(forged.find("cartpole"), 8, "gym:my:A");
   write_text(folder / "out/checkpoint.safetensors", forged);
   CHECK(refusal("ppo -o out --resume") == Containing{"give --environment again"});
+}
+
+TEST_CASE_FIXTURE(UsedFolder, "version 1 of the list and the options is read, and no later one") {
+  fs::copy(data_folder / "run", folder / "out");
+  const std::string resume = "ppo -o out --resume --total-steps 97";
+  SUBCASE("version 1") {
+    CHECK(measure(resume, "steps") == 128);  // The stored rollout has 4 x 8 steps.
+    CHECK(notes_of(train + "--total-steps 32") == Containing{"earlier-1"});
+    CHECK(contents("out/earlier-1").size() == 5);
+  }
+  SUBCASE("a later list") {
+    write_text(folder / "out/.weft-files", "# weft-files 2\n");
+    for (const std::string& line : {resume, train + "--overwrite"})
+      CHECK(refusal(line) == Containing{".weft-files' has the format of a later Weft"});
+  }
+  SUBCASE("later options") {
+    const std::string file = contents("out")["checkpoint.safetensors"];
+    std::uint64_t size = 0;
+    std::memcpy(&size, file.data(), sizeof size);
+    auto header = nlohmann::ordered_json::parse(file.substr(sizeof size, size));
+    const std::string options = R"({"version":2})";
+    header["__metadata__"]["options"] = options;
+    header["__metadata__"]["options-crc32"] =
+        std::to_string(crc32_z(0, reinterpret_cast<const Bytef*>(options.data()), options.size()));
+    std::string text = header.dump();
+    text.resize(size, ' ');
+    write_text(folder / "out/checkpoint.safetensors",
+               std::string(file).replace(sizeof size, size, text));
+    CHECK(refusal(resume) == Containing{"options have the format of a later Weft"});
+  }
+}
+
+TEST_CASE_FIXTURE(UsedFolder, "--resume with no frames left does not shorten the animation") {
+  succeed(bake + "3");
+  const std::string whole = contents("out")["preview.apng"];
+  for (const char* name : {".weft-files", "preview_0002.png"}) fs::remove(folder / "out" / name);
+  succeed("flip -o out --resume");
+  CHECK((contents("out")["preview.apng"] == whole));
 }
 
 TEST_CASE_FIXTURE(UsedFolder, "--resume writes what is missing") {

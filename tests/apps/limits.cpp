@@ -59,6 +59,14 @@ TEST_CASE_FIXTURE(Gauge, "a large config is refused in little memory" *
   const std::string list = counting_to(100'000);
   CHECK(peak_mib("run", start + "sigma = " + list, 2) < baseline + 60);
   CHECK(peak_mib("run", start + "axes = " + counting_to(400'000), 2) < baseline + 20);
+  // Lists that are short enough one by one count together.
+  for (const std::string item : {"{},", "1,1,1,1,1,1,"}) {
+    std::string lists = "operation = 'flip'\noutput = 'out'\n";
+    for (int i = 0; i < 120'000; ++i)
+      lists += concat(i % 10'000 == 0 ? "[[obstacle]]\nkeyframes = [" : "", item,
+                      i % 10'000 == 9999 ? "]\n" : "");
+    CHECK(peak_mib("run", lists, 2) < baseline + 20);
+  }
   CHECK(peak_mib("bench", start + "[sweep]\nsigma = " + list, 2) < baseline + 60);
   CHECK(peak_mib("run", start + std::string(100'000, 'k') + " = " + counting_to(5000), 2) <
         baseline + 60);

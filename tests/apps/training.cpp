@@ -222,6 +222,7 @@ TEST_CASE_FIXTURE(School,
 TEST_CASE_FIXTURE(School, "the stored policy and checkpoint of version 1 open") {
   std::filesystem::copy(data_folder / "ppo", folder / "out");
   CHECK(measure("play -p out/policy.safetensors", "mean_return") > 475);
-  CHECK(measure("ppo -e cartpole --hidden 8,8 -o out --resume --total-steps 5e5", "mean_return") >
-        400);
+  CHECK(call("ppo -e cartpole --hidden 8,8 -o out --resume --total-steps 5e5 --report r.json")
+            .status == 0);
+  CHECK(reported("mean_return") > 400);
 }
