@@ -137,9 +137,10 @@ TEST_CASE_FIXTURE(UsedFolder, "read-only files are moved aside") {
   CHECK((contents("out/earlier-1") == first));
 }
 
-TEST_CASE_FIXTURE(UsedFolder, "a run that was moved aside still finds its mesh") {
+TEST_CASE_FIXTURE(UsedFolder, "a run that was moved aside still finds its mesh" *
+                                  doctest::test_suite("meshes")) {
   write_text(folder / "rock.obj",
-             "v 0 0 0\nv .2 0 0\nv 0 .2 0\nv 0 0 .2\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
+             "v 0 0 0\nv 0.2 0 0\nv 0 0.2 0\nv 0 0 0.2\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
   write_text(folder / "scene.toml",
              read_text(folder / "scene.toml") + "obstacle = [{ mesh = { file = 'rock.obj' } }]\n");
   succeed(bake + "1");
@@ -259,7 +260,7 @@ TEST_CASE_FIXTURE(UsedFolder, "version 1 of the list and the options is read, an
   fs::copy(data_folder / "run", folder / "out");
   const std::string resume = "ppo -o out --resume --total-steps 97";
   SUBCASE("version 1") {
-    CHECK(measure(resume, "steps") == 128);  // The stored rollout has 4 x 8 steps.
+    CHECK(measure(resume, "steps") == 100);  // The stored options have 4 environments.
     CHECK(notes_of(train + "--total-steps 32") == Containing{"earlier-1"});
     CHECK(contents("out/earlier-1").size() == 5);
   }
