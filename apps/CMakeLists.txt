@@ -31,12 +31,14 @@ add_library(weft_app_support STATIC
 target_link_libraries(weft_app_support PUBLIC weft_formats
   PRIVATE Boost::program_options Threads::Threads tomlplusplus::tomlplusplus)
 
-add_executable(weft weft/bake.cpp weft/batch.cpp weft/checkpoint.cpp weft/completion.cpp
-  weft/collisions.cpp weft/folder_lock.cpp weft/folder_owner.cpp weft/frame_table.cpp
-  weft/resume.cpp weft/run_files.cpp
-  weft/folder.cpp weft/frame_files.cpp weft/generated.cpp weft/help.cpp weft/inventory.cpp
-  weft/job.cpp weft/json.cpp weft/main.cpp weft/named_files.cpp weft/picture_range.cpp weft/pipeline.cpp weft/ports.cpp
-  weft/result.cpp weft/steps.cpp weft/sweep.cpp weft/sweep_results.cpp)
+add_executable(weft
+  weft/batch.cpp weft/collisions.cpp weft/completion.cpp weft/generated.cpp weft/help.cpp
+  weft/inventory.cpp weft/job.cpp weft/json.cpp weft/main.cpp weft/named_files.cpp
+  weft/picture_range.cpp weft/pipeline.cpp weft/ports.cpp weft/result.cpp weft/steps.cpp
+  weft/sweep.cpp weft/sweep_results.cpp
+  weft/folder/bake.cpp weft/folder/checkpoint.cpp weft/folder/folder.cpp weft/folder/folder_lock.cpp
+  weft/folder/folder_owner.cpp weft/folder/frame_files.cpp weft/folder/frame_table.cpp
+  weft/folder/resume.cpp weft/folder/run_files.cpp)
 add_executable(Weft::weft ALIAS weft)
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft PRIVATE weft_app_support Threads::Threads ZLIB::ZLIB

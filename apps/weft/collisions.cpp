@@ -1,8 +1,8 @@
 #include "collisions.hpp"
 
-#include "folder_owner.hpp"
 #include "named_files.hpp"
-#include "resume.hpp"
+#include "weft/folder/folder_owner.hpp"
+#include "weft/folder/resume.hpp"
 
 namespace weft::cli {
 

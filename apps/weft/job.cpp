@@ -5,11 +5,11 @@
 
 #include <list>
 
-#include "bake.hpp"
 #include "common/agreement.hpp"
 #include "file_flags.hpp"
 #include "ports.hpp"
 #include "result.hpp"
+#include "weft/folder/bake.hpp"
 
 namespace weft::cli {
 namespace {

@@ -15,9 +15,9 @@
 #include "inventory.hpp"
 #include "json.hpp"
 #include "pipeline.hpp"
-#include "resume.hpp"
 #include "settings.hpp"
 #include "sweep.hpp"
+#include "weft/folder/resume.hpp"
 
 namespace weft::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include "common/agreement.hpp"
 #include "formats/image_array.hpp"
 #include "job.hpp"
-#include "resume.hpp"
+#include "weft/folder/resume.hpp"
 
 namespace weft::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "file_flags.hpp"
-#include "wording.hpp"
+#include "weft/folder/wording.hpp"
 
 namespace weft::cli {
 namespace {

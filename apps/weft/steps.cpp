@@ -3,7 +3,7 @@
 #include "formats/files.hpp"
 #include "formats/image_array.hpp"
 #include "ports.hpp"
-#include "resume.hpp"
+#include "weft/folder/resume.hpp"
 
 namespace weft::cli {
 namespace {

@@ -1,11 +1,11 @@
-#include "run_files.hpp"
+#include "weft/folder/run_files.hpp"
 
 #include <sstream>
 
-#include "checkpoint.hpp"
 #include "formats/chart.hpp"
-#include "frame_files.hpp"
-#include "wording.hpp"
+#include "weft/folder/checkpoint.hpp"
+#include "weft/folder/frame_files.hpp"
+#include "weft/folder/wording.hpp"
 
 namespace weft::cli {
 namespace {

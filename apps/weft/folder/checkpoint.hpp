@@ -1,7 +1,7 @@
 // An operation's state as a file. docs/flip.md has the format.
 #pragma once
 
-#include "folder.hpp"
+#include "weft/folder/folder.hpp"
 
 namespace weft::cli {
 

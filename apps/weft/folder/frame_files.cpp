@@ -1,4 +1,4 @@
-#include "frame_files.hpp"
+#include "weft/folder/frame_files.hpp"
 
 #include <weft/gather.hpp>
 

@@ -1,8 +1,8 @@
 // The options that a checkpoint stores, with which --resume goes on.
 #pragma once
 
-#include "checkpoint.hpp"
-#include "settings.hpp"
+#include "weft/folder/checkpoint.hpp"
+#include "weft/settings.hpp"
 
 namespace weft::cli {
 

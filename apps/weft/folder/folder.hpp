@@ -6,7 +6,7 @@
 #include <future>
 #include <optional>
 
-#include "folder_owner.hpp"
+#include "weft/folder/folder_owner.hpp"
 
 namespace weft::cli {
 

@@ -1,4 +1,4 @@
-#include "folder_lock.hpp"
+#include "weft/folder/folder_lock.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>

@@ -1,4 +1,4 @@
-#include "frame_table.hpp"
+#include "weft/folder/frame_table.hpp"
 
 #include <charconv>
 #include <sstream>

@@ -4,10 +4,10 @@
 
 #include <map>
 
-#include "folder_lock.hpp"
 #include "formats/access.hpp"
 #include "formats/files.hpp"
-#include "run_files.hpp"
+#include "weft/folder/folder_lock.hpp"
+#include "weft/folder/run_files.hpp"
 
 namespace weft::cli {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/console.hpp"
-#include "json.hpp"
-#include "run_files.hpp"
+#include "weft/folder/run_files.hpp"
+#include "weft/json.hpp"
 
 namespace weft::cli {
 

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "settings.hpp"
+#include "weft/settings.hpp"
 
 namespace weft::cli {
 

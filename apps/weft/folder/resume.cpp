@@ -1,8 +1,8 @@
-#include "resume.hpp"
+#include "weft/folder/resume.hpp"
 
 #include "formats/attributes.hpp"
-#include "frame_files.hpp"
-#include "named_files.hpp"
+#include "weft/folder/frame_files.hpp"
+#include "weft/named_files.hpp"
 
 namespace weft::cli {
 namespace {

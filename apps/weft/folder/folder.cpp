@@ -1,4 +1,4 @@
-#include "folder.hpp"
+#include "weft/folder/folder.hpp"
 
 #include <weft/gather.hpp>
 

@@ -5,8 +5,8 @@
 
 #include <map>
 
-#include "folder.hpp"
-#include "wording.hpp"
+#include "weft/folder/folder.hpp"
+#include "weft/folder/wording.hpp"
 
 namespace weft::cli {
 

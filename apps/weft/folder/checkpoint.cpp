@@ -1,4 +1,4 @@
-#include "checkpoint.hpp"
+#include "weft/folder/checkpoint.hpp"
 
 #include <zlib.h>
 #include <algorithm>

@@ -3,7 +3,7 @@
 
 #include <weft/description.hpp>
 
-#include "folder.hpp"
+#include "weft/folder/folder.hpp"
 
 namespace weft::cli {
 

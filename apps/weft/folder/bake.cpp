@@ -1,17 +1,17 @@
-#include "bake.hpp"
+#include "weft/folder/bake.hpp"
 
 #include <weft/gather.hpp>
 #include <weft/stopwatch.hpp>
 
 #include <iostream>
 
-#include "checkpoint.hpp"
 #include "common/agreement.hpp"
 #include "common/signals.hpp"
-#include "frame_files.hpp"
-#include "frame_table.hpp"
-#include "resume.hpp"
-#include "wording.hpp"
+#include "weft/folder/checkpoint.hpp"
+#include "weft/folder/frame_files.hpp"
+#include "weft/folder/frame_table.hpp"
+#include "weft/folder/resume.hpp"
+#include "weft/folder/wording.hpp"
 
 namespace weft::cli {
 namespace {

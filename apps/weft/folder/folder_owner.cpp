@@ -1,12 +1,12 @@
-#include "folder_owner.hpp"
+#include "weft/folder/folder_owner.hpp"
 
 #include <unistd.h>
 #include <charconv>
 #include <fstream>
 
-#include "checkpoint.hpp"
-#include "resume.hpp"
-#include "wording.hpp"
+#include "weft/folder/checkpoint.hpp"
+#include "weft/folder/resume.hpp"
+#include "weft/folder/wording.hpp"
 
 namespace weft::cli {
 namespace {
