@@ -16,7 +16,7 @@ add_library(weft_formats STATIC
   formats/access.cpp formats/printable.cpp formats/transient.cpp
   formats/attributes.cpp formats/chart.cpp
   formats/container/container.cpp formats/container/jpeg.cpp formats/container/tiff.cpp
-  formats/csv/dialect.cpp formats/csv/read.cpp formats/csv/sheet.cpp formats/csv/signals.cpp
+  formats/csv/axes.cpp formats/csv/dialect.cpp formats/csv/read.cpp formats/csv/sheet.cpp formats/csv/signals.cpp
   formats/csv/table.cpp formats/csv/write.cpp
   formats/data_file.cpp formats/files.cpp formats/fits.cpp formats/image_array.cpp
   formats/image_file.cpp formats/mesh_file.cpp formats/modules.cpp formats/npy.cpp formats/npz.cpp

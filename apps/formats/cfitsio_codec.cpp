@@ -29,15 +29,22 @@ struct ImageHdu {
   int number;
   std::string name;
 
-  [[nodiscard]] bool is_science() const { return lower_case(name).starts_with("sci"); }
-
-  /// Whether its name says that it describes another image, as an error map or a mask does.
+  /// Whether a word of its name says that it describes another image, as an error map or a mask
+  /// does.
   [[nodiscard]] bool is_auxiliary() const {
-    constexpr auto starts = std::to_array<std::string_view>(
-        {"area", "bpm", "d2imarr", "dq", "err", "flag", "ivar", "mask", "noise", "psf", "qual",
-         "rms", "sigma", "stat", "uncert", "var", "wcsdvarr", "weight", "wht"});
-    return std::ranges::any_of(starts,
-                               [&](auto start) { return lower_case(name).starts_with(start); });
+    constexpr auto words = std::to_array<std::string_view>(
+        {"area",        "bpm",    "con",      "ctx",        "d2imarr",  "dq",      "err",
+         "error",       "errors", "exp",      "flag",       "flags",    "groupdq", "hdrlet",
+         "ivar",        "mask",   "noise",    "pixeldq",    "psf",      "qual",    "quality",
+         "rms",         "samp",   "sigma",    "stat",       "time",     "unc",     "uncert",
+         "uncertainty", "var",    "variance", "wavelength", "wcsdvarr", "weight",  "weights",
+         "wht",         "wmap"});
+    std::string spaced = lower_case(name);
+    std::ranges::replace_if(
+        spaced, [](char letter) { return letter == '_' || letter == '-' || letter == '.'; }, ' ');
+    return std::ranges::any_of(words, [&](auto word) {
+      return concat(' ', spaced, ' ').find(concat(' ', word, ' ')) != std::string::npos;
+    });
   }
 };
 
@@ -51,18 +58,13 @@ std::string list_of(const std::vector<ImageHdu>& images) {
 }
 
 /// The images that `wanted` may mean. With no name or number, those are the ones that hold data in
-/// their own right: what follows a SCI image under another name belongs to that image.
+/// their own right.
 std::vector<ImageHdu> candidates(const std::vector<ImageHdu>& images, const std::string& wanted) {
   std::vector<ImageHdu> found;
-  bool follows_science = false;
-  for (const ImageHdu& image : images) {
-    const bool is_wanted =
-        wanted.empty()
-            ? image.is_science() || !(follows_science || image.is_auxiliary())
-            : wanted == concat(image.number) || lower_case(wanted) == lower_case(image.name);
-    if (is_wanted) found.push_back(image);
-    follows_science |= image.is_science();
-  }
+  std::ranges::copy_if(images, std::back_inserter(found), [&](const ImageHdu& image) {
+    if (wanted.empty()) return !image.is_auxiliary();
+    return wanted == concat(image.number) || lower_case(wanted) == lower_case(image.name);
+  });
   return found.empty() && wanted.empty() ? images : found;
 }
 

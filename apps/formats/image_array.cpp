@@ -16,15 +16,6 @@ bool is_pixel_type(weft_dtype integers) {
 
 OwnedData as_floats(const Tensor& tensor) { return rescaled(tensor, {}, {}); }
 
-OwnedData as_float32(const Tensor& tensor) {
-  OwnedData result;
-  result.tensor = result.allocate(dtype_of<float>(), tensor.shape());
-  auto* to = result.tensor.data<float>();
-  stream_values(tensor,
-                [&](std::span<const double> values) { to = std::ranges::copy(values, to).out; });
-  return result;
-}
-
 /// If `white` is given, it becomes the type's greatest value.
 Quantized round_to(const Tensor& tensor, weft_dtype dtype, const Index* white) {
   ValueRange scale = range_of(dtype, dtype.bits);
@@ -34,11 +25,12 @@ Quantized round_to(const Tensor& tensor, weft_dtype dtype, const Index* white) {
 
 /// In the type that they came in, if pictures have it, or else the narrowest that holds the
 /// largest.
-OwnedData to_pixels(const Data& integers, const Index* white, const FileOptions& options) {
+OwnedData to_pixels(const Data& integers, const Index* white, int most_bits,
+                    const FileOptions& options) {
   weft_dtype dtype = meant_type(integers);
   const bool keeps_type = is_pixel_type(dtype);
   if (!keeps_type) {
-    const bool is_deep = extremes_of(integers.tensor).high >= 255.5;
+    const bool is_deep = most_bits > 8 && extremes_of(integers.tensor).high >= 255.5;
     dtype = is_deep ? dtype_of<std::uint16_t>() : dtype_of<std::uint8_t>();
   }
   Quantized rounded = round_to(integers.tensor, dtype, white);
@@ -47,7 +39,7 @@ OwnedData to_pixels(const Data& integers, const Index* white, const FileOptions&
 }
 
 /// A TIFF holds any array. What does not fit its integers, such as NaN, it holds as floats. OpenCV
-/// writes signed integers and float64 only in grey.
+/// writes signed integers only in grey.
 OwnedData to_tiff_samples(const Data& data, const Index* white) {
   const Tensor& tensor = data.tensor;
   const weft_dtype meant = meant_type(data);
@@ -58,7 +50,7 @@ OwnedData to_tiff_samples(const Data& data, const Index* white) {
     if (rounded.fits(meant.bits <= 16 ? Overshoot::clipped : Overshoot::refused))
       return std::move(rounded.samples);
   }
-  if (!is_grey) return as_float32(tensor);
+
   return tensor.dtype().code == WEFT_FLOAT ? OwnedData{data, {}} : as_floats(tensor);
 }
 
@@ -69,11 +61,16 @@ const Index* own_white(const Data& data) {
   return is_valid ? white : nullptr;
 }
 
+bool has_fourth_band(const Data& data) {
+  const bool* has_alpha = find_item<bool>(data.attributes, "has-alpha");
+  return data.tensor.shape(2) == 4 && has_alpha != nullptr && !*has_alpha;
+}
+
 /// With the maxval that it came with, so that its numbers stay as they are.
 std::string encode_netpbm(const Data& data, Index white, const ImageFormat& format,
                           const FileOptions& options) {
   const weft_dtype dtype = meant_type(data);
-  const OwnedData samples = to_pixels(data, nullptr, options);
+  const OwnedData samples = to_pixels(data, nullptr, format.most_bits, options);
   visit_pixel_type(samples.tensor, [&]<class T>(T) {
     for (T& sample : std::span(samples.tensor.data<T>(), samples.tensor.size())) {
       sample = static_cast<T>(std::min<double>(sample, white));
@@ -84,14 +81,14 @@ std::string encode_netpbm(const Data& data, Index white, const ImageFormat& form
   return content;
 }
 
-OwnedData array_from(OwnedData image, bool has_fourth_band) {
+OwnedData array_from(OwnedData image, bool last_is_band) {
   const Tensor pixels = image.tensor;
   if (pixels.shape(2) == 1) {
     image.tensor = Tensor(pixels.bytes(), pixels.dtype(), {pixels.shape(0), pixels.shape(1)});
     image.attributes.emplace_back("has-alpha", false);  // Says that both axes are a picture's.
   } else {
     image.attributes.emplace_back("channel-axis", 2);
-    if (pixels.shape(2) % 2 == 0) image.attributes.emplace_back("has-alpha", !has_fourth_band);
+    if (pixels.shape(2) % 2 == 0) image.attributes.emplace_back("has-alpha", !last_is_band);
   }
   return image;
 }
@@ -124,9 +121,12 @@ OwnedData data_from(const DecodedImage& image, Signature signature, bool as_arra
   OwnedData data{{image.pixels}, {image.storage}};
   if (signature == Signature::exr || signature == Signature::hdr)
     data.attributes.emplace_back("white", 1);
+  // A picture of integers has no other scale than its type's, so it cannot become floats.
+  if (container.no_data && (as_array || image.pixels.dtype().code == WEFT_FLOAT))
+    blank_out(data, *container.no_data);
   if (!as_array) return data;
   if (container.white > 0) data.attributes.emplace_back("white", container.white);
-  if (container.no_data) blank_out(data, *container.no_data);
+
   return array_from(std::move(data), container.has_fourth_band);
 }
 
@@ -140,18 +140,23 @@ OwnedData converted(const OwnedData& data, PortKind from, PortKind to, const Fil
   if (to == PortKind::array) return array_from({{data.tensor}, data.storage}, false);
   if (data.tensor.ndim() < 2) throw InputError("a signal of one axis is no picture");
   require_image_shape(data.tensor);
-  if (meant_type(data).code == WEFT_FLOAT) return data;
-  return to_pixels(data, own_white(data), options);
+  OwnedData picture = data;
+  if (has_fourth_band(data)) {
+    if (!options.is_lossy)
+      throw InputError("a picture has no fourth band; give --lossy to leave it out");
+    picture.tensor = data.tensor.slice(2, 0, 3);
+  }
+  if (meant_type(data).code == WEFT_FLOAT) return picture;
+  return to_pixels(picture, own_white(data), 16, options);
 }
 
 std::string encode_array_as_image(const Data& data, const ImageFormat& format,
                                   const FileOptions& options) {
   const Tensor& tensor = data.tensor;
   require_image_shape(tensor);
-  const bool* has_alpha = find_item<bool>(data.attributes, "has-alpha");
-  const bool has_fourth_band = tensor.shape(2) == 4 && has_alpha != nullptr && !*has_alpha;
+
   const auto encode = [&](const Tensor& pixels, const FileOptions& with) {
-    return encode_image(pixels, format, with, has_fourth_band);
+    return encode_image(pixels, format, with, has_fourth_band(data));
   };
   const weft_dtype meant = meant_type(data);
   const Index* white = own_white(data);
@@ -165,7 +170,7 @@ std::string encode_array_as_image(const Data& data, const ImageFormat& format,
         scaled);
   }
   if (white != nullptr && format.is_netpbm()) return encode_netpbm(data, *white, format, options);
-  return encode(to_pixels(data, white, options).tensor, options);
+  return encode(to_pixels(data, white, format.most_bits, options).tensor, options);
 }
 
 }  // namespace weft::formats

@@ -10,8 +10,8 @@
 
 namespace weft::formats {
 
-/// As an array, a grey image has two axes, a colour image has the attribute `channel-axis`, and the
-/// pixels that a GeoTIFF marks as missing are NaN.
+/// As an array, a grey image has two axes, and a colour image the attribute `channel-axis`. The
+/// pixels that a GeoTIFF marks as missing are NaN, except in a picture of integers.
 OwnedData data_from(const DecodedImage& image, Signature signature, bool as_array);
 
 /// Whether they are arrays, images or masks.

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cmath>
 #include <fstream>
+#include <limits>
 #include <string_view>
 #include <system_error>
 #include <vector>
@@ -131,6 +132,14 @@ bool has_colour(const Tensor& rgb) {
   return is_found;
 }
 
+/// Whether float32 still has a thousand levels between the least value and the greatest.
+bool float32_shows(const Tensor& pixels) {
+  const auto [low, high] = extremes_of(pixels);
+  const double largest = std::max(-low, high);
+  return largest <= std::numeric_limits<float>::max() &&
+         (low == high || high - low > 1000 * std::numeric_limits<float>::epsilon() * largest);
+}
+
 /// The picture as it looks on white paper, so that what was erased does not show.
 OwnedData flatten(const Tensor& pixels) {
   const Index colours = pixels.shape(2) - 1;
@@ -184,7 +193,7 @@ DecodedImage decode_image(std::string content, Decoding decoding, const FileOpti
     const std::string complaint =
         decode(image_codec(), content, decoding, container.orientation, image);
     if (signature_of(content) == Signature::jpeg) {
-      check_jpeg_complaint(complaint, container, options.is_lossy);
+      require_sound_jpeg(complaint, container, options.is_lossy);
     }
     if (decoding == Decoding::rgb8) return image;
     if (container.has_alpha && image.pixels.shape(2) != 4) {
@@ -214,7 +223,13 @@ std::string encode_image(const Tensor& pixels, const ImageFormat& format,
     picture.tensor = pixels.slice(2, 0, 3);
   }
   const int own_bits = pixels.dtype().bits;
-  const int bits = std::clamp(own_bits, format.least_bits, format.most_bits);
+  // OpenCV writes float64 only in grey.
+  const int most_bits = pixels.shape(2) > 1 ? std::min(format.most_bits, 32) : format.most_bits;
+  const int bits = std::clamp(own_bits, format.least_bits, most_bits);
+  if (own_bits == 64 && bits == 32 && !float32_shows(pixels)) {
+    accept_loss(options, "such small differences between such large numbers", ".npy or .fits",
+                "round them");
+  }
   if (pixels.dtype().code == WEFT_FLOAT && !format.holds_floats()) {
     picture = floats_to_integers(picture.tensor, bits, options);
   }

@@ -97,8 +97,13 @@ void listen_to_libtiff() {
     if (!is_in("Field") && !is_in("Fetch") && !is_in("Directory"))
       tiff_is_damaged = true;  // Not in metadata.
   };
-  if (void* set = dlsym(RTLD_DEFAULT, "TIFFSetErrorHandlerExt")) {
-    reinterpret_cast<Handler (*)(Handler)>(set)(handler);
+  // Damage to a strip that is compressed as JPEG is only a warning.
+  const Handler on_warning = [](void* /*file*/, const char* part, const char* /*format*/, va_list) {
+    tiff_is_damaged |= part != nullptr && std::string_view(part) == "JPEGLib";
+  };
+  for (const auto& [setter, hook] :
+       {std::pair{"TIFFSetErrorHandlerExt", handler}, {"TIFFSetWarningHandlerExt", on_warning}}) {
+    if (void* set = dlsym(RTLD_DEFAULT, setter)) reinterpret_cast<Handler (*)(Handler)>(set)(hook);
   }
   tiff_is_damaged = false;
 }

@@ -156,6 +156,9 @@ std::string encode(const Data& data, const FileOptions& options) {
   if (data.tensor.ndim() > 2 || data.tensor.shape(1) > most_channels) {
     refuse_shape(data.tensor, "frames x channels, with up to 1024 channels");
   }
+  if (data.tensor.shape(1) > std::max<Index>(data.tensor.shape(0), 8)) {
+    refuse_shape(data.tensor, "frames x channels, and that would be more channels than frames");
+  }
   const int rate = rate_for(data, options);
   const auto [samples, format] = samples_for(data, options);
   const Index bytes = data.tensor.size() * format.bits / 8;

@@ -239,6 +239,14 @@ TEST_CASE_FIXTURE(ArrayFiles, "a narrow grey picture is not taken for a signal w
   CHECK(open("o.npy").tensor.shape() == Shape{20, 4});
 }
 
+TEST_CASE_FIXTURE(ArrayFiles, "float64 in colour becomes float32 in a TIFF, if that shows it") {
+  put("a.npy", array_of({1, 2, 3}, {0.25, 0.5, 0.75, 1, 0, 0.5}).tensor());
+  CHECK(call("poisson -s a.npy -t a.npy -o o.tif").err == Containing{"rounded from 64"});
+  reads_as("o.tif", Array(open("a.npy").tensor));
+  put("a.npy", array_of({1, 1, 3}, {1e9, 1e9 + 1, 1e9 + 2}).tensor());
+  CHECK(refusal("dwt -l 0 -i a.npy -o o.tif") == Containing{"small differences"});
+}
+
 TEST_CASE_FIXTURE(ArrayFiles, "a PGM keeps its maxval, and its brightness in another format") {
   const std::string pgm("P5\n2 2\n1023\n\x03\xFF\x01\x55\0\0\0\0", 20);
   write_text(folder / "a.pgm", pgm);

@@ -144,10 +144,18 @@ TEST_CASE_FIXTURE(Files, "damage in the middle of a file is refused, and harmles
        {std::pair{data.substr(0, middle + 200) + jpeg.substr(middle), "bytes are left over"},
         {data.substr(0, middle) + "\xFF\xD9", "damaged"},
         {data.substr(0, middle) + std::string(3000, '\0') + "\xFF\xD9", "damaged"},
+        {data.substr(0, middle) + std::string(300, '\0') + jpeg.substr(middle), "damaged"},
         {huge, "cannot hold 10000 x 10000 pixels"}}) {
     write_text(folder / "a.jpg", damaged);
     CHECK(refusal("denoise -i a.jpg -o o.png") == Containing{cause});
   }
+}
+
+TEST_CASE_FIXTURE(Files, "a progressive JPEG needs all its scans") {
+  const std::string jpeg = read_text(data_folder / "images/progressive.jpg");
+  CHECK(pass_through(data_folder / "images/progressive.jpg", "o.png").status == 0);
+  write_text(folder / "a.jpg", jpeg.substr(0, jpeg.rfind("\xFF\xDA")) + "\xFF\xD9");
+  CHECK(refusal("denoise -i a.jpg -o o.png") == Containing{"its last scans are missing"});
 }
 
 TEST_CASE_FIXTURE(Files, "a truncated file is refused in every format") {

@@ -79,7 +79,8 @@ TEST_CASE("a mark that may be decimal or group thousands is not guessed") {
     check_table(text, array_of({2}, {987, 1.769}), {.decimal_mark = ','});
     check_table(text, array_of({2}, {987, 1769}), {.decimal_mark = '.'});
   }
-  CHECK(table_error("id;n\na;987\nb;1.769\n") == Containing{"--decimal"});
+  CHECK(table_error("id;n\na;1.987\nb;1.769\n") == Containing{"--decimal"});
+  CHECK(table_error("n\n987\n1.769\n") == Containing{"--decimal"});
   // Another cell may settle it.
   check_table("n\n987,654\n1,234,567\n", array_of({2}, {987654, 1234567}));
   check_table("id;n\na;0,5\nb;1,769\n", array_of({2}, {0.5, 1.769}));
@@ -120,6 +121,8 @@ TEST_CASE("a header of numbers is not taken for samples") {
     CHECK(formats::decode_csv(log.text, {.has_header = true}).tensor.shape() == Shape{40, 3});
     CHECK(formats::decode_csv(log.text, {.has_header = false}).tensor.shape() == Shape{41, 3});
   }
+  CHECK(table_error(Logged("0\n", [](Index) { return ""; }).text) == Containing{"--header"});
+  CHECK(table_error("1,2,4,5,7,8,9,12\n5,3,6,2,7,4,4,1\n") == Containing{"--header"});
   CHECK(formats::decode_csv(Logged("", reading).text).tensor.shape() == Shape{40, 3});
 }
 
@@ -129,12 +132,21 @@ TEST_CASE("an axis is not a signal, whatever its name and direction") {
                          [](Index row) { return concat(1700000000 + row + row / 7 * 9, ','); });
   const Logged coarse("", [](Index row) { return concat(row / 3, ','); });
   const Logged indexed(",hz,y\n", [](Index row) { return concat(row, ',', row * row, ','); });
-  for (const Logged& log : {falling, with_gaps, coarse, indexed}) check_table(log.text, log.signal);
+  const Logged monthly("year,month,y\n",
+                       [](Index row) { return concat(row / 12, ',', row % 12, ','); });
+  const Logged two_sensors("id,t,y\n",
+                           [](Index row) { return concat(row / 20, ',', row % 20, ','); });
+  for (const Logged& log : {falling, with_gaps, coarse, indexed, monthly, two_sensors})
+    check_table(log.text, log.signal);
 
   const Logged restarted("clock,y\n", [](Index row) { return concat(row % 25, ','); });
-  CHECK(table_error(restarted.text) ==
-        Containing{"may be an axis or a signal; give the --columns"});
-  check_table(restarted.text, restarted.signal, {.columns = {"y"}});
+  const Logged repeated("angle,y\n", [](Index row) { return concat(row % 5 * (row % 5), ','); });
+  const Logged up_and_down("volts,y\n", [](Index row) { return concat(std::abs(row - 20), ','); });
+  const Logged second("pixel,nm,y\n", [](Index row) { return concat(row, ',', row * row, ','); });
+  for (const Logged& log : {restarted, repeated, up_and_down, second}) {
+    CHECK(table_error(log.text) == Containing{"may be an axis or a signal; give the --columns"});
+    check_table(log.text, log.signal, {.columns = {"y"}});
+  }
 }
 
 TEST_CASE("a bad cell is refused with its line") {

@@ -23,7 +23,8 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
 Container inspect_png(const Bytes& bytes) {
   Container container;
   bool has_pixels = false;
-  for (std::size_t at = 8; bytes.text(at + 4, 4) != "IEND";) {
+  std::size_t at = 8;
+  while (bytes.text(at + 4, 4) != "IEND") {
     const std::string_view type = bytes.text(at + 4, 4);
     const Bytes chunk{bytes.text(at + 8, bytes.number(at, 4))};
     if (type == "eXIf") container.orientation = orientation_in(chunk.all);
@@ -38,6 +39,9 @@ Container inspect_png(const Bytes& bytes) {
     }
     at += 12 + chunk.all.size();
   }
+  if (const std::size_t bits = bytes.number(24, 1); bits < 8)
+    container.note_metadata(concat("its depth of ", bits, " bits"));
+  if (at + 12 < bytes.all.size()) container.note_metadata("the data after its picture");
   return container;
 }
 
@@ -96,6 +100,12 @@ Container inspect_bmp(const Bytes& bytes) {
   if (bytes.number(14, 4) != plain_header) {
     container.note_metadata("its colour space");
     return container;
+  }
+  const std::size_t start = 14 + plain_header;
+  const std::string_view palette = bytes.all.substr(0, bytes.number(10, 4));
+  for (std::size_t at = start; bytes.number(28, 2) <= 8 && at + 4 <= palette.size(); at += 4) {
+    if (palette[at] != palette[at + 1] || palette[at] != palette[at + 2])
+      container.note_metadata("its palette");
   }
   // The field cannot be left out, so programs that know no resolution put 72 or 96 dpi.
   const std::size_t per_metre = bytes.number(38, 4);

@@ -26,8 +26,9 @@ struct Container {
   std::optional<double> no_data{};  ///< The value that marks a missing pixel.
   Index decoded_bytes = 0;          ///< At least, and where known.
   Index trailing_zeros = 0;         ///< Of a JPEG: the zero bytes before its end marker.
-  std::string unread{};             ///< Names the channels that the decoder passes over, if any.
-  std::string metadata{};           ///< Names something that a rewritten file would lack, if any.
+  std::string flaw{};      ///< Of a JPEG: a sign of damage that libjpeg passes over, if any.
+  std::string unread{};    ///< Names the channels that the decoder passes over, if any.
+  std::string metadata{};  ///< Names something that a rewritten file would lack, if any.
 
   void note_metadata(std::string_view what) {
     if (metadata.empty()) metadata = what;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <numeric>
+#include <set>
 #include <vector>
 
 #include "formats/bytes.hpp"
@@ -14,6 +15,7 @@ namespace {
 enum Marker : std::uint8_t {
   baseline = 0xC0,
   progressive = 0xC2,
+  huffman_tables = 0xC4,
   first_restart = 0xD0,
   end_of_image = 0xD9,
   start_of_scan = 0xDA,
@@ -88,6 +90,43 @@ bool has_second_frame(std::string_view rest, const Frame& first) {
   return second.rows == first.rows && second.columns == first.columns;
 }
 
+/// Whether a progressive file has the last bit of every coefficient of every component.
+bool has_all_scans(const std::vector<Segment>& segments, const Frame& frame) {
+  std::set<std::pair<std::size_t, std::size_t>> finished;  // Component and coefficient.
+  for (const Segment& segment : segments) {
+    if (segment.marker != start_of_scan) continue;
+    const Bytes scan{segment.body};
+    const std::size_t components = scan.number(0, 1);
+    const Bytes range{scan.text(1 + 2 * components, 3)};  // First, last, and the bits left out.
+    for (std::size_t i = 0; i < components && range.number(2, 1) % 16 == 0; ++i) {
+      for (std::size_t k = range.number(0, 1); k <= range.number(1, 1); ++k) {
+        finished.emplace(scan.number(1 + 2 * i, 1), k);
+      }
+    }
+  }
+  return finished.size() >= 64 * frame.sampling.size();
+}
+
+/// Whether a file of one scan has a stretch of zeros, as a lost sector leaves. Zeros are valid
+/// codes, but they make a real picture only where the first code of the luma's table ends a block.
+bool has_lost_stretch(const std::vector<Segment>& segments, Index trailing_zeros) {
+  if (std::ranges::count(segments, start_of_scan, &Segment::marker) != 1) return false;
+  constexpr char luma_ac = 0x10;
+  for (const Segment& segment : segments) {
+    // Each table is its name, 16 counts, and as many symbols.
+    for (std::string_view rest = segment.body;
+         segment.marker == huffman_tables && rest.size() > 17;) {
+      if (rest[0] == luma_ac && rest[17] == 0) return false;
+      std::size_t size = 17;
+      for (const unsigned char count : rest.substr(1, 16)) size += count;
+      rest.remove_prefix(std::min(size, rest.size()));
+    }
+  }
+  const std::string_view scan = segments.back().gap;
+  return scan.substr(0, scan.size() - trailing_zeros).find(std::string(256, '\0')) !=
+         std::string_view::npos;
+}
+
 /// Empty if OpenCV writes the like of this segment.
 std::string_view metadata_in(const Segment& segment) {
   const auto [marker, gap, body] = segment;
@@ -147,6 +186,11 @@ Container inspect_jpeg(std::string& content) {
   }
   const std::string_view last_scan = segments.back().gap;
   container.trailing_zeros = std::ssize(last_scan) - (last_scan.find_last_not_of('\0') + 1);
+  if (!frame.is_sequential && !has_all_scans(segments, frame))
+    container.flaw = "its last scans are missing";
+  if (frame.is_sequential && has_lost_stretch(segments, container.trailing_zeros)) {
+    container.flaw = "a stretch of it is all zeros";
+  }
   const std::string_view rest =
       std::string_view(content).substr(last_scan.end() + 2 - content.data());
   if (has_more_pictures && has_second_frame(rest, frame)) container.pages = 2;
@@ -161,20 +205,25 @@ Container inspect_jpeg(std::string& content) {
   return container;
 }
 
-void check_jpeg_complaint(const std::string& complaint, const Container& container, bool is_lossy) {
-  if (complaint.empty()) return;
-  long stray = 0;
-  unsigned marker = 0;
-  if (std::sscanf(complaint.c_str(), "Corrupt JPEG data: %ld extraneous bytes before marker %x",
-                  &stray, &marker) != 2) {
-    throw Error("its JPEG data is damaged; copy or export it again");
+void require_sound_jpeg(const std::string& complaint, const Container& container, bool is_lossy) {
+  std::string flaw = container.flaw;
+  if (!complaint.empty()) {
+    long stray = 0;
+    unsigned marker = 0;
+    if (std::sscanf(complaint.c_str(), "Corrupt JPEG data: %ld extraneous bytes before marker %x",
+                    &stray, &marker) != 2) {
+      throw Error("its JPEG data is damaged; copy or export it again");
+    }
+    // Zeros after the last pixel are padding. Zeros that libjpeg took for pixels are lost data.
+    constexpr Index read_ahead = 16;
+    const Index zeros_used = container.trailing_zeros - stray;
+    if (marker != end_of_image || zeros_used < 0 || zeros_used > read_ahead) {
+      flaw = concat(stray, " bytes are left over");
+    }
   }
-  // Zeros after the last pixel are padding. Zeros that libjpeg took for pixels are lost data.
-  constexpr Index read_ahead = 16;
-  const Index zeros_used = container.trailing_zeros - stray;
-  if (is_lossy || (marker == end_of_image && zeros_used >= 0 && zeros_used <= read_ahead)) return;
-  throw Error(concat("its JPEG data is damaged: ", stray, " bytes are left over; copy it again, ",
-                     "or give --lossy if the picture looks right"));
+  if (flaw.empty() || is_lossy) return;
+  throw Error(concat("its JPEG data is damaged: ", flaw,
+                     "; copy it again, or give --lossy if the picture looks right"));
 }
 
 }  // namespace weft::formats

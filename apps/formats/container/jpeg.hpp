@@ -7,9 +7,8 @@ namespace weft::formats {
 
 Container inspect_jpeg(std::string& content);
 
-/// libjpeg makes up the pixels that it cannot read, and only prints a `complaint`. This throws
-/// Error unless the complaint is about padding, or is about stray bytes and `is_lossy` accepts
-/// those.
-void check_jpeg_complaint(const std::string& complaint, const Container& container, bool is_lossy);
+/// libjpeg makes up the pixels that it cannot read, and at most prints a `complaint`. This throws
+/// Error for that, and for signs of damage unless `is_lossy` accepts them.
+void require_sound_jpeg(const std::string& complaint, const Container& container, bool is_lossy);
 
 }  // namespace weft::formats

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "formats/csv.hpp"
-#include "formats/csv/signals.hpp"
+#include "formats/csv/axes.hpp"
 #include "formats/text.hpp"
 
 namespace weft::formats {
@@ -69,9 +69,9 @@ bool must_be_columns(const Sheet& sheet) {
     lengths.insert(second.size());
     is_padded |= second.size() > 1 && second.ends_with('0');
   }
-  constexpr Index beyond_chance = 8;
+
   return (is_padded && lengths.size() > 1) ||
-         (sheet.rows() >= beyond_chance && steps_evenly(sheet, 0));
+         (sheet.rows() > steps_beyond_chance && steps_evenly(sheet, 0));
 }
 
 /// Throws Error if it may be one column, and may as well be several.

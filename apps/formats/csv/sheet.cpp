@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <map>
+#include <set>
 
 #include "formats/text.hpp"
 
@@ -40,8 +41,9 @@ Index count_digits(std::string_view cell) {
 
 bool is_named_like_time(std::string_view name) {
   constexpr auto words = std::to_array<std::string_view>(
-      {"t", "time", "times", "timestamp", "date", "datetime", "elapsed", "sec", "secs", "seconds",
-       "ms", "index", "idx", "sample", "samples", "frame", "year"});
+      {"t",       "time",  "times",   "timestamp", "date",  "datetime", "elapsed",
+       "sec",     "secs",  "seconds", "ms",        "index", "idx",      "sample",
+       "samples", "frame", "year",    "month",     "day",   "hour",     "minute"});
   const std::string lower = lower_case(name);
   const std::size_t start = std::min(lower.find_first_not_of("#'\" "), lower.size());
   const std::size_t end = std::min(lower.find_first_of(" _([/'\"", start), lower.size());
@@ -61,6 +63,14 @@ Sheet::Sheet(std::string_view text, char separator, const FileOptions& options)
   while (first_ < end() && !has_number(first_)) ++first_;
   classify_columns();
   find_header(options.has_header);
+}
+
+std::vector<Index> Sheet::columns_of(Column wanted) const {
+  std::vector<Index> found;
+  for (Index column = 0; column < width(); ++column) {
+    if (kind(column) == wanted) found.push_back(column);
+  }
+  return found;
 }
 
 std::string Sheet::name(Index column) const {
@@ -108,21 +118,28 @@ void Sheet::drop_total() {
   }
 }
 
-// By the cells that are numbers with one mark only. 1,234 is one with either. So is 1.234, but only
-// a file with semicolons is likely to group thousands with a point.
+// By the cells that are numbers with one mark only. 1,234 is one with either. So is 1.234, but that
+// is in doubt only between semicolons, or in a column that also has numbers such as 987.
 void Sheet::choose_decimal_mark() {
   constexpr Index enough = 100;
   Index lead_of_comma = 0;
+  std::map<Index, std::string_view> with_points;  // By their columns.
+  std::set<Index> with_hundreds;
   for (Index row = 0; row < end() && std::abs(lead_of_comma) < enough; ++row) {
-    for (const std::string_view cell : table_.cells(row)) {
+    for (Index column = 0; column < table_.width(row); ++column) {
+      const std::string_view cell = table_.cell(row, column);
+      if (cell.size() == 3 && count_digits(cell) == 3) with_hundreds.insert(column);
       if (cell.find_first_of(".,") == std::string_view::npos) continue;
       const bool with_comma = parse_number(cell, ',').has_value();
       const bool with_point = parse_number(cell, '.').has_value();
       if (with_comma != with_point) lead_of_comma += with_comma ? 1 : -1;
-      const bool is_doubtful =
-          with_comma && with_point && (separator_ == ';' || cell.find(',') < cell.size());
-      if (is_doubtful && doubtful_.empty()) doubtful_ = cell;
+      if (!with_comma || !with_point || !doubtful_.empty()) continue;
+      if (separator_ == ';' || cell.find(',') < cell.size()) doubtful_ = cell;
+      with_points.emplace(column, cell);
     }
+  }
+  for (const auto& [column, cell] : with_points) {
+    if (doubtful_.empty() && with_hundreds.contains(column)) doubtful_ = cell;
   }
   if (lead_of_comma != 0) doubtful_ = {};
   decimal_mark_ = lead_of_comma > 0 ? ',' : '.';

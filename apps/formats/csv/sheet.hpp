@@ -1,6 +1,7 @@
 // Where a table's numbers are, among its titles, header, units, totals and footnotes.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -47,6 +48,13 @@ class Sheet {
   [[nodiscard]] std::optional<double> number(Index row, Index column) const {
     return parse_number(cell(row, column), decimal_mark_);
   }
+
+  /// NaN for text.
+  [[nodiscard]] double value(Index row, Index column) const {
+    return number(row, column).value_or(NAN);
+  }
+
+  [[nodiscard]] std::vector<Index> columns_of(Column wanted) const;
 
   /// Empty if there is no header.
   [[nodiscard]] std::string name(Index column) const;

@@ -5,145 +5,83 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formats/csv/axes.hpp"
 #include "formats/text.hpp"
 
 namespace weft::formats {
 namespace {
 
-using ColumnKind = Sheet::Column;
-
-/// A noisy signal keeps one direction for this many steps once in 20,000 times.
-constexpr Index steps_beyond_chance = 7;
-
-double value_at(const Sheet& sheet, Index row, Index column) {
-  return sheet.number(row, column).value_or(NAN);
-}
-
-/// How a column's steps divide between its usual direction and the other.
-struct Trend {
-  Trend(const Sheet& sheet, Index column) {
-    double last = NAN;
-    for (Index row = sheet.first(); row < sheet.end(); ++row) {
-      const double value = value_at(sheet, row, column);
-      along += value > last ? 1 : 0;
-      against += value < last ? 1 : 0;
-      if (!std::isnan(value)) last = value;
-    }
-    if (along < against) std::swap(along, against);
-  }
-
-  [[nodiscard]] bool is_monotonic() const { return against == 0 && along >= steps_beyond_chance; }
-
-  /// As a clock that is set back, or a sweep that is repeated.
-  [[nodiscard]] bool is_nearly_monotonic() const { return against > 0 && along >= 15 * against; }
-
-  Index along = 0, against = 0;
-};
-
-std::vector<Index> columns_of_kind(const Sheet& sheet, ColumnKind kind) {
-  std::vector<Index> columns;
-  for (Index column = 0; column < sheet.width(); ++column) {
-    if (sheet.kind(column) == kind) columns.push_back(column);
-  }
-  return columns;
-}
-
-/// The columns of numbers that say when or where, in order. At least one column is left a signal.
-std::vector<Index> axis_columns(const Sheet& sheet) {
-  const std::vector<Index> numbers = columns_of_kind(sheet, ColumnKind::numbers);
-  std::vector<Index> axes;
-  if (numbers.size() < 2 || sheet.rows() < 2) return axes;
-  bool is_leading = true;
-  bool has_axis = false;  // pandas' index, which has no name, does not count.
-  std::vector<Index> later;
-  for (const Index column : numbers) {
-    const bool is_named = is_named_like_time(sheet.name(column));
-    const bool is_even = steps_evenly(sheet, column);
-    const bool is_monotonic = Trend(sheet, column).is_monotonic();
-    is_leading = is_leading && (is_named || (!has_axis && (is_even || is_monotonic)));
-    if (is_leading || (is_named && (is_even || is_monotonic))) {
-      axes.push_back(column);
-      has_axis |= !sheet.header() || !sheet.name(column).empty();
-    } else if (is_monotonic && (is_even || !has_axis)) {
-      later.push_back(column);
+/// The first two rows' numbers, and how the first differs from the rows below it.
+struct FirstRow {
+  explicit FirstRow(const Sheet& sheet) {
+    for (const Index column : sheet.columns_of(Sheet::Column::numbers)) {
+      if (std::isnan(sheet.value(sheet.first(), column))) continue;
+      if (heads.empty() && !continues_axis && steps_evenly(sheet, column)) {
+        continues_axis = true;
+      } else {
+        add(sheet, column);
+      }
     }
   }
-  // Several ramps side by side are more likely signals than axes.
-  if (later.size() == 1 && axes.size() + 1 < numbers.size()) axes.push_back(later[0]);
-  if (axes.size() == numbers.size()) axes.pop_back();
-  std::ranges::sort(axes);
-  return axes;
-}
 
-void require_clear_axis(const Sheet& sheet, const std::vector<Index>& axes) {
-  const std::vector<Index> numbers = columns_of_kind(sheet, ColumnKind::numbers);
-  if (!axes.empty() || numbers.size() < 2) return;
-  // A slow signal that is logged in coarse steps stands still most of the time. An axis does not.
-  const Trend trend(sheet, numbers[0]);
-  if (!trend.is_nearly_monotonic() || 2 * trend.along < sheet.rows()) return;
-  throw Error(
-      concat("column ", sheet.title(numbers[0]), " keeps one direction but for ", trend.against,
-             " steps, so it may be an axis or a signal; give the --columns that are signals"));
-}
-
-/// Whether the first row is unlike the others in a way that names such as 450,550,650 would be.
-bool first_row_may_be_header(const Sheet& sheet) {
-  constexpr Index most_rows = 1000;
-  const Index first = sheet.first();
-  const Index end = std::min(sheet.end(), first + most_rows);
-  std::vector<double> heads;
-  bool continues_axis = false;  // Which a header does only by chance.
-  Index outliers = 0;
-  Index cells = 0;
-  Index fractions = 0;
-  for (const Index column : columns_of_kind(sheet, ColumnKind::numbers)) {
-    const double head = value_at(sheet, first, column);
-    if (std::isnan(head)) continue;
-    if (heads.empty() && !continues_axis && steps_evenly(sheet, column)) {
-      continues_axis = true;
-      continue;
-    }
-    heads.push_back(head);
+  void add(const Sheet& sheet, Index column) {
+    constexpr Index most_rows = 1000;
+    const Index first = sheet.first();
+    const double head = heads.emplace_back(sheet.value(first, column));
+    seconds.push_back(sheet.rows() > 1 ? sheet.value(first + 1, column) : head);
+    counts_columns &= sheet.cell(first, column) == std::to_string(heads.size() - 1);
     double least = INFINITY;
     double most = -INFINITY;
-    for (Index row = first + 1; row < end; ++row, ++cells) {
-      const double value = value_at(sheet, row, column);
+    for (Index row = first + 1; row < std::min(sheet.end(), first + most_rows); ++row, ++cells) {
+      const double value = sheet.value(row, column);
       least = std::fmin(least, value);
       most = std::fmax(most, value);
       fractions += std::abs(value - std::trunc(value)) > 0 ? 1 : 0;
     }
-    outliers += least < most && std::max(least - head, head - most) > 2 * (most - least) ? 1 : 0;
+    const double margin = (counts_columns ? 0.1 : 2) * (most - least);
+    outliers += least < most && std::max(least - head, head - most) > margin ? 1 : 0;
   }
-  const Index count = std::ssize(heads);
-  if (2 * outliers > count) return true;
-  const bool is_sorted = std::ranges::adjacent_find(heads, std::greater_equal()) == heads.end() ||
-                         std::ranges::adjacent_find(heads, std::less_equal()) == heads.end();
-  if (count < 2 || !is_sorted || continues_axis) return false;
-  const bool are_whole =
-      std::ranges::all_of(heads, [](double head) { return head == std::trunc(head); });
-  if (are_whole && 4 * fractions > 3 * cells) return true;
 
-  // Years, channel numbers and wavelengths step evenly along the row, and the samples below do not.
-  const auto is_even = [&](Index row) {
-    const auto step = [&](Index column) {
-      return value_at(sheet, row, column) - value_at(sheet, row, column - 1);
-    };
-    const Index last = sheet.width() - 1;
-    bool so_far = count >= 3;
-    for (Index column = last - count + 2; so_far && column < last; ++column) {
-      so_far = std::abs(step(column) - step(last)) <= 1e-6 * std::abs(step(last));
-    }
-    return so_far;
+  std::vector<double> heads, seconds;
+  bool continues_axis = false;  // Which a header does only by chance.
+  bool counts_columns = true;   // As the 0,1,2 that pandas writes for columns with no names.
+  Index outliers = 0;           // Among the heads.
+  Index cells = 0, fractions = 0;
+};
+
+bool is_strictly_sorted(const std::vector<double>& values) {
+  return std::ranges::adjacent_find(values, std::greater_equal()) == values.end() ||
+         std::ranges::adjacent_find(values, std::less_equal()) == values.end();
+}
+
+bool is_evenly_spaced(const std::vector<double>& values) {
+  if (values.size() < 3) return false;
+  const double step = values[1] - values[0];
+  const auto differs = [&](double a, double b) {
+    return !(std::abs(b - a - step) <= 1e-6 * std::abs(step));
   };
-  return is_even(first) && !is_even(first + 1);
+  return std::ranges::adjacent_find(values, differs) == values.end();
+}
+
+/// Whether the first row is unlike the others in a way that names such as 450,550,650 would be.
+bool first_row_may_be_header(const Sheet& sheet) {
+  const FirstRow row(sheet);
+  const Index count = std::ssize(row.heads);
+  const bool is_sorted = count > 1 && is_strictly_sorted(row.heads);
+  if (is_sorted && count > steps_beyond_chance && !is_strictly_sorted(row.seconds)) return true;
+  if (sheet.rows() <= steps_beyond_chance) return false;
+  if (2 * row.outliers > count) return true;
+  if (!is_sorted || row.continues_axis) return false;
+  const bool are_whole =
+      std::ranges::all_of(row.heads, [](double head) { return head == std::trunc(head); });
+  return row.counts_columns || (are_whole && 4 * row.fractions > 3 * row.cells) ||
+         (is_evenly_spaced(row.heads) && !is_evenly_spaced(row.seconds));
 }
 
 void require_clear_header(const Sheet& sheet, const FileOptions& options) {
   const auto header = sheet.header();
   const bool has_names = header && (sheet.width() == 1 || sheet.table().width(*header) > 1);
-  if (has_names || options.has_header || sheet.rows() <= steps_beyond_chance ||
-      !first_row_may_be_header(sheet))
-    return;
+  if (has_names || options.has_header || !first_row_may_be_header(sheet)) return;
   throw Error(concat("line ", sheet.table().line(sheet.first()),
                      " is unlike the rest, and may be a header of numbers; give --header true if ",
                      "it is, or --header false if it holds samples"));
@@ -201,10 +139,16 @@ std::vector<Index> Selection::shape() const {
 
 Selection select_signals(const Sheet& sheet, const FileOptions& options) {
   require_clear_header(sheet, options);
-  const std::vector<Index> axes = axis_columns(sheet);
-  Selection selection;
-  std::ranges::merge(axes, columns_of_kind(sheet, ColumnKind::text),
-                     std::back_inserter(selection.labels));
+  const Axes axes = find_axes(sheet);
+  if (!axes.doubtful.empty() && options.columns.empty()) {
+    throw Error(concat("column ", sheet.title(axes.doubtful[0]),
+                       " is so regular that it may be an ",
+                       "axis or a signal; give the --columns that are signals"));
+  }
+  Selection selection{.rows = {}, .signals = {}, .labels = sheet.columns_of(Sheet::Column::text)};
+  std::ranges::copy(axes.certain, std::back_inserter(selection.labels));
+  std::ranges::copy(axes.doubtful, std::back_inserter(selection.labels));
+  std::ranges::sort(selection.labels);
   selection.rows = sample_rows(sheet, !selection.labels.empty(), options);
   for (const std::string& wanted : options.columns) {
     selection.signals.push_back(find_column(sheet, wanted));
@@ -212,24 +156,13 @@ Selection select_signals(const Sheet& sheet, const FileOptions& options) {
   }
   if (!options.columns.empty()) return selection;
 
-  require_clear_axis(sheet, axes);
   for (Index column = 0; column < sheet.width(); ++column) {
     // In a single row, an empty cell is a missing sample.
-    const bool is_unused = sheet.kind(column) == ColumnKind::empty && sheet.rows() > 1;
+    const bool is_unused = sheet.kind(column) == Sheet::Column::empty && sheet.rows() > 1;
     if (!is_unused && !std::ranges::binary_search(selection.labels, column))
       selection.signals.push_back(column);
   }
   return selection;
-}
-
-bool steps_evenly(const Sheet& sheet, Index column) {
-  const auto at = [&](Index row) { return value_at(sheet, sheet.first() + row, column); };
-  const double step = (at(sheet.rows() - 1) - at(0)) / static_cast<double>(sheet.rows() - 1);
-  bool is_even = sheet.rows() >= 3 && step != 0;
-  for (Index row = 1; is_even && row < sheet.rows(); ++row) {
-    is_even = std::abs(at(row) - at(0) - step * static_cast<double>(row)) <= std::abs(step) / 5;
-  }
-  return is_even;
 }
 
 }  // namespace weft::formats

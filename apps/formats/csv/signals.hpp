@@ -19,7 +19,4 @@ struct Selection {
 /// Throws Error if the sheet leaves that in doubt, and `options` do not settle it.
 Selection select_signals(const Sheet& sheet, const FileOptions& options);
 
-/// Up or down, and within a fifth of a step, since times are often rounded.
-bool steps_evenly(const Sheet& sheet, Index column);
-
 }  // namespace weft::formats
