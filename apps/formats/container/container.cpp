@@ -102,9 +102,9 @@ Container inspect_bmp(const Bytes& bytes) {
     return container;
   }
   const std::size_t start = 14 + plain_header;
-  const std::string_view palette = bytes.all.substr(0, bytes.number(10, 4));
-  for (std::size_t at = start; bytes.number(28, 2) <= 8 && at + 4 <= palette.size(); at += 4) {
-    if (palette[at] != palette[at + 1] || palette[at] != palette[at + 2])
+  const std::string_view header = bytes.all.substr(0, bytes.number(10, 4));
+  for (std::size_t at = start; bytes.number(28, 2) <= 8 && at + 4 <= header.size(); at += 4) {
+    if (header[at] != header[at + 1] || header[at] != header[at + 2])
       container.note_metadata("its palette");
   }
   // The field cannot be left out, so programs that know no resolution put 72 or 96 dpi.
