@@ -30,8 +30,8 @@ bool hides_something(const Tensor& rgba) {
 
 /// fpie drops the target's alpha and depth. That must not bring back what was erased, or spoil the
 /// only copy.
-formats::Image read_target(const Command& command) {
-  const formats::DecodedImage target = read_rgb(command.target);
+formats::DecodedImage read_target(const Command& command) {
+  formats::DecodedImage target = read_rgb(command.target);
   const bool is_in_place = formats::real_path(command.target) == formats::real_path(command.output);
   if (!is_in_place && !target.container.has_alpha) return target;
   const formats::Image whole = formats::read_image(command.target, formats::Decoding::faithful, {});

@@ -71,10 +71,11 @@ PictureRange::PictureRange(const OperationInfo& info, Operation& operation,
 
 void PictureRange::restore_outputs() {
   if (!applied_) return;
+  const formats::ValueRange range = *applied_;
   for (const PortInfo& port : info_.ports) {
     if (port.role == PortRole::output && port.kind == PortKind::image &&
         holds_floats(operation_.data(port.name).tensor)) {
-      rescale(port, {}, *applied_);
+      rescale(port, {}, range);
     }
   }
 }

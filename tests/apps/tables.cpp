@@ -69,7 +69,8 @@ TEST_CASE("a table reads the same however it was saved") {
     check_table(text, array_of({3}, {1.5, 2, 0.25}));
   }
   check_table("day,x\n01/02,\n01/03,4\n01/04,n/a\n01/05,1\n", array_of({4}, {NAN, 4, NAN, 1}));
-  check_table("id,x\na,5\nb,4\nSum,9\n", array_of({2}, {5, 4}));
+  CHECK(table_error("time,x\n0,5%\n1,4%\n") == Containing{"column 1 'time'"});
+  check_table("id,x\na,5\nb,4\nSum,9\nMax,5\n", array_of({2}, {5, 4}));
 }
 
 TEST_CASE("a mark that may be decimal or group thousands is not guessed") {

@@ -82,7 +82,8 @@ Container inspect_netpbm(std::string_view content) {
     const auto [columns, rows, white] = fields;
     const bool is_text = rest[1] <= '3';
     // OpenCV stretches samples of one byte, but only those that are written as text.
-    if (container.pages == 0 && !(is_text && white < 256) && white != 255 && white != 65535) {
+    const bool is_stretched = is_text && white < 256;
+    if (container.pages == 0 && !is_stretched && white != 255 && white != 65535) {
       container.white = white;
     }
     const double samples = 1.0 * columns * rows * (rest[1] == '6' ? 3 : 1);

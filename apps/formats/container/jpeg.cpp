@@ -86,8 +86,12 @@ struct Frame {
 bool has_second_frame(std::string_view rest, const Frame& first) {
   const std::size_t start = rest.find("\xFF\xD8\xFF");
   if (start == std::string_view::npos) return false;
-  const Frame second(segments_of(rest.substr(start)));
-  return second.rows == first.rows && second.columns == first.columns;
+  try {
+    const Frame second(segments_of(rest.substr(start)));
+    return second.rows == first.rows && second.columns == first.columns;
+  } catch (const Truncated&) {
+    return false;  // Whatever follows, the first picture is whole.
+  }
 }
 
 /// Whether a progressive file has the last bit of every coefficient of every component.
@@ -193,6 +197,7 @@ Container inspect_jpeg(std::string& content) {
   }
   const std::string_view rest =
       std::string_view(content).substr(last_scan.end() + 2 - content.data());
+  has_more_pictures |= rest.starts_with("\xFF\xD8");
   if (has_more_pictures && has_second_frame(rest, frame)) container.pages = 2;
 
   if (rest.find_first_not_of('\0') < rest.size())

@@ -53,7 +53,7 @@ class Directory {
 
   [[nodiscard]] std::vector<std::size_t> tags() const {
     std::vector<std::size_t> all;
-    for (std::size_t i = 0; i < entries(); ++i) all.push_back(bytes_.number(entry_at(i), 2));
+    for (const auto& [tag, entry] : raw_entries()) all.push_back(tag);
     return all;
   }
 

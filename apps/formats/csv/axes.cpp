@@ -63,7 +63,14 @@ class Trend {
 Axes find_axes(const Sheet& sheet) {
   const std::vector<Index> numbers = sheet.columns_of(Sheet::Column::numbers);
   Axes axes;
-  if (numbers.size() < 2 || sheet.rows() < 2) return axes;
+  if (sheet.rows() < 2) return axes;
+  if (numbers.size() == 1) {
+    // Such as times beside values that have a unit in every cell, and so are text.
+    const bool is_like_axis = is_named_like_time(sheet.name(0)) ||
+                              (steps_evenly(sheet, 0) && sheet.rows() > steps_beyond_chance);
+    if (numbers[0] == 0 && sheet.width() > 1 && is_like_axis) axes.doubtful = numbers;
+    return axes;
+  }
   bool is_leading = true;   // Whether no signal has come yet.
   bool has_axis = false;    // pandas' index, which has no name, does not count.
   std::vector<Index> keys;  // Leading columns that hardly change, such as a sensor's number.

@@ -10,7 +10,7 @@ namespace weft::formats {
 /// A noisy signal keeps one direction for this many steps once in 20,000 times.
 inline constexpr Index steps_beyond_chance = 7;
 
-/// Columns of numbers, in order. At least one column of numbers is in neither list.
+/// Columns of numbers, in order. At least one column of numbers is not a certain axis.
 struct Axes {
   std::vector<Index> certain;
   std::vector<Index> doubtful;  ///< Too regular for noise, as a running total may be too.

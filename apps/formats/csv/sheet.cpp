@@ -11,8 +11,9 @@ namespace weft::formats {
 namespace {
 
 bool is_named_like_total(std::string_view cell) {
-  constexpr auto words = std::to_array<std::string_view>(
-      {"total", "totals", "total:", "grand total", "sum", "mean", "average"});
+  constexpr auto words =
+      std::to_array<std::string_view>({"total", "totals", "total:", "grand total", "sum", "mean",
+                                       "average", "median", "min", "max", "std", "sd", "stdev"});
   return std::ranges::count(words, lower_case(unquote(cell))) > 0;
 }
 
@@ -57,7 +58,7 @@ Sheet::Sheet(std::string_view text, char separator, const FileOptions& options)
     : table_(text, separator),
       separator_(separator),
       decimal_mark_(options.decimal_mark.value_or('.')) {
-  drop_total();
+  drop_totals();
   if (!options.decimal_mark) choose_decimal_mark();
   drop_footnotes();
   while (first_ < end() && !has_number(first_)) ++first_;
@@ -110,12 +111,16 @@ bool Sheet::is_spoilt_sample(Index row) const {
          std::abs(digits - count_digits(cell(row + 1, 0))) <= 1;
 }
 
-void Sheet::drop_total() {
-  const Index last = end() - 1;
-  if (last > 1 && is_named_like_total(cell(last, 0)) && !is_named_like_total(cell(last - 1, 0))) {
-    footer_line_ = table_.line(last);
-    table_.drop_last_row();
-  }
+void Sheet::drop_totals() {
+  Index last = end() - 1;
+  while (last >= 0 && is_named_like_total(cell(last, 0))) --last;
+  if (last < 1 || last + 1 == end()) return;
+  drop_rows_after(last);
+}
+
+void Sheet::drop_rows_after(Index last) {
+  footer_line_ = table_.line(last + 1);
+  while (end() > last + 1) table_.drop_last_row();
 }
 
 // By the cells that are numbers with one mark only. 1,234 is one with either. So is 1.234, but that
@@ -154,8 +159,7 @@ void Sheet::drop_footnotes() {
   Index last = end() - 1;
   while (last > 0 && is_note(last)) --last;
   if (last < 0 || last + 1 == end() || table_.width(last) < 2 || !number(last, 0)) return;
-  footer_line_ = table_.line(last + 1);
-  while (end() > last + 1) table_.drop_last_row();
+  drop_rows_after(last);
 }
 
 // By most of their cells, so that one bad cell is an error and does not make a column text.

@@ -66,7 +66,8 @@ class Sheet {
   [[nodiscard]] bool has_number(Index row) const;
   [[nodiscard]] bool has_text_among_numbers(Index row) const;
   [[nodiscard]] bool is_spoilt_sample(Index row) const;
-  void drop_total();
+  void drop_rows_after(Index last);
+  void drop_totals();
   void choose_decimal_mark();
   void drop_footnotes();
   void classify_columns();

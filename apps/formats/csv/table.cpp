@@ -28,7 +28,7 @@ std::size_t end_of_cell(std::string_view text, std::size_t at, char separator) {
     if (at++ == npos) return npos;
   }
   while (at < text.size() && text[at] != separator && text[at] != '\n' && text[at] != '\r' &&
-         !(tab_is_blank && text[at] == '\t')) {
+         (!tab_is_blank || text[at] != '\t')) {
     ++at;
   }
   return at;

@@ -151,7 +151,7 @@ std::string rewrite_csv(std::string_view content, const FileOptions& options,
         continue;
       if (cell.empty() || cell.data() < copied)
         refuse("the result has a number where the input has no cell");
-      result.append(copied, cell.data()) +=
+      result.append(copied, cell.begin()) +=
           text_cell(number, sheet.separator(), sheet.decimal_mark());
       copied = cell.end();
     }
