@@ -38,6 +38,18 @@ std::string plain_lines(std::string_view content) {
   return lines;
 }
 
+/// Assimp drops an OBJ vertex that has a number such as .5.
+std::string with_leading_zeros(std::string_view text) {
+  std::string mended;
+  for (const char letter : text) {
+    if (letter == '.' && !mended.empty() &&
+        std::string_view(" \t+-").find(mended.back()) != std::string_view::npos)
+      mended += '0';
+    mended += letter;
+  }
+  return mended;
+}
+
 struct PlyElement {
   struct Property {
     std::size_t count_bytes, item_bytes;  // The first is 0 unless it is a list.
@@ -146,7 +158,7 @@ OwnedData decode_mesh(const std::string& content) {
   }
   if (text.find("\nf ") == std::string::npos && text.find("\nf\t") == std::string::npos)
     throw Error("it has no faces, or is no OBJ, STL or PLY file; export it as one of those");
-  return codec.decode(text, "obj");
+  return codec.decode(with_leading_zeros(text), "obj");
 }
 
 OwnedData read_mesh(const std::filesystem::path& path) {

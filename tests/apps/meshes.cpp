@@ -107,6 +107,7 @@ TEST_CASE_FIXTURE(Modeller, "every way to save a cube gives the same liquid") {
       {"textured.obj", obj_cube(1, "/1/1")},
       {"Windows cubé.OBJ", "\xEF\xBB\xBF" + with_every(obj_cube(), "\n", "\r\n")},
       {"commas.obj", with_every(obj_cube(), "v 1 ", "v 1,0 ")},
+      {"no-zeros.obj", with_every(obj_cube(), "v 1 ", "v .1e1 ")},
       {"text.ply", ply_cube(false)},
       {"windows.ply", with_every(ply_cube(false), "\n", "\r\n")},
       {"binary.ply", ply_cube(true)},
