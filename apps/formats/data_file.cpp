@@ -9,6 +9,7 @@
 #include "formats/modules.hpp"
 #include "formats/npy.hpp"
 #include "formats/safetensors.hpp"
+#include "formats/samples.hpp"
 #include "formats/text.hpp"
 #include "formats/video.hpp"
 #include "formats/wav.hpp"
@@ -112,6 +113,11 @@ void take_only_array(Data& data) {
   data.tensor = std::exchange(data.arrays, {}).front().second;
 }
 
+bool has_pixel_type(const Tensor& tensor) {
+  return tensor.dtype().code == WEFT_FLOAT || tensor.holds<std::uint8_t>() ||
+         tensor.holds<std::uint16_t>();
+}
+
 Input read_weights(const Content& content) {
   if (content.bytes.starts_with("PK\3\4"))
     throw Error("it is a ZIP archive, as torch.save writes; save it as safetensors");
@@ -144,6 +150,13 @@ Input read_content(const fs::path& path, Content content, std::span<const PortKi
   OwnedData data = decode(format, content.bytes, options);
   if (format == Format::npz && kind == PortKind::array) take_only_array(data);
   if (kind == PortKind::array && data.tensor.size() == 0) throw Error("it holds no samples");
+  if ((kind == PortKind::image || kind == PortKind::mask) && !has_pixel_type(data.tensor)) {
+    if (kind == PortKind::image) {
+      throw Error(concat("its elements are ", name_of(data.tensor.dtype()),
+                         ", which do not say what white is; save it as uint8, uint16 or floats"));
+    }
+    data = rescaled(data.tensor, {}, {});  // A mask is read on its own scale.
+  }
   const bool is_view = is_view_of(data, content.bytes);
   if (is_view) data.storage.push_back(content.owner);
   return {*kind, std::move(data), is_view && content.is_mapped, format};

@@ -41,6 +41,9 @@ TEST_CASE_FIXTURE(Workshop, "a packed array needs its flags") {
   succeed("dwt -i t.png -o c.npy -w db2 --levels 2");
   succeed("idwt -i c.npy -o out.png -w db2 --levels 2 --axes 0,1 --shape 30,40,3 --integers uint8");
   CHECK(load(folder / "out.png") == blend.target);
+  succeed("dwt -i t.png -o c.exr -w db2 --levels 2");
+  succeed("idwt -i c.exr -o exr.png -w db2 --levels 2 --axes 0,1 --shape 30,40,3 --integers uint8");
+  CHECK(load(folder / "exr.png") == blend.target);
   CHECK(refusal("idwt -i c.npy -o out.png -w db3 --levels 2 --axes 0,1 --shape 30,40,3") ==
         Containing{"pack into"});
   succeed("dwt -i m.png -o c.npy --levels 1");
@@ -82,6 +85,7 @@ TEST_CASE_FIXTURE(Workshop, "every instruction set gives the same file") {
 TEST_CASE_FIXTURE(Workshop, "what the transforms cannot do is refused with its cause") {
   const std::string dwt = "dwt -i t.png -o c.npz ";
   CHECK(refusal(dwt + "-w bior44") == Containing{"nearest are bior4.4"});
+  CHECK(refusal(dwt + "-w " + std::string(5000, 'x')).size() < 200);
   CHECK(refusal(dwt + "--levels 6") == Containing{"at most 5 levels"});
   CHECK(refusal(dwt + "--axes 0,3") == Containing{"no axis 3"});
   CHECK(refusal(dwt + "--axes 1,-2") == Containing{"twice"});

@@ -45,6 +45,6 @@ if grep 'not reached' docked.txt; then exit 1; fi
 
 for backend in threads serial; do
   $weft poisson -b $backend -s "$images/cat.jpg" -m "$images/eye-mask.png" -t "$images/coffee.jpg" \
-    --method grid -n 30 -o $backend.ppm
+    --from 120,72 --at 236,103 --method grid -n 30 -o $backend.ppm
 done
 cmp threads.ppm serial.ppm

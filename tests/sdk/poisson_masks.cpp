@@ -62,18 +62,39 @@ TEST_CASE_FIXTURE(Fixture, "every kind of mask selects the same pixels") {
   CHECK(selects_the_shape(Raster(photo).paint(
       [&](Index x, Index y, Index c) { return c < 3 ? photo(x, y, c) : shape(x, y); })));
 
-  Raster soft = shape;
-  for (double& sample : soft.samples) {
-    sample = static_cast<double>(sample != 0 ? random.between(128, 255) : random.between(0, 127));
+  CHECK(selects_the_shape(Raster(shape).paint([&](Index x, Index y, Index) {
+    return shape(x, y) != 0 ? 128 + 2 * x + y / 2 : 2 * x + y / 2;
+  })));
+}
+
+TEST_CASE_FIXTURE(Fixture, "black on white selects the white, on any scale") {
+  for (const auto& [white, bits] : {std::pair{255.0, 8}, {1.0, 8}, {65535.0, 16}, {1.0, 32}}) {
+    blend.mask = drawn({0}, {white}, bits);
+    CHECK(run(blend).picture == run(blend, {{"select", "light"}}).picture);
   }
-  CHECK(selects_the_shape(soft));
+}
+
+TEST_CASE_FIXTURE(Fixture, "a photo is not taken for a mask") {
+  const auto texture = [](Index x, Index y) { return x % 2 == 0 && y % 2 == 0 ? 70 + x : 160 + y; };
+  CHECK(needs("nonzero", Raster(48, 36).paint([&](Index x, Index y, Index) {
+    return shape(x, y) != 0 ? texture(x, y) : 0;
+  })));
+  blend.mask = Raster(48, 36, 3).paint([&](Index x, Index y, Index c) {
+    return shape(x, y) == 0 ? texture(x, y) : c == 0 ? 255 : 0;
+  });
+  CHECK(refusal() == Containing{"paint the patch white"});
 }
 
 TEST_CASE_FIXTURE(Fixture, "a mask whose sense is open is refused until --select gives it") {
   CHECK(needs("light", drawn({255}, {140})));
   CHECK(needs("light", drawn({2}, {1})));
   CHECK(needs("light", drawn({255, 255, 255}, {255, 0, 0})));
+  CHECK(needs("light", drawn({255, 0, 0}, {0, 0, 255})));
   CHECK(needs("dark", drawn({100}, {255})));
+  CHECK(needs("dark", drawn({60}, {255})));
+  CHECK(needs("dark", drawn({60, 30, 10}, {255, 255, 255})));
+  CHECK(needs("dark", drawn({0}, {128})));
+  CHECK(needs("dark", drawn({0, 0, 0}, {0, 255, 0})));
   CHECK(needs("dark", drawn({255, 200, 200}, {255, 255, 255})));
   CHECK(needs("alpha", drawn({255, 255}, {255, 160})));
   CHECK(selects_the_shape(drawn({0}, {255}), "dark"));
@@ -119,6 +140,20 @@ TEST_CASE_FIXTURE(Workshop,
   succeed(usual + "-o o.png --from 0,0");
   CHECK(refusal(usual + "-o o.png --from 30,0") == Containing{"--fill-overhang"});
   succeed(usual + "-o o.png --from 30,0 --fill-overhang");
+}
+
+TEST_CASE_FIXTURE(Workshop, "an array of wide integers is a mask, and no image") {
+  const Raster& mask = blend.mask.value();
+  std::string npy = "{'descr': '<i8', 'fortran_order': False, 'shape': (30, 40)}";
+  npy.resize(118, ' ');
+  npy.insert(0, "\x93NUMPY\1\0v\0", 10);
+  for (const double sample : mask.samples) npy += (sample != 0 ? '\1' : '\0') + std::string(7, 0);
+  write_text(folder / "wide.npy", npy);
+  succeed(usual + "-o expected.png");
+  succeed("poisson -s s.png -m wide.npy -t t.png -o o.png");
+  CHECK(load(folder / "o.png") == load(folder / "expected.png"));
+  CHECK(refusal("poisson -s wide.npy -t t.png -o o.png") ==
+        Containing{"'wide.npy': its elements are int64"});
 }
 
 TEST_CASE_FIXTURE(Fixture, "with no mask, the source's alpha selects, and stays on the source") {

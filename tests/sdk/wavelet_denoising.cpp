@@ -92,6 +92,23 @@ TEST_CASE("silence in a sound and blank slices in a volume do not hide the noise
   }
 }
 
+TEST_CASE("the runs that faint noise leaves by chance are not taken for padding") {
+  Random random(38);
+  constexpr Index size = 4096;
+  for (const double chance : {0.03, 0.2}) {
+    for (const Shape& shape : std::vector<Shape>{{size}, {64, 64}, {16, 16, 16}, {2 * size}}) {
+      INFO(chance, " in ", join(shape, "x"));
+      Array counts(shape);
+      for (Index i = 0; double& value : counts.values)
+        value = i++ >= size ? -100 : random.real() < chance ? 0.1 : 0;
+      const Array clean = Runner()("denoise", {counts.tensor()}, {{"levels", 3}}).array;
+      double sum = 0;
+      for (Index i = 0; i < size; ++i) sum += std::pow(clean.values[i] / 0.1 - chance, 2);
+      CHECK(sum / size < chance * (1 - chance) / 4);
+    }
+  }
+}
+
 TEST_CASE("thin lines on a flat ground are not taken for noise") {
   Array drawing({64, 64});
   for (Index i = 0; double& value : drawing.values) {

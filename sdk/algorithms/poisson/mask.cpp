@@ -1,6 +1,8 @@
 // Thresholds are half of the mask's own peak, so that 0/1, 0/255 and soft masks all work.
 #include <algorithms/poisson/mask.hpp>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace weft::poisson {
@@ -15,6 +17,7 @@ Census::Value checked(const Census::Value& levels) {
 
 bool varies(const Census::Value& levels) { return levels.lowest < levels.highest; }
 bool has_a_shape(const Census::Value& levels) { return levels.lowest < levels.highest / 2; }
+bool has_black(const Census::Value& levels) { return levels.lowest < levels.highest / 4; }
 float middle(const Census::Value& levels) { return levels.lowest / 2 + levels.highest / 2; }
 
 PixelFilter with_level(PixelFilter filter, PixelFilter::Level level, PixelFilter::Band band = {}) {
@@ -42,19 +45,47 @@ bool has_faint_labels(PixelFilter filter, const Census::Value& levels, const Tak
   return 3 * census(filter, Among::plateaus).count >= faint.count;
 }
 
-/// Whether the mask is painted in strong colour on a pale ground, which is most of its border.
-bool is_colour_on_white(const PixelFilter& coloured, const TakeCensus& census) {
-  return census(coloured, Among::all).count > 0 &&
-         2 * census(coloured, Among::border).count < census({}, Among::border).count;
+/// Whether the pixels that pass the filter are most of the border.
+bool is_ground(const PixelFilter& filter, const TakeCensus& census) {
+  return 2 * census(filter, Among::border).count > census({}, Among::border).count;
 }
 
-/// Splits the range of the brightest or the darkest channel in the middle, whichever is wider.
+/// Whether the mask is painted in strong colour on a pale ground, which is most of its border.
+bool is_colour_on_white(const PixelFilter& coloured, const TakeCensus& census) {
+  return census(coloured, Among::all).count > 0 && !is_ground(coloured, census);
+}
+
+/// White may be 1, 255 or 65535 in any type, as masks are often converted without scaling.
+bool is_black_and_white(const Census::Value& colour, const TakeCensus& census) {
+  const float palest = census({darkest_colour}, Among::all).highest;
+  return colour.lowest < colour.highest / 12 &&
+         std::ranges::any_of(
+             std::array{1.0F, 255.0F, 65535.0F},
+             [&](float white) { return palest > 0.9F * white && palest < 1.25F * white; });
+}
+
+/// The middle tones of a soft edge only rise or fall. Those of a photo have many dips.
+void refuse_photo(float peak, const TakeCensus& census) {
+  const Index dips = census({brightest_colour, {peak / 4, peak * 3 / 4}}, Among::dips).count;
+  if (dips < 4 || 200 * dips < census({brightest_colour, {.least = peak / 4}}, Among::all).count)
+    return;
+  if (is_ground({brightest_colour, {.most = 0}}, census)) {
+    throw InputError(
+        "the mask looks like a photo cut out on black; give --select nonzero to take all that is "
+        "not black, or --select light to take the lighter half");
+  }
+  throw InputError(
+      "the mask looks like a photo; paint the patch white and all the rest black, or split it by "
+      "brightness with --select light or --select dark");
+}
+
+/// Splits the mask's range in the middle. Beside black every strong colour is light; otherwise
+/// colours are told apart by their luma.
 PixelFilter light_or_dark(const PixelFilter& opaque, bool is_light, const TakeCensus& census) {
   const Census::Value bright = checked(census(with_level(opaque, brightest_colour), Among::all));
-  const Census::Value dark = census(with_level(opaque, darkest_colour), Among::all);
-  const bool by_brightest = bright.highest - bright.lowest >= dark.highest - dark.lowest;
-  PixelFilter filter = with_level(opaque, by_brightest ? brightest_colour : darkest_colour);
-  (is_light ? filter.levels.least : filter.levels.most) = middle(by_brightest ? bright : dark);
+  PixelFilter filter = with_level(opaque, has_black(bright) ? brightest_colour : luma);
+  const float threshold = middle(census(filter, Among::all));
+  (is_light ? filter.levels.least : filter.levels.most) = threshold;
   return filter;
 }
 
@@ -76,7 +107,18 @@ PixelFilter read_as_told(const MaskFacts& mask, const PixelFilter& opaque,
   throw InputError("the mask is empty: it is all black; paint the patch white");
 }
 
-[[noreturn]] void refuse_labels() {
+[[noreturn]] void refuse_either_part() {
+  throw InputError(
+      "the mask has no black or transparent ground, so either part may be the patch; give --select "
+      "light or --select dark");
+}
+
+[[noreturn]] void refuse_labels(bool has_light_ground) {
+  if (has_light_ground) {
+    throw InputError(
+        "the mask has several shades on a light ground; give --select dark or --select light to "
+        "take that half, or --select nonzero to take all that is not black");
+  }
   throw InputError(
       "the mask has several labels or shades; give --select nonzero to take them all, or --select "
       "light to take the lighter half");
@@ -112,21 +154,21 @@ PixelFilter read_colours(bool has_alpha, const TakeCensus& census) {
   }
   const float threshold = colour.highest / 2;
   const PixelFilter light{brightest_colour, {.least = threshold}};
-  if (const bool is_on_black = colour.lowest < colour.highest / 4; is_on_black) {
-    if (has_faint_labels(light, colour, census)) refuse_labels();
+  refuse_photo(colour.highest, census);
+  if (has_black(colour)) {
+    if (has_faint_labels(light, colour, census)) refuse_labels(is_ground(light, census));
+    if (is_ground(light, census) && !is_black_and_white(colour, census)) refuse_either_part();
     return light;
   }
 
   const Census::Value paleness = census({darkest_colour}, Among::all);
-  if (!varies(colour) && !varies(paleness)) return light;
+  if (!varies(colour) && !varies(paleness) && !varies(census({luma}, Among::all))) return light;
   const PixelFilter coloured{darkest_colour, {.most = threshold}};
   const bool has_colour = paleness.lowest < colour.lowest / 2;
   if (has_colour && paleness.highest > threshold && is_colour_on_white(coloured, census)) {
     return coloured;
   }
-  throw InputError(
-      "the mask has no black or transparent ground, so either part may be the patch; give --select "
-      "light or --select dark");
+  refuse_either_part();
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace weft::poisson {
 
 /// The pixels whose level and alpha both lie in a band.
 struct PixelFilter {
-  enum class Level : std::uint8_t { none, brightest_colour, darkest_colour, alpha };
+  enum class Level : std::uint8_t { none, brightest_colour, darkest_colour, luma, alpha };
 
   struct Band {
     static constexpr float unbounded = std::numeric_limits<float>::infinity();
@@ -43,6 +43,11 @@ struct PixelFilter {
     if (mask.channels < 3) return static_cast<float>(r);
     const T g = mask(x, y, 1);
     const T b = mask(x, y, 2);
+    if (level == Level::luma) {
+      return (77 * static_cast<float>(r) + 150 * static_cast<float>(g) +
+              29 * static_cast<float>(b)) /
+             256;
+    }
     return static_cast<float>(level == Level::brightest_colour ? greater(r, greater(g, b))
                                                                : lesser(r, lesser(g, b)));
   }
@@ -54,8 +59,9 @@ struct PixelFilter {
   }
 };
 
-/// The pixels that a census counts. A pixel on a plateau has the level of all eight around it.
-enum class Among : std::uint8_t { all, plateaus, border };
+/// The pixels that a census counts. A pixel on a plateau has the level of all eight around it. A
+/// pixel in a dip is clearly darker than those a little way off in all eight directions.
+enum class Among : std::uint8_t { all, plateaus, dips, border };
 
 /// Of the levels of the pixels that pass a filter.
 struct Census {
@@ -117,7 +123,22 @@ struct TakeCensus {
   PixelFilter filter;
   Among among;
 
+  [[nodiscard]] WEFT_KERNEL bool is_in_dip(Index x, Index y, float level) const {
+    const Rectangle& place = mask.pixels.place;
+    const Index reach = 1 + lesser(place.x.size(), place.y.size()) / 96;
+    if (!place.contains(x - reach, y - reach) || !place.contains(x + reach, y + reach))
+      return false;
+    WEFT_ROLLED
+    for (Index i = 0; i < 9; ++i) {
+      const float other =
+          filter.level_at(mask.pixels, x + (i % 3 - 1) * reach, y + (i / 3 - 1) * reach);
+      if (i != 4 && other <= level * (33.0F / 32)) return false;
+    }
+    return true;
+  }
+
   [[nodiscard]] WEFT_KERNEL bool is_among(Index x, Index y, float level) const {
+    if (among == Among::dips) return is_in_dip(x, y, level);
     const Rectangle& place = mask.pixels.place;
     const bool is_on_border = !place.contains(x - 1, y - 1) || !place.contains(x + 1, y + 1);
     if (among == Among::border || is_on_border) return among == Among::border && is_on_border;

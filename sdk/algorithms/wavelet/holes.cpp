@@ -7,6 +7,7 @@
 #include <algorithms/wavelet/slabs.hpp>
 
 #include <algorithm>
+#include <map>
 
 namespace weft::wavelet {
 namespace {
@@ -41,23 +42,37 @@ class Samples {
            is_erased(offset) || !std::isfinite(static_cast<double>(values_[offset]));
   }
 
-  /// Whether it is one of so many equal samples in a line that noise would hardly give them.
-  [[nodiscard]] bool is_in_flat_stretch(const Point& point) const {
-    constexpr int shortest = 8;
+  /// How many samples in a row, from this one on, are equal to it. It counts up to `most`.
+  [[nodiscard]] Index run_length(const Point& point, int axis, int step, Index most) const {
     const Index offset = offset_of(point, strides_);
-    if (is_erased(offset)) return false;
+    if (is_erased(offset)) return 1;
+    most = lesser(most, step > 0 ? shape_[axis] - point[axis] : point[axis] + 1);
+    Index length = 1;
+    for (; length < most; ++length) {
+      const Index next = offset + length * step * strides_[axis];
+      if (values_[next] != values_[offset] || is_erased(next)) break;
+    }
+    return length;
+  }
+
+  [[nodiscard]] bool is_in_run(const Point& point, Index shortest) const {
     for (int axis = axes_; axis-- > 0;) {
-      int length = 1;
-      for (const int step : {1, -1}) {
-        const Index room = step > 0 ? shape_[axis] - 1 - point[axis] : point[axis];
-        for (Index i = 1; i <= room && length < shortest; ++i, ++length) {
-          const Index next = offset + i * step * strides_[axis];
-          if (values_[next] != values_[offset] || is_erased(next)) break;
-        }
-      }
-      if (length == shortest) return true;
+      if (run_length(point, axis, 1, shortest) + run_length(point, axis, -1, shortest) > shortest)
+        return true;
     }
     return false;
+  }
+
+  /// Whether all its neighbours, in a plane that holds the axis, have the value `ground`.
+  [[nodiscard]] bool is_speck(const Point& point, int axis, T ground) const {
+    const int across = (axis + 1) % greater(axes_, 2);
+    for (int i = 0; i < 9; ++i) {
+      Point next = point;
+      next[axis] = std::clamp<Index>(point[axis] + i % 3 - 1, 0, shape_[axis] - 1);
+      next[across] = std::clamp<Index>(point[across] + i / 3 - 1, 0, shape_[across] - 1);
+      if (next != point && at(next) != ground) return false;
+    }
+    return true;
   }
 
   /// Looks in all 3^d directions, at distances that double from `distance`, where it leaves the one
@@ -129,35 +144,134 @@ void for_each_stretch(Engine& engine, const Tensor& whole, Interval rows,
   });
 }
 
-}  // namespace
+Point random_point(const Tensor& whole, Index probe) {
+  const auto i = static_cast<Index>(random_bits(0, probe) % whole.size());
+  const Index row_size = whole.shape(1) * whole.shape(2);
+  return {i / row_size, i % row_size / whole.shape(2), i % whole.shape(2)};
+}
 
-// A few probes settle it for a signal that has none, which is the usual one.
-void Holes::find_flat_stretches(Engine& engine, Communicator& ranks) {
+/// The sample that ends a run of equal samples.
+struct RunEnd {
+  Index distance;  ///< From the probe that found it.
+  double step;
+  bool is_speck;
+};
+
+/// Walks from random points along the longest axis. Every rank finds the same ends.
+template <class T>
+std::map<Point, RunEnd> sample_run_ends(const Tensor& whole, const Samples<T>& samples) {
+  constexpr Index most_probes = 4096;
+  const Point shape{whole.shape(0), whole.shape(1), whole.shape(2)};
+  const auto axis = static_cast<int>(std::ranges::max_element(shape) - shape.begin());
+  std::map<Point, RunEnd> ends;
+  Index walked = 0;
+  for (Index probe = 0; probe < lesser(most_probes, whole.size()) && walked < 16 * whole.size();
+       ++probe) {
+    const Point start = random_point(whole, probe);
+    const Index distance =
+        samples.run_length(start, axis, 1, lesser<Index>(4096, whole.size() / 8));
+    walked += distance;
+    Point end = start;
+    end[axis] += distance;
+    if (end[axis] == shape[axis] || samples.is_hole(start) || samples.is_hole(end)) continue;
+    const T ground = samples.at(start);
+    const double step =
+        std::abs(static_cast<double>(samples.at(end)) - static_cast<double>(ground));
+    if (step > 0)
+      ends.try_emplace(end, RunEnd{distance, step, samples.is_speck(end, axis, ground)});
+  }
+  return ends;
+}
+
+/// Noise below one step of the quantiser leaves runs of equal samples, with lone specks of that one
+/// step between them. Returns a length that such runs hardly reach, or 0 if there is no such noise.
+Index longest_chance_run(const std::map<Point, RunEnd>& ends) {
+  double quantum = std::numeric_limits<double>::infinity();
+  for (const auto& [point, end] : ends) {
+    if (end.is_speck) quantum = lesser(quantum, end.step);
+  }
+  std::vector<Index> distances;
+  Index specks = 0;
+  double expected_specks = 0;
+  for (const auto& [point, end] : ends) {
+    specks += end.is_speck ? 1 : 0;
+    if (end.step > 1.5 * quantum) continue;
+    if (end.is_speck) distances.push_back(end.distance);
+    expected_specks += std::pow(1 - 1 / static_cast<double>(end.distance), 7);
+  }
+  // The specks at the fringe of a clipped highlight are of many heights. The marks of a drawing are
+  // joined, so far fewer of them are specks than chance would give.
+  const Index count = std::ssize(distances);
+  if (count < 8 || 4 * count < 3 * specks || 8 * static_cast<double>(count) < expected_specks)
+    return 0;
+  std::ranges::sort(distances);
+  return 16 * distances[count / 2];  // Each median length halves the chance.
+}
+
+/// A few probes settle it for a signal that has no runs, which is the usual one.
+template <class T>
+bool has_many_runs(Communicator& ranks, const Tensor& whole, const Samples<T>& samples,
+                   Index shortest) {
   constexpr Index most_probes = 512;
   constexpr Index least_percent = 5;  // So many zeros lower the median by 6%.
-  const Interval rows = own_rows(ranks, whole_.shape(0));
-  const Index row_size = whole_.shape(1) * whole_.shape(2);
-  std::vector<std::uint8_t> own;
-  const bool has_enough = visit_type(whole_, [&]<class T>(T) {
-    const Samples<T> samples(whole_, alpha_, {});
-    Index excess = 0;
-    for (Index probe = 0; probe < lesser(most_probes, whole_.size() / 4); ++probe) {
-      const auto i = static_cast<Index>(random_bits(0, probe) % whole_.size());
-      const Point point{i / row_size, i % row_size / whole_.shape(2), i % whole_.shape(2)};
-      if (!rows.contains(point[0]) || samples.is_hole(point)) continue;
-      excess += (samples.is_in_flat_stretch(point) ? 100 : 0) - least_percent;
-    }
-    if (sum_over(ranks, excess) <= 0) return false;
+  const Interval rows = own_rows(ranks, whole.shape(0));
+  Index excess = 0;
+  for (Index probe = 0; probe < lesser(most_probes, whole.size() / 4); ++probe) {
+    const Point point = random_point(whole, probe);
+    if (!rows.contains(point[0]) || samples.is_hole(point)) continue;
+    excess += (samples.is_in_run(point, shortest) ? 100 : 0) - least_percent;
+  }
+  return sum_over(ranks, excess) > 0;
+}
 
-    own.resize(rows.size() * row_size);
-    for_each_stretch(engine, whole_, rows, [&](const Stretch& stretch) {
-      for (Index i = 0; i < stretch.count; ++i) {
-        own[stretch.number + i] = samples.is_in_flat_stretch(stretch[i]) ? 1 : 0;
+/// For each sample of some rows, whether it is in a run of `shortest` or more along any axis.
+template <class T>
+std::vector<std::uint8_t> mark_runs(Engine& engine, const Tensor& whole, const Samples<T>& samples,
+                                    Interval rows, Index shortest) {
+  const Point shape{rows.size(), whole.shape(1), whole.shape(2)};
+  const Point strides{shape[1] * shape[2], shape[2], 1};
+  std::vector<std::uint8_t> marks(shape[0] * strides[0]);
+  for (int axis = 0; axis < whole.ndim() && !marks.empty(); ++axis) {
+    const Index stride = strides[axis];
+    const Interval lines{0, std::ssize(marks) / shape[axis]};
+    const Index tasks = ceil_div(lines.size(), 256);
+    engine.on_host(tasks, [&](Index task) {
+      const Interval own = lines.part(task, tasks);
+      for (Index line = own.begin; line < own.end; ++line) {
+        const Index first = line / stride * stride * shape[axis] + line % stride;
+        Point point{rows.begin + first / strides[0], first % strides[0] / shape[2],
+                    first % shape[2]};
+        Index before =
+            samples.run_length(point, axis, -1, shortest) - 1;  // In another rank's rows.
+        for (Index i = 0; i < shape[axis]; before = 0) {
+          const Index length = samples.run_length(point, axis, 1, shape[axis] - i + shortest);
+          if (before + length >= shortest) {
+            for (Index j = i; j < lesser(i + length, shape[axis]); ++j)
+              marks[first + j * stride] = 1;
+          }
+          i += length;
+          point[axis] += length;
+        }
       }
     });
-    return true;
+  }
+  return marks;
+}
+
+}  // namespace
+
+void Holes::find_flat_stretches(Engine& engine, Communicator& ranks) {
+  visit_type(whole_, [&]<class T>(T) {
+    const Samples<T> samples(whole_, alpha_, {});
+    Index shortest = 8;
+    if (!has_many_runs(ranks, whole_, samples, shortest)) return;
+    const Index by_chance = longest_chance_run(sample_run_ends(whole_, samples));
+    has_chance_runs_ = by_chance > 0;
+    shortest = greater(shortest, by_chance);
+    if (has_chance_runs_ && !has_many_runs(ranks, whole_, samples, shortest)) return;
+    is_flat_ = mark_runs(engine, whole_, samples, own_rows(ranks, whole_.shape(0)), shortest);
+    if (ranks.ranks() > 1) is_flat_ = concatenate(ranks, is_flat_);
   });
-  if (has_enough) is_flat_ = ranks.ranks() > 1 ? concatenate(ranks, own) : std::move(own);
 }
 
 void Holes::fill(Engine& engine, double scale, const Tensor& marked, const Tensor& filled) const {

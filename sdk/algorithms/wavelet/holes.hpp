@@ -24,6 +24,9 @@ class Holes {
   void find_flat_stretches(Engine& engine, Communicator& ranks);
   [[nodiscard]] bool has_flat_stretches() const { return !is_flat_.empty(); }
 
+  /// Whether the noise is so faint that it leaves runs of equal samples, as in photon counts.
+  [[nodiscard]] bool has_chance_runs() const { return has_chance_runs_; }
+
   /// `marked` and `filled` are dense arrays of floats for the same rows of the signal. Both get the
   /// samples times `scale`. A hole is NaN in one, and the mean of the nearest samples in the other.
   void fill(Engine& engine, double scale, const Tensor& marked, const Tensor& filled) const;
@@ -34,6 +37,7 @@ class Holes {
  private:
   Tensor whole_, alpha_;
   std::vector<std::uint8_t> is_flat_;  // For each sample, in row order.
+  bool has_chance_runs_ = false;
 };
 
 /// Whether any alpha is 0.

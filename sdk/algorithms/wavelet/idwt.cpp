@@ -141,7 +141,12 @@ Recipe Idwt::recipe_from_flags() const {
     throw InputError(concat("the input does not say how it was made; give the original's ",
                             join(missing), ", or use the .npz that dwt writes"));
   }
-  return {choices.layout(shape, input.attributes), without(input.attributes, "integers")};
+  Options source = without(input.attributes, "integers");
+  // A file of floats, such as an EXR, says that white is 1. That is not the scale of the integers.
+  const auto* white = find_item<Index>(input.attributes, "white");
+  if (arguments_.integers && white != nullptr && *white == 1)
+    source = without(std::move(source), "white");
+  return {choices.layout(shape, input.attributes), std::move(source)};
 }
 
 void Idwt::check_flags_against(const Layout& layout) const {

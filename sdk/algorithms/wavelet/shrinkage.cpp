@@ -96,7 +96,7 @@ double Shrinkage::estimate_sigma(const Tensor& signal, const Tensor& filled) {
   const Pyramid pyramid = cascade.allocate_bands();
   cascade.decompose(signal, pyramid.bands);
   Magnitudes clear(engine_, ranks_, {pyramid.bands.back()});
-  if (holes_.has_flat_stretches()) {
+  if (holes_.has_flat_stretches() && !holes_.has_chance_runs()) {
     // Noise fills areas. Thin marks on a flat ground, such as text, are not noise.
     const Index samples = sum_over(ranks_, engine_.energy(signal, 0)).count;
     if (4 * clear.count() * haar.keys() <= samples) return 0;
