@@ -173,7 +173,7 @@ TEST_CASE_FIXTURE(UsedFolder, "a run that fails before its first result leaves t
   succeed(train + "--total-steps 64");
   const std::string before = folder.snapshot();
   for (const std::string flag : {"", " --overwrite"}) {
-    CHECK(call(train + rooms + " --environment-options nan-after=2" + flag).status == 1);
+    CHECK(call(concat(train, rooms, " --environment-options nan-after=2", flag)).status == 1);
     CHECK(call(bake + "9 --gravity 0,-1e5,0 --fps 3 --cfl 0.1" + flag).status == 1);
     CHECK(folder.snapshot() == before);
   }
