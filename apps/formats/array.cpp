@@ -74,16 +74,6 @@ void stream_values(const Tensor& tensor, const std::function<void(std::span<cons
   });
 }
 
-weft_dtype meant_type(const Data& data) {
-  const auto* name = find_item<std::string>(data.attributes, "integers");
-  for (const std::uint8_t code : {WEFT_INT, WEFT_UINT}) {
-    for (const std::uint8_t bits : {8, 16, 32, 64}) {
-      if (name != nullptr && *name == name_of({code, bits, 1})) return {code, bits, 1};
-    }
-  }
-  return data.tensor.dtype();
-}
-
 void refuse_shape(const Tensor& tensor, const char* what) {
   throw InputError(concat("the array has the shape ", join(tensor.shape(), " x "),
                           ", and the format holds ", what, "; use .npy"));

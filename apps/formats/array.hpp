@@ -37,9 +37,6 @@ void stream_elements(const Tensor& tensor, const Sink& sink);
 /// The same as doubles.
 void stream_values(const Tensor& tensor, const std::function<void(std::span<const double>)>& sink);
 
-/// The type that the elements stand for: that of the `integers` attribute, or else their own.
-weft_dtype meant_type(const Data& data);
-
 /// Throws InputError, which says that a format holds only `what`.
 [[noreturn]] void refuse_shape(const Tensor& tensor, const char* what);
 

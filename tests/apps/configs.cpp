@@ -16,7 +16,11 @@ std::pair<std::string, std::string> briefly(const std::string& text) {
                    has("\"ppo\"") ? "--total-steps 1 --hidden 2" : "-i noise:256x256"),
             "sweep.svg"};
   }
-  if (has("[[step]]")) return {"run --set blend.output=picture.png", "picture.png"};
+  if (has("[[step]]")) {
+    const std::size_t name = text.find('"', text.rfind("name = ")) + 1;
+    const std::string last_step = text.substr(name, text.find('"', name) - name);
+    return {concat("run --set ", last_step, ".output=picture.png"), "picture.png"};
+  }
   if (has("{name}")) return {"run -o batch/{name}.png", "batch/cat.png"};
   if (has("\"flip\""))
     return {"run -o bake --frames 1 --preview-width 64", "bake/preview_0001.png"};

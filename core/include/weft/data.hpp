@@ -37,6 +37,17 @@ struct Data {
   }
 };
 
+/// The type that a tensor's numbers stand for: that of the attribute `integers`, or else its own.
+inline weft_dtype meant_type(const Data& data) {
+  const auto* name = find_item<std::string>(data.attributes, "integers");
+  for (const std::uint8_t code : {WEFT_INT, WEFT_UINT}) {
+    for (const std::uint8_t bits : {8, 16, 32, 64}) {
+      if (name != nullptr && *name == name_of({code, bits, 1})) return {code, bits, 1};
+    }
+  }
+  return data.tensor.dtype();
+}
+
 namespace abi {
 
 inline Data from_c(const weft_data& raw) {

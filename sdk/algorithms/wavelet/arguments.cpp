@@ -126,16 +126,6 @@ bool gives_back_integers(const Layout& layout, double largest, int digits) {
   return error < 0.1;
 }
 
-weft_dtype meant_type(const Data& input) {
-  const auto* name = find_item<std::string>(input.attributes, "integers");
-  for (const std::uint8_t code : {WEFT_INT, WEFT_UINT}) {
-    for (const std::uint8_t bits : {8, 16, 32, 64}) {
-      if (name != nullptr && *name == name_of({code, bits, 1})) return {code, bits, 1};
-    }
-  }
-  return input.tensor.dtype();
-}
-
 void require_integers(const Tensor& array) {
   const weft_dtype type = array.dtype();
   if (type.code != WEFT_FLOAT && (type.bits < 32 || array.holds<std::int32_t>())) return;

@@ -75,9 +75,6 @@ struct Choices {
 /// rounding wrongly.
 bool gives_back_integers(const Layout& layout, double largest, int digits);
 
-/// The type that an array's numbers stand for: that of its attribute `integers`, or its own.
-weft_dtype meant_type(const Data& input);
-
 /// Throws InputError unless int53 can take the numbers as they are.
 void require_integers(const Tensor& array);
 
