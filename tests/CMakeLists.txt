@@ -109,6 +109,7 @@ function(add_weft_test name backend)
   # Where a plugin's thread-local block starts 16 bytes into a page, GCC 12's sanitizer takes its own
   # heap header for the block's bounds, and the leak check crashes.
   set(asan intercept_tls_get_addr=0)
+  string(APPEND asan :handle_sigill=1) # Prints the stack where undefined behaviour has trapped.
   if(backend STREQUAL "mpi")
     string(APPEND asan :detect_leaks=0) # Open MPI leaks.
   endif()
