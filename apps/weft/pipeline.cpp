@@ -26,8 +26,7 @@ std::string summary_of(const Report& report) {
 
 class Pipeline {
  public:
-  Pipeline(const Registry& registry, const std::vector<Step>& steps, Console& console)
-      : console_(console) {
+  Pipeline(const Registry& registry, const std::vector<Step>& steps, Console& console) {
     for (const Step& step : steps) {
       Console::check_interrupt();
       jobs_.push_back(within(step.name, [&] {
@@ -79,7 +78,6 @@ class Pipeline {
   [[nodiscard]] bool has_written() const { return has_written_; }
 
  private:
-  Console& console_;
   bool has_written_ = false;
   std::vector<std::unique_ptr<Job>> jobs_;
 };

@@ -195,8 +195,7 @@ std::string FolderOwner::clear_earlier_run() {
   std::vector<std::string> names;
   std::ranges::copy_if(listed_, std::back_inserter(names),
                        [&](const std::string& name) { return owns(name); });
-  std::ranges::stable_partition(names,
-                                [](const auto& name) { return name == Checkpoint::file_name; });
+  std::ranges::partition(names, [](const auto& name) { return name == Checkpoint::file_name; });
   for (const std::string& name : names) {
     if (const auto access = formats::Access::of(path_ / name)) earlier_access_[name] = *access;
   }
