@@ -191,7 +191,7 @@ Source encode(const fs::path& path, PortKind kind, const Data& data, const FileO
                           "; write to another file"));
 }
 
-constexpr std::string_view real_format =
+constexpr std::string_view misnamed_format =
     "its format, which is not the one that its extension names";
 
 }  // namespace
@@ -241,12 +241,11 @@ Original::Original(fs::path path, FileOptions read_with)
     : path_(std::move(path)),
       read_with_(std::move(read_with)),
       format_(format_named(path_).value_or(Format::picture)) {
-  read_with_.note = [](const std::string&) {};  // They were given when it was read.
   const Content stored = map_file(path_, Paging::on_demand);
   content_ = reading(path_, [&] { return unzipped(stored); });
   if (format_ == Format::safetensors) return;
   if (reading(path_, [&] { return recognise(path_, content_.bytes); }) != format_) {
-    refuse_to_replace(path_, real_format);
+    refuse_to_replace(path_, misnamed_format);
   }
   if (!is_image(format_)) return;
   std::string content(content_.bytes);
@@ -261,7 +260,7 @@ Source Original::rewrite(PortKind kind, const Data& data, const FileOptions& opt
   if (is_image(format_)) {
     std::string fresh =
         writing(path_, [&] { return encode_picture(path_, kind, data, for_file(path_, options)); });
-    if (signature_of(fresh) != signature_of(old)) refuse_to_replace(path_, real_format);
+    if (signature_of(fresh) != signature_of(old)) refuse_to_replace(path_, misnamed_format);
     return source_of(std::move(fresh));
   }
   return writing(path_, [&]() -> Source {

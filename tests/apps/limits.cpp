@@ -6,12 +6,7 @@ using namespace weft::test;
 
 namespace {
 
-// The address sanitizer holds on to freed memory.
-#ifdef __SANITIZE_ADDRESS__
-constexpr bool can_measure_memory = false;
-#else
-constexpr bool can_measure_memory = true;
-#endif
+constexpr bool can_measure_memory = !is_sanitized;  // The sanitizer holds on to freed memory.
 
 struct Gauge : Workshop {
   [[nodiscard]] long peak_mib(const std::string& command, const std::string& config,

@@ -14,12 +14,6 @@ using namespace weft::test;
 
 namespace {
 
-#ifdef __SANITIZE_ADDRESS__
-constexpr bool is_sanitized = true;
-#else
-constexpr bool is_sanitized = false;
-#endif
-
 /// Open MPI 5 cannot be kept from adding its own remarks, which stand between two rules.
 std::string without_remarks(std::string text) {
   const std::string rule = std::string(74, '-') + '\n';

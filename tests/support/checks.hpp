@@ -8,6 +8,12 @@
 
 namespace weft::test {
 
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr bool is_sanitized = true;
+#else
+inline constexpr bool is_sanitized = false;
+#endif
+
 /// Text that compares equal to whatever it contains, so that a failed check prints both.
 struct Containing {
   std::string part;

@@ -21,7 +21,6 @@ bool is_split_by_blanks(std::string_view text) {
   const CsvTable words(sample, ' ');
   Index lead = 0;
   for (Index row = 0; row < words.rows(); ++row) {
-    if (!std::ranges::any_of(words.cells(row), is_number_with_either_mark)) continue;
     if (!std::ranges::all_of(words.cells(row), is_number)) continue;
     lead += words.width(row) > 1 ? 1 : -1;
   }
@@ -48,7 +47,8 @@ bool lines_are_numbers(const Sheet& sheet, char decimal_mark) {
   return true;
 }
 
-/// Columns would have a name each, as many cells in every row, and no number such as 05.
+/// Whether the file has what separate columns would not: one name for all of them, a row with fewer
+/// cells, or a second cell such as 05.
 bool must_be_one_column(const Sheet& sheet) {
   bool must = sheet.header().has_value();
   for (Index row = sheet.first(); row < sheet.end(); ++row) {
@@ -59,8 +59,8 @@ bool must_be_one_column(const Sheet& sheet) {
   return must;
 }
 
-/// One column would not count up before its mark. Its decimals would all be padded with zeros, or
-/// none would.
+/// Whether the first cells count the rows, or the second cells cannot be decimals. A program pads
+/// all decimals with zeros or none, so 21,10 and 20,7 are not 21.10 and 20.7.
 bool must_be_columns(const Sheet& sheet) {
   std::set<std::size_t> lengths;
   bool is_padded = false;
