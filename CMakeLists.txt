@@ -53,11 +53,24 @@ function(weft_strict target)
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;$<$<BOOL:${WEFT_WARNINGS_AS_ERRORS}>:-Werror>>")
 endfunction()
 
-include(sdk/optional.cmake)
+# For code that is not hot, where the optimiser would take longer than it saves.
+set(WEFT_LIGHT_OPTIMISATION "$<$<AND:$<CONFIG:Release,>,$<NOT:$<BOOL:${WEFT_SANITIZE}>>>:-O1>")
+
+# weft_glob(VARIABLE PATTERN...): the files that match, in subfolders too. A new file is then built
+# without an edit to any list.
+function(weft_glob variable)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
+  set(${variable} ${files} PARENT_SCOPE)
+endfunction()
+
+include(plugins/optional.cmake)
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 
 add_subdirectory(core)
 add_subdirectory(sdk)
+if(WEFT_BUILD_TESTS)
+  add_subdirectory(tests/emulator) # A family of executor, which the tools are then built for too.
+endif()
 add_subdirectory(plugins)
 add_subdirectory(apps)
 add_subdirectory(tests/conformance)

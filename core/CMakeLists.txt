@@ -1,19 +1,37 @@
-# The headers that hosts and plugins share. A plugin links nothing else of the core.
+# The headers that hosts and plugins share.
 add_library(weft_abi INTERFACE)
 add_library(Weft::abi ALIAS weft_abi)
+set_target_properties(weft_abi PROPERTIES EXPORT_NAME abi)
 target_include_directories(weft_abi INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 
-add_library(weft_core SHARED
-  src/backend.cpp src/gather.cpp src/load_guard.cpp src/memory.cpp src/options.cpp src/registry.cpp
-  src/services.cpp src/shared_library.cpp)
+# The code that calls an operation through the C interface. A plugin that creates another operation
+# needs it too, and links nothing else of the core.
+weft_glob(sources src/abi/*.cpp)
+add_library(weft_abi_calls OBJECT ${sources})
+target_link_libraries(weft_abi_calls PUBLIC weft_abi)
+set_target_properties(weft_abi_calls PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+weft_glob(sources src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/src/abi/|/write_index.cpp$")
+add_library(weft_core SHARED ${sources} $<TARGET_OBJECTS:weft_abi_calls>)
 add_library(Weft::core ALIAS weft_core)
 set_target_properties(weft_core PROPERTIES OUTPUT_NAME weft EXPORT_NAME core SOVERSION 2)
 target_compile_features(weft_core PUBLIC cxx_std_20)
 target_compile_definitions(weft_core PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(weft_core PUBLIC weft_abi PRIVATE Boost::headers ${CMAKE_DL_LIBS})
-weft_strict(weft_core)
 
-set_target_properties(weft_abi PROPERTIES EXPORT_NAME abi)
+add_executable(weft-index src/loading/write_index.cpp)
+add_executable(Weft::index ALIAS weft-index)
+set_target_properties(weft-index PROPERTIES
+  EXPORT_NAME index RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
+target_link_libraries(weft-index PRIVATE weft_core)
+
+foreach(target weft_abi_calls weft_core weft-index)
+  weft_strict(${target})
+  target_compile_options(${target} PRIVATE ${WEFT_LIGHT_OPTIMISATION})
+endforeach()
+
 install(TARGETS weft_abi weft_core EXPORT WeftTargets DESTINATION lib)
+install(TARGETS weft-index EXPORT WeftTargets DESTINATION libexec)
 install(DIRECTORY include/ DESTINATION include)

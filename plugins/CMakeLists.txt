@@ -1,48 +1,61 @@
-# add_backend(NAME SOURCE...). The caller's `remark`, if any, ends the line that announces it.
-function(add_backend name)
-  weft_add_plugin(${name} ${ARGN})
-  set_target_properties(backend_${name} PROPERTIES
+# Each folder here builds its plugins as a stranger would. This file puts them where Weft finds them.
+
+add_custom_target(weft_backends) # Every plugin that is installed: the backends and the tools.
+
+# ship(TARGET): a plugin that is installed with Weft.
+function(ship target)
+  set_target_properties(${target} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${WEFT_PLUGIN_DIR} INSTALL_RPATH "$ORIGIN/..")
-  install(TARGETS backend_${name} DESTINATION lib/weft)
-  weft_strict(backend_${name})
-  add_dependencies(weft_backends backend_${name})
-  message(STATUS "Backend ${name}: will be built${remark}")
-endfunction()
-
-# add_optional_backend(NAME ABSENT BROKEN SOURCE...), with the reasons of weft_optional().
-function(add_optional_backend name absent broken)
-  weft_optional(backend_${name} "Backend ${name}" "${absent}" "${broken}")
-  if(can_build)
-    add_backend(${name} ${ARGN})
+  install(TARGETS ${target} DESTINATION lib/weft)
+  install(FILES ${WEFT_PLUGIN_DIR}/lib${target}.index DESTINATION lib/weft OPTIONAL)
+  weft_strict(${target})
+  add_dependencies(weft_backends ${target})
+  if(target MATCHES "_(cuda|hip)$")
+    file(APPEND ${optional_targets_file} "${target}\n")
   endif()
 endfunction()
 
-add_custom_target(weft_backends)
-add_backend(serial serial/serial.cpp)
+# The tools include their own headers as <TOOL/FILE.hpp>.
+add_library(weft_tool_headers INTERFACE)
+set_target_properties(weft_tool_headers PROPERTIES EXPORT_NAME tool_headers)
+target_include_directories(weft_tool_headers INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:include/weft-tools>)
 
-find_package(OpenMP QUIET COMPONENTS CXX)
-set(absent "")
-if(NOT OpenMP_CXX_FOUND)
-  set(absent "the compiler has no OpenMP (for clang, install libomp-dev)")
-endif()
-add_optional_backend(omp "${absent}" "" omp/omp.cpp)
-if(TARGET backend_omp)
-  target_link_libraries(backend_omp PRIVATE OpenMP::OpenMP_CXX)
-endif()
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list ${lists})
+  cmake_path(GET list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
 
-add_subdirectory(cuda)
-add_subdirectory(gym)
+# Weft::tools, and its <algorithms/builtin.hpp>, let an executor of a new family compile every tool.
+# A tool NAME has NAME::add_operations() in the file operations.hpp of its folder.
+add_library(weft_tools INTERFACE)
+add_library(Weft::tools ALIAS weft_tools)
+set_target_properties(weft_tools PROPERTIES EXPORT_NAME tools)
+target_include_directories(weft_tools INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/include>)
+target_link_libraries(weft_tools INTERFACE weft_tool_headers Weft::sdk)
+install(TARGETS weft_tools weft_tool_headers EXPORT WeftTargets)
 
-set(absent "USE_MPI is off")
-if(USE_MPI)
-  set(MPI_CXX_SKIP_MPICXX ON)
-  find_package(MPI 3 QUIET COMPONENTS CXX)
-  set(absent "")
-  if(NOT MPI_CXX_FOUND)
-    set(absent "no MPI that works was found (install libopenmpi-dev)")
+weft_gpu_families(gpus)
+get_property(tools GLOBAL PROPERTY WEFT_OPERATIONS)
+foreach(tool ${tools})
+  foreach(family cpu ${gpus})
+    ship(operations_${tool}_${family})
+  endforeach()
+  weft_hot(operations_${tool}_cpu)
+  if(TARGET operations_${tool}_host)
+    weft_strict(operations_${tool}_host)
+    weft_hot(operations_${tool}_host)
+    target_link_libraries(weft_tools INTERFACE operations_${tool}_host)
+    install(TARGETS operations_${tool}_host EXPORT WeftTargets DESTINATION lib)
   endif()
-endif()
-add_optional_backend(mpi "${absent}" "" mpi/cores.cpp mpi/mpi.cpp)
-if(TARGET backend_mpi)
-  target_link_libraries(backend_mpi PRIVATE MPI::MPI_CXX)
-endif()
+  get_target_property(folder operations_${tool} SOURCE_DIR)
+  cmake_path(RELATIVE_PATH folder)
+  string(APPEND tool_includes "#include <${folder}/operations.hpp>\n")
+  string(APPEND tool_calls "  ${tool}::add_operations(operations);\n")
+endforeach()
+configure_file(builtin.hpp.in include/algorithms/builtin.hpp @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/include/algorithms/builtin.hpp
+  DESTINATION include/weft-tools/algorithms)
+install(DIRECTORY ./ DESTINATION include/weft-tools FILES_MATCHING PATTERN *.hpp
+  REGEX "/plugins/backends$|/(checks|gym)$" EXCLUDE)

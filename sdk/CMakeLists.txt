@@ -1,34 +1,11 @@
 include(cmake/WeftPlugin.cmake)
 
-# Static, so that a plugin is one file that needs nothing of Weft's at run time. The kernels and the
-# entry point are units of their own, which are linked only where they are asked for.
-add_library(weft_sdk STATIC src/export.cpp algorithms/builtin_cpu.cpp)
-set_target_properties(weft_sdk PROPERTIES UNITY_BUILD_MODE GROUP)
-
-# add_unit(FOLDER NAME...): sources that are compiled together.
-function(add_unit folder)
-  list(TRANSFORM ARGN REPLACE ".+" "${folder}/\\0.cpp" OUTPUT_VARIABLE sources)
-  string(MAKE_C_IDENTIFIER ${folder} unit)
-  target_sources(weft_sdk PRIVATE ${sources})
-  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${unit})
-endfunction()
-
-add_unit(src arena cpu_executor environment host_memory partition simd time_skewing)
-file(GLOB folders CONFIGURE_DEPENDS algorithms/*/sources.cmake)
-foreach(folder ${folders})
-  include(${folder})
-endforeach()
-
-# Only their headers are used here, so neither plugins nor their authors need Highway, and oneDNN is
-# loaded when a network first runs.
-find_path(oneDNN_INCLUDE_DIR oneapi/dnnl/dnnl.h REQUIRED)
-find_library(oneDNN_LIBRARY dnnl REQUIRED)
-set_source_files_properties(algorithms/rl/cpu/onednn.cpp PROPERTIES
-  COMPILE_DEFINITIONS WEFT_ONEDNN_FILE="${oneDNN_LIBRARY}")
-find_path(Highway_INCLUDE_DIR hwy/highway.h REQUIRED)
-target_include_directories(weft_sdk SYSTEM PRIVATE ${Highway_INCLUDE_DIR} ${oneDNN_INCLUDE_DIR})
-
+# Static, so that a plugin is one file that needs nothing of Weft's at run time. The entry point is a
+# unit of its own, which is linked only where it is asked for.
+weft_glob(sources src/*.cpp executors/*.cpp numerics/*.cpp)
+add_library(weft_sdk STATIC ${sources} $<TARGET_OBJECTS:weft_abi_calls>)
 add_library(Weft::sdk ALIAS weft_sdk)
+set_source_files_properties(src/export.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(weft_sdk PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include;${CMAKE_CURRENT_SOURCE_DIR}>"
   $<INSTALL_INTERFACE:include/weft-sdk>)
@@ -45,6 +22,6 @@ weft_hot(weft_sdk)
 
 install(TARGETS weft_sdk EXPORT WeftTargets DESTINATION lib)
 install(DIRECTORY include/ DESTINATION include)
-install(DIRECTORY algorithms DESTINATION include/weft-sdk FILES_MATCHING PATTERN *.hpp)
+install(DIRECTORY executors numerics DESTINATION include/weft-sdk PATTERN *.cpp EXCLUDE)
 install(DIRECTORY cmake/ DESTINATION lib/cmake/Weft)
 install(DIRECTORY examples DESTINATION share/weft)

@@ -1,7 +1,6 @@
 find_package(doctest 2.4 CONFIG QUIET)
-find_package(Boost 1.74 CONFIG QUIET COMPONENTS context)
 find_library(OpenCV_photo_LIBRARY opencv_photo)
-if(NOT doctest_FOUND OR NOT TARGET Boost::context OR NOT OpenCV_photo_LIBRARY OR NOT TARGET weft_reference)
+if(NOT doctest_FOUND OR NOT TARGET weft_emulator OR NOT OpenCV_photo_LIBRARY OR NOT TARGET weft_reference)
   message(STATUS "Tests: not built: they need doctest, Boost.Context, OpenCV's photo module and Eigen")
   return()
 endif()
@@ -28,63 +27,60 @@ add_library(weft_test_support STATIC support/raster_files.cpp support/thread_ran
 target_compile_definitions(weft_test_support PUBLIC
   WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WEFT_BINARY_DIR="${PROJECT_BINARY_DIR}"
   WEFT_PLUGIN_DIR="${WEFT_PLUGIN_DIR}" WEFT_TEST_PLUGIN_DIR="${test_plugin_dir}"
+  WEFT_EMULATED_DIR="${PROJECT_BINARY_DIR}/tests/emulated"
   WEFT_MPIEXEC="${mpiexec}")
 target_link_libraries(weft_test_support
   PUBLIC weft_reference Threads::Threads PRIVATE OpenCV::core OpenCV::imgcodecs)
 
-add_library(weft_emulator STATIC emulator/block.cpp emulator/runtime.cpp)
-target_include_directories(weft_emulator PUBLIC . ../plugins)
-target_link_libraries(weft_emulator PRIVATE Boost::context)
-set_target_properties(weft_emulator PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# The emulated backend, and the tools as they are built for it.
+get_property(emulated_targets GLOBAL PROPERTY WEFT_OPERATIONS)
+list(TRANSFORM emulated_targets REPLACE ".+" "operations_\\0_emulated")
+set_target_properties(backend_emulated ${emulated_targets} PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/emulated)
+add_custom_target(weft_emulated DEPENDS backend_emulated ${emulated_targets})
 
 # Plugins that only the tests load.
-weft_add_plugin(emulated emulator/backend.cpp)
-target_link_libraries(backend_emulated PRIVATE weft_emulator)
-set(test_plugins backend_emulated)
+set(test_plugins "")
 foreach(name arrays buggy environments kit throwing)
-  weft_add_plugin(${name} plugins/${name}.cpp)
+  weft_add_backend(${name} fixtures/${name}.cpp)
   list(APPEND test_plugins backend_${name})
 endforeach()
 foreach(fault no_device no_symbol unresolved other_abi short_table no_step half_bound taken_name no_dependency)
-  add_library(backend_${fault} MODULE plugins/faulty.c)
+  add_library(backend_${fault} MODULE fixtures/faulty.c)
   target_compile_definitions(backend_${fault} PRIVATE FAULT_${fault})
   target_link_libraries(backend_${fault} PRIVATE Weft::abi)
   list(APPEND test_plugins backend_${fault})
 endforeach()
-# It sees the header as it was released, and not today's.
-add_library(backend_version_1 MODULE compatibility/version_1/plugin.c)
-list(APPEND test_plugins backend_version_1)
-add_library(backend_stillborn MODULE plugins/stillborn.cpp)
+add_library(backend_stillborn MODULE fixtures/stillborn.cpp)
 list(APPEND test_plugins backend_stillborn)
 set_target_properties(${test_plugins} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${test_plugin_dir})
 
 # A library that the linker finds, and the loader does not.
-add_library(weft_mislaid SHARED plugins/faulty.c)
+add_library(weft_mislaid SHARED fixtures/faulty.c)
 target_link_libraries(weft_mislaid PRIVATE Weft::abi)
 set_target_properties(weft_mislaid PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(backend_no_dependency PRIVATE -Wl,--no-as-needed weft_mislaid)
 
 add_executable(weft-tests main.cpp core/memory.cpp
-  apps/arrays.cpp apps/bake.cpp apps/check.cpp apps/command.cpp apps/configs.cpp apps/files.cpp
-  apps/folders.cpp apps/fpie.cpp apps/in_place.cpp apps/limits.cpp apps/meshes.cpp apps/paths.cpp
-  apps/pipelines.cpp apps/sweeps.cpp apps/tables.cpp apps/training.cpp apps/wavelets.cpp
+  apps/io/formats/arrays.cpp plugins/flip/bake.cpp apps/check/check.cpp apps/weft/command.cpp apps/io/runs/configs.cpp apps/io/formats/images.cpp
+  apps/io/runs/folders.cpp apps/fpie/fpie.cpp apps/io/formats/in_place.cpp apps/io/runs/limits.cpp apps/io/formats/meshes.cpp apps/io/runs/paths.cpp
+  apps/io/runs/pipelines.cpp apps/weft/sweeps.cpp apps/io/formats/tables.cpp plugins/ppo/training.cpp plugins/wavelets/commands.cpp
   compatibility/version_1.cpp core/hosting.cpp core/options.cpp core/registry.cpp fuzz/replay.cpp
-  emulator/faults.cpp plugins/gpu.cpp plugins/gym.cpp plugins/mpi.cpp
-  sdk/executor.cpp sdk/flip.cpp sdk/flip_shots.cpp sdk/poisson_invariance.cpp sdk/poisson_masks.cpp
-  sdk/poisson_erased.cpp sdk/poisson_multigrid.cpp sdk/poisson_sweeps.cpp sdk/pong.cpp
-  sdk/wavelet_denoising.cpp sdk/wavelets.cpp)
+  emulator/faults.cpp plugins/backends/gpu.cpp plugins/environments/gym.cpp plugins/backends/mpi.cpp
+  sdk/executor.cpp plugins/flip/physics.cpp plugins/flip/shots.cpp plugins/poisson/invariance.cpp plugins/poisson/masks.cpp
+  plugins/poisson/erased.cpp plugins/poisson/multigrid.cpp plugins/poisson/sweeps.cpp plugins/environments/pong.cpp
+  plugins/wavelets/denoising.cpp plugins/wavelets/transforms.cpp)
 target_compile_definitions(weft-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(weft-tests PRIVATE
-  weft_test_support weft_parsers weft_emulator Weft::sdk doctest::doctest nlohmann_json::nlohmann_json)
-add_dependencies(weft-tests weft weft-fpie weft-check weft-bench-gpu weft_backends ${test_plugins})
+  weft_test_support weft_parsers weft_emulator Weft::tools doctest::doctest nlohmann_json::nlohmann_json)
+add_dependencies(weft-tests weft weft-fpie weft-check weft-bench-gpu weft_backends weft_emulated
+  ${test_plugins})
 
 # This code is not worth the optimiser's time.
 foreach(target weft-tests weft_test_support backend_arrays backend_buggy backend_environments
     backend_kit backend_throwing)
   target_compile_options(${target} PRIVATE -O0)
 endforeach()
-target_compile_options(backend_emulated PRIVATE -O1)
-weft_hot(weft_emulator)
 
 if(TARGET backend_omp)
   find_package(OpenMP REQUIRED COMPONENTS CXX)
@@ -124,7 +120,7 @@ endfunction()
 
 set(weft $<TARGET_FILE:weft>)
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
-set(emulated $<TARGET_FILE:backend_emulated>)
+set(emulated emulated --plugin ${PROJECT_BINARY_DIR}/tests/emulated)
 
 # The sanitizers see the whole conformance suite on `omp` and on the emulator. Of its repeats they get
 # what runs other code: the kernels that know the warp's width, and a case of each tool on MPI.
@@ -147,7 +143,7 @@ foreach(suite poisson wavelets flip bake ppo gpu core sdk weft configs pipelines
   add_weft_test(${suite} serial weft-tests --test-suite=${suite})
 endforeach()
 
-add_weft_test(gym gym ${here}/plugins/with_python.sh
+add_weft_test(gym gym ${here}/plugins/environments/with_python.sh
   ${PROJECT_SOURCE_DIR}/build/pypi/gymnasium/bin/python $<TARGET_FILE:weft-tests> --test-suite=gym)
 
 add_weft_test(shots serial weft-tests --test-suite=shots ${shot_cases})
@@ -163,13 +159,13 @@ endif()
 add_weft_test(mpi mpi weft-tests --test-suite=mpi)
 add_weft_test(check-mpi mpi ${weft} check mpi+omp --launcher "${mpiexec} -np 3" ${mpi_cases})
 add_weft_test(check-mpi-emulated mpi
-  ${weft} check mpi+emulated --plugin ${emulated} --launcher "${mpiexec} -np 2" --only "same sweeps")
+  ${weft} check mpi+${emulated} --launcher "${mpiexec} -np 2" --only "same sweeps")
 
 foreach(backend cuda hip)
   add_weft_test(spills-${backend} ${backend}
-    ${here}/plugins/spills.sh ${PROJECT_BINARY_DIR}/plugins/cuda/${backend}-report.txt
+    ${here}/plugins/backends/spills.sh ${PROJECT_BINARY_DIR}/plugins ${backend}
     $<$<BOOL:${WEFT_WARNINGS_AS_ERRORS}>:--strict>)
-  add_weft_test(no-gpu-${backend} ${backend} ${here}/plugins/no_gpu.sh ${weft} ${backend})
+  add_weft_test(no-gpu-${backend} ${backend} ${here}/plugins/backends/no_gpu.sh ${weft} ${backend})
   add_weft_test(check-${backend} ${backend} ${weft} check ${backend})
   set_tests_properties(check-${backend} PROPERTIES SKIP_REGULAR_EXPRESSION "cannot run: no .* GPU")
 endforeach()

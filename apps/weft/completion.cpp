@@ -27,11 +27,8 @@ std::set<std::string> candidates(const std::vector<std::string>& words) {
   const Registry registry(plugin_search_path(plugins));
   std::set<std::string> backends;
   std::set<std::string> commands{"run", "bench", "list", "doctor", "check", "--help", "--version"};
-  for (const auto& backend : registry.backends()) {
-    backends.insert(backend->name());
-    for (const OperationInfo& operation : listed_operations(*backend))
-      commands.insert(operation.name);
-  }
+  for (const auto& backend : registry.backends()) backends.insert(backend->name());
+  for (const std::string& name : registry.operation_names()) commands.insert(name);
   if (words.size() == 1) return commands;
   if (words[0] == "check") return words.size() == 2 ? backends : std::set<std::string>();
   if (words[0] == "list") return {"--json", "--markdown", "--plugin"};

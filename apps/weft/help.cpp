@@ -106,12 +106,6 @@ const char* name_of(Kind kind) {
   return names.at(static_cast<std::size_t>(kind) - WEFT_SOLVER);
 }
 
-std::vector<OperationInfo> listed_operations(const Backend& backend) {
-  std::vector<OperationInfo> operations = backend.operations();
-  std::erase_if(operations, [](const OperationInfo& operation) { return operation.is_internal(); });
-  return operations;
-}
-
 void print_row(const std::string& term, const std::string& meaning) {
   constexpr std::size_t column = 30;
   constexpr std::size_t width = 100;
@@ -140,13 +134,8 @@ void print_help(const Registry& registry) {
   print_row("weft check BACKEND|LIBRARY", "the conformance suite; `weft check --help` has more");
   print_row("weft --version", "");
 
-  std::map<std::string, std::string> summaries;
-  for (const auto& backend : registry.backends()) {
-    for (const OperationInfo& info : listed_operations(*backend))
-      summaries.emplace(info.name, info.summary);
-  }
   std::cout << "\nOperations:\n";
-  for (const auto& [name, summary] : summaries) print_row(name, summary);
+  for (const OperationInfo* info : registry.describe_all()) print_row(info->name, info->summary);
   print_host_options();
 }
 
@@ -171,13 +160,9 @@ void print_reference(const Registry& registry) {
   begin("bench", "The keys of a config's `[bench]` table");
   for (const OptionInfo& option : bench_options())
     print_entry(option.name, option, "= " + placeholder(option));
-  std::map<std::string, OperationInfo> operations;
-  for (const auto& backend : registry.backends()) {
-    for (const OperationInfo& info : listed_operations(*backend))
-      operations.emplace(info.name, info);
-  }
-  for (const auto& [name, operation] : operations) {
-    begin(name, operation.summary);
+  for (const OperationInfo* info : registry.describe_all()) {
+    const OperationInfo& operation = *info;
+    begin(operation.name, operation.summary);
     for (const OptionInfo& port : port_options(operation))
       print_entry("--" + port.name, port, "FILE");
     for (const OptionInfo& option : folder_options(operation))

@@ -11,9 +11,6 @@ const char* name_of(ValueType type);
 const char* name_of(PortKind kind);
 const char* name_of(Kind kind);
 
-/// Without the internal ones.
-std::vector<OperationInfo> listed_operations(const Backend& backend);
-
 /// A term, and what it means in a column beside it, wrapped to 100 characters.
 void print_row(const std::string& term, const std::string& meaning);
 

@@ -17,35 +17,47 @@ void print_probe(const Backend& backend) {
   const Backend::Probe& probe = backend.probe();
   std::cout << "  " << title_of(backend) << ": "
             << (probe.usable ? "usable" : "cannot run: " + probe.reason) << "\n    "
-            << backend.library().string() << '\n';
+            << backend.library().path().string() << '\n';
   for (const std::string& device : probe.devices) std::cout << "    " << device << '\n';
 }
 
-/// A backend declares each library that it loads on demand as an internal operation. The summary
-/// names the library, and creating the operation loads it.
-void print_needs(const Registry& registry, const Backend& backend) {
-  for (const OperationInfo& operation : backend.operations()) {
-    if (!operation.name.starts_with("_needs_")) continue;
-    std::cout << "    " << operation.summary;
-    try {
-      static_cast<void>(registry.create(operation.name, {}, {.backend = backend.name()}));
-      std::cout << ": found\n";
-    } catch (const Error& failure) {
-      std::cout << ": cannot be loaded: " << failure.what() << '\n';
+void print_operations(const PluginLibrary& library) {
+  const PluginIndex& index = library.index();
+  std::cout << "  " << index.name << " for " << index.family << ": "
+            << (library.fault().empty() ? "loads" : "cannot be used: " + library.fault())
+            << "\n    " << library.path().string() << '\n';
+  if (!library.fault().empty()) return;
+  for (const std::string& operation : index.operations) {
+    if (const auto dependency = library.try_dependency(operation)) {
+      std::cout << "    " << dependency->name << ": "
+                << (dependency->fault.empty() ? "found" : "cannot be loaded: " + dependency->fault)
+                << '\n';
     }
   }
 }
 
 }  // namespace
 
+std::vector<std::string> operations_on(const Registry& registry, const Backend& backend) {
+  std::vector<std::string> names = registry.operation_names();
+  std::erase_if(
+      names, [&](const std::string& name) { return registry.provider(name, backend) == nullptr; });
+  return names;
+}
+
 void print_list(const Registry& registry) {
-  if (registry.backends().empty()) std::cout << "No backend is installed; see `weft doctor`.\n";
+  std::cout << "Operations:\n";
+  for (const OperationInfo* operation : registry.describe_all()) {
+    print_row(concat(operation->name, " (", name_of(operation->kind), ')'), operation->summary);
+  }
+  std::cout << "\nBackends:\n";
+  if (registry.backends().empty()) std::cout << "  No backend is installed; see `weft doctor`.\n";
   for (const auto& backend : registry.backends()) {
-    std::cout << title_of(*backend) << ": " << backend->summary()
-              << (backend->probe().usable ? "\n" : " [cannot run here; see `weft doctor`]\n");
-    for (const OperationInfo& operation : listed_operations(*backend)) {
-      print_row(concat(operation.name, " (", name_of(operation.kind), ')'), operation.summary);
-    }
+    print_row(title_of(*backend),
+              concat(backend->summary(),
+                     backend->probe().usable ? "" : " [cannot run here; see `weft doctor`]"));
+    const std::vector<std::string> names = operations_on(registry, *backend);
+    if (!names.empty()) print_row("", "runs " + join(names));
   }
 }
 
@@ -61,7 +73,6 @@ bool print_diagnosis(const Registry& registry, const std::vector<std::filesystem
       connectors.push_back(backend.get());
     } else {
       print_probe(*backend);
-      if (backend->probe().usable) print_needs(registry, *backend);
       any_usable |= backend->probe().usable;
     }
   }
@@ -69,6 +80,11 @@ bool print_diagnosis(const Registry& registry, const std::vector<std::filesystem
 
   if (!connectors.empty()) std::cout << "\nBackends that join processes, only when named:\n";
   for (const Backend* backend : connectors) print_probe(*backend);
+
+  std::cout << "\nOperations, for each family of backends:\n";
+  for (const auto& library : registry.libraries()) {
+    if (!library->index().family.empty()) print_operations(*library);
+  }
 
   if (!registry.rejections().empty()) std::cout << "\nTurned down:\n";
   for (const auto& [library, reason] : registry.rejections()) {

@@ -8,6 +8,9 @@
 
 namespace weft::cli {
 
+/// The listed operations that run on the backend.
+std::vector<std::string> operations_on(const Registry& registry, const Backend& backend);
+
 void print_list(const Registry& registry);
 
 /// Returns whether any backend is usable.

@@ -5,6 +5,7 @@
 #include "common/console.hpp"
 #include "formats/attributes.hpp"
 #include "help.hpp"
+#include "inventory.hpp"
 
 namespace weft::cli {
 namespace {
@@ -103,11 +104,15 @@ std::string to_json(const Registry& registry) {
                         {"aliases", backend->aliases()},
                         {"summary", backend->summary()},
                         {"rank", backend->rank()},
-                        {"library", backend->library().string()},
+                        {"family", backend->family()},
+                        {"library", backend->library().path().string()},
                         {"usable", backend->probe().usable},
-                        {"operations", describe_all(listed_operations(*backend))}});
+                        {"operations", operations_on(registry, *backend)}});
   }
-  return dump({{"backends", backends}});
+  Json operations = Json::array();
+  for (const OperationInfo* operation : registry.describe_all())
+    operations.push_back(describe(*operation));
+  return dump({{"backends", backends}, {"operations", operations}});
 }
 
 }  // namespace weft::cli

@@ -150,8 +150,8 @@ int run_operation(const Words& words, const CommandLine& first_look, Console& co
   if (first_look.has("help")) {
     // As the backend declares it, since a stranger's may add options, whether or not it can run.
     const Backend* named = registry.find(backend);
-    print_help(named != nullptr && named->find(name) != nullptr ? *named->find(name)
-                                                                : registry.describe(name));
+    const PluginLibrary* provider = named != nullptr ? registry.provider(name, *named) : nullptr;
+    print_help(provider != nullptr ? provider->describe(name) : registry.describe(name));
     return 0;
   }
   if (config && first_look.positionals[0] == "bench") {
@@ -165,7 +165,7 @@ int run_operation(const Words& words, const CommandLine& first_look, Console& co
 
   if (config && find_item<Options>(config->values(), "sweep") != nullptr)
     throw InputError(concat(config->place_of("sweep"), ": a [sweep] table is for `weft bench`"));
-  const OperationInfo& operation = *registry.choose(name, backend).find(name);
+  const OperationInfo& operation = registry.describe(name, backend);
   const std::vector<OptionInfo> declared = all_options(operation);
   Settings settings(config, parse_strictly(words, flags_for(declared), config ? 2 : 1));
   inherit_stored_options(operation, settings);

@@ -120,7 +120,7 @@ Step read_step(const Registry& registry, const std::string& name, const Config& 
   const std::string backend = step.settings.value("backend").get<std::string>();
   if (const auto ranks = registry.connect(backend); ranks->ranks() > console.ranks().ranks())
     console.join(ranks);
-  step.operation = registry.choose(operation, backend).find(operation);
+  step.operation = &registry.describe(operation, backend);
   step.settings = {config, line_for(name, line, step.operation)};
   inherit_options(step, earlier);
   step.settings.resolve(all_options(

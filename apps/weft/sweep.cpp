@@ -141,7 +141,7 @@ Point point_at(const Registry& registry, const std::string& operation, const Con
   try {
     if (const auto ranks = registry.connect(backend); ranks->ranks() > console.ranks().ranks())
       console.join(ranks);
-    point.operation = registry.choose(operation, backend).find(operation);
+    point.operation = &registry.describe(operation, backend);
   } catch (const Error& failure) {
     // A sweep may name backends that only some machines have.
     if (std::ranges::count(axes, "backend", &Options::value_type::first) == 0) throw;

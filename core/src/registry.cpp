@@ -51,7 +51,8 @@ Registry::Registry(const std::vector<fs::path>& search_path) {
   for (const fs::path& entry : search_path) {
     try {
       for (const fs::path& library : libraries_at(entry)) {
-        if (seen.insert(fs::weakly_canonical(library)).second) consider(library);
+        if (!seen.insert(fs::weakly_canonical(library)).second) continue;
+        consider(library, library == entry ? std::nullopt : read_index(library));
       }
     } catch (const fs::filesystem_error& failure) {
       rejections_.push_back({entry, "it cannot be read: " + failure.code().message()});
@@ -60,24 +61,40 @@ Registry::Registry(const std::vector<fs::path>& search_path) {
   allow_restart(nullptr);
 }
 
-void Registry::consider(const fs::path& library) {
+void Registry::consider(const fs::path& path, std::optional<PluginIndex> index) {
   try {
+    const auto library = std::make_shared<const PluginLibrary>(path, std::move(index));
+    check_name_is_free(library->index());
+    libraries_.push_back(library);
+    if (!library->index().family.empty()) return;
     auto backend = std::make_shared<const Backend>(library);
-    std::vector<std::string> names = backend->aliases();
-    names.insert(names.begin(), backend->name());
-    for (const std::string& name : names) {
-      if (name == "auto" || name.find('+') != std::string::npos) {
-        throw Error(concat("the name '", name, "' is reserved"));
-      }
-      if (const Backend* holder = find(name)) {
-        throw Error(concat("the name '", name, "' is taken by ", holder->library().string()));
-      }
-    }
     const auto place =
         std::ranges::upper_bound(backends_, backend->rank(), std::greater(), &Backend::rank);
     backends_.insert(place, std::move(backend));
   } catch (const Error& failure) {
-    rejections_.push_back({library, failure.what()});
+    rejections_.push_back({path, failure.what()});
+  }
+}
+
+void Registry::check_name_is_free(const PluginIndex& index) const {
+  const auto refuse = [](const std::string& name, const PluginLibrary& holder) {
+    throw Error(concat("the name '", name, "' is taken by ", holder.path().string()));
+  };
+  if (!index.family.empty()) {
+    for (const auto& other : libraries_) {
+      if (other->index().name == index.name && other->index().family == index.family) {
+        refuse(index.name, *other);
+      }
+    }
+    return;
+  }
+  std::vector<std::string> names = index.aliases;
+  names.insert(names.begin(), index.name);
+  for (const std::string& name : names) {
+    if (name == "auto" || name.find('+') != std::string::npos) {
+      throw Error(concat("the name '", name, "' is reserved"));
+    }
+    if (const Backend* holder = find(name)) refuse(name, holder->library());
   }
 }
 
@@ -88,28 +105,86 @@ const Backend* Registry::find(const std::string& backend) const {
   return nullptr;
 }
 
-const OperationInfo& Registry::describe(const std::string& operation) const {
-  std::vector<std::string> offered;
-  for (const auto& backend : backends_) {
-    if (const OperationInfo* found = backend->find(operation)) return *found;
-    for (const OperationInfo& other : backend->operations()) {
-      if (!other.is_internal()) offered.push_back(other.name);
+std::vector<std::string> Registry::operation_names() const {
+  std::set<std::string> names;
+  for (const auto& library : libraries_) {
+    names.insert(library->index().operations.begin(), library->index().operations.end());
+  }
+  std::erase_if(names, is_internal);
+  return {names.begin(), names.end()};
+}
+
+const PluginLibrary* Registry::provider(const std::string& operation,
+                                        const Backend& backend) const {
+  if (backend.library().has(operation)) return &backend.library();
+  if (backend.family().empty()) return nullptr;
+  for (const auto& library : libraries_) {
+    if (library->index().family == backend.family() && library->has(operation)) {
+      return library.get();
     }
   }
+  return nullptr;
+}
+
+/// The end of a message about an unknown name, which a library that was turned down may have.
+std::string Registry::rejection_hint() const {
+  if (rejections_.empty()) return "";
+  return concat(" (", rejections_[0].library.string(), " was turned down: ", rejections_[0].reason,
+                rejections_.size() > 1 ? "; `weft doctor` lists more)" : ")");
+}
+
+void Registry::require_operation(const std::string& operation) const {
+  if (std::ranges::any_of(libraries_, [&](const auto& one) { return one->has(operation); })) return;
+  const std::vector<std::string> offered = operation_names();
   if (offered.empty()) {
-    throw Error(concat("no backend is installed to run '", operation, "'; see `weft doctor`"));
+    throw Error(concat("no plugin is installed to run '", operation, "'; see `weft doctor`",
+                       rejection_hint()));
   }
-  throw InputError(concat("there is no operation '", operation, "'",  //
-                          did_you_mean(operation, offered)));
+  const auto is_near = [&](const std::string& name) { return edit_distance(operation, name) <= 2; };
+  const std::string hint = std::ranges::any_of(offered, is_near)
+                               ? did_you_mean(operation, offered)
+                               : "; `weft list` shows those that are installed";
+  throw InputError(concat("there is no operation '", operation, "'", hint, rejection_hint()));
+}
+
+const PluginLibrary* Registry::first_that_loads(const std::string& operation) const {
+  for (const auto& library : libraries_) {
+    if (library->has(operation) && library->fault().empty()) return library.get();
+  }
+  return nullptr;
+}
+
+const OperationInfo& Registry::describe(const std::string& operation) const {
+  require_operation(operation);
+  if (const PluginLibrary* library = first_that_loads(operation))
+    return library->describe(operation);
+  const auto has_it = [&](const auto& library) { return library->has(operation); };
+  return (*std::ranges::find_if(libraries_, has_it))->describe(operation);  // Throws its fault.
+}
+
+const OperationInfo& Registry::describe(const std::string& operation,
+                                        const std::string& name) const {
+  return provider(operation, choose(operation, name))->describe(operation);
+}
+
+std::vector<const OperationInfo*> Registry::describe_all() const {
+  std::vector<const OperationInfo*> descriptions;
+  for (const std::string& name : operation_names()) {
+    if (const PluginLibrary* library = first_that_loads(name)) {
+      descriptions.push_back(&library->describe(name));
+    }
+  }
+  return descriptions;
 }
 
 const Backend& Registry::choose_best(const std::string& operation) const {
   std::vector<std::string> reasons;
   for (const auto& backend : backends_) {
-    if (backend->find(operation) == nullptr) continue;
+    if (provider(operation, *backend) == nullptr) continue;
     if (backend->probe().usable) return *backend;
     reasons.push_back(backend->name() + ": " + backend->probe().reason);
   }
+  if (reasons.empty()) reasons.emplace_back("none of its family is installed; see `weft doctor`");
   throw Error(concat("no backend can run '", operation, "' here (", join(reasons, "; "), ")"));
 }
 
@@ -134,7 +209,8 @@ const Backend& Registry::usable(const std::string& name) const {
   if (!stand_ins.empty()) refuse("it is not installed");
   std::vector<std::string> names{"auto"};
   for (const auto& installed : backends_) names.push_back(installed->name());
-  throw InputError(concat("no backend '", name, "' is installed; choose from ", join(names)));
+  throw InputError(
+      concat("no backend '", name, "' is installed; choose from ", join(names), rejection_hint()));
 }
 
 /// The backend that joins processes, if any, and the name of the one that does the work.
@@ -156,10 +232,10 @@ std::shared_ptr<Communicator> Registry::connect(const std::string& name) const {
 }
 
 const Backend& Registry::choose(const std::string& operation, const std::string& name) const {
-  const OperationInfo& wanted = describe(operation);
+  require_operation(operation);
   const std::string local = split(name).second;
-  const Backend& backend = local == "auto" ? choose_best(wanted.name) : usable(local);
-  if (backend.find(operation) == nullptr) {
+  const Backend& backend = local == "auto" ? choose_best(operation) : usable(local);
+  if (provider(operation, backend) == nullptr) {
     throw InputError(concat("the backend '", local, "' does not offer '", operation,
                             "'; `weft list` shows which do"));
   }
@@ -192,8 +268,12 @@ std::unique_ptr<Operation> Registry::create_any(const std::string& operation,
   const Placement placed = place(operation, placement);
   const auto services =
       std::make_shared<Services>(*this, choose(operation, placed.backend), placed);
-  return abi::adopt(services->instantiate(operation, options), services,
-                    placed.communicator->rank());
+  const weft_instance instance = services->instantiate(operation, options);
+  const auto block_at = [&outputs = services->outputs()](const void* address) {
+    return outputs.block_at(address);
+  };
+  return abi::adopt(instance,
+                    {placed.communicator->rank(), services->device(), services, block_at});
 }
 
 }  // namespace weft

@@ -1,57 +1,124 @@
 #include "services.hpp"
 
+#include <weft/options.hpp>
 #include <weft/system.hpp>
 
 #include <iostream>
+#include <string_view>
 #include <utility>
 
 namespace weft {
+namespace {
+
+Services& services_at(void* self) { return *static_cast<Services*>(self); }
+
+}  // namespace
 
 Services::Services(Registry registry, const Backend& backend, Placement placement)
     : registry_(std::move(registry)),
       backend_(backend),
       placement_(std::move(placement)),
-      communicator_(abi::to_c(*placement_.communicator)),
-      host_{
-          .size = sizeof(weft_host),
-          .self = this,
-          .threads = placement_.threads,
-          .device = placement_.device.value_or(0),
-          .block_size = placement_.block_size,
-          .stream = placement_.stream,
-          .communicator = &communicator_,
-          .log =
-              [](void* self, std::int32_t level, const char* message) {
-                weft_error ignored;  // A log that fails must not end the run.
-                abi::guard(&ignored, [&] {
-                  static_cast<Services*>(self)->log(static_cast<LogLevel>(level), message);
-                });
-              },
-          .available_memory =
-              [](void* self) {
-                return available_memory(static_cast<Services*>(self)->communicator_.local_ranks);
-              },
-          .create =
-              [](void* self, const char* operation, const weft_value* options, const char* on,
-                 void* stream, weft_instance* instance, weft_error* error) {
-                return abi::guard(error, [&] {
-                  *instance = static_cast<Services*>(self)
-                                  ->for_child(operation, on, stream)
-                                  .instantiate(operation, abi::from_c(*options).get<Options>());
-                });
-              },
-      } {}
+      communicator_(abi::to_c(*placement_.communicator)) {}
 
-weft_instance Services::instantiate(const std::string& operation, const Options& options) const {
-  return backend_.instantiate(operation, options, host_);
+weft_host Services::host_table() {
+  return {
+      .size = sizeof(weft_host),
+      .self = this,
+      .threads = placement_.threads,
+      .device = placement_.device.value_or(0),
+      .block_size = placement_.block_size,
+      .stream = placement_.stream,
+      .communicator = &communicator_,
+      .log =
+          [](void* self, std::int32_t level, const char* message) {
+            weft_error ignored;  // A log that fails must not end the run.
+            abi::guard(&ignored,
+                       [&] { services_at(self).log(static_cast<LogLevel>(level), message); });
+          },
+      .available_memory =
+          [](void* self) { return available_memory(services_at(self).communicator_.local_ranks); },
+      .create =
+          [](void* self, const char* operation, const weft_value* options, const char* backend,
+             void* stream, weft_instance* instance, weft_error* error) {
+            return abi::guard(error, [&] {
+              *instance = services_at(self)
+                              .services_for(operation, backend, stream)
+                              .instantiate(operation, abi::from_c(*options).get<Options>());
+            });
+          },
+      .extension = [](void* self, const char* name) { return services_at(self).extension(name); },
+  };
 }
 
-const Services& Services::for_child(const std::string& operation, const char* named, void* stream) {
-  const bool stays = named == nullptr && backend_.find(operation) != nullptr;
-  const Backend& backend =
-      stays ? backend_ : registry_.choose(operation, named != nullptr ? named : "auto");
-  for (const Services& child : children_) {
-    if (&child.backend_ == &backend && child.placement_.stream == stream) return child;
+weft_allocator Services::allocator_table() {
+  return {
+      .self = this,
+      .allocate =
+          [](void* self, Index bytes, void** block, weft_error* error) {
+            return abi::guard(error, [&] { *block = services_at(self).outputs_.allocate(bytes); });
+          },
+      .release = [](void* self, void* block) { services_at(self).outputs_.release(block); },
+  };
+}
+
+weft_descriptions Services::descriptions_table() {
+  return {
+      .self = this,
+      .describe =
+          [](void* self, const char* operation, const char* named,
+             const weft_operation** description, weft_error* error) {
+            return abi::guard(error, [&] {
+              const Services& services = services_at(self);
+              const Backend& backend = services.backend_for(operation, named);
+              *description = &services.registry_.provider(operation, backend)->table_of(operation);
+            });
+          },
+  };
+}
+
+const void* Services::extension(const char* name) const {
+  if (std::string_view(name) == WEFT_EXTENSION_ALLOCATOR) return &allocator_;
+  if (std::string_view(name) == WEFT_EXTENSION_DESCRIPTIONS) return &descriptions_;
+  return lender_ != nullptr ? lender_->extension(resources_.get(), name) : nullptr;
+}
+
+void Services::open_resources() {
+  const weft_plugin& plugin = backend_.library().table();
+  const auto* lender = extension_of<weft_lender>(plugin, WEFT_EXTENSION_LENDER);
+  void* resources = nullptr;
+  abi::call(lender->open, &plugin, &host_, &resources);
+  resources_ = {resources, lender->close};
+  lender_ = lender;
+}
+
+weft_instance Services::instantiate(const std::string& operation, const Options& options) {
+  const PluginLibrary& library = *registry_.provider(operation, backend_);
+  abi::ValueStore store;
+  const weft_value table = store.to_c(resolve(library.describe(operation).options, options));
+  if (!library.index().family.empty() && lender_ == nullptr) open_resources();
+  weft_instance instance{&library.table_of(operation), nullptr};
+  abi::call(instance.operation->create, instance.operation, &host_, &table, &instance.self);
+  return instance;
+}
+
+std::optional<weft_device> Services::device() const {
+  const auto* stream = static_cast<const weft_stream*>(extension(WEFT_EXTENSION_STREAM));
+  return stream != nullptr ? std::optional(stream->device) : std::nullopt;
+}
+
+const Backend& Services::backend_for(const std::string& operation, const char* named) const {
+  if (named == nullptr && registry_.provider(operation, backend_) != nullptr) return backend_;
+  return registry_.choose(operation, named != nullptr ? named : "auto");
+}
+
+Services& Services::services_for(const std::string& operation, const char* named, void* stream) {
+  const Backend& backend = backend_for(operation, named);
+  const auto fits = [&](const Services& services) {
+    return &services.backend_ == &backend && services.placement_.stream == stream;
+  };
+  if (fits(*this)) return *this;
+  for (Services& child : children_) {
+    if (fits(child)) return child;
   }
   Placement placement = placement_;
   placement.stream = stream;

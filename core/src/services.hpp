@@ -1,10 +1,14 @@
-// What the host lends to one operation.
+// What the host and the backend lend to one operation: the weft_host table and its extensions.
 #pragma once
 
 #include <weft/registry.hpp>
 
 #include <list>
+#include <memory>
+#include <optional>
 #include <string>
+
+#include "output_pool.hpp"
 
 namespace weft {
 
@@ -16,20 +20,37 @@ class Services {
   Services& operator=(const Services&) = delete;
   ~Services() = default;
 
-  /// The backend offers the operation.
-  [[nodiscard]] weft_instance instantiate(const std::string& operation,
-                                          const Options& options) const;
+  /// Checks the options, and creates an operation that the backend offers. The caller destroys it.
+  [[nodiscard]] weft_instance instantiate(const std::string& operation, const Options& options);
+
+  /// The device that the backend has lent, if any.
+  [[nodiscard]] std::optional<weft_device> device() const;
+
+  [[nodiscard]] const OutputPool& outputs() const { return outputs_; }
 
  private:
-  /// Those for an operation that this one creates, as weft_host::create describes it.
-  const Services& for_child(const std::string& operation, const char* named, void* stream);
+  weft_host host_table();
+  weft_allocator allocator_table();
+  weft_descriptions descriptions_table();
+  [[nodiscard]] const void* extension(const char* name) const;
+  void open_resources();
+
+  // These two are for an operation that this one creates, as weft_host::create describes it.
+  [[nodiscard]] const Backend& backend_for(const std::string& operation, const char* named) const;
+  Services& services_for(const std::string& operation, const char* named, void* stream);
+
   void log(LogLevel level, const std::string& message) const;
 
   Registry registry_;  // A copy, which keeps the backends alive.
   const Backend& backend_;
   Placement placement_;
+  OutputPool outputs_;
   weft_communicator communicator_;
-  weft_host host_;
+  weft_host host_ = host_table();
+  weft_allocator allocator_ = allocator_table();
+  weft_descriptions descriptions_ = descriptions_table();
+  const weft_lender* lender_ = nullptr;  // Null until the resources are open.
+  std::shared_ptr<void> resources_;
   std::list<Services> children_;
 };
 

@@ -1,6 +1,6 @@
 #include <weft/sdk/environment.hpp>
 
-#include <weft/sdk/cpu_executor.hpp>
+#include <executors/cpu/executor.hpp>
 
 #include <numeric>
 
@@ -94,8 +94,14 @@ double OwnedBatch::row_bytes(const Spaces& spaces) {
 }
 
 std::unique_ptr<Memory> make_host_memory(const Context& context) {
-  return std::make_unique<MemoryOf<CpuExecutor>>(
-      std::make_unique<CpuExecutor>(context, std::make_unique<SerialTeam>(), Simd::baseline));
+  struct OwnExecutor {
+    CpuExecutor own;
+  };
+  struct MainMemory final : OwnExecutor, MemoryOf<CpuExecutor> {
+    explicit MainMemory(const Context& context)
+        : OwnExecutor{{context, std::make_unique<SerialTeam>(), Simd::baseline}}, MemoryOf(own) {}
+  };
+  return std::make_unique<MainMemory>(context);
 }
 
 Environment::Environment(EnvironmentArguments& arguments, Context& context)

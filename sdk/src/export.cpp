@@ -4,6 +4,12 @@
 namespace weft {
 namespace {
 
+/// What weft_operation::data points to.
+struct OperationData {
+  const Plugin::Entry& entry;
+  weft_dependency dependency;
+};
+
 /// What the host holds as `self`.
 struct Instance {
   Instance(const Plugin::Entry& entry, const weft_host& host, const Options& options)
@@ -20,7 +26,7 @@ struct Instance {
 weft_status create(const weft_operation* operation, const weft_host* host,
                    const weft_value* options, void** self, weft_error* error) {
   return abi::guard(error, [&] {
-    const auto& entry = *static_cast<const Plugin::Entry*>(operation->data);
+    const Plugin::Entry& entry = static_cast<const OperationData*>(operation->data)->entry;
     *self = new Instance(entry, *host, abi::from_c(*options).get<Options>());
   });
 }
@@ -112,6 +118,46 @@ weft_status connect(const weft_plugin* table, const weft_communicator** communic
   });
 }
 
+/// What the host holds as a lender's `resources`.
+struct OpenResources {
+  OpenResources(const Plugin& plugin, const weft_host& host)
+      : context(host), resources(plugin.lend(context)) {}
+
+  Context context;
+  std::unique_ptr<Resources> resources;
+};
+
+const void* plugin_extension(const weft_plugin* table, const char* name) {
+  const Plugin& plugin = *static_cast<const Plugin*>(table->data);
+  if (std::string_view(name) != WEFT_EXTENSION_LENDER || !plugin.lend) return nullptr;
+  static const weft_lender lender{
+      .family = plugin.lends_to.c_str(),
+      .open =
+          [](const weft_plugin* own, const weft_host* host, void** resources, weft_error* error) {
+            return abi::guard(error, [&] {
+              *resources = new OpenResources(*static_cast<const Plugin*>(own->data), *host);
+            });
+          },
+      .extension =
+          [](void* open, const char* wanted) {
+            return static_cast<OpenResources*>(open)->resources->extension(wanted);
+          },
+      .close = [](void* open) { delete static_cast<OpenResources*>(open); },
+  };
+  return &lender;
+}
+
+weft_status load_dependency(const weft_operation* table, weft_error* error) {
+  return abi::guard(error, static_cast<const OperationData*>(table->data)->entry.load_dependency);
+}
+
+const void* operation_extension(const weft_operation* table, const char* name) {
+  const auto& data = *static_cast<const OperationData*>(table->data);
+  const bool has_it =
+      std::string_view(name) == WEFT_EXTENSION_DEPENDENCY && data.entry.load_dependency;
+  return has_it ? &data.dependency : nullptr;
+}
+
 /// The plugin's description in C, and the memory that it points into.
 class Tables {
  public:
@@ -130,6 +176,8 @@ class Tables {
         .probe = plugin_.probe ? probe : nullptr,
         .threads = plugin_.threads ? threads : nullptr,
         .connect = plugin_.connect ? connect : nullptr,
+        .family = plugin_.family.c_str(),
+        .extension = plugin_extension,
     };
   }
 
@@ -149,7 +197,7 @@ class Tables {
     return keep(weft_port{sizeof(weft_port), port.name.c_str(), port.help.c_str(), port.flag,
                           static_cast<std::int32_t>(port.kind),
                           static_cast<std::int32_t>(port.role), port.form_of.c_str(),
-                          static_cast<std::int32_t>(port.series)});
+                          static_cast<std::int32_t>(port.series), port.devices});
   }
 
   const weft_option* to_c(const OptionInfo& option) {
@@ -178,12 +226,13 @@ class Tables {
         .kind = static_cast<std::int32_t>(entry.info.kind),
         .options = list_of<weft_option>(entry.info.options),
         .ports = list_of<weft_port>(entry.info.ports),
-        .data = &entry,
+        .data = keep(OperationData{entry, {entry.dependency.c_str(), load_dependency}}),
         .create = create,
         .start = start,
         .step = step,
         .publish = publish,
         .destroy = destroy,
+        .extension = operation_extension,
     });
   }
 

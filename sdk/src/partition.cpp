@@ -1,4 +1,4 @@
-#include <weft/sdk/partition.hpp>
+#include <weft/sdk/ranks/partition.hpp>
 
 #include <algorithm>
 #include <numeric>

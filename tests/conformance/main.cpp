@@ -87,7 +87,7 @@ struct Request {
 std::string backend_name(const Registry& registry, const Request& request) {
   if (!request.is_library()) return request.subject;
   for (const auto& backend : registry.backends()) {
-    if (backend->library() == request.subject) return backend->name();
+    if (backend->library().path() == request.subject) return backend->name();
   }
   for (const auto& [library, reason] : registry.rejections()) {
     if (library == request.subject) throw Error(concat(request.subject, ": ", reason));
@@ -95,19 +95,26 @@ std::string backend_name(const Registry& registry, const Request& request) {
   throw InputError(concat(request.subject, " is no library"));
 }
 
+std::vector<std::string> operations_on(const Registry& registry, const Backend& backend) {
+  std::vector<std::string> names = registry.operation_names();
+  std::erase_if(
+      names, [&](const std::string& name) { return registry.provider(name, backend) == nullptr; });
+  if (names.empty()) throw Error(concat("'", backend.name(), "' offers nothing to check"));
+  return names;
+}
+
 /// The backend that does the work: for mpi+omp, omp.
 const Backend& worker_of(const Registry& registry, const std::string& name) {
   const Backend* named = registry.find(name);
   if (named == nullptr || named->connects()) return registry.choose("poisson", name);
-  if (named->operations().empty()) throw Error(concat("'", name, "' offers nothing to check"));
-  return registry.choose(named->operations().front().name, name);
+  return registry.choose(operations_on(registry, *named).front(), name);
 }
 
-Cases cases_for(const Backend& backend) {
+Cases cases_for(const Registry& registry, const Backend& backend) {
   Cases cases;
   const auto add = [&](const Cases& more) { cases.insert(cases.end(), more.begin(), more.end()); };
-  for (const OperationInfo& operation : backend.operations()) {
-    if (!operation.is_internal()) add(generic_cases(operation));
+  for (const std::string& operation : operations_on(registry, backend)) {
+    add(generic_cases(registry.provider(operation, backend)->describe(operation)));
   }
   add(executor_cases());
   add(poisson_cases());
@@ -121,8 +128,9 @@ Cases cases_for(const Backend& backend) {
 /// So that a device or a block size that cannot be had is one error, and not every case's failure.
 void try_placement(const Registry& registry, const Backend& backend, Placement placement) {
   placement.communicator = std::make_shared<SingleProcess>();
-  placement = registry.place(backend.operations().front().name, placement);
-  if (backend.find("_primitives") != nullptr) (void)registry.create("_primitives", {}, placement);
+  placement = registry.place(operations_on(registry, backend).front(), placement);
+  if (registry.provider("_primitives", backend) != nullptr)
+    (void)registry.create("_primitives", {}, placement);
 }
 
 /// Lists the cases, with - before those that the backend has no operation for, or runs one.
@@ -134,12 +142,12 @@ int serve(const Request& request, cli::Console& console) {
   placement.backend = backend_name(registry, request);
   placement.log = [](LogLevel, const std::string&) {};
   const Backend& backend = worker_of(registry, placement.backend);
-  const Cases cases = cases_for(backend);
+  const Cases cases = cases_for(registry, backend);
   if (!request.flags.contains("case")) {
     try_placement(registry, backend, placement);
     for (const Case& one : cases) {
-      std::cout << (backend.find(one.operation) != nullptr ? '+' : '-') << one.operation << ": "
-                << one.name << '\n';
+      std::cout << (registry.provider(one.operation, backend) != nullptr ? '+' : '-')
+                << one.operation << ": " << one.name << '\n';
     }
     return 0;
   }

@@ -46,7 +46,7 @@ TEST_CASE("a faulty library is turned down with its reason, and the others work"
            {test_plugin("no_symbol"), "does not export weft_plugin_entry"},
            {test_plugin("unresolved"), "weft_test_function_that_exists_nowhere"},
            {test_plugin("no_dependency"), "libweft_mislaid.so: cannot open"},
-           {test_plugin("other_abi"), "built for ABI 2"},
+           {test_plugin("other_abi"), "built for ABI 1 and this host has ABI 2; rebuild it"},
            {test_plugin("short_table"), "has 16 bytes"},
            {test_plugin("no_step"), "lacks one of its five functions"},
            {test_plugin("half_bound"), "a minimum above its maximum"},
@@ -68,7 +68,7 @@ TEST_CASE("a backend that cannot run is passed over by auto, and is an error by 
         Containing{"cannot run: no abacus was found"});
   CHECK(message_of<Error>([&] {
           (void)with(test_plugin("other_abi")).choose("poisson", "other_abi");
-        }) == Containing{"built for ABI 2"});
+        }) == Containing{"built for ABI 1 and this host has ABI 2; rebuild it"});
 }
 
 TEST_CASE("a backend stands in for one that is absent or cannot run") {

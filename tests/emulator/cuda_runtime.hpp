@@ -26,15 +26,17 @@
 #define __device__
 #define __launch_bounds__(...)
 #define WEFT_GPU_ARCHITECTURES "sm_75 compute_90"
-#define WEFT_GPU_BACKEND "emulated"
 
 struct dim3 {
   unsigned x, y, z;
   constexpr dim3(unsigned nx = 1, unsigned ny = 1, unsigned nz = 1) : x(nx), y(ny), z(nz) {}
 };
 
-inline dim3 threadIdx, blockIdx, blockDim, gridDim;
-inline int warpSize = 32;
+// The emulator is a shared library, so that the backend and all operations see one device.
+#pragma GCC visibility push(default)
+
+extern dim3 threadIdx, blockIdx, blockDim, gridDim;
+extern int warpSize;
 
 void __syncthreads();
 int __shfl_down_sync(unsigned mask, int value, int distance);
@@ -78,6 +80,8 @@ void run_grid(dim3 blocks, dim3 threads, std::size_t shared_bytes,
               std::span<const std::uintptr_t> words, const std::function<void()>& thread);
 
 void* shared_memory();
+
+#pragma GCC visibility pop
 
 template <class T>
 void append_words(T argument, std::vector<std::uintptr_t>& words) {

@@ -1,5 +1,5 @@
 // The emulator catches the bugs that it is there for.
-#include <cuda/device.cuh>
+#include <executors/gpu/device.cuh>
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -38,17 +38,8 @@ struct Functor {
 
 __global__ void store(Functor functor) { *functor.target = 1; }
 
-struct Gpu {
-  explicit Gpu(int number = 0) { host.device = number; }
-
-  SingleProcess process;
-  weft_communicator communicator = abi::to_c(process);
-  weft_host host{.communicator = &communicator};
-  Context context{host};
-};
-
-struct Bench : Gpu {
-  using Gpu::Gpu;
+struct Bench {
+  explicit Bench(int number = 0) : device({{WEFT_DEVICE_CUDA, number}, nullptr}) {}
 
   [[nodiscard]] std::array<int, 2 * threads> results() const {
     std::array<int, 2 * threads> values{};
@@ -56,7 +47,7 @@ struct Bench : Gpu {
     return values;
   }
 
-  gpu::Device device{context};
+  gpu::Device device;
   Arena arena{std::make_unique<gpu::DeviceMemory>(device)};
   Buffer<int> memory{arena, 2 * threads};
 };

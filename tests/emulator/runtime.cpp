@@ -13,6 +13,9 @@
 #include "emulator/block.hpp"
 #include "emulator/cuda_runtime.hpp"
 
+dim3 threadIdx, blockIdx, blockDim, gridDim;
+int warpSize = 32;
+
 namespace {
 
 constexpr int devices = 2;

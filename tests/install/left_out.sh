@@ -16,10 +16,10 @@ set -x
 configure -DWEFT_FAILED_TARGETS=backend_omp
 grep "Backend serial: will be built" "$scratch/log"
 grep "Backend omp: not built" "$scratch/log"
-grep "Backend cuda: not built" "$scratch/log"
-grep "Backend hip: not built: hipcc fails: 'error: no device library'" "$scratch/log"
+grep "Family cuda: not built" "$scratch/log"
+grep "Family hip: not built: hipcc fails: 'error: no device library'" "$scratch/log"
 grep "weft check: not built: no Eigen" "$scratch/log"
 
 # CI must not lose a backend unnoticed.
 if configure -DWEFT_WARNINGS_AS_ERRORS=ON; then exit 1; fi
-grep "Backend hip: cannot be built" "$scratch/log"
+grep "Family hip: cannot be built" "$scratch/log"

@@ -1,5 +1,5 @@
-#include <weft/sdk/cpu_executor.hpp>
-#include <weft/sdk/partition.hpp>
+#include <executors/cpu/executor.hpp>
+#include <weft/sdk/ranks/partition.hpp>
 
 #include <numeric>
 

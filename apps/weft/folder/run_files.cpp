@@ -72,14 +72,8 @@ std::set<std::string> recognised_files_of(const OperationInfo& operation,
 }
 
 std::vector<const OperationInfo*> baking_operations(const Registry& registry) {
-  std::vector<const OperationInfo*> operations;
-  std::set<std::string> names;
-  for (const auto& backend : registry.backends()) {
-    for (const OperationInfo& operation : backend->operations()) {
-      if (operation.bakes() && names.insert(operation.name).second)
-        operations.push_back(&operation);
-    }
-  }
+  std::vector<const OperationInfo*> operations = registry.describe_all();
+  std::erase_if(operations, [](const OperationInfo* operation) { return !operation->bakes(); });
   return operations;
 }
 
@@ -151,6 +145,7 @@ bool may_write(const OperationInfo& operation, const Settings& settings, const s
 std::set<std::string> recognised_files(const std::filesystem::path& folder,
                                        const Registry& registry) {
   std::set<std::string> names;
+  if (names_in(folder).empty()) return names;  // So that no other tool's library is loaded.
   for (const OperationInfo* operation : baking_operations(registry))
     names.merge(recognised_files_of(*operation, folder));
   return names;

@@ -1,11 +1,13 @@
-/* The binary interface between a host and a plugin. C++ authors never meet it: see
- * <weft/sdk/plugin.hpp>.
+/* The binary interface between a host and a plugin. A C++ author uses <weft/sdk/plugin.hpp> and
+ * does not need this header.
  *
  * Compatibility
  *   - A host loads a plugin only if both have the same WEFT_ABI_MAJOR.
- *   - A struct that starts with `size` may grow at its end. Whoever fills it in stores its own
- *     sizeof there; a reader uses a later field only when `size` reaches past it.
- *   - Any other struct is frozen. Enumerations only gain values.
+ *   - No struct changes under one WEFT_ABI_MAJOR. Enumerations only gain values.
+ *   - A new ability is an extension: a table that is asked for by its name, and that the other side
+ *     may lack. A table that changes gets a new name. The last section lists the extensions.
+ *   - Whoever fills in a struct that starts with `size` stores its sizeof there. A host refuses a
+ *     table that is too short.
  *
  * Conventions
  *   - Text is UTF-8 and ends in a zero byte.
@@ -25,7 +27,7 @@
 extern "C" {
 #endif
 
-#define WEFT_ABI_MAJOR 1
+#define WEFT_ABI_MAJOR 2
 #define WEFT_EXPORT __attribute__((visibility("default")))
 
 /* ---- Errors ---- */
@@ -34,7 +36,7 @@ typedef int32_t weft_status;
 enum {
   WEFT_OK = 0,
   WEFT_FAILED = 1,   /* the run went wrong */
-  WEFT_BAD_INPUT = 2 /* the caller can mend it */
+  WEFT_BAD_INPUT = 2 /* the options or the data are wrong */
 };
 
 typedef struct weft_error {
@@ -156,6 +158,10 @@ typedef struct weft_port {
    * its own: of a port and its forms, a host uses the one whose kind suits the user's file. */
   const char* form_of;
   int32_t series; /* WEFT_SERIES_* */
+  /* Where the port's tensors may lie: a sum of 1 << WEFT_DEVICE_*. The host checks inputs at
+   * start() and outputs at publish(). With 0, an image must be in host memory, and an array is not
+   * checked. */
+  uint32_t devices;
 } weft_port;
 
 typedef struct weft_named_tensor {
@@ -163,7 +169,7 @@ typedef struct weft_named_tensor {
   weft_tensor tensor;
 } weft_named_tensor;
 
-/* What a port holds. It cannot grow, so whatever else is to be said goes in `attributes`. */
+/* What a port holds. */
 typedef struct weft_data {
   weft_tensor tensor;              /* of an image, a mask or an array */
   const weft_named_tensor* arrays; /* of named arrays */
@@ -176,14 +182,14 @@ typedef struct weft_data {
    *                          that holds only integers gets them rounded to it.
    *   fps           real     Of a video, or of images in a series. */
   weft_value attributes;
-  /* Of an output, set by the host for start() and for publish(). One that is not may be left unset.
-   * So may one in a series that this run does not make. */
+  /* Whether the host will read this output. The host sets it for start() and for publish(). An
+   * operation may leave an output unset if it is not wanted, or if this run does not make it. */
   int32_t wanted;
 } weft_data;
 
 /* ---- What the host lends to an operation ---- */
 
-/* The ranks of one job. Ranks make matching calls in the same order, on host memory. A plugin's may
+/* The ranks of one job. Ranks make matching calls in the same order, on host memory. A plugin may
  * leave `fail`, `arrive` and `ranks_ahead` NULL. */
 typedef struct weft_communicator {
   size_t size;
@@ -200,10 +206,13 @@ typedef struct weft_communicator {
    * is in, or makes next, then fails with this status and message, so that none is left waiting. */
   void (*fail)(void* self, weft_status status, const char* message);
   int32_t local_ranks; /* on this machine, which share its memory */
-  /* A meeting that nobody waits at: news of an arrival reaches the other ranks soon. */
+  /* Adds one to this rank's count of arrivals, and tells the other ranks without waiting. */
   weft_status (*arrive)(void* self, weft_error* error);
-  /* The ranks that are known to have arrived more often than this one. It may ask at any time. */
+  /* The number of ranks that are known to have called arrive() more often than this rank. A rank
+   * may call it at any time, without the others. */
   weft_status (*ranks_ahead)(void* self, int32_t* count, weft_error* error);
+  /* The communicator's extension of that name, or NULL. The function itself may be NULL. */
+  const void* (*extension)(void* self, const char* name);
 } weft_communicator;
 
 enum { WEFT_LOG_NOTE = 0, WEFT_LOG_WARNING = 1 };
@@ -230,6 +239,8 @@ typedef struct weft_host {
   weft_status (*create)(void* self, const char* operation, const weft_value* options,
                         const char* backend, void* stream, weft_instance* instance,
                         weft_error* error);
+  /* The extension of that name, from the host or from the backend's resources; or NULL. */
+  const void* (*extension)(void* self, const char* name);
 } weft_host;
 
 /* ---- Operations ---- */
@@ -237,8 +248,8 @@ typedef struct weft_host {
 enum { WEFT_SOLVER = 1, WEFT_TRANSFORM = 2, WEFT_SIMULATOR = 3 };
 
 enum {
-  WEFT_METRIC_ADDS_UP = 1, /* it is of one frame, and a run has the sum */
-  WEFT_METRIC_LIVE = 2     /* it is worth showing while the run goes on */
+  WEFT_METRIC_ADDS_UP = 1, /* the value covers one frame; a report gives the sum over frames */
+  WEFT_METRIC_LIVE = 2     /* a host shows the value during the run */
 };
 
 typedef struct weft_metric {
@@ -282,9 +293,16 @@ typedef struct weft_operation {
   /* Sets the output ports to the instance's own memory, valid until the next call on it. */
   weft_status (*publish)(void* self, weft_data* ports, weft_error* error);
   void (*destroy)(void* self);
+  /* The operation's extension of that name, or NULL. The function itself may be NULL. */
+  const void* (*extension)(const struct weft_operation* operation, const char* name);
 } weft_operation;
 
-/* ---- Plugins: one library, one backend ---- */
+/* ---- Plugins ----
+ *
+ * A plugin is one shared library. With a `family`, it holds operations that run on every backend of
+ * that family, and the fields from `aliases` to `rank` and from `probe` to `connect` are unused.
+ * Without one, it is a backend. A backend may lend resources to a family (WEFT_EXTENSION_LENDER),
+ * may join processes (`connect`), and may have operations of its own, which run only on it. */
 
 typedef struct weft_plugin {
   size_t size;
@@ -309,11 +327,80 @@ typedef struct weft_plugin {
    * NAME+OTHER. It may be called again, and the communicator lasts until the process exits. */
   weft_status (*connect)(const struct weft_plugin* plugin, const weft_communicator** communicator,
                          weft_error* error);
+  const char* family; /* that the operations were built for, such as "cpu" or "cuda"; or NULL */
+  /* The plugin's extension of that name, or NULL. The function itself may be NULL. */
+  const void* (*extension)(const struct weft_plugin* plugin, const char* name);
 } weft_plugin;
 
 /* The one symbol that a plugin exports. Returns NULL, with the reason, if it cannot describe
  * itself. It may be called more than once. */
 WEFT_EXPORT const weft_plugin* weft_plugin_entry(weft_error* error);
+
+/* ---- Extensions ----
+ *
+ * An extension's table is valid for as long as the plugin, operation or host that gave it. */
+
+/* From a backend's plugin. The host opens resources for each operation of `family` that it creates,
+ * and closes them after it has destroyed the operation. An operation shares its resources with the
+ * operations that it creates on the same backend and stream. */
+#define WEFT_EXTENSION_LENDER "weft.lender/1"
+typedef struct weft_lender {
+  const char* family;
+  /* `host` has the threads, device and stream that the user chose. It outlives the resources. */
+  weft_status (*open)(const weft_plugin* plugin, const weft_host* host, void** resources,
+                      weft_error* error);
+  /* The extension of that name among the resources, or NULL. */
+  const void* (*extension)(void* resources, const char* name);
+  void (*close)(void* resources);
+} weft_lender;
+
+/* From the resources of a backend of the family "cpu": a team of threads. */
+#define WEFT_EXTENSION_TEAM "weft.team/1"
+enum { WEFT_SIMD_BASELINE = 0, WEFT_SIMD_AVX2 = 1, WEFT_SIMD_AVX512 = 2 };
+typedef struct weft_team {
+  void* self;
+  int32_t threads;
+  int32_t simd; /* the widest instructions that kernels may use: WEFT_SIMD_* */
+  /* Calls task(data, i) for each i from 0 to count - 1 on any threads, and returns when all calls
+   * have ended. Tasks do not wait for each other, and do not call run(). */
+  weft_status (*run)(void* self, int64_t count, void (*task)(void* data, int64_t i), void* data,
+                     weft_error* error);
+} weft_team;
+
+/* From the resources of a backend of a GPU family: a device, and the stream to queue work on. */
+#define WEFT_EXTENSION_STREAM "weft.stream/1"
+typedef struct weft_stream {
+  weft_device device; /* with the number that the vendor's runtime gives it */
+  void* stream;
+} weft_stream;
+
+/* From the host: memory for outputs, which the caller can keep without a copy. The operation must
+ * not write to a block once it has published it. It releases the block and allocates another, and
+ * gets the same memory back unless the caller has kept it. */
+#define WEFT_EXTENSION_ALLOCATOR "weft.allocator/1"
+typedef struct weft_allocator {
+  void* self;
+  /* Gives uninitialised host memory that is aligned to at least 256 bytes. */
+  weft_status (*allocate)(void* self, int64_t bytes, void** block, weft_error* error);
+  void (*release)(void* self, void* block);
+} weft_allocator;
+
+/* From the host: the descriptions of other operations. */
+#define WEFT_EXTENSION_DESCRIPTIONS "weft.descriptions/1"
+typedef struct weft_descriptions {
+  void* self;
+  /* Gives the table of the operation that weft_host::create would create for the same names. The
+   * caller reads its description, and calls none of its functions. */
+  weft_status (*describe)(void* self, const char* operation, const char* backend,
+                          const weft_operation** description, weft_error* error);
+} weft_descriptions;
+
+/* From an operation: a library that it loads when it first needs it. `weft doctor` tries it. */
+#define WEFT_EXTENSION_DEPENDENCY "weft.dependency/1"
+typedef struct weft_dependency {
+  const char* name; /* for a person to read */
+  weft_status (*load)(const weft_operation* operation, weft_error* error);
+} weft_dependency;
 
 #ifdef __cplusplus
 }

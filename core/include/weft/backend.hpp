@@ -1,14 +1,13 @@
-// One loaded plugin.
+// A plugin that users name after -b. It lends threads, a device or a communicator to operations.
 #pragma once
 
-#include <weft/abi.h>
 #include <weft/communicator.hpp>
-#include <weft/description.hpp>
+#include <weft/plugin_library.hpp>
 
-#include <filesystem>
 #include <memory>
 #include <mutex>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace weft {
@@ -22,42 +21,41 @@ class Backend {
     std::vector<std::string> devices;
   };
 
-  /// Loads the library for good. Throws Error with the reason if it is no sound plugin.
-  explicit Backend(std::filesystem::path library);
+  explicit Backend(std::shared_ptr<const PluginLibrary> library) : library_(std::move(library)) {}
 
-  [[nodiscard]] const std::filesystem::path& library() const { return library_; }
-  [[nodiscard]] std::string name() const { return plugin_->name; }
-  [[nodiscard]] std::string summary() const;
-  [[nodiscard]] std::vector<std::string> aliases() const;
+  [[nodiscard]] const PluginLibrary& library() const { return *library_; }
+  [[nodiscard]] const std::string& name() const { return library_->index().name; }
+  [[nodiscard]] const std::vector<std::string>& aliases() const {
+    return library_->index().aliases;
+  }
   [[nodiscard]] bool answers_to(const std::string& name) const;
-  [[nodiscard]] std::string stands_in_for() const;
-  [[nodiscard]] int rank() const { return plugin_->rank; }
-  [[nodiscard]] const std::vector<OperationInfo>& operations() const { return operations_; }
+  [[nodiscard]] const std::string& stands_in_for() const { return library_->index().stands_in_for; }
+  [[nodiscard]] int rank() const { return library_->index().rank; }
 
-  /// Null if the backend does not offer the operation.
-  [[nodiscard]] const OperationInfo* find(const std::string& operation) const;
+  /// The family of operations that run on it. Empty if it runs only its own operations.
+  [[nodiscard]] const std::string& family() const { return library_->index().lends_to; }
 
-  /// Asks once, and only when needed: waking a device's driver can take a second.
+  /// Whether it joins processes, and leaves the operations to another backend.
+  [[nodiscard]] bool connects() const { return library_->index().connects; }
+
+  // The rest loads the library.
+
+  /// Empty if the library cannot be loaded.
+  [[nodiscard]] std::string summary() const;
+
+  /// Probes only once, since waking a device's driver can take a second.
   [[nodiscard]] const Probe& probe() const;
 
   /// The threads that it runs on when asked for `requested`, where 0 leaves it the choice.
   [[nodiscard]] int threads(int requested, int cores = 0) const;
 
-  /// Whether a number of threads means anything to it.
-  [[nodiscard]] bool has_threads() const { return plugin_->threads != nullptr; }
+  /// Whether the user can choose its number of threads.
+  [[nodiscard]] bool has_threads() const { return library_->table().threads != nullptr; }
 
-  /// Whether it joins processes, and leaves the operations to another backend.
-  [[nodiscard]] bool connects() const { return plugin_->connect != nullptr; }
   [[nodiscard]] std::shared_ptr<Communicator> connect() const;
 
-  /// Checks the options and creates an instance of one of operations(), which the caller destroys.
-  [[nodiscard]] weft_instance instantiate(const std::string& operation, const Options& options,
-                                          const weft_host& host) const;
-
  private:
-  std::filesystem::path library_;
-  const weft_plugin* plugin_;
-  std::vector<OperationInfo> operations_;
+  std::shared_ptr<const PluginLibrary> library_;
   mutable std::once_flag probed_;
   mutable Probe probe_;
 };

@@ -39,14 +39,15 @@ class Communicator {
   virtual void exchange(std::span<const std::byte> send, int to, std::span<std::byte> receive,
                         int from) = 0;
 
-  /// A meeting that nobody waits at: news of an arrival reaches the other ranks soon.
+  /// Adds one to this rank's count of arrivals, and tells the other ranks without waiting.
   virtual void arrive() {}
 
-  /// The ranks that are known to have arrived more often than this one. It may ask at any time.
+  /// The number of ranks that are known to have called arrive() more often than this rank. A rank
+  /// may call it at any time, without the others.
   virtual int ranks_ahead() { return 0; }
 
-  /// For the host of a rank that cannot go on: the others get the error from the call that they are
-  /// in, or make next. The communicator is of no use afterwards.
+  /// Called by the host of a rank that cannot go on. The other ranks get the error from their
+  /// current or next call. The communicator cannot be used afterwards.
   virtual void fail(weft_status /*status*/, const char* /*message*/) noexcept {}
 };
 
@@ -118,6 +119,7 @@ inline weft_communicator to_c(Communicator& communicator) {
           [](void* self, std::int32_t* count, weft_error* error) {
             return guard(error, [&] { *count = static_cast<Communicator*>(self)->ranks_ahead(); });
           },
+      .extension = nullptr,
   };
 }
 

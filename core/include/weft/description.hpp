@@ -61,6 +61,16 @@ enum class PortRole : std::uint8_t {
   output = WEFT_PORT_OUTPUT,
 };
 
+/// A set of device types, with the bit 1 << WEFT_DEVICE_* for each.
+using Devices = std::uint32_t;
+
+constexpr Devices devices_of(int device_type) {
+  return device_type > 0 && device_type < 32 ? Devices{1} << device_type : 0;
+}
+
+inline constexpr Devices host_only = devices_of(WEFT_DEVICE_CPU);
+inline constexpr Devices any_device = ~Devices{0};
+
 struct PortInfo {
   std::string name;
   std::string help;
@@ -69,6 +79,7 @@ struct PortInfo {
   PortRole role = PortRole::input;
   std::string form_of{};  ///< The port that this is another form of, if any.
   Series series = Series::none;
+  Devices devices = 0;  ///< Where its tensors may lie. With 0, only images are checked.
 };
 
 enum class Kind : std::uint8_t {
@@ -77,6 +88,9 @@ enum class Kind : std::uint8_t {
   simulator = WEFT_SIMULATOR,
 };
 
+/// Internal operations serve `weft check` and the benchmarks. They are not listed, and may change.
+inline bool is_internal(const std::string& operation) { return operation.starts_with('_'); }
+
 struct OperationInfo {
   std::string name;
   std::string summary;
@@ -84,10 +98,7 @@ struct OperationInfo {
   std::vector<OptionInfo> options;
   std::vector<PortInfo> ports;
 
-  /// Those that serve `weft check` and the benchmarks are not listed, and may change.
-  [[nodiscard]] bool is_internal() const { return name.starts_with('_'); }
-
-  /// Whether it gives a series of frames, and not one result.
+  /// Whether the operation gives a series of frames in place of one result.
   [[nodiscard]] bool bakes() const {
     return std::ranges::any_of(ports,
                                [](const PortInfo& port) { return port.series != Series::none; });
@@ -103,6 +114,20 @@ std::vector<const T*> items_of(const T* const* list) {
   for (; list != nullptr && *list != nullptr; ++list) items.push_back(*list);
   return items;
 }
+
+/// An empty text for NULL.
+inline std::string text_of(const char* text) { return text != nullptr ? text : ""; }
+
+inline std::vector<std::string> texts_of(const char* const* list) {
+  const auto items = items_of(list);
+  return {items.begin(), items.end()};
+}
+
+/// Checks a plugin's table, and throws Error with the first fault that it finds.
+OperationInfo from_c(const weft_operation& raw);
+
+/// Throws Error if a table of the kind `what` is shorter than `expected` bytes.
+void check_size(std::size_t size, std::size_t expected, const char* what);
 
 }  // namespace abi
 }  // namespace weft

@@ -4,6 +4,7 @@
 #include <weft/abi.h>
 
 #include <cstdio>
+#include <initializer_list>
 #include <new>
 #include <sstream>
 #include <stdexcept>
@@ -23,12 +24,43 @@ class InputError : public Error {
   using Error::Error;
 };
 
+namespace detail {
+
+/// One argument of concat(), with the function that prints it.
+struct Printable {
+  const void* value;
+  void (*print)(std::ostream&, const void*);
+};
+
+template <class T>
+Printable printable(const T& value) {
+  return {&value, [](std::ostream& to, const void* from) { to << *static_cast<const T*>(from); }};
+}
+
+inline Printable printable(const char* text) {
+  return {text, [](std::ostream& to, const void* from) { to << static_cast<const char*>(from); }};
+}
+
+/// For manipulators such as std::fixed.
+inline Printable printable(std::ios_base& (&manipulator)(std::ios_base&)) {
+  return {reinterpret_cast<const void*>(&manipulator), [](std::ostream& to, const void* from) {
+            to << reinterpret_cast<decltype(&manipulator)>(const_cast<void*>(from));
+          }};
+}
+
+/// A stream in each of the hundreds of callers would take longer to compile than their own code.
+[[gnu::noinline]] inline std::string print_all(std::initializer_list<Printable> parts) {
+  std::ostringstream text;
+  for (const Printable& part : parts) part.print(text, part.value);
+  return text.str();
+}
+
+}  // namespace detail
+
 /// The parts of a message, streamed one after the other.
 template <class... Parts>
 std::string concat(const Parts&... parts) {
-  std::ostringstream text;
-  (text << ... << parts);
-  return text.str();
+  return detail::print_all({detail::printable(parts)...});
 }
 
 /// The words, with `separator` between them.
@@ -78,7 +110,7 @@ weft_status guard(weft_error* error, const Body& body) noexcept {
   }
 }
 
-/// What the other side wrote, whether or not it ended the text.
+/// The message that the other side wrote, even if it left out the zero byte.
 inline std::string message_of(weft_error& error) {
   error.message[sizeof error.message - 1] = '\0';
   return error.message[0] != '\0' ? error.message : "it failed and gave no reason";

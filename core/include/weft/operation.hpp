@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,15 +19,15 @@ namespace weft {
 struct Metric {
   std::string name;
   double value = 0;
-  bool adds_up = false;  ///< It is of one frame, and a run has the sum.
-  bool is_live = false;  ///< It is worth showing while the run goes on.
+  bool adds_up = false;  ///< The value covers one frame; a report gives the sum over frames.
+  bool is_live = false;  ///< A host shows the value during the run.
 };
 
 struct Progress {
   bool done = false;
   double fraction = 0;  ///< Of the work, from 0 to 1.
   std::vector<Metric> metrics;
-  std::optional<Index> frame{};  ///< That the step has reached, and that the metrics describe.
+  std::optional<Index> frame{};  ///< The frame that this step has reached, if any.
 
   [[nodiscard]] double metric(const std::string& name) const {
     for (const Metric& metric : metrics) {
@@ -94,6 +95,11 @@ class Operation {
 
   // The rest is for the adapters on both sides of the C interface.
 
+  /// The block from the host's allocator that holds this address, or null. See <weft/keep.hpp>.
+  [[nodiscard]] virtual std::shared_ptr<const void> block_at(const void* /*address*/) const {
+    return nullptr;
+  }
+
   void connect(const std::string& name, Tensor& slot) { ports_[name] = {&slot, nullptr, false}; }
   void connect(const std::string& name, Data& slot, bool is_result = false) {
     ports_[name] = {nullptr, &slot, is_result};
@@ -101,7 +107,7 @@ class Operation {
   [[nodiscard]] bool has_data(const std::string& name) const { return find(name).data != nullptr; }
 
  private:
-  /// Where a port is kept: one or the other.
+  /// Where a port is kept. One of the two pointers is null.
   struct Slot {
     Tensor* tensor;
     Data* data;

@@ -3,6 +3,7 @@
 
 #include <weft/backend.hpp>
 #include <weft/communicator.hpp>
+#include <weft/keep.hpp>
 #include <weft/operation.hpp>
 #include <weft/remote.hpp>
 
@@ -40,21 +41,43 @@ class Registry {
     std::string reason;
   };
 
-  /// Each entry is a library, or a folder whose *.so files are tried. Of two backends with one
-  /// name, the first is kept.
+  /// Each entry is a library, or a folder whose *.so files are tried. Of two plugins with one name
+  /// and family, the first is kept. A library in a folder is not loaded yet if it has an index.
   explicit Registry(const std::vector<std::filesystem::path>& search_path = plugin_search_path());
 
   /// The highest rank first.
   [[nodiscard]] const std::vector<std::shared_ptr<const Backend>>& backends() const {
     return backends_;
   }
+
+  /// Every plugin that is in use, backends included, in the order of the search path.
+  [[nodiscard]] const std::vector<std::shared_ptr<const PluginLibrary>>& libraries() const {
+    return libraries_;
+  }
+
   [[nodiscard]] const std::vector<Rejection>& rejections() const { return rejections_; }
 
   /// Null if no backend has that name or alias.
   [[nodiscard]] const Backend* find(const std::string& backend) const;
 
-  /// What an operation declares, whether or not its backend can run here.
+  /// The names of all operations but the internal ones, in alphabetical order.
+  [[nodiscard]] std::vector<std::string> operation_names() const;
+
+  /// The library whose operation runs on `backend`: the backend itself, or else the first that has
+  /// the operation for the backend's family. Null if there is none.
+  [[nodiscard]] const PluginLibrary* provider(const std::string& operation,
+                                              const Backend& backend) const;
+
+  /// What an operation declares, whether or not any backend can run it here.
   [[nodiscard]] const OperationInfo& describe(const std::string& operation) const;
+
+  /// What the operation declares on the backend that choose() gives for `name`.
+  [[nodiscard]] const OperationInfo& describe(const std::string& operation,
+                                              const std::string& name) const;
+
+  /// The descriptions of all listed operations whose libraries load. This loads one library for
+  /// each.
+  [[nodiscard]] std::vector<const OperationInfo*> describe_all() const;
 
   /// Joins the job's other ranks if `name` asks for that, and else gives a single process.
   [[nodiscard]] std::shared_ptr<Communicator> connect(const std::string& name) const;
@@ -74,7 +97,11 @@ class Registry {
   }
 
  private:
-  void consider(const std::filesystem::path& library);
+  void consider(const std::filesystem::path& path, std::optional<PluginIndex> index);
+  void check_name_is_free(const PluginIndex& index) const;
+  void require_operation(const std::string& operation) const;
+  [[nodiscard]] const PluginLibrary* first_that_loads(const std::string& operation) const;
+  [[nodiscard]] std::string rejection_hint() const;
   [[nodiscard]] const Backend& usable(const std::string& name) const;
   [[nodiscard]] std::pair<const Backend*, std::string> split(const std::string& name) const;
   [[nodiscard]] const Backend& choose_best(const std::string& operation) const;
@@ -83,6 +110,7 @@ class Registry {
                                                       const Placement& placement) const;
 
   std::vector<std::shared_ptr<const Backend>> backends_;
+  std::vector<std::shared_ptr<const PluginLibrary>> libraries_;
   std::vector<Rejection> rejections_;
 };
 

@@ -4,182 +4,23 @@
 #include <weft/abi.h>
 #include <weft/operation.hpp>
 
+#include <functional>
 #include <memory>
-#include <utility>
-#include <vector>
+#include <optional>
+#include <string>
 
 namespace weft::abi {
 
-/// Refuses data that is not what the port declares, so that no plugin has to.
-inline void check_input(const weft_port& port, const Data& data) {
-  const auto refuse = [&](const char* cause) {
-    throw InputError(concat("the input '", port.name, "' ", cause));
-  };
-  if (has_named_arrays(static_cast<PortKind>(port.kind))) {
-    if (data.arrays.empty()) refuse("must be named arrays");
-    for (const auto& [name, array] : data.arrays) {
-      if (array.size() > 0 && array.bytes() == nullptr) refuse("has an array with no data");
-    }
-    return;
-  }
-  const Tensor& tensor = data.tensor;
-  if (!tensor) refuse("must be a single array");
-  for (const Index extent : tensor.shape()) {
-    if (extent < 1) refuse("is empty");
-  }
-  if (tensor.raw().data == nullptr) refuse("has no data");
-  if (port.kind != WEFT_PORT_IMAGE && port.kind != WEFT_PORT_MASK) return;
-  if (tensor.ndim() < 2 || tensor.ndim() > 3 || tensor.shape(2) > 4) {
-    refuse("must be an image: rows x columns, with 1 to 4 channels on a third axis");
-  }
-  if (tensor.raw().device.type != WEFT_DEVICE_CPU) refuse("must be in host memory");
-  visit_pixel_type(tensor, [](auto) {});
-}
-
-/// The name of the port that this is a form of, or else its own.
-inline std::string_view family_of(const weft_port& port) {
-  return port.form_of != nullptr && *port.form_of != '\0' ? port.form_of : port.name;
-}
-
-template <class Base>
-class Remote : public Base {
- public:
-  /// Takes over `instance`. `services` is what must outlive it.
-  Remote(weft_instance instance, std::shared_ptr<void> services, int rank)
-      : services_(std::move(services)),
-        rank_(rank),
-        calls_(*instance.operation),
-        self_(instance.self, calls_.destroy),
-        ports_(items_of(calls_.ports)),
-        data_(ports_.size()) {
-    for (std::size_t i = 0; i < ports_.size(); ++i) {
-      data_[i].is_wanted = family_of(*ports_[i]) == ports_[i]->name &&
-                           ports_[i]->series == WEFT_SERIES_NONE &&
-                           ports_[i]->kind != WEFT_PORT_CHECKPOINT;
-      this->connect(ports_[i]->name, data_[i], ports_[i]->role == WEFT_PORT_OUTPUT);
-    }
-    clear_outputs();
-  }
-
-  void start() override {
-    started_ = false;
-    clear_outputs();
-    DataStore store;
-    std::vector<weft_data> raw;
-    for (std::size_t i = 0; i < ports_.size(); ++i) {
-      if (ports_[i]->role != WEFT_PORT_OUTPUT) {
-        data_[i].require_made();
-        check_forms(*ports_[i]);
-        if (data_[i]) check_input(*ports_[i], data_[i]);
-      }
-      raw.push_back(store.to_c(data_[i]));
-    }
-    call(calls_.start, self_.get(), raw.data());
-    state_ = {};
-    started_ = true;
-  }
-
-  Progress step() override {
-    require_start();
-    if (state_.done != 0) throw InputError("the run is done; start() begins another");
-    state_ = {};
-    state_.size = sizeof state_;
-    call(calls_.step, self_.get(), &state_);
-    Progress progress{.done = state_.done != 0, .fraction = state_.fraction, .metrics = {}};
-    for (Index i = 0; i < state_.metric_count; ++i) {
-      const weft_metric& metric = state_.metrics[i];
-      progress.metrics.push_back({metric.name, metric.value,
-                                  (metric.flags & WEFT_METRIC_ADDS_UP) != 0,
-                                  (metric.flags & WEFT_METRIC_LIVE) != 0});
-    }
-    if (state_.has_frame != 0) progress.frame = state_.frame;
-    return progress;
-  }
-
-  void publish() override {
-    require_start();
-    std::vector<weft_data> raw(ports_.size());
-    for (std::size_t i = 0; i < ports_.size(); ++i) raw[i].wanted = data_[i].is_wanted ? 1 : 0;
-    call(calls_.publish, self_.get(), raw.data());
-    for (std::size_t i = 0; i < ports_.size(); ++i) {
-      raw[i].wanted = data_[i].is_wanted ? 1 : 0;
-      if (ports_[i]->role != WEFT_PORT_OUTPUT) continue;
-      data_[i] = from_c(raw[i]);
-      if (!data_[i]) data_[i].absence = why_absent(ports_[i]->name, data_[i].is_wanted);
-    }
-  }
-
- protected:
-  [[nodiscard]] const weft_progress& state() const { return state_; }
-
- private:
-  void clear_outputs() {
-    for (std::size_t i = 0; i < ports_.size(); ++i) {
-      if (ports_[i]->role != WEFT_PORT_OUTPUT) continue;
-      data_[i] = {.is_wanted = data_[i].is_wanted,
-                  .absence = std::string("the output '") + ports_[i]->name +
-                             "' has not been made yet; call run(), or publish() after a step"};
-    }
-  }
-
-  /// Empty where that is no fault: rank 0 may hold the whole of an output.
-  [[nodiscard]] std::string why_absent(const std::string& name, bool is_wanted) const {
-    const std::string fault = "the output '" + name + "' was not made";
-    if (!is_wanted) return fault + "; set data(\"" + name + "\").is_wanted before the run";
-    return rank_ == 0 ? fault + ": this run, with its options, has none" : "";
-  }
-
-  void check_forms(const weft_port& input) const {
-    int bound = 0;
-    for (std::size_t i = 0; i < ports_.size(); ++i) {
-      if (data_[i] && family_of(*ports_[i]) == family_of(input)) ++bound;
-    }
-    if (bound > 1 || (bound == 0 && input.role == WEFT_PORT_INPUT)) {
-      throw InputError(concat("the input '", family_of(input), "' is ",
-                              bound == 0 ? "required" : "given in two forms"));
-    }
-  }
-
-  void require_start() const {
-    if (!started_) throw InputError("the operation has not been started");
-  }
-
-  std::shared_ptr<void> services_;
-  int rank_;
-  const weft_operation& calls_;
-  std::shared_ptr<void> self_;  // Unlike unique_ptr, it also destroys an instance that is NULL.
-  std::vector<const weft_port*> ports_;
-  std::vector<Data> data_;
-  weft_progress state_{};
-  bool started_ = false;
+/// What the creator of an instance knows about where it runs.
+struct Hosting {
+  int rank = 0;
+  std::optional<weft_device> device{};  ///< The device that the backend has lent, if it is known.
+  std::shared_ptr<void> services{};     ///< Kept alive until the instance has been destroyed.
+  std::function<std::shared_ptr<const void>(const void*)> block_at{};  ///< As in Operation.
 };
 
-struct RemoteSolver final : Remote<Solver> {
-  using Remote::Remote;
-  [[nodiscard]] bool converged() const override { return state().converged != 0; }
-};
-
-struct RemoteTransform final : Remote<Transform> {
-  using Remote::Remote;
-  std::vector<Metric> apply() override { return run().metrics; }
-};
-
-struct RemoteSimulator final : Remote<Simulator> {
-  using Remote::Remote;
-  [[nodiscard]] double time() const override { return state().time; }
-};
-
-inline std::unique_ptr<Operation> adopt(weft_instance instance, std::shared_ptr<void> services,
-                                        int rank) {
-  switch (instance.operation->kind) {
-    case WEFT_SOLVER:
-      return std::make_unique<RemoteSolver>(instance, std::move(services), rank);
-    case WEFT_SIMULATOR:
-      return std::make_unique<RemoteSimulator>(instance, std::move(services), rank);
-    default:
-      return std::make_unique<RemoteTransform>(instance, std::move(services), rank);
-  }
-}
+/// Takes over `instance`, and checks what passes through its ports.
+std::unique_ptr<Operation> adopt(weft_instance instance, Hosting hosting);
 
 /// The operation as a Solver, a Transform or a Simulator.
 template <class Interface>

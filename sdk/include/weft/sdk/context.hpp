@@ -31,23 +31,32 @@ class Context {
   }
 
   /// Another operation by name, such as a trainer's environment. It must not outlive its creator.
-  /// With no `backend`, it is on this one if that offers it.
+  /// With no `backend`, it runs on this operation's backend if that offers it.
   template <class Interface = Operation>
   [[nodiscard]] std::unique_ptr<Interface> create(const std::string& operation,
                                                   const Options& options = {},
                                                   const std::string& backend = "",
                                                   void* stream = nullptr) const {
-    abi::ValueStore store;
-    const weft_value table = store.to_c(options);
-    weft_instance instance{};
-    abi::call(host_.create, host_.self, operation.c_str(), &table,
-              backend.empty() ? nullptr : backend.c_str(),
-              stream != nullptr ? stream : host_.stream, &instance);
-    return abi::narrow<Interface>(abi::adopt(instance, nullptr, host_.communicator->rank),
-                                  operation);
+    return abi::narrow<Interface>(create_any(operation, options, backend, stream), operation);
+  }
+
+  /// The options and ports of the operation that create() would give for the same names.
+  [[nodiscard]] OperationInfo describe(const std::string& operation,
+                                       const std::string& backend = "") const;
+
+  /// The table that the host or the backend has under that name, or null. abi.h lists them.
+  template <class Table>
+  [[nodiscard]] const Table* extension(const char* name) const {
+    if (host_.extension == nullptr) return nullptr;
+    return static_cast<const Table*>(host_.extension(host_.self, name));
   }
 
  private:
+  [[nodiscard]] std::unique_ptr<Operation> create_any(const std::string& operation,
+                                                      const Options& options,
+                                                      const std::string& backend,
+                                                      void* stream) const;
+
   const weft_host& host_;
   abi::RemoteCommunicator communicator_;
 };

@@ -12,7 +12,7 @@
 #pragma once
 
 #include <weft/sdk/context.hpp>
-#include <weft/sdk/memory.hpp>
+#include <weft/sdk/memory/memory.hpp>
 #include <weft/sdk/schema.hpp>
 
 #include <cstdint>
@@ -88,12 +88,13 @@ struct EnvironmentArguments {
   static void describe(Schema<Derived>& schema) {
     using Base = EnvironmentArguments;
     const auto output = [&](const char* name, Data Derived::* member, const char* help) {
-      schema.output(name, member, PortKind::array, help);
+      schema.output(name, member, PortKind::array, help).also_on_device();
     };
     Data Derived::* const input = &Base::actions;
     Data Derived::* const image = &Base::picture;
     schema.input("actions", input, PortKind::array, "one for each environment; else zeros")
-        .optional();
+        .optional()
+        .also_on_device();
     output("observations", &Base::observations, "what each environment shows");
     output("final-observations", &Base::final_observations,
            "the last of an episode that has ended");

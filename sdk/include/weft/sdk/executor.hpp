@@ -24,7 +24,7 @@
 // neighbouring points in one vector, unless the kernel has a static member `vectorises_itself`.
 #pragma once
 
-#include <weft/sdk/arena.hpp>
+#include <weft/sdk/memory/arena.hpp>
 #include <weft/sdk/range.hpp>
 
 #include <concepts>

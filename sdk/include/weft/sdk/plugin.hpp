@@ -6,8 +6,9 @@
 //   }
 //
 // An operation derives from Solver, Transform or Simulator, and names its Arguments (schema.hpp).
-// It is constructed from (Arguments&, Context&), or from (Arguments&, Context&, Executor&) if it is
-// added with a function that makes executors. All three outlive it.
+// It is constructed from (Arguments&, Context&), which both outlive it. An operation that is added
+// in this way does its own work, and runs only as `-b mine`. For one that runs on every backend,
+// see family.hpp.
 #pragma once
 
 #include <weft/operation.hpp>
@@ -17,24 +18,38 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 namespace weft {
 
-/// Each instance of an operation gets an executor of its own.
-template <class Executor>
-using ExecutorFactory = std::function<std::unique_ptr<Executor>(Context&)>;
+/// What a backend has opened for one operation, such as a team of threads or a stream.
+class Resources {
+ public:
+  Resources() = default;
+  Resources(const Resources&) = delete;
+  Resources& operator=(const Resources&) = delete;
+  virtual ~Resources() = default;
+
+  /// The table of that name, or null. abi.h lists them.
+  [[nodiscard]] virtual const void* extension(std::string_view name) const = 0;
+};
 
 class Plugin {
  public:
-  /// An operation with its type forgotten.
+  /// An operation's description, and the function that creates it.
   struct Entry {
     OperationInfo info;
     std::function<std::shared_ptr<Operation>(const Options&, Context&)> create;
+
+    /// A library that the operation loads on demand, and a function that loads it or throws.
+    /// `weft doctor` calls the function.
+    std::string dependency{};
+    std::function<void()> load_dependency{};
   };
 
-  std::string name;  ///< What users type after -b.
+  std::string name;  ///< What users type after -b, if the plugin is a backend.
   std::string summary;
   std::vector<std::string> aliases;
   std::string stands_in_for;  ///< A backend whose name it takes where that cannot run.
@@ -51,6 +66,13 @@ class Plugin {
   /// communicator must last until the process exits.
   std::function<Communicator&()> connect;
 
+  /// For a backend that runs a family's operations. lend_team() sets both for the family cpu.
+  std::string lends_to;
+  std::function<std::unique_ptr<Resources>(Context&)> lend;
+
+  /// That the operations were built for; family_operations() sets it. Empty for a backend.
+  std::string family;
+
   template <class Op>
   void add(const std::string& operation, const std::string& description) {
     add_entry<Op>(operation, description, [](auto& parts, Context& context) {
@@ -58,22 +80,15 @@ class Plugin {
     });
   }
 
-  template <class Op, class Executor>
-  void add(const std::string& operation, const std::string& description,
-           const ExecutorFactory<Executor>& make_executor) {
-    add_entry<Op>(operation, description, [make_executor](auto& parts, Context& context) {
-      const std::shared_ptr<Executor> executor = make_executor(context);
-      parts.executor = executor;
-      parts.operation = std::make_unique<Op>(parts.arguments, context, *executor);
-    });
-  }
-
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
 
  private:
+  template <class Ex>
+  friend class Operations;
+
   template <class Op, class Construct>
-  void add_entry(const std::string& operation, const std::string& description,
-                 const Construct& construct) {
+  Entry& add_entry(const std::string& operation, const std::string& description,
+                   const Construct& construct) {
     struct Parts {
       typename Op::Arguments arguments;
       std::shared_ptr<void> executor;
@@ -90,12 +105,13 @@ class Plugin {
           return std::shared_ptr<Operation>(parts, parts->operation.get());
         },
     });
+    return entries_.back();
   }
 
   std::vector<Entry> entries_;
 };
 
-/// Defined by the plugin's author, and called once, when the library is first looked at.
+/// Defined by the plugin's author, and called once, when the library is loaded.
 void define_plugin(Plugin& plugin);
 
 }  // namespace weft

@@ -177,6 +177,12 @@ class PortDetails {
     port_.series = when;
     return *this;
   }
+  /// For a port whose tensors may also lie on the device that the operation runs on. Otherwise the
+  /// host allows only host memory.
+  PortDetails& also_on_device() {
+    port_.devices = any_device;
+    return *this;
+  }
 
  private:
   PortInfo& port_;

@@ -1,0 +1,22 @@
+// Takes an output from an operation for good.
+#pragma once
+
+#include <weft/operation.hpp>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace weft {
+
+/// Data that shares the ownership of the memory that it views.
+struct KeptData : Data {
+  std::vector<std::shared_ptr<const void>> memory;
+};
+
+/// An output that stays valid and unchanged after later runs, and after the operation is destroyed.
+/// A tensor that the operation allocated through the host is not copied; any other is. Throws
+/// InputError for an output that was not made, or that lies on a device.
+KeptData keep(Operation& operation, const std::string& port);
+
+}  // namespace weft

@@ -1,0 +1,135 @@
+// Reads and checks the table in which a plugin describes an operation.
+#include <weft/description.hpp>
+
+#include <weft/error.hpp>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace weft::abi {
+namespace {
+
+constexpr int max_table_nesting = 16;
+
+template <class Table>
+void check_header(const Table& table, const char* what) {
+  check_size(table.size, sizeof(Table), what);
+  if (text_of(table.name).empty()) throw Error(concat("its ", what, " table has no name"));
+}
+
+void check_code(const char* name, const char* what, int code, int first, int last) {
+  if (code < first || code > last) {
+    throw Error(concat("'", name, "' has an unknown ", what, ", ", code));
+  }
+}
+
+OptionInfo read_option(const weft_option& raw, int nesting) {
+  check_header(raw, "option");
+  check_code(raw.name, "type", raw.type, WEFT_VALUE_BOOLEAN, WEFT_VALUE_TABLE);
+  if (raw.type == WEFT_VALUE_LIST)
+    throw Error(concat("'", raw.name, "' has the type of a list; give its items' and a length"));
+  if (raw.minimum > raw.maximum)
+    throw Error(concat("'", raw.name, "' has a minimum above its maximum"));
+  if (nesting > max_table_nesting) throw Error(concat("'", raw.name, "' is nested too deeply"));
+  OptionInfo option;
+  option.name = raw.name;
+  option.help = text_of(raw.help);
+  option.flag = raw.flag;
+  option.type = static_cast<ValueType>(raw.type);
+  option.length = raw.length;
+  option.required = raw.required != 0;
+  option.default_value = from_c(raw.default_value);
+  if (raw.minimum != 0 || raw.maximum != 0) {
+    option.minimum = raw.minimum;
+    option.maximum = raw.maximum;
+  }
+  option.choices = texts_of(raw.choices);
+  option.read_into = text_of(raw.read_into);
+  for (const weft_option* field : items_of(raw.fields)) {
+    option.fields.push_back(read_option(*field, nesting + 1));
+  }
+  return option;
+}
+
+PortInfo read_port(const weft_port& raw) {
+  check_header(raw, "port");
+  check_code(raw.name, "kind", raw.kind, WEFT_PORT_IMAGE, WEFT_PORT_GRIDS);
+  check_code(raw.name, "series", raw.series, WEFT_SERIES_NONE, WEFT_SERIES_LATEST);
+  check_code(raw.name, "role", raw.role, WEFT_PORT_INPUT, WEFT_PORT_OUTPUT);
+  return {raw.name,
+          text_of(raw.help),
+          raw.flag,
+          static_cast<PortKind>(raw.kind),
+          static_cast<PortRole>(raw.role),
+          text_of(raw.form_of),
+          static_cast<Series>(raw.series),
+          raw.devices};
+}
+
+void check_form(const PortInfo& form, const std::vector<PortInfo>& earlier) {
+  const auto port = std::ranges::find(earlier, form.form_of, &PortInfo::name);
+  if (port == earlier.end() || port->role != form.role || !port->form_of.empty()) {
+    throw Error(concat("'", form.name, "' is a form of '", form.form_of,
+                       "', which is no earlier port of the same role"));
+  }
+}
+
+void check_read_into(const OptionInfo& option, const std::vector<PortInfo>& ports) {
+  for (const OptionInfo& field : option.fields) check_read_into(field, ports);
+  if (option.read_into.empty()) return;
+  const auto port = std::ranges::find(ports, option.read_into, &PortInfo::name);
+  if (port == ports.end() || port->kind != PortKind::meshes || port->role == PortRole::output) {
+    throw Error(concat("'", option.name, "' is read into '", option.read_into,
+                       "', which is no input of meshes"));
+  }
+}
+
+/// Options and ports share one set of flags.
+void check_distinct_names(const OperationInfo& operation) {
+  std::set<std::string> taken;
+  const auto take = [&](const std::string& name) {
+    if (!taken.insert(name).second) {
+      throw Error(concat("'", operation.name, "' declares ", name, " twice"));
+    }
+  };
+  const auto take_all = [&](const auto& declarations) {
+    for (const auto& declaration : declarations) {
+      take("--" + declaration.name);
+      if (declaration.flag != 0) take({'-', declaration.flag});
+    }
+  };
+  take_all(operation.options);
+  take_all(operation.ports);
+}
+
+}  // namespace
+
+void check_size(std::size_t size, std::size_t expected, const char* what) {
+  if (size >= expected) return;
+  throw Error(concat("its ", what, " table has ", size, " bytes, not the ", expected, " of ABI ",
+                     WEFT_ABI_MAJOR));
+}
+
+OperationInfo from_c(const weft_operation& raw) {
+  check_header(raw, "operation");
+  check_code(raw.name, "kind", raw.kind, WEFT_SOLVER, WEFT_SIMULATOR);
+  if (raw.create == nullptr || raw.start == nullptr || raw.step == nullptr ||
+      raw.publish == nullptr || raw.destroy == nullptr) {
+    throw Error(concat("'", raw.name, "' lacks one of its five functions"));
+  }
+  OperationInfo operation{raw.name, text_of(raw.summary), static_cast<Kind>(raw.kind), {}, {}};
+  for (const weft_option* option : items_of(raw.options)) {
+    operation.options.push_back(read_option(*option, 0));
+  }
+  for (const weft_port* port : items_of(raw.ports)) {
+    PortInfo info = read_port(*port);
+    if (!info.form_of.empty()) check_form(info, operation.ports);
+    operation.ports.push_back(std::move(info));
+  }
+  for (const OptionInfo& option : operation.options) check_read_into(option, operation.ports);
+  check_distinct_names(operation);
+  return operation;
+}
+
+}  // namespace weft::abi

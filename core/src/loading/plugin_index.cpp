@@ -1,0 +1,56 @@
+// An index file has a heading with its version and the ABI's, and then a line "KEY VALUE" for each
+// fact. The build makes it, and deleting it only makes the registry load the library at once.
+#include <weft/error.hpp>
+#include <weft/plugin_library.hpp>
+
+#include <cstdlib>
+#include <fstream>
+
+namespace weft {
+namespace {
+
+std::string index_heading() { return concat("weft-index 1, ABI ", WEFT_ABI_MAJOR); }
+
+/// A file that lacks this last line was cut short.
+constexpr const char* index_end = "end";
+
+}  // namespace
+
+std::filesystem::path index_path(const std::filesystem::path& library) {
+  return std::filesystem::path(library).replace_extension(".index");
+}
+
+std::optional<PluginIndex> read_index(const std::filesystem::path& library) {
+  std::ifstream file(index_path(library));
+  std::string line;
+  if (!std::getline(file, line) || line != index_heading()) return std::nullopt;
+  PluginIndex index;
+  while (std::getline(file, line)) {
+    if (line == index_end) return index;
+    const std::string key = line.substr(0, line.find(' '));
+    const std::string value = line.substr(line.find(' ') + 1);
+    if (key == "name") index.name = value;
+    if (key == "family") index.family = value;
+    if (key == "operation") index.operations.push_back(value);
+    if (key == "alias") index.aliases.push_back(value);
+    if (key == "stands-in-for") index.stands_in_for = value;
+    if (key == "lends-to") index.lends_to = value;
+    if (key == "rank") index.rank = std::atoi(value.c_str());
+    if (key == "connects") index.connects = value == "1";
+  }
+  return std::nullopt;
+}
+
+void write_index(const std::filesystem::path& library, const PluginIndex& index) {
+  std::ofstream file(index_path(library));
+  file << index_heading() << "\nname " << index.name << "\nfamily " << index.family << '\n';
+  for (const std::string& operation : index.operations) file << "operation " << operation << '\n';
+  for (const std::string& alias : index.aliases) file << "alias " << alias << '\n';
+  file << "stands-in-for " << index.stands_in_for << "\nlends-to " << index.lends_to << "\nrank "
+       << index.rank << "\nconnects " << index.connects << '\n'
+       << index_end
+       << std::endl;  // NOLINT(performance-avoid-endl): a full disk shows at the flush.
+  if (!file) throw Error(concat(index_path(library).string(), " cannot be written"));
+}
+
+}  // namespace weft

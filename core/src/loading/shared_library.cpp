@@ -1,0 +1,46 @@
+// The one file that sees Boost.DLL.
+#include <weft/error.hpp>
+#include <weft/system.hpp>
+
+#include <dlfcn.h>
+#include <boost/dll/runtime_symbol_info.hpp>
+#include <boost/dll/shared_library.hpp>
+
+#include "load_guard.hpp"
+
+namespace weft {
+
+void* load_symbol(const std::filesystem::path& library, const char* symbol) {
+  namespace dll = boost::dll;
+  const auto mode = dll::load_mode::rtld_now | dll::load_mode::rtld_local |
+                    static_cast<dll::load_mode::type>(RTLD_NODELETE);
+  const std::filesystem::path path = std::filesystem::absolute(library);
+  const LoadGuard guard(path);
+  std::error_code failure;
+  dll::shared_library loaded;
+  try {
+    loaded.load(path, mode, failure);
+  } catch (...) {
+    std::terminate();  // Into the guard: the loader has been unwound, and still holds its lock.
+  }
+  if (failure) {
+    // Boost's error code is the same for every cause.
+    const char* text = dlerror();
+    std::string cause = text != nullptr ? text : failure.message();
+    if (const std::string prefix = path.string() + ": "; cause.starts_with(prefix)) {
+      cause.erase(0, prefix.size());
+    }
+    throw Error("it cannot be loaded: " + cause);
+  }
+  if (!loaded.has(symbol)) throw Error(concat("it does not export ", symbol));
+  return &loaded.get<char>(symbol);
+}
+
+std::filesystem::path program_path() { return boost::dll::program_location(); }
+
+std::filesystem::path library_folder() {
+  static const char symbol_in_library = 0;
+  return std::filesystem::absolute(boost::dll::symbol_location(symbol_in_library)).parent_path();
+}
+
+}  // namespace weft

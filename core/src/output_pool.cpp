@@ -1,0 +1,36 @@
+#include "output_pool.hpp"
+
+#include <weft/pages.hpp>
+
+#include <algorithm>
+#include <functional>
+
+namespace weft {
+
+void* OutputPool::allocate(Index bytes) {
+  bytes = std::max<Index>(bytes, 1);
+  for (Block& block : blocks_) {
+    if (!block.is_released || block.bytes != bytes || block.memory.use_count() > 1) continue;
+    block.is_released = false;
+    return block.memory.get();
+  }
+  std::erase_if(blocks_, [](const Block& block) { return block.is_released; });
+  const auto unmap = [bytes](std::byte* memory) { unmap_pages(memory, bytes); };
+  blocks_.push_back({{map_pages(bytes), unmap}, bytes});
+  return blocks_.back().memory.get();
+}
+
+void OutputPool::release(void* address) noexcept {
+  for (Block& block : blocks_) block.is_released |= block.memory.get() == address;
+}
+
+std::shared_ptr<const void> OutputPool::block_at(const void* address) const {
+  const std::less<const void*> is_before;
+  for (const Block& block : blocks_) {
+    const std::byte* start = block.memory.get();
+    if (!is_before(address, start) && is_before(address, start + block.bytes)) return block.memory;
+  }
+  return nullptr;
+}
+
+}  // namespace weft

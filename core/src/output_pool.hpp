@@ -1,0 +1,32 @@
+// The memory behind WEFT_EXTENSION_ALLOCATOR.
+#pragma once
+
+#include <weft/tensor.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+namespace weft {
+
+/// Fresh memory costs ten times as much to write as used memory. So a block that the operation has
+/// released is given out again, unless the caller has kept it.
+class OutputPool {
+ public:
+  void* allocate(Index bytes);
+  void release(void* address) noexcept;
+
+  /// A share in the block that holds this address, or null.
+  [[nodiscard]] std::shared_ptr<const void> block_at(const void* address) const;
+
+ private:
+  struct Block {
+    std::shared_ptr<std::byte> memory;
+    Index bytes;
+    bool is_released = false;
+  };
+
+  std::vector<Block> blocks_;
+};
+
+}  // namespace weft

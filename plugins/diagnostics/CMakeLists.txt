@@ -1,0 +1,1 @@
+weft_add_operations(diagnostics plugin.cpp LIBRARIES weft_tool_headers)

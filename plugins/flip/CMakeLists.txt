@@ -1,0 +1,3 @@
+weft_glob(host_sources *.cpp)
+list(FILTER host_sources EXCLUDE REGEX "/flip/(plugin.cpp|checks/)")
+weft_add_operations(flip plugin.cpp HOST_SOURCES ${host_sources} LIBRARIES weft_tool_headers)

@@ -1,0 +1,82 @@
+// How a 3-D grid lies in memory, and which of it is worth visiting.
+//
+// Kernels run over (x, line), where line = z * lines + y. Each line has a span of x, so time goes
+// where the liquid is, and outside the spans every field is zero.
+#pragma once
+
+#include <flip/geometry/vec3.hpp>
+
+#include <array>
+#include <span>
+#include <vector>
+
+namespace weft::flip {
+
+struct Lattice {
+  std::array<int, 3> cells;
+  Index lines;        ///< In a plane of z. Even, so that each coarse line has two.
+  Index pitch;        ///< From a line to the next.
+  Index first_plane;  ///< That this rank stores.
+
+  [[nodiscard]] WEFT_KERNEL Index stride(int axis) const {
+    return axis == 0 ? 1 : axis == 1 ? pitch : lines * pitch;
+  }
+  [[nodiscard]] WEFT_KERNEL Index index(Index x, Index line) const {
+    return (line - first_plane * lines) * pitch + x;
+  }
+  [[nodiscard]] WEFT_KERNEL Index index(Index x, Index y, Index z) const {
+    return index(x, z * lines + y);
+  }
+
+  /// One of the 27 cells round cell i, with x fastest.
+  [[nodiscard]] WEFT_KERNEL Index neighbour(Index i, int near) const {
+    return i + (near % 3 - 1) + (near / 3 % 3 - 1) * stride(1) + (near / 9 - 1) * stride(2);
+  }
+
+  /// The index of the cell that a point is in. A rank has fewer than 2^31.
+  [[nodiscard]] WEFT_KERNEL int cell_of(Vec3 point) const {
+    const int z = static_cast<int>(point.z) - static_cast<int>(first_plane);
+    return (z * static_cast<int>(lines) + static_cast<int>(point.y)) * static_cast<int>(pitch) +
+           static_cast<int>(point.x);
+  }
+
+  [[nodiscard]] WEFT_KERNEL Vec3 centre(Index x, Index line) const {
+    const auto z = static_cast<unsigned>(line) / static_cast<unsigned>(lines);
+    return Vec3{static_cast<float>(x), static_cast<float>(line - z * lines),
+                static_cast<float>(z)} +
+           Vec3::all(0.5F);
+  }
+
+  [[nodiscard]] WEFT_KERNEL Vec3 size() const {
+    return {static_cast<float>(cells[0]), static_cast<float>(cells[1]),
+            static_cast<float>(cells[2])};
+  }
+
+  /// No nearer to a wall than the centres beside it. Weights and samples that are taken there see
+  /// the wall as a mirror: no mass is lost to it, and the liquid slips along it freely.
+  [[nodiscard]] WEFT_KERNEL Vec3 mirrored(Vec3 point) const {
+    return clamped(point, Vec3::all(1.5F), size() - Vec3::all(1.5F));
+  }
+
+  [[nodiscard]] WEFT_KERNEL bool is_wall(Vec3 centre) const {
+    const Vec3 outside = centre - mirrored(centre);
+    return dot(outside, outside) > 0;
+  }
+};
+
+/// For every line of the whole grid.
+using Spans = std::vector<Interval>;
+
+/// Adds the cells that the boxes touch.
+Spans spans_over(std::span<const Box> boxes, const Lattice& lattice, Spans spans);
+
+/// By one cell each way, within the grid.
+Spans dilated(const Spans& spans, const Lattice& lattice);
+
+/// Outwards to multiples of 8, which leaves a vectorised loop no remainder.
+Spans aligned(Spans spans);
+
+/// Those of the grid of half the resolution, which has `planes`.
+Spans coarsened(const Spans& spans, const Lattice& fine, const Lattice& coarse, Index planes);
+
+}  // namespace weft::flip

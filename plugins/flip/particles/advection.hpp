@@ -1,0 +1,81 @@
+// Grid to particles, and their move through the grid's velocity, in one pass.
+//
+//   FLIP   v = blend (v + change) + (1 - blend) velocity
+//   APIC   v = velocity,  C = its gradient
+#pragma once
+
+#include <flip/grid/faces.hpp>
+#include <flip/particles/particles.hpp>
+#include <flip/particles/room.hpp>
+
+namespace weft::flip::kernels {
+
+/// A face with no velocity stands for the one that the particle had. So the grid needs no wide band
+/// of extrapolated faces: a particle that leaves the known ones flies on.
+template <bool affine, bool cubic, int lanes>
+struct Advect {
+  Sampler<cubic> grid;
+  ParticleView particles;
+  float dt, blend;
+
+  WEFT_KERNEL void operator()(Index first, int count) const {
+    const Pack<lanes> start = particles.pack<lanes>(0, first, count);
+    Pack<lanes> velocity = particles.pack<lanes>(1, first, count);
+    Pack<lanes> slope;
+    WEFT_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      const auto here = grid(start, a);
+      WEFT_LANES
+      for (int lane = 0; lane < lanes; ++lane) {
+        const float old = velocity.along[a][lane];
+        const float rest = (1 - here.known[lane]) * old;
+        const float smooth = here.velocity[lane] + rest;
+        slope.along[a][lane] = here.transport[lane] + rest;
+        velocity.along[a][lane] =
+            affine ? smooth : blend * (old + here.change[lane]) + (1 - blend) * smooth;
+      }
+      if constexpr (affine) {
+        const Corners<lanes> corners(grid.lattice, start, a);
+        for (int lane = 0; lane < count; ++lane)
+          particles.set(2 + a, first + lane,
+                        corners.gradient(grid.faces[a], lane, velocity.along[a][lane]));
+      }
+    }
+    particles.unpack(1, first, count, velocity);
+
+    // Ralston's third-order Runge-Kutta.
+    Pack<lanes> mean;
+    WEFT_LANES
+    for (int lane = 0; lane < lanes; ++lane) mean.set(lane, slope[lane] * (2.0F / 9));
+    WEFT_ROLLED
+    for (int stage = 0; stage < 2; ++stage) {
+      const Pack<lanes> points = moved(start, slope, stage == 0 ? dt / 2 : dt * 3 / 4);
+      WEFT_UNROLL
+      for (int a = 0; a < 3; ++a) {
+        const auto there = grid(points, a);
+        WEFT_LANES
+        for (int lane = 0; lane < lanes; ++lane) {
+          slope.along[a][lane] =
+              there.transport[lane] + (1 - there.known[lane]) * slope.along[a][lane];
+          mean.along[a][lane] += slope.along[a][lane] * (stage == 0 ? 3.0F / 9 : 4.0F / 9);
+        }
+      }
+    }
+    particles.unpack(0, first, count, moved(start, mean, dt));
+  }
+
+  [[nodiscard]] WEFT_KERNEL Pack<lanes> moved(const Pack<lanes>& start, const Pack<lanes>& velocity,
+                                              float time) const {
+    Pack<lanes> end;
+    WEFT_LANES
+    for (int lane = 0; lane < lanes; ++lane) {
+      end.set(lane,
+              within_walls(grid.lattice.size())
+                  .nearest(start[lane] + clamped(velocity[lane] * time, Vec3::all(-longest_move),
+                                                 Vec3::all(longest_move))));
+    }
+    return end;
+  }
+};
+
+}  // namespace weft::flip::kernels

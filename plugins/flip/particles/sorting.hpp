@@ -1,0 +1,78 @@
+// The kernels that order particles by their cells, and find where each cell's lie.
+#pragma once
+
+#include <flip/particles/particle_view.hpp>
+
+namespace weft::flip::kernels {
+
+struct CellKeys {
+  Lattice lattice;
+  ParticleView particles;
+  std::uint32_t *keys, *order;
+  std::uint32_t beyond;  // Every cell's.
+
+  WEFT_KERNEL void operator()(Index p) const {
+    const std::uint32_t cell = lattice.cell_of(particles.position(p));
+    keys[p] = particles.is_gone(p) ? beyond : cell;
+    order[p] = static_cast<std::uint32_t>(p);
+  }
+};
+
+struct Permute {
+  const float* from;
+  const std::uint32_t* order;
+  float* to;
+
+  WEFT_KERNEL void operator()(Index p) const { to[p] = from[order[p]]; }
+};
+
+/// The first and the last particle of each cell, and of each line, say so.
+struct MarkRuns {
+  Lattice lattice;
+  const std::uint32_t* keys;
+  Index count;
+  Run* cells;  // May be null.
+  Run* lines;  // These two start with the first line that is stored.
+  Interval* spans;
+
+  WEFT_KERNEL void operator()(Index p) const {
+    const std::uint32_t key = keys[p];
+    const std::uint32_t before = p > 0 ? keys[p - 1] : 0;
+    const std::uint32_t after = p + 1 < count ? keys[p + 1] : ~0U;
+    const auto pitch = static_cast<std::uint32_t>(lattice.pitch);
+    if (before != key) {
+      if (cells != nullptr) cells[key].begin = static_cast<std::uint32_t>(p);
+      if (before < key - key % pitch) {
+        lines[key / pitch].begin = static_cast<std::uint32_t>(p);
+        spans[key / pitch].begin = key % pitch;
+      }
+    }
+    if (after != key) {
+      if (cells != nullptr) cells[key].end = static_cast<std::uint32_t>(p + 1);
+      if (after >= key - key % pitch + pitch) {
+        lines[key / pitch].end = static_cast<std::uint32_t>(p + 1);
+        spans[key / pitch].end = key % pitch + 1;
+      }
+    }
+  }
+};
+
+/// How many of the sorted particles lie before each of the three planes at either end of a slab.
+struct CountBefore {
+  const float* z;
+  Index count;
+  Interval slab;
+
+  WEFT_KERNEL double operator()(Index /*x*/, Index which, Index /*plane*/) const {
+    const Index plane = (which < 3 ? slab.begin : slab.end) + which % 3 - 1;
+    Interval left{0, count};
+    while (!left.empty()) {
+      const Index middle = (left.begin + left.end) / 2;
+      left = z[middle] < static_cast<float>(plane) ? Interval{middle + 1, left.end}
+                                                   : Interval{left.begin, middle};
+    }
+    return static_cast<double>(left.begin);
+  }
+};
+
+}  // namespace weft::flip::kernels

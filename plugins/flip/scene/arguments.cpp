@@ -1,0 +1,174 @@
+#include <flip/scene/arguments.hpp>
+
+namespace weft::flip {
+namespace {
+
+template <class Struct>
+void declare_shape(Schema<Struct>& schema) {
+  schema.option("sphere", &ShapeOptions::sphere, "a sphere");
+  schema.option("box", &ShapeOptions::box, "or a box along the axes");
+  schema.option("mesh", &ShapeOptions::mesh, "or a mesh");
+}
+
+template <class Struct>
+void declare_flow(Schema<Struct>& schema) {
+  declare_shape(schema);
+  schema
+      .option("frames", &FlowOptions::frames,
+              "it is on from the first until the second; if not given, always")
+      .range(0);
+}
+
+template <class Struct>
+void declare_scene(Schema<Struct>& schema) {
+  using Scene = SceneOptions;
+  schema
+      .option("resolution", &Scene::resolution,
+              "cells along x, y (up) and z; the outermost are solid")
+      .required()
+      .range(3, 8192);
+  schema.option("cell-size", &Scene::cell_size, "a cell's side; the grid starts at the origin")
+      .range(1e-9, 1e9);
+  schema.option("gravity", &Scene::gravity, "an acceleration");
+  schema.option("fps", &Scene::fps, "frames in a second").range(1e-3, 1e9);
+  schema.option("liquid", &Scene::liquid, "the shapes that are full at the start");
+  schema.option("obstacle", &Scene::obstacle, "solid shapes");
+  schema.option("inflow", &Scene::inflow, "shapes that liquid comes out of");
+  schema.option("outflow", &Scene::outflow, "shapes that liquid vanishes into");
+  schema.option("open", &Scene::open, "sides of the tank that liquid leaves by")
+      .choices({"-x", "+x", "-y", "+y", "-z", "+z"});
+  schema
+      .option("viscosity", &Scene::viscosity,
+              "kinematic; in square metres a second, water has 1e-6 and honey 0.007")
+      .range(0, 1e12);
+  schema.option("no-slip", &Scene::no_slip,
+                "whether a viscous liquid sticks to walls and obstacles");
+  schema.option("whitewater", &Scene::whitewater, "spray, foam and bubbles; {} turns them on");
+  schema.option("seed", &Scene::seed, "of the particles' jitter");
+  schema.option("transfer", &Scene::transfer, "how particles take their velocity from the grid")
+      .choices({"flip", "apic"});
+  schema
+      .option("blend", &Scene::blend,
+              "for flip: 1 is lively and noisy, and 0 is PIC, smooth and viscous")
+      .range(0, 1);
+  schema.option("sampling", &Scene::sampling, "of the grid's velocity")
+      .choices({"trilinear", "tricubic"});
+  schema.option("cfl", &Scene::cfl, "cells that the fastest particle may cross in a sub-step")
+      .range(0.1, 5);
+  schema
+      .option("volume-correction", &Scene::volume_correction,
+              "the share of a density error that a sub-step removes")
+      .range(0, 1);
+  schema
+      .option("tolerance", &Scene::tolerance,
+              "the share of the divergence that the pressure may leave")
+      .range(1e-6, 0.1);
+}
+
+}  // namespace
+
+void SphereOptions::describe(Schema<SphereOptions>& schema) {
+  schema.option("center", &SphereOptions::center, "its centre").required();
+  schema.option("radius", &SphereOptions::radius, "more than 0").required();
+}
+
+void BoxOptions::describe(Schema<BoxOptions>& schema) {
+  schema.option("min", &BoxOptions::min, "its lowest corner").required();
+  schema.option("max", &BoxOptions::max, "its highest").required();
+}
+
+void MeshOptions::describe(Schema<MeshOptions>& schema) {
+  schema.option("file", &MeshOptions::file, "OBJ, STL or PLY").required().read_into("meshes");
+  schema.option("scale", &MeshOptions::scale, "one factor, or one for each axis");
+  schema.option("rotate", &MeshOptions::rotate, "then degrees about x, y and z, in that order");
+  schema.option("translate", &MeshOptions::translate, "then a move");
+  schema.option("solid", &MeshOptions::solid,
+                "true closes every hole, and false makes it all walls; if not given, it depends on "
+                "the holes");
+}
+
+void KeyframeOptions::describe(Schema<KeyframeOptions>& schema) {
+  schema.option("frame", &KeyframeOptions::frame, "later than the one before").required();
+  schema.option("position", &KeyframeOptions::position, "of the pivot");
+  schema
+      .option("rotation", &KeyframeOptions::rotation,
+              "degrees about x, y and z at the pivot; 720 is two turns")
+      .range(-1e9, 1e9);
+}
+
+void ObstacleOptions::describe(Schema<ObstacleOptions>& schema) {
+  declare_shape(schema);
+  schema.option("keyframes", &ObstacleOptions::keyframes, "it moves evenly from each to the next");
+  schema.option("pivot", &ObstacleOptions::pivot, "if not given, the middle of its bounds");
+}
+
+void InflowOptions::describe(Schema<InflowOptions>& schema) {
+  declare_flow(schema);
+  schema.option("velocity", &FlowOptions::velocity, "of the liquid that leaves it").required();
+}
+
+void OutflowOptions::describe(Schema<OutflowOptions>& schema) {
+  declare_flow(schema);
+  schema.option("velocity", &FlowOptions::velocity,
+                "it takes what would pass through it at this; if not given, all that touches it");
+}
+
+void WhitewaterOptions::describe(Schema<WhitewaterOptions>& schema) {
+  using Own = WhitewaterOptions;
+  schema.option("rate", &Own::rate, "particles in a second from a cell of the wildest surface")
+      .range(0, 1e5);
+  schema
+      .option("speed", &Own::speed,
+              "at which the rate is full, having begun at a quarter of it; if not given, that of a "
+              "fall through a quarter of the tank's height")
+      .range(1e-9, 1e9);
+  schema.option("lifetime", &Own::lifetime, "seconds on average").range(1e-6, 1e9);
+  schema.option("max-particles", &Own::max_particles, "alive at once").range(0, 1 << 30);
+}
+
+void LiquidOptions::describe(Schema<LiquidOptions>& schema) {
+  declare_shape(schema);
+  schema.option("velocity", &LiquidOptions::velocity, "at the start");
+}
+
+void SceneOptions::describe(Schema<SceneOptions>& schema) { declare_scene(schema); }
+
+void Arguments::describe(Schema<Arguments>& schema) {
+  schema
+      .output("mesh", &Arguments::mesh, PortKind::mesh, "the surface, with normals and velocities")
+      .series(Series::usual);
+  schema.output("particles", &Arguments::particles, PortKind::particles, "positions and velocities")
+      .series(Series::on_request);
+  schema
+      .output("diffuse", &Arguments::diffuse, PortKind::particles,
+              "the particles of spray, foam and bubbles, if whitewater is on")
+      .series(Series::usual);
+  schema.output("preview", &Arguments::preview, PortKind::image, "a shaded picture")
+      .series(Series::usual);
+  schema
+      .output("pressure", &Arguments::pressure, PortKind::array,
+              "at the cells' centres, by z, y and x")
+      .series(Series::on_request);
+  schema.output("vdb", &Arguments::grids, PortKind::grids, "the level set and the velocity")
+      .series(Series::on_request);
+  schema.input("meshes", &Arguments::meshes, PortKind::meshes, "those that the scene names")
+      .optional();
+  schema.output("checkpoint", &Arguments::checkpoint, PortKind::checkpoint, "the state");
+  schema
+      .input("resume-from", &Arguments::resume_from, PortKind::checkpoint, "a state to go on from")
+      .optional();
+  schema.option("frames", &Arguments::frames, "the last frame; frame k is the state at k / fps")
+      .range(0);
+  declare_scene(schema);
+  schema
+      .option("density", &Arguments::density,
+              "scales the pressure and the energy, and not the motion")
+      .range(1e-9, 1e9);
+  schema
+      .option("surface-level", &Arguments::surface_level,
+              "the fullness at which the mesh lies; lower shows thinner splashes")
+      .range(0.1, 0.8);
+  schema.option("preview-width", &Arguments::preview_width, "in pixels").range(16, 4096);
+}
+
+}  // namespace weft::flip

@@ -1,0 +1,177 @@
+#include <flip/scene/body.hpp>
+
+#include <algorithm>
+#include <numbers>
+
+namespace weft::flip {
+namespace {
+
+/// Far outside any grid, and still exact enough in a float.
+constexpr double farthest = 1e6;
+
+}  // namespace
+
+Domain::Domain(const SceneOptions& options) : box{{}, {}}, cell_size(options.cell_size) {
+  for (int a = 0; a < 3; ++a) box.most[a] = static_cast<float>(options.resolution[a]);
+}
+
+Vec3 Domain::in_cells(const Triple& lengths) const {
+  Vec3 scaled;
+  for (int a = 0; a < 3; ++a)
+    scaled[a] = static_cast<float>(std::clamp(lengths[a] / cell_size, -1e18, 1e18));
+  return scaled;
+}
+
+std::string Domain::describe(const Box& some) const {
+  const auto point = [&](Vec3 p) {
+    return concat(p.x * cell_size, ", ", p.y * cell_size, ", ", p.z * cell_size);
+  };
+  return concat("from ", point(some.least), " to ", point(some.most));
+}
+
+Pose turned_by(const Triple& degrees) {
+  Pose pose;
+  for (int a = 0; a < 3; ++a) {
+    const double angle = std::remainder(degrees[a], 360) * std::numbers::pi / 180;
+    const int u = (a + 1) % 3;
+    const int v = (a + 2) % 3;
+    for (Vec3* axis : {&pose.x, &pose.y, &pose.z}) {
+      const Vec3 old = *axis;
+      (*axis)[u] = static_cast<float>(std::cos(angle) * old[u] - std::sin(angle) * old[v]);
+      (*axis)[v] = static_cast<float>(std::sin(angle) * old[u] + std::cos(angle) * old[v]);
+    }
+  }
+  return pose;
+}
+
+Body::Body(const ShapeOptions& given, std::string name, const Domain& domain, const Data& meshes)
+    : key(std::move(name)) {
+  const std::array are_given{given.sphere.has_value(), given.box.has_value(),
+                             given.mesh.has_value()};
+  if (std::ranges::count(are_given, true) != 1)
+    refuse_key(key, "needs either a sphere, a box or a mesh");
+  if (given.sphere) {
+    const double radius = given.sphere->radius / domain.cell_size;
+    if (radius <= 0 || radius > farthest) {
+      refuse_key(key + ".sphere.radius", "must be more than 0, and at most ",
+                 farthest * domain.cell_size);
+    }
+    shape.box.add(domain.in_cells(given.sphere->center));
+    shape.radius = static_cast<float>(radius);
+  } else if (given.box) {
+    for (int a = 0; a < 3; ++a) {
+      if (given.box->max[a] <= given.box->min[a])
+        refuse_key(key + ".box.max", "must be more than min along ", "xyz"[a]);
+    }
+    shape.box = {domain.in_cells(given.box->min), domain.in_cells(given.box->max)};
+  } else if (given.mesh) {
+    take_mesh(*given.mesh, domain, meshes);
+    shape.box = bounds_of(triangles);
+  }
+  bounds = shape.bounds();
+}
+
+void Body::take_mesh(const MeshOptions& given, const Domain& domain, const Data& meshes) {
+  file_ = given.file;
+  is_solid_ = given.solid;
+  const Tensor corners = meshes.array(given.file);
+  if (!corners.holds<float>() || corners.ndim() != 3 || corners.shape(0) == 0 ||
+      corners.shape(1) != 3 || corners.shape(2) != 3) {
+    refuse_key(key + ".mesh.file", "is '", given.file,
+               "', and the port 'meshes' has no float32 triangles of that name");
+  }
+  if ((given.scale.size() != 1 && given.scale.size() != 3) ||
+      std::ranges::count(given.scale, 0) > 0)
+    refuse_key(key + ".mesh.scale", "must be one number or three, and not 0");
+
+  triangles.resize(corners.shape(0));
+  pack(corners, reinterpret_cast<std::byte*>(triangles.data()));
+  Pose pose = turned_by(given.rotate);
+  pose.shift = domain.in_cells(given.translate);
+  for (Triangle& triangle : triangles) {
+    for (Vec3& corner : triangle.corners) {
+      if (!std::isfinite(corner.x + corner.y + corner.z))
+        refuse_key(key, "is '", file_, "', which has a vertex that is NaN or infinite");
+      const auto scaled = [&](int a) { return corner[a] * given.scale[a % given.scale.size()]; };
+      corner = pose.to_world(domain.in_cells({scaled(0), scaled(1), scaled(2)}));
+    }
+  }
+  if (std::ranges::none_of(triangles, [](const Triangle& one) { return length(one.normal()) > 0; }))
+    refuse_key(key, "is '", file_, "', which has no area; it runs ",
+               domain.describe(bounds_of(triangles)));
+}
+
+void Body::refuse_outside(const Domain& domain) const {
+  refuse_key(key, "lies wholly outside the domain, which runs ", domain.describe(domain.box), ": ",
+             is_mesh() ? concat('\'', file_, '\'') : "it", " runs ", domain.describe(bounds),
+             is_mesh() ? "; give it a scale or a translate" : "");
+}
+
+void Body::require_in(const Domain& domain, const Box& reach) const {
+  if ((reach & domain.box).is_empty()) refuse_outside(domain);
+  if (is_mesh() && length(bounds.size()) > farthest)
+    refuse_key(key, "is '", file_, "', which is too large: it runs ", domain.describe(bounds));
+}
+
+void Body::require_in(const Domain& domain) const {
+  require_in(domain, bounds);
+  const auto is_far = [&](const Triangle& one) { return (one.bounds() & domain.box).is_empty(); };
+  if (is_mesh() ? std::ranges::all_of(triangles, is_far)
+                : shape.distance(domain.box.nearest(bounds.middle())) >= 0) {
+    refuse_outside(domain);
+  }
+}
+
+Index Body::measure(const Box& region, Thickening thickening, Role role, Index memory) {
+  if (!is_mesh()) {
+    const float thinnest = thickening == Thickening::none           ? 0
+                           : thickening == Thickening::for_any_turn ? turning_thickness
+                                                                    : 1;
+    for (int a = 0; a < 3; ++a) {
+      const float pad = greater(thinnest - bounds.size()[a], 0.0F) / 2;
+      if (shape.radius > 0) {
+        shape.radius = greater(shape.radius, thinnest / 2);
+      } else {
+        shape.box.least[a] -= pad;
+        shape.box.most[a] += pad;
+      }
+    }
+    return 0;
+  }
+  const Box covered = bounds.grown(2.5F) & region;
+  const Vec3 size = covered.size() * (1 / Shape::node_spacing);
+  const double nodes = double{size.x} * size.y * size.z;
+  if (nodes > 0x1p30 || 8 * nodes > static_cast<double>(memory)) {
+    refuse_key(key, "is '", file_, "', which is too large: its distances would take ",
+               std::round(nodes * 4e-6), " MB; scale it down, or lower the resolution");
+  }
+  const Parts parts = find_parts(triangles, is_solid_, role == Role::liquid);
+  if (parts.has_unclear_hole && role == Role::obstacle) {
+    refuse_key(key, "is '", file_,
+               "', which has a small opening that liquid could flow through; give the mesh `solid "
+               "= false` to keep it open, or `solid = true` to close it");
+  }
+  shape = grid_over(covered);
+  distances_ = signed_distances(parts, shape, thickening);
+  shape.distances = distances_.data();
+  return parts.closed_holes;
+}
+
+std::optional<float> Body::exit_of(const Ray& ray) const {
+  std::optional<float> last;
+  if (is_mesh()) {
+    if (!tree_) tree_.emplace(triangles);
+    tree_->for_each_met(ray,
+                        [&](Index /*place*/, float t) { last = greater(last.value_or(t), t); });
+  } else if (shape.radius > 0) {
+    const float nearest = dot(bounds.middle() - ray.origin, ray.way);
+    const Vec3 miss = ray.at(nearest) - bounds.middle();
+    const float half_chord_squared = shape.radius * shape.radius - dot(miss, miss);
+    if (half_chord_squared > 0) last = nearest + std::sqrt(half_chord_squared);
+  } else if (const auto part = ray.within(bounds)) {
+    last = part->far;
+  }
+  return last;
+}
+
+}  // namespace weft::flip

@@ -1,0 +1,205 @@
+#include <flip/scene/scene.hpp>
+
+#include <weft/sdk/random.hpp>
+
+#include <algorithm>
+#include <bit>
+
+namespace weft::flip {
+namespace {
+
+/// A side that touches a wall is no way out for a particle.
+void extend_through_walls(Box& box, Vec3 cells) {
+  const Box inside = within_walls(cells).grown(-margin);
+  for (int a = 0; a < 3; ++a) {
+    if (box.least[a] <= inside.least[a]) box.least[a] = -cells[a];
+    if (box.most[a] >= inside.most[a]) box.most[a] = 2 * cells[a];
+  }
+}
+
+}  // namespace
+
+/// Turns a table of the scene into a body.
+struct Scene::Reader {
+  Scene& scene;
+  const Data& meshes;
+  const Context& context;
+
+  [[nodiscard]] Body& read(const ShapeOptions& given, const char* key, std::size_t number) const {
+    return scene.bodies_.emplace_back(given, concat(key, '[', number, ']'), scene.domain, meshes);
+  }
+
+  void measure(Body& body, const Box& region, Thickening thickening, Role role) const {
+    const Index holes = body.measure(region, thickening, role, context.available_memory());
+    if (holes > 0) {
+      context.note(concat(body.key, " is taken for a solid, with ", holes,
+                          holes > 1 ? " holes" : " hole", " closed"));
+    }
+  }
+};
+
+Scene::Scene(const SceneOptions& given, const Data& meshes, const Context& context)
+    : options(given), domain(given), gravity(domain.in_cells(given.gravity)) {
+  if (given.liquid.empty() && given.inflow.empty())
+    refuse_key("liquid", "has no shape; add a [[liquid]] or an [[inflow]] table");
+  if (given.no_slip && given.viscosity == 0) refuse_key("no-slip", "needs a viscosity");
+  const Reader reader{*this, meshes, context};
+  for (const LiquidOptions& liquid : given.liquid) {
+    Body& body = reader.read(liquid, "liquid", pools_.size());
+    body.require_in(domain);
+    reader.measure(body, domain.box, Thickening::none, Role::liquid);
+    pools_.push_back({body.shape, domain.in_cells(liquid.velocity)});
+  }
+  for (const ObstacleOptions& obstacle : given.obstacle) add_obstacle(obstacle, reader);
+  for (const InflowOptions& inflow : given.inflow) add_inflow(inflow, reader);
+  for (const OutflowOptions& outflow : given.outflow) add_outflow(outflow, reader);
+  for (const Side side : given.open) open_side(side);
+}
+
+void Scene::add_obstacle(const ObstacleOptions& given, const Reader& reader) {
+  Body& body = reader.read(given, "obstacle", obstacles.size());
+  if (given.keyframes.empty()) {
+    body.require_in(domain);
+    reader.measure(body, domain.box, Thickening::for_its_slant, Role::obstacle);
+    if (given.box) extend_through_walls(body.shape.box, cells());
+    fixed_shapes.push_back(body.shape);
+    obstacles.push_back({body, {}});
+    return;
+  }
+  const Track track(given, body, domain, options.fps);
+  body.require_in(domain, track.reach());
+  reader.measure(body, body.bounds.grown(4),
+                 track.turns() ? Thickening::for_any_turn : Thickening::for_its_slant,
+                 Role::obstacle);
+  movers_by_depth_.emplace(body.shape.deepest(), obstacles.size());
+  obstacles.push_back({body, track});
+}
+
+void Scene::add_inflow(const InflowOptions& given, const Reader& reader) {
+  Body& body = reader.read(given, "inflow", inflows.size());
+  body.require_in(domain);
+  const Union<Shape> solid = fixed();
+  if (inflows.emplace_back(given, body, domain, options.fps).area(&solid) == 0) {
+    refuse_key(body.key,
+               "would deliver nothing: liquid leaves by the side that its velocity points to, and "
+               "that has no area outside the walls and obstacles",
+               advice_on_vessels());
+  }
+  if (options.viscosity > 0) reader.measure(body, domain.box, Thickening::none, Role::flow);
+}
+
+void Scene::add_outflow(const OutflowOptions& given, const Reader& reader) {
+  Body& body = reader.read(given, "outflow", outflows_.size());
+  body.require_in(domain);
+  const Flow& flow = outflows_.emplace_back(given, body, domain, options.fps);
+  outflow_volumes_.push_back(flow.area() * flow.speed);
+  if (given.velocity && outflow_volumes_.back() == 0)
+    refuse_key(body.key, "has no area across its velocity, within the walls");
+  reader.measure(body, domain.box, Thickening::for_its_slant, Role::flow);
+  if ((body.shape.bounds() & within_walls(cells()).grown(-margin)).is_empty())
+    refuse_key(body.key, "lies within a wall; let it reach past the outermost cells");
+  drain_shapes.push_back(body.shape);
+}
+
+// The layer of cells along the wall stays empty, so the liquid beside it feels no pressure there.
+void Scene::open_side(Side side) {
+  const int axis = static_cast<int>(side) / 2;
+  Box layer = domain.box.grown(1);
+  if (static_cast<int>(side) % 2 == 0) {
+    layer.most[axis] = 2;
+  } else {
+    layer.least[axis] = cells()[axis] - 2;
+  }
+  drain_shapes.push_back({layer});
+}
+
+const char* Scene::advice_on_vessels() const {
+  if (std::ranges::none_of(obstacles, [](const Obstacle& one) { return one.body.is_mesh(); }))
+    return "";
+  return "; if it lies in a mesh that is a closed vessel, give that mesh `solid = false`";
+}
+
+int Scene::vertical() const {
+  return std::ranges::max({1, 0, 2}, {}, [&](int axis) { return magnitude(gravity[axis]); });
+}
+
+float Scene::whitewater_speed() const {
+  if (options.whitewater && options.whitewater->speed)
+    return static_cast<float>(*options.whitewater->speed / options.cell_size);
+  const float height = cells()[vertical()];
+  return length(gravity) > 0 ? std::sqrt(length(gravity) * height / 2) : height;
+}
+
+std::string Scene::mesh_digest() const {
+  std::uint64_t digest = 0;
+  for (const Body& body : bodies_) {
+    for (const Triangle& triangle : body.triangles) {
+      for (const std::uint32_t bits : std::bit_cast<std::array<std::uint32_t, 9>>(triangle))
+        digest = random_bits(digest, bits);
+    }
+  }
+  return digest == 0 ? "" : concat(std::hex, digest);
+}
+
+std::vector<Mover> Scene::movers(double time, double step) const {
+  std::vector<Mover> all;
+  for (const auto& [depth, number] : movers_by_depth_) {
+    const auto& [body, track] = obstacles[number];
+    if (track) all.push_back(track->through(body.shape, time, step));
+  }
+  return all;
+}
+
+double Scene::speed_after(Index frame) const {
+  double speed = 0;
+  // The grid sees an obstacle where it is at a sub-step's start. One that went over a cell would
+  // catch up with the particles in front of it, and heap them up. So it may go a fifth as far as
+  // they may.
+  for (const auto& [body, track] : obstacles) {
+    if (track) speed = greater(speed, 5 * track->speed_after(frame));
+  }
+  for (const Flow& inflow : inflows) {
+    if (inflow.is_on_after(frame)) speed = greater<double>(speed, inflow.speed);
+  }
+  return speed;
+}
+
+std::vector<Drain> Scene::drains_after(Index frame) const {
+  std::vector<Drain> drains;
+  for (int i = 0; i < std::ssize(drain_shapes); ++i) {
+    if (i >= std::ssize(outflows_)) {
+      drains.push_back({i, 0});
+    } else if (outflows_[i].is_on_after(frame)) {
+      drains.push_back({i, outflow_volumes_[i]});
+    }
+  }
+  return drains;
+}
+
+bool Scene::has_inflow_after(Index frame) const {
+  return std::ranges::any_of(inflows, [&](const Flow& flow) { return flow.is_on_after(frame); });
+}
+
+double Scene::inflow_volume(Index frame) const {
+  double volume = 0;
+  for (const Flow& inflow : inflows) {
+    volume += inflow.area() * inflow.speed *
+              static_cast<double>((inflow.frames & Interval{0, frame}).size()) / options.fps;
+  }
+  return volume;
+}
+
+Channels Scene::pour(Index frame, double from, double to, Interval planes) const {
+  const std::vector<Mover> moving = movers(to, to - from);
+  const Obstacles solid{fixed(), {moving.data(), static_cast<int>(moving.size())}};
+  Channels particles(channels());
+  for (std::uint64_t number = 1; const Flow& inflow : inflows) {
+    const std::uint64_t seed = random_bits(options.seed, number++);
+    if (inflow.is_on_after(frame))
+      inflow.emit({from, to, gravity, seed, {within_walls(cells()), solid}, planes}, particles);
+  }
+  for (std::vector<float>& channel : particles) channel.resize(particles[0].size());
+  return particles;
+}
+
+}  // namespace weft::flip

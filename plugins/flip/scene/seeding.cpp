@@ -1,0 +1,99 @@
+// The particles that a scene starts with.
+#include <flip/scene/scene.hpp>
+
+#include <weft/sdk/random.hpp>
+
+#include <algorithm>
+
+namespace weft::flip {
+namespace {
+
+/// In cells. It breaks the symmetry of the lattice, and is too small to ruffle still water.
+constexpr float jitter = 0.025F;
+
+Vec3 centre_of(Index x, Index y, Index z) {
+  return Vec3{static_cast<float>(x), static_cast<float>(y), static_cast<float>(z)} +
+         Vec3::all(0.5F);
+}
+
+}  // namespace
+
+template <class Visitor>
+void Scene::for_each_full_cell(Interval planes, const Visitor& visit) const {
+  const std::vector<Mover> moving = movers(0, 1);
+  const Obstacles solid{fixed(), {moving.data(), static_cast<int>(moving.size())}};
+  std::array<Interval, 3> bounds{};
+  for (int a = 0; a < 3; ++a) {
+    for (const auto& [shape, velocity] : pools_) {
+      bounds[a] =
+          bounds[a] |
+          Interval{static_cast<Index>(clamped(shape.bounds().least[a], 1, cells()[a])),
+                   static_cast<Index>(clamped(shape.bounds().most[a] + 1, 0, cells()[a] - 1))};
+    }
+  }
+  bounds[2] = bounds[2] & planes;
+  for (Index z = bounds[2].begin; z < bounds[2].end; ++z) {
+    for (Index y = bounds[1].begin; y < bounds[1].end; ++y) {
+      for (Index x = bounds[0].begin; x < bounds[0].end; ++x) {
+        const Vec3 centre = centre_of(x, y, z);
+        for (Index i = 0; i < std::ssize(pools_); ++i) {
+          if (pools_[i].shape.distance(centre) > 0 || solid.distance(centre) <= 0) continue;
+          const auto holds = [&](const Pool& later) { return later.shape.distance(centre) <= 0; };
+          visit(centre, i, std::none_of(pools_.begin() + i + 1, pools_.end(), holds), solid);
+        }
+      }
+    }
+  }
+}
+
+std::vector<Index> Scene::count_cells(Interval planes) const {
+  std::vector<Index> counts(pools_.size() + 1);
+  for_each_full_cell(planes,
+                     [&](Vec3 /*centre*/, Index shape, bool is_last, const Obstacles& /*solid*/) {
+                       ++counts[shape];
+                       counts.back() += is_last ? 1 : 0;
+                     });
+  return counts;
+}
+
+Index Scene::count_free_cells(Interval planes) const {
+  const auto [nx, ny, nz] = options.resolution;
+  const Interval inner = planes & Interval{1, nz - 1};
+  const Union<Shape> solid = fixed();
+  Index count = 0;
+  for (Index z = inner.begin; z < inner.end; ++z) {
+    for (Index y = 1; y < ny - 1; ++y) {
+      for (Index x = 1; x < nx - 1; ++x) count += solid.distance(centre_of(x, y, z)) > 0 ? 1 : 0;
+    }
+  }
+  return count;
+}
+
+Channels Scene::seed(Interval planes) const {
+  Channels particles(channels());
+  const Index nx = options.resolution[0];
+  const Index ny = options.resolution[1];
+  const std::uint64_t key = random_bits(options.seed, 0);
+  for_each_full_cell(planes, [&](Vec3 centre, Index shape, bool is_last, const Obstacles& solid) {
+    const Index cell = (static_cast<Index>(centre.z) * ny + static_cast<Index>(centre.y)) * nx +
+                       static_cast<Index>(centre.x);
+    for (int corner = 0; corner < particles_per_cell && is_last; ++corner) {
+      Vec3 point = centre;
+      for (int a = 0; a < 3; ++a) {
+        const float random = random_unit(key, (cell * particles_per_cell + corner) * 3 + a);
+        point[a] += ((corner >> a & 1) != 0 ? 0.25F : -0.25F) + jitter * (2 * random - 1);
+      }
+      // It stays in its cell, and so on its rank.
+      point = Room<Obstacles>{within_walls(cells()), solid}.admit(point, centre);
+      if (std::floor(point.z) != std::floor(centre.z)) point = centre;
+      for (int a = 0; a < 3; ++a) {
+        particles[a].push_back(point[a]);
+        particles[3 + a].push_back(pools_[shape].velocity[a]);
+      }
+    }
+  });
+  for (std::vector<float>& channel : particles) channel.resize(particles[0].size());
+  return particles;
+}
+
+}  // namespace weft::flip

@@ -1,0 +1,83 @@
+#include <flip/scene/track.hpp>
+
+#include <algorithm>
+#include <numbers>
+
+namespace weft::flip {
+namespace {
+
+/// In a line from each key to the next, and at rest beyond the ends.
+Triple value_at(std::span<const std::pair<double, Triple>> keys, double frame) {
+  if (keys.empty()) return {};
+  const auto after =
+      std::ranges::partition_point(keys, [&](const auto& key) { return key.first <= frame; });
+  if (after == keys.begin()) return keys.front().second;
+  if (after == keys.end()) return keys.back().second;
+  const double share = (frame - after[-1].first) / (after->first - after[-1].first);
+  Triple value;
+  for (int a = 0; a < 3; ++a) value[a] = std::lerp(after[-1].second[a], after->second[a], share);
+  return value;
+}
+
+}  // namespace
+
+Track::Track(const ObstacleOptions& given, const Body& body, const Domain& domain, double fps)
+    : domain_(domain),
+      fps_(fps),
+      bounds_(body.bounds),
+      pivot_(given.pivot ? domain.in_cells(*given.pivot) : body.bounds.middle()) {
+  for (std::size_t i = 0; i < given.keyframes.size(); ++i) {
+    const KeyframeOptions& keyframe = given.keyframes[i];
+    const std::string key = concat(body.key, ".keyframes[", i, ']');
+    if (i > 0 && keyframe.frame <= given.keyframes[i - 1].frame)
+      refuse_key(key + ".frame", "must be later than the one before");
+    if (!keyframe.position && !keyframe.rotation) refuse_key(key, "needs a position or a rotation");
+    if (keyframe.position) positions_.emplace_back(keyframe.frame, *keyframe.position);
+    if (keyframe.rotation) rotations_.emplace_back(keyframe.frame, *keyframe.rotation);
+  }
+  for (int c = 0; c < 8; ++c) radius_ = greater(radius_, length(bounds_.corner(c) - pivot_));
+}
+
+Vec3 Track::position_at(double frame) const {
+  return positions_.empty() ? pivot_ : domain_.in_cells(value_at(positions_, frame));
+}
+
+Pose Track::pose_at(double time) const {
+  Pose pose = turned_by(value_at(rotations_, time * fps_));
+  pose.shift = position_at(time * fps_) - pose.turned(pivot_);
+  return pose;
+}
+
+// The velocity is a rigid body's. That of the chords between the two poses would have divergence.
+Mover Track::through(const Shape& shape, double time, double step) const {
+  const Pose now = pose_at(time);
+  const Pose next = pose_at(time + step);
+  const Vec3 sine = (cross(now.x, next.x) + cross(now.y, next.y) + cross(now.z, next.z)) * 0.5F;
+  const float cosine = (dot(now.x, next.x) + dot(now.y, next.y) + dot(now.z, next.z) - 1) / 2;
+  const auto rate = static_cast<float>(1 / step);
+  const Vec3 spin = normalised(sine, {}) * (std::atan2(length(sine), cosine) * rate);
+  const Vec3 from = position_at(time * fps_);
+  const Vec3 velocity = (position_at((time + step) * fps_) - from) * rate;
+  return {shape, now, next, velocity - cross(spin, from), spin};
+}
+
+double Track::speed_after(Index frame) const {
+  const auto now = static_cast<double>(frame);
+  double degrees = 0;
+  for (int a = 0; a < 3; ++a)
+    degrees += magnitude(value_at(rotations_, now + 1)[a] - value_at(rotations_, now)[a]);
+  const float arm = lesser(
+      radius_, length(position_at(now) - domain_.box.middle()) + length(domain_.box.size()) / 2);
+  return fps_ *
+         (length(position_at(now + 1) - position_at(now)) + arm * degrees * std::numbers::pi / 180);
+}
+
+Box Track::reach() const {
+  Box path;
+  path.add(position_at(0));
+  for (const auto& key : positions_) path.add(position_at(key.first));
+  return turns() ? path.grown(radius_)
+                 : Box{path.least + (bounds_.least - pivot_), path.most + (bounds_.most - pivot_)};
+}
+
+}  // namespace weft::flip

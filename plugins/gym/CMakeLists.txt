@@ -1,8 +1,0 @@
-# The worker's source goes into the library, so that the plugin is one file. Python is needed only
-# when it runs.
-file(READ worker.py worker_source)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS worker.py)
-file(CONFIGURE OUTPUT worker_source.inc CONTENT "R\"python(@worker_source@)python\"\n" @ONLY)
-
-add_backend(gym gym.cpp worker.cpp)
-target_include_directories(backend_gym PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

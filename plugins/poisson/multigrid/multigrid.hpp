@@ -1,0 +1,67 @@
+// `--method multigrid`: conjugate gradients, preconditioned by a V-cycle, until the answer is
+// exact.
+#pragma once
+
+#include <numerics/linear/conjugate_gradient.hpp>
+#include <poisson/iteration.hpp>
+#include <poisson/multigrid/reduced_system.hpp>
+
+#include <cmath>
+#include <utility>
+
+namespace weft::poisson {
+
+template <Executor Ex>
+class Multigrid final : public Iteration {
+ public:
+  /// Runs until every pixel is within `tolerance` levels of the solution.
+  Multigrid(const Domain<Ex>& domain, Equation equation, double tolerance = 1)
+      : level_(equation.level),
+        last_change_wanted_(tolerance /
+                            (domain.region().target_is_cut_out ? safety_if_cut : safety)),
+        most_iterations_(domain.region().target_is_cut_out
+                             ? 20 * (domain.width() + domain.height()) + 200
+                             : 200),
+        system_(domain, std::move(equation)) {}
+
+  Progress step() override {
+    const auto [alpha, largest_direction] = cg_.iterate(system_);
+    const double change = alpha * largest_direction;
+    converged_ = change <= last_change_wanted_;
+    if (!converged_ && cg_.iterations() >= most_iterations_) {
+      throw Error(concat("multigrid has not converged after ", most_iterations_,
+                         " iterations; simplify the mask, or the target's alpha under it"));
+    }
+    // Every iteration gains about the same number of digits.
+    largest_change_ = greater(largest_change_, change);
+    const double fraction = converged_ ? 1
+                                       : std::log(largest_change_ / change) /
+                                             std::log(largest_change_ / last_change_wanted_);
+    return {converged_,
+            fraction,
+            {{"iterations", static_cast<double>(cg_.iterations())}, {"change", change * level_}}};
+  }
+
+  [[nodiscard]] bool converged() const override { return converged_; }
+  CheckerField<double> solution() override { return system_.solution(); }
+
+ private:
+  /// The error left by an iteration is usually a tenth of its change. But the cycle underrates the
+  /// smoothest error where a single known pixel holds a whole image, by a factor that grows as the
+  /// logarithm of its size: about 4 at a megapixel.
+  static constexpr double safety = 16;
+
+  /// Interpolation reaches across a thin cut of erased pixels, so the cycle does not see an error
+  /// that jumps there. Conjugate gradients find it, but slowly, and may pause on the way.
+  static constexpr double safety_if_cut = 1 << 16;
+
+  double level_;
+  double last_change_wanted_;
+  Index most_iterations_;
+  double largest_change_ = 0;
+  bool converged_ = false;
+  ReducedSystem<Ex> system_;
+  linear::ConjugateGradient cg_;
+};
+
+}  // namespace weft::poisson

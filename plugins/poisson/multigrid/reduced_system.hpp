@@ -1,0 +1,244 @@
+// The equation with its red pixels eliminated, as conjugate gradients and the V-cycle see it.
+//
+// With D the degrees and N the sum over neighbours, the reds follow from the blacks:
+//
+//   u_red = D^-1 (f_red + N u_black)
+//   (D - N D^-1 N) u_black = f_black + N D^-1 f_red
+//
+// This Schur complement S has half the unknowns, and a red-black V(1,1) cycle of the full equation
+// shrinks on it to  z = D^-1 (r + N P A_coarse^-1 P' N D^-1 r).
+//
+// An error in r comes back in u multiplied by about the mask's width, so u, r and S p are doubles.
+// An error in z or p only bends the search direction, so they and the cycle are floats.
+#pragma once
+
+#include <numerics/linear/v_cycle.hpp>
+#include <poisson/multigrid/coarse_level.hpp>
+#include <poisson/problem/equation.hpp>
+
+#include <utility>
+#include <vector>
+
+namespace weft::poisson {
+
+/// The five-point operator, read off the degrees.
+struct MaskStencil {
+  CheckerField<float> degree;
+
+  /// Between the pixel (2i + u, 2j + v) and the one (dx, dy) further.
+  [[nodiscard]] WEFT_KERNEL float near(Index i, Index j, int u, int v, int dx, int dy) const {
+    const auto at = [&](int x, int y) { return degree[colour_at(x, y)](i + (x >> 1), 2 * j + y); };
+    if (dx == 0 && dy == 0) return at(u, v);
+    if (dx != 0 && dy != 0) return 0;
+    return -lesser(at(u, v) * at(u + dx, v + dy), 1.0F);
+  }
+};
+
+namespace kernels {
+
+/// D^-1 value, and 0 at a known pixel.
+template <class T>
+WEFT_KERNEL T per_degree(T value, float degree) {
+  const T quotient = value / static_cast<T>(greater(degree, 1.0F));
+  return degree > 0 ? quotient : 0;
+}
+
+/// `value` at an unknown pixel, and 0 at a known one.
+template <class T>
+WEFT_KERNEL T if_unknown(T value, float degree) {
+  return degree > 0 ? value : 0;
+}
+
+/// Makes the first pixel of each island known.
+struct PinIsland {
+  CheckerField<float> degree;
+
+  WEFT_KERNEL void operator()(const Islands::Run& run, Index /*number*/) const {
+    if (run.is_first) degree(run.x.begin, run.y) = 0;
+  }
+};
+
+/// f_red <- D^-1 f_red
+struct ScaleReds {
+  Field<float> degree;
+  Field<double> f;
+
+  WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
+    f(i, y, c) = per_degree(f(i, y, c), degree(i, y));
+  }
+};
+
+/// u = 0,  p = 0,  r = f_black + N D^-1 f_red,  z = D^-1 r.  r takes the place of f_black.
+struct BeginBlacks {
+  Field<float> degree;
+  Field<double> scaled_f_red, r, u;
+  Field<float> z, p;
+
+  WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
+    const double sum = r(i, y, c) + sum_around<double>(black, i, y, c, scaled_f_red);
+    r(i, y, c) = if_unknown(sum, degree(i, y));
+    z(i, y, c) = per_degree(static_cast<float>(sum), degree(i, y));
+    u(i, y, c) = 0;
+    p(i, y, c) = 0;
+  }
+};
+
+/// b = P' N z. A coarse point lies on a red pixel, and four more reds touch its corners.
+struct RestrictReds {
+  Field<float> red_degree, z, b;
+
+  WEFT_KERNEL void operator()(Index i, Index j, Index c) const {
+    const auto residual = [&](Index at_i, Index y) {
+      return if_unknown(sum_around<float>(red, at_i, y, c, z), red_degree(at_i, y));
+    };
+    const Index y = 2 * j;
+    b(i, j, c) = residual(i, y) + ((residual(i - 1, y - 1) + residual(i, y - 1)) +
+                                   (residual(i - 1, y + 1) + residual(i, y + 1))) /
+                                      4;
+  }
+};
+
+/// z += D^-1 N P e.  Returns r z.  19 bytes a black pixel and channel.
+struct CorrectBlacks {
+  CheckerField<float> degree;
+  Field<float> e, z;
+  Field<double> r;
+
+  WEFT_KERNEL double operator()(Index i, Index y, Index c) const {
+    const float sum = sum_around(black, i, y, [&](Index at_i, Index at_y) {
+      return if_unknown(interpolate(e, at_i, parity(red, at_y), at_y, c), degree.reds(at_i, at_y));
+    });
+    const float corrected = z(i, y, c) + per_degree(sum, degree.blacks(i, y));
+    z(i, y, c) = corrected;
+    return r(i, y, c) * corrected;
+  }
+};
+
+/// p = z + beta p.  Returns p D p.  12 bytes.
+struct Redirect {
+  Field<float> degree, z, p;
+  float beta;
+
+  WEFT_KERNEL double operator()(Index i, Index y, Index c) const {
+    const float direction = z(i, y, c) + beta * p(i, y, c);
+    p(i, y, c) = direction;
+    return double{direction} * direction * degree(i, y);
+  }
+};
+
+/// t = D^-1 N p, on the reds.  Returns t D t.  12 bytes.
+struct SpreadToReds {
+  Field<float> degree, p;
+  Field<double> t;
+
+  WEFT_KERNEL double operator()(Index i, Index y, Index c) const {
+    const double spread = per_degree(sum_around<double>(red, i, y, c, p), degree(i, y));
+    t(i, y, c) = spread;
+    return spread * spread * degree(i, y);
+  }
+};
+
+/// u += alpha p,  r -= alpha (D p - N t),  z = D^-1 r.  Returns |p|.  48 bytes.
+struct Advance {
+  Field<float> degree, p, z;
+  Field<double> t, u, r;
+  double alpha;
+
+  WEFT_KERNEL double operator()(Index i, Index y, Index c) const {
+    const float d = degree(i, y);
+    const double direction = p(i, y, c);
+    const double product = d * direction - sum_around<double>(black, i, y, c, t);
+    const double residual = if_unknown(r(i, y, c) - alpha * product, d);
+    u(i, y, c) += alpha * direction;
+    r(i, y, c) = residual;
+    z(i, y, c) = per_degree(static_cast<float>(residual), d);
+    return magnitude(direction);
+  }
+};
+
+/// u_red = D^-1 f_red + D^-1 N u_black
+struct RecoverReds {
+  Field<float> degree;
+  Field<double> scaled_f_red, u_black, u_red;
+
+  WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
+    u_red(i, y, c) =
+        scaled_f_red(i, y, c) + per_degree(sum_around<double>(red, i, y, c, u_black), degree(i, y));
+  }
+};
+
+}  // namespace kernels
+
+template <Executor Ex>
+class ReducedSystem {
+ public:
+  ReducedSystem(const Domain<Ex>& domain, Equation equation)
+      : domain_(domain),
+        degree_(std::move(equation.degree)),
+        scaled_f_red_(std::move(equation.f[red])),
+        r_(std::move(equation.f[black])),
+        u_(domain.template grid<double>(domain.channels())),
+        t_(domain.template grid<double>(domain.channels())),
+        z_(domain.template grid<float>(domain.channels())),
+        p_(domain.template grid<float>(domain.channels())) {
+    // An island's equations sum to 0 = 0, so dropping one and fixing its pixel loses nothing.
+    domain.for_each_run(domain.rows_within(domain.halo()), kernels::PinIsland{degree_});
+    domain.for_each(domain.spans(1), kernels::ScaleReds{degree_[red], scaled_f_red_});
+    domain.for_each(domain.spans(),
+                    kernels::BeginBlacks{degree_[black], scaled_f_red_, r_, u_, z_, p_});
+
+    levels_.emplace_back(domain, domain.region().width, MaskStencil{degree_}, domain.channels(), 1);
+    while (!levels_.back().is_coarsest()) levels_.push_back(levels_.back().coarsened());
+  }
+
+  // As a linear::CgSystem.
+
+  double precondition() { return linear::v_cycle(*this, std::span(levels_)); }
+
+  double redirect(double beta) {
+    const double diagonal_part =
+        sum(kernels::Redirect{degree_[black], z_, p_, static_cast<float>(beta)});
+    domain_.exchange(p_);
+    const double red_part = sum(kernels::SpreadToReds{degree_[red], p_, t_});
+    domain_.exchange(t_);
+    return diagonal_part - red_part;
+  }
+
+  double advance(double alpha) {
+    return domain_.reduce(domain_.spans(), Max{},
+                          kernels::Advance{degree_[black], p_, z_, t_, u_, r_, alpha});
+  }
+
+  // As the finest level of linear::v_cycle. Its first smoothing, z = D^-1 r, is done already by
+  // whichever kernel wrote r.
+
+  void descend(CoarseLevel<Ex>& next) {
+    domain_.exchange(z_, 2);
+    next.receive(kernels::RestrictReds{degree_[red], z_, next.right_hand_side()});
+  }
+
+  double ascend(const CoarseLevel<Ex>& next) {
+    return sum(kernels::CorrectBlacks{degree_, next.solution(), z_, r_});
+  }
+
+  /// Both colours of u, valid until the next iteration.
+  CheckerField<double> solution() {
+    domain_.exchange(u_);
+    domain_.for_each(domain_.spans(), kernels::RecoverReds{degree_[red], scaled_f_red_, u_, t_});
+    return {t_, u_};
+  }
+
+ private:
+  template <class Kernel>
+  double sum(const Kernel& kernel) const {
+    return domain_.reduce(domain_.spans(), Sum{}, kernel);
+  }
+
+  const Domain<Ex>& domain_;
+  Checkerboard<float> degree_;
+  Grid<double> scaled_f_red_, r_, u_, t_;
+  Grid<float> z_, p_;
+  std::vector<CoarseLevel<Ex>> levels_;
+};
+
+}  // namespace weft::poisson

@@ -1,0 +1,185 @@
+// Reads a mask as its maker meant it.
+#pragma once
+
+#include <poisson/arguments.hpp>
+#include <poisson/problem/picture.hpp>
+
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <limits>
+
+namespace weft::poisson {
+
+/// The pixels whose level and alpha both lie in a band.
+struct PixelFilter {
+  enum class Level : std::uint8_t { none, brightest_colour, darkest_colour, luma, alpha };
+
+  struct Band {
+    static constexpr float unbounded = std::numeric_limits<float>::infinity();
+    float least = -unbounded, most = unbounded;
+
+    /// A NaN passes, so that a census finds it.
+    [[nodiscard]] WEFT_KERNEL bool holds(float value) const {
+      return !(value < least) && !(value > most);
+    }
+  };
+
+  Level level = Level::none;
+  Band levels{};
+  bool tests_alpha = false;
+  Band alphas{};
+
+  /// If not, the mask need not be in memory.
+  [[nodiscard]] WEFT_KERNEL bool reads_pixels() const {
+    return level != Level::none || tests_alpha;
+  }
+
+  template <class T>
+  [[nodiscard]] WEFT_KERNEL float level_at(const Pixels<T>& mask, Index x, Index y) const {
+    if (level == Level::none) return 0;
+    if (level == Level::alpha) return static_cast<float>(mask(x, y, mask.channels - 1));
+    const T r = mask(x, y, 0);
+    if (mask.channels < 3) return static_cast<float>(r);
+    const T g = mask(x, y, 1);
+    const T b = mask(x, y, 2);
+    if (level == Level::luma) {
+      return (77 * static_cast<float>(r) + 150 * static_cast<float>(g) +
+              29 * static_cast<float>(b)) /
+             256;
+    }
+    return static_cast<float>(level == Level::brightest_colour ? greater(r, greater(g, b))
+                                                               : lesser(r, lesser(g, b)));
+  }
+
+  template <class T>
+  [[nodiscard]] WEFT_KERNEL bool passes(const Pixels<T>& mask, Index x, Index y) const {
+    return levels.holds(level_at(mask, x, y)) &&
+           (!tests_alpha || alphas.holds(static_cast<float>(mask(x, y, mask.channels - 1))));
+  }
+};
+
+/// The pixels that a census counts. A pixel on a plateau has the level of all eight around it. A
+/// pixel in a dip is clearly darker than those a little way off in all eight directions.
+enum class Among : std::uint8_t { all, plateaus, dips, border };
+
+/// Of the levels of the pixels that pass a filter.
+struct Census {
+  struct Value {
+    Index count = 0;
+    float lowest = PixelFilter::Band::unbounded, highest = 0;
+    bool has_nan = false;
+  };
+
+  WEFT_KERNEL Value operator()(const Value& a, const Value& b) const {
+    return {a.count + b.count, lesser(a.lowest, b.lowest), greater(a.highest, b.highest),
+            a.has_nan || b.has_nan};
+  }
+};
+
+namespace kernels {
+
+/// A mask is mostly flat. So a CPU takes a row in runs, and reads one pixel of a run whose pixels
+/// are all alike. On a GPU a run is one pixel.
+template <class T, bool has_long_runs>
+struct MaskRuns {
+  static constexpr Index length = has_long_runs ? 64 : 1;
+
+  Pixels<T> pixels;
+
+  /// Over (run, row).
+  static Range range_of(const Rectangle& part) {
+    return {.x = {0, ceil_div(part.x.size(), length)}, .y = part.y, .cost = ceil_div(length, 4)};
+  }
+  WEFT_KERNEL static Interval columns_of(Index run, Interval all) {
+    return all & Interval{run * length, (run + 1) * length}.shifted(all.begin);
+  }
+
+  /// Covers those of `columns` that pass the filter with calls of visit(columns that are alike).
+  template <class Visit>
+  WEFT_KERNEL void for_each_passing(const PixelFilter& filter, Interval columns, Index y,
+                                    const Visit& visit) const {
+    const Index step = is_flat(filter, columns, y) ? columns.size() : 1;
+    for (Index x = columns.begin; x < columns.end; x += step) {
+      if (filter.passes(pixels, x, y)) visit(Interval{x, x + step});
+    }
+  }
+
+  [[nodiscard]] WEFT_KERNEL bool is_flat(const PixelFilter& filter, Interval columns,
+                                         Index y) const {
+    if constexpr (has_long_runs) {
+      return columns.size() <= 1 || !filter.reads_pixels() ||
+             std::memcmp(&pixels(columns.begin, y, 0), &pixels(columns.begin + 1, y, 0),
+                         (columns.size() - 1) * pixels.channels * sizeof(T)) == 0;
+    } else {
+      return false;
+    }
+  }
+};
+
+template <class Runs>
+struct TakeCensus {
+  Runs mask;
+  PixelFilter filter;
+  Among among;
+
+  [[nodiscard]] WEFT_KERNEL bool is_in_dip(Index x, Index y, float level) const {
+    const Rectangle& place = mask.pixels.place;
+    const Index reach = 1 + lesser(place.x.size(), place.y.size()) / 96;
+    if (!place.contains(x - reach, y - reach) || !place.contains(x + reach, y + reach))
+      return false;
+    WEFT_ROLLED
+    for (Index i = 0; i < 9; ++i) {
+      const float other =
+          filter.level_at(mask.pixels, x + (i % 3 - 1) * reach, y + (i / 3 - 1) * reach);
+      if (i != 4 && other <= level * (33.0F / 32)) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] WEFT_KERNEL bool is_among(Index x, Index y, float level) const {
+    if (among == Among::dips) return is_in_dip(x, y, level);
+    const Rectangle& place = mask.pixels.place;
+    const bool is_on_border = !place.contains(x - 1, y - 1) || !place.contains(x + 1, y + 1);
+    if (among == Among::border || is_on_border) return among == Among::border && is_on_border;
+    bool is_level = true;
+    WEFT_ROLLED
+    for (int i = 0; i < 9; ++i) {
+      is_level &= filter.level_at(mask.pixels, x + i % 3 - 1, y + i / 3 - 1) == level;
+    }
+    return is_level;
+  }
+
+  WEFT_KERNEL Census::Value operator()(Index run, Index y, Index /*plane*/) const {
+    Census::Value all;
+    const auto include = [&](Interval alike) {
+      const float level = filter.level_at(mask.pixels, alike.begin, y);
+      Index count = alike.size();
+      for (Index x = alike.begin; among != Among::all && x < alike.end; ++x) {
+        count -= is_among(x, y, level) ? 0 : 1;
+      }
+      if (count > 0) all = Census{}(all, {count, level, level, is_nan(level)});
+    };
+    mask.for_each_passing(filter, Runs::columns_of(run, mask.pixels.place.x), y, include);
+    return all;
+  }
+};
+
+}  // namespace kernels
+
+using TakeCensus = std::function<Census::Value(const PixelFilter&, Among)>;
+
+struct MaskFacts {
+  Select select;
+  bool has_alpha;
+  std::function<bool()> is_the_source;  ///< Compares their pixels.
+};
+
+// Both throw InputError if nothing is selected, or if the mask can be read in two ways.
+
+PixelFilter read_mask(const MaskFacts& mask, const TakeCensus& census);
+
+/// For a source that is its own mask.
+PixelFilter read_alpha(const TakeCensus& census);
+
+}  // namespace weft::poisson

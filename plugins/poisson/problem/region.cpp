@@ -1,0 +1,131 @@
+#include <poisson/problem/region.hpp>
+
+#include <array>
+
+namespace weft::poisson {
+namespace {
+
+std::string size_of(const Picture& picture) {
+  return concat(picture.place.x.size(), 'x', picture.place.y.size());
+}
+
+std::array<int, 2> from_of(const Arguments& arguments) {
+  return arguments.from.value_or(std::array{0, 0});
+}
+
+bool have_same_pixels(const Tensor& a, const Tensor& b) {
+  if (!a.holds(b.dtype()) || a.shape() != b.shape()) return false;
+  std::vector<std::byte> row_of_a(a.row_bytes());
+  std::vector<std::byte> row_of_b(b.row_bytes());
+  for (Index y = 0; y < a.shape(0); ++y) {
+    pack(a.rows(y, 1), row_of_a.data());
+    pack(b.rows(y, 1), row_of_b.data());
+    if (row_of_a != row_of_b) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Region::Region(const Arguments& arguments)
+    : source(arguments.source, Index{arguments.at[0]} - from_of(arguments)[0],
+             Index{arguments.at[1]} - from_of(arguments)[1]),
+      // The source's own alpha stays on the source; `from` then cuts off what lies before it.
+      mask(arguments.mask ? Picture(arguments.mask, arguments.at[0], arguments.at[1]) : source),
+      target(arguments.target, 0, 0),
+      mask_is_source_(!arguments.mask) {
+  if (mask_is_source_ && arguments.select != Select::automatic) {
+    throw InputError("--select says how to read a mask, and there is none; give one with -m");
+  }
+  if (!arguments.from && mask.place != source.place) {
+    throw InputError(concat("the mask is ", size_of(mask), " and the source ", size_of(source),
+                            "; resize the mask, or place it on the source with --from X,Y"));
+  }
+  const Rectangle patch = mask.place & Rectangle{{arguments.at[0], mask.place.x.end},
+                                                 {arguments.at[1], mask.place.y.end}};
+  if ((patch & source.place).empty()) {
+    throw InputError(concat("--from ", join(from_of(arguments), ","),
+                            " puts the patch wholly outside the ", size_of(source),
+                            " source; move it"));
+  }
+  window = patch & target.place;
+  if (window.empty()) {
+    throw InputError(concat("--at ", join(arguments.at, ","), " puts the patch wholly outside the ",
+                            size_of(target), " target; move it"));
+  }
+}
+
+void Region::choose_selection(Select select, const TakeCensus& census) {
+  if (!mask_is_source_) {
+    const auto is_the_source = [&] { return have_same_pixels(mask.image, source.image); };
+    selection = read_mask({select, mask.has_alpha(), is_the_source}, census);
+  } else if (source.has_alpha()) {
+    selection = read_alpha(census);
+  }
+}
+
+void Region::fit_box(std::span<const RowExtent::Value> window_rows, bool fills_overhang) {
+  Rectangle bounds;
+  bool touches_source = false;
+  for (Index y = window.y.begin; const RowExtent::Value& row : window_rows) {
+    const Rectangle line{row.columns, {y, y + 1}};
+    ++y;
+    if (row.count == 0) continue;
+    bounds = {bounds.x | line.x, bounds.y | line.y};
+    touches_source |= !(line & source.place).empty();
+    unknowns += row.count;
+  }
+  if (unknowns == 0) {
+    throw InputError(concat("every pixel that the mask selects lies outside the ", size_of(target),
+                            " target; move the patch with --at"));
+  }
+  if (!touches_source) {
+    throw InputError(concat("every pixel that the mask selects lies outside the ", size_of(source),
+                            " source; move the mask with --from"));
+  }
+  if ((bounds & source.place) != bounds && !fills_overhang) {
+    throw InputError(concat("the mask selects pixels beyond the ", size_of(source),
+                            " source; move it with --from, or give --fill-overhang"));
+  }
+
+  const Rectangle ringed{bounds.x.grown(1), bounds.y.grown(1)};
+  const Rectangle box = ringed & target.place;
+  touches_edge = box != ringed;
+  width = box.x.size();
+  height = box.y.size();
+  rows.resize(height);
+  for (Index y = bounds.y.begin; y < bounds.y.end; ++y) {
+    const auto& [count, columns] = window_rows[y - window.y.begin];
+    rows[y - box.y.begin] = {count, columns.shifted(-box.x.begin)};
+  }
+  for (Rectangle* placed : {&source.place, &mask.place, &target.place, &window}) {
+    *placed = placed->shifted(-box.x.begin, -box.y.begin);
+  }
+}
+
+void Region::leave_out_erased(const Context& context) {
+  const Rectangle box{{0, width}, {0, height}};
+  target_is_cut_out = has_erased_pixels(target, box);
+  if (target_is_cut_out || (!mask_is_source_ && has_erased_pixels(source, box))) {
+    pixels_ = roles_from(mask, selection, window, width, height);
+    unknowns -= pixels_.leave_out_erased(source, PixelRoles::known);
+    if (unknowns == 0) {
+      throw InputError(
+          "every pixel that the mask selects is transparent in the source; move the mask with "
+          "--from");
+    }
+    unknowns -= pixels_.leave_out_erased(target, PixelRoles::outside);
+    if (unknowns == 0) context.note("the target is transparent under the patch, and stays so");
+    mask = Picture(Tensor(pixels_.roles.data(), {height, width}), 0, 0);
+    selection = PixelRoles::unknowns;
+    window = box;
+  }
+  if (target_is_cut_out) {
+    touches_edge = true;
+    islands = Islands::among(pixels_);
+  } else if (unknowns == target.place.area()) {
+    islands = Islands::whole_box(width, height);
+  }
+}
+
+}  // namespace weft::poisson

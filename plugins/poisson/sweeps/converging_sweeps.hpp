@@ -1,0 +1,134 @@
+// `equ` and `grid` with no -n: sweeps until every pixel is at the solution.
+//
+// A small residual can hide a large, smooth error, so multigrid's solution tells when to stop.
+// Sweeps in single precision stall once their change is lost in rounding, which at 16 bits is
+// several levels short. So they go in rounds, as in iterative refinement: each round's result is
+// added to u in double precision, and the next round starts from zero on the residual.
+#pragma once
+
+#include <poisson/multigrid/multigrid.hpp>
+#include <poisson/problem/correction.hpp>
+#include <poisson/sweeps/sweeper.hpp>
+
+#include <cmath>
+#include <memory>
+#include <utility>
+
+namespace weft::poisson {
+
+namespace kernels {
+
+/// u += change, and f becomes the residual that the change leaves.
+struct AddRound {
+  Residual of_change;
+  Field<double> u;
+
+  WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
+    u(i, y, c) += of_change.u(i, y, c);
+    of_change.f(i, y, c) = of_change.at(i, y, c);
+  }
+};
+
+}  // namespace kernels
+
+template <Executor Ex>
+class ConvergingSweeps final : public Iteration {
+ public:
+  ConvergingSweeps(const Domain<Ex>& domain, Equation equation, const Arguments& arguments,
+                   Plan plan)
+      : domain_(domain),
+        arguments_(arguments),
+        plan_(std::move(plan)),
+        equation_(std::move(equation)),
+        u_(domain, domain.channels()),
+        reference_(std::make_unique<Multigrid<Ex>>(domain, pose(domain, arguments), tolerance)) {
+    for (Grid<double>& half : u_) half.zero(domain.executor());
+  }
+
+  Progress step() override {
+    residuals_.clear();
+    if (reference_) {
+      find_exact();
+    } else {
+      sweep();
+    }
+    // Every sweep gains about the same number of digits.
+    double fraction = converged_ ? 1 : 0;
+    if (!converged_ && error_ < first_error_) {
+      fraction = std::log(first_error_ / error_) / std::log(first_error_ / tolerance);
+    }
+    Progress progress{converged_, fraction, {{"iterations", static_cast<double>(done_)}}};
+    progress.metrics.insert(progress.metrics.end(), residuals_.begin(), residuals_.end());
+    if (converged_) progress.metrics.push_back({"error", error_ * equation_.level});
+    return progress;
+  }
+
+  [[nodiscard]] bool converged() const override { return converged_; }
+
+  /// As of the last whole round.
+  CheckerField<double> solution() override { return u_; }
+
+ private:
+  /// In levels, of multigrid from the solution and of the sweeps from multigrid.
+  static constexpr double tolerance = 0.25;
+
+  void find_exact() {
+    if (!reference_->step().done) return;
+    exact_ = copy_of(domain_, reference_->solution());
+    reference_.reset();
+    change_ = {domain_, domain_.channels()};
+    first_error_ = error_ = distance(domain_, u_, exact_);
+    begin_round();
+  }
+
+  /// A round is long enough to pay for its setup, and overshoots the solution by an eighth at most.
+  void begin_round() {
+    sweeper_ = std::make_unique<Sweeper<Ex>>(domain_, equation_, arguments_, plan_);
+    round_end_ = done_ + round_up(done_ / 8 + 1, 64);
+  }
+
+  void sweep() {
+    const Index interval = arguments_.residual_interval;
+    const Index due = interval > 0 ? round_up(done_ + 1, interval) : -1;
+    done_ += sweeper_->sweep((due > 0 ? lesser(due, round_end_) : round_end_) - done_);
+    if (done_ != due && done_ != round_end_) return;
+    sweeper_->copy_to(change_);
+    residuals_ = measure_residuals(domain_, equation_, change_);
+    if (done_ == round_end_) end_round();
+  }
+
+  /// Needs the halo of `change_`, which measure_residuals() has exchanged.
+  void end_round() {
+    sweeper_.reset();
+    for (const Colour colour : both_colours) {
+      domain_.for_each(domain_.spans(),
+                       kernels::AddRound{residual_of(equation_, change_, colour), u_[colour]});
+      domain_.exchange(equation_.f[colour], domain_.halo() - 1);
+    }
+    error_ = distance(domain_, u_, exact_);
+    converged_ = error_ <= tolerance;
+    if (converged_) return;
+
+    // The slowest mask on an opaque target, which one pixel holds, needs a fifth of this.
+    const Index sides = domain_.region().width + domain_.region().height;
+    if (done_ > 1000 * sides * sides) {
+      throw Error(concat("the sweeps have not converged after ", done_,
+                         " of them; use --method multigrid"));
+    }
+    begin_round();
+  }
+
+  const Domain<Ex>& domain_;
+  const Arguments& arguments_;
+  Plan plan_;
+  Equation equation_;  // Its f is the residual of u.
+  Checkerboard<double> u_, change_, exact_;
+  std::unique_ptr<Multigrid<Ex>> reference_;
+  std::unique_ptr<Sweeper<Ex>> sweeper_;
+  Index done_ = 0, round_end_ = 0;
+  double first_error_ = 0, error_ = 0;
+  bool converged_ = false;
+  std::vector<Metric> residuals_;
+};
+
+}  // namespace weft::poisson

@@ -1,0 +1,93 @@
+// `equ` and `grid` with -n: that many sweeps, and then a measure of how far off they are.
+#pragma once
+
+#include <poisson/multigrid/multigrid.hpp>
+#include <poisson/problem/correction.hpp>
+#include <poisson/sweeps/sweeper.hpp>
+
+#include <memory>
+#include <optional>
+#include <utility>
+
+namespace weft::poisson {
+
+template <Executor Ex>
+class CountedSweeps final : public Iteration {
+ public:
+  CountedSweeps(const Domain<Ex>& domain, Equation equation, const Arguments& arguments,
+                const Plan& plan, const Context& context)
+      : domain_(domain),
+        context_(context),
+        equation_(std::move(equation)),
+        level_(equation_.level),
+        visible_(equation_.white / 255),
+        wanted_(arguments.iterations.value_or(0)),
+        residual_interval_(arguments.residual_interval > 0 ? arguments.residual_interval : wanted_),
+        u_(domain, domain.channels()),
+        sweeper_(std::make_unique<Sweeper<Ex>>(domain, equation_, arguments, plan)) {}
+
+  Progress step() override {
+    if (sweeper_ && (done_ < wanted_ || residuals_.empty())) {
+      sweep();
+    } else {
+      check();
+    }
+    Progress progress{
+        error_.has_value(),
+        static_cast<double>(done_ + (error_ ? 1 : 0)) / static_cast<double>(wanted_ + 1),
+        {{"iterations", static_cast<double>(done_)}}};
+    progress.metrics.insert(progress.metrics.end(), residuals_.begin(), residuals_.end());
+    if (error_) progress.metrics.push_back({"error", *error_ * level_});
+    return progress;
+  }
+
+  [[nodiscard]] bool converged() const override { return error_ && *error_ <= visible_; }
+
+  CheckerField<double> solution() override {
+    if (sweeper_) sweeper_->copy_to(u_);
+    return u_;
+  }
+
+ private:
+  /// One step's worth of sweeps, which ends early where a residual is due.
+  void sweep() {
+    const Index due = wanted_ == 0 ? 0 : lesser(round_up(done_ + 1, residual_interval_), wanted_);
+    done_ += sweeper_->sweep(due - done_);
+    residuals_.clear();
+    if (done_ < due) return;
+    sweeper_->copy_to(u_);
+    residuals_ = measure_residuals(domain_, equation_, u_);
+  }
+
+  /// A small residual can hide a large, smooth error. So the error is measured against multigrid,
+  /// which costs as much as a hundred sweeps or so, and reuses their memory.
+  void check() {
+    if (sweeper_) {
+      sweeper_.reset();
+      reference_ = std::make_unique<Multigrid<Ex>>(domain_, std::move(equation_), 4 * visible_);
+    }
+    if (!reference_->step().done) return;
+    error_ = distance(domain_, u_, reference_->solution());
+    if (!converged()) {
+      context_.warn(
+          concat("not converged: after ", done_, " sweeps some pixels are about ",
+                 std::lround(*error_ / visible_),
+                 "/255 from the solution, which `weft poisson` reaches when -n is left out"));
+    }
+  }
+
+  const Domain<Ex>& domain_;
+  const Context& context_;
+  Equation equation_;
+  double level_;
+  double visible_;  // One level of an 8-bit picture, in this one's.
+  Index wanted_, residual_interval_;
+  Index done_ = 0;
+  Checkerboard<double> u_;
+  std::unique_ptr<Sweeper<Ex>> sweeper_;
+  std::unique_ptr<Multigrid<Ex>> reference_;
+  std::vector<Metric> residuals_;
+  std::optional<double> error_;
+};
+
+}  // namespace weft::poisson

@@ -1,0 +1,121 @@
+// Sweeps of `equ` or `grid` in either order, with their exchanges among ranks.
+#pragma once
+
+#include <poisson/multigrid/reduced_system.hpp>
+#include <poisson/problem/plan.hpp>
+#include <poisson/sweeps/equ_solver.hpp>
+#include <poisson/sweeps/grid_solver.hpp>
+
+#include <array>
+#include <memory>
+#include <vector>
+
+namespace weft::poisson {
+
+namespace kernels {
+
+/// f + N u - degree u
+struct Residual {
+  Colour colour;
+  Field<float> degree;
+  Field<double> f, around, u;
+
+  [[nodiscard]] WEFT_KERNEL double at(Index i, Index y, Index c) const {
+    return if_unknown(
+        f(i, y, c) + sum_around<double>(colour, i, y, c, around) - degree(i, y) * u(i, y, c),
+        degree(i, y));
+  }
+};
+
+struct AbsoluteResidual {
+  Residual residual;
+  Index channel;
+
+  WEFT_KERNEL double operator()(Index i, Index y, Index /*plane*/) const {
+    return magnitude(residual.at(i, y, channel));
+  }
+};
+
+}  // namespace kernels
+
+inline kernels::Residual residual_of(const Equation& equation, CheckerField<double> u,
+                                     Colour colour) {
+  return {colour, equation.degree[colour], equation.f[colour], u[opposite(colour)], u[colour]};
+}
+
+/// The sum of the absolute residuals in each channel, in the target's units.
+template <Executor Ex>
+std::vector<Metric> measure_residuals(const Domain<Ex>& domain, const Equation& equation,
+                                      const Checkerboard<double>& u) {
+  constexpr std::array names{"residual_r", "residual_g", "residual_b"};
+  for (const Grid<double>& half : u) domain.exchange(half);
+  std::vector<Metric> residuals;
+  for (Index c = 0; c < domain.channels(); ++c) {
+    double total = 0;
+    for (const Colour colour : both_colours) {
+      total += domain.reduce(domain.flat_spans(), Sum{},
+                             kernels::AbsoluteResidual{residual_of(equation, u, colour), c});
+    }
+    residuals.push_back({domain.channels() == 1 ? "residual" : names[c], total * equation.level});
+  }
+  return residuals;
+}
+
+/// Starts from u = 0, and works in single precision.
+template <Executor Ex>
+class Sweeper {
+ public:
+  /// The equation must outlive it.
+  Sweeper(const Domain<Ex>& domain, const Equation& equation, const Arguments& arguments,
+          const Plan& plan)
+      : chains_(plan.sweep == Sweep::jacobi ? 2 : 1), turns_per_exchange_(plan.turns_per_exchange) {
+    constexpr Index updates_per_step = 200'000'000;
+    const Index size = domain.width() * domain.height() * 2 * domain.channels();
+    batch_ = round_up(updates_per_step / (size + 4096) + 1, 64);
+    if (arguments.method == Method::grid) {
+      const Tile tile{.rows = arguments.grid_x, .columns = arguments.grid_y};
+      relaxation_ = std::make_unique<GridSolver<Ex>>(domain, equation, chains_, tile);
+    } else if (domain.channels() == 1) {
+      relaxation_ = std::make_unique<EquSolver<Ex, 1>>(domain, equation, chains_);
+    } else {
+      relaxation_ = std::make_unique<EquSolver<Ex, 4>>(domain, equation, chains_);
+    }
+  }
+
+  /// Does one step's worth of sweeps, and no more than `most`. Returns how many.
+  Index sweep(Index most) {
+    const Index count = lesser(batch_, most);
+    const Interval turns{done_ * 2 / chains_, (done_ + count) * 2 / chains_};
+    const Index fresh = turns_per_exchange_ > 0 ? turns_per_exchange_ : turns.size();
+    for (int chain = 0; chain < chains_; ++chain) {
+      for (Index turn = turns.begin; turn < turns.end; turn += fresh) {
+        const Colour first = colour_of_turn(chain, turn);
+        relaxation_->exchange(chain, opposite(first));
+        relaxation_->relax(chain, first, lesser(fresh, turns.end - turn));
+      }
+    }
+    done_ += count;
+    return count;
+  }
+
+  /// Writes u on the spans of our rows.
+  void copy_to(CheckerField<double> u) const {
+    for (const Colour colour : both_colours) {
+      const int chain = chains_ == 2 && colour_of_turn(0, done_) == colour ? 1 : 0;
+      relaxation_->copy(chain, colour, u[colour]);
+    }
+  }
+
+ private:
+  /// Chain 0 starts with the blacks.
+  static Colour colour_of_turn(int chain, Index turn) {
+    return (chain + turn) % 2 == 0 ? black : red;
+  }
+
+  int chains_;
+  Index turns_per_exchange_;
+  Index batch_ = 0, done_ = 0;
+  std::unique_ptr<Relaxation> relaxation_;
+};
+
+}  // namespace weft::poisson

@@ -1,0 +1,117 @@
+#include <ppo/files/checkpoint.hpp>
+
+#include <weft/sdk/checkpoint.hpp>
+
+namespace weft::ppo {
+namespace {
+
+constexpr int state_version = 1;
+
+template <class Reals>
+Value::List list_of(const Reals& reals) {
+  return {reals.begin(), reals.end()};
+}
+
+std::vector<double> stored_reals(const Data& checkpoint, const char* name) {
+  std::vector<double> reals;
+  for (const Value& item : stored_item<Value::List>(checkpoint, name)) {
+    if (item.type() != ValueType::real) refuse_checkpoint(name);
+    reals.push_back(item.get<double>());
+  }
+  return reals;
+}
+
+Index stored_count(const Data& checkpoint, const char* name) {
+  const Index count = stored_item<Index>(checkpoint, name);
+  if (count < 0 || count > Index{1} << 60) refuse_checkpoint(name);
+  return count;
+}
+
+auto buffers_of(const Agent& agent, const OptimizerState& optimizer) {
+  return std::array{std::pair{"parameters", &agent.parameters()},
+                    std::pair{"adam-means", &optimizer.means},
+                    std::pair{"adam-squares", &optimizer.squares}};
+}
+
+}  // namespace
+
+Options identity_of(const EnvironmentSpec& environment, const Spaces& spaces, const Recipe& recipe,
+                    bool normalizes) {
+  return {{"environment", environment.name},
+          {"observations", join(spaces.observation, "x")},
+          {"actions", spaces.choices > 0 ? concat(spaces.choices)
+                                         : concat(spaces.action_size(), " continuous")},
+          {"normalize", normalizes ? "true" : "false"},
+          {"network", network_names.at(static_cast<std::size_t>(recipe.network))},
+          {"hidden", join(recipe.hidden, ",")},
+          {"optimizer", recipe.options.optimizer == Optimizer::adam ? "adam" : "sgd"}};
+}
+
+Weights to_checkpoint(const Options& identity, const History& history, const Agent& agent,
+                      const OptimizerState& optimizer, int rank) {
+  Value::List moments;
+  for (const auto& [count, sum, squares] : history.normalizer.seen)
+    moments.insert(moments.end(), {count, sum, squares});
+  Weights state;
+  state.data.attributes = {{state_version_key, state_version},
+                           {"identity", identity},
+                           {"steps", history.steps},
+                           {"updates", history.updates},
+                           {"episodes", history.episodes},
+                           {"reports", history.reports},
+                           {"returns", list_of(history.returns)},
+                           {"curve-steps", list_of(history.curve_steps)},
+                           {"curve-returns", list_of(history.curve_returns)},
+                           {"moments", moments},
+                           {"optimizer-steps", optimizer.steps}};
+  for (const auto& [name, buffer] : buffers_of(agent, optimizer)) {
+    const Index size = buffer->size();
+    if (size == 0) continue;
+    const Tensor whole(state.storage.emplace_back(agent.engine().get(*buffer)).data(), {size});
+    state.data.arrays.emplace_back(name, rank == 0 ? whole : whole.rows(size, 0));
+  }
+  return state;
+}
+
+History history_in(const Data& checkpoint, const Options& identity, const Spaces& spaces) {
+  check_state_version(checkpoint, state_version);
+  for (const auto& [what, now] : identity) {
+    const auto* then = find_item<std::string>(stored_item<Options>(checkpoint, "identity"), what);
+    if (then == nullptr) refuse_checkpoint("identity");
+    if (now == Value(*then)) continue;
+    const bool is_option = what != "observations" && what != "actions";
+    throw InputError(
+        concat("the checkpoint is from another run: ", is_option ? "--" : "the shape of the ", what,
+               " was ", *then, " and is now ", now.get<std::string>(),
+               "; change it back, or run again without --resume"));
+  }
+  History history(spaces);
+  history.steps = stored_count(checkpoint, "steps");
+  history.updates = stored_count(checkpoint, "updates");
+  history.episodes = stored_count(checkpoint, "episodes");
+  history.reports = stored_count(checkpoint, "reports");
+  const std::vector<double> returns = stored_reals(checkpoint, "returns");
+  if (returns.size() > History::window) refuse_checkpoint("returns");
+  history.returns.assign(returns.begin(), returns.end());
+  history.curve_steps = stored_reals(checkpoint, "curve-steps");
+  history.curve_returns = stored_reals(checkpoint, "curve-returns");
+  if (history.curve_steps.size() != history.curve_returns.size())
+    refuse_checkpoint("curve-returns");
+  const std::vector<double> moments = stored_reals(checkpoint, "moments");
+  std::vector<Moments>& seen = history.normalizer.seen;
+  if (moments.size() != 3 * seen.size()) refuse_checkpoint("moments");
+  for (std::size_t i = 0; i < seen.size(); ++i)
+    seen[i] = {moments[3 * i], moments[3 * i + 1], moments[3 * i + 2]};
+  return history;
+}
+
+void restore(const Data& checkpoint, Agent& agent, OptimizerState& optimizer) {
+  optimizer.steps = stored_count(checkpoint, "optimizer-steps");
+  for (const auto& [name, buffer] : buffers_of(agent, optimizer)) {
+    const std::span<const float> values = stored_floats(checkpoint, name);
+    if (std::ssize(values) != buffer->size()) refuse_checkpoint(name);
+    agent.engine().upload(buffer->data(), values.data(), buffer->bytes());
+  }
+}
+
+}  // namespace weft::ppo

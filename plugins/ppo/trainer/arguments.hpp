@@ -1,0 +1,133 @@
+// The options that `ppo` and `play` share, and those that say how to learn.
+#pragma once
+
+#include <weft/sdk/schema.hpp>
+
+#include <ppo/network/architecture.hpp>
+
+#include <optional>
+
+namespace weft::ppo {
+
+struct EnvironmentChoice {
+  std::string environment;
+  std::optional<std::string> observation;
+  std::optional<Index> screen_size;
+  std::vector<std::string> environment_options;
+  std::string environment_backend;
+
+  /// All that is passed on to the environment, as KEY=VALUE.
+  [[nodiscard]] std::vector<std::string> passed_on() const;
+
+  /// Returns the option `environment`.
+  template <class Derived>
+  static OptionDetails declare(Schema<Derived>& schema) {
+    using Own = EnvironmentChoice;
+    schema.option("observation", &Own::observation, "for pong: state (the default) or pixels");
+    schema.option("screen-size", &Own::screen_size, "for pong's pixels: 84 (the default) or 42");
+    schema.option("environment-options", &Own::environment_options,
+                  "any of the environment's own, as KEY=VALUE");
+    schema.option("environment-backend", &Own::environment_backend,
+                  "where it runs, if not with the network");
+    return schema
+        .option("environment", &Own::environment, "pong, cartpole, gym:ID, or one from a plugin")
+        .flag('e');
+  }
+};
+
+enum class Optimizer : std::uint8_t { adam, sgd };
+
+/// What is not set is chosen to suit the environment.
+struct LearningOptions {
+  std::optional<Network> network;
+  std::optional<std::vector<Index>> hidden;
+  std::optional<Index> environments, steps, epochs, batch_size;
+  Optimizer optimizer = Optimizer::adam;
+  std::optional<double> learning_rate, gamma, entropy_weight;
+  double lambda = 0.95, clip = 0.2, value_weight = 0.5, max_gradient_norm = 0.5;
+  Index seed = 0;
+
+  template <class Derived>
+  static void declare(Schema<Derived>& schema) {
+    using Own = LearningOptions;
+    schema.option("seed", &Own::seed, "of all random numbers");
+    schema
+        .option("network", &Own::network, "if not given, mlp for numbers and small-cnn for pixels")
+        .choices({network_names.begin(), network_names.end()});
+    schema
+        .option("hidden", &Own::hidden,
+                "the dense layers' widths; if not given, 64,64 for mlp, 128 for small-cnn and 512 "
+                "for nature-cnn")
+        .range(1, 4096);
+    schema
+        .option("environments", &Own::environments,
+                "over all ranks; if not given, 128 (64 for pixels, 32 for continuous actions)")
+        .range(1, 1 << 30);
+    schema
+        .option(
+            "rollout-steps", &Own::steps,
+            "of each environment between updates; if not given, 32 (128 for continuous actions)")
+        .range(1, 1 << 30);
+    schema
+        .option("epochs", &Own::epochs,
+                "times that an update uses each step; if not given, 2 (8 for continuous actions)")
+        .range(1, 1 << 20);
+    schema
+        .option("batch-size", &Own::batch_size,
+                "steps in a minibatch, over all ranks; if not given, 1024 (512 for pixels or "
+                "continuous actions)")
+        .range(1);
+    schema.option("optimizer", &Own::optimizer, "how the weights follow the gradient")
+        .choices({"adam", "sgd"});
+    schema
+        .option("learning-rate", &Own::learning_rate,
+                "at the start; it falls to 0 at the total steps. If not given, 0.005 (0.0015 for "
+                "pixels, 0.001 for continuous actions)")
+        .range(0, 1e38);
+    schema
+        .option("gamma", &Own::gamma,
+                "the discount; if not given, the environment's, which is 0.95 for pong and else "
+                "mostly 0.99")
+        .range(0, 1);
+    schema.option("lambda", &Own::lambda, "how far an advantage looks ahead").range(0, 1);
+    schema.option("clip", &Own::clip, "how far from 1 a probability's ratio may go and be rewarded")
+        .range(0, 1e6);
+    schema.option("value-weight", &Own::value_weight, "in the loss").range(0, 1e6);
+    schema
+        .option("entropy-weight", &Own::entropy_weight,
+                "in the loss, at the start; it falls to 0. If not given, 0.02 (0.01 for pixels, "
+                "0 for continuous actions)")
+        .range(0, 1e6);
+    schema
+        .option("max-gradient-norm", &Own::max_gradient_norm,
+                "a longer gradient is shortened to it; 0 for no limit")
+        .range(0, 1e38);
+  }
+};
+
+/// Those options with every choice made. Counts are over all ranks.
+struct Recipe {
+  /// Throws InputError if they cannot be kept to.
+  Recipe(const LearningOptions& given, const Spaces& spaces, Index ranks);
+
+  LearningOptions options;
+  Network network;
+  std::vector<Index> hidden;
+  Index environments, steps, epochs, batch_size;
+  double gamma, learning_rate, entropy_weight;
+};
+
+/// The uses of a run's seed, which must not overlap.
+enum class Stream : std::uint8_t {
+  weights,
+  environments,
+  actions,
+  minibatches,
+  play_environments,
+  play_actions
+};
+
+/// `counter` tells apart the draws of one use.
+std::uint64_t seed_for(Stream use, Index seed, Index counter = 0);
+
+}  // namespace weft::ppo

@@ -1,0 +1,9 @@
+weft_glob(host_sources *.cpp)
+list(FILTER host_sources EXCLUDE REGEX "/wavelets/(plugin.cpp|cpu/|checks/)")
+weft_glob(cpu_sources cpu/*.cpp)
+weft_add_operations(wavelets plugin.cpp
+  HOST_SOURCES ${host_sources} CPU_SOURCES ${cpu_sources} LIBRARIES weft_tool_headers)
+
+# Only Highway's headers are used, so users need none of it.
+find_path(Highway_INCLUDE_DIR hwy/highway.h REQUIRED)
+target_include_directories(operations_wavelets_cpu SYSTEM PRIVATE ${Highway_INCLUDE_DIR})

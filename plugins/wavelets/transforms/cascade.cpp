@@ -1,0 +1,212 @@
+#include <wavelets/transforms/cascade.hpp>
+
+#include <wavelets/arrays/convert.hpp>
+#include <wavelets/arrays/slabs.hpp>
+
+#include <algorithm>
+
+namespace weft::wavelets {
+namespace {
+
+/// Whether a View can describe it: neighbouring axes that are not transformed must step as one.
+bool is_regular(const Tensor& band, const std::vector<int>& axes) {
+  const auto is_batch = [&](int axis) { return std::ranges::count(axes, axis) == 0; };
+  for (int axis = 1; axis < band.ndim(); ++axis) {
+    const bool joins = is_batch(axis) && (is_batch(axis - 1) || axis - 1 == axes.back());
+    if (joins && band.stride(axis - 1) != band.stride(axis) * band.shape(axis)) return false;
+  }
+  return band.stride(band.ndim() - 1) == 1;
+}
+
+/// With row-major strides even on axes of one element, where is_dense() lets any pass.
+Tensor plain(const Tensor& array) {
+  return array.is_dense() ? view_like(array, array.bytes()) : array;
+}
+
+}  // namespace
+
+Cascade::Cascade(Engine& engine, Communicator& ranks, const Layout& layout, weft_dtype dtype,
+                 double more_arrays, Variant variant)
+    : engine_(engine),
+      ranks_(ranks),
+      layout_(layout),
+      dtype_(dtype),
+      strategy_(engine.strategy(variant)) {
+  // Fused passes keep only small approximations. Passes by axis keep a level for each but the last.
+  const bool is_fused = engine.is_host() && variant == Variant::fused;
+  const double own_arrays = (is_fused ? 0.35 : 0.75 * layout.rank()) + (needs_halos() ? 1.5 : 0);
+  const double array_bytes =
+      static_cast<double>(volume(layout.packed_shape())) / ranks.ranks() * dtype.bits / 8;
+  engine.arena().reserve(static_cast<Index>((own_arrays + more_arrays) * array_bytes) + (1 << 20));
+
+  std::vector<double> taps = layout.bank().analysis_taps();
+  for (const double tap : layout.bank().synthesis_taps()) taps.push_back(tap);
+  taps_ = engine.allocate(dtype, {2, std::ssize(taps) / 2});
+  std::vector<std::byte> rounded(taps_.storage->size());
+  convert_run(taps.data(), dtype_of<double>(), 0, rounded.data(), dtype, std::ssize(taps));
+  engine.upload(taps_.view.bytes(), rounded.data(), std::ssize(rounded));
+}
+
+Interval Cascade::rows_of(int level, int key) const {
+  return own_rows(ranks_, layout_.shape_of(level, 0)[0]) &
+         Interval{0, layout_.shape_of(level, key)[0]};
+}
+
+Interval Cascade::rows_of_band(std::size_t index) const {
+  const int detail = static_cast<int>(index) - 1;
+  const int per_level = layout_.keys() - 1;
+  return rows_of(layout_.levels() - greater(detail, 0) / per_level,
+                 detail < 0 ? 0 : 1 + detail % per_level);
+}
+
+DeviceTensor Cascade::allocate(int level, int key) const {
+  return allocate_rows(engine_.arena(), dtype_, layout_.shape_of(level, key), rows_of(level, key));
+}
+
+DeviceTensor Cascade::allocate_signal() const { return allocate(0, 0); }
+
+Pyramid Cascade::allocate_bands() const {
+  Pyramid pyramid;
+  for (const Band& band : layout_.bands()) {
+    pyramid.add(
+        allocate_rows(engine_.arena(), dtype_, band.shape, rows_of_band(pyramid.bands.size())));
+  }
+  return pyramid;
+}
+
+DeviceTensor Cascade::load_signal(const Tensor& whole) const {
+  const Interval rows = rows_of(0, 0);
+  const Tensor part = whole.rows(rows.begin, rows.size());
+  const bool reads_it =
+      strategy_->converts() && part.is_dense() && !needs_halos() && layout_.levels() > 0;
+  visit_type(part, [](auto) {});  // Kernels must not throw.
+  return reads_it ? DeviceTensor{part, nullptr} : load(engine_, part, dtype_);
+}
+
+Pyramid Cascade::load_bands(const Bands& whole) const {
+  Pyramid pyramid;
+  for (const Tensor& band : whole) {
+    const Interval rows = rows_of_band(pyramid.bands.size());
+    const Tensor part = band.rows(rows.begin, rows.size());
+    const bool reads_it = engine_.is_host() && part.holds(dtype_) && !needs_halos() &&
+                          layout_.levels() > 0 && is_regular(part, layout_.axes());
+    pyramid.add(reads_it ? DeviceTensor{part, nullptr} : load(engine_, part, dtype_));
+  }
+  return pyramid;
+}
+
+Bands Cascade::bands_at(int level, const Tensor& approximation, const Bands& bands) const {
+  Bands by_key{approximation};
+  for (int key = 1; key < layout_.keys(); ++key)
+    by_key.push_back(bands[layout_.index_of(level, key)]);
+  return by_key;
+}
+
+Level Cascade::describe(int level, const Tensor& signal, const Bands& by_key) const {
+  Level one{.rank = layout_.rank(), .signal = signal.bytes(), .signal_type = signal.dtype()};
+  for (int axis = 0, a = 0; axis < signal.ndim(); ++axis) {
+    if (a == one.rank || axis != layout_.axes()[a]) {
+      one.inner *= signal.shape(axis);
+      continue;
+    }
+    one.axes[a] = layout_.axis(level, a);
+    one.batches[a] = std::exchange(one.inner, 1);
+    for (int key = 0; key < one.keys(); ++key) {
+      const Tensor band = plain(by_key[key]);
+      one.bands[key].data = band.bytes();
+      one.bands[key].steps[a] = band.stride(axis);
+      one.bands[key].batch_steps[a] = axis > 0 ? band.stride(axis - 1) : 0;
+    }
+    ++a;
+  }
+  return one;
+}
+
+std::vector<Level> Cascade::describe_all(const Tensor& signal, const Bands& bands) const {
+  std::vector<Level> levels;
+  Tensor finer = signal;
+  for (int level = 1; level <= layout_.levels(); ++level) {
+    Shape shape = layout_.shape_of(level, 0);
+    shape[0] = rows_of(level, 0).size();
+    const Tensor approximation =
+        level < layout_.levels() ? Tensor(nullptr, dtype_, shape) : bands[0];
+    levels.push_back(describe(level, finer, bands_at(level, approximation, bands)));
+    finer = approximation;
+  }
+  return levels;
+}
+
+void Cascade::run(std::span<Level> levels, bool is_synthesis) {
+  if (levels.empty() || levels[0].slice_size(-1) == 0 || levels[0].axes[0].lows == 0) return;
+  Pass pass{levels, dtype_, taps_.view.rows(is_synthesis ? 1 : 0, 1).bytes(), is_synthesis};
+  const Index depth = strategy_->depth(pass);
+  pass.levels = levels.first(depth);
+  const std::span<Level> coarser = levels.subspan(depth);
+  DeviceTensor approximation;
+  if (!coarser.empty()) {
+    approximation = engine_.allocate(dtype_, {coarser[0].slice_size(-1)});
+    levels[depth - 1].bands[0].data = coarser[0].signal = approximation.view.bytes();
+  }
+  if (!is_synthesis) strategy_->run(pass);
+  run(coarser, is_synthesis);
+  if (is_synthesis) strategy_->run(pass);
+}
+
+void Cascade::decompose(const Tensor& signal, const Bands& bands) {
+  if (layout_.levels() == 0) {
+    engine_.copy(bands[0].bytes(), signal.bytes(), signal.shape(0) * signal.row_bytes());
+  } else if (needs_halos()) {
+    decompose_with_halos(signal, bands);
+  } else {
+    std::vector<Level> levels = describe_all(signal, bands);
+    run(levels, false);
+  }
+}
+
+void Cascade::reconstruct(const Bands& bands, const Tensor& signal) {
+  if (layout_.levels() == 0) {
+    engine_.copy(signal.bytes(), bands[0].bytes(), signal.shape(0) * signal.row_bytes());
+  } else if (needs_halos()) {
+    reconstruct_with_halos(bands, signal);
+  } else {
+    std::vector<Level> levels = describe_all(signal, bands);
+    run(levels, true);
+  }
+}
+
+void Cascade::decompose_with_halos(const Tensor& signal, const Bands& bands) {
+  DeviceTensor approximation{signal, nullptr};
+  for (int level = 1; level <= layout_.levels(); ++level) {
+    const Axis axis = layout_.axis(level, 0);
+    const Interval lows = rows_of(level, 0);
+    const Interval window = lows.empty() ? Interval{} : axis.samples_for(lows);
+    const DeviceTensor samples = fetch_rows(engine_, ranks_, approximation.view, window,
+                                            [&](Index row) { return axis.sample(row); });
+    approximation = level < layout_.levels() ? allocate(level, 0) : DeviceTensor{bands[0], nullptr};
+    Level local = describe(level, samples.view, bands_at(level, approximation.view, bands));
+    local.axes[0] = axis.between(window, lows, rows_of(level, layout_.keys() - 1));
+    run({&local, 1}, false);
+  }
+}
+
+void Cascade::reconstruct_with_halos(const Bands& bands, const Tensor& signal) {
+  DeviceTensor approximation{bands[0], nullptr};
+  for (int level = layout_.levels(); level > 0; --level) {
+    const Axis axis = layout_.axis(level, 0);
+    const Interval samples = rows_of(level - 1, 0);
+    const Interval window =
+        samples.empty() ? Interval{} : axis.coefficients_for(axis.pairs_for(samples));
+    Pyramid windows;
+    for (const Tensor& band : bands_at(level, approximation.view, bands)) {
+      const bool high = std::ssize(windows.bands) >= layout_.keys() / 2;
+      windows.add(fetch_rows(engine_, ranks_, band, window,
+                             [&](Index row) { return Extension{axis.coefficient(row, high)}; }));
+    }
+    approximation = level > 1 ? allocate(level - 1, 0) : DeviceTensor{signal, nullptr};
+    Level local = describe(level, approximation.view, windows.bands);
+    local.axes[0] = axis.between(samples, window, window);
+    run({&local, 1}, true);
+  }
+}
+
+}  // namespace weft::wavelets

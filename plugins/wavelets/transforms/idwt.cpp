@@ -1,0 +1,205 @@
+#include <wavelets/transforms/idwt.hpp>
+
+#include <wavelets/arrays/convert.hpp>
+#include <wavelets/arrays/slabs.hpp>
+#include <wavelets/arrays/statistics.hpp>
+#include <wavelets/transforms/cascade.hpp>
+#include <wavelets/transforms/inverse.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace weft::wavelets {
+namespace {
+
+/// The level of the approximation, such as 3 for "aa_3".
+int deepest_level(const Data& bands) {
+  for (const auto& [name, array] : bands.arrays) {
+    const std::size_t end = name.find_first_not_of('a');
+    if (end > 0 && end != std::string::npos && name[end] == '_' && name.size() <= end + 3) {
+      return std::atoi(name.c_str() + end + 1);
+    }
+  }
+  throw InputError(
+      "the input has no approximation, which is named like 'aa_3'; is it from `weft dwt`?");
+}
+
+/// Whether a transform of this array can only have run along all its axes.
+bool has_plain_axes(const Data& input, const Shape& shape) {
+  const Index long_axes = std::ranges::count_if(shape, [](Index side) { return side > 1; });
+  if (input.arrays.empty()) return long_axes <= 1;
+  return input.arrays.front().first.find('_') == static_cast<std::size_t>(long_axes);
+}
+
+}  // namespace
+
+void Idwt::Arguments::describe(Schema<Arguments>& schema) {
+  schema.input("input", &Arguments::input, PortKind::arrays, "the bands, as dwt wrote them")
+      .flag('i');
+  schema
+      .input("packed", &Arguments::packed, PortKind::array,
+             "one array, with the flags that it was made with")
+      .form_of("input");
+  schema.output("output", &Arguments::output, PortKind::array, "the signal, image or volume")
+      .flag('o');
+  declare(schema, "as many as the input says");
+  schema.option("shape", &Arguments::shape, "the original's, if the input does not say").range(1);
+  schema
+      .option("integers", &Arguments::integers,
+              "the original's type, for an image or a sound file, in place of what the input says")
+      .choices({"uint8", "int16", "uint16", "int32"});
+}
+
+Idwt::Idwt(Arguments& arguments, Context& context, Engine& engine)
+    : arguments_(arguments), context_(context), engine_(engine) {
+  (void)arguments.bank();  // A misspelt name is refused before any file is read.
+}
+
+std::vector<Metric> Idwt::apply() {
+  output_ = {};
+  engine_.transfer_seconds = 0;
+  if (static_cast<bool>(arguments_.input) == static_cast<bool>(arguments_.packed)) {
+    throw InputError("idwt takes either named bands or a packed array");
+  }
+  const Data& input = arguments_.input ? arguments_.input : arguments_.packed;
+  const auto stored = Recipe::from_attributes(input.attributes);
+  const Recipe recipe = stored ? *stored : recipe_from_flags();
+  const Layout& layout = recipe.layout;
+  if (stored) check_flags_against(layout);
+  arguments_.require_inverse(layout.bank());
+
+  const Bands bands = find_bands(layout);
+  weft_dtype dtype = arguments_.dtype_for(layout, bands[0].dtype());
+  for (const Tensor& band : bands) {
+    const Interval rows = own_rows(context_.communicator(), band.shape(0));
+    if (layout.bank().is_integer()) require_integers(band.rows(rows.begin, rows.size()));
+    if (const weft_dtype own = arguments_.dtype_for(layout, band.dtype()); own.bits > dtype.bits)
+      dtype = own;
+  }
+
+  Options& attributes = arguments_.output.attributes = recipe.source;
+  for (const auto& item : stored ? Recipe::others_in(input.attributes) : Options()) {
+    attributes = without(std::move(attributes), item.first);
+    attributes.push_back(item);
+  }
+  if (arguments_.integers) attributes.emplace_back("integers", *arguments_.integers);
+
+  Communicator& ranks = context_.communicator();
+  const bool is_for_integers = find_item<std::string>(attributes, "integers") != nullptr;
+  const bool corrects =
+      !arguments_.is_inexact && needs_correction(layout.bank(), dtype, is_for_integers);
+  const bool copies_bands = !engine_.is_host() || ranks.ranks() > 1;
+  Cascade cascade(engine_, ranks, layout, dtype, corrects ? 4 : copies_bands ? 2 : 1);
+  const DeviceTensor signal = cascade.allocate_signal();
+  cascade.reconstruct(cascade.load_bands(bands).bands, signal.view);
+  if (corrects) correct_inverse(engine_, ranks, cascade, signal.view);
+  output_ = unload(engine_, signal);
+
+  if (const auto* type = find_item<std::string>(attributes, "integers");
+      type != nullptr && layout.bank().is_integer()) {
+    restore_type(*type);
+  }
+  arguments_.output.tensor = output_.view;
+  return engine_.metrics({{"levels", static_cast<double>(layout.levels())}});
+}
+
+// Bands that have been changed may give what the type cannot hold, and then int32 stays.
+void Idwt::restore_type(const std::string& name) {
+  const auto restore = [&]<class T>(T) {
+    if (name != name_of(dtype_of<T>())) return;
+    const Tensor& wide = output_.view;
+    const std::span values(wide.data<std::int32_t>(), wide.size());
+    const bool fits =
+        std::ranges::all_of(values, [](std::int32_t value) { return std::in_range<T>(value); });
+    if (on_any_rank(context_.communicator(), !fits)) return;
+    Shape shape = wide.shape();
+    shape[0] = wide.raw().global_shape[0];
+    const DeviceTensor narrow =
+        allocate_rows(engine_.host_arena(), dtype_of<T>(), shape, rows_in(wide));
+    std::ranges::copy(values, narrow.view.data<T>());
+    output_ = narrow;
+  };
+  std::apply([&](auto... zeros) { (restore(zeros), ...); },
+             std::tuple<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::uint32_t,
+                        std::int64_t, std::uint64_t>());
+}
+
+// --mode may be left out: only periodization inverts differently, and then the sizes do not fit.
+Recipe Idwt::recipe_from_flags() const {
+  const Data& input = arguments_.input ? arguments_.input : arguments_.packed;
+  Choices choices = arguments_;
+  if (arguments_.input && !choices.levels) choices.levels = deepest_level(input);
+  Shape shape = arguments_.shape;
+  if (shape.empty()) shape = (input.tensor ? input.tensor : input.arrays.front().second).shape();
+
+  std::vector<std::string> missing;
+  if (!choices.wavelet && !choices.has_own_filters()) missing.emplace_back("--wavelet");
+  if (!choices.levels) missing.emplace_back("--levels");
+  if (choices.axes.empty() && !has_plain_axes(input, shape)) missing.emplace_back("--axes");
+  if (arguments_.shape.empty()) missing.emplace_back("--shape");
+  if (!missing.empty() && choices.levels != 0) {
+    throw InputError(concat("the input does not say how it was made; give the original's ",
+                            join(missing), ", or use the .npz that dwt writes"));
+  }
+  Options source = without(input.attributes, "integers");
+  // A file of floats, such as an EXR, says that white is 1. That is not the scale of the integers.
+  const auto* white = find_item<Index>(input.attributes, "white");
+  if (arguments_.integers && white != nullptr && *white == 1)
+    source = without(std::move(source), "white");
+  return {choices.layout(shape, input.attributes), std::move(source)};
+}
+
+void Idwt::check_flags_against(const Layout& layout) const {
+  Choices flags = arguments_;
+  const auto expect = [](bool agrees, const char* flag, const auto& made_with) {
+    if (!agrees)
+      throw InputError(
+          concat("the input was made with --", flag, ' ', made_with, "; leave that flag out"));
+  };
+  if (flags.wavelet || flags.has_own_filters()) {
+    expect(flags.bank().synthesis_taps() == layout.bank().synthesis_taps() &&
+               flags.bank().is_integer() == layout.bank().is_integer(),
+           "wavelet", layout.bank().name);
+  }
+  expect(flags.levels.value_or(layout.levels()) == layout.levels(), "levels", layout.levels());
+  expect(flags.mode.value_or(layout.mode()) == layout.mode() || layout.bank().is_integer(), "mode",
+         mode_names()[static_cast<int>(layout.mode())]);
+  expect(arguments_.shape.empty() || arguments_.shape == layout.shape(), "shape",
+         join(layout.shape(), ","));
+  for (int& axis : flags.axes) axis += axis < 0 ? static_cast<int>(layout.shape().size()) : 0;
+  expect(flags.axes.empty() || flags.axes == layout.axes_as_given(), "axes",
+         join(layout.axes_as_given(), ","));
+}
+
+Bands Idwt::find_bands(const Layout& layout) const {
+  if (const Tensor& packed = arguments_.packed.tensor) {
+    if (packed.shape() == layout.packed_shape()) return layout.unpack(packed);
+    throw InputError(
+        concat("the input is ", join(packed.shape(), "x"), ", but ", layout.levels(), " levels of ",
+               layout.bank().name, " on ", join(layout.shape(), "x"), " pack into ",
+               join(layout.packed_shape(), "x"),
+               "; give the --shape, --wavelet, --levels, --mode and --axes that it was made with"));
+  }
+  Bands bands;
+  for (const Band& band : layout.bands()) {
+    const Tensor& array = bands.emplace_back(arguments_.input.array(band.name));
+    if (!array)
+      throw InputError(concat("the input has no band '", band.name,
+                              "'; if it has no attributes, give the --axes that it was made with"));
+    if (array.shape() != band.shape) {
+      throw InputError(concat("the band '", band.name, "' is ", join(array.shape(), "x"), ", but ",
+                              layout.bank().name, " on ", join(layout.shape(), "x"), " makes it ",
+                              join(band.shape, "x"), "; check --wavelet, --mode and --shape"));
+    }
+  }
+  for (const auto& [name, array] : arguments_.input.arrays) {
+    if (std::ranges::count(layout.bands(), name, &Band::name) == 0) {
+      throw InputError(
+          concat("the array '", name,
+                 "' is no band of this transform, and would be lost; take it out of the input"));
+    }
+  }
+  return bands;
+}
+
+}  // namespace weft::wavelets

@@ -1,1 +1,0 @@
-add_unit(algorithms/poisson erased mask plan region)

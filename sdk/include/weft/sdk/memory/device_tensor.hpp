@@ -1,0 +1,87 @@
+// Takes a port's tensor to where kernels can see it, and back.
+#pragma once
+
+#include <weft/sdk/executor.hpp>
+#include <weft/stopwatch.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+namespace weft {
+
+/// A dense tensor that kernels can see, and a share in its memory.
+struct DeviceTensor {
+  Tensor view;
+  std::shared_ptr<Buffer<std::byte>> storage;  ///< Null if it is the caller's own array.
+  double seconds = 0;                          ///< The time that its upload or download took.
+};
+
+/// The shape, type and place in the whole of `model`, dense at `data`.
+inline Tensor view_like(const Tensor& model, const void* data) {
+  return Tensor(data, model.dtype(), model.shape())
+      .as_part(0, model.raw().offset[0], model.raw().global_shape[0]);
+}
+
+/// Uninitialised.
+inline DeviceTensor allocate(Arena& arena, weft_dtype dtype, const std::vector<Index>& shape) {
+  const Tensor model(nullptr, dtype, shape);
+  auto storage = std::make_shared<Buffer<std::byte>>(arena, model.shape(0) * model.row_bytes());
+  return {Tensor(storage->data(), dtype, shape), storage};
+}
+
+/// The same with the shape of `model`, and its place in the whole.
+inline DeviceTensor allocate_like(Arena& arena, const Tensor& model, weft_dtype dtype) {
+  DeviceTensor array = allocate(arena, dtype, model.shape());
+  array.view = array.view.as_part(0, model.raw().offset[0], model.raw().global_shape[0]);
+  return array;
+}
+
+/// Makes an input dense and visible to kernels. Copies only if it is not both already.
+template <Executor Ex>
+DeviceTensor to_device(Ex& ex, const Tensor& tensor) {
+  if (Ex::shares_host_memory && tensor.is_dense()) return {tensor, nullptr};
+  DeviceTensor copy = allocate_like(ex.arena(), tensor, tensor.dtype());
+  const Stopwatch stopwatch;
+  std::vector<std::byte> packed(tensor.is_dense() ? 0 : copy.storage->size());
+  if (!packed.empty()) pack(tensor, packed.data());
+  ex.upload(copy.view.bytes(), packed.empty() ? tensor.bytes() : packed.data(),
+            copy.storage->size());
+  copy.seconds = stopwatch.seconds();
+  return copy;
+}
+
+/// Returns when the executor has done all that it was asked to. `memory` is any of its own.
+template <class Ex>
+void wait_for(Ex& ex, const void* memory) {
+  std::byte ignored{};
+  ex.download(&ignored, memory, 1);
+}
+
+/// Uninitialised host memory for an output, which the caller can keep without a copy. Do not write
+/// to it after it has been published: release it and allocate again, which gives the same memory
+/// back unless the caller has kept it.
+DeviceTensor allocate_output(const Context& context, weft_dtype dtype,
+                             const std::vector<Index>& shape);
+
+/// Memory that kernels write an output into. Pass it to to_host() afterwards.
+template <Executor Ex>
+DeviceTensor allocate_output(Ex& ex, const Context& context, weft_dtype dtype,
+                             const std::vector<Index>& shape) {
+  return Ex::shares_host_memory ? allocate_output(context, dtype, shape)
+                                : allocate(ex.arena(), dtype, shape);
+}
+
+/// Brings an output from the executor's memory to the host's. Copies only if those differ.
+template <Executor Ex>
+DeviceTensor to_host(Ex& ex, const Context& context, const DeviceTensor& array) {
+  const Tensor& tensor = array.view;
+  if (Ex::shares_host_memory || tensor.size() == 0) return array;
+  wait_for(ex, tensor.bytes());
+  const Stopwatch stopwatch;
+  DeviceTensor copy = allocate_output(context, tensor.dtype(), tensor.shape());
+  ex.download(copy.view.bytes(), tensor.bytes(), copy.storage->size());
+  return {view_like(tensor, copy.view.bytes()), copy.storage, stopwatch.seconds()};
+}
+
+}  // namespace weft

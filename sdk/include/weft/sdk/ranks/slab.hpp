@@ -1,0 +1,106 @@
+// A rank's share of a grid: an executor for its own rows, and a communicator for the others'.
+#pragma once
+
+#include <weft/sdk/executor.hpp>
+#include <weft/sdk/ranks/grid.hpp>
+#include <weft/sdk/ranks/partition.hpp>
+
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+namespace weft {
+
+template <Executor Ex>
+class Slab {
+ public:
+  Slab(Ex& ex, Index width, Partition partition, Index halo)
+      : ex_(&ex), width_(width), halo_(halo), partition_(std::move(partition)) {}
+
+  [[nodiscard]] Ex& executor() const { return *ex_; }
+  [[nodiscard]] const Partition& partition() const { return partition_; }
+  [[nodiscard]] Index width() const { return width_; }
+  [[nodiscard]] Index height() const { return partition_.height(); }
+  [[nodiscard]] Index halo() const { return halo_; }
+  [[nodiscard]] Interval rows() const { return partition_.rows(); }
+
+  /// Our rows and up to `depth` of each neighbour's.
+  [[nodiscard]] Interval rows_within(Index depth) const {
+    return rows().grown(depth) & Interval{0, height()};
+  }
+
+  /// All of our points.
+  [[nodiscard]] Range range(Index planes = 1) const { return {{0, width_}, rows(), planes}; }
+
+  template <class T>
+  [[nodiscard]] Grid<T> grid(Index planes = 1) const {
+    return Grid<T>(*ex_, width_, rows(), planes, halo_);
+  }
+
+  template <class Kernel>
+  void for_each(const Range& range, const Kernel& kernel) const {
+    ex_->for_each(range, kernel);
+  }
+
+  /// Over all ranks, each of which passes its own rows. Rows are combined in their order, so the
+  /// result does not depend on where the slabs are cut.
+  template <class Reduction, class Kernel>
+  auto reduce(const Range& range, Reduction reduction, const Kernel& kernel) const {
+    std::vector<typename Reduction::Value> results(height());
+    ex_->reduce_rows(range, reduction, kernel, results.data() + range.y.begin);
+    partition_.all_gather(results.data(), sizeof results[0]);
+    return fold<Reduction>(results, reduction);
+  }
+
+  /// Fills `depth` halo rows on either side with the neighbours' values.
+  template <class T>
+  void exchange(const Grid<T>& grid, Index depth = 1) const {
+    exchange_rows([&](Index y) { return grid.row(y); }, depth);
+  }
+
+  /// The same for any storage in which row y lies from row_start(y) up to row_start(y + 1).
+  template <class RowStart>
+  void exchange_rows(const RowStart& row_start, Index depth) const {
+    if (!partition_.is_shared()) return;
+    const auto [begin, end] = rows();
+    const int before = partition_.rank_before();
+    const int after = partition_.rank_after();
+    const auto bytes_of = [&](Interval part, int rank) {
+      using Bytes = std::span<std::byte>;
+      if (rank == Communicator::nobody) return Bytes();
+      return std::as_writable_bytes(std::span(row_start(part.begin), row_start(part.end)));
+    };
+    pass_on(bytes_of({end - depth, end}, after), after, bytes_of({begin - depth, begin}, before),
+            before);
+    pass_on(bytes_of({begin, begin + depth}, before), before, bytes_of({end, end + depth}, after),
+            after);
+  }
+
+  /// Completes a grid that every rank holds whole, and of which each has computed its `share`.
+  template <class T>
+  void all_gather(const Grid<T>& grid, const Partition& share) const {
+    if (!share.is_shared()) return;
+    std::vector<std::byte> whole(grid.row_bytes(height()));
+    const Interval ours = share.rows();
+    ex_->download(whole.data() + grid.row_bytes(ours.begin), grid.row(ours.begin),
+                  grid.row_bytes(ours.size()));
+    share.all_gather(whole.data(), grid.row_bytes(1));
+    ex_->upload(grid.row(0), whole.data(), std::ssize(whole));
+  }
+
+ private:
+  /// Through the host, since a communicator cannot see a device's memory.
+  void pass_on(std::span<std::byte> send, int to, std::span<std::byte> receive, int from) const {
+    std::vector<std::byte> outgoing(send.size());
+    std::vector<std::byte> incoming(receive.size());
+    ex_->download(outgoing.data(), send.data(), std::ssize(send));
+    partition_.communicator().exchange(outgoing, to, incoming, from);
+    ex_->upload(receive.data(), incoming.data(), std::ssize(receive));
+  }
+
+  Ex* ex_;
+  Index width_, halo_;
+  Partition partition_;
+};
+
+}  // namespace weft

@@ -1,0 +1,155 @@
+#include <weft/sdk/memory/arena.hpp>
+
+#include <weft/sdk/range.hpp>
+
+#include <cstdio>
+#include <cstdlib>
+#include <new>
+#include <utility>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
+namespace weft {
+namespace {
+
+constexpr Index alignment = 256;
+
+// To the address sanitizer a block is one allocation, unless it is told about the buffers.
+#ifdef __SANITIZE_ADDRESS__
+void forbid(std::byte* memory, Index bytes) { ASAN_POISON_MEMORY_REGION(memory, bytes); }
+void allow(std::byte* memory, Index bytes) { ASAN_UNPOISON_MEMORY_REGION(memory, bytes); }
+bool wants_canaries() { return false; }  // They would hide an overrun from it.
+#else
+void forbid(std::byte* /*memory*/, Index /*bytes*/) {}
+void allow(std::byte* /*memory*/, Index /*bytes*/) {}
+bool wants_canaries() { return std::getenv("WEFT_CANARIES") != nullptr; }
+#endif
+
+/// Always leaves a gap after the buffer, where an overrun shows.
+Index footprint(Index bytes) { return round_up(bytes + 1, alignment); }
+
+std::string megabytes(Index bytes) { return concat(ceil_div(bytes, 1'000'000), " MB"); }
+
+/// The source of an arena that only measures. That arena has one block, which is never touched.
+class NoMemory final : public MemorySource {
+ public:
+  static constexpr Index capacity = Index{1} << 60;
+
+  explicit NoMemory(const MemorySource& real) : real_(real) {}
+
+  std::byte* allocate(Index /*bytes*/) override { throw std::bad_alloc(); }
+  void release(std::byte* /*block*/, Index /*bytes*/) noexcept override {}
+  [[nodiscard]] Index available() const override { return real_.available(); }
+  void write(std::byte* /*to*/, const std::byte* /*from*/, Index /*bytes*/) override {}
+  void read(std::byte* /*to*/, const std::byte* /*from*/, Index /*bytes*/) override {}
+
+ private:
+  const MemorySource& real_;
+};
+
+}  // namespace
+
+Arena::Arena(std::unique_ptr<MemorySource> source)
+    : source_(std::move(source)), canaries_(wants_canaries() ? alignment : 0, std::byte{0xFB}) {}
+
+Arena::~Arena() { release_idle_blocks(); }
+
+Index Arena::Block::find_gap(Index bytes) const {
+  Index offset = 0;
+  for (const auto& [buffer, size] : buffers) {
+    if (buffer - start - offset >= bytes) break;
+    offset = buffer - start + footprint(size);
+  }
+  return offset;
+}
+
+void Arena::release_idle_blocks() noexcept {
+  std::erase_if(blocks_, [&](const Block& block) {
+    if (!block.buffers.empty() || only_measures_) return false;
+    allow(block.start, block.capacity);
+    source_->release(block.start, block.capacity);
+    return true;
+  });
+}
+
+Arena::Block& Arena::block_with_room(Index bytes, Index other_bytes) {
+  for (Block& block : blocks_) {
+    if (block.find_gap(bytes) + bytes <= block.capacity) return block;
+  }
+  release_idle_blocks();
+  if (const Index available = source_->available(); bytes + other_bytes > available) {
+    throw InputError(concat("the job needs ", megabytes(bytes + other_bytes), " of memory and ",
+                            megabytes(available), " are available; make it smaller, or free some"));
+  }
+  blocks_.push_back({source_->allocate(bytes), bytes});
+  forbid(blocks_.back().start, bytes);
+  return blocks_.back();
+}
+
+Index Arena::measure(const std::function<void(Arena&)>& allocate_buffers) const {
+  alignas(alignment) static std::byte origin;
+  Arena measuring(std::make_unique<NoMemory>(*source_));
+  measuring.only_measures_ = true;
+  measuring.blocks_.push_back({&origin, NoMemory::capacity});
+  allocate_buffers(measuring);
+  return measuring.peak();
+}
+
+void Arena::reserve(Index bytes, Index other_bytes) {
+  block_with_room(bytes, other_bytes);
+  for (Block& block : blocks_) block.peak = block.find_gap(block.capacity);
+}
+
+std::byte* Arena::allocate(Index bytes) {
+  const Index margin = std::ssize(canaries_);
+  const Index needed = footprint(bytes + 2 * margin);
+  Block& block = block_with_room(needed);
+  const Index offset = block.find_gap(needed);
+  block.peak = greater(block.peak, offset + needed);
+  std::byte* buffer = block.start + offset + margin;
+  if (!only_measures_) allow(buffer, bytes);
+  if (margin > 0) {
+    source_->write(buffer - margin, canaries_.data(), margin);
+    source_->write(buffer + bytes, canaries_.data(), margin);
+  }
+  block.buffers.emplace(buffer - margin, bytes + 2 * margin);
+  return buffer;
+}
+
+void Arena::release(std::byte* memory) noexcept {
+  const Index margin = std::ssize(canaries_);
+  for (Block& block : blocks_) {
+    const auto buffer = block.buffers.extract(memory - margin);
+    if (!buffer || only_measures_) continue;
+    const Index bytes = buffer.mapped() - 2 * margin;
+    if (margin > 0) check_canaries(memory, bytes);
+    forbid(memory, bytes);
+  }
+}
+
+void Arena::check_canaries(const std::byte* buffer, Index bytes) noexcept {
+  weft_error error;
+  const weft_status status = abi::guard(&error, [&] {
+    std::vector<std::byte> found(canaries_.size());
+    for (const auto& [side, start] :
+         {std::pair{"before", buffer - found.size()}, {"after", buffer + bytes}}) {
+      source_->read(found.data(), start, std::ssize(found));
+      if (found != canaries_) {
+        throw Error(concat("memory just ", side, " a buffer of ", bytes, " bytes was written to"));
+      }
+    }
+  });
+  if (status == WEFT_OK) return;
+  std::fprintf(stderr, "%s\n", error.message);
+  std::abort();
+}
+
+Index Arena::peak() const {
+  Index total = 0;
+  for (const Block& block : blocks_) total += block.peak;
+  return total;
+}
+
+}  // namespace weft
