@@ -7,8 +7,8 @@ struct Rows {
   Index first, count, whole;
 };
 
-/// Those of each rank, or none if rank 0 has all: an operation that does not share its work gives
-/// every rank the whole.
+/// The rows of each rank. Empty if rank 0 has all rows, as it does when an operation does not share
+/// out its work.
 std::vector<Rows> shares_of(Communicator& communicator, const Tensor& part) {
   const weft_tensor& raw = part.raw();
   std::vector<Rows> shares =

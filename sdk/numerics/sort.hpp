@@ -1,7 +1,8 @@
 // A stable radix sort on any executor, from the lowest digit up.
 //
 // Each chunk of the input counts its digits. A scan of those counts, ordered by digit and then by
-// chunk, says where each chunk's keys of each digit go. No atomics, so the order is certain.
+// chunk, says where each chunk's keys of each digit go. It uses no atomics, so every run gives one
+// order.
 #pragma once
 
 #include <weft/sdk/executor.hpp>
@@ -26,7 +27,7 @@ struct RadixPass {
   Index* places;  // [digit][chunk]
   Index count;
   int shift;
-  bool scatter;  // Or else count.
+  bool scatter;  // False in the pass that counts.
 
   WEFT_KERNEL void operator()(Index /*x*/, Index chunk, Index /*plane*/) const {
     const Index chunks = ceil_div(count, chunk_size);

@@ -78,7 +78,7 @@ int shuffle(int value, int distance) {
   return self != nullptr ? self->received : value;
 }
 
-/// Until each of its threads is at a barrier or has finished.
+/// Runs a warp until each of its threads is at a barrier or has finished.
 void run_warp(int first, int end, bool downwards) {
   const auto count = [&](State state) {
     return std::count_if(workers.begin() + first, workers.begin() + end,

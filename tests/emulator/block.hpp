@@ -5,8 +5,8 @@
 
 namespace emulator {
 
-/// With blockDim, blockIdx and warpSize set. Throws std::runtime_error if the threads disagree on
-/// a barrier or a shuffle.
+/// The caller sets blockDim, blockIdx and warpSize. Throws std::runtime_error if the threads
+/// disagree on a barrier or a shuffle.
 void run_block(const std::function<void()>& thread, bool downwards);
 
 }  // namespace emulator

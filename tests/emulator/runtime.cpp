@@ -68,7 +68,7 @@ bool points_to_host(std::uintptr_t word) {
   return !is_on_device(word, 0) && mincore(pointer_to(word / page * page), 1, &resident) == 0;
 }
 
-/// While it lives, device memory can be touched.
+/// Device memory can be touched while an object of this class lives.
 struct DeviceAccess {
   DeviceAccess() { protect(PROT_READ | PROT_WRITE); }
   DeviceAccess(const DeviceAccess&) = delete;

@@ -12,13 +12,14 @@
 
 namespace weft {
 
-/// Views, like a Tensor. The attributes that hosts and operations share are listed in abi.h.
+/// Like a Tensor, it owns none of the elements. The attributes that hosts and operations share are
+/// listed in abi.h.
 struct Data {
-  Tensor tensor{};                                       ///< Of an image, a mask or an array.
-  std::vector<std::pair<std::string, Tensor>> arrays{};  ///< Of named arrays.
+  Tensor tensor{};                                       ///< For an image, a mask or an array.
+  std::vector<std::pair<std::string, Tensor>> arrays{};  ///< For named arrays.
   Options attributes{};
-  bool is_wanted = true;  ///< Of an output. An operation may skip one that is not.
-  std::string absence{};  ///< Of an output that was not made: the error that reading it gives.
+  bool is_wanted = true;  ///< Whether the host will read an output. If not, it may be left out.
+  std::string absence{};  ///< The error that reading an output gives, if it was not made.
 
   explicit operator bool() const { return tensor || !arrays.empty(); }
 

@@ -23,7 +23,7 @@ struct OptionInfo {
   double minimum = -std::numeric_limits<double>::infinity();
   double maximum = std::numeric_limits<double>::infinity();
   std::vector<std::string> choices{};
-  std::vector<OptionInfo> fields{};  ///< Of a table.
+  std::vector<OptionInfo> fields{};  ///< A table's fields.
   std::string read_into{};           ///< The port that gets the file which this names, if any.
 };
 

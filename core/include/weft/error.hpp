@@ -12,7 +12,7 @@
 
 namespace weft {
 
-/// The run went wrong. The message is one line.
+/// The run failed. The message is one line.
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -1,4 +1,4 @@
-// What a host does with the other ranks.
+// Collective calls for a host: a barrier, a broadcast, and gathering an output on rank 0.
 #pragma once
 
 #include <weft/communicator.hpp>

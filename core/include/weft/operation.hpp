@@ -25,7 +25,7 @@ struct Metric {
 
 struct Progress {
   bool done = false;
-  double fraction = 0;  ///< Of the work, from 0 to 1.
+  double fraction = 0;  ///< The share of the work that is done, from 0 to 1.
   std::vector<Metric> metrics;
   std::optional<Index> frame{};  ///< The frame that this step has reached, if any.
 

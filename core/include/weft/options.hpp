@@ -20,9 +20,9 @@ class OptionError : public InputError {
         key_(std::move(key)),
         cause_(std::move(cause)) {}
 
-  /// As a path, such as "liquid[1].radius".
+  /// The option's path, such as "liquid[1].radius".
   [[nodiscard]] const std::string& key() const { return key_; }
-  /// Reads on from the key, as in "must be at least 1, not 0".
+  /// The words that follow the key in a message, such as "must be at least 1, not 0".
   [[nodiscard]] const std::string& cause() const { return cause_; }
 
  private:

@@ -13,7 +13,7 @@
 
 namespace weft {
 
-/// Levenshtein's, with capitals taken for small letters.
+/// Levenshtein's distance, ignoring case.
 inline std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);

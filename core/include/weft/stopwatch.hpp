@@ -6,7 +6,7 @@
 
 namespace weft {
 
-/// Runs from its construction.
+/// Measures the time since its construction.
 class Stopwatch {
  public:
   [[nodiscard]] double seconds() const {
@@ -18,7 +18,7 @@ class Stopwatch {
   Clock::time_point began_ = Clock::now();
 };
 
-/// Of one or more timings.
+/// The median of one or more timings.
 inline double median(std::vector<double> values) {
   std::sort(values.begin(), values.end());
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;

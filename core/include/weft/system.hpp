@@ -23,8 +23,8 @@ std::filesystem::path program_path();
 /// The folder that holds the core library.
 std::filesystem::path library_folder();
 
-/// Bytes that this process can still have: the least that the machine, its control group and its
-/// address-space limit allow. The first two are divided among `sharers` processes.
+/// The bytes that this process can still allocate: the least that the machine, its control group
+/// and its address-space limit allow. The first two are divided among `sharers` processes.
 Index available_memory(int sharers = 1);
 
 }  // namespace weft

@@ -24,7 +24,7 @@ constexpr weft_dtype dtype_of() {
   return {std::is_floating_point_v<T> ? WEFT_FLOAT : integer_code, 8 * sizeof(T), 1};
 }
 
-/// As NumPy has it, such as "uint8" or "float32".
+/// NumPy's name for the type, such as "uint8" or "float32".
 inline std::string name_of(weft_dtype dtype) {
   const char* integer = dtype.code == WEFT_INT ? "int" : "uint";
   return concat(dtype.code == WEFT_FLOAT ? "float" : integer, +dtype.bits);
@@ -78,7 +78,7 @@ class Tensor {
     return count;
   }
 
-  /// Of one index of the first axis, if the elements are dense.
+  /// The bytes for one index of the first axis, if the elements are dense.
   [[nodiscard]] Index row_bytes() const {
     Index bytes = raw_.dtype.bits / 8;
     for (int axis = 1; axis < ndim(); ++axis) bytes *= shape(axis);
@@ -133,7 +133,7 @@ class Tensor {
     return part;
   }
 
-  /// The same view, marked as one of that device's memory.
+  /// The same view, marked as lying in that device's memory.
   [[nodiscard]] Tensor on(weft_device device) const {
     Tensor moved = *this;
     moved.raw_.device = device;
@@ -161,7 +161,7 @@ inline void pack(const Tensor& tensor, std::byte* to) {
     for (Index i = 0; i < count; i += run, to += run * element) {
       std::memcpy(to, tensor.bytes() + (from + i * stride) * element, run * element);
     }
-    for (int axis = tensor.ndim() - 1; axis-- > 0;) {  // As an odometer counts.
+    for (int axis = tensor.ndim() - 1; axis-- > 0;) {  // Step to the next line, with carries.
       from += tensor.stride(axis);
       if (++index[axis] < tensor.shape(axis)) break;
       from -= std::exchange(index[axis], 0) * tensor.stride(axis);

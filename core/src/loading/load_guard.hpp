@@ -1,4 +1,5 @@
-// The two ways in which loading a library ends the process instead of failing.
+// Guards against two faults that would crash the loader: a truncated library, and a static
+// initialiser that throws.
 #pragma once
 
 #include <exception>

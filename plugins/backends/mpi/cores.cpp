@@ -40,7 +40,7 @@ bool prterun_chose_binding() {
   return true;
 }
 
-/// Unasked, Open MPI pins each of one or two ranks to a single core, and the rest of the machine
+/// By default, Open MPI pins each of one or two ranks to a single core, and the rest of the machine
 /// stays idle. That is undone here; a binding that the user asked for is not.
 void undo_default_binding() {
   if (environment_asks_for_binding()) return;
@@ -61,7 +61,7 @@ int claim_cores(MPI_Comm machine) {
   for (int core = 0; core < CPU_SETSIZE; ++core) users[core] = CPU_ISSET(core, &ours) ? 1 : 0;
   check(MPI_Allreduce(MPI_IN_PLACE, users.data(), CPU_SETSIZE, MPI_INT, MPI_SUM, machine));
 
-  double share = 1e-6;  // Against rounding: three thirds are a core.
+  double share = 1e-6;  // Keeps three thirds from rounding down to no core.
   for (int core = 0; core < CPU_SETSIZE; ++core) {
     if (CPU_ISSET(core, &ours)) share += 1.0 / users[core];
   }

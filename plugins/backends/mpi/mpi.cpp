@@ -1,7 +1,7 @@
 // MPI as a communicator. It holds no kernels: a local backend does the work.
 //
-// No call blocks on the other ranks alone. Each also listens for a notice that one of them has
-// failed, and then throws that rank's error, so that all end in good order with its message.
+// While a call waits for the other ranks, it also listens for a notice that one of them has failed.
+// It then throws that rank's error, so that all ranks end with the same message.
 #include <weft/sdk/plugin.hpp>
 
 #include <mpi.h>
@@ -18,7 +18,7 @@
 namespace weft::mpi {
 namespace {
 
-/// Unless the host program has done so itself. MPI cannot be started twice, so it ends at exit.
+/// Starts MPI, unless the host program has. MPI cannot be started twice, so it ends only at exit.
 void start_mpi() {
   int started = 0;
   check(MPI_Initialized(&started));
@@ -93,14 +93,14 @@ class World final : public Communicator {
     }
   }
 
-  // An empty message to each rank, so that no rank has to serve a counter while it computes.
+  // Sends an empty message to each rank, so that no rank has to serve a counter while it computes.
   void arrive() override {
     refuse_if_broken();
     for (int rank = 0; rank < ranks_; ++rank) {
       if (rank != rank_) check(MPI_Send(nullptr, 0, MPI_BYTE, rank, arrival_tag, world_));
     }
     ++arrivals_[rank_];
-    count_arrivals();  // Or they would pile up at a rank that never asks.
+    count_arrivals();  // Or messages would pile up at a rank that never asks.
   }
 
   int ranks_ahead() override {
@@ -114,7 +114,7 @@ class World final : public Communicator {
     own_notice_.status = status;
     std::snprintf(own_notice_.error.message, sizeof own_notice_.error.message, "%s", message);
     for (int rank = 0; rank < ranks_; ++rank) {
-      // Short enough to be sent at once, whether or not that rank ever listens again.
+      // The notice is short enough to be sent at once, even if that rank never listens again.
       if (rank != rank_)
         MPI_Send(&own_notice_, sizeof own_notice_, MPI_BYTE, rank, notice_tag, world_);
     }
@@ -135,7 +135,7 @@ class World final : public Communicator {
   }
 
   void count_arrivals() {
-    // A probe that finds nothing takes in what is on its way, which only the next one sees.
+    // A probe that finds nothing may still receive messages, which only the next probe reports.
     for (int misses = 0; misses < 2;) {
       int found = 0;
       MPI_Status envelope{};
@@ -166,10 +166,10 @@ class World final : public Communicator {
   MPI_Request listening_ = MPI_REQUEST_NULL;
   Notice notice_{}, own_notice_{};
   bool broken_ = false;
-  std::vector<Index> arrivals_;  // Of each rank, as far as this one knows.
+  std::vector<Index> arrivals_;  // Each rank's count, as far as this rank knows.
 
-  // MPI works on these, not on the caller's memory: a call that a notice cuts short is still under
-  // way when the caller's is freed.
+  // MPI works on these buffers and not on the caller's. A transfer that a notice of failure cuts
+  // short is still under way when the caller frees its memory.
   std::vector<std::byte> outgoing_, incoming_;
   std::vector<int> offsets_, counts_;
 };

@@ -26,7 +26,7 @@ class CpuExecutor {
 
   Arena& arena() { return arena_; }
 
-  // For kernels that are tuned for CPUs alone.
+  // These two serve kernels that are tuned for CPUs alone.
   Team& team() { return *team_; }
   [[nodiscard]] Simd simd() const { return simd_; }
 

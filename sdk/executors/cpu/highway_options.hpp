@@ -1,7 +1,7 @@
 // How Weft uses Highway. Include this before any of Highway's headers.
 #pragma once
 
-#define HWY_IS_DEBUG_BUILD 0  // Its assertions are all that would need its library.
+#define HWY_IS_DEBUG_BUILD 0  // Only Highway's assertions would need its compiled library.
 
 #ifndef __x86_64__
 // Only the instruction set that the compiler already targets is used.

@@ -3,14 +3,14 @@
 namespace weft {
 namespace {
 
-/// Enough that a pass spends under a tenth of its time waiting for main memory.
+/// With this many turns, a pass spends under a tenth of its time waiting for main memory.
 constexpr Index turns_per_pass = 64;
 
 /// About 160 KB of floats, which a second-level cache holds. Tiles that fit the first level lose
 /// as much to their short rows as they gain.
 constexpr Tile default_tile{.rows = 8, .columns = 1024};
 
-/// Shorter rows than this spend more on entering their loop than in it.
+/// A shorter row spends more time entering its loop than inside it.
 constexpr Index column_grain = 64;
 
 /// Below this many points a pass is over before a second thread would help.

@@ -1,4 +1,4 @@
-// The one file that sees cuBLAS. It is loaded when first needed, so that the backend runs on a
+// The one file that sees cuBLAS. It is loaded when first needed, so that operations run on a
 // machine that has only a driver.
 #pragma once
 
@@ -24,7 +24,7 @@ class Cublas {
     if (handle_ != nullptr) destroy_(handle_);
   }
 
-  /// Whether it was there to do it. WEFT_NO_CUBLAS keeps it away.
+  /// Returns false, and does nothing, if cuBLAS cannot be loaded or WEFT_NO_CUBLAS is set.
   bool try_matmul(const Device& device, const Product& product) {
     static const Library library({concat("libcublas.so.", CUBLAS_VER_MAJOR)});
     static const bool is_usable = library && std::getenv("WEFT_NO_CUBLAS") == nullptr;
@@ -39,7 +39,7 @@ class Cublas {
       require(WEFT_FUNCTION(library, cublasSetStream_v2)(
           handle_, static_cast<cudaStream_t>(device.stream())));
     }
-    // To cuBLAS, whose matrices are in columns, each of ours is its transpose: c' = b' a'.
+    // cuBLAS is column-major, so it sees the transpose of each matrix: c' = b' a'.
     const auto operation = [](const Factor& factor) {
       return factor.is_transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
     };

@@ -44,7 +44,7 @@ class Device {
   /// The current device belongs to the calling thread, which may change from one step to the next.
   void activate() const { check(GPU(SetDevice)(id_), "start"); }
 
-  /// These two wait, as the host's memory is then free to change.
+  /// These two wait for the copy, since the caller may change the host's memory afterwards.
   void upload(void* to, const void* from, Index bytes) const {
     transfer(to, from, bytes, GPU(MemcpyHostToDevice));
     wait();
@@ -97,7 +97,7 @@ class DeviceMemory final : public MemorySource {
     return static_cast<std::byte*>(block);
   }
 
-  /// It waits for the kernels that use the block. If it fails, so has a call that could say so.
+  /// Freeing waits for the kernels that use the block. Another call reports any failure.
   void release(std::byte* block, Index /*bytes*/) noexcept override { (void)GPU(Free)(block); }
 
   [[nodiscard]] Index available() const override {

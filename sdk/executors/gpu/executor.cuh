@@ -79,7 +79,7 @@ class GpuExecutor : public Device {
 
   void exclusive_scan(Index* values, Index count) {
     if (count == 0) return;
-    // It goes back to the arena before the kernels have run, but its next user queues behind them.
+    // The buffer is released before the kernels have run, but its next user is queued behind them.
     const Buffer<Index> totals(arena_, ceil_div(count, scan_span));
     launch(scan_spans<Index>, dim3(totals.size()), dim3(scan_threads), scan_threads * sizeof(Index),
            values, count, totals.data());

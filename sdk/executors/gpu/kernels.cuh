@@ -9,7 +9,8 @@
 
 namespace weft::gpu {
 
-/// `value` as the thread `distance` lanes up the warp has it, or for a negative one, down.
+/// The `value` of the thread `distance` lanes higher in the warp, or lower if `distance` is
+/// negative.
 template <class T>
 __device__ T from_lane(T value, int distance) {
   std::array<int, ceil_div(sizeof(T), sizeof(int))> words{};
@@ -63,7 +64,7 @@ __global__ void __launch_bounds__(reduction_lanes, 1)
     }
   }
 
-  // Halves in different warps meet in shared memory, and those in one warp by shuffles.
+  // Lanes of different warps are combined in shared memory, and those of one warp by shuffles.
   auto* lanes = static_cast<Result*>(shared_memory());
   int half = reduction_lanes / 2;
   for (; half >= warpSize; half /= 2) {

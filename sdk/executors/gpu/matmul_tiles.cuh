@@ -9,9 +9,9 @@
 
 namespace weft::gpu {
 
-inline constexpr int product_tile = 64;   // A block's part of c is this square,
-inline constexpr int product_depth = 16;  // and it takes so many terms at a time.
-inline constexpr int product_side = 16;   // Threads, each way.
+inline constexpr int product_tile = 64;   // The side of the square of c that a block computes.
+inline constexpr int product_depth = 16;  // The terms of each sum that it loads at a time.
+inline constexpr int product_side = 16;   // The threads along each side of a block.
 inline constexpr int product_patch = product_tile / product_side;
 inline constexpr int product_threads = product_side * product_side;
 inline constexpr int product_pitch = product_tile + 1;  // So that a column lies in many banks.
@@ -31,7 +31,7 @@ __global__ void __launch_bounds__(product_threads) multiply_tiles(Product produc
 
   std::array<std::array<T, product_patch>, product_patch> sums{};
   for (Index first = blockIdx.z * terms; first < end; first += product_depth) {
-    // Neighbouring threads read neighbours in memory, whichever way a factor lies.
+    // Neighbouring threads read neighbours in memory, whether or not a factor is transposed.
     WEFT_ROLLED
     for (int n = thread; n < product_depth * product_tile; n += product_threads) {
       int i = product.a.is_transposed ? n / product_tile : n % product_depth;
@@ -92,7 +92,7 @@ void tiled_matmul(Ex& ex, Product product) {
   const Index terms = round_up(greater(ceil_div(product.k, wanted), fewest_terms), product_depth);
   const Index splits = ceil_div(product.k, terms);
 
-  // It goes back to the arena before the kernels have run, but its next user queues behind them.
+  // The buffer is released before the kernels have run, but its next user is queued behind them.
   const Index size = product.m * product.n;
   const Buffer<float> parts =
       splits > 1 ? Buffer<float>(ex.arena(), splits * size) : Buffer<float>();

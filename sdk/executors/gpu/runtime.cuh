@@ -1,4 +1,4 @@
-// The little in which CUDA and HIP differ. Everything else in this folder is written once.
+// The differences between CUDA and HIP. Everything else in this folder is written once.
 #pragma once
 
 #include <weft/error.hpp>
@@ -52,7 +52,7 @@ void enqueue(void (*kernel)(Arguments...), dim3 blocks, dim3 threads, std::size_
   // clang-format on
 }
 
-/// The bytes that the launch asked for.
+/// The block's dynamic shared memory, of the size that the launch asked for.
 __device__ inline void* shared_memory() {
   extern __shared__ double2 bytes[];
   return bytes;
@@ -67,7 +67,7 @@ using emulator::shared_memory;
 
 inline void check(GPU(Error_t) status, const char* action) {
   if (status == GPU(Success)) return;
-  (void)GPU(GetLastError)();  // Or the next launch would be blamed for it.
+  (void)GPU(GetLastError)();  // Clears the error, or the next launch would report it.
   throw Error(concat("the GPU failed to ", action, ": ", GPU(GetErrorString)(status)));
 }
 

@@ -11,7 +11,7 @@ struct Factor {
   bool is_transposed = false;
 };
 
-/// c = a b, where a is m x k and b is k x n. None of the three is 0.
+/// c = a b, where a is m x k and b is k x n. m, n and k are at least 1.
 struct Product {
   Factor a, b;
   float* c;
@@ -34,7 +34,7 @@ struct Product {
   }
 };
 
-/// An executor with a matmul() of its own may add up in any order, and fuse.
+/// An executor with a matmul() of its own may add in any order, and use fused multiply-adds.
 template <Executor Ex>
 void matmul(Ex& ex, const Product& product) {
   if constexpr (requires { ex.matmul(product); }) {

@@ -1,4 +1,4 @@
-// Reading a checkpoint, and trusting none of it.
+// Reads the parts of a checkpoint, and refuses any that is missing or has the wrong type.
 #pragma once
 
 #include <weft/data.hpp>
@@ -22,7 +22,7 @@ const T& stored_item(const Data& checkpoint, const char* name) {
 /// The attribute that gives the version of an operation's own state.
 inline constexpr const char* state_version_key = "state-version";
 
-/// Empty if it is not there.
+/// Empty if the checkpoint has no array of that name.
 inline std::span<const float> stored_floats(const Data& checkpoint, const char* name) {
   const Tensor array = checkpoint.array(name);
   if (!array) return {};

@@ -15,9 +15,10 @@
 //   ex.exclusive_scan(values, count)
 //       Replaces each Index by the sum of those before it.
 //
-// alternate() and for_each_in_tiles() below, sort_by_key() in sort.hpp and matmul() in matmul.hpp
-// are built on these. An executor with memory of its own may name its device() and stream(), so
-// that operations can pass that memory to each other.
+// alternate() and for_each_in_tiles() below, and sort_by_key() and matmul() in numerics/, are built
+// on these. An executor may override all but the sort, and every later member will be optional. An
+// executor with memory of its own may name its device() and stream(), so that operations can pass
+// that memory to each other.
 //
 // Calls take effect in their order. A kernel is a small, trivially copyable functor that does not
 // throw, and that writes nothing which another point of the same call reads or writes. CPUs run
@@ -33,14 +34,14 @@
 
 namespace weft {
 
-// A reduction names its Value, whose default is the identity, and combines two.
+// A reduction combines two of its Values. A default-constructed Value is the identity.
 
 struct Sum {
   using Value = double;
   WEFT_KERNEL double operator()(double a, double b) const { return a + b; }
 };
 
-/// Of values that are not negative.
+/// The maximum of values that are not negative.
 struct Max {
   using Value = double;
   WEFT_KERNEL double operator()(double a, double b) const { return greater(a, b); }
@@ -88,8 +89,8 @@ void for_each_in_tiles(Ex& ex, const Range& range, Index lines, const Kernel& ke
   }
 }
 
-/// The running results that a row is reduced in: point n of it goes to lane n % 64, and the lanes
-/// are then folded in halves. Executors that keep to this agree to the last bit.
+/// A row is reduced in 64 partial results. Point n goes to lane n % 64, and the lanes are then
+/// folded in halves. Executors that keep to this order agree to the last bit.
 inline constexpr int reduction_lanes = 64;
 
 template <class Reduction>
@@ -108,7 +109,7 @@ auto reduce_rows(Ex& ex, const Range& range, Reduction reduction, const Kernel& 
   return rows;
 }
 
-/// Over ranges such as those of flat_ranges(), on this rank alone.
+/// One value for several ranges, such as those of flat_ranges(). It covers only this rank.
 template <Executor Ex, class Reduction, class Kernel>
 auto reduce(Ex& ex, std::span<const Range> ranges, Reduction reduction, const Kernel& kernel) {
   typename Reduction::Value total{};

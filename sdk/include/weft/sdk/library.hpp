@@ -12,10 +12,10 @@
 
 namespace weft {
 
-/// Never unloaded.
+/// The library is never unloaded.
 class Library {
  public:
-  /// The first of `files` that loads. Distributions give one library different names.
+  /// Opens the first of `files` that loads. Distributions give one library different names.
   explicit Library(const std::vector<std::string>& files) {
     for (const std::string& file : files) {
       handle_ = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -29,7 +29,7 @@ class Library {
   /// Why the first file could not be loaded.
   [[nodiscard]] const std::string& reason() const { return reason_; }
 
-  /// Null if neither it nor a library that it needs has that.
+  /// Null if neither the library nor its dependencies have that symbol.
   template <class Function>
   [[nodiscard]] Function* find(const char* name) const {
     return handle_ != nullptr ? reinterpret_cast<Function*>(dlsym(handle_, name)) : nullptr;

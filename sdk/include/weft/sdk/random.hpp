@@ -15,12 +15,12 @@ WEFT_KERNEL constexpr std::uint64_t random_bits(std::uint64_t seed, std::uint64_
   return z ^ z >> 31U;
 }
 
-/// From 0 up to, and without, 1.
+/// A uniform number in [0, 1).
 WEFT_KERNEL constexpr float random_unit(std::uint64_t seed, std::uint64_t counter) {
   return static_cast<float>(random_bits(seed, counter) >> 40U) * 0x1p-24F;
 }
 
-/// Of mean 0 and variance 1, by Box and Muller's transform of one draw's two halves.
+/// A standard normal number, by Box and Muller's transform of the two halves of one draw.
 WEFT_KERNEL inline float random_normal(std::uint64_t seed, std::uint64_t counter) {
   const std::uint64_t bits = random_bits(seed, counter);
   const float radius = static_cast<float>((bits >> 40U) + 1) * 0x1p-24F;

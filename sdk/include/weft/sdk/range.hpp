@@ -14,18 +14,18 @@
 #define WEFT_UNROLL _Pragma("unroll")
 #define WEFT_ROLLED _Pragma("unroll 1")
 #define WEFT_LANES
-#define WEFT_ROLLED_ON_GPU WEFT_ROLLED  // Which has too few registers to unroll it.
+#define WEFT_ROLLED_ON_GPU WEFT_ROLLED  // A GPU has too few registers to unroll the loop.
 #else
 #define WEFT_KERNEL
 #define WEFT_UNROLL _Pragma("GCC unroll 16")
 #define WEFT_ROLLED _Pragma("GCC unroll 1")
-#define WEFT_LANES WEFT_ROLLED  // A loop that is one vector. Unrolled, GCC would leave it scalar.
+#define WEFT_LANES WEFT_ROLLED  // A loop over one vector. GCC leaves it scalar if it is unrolled.
 #define WEFT_ROLLED_ON_GPU
 #endif
 
 namespace weft {
 
-/// By value, unlike std::min and std::max, whose references keep loops from vectorising.
+/// These take values, since the references of std::min and std::max keep loops from vectorising.
 template <class T>
 WEFT_KERNEL constexpr T lesser(T a, T b) {
   return b < a ? b : a;
@@ -56,7 +56,7 @@ WEFT_KERNEL constexpr Index round_up(Index a, Index b) { return ceil_div(a, b) *
 WEFT_KERNEL constexpr Index floor_div(Index a, Index b) { return (a < 0 ? a - b + 1 : a) / b; }
 WEFT_KERNEL constexpr Index modulo(Index a, Index b) { return a - floor_div(a, b) * b; }
 
-/// From `begin` up to, and without, `end`.
+/// The half-open interval [begin, end).
 struct Interval {
   Index begin = 0, end = 0;
 
@@ -66,15 +66,15 @@ struct Interval {
   [[nodiscard]] WEFT_KERNEL constexpr Interval shifted(Index by) const {
     return {begin + by, end + by};
   }
-  /// Longer by so much at each end. What is empty stays empty.
+  /// The interval extended by `by` at each end. An empty interval stays empty.
   [[nodiscard]] WEFT_KERNEL constexpr Interval grown(Index by) const {
     return empty() ? *this : Interval{begin - by, end + by};
   }
-  /// One of so many parts of about equal size.
+  /// Part number `which`, when the interval is cut into `parts` of about equal size.
   [[nodiscard]] WEFT_KERNEL constexpr Interval part(Index which, Index parts) const {
     return {begin + size() * which / parts, begin + size() * (which + 1) / parts};
   }
-  /// The overlap.
+  /// The intersection.
   WEFT_KERNEL constexpr Interval operator&(Interval other) const {
     return {greater(begin, other.begin), lesser(end, other.end)};
   }
@@ -91,9 +91,9 @@ struct Interval {
 struct Range {
   Interval x, y;
   Index planes = 1;
-  /// If set, row y runs only over spans[y] within x. In the executor's memory.
+  /// If set, row y runs only over spans[y] within x. The array is in the executor's memory.
   const Interval* spans = nullptr;
-  /// How many ordinary points' work each point is.
+  /// The work for one point, where a five-point stencil is 1. Executors choose their threads by it.
   Index cost = 1;
 
   [[nodiscard]] WEFT_KERNEL Interval row(Index at) const {
@@ -101,8 +101,8 @@ struct Range {
   }
 };
 
-/// A list cut into rows, which is what threads share out: the whole rows, and then the rest. Item
-/// y * width + x is at (x, y).
+/// Cuts a list into rows, so that threads can share it. The first range has the whole rows, and the
+/// second the remainder. Item y * width + x is at (x, y).
 inline std::array<Range, 2> flat_ranges(Index count, Index width, Index cost = 1) {
   const Index whole = count / width;
   return {Range{.x = {0, width}, .y = {0, whole}, .cost = cost},

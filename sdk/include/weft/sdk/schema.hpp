@@ -120,7 +120,7 @@ T from_value(const Value& value, const OptionInfo& option) {
 
 }  // namespace detail
 
-/// Adds to the option that was just declared.
+/// Sets further properties of the option that was just declared.
 class OptionDetails {
  public:
   explicit OptionDetails(OptionInfo& option) : option_(option) {}
@@ -153,7 +153,7 @@ class OptionDetails {
   OptionInfo& option_;
 };
 
-/// Adds to the port that was just declared.
+/// Sets further properties of the port that was just declared.
 class PortDetails {
  public:
   explicit PortDetails(PortInfo& port) : port_(port) {}

@@ -25,7 +25,7 @@ class MemorySource {
   virtual void release(std::byte* block, Index bytes) noexcept = 0;
   [[nodiscard]] virtual Index available() const = 0;
 
-  /// Copies to and from a block, after all the work that is queued. For the canaries.
+  /// These copy the canaries to and from a block, after all the work that is queued.
   virtual void write(std::byte* to, const std::byte* from, Index bytes) = 0;
   virtual void read(std::byte* to, const std::byte* from, Index bytes) = 0;
 };
@@ -60,7 +60,7 @@ class Arena {
   std::byte* allocate(Index bytes);
   void release(std::byte* memory) noexcept;
 
-  /// The most that was in use, gaps included, since reserve().
+  /// The most bytes that were in use since reserve(), gaps included.
   [[nodiscard]] Index peak() const;
 
  private:
@@ -68,7 +68,7 @@ class Arena {
     std::byte* start;
     Index capacity;
     Index peak = 0;
-    std::map<std::byte*, Index> buffers{};  // Those alive and their sizes, canaries included.
+    std::map<std::byte*, Index> buffers{};  // The live buffers and their sizes, with canaries.
 
     /// The offset of the first gap that is long enough, which may reach past the capacity.
     [[nodiscard]] Index find_gap(Index bytes) const;
@@ -80,7 +80,7 @@ class Arena {
 
   std::unique_ptr<MemorySource> source_;
   std::vector<Block> blocks_;
-  std::vector<std::byte> canaries_;  // What lies on each side of a buffer; mostly nothing.
+  std::vector<std::byte> canaries_;  // The bytes on each side of a buffer; usually none.
   bool only_measures_ = false;
 };
 

@@ -23,7 +23,7 @@ inline Tensor view_like(const Tensor& model, const void* data) {
       .as_part(0, model.raw().offset[0], model.raw().global_shape[0]);
 }
 
-/// Uninitialised.
+/// An uninitialised tensor in the arena.
 inline DeviceTensor allocate(Arena& arena, weft_dtype dtype, const std::vector<Index>& shape) {
   const Tensor model(nullptr, dtype, shape);
   auto storage = std::make_shared<Buffer<std::byte>>(arena, model.shape(0) * model.row_bytes());

@@ -17,13 +17,13 @@ class Partition {
   /// allows. `weights` has one entry for each row.
   Partition(Communicator& communicator, std::span<const Index> weights, Index min_rows);
 
-  /// For a grid of `height` rows whose row J lies on row 2J of this one.
+  /// The partition of a coarser grid of `height` rows, whose row J lies on row 2J of this grid.
   [[nodiscard]] Partition coarsened(Index height) const;
 
-  /// With so many rows for each of these.
+  /// The partition of a finer grid, which has `factor` rows for each row of this grid.
   [[nodiscard]] Partition refined(Index factor) const;
 
-  /// Every rank holds all rows, and has nothing to exchange.
+  /// A partition in which every rank holds all rows, and so has nothing to exchange.
   [[nodiscard]] Partition replicated() const;
 
   [[nodiscard]] Index height() const { return starts_.back(); }
@@ -39,7 +39,7 @@ class Partition {
 
   [[nodiscard]] Communicator& communicator() const { return *communicator_; }
 
-  /// Each rank has filled in its own rows of `whole`; afterwards all have all.
+  /// Each rank has filled in its own rows of `whole`; afterwards every rank has every row.
   void all_gather(void* whole, Index bytes_per_row) const;
 
  private:

@@ -1,4 +1,5 @@
-// A rank's share of a grid: an executor for its own rows, and a communicator for the others'.
+// The rows of a grid that one rank owns. It runs kernels on them, and exchanges halos with the
+// neighbouring ranks.
 #pragma once
 
 #include <weft/sdk/executor.hpp>
@@ -24,12 +25,12 @@ class Slab {
   [[nodiscard]] Index halo() const { return halo_; }
   [[nodiscard]] Interval rows() const { return partition_.rows(); }
 
-  /// Our rows and up to `depth` of each neighbour's.
+  /// This rank's rows, and up to `depth` rows of each neighbour.
   [[nodiscard]] Interval rows_within(Index depth) const {
     return rows().grown(depth) & Interval{0, height()};
   }
 
-  /// All of our points.
+  /// All points in this rank's rows.
   [[nodiscard]] Range range(Index planes = 1) const { return {{0, width_}, rows(), planes}; }
 
   template <class T>
@@ -42,8 +43,8 @@ class Slab {
     ex_->for_each(range, kernel);
   }
 
-  /// Over all ranks, each of which passes its own rows. Rows are combined in their order, so the
-  /// result does not depend on where the slabs are cut.
+  /// Reduces over all ranks, each of which passes its own rows. Rows are combined in their order,
+  /// so the result does not depend on where the slabs are cut.
   template <class Reduction, class Kernel>
   auto reduce(const Range& range, Reduction reduction, const Kernel& kernel) const {
     std::vector<typename Reduction::Value> results(height());
@@ -70,10 +71,10 @@ class Slab {
       if (rank == Communicator::nobody) return Bytes();
       return std::as_writable_bytes(std::span(row_start(part.begin), row_start(part.end)));
     };
-    pass_on(bytes_of({end - depth, end}, after), after, bytes_of({begin - depth, begin}, before),
-            before);
-    pass_on(bytes_of({begin, begin + depth}, before), before, bytes_of({end, end + depth}, after),
-            after);
+    exchange_bytes(bytes_of({end - depth, end}, after), after,
+                   bytes_of({begin - depth, begin}, before), before);
+    exchange_bytes(bytes_of({begin, begin + depth}, before), before,
+                   bytes_of({end, end + depth}, after), after);
   }
 
   /// Completes a grid that every rank holds whole, and of which each has computed its `share`.
@@ -89,8 +90,9 @@ class Slab {
   }
 
  private:
-  /// Through the host, since a communicator cannot see a device's memory.
-  void pass_on(std::span<std::byte> send, int to, std::span<std::byte> receive, int from) const {
+  /// The bytes pass through host memory, since a communicator cannot see a device's memory.
+  void exchange_bytes(std::span<std::byte> send, int to, std::span<std::byte> receive,
+                      int from) const {
     std::vector<std::byte> outgoing(send.size());
     std::vector<std::byte> incoming(receive.size());
     ex_->download(outgoing.data(), send.data(), std::ssize(send));
