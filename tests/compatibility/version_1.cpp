@@ -5,6 +5,16 @@
 using namespace weft;
 using namespace weft::test;
 
+namespace {
+
+std::string part_of(const std::string& text, const std::string& start, const std::string& end) {
+  const std::size_t first = text.find(start);
+  REQUIRE(first != std::string::npos);
+  return text.substr(first, text.find(end, first) - first);
+}
+
+}  // namespace
+
 TEST_SUITE_BEGIN("core");
 
 // A line has a flag, and after tabs what its row of the reference must still hold.

@@ -4,6 +4,7 @@
 #include <weft/communicator.hpp>
 #include <weft/sdk/range.hpp>
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
