@@ -1,3 +1,8 @@
+# The test programs, and the tests that CTest runs. Sources are globbed and doctest suites are
+# discovered, so a new file or suite needs no edit here.
+#
+#   ninja tests_flip && ctest -L flip     one tool, on the CPU
+#   ninja tests_all && ctest              everything
 find_package(doctest 2.4 CONFIG QUIET)
 find_library(OpenCV_photo_LIBRARY opencv_photo)
 if(NOT doctest_FOUND OR NOT TARGET weft_emulator OR NOT OpenCV_photo_LIBRARY OR NOT TARGET weft_reference)
@@ -7,165 +12,131 @@ endif()
 find_package(Threads REQUIRED)
 find_package(nlohmann_json 3.9 CONFIG REQUIRED)
 weft_find_opencv(core imgproc imgcodecs photo)
+include(cmake/functions.cmake)
+include(cmake/mpiexec.cmake)
 
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+set(weft $<TARGET_FILE:weft>)
 set(test_plugin_dir ${CMAKE_CURRENT_BINARY_DIR}/plugins)
+set(emulated_dir ${CMAKE_CURRENT_BINARY_DIR}/emulated)
+get_property(tools GLOBAL PROPERTY WEFT_OPERATIONS)
 
-# Open MPI has to be told to take any number of ranks, and to use shared memory alone.
-set(mpiexec ${MPIEXEC_EXECUTABLE})
-execute_process(COMMAND "${mpiexec}" --version OUTPUT_VARIABLE mpi_version ERROR_QUIET)
-if(mpi_version MATCHES "(Open MPI|OpenRTE)\\) ([0-9]+)")
-  string(APPEND mpiexec " --allow-run-as-root --oversubscribe --mca pml ob1")
-  if(CMAKE_MATCH_2 LESS 5)
-    string(APPEND mpiexec " --quiet --mca btl self,vader --mca oob_tcp_if_include lo"
-      " --mca odls_base_sigkill_timeout 0")
-  else()
-    string(APPEND mpiexec " --mca btl self,sm")
-  endif()
-endif()
+# Libraries and plugins that the tests use ---------------------------------------------------------
 
-add_library(weft_test_support STATIC support/raster_files.cpp support/thread_ranks.cpp)
+weft_glob(sources support/*.cpp oracles/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/support/main.cpp$")
+add_library(weft_test_support STATIC ${sources})
+target_include_directories(weft_test_support PUBLIC .)
 target_compile_definitions(weft_test_support PUBLIC
   WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WEFT_BINARY_DIR="${PROJECT_BINARY_DIR}"
   WEFT_PLUGIN_DIR="${WEFT_PLUGIN_DIR}" WEFT_TEST_PLUGIN_DIR="${test_plugin_dir}"
-  WEFT_EMULATED_DIR="${PROJECT_BINARY_DIR}/tests/emulated"
-  WEFT_MPIEXEC="${mpiexec}")
+  WEFT_EMULATED_DIR="${emulated_dir}" WEFT_MPIEXEC="${mpiexec}")
+target_compile_options(weft_test_support PRIVATE -O0)
 target_link_libraries(weft_test_support
   PUBLIC weft_reference Threads::Threads PRIVATE OpenCV::core OpenCV::imgcodecs)
 
+add_library(weft_test_main STATIC support/main.cpp)
+target_compile_definitions(weft_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_options(weft_test_main PUBLIC -O0) # Tests are not worth the optimiser's time.
+target_link_libraries(weft_test_main PUBLIC doctest::doctest)
+
 # The emulated backend, and the tools as they are built for it.
-get_property(emulated_targets GLOBAL PROPERTY WEFT_OPERATIONS)
-list(TRANSFORM emulated_targets REPLACE ".+" "operations_\\0_emulated")
-set_target_properties(backend_emulated ${emulated_targets} PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/emulated)
-add_custom_target(weft_emulated DEPENDS backend_emulated ${emulated_targets})
+list(TRANSFORM tools REPLACE ".+" "operations_\\0_emulated" OUTPUT_VARIABLE emulated_tools)
+set_target_properties(backend_emulated ${emulated_tools} PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${emulated_dir})
+add_custom_target(weft_emulated DEPENDS backend_emulated ${emulated_tools})
 
-# Plugins that only the tests load.
-set(test_plugins "")
-foreach(name arrays buggy environments kit throwing)
-  weft_add_backend(${name} fixtures/${name}.cpp)
-  list(APPEND test_plugins backend_${name})
-endforeach()
-foreach(fault no_device no_symbol unresolved other_abi short_table no_step half_bound taken_name no_dependency)
-  add_library(backend_${fault} MODULE fixtures/faulty.c)
-  target_compile_definitions(backend_${fault} PRIVATE FAULT_${fault})
-  target_link_libraries(backend_${fault} PRIVATE Weft::abi)
-  list(APPEND test_plugins backend_${fault})
-endforeach()
-add_library(backend_stillborn MODULE fixtures/stillborn.cpp)
-list(APPEND test_plugins backend_stillborn)
-set_target_properties(${test_plugins} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${test_plugin_dir})
+add_subdirectory(fixtures)
+add_subdirectory(bench)
 
-# A library that the linker finds, and the loader does not.
-add_library(weft_mislaid SHARED fixtures/faulty.c)
-target_link_libraries(weft_mislaid PRIVATE Weft::abi)
-set_target_properties(weft_mislaid PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(backend_no_dependency PRIVATE -Wl,--no-as-needed weft_mislaid)
+add_custom_target(tests_all)
+add_dependencies(tests_all weft-fpie weft-bench-gpu weft_backends weft_emulated weft_fixtures)
 
-add_executable(weft-tests main.cpp core/memory.cpp
-  apps/io/formats/arrays.cpp plugins/flip/bake.cpp apps/check/check.cpp apps/weft/command.cpp apps/io/runs/configs.cpp apps/io/formats/images.cpp
-  apps/io/runs/folders.cpp apps/fpie/fpie.cpp apps/io/formats/in_place.cpp apps/io/runs/limits.cpp apps/io/formats/meshes.cpp apps/io/runs/paths.cpp
-  apps/io/runs/pipelines.cpp apps/weft/sweeps.cpp apps/io/formats/tables.cpp plugins/ppo/training.cpp plugins/wavelets/commands.cpp
-  compatibility/version_1.cpp core/hosting.cpp core/options.cpp core/registry.cpp fuzz/replay.cpp
-  emulator/faults.cpp plugins/backends/gpu.cpp plugins/environments/gym.cpp plugins/backends/mpi.cpp
-  sdk/executor.cpp plugins/flip/physics.cpp plugins/flip/shots.cpp plugins/poisson/invariance.cpp plugins/poisson/masks.cpp
-  plugins/poisson/erased.cpp plugins/poisson/multigrid.cpp plugins/poisson/sweeps.cpp plugins/environments/pong.cpp
-  plugins/wavelets/denoising.cpp plugins/wavelets/transforms.cpp)
-target_compile_definitions(weft-tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-target_link_libraries(weft-tests PRIVATE
-  weft_test_support weft_parsers weft_emulator Weft::tools doctest::doctest nlohmann_json::nlohmann_json)
-add_dependencies(weft-tests weft weft-fpie weft-check weft-bench-gpu weft_backends weft_emulated
-  ${test_plugins})
+# Suites that need more than the others ------------------------------------------------------------
 
-# This code is not worth the optimiser's time.
-foreach(target weft-tests weft_test_support backend_arrays backend_buggy backend_environments
-    backend_kit backend_throwing)
-  target_compile_options(${target} PRIVATE -O0)
-endforeach()
-
-if(TARGET backend_omp)
-  find_package(OpenMP REQUIRED COMPONENTS CXX)
-  add_library(weft_bench_limits STATIC EXCLUDE_FROM_ALL bench/limits.cpp)
-  target_link_libraries(weft_bench_limits PUBLIC weft_test_support OpenMP::OpenMP_CXX)
-  target_compile_options(weft_bench_limits PRIVATE -O2 -ffp-contract=fast)
-  foreach(tool poisson wavelets flip ppo)
-    add_executable(weft-bench-${tool} EXCLUDE_FROM_ALL bench/${tool}.cpp)
-    target_link_libraries(weft-bench-${tool} PRIVATE weft_bench_limits weft_formats)
-    add_dependencies(weft-bench-${tool} weft weft_backends)
-  endforeach()
-  target_sources(weft-bench-poisson PRIVATE bench/baseline.cpp bench/peers.cpp)
-  target_link_libraries(weft-bench-poisson PRIVATE OpenCV::core OpenCV::imgproc OpenCV::photo)
-  target_link_libraries(weft-bench-ppo PRIVATE nlohmann_json::nlohmann_json)
-  target_compile_options(weft-bench-ppo PRIVATE -O0)
-  add_dependencies(weft-bench-ppo backend_environments)
+weft_suite(mpi LABEL mpi NEEDS backend_mpi)
+weft_suite(emulated LABEL emulated)
+weft_suite(meshes NEEDS weft_assimp)
+weft_suite(vdb NEEDS weft_openvdb)
+weft_suite(gym NEEDS backend_gym WRAPPER ${here}/plugins/environments/with_python.sh
+  ${PROJECT_SOURCE_DIR}/build/pypi/gymnasium/bin/python)
+if(WEFT_SANITIZE) # The long shots run the same code as the short ones.
+  weft_suite(shots ARGUMENTS "--test-case-exclude=thin walls*,*any height*,a paddle*,visco*,whitewater*")
 endif()
 
-# add_weft_test(NAME BACKEND COMMAND...): reported as not run where that backend is not built.
-function(add_weft_test name backend)
-  add_test(NAME ${name} COMMAND ${ARGN})
-  # Where a plugin's thread-local block starts 16 bytes into a page, GCC 12's sanitizer takes its own
-  # heap header for the block's bounds, and the leak check crashes.
-  set(asan intercept_tls_get_addr=0)
-  string(APPEND asan :handle_sigill=1) # Prints the stack where undefined behaviour has trapped.
-  if(backend STREQUAL "mpi")
-    string(APPEND asan :detect_leaks=0) # Open MPI leaks.
-  endif()
-  # Spinning threads of tests that run side by side would starve each other.
-  set(environment OMP_WAIT_POLICY=passive ASAN_OPTIONS=${asan})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}"
-    SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
-  if(NOT TARGET backend_${backend})
-    set_tests_properties(${name} PROPERTIES DISABLED ON)
-  endif()
-endfunction()
+# Each tool ----------------------------------------------------------------------------------------
 
-set(weft $<TARGET_FILE:weft>)
-set(here ${CMAKE_CURRENT_SOURCE_DIR})
-set(emulated emulated --plugin ${PROJECT_BINARY_DIR}/tests/emulated)
+# The folders are a union, since a tool may have only cases of `weft check`, or only tests.
+file(GLOB test_folders CONFIGURE_DEPENDS RELATIVE ${here}/plugins plugins/*)
+set(tool_names ${tools} ${test_folders})
+list(REMOVE_ITEM tool_names backends)
+list(REMOVE_DUPLICATES tool_names)
 
-# The sanitizers see the whole conformance suite on `omp` and on the emulator. Of its repeats they get
-# what runs other code: the kernels that know the warp's width, and a case of each tool on MPI.
+weft_glob(framework_sources *.cpp)
+foreach(tool ${tool_names})
+  add_custom_target(tests_${tool})
+  add_dependencies(tests_all tests_${tool})
+  depend_on_those_built(tests_${tool} weft weft-check backend_serial backend_omp
+    operations_${tool}_cpu backend_kit backend_environments)
+  weft_glob(sources plugins/${tool}/*.cpp)
+  if(sources)
+    add_test_program(weft-tests-${tool} ${tool} ${sources})
+    add_dependencies(tests_${tool} weft-tests-${tool})
+    if(TARGET operations_${tool}_host)
+      target_link_libraries(weft-tests-${tool} PRIVATE operations_${tool}_host)
+    endif()
+    list(REMOVE_ITEM framework_sources ${sources})
+  endif()
+endforeach()
+# The trainer's tests need environments, and the environments' tests need the trainer.
+depend_on_those_built(tests_ppo operations_environments_cpu)
+depend_on_those_built(tests_environments operations_ppo_cpu backend_gym)
+
+set(emulated --plugin ${emulated_dir} -b emulated)
+foreach(tool ${tools})
+  set(check ${weft} check ${tool})
+  add_weft_test(${tool}/check-omp ${tool} backend_omp ${check} -b omp)
+  add_weft_test(${tool}/check-emulated-warp32 emulated weft ${check} ${emulated} --device 0)
+  if(NOT WEFT_SANITIZE)
+    add_weft_test(${tool}/check-serial ${tool} weft ${check} -b serial)
+    add_weft_test(${tool}/check-emulated-warp64 emulated weft ${check} ${emulated} --device 1)
+  endif()
+endforeach()
+
+# The framework ------------------------------------------------------------------------------------
+
+# Every other source, but for those that are parts of other targets.
+get_target_property(emulator_sources weft_emulator SOURCES)
+list(TRANSFORM emulator_sources PREPEND ${here}/emulator/ REGEX "^[^/]")
+list(REMOVE_ITEM framework_sources ${emulator_sources})
+list(FILTER framework_sources EXCLUDE REGEX
+  "/tests/((bench|fixtures|oracles|support)/[^/]*|fuzz/(main|parsers).cpp)$")
+add_test_program(weft-tests framework ${framework_sources})
+target_link_libraries(weft-tests PRIVATE weft_parsers weft_emulator)
+add_dependencies(tests_all weft-tests)
+
+# The sanitizers see every case of `weft check` on `omp` and on the emulator. Of the repeats they see
+# those that run other code: the kernels that know the warp's width, and some of each tool on MPI.
 if(WEFT_SANITIZE)
-  set(warp_cases --only _primitives)
   set(mpi_cases --only serial)
-  # The long shots run the same code as the short ones.
-  set(shot_cases "--test-case-exclude=thin walls*,*any height*,a paddle*,visco*,whitewater*")
+  add_weft_test(diagnostics/check-emulated-warp64 emulated weft
+    ${weft} check diagnostics ${emulated} --device 1)
 else()
-  add_weft_test(examples serial ${here}/install/installed.sh ${PROJECT_BINARY_DIR})
-  add_weft_test(left-out serial ${here}/install/left_out.sh)
-  add_weft_test(check-serial serial ${weft} check serial)
+  add_weft_test(examples install weft ${here}/install/installed.sh ${PROJECT_BINARY_DIR})
+  add_weft_test(left-out install weft ${here}/install/left_out.sh)
+  add_weft_test(check-avx2 framework backend_omp ${here}/plugins/backends/avx2.sh ${weft})
 endif()
-add_weft_test(check-emulated-warp32 emulated ${weft} check ${emulated} --device 0)
-add_weft_test(check-emulated-warp64 emulated ${weft} check ${emulated} --device 1 ${warp_cases})
-add_weft_test(check-omp omp ${weft} check omp)
-
-foreach(suite poisson wavelets flip bake ppo gpu core sdk weft configs pipelines
-    files arrays fpie check emulator)
-  add_weft_test(${suite} serial weft-tests --test-suite=${suite})
-endforeach()
-
-add_weft_test(gym gym ${here}/plugins/environments/with_python.sh
-  ${PROJECT_SOURCE_DIR}/build/pypi/gymnasium/bin/python $<TARGET_FILE:weft-tests> --test-suite=gym)
-
-add_weft_test(shots serial weft-tests --test-suite=shots ${shot_cases})
-add_weft_test(meshes serial weft-tests --test-suite=meshes)
-add_weft_test(vdb serial weft-tests --test-suite=vdb)
-if(NOT TARGET weft_assimp)
-  set_tests_properties(meshes PROPERTIES DISABLED ON)
-endif()
-if(NOT TARGET weft_openvdb)
-  set_tests_properties(vdb PROPERTIES DISABLED ON)
-endif()
-
-add_weft_test(mpi mpi weft-tests --test-suite=mpi)
-add_weft_test(check-mpi mpi ${weft} check mpi+omp --launcher "${mpiexec} -np 3" ${mpi_cases})
-add_weft_test(check-mpi-emulated mpi
-  ${weft} check mpi+${emulated} --launcher "${mpiexec} -np 2" --only "same sweeps")
+add_weft_test(check-mpi mpi backend_mpi
+  ${weft} check mpi+omp --launcher "${mpiexec} -np 3" ${mpi_cases})
+add_weft_test(check-mpi-emulated mpi backend_mpi
+  ${weft} check mpi+emulated --plugin ${emulated_dir} --launcher "${mpiexec} -np 2" --only "same sweeps")
 
 foreach(backend cuda hip)
-  add_weft_test(spills-${backend} ${backend}
+  add_weft_test(spills-${backend} ${backend} backend_${backend}
     ${here}/plugins/backends/spills.sh ${PROJECT_BINARY_DIR}/plugins ${backend}
     $<$<BOOL:${WEFT_WARNINGS_AS_ERRORS}>:--strict>)
-  add_weft_test(no-gpu-${backend} ${backend} ${here}/plugins/backends/no_gpu.sh ${weft} ${backend})
-  add_weft_test(check-${backend} ${backend} ${weft} check ${backend})
+  add_weft_test(no-gpu-${backend} ${backend} backend_${backend}
+    ${here}/plugins/backends/no_gpu.sh ${weft} ${backend})
+  add_weft_test(check-${backend} ${backend} backend_${backend} ${weft} check ${backend})
   set_tests_properties(check-${backend} PROPERTIES SKIP_REGULAR_EXPRESSION "cannot run: no .* GPU")
 endforeach()

@@ -5,7 +5,7 @@
 #include <array>
 #include <vector>
 
-#include "support/blend.hpp"
+#include "poisson/checks/blend.hpp"
 
 namespace weft::bench {
 
@@ -21,8 +21,8 @@ class PlainSweeps {
   using Rgb = std::array<float, 3>;
 
   test::Raster target_;
-  std::vector<int> label_;  // Of each pixel; 0 for a known one.
-  int second_colour_ = 0;   // Its first label.
+  std::vector<int> label_;  // Each pixel's unknown; 0 for a known pixel.
+  int second_colour_ = 0;   // The first label of the second colour.
   std::vector<std::array<int, 4>> neighbours_;
   std::vector<Rgb> b_, x_;
 };

@@ -7,10 +7,10 @@
 #include "bench/limits.hpp"
 #include "bench/measure.hpp"
 #include "bench/table.hpp"
+#include "check/support/process.hpp"
 #include "formats/chart.hpp"
 #include "oracles/liquid.hpp"
 #include "oracles/shots.hpp"
-#include "support/process.hpp"
 
 namespace weft::bench {
 namespace {
@@ -19,7 +19,7 @@ using namespace test;
 
 constexpr Index drop_frames = 60;
 
-/// NaN if it cannot run.
+/// Mantaflow's time, or NaN if it cannot run.
 double mantaflow_seconds(const std::string& blender, int threads, const std::string& work) {
   constexpr const char* script = WEFT_SOURCE_DIR "/tests/bench/mantaflow.py";
   if (blender.empty()) return std::nan("");
@@ -130,7 +130,7 @@ void bench_accuracy(const Runner& omp, const std::filesystem::path& folder) {
 
   const oracle::DamBreak dam = oracle::dam_break(omp, 20, 7.5);
   print("The front of the dam break", dam.error, 10);
-  const oracle::Stillness still = oracle::still_water(omp, 32, 300);
+  const oracle::StillWaterErrors still = oracle::still_water(omp, 32, 300);
   print("Still water's pressure after 300 frames", still.pressure, 1);
   print("Its drift, as a share of the depth", still.drift, 0.1);
   print("Free fall", oracle::free_fall_error(omp), 2);

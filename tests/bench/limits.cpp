@@ -45,7 +45,7 @@ double time_copy(Copy copy, const Tensor& from, const Tensor& to, int threads) {
   });
 }
 
-/// Read and written.
+/// The bytes that a copy reads and writes in a second.
 double bytes_per_second(int threads) {
   const Noise from({8192, 8192});
   const Noise to({8192, 8192});

@@ -12,7 +12,7 @@ namespace weft::bench {
 /// Does its work once, and returns the seconds that it took.
 using Rival = std::function<double()>;
 
-/// Rivals take turns, so that a slow spell of the machine falls on all of them.
+/// The contenders take turns, so that a slow spell of the machine affects all of them alike.
 std::vector<double> medians_of(const std::vector<Rival>& rivals, int rounds);
 
 /// Every way that this processor has to copy an aligned float32 array.

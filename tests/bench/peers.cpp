@@ -8,7 +8,8 @@
 
 #include <limits>
 
-#include "support/process.hpp"
+#include "check/support/process.hpp"
+#include "support/raster_files.hpp"
 
 namespace weft::bench {
 namespace {

@@ -4,13 +4,13 @@
 #include <filesystem>
 #include <string>
 
-#include "support/raster.hpp"
+#include "check/support/raster.hpp"
 
 namespace weft::bench {
 
 struct Scene {
   test::Raster source, mask, target;
-  double box_pixels = 0;  ///< Of the bounding box of the mask.
+  double box_pixels = 0;  ///< The area of the mask's bounding box.
 };
 
 struct Timed {
@@ -24,7 +24,7 @@ test::Raster enlarge(const test::Raster& photo, Index side);
 /// One call of cv::seamlessClone.
 Timed seamless_clone(const Scene& scene, int threads);
 
-/// Its default 5000 sweeps, on the CPU backend and method that a short trial finds fastest. The
+/// fpie's default 5000 sweeps, on the CPU backend and method that a short trial finds fastest. The
 /// time is the one that it prints, which leaves out set-up. Throws if it cannot run.
 Timed fpie(const Scene& scene, int threads, const std::filesystem::path& program);
 

@@ -10,8 +10,9 @@
 #include "bench/measure.hpp"
 #include "bench/peers.hpp"
 #include "bench/table.hpp"
-#include "oracles/poisson.hpp"
-#include "support/process.hpp"
+#include "check/support/process.hpp"
+#include "poisson/checks/oracle.hpp"
+#include "support/raster_files.hpp"
 
 namespace weft::bench {
 namespace {
@@ -50,7 +51,7 @@ Scene make_scene(Index size, Index width, Index height, double waviness) {
 }
 
 /// cv::seamlessClone takes Fourier transforms of the mask's box less one, and up to 30 times as
-/// long when a side has a large prime factor. 1200 by 1152 is as kind to it as a box can be.
+/// long when a side has a large prime factor. 1200 by 1152 is the best case for it.
 Scene make_blob(double scale = 1) {
   return make_scene(std::lround(1400 * scale), std::lround(1201 * scale), std::lround(1153 * scale),
                     0.047);
@@ -72,7 +73,7 @@ class Blender {
         options_(std::move(options)),
         threads_(threads) {}
 
-  /// With a new operation, so that it also pays for getting its memory from the system.
+  /// Times a new operation, which also pays for getting its memory from the system.
   double first_run() {
     solver_.reset();
     const double before = resident_bytes();
@@ -114,7 +115,7 @@ class Blender {
   double bytes_ = 0;
 };
 
-// Rivals take turns, so that a slow spell of the machine falls on all of them.
+// The contenders take turns, so that a slow spell of the machine affects all of them alike.
 
 void bench_exact_blend(int threads, const std::string& fpie_program) {
   const Scene scene = make_blob();
@@ -203,7 +204,7 @@ void bench_scaling(int threads) {
             verdict(ratio <= 12 && bytes <= 150, "at most 12x and 150 bytes"));
 }
 
-/// Through the command, whose reported time includes bringing the picture together on rank 0.
+/// Times the command, whose reported time includes bringing the picture together on rank 0.
 void bench_ranks(int threads) {
   using namespace test;
   if (registry().find("mpi") == nullptr) {

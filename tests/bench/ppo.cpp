@@ -11,8 +11,8 @@
 
 #include "bench/limits.hpp"
 #include "bench/table.hpp"
-#include "support/environment.hpp"
-#include "support/process.hpp"
+#include "check/support/process.hpp"
+#include "environments/checks/games.hpp"
 
 namespace weft::bench {
 namespace {

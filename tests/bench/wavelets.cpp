@@ -6,7 +6,7 @@
 #include "bench/limits.hpp"
 #include "bench/noise.hpp"
 #include "bench/table.hpp"
-#include "support/process.hpp"
+#include "check/support/process.hpp"
 
 namespace weft::bench {
 namespace {

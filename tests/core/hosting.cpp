@@ -4,10 +4,10 @@
 #include <csignal>
 #include <future>
 
+#include "check/support/process.hpp"
+#include "flip/checks/simulation.hpp"
+#include "poisson/checks/masks.hpp"
 #include "support/checks.hpp"
-#include "support/liquid.hpp"
-#include "support/masks.hpp"
-#include "support/process.hpp"
 
 using namespace weft;
 using namespace weft::test;

@@ -4,8 +4,8 @@
 
 #include <limits>
 
+#include "check/support/process.hpp"
 #include "support/checks.hpp"
-#include "support/process.hpp"
 
 using namespace weft;
 using namespace weft::test;

@@ -1,7 +1,7 @@
 #include <weft/registry.hpp>
 
+#include "check/support/process.hpp"
 #include "support/checks.hpp"
-#include "support/process.hpp"
 
 using namespace weft;
 using namespace weft::test;

@@ -5,51 +5,8 @@
 #include <numbers>
 
 namespace weft::oracle {
-namespace {
 
 using namespace test;
-
-constexpr double earth_gravity = 9.81;
-
-/// A tank with room for so many cells.
-Options tank(Index x, Index y, Index z, double cell) {
-  return {{"resolution", Value::List{x + 2, y + 2, z + 2}}, {"cell-size", cell}};
-}
-
-}  // namespace
-
-double free_fall_error(const Runner& runner, const Options& more) {
-  Simulation drop(
-      runner, tank(6, 14, 16, 0.05) + Options{{"liquid", sphere({0.2, 0.5, 0.4}, 0.12)}} + more);
-  const double start = mean(column(drop.get("particles"), 1));
-  drop.run_to(5);
-  const double t = 5.0 / 30;
-  const Array particles = drop.get("particles");
-  return std::max(std::abs((start - mean(column(particles, 1))) / (earth_gravity * t * t / 2) - 1),
-                  std::abs(mean(column(particles, 4)) / (-earth_gravity * t) - 1));
-}
-
-Stillness still_water(const Runner& runner, Index depth, Index frames, const Options& more) {
-  const double cell = 0.5 / static_cast<double>(depth);
-  Simulation pool(runner,
-                  tank(depth, depth + 3, 16, cell) +
-                      Options{{"liquid", box({0, 0, 0}, {9, 0.5 + cell, 9})}} + more,
-                  {"particles", "pressure"});
-  pool.run_to(frames);
-  const Array pressure = pool.get("pressure");
-  double worst = 0;
-  for (Index y = 1; y <= depth; ++y) {
-    const double expected = 1000 * earth_gravity * (static_cast<double>(depth - y) + 0.5) * cell;
-    for (const double found :
-         Array(pressure.tensor().slice(0, 1, 16).slice(1, y, 1).slice(2, 1, depth)).values) {
-      worst = std::max(worst, std::abs(found - expected));
-    }
-  }
-  const Array particles = pool.get("particles");
-  return {worst / (1000 * earth_gravity * 0.5),
-          std::abs(mean(column(particles, 1)) - cell - 0.25) / 0.5,
-          Array(particles.tensor().slice(1, 3, 3)).largest() / std::sqrt(earth_gravity * 0.5)};
-}
 
 double sloshing_error(const Runner& runner, Index length, const Options& more) {
   using std::numbers::pi;

@@ -1,25 +1,12 @@
-// Flows whose answers are known from theory or from experiment. Each runs its scene at a given
-// fineness, and returns relative errors.
+// Flows whose answers are known from theory or from experiment, and that are too long for
+// `weft check`. Each function runs its scene at a given resolution, and returns relative errors.
 #pragma once
 
-#include "support/liquid.hpp"
+#include "flip/checks/oracle.hpp"
 
 namespace weft::oracle {
 
-/// The worse of the drop, against g t^2 / 2, and the speed, against g t.
-double free_fall_error(const test::Runner& runner, const Options& more = {});
-
-struct Stillness {
-  double pressure;  ///< The worst error against rho g depth, as a share of that at the floor.
-  double drift;     ///< Of the mean height, as a share of the depth.
-  double speed;     ///< The largest, as a share of sqrt(g depth).
-};
-
-/// The pool is so many cells deep.
-Stillness still_water(const test::Runner& runner, Index depth, Index frames,
-                      const Options& more = {});
-
-/// Of the first mode's period, against omega^2 = g k tanh(k h). The tank is so many cells long.
+/// The error of the first mode's period against omega^2 = g k tanh(k h). `length` is in cells.
 double sloshing_error(const test::Runner& runner, Index length, const Options& more = {});
 
 /// Martin and Moyce, 1952: a column a wide and 2a tall. Z is its front over a, and T is t sqrt(2g /
@@ -30,10 +17,10 @@ struct DamBreak {
 
   std::vector<double> times, fronts;
   std::vector<double> measured_times, measured_fronts;
-  double error = 0;  ///< The worst.
+  double error = 0;  ///< The largest relative error of the front.
 };
 
-/// The column is so many cells wide. The front is the place that one particle in a thousand has
+/// The column is `width` cells wide. The front is the place that one particle in a thousand has
 /// passed.
 DamBreak dam_break(const test::Runner& runner, Index width, double last_time);
 

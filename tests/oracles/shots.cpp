@@ -4,52 +4,8 @@
 #include <numbers>
 
 namespace weft::oracle {
-namespace {
 
 using namespace test;
-
-template <class Test>
-Index count_particles(const Simulation& run, const Test& counts) {
-  const Array particles = run.get("particles");
-  Index count = 0;
-  for (auto p = particles.values.begin(); p != particles.values.end(); p += 6)
-    count += counts(p[0], p[1], p[2]) ? 1 : 0;
-  return count;
-}
-
-double radians(double degrees) { return degrees * std::numbers::pi / 180; }
-
-}  // namespace
-
-Holding thin_cup(const Runner& runner, Index radius, double wall, double speed, Index frames) {
-  constexpr double lean = 7;
-  const auto r = static_cast<double>(radius);
-  const Triple foot{1.7 * r + 2.3, 3.4, 1.2 * r + 2.2};
-  std::vector<std::array<double, 2>> profile{{0, 0}, {0.7 * r, 0}, {r, r}, {r, 5 * r}};
-  if (wall > 0)
-    profile.insert(profile.end(),
-                   {{r + wall, 5 * r}, {r + wall, r}, {0.7 * r + wall, -wall}, {0, -wall}});
-  const Triple start{foot[0] - 2.5 * r * std::sin(radians(lean)), foot[1] + 2.5 * r, foot[2]};
-  Simulation cup(
-      runner,
-      {{"resolution", Value::List{3 * radius + 5, 4 * radius, 5 * radius / 2 + 5}},
-       {"cell-size", 1},
-       {"gravity", triple({0, -25 * r, 0})},
-       {"liquid", sphere(start, 0.85 * r) + Options{{"velocity", triple({0, -30 * speed, 0})}}},
-       {"obstacle", mesh("cup", {{"rotate", triple({0, 0, lean})}, {"translate", triple(foot)}})}},
-      {"particles"}, {}, {{"cup", lathe(profile, 48)}});
-  const double seeded = cup.progress().metric("particles");
-  cup.run_to(frames);
-  const Index kept = count_particles(cup, [&](double x, double y, double z) {
-    const double across =
-        (x - foot[0]) * std::cos(radians(lean)) + (y - foot[1]) * std::sin(radians(lean));
-    const double up =
-        (y - foot[1]) * std::cos(radians(lean)) - (x - foot[0]) * std::sin(radians(lean));
-    return up > 0 && std::hypot(across, z - foot[2]) < std::min(r, 0.7 * r + 0.3 * up);
-  });
-  return {1 - static_cast<double>(kept) / seeded,
-          std::abs(cup.progress().metric("volume") * 8 / seeded - 1)};
-}
 
 Stirring stirred_tank(const Runner& runner, Index side) {
   constexpr Index frames = 120;

@@ -3,8 +3,8 @@
 
 #include <numeric>
 
+#include "check/support/raster.hpp"
 #include "support/checks.hpp"
-#include "support/raster.hpp"
 #include "support/thread_ranks.hpp"
 
 using namespace weft;

@@ -1,7 +1,7 @@
+#include "support/raster_files.hpp"
+
 #include <opencv2/core.hpp>
 #include <opencv2/imgcodecs.hpp>
-
-#include "support/raster.hpp"
 
 namespace weft::test {
 namespace {

@@ -3,9 +3,10 @@
 
 #include <algorithm>
 
+#include "check/support/process.hpp"
+#include "poisson/checks/masks.hpp"
 #include "support/checks.hpp"
-#include "support/masks.hpp"
-#include "support/process.hpp"
+#include "support/raster_files.hpp"
 
 namespace weft::test {
 

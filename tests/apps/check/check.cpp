@@ -49,6 +49,47 @@ TEST_CASE_FIXTURE(Workshop,
   CHECK(out == Containing{"passed       join: awkward shapes"});
 }
 
+TEST_CASE_FIXTURE(Workshop,
+                  "a plugin of operations is checked alone, on the backend that is named") {
+  const std::string out = succeed("check diagnostics -b serial");
+  CHECK(out == Containing{"liboperations_diagnostics_cpu.so on serial\npassed "});
+  CHECK(out == Containing{"\n2 passed, 0 failed, 0 unsupported"});
+  CHECK(succeed("check wavelets --only descriptors") == Containing{"\n3 passed, 0 failed, 0 uns"});
+
+  CHECK(refusal("check serial -b omp") == Containing{"leave out -b"});
+  CHECK(refusal("check abacus -b omp") == Containing{"no plugin 'abacus'"});
+  CHECK(refusal("check abacus") == Containing{"no backend 'abacus'"});
+  CHECK(refusal("check wavelets -b abacus") == Containing{"no backend 'abacus'"});
+  CHECK(refusal("check wavelets -b kit --plugin " + kit_plugin) == Containing{"does not offer"});
+}
+
+TEST_CASE_FIXTURE(Workshop, "a library is checked on its own family, or its sibling on another") {
+  const std::string stem = "liboperations_diagnostics_";
+  std::filesystem::copy(WEFT_PLUGIN_DIR "/" + stem + "cpu.so", folder.path());
+  std::filesystem::copy(WEFT_EMULATED_DIR "/" + stem + "emulated.so", folder.path());
+  const Words backend{"--plugin", WEFT_EMULATED_DIR "/libbackend_emulated.so", "--only", "edges"};
+
+  // The emulated backend has the higher rank, but is of another family.
+  const std::string best = registry().find("omp") != nullptr ? "omp" : "serial";
+  CHECK(succeed("check " + stem + "cpu.so", backend) ==
+        Containing{"Checking " + stem + "cpu.so on " + best});
+  CHECK(succeed("check " + stem + "cpu.so -b emulated", backend) ==
+        Containing{(folder / stem).string() + "emulated.so on emulated"});
+  CHECK(refusal("check " + stem + "emulated.so", 1) == Containing{"none of the family emulated"});
+}
+
+TEST_CASE_FIXTURE(Workshop, "serial is not compared with itself") {
+  const std::string out = succeed("check serial --only serial --only closed");
+  CHECK(out == Containing{"agrees with serial (it would compare serial with itself)"});
+  CHECK(out == Containing{"\n1 passed, 0 failed, "});
+}
+
+TEST_CASE_FIXTURE(Workshop, "cases that share a launch are run again alone if one of them fails") {
+  const Outcome outcome = call("check --only aborts --launcher env", {buggy});
+  CHECK(outcome.out == call("check --only aborts", {buggy}).out);
+  CHECK(outcome.out == Containing{"it crashed: Aborted\npassed "});
+}
+
 TEST_CASE_FIXTURE(Workshop, "nothing to check is a failure") {
   CHECK(refusal("check serial --only no-such-case", 1) == Containing{"nothing to check"});
   CHECK(refusal("check ./s.png", 1) == Containing{"cannot be loaded"});
@@ -61,6 +102,8 @@ TEST_CASE_FIXTURE(Workshop, "a case that only exits with 0 has not passed") {
   const Outcome outcome = call("check serial --launcher true");
   CHECK(outcome.status == 1);
   CHECK(outcome.out == Containing{"before the case had ended\n0 passed"});
+  // A case whose operation's name is misspelt would never run.
+  CHECK(outcome.out.find("not offered") == std::string::npos);
 }
 
 TEST_CASE_FIXTURE(Workshop, "a device or a block size that cannot be had is one error") {

@@ -1,7 +1,7 @@
 // weft-fpie against what fpie itself printed and wrote.
 #include <cmath>
 
-#include "oracles/poisson.hpp"
+#include "poisson/checks/oracle.hpp"
 #include "support/workshop.hpp"
 
 using namespace weft;

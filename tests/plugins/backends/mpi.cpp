@@ -4,9 +4,9 @@
 #include <csignal>
 #include <fstream>
 
+#include "check/support/runner.hpp"
 #include "formats/files.hpp"
 #include "formats/npy.hpp"
-#include "support/array.hpp"
 #include "support/training.hpp"
 
 using namespace weft;

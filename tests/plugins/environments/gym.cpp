@@ -2,7 +2,7 @@
 #include <csignal>
 #include <fstream>
 
-#include "support/environment.hpp"
+#include "environments/checks/games.hpp"
 #include "support/training.hpp"
 
 using namespace weft;

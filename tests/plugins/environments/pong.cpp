@@ -2,8 +2,8 @@
 #include <numeric>
 #include <set>
 
+#include "environments/checks/games.hpp"
 #include "support/checks.hpp"
-#include "support/environment.hpp"
 
 using namespace weft;
 using namespace weft::test;

@@ -1,9 +1,9 @@
 // Transparent pixels of the source and of the target.
 #include <cmath>
 
-#include "oracles/poisson.hpp"
+#include "poisson/checks/masks.hpp"
+#include "poisson/checks/oracle.hpp"
 #include "support/checks.hpp"
-#include "support/masks.hpp"
 
 using namespace weft;
 using namespace weft::test;

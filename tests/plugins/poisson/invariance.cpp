@@ -1,8 +1,8 @@
 // The same bits, whatever runs the job. Pictures are float64, so that nothing hides in rounding.
 #include <weft/options.hpp>
 
+#include "poisson/checks/masks.hpp"
 #include "support/checks.hpp"
-#include "support/masks.hpp"
 #include "support/thread_ranks.hpp"
 
 using namespace weft;

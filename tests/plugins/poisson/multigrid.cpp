@@ -2,9 +2,9 @@
 #include <cmath>
 #include <limits>
 
-#include "oracles/poisson.hpp"
+#include "poisson/checks/masks.hpp"
+#include "poisson/checks/oracle.hpp"
 #include "support/checks.hpp"
-#include "support/masks.hpp"
 
 using namespace weft;
 using namespace weft::test;

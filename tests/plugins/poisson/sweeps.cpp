@@ -1,9 +1,9 @@
 // `equ` and `grid` against plain sweeps in float64.
 #include <cmath>
 
-#include "oracles/poisson.hpp"
+#include "poisson/checks/masks.hpp"
+#include "poisson/checks/oracle.hpp"
 #include "support/checks.hpp"
-#include "support/masks.hpp"
 
 using namespace weft;
 using namespace weft::test;

@@ -207,7 +207,8 @@ TEST_CASE_FIXTURE(School, "play draws its actions only when asked, and records a
 }
 
 TEST_CASE_FIXTURE(School,
-                  "a GPU's network learns the same from environments on the CPU, and the reverse") {
+                  "a GPU's network learns the same from environments on the CPU, and the reverse" *
+                      doctest::test_suite("emulated")) {
   const std::string line = brief + "--total-steps 256 --plugin " WEFT_EMULATED_DIR " ";
   for (const auto& [network, environments] :
        {std::pair{"emulated", "serial"}, {"serial", "emulated"}}) {

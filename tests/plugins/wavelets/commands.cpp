@@ -1,6 +1,6 @@
 // The wavelet commands, as a user meets them.
+#include "check/support/runner.hpp"
 #include "formats/data_file.hpp"
-#include "support/array.hpp"
 #include "support/workshop.hpp"
 
 using namespace weft;

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cmath>
 
-#include "support/array.hpp"
+#include "check/support/runner.hpp"
 #include "support/checks.hpp"
 #include "support/thread_ranks.hpp"
 

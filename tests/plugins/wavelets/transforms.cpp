@@ -9,10 +9,10 @@
 #include <fstream>
 #include <sstream>
 
+#include "check/support/process.hpp"
 #include "support/checks.hpp"
-#include "support/process.hpp"
 #include "support/thread_ranks.hpp"
-#include "support/wavelet_trial.hpp"
+#include "wavelets/checks/trial.hpp"
 
 using namespace weft;
 using namespace weft::test;

@@ -1,8 +1,8 @@
 // Array files, going in and coming out.
 #include <cmath>
 
+#include "apps/io/formats/array_files.hpp"
 #include "formats/npy.hpp"
-#include "support/array_files.hpp"
 
 using namespace weft;
 using namespace weft::test;

@@ -1,5 +1,5 @@
 // An output that replaces its input keeps all that the operation did not touch, or is refused.
-#include "support/array_files.hpp"
+#include "apps/io/formats/array_files.hpp"
 
 using namespace weft;
 using namespace weft::test;

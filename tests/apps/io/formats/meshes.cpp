@@ -1,8 +1,8 @@
 // Mesh files, as modellers export them and as they get damaged.
 #include <bit>
 
+#include "flip/checks/meshes.hpp"
 #include "formats/bytes.hpp"
-#include "support/meshes.hpp"
 #include "support/workshop.hpp"
 
 using namespace weft;

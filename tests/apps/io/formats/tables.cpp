@@ -1,8 +1,8 @@
 // CSV files, as spreadsheets, loggers and scripts save them.
 #include <cmath>
 
+#include "apps/io/formats/array_files.hpp"
 #include "formats/csv.hpp"
-#include "support/array_files.hpp"
 
 using namespace weft;
 using namespace weft::test;

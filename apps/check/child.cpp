@@ -1,0 +1,65 @@
+#include "check/child.hpp"
+
+#include <weft/gather.hpp>
+
+#include <iostream>
+
+#include "check/selection.hpp"
+
+namespace weft::conformance {
+namespace {
+
+Placement requested_placement(const Request& request, const Selection& selection) {
+  Placement placement = request.placement;
+  placement.backend = selection.backend_name;
+  placement.log = [](LogLevel, const std::string&) {};
+  return placement;
+}
+
+}  // namespace
+
+void list_cases(const Request& request) {
+  const Selection selection(request);
+  Placement placement = requested_placement(request, selection);
+  placement.communicator = std::make_shared<SingleProcess>();
+  // A device that does not exist is one error here, and not the failure of every case.
+  placement = selection.registry.place(selection.operations.front(), placement);
+
+  if (selection.plugin != nullptr) {
+    (void)selection.plugin->table();  // Throws if the library cannot be loaded.
+    std::cout << marks::heading << "Checking " << selection.plugin->path().string() << " on "
+              << placement.backend << '\n';
+  }
+  for (std::size_t number = 0; number < selection.cases.size(); ++number) {
+    const Case& one = selection.cases[number];
+    const bool is_offered = selection.offers(one.operation);
+    if (!one.is_precondition) {
+      std::cout << (is_offered ? concat(marks::offered, number, ' ') : concat(marks::lacking))
+                << one.operation << ": " << one.name << '\n';
+    } else if (is_offered) {
+      one.run({selection.registry, *selection.backend, placement});
+    }
+  }
+}
+
+void run_cases(const Request& request, cli::Console& console) {
+  const Selection selection(request);
+  const Placement placement =
+      selection.registry.place(selection.cases.at(request.case_numbers.front()).operation,
+                               requested_placement(request, selection));
+  console.join(placement.communicator);
+  const bool joins = placement.backend != selection.backend->name();
+  for (const std::size_t number : request.case_numbers) {
+    std::string reason;
+    try {
+      selection.cases.at(number).run({selection.registry, *selection.backend, placement});
+    } catch (const Unsupported& unsupported) {
+      reason = unsupported.what();
+    }
+    barrier(*placement.communicator);
+    std::cout << marks::ended << (joins ? placement.communicator->ranks() : 0) << ' ' << reason
+              << '\n';
+  }
+}
+
+}  // namespace weft::conformance

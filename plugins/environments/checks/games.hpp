@@ -1,0 +1,42 @@
+// Steps an environment through its ports, as a stranger's trainer would.
+#pragma once
+
+#include "check/support/runner.hpp"
+
+namespace weft::test {
+
+class Games {
+ public:
+  Games(const Runner& runner, const std::string& environment, Index count, Options options = {})
+      : actions(count) {
+    options.insert(options.end(), {{"environments", count}, {"steps", 0}});
+    simulator_ = runner.backends.create(environment, options, runner.placement);
+    simulator_->port("actions") = Tensor(actions.data(), {count});
+    simulator_->data("picture").is_wanted = false;
+    simulator_->start();
+    simulator_->publish();
+  }
+
+  void step() { simulator_->step(); }
+
+  /// Environment i's part of an output.
+  template <class T = float>
+  [[nodiscard]] std::span<const T> of(const char* port, Index i) const {
+    const Tensor& all = simulator_->port(port);
+    return {all.data<T>() + i * all.stride(0), static_cast<std::size_t>(all.stride(0))};
+  }
+
+  [[nodiscard]] bool has(const char* flag, Index i) const {
+    return of<std::uint8_t>(flag, i)[0] != 0;
+  }
+  [[nodiscard]] bool has_ended(Index i) const {
+    return has("terminated", i) || has("truncated", i);
+  }
+
+  std::vector<std::int32_t> actions;
+
+ private:
+  std::unique_ptr<Operation> simulator_;
+};
+
+}  // namespace weft::test

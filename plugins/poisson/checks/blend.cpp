@@ -1,0 +1,34 @@
+#include "poisson/checks/blend.hpp"
+
+#include <weft/gather.hpp>
+
+namespace weft::test {
+
+BoundBlend::BoundBlend(const Blend& blend, Operation& poisson)
+    : source_(blend.source), mask_(blend.mask.value_or(Raster(1, 1))), target_(blend.target) {
+  poisson.port("source") = source_.tensor();
+  poisson.port("mask") = blend.mask ? mask_.tensor() : Tensor();
+  poisson.port("target") = target_.tensor();
+}
+
+Blended run(const Blend& blend, Options options, Placement placement, const Registry& backends) {
+  Blended result;
+  options.emplace_back("from", Value::List{blend.from[0], blend.from[1]});
+  options.emplace_back("at", Value::List{blend.at[0], blend.at[1]});
+  options.emplace_back("gradient", blend.gradient);
+  placement.log = [&](LogLevel, const std::string& message) { result.warnings.push_back(message); };
+  placement = backends.place("poisson", placement);
+  const auto solver = backends.create<Solver>("poisson", options, placement);
+  const BoundBlend bound(blend, *solver);
+  result.progress = solver->run();
+  result.converged = solver->converged();
+
+  Communicator& ranks = *placement.communicator;
+  std::vector<std::byte> storage;
+  const Tensor whole = gather(ranks, solver->port("output"), storage);
+  result.picture = ranks.rank() == 0 ? Raster(whole) : blend.target;
+  broadcast(ranks, std::as_writable_bytes(std::span(result.picture.samples)));
+  return result;
+}
+
+}  // namespace weft::test

@@ -1,0 +1,27 @@
+# The properties of every test. Both CMake and CTest read this file.
+
+# CTest starts the tests that match these patterns first, so that no core idles at the end.
+set(longest_tests "examples|mpi" "emulated" "gym|shots|gpu")
+
+function(set_weft_test_properties name label)
+  # Where a plugin's thread-local block starts 16 bytes into a page, GCC 12's sanitizer takes its own
+  # heap header for the block's bounds, and the leak check crashes.
+  set(asan intercept_tls_get_addr=0)
+  string(APPEND asan :handle_sigill=1) # Prints the stack where undefined behaviour has trapped.
+  if(label MATCHES "^mpi$")
+    string(APPEND asan :detect_leaks=0) # Open MPI leaks.
+  endif()
+  # Spinning threads of tests that run side by side would starve each other.
+  set(environment OMP_WAIT_POLICY=passive ASAN_OPTIONS=${asan})
+  set_tests_properties("${name}" PROPERTIES LABELS ${label} TIMEOUT 900 ENVIRONMENT "${environment}"
+    SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+
+  set(cost 1000)
+  foreach(pattern ${longest_tests})
+    if(name MATCHES "${pattern}")
+      set_tests_properties("${name}" PROPERTIES COST ${cost})
+      break()
+    endif()
+    math(EXPR cost "${cost} - 100")
+  endforeach()
+endfunction()
