@@ -3,43 +3,44 @@ find_package(nlohmann_json 3.9 CONFIG REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(GIF 5 REQUIRED)
-include(opencv.cmake)
+include(io/formats/image/opencv.cmake)
 
 # What the programs and the codec modules both use.
 add_library(weft_format_support STATIC
-  formats/array.cpp formats/samples.cpp formats/text.cpp formats/wav.cpp)
-target_include_directories(weft_format_support PUBLIC .)
+  io/samples/array.cpp io/samples/samples.cpp io/files/text.cpp io/formats/wav/wav.cpp)
+target_include_directories(weft_format_support PUBLIC . io)
 target_link_libraries(weft_format_support PUBLIC Weft::core)
 set_target_properties(weft_format_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_library(weft_formats STATIC
-  formats/access.cpp formats/printable.cpp formats/transient.cpp
-  formats/attributes.cpp formats/chart.cpp
-  formats/container/container.cpp formats/container/jpeg.cpp formats/container/tiff.cpp
-  formats/csv/axes.cpp formats/csv/dialect.cpp formats/csv/read.cpp formats/csv/sheet.cpp formats/csv/signals.cpp
-  formats/csv/table.cpp formats/csv/write.cpp
-  formats/data_file.cpp formats/files.cpp formats/fits.cpp formats/image_array.cpp
-  formats/image_file.cpp formats/mesh_file.cpp formats/modules.cpp formats/npy.cpp formats/npz.cpp
-  formats/png.cpp formats/safetensors.cpp formats/video.cpp formats/zip.cpp)
+  io/files/access.cpp io/files/printable.cpp io/files/transient.cpp
+  io/formats/json/json.cpp io/formats/svg/chart.cpp
+  io/formats/image/container/container.cpp io/formats/image/container/jpeg.cpp io/formats/image/container/tiff.cpp
+  io/formats/csv/axes.cpp io/formats/csv/dialect.cpp io/formats/csv/read.cpp io/formats/csv/sheet.cpp io/formats/csv/signals.cpp
+  io/formats/csv/table.cpp io/formats/csv/write.cpp
+  io/formats/data_file.cpp io/files/files.cpp io/formats/fits/fits.cpp io/formats/image/image_array.cpp
+  io/formats/image/image_file.cpp io/formats/mesh/mesh_file.cpp io/formats/modules.cpp io/formats/numpy/npy.cpp io/formats/numpy/npz.cpp
+  io/formats/animation/png.cpp io/formats/safetensors/safetensors.cpp io/formats/animation/video.cpp io/formats/numpy/zip.cpp)
 target_compile_definitions(weft_formats PRIVATE ZLIB_CONST)
 target_link_libraries(weft_formats PUBLIC weft_format_support
   PRIVATE nlohmann_json::nlohmann_json GIF::GIF ZLIB::ZLIB)
 
 add_library(weft_app_support STATIC
-  common/agreement.cpp common/console.cpp common/flags.cpp common/signals.cpp
-  weft/config.cpp weft/file_flags.cpp weft/settings.cpp)
+  io/runs/agreement.cpp common/console.cpp common/flags.cpp common/signals.cpp
+  io/runs/options/config.cpp io/runs/options/file_flags.cpp io/runs/options/settings.cpp)
 target_link_libraries(weft_app_support PUBLIC weft_formats
   PRIVATE Boost::program_options Threads::Threads tomlplusplus::tomlplusplus)
 
 add_executable(weft
-  weft/batch.cpp weft/collisions.cpp weft/completion.cpp weft/generated.cpp weft/help.cpp
-  weft/inventory.cpp weft/job.cpp weft/json.cpp weft/main.cpp weft/named_files.cpp
-  weft/picture_range.cpp weft/pipeline.cpp weft/ports.cpp weft/result.cpp weft/steps.cpp
-  weft/sweep.cpp weft/sweep_results.cpp
-  weft/folder/bake.cpp weft/folder/checkpoint.cpp weft/folder/folder.cpp weft/folder/folder_lock.cpp
-  weft/folder/folder_owner.cpp weft/folder/frame_files.cpp weft/folder/frame_table.cpp
-  weft/folder/resume.cpp weft/folder/run_files.cpp)
+  io/runs/pipelines/batch.cpp io/runs/pipelines/collisions.cpp weft/completion.cpp weft/bench/generated.cpp weft/help.cpp
+  weft/inventory.cpp io/runs/jobs/job.cpp weft/json.cpp weft/main.cpp io/runs/jobs/named_files.cpp
+  io/runs/jobs/picture_range.cpp io/runs/pipelines/pipeline.cpp io/runs/jobs/ports.cpp io/runs/jobs/output_writer.cpp io/runs/pipelines/steps.cpp
+  weft/bench/sweep.cpp weft/bench/sweep_results.cpp
+  io/runs/folders/bake.cpp io/runs/checkpoints/checkpoint.cpp io/runs/folders/folder.cpp io/runs/folders/folder_lock.cpp
+  io/runs/folders/folder_owner.cpp io/runs/folders/frame_files.cpp io/runs/folders/frame_table.cpp
+  io/runs/checkpoints/resume.cpp io/runs/folders/run_files.cpp)
 add_executable(Weft::weft ALIAS weft)
+target_include_directories(weft PRIVATE weft)
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft PRIVATE weft_app_support Threads::Threads ZLIB::ZLIB
   nlohmann_json::nlohmann_json)
@@ -55,7 +56,8 @@ install(FILES weft/completion.bash DESTINATION share/bash-completion/completions
 
 # add_codec(NAME LIBRARY...): a module that is loaded at run time, and so never linked.
 function(add_codec name)
-  add_library(weft_${name} MODULE formats/${name}_codec.cpp)
+  weft_glob(source io/formats/${name}_codec.cpp)
+  add_library(weft_${name} MODULE ${source})
   target_link_libraries(weft_${name} PRIVATE weft_format_support ${ARGN})
   set_target_properties(weft_${name} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${WEFT_PLUGIN_DIR}/formats CXX_VISIBILITY_PRESET hidden)

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "weft/settings.hpp"
+#include "runs/options/settings.hpp"
 
 namespace weft::conformance {
 

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "common/signals.hpp"
-#include "formats/files.hpp"
+#include "files/files.hpp"
 
 namespace weft::cli {
 namespace {

@@ -14,7 +14,7 @@
 #include <tuple>
 #include <utility>
 
-#include "formats/transient.hpp"
+#include "files/transient.hpp"
 
 namespace weft::cli {
 namespace {

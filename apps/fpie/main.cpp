@@ -10,7 +10,7 @@
 #include <optional>
 
 #include "command.hpp"
-#include "common/agreement.hpp"
+#include "runs/agreement.hpp"
 #include "common/console.hpp"
 #include "formats/data_file.hpp"
 #include "problem.hpp"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "command.hpp"
-#include "formats/image_file.hpp"
+#include "formats/image/image_file.hpp"
 
 namespace weft::fpie {
 

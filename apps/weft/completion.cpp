@@ -3,7 +3,7 @@
 #include <set>
 
 #include "help.hpp"
-#include "settings.hpp"
+#include "runs/options/settings.hpp"
 
 namespace weft::cli {
 namespace {

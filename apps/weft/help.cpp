@@ -6,10 +6,10 @@
 #include <map>
 #include <sstream>
 
-#include "file_flags.hpp"
-#include "ports.hpp"
-#include "settings.hpp"
-#include "sweep.hpp"
+#include "runs/options/file_flags.hpp"
+#include "runs/jobs/ports.hpp"
+#include "runs/options/settings.hpp"
+#include "bench/sweep.hpp"
 
 namespace weft::cli {
 namespace {

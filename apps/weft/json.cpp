@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "common/console.hpp"
-#include "formats/attributes.hpp"
+#include "formats/json/json.hpp"
 #include "help.hpp"
 #include "inventory.hpp"
 

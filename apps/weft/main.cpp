@@ -8,16 +8,16 @@
 #include <cstring>
 #include <iostream>
 
-#include "common/agreement.hpp"
+#include "runs/agreement.hpp"
 #include "common/console.hpp"
 #include "completion.hpp"
 #include "help.hpp"
 #include "inventory.hpp"
 #include "json.hpp"
-#include "pipeline.hpp"
-#include "settings.hpp"
-#include "sweep.hpp"
-#include "weft/folder/resume.hpp"
+#include "runs/pipelines/pipeline.hpp"
+#include "runs/options/settings.hpp"
+#include "bench/sweep.hpp"
+#include "runs/checkpoints/resume.hpp"
 
 namespace weft::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include "bench/measure.hpp"
 #include "bench/table.hpp"
 #include "check/support/process.hpp"
-#include "formats/chart.hpp"
+#include "formats/svg/chart.hpp"
 #include "oracles/liquid.hpp"
 #include "oracles/shots.hpp"
 

@@ -3,12 +3,12 @@
 #include <weft/options.hpp>
 #include <weft/registry.hpp>
 
-#include "formats/attributes.hpp"
-#include "formats/csv.hpp"
-#include "formats/mesh_file.hpp"
-#include "formats/npy.hpp"
-#include "formats/safetensors.hpp"
-#include "weft/config.hpp"
+#include "formats/json/json.hpp"
+#include "formats/csv/csv.hpp"
+#include "formats/mesh/mesh_file.hpp"
+#include "formats/numpy/npy.hpp"
+#include "formats/safetensors/safetensors.hpp"
+#include "runs/options/config.hpp"
 
 namespace weft::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "check/generic/trial.hpp"
-#include "weft/settings.hpp"
+#include "runs/options/settings.hpp"
 
 namespace weft::conformance {
 namespace {

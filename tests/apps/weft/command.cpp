@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "support/workshop.hpp"
-#include "weft/settings.hpp"
+#include "runs/options/settings.hpp"
 
 using namespace weft;
 using namespace weft::test;

@@ -5,8 +5,8 @@
 #include <fstream>
 
 #include "check/support/runner.hpp"
-#include "formats/files.hpp"
-#include "formats/npy.hpp"
+#include "files/files.hpp"
+#include "formats/numpy/npy.hpp"
 #include "support/training.hpp"
 
 using namespace weft;

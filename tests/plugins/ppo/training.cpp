@@ -1,7 +1,7 @@
 // `weft ppo` and `weft play`: their files, going on from them, and what is refused.
 #include <csignal>
 
-#include "formats/safetensors.hpp"
+#include "formats/safetensors/safetensors.hpp"
 #include "support/training.hpp"
 
 using namespace weft;

@@ -3,7 +3,7 @@
 
 #include "check/support/runner.hpp"
 #include "formats/data_file.hpp"
-#include "formats/zip.hpp"
+#include "formats/numpy/zip.hpp"
 #include "support/workshop.hpp"
 
 namespace weft::test {

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "apps/io/formats/array_files.hpp"
-#include "formats/npy.hpp"
+#include "formats/numpy/npy.hpp"
 
 using namespace weft;
 using namespace weft::test;

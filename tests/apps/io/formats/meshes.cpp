@@ -2,7 +2,7 @@
 #include <bit>
 
 #include "flip/checks/meshes.hpp"
-#include "formats/bytes.hpp"
+#include "files/bytes.hpp"
 #include "support/workshop.hpp"
 
 using namespace weft;

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "apps/io/formats/array_files.hpp"
-#include "formats/csv.hpp"
+#include "formats/csv/csv.hpp"
 
 using namespace weft;
 using namespace weft::test;

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <thread>
 
-#include "formats/printable.hpp"
+#include "files/printable.hpp"
 #include "support/workshop.hpp"
 
 using namespace weft;

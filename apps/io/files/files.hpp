@@ -1,0 +1,114 @@
+// Reading a user's file, and replacing one without ever leaving it half written.
+#pragma once
+
+#include <weft/tensor.hpp>
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <vector>
+
+#include "samples/array.hpp"
+#include "files/printable.hpp"
+#include "files/transient.hpp"
+
+namespace weft::formats {
+
+/// A path for a message: in quotes, and on one line.
+std::string quote(const std::filesystem::path& path);
+
+/// The absolute path with every link followed, also a link to what does not exist yet. It is the
+/// same for all spellings of one file.
+std::filesystem::path real_path(const std::filesystem::path& path);
+
+/// `check` is then called often while a read or a write waits for a pipe. It may throw.
+void while_waiting_for_pipes(void (*check)());
+
+/// Puts the file's name before each message.
+Note about(const std::filesystem::path& path, const Note& note);
+
+/// Throws InputError with the cause. With no limit, it is what memory can hold.
+std::string read_file(const std::filesystem::path& path, std::optional<Index> most_bytes = {});
+
+/// Up to that many bytes from the start of a regular file; none if it is anything else.
+std::string read_start(const std::filesystem::path& path, Index most_bytes);
+
+/// A file's bytes, and what keeps them there.
+struct Content {
+  std::string_view bytes;
+  std::shared_ptr<const void> owner;
+  bool is_mapped = false;  ///< And not a copy, as of a pipe.
+};
+
+Content own(std::string bytes);
+
+enum class Paging : std::uint8_t {
+  at_once,    ///< So that no later use waits for the disk.
+  on_demand,  ///< So that a process can use part of a file that is larger than its memory.
+};
+
+/// Reads what cannot be mapped, such as a pipe. Throws InputError with the cause.
+Content map_file(const std::filesystem::path& path, Paging paging);
+
+/// Gives back the memory that reading a mapped file has taken. Its bytes stay readable.
+void release_pages(std::string_view mapped);
+
+/// Runs `body`, and turns its failure into an InputError that names the file.
+template <class Body>
+auto reading(const std::filesystem::path& path, const Body& body) {
+  const auto refusal = [&](const std::string& cause) {
+    return InputError(concat("cannot read ", quote(path), ": ", cause));
+  };
+  try {
+    return body();
+  } catch (const Error& failure) {
+    throw refusal(failure.what());
+  } catch (const std::system_error& failure) {
+    throw refusal(failure.code().message() + "; check the path");
+  } catch (const std::bad_alloc&) {
+    throw refusal("it does not fit in memory; shrink it, or free some memory");
+  }
+}
+
+/// Into a file that exists, and through to the disk. Throws std::system_error.
+void write_at(const std::filesystem::path& path, Index offset, const Source& source);
+
+class OutputFile {
+ public:
+  /// Makes the missing folders and proves that the file can be written, or throws InputError. The
+  /// file itself is not touched.
+  explicit OutputFile(std::filesystem::path path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  /// Removes the folders that it made, if they are still empty.
+  ~OutputFile();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] bool is_stream() const { return is_stream_; }
+
+  /// Writes under a temporary name, and renames. A file that was there passes on its mode and
+  /// group.
+  void write(std::string_view content) const;
+  void write(const Source& source) const;
+
+  /// The same where `fill` writes the temporary file itself.
+  void replace(const std::function<void(const std::filesystem::path&)>& fill) const;
+
+ private:
+  void prepare();
+  void remove_made_folders();
+
+  std::filesystem::path path_;
+  std::filesystem::path destination_;  // With links followed, so that they stay links.
+  bool is_stream_ = false;             // A pipe or a terminal, which cannot be renamed over.
+  std::list<Transient> made_folders_;
+};
+
+}  // namespace weft::formats

@@ -1,0 +1,52 @@
+#include "files/text.hpp"
+
+#include <weft/error.hpp>
+
+#include <iconv.h>
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdint>
+#include <memory>
+
+namespace weft::formats {
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return lower;
+}
+
+std::string_view trim(std::string_view text) {
+  const auto is_blank = [](char letter) { return letter == ' ' || letter == '\t'; };
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t longest = 40;
+  std::string shown(text.substr(0, longest));
+  std::ranges::replace_if(shown, [](unsigned char letter) { return letter < ' '; }, '?');
+  return concat('\'', shown, text.size() > longest ? "...'" : "'");
+}
+
+std::optional<std::string> transcode(std::string_view text, const char* from, const char* to) {
+  iconv_t converter = iconv_open(to, from);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
+  const std::unique_ptr<void, int (*)(iconv_t)> closer(converter, iconv_close);
+  std::string converted;
+  char* unread = const_cast<char*>(text.data());  // iconv only reads it.
+  std::array<char, 1 << 16> chunk{};
+  for (std::size_t left = text.size(); left > 0;) {
+    char* end = chunk.data();
+    std::size_t room = chunk.size();
+    if (iconv(converter, &unread, &left, &end, &room) == SIZE_MAX && errno != E2BIG) return {};
+    converted.append(chunk.data(), end);
+  }
+  return converted;
+}
+
+}  // namespace weft::formats

@@ -1,0 +1,34 @@
+// Signals in the columns of a CSV or TSV file. The rest of the file is kept in the attribute `csv`:
+//   separator, decimal-mark  text
+//   bom, crlf                boolean
+//   names                    list     Of the signals, if the file has a header.
+//   labels                   list     For each column that is no signal: its `column` from 0, its
+//                                     `name`, and its `cells` as one text, each ending in cell_end.
+#pragma once
+
+#include "samples/array.hpp"
+
+namespace weft::formats {
+
+inline constexpr char cell_end = '\x1E';
+inline constexpr std::string_view utf8_bom = "\xEF\xBB\xBF";
+
+/// One signal, or rows x signals, as float64. Throws Error, and names the option that settles it,
+/// if the text can be read in two ways.
+OwnedData decode_csv(std::string_view content, const FileOptions& options = {});
+
+/// Throws InputError if the array has more than two axes. `data` must outlive the source.
+Source encode_csv(const Data& data, bool with_tabs);
+
+/// The file `content`, with `signals` in the cells that decode_csv() reads, and nothing else
+/// changed.
+std::string rewrite_csv(std::string_view content, const FileOptions& options,
+                        const Tensor& signals);
+
+/// For Weft's own tables: a row with commas, in which text stays text.
+std::string csv_line(const std::vector<std::string>& cells);
+
+/// A count in whole, any other number to seven figures, and nothing for a NaN.
+std::string csv_number(double value);
+
+}  // namespace weft::formats

@@ -1,0 +1,158 @@
+#include "runs/checkpoints/resume.hpp"
+
+#include "formats/json/json.hpp"
+#include "runs/folders/frame_files.hpp"
+#include "runs/jobs/named_files.hpp"
+
+namespace weft::cli {
+namespace {
+
+constexpr Index options_version = 1;
+
+/// What the stored paths start from. A run that has been moved into earlier-N keeps its old folder.
+std::filesystem::path home_of_run(const std::filesystem::path& folder) {
+  std::filesystem::path home = formats::real_path(folder);
+  if (!home.has_filename()) home = home.parent_path();
+  while (is_reserved_in_folder(home.filename())) home = home.parent_path();
+  return home;
+}
+
+std::vector<OptionInfo> passed_on(const OperationInfo& operation) {
+  const std::string overwrite = host_name(operation, "overwrite");
+  std::vector<OptionInfo> options = all_options(operation);
+  std::erase_if(options, [&](const OptionInfo& option) {
+    return option.name == "output" || option.name == "resume" || option.name == overwrite ||
+           std::ranges::count(host_options(), option.name, &OptionInfo::name) > 0;
+  });
+  return options;
+}
+
+Inherited parse_options(const std::string& text, const std::filesystem::path& folder) {
+  const Options stored = formats::parse_attributes(text);
+  if (const auto* version = find_item<Index>(stored, "version");
+      version != nullptr && *version != options_version)
+    throw Error("its options have the format of a later Weft; use that one");
+  const auto* values = find_item<Options>(stored, "values");
+  const auto* bases = find_item<Options>(stored, "bases");
+  if (values == nullptr || bases == nullptr) throw Error("its options are damaged");
+  Inherited options{.source = {}, .values = *values};
+  for (const auto& [name, base] : *bases)
+    options.bases[name] = formats::real_path(home_of_run(folder) / to_string(base));
+  return options;
+}
+
+/// A checkpoint that stores no options still has those that must not change, and the files of its
+/// frame show what was being written.
+Inherited infer_options(const OperationInfo& operation, const Checkpoint& saved,
+                        const std::filesystem::path& folder) {
+  Inherited options;
+  for (const char* table : {"scene", "identity"}) {
+    if (const auto* values = find_item<Options>(saved.state.attributes, table))
+      options.values.insert(options.values.end(), values->begin(), values->end());
+  }
+  Value::List written;
+  for (const PortInfo& port : operation.ports) {
+    const std::string name = frame_name(port, saved.frame);
+    if (frame_in(port, name) && std::filesystem::exists(folder / name))
+      written.emplace_back(port.name);
+  }
+  if (!written.empty()) options.values.emplace_back("write", written);
+  return options;
+}
+
+/// An environment's id of the form MODULE:ID makes Python import that module. It is given as
+/// NAME:MODULE:ID, or as id=MODULE:ID.
+bool may_name_a_module(const OptionInfo& option, const Value& value) {
+  if (const auto* text = value.get_if<std::string>())
+    return option.read_into.empty() && text->find_first_of(":=") < text->rfind(':') &&
+           text->rfind(':') != std::string::npos;
+  if (const auto* list = value.get_if<Value::List>())
+    return std::ranges::any_of(*list,
+                               [&](const Value& item) { return may_name_a_module(option, item); });
+  const auto* table = value.get_if<Options>();
+  for (std::size_t i = 0; table != nullptr && i < table->size(); ++i) {
+    if (may_name_a_module(option.fields.at(i), (*table)[i].second)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool asks_to_resume(const OperationInfo& operation, const Settings& settings) {
+  return has_checkpoint(operation) && settings.value("resume").get<bool>();
+}
+
+std::optional<std::filesystem::path> folder_to_resume(const OperationInfo& operation,
+                                                      Settings settings) {
+  std::vector<OptionInfo> options = folder_options(operation);
+  for (OptionInfo& option : options) option.required = false;
+  settings.resolve_known(options);
+  return asks_to_resume(operation, settings) ? settings.path("output") : std::nullopt;
+}
+
+Inherited options_to_pass_on(const OperationInfo& operation, const Settings& settings) {
+  Inherited options;
+  for (const OptionInfo& option : passed_on(operation)) {
+    if (const Value& value = settings.value(option.name); value != Value())
+      options.values.emplace_back(option.name, value);
+  }
+  for (const PortInfo& port : file_ports(operation))
+    options.bases[port.name] = settings.base_of(port.name);
+  for (const NamedFile& file : files_named_by(operation, settings))
+    options.bases[file.option] = settings.base_of(file.option);
+  return options;
+}
+
+std::string format_options(const OperationInfo& operation, const Settings& settings) {
+  const Inherited options = options_to_pass_on(operation, settings);
+  const std::filesystem::path folder = home_of_run(settings.path("output").value_or(""));
+  Options bases;
+  for (const auto& [name, base] : options.bases)
+    bases.emplace_back(name, formats::real_path(base).lexically_relative(folder).string());
+  return formats::format_value(
+      Options{{"version", options_version}, {"values", options.values}, {"bases", bases}});
+}
+
+void inherit_stored_options(const OperationInfo& operation, Settings& settings) {
+  const auto folder = folder_to_resume(operation, settings);
+  if (!folder) return;
+  const std::filesystem::path file = *folder / Checkpoint::file_name;
+  if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return;
+  const Checkpoint saved = Checkpoint::open(file, operation.name);
+  Inherited stored = formats::reading(file, [&] {
+    return saved.options.empty() ? infer_options(operation, saved, *folder)
+                                 : parse_options(saved.options, *folder);
+  });
+  stored.source = formats::quote(file);
+
+  std::vector<OptionInfo> declared = passed_on(operation);
+  std::erase_if(declared, [&](const OptionInfo& option) {
+    return settings.is_given(option.name) ||
+           std::ranges::count(stored.values, option.name, &Options::value_type::first) == 0;
+  });
+  settings.inherit(std::move(stored), declared);
+  for (const OptionInfo& option : declared) {
+    const Value& value = settings.value(option.name);
+    if (value == option.default_value || !may_name_a_module(option, value)) continue;
+    throw InputError(concat(formats::quote(file), " has --", option.name, ' ', to_string(value),
+                            ", which may make Python import a module; if you trust that module, "
+                            "give --",
+                            option.name, " again"));
+  }
+}
+
+std::vector<std::string> flags_left_at_defaults(const OperationInfo& operation,
+                                                const Settings& settings, const Checkpoint& saved) {
+  if (!saved.options.empty()) return {};
+  const Options known =
+      infer_options(operation, saved, settings.path("output").value_or("")).values;
+  std::vector<std::string> flags;
+  for (const OptionInfo& option : passed_on(operation)) {
+    if (!settings.is_given(option.name) &&
+        std::ranges::count(known, option.name, &Options::value_type::first) == 0)
+      flags.push_back("--" + option.name);
+  }
+  return flags;
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,83 @@
+#include "runs/folders/frame_table.hpp"
+
+#include <charconv>
+#include <sstream>
+
+#include "formats/csv/csv.hpp"
+
+namespace weft::cli {
+namespace {
+
+std::vector<std::string> cells_in(const std::string& line) {
+  std::vector<std::string> cells(1);
+  bool is_quoted = false;
+  for (const char letter : line) {
+    if (letter == '"') is_quoted = !is_quoted;
+    if (letter == ',' && !is_quoted) {
+      cells.emplace_back();
+    } else if (letter != '\r') {
+      cells.back() += letter;
+    }
+  }
+  return cells;
+}
+
+}  // namespace
+
+void FrameTable::read(const std::string& text, Index last_frame) {
+  std::istringstream lines(text);
+  std::string line;
+  if (std::getline(lines, line)) columns_ = cells_in(line);
+  while (std::getline(lines, line)) {
+    Cells cells = cells_in(line);
+    Index frame = -1;
+    std::from_chars(line.data(), line.data() + line.size(), frame);
+    const bool is_cut_short = lines.eof() && cells.size() < columns_.size();
+    if (frame >= 0 && frame <= last_frame && !is_cut_short) rows_[frame] = std::move(cells);
+  }
+}
+
+void FrameTable::set_row(Index frame, const std::vector<Metric>& metrics) {
+  if (!rows_.empty() && frame <= rows_.rbegin()->first) file_size_.reset();
+  Cells row{std::to_string(frame)};
+  for (std::size_t column = 0; const Metric& metric : metrics) {
+    std::string name = formats::csv_line({metric.name});
+    name.pop_back();
+    if (++column >= columns_.size() || columns_[column] != name)
+      column = std::find(columns_.begin() + 1, columns_.end(), name) - columns_.begin();
+    if (column == columns_.size()) {
+      columns_.push_back(name);
+      file_size_.reset();
+    }
+    row.resize(columns_.size());
+    row[column] = formats::csv_number(metric.value);
+  }
+  new_lines_ += line_of(row);
+  rows_[frame] = std::move(row);
+}
+
+std::string FrameTable::line_of(Cells cells) const {
+  cells.resize(std::max(cells.size(), columns_.size()));
+  return join(cells, ",") + '\n';
+}
+
+SharedFile FrameTable::file(const std::filesystem::path& folder, const Communicator& ranks) {
+  SharedFile file{name_};
+  if (ranks.rank() > 0) return file;
+  std::string text = std::exchange(new_lines_, "");
+  std::error_code ignored;
+  file.is_appended =
+      file_size_ &&
+      std::cmp_equal(std::filesystem::file_size(folder / name_, ignored), *file_size_);
+  if (file.is_appended) {
+    file.size = file_size_.value_or(0);
+  } else {
+    text = line_of(columns_);
+    for (const auto& [frame, cells] : rows_) text += line_of(cells);
+  }
+  file.append(ranks, std::move(text));
+  file_size_ = file.size;
+  return file;
+}
+
+}  // namespace weft::cli

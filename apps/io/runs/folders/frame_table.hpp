@@ -1,0 +1,41 @@
+// A run's frames.csv or progress.csv: a row of metrics for each frame.
+#pragma once
+
+#include <weft/operation.hpp>
+
+#include <map>
+
+#include "runs/folders/folder.hpp"
+#include "runs/folders/wording.hpp"
+
+namespace weft::cli {
+
+class FrameTable {
+ public:
+  explicit FrameTable(const Wording& words) : name_(words.table), columns_{words.frame} {}
+
+  /// Takes over the columns of an earlier run's table, and its rows up to that frame.
+  void read(const std::string& text, Index last_frame);
+
+  [[nodiscard]] bool has_row(Index frame) const { return rows_.contains(frame); }
+
+  /// A metric that the table lacks gets a new column.
+  void set_row(Index frame, const std::vector<Metric>& metrics);
+
+  /// Brings the file in `folder` up to date. Where it can, it only adds the new rows, so that a
+  /// run's writes do not grow as the square of its length. The last write must have finished.
+  SharedFile file(const std::filesystem::path& folder, const Communicator& ranks);
+
+ private:
+  using Cells = std::vector<std::string>;  // As they stand in the file.
+
+  [[nodiscard]] std::string line_of(Cells cells) const;
+
+  std::string name_;
+  Cells columns_;
+  std::map<Index, Cells> rows_;
+  std::optional<Index> file_size_;  // Unless the file must be written afresh.
+  std::string new_lines_;
+};
+
+}  // namespace weft::cli

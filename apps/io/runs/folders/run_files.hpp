@@ -1,0 +1,37 @@
+// Which files in a folder belong to a bake or a training run.
+#pragma once
+
+#include <set>
+
+#include "runs/options/settings.hpp"
+
+namespace weft::cli {
+
+/// Lists the names that the run in a folder has written, one on each line after the heading.
+inline constexpr const char* file_list_name = ".weft-files";
+inline constexpr std::string_view file_list_heading = "# weft-files 1";
+
+/// Whether the settings ask for that port's file at each frame.
+bool is_written(const PortInfo& port, const Settings& settings);
+
+/// The value of the operation's option `frames`, if it has one.
+std::optional<Index> planned_last_frame(const OperationInfo& operation, const Settings& settings);
+
+/// Whether a run with these settings would write a file of that name, from `first_frame` on.
+bool may_write(const OperationInfo& operation, const Settings& settings, const std::string& name,
+               Index first_frame = 0);
+
+/// The files whose names and content are those of a run's, whatever the folder's list says.
+std::set<std::string> recognised_files(const std::filesystem::path& folder,
+                                       const Registry& registry);
+
+/// The names in the folder's list, of which some may have been deleted since, and the frames that
+/// continue a listed series. In a folder with no list, such as one of release 1.0, they are the
+/// recognised files. Throws InputError if the list is a later Weft's.
+std::set<std::string> files_of_run_in(const std::filesystem::path& folder,
+                                      const Registry& registry);
+
+/// None if it is no folder.
+std::vector<std::string> names_in(const std::filesystem::path& folder);
+
+}  // namespace weft::cli

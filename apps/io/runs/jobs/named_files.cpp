@@ -1,0 +1,54 @@
+#include "runs/jobs/named_files.hpp"
+
+#include "runs/agreement.hpp"
+#include "files/files.hpp"
+#include "formats/mesh/mesh_file.hpp"
+
+namespace weft::cli {
+namespace {
+
+/// Those within `value`, which is part of the setting `key`.
+void find_files(const OptionInfo& option, const Value& value, const std::string& key,
+                const Settings& settings, std::vector<NamedFile>& files) {
+  if (const auto* list = value.get_if<Value::List>()) {
+    for (const Value& item : *list) find_files(option, item, key, settings, files);
+  } else if (const auto* table = value.get_if<Options>()) {
+    for (std::size_t i = 0; i < table->size(); ++i)
+      find_files(option.fields.at(i), (*table)[i].second, key, settings, files);
+  } else if (const auto* text = value.get_if<std::string>();
+             text != nullptr && !option.read_into.empty()) {
+    files.push_back({key, option.read_into, *text, settings.locate(key, value)});
+  }
+}
+
+}  // namespace
+
+std::vector<NamedFile> files_named_by(const OperationInfo& info, const Settings& settings) {
+  std::vector<NamedFile> files;
+  for (const OptionInfo& option : info.options)
+    find_files(option, settings.value(option.name), option.name, settings, files);
+  return files;
+}
+
+NamedFiles::NamedFiles(const OperationInfo& info, const Settings& settings, Operation& operation,
+                       Communicator& ranks) {
+  std::map<std::string, std::filesystem::path> paths;  // By the user's text.
+  for (const NamedFile& file : files_named_by(info, settings)) {
+    const std::filesystem::path& first = paths.emplace(file.text, file.path).first->second;
+    if (formats::real_path(first) != formats::real_path(file.path)) {
+      throw InputError(concat('\'', file.text, "' means both ", formats::quote(first), " and ",
+                              formats::quote(file.path), "; give one of them its whole path"));
+    }
+    formats::OwnedData& port = ports_[file.port];
+    if (port.array(file.text)) continue;
+    const formats::OwnedData mesh = formats::read_mesh(file.path);
+    port.arrays.emplace_back(file.text, mesh.tensor);
+    port.storage.insert(port.storage.end(), mesh.storage.begin(), mesh.storage.end());
+  }
+  for (const auto& [port, data] : ports_) {
+    agree_on_data(ranks, concat("the input '", port, "'"), data);
+    operation.data(port) = data;
+  }
+}
+
+}  // namespace weft::cli

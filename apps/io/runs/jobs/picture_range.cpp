@@ -1,0 +1,92 @@
+#include "runs/jobs/picture_range.hpp"
+
+#include <algorithm>
+
+#include "formats/image/image_file.hpp"
+#include "samples/samples.hpp"
+
+namespace weft::cli {
+namespace {
+
+bool holds_floats(const Tensor& tensor) { return tensor && tensor.dtype().code == WEFT_FLOAT; }
+
+struct InputPicture {
+  InputPicture(const PortInfo& bound, const Data& data)
+      : port(&bound),
+        is_float(holds_floats(data.tensor)),
+        says_white(find_item<Index>(data.attributes, "white") != nullptr),
+        extremes(is_float ? formats::extremes_of(data.tensor) : formats::ValueRange()) {}
+
+  /// Highlights may be a few times white, and noise a little below black.
+  [[nodiscard]] bool is_off_scale() const { return extremes.low < -0.5 || extremes.high > 8; }
+
+  [[nodiscard]] std::string describe() const {
+    return concat("the input '", port->name, "' holds floats from ", extremes.low, " to ",
+                  extremes.high);
+  }
+
+  const PortInfo* port;
+  bool is_float;
+  bool says_white;  // As OpenEXR does.
+  formats::ValueRange extremes;
+};
+
+void require_known_scale(const std::vector<InputPicture>& pictures, bool has_range) {
+  const auto doubtful = std::ranges::find_if(pictures, [](const InputPicture& picture) {
+    return picture.is_off_scale() && !picture.says_white;
+  });
+  if (doubtful == pictures.end()) return;
+  for (const InputPicture& other : pictures) {
+    if (!other.is_float || (other.is_off_scale() && !other.says_white)) continue;
+    throw InputError(concat(doubtful->describe(), ", and ", other.describe(),
+                            "; put both on one scale, or give --range 0,1 if white is 1 in both"));
+  }
+  // Pictures that share a scale can be combined without knowing it.
+  if (has_range || (pictures.size() > 1 && std::ranges::all_of(pictures, &InputPicture::is_float)))
+    return;
+  throw InputError(concat(doubtful->describe(), ", and nothing says what white is; give --range, ",
+                          "such as 0,255, or 0,1 if those are highlights"));
+}
+
+}  // namespace
+
+PictureRange::PictureRange(const OperationInfo& info, Operation& operation,
+                           std::optional<formats::ValueRange> range)
+    : info_(info), operation_(operation) {
+  if (range == formats::ValueRange()) return;
+  std::vector<InputPicture> pictures;
+  for (const PortInfo& port : info.ports) {
+    if (port.role != PortRole::output && port.kind == PortKind::image &&
+        operation.data(port.name)) {
+      pictures.emplace_back(port, operation.data(port.name));
+    }
+  }
+  require_known_scale(pictures, range.has_value());
+  for (const InputPicture& picture : pictures) {
+    if (!range || !picture.is_float) continue;
+    rescale(*picture.port, *range, {});
+    applied_ = range;
+  }
+}
+
+void PictureRange::restore_outputs() {
+  if (!applied_) return;
+  const formats::ValueRange range = *applied_;
+  for (const PortInfo& port : info_.ports) {
+    if (port.role == PortRole::output && port.kind == PortKind::image &&
+        holds_floats(operation_.data(port.name).tensor)) {
+      rescale(port, {}, range);
+    }
+  }
+}
+
+void PictureRange::rescale(const PortInfo& port, formats::ValueRange from, formats::ValueRange to) {
+  Tensor& pixels = operation_.data(port.name).tensor;
+  const weft_tensor part = pixels.raw();  // Under MPI, an output is this rank's part of the whole.
+  pixels = (copies_[port.name] = formats::rescale_picture(pixels, from, to)).tensor;
+  for (int axis = 0; axis < pixels.ndim(); ++axis) {
+    pixels = pixels.as_part(axis, part.offset[axis], part.global_shape[axis]);
+  }
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,129 @@
+#include "runs/options/file_flags.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "formats/csv/table.hpp"
+
+namespace weft::cli {
+namespace {
+
+template <class T>
+std::optional<T> optional_of(const Value& value) {
+  const T* held = value.get_if<T>();
+  return held != nullptr ? std::optional(*held) : std::nullopt;
+}
+
+std::optional<char> character_named(const Value& value) {
+  static const std::map<std::string, char> characters{{"comma", ','},
+                                                      {"semicolon", ';'},
+                                                      {"tab", '\t'},
+                                                      {"bar", '|'},
+                                                      {"blank", ' '},
+                                                      {"point", '.'},
+                                                      {"none", formats::no_separator}};
+  const auto* name = value.get_if<std::string>();
+  return name != nullptr ? std::optional(characters.at(*name)) : std::nullopt;
+}
+
+const std::vector<OptionInfo>& all_file_flags() {
+  using enum ValueType;
+  static const std::vector<OptionInfo> flags{
+      {.name = "hdu",
+       .help = "of a FITS file, counted from 0; if not given, its only science image",
+       .type = text},
+      {.name = "page",
+       .help = "of a TIFF or an animation that has several, counted from 1",
+       .type = integer,
+       .minimum = 1},
+      {.name = "columns",
+       .help = "of a CSV file, counted from 1; if not given, all that are signals",
+       .type = text,
+       .length = WEFT_ANY_LENGTH,
+       .default_value = Value::List{}},
+      {.name = "separator",
+       .help = "between a CSV file's columns; none if it has one column",
+       .type = text,
+       .choices = {"comma", "semicolon", "tab", "bar", "blank", "none"}},
+      {.name = "decimal",
+       .help = "the decimal mark in a CSV file",
+       .type = text,
+       .choices = {"point", "comma"}},
+      {.name = "header",
+       .help = "whether a CSV file starts with its columns' names",
+       .type = boolean},
+      {.name = "empty-rows",
+       .help = "whether those among a CSV file's samples are missing samples, or are skipped",
+       .type = text,
+       .choices = {"missing", "skip"}},
+      {.name = "range",
+       .help = "the values that are black and white in a picture, or full scale in a sound",
+       .type = real,
+       .length = 2},
+      {.name = "rate",
+       .help = "of a WAV output, in hertz; if not given, the input's",
+       .type = integer,
+       .minimum = 1,
+       .maximum = 0x7FFFFFFF},
+      {.name = "lossy",
+       .help = "drop what a format cannot hold, such as transparency, colour or NaN",
+       .type = boolean,
+       .default_value = false}};
+  return flags;
+}
+
+}  // namespace
+
+std::vector<OptionInfo> file_flags(const OperationInfo& operation) {
+  bool takes_array = false;
+  bool takes_picture = false;
+  bool gives_array = false;
+  bool gives_picture = false;
+  for (const PortInfo& port : operation.ports) {
+    const bool is_output = port.role == PortRole::output;
+    if (is_output && operation.bakes()) continue;  // A folder's formats are fixed.
+    (is_output ? gives_array : takes_array) |= port.kind == PortKind::array;
+    (is_output ? gives_picture : takes_picture) |=
+        port.kind == PortKind::image || port.kind == PortKind::mask;
+  }
+  std::vector<OptionInfo> flags = all_file_flags();
+  std::erase_if(flags, [&](const OptionInfo& flag) {
+    if (flag.name == "rate") return !gives_array;
+    if (flag.name == "page") return !takes_array && !takes_picture;
+    if (flag.name != "range" && flag.name != "lossy") return !takes_array;
+    return !takes_array && !takes_picture && !gives_array && !gives_picture;
+  });
+  return yielding_to(operation, flags);
+}
+
+formats::FileOptions file_options_from(const OperationInfo& operation, const Settings& settings) {
+  const std::vector<OptionInfo> flags = file_flags(operation);
+  const auto value = [&](const char* flag) {
+    const std::string name = host_name(operation, flag);
+    return std::ranges::count(flags, name, &OptionInfo::name) > 0 ? settings.value(name) : Value();
+  };
+  formats::FileOptions options{.hdu = optional_of<std::string>(value("hdu")).value_or(""),
+                               .page = optional_of<Index>(value("page")),
+                               .separator = character_named(value("separator")),
+                               .decimal_mark = character_named(value("decimal")),
+                               .has_header = optional_of<bool>(value("header")),
+                               .sample_rate = optional_of<Index>(value("rate")),
+                               .is_lossy = optional_of<bool>(value("lossy")).value_or(false)};
+  for (const Value& column : optional_of<Value::List>(value("columns")).value_or(Value::List())) {
+    options.columns.push_back(column.get<std::string>());
+  }
+  if (const auto rows = optional_of<std::string>(value("empty-rows"))) {
+    options.empty_rows_are_samples = *rows == "missing";
+  }
+  if (const auto ends = optional_of<Value::List>(value("range"))) {
+    const formats::ValueRange range{ends->at(0).get<double>(), ends->at(1).get<double>()};
+    if (!std::isnormal(range.high - range.low) || range.low > range.high) {
+      throw InputError("--range takes LOW,HIGH with LOW below HIGH");
+    }
+    options.range = range;
+  }
+  return options;
+}
+
+}  // namespace weft::cli

@@ -1,0 +1,62 @@
+// Checks that no two of a run's paths collide, however they are spelled or linked.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "runs/pipelines/steps.hpp"
+
+namespace weft::cli {
+
+/// A step may replace its own input, and a later step may read what an earlier one writes. Every
+/// other use of one file for two purposes is refused.
+class PathUses {
+ public:
+  /// With the config, the plugins and the report that `whole` names.
+  PathUses(const Registry& registry, const Settings& whole);
+
+  /// A file that nothing may replace. `purpose` is as in "the config".
+  void add_input(const std::filesystem::path& path, const std::string& purpose);
+
+  /// A file that nothing else may use.
+  void add_output(const std::filesystem::path& path, const std::string& purpose);
+
+  /// Once, or once for each file of a batch.
+  void add_steps(const std::vector<Step>& steps);
+
+  /// These two throw InputError.
+  void require_no_collision() const;
+  void require_inputs_to_exist() const;  ///< Or to come from an earlier step.
+
+ private:
+  struct Use {
+    std::string path, purpose;
+    Index pass = -1;  // The call of add_steps(), if any.
+    Index step = 0;
+  };
+
+  /// What a step that bakes does with its folder.
+  struct FolderUse {
+    Index pass, step;
+    Step baker;
+    std::set<std::string> earlier_files;
+  };
+
+  struct Place {
+    std::optional<Use> writer;
+    std::vector<Use> readers;
+    std::vector<FolderUse> bakes;
+  };
+
+  Place& place_of(const Use& use);
+  void add_writer(const Use& use);
+  void add_folder(const Use& use, const Step& step);
+  void check_within_folders(const std::filesystem::path& real, const Use& use, bool writes) const;
+  [[noreturn]] static void refuse(const Use& first, const Use& second);
+
+  const Registry& registry_;
+  std::map<std::string, Place> places_;  // By their real paths.
+  Index passes_ = 0;
+};
+
+}  // namespace weft::cli

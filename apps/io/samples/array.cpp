@@ -1,0 +1,82 @@
+#include "samples/array.hpp"
+
+#include <weft/system.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+
+namespace weft::formats {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "the formats assume it");
+
+constexpr Index megabyte = 1 << 20;
+
+}  // namespace
+
+Tensor OwnedData::allocate(weft_dtype dtype, const std::vector<Index>& shape) {
+  constexpr Index cache_line = 64;
+  const Index bytes = byte_count(dtype, shape);
+  require_memory(bytes);
+  void* memory = std::aligned_alloc(cache_line, (bytes / cache_line + 1) * cache_line);
+  if (memory == nullptr) throw std::bad_alloc();
+  storage.push_back(std::shared_ptr<void>(memory, std::free));
+  return {memory, dtype, shape};
+}
+
+Index byte_count(weft_dtype dtype, const std::vector<Index>& shape) {
+  constexpr Index most = Index{1} << 60;
+  Index bytes = dtype.bits / 8;
+  for (const Index extent : shape) {
+    // The other axes of an empty array still make strides, which must not overflow.
+    if (extent < 0 || extent > most / bytes) throw Error("its header gives an impossible size");
+    bytes *= std::max<Index>(extent, 1);
+  }
+  return std::ranges::count(shape, 0) > 0 ? 0 : bytes;
+}
+
+void require_memory(Index bytes) {
+  if (bytes < megabyte) return;  // Asking costs more than that.
+  if (const Index available = available_memory(); bytes > available) {
+    throw Error(concat("it needs ", bytes / megabyte, " MiB of memory, and ", available / megabyte,
+                       " MiB are available; shrink it, or free some memory"));
+  }
+}
+
+void stream_elements(const Tensor& tensor, const Sink& sink) {
+  const Index bytes = tensor.size() * (tensor.dtype().bits / 8);
+  if (bytes == 0) return;
+  if (bytes > megabyte) {
+    int axis = 0;
+    while (tensor.shape(axis) == 1) ++axis;
+    const Index half = tensor.shape(axis) / 2;
+    stream_elements(tensor.slice(axis, 0, half), sink);
+    stream_elements(tensor.slice(axis, half, tensor.shape(axis) - half), sink);
+  } else if (tensor.is_dense()) {
+    sink({chars_of(tensor), static_cast<std::size_t>(bytes)});
+  } else {
+    std::string piece(bytes, '\0');
+    pack(tensor, reinterpret_cast<std::byte*>(piece.data()));
+    sink(piece);
+  }
+}
+
+void stream_values(const Tensor& tensor, const std::function<void(std::span<const double>)>& sink) {
+  std::vector<double> values;
+  stream_elements(tensor, [&](std::string_view piece) {
+    visit_type(tensor, [&]<class T>(T) {
+      const auto* first = reinterpret_cast<const T*>(piece.data());
+      values.resize(piece.size() / sizeof(T));
+      std::copy_n(first, values.size(), values.data());
+    });
+    sink(values);
+  });
+}
+
+void refuse_shape(const Tensor& tensor, const char* what) {
+  throw InputError(concat("the array has the shape ", join(tensor.shape(), " x "),
+                          ", and the format holds ", what, "; use .npy"));
+}
+
+}  // namespace weft::formats

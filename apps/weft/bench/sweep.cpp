@@ -1,0 +1,332 @@
+#include "bench/sweep.hpp"
+
+#include <weft/gather.hpp>
+#include <weft/stopwatch.hpp>
+
+#include <iostream>
+
+#include "runs/pipelines/collisions.hpp"
+#include "runs/agreement.hpp"
+#include "bench/generated.hpp"
+#include "runs/jobs/job.hpp"
+#include "runs/jobs/ports.hpp"
+#include "runs/pipelines/steps.hpp"
+#include "bench/sweep_results.hpp"
+
+namespace weft::cli {
+namespace {
+
+constexpr std::size_t most_points = 10'000;
+constexpr std::size_t most_axes = 100;
+
+/// One combination.
+struct Point {
+  std::vector<Value> values;
+  Settings settings;
+  const OperationInfo* operation = nullptr;
+  std::string why_skipped{};
+  std::map<std::string, Generated> generated{};
+};
+
+/// A key within a table of the operation's is spelled with dots.
+void add_axes(const Options& table, const std::string& prefix, Options& axes) {
+  for (const auto& [key, values] : table) {
+    if (const auto* inner = values.get_if<Options>()) {
+      add_axes(*inner, concat(prefix, key, '.'), axes);
+    } else {
+      if (axes.size() == most_axes)
+        throw InputError(concat("the sweep has over ", most_axes,
+                                " keys; move those with one value above [sweep]"));
+      axes.emplace_back(prefix + key, values);
+    }
+  }
+}
+
+/// Replaces the value of such a key, and keeps the rest of its tables.
+void set_within(Options& table, const std::string& key, const Value& value) {
+  const std::size_t dot = key.find('.');
+  const std::string name = key.substr(0, dot);
+  const auto* old = find_item<Options>(table, name);
+  Options inner = old != nullptr ? *old : Options();
+  if (dot != std::string::npos) set_within(inner, key.substr(dot + 1), value);
+  std::erase_if(table, [&](const auto& item) { return item.first == name; });
+  table.emplace_back(name, dot != std::string::npos ? Value(inner) : value);
+}
+
+/// Takes the flags --set TABLE.KEY=VALUE out of the line, as --set KEY=VALUE.
+CommandLine take_flags_for(const std::string& table, CommandLine& line) {
+  CommandLine own;
+  for (const CommandLine::Entry& flag : std::exchange(line.flags, {})) {
+    if (flag.name == "set" && flag.value.starts_with(table + '.')) {
+      own.flags.push_back({flag.name, flag.value.substr(table.size() + 1)});
+    } else {
+      line.flags.push_back(flag);
+    }
+  }
+  return own;
+}
+
+const Options& table_in(const Config& config, const std::string& key) {
+  static const Options none;
+  const Value* table = config.find(key);
+  if (table != nullptr && table->type() != ValueType::table)
+    throw InputError(concat(config.place_of(key), ": the key '", key, "' must be a table"));
+  return table != nullptr ? table->get<Options>() : none;
+}
+
+/// A `sweep` that is text is an option of the operation's own.
+bool has_own_sweep(const Config& config) {
+  return find_item<std::string>(config.values(), "sweep") != nullptr;
+}
+
+/// The keys in the file's order, with their lists. A key that the command line sets is not swept.
+Options axes_of(const Config& config, CommandLine& line) {
+  Options axes;
+  if (!has_own_sweep(config)) add_axes(table_in(config, "sweep"), "", axes);
+  std::ranges::sort(axes, {}, [&](const auto& axis) {
+    return std::pair(config.part("sweep", {}).line_of(axis.first), axis.first);
+  });
+  for (const auto& [flag, text] : take_flags_for("sweep", line).flags) {
+    const std::string key = text.substr(0, text.find('='));
+    auto axis = std::ranges::find(axes, key, &Options::value_type::first);
+    if (axis == axes.end()) axis = axes.insert(axis, {key, {}});
+    axis->second = parse_setting(text.substr(std::min(key.size() + 1, text.size())));
+  }
+  std::erase_if(axes, [&](const auto& axis) {
+    return Settings(std::nullopt, line).is_given(axis.first.substr(0, axis.first.find('.')));
+  });
+  std::size_t points = 1;
+  for (const auto& [key, values] : axes) {
+    const std::string place = config.place_of("sweep." + key);
+    if (values.type() != ValueType::list || values.get<Value::List>().empty())
+      throw InputError(
+          concat(place, ": the key 'sweep.", key, "' must be a list of the values to try"));
+    if (key == "operation" || key == "plugin")
+      throw InputError(concat(place, ": the key '", key, "' cannot be swept"));
+    points *= values.get<Value::List>().size();
+    if (points > most_points)
+      throw InputError(concat(place, ": the sweep has over ", most_points, " combinations"));
+  }
+  return axes;
+}
+
+std::size_t count_combinations(const Options& axes) {
+  std::size_t count = 1;
+  for (const auto& [key, values] : axes) count *= values.get<Value::List>().size();
+  return count;
+}
+
+/// The last key changes fastest.
+std::vector<Value> combination_at(const Options& axes, std::size_t number) {
+  std::vector<Value> values(axes.size());
+  for (std::size_t k = axes.size(); k-- > 0;) {
+    const auto& list = axes[k].second.get<Value::List>();
+    values[k] = list[number % list.size()];
+    number /= list.size();
+  }
+  return values;
+}
+
+/// `config` has the keys that are not swept.
+Point point_at(const Registry& registry, const std::string& operation, const Config& config,
+               const CommandLine& line, const Options& axes, std::size_t number, Console& console) {
+  Console::check_interrupt();
+  const std::vector<Value> values = combination_at(axes, number);
+  Options keys{{"repeat", 5}};
+  keys.insert(keys.end(), config.values().begin(), config.values().end());
+  for (std::size_t k = 0; k < axes.size(); ++k) set_within(keys, axes[k].first, values[k]);
+  Point point{values, {config.part("sweep", std::move(keys)), line}};
+  point.settings.resolve_known(host_options());
+  const std::string backend = point.settings.value("backend").get<std::string>();
+  try {
+    if (const auto ranks = registry.connect(backend); ranks->ranks() > console.ranks().ranks())
+      console.join(ranks);
+    point.operation = &registry.describe(operation, backend);
+  } catch (const Error& failure) {
+    // A sweep may name backends that only some machines have.
+    if (std::ranges::count(axes, "backend", &Options::value_type::first) == 0) throw;
+    point.why_skipped = failure.what();
+    return point;
+  }
+  point.settings.resolve(all_options(*point.operation, Outputs::optional));
+  for (const PortInfo& port : file_ports(*point.operation)) {
+    const auto generated = Generated::parse(to_string(point.settings.value(port.name)));
+    if (!generated || port.role == PortRole::output) continue;
+    const auto forms = forms_of(*point.operation, port.name);
+    const auto form = std::ranges::find_if(
+        forms, [](const PortInfo& one) { return !has_named_arrays(one.kind); });
+    if (form == forms.end())
+      throw InputError(concat("the input '", port.name, "' needs a file, and cannot be made up"));
+    point.generated.emplace(form->name, *generated);
+    point.settings.replace(port.name, {});
+  }
+  return point;
+}
+
+SweepResults::Row measure_at(const Registry& registry, const Point& point, const Settings& bench,
+                             Console& console) {
+  SweepResults::Row row{point.values};
+  if (point.operation == nullptr) {
+    row.remark = "skipped: " + point.why_skipped;
+    return row;
+  }
+  InMemory inputs;
+  for (const auto& [port, generated] : point.generated) inputs[port] = generated.make();
+  const Index warm_up = bench.value("warm-up").get<Index>();
+  std::vector<double> seconds(warm_up + point.settings.value("repeat").get<Index>());
+  Job job(registry, *point.operation, point.settings, console);
+  row.metrics = job.measure(point.settings, inputs, seconds).metrics;
+  seconds.erase(seconds.begin(), seconds.begin() + warm_up);
+  row.measure = row.median = median(seconds);
+  row.least = std::ranges::min(seconds);
+  row.most = std::ranges::max(seconds);
+  if (job.input_size() > 0)
+    row.metrics.push_back(
+        {"ns_per_element", 1e9 * row.median / static_cast<double>(job.input_size())});
+  const auto& measure = bench.value("measure").get<std::string>();
+  if (measure == "seconds") return row;
+  std::vector<std::string> names{"seconds"};
+  for (const Metric& metric : row.metrics) names.push_back(metric.name);
+  if (std::ranges::count(names, measure) == 0)
+    throw OptionError("bench.measure",
+                      concat("must be one of ", join(names), ", not '", measure, '\''));
+  row.measure = std::ranges::find(row.metrics, measure, &Metric::name)->value;
+  return row;
+}
+
+/// From the [bench] table. Takes -o and --set bench.KEY=VALUE from the command line.
+Settings bench_settings(const Config& config, CommandLine& line) {
+  CommandLine own = take_flags_for("bench", line);
+  for (const CommandLine::Entry& flag : std::exchange(line.flags, {}))
+    (flag.name == "output" ? own : line).flags.push_back(flag);
+  Settings bench(config.part("bench", table_in(config, "bench")), own);
+  bench.resolve(bench_options());
+  return bench;
+}
+
+void add_inputs(const Point& point, const OperationInfo& operation, PathUses& uses) {
+  for (const std::string& key : Step{"", &operation, point.settings}.read_keys())
+    uses.add_input(point.settings.path(key).value_or(""), "--" + key);
+  for (const NamedFile& file : files_named_by(operation, point.settings))
+    uses.add_input(file.path, concat("a file of '", file.option, '\''));
+}
+
+/// Of the results' files. Throws InputError if they would replace a file that -o does not name and
+/// that no sweep has made.
+std::string stem_for(const Settings& bench, const Config& config) {
+  const std::filesystem::path given = bench.path("output").value_or("./");
+  std::filesystem::path stem = given;
+  if (!stem.has_filename())
+    stem /= config.file().stem();
+  else if (stem.extension() == ".csv" || stem.extension() == ".svg")
+    stem.replace_extension();
+  // A link before a .. keeps the path from being shortened.
+  if (formats::real_path(stem.lexically_normal()) == formats::real_path(stem))
+    stem = stem.lexically_normal();
+  for (const std::string extension : {".csv", ".svg"}) {
+    const std::string file = stem.string() + extension;
+    const bool is_named = given.has_filename() &&
+                          (given.extension() == extension || given.filename() == stem.filename());
+    std::error_code ignored;
+    if (is_named || !std::filesystem::exists(file, ignored) || SweepResults::is_own(file)) continue;
+    throw InputError(concat("the results would replace ", formats::quote(file),
+                            ", which no sweep has made; give them another name with -o"));
+  }
+  return stem;
+}
+
+}  // namespace
+
+const std::vector<OptionInfo>& bench_options() {
+  using enum ValueType;
+  static const std::vector<OptionInfo> options{
+      {.name = "output",
+       .help = "gets .csv and .svg added; if not given, the config's name",
+       .flag = 'o',
+       .type = text},
+      {.name = "warm-up",
+       .help = "runs before those that count",
+       .type = integer,
+       .default_value = 1,
+       .minimum = 0,
+       .maximum = 1e6},
+      {.name = "measure",
+       .help = "for the chart: seconds, ns_per_element of the first input, or a metric",
+       .type = text,
+       .default_value = "seconds"},
+      {.name = "title", .help = "of the chart", .type = text}};
+  return options;
+}
+
+int run_sweep(const Registry& registry, const std::string& operation, const Config& config,
+              CommandLine line, Console& console) {
+  if (line.has("report")) throw InputError("weft bench writes a CSV file, and no --report");
+  const Settings bench = bench_settings(config, line);
+  const Options axes = axes_of(config, line);
+  const Config fixed =
+      has_own_sweep(config) ? config.without({"bench"}) : config.without({"bench", "sweep"});
+  const std::size_t count = count_combinations(axes);
+  // Each is made twice, to be checked and to be run, so that only one is in memory at a time.
+  const auto point_number = [&](std::size_t number) {
+    return point_at(registry, operation, fixed, line, axes, number, console);
+  };
+  PathUses uses(registry, point_number(0).settings);
+  bool can_run = false;
+  for (std::size_t number = 0; number < count; ++number) {
+    const Point point = point_number(number);
+    if (point.operation != nullptr) add_inputs(point, *point.operation, uses);
+    can_run |= point.operation != nullptr;
+  }
+  Communicator& ranks = console.ranks();
+  agree_on_value(ranks, "their sweeps", Value::List{axes, bench.value("warm-up")});
+  if (!can_run) throw Error(point_number(0).why_skipped);
+
+  const auto& measure = bench.value("measure").get<std::string>();
+  SweepResults results{bench.value("title") != Value() ? to_string(bench.value("title"))
+                                                       : concat(operation, ": ", measure),
+                       measure,
+                       {}};
+  for (const auto& axis : axes) results.keys.push_back(axis.first);
+  const std::string stem = stem_for(bench, config);
+  uses.add_output(stem + ".csv", "the sweep's table");
+  uses.add_output(stem + ".svg", "the sweep's chart");
+  uses.require_no_collision();
+  std::optional<formats::OutputFile> csv;
+  std::optional<formats::OutputFile> svg;
+  if (ranks.rank() == 0) {
+    csv.emplace(stem + ".csv");
+    svg.emplace(stem + ".svg");
+  }
+
+  std::vector<std::string> failures;
+  for (std::size_t number = 0; number < count; ++number) {
+    const Point point = point_number(number);
+    try {
+      results.rows.push_back(measure_at(registry, point, bench, console));
+    } catch (const OptionError&) {
+      throw;
+    } catch (const Error& failure) {
+      if (ranks.ranks() > 1 || count == 1) throw;  // Other ranks may not know of it.
+      results.rows.emplace_back(SweepResults::Row{point.values}).remark =
+          concat("failed: ", failure.what());
+      failures.emplace_back(failure.what());
+    }
+    console.flush();
+    std::cout << (results.rows.size() == 1 ? results.table_header() : "")
+              << results.table_row(results.rows.back()) << std::flush;
+  }
+  // An earlier sweep's results are worth more than a table with no figures.
+  if (std::ranges::any_of(results.rows, [](const auto& row) { return row.remark.empty(); })) {
+    if (csv && svg) {
+      csv->write(results.csv());
+      svg->write(results.svg());
+    }
+    std::cout << '\n'
+              << formats::printable(concat("wrote ", stem, ".csv and ", stem, ".svg")) << '\n';
+  }
+  if (failures.empty()) return 0;
+  throw Error(concat(failures.size(), " of ", count,
+                     " combinations failed, the first with: ", failures[0]));
+}
+
+}  // namespace weft::cli
