@@ -10,6 +10,7 @@ if(NOT doctest_FOUND OR NOT TARGET weft_emulator OR NOT OpenCV_photo_LIBRARY OR 
   return()
 endif()
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(nlohmann_json 3.9 CONFIG REQUIRED)
 weft_find_opencv(core imgproc imgcodecs photo)
 include(cmake/functions.cmake)
@@ -112,7 +113,7 @@ list(REMOVE_ITEM framework_sources ${emulator_sources})
 list(FILTER framework_sources EXCLUDE REGEX
   "/tests/((bench|fixtures|oracles|support)/[^/]*|fuzz/(main|parsers).cpp)$")
 add_test_program(weft-tests framework ${framework_sources})
-target_link_libraries(weft-tests PRIVATE weft_parsers weft_emulator)
+target_link_libraries(weft-tests PRIVATE weft_parsers weft_emulator ZLIB::ZLIB)
 add_dependencies(tests_all weft-tests)
 
 # The sanitizers see every case of `weft check` on `omp` and on the emulator. Of the repeats they see

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/flags.hpp"
 #include "runs/options/settings.hpp"
 
 namespace weft::conformance {
@@ -35,12 +36,12 @@ Request::Request(const test::Words& words) : arguments(words) {
     if (name == "case") case_numbers.push_back(std::stoul(value));
   }
 
-  std::vector<OptionInfo> options = cli::host_options();
+  std::vector<OptionInfo> options = io::host_options();
   options.push_back(
       {.name = "time-limit", .type = ValueType::real, .default_value = 120, .minimum = 0.1});
-  cli::Settings settings(std::nullopt, line);
+  io::Settings settings(std::nullopt, cli::overrides_from(line));
   settings.resolve_known(options);
-  placement = cli::placement_from(settings);
+  placement = io::placement_from(settings);
   time_limit = settings.value("time-limit").get<double>();
 }
 

@@ -4,37 +4,25 @@
 #include <algorithm>
 #include <cmath>
 #include <csignal>
-#include <iomanip>
 #include <iostream>
 #include <utility>
 
 #include "common/signals.hpp"
-#include "files/files.hpp"
+#include "files/text.hpp"
+#include "runs/report.hpp"
 
 namespace weft::cli {
 namespace {
 
 using namespace std::chrono_literals;
 
-/// A message may quote a whole config, of which the start and the end say enough.
+/// Shortens a very long message, such as one that quotes a whole config, to its start and its end.
 std::string one_line(std::string message) {
   constexpr std::size_t kept = 1000;
   if (message.size() > 2 * kept) message.replace(kept, message.size() - 2 * kept, " ... ");
   std::ranges::replace(message, '\n', ' ');
   return formats::printable(message);
 }
-
-class Alone final : public SingleProcess {
- public:
-  explicit Alone(std::shared_ptr<Communicator> all) : all_(std::move(all)) {}
-
-  [[nodiscard]] int local_rank() const override { return all_->local_rank(); }
-  [[nodiscard]] int local_ranks() const override { return all_->local_ranks(); }
-  [[nodiscard]] int cores() const override { return all_->cores(); }
-
- private:
-  std::shared_ptr<Communicator> all_;
-};
 
 std::string rough_time(double seconds) {
   if (seconds < 100) return concat(std::ceil(seconds), " s");
@@ -44,29 +32,26 @@ std::string rough_time(double seconds) {
 
 }  // namespace
 
-std::string describe_metric(const Metric& metric) {
-  return concat(metric.name, ' ', std::setprecision(is_count(metric.value) ? 16 : 3), metric.value);
-}
-
 Console::Console(std::string program)
-    : program_(std::move(program)), is_terminal_(isatty(STDERR_FILENO) != 0) {}
+    : Session([] { return caught_signal() != 0; }),
+      program_(std::move(program)),
+      is_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 int Console::run(const std::string& program, const std::function<int(Console&)>& body) {
   catch_signals(program);
-  formats::while_waiting_for_pipes(check_interrupt);
-  std::signal(SIGXFSZ, SIG_IGN);  // So that a write past the size limit fails, and is cleaned up.
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past the size limit then fails cleanly.
   Console console(program);
   const auto end = [&](int status, const std::string& message) {
-    if (console.ranks_->rank() == 0) console.complain(message);
-    console.ranks_->fail(status == 2 ? WEFT_BAD_INPUT : WEFT_FAILED, message.c_str());
+    if (console.ranks().rank() == 0) console.show_error(message);
+    console.ranks().fail(status == 2 ? WEFT_BAD_INPUT : WEFT_FAILED, message.c_str());
     return status;
   };
   try {
     const int status = body(console);
     console.flush();
-    return std::cout.flush() || console.ranks_->rank() != 0 ? status
+    return std::cout.flush() || console.ranks().rank() != 0 ? status
                                                             : end(1, "cannot write to stdout");
-  } catch (const Interrupted&) {
+  } catch (const io::Stopped&) {
     return end(128 + caught_signal(), "interrupted");
   } catch (const InputError& failure) {
     return end(2, failure.what());
@@ -79,42 +64,34 @@ int Console::run(const std::string& program, const std::function<int(Console&)>&
 }
 
 void Console::join(std::shared_ptr<Communicator> ranks) {
-  ranks_ = std::move(ranks);
-  has_joined_ = true;
-  if (ranks_->rank() == 0) return;
+  Session::join(std::move(ranks));
+  if (Session::ranks().rank() == 0) return;
   wait_silently();
   is_terminal_ = false;
   held_.clear();
   std::cout.rdbuf(nullptr);
 }
 
-Console Console::alone() const {
-  Console own = *this;
-  own.ranks_ = std::make_shared<Alone>(ranks_);
-  return own;
+void Console::show_log(LogLevel level, const std::string& message) {
+  held_.push_back(
+      concat(program_, level == LogLevel::warning ? ": warning: " : ": ", one_line(message)));
 }
 
-void Console::complain(const std::string& message) {
+void Console::show_status(const std::string& line) {
+  flush();
+  std::cout << line << '\n';
+}
+
+void Console::show_report(const io::Report& report) {
+  if (report.error.empty()) show_status(io::summary(report));  // An error has been shown already.
+}
+
+void Console::show_error(const std::string& message) {
   erase_bar();
-  std::cerr << concat(program_, ": ", one_line(with_file(message)), '\n');
+  std::cerr << concat(program_, ": ", one_line(message), '\n');
 }
 
-void Console::turn_to(std::string quoted_file) {
-  file_ = std::move(quoted_file);
-  seen_.clear();
-}
-
-std::string Console::with_file(const std::string& message) const {
-  return message.find(file_) != std::string::npos ? message : concat(file_, ": ", message);
-}
-
-void Console::log(LogLevel level, const std::string& message) {
-  if (ranks_->rank() != 0 || !seen_.insert(message).second) return;
-  held_.push_back(concat(program_, level == LogLevel::warning ? ": warning: " : ": ",
-                         one_line(with_file(message))));
-}
-
-void Console::draw_bar(const std::string& label, double fraction, std::span<const Metric> metrics) {
+void Console::show_progress(const std::string& label, double fraction, const Progress& step) {
   const Clock::time_point now = Clock::now();
   fraction = std::min(fraction, 1.0);
   if (began_ == Clock::time_point{}) {
@@ -125,8 +102,8 @@ void Console::draw_bar(const std::string& label, double fraction, std::span<cons
   if (!is_terminal_ || now - drawn_ < 200ms || !(fraction > began_at_)) return;
 
   std::string live;
-  for (const Metric& metric : metrics) {
-    if (metric.is_live && !std::isnan(metric.value)) live += ", " + describe_metric(metric);
+  for (const Metric& metric : step.metrics) {
+    if (metric.is_live && !std::isnan(metric.value)) live += ", " + io::describe_metric(metric);
   }
   const int width = live.empty() ? 30 : 10;  // A line that wraps cannot be redrawn.
   const int filled = static_cast<int>(fraction * width);
@@ -148,14 +125,10 @@ void Console::erase_bar() {
   if (std::exchange(bar_shown_, false)) std::cerr << "\r\033[K";
 }
 
-bool Console::agree_on_interrupt() const {
-  const int signal = std::ranges::max(all_gather(*ranks_, caught_signal()));
+bool Console::any_rank_stops() const {
+  const int signal = std::ranges::max(all_gather(ranks(), caught_signal()));
   if (signal != 0) note_signal(signal);
   return signal != 0;
-}
-
-void Console::check_interrupt() {
-  if (caught_signal() != 0) throw Interrupted();
 }
 
 }  // namespace weft::cli

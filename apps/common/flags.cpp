@@ -1,4 +1,4 @@
-// The one file that sees Boost.Program_options.
+// No other file includes Boost.Program_options.
 #include "common/flags.hpp"
 
 #include <weft/options.hpp>
@@ -7,6 +7,8 @@
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/value_semantic.hpp>
+
+#include "runs/options/config.hpp"
 
 namespace weft::cli {
 namespace {
@@ -70,6 +72,39 @@ CommandLine parse_flags(const std::vector<std::string>& words, const std::vector
   } catch (const po::error& failure) {
     throw InputError(failure.what());
   }
+}
+
+std::vector<Flag> flags_for(const std::vector<OptionInfo>& options) {
+  using enum Flag::Takes;
+  std::vector<Flag> flags{{"help", 'h', nothing}, {"version", 0, nothing}, {"set", 0, value}};
+  for (const OptionInfo& option : options) {
+    const bool is_switch = option.type == ValueType::boolean && option.length == WEFT_SCALAR;
+    flags.push_back({option.name, option.flag, is_switch ? optional_value : value});
+  }
+  return flags;
+}
+
+Options overrides_from(const CommandLine& line) {
+  Options overrides;
+  Value::List plugins;
+  for (const auto& [name, text] : line.flags) {
+    if (name == "plugin") {
+      plugins.emplace_back(text);
+    } else if (name == "set") {
+      const std::size_t equals = text.find('=');
+      if (equals == std::string::npos) {
+        throw InputError(concat("--set takes KEY=VALUE, not '", text, "'"));
+      }
+      const std::string key = text.substr(0, equals);
+      const std::string value = text.substr(equals + 1);
+      overrides.emplace_back(key, prefixing_errors(concat("--set ", key, ' '),
+                                                   [&] { return io::parse_setting(value); }));
+    } else {
+      overrides.emplace_back(name, text);
+    }
+  }
+  if (!plugins.empty()) overrides.emplace_back("plugin", plugins);
+  return overrides;
 }
 
 }  // namespace weft::cli

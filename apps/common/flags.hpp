@@ -1,6 +1,8 @@
 // Splits a command line into flags and their values.
 #pragma once
 
+#include <weft/description.hpp>
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -36,5 +38,11 @@ enum class Parsing : std::uint8_t {
 /// Throws InputError.
 CommandLine parse_flags(const std::vector<std::string>& words, const std::vector<Flag>& flags,
                         Parsing parsing);
+
+/// A flag for each option, and --help, --version and --set.
+std::vector<Flag> flags_for(const std::vector<OptionInfo>& options);
+
+/// The flags as options by name, with --set KEY=VALUE as KEY and every --plugin in one list.
+Options overrides_from(const CommandLine& line);
 
 }  // namespace weft::cli

@@ -16,7 +16,7 @@ namespace {
 
 struct Candidates {
   std::string name;
-  std::vector<std::string> backends;  // The nearest first.
+  std::vector<std::string> backends;  // The closest match first.
   bool always_jacobi = false;
 };
 
@@ -86,10 +86,10 @@ const std::vector<OptionInfo> declared{
     number("mpi-sync-interval", 0, "the most sweeps between exchanges", 100, 1),
 };
 
-/// As fpie spells it: the short names take one dash.
+/// The flag as fpie spells it, with one dash for a short name.
 std::string spelling(const std::string& name) { return (name.size() <= 2 ? "-" : "--") + name; }
 
-/// Respells what argparse takes and Boost does not: `-h0 5`, and `-n=5`.
+/// Rewrites the spellings that argparse takes and Boost does not: `-h0 5` and `-n=5`.
 std::string normalise(const std::string& word) {
   const std::string flag = word.substr(0, word.find('='));
   for (const OptionInfo& option : declared) {
@@ -152,7 +152,7 @@ Command parse_command(const std::vector<std::string>& words) {
   for (const char* name : {"gradient", "method", "mpi-sync-interval"}) {
     command.options.emplace_back(name, values[name]);
   }
-  // These change only the speed, so unless they are asked for, the backend's choice is the better.
+  // These options change only the speed, so the backend chooses unless the user gives them.
   if (line.has("block-size"))
     command.block_size = static_cast<int>(values["block-size"].get<Index>());
   for (const char* name : {"grid-x", "grid-y"}) {

@@ -19,13 +19,13 @@ struct Command {
   std::string method;
   std::string backend;  ///< fpie's name for it. Empty for the default.
   int threads = 0, block_size = 0;
-  Options options;  ///< Those that `poisson` takes as they are.
+  Options options;  ///< The options that are passed to `poisson` unchanged.
 };
 
 /// Throws InputError.
 Command parse_command(const std::vector<std::string>& words);
 
-/// What follows -b, however wrong the other words are.
+/// The value of -b, however wrong the other words are.
 std::string backend_named_in(const std::vector<std::string>& words);
 
 /// Whether it is `mpi`, or `mpi+LOCAL`.
@@ -40,10 +40,11 @@ struct StandIn {
   bool always_jacobi = false;
 };
 
-/// Those that can run here, in fpie's order.
+/// The backends that can run here, in fpie's order.
 std::vector<StandIn> stand_ins(const Registry& registry);
 
-/// With no name, the first of cuda, openmp and gcc. Throws with the reason if it cannot run.
+/// With an empty name, it takes the first usable of cuda, openmp and gcc. Throws with the reason if
+/// the backend cannot run.
 StandIn choose_stand_in(const Registry& registry, const std::string& name);
 
 }  // namespace weft::fpie

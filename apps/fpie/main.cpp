@@ -10,10 +10,10 @@
 #include <optional>
 
 #include "command.hpp"
-#include "runs/agreement.hpp"
 #include "common/console.hpp"
 #include "formats/data_file.hpp"
 #include "problem.hpp"
+#include "runs/agreement.hpp"
 
 namespace weft::fpie {
 namespace {
@@ -21,7 +21,8 @@ namespace {
 constexpr const char* fpie_version = "0.3.2";
 constexpr int default_thread_limit = 8;
 
-/// As NumPy prints a float32: the shortest digits that give it back, and always a point.
+/// Prints a float32 as NumPy does: the shortest digits that read back the same, always with a
+/// point.
 std::string numpy_style(double value) {
   std::array<char, 64> digits{};
   std::string text(digits.data(), std::to_chars(digits.begin(), digits.end(),
@@ -49,7 +50,7 @@ Options options_for(const Command& command, const StandIn& stand_in) {
   return options;
 }
 
-/// Every rank calls it, and rank 0 has the `output`.
+/// Every rank calls it. Only rank 0 has an `output`.
 void save(Solver& solver, Communicator& ranks, const std::optional<formats::OutputFile>& output) {
   solver.publish();
   std::vector<std::byte> storage;
@@ -68,7 +69,8 @@ void check_output(const Command& command) {
   formats::image_format_for(command.output);
   for (const std::filesystem::path input : {command.source, command.mask, command.target}) {
     if (!input.empty() && formats::real_path(input) == formats::real_path(command.output)) {
-      const formats::Original proof(input, {});
+      const formats::ReplacedInput write_check(
+          input, formats::output_format(command.output, {{PortKind::image}}), {});
     }
   }
 }
@@ -100,7 +102,7 @@ int blend(const Registry& registry, const Command& command, cli::Console& consol
   placement.log = console.logger();
   Communicator& ranks = *placement.communicator;
   const Options options = options_for(command, stand_in);
-  cli::agree_on_options(ranks, options);
+  io::agree_on_options(ranks, options);
   const auto solver = registry.create<Solver>("poisson", options, placement);
   if (stand_in.name == "cuda") {
     const std::string rule(57, '-');
@@ -125,7 +127,7 @@ int blend(const Registry& registry, const Command& command, cli::Console& consol
   if (output && command.mask.empty()) std::cerr << "No mask file found, use default setting\n";
   problem.bind(*solver);
   for (const char* port : {"source", "mask", "target"}) {
-    cli::agree_on_data(ranks, concat("the ", port), solver->data(port));
+    io::agree_on_data(ranks, concat("the ", port), solver->data(port));
   }
   solver->start();
   std::cout << "# of vars: " << problem.variables(command) << '\n' << std::flush;
@@ -135,7 +137,7 @@ int blend(const Registry& registry, const Command& command, cli::Console& consol
   std::cout << "Time elapsed: " << std::fixed << std::setprecision(4) << stopwatch.seconds()
             << "s\n";
 
-  // What is left is the check that warns of a result far from converged.
+  // The remaining steps only check the result, and warn if it is far from converged.
   while (!solver->step().done) cli::Console::check_interrupt();
   save(*solver, ranks, output);
   std::cout << "Successfully write image to " << command.output << '\n';
@@ -144,10 +146,10 @@ int blend(const Registry& registry, const Command& command, cli::Console& consol
 
 int dispatch(const std::vector<std::string>& words, cli::Console& console) {
   const Registry registry;
-  // Before the rest is checked, so that one rank reports a mistake for all.
+  // The ranks join first, so that only one of them reports a mistake.
   if (is_mpi(backend_named_in(words))) console.join(registry.connect("mpi"));
   const Command command = parse_command(words);
-  cli::agree_on_task(console.ranks(), concat("fpie ", static_cast<int>(command.action)));
+  io::agree_on_task(console.ranks(), concat("fpie ", static_cast<int>(command.action)));
   switch (command.action) {
     case Command::Action::blend:
       return blend(registry, command, console);

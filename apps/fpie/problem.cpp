@@ -5,7 +5,7 @@
 namespace weft::fpie {
 namespace {
 
-/// As fpie reads it: three channels of 8 bits.
+/// Reads an image as fpie does, with three channels of 8 bits.
 formats::DecodedImage read_rgb(const std::filesystem::path& path) {
   try {
     return formats::read_image(path, formats::Decoding::rgb8, {});

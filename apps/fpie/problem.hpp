@@ -25,7 +25,7 @@ class Problem {
   void check_crop(const Tensor& image, const char* name, char digit, Index row, Index column) const;
 
   formats::Image source_, target_;
-  Index height_ = 0, width_ = 0;  // Of the mask.
+  Index height_ = 0, width_ = 0;  // The mask's size.
   std::vector<std::uint8_t> selected_;
   Index unknowns_ = 0;
   Index top_ = 0, bottom_ = 0, left_ = 0, right_ = 0;  // The crop, both ends included.

@@ -6,6 +6,9 @@
 #include "runs/options/settings.hpp"
 
 namespace weft::cli {
+
+using namespace io;
+
 namespace {
 
 std::vector<OptionInfo> options_after(const std::vector<std::string>& words,
@@ -36,7 +39,7 @@ std::set<std::string> candidates(const std::vector<std::string>& words) {
 
   std::set<std::string> flags{"--help", "--set"};
   std::set<std::string> keys;
-  // Bash makes a word of the = in --flag=value.
+  // Bash passes the = in --flag=value as a word of its own.
   const std::string& before =
       words[words.size() - (words.size() > 2 && words[words.size() - 2] == "=" ? 3 : 2)];
   for (const OptionInfo& option : options_after(words, registry)) {
@@ -58,7 +61,7 @@ std::vector<std::string> completions(const std::vector<std::string>& words) try 
                        [&](const std::string& word) { return word.starts_with(words.back()); });
   return found;
 } catch (const Error&) {
-  return {};  // The line is not yet one that means anything.
+  return {};  // The command line is still incomplete.
 }
 
 }  // namespace weft::cli

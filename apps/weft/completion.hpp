@@ -1,4 +1,4 @@
-// What a shell may offer for the word that is being typed.
+// Tab completion for a shell.
 #pragma once
 
 #include <string>
@@ -6,7 +6,8 @@
 
 namespace weft::cli {
 
-/// `words` follow the program's name, and the last is the unfinished one. None means a file's name.
+/// `words` follow the program's name, and the last one is unfinished. An empty result lets the
+/// shell complete a file name.
 std::vector<std::string> completions(const std::vector<std::string>& words);
 
 }  // namespace weft::cli

@@ -6,12 +6,15 @@
 #include <map>
 #include <sstream>
 
-#include "runs/options/file_flags.hpp"
-#include "runs/jobs/ports.hpp"
-#include "runs/options/settings.hpp"
 #include "bench/sweep.hpp"
+#include "runs/jobs/ports.hpp"
+#include "runs/options/file_flags.hpp"
+#include "runs/options/settings.hpp"
 
 namespace weft::cli {
+
+using namespace io;
+
 namespace {
 
 std::string placeholder(const OptionInfo& option) {
@@ -23,7 +26,7 @@ std::string placeholder(const OptionInfo& option) {
   return join(std::vector(std::max(option.length, 1), item), ",");
 }
 
-/// The bounds that the member's type sets are no news.
+/// The limits and the default, in brackets. Limits that only come from the type are left out.
 std::string remarks(const OptionInfo& option) {
   constexpr double widest = std::numeric_limits<int>::max();
   std::vector<std::string> remarks;
@@ -49,7 +52,8 @@ void print_option(const OptionInfo& option, const std::string& value) {
   print_fields(option, "      ");
 }
 
-/// Which files go to which form, for a port that has several or is no plain image.
+/// Says which extensions select which form, for a port that has several forms or is not a plain
+/// image.
 void print_forms(const std::vector<PortInfo>& forms) {
   const std::vector<PortKind> kinds = kinds_of(forms);
   if (forms.size() == 1 && (kinds[0] == PortKind::image || kinds[0] == PortKind::mask)) return;
@@ -76,7 +80,7 @@ void print_host_options() {
   for (const OptionInfo& option : host_options()) print_option(option, host_placeholder(option));
 }
 
-/// A row of Markdown, and those of its fields.
+/// Prints an option, and each of its fields, as rows of a Markdown table.
 void print_entry(const std::string& term, const OptionInfo& option, const std::string& value) {
   std::string row = concat('`', option.flag != 0 ? concat('-', option.flag, ", ") : "", term, ' ',
                            value, "`\t", option.help, remarks(option));

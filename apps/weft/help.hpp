@@ -1,4 +1,4 @@
-// --help, from what the operations declare.
+// Prints --help from what the operations declare.
 #pragma once
 
 #include <weft/registry.hpp>
@@ -11,10 +11,10 @@ const char* name_of(ValueType type);
 const char* name_of(PortKind kind);
 const char* name_of(Kind kind);
 
-/// A term, and what it means in a column beside it, wrapped to 100 characters.
+/// Prints a term with its meaning in a column beside it, wrapped to 100 characters.
 void print_row(const std::string& term, const std::string& meaning);
 
-/// Every operation's options, in Markdown.
+/// Prints every operation's options in Markdown.
 void print_reference(const Registry& registry);
 
 void print_help(const Registry& registry);

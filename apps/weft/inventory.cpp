@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "formats/modules.hpp"
+#include "formats/codec_module.hpp"
 #include "help.hpp"
 
 namespace weft::cli {

@@ -13,6 +13,9 @@ std::vector<std::string> operations_on(const Registry& registry, const Backend& 
 
 void print_list(const Registry& registry);
 
+/// Every backend and operation, with all that it declares.
+std::string list_as_json(const Registry& registry);
+
 /// Returns whether any backend is usable.
 bool print_diagnosis(const Registry& registry, const std::vector<std::filesystem::path>& searched);
 

@@ -8,18 +8,21 @@
 #include <cstring>
 #include <iostream>
 
-#include "runs/agreement.hpp"
+#include "bench/sweep.hpp"
 #include "common/console.hpp"
+#include "common/flags.hpp"
 #include "completion.hpp"
 #include "help.hpp"
 #include "inventory.hpp"
-#include "json.hpp"
-#include "runs/pipelines/pipeline.hpp"
+#include "runs/agreement.hpp"
 #include "runs/options/settings.hpp"
-#include "bench/sweep.hpp"
-#include "runs/checkpoints/resume.hpp"
+#include "runs/pipelines/steps.hpp"
+#include "runs/run.hpp"
 
 namespace weft::cli {
+
+using namespace io;
+
 namespace {
 
 using Words = std::vector<std::string>;
@@ -35,7 +38,8 @@ CommandLine parse_strictly(const Words& words, const std::vector<Flag>& flags,
   return line;
 }
 
-std::vector<std::filesystem::path> search_path_for(Settings settings) {
+std::vector<std::filesystem::path> search_path_for(const CommandLine& line) {
+  Settings settings(std::nullopt, overrides_from(line));
   settings.resolve_known(host_options());
   return plugin_search_path(settings.paths("plugin"));
 }
@@ -46,36 +50,17 @@ int list_or_diagnose(const std::string& command, const Words& words) {
     flags.insert(flags.end(),
                  {{"json", 0, Flag::Takes::nothing}, {"markdown", 0, Flag::Takes::nothing}});
   const CommandLine line = parse_strictly(words, flags, 1);
-  const auto search_path = search_path_for({std::nullopt, line});
+  const auto search_path = search_path_for(line);
   const Registry registry(search_path);
   if (command == "doctor") return print_diagnosis(registry, search_path) ? 0 : 1;
   if (line.has("json")) {
-    std::cout << to_json(registry);
+    std::cout << list_as_json(registry);
   } else if (line.has("markdown")) {
     print_reference(registry);
   } else {
     print_list(registry);
   }
   return 0;
-}
-
-/// Loads the plugins, and joins the other ranks if the backend has any. Until then each process
-/// speaks for itself, so this looks at as few settings as it can.
-Registry open_backend(Settings settings, Console& console) {
-  std::vector<OptionInfo> needed = host_options();
-  std::erase_if(needed, [](const OptionInfo& option) {
-    return option.name != "backend" && option.name != "plugin";
-  });
-  settings.resolve_known(needed);
-  const std::vector<std::filesystem::path> named = settings.paths("plugin");
-  Registry registry(plugin_search_path(named));
-  const std::string backend = settings.value("backend").get<std::string>();
-  console.join(registry.connect(backend));
-  for (const auto& [library, reason] : registry.rejections()) {
-    if (std::ranges::count(named, library) == 0) continue;
-    throw InputError(concat("--plugin ", library.string(), ": ", reason));
-  }
-  return registry;
 }
 
 bool takes_config(const std::string& command) { return command == "run" || command == "bench"; }
@@ -85,7 +70,7 @@ std::optional<Config> config_of(const CommandLine& line) {
   return read_config(line.positionals[1]);
 }
 
-/// Joins the other ranks if a backend's name can be made out, however wrong the rest is.
+/// Joins the other ranks if the backend's name can be found, however wrong the other words are.
 void try_to_join(const Words& words, Console& console) {
   std::vector<Flag> flags = flags_for(host_options());
   for (Flag& flag : flags) {
@@ -98,82 +83,89 @@ void try_to_join(const Words& words, Console& console) {
         return flag.name == "set" && !flag.value.starts_with("backend=");
       });
       if (console.has_joined()) return;
-      open_backend({with_config ? config_of(line) : std::nullopt, line}, console);
+      open_registry({with_config ? config_of(line) : std::nullopt, overrides_from(line)}, console);
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the caller has the better message.
     }
   }
 }
 
-int run_pipeline(const Words& words, const Config& config, const Registry& registry,
-                 Console& console) {
+/// 1 if a file of a batch has failed, 2 if all that failed were bad input, and else 0.
+int exit_status(const std::vector<Report>& reports) {
+  int status = 0;
+  for (const Report& report : reports) {
+    if (report.error.empty()) continue;
+    if (!report.is_bad_input) return 1;
+    status = 2;
+  }
+  return status;
+}
+
+int pipeline_command(const Words& words, const Config& config, const Registry& registry,
+                     Console& console) {
+  std::vector<Flag> flags = flags_for(host_options());
+  for (const char* name : {"resume", "overwrite"})
+    flags.push_back({name, 0, Flag::Takes::optional_value});
   CommandLine line;
   try {
-    std::vector<Flag> flags = flags_for(host_options());
-    for (const char* name : {"resume", "overwrite"})
-      flags.push_back({name, 0, Flag::Takes::optional_value});
     line = parse_strictly(words, flags, 2);
-    CommandLine shared = line;
-    std::erase_if(shared.flags, [](const CommandLine::Entry& flag) {
-      return flag.name == "help" || is_for_folders(flag) || step_set_by(flag).has_value();
-    });
-    Settings(std::nullopt, shared).resolve(host_options());
   } catch (const InputError& failure) {
-    throw InputError(concat(failure.what(), " (for one step, use --set STEP.KEY=VALUE)"));
+    throw InputError(concat(failure.what(), io::step_option_hint));
   }
   if (line.positionals[0] == "bench")
     throw InputError(
         "weft bench times one operation; time [[step]] tables with `weft run --repeat N`");
   agree_on_task(console.ranks(), line.has("help") ? "--help" : "[[step]]");
-  if (line.has("help")) {
-    print_help(registry);
-    return 0;
-  }
-  Settings whole(config, line);
-  whole.resolve_known(host_options());
-  return run_steps(registry, read_steps(registry, config, line, console), whole, console);
+  if (!line.has("help"))
+    return exit_status(io::run_pipeline(registry, config, overrides_from(line), console));
+  print_help(registry);
+  return 0;
 }
 
-/// `first_look` holds only the host's flags: the rest are not known until the plugins are loaded.
-int run_operation(const Words& words, const CommandLine& first_look, Console& console) {
+int bench_command(const Words& words, const Config& config, const std::string& operation,
+                  const Registry& registry, Console& console) {
+  std::vector<OptionInfo> declared = all_options(registry.describe(operation));
+  std::erase_if(declared, [](const OptionInfo& option) { return option.name == "output"; });
+  for (OptionInfo& option : declared) option.flag = option.flag == 'o' ? '\0' : option.flag;
+  declared.push_back(bench_options()[0]);
+  const CommandLine line = parse_strictly(words, flags_for(declared), 2);
+  return run_sweep(registry, operation, config, overrides_from(line), console);
+}
+
+/// The help is for the operation as that backend declares it, whether or not the backend can run.
+void print_operation_help(const Registry& registry, const std::string& operation,
+                          const std::string& backend) {
+  const Backend* named = registry.find(backend);
+  const PluginLibrary* provider = named != nullptr ? registry.provider(operation, *named) : nullptr;
+  print_help(provider != nullptr ? provider->describe(operation) : registry.describe(operation));
+}
+
+/// `weft OPERATION`, `weft run` and `weft bench`. `first_look` holds only the host's flags, since
+/// the rest are not known until the plugins are loaded.
+int operation_command(const Words& words, const CommandLine& first_look, Console& console) {
   const std::optional<Config> config = config_of(first_look);
-  Settings early(config, first_look);
-  const Registry registry = open_backend(early, console);
-  if (config && is_pipeline(*config)) return run_pipeline(words, *config, registry, console);
+  Settings early(config, overrides_from(first_look));
+  const Registry registry = open_registry(early, console);
+  if (config && is_pipeline(*config)) return pipeline_command(words, *config, registry, console);
   const std::string name = config ? early.operation() : first_look.positionals[0];
   agree_on_task(console.ranks(), first_look.has("help") ? "--help" : name);
   early.resolve_known(host_options());
-  const std::string backend = early.value("backend").get<std::string>();
-  if (first_look.has("help") && first_look.positionals[0] == "bench") {
+  const bool is_bench = first_look.positionals[0] == "bench";
+  if (first_look.has("help") && is_bench) {
     print_bench_help();
     return 0;
   }
   if (first_look.has("help")) {
-    // As the backend declares it, since a stranger's may add options, whether or not it can run.
-    const Backend* named = registry.find(backend);
-    const PluginLibrary* provider = named != nullptr ? registry.provider(name, *named) : nullptr;
-    print_help(provider != nullptr ? provider->describe(name) : registry.describe(name));
+    print_operation_help(registry, name, early.value("backend").get<std::string>());
     return 0;
   }
-  if (config && first_look.positionals[0] == "bench") {
-    std::vector<OptionInfo> declared = all_options(registry.describe(name));
-    std::erase_if(declared, [](const OptionInfo& option) { return option.name == "output"; });
-    for (OptionInfo& option : declared) option.flag = option.flag == 'o' ? '\0' : option.flag;
-    declared.push_back(bench_options()[0]);
-    return run_sweep(registry, name, *config, parse_strictly(words, flags_for(declared), 2),
-                     console);
-  }
+  if (config && is_bench) return bench_command(words, *config, name, registry, console);
 
-  if (config && find_item<Options>(config->values(), "sweep") != nullptr)
-    throw InputError(concat(config->place_of("sweep"), ": a [sweep] table is for `weft bench`"));
-  const OperationInfo& operation = registry.describe(name, backend);
-  const std::vector<OptionInfo> declared = all_options(operation);
-  Settings settings(config, parse_strictly(words, flags_for(declared), config ? 2 : 1));
-  inherit_stored_options(operation, settings);
-  settings.resolve(declared);
-  return run_steps(registry, {{"", &operation, settings}}, settings, console);
+  const OperationInfo& operation = describe_operation(registry, name, early);
+  const CommandLine line = parse_strictly(words, flags_for(all_options(operation)), config ? 2 : 1);
+  return exit_status(run_operation(registry, operation, {config, overrides_from(line)}, console));
 }
 
-/// The suite knows the operations, so it is a program of its own.
+/// The conformance suite names operations, so it is a separate program.
 [[noreturn]] void run_check(Words words) {
   words[0] = program_path().replace_filename("weft-check");
   std::vector<char*> arguments(words.size() + 1);
@@ -197,20 +189,20 @@ int dispatch(Words words, Console& console) {
   const bool is_inventory = command == "list" || command == "doctor";
   const bool lacks_config = takes_config(command) && positionals.size() < 2;
 
-  const auto meet_ranks = [&](const char* task) {
+  const auto join_ranks_for = [&](const char* task) {
     if (first_look.has("backend") || takes_config(command)) try_to_join(words, console);
     agree_on_task(console.ranks(), task);
   };
 
   if (first_look.has("version")) {
-    meet_ranks("--version");
+    join_ranks_for("--version");
     std::cout << "weft " WEFT_VERSION "\n";
   } else if (first_look.has("help") && (command.empty() || is_inventory || lacks_config)) {
-    meet_ranks("--help");
+    join_ranks_for("--help");
     if (command == "bench") {
       print_bench_help();
     } else {
-      print_help(Registry(search_path_for({std::nullopt, first_look})));
+      print_help(Registry(search_path_for(first_look)));
     }
   } else if (command.empty()) {
     throw InputError("name an operation or a command first; `weft --help` lists them");
@@ -219,7 +211,7 @@ int dispatch(Words words, Console& console) {
   } else if (lacks_config) {
     throw InputError(concat("name a config file, as in `weft ", command, " CONFIG.toml`"));
   } else {
-    return run_operation(words, first_look, console);
+    return operation_command(words, first_look, console);
   }
   return 0;
 }
@@ -234,7 +226,7 @@ int main(int argc, char** argv) {
     try {
       return weft::cli::dispatch(words, console);
     } catch (const weft::InputError&) {
-      weft::cli::try_to_join(words, console);  // So that one rank says it for all.
+      weft::cli::try_to_join(words, console);  // Then only one rank prints the error.
       throw;
     }
   });

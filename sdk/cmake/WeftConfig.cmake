@@ -1,5 +1,6 @@
 # find_package(Weft) gives:
 #   Weft::core              the library that runs operations, for a host program
+#   Weft::io                files, configs, pipelines and output folders, as in the command
 #   weft_add_operations()   operations that run on every backend
 #   weft_add_plugin()       a backend, or operations that do their own work
 #   Weft::abi               the header that a plugin in C needs

@@ -9,7 +9,7 @@ target_compile_options(weft_bench_limits PRIVATE -O2 -ffp-contract=fast)
 
 foreach(tool poisson wavelets flip ppo)
   add_executable(weft-bench-${tool} EXCLUDE_FROM_ALL ${tool}.cpp)
-  target_link_libraries(weft-bench-${tool} PRIVATE weft_bench_limits weft_formats)
+  target_link_libraries(weft-bench-${tool} PRIVATE weft_bench_limits weft_io_internals)
   add_dependencies(weft-bench-${tool} weft weft_backends)
 endforeach()
 target_sources(weft-bench-poisson PRIVATE baseline.cpp peers.cpp)

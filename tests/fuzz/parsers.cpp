@@ -3,8 +3,8 @@
 #include <weft/options.hpp>
 #include <weft/registry.hpp>
 
-#include "formats/json/json.hpp"
 #include "formats/csv/csv.hpp"
+#include "formats/json/json.hpp"
 #include "formats/mesh/mesh_file.hpp"
 #include "formats/numpy/npy.hpp"
 #include "formats/safetensors/safetensors.hpp"
@@ -29,7 +29,8 @@ void feed(const char* name, const Options& options, const char* port, const Data
   operation->step();
 }
 
-/// Past its checksum, which would stop nearly every input. The scenes are those of tests/data.
+/// Resumes from a checkpoint without verifying its checksum, which would stop nearly every input.
+/// The scenes are those of tests/data.
 void resume_from(std::string_view content) {
   Data state = formats::decode_safetensors(content);
   const auto* attributes = find_item<std::string>(state.attributes, "attributes");
@@ -45,15 +46,15 @@ void resume_from(std::string_view content) {
   }
 }
 
-/// As a config, and as the text after each of some flags.
+/// Parses the content as a config, and as the value of each of flip's options.
 void read_options(std::string_view content) {
   for (const OptionInfo& option : fuzzed_backends().describe("flip").options) {
     try {
-      resolve({option}, {{option.name, cli::parse_setting(std::string(content))}});
+      resolve({option}, {{option.name, io::parse_setting(std::string(content))}});
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the next may take it.
     }
   }
-  Options values = cli::Config("fuzz.toml", content).values();
+  Options values = io::Config("fuzz.toml", content).values();
   const auto* name = find_item<std::string>(values, "operation");
   const std::vector<OptionInfo>& declared =
       fuzzed_backends().describe(name != nullptr ? *name : "flip").options;
@@ -82,7 +83,7 @@ std::string try_parser(std::string_view parser, std::string_view content) try {
   } else if (parser == "options") {
     read_options(content);
   } else if (parser == "mesh") {
-    formats::decode_mesh(std::string(content));
+    formats::decode_mesh(content);
   } else {
     throw std::invalid_argument("there is no such parser");
   }

@@ -32,7 +32,7 @@ void check_description(const OperationInfo& operation) {
     expect(is_kebab_case(port.name), "the port '", port.name, "' is not in kebab-case");
     expect(!port.help.empty(), "the port '", port.name, "' has no help");
   }
-  cli::all_options(operation);  // Throws if a flag is one of the command's own.
+  io::all_options(operation);  // Throws if a flag is one of the command's own.
 }
 
 /// Each bound and each choice either works or is refused, and what lies beyond is refused.

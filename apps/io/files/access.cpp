@@ -32,7 +32,7 @@ void Access::apply_to(const std::filesystem::path& path) const {
 
   // These fail on a file system that has no permissions to keep.
   if (acl.empty()) {
-    removexattr(name, acl_attribute);  // The folder may have given it one.
+    removexattr(name, acl_attribute);  // The file may have inherited one from its folder.
   } else {
     setxattr(name, acl_attribute, acl.data(), acl.size(), 0);
   }

@@ -1,4 +1,4 @@
-// Who may read and write a file. A file that replaces another takes this over.
+// A file's mode, owner, group and access control list, which a file that replaces it takes over.
 #pragma once
 
 #include <sys/stat.h>
@@ -16,7 +16,7 @@ struct Access {
   /// user is not in it.
   void apply_to(const std::filesystem::path& path) const;
 
-  /// The same, but the owner may write.
+  /// A copy in which the owner may write.
   [[nodiscard]] Access writable() const { return {mode | S_IWUSR, owner, group, acl}; }
 
   mode_t mode = 0;

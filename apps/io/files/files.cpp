@@ -18,6 +18,7 @@
 #include <utility>
 
 #include "files/access.hpp"
+#include "files/stop.hpp"
 
 namespace weft::formats {
 namespace {
@@ -26,8 +27,7 @@ namespace fs = std::filesystem;
 
 [[noreturn]] void fail(int code = errno) { throw std::system_error(code, std::generic_category()); }
 
-void (*check_while_waiting)() = [] {};
-constexpr int wait_slice = 50;  // Milliseconds between those checks.
+constexpr int wait_slice = 50;  // Milliseconds between checks for a request to stop.
 
 /// The program's stdout or stderr if the path stands for it, as /dev/stdout does; or else -1.
 int standard_stream_at(const fs::path& path) {
@@ -42,11 +42,11 @@ int standard_stream_at(const fs::path& path) {
   return -1;
 }
 
-/// A pipe is opened not to block, so that every wait for it is in a loop that can be left.
+/// Opens a pipe as non-blocking, so that every wait for it can be interrupted.
 int open_descriptor(const fs::path& path, int flags) {
   std::error_code ignored;
   const bool is_pipe = fs::is_fifo(path, ignored);
-  // Opened anew, a file that stdout goes to would be written from its start.
+  // If stdout goes to a file, opening that again would overwrite it from its start.
   if (const int stream = flags == O_WRONLY && !is_pipe ? standard_stream_at(path) : -1;
       stream >= 0) {
     std::cout.flush();
@@ -55,7 +55,7 @@ int open_descriptor(const fs::path& path, int flags) {
   while (true) {
     const int fd = open(path.c_str(), flags | O_CLOEXEC | (is_pipe ? O_NONBLOCK : 0), 0666);
     if (fd >= 0 || !is_pipe || errno != ENXIO) return fd;
-    check_while_waiting();  // The pipe has no reader yet.
+    io::check_stop();  // The pipe has no reader yet.
     poll(nullptr, 0, wait_slice);
   }
 }
@@ -72,7 +72,8 @@ class Descriptor {
   ~Descriptor() { close(fd_); }
 
   [[nodiscard]] std::string read_all(std::optional<Index> most_bytes = {}) const {
-    // A text that grows is for a moment there three times. A pipe does not tell its size.
+    // A growing string briefly needs three times its size, and a pipe's size is not known in
+    // advance.
     const Index limit = most_bytes.value_or(available_memory() / 3);
     const auto check_size = [&](Index size) {
       if (size <= limit) return;
@@ -125,7 +126,7 @@ class Descriptor {
   template <class Transfer>
   [[nodiscard]] ssize_t when_ready(short event, const Transfer& transfer) const {
     while (true) {
-      if (may_block_) check_while_waiting();
+      if (may_block_) io::check_stop();
       if (pollfd waited{fd_, event, 0}; may_block_ && poll(&waited, 1, wait_slice) <= 0) continue;
       if (const ssize_t count = transfer(); count >= 0) return count;
       if (errno != EAGAIN && errno != EINTR) fail();
@@ -136,11 +137,11 @@ class Descriptor {
   bool may_block_ = false;
 };
 
-/// A new file beside `destination`, for those who may use that. It is gone afterwards unless it has
-/// been renamed.
-struct TemporaryFile : Transient {
+/// A new file beside `destination`, with the same permissions. It is removed afterwards, unless it
+/// has been renamed.
+struct TemporaryFile : TemporaryPath {
   explicit TemporaryFile(const fs::path& destination)
-      : Transient(destination.parent_path() / concat(".weft-", std::random_device()(), ".tmp")),
+      : TemporaryPath(destination.parent_path() / concat(".weft-", std::random_device()(), ".tmp")),
         access(Access::of(destination)) {
     const Descriptor created(path(), O_WRONLY | O_CREAT | O_EXCL);
     if (access) access->writable().apply_to(path());
@@ -154,7 +155,7 @@ struct TemporaryFile : Transient {
 std::string quote(const fs::path& path) { return concat('\'', printable(path.string()), '\''); }
 
 fs::path real_path(const fs::path& path) {
-  int links_left = 40;  // As for the kernel, which refuses a path with more.
+  int links_left = 40;  // The kernel's own limit.
   const auto follow = [&](const auto& self, fs::path real, const fs::path& rest) -> fs::path {
     for (const fs::path& part : rest) {
       if (part.empty() || part == ".") continue;
@@ -169,12 +170,6 @@ fs::path real_path(const fs::path& path) {
     return real;
   };
   return follow(follow, path.is_absolute() ? fs::path() : fs::current_path(), path);
-}
-
-void while_waiting_for_pipes(void (*check)()) { check_while_waiting = check; }
-
-Note about(const fs::path& path, const Note& note) {
-  return [=](const std::string& message) { note(concat(quote(path), ' ', message)); };
 }
 
 std::string read_file(const fs::path& path, std::optional<Index> most_bytes) {
@@ -242,9 +237,9 @@ void OutputFile::prepare() {
       for (const fs::path& part : destination_.parent_path()) {
         folder /= part;
         if (!fs::exists(folder) && fs::create_directory(folder))
-          made_folders_.emplace_back(folder, Transient::Kind::folder);
+          made_folders_.emplace_back(folder, TemporaryPath::Kind::folder);
       }
-      const TemporaryFile proof(destination_);
+      const TemporaryFile write_check(destination_);
       return;
     } catch (const std::system_error& failure) {
       // Another process may just have removed an empty folder that it had made.

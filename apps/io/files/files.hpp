@@ -14,9 +14,9 @@
 #include <system_error>
 #include <vector>
 
+#include "files/temporary_path.hpp"
+#include "files/text.hpp"
 #include "samples/array.hpp"
-#include "files/printable.hpp"
-#include "files/transient.hpp"
 
 namespace weft::formats {
 
@@ -27,33 +27,29 @@ std::string quote(const std::filesystem::path& path);
 /// same for all spellings of one file.
 std::filesystem::path real_path(const std::filesystem::path& path);
 
-/// `check` is then called often while a read or a write waits for a pipe. It may throw.
-void while_waiting_for_pipes(void (*check)());
-
-/// Puts the file's name before each message.
-Note about(const std::filesystem::path& path, const Note& note);
-
-/// Throws InputError with the cause. With no limit, it is what memory can hold.
+/// Reads a whole file, or throws InputError with the cause. Without `most_bytes`, memory is the
+/// limit.
 std::string read_file(const std::filesystem::path& path, std::optional<Index> most_bytes = {});
 
 /// Up to that many bytes from the start of a regular file; none if it is anything else.
 std::string read_start(const std::filesystem::path& path, Index most_bytes);
 
-/// A file's bytes, and what keeps them there.
+/// A file's bytes, and the owner of their memory.
 struct Content {
   std::string_view bytes;
   std::shared_ptr<const void> owner;
-  bool is_mapped = false;  ///< And not a copy, as of a pipe.
+  bool is_mapped = false;  ///< False for a copy, as of a pipe.
 };
 
 Content own(std::string bytes);
 
 enum class Paging : std::uint8_t {
-  at_once,    ///< So that no later use waits for the disk.
-  on_demand,  ///< So that a process can use part of a file that is larger than its memory.
+  at_once,    ///< Reads the pages now, so that no later use waits for the disk.
+  on_demand,  ///< Lets a process use part of a file that is larger than its memory.
 };
 
-/// Reads what cannot be mapped, such as a pipe. Throws InputError with the cause.
+/// Maps a file, or reads it if it cannot be mapped, as with a pipe. Throws InputError with the
+/// cause.
 Content map_file(const std::filesystem::path& path, Paging paging);
 
 /// Gives back the memory that reading a mapped file has taken. Its bytes stay readable.
@@ -76,7 +72,7 @@ auto reading(const std::filesystem::path& path, const Body& body) {
   }
 }
 
-/// Into a file that exists, and through to the disk. Throws std::system_error.
+/// Writes into an existing file, and syncs it to the disk. Throws std::system_error.
 void write_at(const std::filesystem::path& path, Index offset, const Source& source);
 
 class OutputFile {
@@ -98,7 +94,7 @@ class OutputFile {
   void write(std::string_view content) const;
   void write(const Source& source) const;
 
-  /// The same where `fill` writes the temporary file itself.
+  /// Like write(), but `fill` writes the temporary file itself.
   void replace(const std::function<void(const std::filesystem::path&)>& fill) const;
 
  private:
@@ -108,7 +104,7 @@ class OutputFile {
   std::filesystem::path path_;
   std::filesystem::path destination_;  // With links followed, so that they stay links.
   bool is_stream_ = false;             // A pipe or a terminal, which cannot be renamed over.
-  std::list<Transient> made_folders_;
+  std::list<TemporaryPath> made_folders_;
 };
 
 }  // namespace weft::formats

@@ -7,16 +7,20 @@
 
 namespace weft::formats {
 
-/// Of ASCII letters only.
+/// Changes only ASCII letters.
 std::string lower_case(std::string_view text);
 
 std::string_view trim(std::string_view text);
 
-/// For a message: in quotes, on one line, and cut short if it is long.
+/// Makes text safe to show on one line of a terminal or in XML. Control characters, noncharacters
+/// and bytes that are not UTF-8 are written as \xNN.
+std::string printable(std::string_view text);
+
+/// For a message: the printable start of a text, in quotes.
 std::string excerpt(std::string_view text);
 
-/// Nothing if the text is not valid in `from`, or cannot be put in `to`. Both are named as for
-/// iconv.
+/// Converts between encodings, which are named as for iconv. Returns nothing if the text is not
+/// valid in `from`, or cannot be written in `to`.
 std::optional<std::string> transcode(std::string_view text, const char* from, const char* to);
 
 }  // namespace weft::formats

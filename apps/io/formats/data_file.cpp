@@ -2,97 +2,80 @@
 
 #include <algorithm>
 
-#include "formats/csv/csv.hpp"
-#include "formats/fits/fits.hpp"
-#include "formats/image/image_array.hpp"
-#include "formats/image/image_file.hpp"
-#include "formats/modules.hpp"
-#include "formats/numpy/npy.hpp"
-#include "formats/safetensors/safetensors.hpp"
-#include "samples/samples.hpp"
 #include "files/text.hpp"
-#include "formats/animation/video.hpp"
-#include "formats/wav/wav.hpp"
 #include "formats/numpy/zip.hpp"
+#include "samples/samples.hpp"
 
 namespace weft::formats {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::pair<std::string_view, Format>> known_extensions() {
-  using enum Format;
-  std::vector<std::pair<std::string_view, Format>> known{
-      {".npz", npz},       {".npy", npy},       {".fits", fits},
-      {".fit", fits},      {".fts", fits},      {".wav", wav},
-      {".csv", csv},       {".tsv", csv},       {".safetensors", safetensors},
-      {".gif", animation}, {".apng", animation}};
-  for (const ImageFormat& image : image_formats) {
-    known.emplace_back(image.extension, image.holds_floats() ? deep_image : picture);
-  }
-  return known;
-}
-
-/// The best first.
-std::vector<PortKind> kinds_for(Format format) {
-  using enum PortKind;
-  if (format == Format::npz) return {arrays};
-  if (format == Format::safetensors) return {weights};
-  if (format == Format::animation) return {video};
-  if (format == Format::picture) return {image, mask, array};
-  if (format == Format::npy || format == Format::deep_image) return {array, image, mask};
-  return {array};
-}
+std::string extension_of(const fs::path& path) { return lower_case(path.extension().string()); }
 
 bool offers(std::span<const PortKind> kinds, PortKind kind) {
   return std::ranges::count(kinds, kind) > 0;
 }
 
-bool is_image(Format format) { return format == Format::picture || format == Format::deep_image; }
-
 Content unzipped(Content content) {
   return content.bytes.starts_with("\x1F\x8B") ? own(gunzip(content.bytes)) : std::move(content);
 }
 
-/// The same options, whose notes name the file.
+/// The same options, with the file's name put before each note.
 FileOptions for_file(const fs::path& path, FileOptions options) {
-  options.note = about(path, options.note);
+  options.note = [path, note = options.note](const std::string& message) {
+    note(concat(quote(path), ' ', message));
+  };
   return options;
 }
 
-template <class Body>
-auto writing(const fs::path& path, const Body& body) {
-  return prefixing_errors(concat("cannot write ", quote(path), ": "), body);
+/// Like kind_for(), but a file of named arrays can also be read as its only array.
+std::optional<PortKind> kind_to_read(const Format& format, std::span<const PortKind> offered) {
+  if (const auto kind = kind_for(format, offered)) return kind;
+  const bool can_unpack =
+      offers(format.kinds, PortKind::arrays) && offers(offered, PortKind::array);
+  return can_unpack ? std::optional(PortKind::array) : std::nullopt;
 }
 
-Source source_of(std::string content) {
-  return [content = std::move(content)](const Sink& sink) { sink(content); };
+/// The format that is tried for the offered kinds when no other recognises a file, or null.
+const Format* default_format(std::span<const PortKind> offered) {
+  for (const Format* format : all_formats()) {
+    for (const PortKind kind : format->default_for) {
+      if (offers(offered, kind)) return format;
+    }
+  }
+  return nullptr;
 }
 
-Format recognise(const fs::path& path, std::string_view content) {
-  using enum Format;
+/// The format that matches best, or null. If any kinds are offered, it must suit one of them.
+const Format* best_match(const fs::path& path, std::string_view content,
+                         std::span<const PortKind> offered) {
+  const Format* best = nullptr;
+  Match strongest = Match::none;
+  for (const Format* format : all_formats()) {
+    if (format->recognise == nullptr || (!offered.empty() && !kind_to_read(*format, offered)))
+      continue;
+    if (const Match match = format->recognise(content, extension_of(path)); match > strongest) {
+      best = format;
+      strongest = match;
+    }
+  }
+  return best;
+}
+
+/// Prefers the formats that suit an offered kind. Throws Error if no format recognises the file.
+const Format& recognise(const fs::path& path, std::string_view content,
+                        std::span<const PortKind> offered) {
   if (content.empty()) throw Error("it is empty");
-  if (content.starts_with(npy_signature)) return npy;
-  if (content.starts_with("PK\3\4") || content.starts_with("PK\5\6")) return npz;
-  if (content.starts_with("SIMPLE  =")) return fits;
-  if (content.starts_with('R') && content.find("WAVE", 8) == 8) return wav;
-
-  // Text has no signature, and a header such as "BMI" or "P3,P4" starts like an image.
-  const auto named = format_named(path);
-  const bool is_text = content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF") ||
-                       content.substr(0, 256).find('\0') == std::string_view::npos;
-  if (is_text && (named == csv || path.extension() == ".txt")) return csv;
-  if (signature_of(content) != Signature::none) return named == deep_image ? deep_image : picture;
-  if (named == csv || (is_text && !named)) return csv;
-  throw Error("it is not an NPY, NPZ, FITS, WAV, CSV or image file, or its start is damaged");
-}
-
-OwnedData decode(Format format, std::string_view content, const FileOptions& options) {
-  if (format == Format::npy) return decode_npy(content);
-  if (format == Format::npz) return decode_npz(content);
-  if (format == Format::fits) return fits_codec().decode(content, options.hdu);
-  if (format == Format::wav) return wav_codec().decode(content);
-  return decode_csv(content, options);
+  if (const Format* format = best_match(path, content, offered)) return *format;
+  if (const Format* format = default_format(offered)) return *format;
+  if (const Format* format = best_match(path, content, {})) return *format;
+  std::vector<std::string> names;
+  for (const Format* format : all_formats()) {
+    if (format->recognise != nullptr && std::ranges::count(names, format->name) == 0)
+      names.push_back(format->name);
+  }
+  throw Error(concat("it has none of the formats ", join(names), ", or its start is damaged"));
 }
 
 bool is_view_of(const Data& data, std::string_view content) {
@@ -104,7 +87,6 @@ bool is_view_of(const Data& data, std::string_view content) {
          std::ranges::any_of(data.arrays, lies_inside, &std::pair<std::string, Tensor>::second);
 }
 
-/// For a port that takes no named arrays.
 void take_only_array(Data& data) {
   if (data.arrays.size() > 1) {
     throw Error(concat("it holds ", data.arrays.size(), " arrays, and one is wanted; save that as ",
@@ -118,159 +100,110 @@ bool has_pixel_type(const Tensor& tensor) {
          tensor.holds<std::uint16_t>();
 }
 
-Input read_weights(const Content& content) {
-  if (content.bytes.starts_with("PK\3\4"))
-    throw Error("it is a ZIP archive, as torch.save writes; save it as safetensors");
-  OwnedData data;
-  static_cast<Data&>(data) = decode_safetensors(content.bytes);
-  if (data.arrays.empty()) throw Error("it holds no tensors");
-  data.storage.push_back(content.owner);
-  return {PortKind::weights, std::move(data)};
-}
-
-Input read_content(const fs::path& path, Content content, std::span<const PortKind> offered,
-                   const FileOptions& options) {
-  if (offers(offered, PortKind::weights)) return read_weights(content);
-  content = unzipped(std::move(content));
-  const bool takes_arrays = offers(offered, PortKind::array) || offers(offered, PortKind::arrays);
-  const Format format = takes_arrays || content.bytes.starts_with(npy_signature)
-                            ? recognise(path, content.bytes)
-                            : Format::picture;
-  auto kind = kind_for(format, offered);
-  if (!kind && format == Format::npz && offers(offered, PortKind::array)) kind = PortKind::array;
-  if (!kind) throw Error("its format does not suit this input; use " + extensions_for(offered));
-
-  if (is_image(format)) {
-    const bool is_array = kind == PortKind::array;
-    const DecodedImage image = decode_image(
-        std::string(content.bytes), is_array ? Decoding::samples : Decoding::faithful, options);
-    return {*kind, data_from(image, signature_of(content.bytes), is_array), false, format,
-            image.container.pages};
-  }
-  OwnedData data = decode(format, content.bytes, options);
-  if (format == Format::npz && kind == PortKind::array) take_only_array(data);
+/// Makes decoded data fit a port of that kind, or throws Error.
+void fit_to_port(OwnedData& data, PortKind kind) {
+  if (kind == PortKind::array && !data.arrays.empty()) take_only_array(data);
   if (kind == PortKind::array && data.tensor.size() == 0) throw Error("it holds no samples");
-  if ((kind == PortKind::image || kind == PortKind::mask) && !has_pixel_type(data.tensor)) {
-    if (kind == PortKind::image) {
-      throw Error(concat("its elements are ", name_of(data.tensor.dtype()),
-                         ", which do not say what white is; save it as uint8, uint16 or floats"));
-    }
-    data = rescaled(data.tensor, {}, {});  // A mask is read on its own scale.
+  if (kind == PortKind::image && !has_pixel_type(data.tensor)) {
+    throw Error(concat("its elements are ", name_of(data.tensor.dtype()),
+                       ", which do not say what white is; save it as uint8, uint16 or floats"));
   }
-  const bool is_view = is_view_of(data, content.bytes);
-  if (is_view) data.storage.push_back(content.owner);
-  return {*kind, std::move(data), is_view && content.is_mapped, format};
+  // A mask is read on its own scale.
+  if (kind == PortKind::mask && !has_pixel_type(data.tensor)) data = rescaled(data.tensor, {}, {});
 }
 
-std::string encode_picture(const fs::path& path, PortKind kind, const Data& data,
-                           const FileOptions& options) {
-  const ImageFormat& format = image_format_for(path);
-  return kind == PortKind::array ? encode_array_as_image(data, format, options)
-                                 : encode_image(data.tensor, format, options);
-}
-
-Source encode(const fs::path& path, PortKind kind, const Data& data, const FileOptions& options) {
-  const std::string extension = lower_case(path.extension().string());
-  const Format format = format_named(path).value_or(Format::picture);
-  if (is_image(format)) return source_of(encode_picture(path, kind, data, options));
-  if (format == Format::wav) return source_of(wav_codec().encode(data, options));
-  if (format == Format::csv) return encode_csv(data, extension == ".tsv");
-  return [=, &data](const Sink& sink) {
-    writing(path, [&] {
-      if (format == Format::npy) encode_npy(data.tensor, sink);
-      if (format == Format::npz) encode_npz(data, sink);
-      if (format == Format::fits) encode_fits(data, sink);
-      if (format == Format::safetensors) encode_safetensors(data, sink);
-      if (format == Format::animation) encode_video(data, extension == ".gif", sink);
-    });
+/// Calls `encode` with a WriteRequest, and puts the file's name before any error, also a later one.
+template <class Encode>
+Source encode_for(const fs::path& path, PortKind kind, const Data& data, const FileOptions& options,
+                  const Encode& encode) {
+  const std::string prefix = concat("cannot write ", quote(path), ": ");
+  Source source = prefixing_errors(prefix, [&] {
+    return encode(WriteRequest{extension_of(path), kind, data, for_file(path, options)});
+  });
+  return [prefix, source = std::move(source)](const Sink& sink) {
+    prefixing_errors(prefix, [&] { source(sink); });
   };
 }
 
-[[noreturn]] void refuse_to_replace(const fs::path& path, std::string_view loss) {
-  throw InputError(concat("cannot replace the input ", quote(path), ": that would lose ", loss,
-                          "; write to another file"));
-}
-
-constexpr std::string_view misnamed_format =
-    "its format, which is not the one that its extension names";
-
 }  // namespace
 
-std::optional<Format> format_named(const fs::path& path) {
-  for (const auto& [extension, format] : known_extensions()) {
-    if (extension == lower_case(path.extension().string())) return format;
-  }
-  return std::nullopt;
+const Format* format_named(const fs::path& path) {
+  return format_with_extension(extension_of(path));
 }
 
-std::optional<PortKind> kind_for(Format format, std::span<const PortKind> offered) {
-  for (const PortKind kind : kinds_for(format)) {
+std::optional<PortKind> kind_for(const Format& format, std::span<const PortKind> offered) {
+  for (const PortKind kind : format.kinds) {
     if (offers(offered, kind)) return kind;
   }
   return std::nullopt;
 }
 
 std::string extensions_for(std::span<const PortKind> offered, std::optional<PortKind> best) {
-  std::vector<std::string_view> suitable;
-  for (const auto& [extension, format] : known_extensions()) {
-    const auto kind = kind_for(format, offered);
-    if (kind && (!best || kind == best)) suitable.push_back(extension);
+  std::vector<std::string> suitable;
+  for (const Format* format : all_formats()) {
+    if (const auto kind = kind_for(*format, offered); kind && (!best || kind == best))
+      suitable.insert(suitable.end(), format->extensions.begin(), format->extensions.end());
   }
   return join(suitable, " ");
 }
 
 Input read_data(const fs::path& path, std::span<const PortKind> offered, const FileOptions& options,
                 Paging paging) {
-  Content content = map_file(path, paging);
-  return reading(path, [&] {
-    return read_content(path, std::move(content), offered, for_file(path, options));
+  const Format* usual = default_format(offered);
+  Content content = usual != nullptr && usual->most_bytes ? own(read_file(path, usual->most_bytes))
+                                                          : map_file(path, paging);
+  return reading(path, [&]() -> Input {
+    if (usual == nullptr || usual->may_be_gzipped) content = unzipped(std::move(content));
+    const Format& format = recognise(path, content.bytes, offered);
+    const auto kind = kind_to_read(format, offered);
+    if (!kind || format.read == nullptr)
+      throw Error("its format does not suit this input; use " + extensions_for(offered));
+    Decoded decoded = format.read(content.bytes, *kind, for_file(path, options));
+    fit_to_port(decoded.data, *kind);
+    const bool is_view = is_view_of(decoded.data, content.bytes);
+    if (is_view) decoded.data.memory.push_back(content.owner);
+    return {*kind, std::move(decoded.data), is_view && content.is_mapped, &format, decoded.pages};
   });
 }
 
-void require_encoder(Format format) {
-  if (format == Format::wav) wav_codec();
-  if (is_image(format)) image_codec();
+const Format& output_format(const fs::path& path, std::span<const PortKind> offered) {
+  const Format* format = format_named(path);
+  if (format == nullptr || !kind_for(*format, offered)) {
+    const bool is_image = offered.size() == 1 && offered[0] == PortKind::image;
+    throw InputError(concat("cannot write ", quote(path), ": its extension names no ",
+                            is_image ? "image format" : "format for this output", "; use one of ",
+                            extensions_for(offered)));
+  }
+  if (format->write == nullptr)
+    throw InputError(concat("cannot write ", quote(path), ": Weft only reads that format"));
+  if (format->load_writer != nullptr) format->load_writer();
+  return *format;
 }
 
 Source encode_data(const fs::path& path, PortKind kind, const Data& data,
                    const FileOptions& options) {
-  return writing(path, [&] { return encode(path, kind, data, for_file(path, options)); });
+  return encode_for(path, kind, data, options, output_format(path, {&kind, 1}).write);
 }
 
-Original::Original(fs::path path, FileOptions read_with)
-    : path_(std::move(path)),
-      read_with_(std::move(read_with)),
-      format_(format_named(path_).value_or(Format::picture)) {
-  const Content stored = map_file(path_, Paging::on_demand);
-  content_ = reading(path_, [&] { return unzipped(stored); });
-  if (format_ == Format::safetensors) return;
-  if (reading(path_, [&] { return recognise(path_, content_.bytes); }) != format_) {
-    refuse_to_replace(path_, misnamed_format);
-  }
-  if (!is_image(format_)) return;
-  std::string content(content_.bytes);
-  const Container container = reading(path_, [&] { return inspect(content); });
-  if (container.pages > 1) refuse_to_replace(path_, "its other pages or frames");
-  if (!container.unread.empty()) refuse_to_replace(path_, container.unread);
-  if (!container.metadata.empty()) refuse_to_replace(path_, container.metadata);
+ReplacedInput::ReplacedInput(fs::path path, const Format& format, FileOptions read_with)
+    : path_(std::move(path)), format_(&format), read_with_(std::move(read_with)) {
+  if (format.recognise == nullptr) return;  // Such a file is replaced as a whole.
+  const Content file = map_file(path_, Paging::on_demand);
+  const std::string loss = reading(path_, [&]() -> std::string {
+    content_ = unzipped(file);
+    if (&recognise(path_, content_.bytes, {}) != &format) return misnamed_format;
+    if (format.loss_in_place == nullptr) return "";
+    return format.loss_in_place(content_.bytes, extension_of(path_));
+  });
+  if (loss.empty()) return;
+  throw InputError(concat("cannot replace the input ", quote(path_), ": that would lose ", loss,
+                          "; write to another file"));
 }
 
-Source Original::rewrite(PortKind kind, const Data& data, const FileOptions& options) const {
-  const std::string_view old = content_.bytes;
-  if (is_image(format_)) {
-    std::string fresh =
-        writing(path_, [&] { return encode_picture(path_, kind, data, for_file(path_, options)); });
-    if (signature_of(fresh) != signature_of(old)) refuse_to_replace(path_, misnamed_format);
-    return source_of(std::move(fresh));
-  }
-  return writing(path_, [&]() -> Source {
-    if (format_ == Format::csv) return source_of(rewrite_csv(old, read_with_, data.tensor));
-    if (format_ == Format::wav)
-      return source_of(rewrite_wav(old, wav_codec().encode(data, options)));
-    if (format_ != Format::fits) return encode(path_, kind, data, options);
-    return [old, &data, hdu = fits_codec().locate(old, read_with_.hdu)](const Sink& sink) {
-      rewrite_fits(old, hdu, data.tensor, sink);
-    };
+Source ReplacedInput::rewrite(PortKind kind, const Data& data, const FileOptions& options) const {
+  if (format_->rewrite == nullptr) return encode_data(path_, kind, data, options);
+  return encode_for(path_, kind, data, options, [&](const WriteRequest& request) {
+    return format_->rewrite(request, content_.bytes, read_with_);
   });
 }
 

@@ -1,4 +1,4 @@
-// Files for ports: which format a file has, and which kinds of port that suits.
+// Reads and writes the data of a port in whichever registered format suits the file.
 #pragma once
 
 #include <weft/description.hpp>
@@ -7,67 +7,62 @@
 #include <optional>
 #include <span>
 
-#include "samples/array.hpp"
 #include "files/files.hpp"
+#include "formats/format.hpp"
 
 namespace weft::formats {
 
-enum class Format : std::uint8_t {
-  npy,
-  npz,
-  fits,
-  wav,
-  csv,
-  deep_image,
-  picture,
-  safetensors,
-  animation
-};
+/// The format that the path's extension names, or null.
+const Format* format_named(const std::filesystem::path& path);
 
-/// By the extension.
-std::optional<Format> format_named(const std::filesystem::path& path);
+/// The kind among `offered` that suits the format best, if any does.
+std::optional<PortKind> kind_for(const Format& format, std::span<const PortKind> offered);
 
-/// Of the kinds on offer, the one that suits the format best.
-std::optional<PortKind> kind_for(Format format, std::span<const PortKind> offered);
-
-/// Those that suit any of the kinds on offer, or for which `best` is the best of them.
+/// The extensions that suit any of the offered kinds, for a message. With `best`, only those whose
+/// best kind that is.
 std::string extensions_for(std::span<const PortKind> offered, std::optional<PortKind> best = {});
 
 struct Input {
   PortKind kind;
   OwnedData data;
-  bool is_mapped = false;  ///< Whether it is a view of the file.
-  Format format = Format::safetensors;
+  bool is_mapped = false;  ///< Whether the data is a view of the mapped file.
+  const Format* format = nullptr;
   Index pages = 1;
 };
 
-/// By the file's content, as the best of the kinds on offer. Throws InputError with the cause.
+/// Recognises the format by the file's content, and reads it as the best of the offered kinds.
+/// Throws InputError with the cause.
 Input read_data(const std::filesystem::path& path, std::span<const PortKind> offered,
                 const FileOptions& options, Paging paging);
 
-/// Throws Error if the format needs a module that cannot be loaded.
-void require_encoder(Format format);
+/// The format in which to write `path`. Throws InputError if its extension names none that suits an
+/// offered kind, and Error if the format's codec module cannot be loaded.
+const Format& output_format(const std::filesystem::path& path, std::span<const PortKind> offered);
 
-/// The content of the file `path`, which must name a format that suits `kind`. If the format cannot
-/// hold the data, this call throws InputError; the source does not. `data` must outlive the source.
+/// The content for the file `path`. If the format cannot hold the data, this call throws
+/// InputError, and the Source does not. `data` must outlive the Source.
 Source encode_data(const std::filesystem::path& path, PortKind kind, const Data& data,
                    const FileOptions& options);
 
 /// An input file that an output is about to replace.
-class Original {
+class ReplacedInput {
  public:
-  /// `read_with` says which part of it was read. Throws InputError if the file holds something that
-  /// no output can carry over.
-  Original(std::filesystem::path path, FileOptions read_with);
+  /// `read_with` says which part of the file was read. Throws InputError if the file holds
+  /// something that the output cannot keep.
+  ReplacedInput(std::filesystem::path path, const Format& format, FileOptions read_with);
 
-  /// As encode_data(), with all of the file that was not read carried over.
+  /// Like encode_data(), but it keeps the parts of the file that were not read.
   [[nodiscard]] Source rewrite(PortKind kind, const Data& data, const FileOptions& options) const;
 
  private:
   std::filesystem::path path_;
+  const Format* format_;
   FileOptions read_with_;
   Content content_;
-  Format format_;
 };
+
+/// What loss_in_place() returns for a file whose extension names another format than it has.
+inline constexpr const char* misnamed_format =
+    "its format, which is not the one that its extension names";
 
 }  // namespace weft::formats

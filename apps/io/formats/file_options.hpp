@@ -20,10 +20,11 @@ struct ValueRange {
   bool operator==(const ValueRange&) const = default;
 };
 
-/// Each is a flag of the `weft` command. A reader or writer that would have to guess one refuses.
+/// Each member is a flag of the `weft` command. A reader or a writer refuses a file rather than
+/// guess one.
 struct FileOptions {
   std::string hdu{};
-  std::optional<Index> page{};  ///< From 1.
+  std::optional<Index> page{};  ///< Counted from 1.
   std::vector<std::string> columns{};
   std::optional<char> separator{};  ///< A line feed if every line is a single cell.
   std::optional<char> decimal_mark{};
@@ -31,7 +32,7 @@ struct FileOptions {
   std::optional<bool> empty_rows_are_samples{};
   std::optional<ValueRange> range{};
   std::optional<Index> sample_rate{};
-  bool is_lossy = false;  ///< Whether what cannot be kept may be dropped.
+  bool is_lossy = false;  ///< Whether data that a format cannot hold may be dropped.
   Note note = [](const std::string&) {};
 };
 

@@ -8,16 +8,17 @@
 #include <functional>
 #include <string_view>
 
-#include "common/console.hpp"
 #include "files/files.hpp"
+#include "files/stop.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 namespace {
 
 Index bytes_of(const Tensor& tensor) { return tensor.size() * (tensor.dtype().bits / 8); }
 
-/// Reading an array that no operation could take would only put off its refusal.
-void require_room(Communicator& ranks, const std::string& what, const Data& data, bool is_mapped) {
+/// Refuses an array that is too large for all ranks together, before time is spent on reading it.
+void require_memory_on_ranks(Communicator& ranks, const std::string& what, const Data& data,
+                             bool is_mapped) {
   struct Sizes {
     Index wanted, available;
   };
@@ -27,7 +28,7 @@ void require_room(Communicator& ranks, const std::string& what, const Data& data
        all_gather(ranks, Sizes{is_mapped && data.tensor ? bytes_of(data.tensor) : 0,
                                available_memory(ranks.local_ranks())})) {
     wanted = std::max(wanted, rank.wanted);
-    available += std::min(rank.available, Index{1} << 48);  // It is huge where it is unknown.
+    available += std::min(rank.available, Index{1} << 48);  // The figure is huge if it is unknown.
   }
   if (wanted <= available) return;
   throw InputError(concat(what, " has ", wanted / 1'000'000, " MB, and ", available / 1'000'000,
@@ -55,20 +56,20 @@ class Digest {
     add_bytes(concat(name_of(tensor.dtype()), ' ', join(tensor.shape())));
     if (tensor.size() == 0) return;
     const auto add_piece = [this](std::string_view piece) {
-      Console::check_interrupt();
+      check_stop();
       add_bytes(piece);
     };
     const std::size_t bytes = bytes_of(tensor);
-    if (!is_mapped || bytes <= most_held) {
+    if (!is_mapped || bytes <= piece_bytes) {
       formats::stream_elements(tensor, add_piece);
       return;
     }
     // In a file the elements have no gaps, whichever axis comes first.
     add_number(tensor.stride(0));
     const std::string_view all(formats::chars_of(tensor), bytes);
-    for (std::size_t start = 0; start < bytes; start += most_held) {
-      add_piece(all.substr(start, most_held));
-      formats::release_pages(all.substr(start, most_held));
+    for (std::size_t start = 0; start < bytes; start += piece_bytes) {
+      add_piece(all.substr(start, piece_bytes));
+      formats::release_pages(all.substr(start, piece_bytes));
     }
   }
 
@@ -82,7 +83,8 @@ class Digest {
   }
 
  private:
-  static constexpr std::size_t most_held = 4 << 20;  // Bytes of a mapped file, at one time.
+  static constexpr std::size_t piece_bytes = 4
+                                             << 20;  // The most of a mapped file to keep in memory.
 
   std::uint64_t state_ = 1;
 };
@@ -111,7 +113,7 @@ void agree_on_options(Communicator& ranks, const Options& options) {
 
 void agree_on_data(Communicator& ranks, const std::string& what, const Data& data, bool is_mapped) {
   if (ranks.ranks() == 1) return;
-  require_room(ranks, what, data, is_mapped);
+  require_memory_on_ranks(ranks, what, data, is_mapped);
   Digest digest;
   digest.add_value(abi::ValueStore().to_c(data.attributes));
   digest.add_tensor(data.tensor, is_mapped);
@@ -122,4 +124,4 @@ void agree_on_data(Communicator& ranks, const std::string& what, const Data& dat
   digest.compare(ranks, what);
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

@@ -1,6 +1,6 @@
-// Ranks with different jobs would hang, overrun each other's buffers or give a wrong answer, so a
-// program compares the job before it starts. Every rank makes the same calls, and all throw
-// InputError if one differs. `what` names the thing compared.
+// Checks that all ranks have the same job. Ranks with different jobs would hang, overrun each
+// other's buffers or give a wrong answer. Every rank makes the same calls, and all throw InputError
+// if one differs. `what` names the thing that is compared.
 #pragma once
 
 #include <weft/communicator.hpp>
@@ -8,20 +8,20 @@
 
 #include <string>
 
-namespace weft::cli {
+namespace weft::io {
 
-/// The first call, which ranks that go on to do nothing together make too. `task` is an operation's
-/// name, or a flag such as --help.
+/// Every rank must call this first, even one that only prints help. `task` is an operation's name,
+/// or a flag such as --help.
 void agree_on_task(Communicator& ranks, const std::string& task);
 
 void agree_on_value(Communicator& ranks, const std::string& what, const Value& value);
 
-/// Names the first that differs.
+/// The error names the first option that differs.
 void agree_on_options(Communicator& ranks, const Options& options);
 
-/// Shapes, types, attributes and every element. An array that is mapped from a file is read a piece
-/// at a time, so no rank holds the whole of it.
+/// Compares shapes, types, attributes and every element. An array that is mapped from a file is
+/// read a piece at a time, so that no rank holds all of it.
 void agree_on_data(Communicator& ranks, const std::string& what, const Data& data,
                    bool is_mapped = false);
 
-}  // namespace weft::cli
+}  // namespace weft::io

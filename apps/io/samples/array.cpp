@@ -19,10 +19,10 @@ Tensor OwnedData::allocate(weft_dtype dtype, const std::vector<Index>& shape) {
   constexpr Index cache_line = 64;
   const Index bytes = byte_count(dtype, shape);
   require_memory(bytes);
-  void* memory = std::aligned_alloc(cache_line, (bytes / cache_line + 1) * cache_line);
-  if (memory == nullptr) throw std::bad_alloc();
-  storage.push_back(std::shared_ptr<void>(memory, std::free));
-  return {memory, dtype, shape};
+  void* block = std::aligned_alloc(cache_line, (bytes / cache_line + 1) * cache_line);
+  if (block == nullptr) throw std::bad_alloc();
+  memory.push_back(std::shared_ptr<void>(block, std::free));
+  return {block, dtype, shape};
 }
 
 Index byte_count(weft_dtype dtype, const std::vector<Index>& shape) {
@@ -37,7 +37,7 @@ Index byte_count(weft_dtype dtype, const std::vector<Index>& shape) {
 }
 
 void require_memory(Index bytes) {
-  if (bytes < megabyte) return;  // Asking costs more than that.
+  if (bytes < megabyte) return;  // The check would cost more than the allocation.
   if (const Index available = available_memory(); bytes > available) {
     throw Error(concat("it needs ", bytes / megabyte, " MiB of memory, and ", available / megabyte,
                        " MiB are available; shrink it, or free some memory"));

@@ -1,8 +1,7 @@
-// What the array formats share. A decoder throws Error with a cause that follows the file's name,
-// as in "it is truncated", and its tensors may be views of the content that it was given.
+// What all formats share: data that owns its memory, and streams of its elements.
 #pragma once
 
-#include <weft/data.hpp>
+#include <weft/keep.hpp>
 
 #include <functional>
 #include <memory>
@@ -15,15 +14,17 @@
 
 namespace weft::formats {
 
-/// Data, and the memory that it lies in.
-struct OwnedData : Data {
-  std::vector<std::shared_ptr<const void>> storage;
-
-  /// Dense, aligned, and not initialised. Throws Error if there is no room for it.
+/// Data that can allocate the memory for its tensors.
+struct OwnedData : KeptData {
+  /// Allocates a dense, aligned tensor, and does not initialise it. Throws Error if memory is
+  /// short.
   Tensor allocate(weft_dtype dtype, const std::vector<Index>& shape);
 };
 
-/// Of a dense array. Throws Error if no machine could hold it.
+/// The same tensors, without a share in their memory.
+inline OwnedData view_of(const Data& data) { return {{data, {}}}; }
+
+/// The bytes in a dense array. Throws Error if no machine could hold it.
 Index byte_count(weft_dtype dtype, const std::vector<Index>& shape);
 
 /// Throws Error with both numbers if that much memory cannot be had.
@@ -34,7 +35,7 @@ inline char* chars_of(const Tensor& tensor) { return reinterpret_cast<char*>(ten
 /// Gives the elements to `sink` in row-major order, in pieces of about a megabyte.
 void stream_elements(const Tensor& tensor, const Sink& sink);
 
-/// The same as doubles.
+/// Like stream_elements(), with the elements converted to double.
 void stream_values(const Tensor& tensor, const std::function<void(std::span<const double>)>& sink);
 
 /// Throws InputError, which says that a format holds only `what`.

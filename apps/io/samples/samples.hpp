@@ -1,4 +1,4 @@
-// Takes samples from one scale to another, and decides when that loses too much.
+// Converts samples from one scale to another, and decides when that loses too much.
 #pragma once
 
 #include <cstdint>
@@ -23,7 +23,7 @@ enum class Overshoot : std::uint8_t { clipped, refused };
 struct Quantized {
   OwnedData samples;
   ValueRange scale;     ///< The values that became the least and the greatest integer.
-  ValueRange extremes;  ///< Of the finite values.
+  ValueRange extremes;  ///< The least and the greatest finite value.
   Index nans = 0;
   double worst_clipped = 0, mean_clipped = 0;  ///< As fractions of the scale.
 

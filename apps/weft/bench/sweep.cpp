@@ -5,30 +5,33 @@
 
 #include <iostream>
 
-#include "runs/pipelines/collisions.hpp"
+#include "bench/sweep_results.hpp"
+#include "bench/synthetic_input.hpp"
 #include "runs/agreement.hpp"
-#include "bench/generated.hpp"
 #include "runs/jobs/job.hpp"
 #include "runs/jobs/ports.hpp"
+#include "runs/pipelines/collisions.hpp"
 #include "runs/pipelines/steps.hpp"
-#include "bench/sweep_results.hpp"
 
 namespace weft::cli {
+
+using namespace io;
+
 namespace {
 
 constexpr std::size_t most_points = 10'000;
 constexpr std::size_t most_axes = 100;
 
-/// One combination.
+/// One combination of the swept values.
 struct Point {
   std::vector<Value> values;
   Settings settings;
   const OperationInfo* operation = nullptr;
   std::string why_skipped{};
-  std::map<std::string, Generated> generated{};
+  std::map<std::string, SyntheticInput> generated{};
 };
 
-/// A key within a table of the operation's is spelled with dots.
+/// Collects the swept keys. A key within one of the operation's tables is spelled with dots.
 void add_axes(const Options& table, const std::string& prefix, Options& axes) {
   for (const auto& [key, values] : table) {
     if (const auto* inner = values.get_if<Options>()) {
@@ -42,7 +45,7 @@ void add_axes(const Options& table, const std::string& prefix, Options& axes) {
   }
 }
 
-/// Replaces the value of such a key, and keeps the rest of its tables.
+/// Sets a dotted key, and keeps the other keys of the tables around it.
 void set_within(Options& table, const std::string& key, const Value& value) {
   const std::size_t dot = key.find('.');
   const std::string name = key.substr(0, dot);
@@ -53,14 +56,14 @@ void set_within(Options& table, const std::string& key, const Value& value) {
   table.emplace_back(name, dot != std::string::npos ? Value(inner) : value);
 }
 
-/// Takes the flags --set TABLE.KEY=VALUE out of the line, as --set KEY=VALUE.
-CommandLine take_flags_for(const std::string& table, CommandLine& line) {
-  CommandLine own;
-  for (const CommandLine::Entry& flag : std::exchange(line.flags, {})) {
-    if (flag.name == "set" && flag.value.starts_with(table + '.')) {
-      own.flags.push_back({flag.name, flag.value.substr(table.size() + 1)});
+/// Takes the overrides TABLE.KEY out of `overrides`, and returns them as KEY.
+Options take_overrides_for(const std::string& table, Options& overrides) {
+  Options own;
+  for (const auto& [key, value] : std::exchange(overrides, {})) {
+    if (key.starts_with(table + '.')) {
+      own.emplace_back(key.substr(table.size() + 1), value);
     } else {
-      line.flags.push_back(flag);
+      overrides.emplace_back(key, value);
     }
   }
   return own;
@@ -80,20 +83,19 @@ bool has_own_sweep(const Config& config) {
 }
 
 /// The keys in the file's order, with their lists. A key that the command line sets is not swept.
-Options axes_of(const Config& config, CommandLine& line) {
+Options axes_of(const Config& config, Options& overrides) {
   Options axes;
   if (!has_own_sweep(config)) add_axes(table_in(config, "sweep"), "", axes);
   std::ranges::sort(axes, {}, [&](const auto& axis) {
     return std::pair(config.part("sweep", {}).line_of(axis.first), axis.first);
   });
-  for (const auto& [flag, text] : take_flags_for("sweep", line).flags) {
-    const std::string key = text.substr(0, text.find('='));
+  for (const auto& [key, values] : take_overrides_for("sweep", overrides)) {
     auto axis = std::ranges::find(axes, key, &Options::value_type::first);
     if (axis == axes.end()) axis = axes.insert(axis, {key, {}});
-    axis->second = parse_setting(text.substr(std::min(key.size() + 1, text.size())));
+    axis->second = values;
   }
   std::erase_if(axes, [&](const auto& axis) {
-    return Settings(std::nullopt, line).is_given(axis.first.substr(0, axis.first.find('.')));
+    return Settings(std::nullopt, overrides).is_given(axis.first.substr(0, axis.first.find('.')));
   });
   std::size_t points = 1;
   for (const auto& [key, values] : axes) {
@@ -129,13 +131,14 @@ std::vector<Value> combination_at(const Options& axes, std::size_t number) {
 
 /// `config` has the keys that are not swept.
 Point point_at(const Registry& registry, const std::string& operation, const Config& config,
-               const CommandLine& line, const Options& axes, std::size_t number, Console& console) {
+               const Options& overrides, const Options& axes, std::size_t number,
+               Console& console) {
   Console::check_interrupt();
   const std::vector<Value> values = combination_at(axes, number);
   Options keys{{"repeat", 5}};
   keys.insert(keys.end(), config.values().begin(), config.values().end());
   for (std::size_t k = 0; k < axes.size(); ++k) set_within(keys, axes[k].first, values[k]);
-  Point point{values, {config.part("sweep", std::move(keys)), line}};
+  Point point{values, {config.part("sweep", std::move(keys)), overrides}};
   point.settings.resolve_known(host_options());
   const std::string backend = point.settings.value("backend").get<std::string>();
   try {
@@ -150,7 +153,7 @@ Point point_at(const Registry& registry, const std::string& operation, const Con
   }
   point.settings.resolve(all_options(*point.operation, Outputs::optional));
   for (const PortInfo& port : file_ports(*point.operation)) {
-    const auto generated = Generated::parse(to_string(point.settings.value(port.name)));
+    const auto generated = SyntheticInput::parse(to_string(point.settings.value(port.name)));
     if (!generated || port.role == PortRole::output) continue;
     const auto forms = forms_of(*point.operation, port.name);
     const auto form = std::ranges::find_if(
@@ -194,11 +197,11 @@ SweepResults::Row measure_at(const Registry& registry, const Point& point, const
   return row;
 }
 
-/// From the [bench] table. Takes -o and --set bench.KEY=VALUE from the command line.
-Settings bench_settings(const Config& config, CommandLine& line) {
-  CommandLine own = take_flags_for("bench", line);
-  for (const CommandLine::Entry& flag : std::exchange(line.flags, {}))
-    (flag.name == "output" ? own : line).flags.push_back(flag);
+/// Reads the [bench] table, and takes -o and bench.KEY out of the overrides.
+Settings bench_settings(const Config& config, Options& overrides) {
+  Options own = take_overrides_for("bench", overrides);
+  for (const auto& item : std::exchange(overrides, {}))
+    (item.first == "output" ? own : overrides).push_back(item);
   Settings bench(config.part("bench", table_in(config, "bench")), own);
   bench.resolve(bench_options());
   return bench;
@@ -211,8 +214,8 @@ void add_inputs(const Point& point, const OperationInfo& operation, PathUses& us
     uses.add_input(file.path, concat("a file of '", file.option, '\''));
 }
 
-/// Of the results' files. Throws InputError if they would replace a file that -o does not name and
-/// that no sweep has made.
+/// The path of the result files, without an extension. Throws InputError if they would replace a
+/// file that -o does not name and that no sweep has made.
 std::string stem_for(const Settings& bench, const Config& config) {
   const std::filesystem::path given = bench.path("output").value_or("./");
   std::filesystem::path stem = given;
@@ -220,7 +223,7 @@ std::string stem_for(const Settings& bench, const Config& config) {
     stem /= config.file().stem();
   else if (stem.extension() == ".csv" || stem.extension() == ".svg")
     stem.replace_extension();
-  // A link before a .. keeps the path from being shortened.
+  // The path cannot be shortened if a link comes before a "..".
   if (formats::real_path(stem.lexically_normal()) == formats::real_path(stem))
     stem = stem.lexically_normal();
   for (const std::string extension : {".csv", ".svg"}) {
@@ -259,16 +262,17 @@ const std::vector<OptionInfo>& bench_options() {
 }
 
 int run_sweep(const Registry& registry, const std::string& operation, const Config& config,
-              CommandLine line, Console& console) {
-  if (line.has("report")) throw InputError("weft bench writes a CSV file, and no --report");
-  const Settings bench = bench_settings(config, line);
-  const Options axes = axes_of(config, line);
+              Options overrides, Console& console) {
+  if (Settings(std::nullopt, overrides).is_given("report"))
+    throw InputError("weft bench writes a CSV file, and no --report");
+  const Settings bench = bench_settings(config, overrides);
+  const Options axes = axes_of(config, overrides);
   const Config fixed =
       has_own_sweep(config) ? config.without({"bench"}) : config.without({"bench", "sweep"});
   const std::size_t count = count_combinations(axes);
-  // Each is made twice, to be checked and to be run, so that only one is in memory at a time.
+  // Each point is made twice, to be checked and to be run, so that only one is in memory at a time.
   const auto point_number = [&](std::size_t number) {
-    return point_at(registry, operation, fixed, line, axes, number, console);
+    return point_at(registry, operation, fixed, overrides, axes, number, console);
   };
   PathUses uses(registry, point_number(0).settings);
   bool can_run = false;

@@ -8,9 +8,9 @@
 
 namespace weft::cli {
 
-/// `line` has been parsed with the operation's flags. Returns the exit status.
-int run_sweep(const Registry& registry, const std::string& operation, const Config& config,
-              CommandLine line, Console& console);
+/// `overrides` come from the command line. Returns the exit status.
+int run_sweep(const Registry& registry, const std::string& operation, const io::Config& config,
+              Options overrides, Console& console);
 
 /// The keys of a config's [bench] table.
 const std::vector<OptionInfo>& bench_options();

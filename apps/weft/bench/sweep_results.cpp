@@ -5,10 +5,10 @@
 #include <iomanip>
 #include <map>
 
-#include "formats/svg/chart.hpp"
-#include "formats/csv/csv.hpp"
+#include "bench/synthetic_input.hpp"
 #include "files/files.hpp"
-#include "bench/generated.hpp"
+#include "formats/csv/csv.hpp"
+#include "formats/svg/chart.hpp"
 
 namespace weft::cli {
 namespace {
@@ -34,7 +34,7 @@ std::vector<std::string> texts_of(const std::vector<Value>& values) {
 
 std::string short_label(const Value& value) {
   const std::string text = to_string(value);
-  const auto generated = Generated::parse(text);
+  const auto generated = SyntheticInput::parse(text);
   return generated ? generated->label : text;
 }
 

@@ -10,11 +10,11 @@ namespace weft::cli {
 
 struct SweepResults {
   struct Row {
-    std::vector<Value> values;                     ///< Of the keys.
+    std::vector<Value> values;                     ///< One for each key.
     double median = NAN, least = NAN, most = NAN;  ///< Seconds.
     double measure = NAN;
     std::vector<Metric> metrics{};
-    std::string remark{};  ///< Why it has no figures.
+    std::string remark{};  ///< Why the row has no figures, if it has none.
   };
 
   std::string title;
@@ -22,7 +22,7 @@ struct SweepResults {
   std::vector<std::string> keys;  ///< The first is the chart's x.
   std::vector<Row> rows{};
 
-  // In Markdown.
+  // These two give Markdown.
   [[nodiscard]] std::string table_header() const;
   [[nodiscard]] std::string table_row(const Row& row) const;
 

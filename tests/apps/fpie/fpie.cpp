@@ -17,7 +17,7 @@ struct Fpie : Workshop {
   }
 };
 
-/// Word for word, but for the time, and for residuals, which fpie sums in single precision.
+/// Compares word for word, except the time, and the residuals, which fpie sums in single precision.
 void check_same_lines(std::string ours, std::string theirs) {
   for (std::string* text : {&ours, &theirs}) {
     std::ranges::replace_if(*text, [](char letter) { return letter == '[' || letter == ']'; }, ' ');

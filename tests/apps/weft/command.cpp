@@ -3,8 +3,9 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "support/workshop.hpp"
+#include "common/flags.hpp"
 #include "runs/options/settings.hpp"
+#include "support/workshop.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -89,7 +90,7 @@ TEST_CASE_FIXTURE(Workshop, "a mistake in a config is reported with its line") {
   CHECK(refusal("run absent.toml") == Containing{"No such file"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "a stranger's operation gets flags, help, configs and files") {
+TEST_CASE_FIXTURE(Workshop, "a plugin's operation gets flags, help, configs and files") {
   const Words plugin{"--plugin", kit_plugin};
   CHECK(succeed("scale --help", plugin) == Containing{"--gain X"});
   CHECK(succeed("scale --help", plugin) == Containing{"radius = X"});
@@ -112,16 +113,16 @@ TEST_CASE("an operation keeps an option whose name the host has too") {
   operation.ports.push_back({.name = "table", .help = "", .role = PortRole::optional_input});
   operation.options = {{.name = "overwrite", .help = "", .type = ValueType::integer},
                        {.name = "hdu", .help = "", .type = ValueType::real}};
-  const std::vector<OptionInfo> declared = cli::all_options(operation);
-  cli::Settings settings(
-      std::nullopt,
-      cli::parse_flags(words("-o out --overwrite 3 --weft-overwrite --hdu 0.5 --weft-hdu SCI"),
-                       cli::flags_for(declared), cli::Parsing::strict));
+  const std::vector<OptionInfo> declared = io::all_options(operation);
+  io::Settings settings(std::nullopt,
+                        cli::overrides_from(cli::parse_flags(
+                            words("-o out --overwrite 3 --weft-overwrite --hdu 0.5 --weft-hdu SCI"),
+                            cli::flags_for(declared), cli::Parsing::strict)));
   settings.resolve(declared);
   CHECK((settings.value("overwrite") == Value(3)));
   CHECK((settings.value("hdu") == Value(0.5)));
-  CHECK((settings.value(cli::host_name(operation, "overwrite")) == Value(true)));
-  CHECK((settings.value(cli::host_name(operation, "hdu")) == Value("SCI")));
+  CHECK((settings.value(io::host_name(operation, "overwrite")) == Value(true)));
+  CHECK((settings.value(io::host_name(operation, "hdu")) == Value("SCI")));
 }
 
 TEST_CASE_FIXTURE(Workshop, "plugins come from WEFT_PLUGIN_PATH, never from the working folder") {
@@ -147,7 +148,7 @@ TEST_CASE_FIXTURE(Workshop, "list, doctor, help and version") {
   const Words faulty{"--plugin", WEFT_TEST_PLUGIN_DIR "/libbackend_no_device.so", "--plugin",
                      WEFT_TEST_PLUGIN_DIR "/libbackend_other_abi.so"};
   CHECK(succeed("doctor", faulty) == Containing{"abacus: cannot run: no abacus was found"});
-  CHECK(succeed("doctor", faulty) == Containing{"libbackend_other_abi.so: it was built for ABI 2"});
+  CHECK(succeed("doctor", faulty) == Containing{"libbackend_other_abi.so: it was built for ABI 1"});
   CHECK(call("poisson -b abacus", {faulty[0], faulty[1]}).status == 1);
   CHECK(call("doctor", {}, {"WEFT_SIMD=baseline"}).out == Containing{"baseline vectors"});
   CHECK(call("doctor", {}, {"WEFT_SIMD=mmx"}).out == Containing{"cannot run: WEFT_SIMD"});

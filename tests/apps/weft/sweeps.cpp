@@ -7,7 +7,7 @@ using namespace weft::test;
 TEST_SUITE_BEGIN("pipelines");
 
 TEST_CASE_FIXTURE(Workshop,
-                  "a sweep of a stranger's operation gives a table, a CSV file and a chart") {
+                  "a sweep of a plugin's operation gives a table, a CSV file and a chart") {
   write_text(folder / "job.toml",
              "operation = 'scale'\nrepeat = 2\n[sweep]\ninput = ['s.png', "
              "'noise:8x9x3:uint8']\nlabel = ['=1+1', '<a,b>']\n"

@@ -51,7 +51,7 @@ std::string encode_png(const Tensor& pixels) {
   for (Index y = 0; y < pixels.shape(0); ++y) {
     const std::uint8_t* from = pixels.data<std::uint8_t>() + y * row;
     Bytef* to = &filtered[y * (1 + row)];
-    *to++ = 1;  // Each sample less the one on its left.
+    *to++ = 1;  // The Sub filter: each sample less the one on its left.
     for (Index i = 0; i < row; ++i) to[i] = from[i] - (i >= channels ? from[i - channels] : 0);
   }
   uLongf size = compressBound(filtered.size());
@@ -75,7 +75,7 @@ void encode_apng(std::span<const std::string> files, double fps, const Sink& sin
   // The still image must fill the canvas. If the first frame does not, it is no part of the film.
   const bool starts_with_still = frames[0].header == canvas.header;
   if (!starts_with_still) sink(png_chunk("IDAT", std::string(canvas.pixels)));
-  // No screen shows more than this, and browsers make up their own speed for what asks it.
+  // Screens show at most 60 frames a second, and browsers ignore a higher rate.
   const std::string delay =
       network_order(100, 2) + network_order(std::lround(100 * std::clamp(fps, 0.1, 60.0)), 2);
   const bool clears = std::ranges::any_of(

@@ -1,5 +1,5 @@
-// PNG frames and the animation that they make. They do not go through OpenCV, which has no
-// animations, and whose messages cannot be caught while another thread is talking.
+// Writes a bake's PNG frames and their animation. OpenCV is not used, because it has no animations,
+// and its messages cannot be captured while another thread prints.
 #pragma once
 
 #include <span>
@@ -8,7 +8,7 @@
 
 namespace weft::formats {
 
-/// Of a dense image of 8 bits.
+/// Encodes a dense image of 8 bits.
 std::string encode_png(const Tensor& pixels);
 
 /// An animated PNG of files that encode_png() has made. Smaller ones lie in the middle of the

@@ -1,17 +1,17 @@
-// The one file that sees giflib.
-#include "formats/animation/video.hpp"
-
+// Writes the frames of a video port as a GIF or an animated PNG. No other file includes giflib.
 #include <gif_lib.h>
 #include <bit>
 #include <cmath>
 #include <map>
 
 #include "formats/animation/png.hpp"
+#include "formats/format.hpp"
 
 namespace weft::formats {
 namespace {
 
-/// A frame in 256 colours: its own if it has no more, and else with ever fewer bits of each.
+/// A frame in at most 256 colours. If it has more, low bits of each channel are dropped until it
+/// fits.
 struct Paletted {
   explicit Paletted(const Tensor& frame) : indices(frame.size() / 3) {
     for (int lost_bits = 0; !try_with(frame.data<std::uint8_t>(), lost_bits);) ++lost_bits;
@@ -36,7 +36,7 @@ struct Paletted {
     return true;
   }
 
-  int bits = 0;  // Of an index.
+  int bits = 0;  // The bits in an index.
   std::array<GifColorType, 256> colours{};
   std::vector<GifPixelType> indices;
 };
@@ -77,11 +77,9 @@ std::string encode_gif(std::span<const Tensor> frames, double fps) {
     for (Index y = 0; y < height; ++y)
       check(EGifPutLine(gif.get(), &pixels.indices[y * width], width));
   }
-  gif.reset();  // Which writes the last byte.
+  gif.reset();  // Closing writes the last byte.
   return content;
 }
-
-}  // namespace
 
 void encode_video(const Data& video, bool as_gif, const Sink& sink) {
   const Tensor& all = video.tensor;
@@ -102,4 +100,16 @@ void encode_video(const Data& video, bool as_gif, const Sink& sink) {
   encode_apng(pngs, fps, sink);
 }
 
+const RegisteredFormat animation_format({
+    .name = "animation",
+    .extensions = {".gif", ".apng"},
+    .kinds = {PortKind::video},
+    .write = [](const WriteRequest& request) -> Source {
+      return [&video = request.data, as_gif = request.extension == ".gif"](const Sink& sink) {
+        encode_video(video, as_gif, sink);
+      };
+    },
+});
+
+}  // namespace
 }  // namespace weft::formats

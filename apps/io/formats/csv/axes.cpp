@@ -33,8 +33,9 @@ class Trend {
     return never_turns() && along() >= steps_beyond_chance;
   }
 
-  /// As a short axis, a clock that is set back, a sweep that is repeated, or one that goes up and
-  /// down. A slow signal that is logged in coarse steps mostly stands still, and is none of those.
+  /// Whether the column looks like a short axis, a clock that is set back, a repeated sweep, or one
+  /// that goes up and down. A slow signal that is logged in coarse steps mostly stands still, and
+  /// does not.
   [[nodiscard]] bool is_regular() const {
     if (never_turns()) return is_monotonic() || (along() >= 4 && along() == rows_ - 1);
     const Index steps = along() + against();
@@ -46,7 +47,7 @@ class Trend {
  private:
   struct Direction {
     Index steps = 0;
-    double end = 0;          // Of the last of them.
+    double end = 0;          // The value after the last of those steps.
     bool ends_alike = true;  // Whether all of them end there.
   };
 
@@ -65,7 +66,7 @@ Axes find_axes(const Sheet& sheet) {
   Axes axes;
   if (sheet.rows() < 2) return axes;
   if (numbers.size() == 1) {
-    // Such as times beside values that have a unit in every cell, and so are text.
+    // The lone column of numbers may be times, beside values that are text because each has a unit.
     const bool is_like_axis = is_named_like_time(sheet.name(0)) ||
                               (steps_evenly(sheet, 0) && sheet.rows() > steps_beyond_chance);
     if (numbers[0] == 0 && sheet.width() > 1 && is_like_axis) axes.doubtful = numbers;
@@ -93,7 +94,7 @@ Axes find_axes(const Sheet& sheet) {
   }
   if (axes.certain.size() + axes.doubtful.size() < numbers.size()) return axes;
 
-  // Nothing is noisy, so the ramps are the signals, but for the first and those named as times.
+  // No column is noisy, so the ramps are the signals, except the first and those named like times.
   std::erase_if(axes.certain, [&](Index column) {
     return column == numbers.back() ||
            (column != numbers[0] && !is_named_like_time(sheet.name(column)));

@@ -13,8 +13,8 @@ namespace weft::formats {
 inline constexpr char cell_end = '\x1E';
 inline constexpr std::string_view utf8_bom = "\xEF\xBB\xBF";
 
-/// One signal, or rows x signals, as float64. Throws Error, and names the option that settles it,
-/// if the text can be read in two ways.
+/// Returns one signal, or rows x signals, as float64. If the text can be read in two ways, it
+/// throws an Error that names the option which settles it.
 OwnedData decode_csv(std::string_view content, const FileOptions& options = {});
 
 /// Throws InputError if the array has more than two axes. `data` must outlive the source.
@@ -25,10 +25,10 @@ Source encode_csv(const Data& data, bool with_tabs);
 std::string rewrite_csv(std::string_view content, const FileOptions& options,
                         const Tensor& signals);
 
-/// For Weft's own tables: a row with commas, in which text stays text.
+/// A comma-separated row for one of Weft's own tables. Text is quoted so that it stays text.
 std::string csv_line(const std::vector<std::string>& cells);
 
-/// A count in whole, any other number to seven figures, and nothing for a NaN.
+/// Writes a whole number in full, any other number to seven figures, and NaN as an empty cell.
 std::string csv_number(double value);
 
 }  // namespace weft::formats

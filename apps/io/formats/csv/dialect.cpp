@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "formats/csv/csv.hpp"
-#include "formats/csv/axes.hpp"
 #include "files/text.hpp"
+#include "formats/csv/axes.hpp"
+#include "formats/csv/csv.hpp"
 
 namespace weft::formats {
 namespace {
@@ -47,8 +47,8 @@ bool lines_are_numbers(const Sheet& sheet, char decimal_mark) {
   return true;
 }
 
-/// Whether the file has what separate columns would not: one name for all of them, a row with fewer
-/// cells, or a second cell such as 05.
+/// Whether the file shows a sign of having one column: a single name, a row with fewer cells, or a
+/// second cell such as 05.
 bool must_be_one_column(const Sheet& sheet) {
   bool must = sheet.header().has_value();
   for (Index row = sheet.first(); row < sheet.end(); ++row) {
@@ -74,7 +74,7 @@ bool must_be_columns(const Sheet& sheet) {
          (sheet.rows() > steps_beyond_chance && steps_evenly(sheet, 0));
 }
 
-/// Throws Error if it may be one column, and may as well be several.
+/// Whether each line is really one number. Throws Error if it may as well be several.
 bool is_one_column(const Sheet& sheet, const FileOptions& options) {
   constexpr Index most_groups = 4;
   const char separator = sheet.separator();
@@ -114,7 +114,7 @@ void require_plain_commas(const Sheet& sheet) {
              "thousands; save it without those, or give --separator comma if all set cells apart"));
 }
 
-/// No program leaves out both a row's end and its last cells.
+/// A last row that lacks both its line end and its last cells has been truncated.
 void require_whole_last_row(const Sheet& sheet, std::string_view text) {
   const CsvTable& table = sheet.table();
   const Index last = sheet.end() - 1;

@@ -12,7 +12,7 @@ struct CsvText {
   /// Throws Error if it is not text.
   explicit CsvText(std::string_view content);
 
-  /// Other text, in this file's encoding.
+  /// Converts UTF-8 text to this file's encoding.
   [[nodiscard]] std::string encoded(std::string_view text) const;
 
   const char* encoding;

@@ -1,10 +1,10 @@
-// From a sheet's cells to an array, and to the attribute that keeps the rest of the file.
+// Converts a sheet's cells to an array, and keeps the rest of the file in an attribute.
 #include <algorithm>
 
+#include "files/text.hpp"
 #include "formats/csv/csv.hpp"
 #include "formats/csv/dialect.hpp"
 #include "formats/csv/signals.hpp"
-#include "files/text.hpp"
 
 namespace weft::formats {
 namespace {

@@ -17,18 +17,18 @@ bool is_named_like_total(std::string_view cell) {
   return std::ranges::count(words, lower_case(unquote(cell))) > 0;
 }
 
-/// Such as #DIV/0! and #NAME?.
+/// Whether the cell is a spreadsheet's error, such as #DIV/0! or #NAME?.
 bool is_formula_error(std::string_view cell) {
   return cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?'));
 }
 
-/// As two dates are: both have digits, and differ in nothing else.
+/// Whether both cells have digits and differ only in them, as two dates do.
 bool are_spelled_alike(std::string_view a, std::string_view b) {
   const auto blurred = [](char letter) { return letter >= '0' && letter <= '9' ? '0' : letter; };
   return std::ranges::count(a, '0', blurred) > 0 && std::ranges::equal(a, b, {}, blurred, blurred);
 }
 
-/// Also those of full width, which East Asian keyboards type.
+/// Also counts the full-width digits that East Asian keyboards type.
 Index count_digits(std::string_view cell) {
   Index count = 0;
   for (; !cell.empty(); cell.remove_prefix(1)) {
@@ -97,15 +97,15 @@ bool Sheet::has_text_among_numbers(Index row) const {
   return false;
 }
 
-// A first sample that is missing or spoilt must not pass for a header.
-bool Sheet::is_spoilt_sample(Index row) const {
+// A first sample that is missing or invalid must not be taken for a header.
+bool Sheet::is_invalid_sample(Index row) const {
   for (Index column = 0; column < std::min(width(), table_.width(row)); ++column) {
     const std::string_view cell = table_.cell(row, column);
     if (is_formula_error(cell)) return true;
     if (columns_[column] == Column::text && are_spelled_alike(cell, table_.cell(row + 1, column)))
       return true;
   }
-  // In a lone column, such as "about 1140" between a name and 987.
+  // In a single column, a cell such as "about 1140" between a name and 987 is a sample.
   const Index digits = count_digits(cell(row, 0));
   return width() == 1 && row > 0 && digits > 1 && count_digits(cell(row - 1, 0)) == 0 &&
          std::abs(digits - count_digits(cell(row + 1, 0))) <= 1;
@@ -123,8 +123,9 @@ void Sheet::drop_rows_after(Index last) {
   while (end() > last + 1) table_.drop_last_row();
 }
 
-// By the cells that are numbers with one mark only. 1,234 is one with either. So is 1.234, but that
-// is in doubt only between semicolons, or in a column that also has numbers such as 987.
+// Counts the cells that are numbers with only one of the two marks. 1,234 is a number with either.
+// So is 1.234, but it is in doubt only between semicolons, or in a column that also has numbers
+// such as 987.
 void Sheet::choose_decimal_mark() {
   constexpr Index enough = 100;
   Index lead_of_comma = 0;
@@ -150,7 +151,7 @@ void Sheet::choose_decimal_mark() {
   decimal_mark_ = lead_of_comma > 0 ? ',' : '.';
 }
 
-// Lone cells of text, where the rows above start with a number and have more.
+// A footnote is a lone cell of text, below rows that start with a number and have more cells.
 void Sheet::drop_footnotes() {
   const auto is_note = [&](Index row) {
     return !number(row, 0) && !is_formula_error(table_.cell(row, 0)) &&
@@ -162,9 +163,9 @@ void Sheet::drop_footnotes() {
   drop_rows_after(last);
 }
 
-// By most of their cells, so that one bad cell is an error and does not make a column text.
+// The majority of its cells decides a column's kind, so that one bad cell is reported as an error.
 void Sheet::classify_columns() {
-  std::vector<std::array<Index, 2>> counts;  // Of text, and of numbers.
+  std::vector<std::array<Index, 2>> counts;  // For each column, its text cells and its numbers.
   Index cells = 0;
   for (Index row = first_; row < end(); ++row) {
     counts.resize(std::max(std::ssize(counts), table_.width(row)));
@@ -203,7 +204,7 @@ void Sheet::find_header(std::optional<bool> has_header) {
     return;
   }
   while (first_ > 0 && table_.cell(first_ - 1, 0) == "\"\"" && width() == 1) --first_;
-  while (first_ > 0 && !has_header.value_or(false) && is_spoilt_sample(first_ - 1)) --first_;
+  while (first_ > 0 && !has_header.value_or(false) && is_invalid_sample(first_ - 1)) --first_;
   if (first_ == 0 || !has_header.value_or(true)) return;
 
   header_ = first_ - 1;

@@ -14,7 +14,7 @@ namespace weft::formats {
 
 bool is_named_like_time(std::string_view name);
 
-/// Rows are those of its CsvTable, and the samples run from first() to end().
+/// Rows are numbered as in the CsvTable. The samples are the rows from first() to end().
 class Sheet {
  public:
   enum class Column : std::uint8_t { empty, numbers, text };
@@ -49,23 +49,23 @@ class Sheet {
     return parse_number(cell(row, column), decimal_mark_);
   }
 
-  /// NaN for text.
+  /// The cell's number, or NaN for text.
   [[nodiscard]] double value(Index row, Index column) const {
     return number(row, column).value_or(NAN);
   }
 
   [[nodiscard]] std::vector<Index> columns_of(Column wanted) const;
 
-  /// Empty if there is no header.
+  /// The column's name; empty if there is no header.
   [[nodiscard]] std::string name(Index column) const;
 
-  /// For a message: its number from 1, and its name.
+  /// The column's number from 1, and its name, for a message.
   [[nodiscard]] std::string title(Index column) const;
 
  private:
   [[nodiscard]] bool has_number(Index row) const;
   [[nodiscard]] bool has_text_among_numbers(Index row) const;
-  [[nodiscard]] bool is_spoilt_sample(Index row) const;
+  [[nodiscard]] bool is_invalid_sample(Index row) const;
   void drop_rows_after(Index last);
   void drop_totals();
   void choose_decimal_mark();

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formats/csv/axes.hpp"
 #include "files/text.hpp"
+#include "formats/csv/axes.hpp"
 
 namespace weft::formats {
 namespace {
@@ -43,9 +43,9 @@ struct FirstRow {
   }
 
   std::vector<double> heads, seconds;
-  bool continues_axis = false;  // Which a header does only by chance.
-  bool counts_columns = true;   // As the 0,1,2 that pandas writes for columns with no names.
-  Index outliers = 0;           // Among the heads.
+  bool continues_axis = false;  // A header would do that only by chance.
+  bool counts_columns = true;   // Like the 0,1,2 that pandas writes for unnamed columns.
+  Index outliers = 0;           // Heads that lie far from the rest of their column.
   Index cells = 0, fractions = 0;
 };
 

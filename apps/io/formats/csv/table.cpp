@@ -21,7 +21,7 @@ std::size_t end_of_cell(std::string_view text, std::size_t at, char separator) {
   const auto is_blank = [&](char letter) {
     return letter == ' ' || (tab_is_blank && letter == '\t');
   };
-  // The sign that makes a header a comment belongs to the first name, and is not a cell itself.
+  // A # that makes the header a comment belongs to the first name, and is not a cell.
   while (at < text.size() && (is_blank(text[at]) || text[at] == '#')) ++at;
   while (at < text.size() && text[at] == '"') {  // A doubled quote closes and opens again.
     at = text.find('"', at + 1);
@@ -46,7 +46,7 @@ std::optional<double> parse_plain(std::string_view text) {
   return number;
 }
 
-/// Moves the digits before the decimal mark from `text` to `plain`, without what groups them.
+/// Moves the digits before the decimal mark from `text` to `plain`, without thousands separators.
 void take_whole_part(std::string_view& text, char decimal_mark, std::string& plain) {
   const auto digits = [](std::string_view rest) {
     return static_cast<std::size_t>(std::ranges::find_if_not(rest, is_digit) - rest.begin());

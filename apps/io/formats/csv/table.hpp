@@ -11,14 +11,14 @@
 
 namespace weft::formats {
 
-/// The likeliest first: a comma may also be a decimal mark.
+/// In order of preference. The comma is last, since it may also be a decimal mark.
 inline constexpr std::string_view csv_separators = "\t;|,";
 
 /// As a separator, it makes every line a single cell.
 inline constexpr char no_separator = '\n';
 
-/// Views of the text that it was made from. Rows with nothing in them are left out. If the
-/// separator is a blank, any number of blanks and tabs count as one.
+/// The cells are views of the text. Empty rows are left out. If the separator is a blank, any run
+/// of blanks and tabs counts as one.
 class CsvTable {
  public:
   /// Throws Error if a quote is never closed.
@@ -29,12 +29,12 @@ class CsvTable {
 
   /// The lines that were left out just above a row.
   struct Gap {
-    Index blank = 0;      ///< With nothing on them.
-    Index separated = 0;  ///< With separators alone.
+    Index blank = 0;      ///< Lines with nothing on them.
+    Index separated = 0;  ///< Lines with only separators.
   };
   [[nodiscard]] Gap gap_above(Index row) const { return gaps_[row]; }
 
-  /// With their quotes, and without the empty ones at the end.
+  /// A row's cells with their quotes, and without the empty cells at its end.
   [[nodiscard]] std::span<const std::string_view> cells(Index row) const {
     return {cells_.data() + starts_[row], cells_.data() + starts_[row + 1]};
   }
@@ -58,11 +58,11 @@ class CsvTable {
 
 std::string unquote(std::string_view cell);
 
-/// NaN for a cell that is empty or marks a missing value, and nothing for text. Thousands may be
-/// set apart by the other mark, a space or an apostrophe.
+/// Returns NaN for a cell that is empty or marks a missing value, and nothing for text. Thousands
+/// may be separated by the other mark, a space or an apostrophe.
 std::optional<double> parse_number(std::string_view cell, char decimal_mark);
 
-/// The same for a cell that has something in it.
+/// Whether a cell that is not empty parses with a decimal point or a decimal comma.
 bool is_number_with_either_mark(std::string_view cell);
 
 /// Nothing if none of `csv_separators` splits a line with a number in it.

@@ -20,11 +20,11 @@ const T& item(const Options& table, std::string_view name) {
   return found != nullptr ? *found : missing;
 }
 
-/// A signal, or else labels.
+/// A column to write, which holds either a signal or labels.
 struct Column {
   std::string name;
   std::optional<Index> signal{};
-  std::string_view cells{};  // Those that are still to be written.
+  std::string_view cells{};  // The labels that are still to be written.
 };
 
 /// The signals, with the names and labels that still fit them.
@@ -60,7 +60,7 @@ std::string text_cell(std::string_view text, char separator, char decimal_mark) 
   return needs_quotes ? '"' + cell + '"' : cell;
 }
 
-/// The shortest that reads back as the same integer or double.
+/// The shortest text that reads back as the same integer or double.
 std::string number_cell(const Tensor& signals, Index row, Index signal, char decimal_mark) {
   return visit_type(signals, [&]<class T>(T) -> std::string {
     const std::conditional_t<std::is_integral_v<T>, decltype(+T{}), double> value =

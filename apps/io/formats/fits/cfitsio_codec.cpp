@@ -1,14 +1,13 @@
-// The one file that sees cfitsio. It is given memory, never a name that it could take for a URL, a
-// filter or a command.
+// No other file includes cfitsio. The library is given memory, and never a name that it could take
+// for a URL, a filter or a command.
 #include <fitsio.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "formats/codec.hpp"
-#include "formats/fits/fits.hpp"
 #include "files/text.hpp"
+#include "formats/fits/fits.hpp"
 
 namespace weft::formats {
 namespace {
@@ -29,8 +28,7 @@ struct ImageHdu {
   int number;
   std::string name;
 
-  /// Whether a word of its name says that it describes another image, as an error map or a mask
-  /// does.
+  /// Whether the HDU's name marks it as describing another image, as an error map or a mask does.
   [[nodiscard]] bool is_auxiliary() const {
     constexpr auto words = std::to_array<std::string_view>(
         {"area",        "bpm",    "con",      "ctx",        "d2imarr",  "dq",      "err",
@@ -57,8 +55,7 @@ std::string list_of(const std::vector<ImageHdu>& images) {
   return join(titles) + (images.size() > most ? ", ..." : "");
 }
 
-/// The images that `wanted` may mean. With no name or number, those are the ones that hold data in
-/// their own right.
+/// The images that `wanted` may mean. If it is empty, they are the science images.
 std::vector<ImageHdu> candidates(const std::vector<ImageHdu>& images, const std::string& wanted) {
   std::vector<ImageHdu> found;
   std::ranges::copy_if(images, std::back_inserter(found), [&](const ImageHdu& image) {
@@ -173,14 +170,14 @@ class Reader {
     return stored;
   }
 
-  /// Of the HDU's data, in bytes.
+  /// The start and the end of the HDU's data, in bytes.
   [[nodiscard]] Extent extent() const {
     Extent data;
     call(fits_get_hduaddrll, file_, nullptr, &data.start, &data.end);
     return data;
   }
 
-  /// Anything else after an HDU is padding.
+  /// Whether another HDU follows. Any other bytes after an HDU are padding.
   [[nodiscard]] bool extension_follows() const {
     const std::string_view next = content_.substr(std::min<Index>(extent().end, held_));
     if (next.empty() || !std::string_view("XTENSION").starts_with(next.substr(0, 8))) return false;
@@ -188,7 +185,8 @@ class Reader {
     return true;
   }
 
-  /// By the header as it is stored, which for a compressed image is a table's.
+  /// Throws if the file ends before the HDU's data does. It uses the header as it is stored, which
+  /// for a compressed image is a table's.
   void require_whole() const {
     const auto [start, end] = extent();
     if (end <= held_) return;
@@ -204,7 +202,7 @@ class Reader {
     return !extents.empty() && std::ranges::count(extents, 0) == 0;
   }
 
-  /// With the axis that FITS calls the first at the end, as NumPy has it.
+  /// The image's shape in NumPy's order, in which FITS's first axis comes last.
   [[nodiscard]] std::vector<Index> shape() const {
     std::array<LONGLONG, WEFT_MAX_DIMS> extents{};
     int axes = 0;
@@ -227,7 +225,8 @@ class Reader {
     return value;
   }
 
-  /// One on a line. Those of a compressed image are as they were before it was compressed.
+  /// The header cards, one on each line. A compressed image has the cards from before its
+  /// compression.
   [[nodiscard]] std::string cards() const {
     char* header = nullptr;
     int count = 0;
@@ -245,7 +244,7 @@ class Reader {
   std::string_view content_;
   Index held_;
   std::string padded_;
-  std::string primary_cards_;  // If that HDU has no image.
+  std::string primary_cards_;  // Kept if the primary HDU has no image.
   void* memory_ = nullptr;     // cfitsio keeps the addresses of these two.
   std::size_t size_ = 0;
   fitsfile* file_ = nullptr;
@@ -266,4 +265,5 @@ FitsHdu locate(std::string_view content, const std::string& hdu) {
 }  // namespace
 }  // namespace weft::formats
 
-const weft::formats::FitsCodec weft_fits_codec{weft::formats::decode, weft::formats::locate};
+extern "C" WEFT_EXPORT const weft::formats::FitsCodec weft_codec_cfitsio{weft::formats::decode,
+                                                                         weft::formats::locate};

@@ -38,7 +38,7 @@ class Cards {
     text_ += card;
   }
 
-  /// The whole header, with those of the `kept` lines that still hold.
+  /// Returns the whole header, with those of the `kept` cards that are still true.
   std::string finish(const std::string* kept) {
     std::istringstream lines(kept != nullptr ? *kept : "");
     for (std::string card; std::getline(lines, card);) {

@@ -5,12 +5,25 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "formats/codec.hpp"
+#include "samples/array.hpp"
 
 namespace weft::formats {
 
 inline constexpr std::size_t fits_card = 80;
 inline constexpr std::size_t fits_block = 2880;
+
+/// Where an HDU starts and ends in its file, in bytes, and its header cards, one on each line.
+struct FitsHdu {
+  Index start, end;
+  std::string cards;
+};
+
+/// The functions of the cfitsio module. `hdu` is a number from 0, a name, or empty for the file's
+/// only science image.
+struct FitsCodec {
+  OwnedData (*decode)(std::string_view content, const std::string& hdu);
+  FitsHdu (*locate)(std::string_view content, const std::string& hdu);
+};
 
 /// FITS has floats, unsigned bytes, and wider integers that are signed.
 inline weft_dtype fits_stored_type(int bitpix) {
@@ -19,14 +32,16 @@ inline weft_dtype fits_stored_type(int bitpix) {
           static_cast<std::uint8_t>(std::abs(bitpix)), 1};
 }
 
-/// The BZERO with which it stores the other integers.
+/// The BZERO with which FITS stores signed bytes and wider unsigned integers.
 inline double fits_sign_offset(int bits) { return bits == 8 ? -128 : std::ldexp(1, bits - 1); }
 
-/// The image, with those cards of the attribute `fits-header` that still hold. With the attribute
-/// `fits-primary` it is an extension, after an HDU that has those cards and no data.
+/// Writes the image, with those cards of the attribute `fits-header` that are still true. With the
+/// attribute `fits-primary`, the image is an extension after an HDU that has those cards and no
+/// data.
 void encode_fits(const Data& data, const Sink& sink);
 
-/// The file `content`, with `image` in place of the data of `hdu`. The other HDUs keep every byte.
+/// Writes the file `content` with `image` in place of the data of `hdu`. The other HDUs keep every
+/// byte.
 void rewrite_fits(std::string_view content, const FitsHdu& hdu, const Tensor& image,
                   const Sink& sink);
 

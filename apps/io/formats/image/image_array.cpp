@@ -23,8 +23,8 @@ Quantized round_to(const Tensor& tensor, weft_dtype dtype, const Index* white) {
   return quantize(tensor, scale, dtype, dtype.bits);
 }
 
-/// In the type that they came in, if pictures have it, or else the narrowest that holds the
-/// largest.
+/// Rounds to the integers' original type if an image can have it, or else to the narrowest type
+/// that holds the largest value.
 OwnedData to_pixels(const Data& integers, const Index* white, int most_bits,
                     const FileOptions& options) {
   weft_dtype dtype = meant_type(integers);
@@ -38,8 +38,8 @@ OwnedData to_pixels(const Data& integers, const Index* white, int most_bits,
   return std::move(rounded.samples);
 }
 
-/// A TIFF holds any array. What does not fit its integers, such as NaN, it holds as floats. OpenCV
-/// writes signed integers only in grey.
+/// A TIFF gets floats where integers cannot hold the values, as with NaN. OpenCV writes signed
+/// integers only in grey.
 OwnedData to_tiff_samples(const Data& data, const Index* white) {
   const Tensor& tensor = data.tensor;
   const weft_dtype meant = meant_type(data);
@@ -51,10 +51,10 @@ OwnedData to_tiff_samples(const Data& data, const Index* white) {
       return std::move(rounded.samples);
   }
 
-  return tensor.dtype().code == WEFT_FLOAT ? OwnedData{data, {}} : as_floats(tensor);
+  return tensor.dtype().code == WEFT_FLOAT ? view_of(data) : as_floats(tensor);
 }
 
-/// Of a PGM or PPM whose white is not the greatest value of its type.
+/// The maxval of a PGM or PPM, if it is not the maximum of its type; or else null.
 const Index* own_white(const Data& data) {
   const auto* white = find_item<Index>(data.attributes, "white");
   const bool is_valid = white != nullptr && *white > 0 && is_pixel_type(meant_type(data));
@@ -66,7 +66,7 @@ bool has_fourth_band(const Data& data) {
   return data.tensor.shape(2) == 4 && has_alpha != nullptr && !*has_alpha;
 }
 
-/// With the maxval that it came with, so that its numbers stay as they are.
+/// Writes the original maxval, so that the numbers stay as they are.
 std::string encode_netpbm(const Data& data, Index white, const ImageFormat& format,
                           const FileOptions& options) {
   const weft_dtype dtype = meant_type(data);
@@ -85,7 +85,7 @@ OwnedData array_from(OwnedData image, bool last_is_band) {
   const Tensor pixels = image.tensor;
   if (pixels.shape(2) == 1) {
     image.tensor = Tensor(pixels.bytes(), pixels.dtype(), {pixels.shape(0), pixels.shape(1)});
-    image.attributes.emplace_back("has-alpha", false);  // Says that both axes are a picture's.
+    image.attributes.emplace_back("has-alpha", false);  // Marks the array as an image.
   } else {
     image.attributes.emplace_back("channel-axis", 2);
     if (pixels.shape(2) % 2 == 0) image.attributes.emplace_back("has-alpha", !last_is_band);
@@ -109,16 +109,17 @@ void blank_out(OwnedData& image, double no_data) {
   image = std::move(floats);
 }
 
+}  // namespace
+
 void require_image_shape(const Tensor& tensor) {
   if (tensor.ndim() < 2 || tensor.ndim() > 3 || tensor.shape(2) > 4)
     refuse_shape(tensor, "rows x columns, with up to 4 channels on a third axis");
 }
 
-}  // namespace
-
 OwnedData data_from(const DecodedImage& image, Signature signature, bool as_array) {
   const Container& container = image.container;
-  OwnedData data{{image.pixels}, {image.storage}};
+  OwnedData data = view_of({image.pixels});
+  data.memory.push_back(image.storage);
   if (signature == Signature::exr || signature == Signature::hdr)
     data.attributes.emplace_back("white", 1);
   // A picture of integers has no other scale than its type's, so it cannot become floats.
@@ -137,7 +138,11 @@ bool is_convertible(PortKind from, PortKind to) {
 
 OwnedData converted(const OwnedData& data, PortKind from, PortKind to, const FileOptions& options) {
   if ((from == PortKind::array) == (to == PortKind::array)) return data;
-  if (to == PortKind::array) return array_from({{data.tensor}, data.storage}, false);
+  if (to == PortKind::array) {
+    OwnedData pixels = view_of({data.tensor});
+    pixels.memory = data.memory;
+    return array_from(std::move(pixels), false);
+  }
   if (data.tensor.ndim() < 2) throw InputError("a signal of one axis is no picture");
   require_image_shape(data.tensor);
   OwnedData picture = data;

@@ -7,21 +7,25 @@
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
+#include <cstdlib>
 #include <fstream>
 #include <limits>
+#include <mutex>
 #include <string_view>
 #include <system_error>
 #include <vector>
 
-#include "formats/image/container/jpeg.hpp"
-#include "formats/modules.hpp"
-#include "samples/samples.hpp"
 #include "files/text.hpp"
+#include "formats/codec_module.hpp"
+#include "formats/image/container/jpeg.hpp"
+#include "samples/samples.hpp"
 
 namespace weft::formats {
 namespace {
 
 namespace fs = std::filesystem;
+
+const CodecModule image_module("image", "opencv");
 
 class MemoryFile {
  public:
@@ -39,7 +43,7 @@ class MemoryFile {
   int descriptor_;
 };
 
-/// The codec libraries print to stderr on their own, which would break the rule of one clear line.
+/// Captures what the codec libraries print to stderr, so that an error stays one line.
 class StderrCapture {
  public:
   StderrCapture() : saved_(dup(STDERR_FILENO)) { dup2(sink_.descriptor(), STDERR_FILENO); }
@@ -53,6 +57,9 @@ class StderrCapture {
   [[nodiscard]] std::string text() const { return read_file(sink_.path()); }
 
  private:
+  static inline std::mutex mutex_;  // The process has one stderr, so threads take turns.
+
+  std::scoped_lock<std::mutex> lock_{mutex_};
   MemoryFile sink_;
   int saved_;
 };
@@ -79,7 +86,7 @@ void unpremultiply(const Tensor& rgba) {
 }
 
 /// Returns what the codec libraries complained of.
-std::string decode(const Codec& codecs, std::string_view content, Decoding decoding,
+std::string decode(const ImageCodec& codecs, std::string_view content, Decoding decoding,
                    int orientation, Image& image) {
   // From a buffer, OpenCV fails on some tiled TIFFs, and copies other formats to /tmp.
   const MemoryFile file;
@@ -140,7 +147,7 @@ bool float32_shows(const Tensor& pixels) {
          (low == high || high - low > 1000 * std::numeric_limits<float>::epsilon() * largest);
 }
 
-/// The picture as it looks on white paper, so that what was erased does not show.
+/// Composites the picture onto white, so that erased pixels do not show.
 OwnedData flatten(const Tensor& pixels) {
   const Index colours = pixels.shape(2) - 1;
   OwnedData flat;
@@ -159,7 +166,7 @@ OwnedData flatten(const Tensor& pixels) {
 
 OwnedData floats_to_integers(const Tensor& pixels, int bits, const FileOptions& options) {
   const OwnedData scaled =
-      options.range ? rescale_picture(pixels, *options.range, {0, 1}) : OwnedData{{pixels}, {}};
+      options.range ? rescale_picture(pixels, *options.range, {0, 1}) : view_of({pixels});
   Quantized rounded =
       quantize(scaled.tensor, {0, 1}, {WEFT_UINT, static_cast<std::uint8_t>(bits), 1}, bits);
   rounded.require_fit(Overshoot::clipped, options);
@@ -174,12 +181,22 @@ OwnedData floats_to_integers(const Tensor& pixels, int bits, const FileOptions& 
 
 }  // namespace
 
+const ImageCodec& image_codec() {
+  // Some builds of OpenCV read and write OpenEXR only if this variable is set.
+  [[maybe_unused]] static const int once = setenv("OPENCV_IO_ENABLE_OPENEXR", "1", 0);
+  return image_module.load<ImageCodec>();
+}
+
+const ImageFormat* find_image_format(std::string_view extension) {
+  const auto* found = std::ranges::find(image_formats, extension, &ImageFormat::extension);
+  return found != image_formats.end() ? found : nullptr;
+}
+
 const ImageFormat& image_format_for(const fs::path& path) {
-  std::vector<std::string_view> known;
-  for (const ImageFormat& format : image_formats) {
-    if (format.extension == lower_case(path.extension().string())) return format;
-    known.push_back(format.extension);
-  }
+  if (const ImageFormat* format = find_image_format(lower_case(path.extension().string())))
+    return *format;
+  std::vector<std::string_view> known(image_formats.size());
+  std::ranges::transform(image_formats, known.begin(), &ImageFormat::extension);
   throw InputError(concat("cannot write ", quote(path),
                           ": its extension names no image format; use one of ", join(known, " ")));
 }
@@ -193,7 +210,7 @@ DecodedImage decode_image(std::string content, Decoding decoding, const FileOpti
     const std::string complaint =
         decode(image_codec(), content, decoding, container.orientation, image);
     if (signature_of(content) == Signature::jpeg) {
-      require_sound_jpeg(complaint, container, options.is_lossy);
+      require_intact_jpeg(complaint, container, options.is_lossy);
     }
     if (decoding == Decoding::rgb8) return image;
     if (container.has_alpha && image.pixels.shape(2) != 4) {
@@ -217,7 +234,7 @@ DecodedImage decode_image(std::string content, Decoding decoding, const FileOpti
 
 std::string encode_image(const Tensor& pixels, const ImageFormat& format,
                          const FileOptions& options, bool has_fourth_band) {
-  OwnedData picture{{pixels}, {}};
+  OwnedData picture = view_of({pixels});
   if (has_fourth_band && !format.is_tiff()) {
     accept_loss(options, "the fourth band", ".tif", "leave it out");
     picture.tensor = pixels.slice(2, 0, 3);

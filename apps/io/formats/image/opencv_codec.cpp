@@ -1,5 +1,5 @@
-// The one file of the programs that sees OpenCV.
-#include "formats/codec.hpp"
+// No other file of the library includes OpenCV.
+#include "formats/image/image_codec.hpp"
 
 #include <opencv2/core.hpp>
 #include <opencv2/core/utils/logger.hpp>
@@ -21,7 +21,7 @@
 namespace weft::formats {
 namespace {
 
-/// What differs between element types.
+/// An element type, as OpenCV and Weft name it.
 struct Depth {
   int code;
   weft_dtype dtype;
@@ -33,7 +33,7 @@ constexpr Depth depth_of() {
   return {cv::DataType<T>::depth, dtype_of<T>(), white<T>};
 }
 
-/// The signed ones are for arrays, and are never converted.
+/// The signed types are only for arrays, and are never converted.
 constexpr std::array depths{depth_of<std::uint8_t>(), depth_of<std::uint16_t>(),
                             depth_of<float>(),        depth_of<double>(),
                             depth_of<std::int8_t>(),  depth_of<std::int16_t>(),
@@ -54,7 +54,7 @@ Depth depth_of(const cv::Mat& image, Decoding decoding) {
   throw Error("its samples are signed or 32-bit integers; save it with 8 or 16 bits, or as floats");
 }
 
-/// Unlike cvtColor, for samples of any type.
+/// Swaps red and blue. Unlike cvtColor, it takes samples of any type.
 void put_red_first(const cv::Mat& image) {
   const std::size_t sample = image.elemSize1();
   for (unsigned char* pixel = image.data; pixel != image.dataend; pixel += image.elemSize()) {
@@ -70,7 +70,7 @@ void turn_upright(cv::Mat& image, int orientation) {
   if (flips == 2 || flips == 3) cv::flip(image, image, 0);
 }
 
-/// Runs `body` with OpenCV's own reports turned into ours.
+/// Runs `body` with OpenCV's log silenced, and turns its exceptions into Errors.
 template <class Body>
 auto translated(const Body& body) {
   cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);
@@ -87,15 +87,15 @@ auto translated(const Body& body) {
 
 thread_local bool tiff_is_damaged = false;
 
-/// OpenCV ignores what libtiff reports, and keeps the strips that it could not decode. The hook is
-/// looked up, not linked, so that it is that of whichever libtiff OpenCV has brought.
+/// OpenCV ignores libtiff's errors, and keeps the strips that it could not decode. These hooks are
+/// looked up at run time, so that they go into whichever libtiff OpenCV has loaded.
 void listen_to_libtiff() {
   using Handler = void (*)(void*, const char*, const char*, va_list);
   const Handler handler = [](void* /*file*/, const char* part, const char* /*format*/, va_list) {
     const std::string_view where = part != nullptr ? part : "";
     const auto is_in = [&](const char* word) { return where.find(word) != std::string_view::npos; };
     if (!is_in("Field") && !is_in("Fetch") && !is_in("Directory"))
-      tiff_is_damaged = true;  // Not in metadata.
+      tiff_is_damaged = true;  // The error is in the pixels.
   };
   // Damage to a strip that is compressed as JPEG is only a warning.
   const Handler on_warning = [](void* /*file*/, const char* part, const char* /*format*/, va_list) {
@@ -125,7 +125,7 @@ Image decode(const std::string& path, Decoding decoding, int orientation) {
   });
 }
 
-/// Blue first, from a view with any strides.
+/// Copies a view with any strides into OpenCV's order, which has blue first.
 cv::Mat gather(const Tensor& pixels, int channels) {
   const Index colours = pixels.shape(2) >= 3 ? 3 : 1;
   cv::Mat image(static_cast<int>(pixels.shape(0)), static_cast<int>(pixels.shape(1)),
@@ -186,4 +186,5 @@ std::string encode(const Tensor& pixels, const std::string& extension, weft_dtyp
 }  // namespace
 }  // namespace weft::formats
 
-const weft::formats::Codec weft_image_codec{weft::formats::decode, weft::formats::encode};
+extern "C" WEFT_EXPORT const weft::formats::ImageCodec weft_codec_opencv{weft::formats::decode,
+                                                                         weft::formats::encode};

@@ -24,7 +24,7 @@ Json to_json(const Value& value) {
 }
 
 Value from_json(const Json& json, int depth = 0) {
-  constexpr int deepest = 32;  // Whatever handles a Value recurses.
+  constexpr int deepest = 32;  // Code that handles a Value is recursive.
   if (depth > deepest) throw Error("it is nested too deeply");
   if (json.is_boolean()) return json.get<bool>();
   if (json.is_number_integer()) return json.get<Index>();
@@ -41,6 +41,28 @@ Value from_json(const Json& json, int depth = 0) {
   return table;
 }
 
+void append_indented(const Value& value, const std::string& line_start, std::string& text) {
+  const auto* list = value.get_if<Value::List>();
+  const auto* table = value.get_if<Value::Table>();
+  const std::size_t count = list != nullptr ? list->size() : table != nullptr ? table->size() : 0;
+  if (count == 0) {
+    // A path or a plugin's text need not be UTF-8.
+    text += to_json(value).dump(-1, ' ', false, Json::error_handler_t::replace);
+    return;
+  }
+  const std::string item_start = line_start + "  ";
+  text += list != nullptr ? '[' : '{';
+  for (std::size_t i = 0; i < count; ++i) {
+    text.append(i > 0 ? "," : "") += item_start;
+    if (table != nullptr) {
+      append_indented((*table)[i].first, item_start, text);
+      text += ": ";
+    }
+    append_indented(list != nullptr ? (*list)[i] : (*table)[i].second, item_start, text);
+  }
+  text.append(line_start) += list != nullptr ? ']' : '}';
+}
+
 }  // namespace
 
 Options parse_attributes(std::string_view text) {
@@ -51,6 +73,12 @@ Options parse_attributes(std::string_view text) {
 
 std::string format_value(const Value& value) {
   return to_json(value).dump(-1, ' ', true, Json::error_handler_t::replace);
+}
+
+std::string format_indented(const Value& value) {
+  std::string text;
+  append_indented(value, "\n", text);
+  return text + '\n';
 }
 
 }  // namespace weft::formats

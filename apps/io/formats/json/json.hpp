@@ -1,4 +1,4 @@
-// Values as JSON.
+// Converts values to and from JSON. Only json.cpp includes nlohmann::json.
 #pragma once
 
 #include <weft/tensor.hpp>
@@ -6,10 +6,13 @@
 
 namespace weft::formats {
 
-/// Throws Error.
+/// Parses a JSON object. Throws Error if the text is anything else.
 Options parse_attributes(std::string_view text);
 
-/// In ASCII, on one line, with the keys of a table in order.
+/// Writes JSON in ASCII, on one line, with the keys of each table sorted.
 std::string format_value(const Value& value);
+
+/// Writes JSON for a person to read too: indented, in UTF-8, and with the keys in their own order.
+std::string format_indented(const Value& value);
 
 }  // namespace weft::formats

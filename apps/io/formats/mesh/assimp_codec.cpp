@@ -1,14 +1,14 @@
-// The one file that sees Assimp.
+// No other file includes Assimp.
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 #include <assimp/Importer.hpp>
 
-#include "formats/codec.hpp"
+#include "formats/mesh/mesh_file.hpp"
 
 namespace weft::formats {
 namespace {
 
-/// Before Assimp's own steps, which trust the indices.
+/// Must run before Assimp's post-processing, which trusts the indices.
 void check_indices(const aiMesh& mesh) {
   for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
     if (face.mNumIndices == 0) throw Error("a face has no vertices; export it again");
@@ -19,7 +19,7 @@ void check_indices(const aiMesh& mesh) {
   }
 }
 
-// These formats have no transforms.
+// OBJ, STL and PLY have no node transforms to apply.
 OwnedData decode(std::string_view content, const char* format) {
   Assimp::Importer importer;
   const auto checked = [&](const aiScene* scene) {
@@ -47,4 +47,4 @@ OwnedData decode(std::string_view content, const char* format) {
 }  // namespace
 }  // namespace weft::formats
 
-const weft::formats::MeshCodec weft_mesh_codec{weft::formats::decode};
+extern "C" WEFT_EXPORT const weft::formats::MeshCodec weft_codec_assimp{weft::formats::decode};

@@ -5,19 +5,19 @@
 #include <map>
 #include <sstream>
 
-#include "files/files.hpp"
-#include "formats/modules.hpp"
 #include "files/text.hpp"
+#include "formats/codec_module.hpp"
+#include "formats/format.hpp"
 
 namespace weft::formats {
 namespace {
 
-constexpr Index largest_mesh_file = Index{1} << 30;
+const CodecModule mesh_module("mesh", "assimp");
 
-/// Assimp's peak, for the most compact of the formats.
+/// Assimp's peak memory for each byte of a file in the most compact format.
 constexpr Index mesh_bytes_per_byte = 24;
 
-/// In UTF-8, with no mark, and with a line feed at the end of every line.
+/// Converts text to UTF-8 without a byte-order mark, and ends every line with a line feed.
 std::string plain_lines(std::string_view content) {
   std::string text(content);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
@@ -32,7 +32,7 @@ std::string plain_lines(std::string_view content) {
   std::string lines;
   std::istringstream all(text);
   for (std::string line; std::getline(all, line);) {
-    // Materials are of no use here, and would be looked for.
+    // Assimp would look for the material file, which is not needed.
     if (!trim(line).empty() && !trim(line).starts_with("mtllib")) lines.append(trim(line)) += '\n';
   }
   return lines;
@@ -113,7 +113,7 @@ void walk_ply(const std::vector<PlyElement>& elements, const Take& take) {
   }
 }
 
-/// Proves that it holds all that its header promises.
+/// Returns the content, after checking that it holds all that its header promises.
 std::string whole_ply(const std::string& content, bool is_binary) {
   const std::size_t end = content.find('\n', content.find("end_header"));
   if (end == std::string::npos) throw Truncated();
@@ -133,22 +133,39 @@ std::string whole_ply(const std::string& content, bool is_binary) {
   return content;
 }
 
-/// Without the few bytes that some programs add; empty if it is none.
+/// The binary STL in `content`, without the padding that some programs add; empty if it is not one.
 std::string_view binary_stl_in(std::string_view content) {
   const std::size_t size = content.size() >= 84 ? 84 + 50 * Bytes{content, false}.number(80, 4) : 0;
   return size > 0 && content.size() - size < 50 ? content.substr(0, size) : "";
 }
 
+Decoded read_mesh(std::string_view content, PortKind /*kind*/, const FileOptions& /*options*/) {
+  require_memory(mesh_bytes_per_byte * std::ssize(content));
+  OwnedData mesh = decode_mesh(content);
+  if (mesh.tensor.size() == 0) throw Error("it has no faces; export it again");
+  return {std::move(mesh)};
+}
+
+const RegisteredFormat mesh_format({
+    .name = "mesh",
+    .extensions = {".obj", ".stl", ".ply"},
+    .kinds = {PortKind::meshes},
+    .default_for = {PortKind::meshes},
+    .may_be_gzipped = false,
+    .most_bytes = Index{1} << 30,
+    .read = read_mesh,
+});
+
 }  // namespace
 
-OwnedData decode_mesh(const std::string& content) {
+OwnedData decode_mesh(std::string_view content) {
   if (content.empty()) throw Error("it is empty");
-  const MeshCodec& codec = mesh_codec();
+  const auto& codec = mesh_module.load<MeshCodec>();
   if (const std::string_view stl = binary_stl_in(content); !stl.empty())
     return codec.decode(stl, "stl");
   if (content.starts_with("ply") &&
       content.substr(0, 4096).find("format binary") != std::string::npos)
-    return codec.decode(whole_ply(content, true), "ply");
+    return codec.decode(whole_ply(std::string(content), true), "ply");
   const std::string text = plain_lines(content);
   if (text.starts_with("ply\n")) return codec.decode(whole_ply(text, false), "ply");
   if (lower_case(text.substr(0, 5)) == "solid") {
@@ -159,16 +176,6 @@ OwnedData decode_mesh(const std::string& content) {
   if (text.find("\nf ") == std::string::npos && text.find("\nf\t") == std::string::npos)
     throw Error("it has no faces, or is no OBJ, STL or PLY file; export it as one of those");
   return codec.decode(with_leading_zeros(text), "obj");
-}
-
-OwnedData read_mesh(const std::filesystem::path& path) {
-  const std::string content = read_file(path, largest_mesh_file);
-  return reading(path, [&] {
-    require_memory(mesh_bytes_per_byte * std::ssize(content));
-    OwnedData mesh = decode_mesh(content);
-    if (mesh.tensor.size() == 0) throw Error("it has no faces; export it again");
-    return mesh;
-  });
 }
 
 }  // namespace weft::formats

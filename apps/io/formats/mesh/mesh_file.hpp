@@ -1,16 +1,17 @@
-// OBJ, STL and PLY files, as heaps of triangles.
+// Reads OBJ, STL and PLY files as lists of triangles.
 #pragma once
-
-#include <filesystem>
 
 #include "samples/array.hpp"
 
 namespace weft::formats {
 
-/// Triangles x 3 corners x 3 coordinates, in float32. The format is told by the content.
-OwnedData decode_mesh(const std::string& content);
+/// The functions of the Assimp module.
+struct MeshCodec {
+  /// `format` is "obj", "stl" or "ply".
+  OwnedData (*decode)(std::string_view content, const char* format);
+};
 
-/// Throws InputError, which names the file.
-OwnedData read_mesh(const std::filesystem::path& path);
+/// Returns triangles x 3 corners x 3 coordinates, in float32. The content decides the format.
+OwnedData decode_mesh(std::string_view content);
 
 }  // namespace weft::formats

@@ -12,7 +12,7 @@ namespace {
 
 [[noreturn]] void refuse_header() { throw Error("its NPY header is damaged; save it again"); }
 
-/// Reads the Python dictionary that a header is.
+/// Parses the Python dictionary in an NPY header.
 class Literal {
  public:
   explicit Literal(std::string_view text) : rest_(text) {}
@@ -90,7 +90,7 @@ Header read_header(std::string_view content) {
   return header;
 }
 
-/// As a header has it, without the byte order.
+/// The type's code in a header, without the byte order.
 std::string code_of(weft_dtype dtype) { return concat("iuf"[dtype.code], dtype.bits / 8); }
 
 weft_dtype dtype_for(std::string_view code) {

@@ -12,10 +12,11 @@ inline constexpr std::string_view npy_signature = "\x93NUMPY";
 /// A view of `content`, unless the elements have to be converted or aligned.
 OwnedData decode_npy(std::string_view content);
 
-/// Of a single string, as numpy.array("text") is saved. Nothing if the file holds anything else.
+/// Reads a single string, as numpy.array("text") is saved. Returns nothing if the file holds
+/// anything else.
 std::optional<std::string> decode_npy_text(std::string_view content);
 
-/// All that comes before the elements, which follow in row-major order.
+/// The bytes before the elements, which follow in row-major order.
 std::string npy_header(weft_dtype dtype, const std::vector<Index>& shape);
 
 void encode_npy(const Tensor& tensor, const Sink& sink);

@@ -1,16 +1,16 @@
+#include "files/text.hpp"
 #include "formats/json/json.hpp"
 #include "formats/numpy/npy.hpp"
-#include "files/text.hpp"
 #include "formats/numpy/zip.hpp"
 
 namespace weft::formats {
 namespace {
 
-constexpr std::string_view extension = ".npy";
+constexpr std::string_view npy_suffix = ".npy";
 constexpr std::string_view attributes_entry = "attributes.npy";
 
 void add_entry(const ZipEntry& entry, OwnedData& result) {
-  if (!entry.name.ends_with(extension)) {
+  if (!entry.name.ends_with(npy_suffix)) {
     throw Error("it is not an NPY array; unpack the archive, or save a spreadsheet as CSV");
   }
   OwnedData unpacked;
@@ -20,9 +20,9 @@ void add_entry(const ZipEntry& entry, OwnedData& result) {
     return;
   }
   const OwnedData array = decode_npy(content);
-  const auto& storage = array.storage.empty() ? unpacked.storage : array.storage;
-  result.storage.insert(result.storage.end(), storage.begin(), storage.end());
-  result.arrays.emplace_back(entry.name.substr(0, entry.name.size() - extension.size()),
+  const auto& memory = array.memory.empty() ? unpacked.memory : array.memory;
+  result.memory.insert(result.memory.end(), memory.begin(), memory.end());
+  result.arrays.emplace_back(entry.name.substr(0, entry.name.size() - npy_suffix.size()),
                              array.tensor);
 }
 
@@ -44,7 +44,7 @@ OwnedData decode_npz(std::string_view content) {
 void encode_npz(const Data& data, const Sink& sink) {
   ZipWriter zip(sink);
   for (const auto& array : data.arrays) {
-    const std::string name = concat(array.first, extension);
+    const std::string name = concat(array.first, npy_suffix);
     if (name == attributes_entry) throw Error("an array cannot be named 'attributes'");
     zip.add(name, [&](const Sink& entry) { encode_npy(array.second, entry); });
   }

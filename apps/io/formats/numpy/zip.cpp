@@ -46,7 +46,8 @@ void inflate_all(std::string_view packed, int window_bits, const Sink& sink) {
   }
 }
 
-/// Replaces those of a directory record's numbers that had no room in 32 bits.
+/// Replaces the numbers of a directory record that did not fit 32 bits with those in its ZIP64
+/// field.
 void widen(const Bytes& fields, std::initializer_list<std::size_t*> numbers) {
   for (std::size_t at = 0; at + 4 <= fields.all.size(); at += 4 + fields.number(at + 2, 2)) {
     if (fields.number(at, 2) != zip64_field) continue;
@@ -72,7 +73,7 @@ Bytes directory_of(const Bytes& bytes) {
 }  // namespace
 
 std::vector<ZipEntry> list_zip(std::string_view archive) {
-  constexpr std::size_t best_ratio = 1032;  // Of deflate.
+  constexpr std::size_t best_ratio = 1032;  // The most that deflate can compress.
   const Bytes bytes{archive, false};
   const Bytes directory = directory_of(bytes);
   std::vector<ZipEntry> entries;
@@ -138,7 +139,7 @@ std::string gunzip(std::string_view packed) {
   return content;
 }
 
-// Sizes and places always go into ZIP64 fields, so that large archives take no path of their own.
+// Sizes and offsets always go into ZIP64 fields, so that large archives need no separate code.
 void ZipWriter::add(std::string_view name, const Source& content) {
   std::size_t size = 0;
   std::size_t checksum = 0;

@@ -1,4 +1,4 @@
-// As much of ZIP as NumPy uses, and gzip.
+// The part of ZIP that NumPy uses, and gzip.
 #pragma once
 
 #include "samples/array.hpp"

@@ -1,7 +1,7 @@
 #include "formats/safetensors/safetensors.hpp"
 
-#include "formats/json/json.hpp"
 #include "files/text.hpp"
+#include "formats/json/json.hpp"
 
 namespace weft::formats {
 namespace {

@@ -6,13 +6,13 @@
 
 namespace weft::formats {
 
-/// For the wholes that the arrays are parts of, which follow in their order. Attributes are texts.
+/// The header for the whole arrays that `data` holds parts of. The attributes must be texts.
 std::string safetensors_header(const Data& data);
 
-/// The header and the elements, of arrays that are whole.
+/// Writes the header and the elements of whole arrays.
 void encode_safetensors(const Data& data, const Sink& sink);
 
-/// Views of `content`, in the order of their names.
+/// Returns views of `content`, sorted by name.
 Data decode_safetensors(std::string_view content);
 
 }  // namespace weft::formats

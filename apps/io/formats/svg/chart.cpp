@@ -7,14 +7,14 @@
 #include <cmath>
 #include <utility>
 
-#include "files/printable.hpp"
+#include "files/text.hpp"
 
 namespace weft::formats {
 namespace {
 
 constexpr int plot_left = 50, plot_right = 400, plot_top = 40, plot_bottom = 270;
 
-/// Okabe and Ito's, which the colour-blind can tell apart.
+/// Okabe and Ito's colours, which colour-blind readers can tell apart.
 constexpr std::array palette{"#0072B2", "#D55E00", "#009E73", "#E69F00", "#000000", "#56B4E9"};
 
 constexpr std::string_view svg_start =
@@ -34,13 +34,13 @@ std::string label(double x, double y, const char* style, std::string words) {
   return concat("<text x='", x, "' y='", y, "' ", style, '>', escaped, "</text>\n");
 }
 
-/// As 1.5M or 20k.
+/// Writes a number as 1.5M or 20k.
 std::string short_number(double value) {
   if (std::abs(value) >= 1e6) return concat(value / 1e6, 'M');
   return std::abs(value) >= 1e4 ? concat(value / 1e3, 'k') : concat(value);
 }
 
-/// Round values that hold all the finite ones of that coordinate.
+/// Round tick values whose range covers all finite values of that coordinate.
 std::vector<double> ticks_for(const Chart& chart, std::vector<double> Chart::Series::* coordinate,
                               bool is_log) {
   std::vector<double> all;

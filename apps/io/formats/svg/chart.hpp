@@ -18,14 +18,15 @@ struct Chart {
   std::string title, x_label;
   std::vector<Series> series;
   bool has_log_x = false, has_log_y = false;
-  /// Ascending. The first and the last are the ends of the x axis. None for round ones.
+  /// The ticks along x, in ascending order, from one end of the axis to the other. If there are
+  /// none, round values are chosen.
   std::vector<double> ticks{};
-  std::vector<std::string> tick_labels{};  ///< In place of their numbers.
+  std::vector<std::string> tick_labels{};  ///< Shown instead of the ticks' numbers.
   std::string maker{};  ///< The command that the file names as its maker, if any.
 
   [[nodiscard]] std::string svg() const;
 
-  /// Nothing if svg() did not write that file.
+  /// The `maker` that an SVG file names; nothing if svg() did not write the file.
   static std::optional<std::string> maker_of(std::string_view svg);
 };
 

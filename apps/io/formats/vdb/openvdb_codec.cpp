@@ -1,4 +1,4 @@
-// The one file that sees OpenVDB.
+// No other file includes OpenVDB.
 #ifdef __clang__
 // The Boost.MPL that it includes casts numbers to enums that cannot hold them, which Clang refuses.
 // Those values are never used.
@@ -12,7 +12,7 @@
 #include <iomanip>
 #include <sstream>
 
-#include "formats/codec.hpp"
+#include "formats/vdb/vdb.hpp"
 
 namespace weft::formats {
 namespace {
@@ -62,7 +62,8 @@ openvdb::GridBase::Ptr vector_grid(const Tensor& array) {
   return grid;
 }
 
-/// The library draws it at random. One that follows from the content keeps a bake repeatable.
+/// OpenVDB draws the file's UUID at random. This derives it from the content, so that a bake
+/// repeats.
 void replace_uuid(std::string& file, const std::string& uuid) {
   const std::size_t at = file.find(uuid);
   if (uuid.empty() || at == std::string::npos) return;
@@ -103,4 +104,4 @@ std::string encode(const Data& data) try {
 }  // namespace
 }  // namespace weft::formats
 
-const weft::formats::VdbCodec weft_vdb_codec{weft::formats::encode};
+extern "C" WEFT_EXPORT const weft::formats::VdbCodec weft_codec_openvdb{weft::formats::encode};

@@ -1,4 +1,4 @@
-// The one file that sees libsndfile.
+// No other file includes libsndfile.
 #include <sndfile.h>
 
 #include <algorithm>
@@ -6,9 +6,8 @@
 #include <cstdint>
 #include <limits>
 
-#include "formats/codec.hpp"
-#include "samples/samples.hpp"
 #include "formats/wav/wav.hpp"
+#include "samples/samples.hpp"
 
 namespace weft::formats {
 namespace {
@@ -59,7 +58,7 @@ struct Stream {
     return count;
   }
 
-  /// Samples then pass on their own scale.
+  /// Opens the stream with libsndfile's normalisation off, so that samples keep their own scale.
   std::unique_ptr<SNDFILE, int (*)(SNDFILE*)> open(int mode, SF_INFO& info) {
     SF_VIRTUAL_IO calls{length, seek, read, write, tell};
     SNDFILE* file = sf_open_virtual(&calls, mode, &info, this);
@@ -99,8 +98,8 @@ OwnedData decode(std::string_view content) {
   return result;
 }
 
-/// For integers, the format that they came in, or else the one of their type. Null if the type has
-/// no full scale as sound.
+/// The sample format to write: for integers their original one, or else that of their type. Null if
+/// the type has no full scale as sound.
 const SampleFormat* format_for(const Data& data) {
   const weft_dtype dtype = meant_type(data);
   if (dtype.code == WEFT_FLOAT) return &sample_formats[dtype.bits == 32 ? 4 : 5];
@@ -138,7 +137,8 @@ std::pair<OwnedData, SampleFormat> samples_for(const Data& data, const FileOptio
     rounded.require_fit(Overshoot::clipped, options);
     return {std::move(rounded.samples), *format};
   }
-  // Floats are on a full scale of 1. Those from elsewhere that go far beyond it have another.
+  // Full scale is 1 in floats. Values far beyond that, unless they came from a float WAV, are on
+  // some other scale.
   constexpr double loudest = 2;
   const auto* origin = find_item<std::string>(data.attributes, "sample-format");
   const bool is_from_floats = origin != nullptr && origin->starts_with("float");
@@ -148,7 +148,7 @@ std::pair<OwnedData, SampleFormat> samples_for(const Data& data, const FileOptio
                             ", and nothing says what full scale is; give --range, as in "
                             "--range=-32768,32768 for 16-bit sound"));
   }
-  return {OwnedData{data, {}}, *format};
+  return {view_of(data), *format};
 }
 
 std::string encode(const Data& data, const FileOptions& options) {
@@ -182,4 +182,5 @@ std::string encode(const Data& data, const FileOptions& options) {
 }  // namespace
 }  // namespace weft::formats
 
-const weft::formats::WavCodec weft_wav_codec{weft::formats::decode, weft::formats::encode};
+extern "C" WEFT_EXPORT const weft::formats::WavCodec weft_codec_sndfile{weft::formats::decode,
+                                                                        weft::formats::encode};

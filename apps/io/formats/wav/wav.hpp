@@ -5,9 +5,17 @@
 #include <string_view>
 #include <vector>
 
+#include "samples/array.hpp"
+
 namespace weft::formats {
 
-/// Views of the file.
+/// The functions of the libsndfile module.
+struct WavCodec {
+  OwnedData (*decode)(std::string_view content);
+  std::string (*encode)(const Data& data, const FileOptions& options);
+};
+
+/// Both members are views of the file's content.
 struct WavChunk {
   std::string_view name, body;
 };
@@ -15,8 +23,8 @@ struct WavChunk {
 /// Throws Error if the file ends before its samples do.
 std::vector<WavChunk> wav_chunks(std::string_view content);
 
-/// The file `content` with the samples of the file `fresh`, and all its own markers and tags.
-/// Throws InputError if it has such chunks and the new samples are of another number or kind.
+/// Returns the file `content` with the samples of the file `fresh`, and with its own markers and
+/// tags. Throws InputError if it has such chunks, and the new samples differ in number or kind.
 std::string rewrite_wav(std::string_view content, std::string fresh);
 
 }  // namespace weft::formats

@@ -6,7 +6,7 @@
 #include "formats/json/json.hpp"
 #include "formats/safetensors/safetensors.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 namespace {
 
 constexpr const char* checkpoint_format = "weft-checkpoint";
@@ -18,7 +18,7 @@ uLong crc_of(const std::string& text) {
   return crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size());
 }
 
-/// The CRC-32 of the text, and then of the wholes of which each rank has these dense parts.
+/// The CRC-32 of the text followed by the whole arrays, of which each rank holds dense `parts`.
 std::string crc_of(const std::string& text, const Data& parts, Communicator& ranks) {
   uLong sum = crc_of(text);
   for (const auto& [name, part] : parts.arrays) {
@@ -30,7 +30,7 @@ std::string crc_of(const std::string& text, const Data& parts, Communicator& ran
   return std::to_string(sum);
 }
 
-/// In the order of the file.
+/// The state's arrays, sorted by name as they are in the file.
 Data sorted_arrays(const Data& state) {
   Data content{.arrays = state.arrays};
   std::ranges::sort(content.arrays, {}, &std::pair<std::string, Tensor>::first);
@@ -41,7 +41,7 @@ Data sorted_arrays(const Data& state) {
   return content;
 }
 
-/// Checks the arrays if there are `ranks` to share that work.
+/// With `ranks`, it also verifies the arrays' checksum, and the ranks share that work.
 Checkpoint load_checkpoint(const std::filesystem::path& path, const std::string& wanted,
                            Communicator* ranks) {
   const formats::Content content = formats::map_file(path, formats::Paging::on_demand);
@@ -116,4 +116,4 @@ Checkpoint Checkpoint::open(const std::filesystem::path& path, const std::string
   return load_checkpoint(path, wanted, nullptr);
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

@@ -4,20 +4,21 @@
 #include "runs/folders/frame_files.hpp"
 #include "runs/jobs/named_files.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 namespace {
 
 constexpr Index options_version = 1;
 
-/// What the stored paths start from. A run that has been moved into earlier-N keeps its old folder.
-std::filesystem::path home_of_run(const std::filesystem::path& folder) {
+/// The folder that stored paths are relative to. For a run in earlier-N, that is its original
+/// folder.
+std::filesystem::path original_folder(const std::filesystem::path& folder) {
   std::filesystem::path home = formats::real_path(folder);
   if (!home.has_filename()) home = home.parent_path();
   while (is_reserved_in_folder(home.filename())) home = home.parent_path();
   return home;
 }
 
-std::vector<OptionInfo> passed_on(const OperationInfo& operation) {
+std::vector<OptionInfo> stored_options(const OperationInfo& operation) {
   const std::string overwrite = host_name(operation, "overwrite");
   std::vector<OptionInfo> options = all_options(operation);
   std::erase_if(options, [&](const OptionInfo& option) {
@@ -37,12 +38,12 @@ Inherited parse_options(const std::string& text, const std::filesystem::path& fo
   if (values == nullptr || bases == nullptr) throw Error("its options are damaged");
   Inherited options{.source = {}, .values = *values};
   for (const auto& [name, base] : *bases)
-    options.bases[name] = formats::real_path(home_of_run(folder) / to_string(base));
+    options.bases[name] = formats::real_path(original_folder(folder) / to_string(base));
   return options;
 }
 
-/// A checkpoint that stores no options still has those that must not change, and the files of its
-/// frame show what was being written.
+/// Recovers options from a checkpoint of release 1.0, which stores none. Its attributes hold those
+/// that must not change, and the files of its frame show which ports were written.
 Inherited infer_options(const OperationInfo& operation, const Checkpoint& saved,
                         const std::filesystem::path& folder) {
   Inherited options;
@@ -92,7 +93,7 @@ std::optional<std::filesystem::path> folder_to_resume(const OperationInfo& opera
 
 Inherited options_to_pass_on(const OperationInfo& operation, const Settings& settings) {
   Inherited options;
-  for (const OptionInfo& option : passed_on(operation)) {
+  for (const OptionInfo& option : stored_options(operation)) {
     if (const Value& value = settings.value(option.name); value != Value())
       options.values.emplace_back(option.name, value);
   }
@@ -105,7 +106,7 @@ Inherited options_to_pass_on(const OperationInfo& operation, const Settings& set
 
 std::string format_options(const OperationInfo& operation, const Settings& settings) {
   const Inherited options = options_to_pass_on(operation, settings);
-  const std::filesystem::path folder = home_of_run(settings.path("output").value_or(""));
+  const std::filesystem::path folder = original_folder(settings.path("output").value_or(""));
   Options bases;
   for (const auto& [name, base] : options.bases)
     bases.emplace_back(name, formats::real_path(base).lexically_relative(folder).string());
@@ -125,7 +126,7 @@ void inherit_stored_options(const OperationInfo& operation, Settings& settings) 
   });
   stored.source = formats::quote(file);
 
-  std::vector<OptionInfo> declared = passed_on(operation);
+  std::vector<OptionInfo> declared = stored_options(operation);
   std::erase_if(declared, [&](const OptionInfo& option) {
     return settings.is_given(option.name) ||
            std::ranges::count(stored.values, option.name, &Options::value_type::first) == 0;
@@ -147,7 +148,7 @@ std::vector<std::string> flags_left_at_defaults(const OperationInfo& operation,
   const Options known =
       infer_options(operation, saved, settings.path("output").value_or("")).values;
   std::vector<std::string> flags;
-  for (const OptionInfo& option : passed_on(operation)) {
+  for (const OptionInfo& option : stored_options(operation)) {
     if (!settings.is_given(option.name) &&
         std::ranges::count(known, option.name, &Options::value_type::first) == 0)
       flags.push_back("--" + option.name);
@@ -155,4 +156,4 @@ std::vector<std::string> flags_left_at_defaults(const OperationInfo& operation,
   return flags;
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

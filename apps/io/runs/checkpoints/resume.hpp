@@ -1,30 +1,32 @@
-// The options that a checkpoint stores, with which --resume goes on.
+// Stores a run's options in its checkpoint, and restores them for --resume.
 #pragma once
 
 #include "runs/checkpoints/checkpoint.hpp"
 #include "runs/options/settings.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 
 /// The settings must have been resolved.
 bool asks_to_resume(const OperationInfo& operation, const Settings& settings);
 
-/// The folder that the settings ask to go on in, if they do. They need not have been resolved.
+/// The folder to resume, if the settings ask for that. They need not have been resolved.
 std::optional<std::filesystem::path> folder_to_resume(const OperationInfo& operation,
                                                       Settings settings);
 
-/// Those that decide what a run computes and writes, and not where it runs.
+/// The options that decide what a run computes and writes, without those that say where it runs.
 Inherited options_to_pass_on(const OperationInfo& operation, const Settings& settings);
 
-/// The same as JSON, for the checkpoint. Paths are relative to the run's folder.
+/// Those options as JSON, for the checkpoint. Paths are relative to the run's folder.
 std::string format_options(const OperationInfo& operation, const Settings& settings);
 
-/// After --resume, gives the settings those of the checkpoint's options that are not given anew.
-/// Throws InputError if one of them names code to load: a checkpoint is data, and runs none.
+/// With --resume, adds the checkpoint's options to the settings, unless the user has given them
+/// again. Throws InputError if one of them names code to load, since a checkpoint must never run
+/// any.
 void inherit_stored_options(const OperationInfo& operation, Settings& settings);
 
-/// The flags of the options that a checkpoint of release 1.0 lacks, and that are not given anew.
+/// The flags that take their defaults, because neither a checkpoint of release 1.0 nor the user
+/// gives them.
 std::vector<std::string> flags_left_at_defaults(const OperationInfo& operation,
                                                 const Settings& settings, const Checkpoint& saved);
 
-}  // namespace weft::cli
+}  // namespace weft::io

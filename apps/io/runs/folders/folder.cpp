@@ -6,9 +6,9 @@
 #include <random>
 #include <sstream>
 
-#include "common/signals.hpp"
+#include "files/stop.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 namespace {
 
 template <class Action>
@@ -45,14 +45,14 @@ Folder::Folder(const Registry& registry, const OperationInfo& operation, const S
                Communicator& ranks)
     : ranks_(ranks), path_(settings.path("output").value_or("")) {
   if (ranks.rank() == 0) owner_.emplace(registry, operation, settings, ranks.ranks());
-  resumes_ = is_so_on_rank_0(owner_ && owner_->resumes());
-  has_earlier_run_ = is_so_on_rank_0(owner_ && owner_->has_earlier_run());
+  resumes_ = rank_0_value(owner_ && owner_->resumes());
+  has_earlier_run_ = rank_0_value(owner_ && owner_->has_earlier_run());
   if (ranks.ranks() == 1) return;
   path_ = broadcast(ranks, std::filesystem::absolute(path_).string());
-  // Ranks with a folder of that name each would leave holes in rank 0's files.
+  // If each rank had a separate folder of that name, rank 0's files would have holes.
   const std::filesystem::path probe =
       broadcast(ranks, partial_path(path_, concat("shared-", std::random_device()())));
-  std::optional<formats::Transient> made;
+  std::optional<formats::TemporaryPath> made;
   if (owner_) std::ofstream{made.emplace(probe).path()}.flush();
   barrier(ranks);
   if (std::ranges::min(all_gather(ranks, std::ifstream(probe).is_open() ? 1 : 0)) == 0)
@@ -67,9 +67,7 @@ Folder::~Folder() {
     std::filesystem::remove(partial_path(path_, file.name), ignored);
 }
 
-bool Folder::is_so_on_rank_0(bool answer) const {
-  return all_gather(ranks_, answer ? 1 : 0)[0] != 0;
-}
+bool Folder::rank_0_value(bool answer) const { return all_gather(ranks_, answer ? 1 : 0)[0] != 0; }
 
 std::set<std::string> Folder::missing_files() const {
   std::istringstream lines(broadcast(ranks_, owner_ ? join(owner_->missing_files(), "\n") : ""));
@@ -83,7 +81,7 @@ void Folder::require_free(Index first_frame) const {
   barrier(ranks_);
 }
 
-void Folder::write(std::vector<SharedFile> files, Naming naming) {
+void Folder::write(std::vector<SharedFile> files, Rename renaming) {
   finish();
   if (!std::exchange(has_begun_, true)) {
     if (owner_) writing(path_, [&] { owner_->remove_partial_files(); });
@@ -91,30 +89,30 @@ void Folder::write(std::vector<SharedFile> files, Naming naming) {
   }
   const std::size_t first = files_.size();
   std::ranges::move(files, std::back_inserter(files_));
-  naming_ = naming;
-  has_named_ |= naming == Naming::now;
-  has_earlier_run_ &= !has_named_;
+  renaming_ = renaming;
+  has_renamed_ |= renaming == Rename::now;
+  has_earlier_run_ &= !has_renamed_;
   writing_ = std::async(std::launch::async, [this, first] {
     write_own_parts(first);
-    if (ranks_.ranks() == 1) give_names();
+    if (ranks_.ranks() == 1) rename_into_place();
   });
 }
 
 void Folder::finish() {
   if (!writing_.valid()) return;
   {
-    const Reprieve for_the_disk(Reprieve::Lasts::however_long);
+    const GracePeriod for_the_disk(GracePeriod::Length::unlimited);
     writing_.get();
     barrier(ranks_);
-    if (ranks_.ranks() > 1) give_names();
+    if (ranks_.ranks() > 1) rename_into_place();
   }
   barrier(ranks_);  // The next files may have the same names.
-  if (naming_ == Naming::now) files_.clear();
+  if (renaming_ == Rename::now) files_.clear();
 }
 
 void Folder::close() {
   finish();
-  if (owner_ && has_named_) writing(path_ / file_list_name, [&] { owner_->save_list(); });
+  if (owner_ && has_renamed_) writing(path_ / file_list_name, [&] { owner_->save_list(); });
   barrier(ranks_);
 }
 
@@ -135,8 +133,8 @@ void Folder::write_own_parts(std::size_t first) {
   }
 }
 
-void Folder::give_names() {
-  if (!owner_ || naming_ == Naming::later) return;
+void Folder::rename_into_place() {
+  if (!owner_ || renaming_ == Rename::later) return;
   std::vector<std::string> names(files_.size());
   std::ranges::transform(files_, names.begin(), &SharedFile::name);
   writing(path_, [&] {
@@ -158,4 +156,4 @@ void Folder::give_names() {
   }
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

@@ -8,36 +8,38 @@
 
 #include "runs/folders/folder_owner.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 
 /// A rank's part of a file.
 struct SharedFile {
   std::string name;
-  std::vector<std::pair<Index, std::string>> pieces{};  ///< Each after its offset.
-  Index size = 0;                                       ///< Of the whole.
+  std::vector<std::pair<Index, std::string>> pieces{};  ///< Offsets, and the bytes to write there.
+  Index size = 0;                                       ///< The size of the whole file.
 
-  /// For what is slow to encode and rank 0's alone: the content, in place of the pieces.
+  /// Gives the content instead of `pieces`, on rank 0. It runs on the writing thread, so it suits
+  /// formats that are slow to encode.
   std::function<std::string()> encode{};
 
-  /// The pieces are rank 0's, and go at the end of the file that already has the name.
+  /// Whether rank 0's pieces are appended to the existing file.
   bool is_appended = false;
 
-  /// Adds what all ranks know to the end. Rank 0 writes it.
+  /// Appends text that every rank has. Rank 0 writes it.
   void append(const Communicator& ranks, std::string text);
 
-  /// Adds an array of which this rank has some rows, each of them after `prefix`.
+  /// Appends an array of which this rank has some rows, and puts `prefix` before each row.
   void append(const Tensor& part, std::string_view prefix = "");
 };
 
-/// Every rank makes the same calls. A file gets its name only once it is whole, and in its turn.
+/// Every rank makes the same calls. Files are written under temporary names, and are renamed in
+/// order once they are complete.
 class Folder {
  public:
-  enum class Naming : std::uint8_t {
+  enum class Rename : std::uint8_t {
     now,
-    later,  ///< With the next files that are named. If none are, these are dropped.
+    later,  ///< Along with the next files that are renamed, or never.
   };
 
-  /// Takes the folder that the settings name, or throws InputError. It touches no file in it.
+  /// Locks the folder that the settings name, or throws InputError. It changes no file in it.
   Folder(const Registry& registry, const OperationInfo& operation, const Settings& settings,
          Communicator& ranks);
   Folder(const Folder&) = delete;
@@ -46,39 +48,39 @@ class Folder {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
-  /// Rank 0's answer, for every rank.
-  [[nodiscard]] bool is_so_on_rank_0(bool answer) const;
+  /// Gives every rank the value that rank 0 passes.
+  [[nodiscard]] bool rank_0_value(bool answer) const;
 
-  /// These are as for FolderOwner. The earlier run makes way when the first files are named.
+  /// See FolderOwner for these. The earlier run is moved aside when the first files are renamed.
   [[nodiscard]] bool resumes() const { return resumes_; }
   [[nodiscard]] bool has_earlier_run() const { return has_earlier_run_; }
   [[nodiscard]] std::set<std::string> missing_files() const;
   void require_free(Index first_frame) const;
 
-  /// Says where the earlier run is kept, once finish() has followed those first files.
+  /// Says where the earlier run has gone. It is set once finish() has followed those first files.
   [[nodiscard]] const std::string& note() const { return note_; }
 
-  /// Waits for the files before these, and returns while these are being written.
-  void write(std::vector<SharedFile> files, Naming naming = Naming::now);
+  /// Waits for the previous files, and then starts to write these in the background.
+  void write(std::vector<SharedFile> files, Rename renaming = Rename::now);
 
-  /// Throws Error if a write has failed.
+  /// Waits for the files that are being written. Throws Error if a write has failed.
   void finish();
 
-  /// The same, at the end of a run.
+  /// Calls finish(), and saves the list of files at the end of a run.
   void close();
 
  private:
   void write_own_parts(std::size_t first);
-  void give_names();
+  void rename_into_place();
 
   Communicator& ranks_;
   std::optional<FolderOwner> owner_;  // On rank 0.
   std::filesystem::path path_;
-  bool resumes_ = false, has_earlier_run_ = false, has_begun_ = false, has_named_ = false;
+  bool resumes_ = false, has_earlier_run_ = false, has_begun_ = false, has_renamed_ = false;
   std::string note_;
-  std::vector<SharedFile> files_;  // That have no names yet.
-  Naming naming_ = Naming::now;
+  std::vector<SharedFile> files_;  // Those that have not been renamed yet.
+  Rename renaming_ = Rename::now;
   std::future<void> writing_;
 };
 
-}  // namespace weft::cli
+}  // namespace weft::io

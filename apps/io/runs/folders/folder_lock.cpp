@@ -13,7 +13,7 @@
 
 #include "files/files.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 namespace {
 
 /// The processes that mpiexec or srun has started together with this one.
@@ -42,14 +42,14 @@ InputError folder_is_busy(const std::filesystem::path& folder, int ranks) {
 
 }  // namespace
 
-// It is a file, and not the folder itself, since NFS shares no lock on a folder between machines.
+// The lock is on a file, because NFS does not share a lock on a folder between machines.
 FolderLock::FolderLock(const std::filesystem::path& folder, int ranks) : path_(folder / file_name) {
   while (!try_to_lock(ranks)) {
   }
 }
 
 FolderLock::~FolderLock() {
-  file_.reset();  // While it is still locked.
+  file_.reset();  // Removes the file while it is still locked.
   close(descriptor_);
 }
 
@@ -57,13 +57,14 @@ void FolderLock::adopt_file() {
   if (!file_) file_.emplace(path_);
 }
 
-/// False if the file's last holder has removed it in the meantime.
+/// Returns false if the previous holder has removed the file in the meantime.
 bool FolderLock::try_to_lock(int ranks) {
   constexpr int flags = O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
   struct stat named{};
   const bool is_new = lstat(path_.c_str(), &named) != 0;
   int descriptor = open(path_.c_str(), flags | O_RDWR | O_APPEND | O_CREAT, 0666);
-  if (descriptor < 0 && !is_new) descriptor = open(path_.c_str(), flags);  // Another user's.
+  if (descriptor < 0 && !is_new)
+    descriptor = open(path_.c_str(), flags);  // It may be another user's.
   if (descriptor < 0) {
     throw InputError(concat("cannot write ", formats::quote(path_), ": ", std::strerror(errno),
                             "; choose another folder with -o"));
@@ -96,4 +97,4 @@ bool FolderLock::try_to_lock(int ranks) {
   return true;
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

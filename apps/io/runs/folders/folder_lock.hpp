@@ -3,9 +3,9 @@
 
 #include <optional>
 
-#include "files/transient.hpp"
+#include "files/temporary_path.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 
 class FolderLock {
  public:
@@ -18,7 +18,7 @@ class FolderLock {
   FolderLock& operator=(const FolderLock&) = delete;
   ~FolderLock();
 
-  /// Has the lock's file removed at the end, even if a killed run has left it.
+  /// Makes the destructor remove the lock file, even if a killed run had left it.
   void adopt_file();
 
  private:
@@ -26,7 +26,7 @@ class FolderLock {
 
   std::filesystem::path path_;
   int descriptor_ = -1;
-  std::optional<formats::Transient> file_;
+  std::optional<formats::TemporaryPath> file_;
 };
 
-}  // namespace weft::cli
+}  // namespace weft::io

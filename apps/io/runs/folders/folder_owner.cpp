@@ -6,9 +6,9 @@
 
 #include "runs/checkpoints/checkpoint.hpp"
 #include "runs/checkpoints/resume.hpp"
-#include "runs/folders/wording.hpp"
+#include "runs/folders/folder_terms.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 namespace {
 
 namespace fs = std::filesystem;
@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view earlier_prefix = "earlier-";
 constexpr std::string_view partial_suffix = ".partial";
 
-/// Collects the files, and becomes earlier-N once it has them all.
+/// An earlier run's files are moved into this folder, which is then renamed to earlier-N.
 constexpr const char* moving_name = "earlier.partial";
 
 /// Also true of a dangling link.
@@ -30,7 +30,7 @@ Index earlier_number(const std::string& name) {
   return name == concat(earlier_prefix, number) ? number : 0;
 }
 
-/// The number follows those of all runs that are kept, even if some have been deleted.
+/// Renames the folder to earlier-N, with an N above that of every run that is still kept.
 fs::path name_as_earlier(const fs::path& moving) {
   const fs::path folder = moving.parent_path();
   Index number = 0;
@@ -45,8 +45,9 @@ fs::path name_as_earlier(const fs::path& moving) {
   return earlier;
 }
 
-/// Only a file that is moved aside gets past require_free() with a group that cannot be kept.
-void apply_or_hide(const formats::Access& access, const fs::path& file) {
+/// If the group cannot be kept, the file becomes private. That happens only when the old file is
+/// moved aside, since require_free() refuses the other cases.
+void apply_or_make_private(const formats::Access& access, const fs::path& file) {
   try {
     access.apply_to(file);
   } catch (const Error&) {
@@ -59,19 +60,19 @@ std::string lines_of(const auto& names) { return names.empty() ? "" : join(names
 /// Replaces the folder's list even if that is read-only, or another user's.
 void write_file_list(const fs::path& folder, const auto& names) {
   const fs::path list = folder / file_list_name;
-  const formats::Transient partial(partial_path(folder, file_list_name));
+  const formats::TemporaryPath partial(partial_path(folder, file_list_name));
   fs::remove(partial.path());
   std::ofstream{partial.path()}.flush();
   formats::write_at(partial.path(), 0, [&](const formats::Sink& sink) {
     sink(concat(file_list_heading, '\n', lines_of(names)));
   });
   if (const auto access = formats::Access::of(list))
-    apply_or_hide(access->writable(), partial.path());
+    apply_or_make_private(access->writable(), partial.path());
   fs::rename(partial.path(), list);
 }
 
-/// A free name in the folder, with which to prove that it can be written.
-fs::path name_for_proof(const fs::path& table) {
+/// An unused name in the folder, with which to test that the folder can be written.
+fs::path name_for_write_check(const fs::path& table) {
   std::error_code ignored;
   return fs::exists(fs::symlink_status(table, ignored)) ? partial_path(table.parent_path(), "weft")
                                                         : table;
@@ -93,21 +94,19 @@ FolderOwner::FolderOwner(const Registry& registry, const OperationInfo& operatio
     : operation_(operation),
       settings_(settings),
       path_(settings.path("output").value_or("")),
-      proof_(name_for_proof(path_ / wording_for(operation).table)),
+      write_check_(name_for_write_check(path_ / terms_for(operation).table)),
       lock_(path_, ranks),
-      listed_(files_of_run_in(path_, registry)),
+      listed_(files_of_run_in(path_, operation, registry)),
       resumes_(asks_to_resume(operation, settings) && fs::exists(path_ / Checkpoint::file_name)),
       overwrites_(settings.value(host_name(operation, "overwrite")).get<bool>()) {
-  if (resumes_ || overwrites_) recognised_ = recognised_files(path_, registry);
-  if (resumes_) {
-    listed_.insert(Checkpoint::file_name);  // Reading it will show whether it is Weft's.
-    return;
-  }
+  if (resumes_) listed_.insert(Checkpoint::file_name);  // Reading it shows whether it is Weft's.
+  if (resumes_ || overwrites_) recognised_ = recognised_files(path_, listed_, operation, registry);
+  if (resumes_) return;
   std::erase_if(listed_, [&](const std::string& name) { return !owns(name); });
   has_earlier_run_ = !listed_.empty() || fs::is_directory(fs::symlink_status(path_ / moving_name));
 }
 
-// Weft writes no links.
+// A link is never the run's, since Weft writes none.
 bool FolderOwner::owns(const std::string& name) const {
   return listed_.contains(name) && fs::is_regular_file(fs::symlink_status(path_ / name));
 }
@@ -137,7 +136,7 @@ std::vector<std::string> FolderOwner::missing_files() const {
   return missing;
 }
 
-std::string FolderOwner::in_the_way(const std::string& name) const {
+std::string FolderOwner::conflict_message(const std::string& name) const {
   return concat("the run would replace ", formats::quote(path_ / name),
                 ", which Weft did not write; move that, or choose another folder with -o");
 }
@@ -145,11 +144,11 @@ std::string FolderOwner::in_the_way(const std::string& name) const {
 void FolderOwner::require_free(Index first_frame) const {
   for (const std::string& name : names_in(path_)) {
     if (name == file_list_name && !fs::is_regular_file(fs::symlink_status(path_ / name)))
-      throw InputError(in_the_way(name));
+      throw InputError(conflict_message(name));
     if (!may_write(operation_, settings_, name, first_frame)) continue;
-    if (resumes_ ? !may_discard(name) : !owns(name)) throw InputError(in_the_way(name));
+    if (resumes_ ? !may_discard(name) : !owns(name)) throw InputError(conflict_message(name));
     if (may_discard(name) && (resumes_ || overwrites_))
-      const formats::OutputFile proof(path_ / name);
+      const formats::OutputFile write_check(path_ / name);
   }
   require_movable();
 }
@@ -168,13 +167,14 @@ void FolderOwner::pass_access_on(const std::string& name) const {
   auto access = formats::Access::of(path_ / name);
   if (const auto earlier = earlier_access_.find(name); !access && earlier != earlier_access_.end())
     access = earlier->second;
-  if (access) apply_or_hide(resumes_ ? *access : access->writable(), partial_path(path_, name));
+  if (access)
+    apply_or_make_private(resumes_ ? *access : access->writable(), partial_path(path_, name));
 }
 
 void FolderOwner::list(const std::vector<std::string>& names) {
   std::vector<std::string> added;
   for (const std::string& name : names) {
-    if (is_there(path_ / name) && !owns(name)) throw Error(in_the_way(name));
+    if (is_there(path_ / name) && !owns(name)) throw Error(conflict_message(name));
     if (listed_.insert(name).second) added.push_back(name);
   }
   if (!is_list_saved_) {
@@ -199,14 +199,14 @@ std::string FolderOwner::clear_earlier_run() {
   for (const std::string& name : names) {
     if (const auto access = formats::Access::of(path_ / name)) earlier_access_[name] = *access;
   }
-  save_list();  // Files that were only recognised may not be once their checkpoint has gone.
+  save_list();  // Without their checkpoint, unlisted files might no longer be recognised.
   std::string note;
   if (overwrites_) {
     for (const std::string& name : names) {
       if (may_discard(name)) fs::remove(path_ / name);
     }
     std::erase_if(names, [&](const std::string& name) { return !is_there(path_ / name); });
-    // What a killed run had begun to move was not this run's to discard.
+    // Files that a killed run had begun to move are kept, even with --overwrite.
     if (fs::is_directory(fs::symlink_status(path_ / moving_name)))
       name_as_earlier(path_ / moving_name);
     if (!names.empty()) {
@@ -222,7 +222,8 @@ std::string FolderOwner::clear_earlier_run() {
   return note;
 }
 
-// After a kill in here, each file is in one folder or the other, and the next run moves the rest.
+// If this is killed halfway, each file is in one folder or the other, and the next run moves the
+// rest.
 fs::path FolderOwner::move_aside(const std::vector<std::string>& names) const {
   const fs::path moving = path_ / moving_name;
   if (std::ranges::any_of(names, [&](const std::string& name) { return is_there(moving / name); }))
@@ -235,4 +236,4 @@ fs::path FolderOwner::move_aside(const std::vector<std::string>& names) const {
   return name_as_earlier(moving);
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

@@ -1,5 +1,5 @@
-// Rank 0's charge of a run's folder: it is the only writer, it lists what it writes, and it moves
-// an earlier run's files out of the way. It touches no file that Weft did not write.
+// Rank 0's duties for a run's folder: it holds the lock, lists the files that are written, and
+// moves an earlier run's files aside. It touches no file that Weft did not write.
 #pragma once
 
 #include <map>
@@ -9,12 +9,12 @@
 #include "runs/folders/folder_lock.hpp"
 #include "runs/folders/run_files.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 
-/// Where a file is written before it gets its name.
+/// The temporary path of a file that is being written.
 std::filesystem::path partial_path(const std::filesystem::path& folder, const std::string& name);
 
-/// Whether FolderOwner uses that name for itself, as it does earlier-1.
+/// Whether the name is one that FolderOwner needs for itself, such as earlier-1.
 bool is_reserved_in_folder(const std::string& name);
 
 class FolderOwner {
@@ -26,7 +26,7 @@ class FolderOwner {
   /// Whether --resume was given, and there is a checkpoint.
   [[nodiscard]] bool resumes() const { return resumes_; }
 
-  /// Whether an earlier run's files have yet to make way.
+  /// Whether an earlier run's files have yet to be moved aside.
   [[nodiscard]] bool has_earlier_run() const { return has_earlier_run_; }
 
   /// The listed files that are no longer there.
@@ -41,10 +41,11 @@ class FolderOwner {
   /// Gives a partial file the mode and the group of the file whose name it will take.
   void pass_access_on(const std::string& name) const;
 
-  /// Before files get these names. Throws Error if another's file has one.
+  /// Adds names to the list, before files are renamed to them. Throws Error if a file that is not
+  /// the run's has one of them.
   void list(const std::vector<std::string>& names);
 
-  /// Writes the list afresh, in order.
+  /// Rewrites the whole list, sorted.
   void save_list();
 
   /// Moves the earlier run's files, or after --overwrite discards those that are recognised by
@@ -55,19 +56,19 @@ class FolderOwner {
   [[nodiscard]] bool owns(const std::string& name) const;
   [[nodiscard]] bool may_discard(const std::string& name) const;
   void require_movable() const;
-  [[nodiscard]] std::string in_the_way(const std::string& name) const;
+  [[nodiscard]] std::string conflict_message(const std::string& name) const;
   [[nodiscard]] std::filesystem::path move_aside(const std::vector<std::string>& names) const;
 
   const OperationInfo& operation_;
   const Settings& settings_;
   std::filesystem::path path_;
-  formats::OutputFile proof_;
+  formats::OutputFile write_check_;
   FolderLock lock_;
   std::set<std::string> listed_;
-  std::set<std::string> recognised_;  // Only after --resume or --overwrite.
+  std::set<std::string> recognised_;  // Filled only for --resume and --overwrite.
   std::map<std::string, formats::Access> earlier_access_;
   bool resumes_, overwrites_;
   bool has_earlier_run_ = false, is_list_saved_ = false;
 };
 
-}  // namespace weft::cli
+}  // namespace weft::io

@@ -5,16 +5,16 @@
 #include <charconv>
 #include <iomanip>
 
-#include "formats/svg/chart.hpp"
-#include "formats/modules.hpp"
-#include "formats/numpy/npy.hpp"
 #include "formats/animation/png.hpp"
+#include "formats/numpy/npy.hpp"
 #include "formats/safetensors/safetensors.hpp"
+#include "formats/svg/chart.hpp"
+#include "formats/vdb/vdb.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 namespace {
 
-/// With no triangles, it is a cloud of points.
+/// Without triangles, the file is a point cloud.
 void add_ply(const Tensor& vertices, const Tensor& triangles, const Options& attributes,
              Communicator& ranks, SharedFile& file) {
   const auto* columns = find_item<Value::List>(attributes, "columns");
@@ -63,7 +63,7 @@ void add_vdb(const Data& parts, Communicator& ranks, SharedFile& file) {
   if (ranks.rank() == 0) file.encode = [grids] { return formats::vdb_codec().encode(grids); };
 }
 
-/// Rank 0 has the whole of these.
+/// Weights are not split among the ranks.
 void add_weights(const Data& weights, Communicator& ranks, SharedFile& file) {
   std::string content;
   if (ranks.rank() == 0)
@@ -119,7 +119,8 @@ std::string animation_name(const PortInfo& port) {
 }
 
 Index frames_in_animation(const std::filesystem::path& file) {
-  constexpr std::size_t second_chunk = 37;  // Its type, which the count follows.
+  constexpr std::size_t second_chunk =
+      37;  // The offset of its type, which the frame count follows.
   const std::string start = formats::read_start(file, second_chunk + 8);
   if (start.find("acTL") != second_chunk) return 0;
   Index count = 0;
@@ -181,4 +182,4 @@ SharedFile frame_file(const PortInfo& port, Index frame, const Data& data, Commu
   return file;
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

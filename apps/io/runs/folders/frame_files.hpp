@@ -5,29 +5,29 @@
 
 #include "runs/folders/folder.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 
-/// Such as mesh_0012.ply.
+/// The name of a port's file at a frame, such as mesh_0012.ply.
 std::string frame_name(const PortInfo& port, Index frame);
 
-/// The frame whose file for that port has that name, if there is one.
+/// The inverse of frame_name(); nothing if the name is not one of the port's.
 std::optional<Index> frame_in(const PortInfo& port, const std::string& name);
 
-/// Such as preview.apng; empty for a port that gives no pictures.
+/// The name of a port's animation, such as preview.apng; empty for a port that gives no images.
 std::string animation_name(const PortInfo& port);
 
 /// The number of frames in an animation that Weft has written; 0 for any other file, or none.
 Index frames_in_animation(const std::filesystem::path& file);
 
-/// Of those files, which rank 0 reads. `data` is the port's, and has the speed.
+/// An animation of the `pictures`, which rank 0 reads. The port's `data` gives the frame rate.
 SharedFile animation_file(const PortInfo& port, std::vector<std::filesystem::path> pictures,
                           const Data& data, const Communicator& ranks);
 
-/// Throws InputError if its files need a module that cannot be loaded.
+/// Throws InputError if the port's files need a codec module that cannot be loaded.
 void require_encoder(const PortInfo& port);
 
-/// A copy of this rank's rows, which outlives the data. Throws Error if that is not of the port's
-/// kind.
+/// Copies this rank's rows, so the result outlives the data. Throws Error if the data does not suit
+/// the port's kind.
 SharedFile frame_file(const PortInfo& port, Index frame, const Data& data, Communicator& ranks);
 
-}  // namespace weft::cli
+}  // namespace weft::io

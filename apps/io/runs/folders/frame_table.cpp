@@ -5,7 +5,7 @@
 
 #include "formats/csv/csv.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 namespace {
 
 std::vector<std::string> cells_in(const std::string& line) {
@@ -80,4 +80,4 @@ SharedFile FrameTable::file(const std::filesystem::path& folder, const Communica
   return file;
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

@@ -6,13 +6,13 @@
 #include <map>
 
 #include "runs/folders/folder.hpp"
-#include "runs/folders/wording.hpp"
+#include "runs/folders/folder_terms.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 
 class FrameTable {
  public:
-  explicit FrameTable(const Wording& words) : name_(words.table), columns_{words.frame} {}
+  explicit FrameTable(const FolderTerms& words) : name_(words.table), columns_{words.frame} {}
 
   /// Takes over the columns of an earlier run's table, and its rows up to that frame.
   void read(const std::string& text, Index last_frame);
@@ -27,15 +27,15 @@ class FrameTable {
   SharedFile file(const std::filesystem::path& folder, const Communicator& ranks);
 
  private:
-  using Cells = std::vector<std::string>;  // As they stand in the file.
+  using Cells = std::vector<std::string>;  // With their CSV quotes.
 
   [[nodiscard]] std::string line_of(Cells cells) const;
 
   std::string name_;
   Cells columns_;
   std::map<Index, Cells> rows_;
-  std::optional<Index> file_size_;  // Unless the file must be written afresh.
+  std::optional<Index> file_size_;  // Unset if the whole file must be rewritten.
   std::string new_lines_;
 };
 
-}  // namespace weft::cli
+}  // namespace weft::io

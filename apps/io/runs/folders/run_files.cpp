@@ -4,17 +4,18 @@
 
 #include "formats/svg/chart.hpp"
 #include "runs/checkpoints/checkpoint.hpp"
+#include "runs/folders/folder_terms.hpp"
 #include "runs/folders/frame_files.hpp"
-#include "runs/folders/wording.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 namespace {
 
-/// `has_frames` says which ports get a file at each frame, and `is_in_range` at which frames.
+/// Whether the operation could write a file of that name. `has_frames` says which ports get a file
+/// at each frame, and `is_in_range` at which frames.
 template <class HasFrames, class IsInRange>
 bool is_name_of(const OperationInfo& operation, const std::string& name,
                 const HasFrames& has_frames, const IsInRange& is_in_range) {
-  if (name == wording_for(operation).table) return true;
+  if (name == terms_for(operation).table) return true;
   if (name == Checkpoint::file_name) return has_checkpoint(operation);
   return std::ranges::any_of(operation.ports, [&](const PortInfo& port) {
     if (port.series == Series::latest) return name == frame_name(port, 0);
@@ -24,13 +25,13 @@ bool is_name_of(const OperationInfo& operation, const std::string& name,
   });
 }
 
-enum class Likeness : std::uint8_t {
+enum class Evidence : std::uint8_t {
   none,
-  format,    ///< It starts as Weft's files of that name do, and so may another program's.
+  format,    ///< It has the right format, but another program may have written it.
   signature  ///< Only Weft writes such a file.
 };
 
-Likeness likeness_of(const std::filesystem::path& file, const OperationInfo& operation) {
+Evidence evidence_in(const std::filesystem::path& file, const OperationInfo& operation) {
   const auto extension = file.extension();
   // A safetensors file names its format after all of a checkpoint's attributes.
   const std::string start = formats::read_start(file, extension == ".safetensors" ? 16 << 20 : 256);
@@ -38,23 +39,24 @@ Likeness likeness_of(const std::filesystem::path& file, const OperationInfo& ope
   if (file.filename() == Checkpoint::file_name) {
     const bool is_own =
         has(R"("format":"weft-checkpoint")") && has(R"("operation":")" + operation.name + '"');
-    return is_own ? Likeness::signature : Likeness::none;
+    return is_own ? Evidence::signature : Evidence::none;
   }
   if (has(R"("format":"weft-)") || formats::Chart::maker_of(start) == "")
-    return Likeness::signature;
-  constexpr std::size_t second_chunk = 37;  // Of a PNG file. Weft writes no metadata there.
+    return Evidence::signature;
+  constexpr std::size_t second_chunk = 37;  // In a PNG file. Weft writes no metadata there.
   const bool has_format =
-      (extension == ".csv" && start.starts_with(concat(wording_for(operation).frame, ','))) ||
+      (extension == ".csv" && start.starts_with(concat(terms_for(operation).frame, ','))) ||
       (extension == ".ply" && start.starts_with("ply\nformat binary_little_endian 1.0\nelement")) ||
       (extension == ".png" && start.find("IDAT") == second_chunk) ||
       (extension == ".apng" && start.find("acTL") == second_chunk) ||
       (extension == ".npy" && start.starts_with("\x93NUMPY")) ||
       (extension == ".vdb" && start.starts_with(" BDV")) ||
       (extension == ".safetensors" && has(R"({"__metadata__":)"));
-  return has_format ? Likeness::format : Likeness::none;
+  return has_format ? Evidence::format : Evidence::none;
 }
 
-/// A format alone proves nothing. There must be a signature, or the table and one more file.
+/// The files of a run of that operation. The format alone proves nothing, so there must be a file
+/// that only Weft writes, or the table and one more file.
 std::set<std::string> recognised_files_of(const OperationInfo& operation,
                                           const std::filesystem::path& folder) {
   const auto any = [](const auto&) { return true; };
@@ -62,15 +64,16 @@ std::set<std::string> recognised_files_of(const OperationInfo& operation,
   bool has_signature = false;
   for (const std::string& name : names_in(folder)) {
     if (!is_name_of(operation, name, any, any)) continue;
-    const Likeness likeness = likeness_of(folder / name, operation);
-    if (likeness != Likeness::none) found.insert(name);
-    has_signature |= likeness == Likeness::signature;
+    const Evidence evidence = evidence_in(folder / name, operation);
+    if (evidence != Evidence::none) found.insert(name);
+    has_signature |= evidence == Evidence::signature;
   }
   const bool is_run =
-      has_signature || (found.contains(wording_for(operation).table) && found.size() > 1);
+      has_signature || (found.contains(terms_for(operation).table) && found.size() > 1);
   return is_run ? found : std::set<std::string>();
 }
 
+/// This loads the library of every tool.
 std::vector<const OperationInfo*> baking_operations(const Registry& registry) {
   std::vector<const OperationInfo*> operations = registry.describe_all();
   std::erase_if(operations, [](const OperationInfo* operation) { return !operation->bakes(); });
@@ -97,12 +100,13 @@ std::set<std::string> read_file_list(const std::filesystem::path& file) {
 bool continues_series(const std::filesystem::path& file, const std::filesystem::path& last,
                       const OperationInfo& operation) {
   constexpr Index png_header = 33;
-  return likeness_of(file, operation) != Likeness::none &&
+  return evidence_in(file, operation) != Evidence::none &&
          (file.extension() != ".png" ||
           formats::read_start(file, png_header) == formats::read_start(last, png_header));
 }
 
-/// The list lacks frames that release 1.0 has added, or that were moved back from earlier-N.
+/// Adds unlisted frames that continue a listed series. Release 1.0 may have written them, or a user
+/// may have moved them back from earlier-N.
 void add_continued_frames(const OperationInfo& operation, const std::filesystem::path& folder,
                           std::set<std::string>& names) {
   for (const PortInfo& port : operation.ports) {
@@ -143,21 +147,39 @@ bool may_write(const OperationInfo& operation, const Settings& settings, const s
 }
 
 std::set<std::string> recognised_files(const std::filesystem::path& folder,
-                                       const Registry& registry) {
-  std::set<std::string> names;
-  if (names_in(folder).empty()) return names;  // So that no other tool's library is loaded.
-  for (const OperationInfo* operation : baking_operations(registry))
-    names.merge(recognised_files_of(*operation, folder));
-  return names;
+                                       const std::set<std::string>& names,
+                                       const OperationInfo& operation, const Registry& registry) {
+  std::set<std::string> recognised = recognised_files_of(operation, folder);
+  const auto is_unexplained = [&](const std::string& name) {
+    std::error_code ignored;
+    return !recognised.contains(name) && !is_reserved_in_folder(name) &&
+           std::filesystem::is_regular_file(folder / name, ignored);
+  };
+  if (std::ranges::any_of(names, is_unexplained)) {
+    for (const OperationInfo* other : baking_operations(registry))
+      recognised.merge(recognised_files_of(*other, folder));
+  }
+  std::erase_if(recognised, [&](const std::string& name) { return !names.contains(name); });
+  return recognised;
 }
 
 std::set<std::string> files_of_run_in(const std::filesystem::path& folder,
-                                      const Registry& registry) {
+                                      const OperationInfo& operation, const Registry& registry) {
+  const std::vector<std::string> present = names_in(folder);
   if (std::error_code ignored; !std::filesystem::is_regular_file(folder / file_list_name, ignored))
-    return recognised_files(folder, registry);
+    return recognised_files(folder, {present.begin(), present.end()}, operation, registry);
   std::set<std::string> names = read_file_list(folder / file_list_name);
-  for (const OperationInfo* operation : baking_operations(registry))
-    add_continued_frames(*operation, folder, names);
+  add_continued_frames(operation, folder, names);
+  const auto may_be_unlisted_frame = [&](const std::string& name) {
+    const std::size_t underscore = name.rfind('_');
+    return !names.contains(name) && !is_reserved_in_folder(name) &&
+           underscore != std::string::npos &&
+           name.find_first_of("0123456789", underscore) == underscore + 1;
+  };
+  if (std::ranges::any_of(present, may_be_unlisted_frame)) {
+    for (const OperationInfo* other : baking_operations(registry))
+      add_continued_frames(*other, folder, names);
+  }
   return names;
 }
 
@@ -170,4 +192,4 @@ std::vector<std::string> names_in(const std::filesystem::path& folder) {
   return names;
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

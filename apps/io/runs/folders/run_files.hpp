@@ -5,7 +5,7 @@
 
 #include "runs/options/settings.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 
 /// Lists the names that the run in a folder has written, one on each line after the heading.
 inline constexpr const char* file_list_name = ".weft-files";
@@ -21,17 +21,21 @@ std::optional<Index> planned_last_frame(const OperationInfo& operation, const Se
 bool may_write(const OperationInfo& operation, const Settings& settings, const std::string& name,
                Index first_frame = 0);
 
-/// The files whose names and content are those of a run's, whatever the folder's list says.
+// The earlier run in a folder may be another operation's. These two try `operation` first, and load
+// the other tools only if it leaves a file unexplained.
+
+/// Those of `names` whose name and content show that a run wrote them, whatever the list says.
 std::set<std::string> recognised_files(const std::filesystem::path& folder,
-                                       const Registry& registry);
+                                       const std::set<std::string>& names,
+                                       const OperationInfo& operation, const Registry& registry);
 
 /// The names in the folder's list, of which some may have been deleted since, and the frames that
-/// continue a listed series. In a folder with no list, such as one of release 1.0, they are the
-/// recognised files. Throws InputError if the list is a later Weft's.
+/// continue a listed series. In a folder with no list, such as one of release 1.0, it returns the
+/// recognised files. Throws InputError if a later Weft wrote the list.
 std::set<std::string> files_of_run_in(const std::filesystem::path& folder,
-                                      const Registry& registry);
+                                      const OperationInfo& operation, const Registry& registry);
 
-/// None if it is no folder.
+/// The sorted names in a folder; none if it is not a folder.
 std::vector<std::string> names_in(const std::filesystem::path& folder);
 
-}  // namespace weft::cli
+}  // namespace weft::io

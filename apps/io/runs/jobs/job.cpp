@@ -6,19 +6,19 @@
 #include <list>
 
 #include "runs/agreement.hpp"
-#include "runs/options/file_flags.hpp"
-#include "runs/jobs/ports.hpp"
-#include "runs/jobs/output_writer.hpp"
 #include "runs/folders/bake.hpp"
+#include "runs/jobs/output_writer.hpp"
+#include "runs/jobs/ports.hpp"
+#include "runs/options/file_flags.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 namespace {
 
 Placement place(const Registry& registry, const std::string& operation, const Settings& settings,
-                Console& console) {
+                Session& session) {
   Placement placement = placement_from(settings);
-  placement.communicator = console.shared_ranks();
-  placement.log = console.logger();
+  placement.communicator = session.shared_ranks();
+  placement.log = session.logger();
   return registry.place(operation, placement);
 }
 
@@ -34,11 +34,11 @@ Options agreed_options(const OperationInfo& operation, const Settings& settings,
   return options;
 }
 
-/// Their paths are rank 0's concern, but the form and the format decide what the ranks exchange.
+/// Only rank 0 uses the outputs' paths, but their forms and formats decide what the ranks exchange.
 void agree_on_outputs(Communicator& ranks, const std::vector<Output>& outputs) {
   Options formats;
   for (const Output& output : outputs) {
-    formats.emplace_back(output.port.name, static_cast<int>(output.format));
+    formats.emplace_back(output.port.name, output.format->name);
   }
   agree_on_value(ranks, "their outputs or the outputs' formats", formats);
 }
@@ -48,7 +48,8 @@ std::optional<bool> convergence_of(const Operation& operation) {
   return solver != nullptr ? std::optional(solver->converged()) : std::nullopt;
 }
 
-/// A copy, since an output may be a view of an input that is about to go.
+/// Copies the whole output to every rank, since it may be a view of an input that is about to be
+/// freed.
 formats::OwnedData whole_copy(const Data& parts, Communicator& ranks) {
   formats::OwnedData copy;
   static_cast<Data&>(copy) = parts;
@@ -71,12 +72,12 @@ formats::OwnedData whole_copy(const Data& parts, Communicator& ranks) {
 }  // namespace
 
 Job::Job(const Registry& registry, const OperationInfo& operation, const Settings& settings,
-         Console& console)
+         Session& session)
     : registry_(registry),
       info_(operation),
-      console_(console),
-      ranks_(console.ranks()),
-      placement_(place(registry, operation.name, settings, console)),
+      session_(session),
+      ranks_(session.ranks()),
+      placement_(place(registry, operation.name, settings, session)),
       operation_(
           registry.create(operation.name, agreed_options(operation, settings, ranks_), placement_)),
       meshes_(operation, settings, *operation_, ranks_) {}
@@ -87,16 +88,16 @@ void Job::check_outputs(const Settings& settings) {
     return;
   }
   for (const Output& output : choose_outputs(info_, settings, *operation_)) {
-    if (ranks_.rank() == 0) const formats::OutputFile proof(output.path);
+    if (ranks_.rank() == 0) const formats::OutputFile write_check(output.path);
   }
 }
 
 Report Job::run(const Settings& settings, const InMemory& given, InMemory& kept) {
-  console_.begin_task();
+  session_.begin_task();
   if (info_.bakes()) {
     const auto inputs = bind(settings, given);
     Report report = blank_report();
-    bake(registry_, *operation_, info_, settings, report, console_);
+    bake(registry_, *operation_, info_, settings, report, session_);
     report.converged = convergence_of(*operation_);
     return report;
   }
@@ -104,25 +105,26 @@ Report Job::run(const Settings& settings, const InMemory& given, InMemory& kept)
   for (const auto& [port, data] : kept) operation_->data(port).is_wanted = true;
   agree_on_outputs(ranks_, outputs);
   Bound inputs = bind(settings, given);
-  // Destroyed in the reverse of their making, so that a folder they share is left empty in time.
-  std::list<Result> results;
+  // The writers are destroyed in reverse order, so that the one that made a shared folder can
+  // remove it.
+  std::list<OutputWriter> writers;
   for (const Output& output : outputs)
-    results.emplace_front(output, file_options(settings), ranks_);
+    writers.emplace_front(output, file_options(settings), ranks_);
   std::vector<double> seconds(settings.value("repeat").get<Index>());
   Report report = time_runs(seconds, [&] {
     inputs.range.restore_outputs();
-    for (Result& result : results) result.collect(*operation_);
+    for (OutputWriter& writer : writers) writer.collect(operation_->data(writer.port()));
   });
   for (auto& [port, data] : kept) data = whole_copy(operation_->data(port), ranks_);
-  for (Result& result : results) result.encode();
-  console_.flush();  // Only now, so that a refusal is one line.
-  for (Result& result : results) result.write(console_);
+  for (OutputWriter& writer : writers) writer.encode();
+  session_.flush();  // Not earlier, so that a refusal is the only line.
+  for (OutputWriter& writer : writers) writer.write(session_);
   return report;
 }
 
-// What the config names is made, and else the first output.
+// The operation makes the outputs that the config names, or else its first.
 Report Job::measure(const Settings& settings, const InMemory& given, std::span<double> seconds) {
-  console_.begin_task();
+  session_.begin_task();
   if (info_.bakes()) {
     for (const PortInfo& port : info_.ports)
       operation_->data(port.name).is_wanted = is_written(port, settings);
@@ -132,19 +134,19 @@ Report Job::measure(const Settings& settings, const InMemory& given, std::span<d
   }
   const auto inputs = bind(settings, given);
   Report report = time_runs(seconds, [] {});
-  console_.flush();
+  session_.flush();
   return report;
 }
 
 formats::FileOptions Job::file_options(const Settings& settings) const {
   formats::FileOptions options = file_options_from(info_, settings);
-  options.note = [this](const std::string& message) { console_.log(LogLevel::note, message); };
+  options.note = [this](const std::string& message) { session_.log(LogLevel::note, message); };
   return options;
 }
 
 Job::Bound Job::bind(const Settings& settings, const InMemory& given) {
   const formats::FileOptions options = file_options(settings);
-  std::vector<formats::Input> files = bind_inputs(info_, settings, options, *operation_, console_);
+  std::vector<formats::Input> files = bind_inputs(info_, settings, options, *operation_, session_);
   for (const auto& [port, data] : given) operation_->data(port) = data;
   input_size_ = 0;
   for (const PortInfo& port : info_.ports) {
@@ -158,9 +160,8 @@ Report Job::time_runs(std::span<double> seconds, const std::function<void()>& co
   Report report = blank_report();
   for (double done = 0; double& run : seconds) {
     const auto show = [&](const Progress& progress) {
-      console_.progress(info_.name,
-                        (done + progress.fraction) / static_cast<double>(seconds.size()),
-                        progress.metrics);
+      session_.progress(info_.name,
+                        (done + progress.fraction) / static_cast<double>(seconds.size()), progress);
     };
     barrier(ranks_);
     const Stopwatch stopwatch;
@@ -179,4 +180,4 @@ Report Job::blank_report() const {
   return {info_.name, placement_.backend, placement_.threads, ranks_.ranks(), 0, {}};
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

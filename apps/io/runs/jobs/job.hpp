@@ -5,37 +5,37 @@
 
 #include <map>
 
-#include "common/console.hpp"
-#include "weft/json.hpp"
+#include "formats/data_file.hpp"
 #include "runs/jobs/named_files.hpp"
 #include "runs/jobs/picture_range.hpp"
 #include "runs/options/settings.hpp"
+#include "runs/session.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 
-/// Whole on every rank, by the ports' names.
+/// Data by port name. Every rank has all of it.
 using InMemory = std::map<std::string, formats::OwnedData>;
 
 class Job {
  public:
-  /// `settings` have been resolved against all_options(operation). It runs on the console's ranks.
+  /// `settings` have been resolved against all_options(operation). It runs on the session's ranks.
   Job(const Registry& registry, const OperationInfo& operation, const Settings& settings,
-      Console& console);
+      Session& session);
 
   /// Throws InputError unless the outputs that `settings` name can be written.
   void check_outputs(const Settings& settings);
 
-  /// `settings` may name other files than before. The outputs that are keys of `kept` are put
-  /// there.
+  /// `settings` may name other files than before. Inputs also come from `given`, and the outputs
+  /// whose ports are keys of `kept` are copied there.
   Report run(const Settings& settings, const InMemory& given, InMemory& kept);
 
   /// Writes nothing. Returns the last run's report, and each run's time in `seconds`.
   Report measure(const Settings& settings, const InMemory& given, std::span<double> seconds);
 
-  /// From the flags in `settings`. Notes go to the console.
+  /// The file options in `settings`, with their notes sent to the session.
   [[nodiscard]] formats::FileOptions file_options(const Settings& settings) const;
 
-  /// Of the first input that the last run had.
+  /// The number of elements in the first input of the last run.
   [[nodiscard]] Index input_size() const { return input_size_; }
 
  private:
@@ -51,7 +51,7 @@ class Job {
 
   const Registry& registry_;
   const OperationInfo& info_;
-  Console& console_;
+  Session& session_;
   Communicator& ranks_;
   Placement placement_;
   std::unique_ptr<Operation> operation_;
@@ -59,4 +59,4 @@ class Job {
   Index input_size_ = 0;
 };
 
-}  // namespace weft::cli
+}  // namespace weft::io

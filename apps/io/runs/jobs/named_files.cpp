@@ -1,13 +1,12 @@
 #include "runs/jobs/named_files.hpp"
 
+#include "formats/data_file.hpp"
 #include "runs/agreement.hpp"
-#include "files/files.hpp"
-#include "formats/mesh/mesh_file.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 namespace {
 
-/// Those within `value`, which is part of the setting `key`.
+/// Collects the files that `value` names. It is the setting `key`, or a part of it.
 void find_files(const OptionInfo& option, const Value& value, const std::string& key,
                 const Settings& settings, std::vector<NamedFile>& files) {
   if (const auto* list = value.get_if<Value::List>()) {
@@ -32,7 +31,8 @@ std::vector<NamedFile> files_named_by(const OperationInfo& info, const Settings&
 
 NamedFiles::NamedFiles(const OperationInfo& info, const Settings& settings, Operation& operation,
                        Communicator& ranks) {
-  std::map<std::string, std::filesystem::path> paths;  // By the user's text.
+  std::map<std::string, std::filesystem::path>
+      paths;  // The keys are the paths as the user wrote them.
   for (const NamedFile& file : files_named_by(info, settings)) {
     const std::filesystem::path& first = paths.emplace(file.text, file.path).first->second;
     if (formats::real_path(first) != formats::real_path(file.path)) {
@@ -41,9 +41,10 @@ NamedFiles::NamedFiles(const OperationInfo& info, const Settings& settings, Oper
     }
     formats::OwnedData& port = ports_[file.port];
     if (port.array(file.text)) continue;
-    const formats::OwnedData mesh = formats::read_mesh(file.path);
+    const formats::OwnedData mesh =
+        formats::read_data(file.path, {{PortKind::meshes}}, {}, formats::Paging::at_once).data;
     port.arrays.emplace_back(file.text, mesh.tensor);
-    port.storage.insert(port.storage.end(), mesh.storage.begin(), mesh.storage.end());
+    port.memory.insert(port.memory.end(), mesh.memory.begin(), mesh.memory.end());
   }
   for (const auto& [port, data] : ports_) {
     agree_on_data(ranks, concat("the input '", port, "'"), data);
@@ -51,4 +52,4 @@ NamedFiles::NamedFiles(const OperationInfo& info, const Settings& settings, Oper
   }
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

@@ -5,24 +5,24 @@
 
 #include <map>
 
-#include "samples/array.hpp"
 #include "runs/options/settings.hpp"
+#include "samples/array.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 
 struct NamedFile {
-  std::string option;  ///< The operation's option that it lies within.
-  std::string port;    ///< That it is read into.
+  std::string option;  ///< The operation's option that names the file.
+  std::string port;    ///< The port that the file is read into.
   std::string text;    ///< As the user wrote it.
   std::filesystem::path path;
 };
 
 std::vector<NamedFile> files_named_by(const OperationInfo& info, const Settings& settings);
 
-/// It must outlive the runs.
+/// Holds the files' data, so it must outlive the operation's runs.
 class NamedFiles {
  public:
-  /// Throws InputError if one cannot be read, or if the ranks' differ.
+  /// Throws InputError if a file cannot be read, or differs between ranks.
   NamedFiles(const OperationInfo& info, const Settings& settings, Operation& operation,
              Communicator& ranks);
 
@@ -30,4 +30,4 @@ class NamedFiles {
   std::map<std::string, formats::OwnedData> ports_;
 };
 
-}  // namespace weft::cli
+}  // namespace weft::io

@@ -2,39 +2,36 @@
 
 #include <weft/gather.hpp>
 
-#include <iostream>
 #include <system_error>
 
-#include "formats/numpy/npy.hpp"
-
-namespace weft::cli {
+namespace weft::io {
 namespace {
 
 /// Lets Ctrl-C end a long write.
 formats::Sink interruptible(const formats::Sink& sink) {
   return [&sink](std::string_view piece) {
-    Console::check_interrupt();
+    check_stop();
     sink(piece);
   };
 }
 
 }  // namespace
 
-Result::Result(Output output, formats::FileOptions options, Communicator& ranks)
+OutputWriter::OutputWriter(Output output, formats::FileOptions options, Communicator& ranks)
     : output_(std::move(output)),
       options_(std::move(options)),
       ranks_(ranks),
-      takes_rows_(output_.format == formats::Format::npy) {
+      takes_rows_(output_.format->header != nullptr) {
   if (ranks_.rank() == 0) file_.emplace(output_.path);
   if (file_ && output_.replaces_input && !file_->is_stream())
-    original_.emplace(output_.path, options_);
-  // A pipe has no places to write at.
+    original_.emplace(output_.path, *output_.format, options_);
+  // Ranks cannot seek to their own rows in a pipe.
   if (takes_rows_)
     takes_rows_ = broadcast(ranks_, file_ && file_->is_stream() ? "pipe" : "").empty();
 }
 
-void Result::collect(Operation& operation) {
-  data_ = operation.data(output_.port.name);
+void OutputWriter::collect(const Data& data) {
+  data_ = data;
   std::vector<Tensor*> tensors{&data_.tensor};
   std::string names;
   for (auto& [name, array] : data_.arrays) {
@@ -57,7 +54,7 @@ void Result::collect(Operation& operation) {
   }
 }
 
-void Result::encode() {
+void OutputWriter::encode() {
   if (!file_ || is_spread_) return;
   const PortKind kind = output_.port.kind;
   if (has_named_arrays(kind) ? data_.arrays.empty() : !data_.tensor) {
@@ -67,7 +64,7 @@ void Result::encode() {
                        : formats::encode_data(output_.path, kind, data_, options_);
 }
 
-void Result::write(Console& console) {
+void OutputWriter::write(Session& session) {
   if (!file_) {
     if (is_spread_) write_rows({});
     return;
@@ -77,17 +74,17 @@ void Result::write(Console& console) {
   } else {
     file_->write([&](const formats::Sink& sink) { content_(interruptible(sink)); });
   }
-  console.flush();
-  std::cout << "wrote " << formats::printable(output_.path.lexically_normal().string()) << '\n';
+  session.status("wrote " + formats::printable(output_.path.lexically_normal().string()));
 }
 
-// Only rank 0 knows the temporary file. It may rename that once all have come to the barrier.
-void Result::write_rows(const std::filesystem::path& temporary) const {
+// Rank 0 tells the others the temporary file's name, and may rename it once all have reached the
+// barrier.
+void OutputWriter::write_rows(const std::filesystem::path& temporary) const {
   const std::filesystem::path shared = broadcast(ranks_, temporary.string());
   const Tensor& part = data_.tensor;
   std::vector<Index> shape = part.shape();
   if (part) shape[0] = part.raw().global_shape[0];
-  const std::string header = formats::npy_header(part.dtype(), shape);
+  const std::string header = output_.format->header(part.dtype(), shape);
   try {
     if (file_) formats::write_at(shared, 0, [&](const formats::Sink& sink) { sink(header); });
     formats::write_at(
@@ -102,4 +99,4 @@ void Result::write_rows(const std::filesystem::path& temporary) const {
   barrier(ranks_);
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

@@ -1,4 +1,4 @@
-// Takes an output from the ranks that hold it to its file.
+// Collects an output from the ranks that hold it, and writes its file.
 #pragma once
 
 #include <weft/communicator.hpp>
@@ -9,21 +9,23 @@
 
 #include "runs/jobs/ports.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 
 /// Every rank makes the same calls.
-class Result {
+class OutputWriter {
  public:
-  /// Rank 0 proves that the file can be written, and that an input which it replaces can be kept.
-  Result(Output output, formats::FileOptions options, Communicator& ranks);
+  /// Rank 0 checks that the file can be written, and that replacing an input would lose nothing.
+  OutputWriter(Output output, formats::FileOptions options, Communicator& ranks);
 
-  /// After a run. Rank 0 gets the whole, unless each rank can write its own rows.
-  void collect(Operation& operation);
+  /// Call it after a run. Rank 0 gathers the whole output, unless each rank can write its own rows.
+  void collect(const Data& data);
 
   /// Throws InputError if the format cannot hold what was collected. No file is touched yet.
   void encode();
 
-  void write(Console& console);
+  void write(Session& session);
+
+  [[nodiscard]] const std::string& port() const { return output_.port.name; }
 
  private:
   void write_rows(const std::filesystem::path& temporary) const;
@@ -32,7 +34,7 @@ class Result {
   formats::FileOptions options_;
   Communicator& ranks_;
   std::optional<formats::OutputFile> file_;
-  std::optional<formats::Original> original_;
+  std::optional<formats::ReplacedInput> original_;
   bool takes_rows_;
   bool is_spread_ = false;
   Data data_;
@@ -40,4 +42,4 @@ class Result {
   formats::Source content_;
 };
 
-}  // namespace weft::cli
+}  // namespace weft::io

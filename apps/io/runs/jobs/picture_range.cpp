@@ -5,7 +5,7 @@
 #include "formats/image/image_file.hpp"
 #include "samples/samples.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 namespace {
 
 bool holds_floats(const Tensor& tensor) { return tensor && tensor.dtype().code == WEFT_FLOAT; }
@@ -27,7 +27,7 @@ struct InputPicture {
 
   const PortInfo* port;
   bool is_float;
-  bool says_white;  // As OpenEXR does.
+  bool says_white;  // Whether the format defines white, as OpenEXR does.
   formats::ValueRange extremes;
 };
 
@@ -73,8 +73,9 @@ void PictureRange::restore_outputs() {
   if (!applied_) return;
   const formats::ValueRange range = *applied_;
   for (const PortInfo& port : info_.ports) {
-    if (port.role == PortRole::output && port.kind == PortKind::image &&
-        holds_floats(operation_.data(port.name).tensor)) {
+    const Tensor& pixels = operation_.data(port.name).tensor;
+    if (port.role == PortRole::output && port.kind == PortKind::image && holds_floats(pixels) &&
+        pixels.bytes() != copies_[port.name].tensor.bytes()) {
       rescale(port, {}, range);
     }
   }
@@ -89,4 +90,4 @@ void PictureRange::rescale(const PortInfo& port, formats::ValueRange from, forma
   }
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

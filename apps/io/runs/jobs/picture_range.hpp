@@ -8,17 +8,17 @@
 
 #include "samples/array.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 
 class PictureRange {
  public:
-  /// Takes the operation's float pictures from `range` to 0 to 1. Without a range, throws
+  /// Rescales the operation's float images from `range` to 0 to 1. Without a range, it throws
   /// InputError if the result would depend on a guess at their scale. It must outlive the
   /// operation's runs.
   PictureRange(const OperationInfo& info, Operation& operation,
                std::optional<formats::ValueRange> range);
 
-  /// After a run, takes the float pictures that it gave back to the inputs' scale.
+  /// After a run, rescales its float images back to the inputs' scale. A second call does nothing.
   void restore_outputs();
 
  private:
@@ -27,7 +27,7 @@ class PictureRange {
   const OperationInfo& info_;
   Operation& operation_;
   std::optional<formats::ValueRange> applied_;
-  std::map<std::string, formats::OwnedData> copies_;  // By their ports.
+  std::map<std::string, formats::OwnedData> copies_;  // The keys are port names.
 };
 
-}  // namespace weft::cli
+}  // namespace weft::io

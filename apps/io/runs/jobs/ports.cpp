@@ -5,41 +5,32 @@
 
 #include "runs/agreement.hpp"
 
-namespace weft::cli {
-namespace {
+namespace weft::io {
 
 Output choose_form(const std::vector<PortInfo>& forms, const std::filesystem::path& path) {
   const std::vector<PortKind> kinds = kinds_of(forms);
-  const auto format = formats::format_named(path);
-  if (const auto kind = format ? formats::kind_for(*format, kinds) : std::nullopt; format && kind) {
-    formats::require_encoder(*format);
-    return {*std::ranges::find(forms, *kind, &PortInfo::kind), path, *format};
-  }
-  const bool is_image = kinds == std::vector{PortKind::image};
-  throw InputError(concat("cannot write ", formats::quote(path), ": its extension names no ",
-                          is_image ? "image format" : "format for this output", "; use one of ",
-                          formats::extensions_for(kinds)));
+  const formats::Format& format = formats::output_format(path, kinds);
+  const PortKind kind = formats::kind_for(format, kinds).value_or(kinds[0]);
+  return {*std::ranges::find(forms, kind, &PortInfo::kind), path, &format};
 }
 
-/// A flag that picks a part of a file, and finds no such file, would leave the user with the whole.
 void require_parts_to_exist(const std::vector<formats::Input>& inputs,
                             const formats::FileOptions& options) {
   if (inputs.empty()) return;
-  const auto has = [&](formats::Format format) {
-    return std::ranges::count(inputs, format, &formats::Input::format) > 0;
+  const auto applies = [&](const char* option) {
+    return std::ranges::any_of(
+        inputs, [&](const formats::Input& input) { return input.format->part_option == option; });
   };
-  if (!options.hdu.empty() && !has(formats::Format::fits)) {
+  if (!options.hdu.empty() && !applies("hdu")) {
     throw InputError("--hdu picks an image of a FITS file, and no input is one; leave it out");
   }
-  if (!options.columns.empty() && !has(formats::Format::csv)) {
+  if (!options.columns.empty() && !applies("columns")) {
     throw InputError("--columns picks columns of a CSV file, and no input is one; leave it out");
   }
   if (options.page > std::ranges::max_element(inputs, {}, &formats::Input::pages)->pages) {
     throw InputError("no input has as many pages as --page says; leave it out");
   }
 }
-
-}  // namespace
 
 std::vector<PortInfo> forms_of(const OperationInfo& info, const std::string& port) {
   std::vector<PortInfo> forms = info.ports;
@@ -76,30 +67,37 @@ std::vector<Output> choose_outputs(const OperationInfo& info, const Settings& se
   return outputs;
 }
 
+void clear_file_inputs(const OperationInfo& info, Operation& operation) {
+  for (const PortInfo& port : file_ports(info)) {
+    if (port.role == PortRole::output) continue;
+    for (const PortInfo& form : forms_of(info, port.name)) operation.data(form.name) = {};
+  }
+}
+
 std::vector<formats::Input> bind_inputs(const OperationInfo& info, const Settings& settings,
                                         const formats::FileOptions& options, Operation& operation,
-                                        Console& console) {
+                                        Session& session) {
   const auto paging =
-      console.ranks().ranks() > 1 ? formats::Paging::on_demand : formats::Paging::at_once;
+      session.ranks().ranks() > 1 ? formats::Paging::on_demand : formats::Paging::at_once;
+  clear_file_inputs(info, operation);
   std::vector<formats::Input> inputs;
   for (const PortInfo& port : file_ports(info)) {
     if (port.role == PortRole::output) continue;
     const std::vector<PortInfo> forms = forms_of(info, port.name);
-    for (const PortInfo& form : forms) operation.data(form.name) = {};  // An earlier run's.
     const auto path = settings.path(port.name);
     const std::string what = concat("the input '", port.name, "'");
-    agree_on_value(console.ranks(), what, path.has_value());
+    agree_on_value(session.ranks(), what, path.has_value());
     if (!path) continue;
     const formats::Input& input =
         inputs.emplace_back(formats::read_data(*path, kinds_of(forms), options, paging));
     const std::string& form = std::ranges::find(forms, input.kind, &PortInfo::kind)->name;
-    agree_on_value(console.ranks(), what, form);
-    agree_on_data(console.ranks(), what, input.data, input.is_mapped);
+    agree_on_value(session.ranks(), what, form);
+    agree_on_data(session.ranks(), what, input.data, input.is_mapped);
     operation.data(form) = input.data;
-    Console::check_interrupt();
+    check_stop();
   }
   require_parts_to_exist(inputs, options);
   return inputs;
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

@@ -1,4 +1,4 @@
-// Joins the user's files to an operation's ports, each in the form that suits it.
+// Connects the user's files to an operation's ports, each in the form that suits it.
 #pragma once
 
 #include <weft/operation.hpp>
@@ -6,32 +6,43 @@
 #include <filesystem>
 #include <vector>
 
-#include "common/console.hpp"
 #include "formats/data_file.hpp"
 #include "runs/options/settings.hpp"
+#include "runs/session.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 
 /// An output that the user wants.
 struct Output {
   PortInfo port;
   std::filesystem::path path;
-  formats::Format format;
+  const formats::Format* format;
   bool replaces_input = false;
 };
+
+/// The form of an output that suits the file's extension. Throws InputError if none does.
+Output choose_form(const std::vector<PortInfo>& forms, const std::filesystem::path& path);
 
 /// Marks the ports that are wanted, and no others. Throws InputError if a file suits no form.
 std::vector<Output> choose_outputs(const OperationInfo& info, const Settings& settings,
                                    Operation& operation);
 
-/// Returns their memory, which must outlive the runs. Throws InputError if the ranks' differ.
+/// Reads the input files into their ports, and returns their memory, which must outlive the runs.
+/// Throws InputError if the files differ between ranks.
 std::vector<formats::Input> bind_inputs(const OperationInfo& info, const Settings& settings,
                                         const formats::FileOptions& options, Operation& operation,
-                                        Console& console);
+                                        Session& session);
+
+/// Unbinds every input that takes a file.
+void clear_file_inputs(const OperationInfo& info, Operation& operation);
+
+/// Throws InputError if an option picks a part of a file, and no input has such parts.
+void require_parts_to_exist(const std::vector<formats::Input>& inputs,
+                            const formats::FileOptions& options);
 
 /// The port, and then its other forms.
 std::vector<PortInfo> forms_of(const OperationInfo& info, const std::string& port);
 
 std::vector<PortKind> kinds_of(const std::vector<PortInfo>& forms);
 
-}  // namespace weft::cli
+}  // namespace weft::io

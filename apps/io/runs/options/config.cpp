@@ -1,4 +1,4 @@
-// The one file that sees toml++.
+// No other file includes toml++.
 #include "runs/options/config.hpp"
 
 #include <weft/error.hpp>
@@ -8,17 +8,17 @@
 
 #include "files/files.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 namespace {
 
 constexpr Index largest_config = 4 << 20;
 constexpr std::size_t deepest_nesting = 32;
 constexpr std::size_t longest_list = 100'000;
-constexpr std::size_t most_items = 400'000;  // Of all lists and tables together.
-constexpr std::size_t most_tables = 64'000;  // Each grows to hold all of its option's fields.
-constexpr std::size_t longest_key = 1000;    // That is looked for in the file.
+constexpr std::size_t most_items = 400'000;  // In all lists and tables together.
+constexpr std::size_t most_tables = 64'000;  // Each is later filled with its defaults.
+constexpr std::size_t longest_key = 1000;    // A longer key is cut short to find its line.
 
-/// The last letter of the comment or the quoted text that starts at `start`.
+/// The position of the last character of the comment or quoted text that starts at `start`.
 std::size_t end_of_text(std::string_view text, std::size_t start) {
   const char opening = text[start];
   if (opening == '#') return std::min(text.find('\n', start), text.size());
@@ -32,10 +32,10 @@ std::size_t end_of_text(std::string_view text, std::size_t start) {
   return is_multiline ? std::min(text.find_first_not_of(opening, i), text.size()) - 1 : i;
 }
 
-/// Throws InputError, which reads on from the text's name, before toml++ spends anything on it.
-/// toml++ goes down into a value, and into a dotted key, by recursion.
+/// Refuses text that is too large or too deeply nested, before toml++ parses it by recursion. The
+/// message of the InputError can follow the text's name.
 void check_limits(std::string_view text) {
-  std::vector<std::size_t> commas;  // Within each bracket that is open.
+  std::vector<std::size_t> commas;  // The count within each open bracket.
   std::size_t dots = 0;
   std::size_t items = 0;
   std::size_t tables = 0;
@@ -90,7 +90,7 @@ const toml::node* node_at(const toml::table& table, std::string_view path) {
   return whole != nullptr ? whole : table.at_path(path).node();
 }
 
-/// The mistakes that TOML's own words do not explain.
+/// A remedy for the mistakes that toml++'s own message does not explain.
 std::string hint_for(std::string_view description) {
   const auto mentions = [&](std::string_view words) {
     return description.find(words) != std::string_view::npos;
@@ -175,7 +175,7 @@ Config read_config(const std::filesystem::path& file) {
 }
 
 Value parse_setting(const std::string& text) {
-  // No TOML table starts as a batch's path does.
+  // A batch's path may start with {name}, which is never a TOML table.
   if (text.find_first_of("[{\"'") != 0 || text.starts_with("{name}")) return text;
   check_limits(text);
   try {
@@ -188,4 +188,4 @@ Value parse_setting(const std::string& text) {
   }
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

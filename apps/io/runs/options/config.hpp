@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-namespace weft::cli {
+namespace weft::io {
 
 /// Copies share the values, so a copy is cheap however long the file is.
 class Config {
@@ -28,10 +28,11 @@ class Config {
   /// the top of the file.
   [[nodiscard]] Config part(std::string path, Options values) const;
 
-  /// Of a key such as "liquid[1].radius", or else of the nearest table around it; 0 if unknown.
+  /// The line of a key such as "liquid[1].radius", or else of the nearest table around it; 0 if it
+  /// is unknown.
   [[nodiscard]] int line_of(std::string_view key) const;
 
-  /// "FILE:LINE"
+  /// The key's place as "FILE:LINE".
   [[nodiscard]] std::string place_of(std::string_view key) const;
 
  private:
@@ -44,8 +45,8 @@ class Config {
 
 Config read_config(const std::filesystem::path& file);
 
-/// What follows `--set KEY=`: a TOML list, table or quoted text, or else the text as it stands.
-/// Throws InputError if it starts as TOML and is none. The message reads on from the key.
+/// Parses the VALUE of `--set KEY=VALUE`: a TOML list, table or quoted text, or else plain text.
+/// Throws InputError if it starts like TOML and is not valid. The message can follow the key.
 Value parse_setting(const std::string& text);
 
-}  // namespace weft::cli
+}  // namespace weft::io

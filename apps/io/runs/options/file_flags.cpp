@@ -6,7 +6,7 @@
 
 #include "formats/csv/table.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 namespace {
 
 template <class T>
@@ -73,36 +73,8 @@ const std::vector<OptionInfo>& all_file_flags() {
   return flags;
 }
 
-}  // namespace
-
-std::vector<OptionInfo> file_flags(const OperationInfo& operation) {
-  bool takes_array = false;
-  bool takes_picture = false;
-  bool gives_array = false;
-  bool gives_picture = false;
-  for (const PortInfo& port : operation.ports) {
-    const bool is_output = port.role == PortRole::output;
-    if (is_output && operation.bakes()) continue;  // A folder's formats are fixed.
-    (is_output ? gives_array : takes_array) |= port.kind == PortKind::array;
-    (is_output ? gives_picture : takes_picture) |=
-        port.kind == PortKind::image || port.kind == PortKind::mask;
-  }
-  std::vector<OptionInfo> flags = all_file_flags();
-  std::erase_if(flags, [&](const OptionInfo& flag) {
-    if (flag.name == "rate") return !gives_array;
-    if (flag.name == "page") return !takes_array && !takes_picture;
-    if (flag.name != "range" && flag.name != "lossy") return !takes_array;
-    return !takes_array && !takes_picture && !gives_array && !gives_picture;
-  });
-  return yielding_to(operation, flags);
-}
-
-formats::FileOptions file_options_from(const OperationInfo& operation, const Settings& settings) {
-  const std::vector<OptionInfo> flags = file_flags(operation);
-  const auto value = [&](const char* flag) {
-    const std::string name = host_name(operation, flag);
-    return std::ranges::count(flags, name, &OptionInfo::name) > 0 ? settings.value(name) : Value();
-  };
+/// `value` gives the value of a flag.
+formats::FileOptions file_options_with(const std::function<Value(const char*)>& value) {
   formats::FileOptions options{.hdu = optional_of<std::string>(value("hdu")).value_or(""),
                                .page = optional_of<Index>(value("page")),
                                .separator = character_named(value("separator")),
@@ -126,4 +98,43 @@ formats::FileOptions file_options_from(const OperationInfo& operation, const Set
   return options;
 }
 
-}  // namespace weft::cli
+}  // namespace
+
+std::vector<OptionInfo> file_flags(const OperationInfo& operation) {
+  bool takes_array = false;
+  bool takes_picture = false;
+  bool gives_array = false;
+  bool gives_picture = false;
+  for (const PortInfo& port : operation.ports) {
+    const bool is_output = port.role == PortRole::output;
+    if (is_output && operation.bakes()) continue;  // A folder's formats are fixed.
+    (is_output ? gives_array : takes_array) |= port.kind == PortKind::array;
+    (is_output ? gives_picture : takes_picture) |=
+        port.kind == PortKind::image || port.kind == PortKind::mask;
+  }
+  std::vector<OptionInfo> flags = all_file_flags();
+  std::erase_if(flags, [&](const OptionInfo& flag) {
+    if (flag.name == "rate") return !gives_array;
+    if (flag.name == "page") return !takes_array && !takes_picture;
+    if (flag.name != "range" && flag.name != "lossy") return !takes_array;
+    return !takes_array && !takes_picture && !gives_array && !gives_picture;
+  });
+  return renamed_for(operation, flags);
+}
+
+formats::FileOptions file_options_from(const OperationInfo& operation, const Settings& settings) {
+  const std::vector<OptionInfo> flags = file_flags(operation);
+  const auto value = [&](const char* flag) {
+    const std::string name = host_name(operation, flag);
+    return std::ranges::count(flags, name, &OptionInfo::name) > 0 ? settings.value(name) : Value();
+  };
+  return file_options_with(value);
+}
+
+formats::FileOptions file_options_from(const Options& options) {
+  Settings settings(std::nullopt, options);
+  settings.resolve(all_file_flags());
+  return file_options_with([&](const char* flag) { return settings.value(flag); });
+}
+
+}  // namespace weft::io

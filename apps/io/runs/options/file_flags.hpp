@@ -4,12 +4,16 @@
 #include "formats/file_options.hpp"
 #include "runs/options/settings.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 
-/// Those that can apply to the operation's ports, under the names that they have for it.
+/// The flags that apply to the operation's ports, renamed if the operation has the same names.
 std::vector<OptionInfo> file_flags(const OperationInfo& operation);
 
-/// Throws InputError if their values contradict each other.
+/// Reads those flags from resolved settings. Throws InputError if their values contradict each
+/// other.
 formats::FileOptions file_options_from(const OperationInfo& operation, const Settings& settings);
 
-}  // namespace weft::cli
+/// The same from options that have the flags' names, for no operation in particular.
+formats::FileOptions file_options_from(const Options& options);
+
+}  // namespace weft::io

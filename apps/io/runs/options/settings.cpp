@@ -4,10 +4,10 @@
 #include <cstdlib>
 #include <utility>
 
+#include "runs/folders/folder_terms.hpp"
 #include "runs/options/file_flags.hpp"
-#include "runs/folders/wording.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 namespace {
 
 OptionInfo make_option(std::string name, char flag, ValueType type, Value default_value,
@@ -38,7 +38,7 @@ bool declares(const std::vector<OptionInfo>& options, const std::string& name) {
   return std::ranges::find(options, name, &OptionInfo::name) != options.end();
 }
 
-/// For an option that takes a name or a number.
+/// Turns integers into text, for an option that takes a name or a number.
 Value numbers_as_text(const Value& value) {
   if (value.type() == ValueType::integer) return to_string(value);
   if (value.type() != ValueType::list) return value;
@@ -47,7 +47,8 @@ Value numbers_as_text(const Value& value) {
   return items;
 }
 
-/// Text for a table is TOML, as after --set.
+/// Converts a value to the option's declared type. Text for a table is parsed as TOML, as after
+/// --set.
 Value as_declared(const OptionInfo& option, const Value& value) {
   if (option.type == ValueType::text && (option.name == "hdu" || option.name == "columns"))
     return numbers_as_text(value);
@@ -105,7 +106,7 @@ std::vector<OptionInfo> port_options(const OperationInfo& operation) {
   const auto outputs = std::ranges::count(ports, PortRole::output, &PortInfo::role);
   for (const PortInfo& port : ports) {
     options.push_back(make_option(port.name, port.flag, ValueType::text, {}, port.help));
-    // Of several outputs, a user may want only some.
+    // If there are several outputs, the user may want only some.
     options.back().required =
         port.role == PortRole::input || (port.role == PortRole::output && outputs == 1);
   }
@@ -122,7 +123,7 @@ std::vector<OptionInfo> folder_options(const OperationInfo& operation) {
   using enum ValueType;
   if (!operation.bakes()) return {};
   const bool has_frames = operation.kind != Kind::solver;
-  const std::string csv = wording_for(operation).table;
+  const std::string csv = terms_for(operation).table;
   std::vector options{make_option(
       "output", 'o', text, {},
       concat("for the ", has_frames ? "frames, " : "results, ", csv, " and the checkpoint"))};
@@ -159,7 +160,7 @@ std::string host_name(const OperationInfo& operation, std::string name) {
   return name;
 }
 
-std::vector<OptionInfo> yielding_to(const OperationInfo& operation, std::vector<OptionInfo> hosts) {
+std::vector<OptionInfo> renamed_for(const OperationInfo& operation, std::vector<OptionInfo> hosts) {
   const std::vector<OptionInfo> own = own_options(operation);
   for (OptionInfo& option : hosts) {
     option.name = host_name(operation, option.name);
@@ -179,10 +180,13 @@ std::vector<OptionInfo> all_options(const OperationInfo& operation, Outputs outp
   }
   options.insert(options.end(), operation.options.begin(), operation.options.end());
   std::ranges::copy(file_flags(operation), std::back_inserter(options));
-  // These are read before the operation is known, so they cannot yield to it. None may be added.
-  for (const Flag& own : flags_for(host_options())) {
+  // The host's options are read before the operation is known, so they cannot be renamed. No more
+  // may be added, since they would take names from existing operations.
+  std::vector<OptionInfo> reserved = host_options();
+  reserved.insert(reserved.end(), {{"help", "", 'h'}, {"version", ""}, {"set", ""}});
+  for (const OptionInfo& own : reserved) {
     for (const OptionInfo& option : options) {
-      if (option.name == own.name || (option.flag != 0 && option.flag == own.letter)) {
+      if (option.name == own.name || (option.flag != 0 && option.flag == own.flag)) {
         throw Error(concat("'", operation.name, "' cannot be run from here: its option --",
                            option.name, " clashes with weft's own --", own.name));
       }
@@ -192,40 +196,12 @@ std::vector<OptionInfo> all_options(const OperationInfo& operation, Outputs outp
   return options;
 }
 
-std::vector<Flag> flags_for(const std::vector<OptionInfo>& options) {
-  using enum Flag::Takes;
-  std::vector<Flag> flags{{"help", 'h', nothing}, {"version", 0, nothing}, {"set", 0, value}};
-  for (const OptionInfo& option : options) {
-    const bool is_switch = option.type == ValueType::boolean && option.length == WEFT_SCALAR;
-    flags.push_back({option.name, option.flag, is_switch ? optional_value : value});
-  }
-  return flags;
-}
-
-Settings::Settings(const std::optional<Config>& config, const CommandLine& line) : config_(config) {
-  Value::List plugins;
-  for (const auto& [name, text] : line.flags) {
-    if (name == "plugin") {
-      plugins.emplace_back(text);
-    } else if (name == "set") {
-      const std::size_t equals = text.find('=');
-      if (equals == std::string::npos) {
-        throw InputError(concat("--set takes KEY=VALUE, not '", text, "'"));
-      }
-      const std::string key = text.substr(0, equals);
-      const std::string value = text.substr(equals + 1);
-      typed_.emplace_back(
-          key, prefixing_errors(concat("--set ", key, ' '), [&] { return parse_setting(value); }));
-    } else {
-      typed_.emplace_back(name, text);
-    }
-  }
-  if (!plugins.empty()) typed_.emplace_back("plugin", plugins);
-}
+Settings::Settings(std::optional<Config> config, Options overrides)
+    : config_(std::move(config)), overrides_(std::move(overrides)) {}
 
 std::vector<const Options*> Settings::layers() const {
-  if (!config_) return {&inherited_.values, &typed_};
-  return {&inherited_.values, &config_->values(), &typed_};
+  if (!config_) return {&inherited_.values, &overrides_};
+  return {&inherited_.values, &config_->values(), &overrides_};
 }
 
 Options Settings::given_for(const std::vector<OptionInfo>& declared) const try {
@@ -294,18 +270,18 @@ std::string Settings::describe(const OptionError& failure) const {
     return concat(inherited_.source, ": the option '", key, "' ", failure.cause(), "; give --",
                   name, " anew");
   }
-  if (!config_ || has(typed_, name)) {
+  if (!config_ || has(overrides_, name)) {
     return concat("--", key.find('.') == std::string::npos ? name : key, ' ', failure.cause());
   }
   return concat(config_->place_of(key), ": the key '", key, "' ", failure.cause());
 }
 
 bool Settings::is_given(const std::string& name) const {
-  return has(typed_, name) || (config_ && config_->find(name) != nullptr);
+  return has(overrides_, name) || (config_ && config_->find(name) != nullptr);
 }
 
 std::filesystem::path Settings::base_of(const std::string& name) const {
-  if (has(typed_, name)) return {};
+  if (has(overrides_, name)) return {};
   if (config_ && config_->find(name) != nullptr) return config_->file().parent_path();
   const auto base = inherited_.bases.find(name);
   return base != inherited_.bases.end() ? base->second : std::filesystem::path();
@@ -313,7 +289,7 @@ std::filesystem::path Settings::base_of(const std::string& name) const {
 
 void Settings::replace(const std::string& name, const Value& value) {
   resolved_[name] = std::make_shared<Value>(value);
-  typed_.emplace_back(name, value);
+  overrides_.emplace_back(name, value);
 }
 
 const Value& Settings::value(const std::string& name) const {
@@ -324,7 +300,7 @@ const Value& Settings::value(const std::string& name) const {
 
 std::filesystem::path Settings::locate(const std::string& name, const Value& text) const {
   std::string spelled = text.get<std::string>();
-  // No shell has seen a path in a config, or after a =.
+  // The shell does not expand ~ in a config, or after a =.
   if (const char* home = std::getenv("HOME"); home != nullptr && spelled.starts_with("~/"))
     spelled.replace(0, 1, home);
   if (spelled.empty() || spelled.find('\0') != std::string::npos)
@@ -354,4 +330,4 @@ Placement placement_from(const Settings& settings) {
           .block_size = number("block-size")};
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

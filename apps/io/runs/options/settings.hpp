@@ -11,80 +11,79 @@
 #include <string>
 #include <vector>
 
-#include "common/flags.hpp"
 #include "runs/options/config.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 
-/// The options of the `weft` command itself.
+/// The options that every operation takes, such as "backend".
 const std::vector<OptionInfo>& host_options();
 
-/// Those that a user names files for.
+/// The ports that the user names files for.
 std::vector<PortInfo> file_ports(const OperationInfo& operation);
 
-/// Those ports, as options that name files.
+/// The file ports, as options whose values are paths.
 std::vector<OptionInfo> port_options(const OperationInfo& operation);
 
-/// Whether it bakes, and saves a state that --resume can go on from.
+/// Whether the operation writes a folder with a checkpoint that --resume can continue.
 bool has_checkpoint(const OperationInfo& operation);
 
-/// If it bakes: its outputs and its checkpoint go into a folder, and have no files of their own.
+/// The options of an operation that writes a folder, such as "output" and "resume"; none for any
+/// other.
 std::vector<OptionInfo> folder_options(const OperationInfo& operation);
 
-/// An operation keeps its own options and ports, whatever options the host gains. Where one has
-/// this name, the host's option is called weft-NAME. Returns the name that the host's option has.
+/// The name of a host's option for this operation. It is `name`, or weft-NAME if the operation has
+/// its own option or port of that name.
 std::string host_name(const OperationInfo& operation, std::string name);
 
-/// Options of the host's under those names, and without the letters that the operation uses.
-std::vector<OptionInfo> yielding_to(const OperationInfo& operation, std::vector<OptionInfo> hosts);
+/// The host's options with those names, and without the short flags that the operation uses.
+std::vector<OptionInfo> renamed_for(const OperationInfo& operation, std::vector<OptionInfo> hosts);
 
 enum class Outputs : std::uint8_t { required, optional };
 
-/// All of the above, file_flags(), and the operation's own options. Throws if the operation uses a
-/// name that is reserved for host_options().
+/// Every option of a run: ports, folder options, file flags, and the operation's and the host's
+/// own. Throws Error if the operation uses a name that is reserved for host_options().
 std::vector<OptionInfo> all_options(const OperationInfo& operation,
                                     Outputs outputs = Outputs::required);
 
-/// With --help, --version and --set.
-std::vector<Flag> flags_for(const std::vector<OptionInfo>& options);
-
-/// The options of an earlier run that another goes on with.
+/// The options that a resumed run takes from an earlier one.
 struct Inherited {
-  std::string source;  ///< For messages.
+  std::string source;  ///< Where they came from, for messages.
   Options values{};
-  std::map<std::string, std::filesystem::path> bases{};  ///< What an option's paths start from.
+  std::map<std::string, std::filesystem::path>
+      bases{};  ///< For each option, the folder that its paths are relative to.
 };
 
 class Settings {
  public:
-  /// The command line wins over the config.
-  Settings(const std::optional<Config>& config, const CommandLine& line);
+  /// The overrides, such as the command's flags, win over the config.
+  Settings(std::optional<Config> config, Options overrides);
 
-  /// The one that a config names.
+  /// The operation that the config names.
   [[nodiscard]] std::string operation() const;
 
-  /// Checks them all. An error names the flag, or the config's line.
+  /// Checks every setting, and fills in the defaults. An error names the flag, or the config's
+  /// line.
   void resolve(const std::vector<OptionInfo>& declared);
 
-  /// The same for the declared ones alone, before the rest are known.
+  /// Like resolve(), but it ignores the settings that are not declared.
   void resolve_known(const std::vector<OptionInfo>& declared);
 
-  /// Takes those values for which neither the command line nor the config has one, and resolves
-  /// them. Those that are not declared are passed over.
+  /// Adds and resolves the earlier values that neither the overrides nor the config give. Values
+  /// that are not declared are ignored.
   void inherit(Inherited earlier, std::vector<OptionInfo> declared);
 
-  /// On the command line or in the config.
+  /// Whether the overrides or the config give it.
   [[nodiscard]] bool is_given(const std::string& name) const;
   [[nodiscard]] const Value& value(const std::string& name) const;
 
-  /// Of a setting that has been resolved. A path is then relative to the working directory.
+  /// Replaces the value of a resolved setting. A path is then relative to the working directory.
   void replace(const std::string& name, const Value& value);
 
-  /// A path from the config is relative to that file.
+  /// A setting as a path. One from the config is relative to that file.
   [[nodiscard]] std::optional<std::filesystem::path> path(const std::string& name) const;
   [[nodiscard]] std::vector<std::filesystem::path> paths(const std::string& name) const;
 
-  /// The same for text that lies anywhere within the setting of that name.
+  /// Like path(), for text that lies anywhere within the setting of that name.
   [[nodiscard]] std::filesystem::path locate(const std::string& name, const Value& text) const;
 
   /// The folder that the relative paths in a setting start from.
@@ -93,7 +92,7 @@ class Settings {
   [[nodiscard]] const std::optional<Config>& config() const { return config_; }
 
  private:
-  /// In the order in which they override each other.
+  /// The sources of values, of which a later one overrides an earlier one.
   [[nodiscard]] std::vector<const Options*> layers() const;
   [[nodiscard]] Options given_for(const std::vector<OptionInfo>& declared) const;
   void check(const std::vector<OptionInfo>& declared, const Options& given);
@@ -101,11 +100,11 @@ class Settings {
 
   Inherited inherited_;
   std::optional<Config> config_;
-  Options typed_;                                                 // On the command line.
+  Options overrides_;
   std::map<std::string, std::shared_ptr<const Value>> resolved_;  // Copies share the values.
 };
 
-/// From the host's options.
+/// The backend, threads and device that the host's options ask for.
 Placement placement_from(const Settings& settings);
 
-}  // namespace weft::cli
+}  // namespace weft::io

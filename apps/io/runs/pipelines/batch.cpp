@@ -5,12 +5,12 @@
 
 #include "files/files.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 namespace {
 
 constexpr std::string_view name_mark = "{name}";
 
-/// A file that has such a name is meant as it is.
+/// Whether a setting is a glob pattern. It is not if a file has exactly that name.
 bool is_pattern(const Settings& settings, const std::string& key) {
   const auto path = settings.path(key);
   std::error_code ignored;
@@ -18,7 +18,8 @@ bool is_pattern(const Settings& settings, const std::string& key) {
          !std::filesystem::exists(*path, ignored);
 }
 
-/// Of `path`, only the end that the user has written is a pattern, and not the config's folder.
+/// The files that match `path`. Only the part that the user has `written` is a pattern; the
+/// config's folder before it is literal.
 std::vector<std::filesystem::path> files_like(const std::string& path, const std::string& written) {
   const auto folder_end =
       std::mismatch(path.rbegin(), path.rend(), written.rbegin(), written.rend()).first.base();
@@ -99,7 +100,7 @@ std::vector<Step> Batch::steps_for(Index i) const {
   };
   std::vector<Step> steps = steps_;
   for (Step& step : steps) {
-    // Any other input may have a file for each too, such as a mask.
+    // Other inputs may have {name} too, such as a mask for each file.
     for (const auto& keys : {step.written_keys(), step.read_keys()}) {
       for (const std::string& key : keys) {
         const std::string text = filled(step.settings.value(key).get<std::string>());
@@ -111,4 +112,4 @@ std::vector<Step> Batch::steps_for(Index i) const {
   return steps;
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

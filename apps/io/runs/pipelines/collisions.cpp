@@ -1,10 +1,10 @@
 #include "runs/pipelines/collisions.hpp"
 
-#include "runs/jobs/named_files.hpp"
-#include "runs/folders/folder_owner.hpp"
 #include "runs/checkpoints/resume.hpp"
+#include "runs/folders/folder_owner.hpp"
+#include "runs/jobs/named_files.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 
 PathUses::PathUses(const Registry& registry, const Settings& whole) : registry_(registry) {
   if (const auto& config = whole.config()) add_input(config->file(), "the config");
@@ -39,7 +39,8 @@ void PathUses::add_folder(const Use& use, const Step& step) {
   const bool goes_on = resumes && !place.bakes.empty() && place.bakes[0].pass == use.pass &&
                        place.bakes[0].baker.operation->name == step.operation->name;
   if (!goes_on) add_writer(use);
-  place.bakes.push_back({use.pass, use.step, step, files_of_run_in(use.path, registry_)});
+  place.bakes.push_back(
+      {use.pass, use.step, step, files_of_run_in(use.path, *step.operation, registry_)});
 }
 
 void PathUses::add_steps(const std::vector<Step>& steps) {
@@ -60,7 +61,7 @@ void PathUses::add_steps(const std::vector<Step>& steps) {
         add_writer(use_of(key));
       }
     }
-    // These are read before any step runs.
+    // Files that options name are read before any step runs.
     for (const NamedFile& file : files_named_by(*step.operation, step.settings))
       add_input(file.path, concat("a file of '", file.option, '\''));
     ++number;
@@ -136,4 +137,4 @@ void PathUses::require_inputs_to_exist() const {
   }
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

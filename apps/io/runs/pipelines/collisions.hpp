@@ -6,32 +6,32 @@
 
 #include "runs/pipelines/steps.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 
 /// A step may replace its own input, and a later step may read what an earlier one writes. Every
 /// other use of one file for two purposes is refused.
 class PathUses {
  public:
-  /// With the config, the plugins and the report that `whole` names.
+  /// Starts with the config, the plugins and the report that `whole` names.
   PathUses(const Registry& registry, const Settings& whole);
 
-  /// A file that nothing may replace. `purpose` is as in "the config".
+  /// Adds a file that no output may replace. `purpose` is a phrase such as "the config".
   void add_input(const std::filesystem::path& path, const std::string& purpose);
 
-  /// A file that nothing else may use.
+  /// Adds a file that nothing else may read or write.
   void add_output(const std::filesystem::path& path, const std::string& purpose);
 
-  /// Once, or once for each file of a batch.
+  /// Adds the steps' files. For a batch, call it once for each file.
   void add_steps(const std::vector<Step>& steps);
 
   /// These two throw InputError.
   void require_no_collision() const;
-  void require_inputs_to_exist() const;  ///< Or to come from an earlier step.
+  void require_inputs_to_exist() const;  ///< An earlier step may write them.
 
  private:
   struct Use {
     std::string path, purpose;
-    Index pass = -1;  // The call of add_steps(), if any.
+    Index pass = -1;  // Which call of add_steps() added it, or -1.
     Index step = 0;
   };
 
@@ -55,8 +55,8 @@ class PathUses {
   [[noreturn]] static void refuse(const Use& first, const Use& second);
 
   const Registry& registry_;
-  std::map<std::string, Place> places_;  // By their real paths.
+  std::map<std::string, Place> places_;  // The keys are real paths.
   Index passes_ = 0;
 };
 
-}  // namespace weft::cli
+}  // namespace weft::io

@@ -3,11 +3,10 @@
 
 #include "runs/pipelines/steps.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 
-/// `whole` has the host's options for the whole run.
-/// Returns the exit status, which is not 0 if a file of a batch has failed.
-int run_steps(const Registry& registry, const std::vector<Step>& steps, const Settings& whole,
-              Console& console);
+/// `whole` has the host's options for the whole run. Every rank gets all of the reports.
+std::vector<Report> run_steps(const Registry& registry, const std::vector<Step>& steps,
+                              const Settings& whole, Session& session);
 
-}  // namespace weft::cli
+}  // namespace weft::io

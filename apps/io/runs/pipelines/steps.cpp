@@ -2,10 +2,10 @@
 
 #include "files/files.hpp"
 #include "formats/image/image_array.hpp"
-#include "runs/jobs/ports.hpp"
 #include "runs/checkpoints/resume.hpp"
+#include "runs/jobs/ports.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 namespace {
 
 bool is_for_whole_run(const std::string& key) { return key == "report" || key == "plugin"; }
@@ -14,7 +14,7 @@ bool is_for_whole_run(const std::string& key) { return key == "report" || key ==
 struct EarlierSteps {
   std::vector<Step> all;
   std::map<std::string, std::size_t> by_name;
-  std::map<std::filesystem::path, std::size_t> by_folder;  // The last to write each.
+  std::map<std::filesystem::path, std::size_t> by_folder;  // The last step to write each.
 
   void add(Step step) {
     by_name[step.name] = all.size();
@@ -30,7 +30,7 @@ struct EarlierSteps {
   }
 };
 
-/// With the keys at the top of the config before its own.
+/// The config of one step: the keys at the top of the file, and then its own.
 Config config_of_step(const Config& config, std::size_t number, const Value& table) {
   const std::string path = concat("step[", number, ']');
   if (table.type() != ValueType::table)
@@ -47,23 +47,32 @@ Config config_of_step(const Config& config, std::size_t number, const Value& tab
   return config.part(path, std::move(values));
 }
 
-/// Until the `operation` is known, it has no flags for a folder.
-CommandLine line_for(const std::string& step, const CommandLine& line,
-                     const OperationInfo* operation = nullptr) {
-  CommandLine own;
-  for (const CommandLine::Entry& flag : line.flags) {
-    const auto named = step_set_by(flag);
-    if (named == step) own.flags.push_back({flag.name, flag.value.substr(step.size() + 1)});
-    if (!named && !is_for_folders(flag)) own.flags.push_back(flag);
-    if (!is_for_folders(flag) || operation == nullptr) continue;
-    if (flag.name == "resume" && has_checkpoint(*operation)) own.flags.push_back(flag);
-    if (flag.name == "overwrite" && operation->bakes())
-      own.flags.push_back({host_name(*operation, flag.name), flag.value});
+/// The STEP of a key "STEP.KEY"; nothing for any other key.
+std::optional<std::string> step_in_key(const std::string& key) {
+  const std::size_t dot = key.find('.');
+  return dot != std::string::npos ? std::optional(key.substr(0, dot)) : std::nullopt;
+}
+
+bool is_for_folders(const std::string& key) { return key == "resume" || key == "overwrite"; }
+
+/// The overrides that hold for one step. Those for folders are left out until its `operation` is
+/// known.
+Options overrides_for(const std::string& step, const Options& overrides,
+                      const OperationInfo* operation = nullptr) {
+  Options own;
+  for (const auto& [key, value] : overrides) {
+    const auto named = step_in_key(key);
+    if (named == step) own.emplace_back(key.substr(step.size() + 1), value);
+    if (!named && !is_for_folders(key)) own.emplace_back(key, value);
+    if (operation == nullptr) continue;
+    if (key == "resume" && has_checkpoint(*operation)) own.emplace_back(key, value);
+    if (key == "overwrite" && operation->bakes())
+      own.emplace_back(host_name(*operation, key), value);
   }
   return own;
 }
 
-/// Of "@STEP" or "@STEP.PORT", for an input with these forms.
+/// Resolves "@STEP" or "@STEP.PORT" for an input that has these forms.
 Link link_to(const std::string& text, const std::vector<PortInfo>& inputs,
              const EarlierSteps& earlier) {
   const std::size_t dot = text.find('.');
@@ -113,15 +122,15 @@ void inherit_options(Step& step, const EarlierSteps& earlier) {
 }
 
 Step read_step(const Registry& registry, const std::string& name, const Config& config,
-               const CommandLine& line, const EarlierSteps& earlier, Console& console) {
-  Step step{name, nullptr, {config, line_for(name, line)}};
+               const Options& overrides, const EarlierSteps& earlier, Session& session) {
+  Step step{name, nullptr, {config, overrides_for(name, overrides)}};
   const std::string operation = step.settings.operation();
   step.settings.resolve_known(host_options());
   const std::string backend = step.settings.value("backend").get<std::string>();
-  if (const auto ranks = registry.connect(backend); ranks->ranks() > console.ranks().ranks())
-    console.join(ranks);
+  if (const auto ranks = registry.connect(backend); ranks->ranks() > session.ranks().ranks())
+    session.join(ranks);
   step.operation = &registry.describe(operation, backend);
-  step.settings = {config, line_for(name, line, step.operation)};
+  step.settings = {config, overrides_for(name, overrides, step.operation)};
   inherit_options(step, earlier);
   step.settings.resolve(all_options(
       *step.operation, step.operation->bakes() ? Outputs::required : Outputs::optional));
@@ -143,7 +152,7 @@ std::vector<std::string> keys_of_files(const Step& step, bool outputs) {
   return keys;
 }
 
-/// A lone output that goes nowhere is a slip.
+/// Refuses a step whose only output is neither written nor passed on, which must be a mistake.
 void require_outputs_used(const std::vector<Step>& steps) {
   std::vector<bool> is_linked(steps.size());
   for (const Step& step : steps) {
@@ -164,15 +173,7 @@ void require_outputs_used(const std::vector<Step>& steps) {
 
 }  // namespace
 
-std::optional<std::string> step_set_by(const CommandLine::Entry& flag) {
-  const std::size_t dot = flag.value.find('.');
-  if (flag.name != "set" || dot >= flag.value.find('=')) return std::nullopt;
-  return flag.value.substr(0, dot);
-}
-
-bool is_for_folders(const CommandLine::Entry& flag) {
-  return flag.name == "resume" || flag.name == "overwrite";
-}
+Options shared_overrides(const Options& overrides) { return overrides_for(".", overrides); }
 
 std::vector<std::string> Step::written_keys() const {
   return operation->bakes() ? std::vector<std::string>{"output"} : keys_of_files(*this, true);
@@ -195,16 +196,16 @@ bool is_pipeline(const Config& config) {
 }
 
 std::vector<Step> read_steps(const Registry& registry, const Config& config,
-                             const CommandLine& line, Console& console) {
+                             const Options& overrides, Session& session) {
   const auto* tables = find_item<Value::List>(config.values(), "step");
   if (tables == nullptr || tables->empty())
     throw InputError(concat(config.place_of("step"), ": the key 'step' must be [[step]] tables"));
-  Settings(config.without({"step"}), line_for(".", line)).resolve(host_options());
+  Settings(config.without({"step"}), shared_overrides(overrides)).resolve(host_options());
   const Config shared = config.without({"step", "report", "plugin"});
 
   EarlierSteps steps;
   for (const Value& table : *tables) {
-    Console::check_interrupt();
+    check_stop();
     const Config own = config_of_step(shared, steps.all.size(), table);
     const Value* given = own.find("name");
     const auto* operation = find_item<std::string>(own.values(), "operation");
@@ -217,20 +218,19 @@ std::vector<Step> read_steps(const Registry& registry, const Config& config,
                               ": the step '", name,
                               "' needs a 'name' that no other has, with no . or = in it"));
     }
-    steps.add(within(name, [&] {
-      return read_step(registry, name, own.without({"name"}), line, steps, console);
+    steps.add(in_step(name, [&] {
+      return read_step(registry, name, own.without({"name"}), overrides, steps, session);
     }));
   }
-  for (const CommandLine::Entry& flag : line.flags) {
-    if (const auto name = step_set_by(flag); name && !steps.by_name.contains(*name))
+  for (const auto& [key, value] : overrides) {
+    if (const auto name = step_in_key(key); name && !steps.by_name.contains(*name))
       throw InputError(
           concat("--set names no step '", *name, '\'', did_you_mean(*name, steps.names())));
-    if (is_for_folders(flag) && steps.by_folder.empty())
-      throw InputError(
-          concat("--", flag.name, " is for a step that writes a folder, and none does"));
+    if (is_for_folders(key) && steps.by_folder.empty())
+      throw InputError(concat("--", key, " is for a step that writes a folder, and none does"));
   }
   require_outputs_used(steps.all);
   return std::move(steps.all);
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

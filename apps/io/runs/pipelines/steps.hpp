@@ -3,10 +3,10 @@
 
 #include <weft/registry.hpp>
 
-#include "common/console.hpp"
 #include "runs/options/settings.hpp"
+#include "runs/session.hpp"
 
-namespace weft::cli {
+namespace weft::io {
 
 /// An input that is an earlier step's output.
 struct Link {
@@ -20,29 +20,28 @@ struct Step {
   Settings settings;  ///< An input that has a link has no value.
   std::vector<Link> links{};
 
-  /// The settings that name what it writes, and what it reads.
+  /// The keys of the settings that name the files which the step writes, or reads.
   [[nodiscard]] std::vector<std::string> written_keys() const;
   [[nodiscard]] std::vector<std::string> read_keys() const;
 };
 
-/// Throws InputError if it is half of one.
+/// Whether the config has [[step]] tables. Throws InputError if it mixes them with a single
+/// operation.
 bool is_pipeline(const Config& config);
 
-/// The part of "STEP.KEY=VALUE" before the dot; nothing for any other flag.
-std::optional<std::string> step_set_by(const CommandLine::Entry& flag);
+/// Those of a pipeline's overrides that hold for every step.
+Options shared_overrides(const Options& overrides);
 
-/// Whether it is --resume or --overwrite, which hold for every step that writes a folder.
-bool is_for_folders(const CommandLine::Entry& flag);
-
-/// Checks them all. `line` has the host's flags, which hold for every step, those two, and --set
-/// STEP.KEY=VALUE. Joins the other ranks if any step's backend has some.
+/// Reads and checks all steps. `overrides` may hold the host's options, which hold for every step;
+/// "resume" and "overwrite", which hold for every step that writes a folder; and "STEP.KEY". Joins
+/// the other ranks if any step's backend has some.
 std::vector<Step> read_steps(const Registry& registry, const Config& config,
-                             const CommandLine& line, Console& console);
+                             const Options& overrides, Session& session);
 
 /// Runs `body`, and puts the step's name before the message if it fails.
 template <class Body>
-auto within(const std::string& step, const Body& body) {
+auto in_step(const std::string& step, const Body& body) {
   return prefixing_errors(step.empty() ? "" : "step '" + step + "': ", body);
 }
 
-}  // namespace weft::cli
+}  // namespace weft::io

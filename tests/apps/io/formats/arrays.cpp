@@ -1,4 +1,4 @@
-// Array files, going in and coming out.
+// Reading and writing array files.
 #include <cmath>
 
 #include "apps/io/formats/array_files.hpp"
@@ -57,7 +57,7 @@ TEST_CASE_FIXTURE(ArrayFiles, "a file that is cut short is refused, wherever the
     }
     CHECK(objection(name, "") == Containing{"it is empty"});
   }
-  // In each header, in the image, and in an image that is not wanted.
+  // The cuts lie in each header, in the image, and in an image that is not wanted.
   const std::string jwst = text_of("jwst.fits");
   for (const std::size_t size : {100, 2884, 2 * 2880 + 11, 3 * 2880 + 4, 4 * 2880 + 7}) {
     CAPTURE(size);

@@ -1,4 +1,4 @@
-// Image files, going in and coming out.
+// Reading and writing image files.
 #include "support/workshop.hpp"
 
 using namespace weft;
@@ -208,7 +208,7 @@ TEST_CASE_FIXTURE(Files, "a write that fails half way leaves the old file, and n
   for (const std::string name : {"o.ppm", "o.exr"}) {
     write_text(folder / name, "precious");
     const std::string before = folder.snapshot();
-    // Room for each input, and not for the output.
+    // The size limit allows each input, but not the output.
     const Outcome outcome = Process(Words{"prlimit", "--fsize=400", program} +
                                         words("poisson -s m.png -t m.png -o " + name),
                                     folder.path(), {"OPENCV_TEMP_PATH=" + folder.path().string()})

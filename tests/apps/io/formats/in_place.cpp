@@ -7,7 +7,7 @@ using namespace weft::test;
 namespace {
 
 struct InPlace : ArrayFiles {
-  /// So much smoothing that neighbours become equal.
+  /// Smooths so strongly that neighbours become equal.
   static std::string smoothing(const std::string& name) {
     return concat("denoise -w haar -l 1 --sigma 1e6 -i ", name, " -o ", name, ' ');
   }

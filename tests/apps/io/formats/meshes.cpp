@@ -1,8 +1,8 @@
 // Mesh files, as modellers export them and as they get damaged.
 #include <bit>
 
-#include "flip/checks/meshes.hpp"
 #include "files/bytes.hpp"
+#include "flip/checks/meshes.hpp"
 #include "support/workshop.hpp"
 
 using namespace weft;
@@ -55,7 +55,7 @@ std::string ply_cube(bool is_binary) {
   return text;
 }
 
-/// Many programs start a binary one with "solid" too.
+/// Many programs start a binary STL file with "solid" too.
 std::string stl_cube(bool is_binary) {
   std::string text = "solid cube\n";
   if (is_binary) text += std::string(80 - text.size(), ' ') + formats::little_endian(12, 4);

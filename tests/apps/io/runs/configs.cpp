@@ -87,8 +87,7 @@ TEST_CASE_FIXTURE(Workshop, "docs/options.md is what `weft list --markdown` prin
   CHECK((succeed("list --markdown") == read_text(WEFT_SOURCE_DIR "/docs/options.md")));
 }
 
-TEST_CASE_FIXTURE(Workshop,
-                  "the shell is offered operations, flags and choices, a stranger's too") {
+TEST_CASE_FIXTURE(Workshop, "the shell is offered operations, flags and choices, a plugin's too") {
   CHECK(succeed("complete d") == "denoise\ndoctor\ndwt\n");
   CHECK(succeed("complete flip --no") == "--no-slip\n");
   CHECK(succeed("complete flip --transfer", {""}) == "apic\nflip\n");

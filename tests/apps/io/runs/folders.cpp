@@ -18,7 +18,7 @@ struct UsedFolder : School {
                "liquid = [{ sphere = { center = [0.5, 0.5, 0.5], radius = 0.3 } }]\n");
   }
 
-  /// The files directly in it, by name.
+  /// The contents of the files directly in a folder, by name.
   [[nodiscard]] std::map<std::string, std::string> contents(const std::string& name) const {
     std::map<std::string, std::string> files;
     for (const auto& entry : fs::directory_iterator(folder / name)) {
@@ -70,7 +70,7 @@ TEST_CASE_FIXTURE(UsedFolder, "a new run moves the earlier one's files, and no o
   for (const std::string& name : own) CHECK(read_text(folder / "out" / name) == "mine");
 }
 
-TEST_CASE_FIXTURE(UsedFolder, "a bake and a training run make way for each other") {
+TEST_CASE_FIXTURE(UsedFolder, "a bake and a training run move each other's files aside") {
   bool has_list = true;
   SUBCASE("listed") {}
   SUBCASE("not listed") { has_list = false; }
@@ -98,7 +98,7 @@ TEST_CASE_FIXTURE(UsedFolder, "a file that Weft did not write is never replaced"
   fs::create_symlink("../s.png", folder / "out/preview_0002.png");
   CHECK(refusal(bake + "2 --resume") == Containing{"preview_0002.png"});
 
-  // The list is no way out of the folder.
+  // A name in the list cannot reach outside the folder.
   write_text(folder / "out/.weft-files", read_text(folder / "out/.weft-files") + "../s.png\n");
   write_text(folder / "out/checkpoint.safetensors", "damaged, and still the run's own");
   CHECK(notes_of(bake + "1 --overwrite") == Containing{"earlier-1"});

@@ -8,7 +8,7 @@ namespace {
 
 constexpr bool can_measure_memory = !is_sanitized;  // The sanitizer holds on to freed memory.
 
-struct Gauge : Workshop {
+struct MemoryMeter : Workshop {
   [[nodiscard]] long peak_mib(const std::string& command, const std::string& config,
                               int status = 0) const {
     write_text(folder / "job.toml", config);
@@ -19,7 +19,7 @@ struct Gauge : Workshop {
     return outcome.peak_kib / 1024;
   }
 
-  /// A child's peak is never below its parent's size, which this includes.
+  /// A child's peak memory is at least its parent's size, so the tests allow for this baseline.
   long baseline = peak_mib("run", "", 2);
 };
 
@@ -33,8 +33,8 @@ std::string counting_to(int last) {
 
 TEST_SUITE_BEGIN("pipelines");
 
-TEST_CASE_FIXTURE(Gauge, "a long sweep and a long pipeline take little memory" *
-                             doctest::skip(!can_measure_memory)) {
+TEST_CASE_FIXTURE(MemoryMeter, "a long sweep and a long pipeline take little memory" *
+                                   doctest::skip(!can_measure_memory)) {
   const std::string sweep =
       "operation = 'denoise'\ninput = 'noise:16'\nrepeat = 1\n[sweep]\nsigma = ";
   CHECK(peak_mib("bench", sweep + counting_to(1500)) < baseline + 40);
@@ -48,8 +48,8 @@ TEST_CASE_FIXTURE(Gauge, "a long sweep and a long pipeline take little memory" *
   CHECK(peak_mib("run", steps + "output = 'o.npy'\n") < baseline + 80);
 }
 
-TEST_CASE_FIXTURE(Gauge, "a large config is refused in little memory" *
-                             doctest::skip(!can_measure_memory)) {
+TEST_CASE_FIXTURE(MemoryMeter, "a large config is refused in little memory" *
+                                   doctest::skip(!can_measure_memory)) {
   const std::string start = "operation = 'denoise'\ninput = 's.png'\noutput = 'o.png'\n";
   const std::string list = counting_to(100'000);
   CHECK(peak_mib("run", start + "sigma = " + list, 2) < baseline + 60);

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <thread>
 
-#include "files/printable.hpp"
+#include "files/text.hpp"
 #include "support/workshop.hpp"
 
 using namespace weft;

@@ -14,7 +14,7 @@ const std::string blend_step =
     "[[step]]\noperation = 'poisson'\nsource = '@clean'\nmask = 'm.png'\ntarget = 't.png'\noutput "
     "= 'o.png'\n";
 
-struct Plumber : Workshop {
+struct PipelineFolder : Workshop {
   [[nodiscard]] std::string refusal_of(const std::string& config,
                                        const std::string& flags = "") const {
     write_text(folder / "job.toml", config);
@@ -30,7 +30,7 @@ struct Plumber : Workshop {
 
 TEST_SUITE_BEGIN("pipelines");
 
-TEST_CASE_FIXTURE(Plumber,
+TEST_CASE_FIXTURE(PipelineFolder,
                   "steps give what the same commands give through files, each on its own backend") {
   write_text(folder / "job.toml", "backend = 'omp'\nreport = 'r.json'\n" + denoise_step +
                                       "backend = 'serial'\n" + blend_step);
@@ -45,7 +45,8 @@ TEST_CASE_FIXTURE(Plumber,
   CHECK(runs()[1]["backend"] == "serial");
 }
 
-TEST_CASE_FIXTURE(Plumber, "a link takes the form that suits, and an output can also be a file") {
+TEST_CASE_FIXTURE(PipelineFolder,
+                  "a link takes the form that suits, and an output can also be a file") {
   write_text(folder / "job.toml",
              "[[step]]\noperation = 'poisson'\nsource = 's.png'\nmask = 'm.png'\ntarget = "
              "'t.png'\noutput = 'first.png'\n"
@@ -56,7 +57,7 @@ TEST_CASE_FIXTURE(Plumber, "a link takes the form that suits, and an output can 
   CHECK(std::filesystem::exists(folder / "pyramid.png"));
 }
 
-TEST_CASE_FIXTURE(Plumber, "a mistake in any step is found before the first runs") {
+TEST_CASE_FIXTURE(PipelineFolder, "a mistake in any step is found before the first runs") {
   const std::string first = denoise_step + "output = 'c.png'\n";
   CHECK(refusal_of(first + blend_step + "gradiant = 'max'") ==
         Containing{"step 'poisson': job.toml:12: the key 'gradiant'"});
@@ -81,14 +82,14 @@ TEST_CASE_FIXTURE(Plumber, "a mistake in any step is found before the first runs
   CHECK(refusal_of("step = 1") == Containing{"[[step]] tables"});
 }
 
-TEST_CASE_FIXTURE(Plumber,
+TEST_CASE_FIXTURE(PipelineFolder,
                   "bad input after a step has written its file is a failure, and no refusal") {
   write_text(folder / "m.png", "no picture");
   CHECK(refusal_of(denoise_step + blend_step) == Containing{"cannot read 'm.png'"});
   CHECK(call("run job.toml --set clean.output=c.png").status == 1);
 }
 
-TEST_CASE_FIXTURE(Plumber, "a batch reports a bad file, and does the rest") {
+TEST_CASE_FIXTURE(PipelineFolder, "a batch reports a bad file, and does the rest") {
   write_text(folder / "bad.png", "no picture");
   const Outcome outcome = call("denoise -i *.png -o clean/{name}-1.png --report r.json");
   CHECK(outcome.status == 2);
@@ -102,7 +103,8 @@ TEST_CASE_FIXTURE(Plumber, "a batch reports a bad file, and does the rest") {
   }
 }
 
-TEST_CASE_FIXTURE(Plumber, "a batch goes through steps, with a mask for each file, in any folder") {
+TEST_CASE_FIXTURE(PipelineFolder,
+                  "a batch goes through steps, with a mask for each file, in any folder") {
   std::filesystem::create_directory(folder / "a [1]");
   for (const std::string name : {"x", "y"}) {
     std::filesystem::copy(folder / "s.png", folder / ("a [1]/" + name + ".png"));
@@ -116,7 +118,7 @@ TEST_CASE_FIXTURE(Plumber, "a batch goes through steps, with a mask for each fil
   CHECK(load(folder / "a [1]/out/x.png") == load(folder / "a [1]/out/y.png"));
 }
 
-TEST_CASE_FIXTURE(Plumber, "each file of a batch gets its own warnings and metrics") {
+TEST_CASE_FIXTURE(PipelineFolder, "each file of a batch gets its own warnings and metrics") {
   std::filesystem::copy(folder / "s.png", folder / "s2.png");
   const Outcome outcome =
       call("poisson -s s*.png -m m.png -t t.png -o o/{name}.png --method equ -n 1");
@@ -129,7 +131,7 @@ TEST_CASE_FIXTURE(Plumber, "each file of a batch gets its own warnings and metri
   succeed("denoise -i s*.png -o {name}.png");
 }
 
-TEST_CASE_FIXTURE(Plumber, "half of a batch is refused") {
+TEST_CASE_FIXTURE(PipelineFolder, "a pattern without {name}, or the reverse, is refused") {
   CHECK(refusal("denoise -i *.png -o o.png") == Containing{"put {name} in that path"});
   CHECK(refusal("denoise -i s.png -o {name}.tif") == Containing{"no input is a pattern"});
   CHECK(refusal("denoise -i *.jpg -o {name}.tif") == Containing{"no file is named like '*.jpg'"});

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "files/bytes.hpp"
+#include "files/text.hpp"
 #include "formats/image/container/jpeg.hpp"
 #include "formats/image/container/tiff.hpp"
-#include "files/text.hpp"
 
 namespace weft::formats {
 namespace {
@@ -65,7 +65,7 @@ Container inspect_webp(const Bytes& bytes) {
   return container;
 }
 
-/// A binary file may hold one picture after another.
+/// A binary Netpbm file may hold several pictures, one after another.
 Container inspect_netpbm(std::string_view content) {
   Container container{.pages = 0};
   for (std::string_view rest = content; signature_of(rest) == Signature::netpbm;
@@ -143,7 +143,7 @@ Container inspect_exr(std::string_view content) {
   std::string_view display_window;
   std::string_view rest = content.substr(Bytes{content}.text(0, 8).size());
   for (std::string_view name; !(name = take_name(rest)).empty();) {
-    take_name(rest);  // Its type.
+    take_name(rest);  // Skips the attribute's type.
     const Bytes field{rest, false};
     const std::string_view value = field.text(4, field.number(0, 4));
     rest.remove_prefix(4 + value.size());

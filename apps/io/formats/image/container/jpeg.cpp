@@ -34,7 +34,8 @@ struct Segment {
   std::string_view body;  // Without its length.
 };
 
-/// Up to and with the end marker. libjpeg would fill a file that lacks one with grey.
+/// The segments up to and including the end marker. Throws if there is no end marker, since libjpeg
+/// would fill the rest of the picture with grey.
 std::vector<Segment> segments_of(std::string_view jpeg) {
   const Bytes bytes{jpeg};
   std::vector<Segment> segments;
@@ -53,7 +54,7 @@ std::vector<Segment> segments_of(std::string_view jpeg) {
   }
 }
 
-/// The header of a frame that is Huffman-coded, as all but a few are.
+/// The header of a Huffman-coded frame, which nearly all JPEG files have.
 struct Frame {
   explicit Frame(const std::vector<Segment>& segments) {
     const auto header = std::ranges::find_if(segments, [](const Segment& segment) {
@@ -111,8 +112,8 @@ bool has_all_scans(const std::vector<Segment>& segments, const Frame& frame) {
   return finished.size() >= 64 * frame.sampling.size();
 }
 
-/// Whether a file of one scan has a stretch of zeros, as a lost sector leaves. Zeros are valid
-/// codes, but they make a real picture only where the first code of the luma's table ends a block.
+/// Whether a single-scan file has a run of zeros, as a lost disk sector leaves. Zeros are valid
+/// codes, but occur in a real picture only if the first code of the luma table ends a block.
 bool has_lost_stretch(const std::vector<Segment>& segments, Index trailing_zeros) {
   if (std::ranges::count(segments, start_of_scan, &Segment::marker) != 1) return false;
   constexpr char luma_ac = 0x10;
@@ -131,7 +132,7 @@ bool has_lost_stretch(const std::vector<Segment>& segments, Index trailing_zeros
          std::string_view::npos;
 }
 
-/// Empty if OpenCV writes the like of this segment.
+/// Names what a rewritten file would lose of this segment; empty if OpenCV writes an equivalent.
 std::string_view metadata_in(const Segment& segment) {
   const auto [marker, gap, body] = segment;
   if (marker == app0 && body.starts_with("JFIF")) {
@@ -151,14 +152,14 @@ std::string_view metadata_in(const Segment& segment) {
 }
 
 /// libjpeg prints only its first complaint, so one about a harmless flaw would hide real damage.
-void mend_harmless_flaws(std::string& content, const std::vector<Segment>& segments,
-                         const Frame& frame) {
+void repair_harmless_flaws(std::string& content, const std::vector<Segment>& segments,
+                           const Frame& frame) {
   const auto place_of = [&](std::string_view part) {
     return &content[part.data() - content.data()];
   };
   bool is_header = true;
   for (const auto& [marker, gap, body] : segments) {
-    if (is_header) std::fill_n(place_of(gap), gap.size(), '\xFF');  // The byte that may pad.
+    if (is_header) std::fill_n(place_of(gap), gap.size(), '\xFF');  // The only valid padding.
     if (marker == app0 && body.starts_with("JFIF") && body.size() > 5) place_of(body)[5] = 1;
     if (marker != start_of_scan) continue;
     is_header = false;
@@ -206,11 +207,11 @@ Container inspect_jpeg(std::string& content) {
   if (frame.sampling.size() == 3 && frame.sampling[0] < 4 * frame.sampling[1]) {
     container.note_metadata("its colour resolution, which is above 4:2:0");
   }
-  mend_harmless_flaws(content, segments, frame);
+  repair_harmless_flaws(content, segments, frame);
   return container;
 }
 
-void require_sound_jpeg(const std::string& complaint, const Container& container, bool is_lossy) {
+void require_intact_jpeg(const std::string& complaint, const Container& container, bool is_lossy) {
   std::string flaw = container.flaw;
   if (!complaint.empty()) {
     long stray = 0;

@@ -7,8 +7,8 @@ namespace weft::formats {
 
 Container inspect_jpeg(std::string& content);
 
-/// libjpeg makes up the pixels that it cannot read, and at most prints a `complaint`. This throws
-/// Error for that, and for signs of damage unless `is_lossy` accepts them.
-void require_sound_jpeg(const std::string& complaint, const Container& container, bool is_lossy);
+/// libjpeg invents the pixels that it cannot read, and at most prints a `complaint`. This throws
+/// Error for such a complaint, and for other signs of damage unless `is_lossy` accepts them.
+void require_intact_jpeg(const std::string& complaint, const Container& container, bool is_lossy);
 
 }  // namespace weft::formats

@@ -35,7 +35,7 @@ constexpr std::size_t short_type = 3;
 /// A directory of a TIFF or a BigTIFF.
 class Directory {
  public:
-  /// The file's first.
+  /// Opens the file's first directory.
   explicit Directory(std::string_view content)
       : bytes_{content, content.starts_with("MM")},
         word_(bytes_.number(2, 2) == 43 ? 8 : 4),
@@ -74,7 +74,7 @@ class Directory {
 
   void make_first(std::string& content) const { put(start_, word_, word_, content); }
 
-  /// In the file's byte order.
+  /// Encodes a number in the file's byte order.
   [[nodiscard]] std::string encoded(std::size_t value, std::size_t size) const {
     std::string digits = little_endian(value, size);
     if (bytes_.big_endian) std::ranges::reverse(digits);
@@ -129,10 +129,10 @@ class Directory {
   std::size_t start_;
 };
 
-/// Those that are not thumbnails or overviews, or else the first.
+/// The directories that are not thumbnails or overviews, or else the first one.
 std::vector<Directory> pages_of(std::string_view content) {
   std::vector<Directory> pages;
-  std::set<std::size_t> seen;  // A damaged file may run in a circle.
+  std::set<std::size_t> seen;  // The chain of a damaged file may have a loop.
   for (std::optional<Directory> directory(content);
        directory && seen.insert(directory->start()).second; directory = directory->next()) {
     if (directory->get(subfile_type, 0) % 2 == 0) pages.push_back(*directory);
@@ -179,7 +179,8 @@ void require_readable(const Directory& page) {
   }
 }
 
-/// Empty if the page says only how its pixels are stored, and which program wrote them.
+/// Names metadata that a rewritten file would lose. It is empty if the page says only how its
+/// pixels are stored, and which program wrote them.
 std::string metadata_in(const Directory& page) {
   constexpr auto of_storage =
       std::to_array<std::size_t>({254, 255, 256, 257, 258, 259, 262, 266, 273, 274, 277, 278, 279,
@@ -213,7 +214,7 @@ int orientation_in(std::string_view exif) {
     const std::size_t found = Directory(exif).get(orientation, 1);
     return found >= 1 && found <= 8 ? static_cast<int>(found) : 1;
   } catch (const Truncated&) {
-    return 1;  // Damaged metadata is no reason to refuse sound pixels.
+    return 1;  // Intact pixels are worth reading even so.
   }
 }
 

@@ -1,4 +1,4 @@
-#include "bench/generated.hpp"
+#include "bench/synthetic_input.hpp"
 
 #include <charconv>
 #include <random>
@@ -6,14 +6,14 @@
 
 namespace weft::cli {
 
-std::optional<Generated> Generated::parse(const std::string& text) {
+std::optional<SyntheticInput> SyntheticInput::parse(const std::string& text) {
   if (!text.starts_with("noise:") && !text.starts_with("disc:")) return std::nullopt;
   const auto refusal = [&] {
     return InputError(concat(
         "cannot make '", text,
         "'; write it as noise:512x512x3, with :uint8, :uint16, :float32 or :float64 if you like"));
   };
-  Generated made;
+  SyntheticInput made;
   made.is_disc = text.starts_with("disc:");
   std::istringstream parts(text.substr(text.find(':') + 1));
   std::getline(parts, made.label, ':');
@@ -36,7 +36,7 @@ std::optional<Generated> Generated::parse(const std::string& text) {
   return made;
 }
 
-formats::OwnedData Generated::make() const {
+formats::OwnedData SyntheticInput::make() const {
   formats::OwnedData data;
   const Tensor tensor = data.tensor = data.allocate(dtype, shape);
   const Index in_row = tensor.size() / shape[0];

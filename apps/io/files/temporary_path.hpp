@@ -7,19 +7,19 @@
 
 namespace weft::formats {
 
-/// Removes its path when it goes, if that is still there. A folder is removed only if it is empty.
-class Transient {
+/// Removes its path when it is destroyed. A folder is removed only if it is empty.
+class TemporaryPath {
  public:
   enum class Kind : std::uint8_t { file, folder };
 
-  explicit Transient(std::filesystem::path path, Kind kind = Kind::file);
-  Transient(const Transient&) = delete;
-  Transient& operator=(const Transient&) = delete;
-  ~Transient();
+  explicit TemporaryPath(std::filesystem::path path, Kind kind = Kind::file);
+  TemporaryPath(const TemporaryPath&) = delete;
+  TemporaryPath& operator=(const TemporaryPath&) = delete;
+  ~TemporaryPath();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
-  /// Removes the paths of all that live, the newest first. Any thread may call it.
+  /// Removes the paths of all living objects, the newest first. Any thread may call it.
   static void remove_all();
 
  private:
@@ -27,7 +27,7 @@ class Transient {
 
   std::filesystem::path path_;
   Kind kind_;
-  std::list<const Transient*>::iterator place_;
+  std::list<const TemporaryPath*>::iterator place_;
 };
 
 }  // namespace weft::formats

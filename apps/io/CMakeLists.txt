@@ -1,0 +1,86 @@
+# Weft::io: file formats, and runs from files to files.
+find_package(tomlplusplus 3.1 CONFIG REQUIRED)
+find_package(nlohmann_json 3.9 CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(GIF 5 REQUIRED)
+
+# The library is compiled as three units of about the same cost. Only the one that loops over
+# samples is fully optimised, and a new format joins that one.
+weft_glob(samples_sources samples/*.cpp formats/*.cpp)
+list(FILTER samples_sources EXCLUDE REGEX "_codec\\.cpp$")
+weft_glob(files_sources files/*.cpp runs/options/*.cpp)
+file(GLOB light_formats CONFIGURE_DEPENDS
+  formats/*.cpp formats/json/*.cpp formats/svg/*.cpp formats/image/container/*.cpp)
+list(APPEND files_sources ${light_formats})
+weft_glob(runs_sources runs/*.cpp)
+list(REMOVE_ITEM samples_sources ${files_sources})
+list(REMOVE_ITEM runs_sources ${files_sources})
+
+set(dependencies Threads::Threads ZLIB::ZLIB GIF::GIF tomlplusplus::tomlplusplus)
+set(objects "")
+foreach(unit samples files runs) # The linker keeps the first copy of an inline function.
+  add_library(weft_io_${unit} OBJECT ${${unit}_sources})
+  target_include_directories(weft_io_${unit} PRIVATE . include)
+  target_link_libraries(weft_io_${unit} PRIVATE Weft::core nlohmann_json::nlohmann_json ${dependencies})
+  target_compile_definitions(weft_io_${unit} PRIVATE ZLIB_CONST)
+  # Calls within the library can then be inlined, as they are within a program.
+  target_compile_options(weft_io_${unit} PRIVATE -fno-semantic-interposition)
+  set_target_properties(weft_io_${unit} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
+  weft_strict(weft_io_${unit})
+  list(APPEND objects $<TARGET_OBJECTS:weft_io_${unit}>)
+endforeach()
+target_compile_options(weft_io_files PRIVATE ${WEFT_LIGHT_OPTIMISATION})
+target_compile_options(weft_io_runs PRIVATE ${WEFT_LIGHT_OPTIMISATION})
+
+add_library(weft_io SHARED ${objects})
+add_library(Weft::io ALIAS weft_io)
+set_target_properties(weft_io PROPERTIES EXPORT_NAME io SOVERSION 1)
+target_include_directories(weft_io PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(weft_io PUBLIC Weft::core PRIVATE ${dependencies})
+target_link_options(weft_io PRIVATE LINKER:-Bsymbolic-functions)
+install(TARGETS weft_io EXPORT WeftTargets DESTINATION lib)
+install(DIRECTORY include/ DESTINATION include)
+
+# The library with its private headers, for Weft's own programs, codec modules and tests.
+add_library(weft_io_internals INTERFACE)
+target_include_directories(weft_io_internals INTERFACE .)
+target_link_libraries(weft_io_internals INTERFACE Weft::io)
+
+add_custom_target(weft_codecs) # Every codec module.
+add_dependencies(weft_backends weft_codecs)
+
+# add_codec(NAME LIBRARY...): builds the caller's NAME_codec.cpp as a module for CodecModule to load.
+function(add_codec name)
+  add_library(weft_${name} MODULE ${CMAKE_CURRENT_LIST_DIR}/${name}_codec.cpp)
+  target_link_libraries(weft_${name} PRIVATE weft_io_internals ${ARGN})
+  set_target_properties(weft_${name} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${WEFT_PLUGIN_DIR}/formats INSTALL_RPATH "$ORIGIN/../.."
+    CXX_VISIBILITY_PRESET hidden)
+  weft_strict(weft_${name})
+  install(TARGETS weft_${name} DESTINATION lib/weft/formats)
+  add_dependencies(weft_codecs weft_${name})
+endfunction()
+
+# add_optional_codec(LIBRARY HEADER [LIBRARY THAT IT NEEDS]...)
+function(add_optional_codec name header)
+  find_path(${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${name})
+  foreach(library ${name} ${ARGN})
+    find_library(${library}_LIBRARY ${library})
+    list(APPEND libraries ${${library}_LIBRARY})
+  endforeach()
+  set(absent "")
+  if(NOT ${name}_INCLUDE_DIR OR libraries MATCHES NOTFOUND)
+    set(absent "its library was not found")
+  endif()
+  weft_optional(weft_${name} "Codec ${name}" "${absent}" "")
+  if(can_build)
+    add_codec(${name} ${libraries})
+    target_include_directories(weft_${name} SYSTEM PRIVATE ${${name}_INCLUDE_DIR})
+  endif()
+endfunction()
+
+weft_glob(codecs formats/codec.cmake)
+foreach(codec ${codecs})
+  include(${codec})
+endforeach()

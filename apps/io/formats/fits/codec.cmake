@@ -1,0 +1,1 @@
+add_optional_codec(cfitsio fitsio.h)
