@@ -10,4 +10,4 @@ if grep -rIlwF -e "$1" -e "${here%/tests/install}" "$scratch/moved/lib/cmake"; t
   echo "These installed files point into the checkout" >&2
   exit 1
 fi
-"$here/use.sh" "$scratch/moved"
+"$here/use.sh" "$scratch/moved" "$1"

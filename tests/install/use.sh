@@ -1,8 +1,10 @@
 #!/usr/bin/env bash
-# use.sh PREFIX: runs the four tools of an installed Weft, and builds and runs each example against it.
+# use.sh PREFIX [BUILD_FOLDER]: runs the four tools of an installed Weft, and builds and runs each
+# example against it. With the folder of a build that has the tests, it also uses that one's emulator.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 images=$1/share/weft/configs/images
+emulator=${2:+$2/tests}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -10,19 +12,23 @@ ln -s "$1" weft
 if find weft/ | grep -i emulat; then exit 1; fi
 "$here/four_tools.sh" weft/bin/weft weft/share/weft/configs
 
-for example in operation backend environment plain_c host; do
-  cp -r "weft/share/weft/examples/$example" .
-  cmake -S $example -B $example/build -DCMAKE_PREFIX_PATH="$scratch/weft" >/dev/null
-  cmake --build $example/build >/dev/null
-done
-
 # The walk-through in the manual, as it is printed.
 mkdir walk
 block() { awk -v fence="\`\`\`$1" '$0 == fence { on = 1; next } /^```/ { on = 0 } on' "$images/../../docs/plugins.md"; }
 block cpp >walk/mirror.cpp
 block cmake >walk/CMakeLists.txt
-cmake -S walk -B walk/build -DCMAKE_PREFIX_PATH="$scratch/weft" >/dev/null
-cmake --build walk/build >/dev/null
+
+# build EXAMPLE [CMAKE ARGUMENT]...
+build() {
+  [[ -d $1 ]] || cp -r "weft/share/weft/examples/$1" .
+  cmake -S "$1" -B "$1/build" -DCMAKE_PREFIX_PATH="$scratch/weft" "${@:2}" >"$1/log"
+  cmake --build "$1/build" >>"$1/log"
+}
+build backend & # It compiles every tool, and takes as long as all the others.
+slowest=$!
+for example in operation environment plain_c host files walk; do build $example; done
+build every_backend ${emulator:+"-DCMAKE_PROJECT_INCLUDE=$emulator/emulator/family.cmake"}
+wait $slowest
 weft/bin/weft check walk/build/libbackend_mine.so | tail -n 1
 
 export WEFT_PLUGIN_PATH=$scratch/operation/build:$scratch/backend/build:$scratch/plain_c/build:$scratch/environment/build
@@ -48,3 +54,18 @@ for backend in threads serial; do
     --from 120,72 --at 236,103 --method grid -n 30 -o $backend.ppm
 done
 cmp threads.ppm serial.ppm
+
+# A stranger's operation runs on every backend, a stranger's too. Each mean is of three samples here.
+WEFT_PLUGIN_PATH+=:$scratch/every_backend/build${emulator:+:$emulator/emulated}
+$weft check blur -b threads | tail -n 1
+for backend in serial omp threads ${emulator:+emulated}; do
+  $weft blur -b "$backend" -i in.pgm -o soft.pgm | grep "blur on $backend"
+  test "$(tail -c 4 soft.pgm | od -An -tu1 | xargs)" = "33 100 185 237"
+  $weft blur -b "$backend" -i "$images/cat-noisy.png" -o "soft-$backend.ppm" --radius 2
+  cmp soft-serial.ppm "soft-$backend.ppm"
+done
+for family in cuda hip; do
+  if [[ -e weft/lib/weft/libbackend_$family.so && -n $emulator ]]; then
+    $weft doctor | grep "blur for $family: loads"
+  fi
+done

@@ -123,6 +123,26 @@ TEST_CASE("an arena reuses space, goes beyond its block, and refuses what cannot
   CHECK(arena.peak() > 50'000);
 }
 
+TEST_CASE("an arena measures what a run will take, however much that is") {
+  Machine machine;
+  Arena& arena = machine.ex.arena();
+  const auto two_phases = [](Arena& from, Index count) {
+    const Buffer<float> lasting(from, count);
+    { const Buffer<double> first(from, count); }
+    const Buffer<char> second(from, count);
+  };
+  const Index estimate = arena.measure([&](Arena& from) { two_phases(from, 1000); });
+  arena.reserve(estimate);
+  two_phases(arena, 1000);
+  CHECK(arena.peak() == estimate);
+  CHECK(estimate < 13'000);
+
+  const Index huge = arena.measure([&](Arena& from) { two_phases(from, 1'000'000'000'000); });
+  CHECK(huge / 1'000'000'000'000 == 12);
+  CHECK(message_of<InputError>([&] { arena.reserve(3'000'000, 4'000'000); }) ==
+        Containing{"needs 7 MB of memory and 5 MB are available"});
+}
+
 TEST_CASE("slabs are balanced by weight, and spare ranks are idle") {
   const auto slabs = [](int ranks, const std::vector<Index>& weights) {
     std::vector<Interval> rows(ranks);

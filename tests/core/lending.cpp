@@ -1,0 +1,124 @@
+// Backends lend threads or a device to operations, and a run loads only the libraries that it uses.
+#include <weft/registry.hpp>
+
+#include <numeric>
+
+#include "support/workshop.hpp"
+
+using namespace weft;
+using namespace weft::test;
+
+namespace {
+
+constexpr const char* team_plugin = WEFT_TEST_PLUGIN_DIR "/libbackend_team.so";
+
+/// A folder with copies of the serial backend and of one library of operations, with their indexes.
+struct CopiedPlugins {
+  CopiedPlugins() {
+    for (const char* name : {"libbackend_serial", "liboperations_diagnostics_cpu"}) {
+      for (const char* suffix : {".so", ".index"}) {
+        std::filesystem::copy(concat(WEFT_PLUGIN_DIR "/", name, suffix), folder.path());
+      }
+    }
+  }
+
+  /// The error that creating an operation gives, if any.
+  [[nodiscard]] std::string fault() const {
+    return message_of<Error>([&] { (void)Registry({folder.path()}).create("_primitives"); });
+  }
+
+  Scratch folder;
+  std::filesystem::path library = folder / "liboperations_diagnostics_cpu.so";
+  std::filesystem::path index = folder / "liboperations_diagnostics_cpu.index";
+};
+
+}  // namespace
+
+TEST_SUITE_BEGIN("core");
+
+TEST_CASE("the backends hold no operations, and share one library of each tool") {
+  const Registry registry;
+  const Backend& serial = *registry.find("serial");
+  const Backend& omp = *registry.find("omp");
+  CHECK(serial.library().index().operations.empty());
+  CHECK(omp.library().index().operations.empty());
+  CHECK(registry.provider("flip", serial)->path().filename() == "liboperations_flip_cpu.so");
+  CHECK(registry.provider("flip", serial) == registry.provider("flip", omp));
+}
+
+TEST_CASE("an operation runs on a stranger's team, and shares it with those that it creates") {
+  const Registry registry({WEFT_PLUGIN_DIR, team_plugin});
+  std::vector<std::string> log;
+  const Placement team{.backend = "team",
+                       .log = [&](LogLevel, const std::string& line) { log.push_back(line); }};
+  {
+    std::vector<std::uint32_t> keys(40'000);
+    std::iota(keys.begin(), keys.end(), 1);
+    const auto primitives = registry.create("_primitives", {}, team);
+    primitives->port("keys") = Tensor(keys.data(), {200, 200});
+    CHECK(primitives->run().metric("sum") == 40'000.0 * 40'001 / 2);
+  }
+  CHECK(log == std::vector<std::string>{"opened", "used"});
+
+  log.clear();
+  const Options brief{{"environment", "cartpole"}, {"environments", 4}, {"total-steps", 16}};
+  registry.create("ppo", brief, team)->run();
+  CHECK(std::ranges::count(log, "opened") == 1);
+}
+
+TEST_CASE_FIXTURE(Workshop, "a run loads only the libraries that it uses") {
+  const auto plugins_loaded_by = [&](const std::string& line) {
+    const Outcome outcome = call(line, {}, {"LD_DEBUG=files"});
+    CHECK(outcome.status == 0);
+    std::vector<std::string> names;
+    for (const auto& entry : std::filesystem::directory_iterator(WEFT_PLUGIN_DIR)) {
+      const std::string name = entry.path().filename();
+      if (name.ends_with(".so") && outcome.err.find(name) != std::string::npos) names.push_back(name);
+    }
+    std::ranges::sort(names);
+    return join(names, " ");
+  };
+  CHECK(plugins_loaded_by(usual + "-o o.png -b serial") ==
+        "libbackend_serial.so liboperations_poisson_cpu.so");
+  write_text(folder / "cube.toml",
+             "operation = 'flip'\nresolution = [6, 6, 6]\nframes = 1\noutput = 'cube'\n"
+             "[[liquid]]\nsphere = { center = [0.3, 0.3, 0.3], radius = 0.2 }\n");
+  for (const char* flags : {"", " --resume --frames 2"}) {
+    CHECK(plugins_loaded_by(concat("run cube.toml -b omp", flags)) ==
+          "libbackend_omp.so liboperations_flip_cpu.so");
+  }
+}
+
+TEST_CASE_FIXTURE(CopiedPlugins, "a library works without an index, or with a damaged one") {
+  const std::string whole = read_text(index);
+  for (const std::string& text : {whole.substr(0, whole.find("operation ")), std::string("?")}) {
+    write_text(index, text);
+    CHECK(fault() == "(nothing was thrown)");
+  }
+  std::filesystem::remove(index);
+  CHECK(fault() == "(nothing was thrown)");
+}
+
+TEST_CASE_FIXTURE(CopiedPlugins, "the index of another build is an error that says what to do") {
+  std::string text = read_text(index);
+  write_text(index, text.insert(text.find("operation "), "operation removed\n"));
+  CHECK(fault() == Containing{"liboperations_diagnostics_cpu.index describes another build"});
+}
+
+TEST_CASE_FIXTURE(CopiedPlugins, "a damaged library with an index fails when it is used") {
+  write_text(library, std::string(100, '?'));
+  CHECK(Registry({folder.path()}).rejections().empty());
+  CHECK(fault() == Containing{library.string() + ": it cannot be loaded: invalid ELF header"});
+}
+
+TEST_CASE_FIXTURE(CopiedPlugins, "operations with no backend of their family say so") {
+  std::filesystem::remove(folder / "libbackend_serial.so");
+  CHECK(fault() == Containing{"none of its family is installed"});
+}
+
+TEST_CASE("a name that is not found mentions a library that must be rebuilt") {
+  const Registry registry({WEFT_PLUGIN_DIR, WEFT_TEST_PLUGIN_DIR "/libbackend_other_abi.so"});
+  const Containing remedy{"built for ABI 1 and this host has ABI 2; rebuild it"};
+  CHECK(message_of<InputError>([&] { (void)registry.create("posterize"); }) == remedy);
+  CHECK(message_of<InputError>([&] { (void)registry.choose("poisson", "abacus"); }) == remedy);
+}
