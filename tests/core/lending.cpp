@@ -73,7 +73,8 @@ TEST_CASE_FIXTURE(Workshop, "a run loads only the libraries that it uses") {
     std::vector<std::string> names;
     for (const auto& entry : std::filesystem::directory_iterator(WEFT_PLUGIN_DIR)) {
       const std::string name = entry.path().filename();
-      if (name.ends_with(".so") && outcome.err.find(name) != std::string::npos) names.push_back(name);
+      if (name.ends_with(".so") && outcome.err.find(name) != std::string::npos)
+        names.push_back(name);
     }
     std::ranges::sort(names);
     return join(names, " ");

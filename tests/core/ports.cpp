@@ -61,10 +61,8 @@ TEST_CASE("an input on a device that its port does not declare is refused") {
 }
 
 TEST_CASE("an output on a device that its port does not declare fails the run") {
-  static const weft_port output{.name = "result",
-                                .kind = WEFT_PORT_ARRAY,
-                                .role = WEFT_PORT_OUTPUT,
-                                .devices = host_only};
+  static const weft_port output{
+      .name = "result", .kind = WEFT_PORT_ARRAY, .role = WEFT_PORT_OUTPUT, .devices = host_only};
   static const std::array<const weft_port*, 2> ports{&output, nullptr};
   static const weft_operation table{
       .kind = WEFT_TRANSFORM,

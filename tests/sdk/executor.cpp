@@ -128,7 +128,9 @@ TEST_CASE("an arena measures what a run will take, however much that is") {
   Arena& arena = machine.ex.arena();
   const auto two_phases = [](Arena& from, Index count) {
     const Buffer<float> lasting(from, count);
-    { const Buffer<double> first(from, count); }
+    {
+      const Buffer<double> first(from, count);
+    }
     const Buffer<char> second(from, count);
   };
   const Index estimate = arena.measure([&](Arena& from) { two_phases(from, 1000); });
