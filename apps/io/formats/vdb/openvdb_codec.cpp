@@ -37,9 +37,17 @@ void for_each_voxel(const Tensor& array, const Visitor& visit) {
   }
 }
 
+/// The library makes the grid. Grid::create() would compile all its virtual functions into this
+/// file, which takes three times as long.
+template <class Grid>
+std::shared_ptr<Grid> create_grid() {
+  return std::static_pointer_cast<Grid>(openvdb::GridBase::createGrid(Grid::gridType()));
+}
+
 /// A level set's voxels are active within its band, and any other's where they are not zero.
 openvdb::GridBase::Ptr scalar_grid(const Tensor& array, float background) {
-  const auto grid = openvdb::FloatGrid::create(background);
+  const auto grid = create_grid<openvdb::FloatGrid>();
+  grid->tree().root().setBackground(background, /*updateChildNodes=*/false);
   if (background > 0) grid->setGridClass(openvdb::GRID_LEVEL_SET);
   auto voxels = grid->getAccessor();
   const float* values = array.data<float>();
@@ -52,7 +60,7 @@ openvdb::GridBase::Ptr scalar_grid(const Tensor& array, float background) {
 }
 
 openvdb::GridBase::Ptr vector_grid(const Tensor& array) {
-  const auto grid = openvdb::Vec3SGrid::create();
+  const auto grid = create_grid<openvdb::Vec3SGrid>();
   grid->setVectorType(openvdb::VEC_CONTRAVARIANT_RELATIVE);
   auto voxels = grid->getAccessor();
   for_each_voxel(array, [&](const openvdb::Coord& at, Index i) {
