@@ -34,11 +34,23 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 
 if(WEFT_SANITIZE)
   set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    # These choose the checks that GCC makes. Instrumented loops do not vectorise, which is no fault.
+    list(APPEND sanitize -fno-sanitize=function,float-cast-overflow
+      -fsanitize-address-use-after-return=never -Wno-pass-failed)
+    if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22)
+      list(APPEND sanitize -D__SANITIZE_ADDRESS__=1)
+    endif()
+  endif()
   if(WEFT_FUZZ)
     list(APPEND sanitize -fsanitize=fuzzer-no-link)
   endif()
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${sanitize}>")
   add_link_options(-fsanitize=address,undefined)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(.dev/toolchain.cmake)
 endif()
 
 # weft_hot(TARGET...): code that is too slow to test unoptimised, as the sanitizers' build leaves it.
@@ -83,22 +95,16 @@ if(TARGET weft-tests OR WEFT_FUZZ)
   add_subdirectory(tests/fuzz)
 endif()
 
-# Tells the lint that the units include sources on purpose.
-function(weft_excuse_units folder)
-  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
-  set_property(TARGET ${targets}
-    PROPERTY UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
-  get_directory_property(folders DIRECTORY ${folder} SUBDIRECTORIES)
-  foreach(below ${folders})
-    weft_excuse_units(${below})
-  endforeach()
-endfunction()
-weft_excuse_units(${PROJECT_SOURCE_DIR})
+if(PROJECT_IS_TOP_LEVEL)
+  weft_finish_targets(${PROJECT_SOURCE_DIR})
+endif()
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(WeftConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT WeftTargets NAMESPACE Weft:: DESTINATION lib/cmake/Weft)
-install(FILES ${PROJECT_BINARY_DIR}/WeftConfigVersion.cmake DESTINATION lib/cmake/Weft)
+weft_write_gpu_architectures(${PROJECT_BINARY_DIR}/WeftArchitectures.cmake)
+install(FILES ${PROJECT_BINARY_DIR}/WeftConfigVersion.cmake ${PROJECT_BINARY_DIR}/WeftArchitectures.cmake
+  DESTINATION lib/cmake/Weft)
 install(FILES README.md DESTINATION share/weft)
 install(DIRECTORY configs docs DESTINATION share/weft)
 

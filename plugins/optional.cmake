@@ -18,8 +18,9 @@ function(weft_optional target title absent broken)
     file(APPEND ${optional_targets_file} "${target}\n")
     return()
   endif()
-  # Or the library of an earlier build would still be loaded.
-  file(REMOVE ${WEFT_PLUGIN_DIR}/lib${target}.so ${WEFT_PLUGIN_DIR}/formats/lib${target}.so)
+  # Remove the library of an earlier build, which would otherwise still be loaded.
+  file(REMOVE ${WEFT_PLUGIN_DIR}/lib${target}.so ${WEFT_PLUGIN_DIR}/lib${target}.index
+    ${WEFT_PLUGIN_DIR}/formats/lib${target}.so)
   if(absent)
     message(STATUS "${title}: not built: ${absent}")
   elseif(WEFT_WARNINGS_AS_ERRORS)

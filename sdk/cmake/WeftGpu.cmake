@@ -2,6 +2,11 @@
 #
 # GPU code is compiled by a command of our own and not as a CMake language. Debian's HIP cannot be
 # enabled as one, and this way the compiler's report on registers goes to a file, TARGET-report.txt.
+# CMAKE_{CUDA,HIP}_ARCHITECTURES, CMAKE_{CUDA,HIP}_COMPILER_LAUNCHER and CMAKE_CUDA_HOST_COMPILER
+# mean what they mean to CMake.
+
+# An installed Weft has this file. It sets WEFT_FAMILY_DEFAULT_ARCHITECTURES to those of its own build.
+include(${CMAKE_CURRENT_LIST_DIR}/WeftArchitectures.cmake OPTIONAL)
 
 # weft_gpu_families(VARIABLE) lists those of cuda and hip that can be built. For one that cannot, the
 # global property WEFT_FAMILY_ABSENT says what was not found or not asked for, or WEFT_FAMILY_BROKEN
@@ -36,7 +41,10 @@ function(_weft_add_gpu_module family target)
   set(stem ${CMAKE_CURRENT_BINARY_DIR}/${target})
   set(includes "")
   foreach(source ${ARGN})
-    cmake_path(ABSOLUTE_PATH source)
+    # A relative path makes the unit the same in every clone, so that a compiler cache knows it.
+    file(REAL_PATH ${source} source)
+    file(REAL_PATH ${CMAKE_CURRENT_BINARY_DIR} unit_folder)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${unit_folder})
     string(APPEND includes "#include \"${source}\"\n")
   endforeach()
   file(CONFIGURE OUTPUT ${stem}.cu CONTENT "@includes@" @ONLY)
@@ -45,7 +53,7 @@ function(_weft_add_gpu_module family target)
   set(definitions "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
   add_custom_command(OUTPUT ${stem}.o BYPRODUCTS ${stem}-report.txt
     COMMAND sh ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/with-report ${stem}-report.txt
-      ${COMMAND} -O3 "-I$<JOIN:${folders},;-I>" "-D$<JOIN:${definitions},;-D>"
+      ${COMMAND} "-I$<JOIN:${folders},;-I>" "-D$<JOIN:${definitions},;-D>"
       -MD -MF ${stem}.d -c ${stem}.cu -o ${stem}.o
     DEPENDS ${stem}.cu DEPFILE ${stem}.d
     COMMENT "Building ${target} for ${ARCHITECTURES}" COMMAND_EXPAND_LISTS VERBATIM)
@@ -56,11 +64,31 @@ function(_weft_add_gpu_module family target)
   target_link_libraries(${target} PRIVATE ${RUNTIME})
 endfunction()
 
+# weft_write_gpu_architectures(FILE) writes the WeftArchitectures.cmake that describes this build.
+function(weft_write_gpu_architectures file)
+  set(content "# The GPU architectures that this Weft was built for.\n")
+  weft_gpu_families(families)
+  foreach(family ${families})
+    get_property(chosen GLOBAL PROPERTY WEFT_${family}_CHOSEN)
+    string(APPEND content "set(WEFT_${family}_DEFAULT_ARCHITECTURES \"${chosen}\")\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${file} CONTENT "@content@" @ONLY)
+endfunction()
+
+# Sets the global properties WEFT_FAMILY_*. COMMAND is the compiler with its flags, and RUNTIME the
+# libraries to link. CHOSEN lists the architectures as CMake names them, and ARCHITECTURES as the
+# compiler does.
 function(_weft_find_family family)
-  foreach(result absent broken command runtime architectures)
+  foreach(result absent broken command runtime architectures chosen)
     set(${result} "")
   endforeach()
-  set(probe -c ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/probe.cu -o ${CMAKE_CURRENT_BINARY_DIR}/probe.o)
+  set(probe -MD -MF ${CMAKE_BINARY_DIR}/CMakeFiles/probe.d
+    -c ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/probe.cu -o ${CMAKE_BINARY_DIR}/CMakeFiles/probe.o)
+  string(TOUPPER CMAKE_${family}_COMPILER_LAUNCHER launcher_option)
+  set(launcher $ENV{${launcher_option}})
+  if(DEFINED ${launcher_option})
+    set(launcher ${${launcher_option}})
+  endif()
   string(TOUPPER USE_${family} switch)
   if(DEFINED ${switch} AND NOT ${switch})
     set(absent "${switch} is off")
@@ -74,40 +102,46 @@ function(_weft_find_family family)
     message(STATUS "Family ${family}: not built: ${absent}${broken}")
   endif()
   string(REPLACE ";" " " architectures "${architectures}")
-  foreach(result absent broken command runtime architectures)
+  foreach(result absent broken command runtime architectures chosen)
     string(TOUPPER ${result} key)
     set_property(GLOBAL PROPERTY WEFT_${family}_${key} "${${result}}")
   endforeach()
 endfunction()
 
-macro(_weft_find_cuda)
-  set(usual_cuda_architectures 75-real 80-real 90) # One without -real also gets PTX.
-  if(NOT CMAKE_CUDA_ARCHITECTURES)
-    set(CMAKE_CUDA_ARCHITECTURES ${usual_cuda_architectures})
+# _weft_choose_architectures(FAMILY ARCHITECTURE...) sets `defaults` to the installed Weft's
+# architectures, or else to the given ones. It sets `chosen` to the user's, or else to the defaults.
+macro(_weft_choose_architectures family)
+  set(defaults ${WEFT_${family}_DEFAULT_ARCHITECTURES})
+  if(NOT defaults)
+    set(defaults ${ARGN})
   endif()
+  string(TOUPPER CMAKE_${family}_ARCHITECTURES option)
+  set(chosen ${${option}})
+  if(NOT chosen)
+    set(chosen ${defaults})
+  endif()
+endmacro()
+
+macro(_weft_find_cuda)
+  _weft_choose_architectures(cuda 75-real 80-real 90) # One without -real also gets PTX.
   find_package(CUDAToolkit 12 QUIET)
   if(NOT TARGET CUDA::cudart_static OR NOT CUDAToolkit_FOUND OR NOT CUDAToolkit_NVCC_EXECUTABLE)
     set(absent "no nvcc of CUDA 12 or later was found (set CUDAToolkit_ROOT)")
   else()
-    _weft_choose_cuda_codes()
+    _weft_expand_cuda_architectures(chosen)
+    _weft_choose_cuda_codes(${chosen})
     set(architectures ${codes})
     list(TRANSFORM codes PREPEND --gpu-code= OUTPUT_VARIABLE flags)
-    set(nvcc ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 --gpu-architecture=${source} ${flags})
+    set(nvcc ${launcher} ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++20 --gpu-architecture=${source} ${flags})
     if(NOT broken)
       _weft_choose_cuda_host_compiler()
     endif()
   endif()
   if(NOT absent AND NOT broken)
-    # Where a machine has two toolkits, the header that is found may be the other one's.
-    _weft_probe(failure ${nvcc} -DWEFT_CUBLAS ${probe})
-    if(failure)
-      message(STATUS "Family cuda: cuBLAS is left out: ${failure}")
-    else()
-      list(APPEND nvcc -DWEFT_CUBLAS)
-    endif()
     # No fused multiply-add, as on the CPU, so that both round alike. Warning 811 is nvcc 12.0's mistaken
     # demand that a const object with default member initialisers have an initialiser.
-    set(command ${nvcc} --expt-relaxed-constexpr --fmad=false -Xptxas=-v --diag-suppress=811
+    # -O1 is for the host's code, which only launches kernels. The kernels are always fully optimised.
+    set(command ${nvcc} -O1 --expt-relaxed-constexpr --fmad=false -Xptxas=-v --diag-suppress=811
       -Xcompiler=-fPIC,-fvisibility=hidden,-ffp-contract=off -Werror=cross-execution-space-call
       $<$<BOOL:${WEFT_WARNINGS_AS_ERRORS}>:-Werror=all-warnings>)
     # By its path, since the imported target is visible only in this folder.
@@ -117,10 +151,8 @@ macro(_weft_find_cuda)
 endmacro()
 
 macro(_weft_find_hip)
-  set(architectures ${CMAKE_HIP_ARCHITECTURES})
-  if(NOT architectures)
-    set(architectures gfx90a gfx1030)
-  endif()
+  _weft_choose_architectures(hip gfx90a gfx1030)
+  set(architectures ${chosen})
   find_program(HIPCC hipcc PATHS /opt/rocm/bin)
   find_library(HIP_RUNTIME amdhip64 PATHS /opt/rocm/lib)
   if(NOT HIPCC OR NOT HIP_RUNTIME)
@@ -128,12 +160,12 @@ macro(_weft_find_hip)
   else()
     list(TRANSFORM architectures PREPEND --offload-arch= OUTPUT_VARIABLE flags)
     # Where it also finds nvcc, hipcc would hand the work to that.
-    set(hipcc env HIP_PLATFORM=amd ${HIPCC} -std=c++20 ${flags} -x hip)
+    set(hipcc env HIP_PLATFORM=amd ${launcher} ${HIPCC} -std=c++20 ${flags} -x hip)
     _weft_probe(broken ${hipcc} ${probe})
     if(broken)
       string(PREPEND broken "hipcc fails: ")
     endif()
-    set(command ${hipcc} -fPIC -fvisibility=hidden -ffp-contract=off
+    set(command ${hipcc} -O3 -fPIC -fvisibility=hidden -ffp-contract=off
       -Rpass-analysis=kernel-resource-usage -fno-caret-diagnostics -Wall
       $<$<BOOL:${WEFT_WARNINGS_AS_ERRORS}>:-Werror>)
     set(runtime ${HIP_RUNTIME})
@@ -149,8 +181,8 @@ function(_weft_expand_cuda_architectures variable)
     string(REGEX MATCHALL "(^|\n)[0-9]+\\.[0-9]" numbers "${output}")
     string(REGEX REPLACE "[.\n]" "" numbers "${numbers}")
     if(NOT numbers)
-      message(STATUS "Family cuda: `native` finds no GPU here, so the usual architectures are taken")
-      set(numbers ${usual_cuda_architectures})
+      message(STATUS "Family cuda: `native` finds no GPU here, so the default architectures are taken")
+      set(numbers ${defaults})
     endif()
   elseif(word MATCHES "^all(-major)?$")
     execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code
@@ -170,8 +202,7 @@ endfunction()
 # made from, or sets `broken`. No kernel uses a feature of a newer GPU, so the C++ is compiled only once,
 # for the oldest architecture.
 function(_weft_choose_cuda_codes)
-  set(architectures ${CMAKE_CUDA_ARCHITECTURES})
-  _weft_expand_cuda_architectures(architectures)
+  set(architectures ${ARGN})
   list(SORT architectures COMPARE NATURAL)
   string(REGEX MATCH "^[0-9]+" oldest "${architectures}")
   set(codes "")
@@ -194,7 +225,7 @@ function(_weft_choose_cuda_codes)
 endfunction()
 
 # Each nvcc takes only some versions of GCC. Adds the first host compiler that works to the command
-# `nvcc`, or sets `broken`. The candidate `own` lets nvcc choose, which a distribution's nvcc does well.
+# `nvcc`, and cuBLAS if that works too, or sets `broken`. The candidate `own` lets nvcc choose.
 function(_weft_choose_cuda_host_compiler)
   set(candidates ${CMAKE_CUDA_HOST_COMPILER} $ENV{CUDAHOSTCXX})
   if(NOT candidates)
@@ -206,8 +237,15 @@ function(_weft_choose_cuda_host_compiler)
     if(candidate STREQUAL "own")
       set(command ${nvcc})
     endif()
+    # Where a machine has two toolkits, cuBLAS's header may be the other one's, and fail to compile.
+    _weft_probe(cublas_failure ${command} -DWEFT_CUBLAS ${probe})
+    if(NOT cublas_failure)
+      set(nvcc ${command} -DWEFT_CUBLAS PARENT_SCOPE)
+      return()
+    endif()
     _weft_probe(failure ${command} ${probe})
     if(NOT failure)
+      message(STATUS "Family cuda: cuBLAS is left out: ${cublas_failure}")
       set(nvcc ${command} PARENT_SCOPE)
       return()
     elseif(NOT first_failure)
@@ -228,7 +266,8 @@ function(_weft_probe variable)
   if(WEFT_PROBED_${key})
     return()
   endif()
-  execute_process(COMMAND ${ARGN} RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
+  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_BINARY_DIR}
+    RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
   if(status EQUAL 0)
     set(WEFT_PROBED_${key} ON CACHE INTERNAL "")
   elseif(output MATCHES "([Ee]rror|ERROR|fatal|undefined)[^\n]*")

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# packages.sh [FOLDER]: unpacks what `./run package` has made, and uses each as a stranger would.
+# packages.sh [FOLDER]: unpacks what `./run package` has made, and runs use.sh on each package.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 packages=$(cd "${1:-$here/../../build}" && pwd)
@@ -12,4 +12,7 @@ if ! dpkg-deb -f "$packages"/weft_*.deb Depends | grep -q libopencv-imgcodecs; t
   exit 1
 fi
 dpkg-deb -x "$packages"/weft_*.deb "$scratch/deb"
-for prefix in "$scratch"/{tarball,deb/usr}; do "$here/use.sh" "$prefix"; done
+for prefix in "$scratch"/{tarball,deb/usr}; do
+  ls "$prefix"/{lib/libweft_io.so,libexec/weft-index,lib/weft/liboperations_poisson_cpu.index} >/dev/null
+  "$here/use.sh" "$prefix"
+done

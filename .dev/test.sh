@@ -1,0 +1,56 @@
+# `./run test`, `sanitize`, `fuzz` and `bench`.
+# shellcheck shell=bash
+
+benchmark_targets=(weft-bench-{poisson,wavelets,flip,ppo,gpu})
+
+# build_and_test PRESET [TOOL] [CTEST ARGUMENT]...
+build_and_test() {
+  local preset=$1 folder targets=(tests_all) selection=()
+  shift
+  folder=$(folder_of "$preset")
+  configure_tests "$preset"
+  if ! has_target "$folder" tests_all; then
+    echo "The tests cannot be built; the lines above say why." >&2
+    exit 1
+  fi
+  if [[ ${1:--} != -* ]]; then
+    if [[ $1 == all ]] || ! has_target "$folder" "tests_$1"; then
+      echo "There is no tool '$1'. The tools are: $(targets_of "$folder" | grep -vx tests_all | sed -n 's/^tests_//p' | xargs)" >&2
+      exit 2
+    fi
+    targets=("tests_$1") selection=(--label-regex "^$1\$")
+    shift
+  elif [[ $preset == default ]]; then
+    targets=(all "${benchmark_targets[@]}") # No test runs the benchmarks, but they must compile.
+  fi
+  compile "$folder" "${targets[@]}"
+  gym_python >/dev/null # Without Gymnasium, the suite `gym` is skipped.
+  ctest --preset "$preset" --parallel "$(nproc)" "${selection[@]}" "$@"
+}
+
+sanitize() {
+  prefer_clang # It compiles instrumented code in less time than GCC.
+  build_and_test sanitize "$@"
+}
+
+fuzz() {
+  need "${build_packages[@]}" "${clang_packages[@]}"
+  want "${optional_packages[@]}"
+  CC=clang-22 CXX=clang++-22 configure fuzz
+  compile build/fuzz weft-fuzz
+  printf '%s\n' npy npz csv safetensors checkpoint options mesh |
+    xargs -P "$(nproc)" -n 1 tests/fuzz/fuzz.sh build/fuzz "${1:-600}"
+}
+
+bench() {
+  local threads=${1:-2} config
+  want blender
+  configure_tests default
+  compile build "${program_targets[@]}" "${benchmark_targets[@]}"
+  build/bin/weft-bench-poisson "$threads" "$(from_pypi fpie fpie==0.3.2)"
+  build/bin/weft-bench-wavelets "$threads" "$(from_pypi python PyWavelets==1.9.0 scikit-image==0.26.0)"
+  build/bin/weft-bench-flip "$threads" "$(command -v blender || true)" out/bench
+  build/bin/weft-bench-ppo "$threads" "$(from_pypi python stable-baselines3==2.9.2 "${gym_packages[@]}")"
+  for config in configs/sweeps/*.toml; do build/bin/weft bench "$config"; done
+  build/bin/weft-bench-gpu
+}
