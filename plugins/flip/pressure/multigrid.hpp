@@ -128,7 +128,7 @@ class Multigrid {
                                   kernels::Dot{lattice(), finest().b.data, finest().x.data});
   }
 
-  double redirect(double beta) {
+  double update_direction(double beta) {
     const Volume<Ex>& volume = finest().volume;
     volume.for_each(region(), kernels::Redirect{lattice(), finest().x.data, direction_.data,
                                                 static_cast<float>(beta)});

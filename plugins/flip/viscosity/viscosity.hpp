@@ -271,7 +271,7 @@ class Viscosity {
 
   double precondition() { return volume_.reduce(region_, Sum{}, kernels::WeighResidual{system_}); }
 
-  double redirect(double beta) {
+  double update_direction(double beta) {
     volume_.for_each(region_, kernels::RedirectStress{system_, static_cast<float>(beta)}, 3);
     exchange(directions);
     return volume_.reduce(region_, Sum{}, kernels::StressCurvature{system_});

@@ -61,7 +61,7 @@ class Multigrid final : public Iteration {
   double largest_change_ = 0;
   bool converged_ = false;
   ReducedSystem<Ex> system_;
-  linear::ConjugateGradient cg_;
+  linear::ConjugateGradient<ReducedSystem<Ex>> cg_;
 };
 
 }  // namespace weft::poisson

@@ -195,7 +195,7 @@ class ReducedSystem {
 
   double precondition() { return linear::v_cycle(*this, std::span(levels_)); }
 
-  double redirect(double beta) {
+  double update_direction(double beta) {
     const double diagonal_part =
         sum(kernels::Redirect{degree_[black], z_, p_, static_cast<float>(beta)});
     domain_.exchange(p_);

@@ -290,7 +290,7 @@ TEST_CASE("a solve that runs out of iterations is an error") {
     double residual = 1;
 
     static double precondition() { return 1; }
-    static double redirect(double /*beta*/) { return 1; }
+    static double update_direction(double /*beta*/) { return 1; }
     double advance(double /*alpha*/) { return residual /= 2; }
   };
   const auto solve = [](int most_iterations) {
