@@ -1,13 +1,14 @@
 #include "output_pool.hpp"
 
 #include <weft/pages.hpp>
+#include <weft/system.hpp>
 
 #include <algorithm>
 #include <functional>
 
 namespace weft {
 
-void* OutputPool::allocate(Index bytes) {
+void* OutputPool::allocate(Index bytes, int sharers) {
   bytes = std::max<Index>(bytes, 1);
   for (Block& block : blocks_) {
     if (!block.is_released || block.bytes != bytes || block.memory.use_count() > 1) continue;
@@ -15,6 +16,12 @@ void* OutputPool::allocate(Index bytes) {
     return block.memory.get();
   }
   std::erase_if(blocks_, [](const Block& block) { return block.is_released; });
+  if (const Index available = available_memory(sharers); bytes > available) {
+    constexpr Index megabyte = 1'000'000;
+    throw InputError(concat("an output needs ", (bytes + megabyte - 1) / megabyte,
+                            " MB of memory and ", available / megabyte,
+                            " MB are available; make it smaller, or free some"));
+  }
   const auto unmap = [bytes](std::byte* memory) { unmap_pages(memory, bytes); };
   blocks_.push_back({{map_pages(bytes), unmap}, bytes});
   return blocks_.back().memory.get();

@@ -13,7 +13,8 @@ namespace weft {
 /// released is given out again, unless the caller has kept it.
 class OutputPool {
  public:
-  void* allocate(Index bytes);
+  /// Throws InputError if it needs new memory, and available_memory(sharers) is too little.
+  void* allocate(Index bytes, int sharers);
   void release(void* address) noexcept;
 
   /// A share in the block that holds this address, or null.

@@ -55,7 +55,10 @@ weft_allocator Services::allocator_table() {
       .self = this,
       .allocate =
           [](void* self, Index bytes, void** block, weft_error* error) {
-            return abi::guard(error, [&] { *block = services_at(self).outputs_.allocate(bytes); });
+            Services& services = services_at(self);
+            return abi::guard(error, [&] {
+              *block = services.outputs_.allocate(bytes, services.communicator_.local_ranks);
+            });
           },
       .release = [](void* self, void* block) { services_at(self).outputs_.release(block); },
   };

@@ -3,6 +3,7 @@
 #include <weft/sdk/memory/device_tensor.hpp>
 
 #include <cstring>
+#include <limits>
 
 namespace weft {
 namespace {
@@ -34,7 +35,10 @@ class HostMemory final : public MemorySource {
     }
   }
 
-  [[nodiscard]] Index available() const override { return context_.available_memory(); }
+  /// The host's allocator checks for itself, since it may reuse a block. Asking the system is slow.
+  [[nodiscard]] Index available() const override {
+    return allocator_ != nullptr ? std::numeric_limits<Index>::max() : context_.available_memory();
+  }
 
   void write(std::byte* to, const std::byte* from, Index bytes) override {
     std::memcpy(to, from, bytes);
@@ -54,7 +58,7 @@ std::unique_ptr<MemorySource> host_memory(const Context& context) {
   return std::make_unique<HostMemory>(context, nullptr);
 }
 
-// The output has an arena to itself, which gives it canaries and the check of available memory.
+// The output has an arena to itself, which gives it canaries.
 DeviceTensor allocate_output(const Context& context, weft_dtype dtype,
                              const std::vector<Index>& shape) {
   struct Output {
