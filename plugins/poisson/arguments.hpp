@@ -28,60 +28,10 @@ struct Arguments {
   int residual_interval = 0;
   std::optional<int> sync_interval;
 
-  static void describe(Schema<Arguments>& schema) {
-    using A = Arguments;
-    schema.input("source", &A::source, PortKind::image, "the image that the patch comes from")
-        .flag('s');
-    schema
-        .input("mask", &A::mask, PortKind::mask,
-               "selects the patch; without it, the source's alpha does, or else all of the source")
-        .flag('m')
-        .optional();
-    schema.input("target", &A::target, PortKind::image, "the image that the patch goes into")
-        .flag('t');
-    schema.output("output", &A::output, PortKind::image, "the target with the patch blended in")
-        .flag('o');
+  static void describe(Schema<Arguments>& schema);
 
-    schema.option("from", &A::from,
-                  "X,Y of the mask's top-left pixel in the source; 0,0 if they are of one size");
-    schema.option("at", &A::at, "X,Y of the mask's top-left pixel in the target");
-    schema.option("select", &A::select, "the part of the mask that is the patch")
-        .choices({"auto", "light", "dark", "nonzero", "alpha"});
-    schema.option("fill-overhang", &A::fills_overhang,
-                  "fill in smoothly what the mask selects beyond the source's edge");
-    schema.option("luma", &A::takes_luma, "reduce a colour source to its luma for a grey target");
-    schema
-        .option("gradient", &A::gradient,
-                "the gradient to follow: the source's, the average of both, or the stronger")
-        .flag('g')
-        .choices({"src", "avg", "max"});
-    schema
-        .option("method", &A::method,
-                "multigrid is exact and stops by itself; equ sweeps a list of the unknowns, and "
-                "grid the rectangle around them")
-        .choices({"multigrid", "equ", "grid"});
-    schema
-        .option("iterations", &A::iterations,
-                "stop equ or grid after this many sweeps, and not at the solution")
-        .flag('n')
-        .range(0);
-    schema
-        .option("sweep", &A::sweep,
-                "the order of a sweep; red-black for equ and jacobi for grid if not given")
-        .choices({"jacobi", "red-black"});
-    schema.option("grid-x", &A::grid_x, "rows in a tile of grid; 0 lets the backend choose")
-        .range(0);
-    schema.option("grid-y", &A::grid_y, "columns in a tile of grid; 0 lets the backend choose")
-        .range(0);
-    schema
-        .option("residual-interval", &A::residual_interval,
-                "sweeps between measurements of the residual; 0 for only the last")
-        .range(0);
-    schema
-        .option("mpi-sync-interval", &A::sync_interval,
-                "the most sweeps between exchanges among ranks; it changes only the speed")
-        .range(1);
-  }
+  /// Throws InputError for an option that the method cannot honour.
+  void check() const;
 };
 
 }  // namespace weft::poisson

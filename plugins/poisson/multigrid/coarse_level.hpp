@@ -2,10 +2,12 @@
 //
 // Point (I, J) of a level lies on point (2I, 2J) of the finer one. Interpolation P is bilinear,
 // restriction is its transpose, and the operator is Galerkin's P'AP: nine points with coefficients
-// that vary. That is how holes and lines far thinner than a coarse cell still count on it.
+// that vary. So holes and lines far thinner than a coarse cell still affect the coarse operator.
 #pragma once
 
 #include <weft/sdk/ranks/slab.hpp>
+
+#include <poisson/multigrid/storage.hpp>
 
 #include <array>
 #include <utility>
@@ -15,21 +17,20 @@ namespace weft::poisson {
 /// A symmetric nine-point operator. A point stores its couplings to itself and to the four
 /// neighbours that follow it in row order; the other four are stored by the neighbours.
 struct Stencil {
-  static constexpr Index planes = 5;
-
   Field<float> stored;
 
-  /// Negative for the couplings that the neighbour stores.
+  /// The plane that holds a coupling. It is negative if the neighbour stores the coupling.
   WEFT_KERNEL static constexpr int plane_of(int dx, int dy) { return 3 * dy + dx; }
 
-  /// Between (x, y) and (x + dx, y + dy).
+  /// The coupling between (x, y) and (x + dx, y + dy).
   WEFT_KERNEL float operator()(Index x, Index y, int dx, int dy) const {
     const int plane = plane_of(dx, dy);
     return plane >= 0 ? stored(x, y, plane) : stored(x + dx, y + dy, -plane);
   }
 
-  /// The same from the point (u, v) away from the coarser level's point (i, j).
-  [[nodiscard]] WEFT_KERNEL float near(Index i, Index j, int u, int v, int dx, int dy) const {
+  /// The coupling between (2i + u, 2j + v) and the point (dx, dy) further on.
+  [[nodiscard]] WEFT_KERNEL float coupling_near(Index i, Index j, int u, int v, int dx,
+                                                int dy) const {
     return (*this)(2 * i + u, 2 * j + v, dx, dy);
   }
 };
@@ -62,7 +63,7 @@ struct Galerkin {
     std::array<std::array<float, 5>, 5> product{};
     for_3x3([&](int u, int v) {
       for_3x3([&](int dx, int dy) {
-        product[v + dy + 2][u + dx + 2] += hat(u, v) * fine.near(i, j, u, v, dx, dy);
+        product[v + dy + 2][u + dx + 2] += hat(u, v) * fine.coupling_near(i, j, u, v, dx, dy);
       });
     });
     for_3x3([&](int di, int dj) {
@@ -78,9 +79,9 @@ struct Galerkin {
   }
 };
 
-/// Jacobi's weight. Where the mask cuts a hat function, plain damping can diverge; keeping below
-/// 2 / sum |A(p, q)| cannot (the l1 smoother of Baker, Falgout, Kolev and Yang, 2011). In the
-/// interior it is the usual damping, of 0.9.
+/// Computes the weight of damped Jacobi. Where the mask cuts a hat function, a fixed damping can
+/// diverge; a weight below 2 / sum |A(p, q)| cannot (the l1 smoother of Baker, Falgout, Kolev and
+/// Yang, 2011). In the interior this gives the usual damping of 0.9.
 struct SmoothingWeight {
   Stencil a;
   Field<float> weight;
@@ -146,8 +147,8 @@ WEFT_KERNEL inline float interpolate(const Field<float>& coarse, Index i, Index 
          4;
 }
 
-/// fine += P coarse, on two columns at a time. An odd width spills into the margin, where no
-/// coupling leads.
+/// fine += P coarse, on two columns at a time. With an odd width it writes one column of the
+/// margin, whose couplings are all zero.
 struct Prolong {
   Field<float> coarse, fine;
 
@@ -163,97 +164,83 @@ struct Prolong {
 template <Executor Ex>
 class CoarseLevel {
  public:
-  /// The level below a grid of `finer_width` points, whose operator is `finer_stencil`.
+  /// Computes the level's operator from that of the finer level. `depth` is 1 for the first coarse
+  /// level. `storage` must outlive it.
   template <class FineStencil>
-  CoarseLevel(const Slab<Ex>& finer, Index finer_width, const FineStencil& finer_stencil,
-              Index channels, int sweeps)
-      : share_(finer.partition().coarsened(finer.height() / 2 + 1)),
-        slab_(slab_for(finer.executor(), finer_width / 2 + 1, share_)),
-        sweeps_(sweeps),
-        stencil_(slab_.template grid<float>(Stencil::planes)),
-        weight_(slab_.template grid<float>()),
-        b_(slab_.template grid<float>(channels)),
-        e_(slab_.template grid<float>(channels)),
-        next_e_(slab_.template grid<float>(channels)),
-        residual_(slab_.template grid<float>(channels)) {
-    fill(stencil_, 1, kernels::Galerkin<FineStencil>{finer_stencil, stencil_});
-    slab_.exchange(stencil_, halo);
-    slab_.for_each(slab_.range(), kernels::SmoothingWeight{stencil(), weight_});
+  CoarseLevel(Ex& ex, CoarseStorage& storage, const FineStencil& finer_stencil, int depth)
+      : grids_(storage),
+        slab_(ex, storage.shape.width, storage.partition, halo),
+        sweeps_(lesser(depth, max_sweeps)) {
+    clear_margins(ex, grids_.stencil, grids_.weight, grids_.b, grids_.e, grids_.next_e,
+                  grids_.residual);
+    fill(grids_.stencil, 1, kernels::Galerkin<FineStencil>{finer_stencil, grids_.stencil});
+    slab_.exchange(grids_.stencil, halo);
+    slab_.for_each(slab_.range(), kernels::SmoothingWeight{stencil(), grids_.weight});
   }
 
-  [[nodiscard]] bool is_coarsest() const { return slab_.width() <= 2 && slab_.height() <= 2; }
+  [[nodiscard]] Stencil stencil() const { return {grids_.stencil}; }
 
-  /// Levels shrink fourfold, so more sweeps cost little there, and they save a third of the
-  /// iterations on ragged masks.
-  [[nodiscard]] CoarseLevel coarsened() const {
-    return {slab_, slab_.width(), stencil(), b_.planes(), lesser(sweeps_ + 1, max_sweeps)};
-  }
+  /// The finer level's restriction writes the first, and its interpolation reads the second.
+  [[nodiscard]] Field<float> right_hand_side() const { return grids_.b; }
+  [[nodiscard]] Field<float> solution() const { return grids_.e; }
 
-  /// Where the finer level's restriction writes, and what its interpolation reads.
-  [[nodiscard]] Field<float> right_hand_side() const { return b_; }
-  [[nodiscard]] Field<float> solution() const { return e_; }
-
-  /// Runs the finer level's restriction.
+  /// Computes the right-hand side with the finer level's restriction kernel.
   template <class Restriction>
-  void receive(const Restriction& restriction) {
-    fill(b_, b_.planes(), restriction);
+  void restrict_with(const Restriction& restriction) {
+    fill(grids_.b, grids_.b.planes(), restriction);
   }
 
   void descend(CoarseLevel& next) {
     smooth_from_zero(sweeps_);
-    slab_.for_each(points(), kernels::CoarseResidual{stencil(), b_, e_, residual_});
-    slab_.exchange(residual_);
-    next.receive(kernels::Restrict{residual_, next.right_hand_side()});
+    slab_.for_each(points(),
+                   kernels::CoarseResidual{stencil(), grids_.b, grids_.e, grids_.residual});
+    slab_.exchange(grids_.residual);
+    next.restrict_with(kernels::Restrict{grids_.residual, next.right_hand_side()});
   }
 
   void ascend(const CoarseLevel& next) {
-    slab_.for_each({{0, ceil_div(slab_.width(), 2)}, slab_.rows(), e_.planes()},
-                   kernels::Prolong{next.solution(), e_});
-    slab_.exchange(e_);
+    slab_.for_each({{0, ceil_div(slab_.width(), 2)}, slab_.rows(), grids_.e.planes()},
+                   kernels::Prolong{next.solution(), grids_.e});
+    slab_.exchange(grids_.e);
     smooth(sweeps_);
   }
 
-  /// For the coarsest level, of four points at most.
+  /// Solves the coarsest level, which has at most four points.
   void solve() { smooth_from_zero(2 * max_sweeps); }
 
  private:
+  /// Levels shrink fourfold, so more sweeps on the deeper ones cost little, and they save a third
+  /// of the iterations on ragged masks.
   static constexpr int max_sweeps = 3;
-  static constexpr Index halo = 2;
+  static constexpr Index halo = CoarseStorage::halo;
 
-  /// A small level is quicker to work on whole, on every rank, than to exchange.
-  static Slab<Ex> slab_for(Ex& ex, Index width, const Partition& share) {
-    const bool small = share.thinnest() < 2 * halo || width * share.height() < 4096;
-    return {ex, width, small ? share.replicated() : share, halo};
-  }
-
-  [[nodiscard]] Stencil stencil() const { return {stencil_}; }
-  [[nodiscard]] Range points() const { return slab_.range(b_.planes()); }
+  [[nodiscard]] Range points() const { return slab_.range(grids_.b.planes()); }
 
   /// Each rank computes the rows that lie on its rows of the finer level.
   template <class Kernel>
   void fill(const Grid<float>& grid, Index planes, const Kernel& kernel) {
-    slab_.for_each({{0, slab_.width()}, share_.rows(), planes}, kernel);
-    if (!slab_.partition().is_shared()) slab_.all_gather(grid, share_);
+    slab_.for_each({{0, slab_.width()}, grids_.share.rows(), planes}, kernel);
+    if (!slab_.partition().is_shared()) slab_.all_gather(grid, grids_.share);
   }
 
   void smooth_from_zero(int sweeps) {
-    slab_.for_each(points(), kernels::FirstSweep{weight_, b_, e_});
-    slab_.exchange(e_, halo);
+    slab_.for_each(points(), kernels::FirstSweep{grids_.weight, grids_.b, grids_.e});
+    slab_.exchange(grids_.e, halo);
     smooth(sweeps - 1);
   }
 
   void smooth(int sweeps) {
     for (int sweep = 0; sweep < sweeps; ++sweep) {
-      slab_.for_each(points(), kernels::JacobiSweep{{stencil(), b_, e_, next_e_}, weight_});
-      std::swap(e_, next_e_);
-      slab_.exchange(e_, halo);
+      slab_.for_each(points(), kernels::JacobiSweep{{stencil(), grids_.b, grids_.e, grids_.next_e},
+                                                    grids_.weight});
+      std::swap(grids_.e, grids_.next_e);
+      slab_.exchange(grids_.e, halo);
     }
   }
 
-  Partition share_;
+  CoarseStorage& grids_;
   Slab<Ex> slab_;
   int sweeps_;
-  Grid<float> stencil_, weight_, b_, e_, next_e_, residual_;
 };
 
 }  // namespace weft::poisson

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <numerics/linear/conjugate_gradient.hpp>
-#include <poisson/iteration.hpp>
+#include <poisson/iterative_method.hpp>
 #include <poisson/multigrid/reduced_system.hpp>
 
 #include <cmath>
@@ -12,14 +12,15 @@
 namespace weft::poisson {
 
 template <Executor Ex>
-class Multigrid final : public Iteration {
+class Multigrid final : public IterativeMethod {
  public:
-  /// Runs until every pixel is within `tolerance` levels of the solution.
+  /// It iterates until every pixel is within `tolerance` grey levels of the solution.
   Multigrid(const Domain<Ex>& domain, Equation equation, double tolerance = 1)
       : level_(equation.level),
-        last_change_wanted_(tolerance /
-                            (domain.region().target_is_cut_out ? safety_if_cut : safety)),
-        most_iterations_(domain.region().target_is_cut_out
+        stopping_change_(tolerance / (domain.region().target_has_transparency
+                                          ? safety_factor_with_transparency
+                                          : safety_factor)),
+        most_iterations_(domain.region().target_has_transparency
                              ? 20 * (domain.width() + domain.height()) + 200
                              : 200),
         system_(domain, std::move(equation)) {}
@@ -27,7 +28,7 @@ class Multigrid final : public Iteration {
   Progress step() override {
     const auto [alpha, largest_direction] = cg_.iterate(system_);
     const double change = alpha * largest_direction;
-    converged_ = change <= last_change_wanted_;
+    converged_ = change <= stopping_change_;
     if (!converged_ && cg_.iterations() >= most_iterations_) {
       throw Error(concat("multigrid has not converged after ", most_iterations_,
                          " iterations; simplify the mask, or the target's alpha under it"));
@@ -36,7 +37,7 @@ class Multigrid final : public Iteration {
     largest_change_ = greater(largest_change_, change);
     const double fraction = converged_ ? 1
                                        : std::log(largest_change_ / change) /
-                                             std::log(largest_change_ / last_change_wanted_);
+                                             std::log(largest_change_ / stopping_change_);
     return {converged_,
             fraction,
             {{"iterations", static_cast<double>(cg_.iterations())}, {"change", change * level_}}};
@@ -46,17 +47,18 @@ class Multigrid final : public Iteration {
   CheckerField<double> solution() override { return system_.solution(); }
 
  private:
-  /// The error left by an iteration is usually a tenth of its change. But the cycle underrates the
-  /// smoothest error where a single known pixel holds a whole image, by a factor that grows as the
-  /// logarithm of its size: about 4 at a megapixel.
-  static constexpr double safety = 16;
+  /// The last change must be this many times smaller than the tolerance. The error left by an
+  /// iteration is usually a tenth of its change. But where a whole image has a single known pixel,
+  /// the cycle underestimates the smoothest error by a factor that grows as the logarithm of the
+  /// image's size: about 4 at a megapixel.
+  static constexpr double safety_factor = 16;
 
-  /// Interpolation reaches across a thin cut of erased pixels, so the cycle does not see an error
-  /// that jumps there. Conjugate gradients find it, but slowly, and may pause on the way.
-  static constexpr double safety_if_cut = 1 << 16;
+  /// Interpolation reaches across a thin line of transparent pixels, so the cycle does not see an
+  /// error that jumps there. Conjugate gradients remove it slowly, and may stagnate for a while.
+  static constexpr double safety_factor_with_transparency = 1 << 16;
 
   double level_;
-  double last_change_wanted_;
+  double stopping_change_;
   Index most_iterations_;
   double largest_change_ = 0;
   bool converged_ = false;

@@ -8,8 +8,8 @@
 // This Schur complement S has half the unknowns, and a red-black V(1,1) cycle of the full equation
 // shrinks on it to  z = D^-1 (r + N P A_coarse^-1 P' N D^-1 r).
 //
-// An error in r comes back in u multiplied by about the mask's width, so u, r and S p are doubles.
-// An error in z or p only bends the search direction, so they and the cycle are floats.
+// An error in r is amplified in u by about the mask's width, so u, r and S p are doubles. An error
+// in z or p only changes the search direction, so they and the cycle are floats.
 #pragma once
 
 #include <numerics/linear/v_cycle.hpp>
@@ -21,12 +21,13 @@
 
 namespace weft::poisson {
 
-/// The five-point operator, read off the degrees.
+/// The five-point operator, computed from the degrees.
 struct MaskStencil {
   CheckerField<float> degree;
 
-  /// Between the pixel (2i + u, 2j + v) and the one (dx, dy) further.
-  [[nodiscard]] WEFT_KERNEL float near(Index i, Index j, int u, int v, int dx, int dy) const {
+  /// The coupling between the pixel (2i + u, 2j + v) and the one (dx, dy) further on.
+  [[nodiscard]] WEFT_KERNEL float coupling_near(Index i, Index j, int u, int v, int dx,
+                                                int dy) const {
     const auto at = [&](int x, int y) { return degree[colour_at(x, y)](i + (x >> 1), 2 * j + y); };
     if (dx == 0 && dy == 0) return at(u, v);
     if (dx != 0 && dy != 0) return 0;
@@ -38,7 +39,7 @@ namespace kernels {
 
 /// D^-1 value, and 0 at a known pixel.
 template <class T>
-WEFT_KERNEL T per_degree(T value, float degree) {
+WEFT_KERNEL T divide_by_degree(T value, float degree) {
   const T quotient = value / static_cast<T>(greater(degree, 1.0F));
   return degree > 0 ? quotient : 0;
 }
@@ -64,20 +65,20 @@ struct ScaleReds {
   Field<double> f;
 
   WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
-    f(i, y, c) = per_degree(f(i, y, c), degree(i, y));
+    f(i, y, c) = divide_by_degree(f(i, y, c), degree(i, y));
   }
 };
 
 /// u = 0,  p = 0,  r = f_black + N D^-1 f_red,  z = D^-1 r.  r takes the place of f_black.
-struct BeginBlacks {
+struct InitialiseBlacks {
   Field<float> degree;
   Field<double> scaled_f_red, r, u;
   Field<float> z, p;
 
   WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
-    const double sum = r(i, y, c) + sum_around<double>(black, i, y, c, scaled_f_red);
+    const double sum = r(i, y, c) + sum_neighbours<double>(black, i, y, c, scaled_f_red);
     r(i, y, c) = if_unknown(sum, degree(i, y));
-    z(i, y, c) = per_degree(static_cast<float>(sum), degree(i, y));
+    z(i, y, c) = divide_by_degree(static_cast<float>(sum), degree(i, y));
     u(i, y, c) = 0;
     p(i, y, c) = 0;
   }
@@ -89,7 +90,7 @@ struct RestrictReds {
 
   WEFT_KERNEL void operator()(Index i, Index j, Index c) const {
     const auto residual = [&](Index at_i, Index y) {
-      return if_unknown(sum_around<float>(red, at_i, y, c, z), red_degree(at_i, y));
+      return if_unknown(sum_neighbours<float>(red, at_i, y, c, z), red_degree(at_i, y));
     };
     const Index y = 2 * j;
     b(i, j, c) = residual(i, y) + ((residual(i - 1, y - 1) + residual(i, y - 1)) +
@@ -98,24 +99,24 @@ struct RestrictReds {
   }
 };
 
-/// z += D^-1 N P e.  Returns r z.  19 bytes a black pixel and channel.
+/// z += D^-1 N P e.  Returns r z.  It moves 19 bytes for each black pixel and channel.
 struct CorrectBlacks {
   CheckerField<float> degree;
   Field<float> e, z;
   Field<double> r;
 
   WEFT_KERNEL double operator()(Index i, Index y, Index c) const {
-    const float sum = sum_around(black, i, y, [&](Index at_i, Index at_y) {
+    const float sum = sum_neighbours(black, i, y, [&](Index at_i, Index at_y) {
       return if_unknown(interpolate(e, at_i, parity(red, at_y), at_y, c), degree.reds(at_i, at_y));
     });
-    const float corrected = z(i, y, c) + per_degree(sum, degree.blacks(i, y));
+    const float corrected = z(i, y, c) + divide_by_degree(sum, degree.blacks(i, y));
     z(i, y, c) = corrected;
     return r(i, y, c) * corrected;
   }
 };
 
-/// p = z + beta p.  Returns p D p.  12 bytes.
-struct Redirect {
+/// p = z + beta p.  Returns p D p.  It moves 12 bytes.
+struct UpdateDirection {
   Field<float> degree, z, p;
   float beta;
 
@@ -126,20 +127,20 @@ struct Redirect {
   }
 };
 
-/// t = D^-1 N p, on the reds.  Returns t D t.  12 bytes.
+/// t = D^-1 N p, on the reds.  Returns t D t.  It moves 12 bytes.
 struct SpreadToReds {
   Field<float> degree, p;
   Field<double> t;
 
   WEFT_KERNEL double operator()(Index i, Index y, Index c) const {
-    const double spread = per_degree(sum_around<double>(red, i, y, c, p), degree(i, y));
+    const double spread = divide_by_degree(sum_neighbours<double>(red, i, y, c, p), degree(i, y));
     t(i, y, c) = spread;
     return spread * spread * degree(i, y);
   }
 };
 
-/// u += alpha p,  r -= alpha (D p - N t),  z = D^-1 r.  Returns |p|.  48 bytes.
-struct Advance {
+/// u += alpha p,  r -= alpha (D p - N t),  z = D^-1 r.  Returns |p|.  It moves 48 bytes.
+struct UpdateSolution {
   Field<float> degree, p, z;
   Field<double> t, u, r;
   double alpha;
@@ -147,11 +148,11 @@ struct Advance {
   WEFT_KERNEL double operator()(Index i, Index y, Index c) const {
     const float d = degree(i, y);
     const double direction = p(i, y, c);
-    const double product = d * direction - sum_around<double>(black, i, y, c, t);
+    const double product = d * direction - sum_neighbours<double>(black, i, y, c, t);
     const double residual = if_unknown(r(i, y, c) - alpha * product, d);
     u(i, y, c) += alpha * direction;
     r(i, y, c) = residual;
-    z(i, y, c) = per_degree(static_cast<float>(residual), d);
+    z(i, y, c) = divide_by_degree(static_cast<float>(residual), d);
     return magnitude(direction);
   }
 };
@@ -162,8 +163,8 @@ struct RecoverReds {
   Field<double> scaled_f_red, u_black, u_red;
 
   WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
-    u_red(i, y, c) =
-        scaled_f_red(i, y, c) + per_degree(sum_around<double>(red, i, y, c, u_black), degree(i, y));
+    u_red(i, y, c) = scaled_f_red(i, y, c) +
+                     divide_by_degree(sum_neighbours<double>(red, i, y, c, u_black), degree(i, y));
   }
 };
 
@@ -177,27 +178,32 @@ class ReducedSystem {
         degree_(std::move(equation.degree)),
         scaled_f_red_(std::move(equation.f[red])),
         r_(std::move(equation.f[black])),
-        u_(domain.template grid<double>(domain.channels())),
-        t_(domain.template grid<double>(domain.channels())),
-        z_(domain.template grid<float>(domain.channels())),
-        p_(domain.template grid<float>(domain.channels())) {
-    // An island's equations sum to 0 = 0, so dropping one and fixing its pixel loses nothing.
+        storage_(domain.arena(), domain.region(), domain.decomposition()) {
+    Ex& ex = domain.executor();
+    clear_margins(ex, u_, t_, z_, p_);
+    // An island's equations are linearly dependent, so one is dropped and its pixel is fixed.
     domain.for_each_run(domain.rows_within(domain.halo()), kernels::PinIsland{degree_});
     domain.for_each(domain.spans(1), kernels::ScaleReds{degree_[red], scaled_f_red_});
     domain.for_each(domain.spans(),
-                    kernels::BeginBlacks{degree_[black], scaled_f_red_, r_, u_, z_, p_});
+                    kernels::InitialiseBlacks{degree_[black], scaled_f_red_, r_, u_, z_, p_});
 
-    levels_.emplace_back(domain, domain.region().width, MaskStencil{degree_}, domain.channels(), 1);
-    while (!levels_.back().is_coarsest()) levels_.push_back(levels_.back().coarsened());
+    levels_.reserve(storage_.levels.size());
+    levels_.emplace_back(ex, storage_.levels[0], MaskStencil{degree_}, 1);
+    for (int i = 1; i < std::ssize(storage_.levels); ++i) {
+      levels_.emplace_back(ex, storage_.levels[i], levels_.back().stencil(), i + 1);
+    }
   }
 
-  // As a linear::CgSystem.
+  ReducedSystem(const ReducedSystem&) = delete;
+  ReducedSystem& operator=(const ReducedSystem&) = delete;
+
+  // The next three functions make it a linear::CgSystem.
 
   double precondition() { return linear::v_cycle(*this, std::span(levels_)); }
 
   double update_direction(double beta) {
     const double diagonal_part =
-        sum(kernels::Redirect{degree_[black], z_, p_, static_cast<float>(beta)});
+        sum(kernels::UpdateDirection{degree_[black], z_, p_, static_cast<float>(beta)});
     domain_.exchange(p_);
     const double red_part = sum(kernels::SpreadToReds{degree_[red], p_, t_});
     domain_.exchange(t_);
@@ -206,22 +212,22 @@ class ReducedSystem {
 
   double advance(double alpha) {
     return domain_.reduce(domain_.spans(), Max{},
-                          kernels::Advance{degree_[black], p_, z_, t_, u_, r_, alpha});
+                          kernels::UpdateSolution{degree_[black], p_, z_, t_, u_, r_, alpha});
   }
 
-  // As the finest level of linear::v_cycle. Its first smoothing, z = D^-1 r, is done already by
-  // whichever kernel wrote r.
+  // The next two make it the finest level of linear::v_cycle. Its pre-smoothing, z = D^-1 r, has
+  // already been done by the kernel that wrote r.
 
   void descend(CoarseLevel<Ex>& next) {
     domain_.exchange(z_, 2);
-    next.receive(kernels::RestrictReds{degree_[red], z_, next.right_hand_side()});
+    next.restrict_with(kernels::RestrictReds{degree_[red], z_, next.right_hand_side()});
   }
 
   double ascend(const CoarseLevel<Ex>& next) {
     return sum(kernels::CorrectBlacks{degree_, next.solution(), z_, r_});
   }
 
-  /// Both colours of u, valid until the next iteration.
+  /// Both colours of u. They are valid until the next iteration.
   CheckerField<double> solution() {
     domain_.exchange(u_);
     domain_.for_each(domain_.spans(), kernels::RecoverReds{degree_[red], scaled_f_red_, u_, t_});
@@ -236,8 +242,12 @@ class ReducedSystem {
 
   const Domain<Ex>& domain_;
   Checkerboard<float> degree_;
-  Grid<double> scaled_f_red_, r_, u_, t_;
-  Grid<float> z_, p_;
+  Grid<double> scaled_f_red_, r_;
+  MultigridStorage storage_;
+  Grid<double>& u_ = storage_.u;
+  Grid<double>& t_ = storage_.t;
+  Grid<float>& z_ = storage_.z;
+  Grid<float>& p_ = storage_.p;
   std::vector<CoarseLevel<Ex>> levels_;
 };
 

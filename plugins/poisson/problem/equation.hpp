@@ -1,7 +1,7 @@
-// Poses the discrete Poisson equation of Perez, Gangnet and Blake (2003).
+// Assembles the discrete Poisson equation of Perez, Gangnet and Blake (2003).
 //
 // The result is T + u: the target, plus a correction u that is zero at the known pixels. For each
-// unknown pixel p, with q running over its neighbours in the target that are not erased,
+// unknown pixel p, with q running over its neighbours in the target that are not transparent,
 //
 //   degree(p) u(p) - sum u(q) = f(p) = sum [v(p, q) - (T(p) - T(q))]
 //
@@ -16,15 +16,9 @@
 
 namespace weft::poisson {
 
-struct Equation {
-  Checkerboard<float> degree;
-  Checkerboard<double> f;  ///< In levels, and so is u.
-  double level = 1;        ///< In the target's units: 1 for integers, else the data's precision.
-  double white = 1;        ///< In levels. For floats, the largest value that takes part.
-};
-
-/// The largest value that takes part in the equation, and the last that is not fit to.
-struct Survey {
+/// A reduction. It finds the largest magnitude among the pixels that the equation reads, and the
+/// last such pixel that is a NaN, infinite or too large.
+struct PeakSearch {
   struct Value {
     double peak = 0;
     Index bad_x = 0, bad_y = -1;
@@ -38,9 +32,10 @@ struct Survey {
 
 namespace kernels {
 
-/// Over runs of one colour's columns.
+/// Computes the degrees of one colour. Each point of the range is a run of columns.
 template <class Runs>
 struct CountNeighbours {
+  static constexpr bool baseline_only = true;
   static constexpr bool vectorises_itself = true;
 
   Runs mask;
@@ -57,8 +52,8 @@ struct CountNeighbours {
     const Index odd = parity(colour, y);
     const int above_and_below = int{y > target.y.begin} + int{y + 1 < target.y.end};
     const Interval columns = window.x & Interval{2 * own.begin, 2 * own.end - 1}.shifted(odd);
-    mask.for_each_passing(selection, columns, y, [&](Interval alike) {
-      const Interval ours{(alike.begin + 1 - odd) / 2, (alike.end + 1 - odd) / 2};
+    mask.for_each_passing(selection, columns, y, [&](Interval equal_pixels) {
+      const Interval ours{(equal_pixels.begin + 1 - odd) / 2, (equal_pixels.end + 1 - odd) / 2};
       for (Index i = ours.begin; i < ours.end; ++i) {
         const Index x = 2 * i + odd;
         degree(i, y) = static_cast<float>(above_and_below + int{x > target.x.begin} +
@@ -68,16 +63,20 @@ struct CountNeighbours {
   }
 };
 
-/// Takes an unknown's erased neighbours off its degree.
+/// Recounts the degree of each unknown without its transparent neighbours.
 template <class T>
-struct DiscountErased {
+struct ExcludeTransparent {
+  static constexpr bool baseline_only = true;
+  static constexpr bool vectorises_itself = true;
+
   Pixels<T> target;
   CheckerField<float> degree;
 
   WEFT_KERNEL void operator()(Index x, Index y, Index /*plane*/) const {
     if (degree(x, y) == 0) return;
-    degree(x, y) = static_cast<float>(int{target.shows(x - 1, y)} + int{target.shows(x + 1, y)} +
-                                      int{target.shows(x, y - 1)} + int{target.shows(x, y + 1)});
+    degree(x, y) =
+        static_cast<float>(int{target.is_visible(x - 1, y)} + int{target.is_visible(x + 1, y)} +
+                           int{target.is_visible(x, y - 1)} + int{target.is_visible(x, y + 1)});
   }
 };
 
@@ -86,27 +85,31 @@ WEFT_KERNEL inline bool is_near_unknown(const CheckerField<float>& degree, Index
          0;
 }
 
-/// 1 where a pixel that takes part is not grey.
+/// Returns 1 where a pixel that the equation reads is not grey.
 template <class T>
 struct FindColour {
+  static constexpr bool baseline_only = true;
+
   Pixels<T> pixels;
   CheckerField<float> degree;
 
   WEFT_KERNEL double operator()(Index x, Index y, Index /*plane*/) const {
-    if (!is_near_unknown(degree, x, y) || !pixels.shows(x, y)) return 0;
+    if (!is_near_unknown(degree, x, y) || !pixels.is_visible(x, y)) return 0;
     return pixels(x, y, 0) == pixels(x, y, 1) && pixels(x, y, 1) == pixels(x, y, 2) ? 0 : 1;
   }
 };
 
 template <class T>
-struct SurveyPixels {
+struct FindPeak {
+  static constexpr bool baseline_only = true;
+
   Pixels<T> pixels;
   Index colours;
   CheckerField<float> degree;
 
-  WEFT_KERNEL Survey::Value operator()(Index x, Index y, Index /*plane*/) const {
-    Survey::Value found;
-    if (!is_near_unknown(degree, x, y) || !pixels.shows(x, y)) return found;
+  WEFT_KERNEL PeakSearch::Value operator()(Index x, Index y, Index /*plane*/) const {
+    PeakSearch::Value found;
+    if (!is_near_unknown(degree, x, y) || !pixels.is_visible(x, y)) return found;
     for (Index c = 0; c < colours; ++c) {
       const auto size = magnitude<double>(pixels(x, y, c));
       if (!(size <= 1e30)) return {0, x, y};
@@ -116,7 +119,7 @@ struct SurveyPixels {
   }
 };
 
-/// Copies a picture into planes of floats, with NaN beyond its edges and where it is erased.
+/// Copies a picture into planes of floats, with NaN beyond its edges and where it is transparent.
 template <class T>
 struct Import {
   Pixels<T> pixels;
@@ -129,7 +132,7 @@ struct Import {
     float r = std::numeric_limits<float>::quiet_NaN();
     float g = r;
     float b = r;
-    if (pixels.shows(x, y)) {
+    if (pixels.is_visible(x, y)) {
       r = static_cast<float>(pixels(x, y, 0));
       g = static_cast<float>(pixels(x, y, colours / 2));
       b = static_cast<float>(pixels(x, y, colours - 1));
@@ -147,11 +150,12 @@ struct Import {
 /// f(p) = sum [v(p, q) - b],  with a = S(p) - S(q),  b = T(p) - T(q),  and v one of
 /// a,  (a + b) / 2,  or b where |b| > |a| and a elsewhere.
 struct RightHandSide {
-  /// Both images are brought to this white. It is exact for every depth, so ties stay ties.
+  /// Both images are scaled to this white. The scaling is exact at every bit depth, so gradients
+  /// that are equal stay equal.
   static constexpr double common_white = 65535;
 
   Colour colour;
-  Field<float> degree, source, source_around, target, target_around;
+  Field<float> degree, source, source_opposite, target, target_opposite;
   double source_scale, target_scale, result_scale;
   double prefer_stronger;  // 1 or 0
   Field<double> f;
@@ -159,10 +163,10 @@ struct RightHandSide {
   WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
     const double s = source(i, y, c);
     const double t = target(i, y, c);
-    const double sum = sum_around(colour, i, y, [&](Index at_i, Index at_y) {
-      const double across = (s - source_around(at_i, at_y, c)) * source_scale;
+    const double sum = sum_neighbours(colour, i, y, [&](Index at_i, Index at_y) {
+      const double across = (s - source_opposite(at_i, at_y, c)) * source_scale;
       const double a = is_nan(across) ? 0 : across;  // The edge leaves the source.
-      const double b = (t - target_around(at_i, at_y, c)) * target_scale;
+      const double b = (t - target_opposite(at_i, at_y, c)) * target_scale;
       // Also false where b is NaN: an edge that leaves the target does not exist.
       return prefer_stronger * magnitude(b) <= magnitude(a) ? a - b : 0;
     });
@@ -172,17 +176,17 @@ struct RightHandSide {
 
 }  // namespace kernels
 
-/// The peak of a float picture where it takes part. Refuses a NaN or an infinity there, which would
-/// spread over the whole patch.
+/// The largest magnitude among the pixels that the equation reads; for integers, white. Refuses a
+/// NaN or an infinity there, since it would spread over the whole patch.
 template <Executor Ex>
-double survey(const Domain<Ex>& domain, const Equation& equation, const Picture& picture,
-              const char* name) {
-  const Survey::Value found = picture.visit([&]<class T>(const Pixels<T>& pixels) {
+double checked_peak(const Domain<Ex>& domain, const Equation& equation, const Picture& picture,
+                    const char* name) {
+  const PeakSearch::Value found = picture.visit([&]<class T>(const Pixels<T>& pixels) {
     if constexpr (std::is_integral_v<T>) {
-      return Survey::Value{.peak = white<T>};
+      return PeakSearch::Value{.peak = white<T>};
     } else {
-      return domain.reduce({{0, domain.region().width}, domain.rows()}, Survey{},
-                           kernels::SurveyPixels<T>{pixels, picture.colours(), equation.degree});
+      return domain.reduce({{0, domain.region().width}, domain.rows()}, PeakSearch{},
+                           kernels::FindPeak<T>{pixels, picture.colours(), equation.degree});
     }
   });
   if (found.bad_y >= 0) {
@@ -209,15 +213,15 @@ void require_grey(const Domain<Ex>& domain, const Equation& equation, const Pict
 }
 
 template <Executor Ex>
-Checkerboard<float> import_picture(const Domain<Ex>& domain, const Picture& picture) {
-  Checkerboard<float> planes(domain, domain.channels());
+void import_picture(const Domain<Ex>& domain, const Picture& picture, Checkerboard<float>& planes) {
+  planes.clear_margins(domain.executor());
   picture.visit([&]<class T>(const Pixels<T>& pixels) {
     for (const Colour colour : both_colours) {
       const kernels::Import<T> import{pixels, picture.colours(), domain.channels(), colour,
                                       planes[colour]};
-      domain.for_each(domain.flat_spans(domain.halo()), import);
+      domain.for_each(domain.single_plane_spans(domain.halo()), import);
       if (domain.rows().empty()) continue;
-      // Unknowns on the target's edge look beyond the box.
+      // Unknowns on the target's edge read the ring of pixels outside the box.
       const Interval stored = domain.rows().grown(domain.halo());
       domain.for_each({{-1, 0}, stored}, import);
       for (const Index y : {Index{-1}, domain.height()}) {
@@ -225,15 +229,15 @@ Checkerboard<float> import_picture(const Domain<Ex>& domain, const Picture& pict
       }
     }
   });
-  return planes;
 }
 
-/// Defines the degree on all stored rows, and f on all but the outermost.
+/// Computes the degree on all stored rows, and f on all but the outermost row of each halo.
 template <Executor Ex>
-Equation pose(const Domain<Ex>& domain, const Arguments& arguments) {
+Equation assemble_equation(const Domain<Ex>& domain, const Arguments& arguments) {
   const Gradient gradient = arguments.gradient;
   const Region& region = domain.region();
-  Equation equation{.degree = {domain, 1}, .f = {domain, domain.channels()}};
+  Equation equation(domain.arena(), domain.shape());
+  clear_margins(domain.executor(), equation.degree, equation.f);
   region.mask.visit([&]<class T>(const Pixels<T>& mask) {
     using Runs = kernels::MaskRuns<T, Ex::shares_host_memory>;
     for (const Colour colour : both_colours) {
@@ -247,15 +251,15 @@ Equation pose(const Domain<Ex>& domain, const Arguments& arguments) {
                                                      equation.degree[colour]});
     }
   });
-  if (region.target_is_cut_out) {
+  if (region.target_has_transparency) {
     region.target.visit([&]<class T>(const Pixels<T>& target) {
       domain.for_each({{0, region.width}, domain.rows_within(domain.halo())},
-                      kernels::DiscountErased<T>{target, equation.degree});
+                      kernels::ExcludeTransparent<T>{target, equation.degree});
     });
   }
 
-  const double source_peak = survey(domain, equation, region.source, "source");
-  const double target_peak = survey(domain, equation, region.target, "target");
+  const double source_peak = checked_peak(domain, equation, region.source, "source");
+  const double target_peak = checked_peak(domain, equation, region.target, "target");
   if (region.source.colours() > region.target.colours() && !arguments.takes_luma) {
     require_grey(domain, equation, region.source);
   }
@@ -266,8 +270,9 @@ Equation pose(const Domain<Ex>& domain, const Arguments& arguments) {
     equation.white = peak / equation.level;
   }
 
-  const Checkerboard<float> source = import_picture(domain, region.source);
-  const Checkerboard<float> target = import_picture(domain, region.target);
+  ImportedPictures pictures(domain.arena(), domain.shape());
+  import_picture(domain, region.source, pictures.source);
+  import_picture(domain, region.target, pictures.target);
   constexpr double common_white = kernels::RightHandSide::common_white;
   const double to_levels = region.target.white() / common_white / equation.level;
   for (const Colour colour : both_colours) {
@@ -275,10 +280,10 @@ Equation pose(const Domain<Ex>& domain, const Arguments& arguments) {
                     kernels::RightHandSide{
                         .colour = colour,
                         .degree = equation.degree[colour],
-                        .source = source[colour],
-                        .source_around = source[opposite(colour)],
-                        .target = target[colour],
-                        .target_around = target[opposite(colour)],
+                        .source = pictures.source[colour],
+                        .source_opposite = pictures.source[opposite(colour)],
+                        .target = pictures.target[colour],
+                        .target_opposite = pictures.target[opposite(colour)],
                         .source_scale = common_white / region.source.white(),
                         .target_scale = common_white / region.target.white(),
                         .result_scale = gradient == Gradient::avg ? to_levels / 2 : to_levels,

@@ -10,66 +10,77 @@ namespace {
 
 using enum PixelFilter::Level;
 
-Census::Value checked(const Census::Value& levels) {
+LevelStatistics::Value checked(const LevelStatistics::Value& levels) {
   if (levels.has_nan) throw InputError("the mask holds a NaN; replace it with 0 or 1");
   return levels;
 }
 
-bool varies(const Census::Value& levels) { return levels.lowest < levels.highest; }
-bool has_a_shape(const Census::Value& levels) { return levels.lowest < levels.highest / 2; }
-bool has_black(const Census::Value& levels) { return levels.lowest < levels.highest / 4; }
-float middle(const Census::Value& levels) { return levels.lowest / 2 + levels.highest / 2; }
+bool varies(const LevelStatistics::Value& levels) { return levels.lowest < levels.highest; }
+bool has_contrast(const LevelStatistics::Value& levels) {
+  return levels.lowest < levels.highest / 2;
+}
+bool has_black(const LevelStatistics::Value& levels) { return levels.lowest < levels.highest / 4; }
+float middle(const LevelStatistics::Value& levels) {
+  return levels.lowest / 2 + levels.highest / 2;
+}
 
-PixelFilter with_level(PixelFilter filter, PixelFilter::Level level, PixelFilter::Band band = {}) {
+PixelFilter with_level(PixelFilter filter, PixelFilter::Level level,
+                       PixelFilter::Bounds bounds = {}) {
   filter.level = level;
-  filter.levels = band;
+  filter.levels = bounds;
   return filter;
 }
 
-/// Whether the opaque part is a drawing in light and dark, and not one colour or a photo.
-bool is_drawing(PixelFilter opaque, const Census::Value& colour, const TakeCensus& census) {
+/// Whether the opaque part of the mask is a drawing in light and dark, and not one colour or a
+/// photo.
+bool is_drawing(PixelFilter opaque, const LevelStatistics::Value& colour,
+                const MeasureLevels& measure) {
   if (!(colour.lowest < colour.highest / 8)) return false;
   opaque.levels = {colour.highest / 8, colour.highest * 7 / 8};
-  return census(opaque, Among::all).count < colour.count / 10;
+  return measure(opaque, PixelSubset::all).count < colour.count / 10;
 }
 
-/// Whether the levels between the ground and the threshold are labels, and not a soft edge. Labels
-/// are small whole numbers, or fill flat areas.
-bool has_faint_labels(PixelFilter filter, const Census::Value& levels, const TakeCensus& census) {
+/// Whether the levels between the background and the threshold are labels, and not a soft edge.
+/// Labels are small whole numbers, or fill flat areas.
+bool has_faint_labels(PixelFilter filter, const LevelStatistics::Value& levels,
+                      const MeasureLevels& measure) {
   constexpr float most_labels = 32;
   filter.levels = {levels.lowest + levels.highest * 1e-6F,
                    std::nextafter(levels.highest / 2, 0.0F)};
-  const Census::Value faint = census(filter, Among::all);
+  const LevelStatistics::Value faint = measure(filter, PixelSubset::all);
   if (faint.count == 0) return false;
   if (faint.lowest >= 1 && levels.highest <= most_labels) return true;
-  return 3 * census(filter, Among::plateaus).count >= faint.count;
+  return 3 * measure(filter, PixelSubset::plateaus).count >= faint.count;
 }
 
 /// Whether the pixels that pass the filter are most of the border.
-bool is_ground(const PixelFilter& filter, const TakeCensus& census) {
-  return 2 * census(filter, Among::border).count > census({}, Among::border).count;
+bool is_background(const PixelFilter& filter, const MeasureLevels& measure) {
+  return 2 * measure(filter, PixelSubset::border).count > measure({}, PixelSubset::border).count;
 }
 
-/// Whether the mask is painted in strong colour on a pale ground, which is most of its border.
-bool is_colour_on_white(const PixelFilter& coloured, const TakeCensus& census) {
-  return census(coloured, Among::all).count > 0 && !is_ground(coloured, census);
+/// Whether the mask is painted in a strong colour on a pale background.
+bool is_colour_on_white(const PixelFilter& coloured, const MeasureLevels& measure) {
+  return measure(coloured, PixelSubset::all).count > 0 && !is_background(coloured, measure);
 }
 
 /// White may be 1, 255 or 65535 in any type, as masks are often converted without scaling.
-bool is_black_and_white(const Census::Value& colour, const TakeCensus& census) {
-  const float palest = census({darkest_colour}, Among::all).highest;
+bool is_black_and_white(const LevelStatistics::Value& colour, const MeasureLevels& measure) {
+  const float palest = measure({darkest_colour}, PixelSubset::all).highest;
   return colour.lowest < colour.highest / 12 &&
          std::ranges::any_of(
              std::array{1.0F, 255.0F, 65535.0F},
              [&](float white) { return palest > 0.9F * white && palest < 1.25F * white; });
 }
 
-/// The middle tones of a soft edge only rise or fall. Those of a photo have many dips.
-void refuse_photo(float peak, const TakeCensus& census) {
-  const Index dips = census({brightest_colour, {peak / 4, peak * 3 / 4}}, Among::dips).count;
-  if (dips < 4 || 200 * dips < census({brightest_colour, {.least = peak / 4}}, Among::all).count)
+/// Throws if the mask looks like a photo. The middle tones of a soft edge only rise or fall, while
+/// those of a photo have many local minima.
+void refuse_photo(float peak, const MeasureLevels& measure) {
+  const Index local_minima =
+      measure({brightest_colour, {peak / 4, peak * 3 / 4}}, PixelSubset::local_minima).count;
+  if (local_minima < 4 ||
+      200 * local_minima < measure({brightest_colour, {.least = peak / 4}}, PixelSubset::all).count)
     return;
-  if (is_ground({brightest_colour, {.most = 0}}, census)) {
+  if (is_background({brightest_colour, {.most = 0}}, measure)) {
     throw InputError(
         "the mask looks like a photo cut out on black; give --select nonzero to take all that is "
         "not black, or --select light to take the lighter half");
@@ -79,42 +90,43 @@ void refuse_photo(float peak, const TakeCensus& census) {
       "brightness with --select light or --select dark");
 }
 
-/// Splits the mask's range in the middle. Beside black every strong colour is light; otherwise
-/// colours are told apart by their luma.
-PixelFilter light_or_dark(const PixelFilter& opaque, bool is_light, const TakeCensus& census) {
-  const Census::Value bright = checked(census(with_level(opaque, brightest_colour), Among::all));
+/// Splits the mask's range of levels in the middle. If the mask has black, every strong colour
+/// counts as light; otherwise colours are compared by their luma.
+PixelFilter light_or_dark(const PixelFilter& opaque, bool is_light, const MeasureLevels& measure) {
+  const LevelStatistics::Value bright =
+      checked(measure(with_level(opaque, brightest_colour), PixelSubset::all));
   PixelFilter filter = with_level(opaque, has_black(bright) ? brightest_colour : luma);
-  const float threshold = middle(census(filter, Among::all));
+  const float threshold = middle(measure(filter, PixelSubset::all));
   (is_light ? filter.levels.least : filter.levels.most) = threshold;
   return filter;
 }
 
-PixelFilter read_as_told(const MaskFacts& mask, const PixelFilter& opaque,
-                         const TakeCensus& census) {
+PixelFilter read_with_select(const MaskInfo& mask, const PixelFilter& opaque,
+                             const MeasureLevels& measure) {
   if (mask.select == Select::light || mask.select == Select::dark) {
-    return light_or_dark(opaque, mask.select == Select::light, census);
+    return light_or_dark(opaque, mask.select == Select::light, measure);
   }
   if (mask.select == Select::alpha) {
     if (!mask.has_alpha) throw InputError("the mask has no alpha; leave out --select alpha");
     if (opaque.tests_alpha) return opaque;
-    return {.tests_alpha = true, .alphas = {.least = middle(census({alpha}, Among::all))}};
+    return {.tests_alpha = true, .alphas = {.least = middle(measure({alpha}, PixelSubset::all))}};
   }
-  constexpr PixelFilter::Band positive{.least = std::numeric_limits<float>::min()};
+  constexpr PixelFilter::Bounds positive{.least = std::numeric_limits<float>::min()};
   const PixelFilter visible{.tests_alpha = mask.has_alpha, .alphas = positive};
   PixelFilter nonzero = with_level(visible, brightest_colour, positive);
-  if (checked(census(nonzero, Among::all)).count > 0) return nonzero;
+  if (checked(measure(nonzero, PixelSubset::all)).count > 0) return nonzero;
   if (opaque.tests_alpha) return visible;  // The labels are in alpha alone.
   throw InputError("the mask is empty: it is all black; paint the patch white");
 }
 
-[[noreturn]] void refuse_either_part() {
+[[noreturn]] void refuse_ambiguous() {
   throw InputError(
       "the mask has no black or transparent ground, so either part may be the patch; give --select "
       "light or --select dark");
 }
 
-[[noreturn]] void refuse_labels(bool has_light_ground) {
-  if (has_light_ground) {
+[[noreturn]] void refuse_labels(bool has_light_background) {
+  if (has_light_background) {
     throw InputError(
         "the mask has several shades on a light ground; give --select dark or --select light to "
         "take that half, or --select nonzero to take all that is not black");
@@ -124,17 +136,17 @@ PixelFilter read_as_told(const MaskFacts& mask, const PixelFilter& opaque,
       "light to take the lighter half");
 }
 
-/// For a mask whose alpha has a shape.
-PixelFilter read_cut_out(const MaskFacts& mask, const PixelFilter& opaque,
-                         const TakeCensus& census) {
+/// Reads a mask that has both opaque and transparent parts.
+PixelFilter read_with_transparency(const MaskInfo& mask, const PixelFilter& opaque,
+                                   const MeasureLevels& measure) {
   if (mask.is_the_source()) return opaque;
   const PixelFilter light = with_level(opaque, brightest_colour);
-  if (is_drawing(light, checked(census(light, Among::all)), census)) {
+  if (is_drawing(light, checked(measure(light, PixelSubset::all)), measure)) {
     throw InputError(
         "the mask has black, white and transparent parts; give --select light to take the white, "
         "or --select alpha to take all that is opaque");
   }
-  if (has_faint_labels({alpha}, census({alpha}, Among::all), census)) {
+  if (has_faint_labels({alpha}, measure({alpha}, PixelSubset::all), measure)) {
     throw InputError(
         "the mask's alpha has several labels or shades; give --select nonzero to take them all, or "
         "--select alpha to take the more opaque half");
@@ -142,9 +154,9 @@ PixelFilter read_cut_out(const MaskFacts& mask, const PixelFilter& opaque,
   return opaque;
 }
 
-PixelFilter read_colours(bool has_alpha, const TakeCensus& census) {
-  const Census::Value colour = checked(census({brightest_colour}, Among::all));
-  if (has_alpha && !varies(colour) && varies(census({alpha}, Among::all))) {
+PixelFilter read_colours(bool has_alpha, const MeasureLevels& measure) {
+  const LevelStatistics::Value colour = checked(measure({brightest_colour}, PixelSubset::all));
+  if (has_alpha && !varies(colour) && varies(measure({alpha}, PixelSubset::all))) {
     throw InputError(
         "the mask's only shape is a faint one in its alpha; give --select alpha to take the more "
         "opaque part");
@@ -154,38 +166,39 @@ PixelFilter read_colours(bool has_alpha, const TakeCensus& census) {
   }
   const float threshold = colour.highest / 2;
   const PixelFilter light{brightest_colour, {.least = threshold}};
-  refuse_photo(colour.highest, census);
+  refuse_photo(colour.highest, measure);
   if (has_black(colour)) {
-    if (has_faint_labels(light, colour, census)) refuse_labels(is_ground(light, census));
-    if (is_ground(light, census) && !is_black_and_white(colour, census)) refuse_either_part();
+    if (has_faint_labels(light, colour, measure)) refuse_labels(is_background(light, measure));
+    if (is_background(light, measure) && !is_black_and_white(colour, measure)) refuse_ambiguous();
     return light;
   }
 
-  const Census::Value paleness = census({darkest_colour}, Among::all);
-  if (!varies(colour) && !varies(paleness) && !varies(census({luma}, Among::all))) return light;
+  const LevelStatistics::Value paleness = measure({darkest_colour}, PixelSubset::all);
+  if (!varies(colour) && !varies(paleness) && !varies(measure({luma}, PixelSubset::all)))
+    return light;
   const PixelFilter coloured{darkest_colour, {.most = threshold}};
   const bool has_colour = paleness.lowest < colour.lowest / 2;
-  if (has_colour && paleness.highest > threshold && is_colour_on_white(coloured, census)) {
+  if (has_colour && paleness.highest > threshold && is_colour_on_white(coloured, measure)) {
     return coloured;
   }
-  refuse_either_part();
+  refuse_ambiguous();
 }
 
 }  // namespace
 
-PixelFilter read_alpha(const TakeCensus& census) {
-  const Census::Value opacity = checked(census({alpha}, Among::all));
+PixelFilter read_alpha(const MeasureLevels& measure) {
+  const LevelStatistics::Value opacity = checked(measure({alpha}, PixelSubset::all));
   if (opacity.highest == 0) {
     throw InputError("the mask is empty: it is all transparent; make the patch opaque");
   }
-  return {.tests_alpha = has_a_shape(opacity), .alphas = {.least = opacity.highest / 2}};
+  return {.tests_alpha = has_contrast(opacity), .alphas = {.least = opacity.highest / 2}};
 }
 
-PixelFilter read_mask(const MaskFacts& mask, const TakeCensus& census) {
-  const PixelFilter opaque = mask.has_alpha ? read_alpha(census) : PixelFilter{};
-  if (mask.select != Select::automatic) return read_as_told(mask, opaque, census);
-  return opaque.tests_alpha ? read_cut_out(mask, opaque, census)
-                            : read_colours(mask.has_alpha, census);
+PixelFilter read_mask(const MaskInfo& mask, const MeasureLevels& measure) {
+  const PixelFilter opaque = mask.has_alpha ? read_alpha(measure) : PixelFilter{};
+  if (mask.select != Select::automatic) return read_with_select(mask, opaque, measure);
+  return opaque.tests_alpha ? read_with_transparency(mask, opaque, measure)
+                            : read_colours(mask.has_alpha, measure);
 }
 
 }  // namespace weft::poisson

@@ -1,4 +1,4 @@
-// Reads a mask as its maker meant it.
+// Decides which pixels a mask selects, from statistics of its levels.
 #pragma once
 
 #include <poisson/arguments.hpp>
@@ -11,26 +11,26 @@
 
 namespace weft::poisson {
 
-/// The pixels whose level and alpha both lie in a band.
+/// Passes the pixels whose level and alpha both lie within bounds.
 struct PixelFilter {
   enum class Level : std::uint8_t { none, brightest_colour, darkest_colour, luma, alpha };
 
-  struct Band {
+  struct Bounds {
     static constexpr float unbounded = std::numeric_limits<float>::infinity();
     float least = -unbounded, most = unbounded;
 
-    /// A NaN passes, so that a census finds it.
-    [[nodiscard]] WEFT_KERNEL bool holds(float value) const {
+    /// A NaN passes, so that the statistics report it.
+    [[nodiscard]] WEFT_KERNEL bool contains(float value) const {
       return !(value < least) && !(value > most);
     }
   };
 
   Level level = Level::none;
-  Band levels{};
+  Bounds levels{};
   bool tests_alpha = false;
-  Band alphas{};
+  Bounds alphas{};
 
-  /// If not, the mask need not be in memory.
+  /// If it reads no pixels, the mask need not be in the executor's memory.
   [[nodiscard]] WEFT_KERNEL bool reads_pixels() const {
     return level != Level::none || tests_alpha;
   }
@@ -54,20 +54,21 @@ struct PixelFilter {
 
   template <class T>
   [[nodiscard]] WEFT_KERNEL bool passes(const Pixels<T>& mask, Index x, Index y) const {
-    return levels.holds(level_at(mask, x, y)) &&
-           (!tests_alpha || alphas.holds(static_cast<float>(mask(x, y, mask.channels - 1))));
+    return levels.contains(level_at(mask, x, y)) &&
+           (!tests_alpha || alphas.contains(static_cast<float>(mask(x, y, mask.channels - 1))));
   }
 };
 
-/// The pixels that a census counts. A pixel on a plateau has the level of all eight around it. A
-/// pixel in a dip is clearly darker than those a little way off in all eight directions.
-enum class Among : std::uint8_t { all, plateaus, dips, border };
+/// The pixels that statistics are taken over. A pixel on a plateau has the same level as its eight
+/// neighbours. A local minimum is clearly darker than the pixels a little way off in all eight
+/// directions.
+enum class PixelSubset : std::uint8_t { all, plateaus, local_minima, border };
 
-/// Of the levels of the pixels that pass a filter.
-struct Census {
+/// A reduction: the count and the range of levels of the pixels that pass a filter.
+struct LevelStatistics {
   struct Value {
     Index count = 0;
-    float lowest = PixelFilter::Band::unbounded, highest = 0;
+    float lowest = PixelFilter::Bounds::unbounded, highest = 0;
     bool has_nan = false;
   };
 
@@ -79,15 +80,15 @@ struct Census {
 
 namespace kernels {
 
-/// A mask is mostly flat. So a CPU takes a row in runs, and reads one pixel of a run whose pixels
-/// are all alike. On a GPU a run is one pixel.
+/// Reads a mask in runs of columns. A mask is mostly flat, so a CPU tests only one pixel of a run
+/// whose pixels are all equal. On a GPU a run is one pixel.
 template <class T, bool has_long_runs>
 struct MaskRuns {
   static constexpr Index length = has_long_runs ? 64 : 1;
 
   Pixels<T> pixels;
 
-  /// Over (run, row).
+  /// A range whose x counts the runs of a row.
   static Range range_of(const Rectangle& part) {
     return {.x = {0, ceil_div(part.x.size(), length)}, .y = part.y, .cost = ceil_div(length, 4)};
   }
@@ -95,7 +96,8 @@ struct MaskRuns {
     return all & Interval{run * length, (run + 1) * length}.shifted(all.begin);
   }
 
-  /// Covers those of `columns` that pass the filter with calls of visit(columns that are alike).
+  /// Calls visit(interval) on the columns that pass the filter. The pixels of an interval are
+  /// equal.
   template <class Visit>
   WEFT_KERNEL void for_each_passing(const PixelFilter& filter, Interval columns, Index y,
                                     const Visit& visit) const {
@@ -118,12 +120,14 @@ struct MaskRuns {
 };
 
 template <class Runs>
-struct TakeCensus {
+struct MeasureLevels {
+  static constexpr bool baseline_only = true;
+
   Runs mask;
   PixelFilter filter;
-  Among among;
+  PixelSubset subset;
 
-  [[nodiscard]] WEFT_KERNEL bool is_in_dip(Index x, Index y, float level) const {
+  [[nodiscard]] WEFT_KERNEL bool is_local_minimum(Index x, Index y, float level) const {
     const Rectangle& place = mask.pixels.place;
     const Index reach = 1 + lesser(place.x.size(), place.y.size()) / 96;
     if (!place.contains(x - reach, y - reach) || !place.contains(x + reach, y + reach))
@@ -137,11 +141,12 @@ struct TakeCensus {
     return true;
   }
 
-  [[nodiscard]] WEFT_KERNEL bool is_among(Index x, Index y, float level) const {
-    if (among == Among::dips) return is_in_dip(x, y, level);
+  [[nodiscard]] WEFT_KERNEL bool is_in_subset(Index x, Index y, float level) const {
+    if (subset == PixelSubset::local_minima) return is_local_minimum(x, y, level);
     const Rectangle& place = mask.pixels.place;
     const bool is_on_border = !place.contains(x - 1, y - 1) || !place.contains(x + 1, y + 1);
-    if (among == Among::border || is_on_border) return among == Among::border && is_on_border;
+    if (subset == PixelSubset::border || is_on_border)
+      return subset == PixelSubset::border && is_on_border;
     bool is_level = true;
     WEFT_ROLLED
     for (int i = 0; i < 9; ++i) {
@@ -150,15 +155,15 @@ struct TakeCensus {
     return is_level;
   }
 
-  WEFT_KERNEL Census::Value operator()(Index run, Index y, Index /*plane*/) const {
-    Census::Value all;
-    const auto include = [&](Interval alike) {
-      const float level = filter.level_at(mask.pixels, alike.begin, y);
-      Index count = alike.size();
-      for (Index x = alike.begin; among != Among::all && x < alike.end; ++x) {
-        count -= is_among(x, y, level) ? 0 : 1;
+  WEFT_KERNEL LevelStatistics::Value operator()(Index run, Index y, Index /*plane*/) const {
+    LevelStatistics::Value all;
+    const auto include = [&](Interval equal_pixels) {
+      const float level = filter.level_at(mask.pixels, equal_pixels.begin, y);
+      Index count = equal_pixels.size();
+      for (Index x = equal_pixels.begin; subset != PixelSubset::all && x < equal_pixels.end; ++x) {
+        count -= is_in_subset(x, y, level) ? 0 : 1;
       }
-      if (count > 0) all = Census{}(all, {count, level, level, is_nan(level)});
+      if (count > 0) all = LevelStatistics{}(all, {count, level, level, is_nan(level)});
     };
     mask.for_each_passing(filter, Runs::columns_of(run, mask.pixels.place.x), y, include);
     return all;
@@ -167,19 +172,20 @@ struct TakeCensus {
 
 }  // namespace kernels
 
-using TakeCensus = std::function<Census::Value(const PixelFilter&, Among)>;
+using MeasureLevels = std::function<LevelStatistics::Value(const PixelFilter&, PixelSubset)>;
 
-struct MaskFacts {
+struct MaskInfo {
   Select select;
   bool has_alpha;
   std::function<bool()> is_the_source;  ///< Compares their pixels.
 };
 
-// Both throw InputError if nothing is selected, or if the mask can be read in two ways.
+// These two return the filter that selects the patch. They throw InputError if nothing is selected,
+// or if the mask can be read in two ways.
 
-PixelFilter read_mask(const MaskFacts& mask, const TakeCensus& census);
+PixelFilter read_mask(const MaskInfo& mask, const MeasureLevels& measure);
 
-/// For a source that is its own mask.
-PixelFilter read_alpha(const TakeCensus& census);
+/// Reads the alpha of a source that is its own mask.
+PixelFilter read_alpha(const MeasureLevels& measure);
 
 }  // namespace weft::poisson

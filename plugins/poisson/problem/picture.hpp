@@ -1,4 +1,4 @@
-// An image, placed on a canvas.
+// An image and its position on the canvas: the coordinates that source, mask and target share.
 #pragma once
 
 #include <weft/sdk/memory/device_tensor.hpp>
@@ -31,13 +31,13 @@ struct Pixels {
     return data[(y - first_row) * row_stride + (x - place.x.begin) * channels + channel];
   }
 
-  [[nodiscard]] WEFT_KERNEL bool is_erased(Index x, Index y) const {
+  [[nodiscard]] WEFT_KERNEL bool is_transparent(Index x, Index y) const {
     return channels % 2 == 0 && (*this)(x, y, channels - 1) <= 0;
   }
 
-  /// Whether the picture has a pixel there that is not erased.
-  [[nodiscard]] WEFT_KERNEL bool shows(Index x, Index y) const {
-    return place.contains(x, y) && !is_erased(x, y);
+  /// Whether the picture covers (x, y), and is not transparent there.
+  [[nodiscard]] WEFT_KERNEL bool is_visible(Index x, Index y) const {
+    return place.contains(x, y) && !is_transparent(x, y);
   }
 };
 
@@ -46,17 +46,24 @@ struct Picture {
   Rectangle place;
   DeviceTensor loaded;  ///< The rows that kernels may read.
 
-  /// With its top-left pixel at (x, y).
+  /// Places the image's top-left pixel at (x, y) on the canvas.
   Picture(const Tensor& tensor, Index x, Index y)
       : image(tensor.as_part(0, 0, tensor.shape(0))),
         place{{x, x + tensor.shape(1)}, {y, y + tensor.shape(0)}} {}
 
-  /// Those of the canvas's rows that it has.
+  /// The part of the image that lies in the `wanted` rows of the canvas.
   [[nodiscard]] Tensor rows(Interval wanted) const {
     const Interval own = wanted & place.y;
     return image.rows(own.begin - place.y.begin, own.size());
   }
 
+  /// The `wanted` rows of the canvas, in the loaded copy.
+  [[nodiscard]] Tensor loaded_rows(Interval wanted) const {
+    const Index first = wanted.begin - place.y.begin - loaded.view.raw().offset[0];
+    return loaded.view.rows(first, wanted.size());
+  }
+
+  /// Lets kernels read the `wanted` rows of the canvas, unless the picture is loaded already.
   template <Executor Ex>
   void load(Ex& ex, Interval wanted) {
     if (!loaded.view) loaded = to_device(ex, rows(wanted));

@@ -1,5 +1,7 @@
 #include <poisson/problem/region.hpp>
 
+#include <poisson/problem/checkerboard.hpp>
+
 #include <array>
 
 namespace weft::poisson {
@@ -30,7 +32,8 @@ bool have_same_pixels(const Tensor& a, const Tensor& b) {
 Region::Region(const Arguments& arguments)
     : source(arguments.source, Index{arguments.at[0]} - from_of(arguments)[0],
              Index{arguments.at[1]} - from_of(arguments)[1]),
-      // The source's own alpha stays on the source; `from` then cuts off what lies before it.
+      // With no mask, the source's alpha selects. It moves with the source, and `from` only crops
+      // it.
       mask(arguments.mask ? Picture(arguments.mask, arguments.at[0], arguments.at[1]) : source),
       target(arguments.target, 0, 0),
       mask_is_source_(!arguments.mask) {
@@ -55,16 +58,16 @@ Region::Region(const Arguments& arguments)
   }
 }
 
-void Region::choose_selection(Select select, const TakeCensus& census) {
+void Region::choose_selection(Select select, const MeasureLevels& measure) {
   if (!mask_is_source_) {
     const auto is_the_source = [&] { return have_same_pixels(mask.image, source.image); };
-    selection = read_mask({select, mask.has_alpha(), is_the_source}, census);
+    selection = read_mask({select, mask.has_alpha(), is_the_source}, measure);
   } else if (source.has_alpha()) {
-    selection = read_alpha(census);
+    selection = read_alpha(measure);
   }
 }
 
-void Region::fit_box(std::span<const RowExtent::Value> window_rows, bool fills_overhang) {
+void Region::find_box(std::span<const RowExtent::Value> window_rows, bool fills_overhang) {
   Rectangle bounds;
   bool touches_source = false;
   for (Index y = window.y.begin; const RowExtent::Value& row : window_rows) {
@@ -88,9 +91,9 @@ void Region::fit_box(std::span<const RowExtent::Value> window_rows, bool fills_o
                             " source; move it with --from, or give --fill-overhang"));
   }
 
-  const Rectangle ringed{bounds.x.grown(1), bounds.y.grown(1)};
-  const Rectangle box = ringed & target.place;
-  touches_edge = box != ringed;
+  const Rectangle grown{bounds.x.grown(1), bounds.y.grown(1)};
+  const Rectangle box = grown & target.place;
+  touches_edge = box != grown;
   width = box.x.size();
   height = box.y.size();
   rows.resize(height);
@@ -103,29 +106,42 @@ void Region::fit_box(std::span<const RowExtent::Value> window_rows, bool fills_o
   }
 }
 
-void Region::leave_out_erased(const Context& context) {
+void Region::exclude_transparent(const Context& context) {
   const Rectangle box{{0, width}, {0, height}};
-  target_is_cut_out = has_erased_pixels(target, box);
-  if (target_is_cut_out || (!mask_is_source_ && has_erased_pixels(source, box))) {
+  target_has_transparency = has_transparent_pixels(target, box);
+  if (target_has_transparency || (!mask_is_source_ && has_transparent_pixels(source, box))) {
     pixels_ = roles_from(mask, selection, window, width, height);
-    unknowns -= pixels_.leave_out_erased(source, PixelRoles::known);
+    unknowns -= pixels_.exclude_transparent(source, PixelRoles::known);
     if (unknowns == 0) {
       throw InputError(
           "every pixel that the mask selects is transparent in the source; move the mask with "
           "--from");
     }
-    unknowns -= pixels_.leave_out_erased(target, PixelRoles::outside);
+    unknowns -= pixels_.exclude_transparent(target, PixelRoles::outside);
     if (unknowns == 0) context.note("the target is transparent under the patch, and stays so");
     mask = Picture(Tensor(pixels_.roles.data(), {height, width}), 0, 0);
     selection = PixelRoles::unknowns;
     window = box;
   }
-  if (target_is_cut_out) {
+  if (target_has_transparency) {
     touches_edge = true;
-    islands = Islands::among(pixels_);
+    islands = Islands::find(pixels_);
   } else if (unknowns == target.place.area()) {
     islands = Islands::whole_box(width, height);
   }
+}
+
+std::vector<Interval> Region::spans() const {
+  std::vector<Interval> all(height);
+  for (Index y = 0; y < height; ++y) {
+    Interval columns = rows[y].columns.grown(1);
+    if (y > 0) columns = columns | rows[y - 1].columns;
+    if (y + 1 < height) columns = columns | rows[y + 1].columns;
+    if (columns.empty()) continue;
+    all[y] = {greater<Index>(columns.begin, 0) / 2 / vector_width * vector_width,
+              round_up(ceil_div(columns.end, 2), vector_width)};
+  }
+  return all;
 }
 
 }  // namespace weft::poisson

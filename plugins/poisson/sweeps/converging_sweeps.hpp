@@ -1,13 +1,14 @@
 // `equ` and `grid` with no -n: sweeps until every pixel is at the solution.
 //
-// A small residual can hide a large, smooth error, so multigrid's solution tells when to stop.
-// Sweeps in single precision stall once their change is lost in rounding, which at 16 bits is
-// several levels short. So they go in rounds, as in iterative refinement: each round's result is
-// added to u in double precision, and the next round starts from zero on the residual.
+// A small residual can hide a large, smooth error, so the sweeps stop when they are close to
+// multigrid's solution. Sweeps in single precision stall once their change is lost in rounding,
+// which at 16 bits is several grey levels too early. So they go in rounds, as in iterative
+// refinement: each round's result is added to u in double precision, and the next round starts from
+// zero on the residual.
 #pragma once
 
 #include <poisson/multigrid/multigrid.hpp>
-#include <poisson/problem/correction.hpp>
+#include <poisson/problem/solution.hpp>
 #include <poisson/sweeps/sweeper.hpp>
 
 #include <cmath>
@@ -32,17 +33,16 @@ struct AddRound {
 }  // namespace kernels
 
 template <Executor Ex>
-class ConvergingSweeps final : public Iteration {
+class ConvergingSweeps final : public IterativeMethod {
  public:
-  ConvergingSweeps(const Domain<Ex>& domain, Equation equation, const Arguments& arguments,
-                   Plan plan)
+  ConvergingSweeps(const Domain<Ex>& domain, Equation equation, const Arguments& arguments)
       : domain_(domain),
         arguments_(arguments),
-        plan_(std::move(plan)),
         equation_(std::move(equation)),
-        u_(domain, domain.channels()),
-        reference_(std::make_unique<Multigrid<Ex>>(domain, pose(domain, arguments), tolerance)) {
-    for (Grid<double>& half : u_) half.zero(domain.executor());
+        u_(domain.allocate_solution()),
+        reference_(std::make_unique<Multigrid<Ex>>(domain, assemble_equation(domain, arguments),
+                                                   tolerance)) {
+    u_.zero(domain.executor());
   }
 
   Progress step() override {
@@ -65,25 +65,26 @@ class ConvergingSweeps final : public Iteration {
 
   [[nodiscard]] bool converged() const override { return converged_; }
 
-  /// As of the last whole round.
+  /// The solution after the last whole round.
   CheckerField<double> solution() override { return u_; }
 
  private:
-  /// In levels, of multigrid from the solution and of the sweeps from multigrid.
+  /// In grey levels. It bounds multigrid's error, and the sweeps' distance from multigrid.
   static constexpr double tolerance = 0.25;
 
   void find_exact() {
     if (!reference_->step().done) return;
-    exact_ = copy_of(domain_, reference_->solution());
+    exact_ = domain_.allocate_solution();
+    copy_solution(domain_, reference_->solution(), exact_);
     reference_.reset();
-    change_ = {domain_, domain_.channels()};
+    change_ = domain_.allocate_solution();
     first_error_ = error_ = distance(domain_, u_, exact_);
     begin_round();
   }
 
-  /// A round is long enough to pay for its setup, and overshoots the solution by an eighth at most.
+  /// A round is long enough to pay for its setup, and adds at most an eighth to the sweeps so far.
   void begin_round() {
-    sweeper_ = std::make_unique<Sweeper<Ex>>(domain_, equation_, arguments_, plan_);
+    sweeper_ = std::make_unique<Sweeper<Ex>>(domain_, equation_, arguments_);
     round_end_ = done_ + round_up(done_ / 8 + 1, 64);
   }
 
@@ -109,7 +110,7 @@ class ConvergingSweeps final : public Iteration {
     converged_ = error_ <= tolerance;
     if (converged_) return;
 
-    // The slowest mask on an opaque target, which one pixel holds, needs a fifth of this.
+    // The slowest opaque case, with one known pixel, needs a fifth of this limit.
     const Index sides = domain_.region().width + domain_.region().height;
     if (done_ > 1000 * sides * sides) {
       throw Error(concat("the sweeps have not converged after ", done_,
@@ -120,7 +121,6 @@ class ConvergingSweeps final : public Iteration {
 
   const Domain<Ex>& domain_;
   const Arguments& arguments_;
-  Plan plan_;
   Equation equation_;  // Its f is the residual of u.
   Checkerboard<double> u_, change_, exact_;
   std::unique_ptr<Multigrid<Ex>> reference_;

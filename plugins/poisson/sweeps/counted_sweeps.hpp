@@ -1,8 +1,8 @@
-// `equ` and `grid` with -n: that many sweeps, and then a measure of how far off they are.
+// `equ` and `grid` with -n: does that many sweeps, and then measures their error.
 #pragma once
 
 #include <poisson/multigrid/multigrid.hpp>
-#include <poisson/problem/correction.hpp>
+#include <poisson/problem/solution.hpp>
 #include <poisson/sweeps/sweeper.hpp>
 
 #include <memory>
@@ -12,25 +12,25 @@
 namespace weft::poisson {
 
 template <Executor Ex>
-class CountedSweeps final : public Iteration {
+class CountedSweeps final : public IterativeMethod {
  public:
   CountedSweeps(const Domain<Ex>& domain, Equation equation, const Arguments& arguments,
-                const Plan& plan, const Context& context)
+                const Context& context)
       : domain_(domain),
         context_(context),
         equation_(std::move(equation)),
         level_(equation_.level),
-        visible_(equation_.white / 255),
+        visible_error_(equation_.white / 255),
         wanted_(arguments.iterations.value_or(0)),
         residual_interval_(arguments.residual_interval > 0 ? arguments.residual_interval : wanted_),
-        u_(domain, domain.channels()),
-        sweeper_(std::make_unique<Sweeper<Ex>>(domain, equation_, arguments, plan)) {}
+        u_(domain.allocate_solution()),
+        sweeper_(std::make_unique<Sweeper<Ex>>(domain, equation_, arguments)) {}
 
   Progress step() override {
     if (sweeper_ && (done_ < wanted_ || residuals_.empty())) {
       sweep();
     } else {
-      check();
+      measure_error();
     }
     Progress progress{
         error_.has_value(),
@@ -41,7 +41,7 @@ class CountedSweeps final : public Iteration {
     return progress;
   }
 
-  [[nodiscard]] bool converged() const override { return error_ && *error_ <= visible_; }
+  [[nodiscard]] bool converged() const override { return error_ && *error_ <= visible_error_; }
 
   CheckerField<double> solution() override {
     if (sweeper_) sweeper_->copy_to(u_);
@@ -49,7 +49,7 @@ class CountedSweeps final : public Iteration {
   }
 
  private:
-  /// One step's worth of sweeps, which ends early where a residual is due.
+  /// Does the sweeps of one step, and stops early where a residual is due.
   void sweep() {
     const Index due = wanted_ == 0 ? 0 : lesser(round_up(done_ + 1, residual_interval_), wanted_);
     done_ += sweeper_->sweep(due - done_);
@@ -60,18 +60,19 @@ class CountedSweeps final : public Iteration {
   }
 
   /// A small residual can hide a large, smooth error. So the error is measured against multigrid,
-  /// which costs as much as a hundred sweeps or so, and reuses their memory.
-  void check() {
+  /// which costs about a hundred sweeps and reuses the sweeper's memory.
+  void measure_error() {
     if (sweeper_) {
       sweeper_.reset();
-      reference_ = std::make_unique<Multigrid<Ex>>(domain_, std::move(equation_), 4 * visible_);
+      reference_ =
+          std::make_unique<Multigrid<Ex>>(domain_, std::move(equation_), 4 * visible_error_);
     }
     if (!reference_->step().done) return;
     error_ = distance(domain_, u_, reference_->solution());
     if (!converged()) {
       context_.warn(
           concat("not converged: after ", done_, " sweeps some pixels are about ",
-                 std::lround(*error_ / visible_),
+                 std::lround(*error_ / visible_error_),
                  "/255 from the solution, which `weft poisson` reaches when -n is left out"));
     }
   }
@@ -80,7 +81,7 @@ class CountedSweeps final : public Iteration {
   const Context& context_;
   Equation equation_;
   double level_;
-  double visible_;  // One level of an 8-bit picture, in this one's.
+  double visible_error_;  // 1/255 of white, in this picture's grey levels.
   Index wanted_, residual_interval_;
   Index done_ = 0;
   Checkerboard<double> u_;

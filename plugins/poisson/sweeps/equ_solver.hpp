@@ -1,31 +1,19 @@
 // `--method equ`: sweeps over a list of the unknowns, so that known pixels cost nothing.
 //
 // Each colour's unknowns are labelled in row order from 1. Label 0 stands for every known pixel,
-// and its u stays zero. The arithmetic is grid's, operation for operation.
+// and its u stays zero. The arithmetic is the same as that of `grid`, operation for operation.
 #pragma once
 
 #include <poisson/sweeps/relaxation.hpp>
+#include <poisson/sweeps/storage.hpp>
 
 #include <array>
-#include <cstdint>
 #include <limits>
 #include <vector>
 
 namespace weft::poisson {
 
-using Label = std::uint32_t;
-
-struct alignas(16) Neighbours {
-  Label up, down, left, right;
-};
-
-/// The channels of one unknown, side by side so that one vector holds them. RGB is padded to 4.
-template <int lanes>
-struct alignas(lanes * sizeof(float)) Channels {
-  std::array<float, lanes> value;
-};
-
-/// What a kernel sees of one colour's labels.
+/// Gives a kernel the label of each pixel of one colour.
 struct Labels {
   Field<float> degree;
   Field<Index> unknowns_before;
@@ -38,7 +26,7 @@ struct Labels {
 
 namespace kernels {
 
-/// Also returns the flag, to be counted.
+/// Writes 1 at each unknown and 0 elsewhere, and returns that flag so that it can be summed.
 struct FlagUnknowns {
   Field<float> degree;
   Field<Index> flag;
@@ -51,6 +39,8 @@ struct FlagUnknowns {
 
 template <int lanes>
 struct ListUnknowns {
+  static constexpr bool baseline_only = true;
+
   Colour colour;
   Labels own, other;
   Field<double> exact_f;
@@ -69,15 +59,16 @@ struct ListUnknowns {
   }
 };
 
-/// u = (f + N u) / degree, on the n-th unknown of row y.  68 bytes if nothing is in cache.
+/// u = (f + N u) / degree, on the n-th unknown of row y. It moves 68 bytes if nothing is in cache.
 template <int lanes>
 struct RelaxList {
-  static constexpr bool vectorises_itself = true;  // Across unknowns it would take gathers.
+  // Vectors hold channels; across unknowns they would need gathers.
+  static constexpr bool vectorises_itself = true;
 
-  const Index* first_label;  // Of each row.
+  const Index* first_label;  // The label of each row's first unknown.
   const Neighbours* neighbours;
   const float* weight;
-  const Channels<lanes>*f, *around;
+  const Channels<lanes>*f, *u_opposite;
   Channels<lanes>* u;
 
   WEFT_KERNEL void operator()(Index n, Index y, Index /*plane*/) const {
@@ -87,8 +78,8 @@ struct RelaxList {
     Channels<lanes> relaxed;
     WEFT_UNROLL
     for (int c = 0; c < lanes; ++c) {
-      const float sum = (around[q.up].value[c] + around[q.down].value[c]) +
-                        (around[q.left].value[c] + around[q.right].value[c]);
+      const float sum = (u_opposite[q.up].value[c] + u_opposite[q.down].value[c]) +
+                        (u_opposite[q.left].value[c] + u_opposite[q.right].value[c]);
       relaxed.value[c] = (f[k].value[c] + sum) * w;
     }
     u[k] = relaxed;
@@ -97,6 +88,8 @@ struct RelaxList {
 
 template <int lanes>
 struct Scatter {
+  static constexpr bool baseline_only = true;
+
   Labels labels;
   const Channels<lanes>* u;
   Field<double> to;
@@ -112,62 +105,55 @@ template <Executor Ex, int lanes>
 class EquSolver final : public Relaxation {
  public:
   /// The equation must outlive it.
-  EquSolver(const Domain<Ex>& domain, const Equation& equation, int chains)
-      : domain_(domain), rows_(domain.rows_within(domain.halo() - 1)) {
-    for (const Colour colour : both_colours) label(lists_[colour], equation.degree[colour], chains);
+  EquSolver(const Domain<Ex>& domain, const Equation& equation)
+      : domain_(domain),
+        rows_(domain.decomposition().swept_rows()),
+        storage_(domain.arena(), domain.region(), domain.decomposition()) {
+    for (const Colour colour : both_colours) label(colour, equation.degree[colour]);
     for (const Colour colour : both_colours) {
-      const List& list = lists_[colour];
-      domain.for_each(domain.flat_spans(domain.halo() - 1),
+      const List& list = storage_.lists[colour];
+      domain.for_each(domain.single_plane_spans(domain.halo() - 1),
                       kernels::ListUnknowns<lanes>{
-                          colour, list.labels, lists_[opposite(colour)].labels, equation.f[colour],
+                          colour, labels_[colour], labels_[opposite(colour)], equation.f[colour],
                           list.neighbours.data(), list.weight.data(), list.f.data()});
     }
   }
 
-  void relax(int chain, Colour first, Index turns) override {
+  void relax(int chain, Colour first, Index half_sweeps) override {
     const auto launch = [&](Colour colour) {
-      const List& list = lists_[colour];
+      const List& list = storage_.lists[colour];
       return Launch{Range{{0, domain_.width()}, rows_, 1, list.spans.data()},
                     kernels::RelaxList<lanes>{list.first_label.data(), list.neighbours.data(),
                                               list.weight.data(), list.f.data(),
-                                              lists_[opposite(colour)].u[chain].data(),
+                                              storage_.lists[opposite(colour)].u[chain].data(),
                                               list.u[chain].data()}};
     };
-    // An unknown's place in its row says nothing of its neighbours', so a tile takes whole rows.
-    alternate(domain_.executor(), launch(first), launch(opposite(first)), turns,
+    // An unknown's index in its row does not locate its neighbours, so a tile takes whole rows.
+    alternate(domain_.executor(), launch(first), launch(opposite(first)), half_sweeps,
               Tile{.rows = 2, .columns = domain_.width()});
   }
 
   void exchange(int chain, Colour colour) override {
-    const List& list = lists_[colour];
-    domain_.exchange_rows([&](Index y) { return list.u[chain].data() + list.row_starts[y]; },
+    const List& list = storage_.lists[colour];
+    domain_.exchange_rows([&](Index y) { return list.u[chain].data() + first_label_[colour][y]; },
                           domain_.halo() - 1);
   }
 
   void copy(int chain, Colour colour, Field<double> to) override {
-    const List& list = lists_[colour];
+    const List& list = storage_.lists[colour];
     domain_.for_each(domain_.spans(),
-                     kernels::Scatter<lanes>{list.labels, list.u[chain].data(), to});
+                     kernels::Scatter<lanes>{labels_[colour], list.u[chain].data(), to});
   }
 
  private:
-  /// The unknowns of one colour.
-  struct List {
-    Grid<Index> unknowns_before;
-    Labels labels;
-    std::vector<Index> row_starts;  // The host's copy of first_label.
-    Buffer<Index> first_label;
-    Buffer<Interval> spans;
-    Buffer<Neighbours> neighbours;
-    Buffer<float> weight;
-    Buffer<Channels<lanes>> f;
-    std::vector<Buffer<Channels<lanes>>> u;
-  };
+  using List = UnknownList<lanes>;
 
-  void label(List& list, Field<float> degree, int chains) {
+  /// Numbers the unknowns of one colour, and sets their u to zero.
+  void label(Colour colour, Field<float> degree) {
     Ex& ex = domain_.executor();
-    list.unknowns_before = domain_.template grid<Index>();
-    list.labels = {degree, list.unknowns_before, rows_};
+    List& list = storage_.lists[colour];
+    list.unknowns_before.clear_margins(ex);
+    labels_[colour] = {degree, list.unknowns_before, rows_};
     const std::vector<double> counts =
         reduce_rows(ex, {{0, domain_.width()}, rows_}, Sum{},
                     kernels::FlagUnknowns{degree, list.unknowns_before});
@@ -175,29 +161,28 @@ class EquSolver final : public Relaxation {
                       list.unknowns_before.row_bytes(rows_.size()) / Index{sizeof(Index)});
 
     std::vector<Interval> spans(domain_.height());
-    list.row_starts.assign(domain_.height() + 1, 1);
+    std::vector<Index>& first_label = first_label_[colour];
+    first_label.assign(domain_.height() + 1, 1);
     for (Index y = rows_.begin; y < rows_.end; ++y) {
       spans[y].end = static_cast<Index>(counts[y - rows_.begin]);
-      list.row_starts[y + 1] = list.row_starts[y] + spans[y].end;
+      first_label[y + 1] = first_label[y] + spans[y].end;
     }
-    const Index size = list.row_starts[rows_.empty() ? 0 : rows_.end];
+    const Index size = first_label[rows_.empty() ? 0 : rows_.end];
     if (size > std::numeric_limits<Label>::max()) {
       throw InputError("the mask is too large for --method equ; use grid or multigrid");
     }
-    list.first_label = upload(ex, list.row_starts);
-    list.spans = upload(ex, spans);
-    list.neighbours = {ex.arena(), size};
-    list.weight = {ex.arena(), size};
-    list.f = {ex.arena(), size};
-    for (int chain = 0; chain < chains; ++chain) {
-      const auto& u = list.u.emplace_back(ex.arena(), size);
-      ex.zero(u.data(), u.bytes());
-    }
+    ex.upload(list.first_label.data(), first_label.data(), list.first_label.bytes());
+    ex.upload(list.spans.data(), spans.data(), list.spans.bytes());
+    for (const auto& u : list.u) ex.zero(u.data(), size * Index{sizeof(Channels<lanes>)});
   }
 
   const Domain<Ex>& domain_;
   Interval rows_;
-  std::array<List, 2> lists_;
+  EquStorage<lanes> storage_;
+
+  // Both are indexed by colour.
+  std::array<Labels, 2> labels_;
+  std::array<std::vector<Index>, 2> first_label_;  // The host's copy of each list's first_label.
 };
 
 }  // namespace weft::poisson

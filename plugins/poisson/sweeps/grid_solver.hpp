@@ -2,15 +2,15 @@
 #pragma once
 
 #include <poisson/sweeps/relaxation.hpp>
+#include <poisson/sweeps/storage.hpp>
 
 #include <limits>
-#include <vector>
 
 namespace weft::poisson {
 
 namespace kernels {
 
-/// In place of f.
+/// The value of f that marks a known pixel.
 inline constexpr float known_pixel = std::numeric_limits<float>::quiet_NaN();
 
 struct PrepareGrid {
@@ -25,23 +25,31 @@ struct PrepareGrid {
   }
 };
 
-/// u = (f + N u) / degree.  Its speed is that of the second-level cache, through which it moves 16
-/// bytes. Away from the target's edge every degree is 4, which saves loading 4 more.
+/// u = (f + N u) / degree. It moves 16 bytes, and is bound by the second-level cache. If no unknown
+/// touches the target's edge, every degree is 4, which saves loading 4 more bytes.
 template <bool touches_edge>
 struct RelaxGrid {
   Colour colour;
-  Field<float> weight, f, around, u;
+  Field<float> weight, f, u_opposite, u;
 
-  /// u, from f + N u.
+  /// The new u, given the sum f + N u.
   [[nodiscard]] WEFT_KERNEL float relaxed(Index i, Index y, float sum) const {
     const float value = sum * (touches_edge ? weight(i, y) : 0.25F);
     return is_nan(value) ? 0 : value;
   }
 
   WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
-    u(i, y, c) = relaxed(i, y, f(i, y, c) + sum_around<float>(colour, i, y, c, around));
+    u(i, y, c) = relaxed(i, y, f(i, y, c) + sum_neighbours<float>(colour, i, y, c, u_opposite));
   }
 };
+
+/// Runs half-sweeps of the two colours in turn. A family of executor overrides it with an overload
+/// in this namespace, as gpu/tiles.cuh does.
+template <class Ex, class Relax>
+void run_half_sweeps(Ex& ex, const Launch<Relax>& first, const Launch<Relax>& second, Index count,
+                     Tile tile) {
+  alternate(ex, first, second, count, tile);
+}
 
 struct Widen {
   Field<float> from;
@@ -55,55 +63,51 @@ struct Widen {
 template <Executor Ex>
 class GridSolver final : public Relaxation {
  public:
-  /// `tile` counts pixels.
-  GridSolver(const Domain<Ex>& domain, const Equation& equation, int chains, Tile tile)
+  /// `tile` is measured in pixels.
+  GridSolver(const Domain<Ex>& domain, const Equation& equation, Tile tile)
       : domain_(domain),
         tile_{tile.rows, ceil_div(tile.columns, 2)},
-        weight_(domain, 1),
-        f_(domain, domain.channels()) {
-    for (int chain = 0; chain < chains; ++chain) {
-      for (Grid<float>& half : u_.emplace_back(domain, domain.channels())) {
-        half.zero(domain.executor());
-      }
-    }
+        storage_(domain.arena(), domain.region(), domain.decomposition()) {
+    clear_margins(domain.executor(), storage_.weight, storage_.f);
+    for (Checkerboard<float>& u : storage_.u) u.zero(domain.executor());
     for (const Colour colour : both_colours) {
-      domain.for_each(relaxed(), kernels::PrepareGrid{equation.degree[colour], equation.f[colour],
-                                                      weight_[colour], f_[colour]});
+      domain.for_each(swept_points(),
+                      kernels::PrepareGrid{equation.degree[colour], equation.f[colour],
+                                           storage_.weight[colour], storage_.f[colour]});
     }
   }
 
-  void relax(int chain, Colour first, Index turns) override {
+  void relax(int chain, Colour first, Index half_sweeps) override {
     if (domain_.region().touches_edge) {
-      relax_with<kernels::RelaxGrid<true>>(u_[chain], first, turns);
+      relax_with<kernels::RelaxGrid<true>>(storage_.u[chain], first, half_sweeps);
     } else {
-      relax_with<kernels::RelaxGrid<false>>(u_[chain], first, turns);
+      relax_with<kernels::RelaxGrid<false>>(storage_.u[chain], first, half_sweeps);
     }
   }
 
   void exchange(int chain, Colour colour) override {
-    domain_.exchange(u_[chain][colour], domain_.halo() - 1);
+    domain_.exchange(storage_.u[chain][colour], domain_.halo() - 1);
   }
 
   void copy(int chain, Colour colour, Field<double> to) override {
-    domain_.for_each(domain_.spans(), kernels::Widen{u_[chain][colour], to});
+    domain_.for_each(domain_.spans(), kernels::Widen{storage_.u[chain][colour], to});
   }
 
  private:
   template <class Kernel>
-  void relax_with(const Checkerboard<float>& u, Colour first, Index turns) {
+  void relax_with(const Checkerboard<float>& u, Colour first, Index half_sweeps) {
     const auto launch = [&](Colour colour) {
-      return Launch{relaxed(),
-                    Kernel{colour, weight_[colour], f_[colour], u[opposite(colour)], u[colour]}};
+      return Launch{swept_points(), Kernel{colour, storage_.weight[colour], storage_.f[colour],
+                                           u[opposite(colour)], u[colour]}};
     };
-    alternate(domain_.executor(), launch(first), launch(opposite(first)), turns, tile_);
+    run_half_sweeps(domain_.executor(), launch(first), launch(opposite(first)), half_sweeps, tile_);
   }
 
-  [[nodiscard]] Range relaxed() const { return domain_.spans(domain_.halo() - 1); }
+  [[nodiscard]] Range swept_points() const { return domain_.spans(domain_.halo() - 1); }
 
   const Domain<Ex>& domain_;
   Tile tile_;
-  Checkerboard<float> weight_, f_;
-  std::vector<Checkerboard<float>> u_;
+  GridStorage storage_;
 };
 
 }  // namespace weft::poisson

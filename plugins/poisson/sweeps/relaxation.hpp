@@ -1,4 +1,4 @@
-// What the two methods that sweep have in common.
+// The interface of the two methods that sweep: equ and grid.
 #pragma once
 
 #include <poisson/problem/equation.hpp>
@@ -11,9 +11,10 @@ WEFT_KERNEL inline float relaxation_weight(float degree) { return degree > 0 ? 1
 /// The state of a sweeping method: one or two chains, each a copy of u in which the colours are
 /// relaxed in turn,  u(p) <- (f(p) + sum u(q)) / degree(p),  from u = 0.
 ///
-/// Red-black Gauss-Seidel is one such chain. Jacobi is two, since its reds after sweep k depend
-/// only on the blacks after sweep k - 1, these on the reds before that, and so on. One chain starts
-/// with the blacks and one with the reds. So both orders run in place, through the same kernel.
+/// Relaxing one colour is a half-sweep. Red-black Gauss-Seidel is one chain. Jacobi is two, since
+/// its reds after sweep k depend only on the blacks after sweep k - 1, these on the reds before
+/// that, and so on. One chain starts with the blacks and one with the reds. So both orders run in
+/// place, through the same kernel.
 class Relaxation {
  public:
   Relaxation() = default;
@@ -21,14 +22,14 @@ class Relaxation {
   Relaxation& operator=(const Relaxation&) = delete;
   virtual ~Relaxation() = default;
 
-  /// Relaxes `first`, then the other colour, and so on, `turns` times in all. The halo is relaxed
-  /// too, and goes stale from the outside by one row with each turn.
-  virtual void relax(int chain, Colour first, Index turns) = 0;
+  /// Does `half_sweeps` half-sweeps, starting with the colour `first`. The halo is relaxed too, and
+  /// each half-sweep leaves one more of its outer rows out of date.
+  virtual void relax(int chain, Colour first, Index half_sweeps) = 0;
 
   /// Refreshes the halo from the neighbouring ranks.
   virtual void exchange(int chain, Colour colour) = 0;
 
-  /// Writes the spans of our rows.
+  /// Writes one colour of a chain's u on the spans of this rank's rows.
   virtual void copy(int chain, Colour colour, Field<double> to) = 0;
 };
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <poisson/multigrid/reduced_system.hpp>
-#include <poisson/problem/plan.hpp>
 #include <poisson/sweeps/equ_solver.hpp>
 #include <poisson/sweeps/grid_solver.hpp>
 
@@ -18,12 +17,12 @@ namespace kernels {
 struct Residual {
   Colour colour;
   Field<float> degree;
-  Field<double> f, around, u;
+  Field<double> f, u_opposite, u;
 
   [[nodiscard]] WEFT_KERNEL double at(Index i, Index y, Index c) const {
-    return if_unknown(
-        f(i, y, c) + sum_around<double>(colour, i, y, c, around) - degree(i, y) * u(i, y, c),
-        degree(i, y));
+    return if_unknown(f(i, y, c) + sum_neighbours<double>(colour, i, y, c, u_opposite) -
+                          degree(i, y) * u(i, y, c),
+                      degree(i, y));
   }
 };
 
@@ -53,7 +52,7 @@ std::vector<Metric> measure_residuals(const Domain<Ex>& domain, const Equation& 
   for (Index c = 0; c < domain.channels(); ++c) {
     double total = 0;
     for (const Colour colour : both_colours) {
-      total += domain.reduce(domain.flat_spans(), Sum{},
+      total += domain.reduce(domain.single_plane_spans(), Sum{},
                              kernels::AbsoluteResidual{residual_of(equation, u, colour), c});
     }
     residuals.push_back({domain.channels() == 1 ? "residual" : names[c], total * equation.level});
@@ -61,59 +60,61 @@ std::vector<Metric> measure_residuals(const Domain<Ex>& domain, const Equation& 
   return residuals;
 }
 
-/// Starts from u = 0, and works in single precision.
+/// Runs sweeps in single precision, starting from u = 0.
 template <Executor Ex>
 class Sweeper {
  public:
   /// The equation must outlive it.
-  Sweeper(const Domain<Ex>& domain, const Equation& equation, const Arguments& arguments,
-          const Plan& plan)
-      : chains_(plan.sweep == Sweep::jacobi ? 2 : 1), turns_per_exchange_(plan.turns_per_exchange) {
+  Sweeper(const Domain<Ex>& domain, const Equation& equation, const Arguments& arguments)
+      : chains_(domain.decomposition().chains()),
+        half_sweeps_per_exchange_(domain.decomposition().half_sweeps_per_exchange) {
     constexpr Index updates_per_step = 200'000'000;
     const Index size = domain.width() * domain.height() * 2 * domain.channels();
     batch_ = round_up(updates_per_step / (size + 4096) + 1, 64);
     if (arguments.method == Method::grid) {
       const Tile tile{.rows = arguments.grid_x, .columns = arguments.grid_y};
-      relaxation_ = std::make_unique<GridSolver<Ex>>(domain, equation, chains_, tile);
+      relaxation_ = std::make_unique<GridSolver<Ex>>(domain, equation, tile);
     } else if (domain.channels() == 1) {
-      relaxation_ = std::make_unique<EquSolver<Ex, 1>>(domain, equation, chains_);
+      relaxation_ = std::make_unique<EquSolver<Ex, 1>>(domain, equation);
     } else {
-      relaxation_ = std::make_unique<EquSolver<Ex, 4>>(domain, equation, chains_);
+      relaxation_ = std::make_unique<EquSolver<Ex, 4>>(domain, equation);
     }
   }
 
-  /// Does one step's worth of sweeps, and no more than `most`. Returns how many.
+  /// Does the sweeps of one step, but no more than `most`. Returns how many it did.
   Index sweep(Index most) {
     const Index count = lesser(batch_, most);
-    const Interval turns{done_ * 2 / chains_, (done_ + count) * 2 / chains_};
-    const Index fresh = turns_per_exchange_ > 0 ? turns_per_exchange_ : turns.size();
+    const Interval half_sweeps{done_ * 2 / chains_, (done_ + count) * 2 / chains_};
+    const Index between_exchanges =
+        half_sweeps_per_exchange_ > 0 ? half_sweeps_per_exchange_ : half_sweeps.size();
     for (int chain = 0; chain < chains_; ++chain) {
-      for (Index turn = turns.begin; turn < turns.end; turn += fresh) {
-        const Colour first = colour_of_turn(chain, turn);
+      for (Index half_sweep = half_sweeps.begin; half_sweep < half_sweeps.end;
+           half_sweep += between_exchanges) {
+        const Colour first = colour_of_half_sweep(chain, half_sweep);
         relaxation_->exchange(chain, opposite(first));
-        relaxation_->relax(chain, first, lesser(fresh, turns.end - turn));
+        relaxation_->relax(chain, first, lesser(between_exchanges, half_sweeps.end - half_sweep));
       }
     }
     done_ += count;
     return count;
   }
 
-  /// Writes u on the spans of our rows.
+  /// Writes u on the spans of this rank's rows.
   void copy_to(CheckerField<double> u) const {
     for (const Colour colour : both_colours) {
-      const int chain = chains_ == 2 && colour_of_turn(0, done_) == colour ? 1 : 0;
+      const int chain = chains_ == 2 && colour_of_half_sweep(0, done_) == colour ? 1 : 0;
       relaxation_->copy(chain, colour, u[colour]);
     }
   }
 
  private:
   /// Chain 0 starts with the blacks.
-  static Colour colour_of_turn(int chain, Index turn) {
-    return (chain + turn) % 2 == 0 ? black : red;
+  static Colour colour_of_half_sweep(int chain, Index half_sweep) {
+    return (chain + half_sweep) % 2 == 0 ? black : red;
   }
 
   int chains_;
-  Index turns_per_exchange_;
+  Index half_sweeps_per_exchange_;
   Index batch_ = 0, done_ = 0;
   std::unique_ptr<Relaxation> relaxation_;
 };

@@ -39,7 +39,7 @@ class CpuExecutor {
   template <class Kernel>
   void for_each(const Range& range, const Kernel& kernel) {
     share_rows(range, [&](Interval rows) {
-      run_with(simd_, [&] { run_block(range, kernel, range.x, rows, {0, range.planes}); });
+      run_kernel<Kernel>([&] { run_block(range, kernel, range.x, rows, {0, range.planes}); });
     });
   }
 
@@ -47,7 +47,7 @@ class CpuExecutor {
   void reduce_rows(const Range& range, Reduction reduction, const Kernel& kernel,
                    typename Reduction::Value* results) {
     share_rows(range, [&](Interval rows) {
-      run_with(simd_, [&] {
+      run_kernel<Kernel>([&] {
         for (Index y = rows.begin; y < rows.end; ++y) {
           results[y - range.y.begin] = reduce_row(range, reduction, kernel, y);
         }
@@ -61,7 +61,7 @@ class CpuExecutor {
     const Range both{first.range.x | second.range.x, first.range.y | second.range.y,
                      first.range.planes};
     skew_in_time(*team_, both, count, tile, [&](const SkewedTask& task) {
-      run_with(simd_, [&] {
+      run_kernel<Kernel>([&] {
         task.for_each_block([&](Index turn, Interval columns, Interval rows, Index plane) {
           const Launch<Kernel>& launch = turn % 2 == 0 ? first : second;
           run_block(launch.range, launch.kernel, columns, rows & launch.range.y,
@@ -76,6 +76,15 @@ class CpuExecutor {
 
   /// Splits the range's rows among the team, unless there is too little work to pay for that.
   void share_rows(const Range& range, const std::function<void(Interval)>& work);
+
+  template <class Kernel, class Body>
+  void run_kernel(const Body& body) const {
+    if constexpr (requires { Kernel::baseline_only; }) {
+      run_with_baseline(body);
+    } else {
+      run_with(simd_, body);
+    }
+  }
 
   /// The kernel is a copy, so that the compiler knows that no store changes it.
   template <class Kernel>

@@ -49,6 +49,16 @@ template <class Body>
 
 }  // namespace detail
 
+/// Compiles `body` for the baseline instruction set alone.
+template <class Body>
+void run_with_baseline(const Body& body) {
+#ifdef __SANITIZE_ADDRESS__
+  body();
+#else
+  detail::run_baseline(body);
+#endif
+}
+
 template <class Body>
 void run_with([[maybe_unused]] Simd simd, const Body& body) {
 #if defined(__SANITIZE_ADDRESS__)

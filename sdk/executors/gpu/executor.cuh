@@ -13,11 +13,6 @@
 
 namespace weft::gpu {
 
-/// Specialise it, with a static alternate(device, block_size, first, second, count, tile), to give
-/// a stencil a kernel of its own.
-template <class Kernel>
-struct Tiled {};
-
 /// The most blocks that a grid may have in y and in z.
 inline constexpr Index max_blocks = 65535;
 
@@ -37,6 +32,9 @@ class GpuExecutor : public Device {
   }
 
   Arena& arena() { return arena_; }
+
+  /// The threads in a block, for a tool that launches kernels of its own.
+  [[nodiscard]] Index block_size() const { return block_size_; }
 
   template <class Kernel>
   void for_each(const Range& range, const Kernel& kernel) {
@@ -90,12 +88,6 @@ class GpuExecutor : public Device {
 
   void matmul(const Product& product) {
     if (!cublas_.try_matmul(*this, product)) tiled_matmul(*this, product);
-  }
-
-  template <class Kernel, class = decltype(&Tiled<Kernel>::alternate)>
-  void alternate(const Launch<Kernel>& first, const Launch<Kernel>& second, Index count,
-                 Tile tile) {
-    Tiled<Kernel>::alternate(*this, block_size_, first, second, count, tile);
   }
 
  private:

@@ -60,7 +60,7 @@ TEST_CASE("the same for any number of ranks, even more than there are rows") {
   }
 }
 
-TEST_CASE("the same for any ranks with erased pixels, and when sweeps run to the solution") {
+TEST_CASE("the same for any ranks with transparent pixels, and when sweeps run to the solution") {
   Random random(44);
   const Blend opaque = random_blend(random, "blob", 24, 50, 2, 64);
   Blend cut_out = opaque;
@@ -74,7 +74,7 @@ TEST_CASE("the same for any ranks with erased pixels, and when sweeps run to the
   }
 }
 
-TEST_CASE("an operation that is run again owes nothing to its last run") {
+TEST_CASE("an operation that is run again does not depend on its last run") {
   Random random(18);
   for (const Options& method : methods) {
     const auto solver =

@@ -85,7 +85,7 @@ TEST_CASE_FIXTURE(Fixture, "a photo is not taken for a mask") {
   CHECK(refusal() == Containing{"paint the patch white"});
 }
 
-TEST_CASE_FIXTURE(Fixture, "a mask whose sense is open is refused until --select gives it") {
+TEST_CASE_FIXTURE(Fixture, "an ambiguous mask is refused until --select gives it") {
   CHECK(needs("light", drawn({255}, {140})));
   CHECK(needs("light", drawn({2}, {1})));
   CHECK(needs("light", drawn({255, 255, 255}, {255, 0, 0})));
@@ -173,9 +173,9 @@ TEST_CASE_FIXTURE(Fixture, "with no mask, the source's alpha selects, and stays 
 TEST_CASE_FIXTURE(Fixture, "a cut-out has no gradient at its outline") {
   const Raster patch = random_picture(random, 20, 10);
   const Raster cropped = run({patch, {}, blend.target, {}, {9, 8}}).picture;
-  for (const double erased : {0, 255}) {
+  for (const double hidden : {0, 255}) {
     blend.source = Raster(48, 36, 4).paint([&](Index x, Index y, Index c) {
-      if (!patch.contains(x - 9, y - 8)) return c < 3 ? erased : 0;
+      if (!patch.contains(x - 9, y - 8)) return c < 3 ? hidden : 0;
       return c < 3 ? patch(x - 9, y - 8, c) : 255;
     });
     blend.mask.reset();

@@ -106,7 +106,7 @@ TEST_CASE("exact wherever the patch is placed, over the edges of both pictures")
   }
 }
 
-TEST_CASE("exact at 16 bits where one pixel holds a large picture") {
+TEST_CASE("exact at 16 bits where a large picture has one known pixel") {
   // The source is the target less a constant, except at that pixel: the answer is known in closed
   // form, and the first guess is off by the very error that the cycle sees worst.
   for (const auto& [x, y] : {std::pair{0, 0}, {411, 333}, {699, 1}}) {
@@ -138,7 +138,7 @@ TEST_CASE("floats are neither clamped nor held to a scale") {
   }
 }
 
-TEST_CASE("a NaN is refused where it takes part, and kept where it does not") {
+TEST_CASE("a NaN is refused where the equation reads it, and kept elsewhere") {
   constexpr double nan = std::numeric_limits<double>::quiet_NaN();
   Random random(9);
   Blend blend = random_blend(random, "blob", 40, 40, 3, 32);

@@ -66,7 +66,7 @@ TEST_CASE("with no count, sweeps run to the solution at every depth") {
 }
 
 TEST_CASE("sweeps get past the point where single precision stalls") {
-  // A strip that is held at one end, 50,000 levels from the first guess.
+  // A strip that is fixed at one end, 50,000 levels from the first guess.
   Blend blend{Raster(90, 1, 1, 16), Raster(90, 1, 1, 8, 255), Raster(90, 1, 1, 16, 60'000)};
   blend.mask.value()(0, 0) = 0;
   blend.target(0, 0) = 10'000;

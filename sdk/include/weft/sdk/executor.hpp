@@ -23,6 +23,8 @@
 // Calls take effect in their order. A kernel is a small, trivially copyable functor that does not
 // throw, and that writes nothing which another point of the same call reads or writes. CPUs run
 // neighbouring points in one vector, unless the kernel has a static member `vectorises_itself`.
+// They compile it for each instruction set, unless it has a static member `baseline_only`, which
+// halves the compile time of a kernel that wider vectors do not help.
 #pragma once
 
 #include <weft/sdk/memory/arena.hpp>

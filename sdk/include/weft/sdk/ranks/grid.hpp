@@ -25,18 +25,31 @@ class Grid {
 
   Grid() = default;
 
-  /// The margin and the `halo` rows on either side start as zeros. The rest is uninitialised.
-  template <Executor Ex>
-  Grid(Ex& ex, Index width, Interval rows, Index planes, Index halo)
+  /// Only allocates, so it suits Arena::measure(). Call clear_margins() before a kernel reads it.
+  Grid(Arena& arena, Index width, Interval rows, Index planes, Index halo)
       : rows_(rows.grown(halo)),
+        width_(width),
+        halo_(halo),
         pitch_(pitch_for(width)),
         planes_(planes),
-        storage_(ex.arena(), alignment + rows_.size() * planes * pitch_) {
-    if (rows.empty()) return;
+        storage_(arena, alignment + rows_.size() * planes * pitch_) {}
+
+  /// Allocates, and clears the margins.
+  template <Executor Ex>
+  Grid(Ex& ex, Index width, Interval rows, Index planes, Index halo)
+      : Grid(ex.arena(), width, rows, planes, halo) {
+    clear_margins(ex);
+  }
+
+  /// Zeroes the margin and the halo rows on either side. The rest is uninitialised afterwards.
+  template <Executor Ex>
+  void clear_margins(Ex& ex) {
+    if (rows_.empty()) return;
     if constexpr (Ex::shares_host_memory) {
-      ex.zero(storage_.data(), alignment * Index{sizeof(T)} + row_bytes(halo));
-      ex.zero(row(rows.end), row_bytes(halo));
-      ex.for_each({{width, pitch_}, rows, planes}, Clear{field()});
+      const Interval own = rows_.grown(-halo_);
+      ex.zero(storage_.data(), alignment * Index{sizeof(T)} + row_bytes(halo_));
+      ex.zero(row(own.end), row_bytes(halo_));
+      ex.for_each({{width_, pitch_}, own, planes_}, Clear{field()});
     } else {
       zero(ex);  // On a device, one call costs less than three that write less.
     }
@@ -71,7 +84,7 @@ class Grid {
   };
 
   Interval rows_;
-  Index pitch_ = 0, planes_ = 0;
+  Index width_ = 0, halo_ = 0, pitch_ = 0, planes_ = 0;
   Buffer<T> storage_;
 };
 

@@ -24,7 +24,7 @@ TEST_CASE("exact where the target or the source is cut out in any shape") {
   }
 }
 
-TEST_CASE("the colours under erased pixels have no say, and stay as they are") {
+TEST_CASE("the colours under transparent pixels are ignored, and stay as they are") {
   Random random(41);
   Blend blend = random_blend(random, "blob", 40, 30, 4, 32);
   erase(blend.target, random_mask(random, "islands", 40, 30));
@@ -57,7 +57,7 @@ TEST_CASE("sweeps reach the solution on a cut-out target") {
   }
 }
 
-TEST_CASE("a patch that is wholly on erased pixels") {
+TEST_CASE("a patch that is wholly on transparent pixels") {
   Random random(43);
   Blend blend = random_blend(random, "blob", 20, 20, 4);
   SUBCASE("of the target leaves the target as it is") {

@@ -1,13 +1,15 @@
-#include <poisson/problem/erased.hpp>
+#include <poisson/problem/transparency.hpp>
+
+#include <weft/sdk/ranks/collectives.hpp>
 
 #include <algorithm>
 
 namespace weft::poisson {
 namespace {
 
-/// Calls visit(x, y) on each erased pixel in a part of the canvas.
+/// Calls visit(x, y) on each transparent pixel of the picture that lies in `part` of the canvas.
 template <class Visit>
-void for_each_erased(const Picture& picture, const Rectangle& part, const Visit& visit) {
+void for_each_transparent(const Picture& picture, const Rectangle& part, const Visit& visit) {
   if (!picture.has_alpha()) return;
   const Tensor& image = picture.image;
   const Rectangle own = part & picture.place;
@@ -24,11 +26,11 @@ void for_each_erased(const Picture& picture, const Rectangle& part, const Visit&
 }
 
 /// Collects the unknowns that are connected to `start`. Returns whether one touches a known pixel.
-bool flood(const PixelRoles& pixels, Index start, std::vector<bool>& is_seen,
-           std::vector<Index>& members) {
-  bool is_held = false;
+bool flood_fill(const PixelRoles& pixels, Index start, std::vector<bool>& is_seen,
+                std::vector<Index>& members) {
+  bool touches_known = false;
   const auto reach = [&](Index pixel) {
-    is_held |= pixels.roles[pixel] == PixelRoles::known;
+    touches_known |= pixels.roles[pixel] == PixelRoles::known;
     if (pixels.roles[pixel] != PixelRoles::unknown || is_seen[pixel]) return;
     is_seen[pixel] = true;
     members.push_back(pixel);
@@ -43,14 +45,14 @@ bool flood(const PixelRoles& pixels, Index start, std::vector<bool>& is_seen,
     if (pixel >= pixels.width) reach(pixel - pixels.width);
     if (pixel + pixels.width < std::ssize(pixels.roles)) reach(pixel + pixels.width);
   }
-  return is_held;
+  return touches_known;
 }
 
 }  // namespace
 
-bool has_erased_pixels(const Picture& picture, const Rectangle& part) {
+bool has_transparent_pixels(const Picture& picture, const Rectangle& part) {
   bool found = false;
-  for_each_erased(picture, part, [&](Index, Index) { found = true; });
+  for_each_transparent(picture, part, [&](Index, Index) { found = true; });
   return found;
 }
 
@@ -73,9 +75,9 @@ PixelRoles roles_from(const Picture& mask, const PixelFilter& selection, const R
   return pixels;
 }
 
-Index PixelRoles::leave_out_erased(const Picture& picture, Role role) {
+Index PixelRoles::exclude_transparent(const Picture& picture, Role role) {
   Index dropped = 0;
-  for_each_erased(picture, {{0, width}, {0, height}}, [&](Index x, Index y) {
+  for_each_transparent(picture, {{0, width}, {0, height}}, [&](Index x, Index y) {
     dropped += std::exchange(roles[y * width + x], role) == unknown ? 1 : 0;
   });
   return dropped;
@@ -87,13 +89,13 @@ Islands Islands::whole_box(Index width, Index height) {
   return islands;
 }
 
-Islands Islands::among(const PixelRoles& pixels) {
+Islands Islands::find(const PixelRoles& pixels) {
   Islands islands;
   std::vector<bool> is_seen(pixels.roles.size());
   std::vector<Index> members;
   for (Index start = 0; start < std::ssize(pixels.roles); ++start) {
     if (pixels.roles[start] != PixelRoles::unknown || is_seen[start]) continue;
-    if (flood(pixels, start, is_seen, members)) continue;
+    if (flood_fill(pixels, start, is_seen, members)) continue;
     for (const Index pixel : members) {
       const Index x = pixel % pixels.width;
       if (x > 0 && pixels.roles[pixel - 1] == PixelRoles::unknown) continue;
@@ -115,6 +117,18 @@ Interval Islands::runs_in(Interval rows) const {
     return std::ranges::lower_bound(runs, y, {}, &Run::y) - runs.begin();
   };
   return {first_from(rows.begin), first_from(rows.end)};
+}
+
+// Runs are added in row order, so the means do not depend on the number of ranks.
+std::vector<double> Islands::means(Communicator& ranks, const std::vector<double>& own_sums,
+                                   Index channels) const {
+  const std::vector<double> sums = concatenate(ranks, own_sums);
+  std::vector<double> all(areas.size() * channels);
+  for (Index i = 0; i < std::ssize(sums); ++i) {
+    const Index island = runs[i / channels].island;
+    all[island * channels + i % channels] += sums[i] / static_cast<double>(areas[island]);
+  }
+  return all;
 }
 
 }  // namespace weft::poisson

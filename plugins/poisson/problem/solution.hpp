@@ -1,7 +1,5 @@
-// From a solution u to the picture T + u.
+// What is done with a solution u: comparing it with another, and adding it to the target.
 #pragma once
-
-#include <weft/sdk/ranks/collectives.hpp>
 
 #include <poisson/problem/domain.hpp>
 
@@ -46,7 +44,7 @@ struct SubtractMean {
   }
 };
 
-/// The larger distance at the two pixels of column i.
+/// The larger of |a - b| at the red and at the black pixel of column i.
 struct Distance {
   CheckerField<double> a, b;
 
@@ -58,7 +56,7 @@ struct Distance {
 
 /// T += u at the pixels of one colour. Integers are rounded and clamped; floats are neither.
 template <class T>
-struct Compose {
+struct AddSolution {
   Colour colour;
   Field<double> u;
   double level;
@@ -80,67 +78,60 @@ struct Compose {
 
 }  // namespace kernels
 
-/// The spans of our rows.
+/// Copies u on the spans of this rank's rows.
 template <Executor Ex>
-Checkerboard<double> copy_of(const Domain<Ex>& domain, CheckerField<double> u) {
-  Checkerboard<double> copy(domain, domain.channels());
+void copy_solution(const Domain<Ex>& domain, CheckerField<double> from, CheckerField<double> to) {
   for (const Colour colour : both_colours) {
-    domain.for_each(domain.spans(), kernels::CopyField{u[colour], copy[colour]});
+    domain.for_each(domain.spans(), kernels::CopyField{from[colour], to[colour]});
   }
-  return copy;
 }
 
-/// u, with a mean of zero on each island.
-class Correction {
+/// A view of u, or if there are islands, a copy in which each island has a mean of zero.
+class ZeroMeanSolution {
  public:
   template <Executor Ex>
-  Correction(const Domain<Ex>& domain, CheckerField<double> u) : u_(u) {
+  ZeroMeanSolution(const Domain<Ex>& domain, CheckerField<double> u)
+      : u_(u), storage_(domain.arena(), domain.region(), domain.shape()) {
     const Islands& islands = domain.region().islands;
     if (islands.empty()) return;
     Ex& ex = domain.executor();
     const Index channels = domain.channels();
-    const Buffer<double> own_sums(ex.arena(), islands.runs_in(domain.rows()).size() * channels);
-    domain.for_each_run(domain.rows(), kernels::SumRun{u, channels, own_sums.data()});
+    domain.for_each_run(domain.rows(), kernels::SumRun{u, channels, storage_.run_sums.data()});
+    const std::vector<double> means =
+        islands.means(domain.partition().communicator(), download(ex, storage_.run_sums), channels);
+    ex.upload(storage_.island_means.data(), means.data(), storage_.island_means.bytes());
 
-    // Runs are added in their order, so the means do not depend on the ranks.
-    const std::vector<double> sums =
-        concatenate(domain.partition().communicator(), download(ex, own_sums));
-    std::vector<double> means(islands.areas.size() * channels);
-    for (Index i = 0; i < std::ssize(sums); ++i) {
-      const Index island = islands.runs[i / channels].island;
-      means[island * channels + i % channels] +=
-          sums[i] / static_cast<double>(islands.areas[island]);
-    }
-    const Buffer<double> loaded = upload(ex, means);
-    storage_ = copy_of(domain, u);
-    u_ = storage_;
-    domain.for_each_run(domain.rows(), kernels::SubtractMean{u_, channels, loaded.data()});
+    u_ = storage_.u;
+    copy_solution(domain, u, u_);
+    domain.for_each_run(domain.rows(),
+                        kernels::SubtractMean{u_, channels, storage_.island_means.data()});
   }
 
   [[nodiscard]] CheckerField<double> field() const { return u_; }
 
  private:
   CheckerField<double> u_;
-  Checkerboard<double> storage_;
+  ZeroMeanStorage storage_;
 };
 
-/// The largest difference between two solutions, in levels.
+/// The largest difference between two solutions, in grey levels.
 template <Executor Ex>
 double distance(const Domain<Ex>& domain, CheckerField<double> a, CheckerField<double> b) {
-  const Correction first(domain, a);
-  const Correction second(domain, b);
+  const ZeroMeanSolution first(domain, a);
+  const ZeroMeanSolution second(domain, b);
   return domain.reduce(domain.spans(), Max{}, kernels::Distance{first.field(), second.field()});
 }
 
-/// Adds u to our rows of `picture`, which holds the target.
+/// Adds u to this rank's rows of `picture`, which holds a copy of the target.
 template <Executor Ex>
-void compose(const Domain<Ex>& domain, CheckerField<double> u, double level,
-             const Picture& picture) {
-  const Correction correction(domain, u);
+void add_solution(const Domain<Ex>& domain, CheckerField<double> u, double level,
+                  const Picture& picture) {
+  const ZeroMeanSolution correction(domain, u);
   picture.visit([&]<class T>(const Pixels<T>& pixels) {
     for (const Colour colour : both_colours) {
-      domain.for_each(domain.spans(), kernels::Compose<T>{colour, correction.field()[colour], level,
-                                                          domain.region().width, pixels});
+      domain.for_each(domain.spans(),
+                      kernels::AddSolution<T>{colour, correction.field()[colour], level,
+                                              domain.region().width, pixels});
     }
   });
 }

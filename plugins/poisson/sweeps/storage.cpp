@@ -1,0 +1,43 @@
+#include <poisson/sweeps/storage.hpp>
+
+namespace weft::poisson {
+namespace {
+
+/// An upper bound on the labels of one colour, label 0 included. It is close for a solid mask.
+Index most_labels(const Region& region, Interval rows) {
+  Index labels = 1;
+  for (Index y = rows.begin; y < rows.end; ++y) {
+    labels += lesser(region.rows[y].count, ceil_div(region.rows[y].columns.size(), 2));
+  }
+  return labels;
+}
+
+}  // namespace
+
+GridStorage::GridStorage(Arena& arena, const Region& /*region*/, const Decomposition& decomposition)
+    : weight(arena, decomposition.shape, 1),
+      f(arena, decomposition.shape, decomposition.shape.channels) {
+  for (int chain = 0; chain < decomposition.chains(); ++chain) {
+    u.emplace_back(arena, decomposition.shape, decomposition.shape.channels);
+  }
+}
+
+template <int lanes>
+EquStorage<lanes>::EquStorage(Arena& arena, const Region& region,
+                              const Decomposition& decomposition) {
+  const Index labels = most_labels(region, decomposition.swept_rows());
+  for (UnknownList<lanes>& list : lists) {
+    list.unknowns_before = decomposition.shape.allocate<Index>(arena, 1);
+    list.first_label = {arena, region.height + 1};
+    list.spans = {arena, region.height};
+    list.neighbours = {arena, labels};
+    list.weight = {arena, labels};
+    list.f = {arena, labels};
+    for (int chain = 0; chain < decomposition.chains(); ++chain) list.u.emplace_back(arena, labels);
+  }
+}
+
+template struct EquStorage<1>;
+template struct EquStorage<4>;
+
+}  // namespace weft::poisson
