@@ -1,163 +1,132 @@
-// What is done to coefficients one at a time, on any executor.
+// The one interface through which the operations reach an executor. They are compiled once, and
+// only KernelsOn, which implements it, is compiled for each family of executor.
 #pragma once
 
-#include <wavelets/engine.hpp>
-#include <wavelets/transforms/separable.hpp>
+#include <weft/operation.hpp>
+#include <weft/sdk/memory/device_tensor.hpp>
+#include <weft/sdk/memory/memory.hpp>
+
+#include <wavelets/kernels/pass.hpp>
 
 #include <array>
-#include <limits>
+#include <functional>
+#include <vector>
 
-namespace weft::wavelets::kernels {
+namespace weft::wavelets {
 
-/// A flat array is cut into rows of this many, so that threads can share it.
-inline constexpr Index row_length = 4096;
+enum class Threshold : std::uint8_t { soft, hard, garrote };
 
-template <class T>
-WEFT_KERNEL bool is_finite(T value) {
-  return magnitude(value) <= std::numeric_limits<T>::max();
-}
+/// The sum of squares of the finite numbers in an array, and their count.
+struct Energy {
+  double sum_of_squares = 0;
+  Index count = 0;
 
-template <class Word>
-struct Clear {
-  Word* data;
-  LineStarts starts;
-  Index step;
-
-  WEFT_KERNEL void operator()(Index x, Index y, Index /*plane*/) const {
-    data[starts(y) + x * step] = 0;
+  void operator+=(const Energy& more) {
+    sum_of_squares += more.sum_of_squares;
+    count += more.count;
   }
 };
 
-template <class T>
-struct Square {
-  const T* values;
-  double scale;
-  bool skips_holes;
+/// The byte of a magnitude that one pass of radix selection counts. Magnitudes compare as their bit
+/// patterns do.
+struct RadixDigit {
+  static constexpr int bits = 8;
+  using Histogram = std::array<Index, 1 << bits>;
 
-  WEFT_KERNEL double operator()(Index x, Index y, Index /*plane*/) const {
-    const T value = values[y * row_length + x];
-    const double scaled = scale * (skips_holes && !is_finite(value) ? 0 : value);
-    return scaled * scaled;
-  }
+  std::uint64_t prefix;  ///< Only magnitudes with these bits above the digit are counted.
+  int shift;             ///< The position of the digit's lowest bit.
 };
 
-template <class T>
-struct CountFinite {
-  const T* values;
+/// The partial histograms of Kernels::count_digits(), each of which one thread fills.
+struct PartialHistograms {
+  /// Only allocates. `size` is that of the array.
+  PartialHistograms(Arena& arena, Index size, bool is_cpu)
+      : elements_each(is_cpu ? 32768 : 512),
+        count(lesser<Index>(ceil_div(size, elements_each), 16384)),
+        bins(arena, count << RadixDigit::bits) {}
 
-  WEFT_KERNEL double operator()(Index x, Index y, Index /*plane*/) const {
-    return is_finite(values[y * row_length + x]) ? 1 : 0;
-  }
+  Index elements_each, count;
+  Buffer<std::uint32_t> bins;
 };
 
-template <class T>
-struct Shrink {
-  T* values;
-  Threshold rule;
-  T threshold;
-
-  WEFT_KERNEL void operator()(Index x, Index y, Index /*plane*/) const {
-    T& value = values[y * row_length + x];
-    const T soft = value < 0 ? value + threshold : value - threshold;
-    const T garrote = value - threshold * (threshold / value);
-    const T kept = rule == Threshold::soft ? soft : rule == Threshold::hard ? value : garrote;
-    value = magnitude(value) < threshold ? 0 : kept;
-  }
+/// Where an array is allocated.
+enum class Storage : std::uint8_t {
+  scratch,       ///< In the executor's arena.
+  host_scratch,  ///< In an arena in host memory.
+  output,        ///< For an output that kernels write. Pass it to to_host() afterwards.
+  host_output,   ///< For an output that host code writes.
 };
 
-/// Each counter has a histogram of its own, so there are no atomics. On a GPU they interleave:
-/// neighbouring counters read neighbouring values.
-template <class T, bool interleaves>
-struct CountDigits {
-  static constexpr bool vectorises_itself = true;
-  static constexpr int radix = 1 << Digit::bits;
-  static constexpr int run_length = 16;
-  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+class Kernels : public Memory {
+ public:
+  /// Starts a run. It calls `work` on a stand-in that allocates as these kernels do but computes
+  /// nothing, and reserves the memory that `work` took. Throws InputError if that does not fit.
+  ///
+  /// `key` lists all that the memory depends on. A dry run would add a quarter to the time of a
+  /// small transform, so the last one's result is used if the key has not changed.
+  void reserve_for(std::vector<Index> key, const std::function<void(Kernels&)>& work);
 
-  const T* values;
-  Index size;
-  Digit digit;
-  Index counters;
-  std::uint32_t* counts;
+  /// Whether this is that stand-in. Its arrays have no memory, so host code must not touch them.
+  [[nodiscard]] virtual bool is_dry_run() const { return false; }
 
-  /// With the digit last.
-  [[nodiscard]] WEFT_KERNEL Bits leading_bits(Index i) const {
-    Bits bits = 0;
-    __builtin_memcpy(&bits, values + i, sizeof bits);
-    return bits << 1 >> 1 >> digit.shift;
-  }
+  /// Adds the metrics of memory and transfers to an operation's own.
+  std::vector<Metric> metrics(std::vector<Metric> own);
 
-  [[nodiscard]] WEFT_KERNEL bool has_prefix(Index i) const {
-    return leading_bits(i) >> Digit::bits == static_cast<Bits>(digit.prefix);
-  }
+  /// A dense, uninitialised array.
+  virtual DeviceTensor allocate(Storage storage, weft_dtype dtype,
+                                const std::vector<Index>& shape) = 0;
 
-  /// 1 or 0.
-  [[nodiscard]] WEFT_KERNEL int weight(Index i) const {
-    return int{has_prefix(i)} & int{values[i] != 0} & int{is_finite(values[i])};
-  }
+  /// Brings a dense array to host memory that the caller can keep. Copies only from a device.
+  virtual DeviceTensor to_host(const DeviceTensor& array) = 0;
 
-  WEFT_KERNEL void operator()(Index x, Index y, Index /*plane*/) const {
-    const Index counter = x + y;  // One of them is 0.
-    std::uint32_t* const own = counts + counter * radix;
-    for (int i = 0; i < radix; ++i) own[i] = 0;
-    const auto count = [&](Index i) {
-      if (weight(i) != 0) ++own[leading_bits(i) % radix];
-    };
-    if constexpr (interleaves) {
-      for (Index i = counter; i < size; i += counters) count(i);
-    } else {
-      const Index share = ceil_div(size, counters);
-      const Index end = lesser(size, (counter + 1) * share);
-      Index i = counter * share;
-      for (; i + run_length <= end; i += run_length) count_run(i, own);
-      for (; i < end; ++i) count(i);
-    }
-  }
+  /// Runs tasks that work on host memory, on the executor's threads if those are the host's.
+  virtual void on_host(Index tasks, const std::function<void(Index)>& task) = 0;
 
-  /// Whether a value has the prefix cannot be predicted, so there is no branch on that. But after
-  /// the first digits, most runs hold none.
-  void count_run(Index first, std::uint32_t* own) const {
-    Bits found = 0;
-    WEFT_LANES
-    for (int i = 0; i < run_length; ++i) found |= has_prefix(first + i) ? 1 : 0;
-    if (found == 0) return;
-    std::array<std::uint32_t, run_length> digits;
-    std::array<std::uint32_t, run_length> weights;
-    WEFT_LANES
-    for (int i = 0; i < run_length; ++i) {
-      digits[i] = leading_bits(first + i) % radix;
-      weights[i] = weight(first + i);
-    }
-    for (int i = 0; i < run_length; ++i) own[digits[i]] += weights[i];
-  }
+  // The transform.
+
+  /// Throws InputError if this executor does not have the variant.
+  virtual void require_variant(Variant variant) const = 0;
+
+  /// Whether analysis reads a signal of any type, and not only of the pass's own.
+  [[nodiscard]] virtual bool converts_signal(Variant variant) const = 0;
+
+  /// How many of the first levels run_pass() takes at once.
+  [[nodiscard]] virtual Index levels_per_pass(const Pass& pass) const = 0;
+
+  virtual void run_pass(const Pass& pass) = 0;
+
+  /// Sets an array with any strides to zero.
+  virtual void clear(const Tensor& array) = 0;
+
+  // The rest takes dense arrays of floats.
+
+  /// The energy of the array times `scale`.
+  virtual Energy energy(const Tensor& array, double scale) = 0;
+
+  /// The histogram of one digit of the magnitudes that are finite and not zero.
+  virtual RadixDigit::Histogram count_digits(const Tensor& array, RadixDigit digit) = 0;
+
+  virtual void shrink(const Tensor& array, Threshold rule, double threshold) = 0;
+
+  /// to[i + shifts] = weight from[i], or += if `adds`. It wraps round each of up to three axes.
+  virtual void roll(const Tensor& from, const Tensor& to, std::array<Index, 3> shifts,
+                    double weight, bool adds) = 0;
+
+  /// The time that this run's uploads and downloads of whole arrays have taken.
+  double transfer_seconds = 0;
+
+ protected:
+  /// The size of this run's outputs that lie in the executor's memory but outside its arena.
+  Index output_bytes_ = 0;
+
+ private:
+  /// The result of a dry run.
+  struct Estimate {
+    std::vector<Index> key;
+    Index arena_bytes = 0, outside_bytes = 0;
+  };
+
+  Estimate estimate_;
 };
 
-struct AddCounts {
-  const std::uint32_t* counts;
-
-  WEFT_KERNEL double operator()(Index counter, Index digit, Index /*plane*/) const {
-    return counts[(counter << Digit::bits) + digit];
-  }
-};
-
-/// The arrays have three axes, and the shifts are less than their extents and not negative.
-template <class T>
-struct Roll {
-  const T* from;
-  T* to;
-  std::array<Index, 3> extents, shifts;
-  T weight;
-  bool adds;
-
-  WEFT_KERNEL void operator()(Index x, Index y, Index plane) const {
-    const auto back = [&](Index i, int axis) {
-      return i - shifts[axis] + (i < shifts[axis] ? extents[axis] : 0);
-    };
-    const T value =
-        weight * from[(back(plane, 0) * extents[1] + back(y, 1)) * extents[2] + back(x, 2)];
-    T& sum = to[(plane * extents[1] + y) * extents[2] + x];
-    sum = adds ? sum + value : value;
-  }
-};
-
-}  // namespace weft::wavelets::kernels
+}  // namespace weft::wavelets

@@ -1,14 +1,19 @@
 #include <wavelets/arrays/convert.hpp>
 
+#include <wavelets/arrays/slabs.hpp>
+
 #include <algorithm>
+#include <atomic>
 
 namespace weft::wavelets {
 namespace {
 
 template <class From, class To>
-void convert_line(const From* from, Index from_step, To* to, Index to_step, Index count,
-                  const Mapping& mapping) {
-  if (mapping == Mapping{} && from_step == 1 && to_step == 1) {
+void convert_line(const void* source, Index from_step, void* destination, Index to_step,
+                  Index count, const ScaleAndClip& mapping) {
+  const auto* from = static_cast<const From*>(source);
+  auto* to = static_cast<To*>(destination);
+  if (mapping == ScaleAndClip{} && from_step == 1 && to_step == 1) {
     std::transform(from, from + count, to, [](From value) { return static_cast<To>(value); });
     return;
   }
@@ -19,84 +24,122 @@ void convert_line(const From* from, Index from_step, To* to, Index to_step, Inde
   }
 }
 
-void convert_lines(const Tensor& from, const Tensor& to, const Mapping& mapping) {
-  visit_type(from, [&]<class From>(From) {
-    visit_sample_type(to.dtype(), [&]<class To>(To) {
-      for_each_line(from, to, [&](Index a, Index b, Index count, Index a_step, Index b_step) {
-        convert_line(from.data<From>() + a, a_step, to.data<To>() + b, b_step, count, mapping);
-      });
-    });
+/// The convert_line() for two types. Throws InputError for an unknown one.
+auto line_converter(weft_dtype from_type, weft_dtype to_type) {
+  weft_tensor typed{};
+  typed.dtype = from_type;
+  return visit_type(Tensor(typed), [&]<class From>(From) {
+    return visit_sample_type(to_type, []<class To>(To) { return &convert_line<From, To>; });
   });
 }
 
 }  // namespace
 
-void for_each_line(const Tensor& a, const Tensor& b, const LineVisitor& visit) {
-  if (a.size() == 0) return;
-  // The last axes make one line as far as they step evenly in both.
-  int outer = a.ndim() - 1;
-  const Index a_step = a.stride(outer);
-  const Index b_step = b.stride(outer);
-  Index count = a.shape(outer);
-  while (outer > 0 && a.stride(outer - 1) == count * a_step &&
-         b.stride(outer - 1) == count * b_step) {
-    count *= a.shape(--outer);
+Lines::Lines(const Tensor& a, const Tensor& b)
+    : length(a.shape(a.ndim() - 1)),
+      a_step(a.stride(a.ndim() - 1)),
+      b_step(b.stride(a.ndim() - 1)),
+      a_(a),
+      b_(b),
+      outer_axes_(a.ndim() - 1) {
+  while (outer_axes_ > 0 && a.stride(outer_axes_ - 1) == length * a_step &&
+         b.stride(outer_axes_ - 1) == length * b_step) {
+    length *= a.shape(--outer_axes_);
   }
-  for (Index line = 0; line < a.size() / count; ++line) {
-    Index in_a = 0;
-    Index in_b = 0;
-    Index rest = line;
-    for (int axis = outer; axis-- > 0; rest /= a.shape(axis)) {
-      in_a += rest % a.shape(axis) * a.stride(axis);
-      in_b += rest % a.shape(axis) * b.stride(axis);
-    }
-    visit(in_a, in_b, count, a_step, b_step);
+  if (a.size() > 0) count = a.size() / length;
+}
+
+Lines::Starts Lines::operator[](Index line) const {
+  Starts starts{0, 0};
+  for (int axis = outer_axes_; axis-- > 0; line /= a_.shape(axis)) {
+    starts.a += line % a_.shape(axis) * a_.stride(axis);
+    starts.b += line % a_.shape(axis) * b_.stride(axis);
   }
+  return starts;
 }
 
 void convert_run(const void* from, weft_dtype from_type, Index first, void* to, weft_dtype to_type,
                  Index count) {
-  weft_tensor typed{};
-  typed.dtype = from_type;
-  visit_type(Tensor(typed), [&]<class From>(From) {
-    visit_sample_type(to_type, [&]<class To>(To) {
-      convert_line(static_cast<const From*>(from) + first, 1, static_cast<To*>(to), 1, count, {});
-    });
-  });
+  const std::byte* start = static_cast<const std::byte*>(from) + first * (from_type.bits / 8);
+  line_converter(from_type, to_type)(start, 1, to, 1, count, {});
 }
 
-void convert(Engine& engine, const Tensor& from, const Tensor& to, const Mapping& mapping) {
-  visit_type(from, [](auto) {});  // Tasks must not throw.
+void convert(Kernels& kernels, const Tensor& from, const Tensor& to, const ScaleAndClip& mapping) {
+  const auto convert_one = line_converter(from.dtype(), to.dtype());
   const Interval rows{0, from.shape(0)};
   const Index tasks = lesser(rows.size(), ceil_div(from.size(), 1 << 17));
-  engine.on_host(tasks, [&](Index task) {
+  kernels.on_host(tasks, [&](Index task) {
     const Interval part = rows.part(task, tasks);
-    convert_lines(from.rows(part.begin, part.size()), to.rows(part.begin, part.size()), mapping);
+    const Tensor source = from.rows(part.begin, part.size());
+    const Tensor destination = to.rows(part.begin, part.size());
+    const Lines lines(source, destination);
+    for (Index line = 0; line < lines.count; ++line) {
+      const Lines::Starts starts = lines[line];
+      convert_one(source.bytes() + starts.a * (from.dtype().bits / 8), lines.a_step,
+                  destination.bytes() + starts.b * (to.dtype().bits / 8), lines.b_step,
+                  lines.length, mapping);
+    }
   });
 }
 
-DeviceTensor load(Engine& engine, const Tensor& array, weft_dtype dtype, double scale) {
+DeviceTensor to_device_as(Kernels& kernels, const Tensor& array, weft_dtype dtype, double scale) {
   DeviceTensor ready{array, nullptr};
   if (!array.is_dense() || !array.holds(dtype) || scale != 1) {
-    ready = allocate_like(engine.host_arena(), array, dtype);
-    convert(engine, array, ready.view, {scale});
+    ready = allocate_like(kernels, Storage::host_scratch, array, dtype);
+    convert(kernels, array, ready.view, {scale});
   }
-  if (engine.is_host()) return ready;
-  DeviceTensor copy = allocate_like(engine.arena(), array, dtype);
+  if (kernels.is_host()) return ready;
+  DeviceTensor copy = allocate_like(kernels, Storage::scratch, array, dtype);
   const Stopwatch stopwatch;
-  engine.upload(copy.view.bytes(), ready.view.bytes(), copy.storage->size());
-  engine.transfer_seconds += stopwatch.seconds();
+  kernels.upload(copy.view.bytes(), ready.view.bytes(), copy.storage->size());
+  kernels.transfer_seconds += stopwatch.seconds();
   return copy;
 }
 
-DeviceTensor unload(Engine& engine, const DeviceTensor& array) {
-  if (engine.is_host()) return array;
-  DeviceTensor copy = allocate_like(engine.host_arena(), array.view, array.view.dtype());
-  if (array.view.size() > 0) wait_for(engine, array.view.bytes());
-  const Stopwatch stopwatch;
-  engine.download(copy.view.bytes(), array.view.bytes(), copy.storage->size());
-  engine.transfer_seconds += stopwatch.seconds();
-  return copy;
+bool is_all_finite(Kernels& kernels, const Tensor& array) {
+  if (array.dtype().code != WEFT_FLOAT) return true;
+  std::atomic<bool> has_non_finite = false;
+  const Index tasks = lesser(array.shape(0), ceil_div(array.size(), 1 << 17));
+  kernels.on_host(tasks, [&](Index task) {
+    const Interval rows = Interval{0, array.shape(0)}.part(task, tasks);
+    const Tensor part = array.rows(rows.begin, rows.size());
+    const Lines lines(part, part);
+    const Index step = lines.a_step;
+    visit_float_type(array.dtype(), [&]<class T>(T) {
+      int found = 0;
+      for (Index line = 0; line < lines.count; ++line) {
+        const T* values = part.data<T>() + lines[line].a;
+        for (Index i = 0; i < lines.length; ++i) found |= std::isfinite(values[i * step]) ? 0 : 1;
+      }
+      if (found != 0) has_non_finite = true;
+    });
+  });
+  return !has_non_finite;
+}
+
+bool can_hold(weft_dtype type, const Tensor& values) {
+  const auto* first = values.data<std::int32_t>();
+  std::int32_t least = 0;
+  std::int32_t most = 0;
+  for (const std::int32_t value : std::span(first, values.size())) {
+    least = lesser(least, value);
+    most = greater(most, value);
+  }
+  const double full = full_scale(type);
+  return most <= full && least >= (type.code == WEFT_INT ? -full - 1 : 0);
+}
+
+void convert_integers(const Tensor& from, const Tensor& to) {
+  visit_type(to, [&]<class T>(T) {
+    if constexpr (std::is_integral_v<T>) {
+      std::copy_n(from.data<std::int32_t>(), from.size(), to.data<T>());
+    }
+  });
+}
+
+double full_scale(weft_dtype type) {
+  return type.code == WEFT_FLOAT ? 1
+                                 : std::ldexp(1.0, type.bits - (type.code == WEFT_INT ? 1 : 0)) - 1;
 }
 
 }  // namespace weft::wavelets

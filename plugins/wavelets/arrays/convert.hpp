@@ -1,37 +1,67 @@
-// Users' arrays, of any type and with any strides, on their way to the kernels and back.
+// Converts users' arrays, of any type and with any strides, into what the kernels take.
 #pragma once
 
-#include <wavelets/engine.hpp>
+#include <wavelets/kernels.hpp>
 
 #include <limits>
 
 namespace weft::wavelets {
 
-/// value * scale, clipped.
-struct Mapping {
+/// Multiplies a value by `scale`, and then clips it.
+struct ScaleAndClip {
   double scale = 1;
   double least = -std::numeric_limits<double>::infinity();
   double most = std::numeric_limits<double>::infinity();
 
-  bool operator==(const Mapping&) const = default;
+  bool operator==(const ScaleAndClip&) const = default;
 };
 
-/// Converts `count` neighbouring numbers, from number `first` on.
+/// Converts `count` consecutive elements, starting at element `first` of `from`.
 void convert_run(const void* from, weft_dtype from_type, Index first, void* to, weft_dtype to_type,
                  Index count);
 
-/// Between arrays of one shape in host memory. `to` has a type that transforms work in.
-void convert(Engine& engine, const Tensor& from, const Tensor& to, const Mapping& mapping = {});
+/// Converts between arrays of one shape in host memory. `to` holds int32, float32 or float64.
+void convert(Kernels& kernels, const Tensor& from, const Tensor& to,
+             const ScaleAndClip& mapping = {});
 
-/// Dense, of that type, and in the executor's memory. Copies only if it has to.
-DeviceTensor load(Engine& engine, const Tensor& array, weft_dtype dtype, double scale = 1);
+/// The array times `scale`: dense, of that type, and in the executor's memory. It is copied only if
+/// it has to be.
+DeviceTensor to_device_as(Kernels& kernels, const Tensor& array, weft_dtype dtype,
+                          double scale = 1);
 
-/// In host memory, from a dense array in the executor's. Copies only if it has to.
-DeviceTensor unload(Engine& engine, const DeviceTensor& array);
+/// Whether an array in host memory, with any strides, has no NaN and no infinity.
+bool is_all_finite(Kernels& kernels, const Tensor& array);
 
-/// Calls visit(a, b, count, step in a, step in b) on the lines of two arrays of one shape, where a
-/// and b count elements from the arrays' starts.
-using LineVisitor = std::function<void(Index, Index, Index, Index, Index)>;
-void for_each_line(const Tensor& a, const Tensor& b, const LineVisitor& visit);
+/// The largest value of an integer type, or 1 for floats.
+double full_scale(weft_dtype type);
+
+/// Whether an integer type can hold all the values of a dense array of int32.
+bool can_hold(weft_dtype type, const Tensor& values);
+
+/// Copies a dense array of int32 into a dense array of another integer type.
+void convert_integers(const Tensor& from, const Tensor& to);
+
+/// The lines of two arrays of one shape. Their last axes are merged into one line, as far as the
+/// strides of both allow.
+class Lines {
+ public:
+  /// Where a line starts in each array, in elements.
+  struct Starts {
+    Index a, b;
+  };
+
+  /// The arrays must outlive it.
+  Lines(const Tensor& a, const Tensor& b);
+
+  Starts operator[](Index line) const;
+
+  Index count = 0;  ///< The number of lines.
+  Index length, a_step, b_step;
+
+ private:
+  const Tensor& a_;
+  const Tensor& b_;
+  int outer_axes_;
+};
 
 }  // namespace weft::wavelets

@@ -1,9 +1,9 @@
-// Arrays whose rows are shared among ranks. A rank's part says where it lies in the whole.
+// Arrays whose rows are divided among ranks. A rank's part records its offset in the whole.
 #pragma once
 
 #include <weft/communicator.hpp>
 
-#include <wavelets/engine.hpp>
+#include <wavelets/kernels.hpp>
 
 namespace weft::wavelets {
 
@@ -15,12 +15,16 @@ inline Interval rows_in(const Tensor& part) {
   return Interval{0, part.shape(0)}.shifted(part.raw().offset[0]);
 }
 
-/// Uninitialised: these rows of an array of that shape.
-DeviceTensor allocate_rows(Arena& arena, weft_dtype dtype, std::vector<Index> shape, Interval rows);
+/// These rows of an array of that shape, dense and uninitialised.
+DeviceTensor allocate_rows(Kernels& kernels, Storage storage, weft_dtype dtype,
+                           std::vector<Index> shape, Interval rows);
 
-/// A copy of the `wanted` rows, from whichever ranks have them. `extend` makes those outside the
-/// array. All ranks call it, each with its dense part.
-DeviceTensor fetch_rows(Engine& engine, Communicator& ranks, const Tensor& part, Interval wanted,
+/// A dense, uninitialised array with the shape of `part` and its offset in the whole.
+DeviceTensor allocate_like(Kernels& kernels, Storage storage, const Tensor& part, weft_dtype dtype);
+
+/// A copy of the `wanted` rows, from whichever ranks have them. `extend` defines the rows outside
+/// the array. All ranks call it, each with its dense part.
+DeviceTensor fetch_rows(Kernels& kernels, Communicator& ranks, const Tensor& part, Interval wanted,
                         const std::function<Extension(Index)>& extend = {});
 
 }  // namespace weft::wavelets

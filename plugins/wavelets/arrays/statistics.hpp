@@ -1,4 +1,4 @@
-// Figures about arrays and bands, which may be spread over ranks.
+// Statistics of arrays and bands, which may be divided among ranks.
 #pragma once
 
 #include <weft/sdk/ranks/collectives.hpp>
@@ -9,53 +9,47 @@
 
 namespace weft::wavelets {
 
-/// Of the finite numbers in an array.
-struct Extremes {
+/// The least and the greatest of the finite numbers in an array.
+struct ValueRange {
   double least = std::numeric_limits<double>::infinity();
   double most = -std::numeric_limits<double>::infinity();
-  bool are_all_whole = true;  ///< And none is a NaN or an infinity.
+  bool are_all_whole = true;  ///< False also if there is a NaN or an infinity.
 
-  void operator+=(const Extremes& other);
+  void operator+=(const ValueRange& other);
 };
 
-Extremes extremes_of(const Tensor& array);
+ValueRange range_of(const Tensor& array);
 
-/// Whether an array in host memory, with any strides, has no NaN and no infinity.
-bool is_all_finite(Engine& engine, const Tensor& array);
-
-/// 1 for floats.
-double full_scale(weft_dtype type);
-
-/// In decibels. The peak is the full scale of integers, and the range of floats.
+/// The PSNR in decibels. The peak is the full scale of integers, or the range of floats.
 double peak_signal_to_noise(Communicator& ranks, const Tensor& original, const Tensor& result);
 
-/// The magnitudes in some bands that are finite and not zero, in order. Nothing is sorted or moved:
-/// a pass over the bands finds each byte of an answer.
-class Magnitudes {
+/// Order statistics of the finite, non-zero magnitudes in some bands, by radix selection. Nothing
+/// is sorted or moved: each pass over the bands finds one byte of the answer.
+class RankedMagnitudes {
  public:
-  Magnitudes(Engine& engine, Communicator& ranks, std::vector<Tensor> bands);
+  RankedMagnitudes(Kernels& kernels, Communicator& ranks, std::vector<Tensor> bands);
 
   [[nodiscard]] Index count() const { return count_; }
 
   struct Ranked {
     double value;
-    Index smaller;  ///< How many are.
+    Index smaller;  ///< How many magnitudes are smaller than `value`.
   };
 
-  /// From 0 for the least.
+  /// The magnitude of that rank. The least has rank 0.
   Ranked at(Index rank);
 
-  /// 0 if there are none.
+  /// It is 0 if there are no magnitudes.
   double median();
 
  private:
-  const Digit::Counts& counts(Digit digit);
+  const RadixDigit::Histogram& counts(RadixDigit digit);
 
-  Engine& engine_;
+  Kernels& kernels_;
   Communicator& ranks_;
   std::vector<Tensor> bands_;
   int bits_;
-  std::map<std::pair<int, std::uint64_t>, Digit::Counts> known_;
+  std::map<std::pair<int, std::uint64_t>, RadixDigit::Histogram> known_;
   Index count_ = 0;
 };
 

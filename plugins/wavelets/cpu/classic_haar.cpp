@@ -1,6 +1,6 @@
-// The textbook ways to one level of a 2-D Haar transform, each an idea better than the one before.
-// They are here to be measured against each other and against `fused`.
-#include <wavelets/cpu/strategy.hpp>
+// The textbook ways to compute one level of a 2-D Haar transform, each faster than the one before.
+// They exist to be measured against each other and against `fused`.
+#include <wavelets/cpu/passes.hpp>
 
 namespace weft::wavelets::cpu {
 namespace {
@@ -20,8 +20,17 @@ struct Plane {
 template <class T>
 class HaarLevel {
  public:
-  HaarLevel(CpuExecutor& ex, const Pass& pass, Index batch, Index channel)
-      : ex_(ex),
+  /// The elements of scratch memory that the pass's variant needs.
+  static Index scratch_size(const Pass& pass) {
+    const Level& level = pass.levels[0];
+    const Index halves = 2 * level.axes[0].lows * level.axes[1].samples;
+    if (pass.variant == Variant::blocked) return 0;
+    return pass.variant == Variant::transposed ? 2 * halves : halves;
+  }
+
+  HaarLevel(Team& team, const Pass& pass, T* scratch, Index batch, Index channel)
+      : team_(team),
+        scratch_(scratch),
         filter_(pass.filter<T>()),
         down_(pass.levels[0].axes[0]),
         along_(pass.levels[0].axes[1]) {
@@ -30,7 +39,7 @@ class HaarLevel {
     image_ = {static_cast<T*>(level.signal) + batch * down_.samples * row + channel, row,
               level.inner};
     for (int key = 0; key < 4; ++key) {
-      const View& band = level.bands[key];
+      const BandView& band = level.bands[key];
       bands_[key] = {band.as<T>() + batch * band.batch_steps[0] + channel, band.steps[0],
                      level.inner};
     }
@@ -40,30 +49,29 @@ class HaarLevel {
   void row_column() const {
     through_halves([&](Plane<T> low, Plane<T> high) {
       in_parallel(along_.samples, [&](Index x) {
-        split(
+        analyse(
             down_, [&](Index y) { return image_(y, x); },
             [&](Index k, Pair<T> pair) { low(k, x) = pair.first, high(k, x) = pair.second; });
       });
     });
   }
 
-  /// Turns columns into rows and back, in tiles of a cache line each way.
+  /// Transposes, filters the rows, and transposes back, in strips of one cache line.
   void transposed() const {
     const Index height = 2 * down_.lows;
-    const Buffer<T> memory(ex_.arena(), 2 * along_.samples * height);
-    const Plane<T> turned{memory.data(), height};
+    const Plane<T> turned{scratch_, height};
     const Plane<T> halved = turned.below(along_.samples);
     transpose(image_, turned, down_.samples, along_.samples);
     in_parallel(along_.samples, [&](Index x) {
-      split(
+      analyse(
           down_, [&](Index y) { return turned(x, y); },
           [&](Index k, Pair<T> pair) {
             halved(x, k) = pair.first, halved(x, down_.lows + k) = pair.second;
           });
     });
-    const Plane<T> halves{memory.data(), along_.samples};
+    const Plane<T> halves{scratch_, along_.samples};
     transpose(halved, halves, along_.samples, height);
-    split_rows(halves, halves.below(down_.lows));
+    analyse_rows(halves, halves.below(down_.lows));
   }
 
   /// Row-column with its loops exchanged, so that both passes run through memory in order.
@@ -80,7 +88,7 @@ class HaarLevel {
     });
   }
 
-  /// Both axes of each 2x2 block at once, which saves a pass through memory.
+  /// Filters both axes of each 2x2 block at once, which saves a pass through memory.
   void blocked() const {
     in_parallel(down_.lows, [&](Index k) {
       with_columns(k, [&](const auto& column) {
@@ -96,8 +104,8 @@ class HaarLevel {
         if (whole == along_.lows) return;
         const Extension beyond = along_.sample(2 * whole + 1);
         block(whole, column(2 * whole),
-              {beyond.of([&](Index x) { return column(x).first; }),
-               beyond.of([&](Index x) { return column(x).second; })});
+              {beyond.evaluate([&](Index x) { return column(x).first; }),
+               beyond.evaluate([&](Index x) { return column(x).second; })});
       });
     });
   }
@@ -105,10 +113,10 @@ class HaarLevel {
  private:
   template <class Task>
   void in_parallel(Index count, const Task& task) const {
-    const Index parts = down_.samples * along_.samples < 32768 ? 1 : ex_.team().size();
-    ex_.team().run(parts, [&](Index which) {
+    const Index parts = down_.samples * along_.samples < 32768 ? 1 : team_.size();
+    team_.run(parts, [&](Index which) {
       const Interval part = Interval{0, count}.part(which, parts);
-      run_with(Simd::baseline, [&] {  // For its inlining.
+      run_with_baseline([&] {  // It inlines the whole task.
         for (Index i = part.begin; i < part.end; ++i) task(i);
       });
     });
@@ -120,11 +128,11 @@ class HaarLevel {
   }
 
   template <class Sample, class Store>
-  void split(const Axis& axis, const Sample& x, const Store& store) const {
+  void analyse(const Axis& axis, const Sample& x, const Store& store) const {
     const Index whole = axis.samples / 2;
     WEFT_VECTORISE
     for (Index k = 0; k < whole; ++k) store(k, haar(x(2 * k), x(2 * k + 1)));
-    if (whole < axis.lows) store(whole, haar(x(2 * whole), axis.sample(2 * whole + 1).of(x)));
+    if (whole < axis.lows) store(whole, haar(x(2 * whole), axis.sample(2 * whole + 1).evaluate(x)));
   }
 
   /// Gives `use` a function from x to coefficient k of column x.
@@ -135,7 +143,7 @@ class HaarLevel {
     } else {
       const Extension beyond = down_.sample(2 * k + 1);
       use([&](Index x) {
-        return haar(image_(2 * k, x), beyond.of([&](Index y) { return image_(y, x); }));
+        return haar(image_(2 * k, x), beyond.evaluate([&](Index y) { return image_(y, x); }));
       });
     }
   }
@@ -146,19 +154,18 @@ class HaarLevel {
     };
   }
 
-  void split_rows(Plane<T> low, Plane<T> high) const {
+  void analyse_rows(Plane<T> low, Plane<T> high) const {
     in_parallel(down_.lows, [&](Index y) {
-      split(along_, [&](Index x) { return low(y, x); }, store(0, y));
-      split(along_, [&](Index x) { return high(y, x); }, store(2, y));
+      analyse(along_, [&](Index x) { return low(y, x); }, store(0, y));
+      analyse(along_, [&](Index x) { return high(y, x); }, store(2, y));
     });
   }
 
-  template <class SplitColumns>
-  void through_halves(const SplitColumns& split_columns) const {
-    const Buffer<T> memory(ex_.arena(), 2 * down_.lows * along_.samples);
-    const Plane<T> low{memory.data(), along_.samples};
-    split_columns(low, low.below(down_.lows));
-    split_rows(low, low.below(down_.lows));
+  template <class AnalyseColumns>
+  void through_halves(const AnalyseColumns& analyse_columns) const {
+    const Plane<T> low{scratch_, along_.samples};
+    analyse_columns(low, low.below(down_.lows));
+    analyse_rows(low, low.below(down_.lows));
   }
 
   void transpose(Plane<T> from, Plane<T> to, Index rows, Index columns) const {
@@ -171,7 +178,8 @@ class HaarLevel {
     });
   }
 
-  CpuExecutor& ex_;
+  Team& team_;
+  T* scratch_;
   Filter<T> filter_;
   std::array<T, 4> taps_{filter_.taps[0], filter_.taps[1], filter_.taps[2], filter_.taps[3]};
   Axis down_, along_;
@@ -179,32 +187,21 @@ class HaarLevel {
   std::array<Plane<T>, 4> bands_{};
 };
 
-class ClassicHaar final : public Strategy {
- public:
-  ClassicHaar(CpuExecutor& ex, Variant variant) : ex_(ex), variant_(variant) {}
-
-  void run(const Pass& pass) override {
-    const Index channels = pass.levels[0].inner;
-    for (Index plane = 0; plane < pass.levels[0].batches[0] * channels; ++plane) {
-      visit_float_type(pass.dtype, [&]<class T>(T) {
-        const HaarLevel<T> level(ex_, pass, plane / channels, plane % channels);
-        if (variant_ == Variant::row_column) level.row_column();
-        if (variant_ == Variant::transposed) level.transposed();
-        if (variant_ == Variant::reordered) level.reordered();
-        if (variant_ == Variant::blocked) level.blocked();
-      });
-    }
-  }
-
- private:
-  CpuExecutor& ex_;
-  Variant variant_;
-};
-
 }  // namespace
 
-std::unique_ptr<Strategy> classic_haar(CpuExecutor& ex, Variant variant) {
-  return std::make_unique<ClassicHaar>(ex, variant);
+void run_classic_haar(Team& team, const Pass& pass) {
+  const Index channels = pass.levels[0].inner;
+  visit_float_type(pass.dtype, [&]<class T>(T) {
+    const Buffer<T> scratch(pass.arena, HaarLevel<T>::scratch_size(pass));
+    if (pass.is_dry_run) return;
+    for (Index plane = 0; plane < pass.levels[0].batches[0] * channels; ++plane) {
+      const HaarLevel<T> level(team, pass, scratch.data(), plane / channels, plane % channels);
+      if (pass.variant == Variant::row_column) level.row_column();
+      if (pass.variant == Variant::transposed) level.transposed();
+      if (pass.variant == Variant::reordered) level.reordered();
+      if (pass.variant == Variant::blocked) level.blocked();
+    }
+  });
 }
 
 }  // namespace weft::wavelets::cpu

@@ -1,60 +1,62 @@
-// One level along the last axis, where neighbouring samples are neighbours in memory. Once even and
-// odd samples are apart, the window of every coefficient is a column of F shifted rows.
+// One level along the last axis, whose samples are adjacent in memory. Once the even and the odd
+// samples are separated, the window of every coefficient is a column of F shifted rows.
 #pragma once
 
-#include <wavelets/cpu/job.hpp>
+#include <wavelets/cpu/pass_context.hpp>
 
 #include <algorithm>
 #include <vector>
 
 namespace weft::wavelets::cpu {
 
-/// A sample is `inner` numbers, such as a pixel's channels.
+/// A sample has `inner` elements, such as a pixel's channels.
 template <class T>
-class Line {
+class LineTransform {
  public:
-  explicit Line(const Job<T>& job)
-      : job_(job),
-        inner_(job.has_lines() ? job.levels[0].inner : 1),
-        chunk_(greater<Index>(chunk_bytes / sizeof(T) / inner_, job.filter.length)),
-        scratch_(job.arena, 4, (chunk_ + job.filter.length) * inner_),
-        zipped_(job.arena, 1, shuffles() ? 2 * chunk_ : 0),
-        window_(job.filter.length) {}
+  explicit LineTransform(const PassContext<T>& pass)
+      : pass_(pass),
+        inner_(pass.has_lines() ? pass.levels[0].inner : 1),
+        chunk_(greater<Index>(chunk_bytes / sizeof(T) / inner_, pass.filter.length)),
+        scratch_(pass.arena, 4, (chunk_ + pass.filter.length) * inner_),
+        interleaved_(pass.arena, 1, shuffles() ? 2 * chunk_ : 0),
+        window_(pass.filter.length) {}
 
   /// `sample(i)` points to sample i, and to those after it as far as the windows reach. `low`
   /// starts with the first of the coefficients. `high` is a whole band, of which `kept` is written.
   template <class Sample>
-  void split(const Axis& axis, Interval coefficients, const Sample& sample, Target<T> low,
-             Target<T> high, Interval kept) {
+  void analyse(const Axis& axis, Interval coefficients, const Sample& sample, Destination<T> low,
+               Destination<T> high, Interval kept) {
     for (Index k = coefficients.begin; k < coefficients.end; k += chunk_) {
       const Interval chunk = coefficients & Interval{k, k + chunk_};
-      unzip(axis, axis.samples_for(chunk), sample);
+      deinterleave(axis, axis.samples_for(chunk), sample);
       const Interval both = (chunk & kept).empty() ? Interval{k, k} : chunk & kept;
       for (const Interval part : {Interval{k, both.begin}, both, Interval{both.end, chunk.end}}) {
         if (part.empty()) continue;
         const Index skipped = (part.begin - k) * inner_;
-        job_.vectors.across(job_.filter, window_of(scratch_[0] + skipped, scratch_[1] + skipped),
-                            part.size() * inner_, low + (part.begin - coefficients.begin) * inner_,
-                            part == both ? high + part.begin * inner_ : Target<T>{scratch_[2]},
-                            upcoming);
+        pass_.loops.filter_rows(
+            pass_.filter, window_of(scratch_[0] + skipped, scratch_[1] + skipped),
+            part.size() * inner_, low + (part.begin - coefficients.begin) * inner_,
+            part == both ? high + part.begin * inner_ : Destination<T>{scratch_[2]}, prefetch);
       }
     }
   }
 
-  /// Whether shuffles can part even and odd samples on their way through the filter.
+  /// Whether vector shuffles can separate even and odd samples while they are filtered.
   [[nodiscard]] bool shuffles() const { return inner_ == 1 && std::is_floating_point_v<T>; }
 
-  /// Across a window of whole lines, and then along both results, into four bands. For lines that
-  /// shuffle, this saves a trip through the cache. `quarters` has four rows of quarter_size().
-  void split_both(const Axis& axis, const T* const* lines, const Rows<T>& quarters,
-                  const Target<T>* bands) {
+  /// Filters across a window of whole lines, and then along both results, into four bands. Where
+  /// shuffles apply, this saves one pass through the cache. `quarters` has four rows of
+  /// quarter_size().
+  void analyse_two_axes(const Axis& axis, const T* const* lines, const ScratchRows<T>& quarters,
+                        const Destination<T>* bands) {
     const Index margin = round_up(axis.taps, 16);
     const std::array parts{quarters[0] + margin, quarters[1] + margin, quarters[2] + margin,
                            quarters[3] + margin};
     const auto sample = [&](int high, Index i) -> T& { return parts[2 * high + (i & 1)][i >> 1]; };
-    job_.vectors.across_unzipped(job_.filter, lines, axis.samples / 2, parts.data(), upcoming);
+    pass_.loops.filter_rows_deinterleaved(pass_.filter, lines, axis.samples / 2, parts.data(),
+                                          prefetch);
     if (const Index last = axis.samples - 1; last % 2 == 0) {
-      const Pair<T> pair = job_.filter([&](int j) { return lines[j][last]; });
+      const Pair<T> pair = pass_.filter([&](int j) { return lines[j][last]; });
       sample(0, last) = pair.first;
       sample(1, last) = pair.second;
     }
@@ -62,12 +64,12 @@ class Line {
     for_each_outside(window, {0, axis.samples}, [&](Index i) {
       const Extension extension = axis.sample(i);
       for (int high = 0; high < 2; ++high)
-        sample(high, i) = extension.of([&](Index n) { return sample(high, n); });
+        sample(high, i) = extension.evaluate([&](Index n) { return sample(high, n); });
     });
     for (int high = 0; high < 2; ++high) {
-      job_.vectors.across(job_.filter,
-                          window_of(&sample(high, window.begin), &sample(high, window.begin + 1)),
-                          axis.lows, bands[2 * high], bands[2 * high + 1], upcoming);
+      pass_.loops.filter_rows(
+          pass_.filter, window_of(&sample(high, window.begin), &sample(high, window.begin + 1)),
+          axis.lows, bands[2 * high], bands[2 * high + 1], prefetch);
     }
   }
 
@@ -75,11 +77,14 @@ class Line {
     return axis.samples / 2 + 2 * round_up(axis.taps, 16);
   }
 
-  /// `coefficient(k, high)` points into a band as `sample` does. `to` starts with the first sample.
+  /// `coefficient(k, high)` points to coefficient k of a band, and to those after it. `to` starts
+  /// with the first of `samples`.
   template <class Coefficient>
-  void merge(const Axis& axis, Interval samples, const Coefficient& coefficient, Target<T> to) {
+  void synthesise(const Axis& axis, Interval samples, const Coefficient& coefficient,
+                  Destination<T> to) {
     const Interval all = axis.pairs_for(samples);
-    // Pairs that pass an end go alone, in whole cache lines, so that the rest is read in place.
+    // Pairs whose windows pass an end are done separately, in whole cache lines, so that the rest
+    // is read in place.
     const Index edge = round_up(axis.taps / 2 + 1, 16);
     for (Index p = all.begin; p < all.end;) {
       const Index room = p == all.begin ? edge : (all.end - edge - p) / 16 * 16;
@@ -89,15 +94,16 @@ class Line {
                                        gather(axis, window, true, coefficient));
       const Interval made = Interval{0, 2 * pairs.size()}.shifted(axis.first_of_pair(p));
       const Interval wanted = made & samples;
-      const Target<T> place = to + (wanted.begin - samples.begin) * inner_;
+      const Destination<T> place = to + (wanted.begin - samples.begin) * inner_;
       if (shuffles()) {
-        job_.vectors.across_zipped(job_.filter, rows, pairs.size(),
-                                   wanted == made ? place : Target<T>{zipped_[0]}, upcoming);
+        pass_.loops.filter_rows_interleaved(
+            pass_.filter, rows, pairs.size(),
+            wanted == made ? place : Destination<T>{interleaved_[0]}, prefetch);
         if (wanted != made)
-          std::copy_n(zipped_[0] + (wanted.begin - made.begin), wanted.size(), place.data);
+          std::copy_n(interleaved_[0] + (wanted.begin - made.begin), wanted.size(), place.data);
       } else {
-        job_.vectors.across(job_.filter, rows, pairs.size() * inner_, {scratch_[2]}, {scratch_[3]},
-                            upcoming);
+        pass_.loops.filter_rows(pass_.filter, rows, pairs.size() * inner_, {scratch_[2]},
+                                {scratch_[3]}, prefetch);
         const bool starts_with_pair = wanted.begin == made.begin;
         copy_samples(scratch_[starts_with_pair ? 2 : 3], 1, place.data, 2, (wanted.size() + 1) / 2);
         copy_samples(starts_with_pair ? scratch_[3] : scratch_[2] + inner_, 1, place.data + inner_,
@@ -107,12 +113,12 @@ class Line {
     }
   }
 
-  Upcoming<T> upcoming;
+  Prefetch<T> prefetch;
 
  private:
   static constexpr Index chunk_bytes = 2048;  // The scratch rows stay in the first-level cache.
 
-  /// Calls `visit` on those of `all` that are not `inside`, which lies within it.
+  /// Calls `visit` on the indices of `all` that are not in `inside`, which lies within `all`.
   template <class Visitor>
   static void for_each_outside(Interval all, Interval inside, const Visitor& visit) {
     if (inside.empty()) inside = {all.end, all.end};
@@ -121,7 +127,7 @@ class Line {
   }
 
   const T* const* window_of(const T* even, const T* odd) {
-    for (int j = 0; j < job_.filter.length; ++j)
+    for (int j = 0; j < pass_.filter.length; ++j)
       window_[j] = (j % 2 == 0 ? even : odd) + j / 2 * inner_;
     return window_.data();
   }
@@ -142,7 +148,7 @@ class Line {
   }
 
   template <class Sample>
-  void unzip(const Axis& axis, Interval window, const Sample& sample) {
+  void deinterleave(const Axis& axis, Interval window, const Sample& sample) {
     const Interval pairs{0, window.size() / 2};
     const Interval inside =
         pairs & Interval{(1 - window.begin) >> 1, (axis.samples - window.begin) >> 1};
@@ -151,7 +157,7 @@ class Line {
       T* even = scratch_[0] + inside.begin * inner_;
       T* odd = scratch_[1] + inside.begin * inner_;
       if (inner_ == 1) {
-        job_.vectors.unzip(x, inside.size(), even, odd);
+        pass_.loops.deinterleave(x, inside.size(), even, odd);
       } else {
         copy_samples(x, 2, even, 1, inside.size());
         copy_samples(x + inner_, 2, odd, 1, inside.size());
@@ -159,12 +165,13 @@ class Line {
     }
     for_each_outside(pairs, inside, [&](Index p) {
       for (int odd = 0; odd < 2; ++odd) {
-        axis.sample(window.begin + 2 * p + odd).of(sample, inner_, scratch_[odd] + p * inner_);
+        axis.sample(window.begin + 2 * p + odd)
+            .evaluate(sample, inner_, scratch_[odd] + p * inner_);
       }
     });
   }
 
-  /// A window of a band: in place, unless it passes an end.
+  /// A window of a band. It is copied only if it passes an end.
   template <class Coefficient>
   const T* gather(const Axis& axis, Interval window, bool high, const Coefficient& coefficient) {
     const Interval inside = window & Interval{0, axis.count(high)};
@@ -179,9 +186,9 @@ class Line {
     return copy;
   }
 
-  const Job<T>& job_;
+  const PassContext<T>& pass_;
   Index inner_, chunk_;
-  Rows<T> scratch_, zipped_;
+  ScratchRows<T> scratch_, interleaved_;
   std::vector<const T*> window_;
 };
 

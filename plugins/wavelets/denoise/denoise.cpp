@@ -1,17 +1,18 @@
 #include <wavelets/denoise/denoise.hpp>
 
+#include <wavelets/arrays/alpha.hpp>
 #include <wavelets/arrays/slabs.hpp>
 #include <wavelets/arrays/statistics.hpp>
-#include <wavelets/denoise/holes.hpp>
 #include <wavelets/transforms/inverse.hpp>
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 namespace weft::wavelets {
 namespace {
 
-/// Signal `index` of an array: its elements along `axes`.
+/// One signal of an array: the elements along `axes`, at the `index`-th position on the other axes.
 Tensor signal_in(const Tensor& array, const std::vector<int>& axes, Index index) {
   Tensor corner = array;
   Shape shape;
@@ -66,8 +67,8 @@ void Denoise::Arguments::describe(Schema<Arguments>& schema) {
   declare(schema, "three fewer than the wavelet has room for");
 }
 
-Denoise::Denoise(Arguments& arguments, Context& context, Engine& engine)
-    : arguments_(arguments), context_(context), engine_(engine) {
+Denoise::Denoise(Arguments& arguments, Context& context, Kernels& kernels)
+    : arguments_(arguments), context_(context), kernels_(kernels) {
   if (arguments.bank().is_integer())
     throw InputError("int53 is for exact round trips; denoise with bior2.2");
   if (arguments.keep && (arguments.sigma || arguments.method != Method::bayes ||
@@ -79,106 +80,145 @@ Denoise::Denoise(Arguments& arguments, Context& context, Engine& engine)
 
 Layout Denoise::choose_layout() const {
   const Data& input = arguments_.input;
-  Choices choices = arguments_;
-  Layout layout = choices.layout_for(input);
+  TransformOptions options = arguments_;
+  Layout layout = options.layout_for(input);
   if (alpha_of(input.tensor, input.attributes) && layout.axes().back() + 1 == input.tensor.ndim()) {
     throw InputError(concat("axis ", layout.axes().back(),
                             " would mix alpha with the colours; leave it out of --axes"));
   }
-  if (choices.levels || layout.most_levels() == 0) return layout;
-  choices.levels = greater(layout.default_levels() - (arguments_.keep ? 0 : 3), 1);
-  return choices.layout(input.tensor.shape(), input.attributes);
+  if (options.levels || layout.most_levels() == 0) return layout;
+  options.levels = greater(layout.default_levels() - (arguments_.keep ? 0 : 3), 1);
+  return options.layout(input.tensor.shape(), input.attributes);
 }
 
-void Denoise::start() {
-  run_.reset();
-  engine_.transfer_seconds = 0;
+Denoise::Setup Denoise::choose_setup() const {
   const Tensor& input = arguments_.input.tensor;
   const Layout layout = choose_layout();
   Communicator& ranks = context_.communicator();
   const Interval rows = own_rows(ranks, input.shape(0));
   const Tensor own = input.rows(rows.begin, rows.size());
 
-  // Integers are worked on as scikit-image does it, in float64 and at a full scale of 1. Which
-  // details round to exactly zero, and so do not count as noise, depends on that.
+  // Integers are denoised as in scikit-image: in float64, at a full scale of 1. That decides which
+  // details round to exactly zero, and so do not count as noise.
   const bool is_integer = input.dtype().code != WEFT_FLOAT;
   const weft_dtype dtype =
       arguments_.dtype_for(layout, is_integer ? dtype_of<double>() : input.dtype());
-  Mapping back;
+  ScaleAndClip back;
   if (is_integer) {
     const double most = full_scale(input.dtype());
     const bool is_signed =
-        input.dtype().code == WEFT_INT && sum_over(ranks, extremes_of(own)).least < 0;
+        input.dtype().code == WEFT_INT && sum_over(ranks, range_of(own)).least < 0;
     back = {most, is_signed ? -most - 1 : 0, most};
   }
 
-  DeviceTensor output = allocate_rows(engine_.host_arena(), dtype, input.shape(), rows);
-  const int last = input.ndim() - 1;
-  const Tensor own_alpha = alpha_of(own, arguments_.input.attributes);
-  const bool has_alpha = static_cast<bool>(own_alpha);
-  const Index colours = input.shape(last) - (has_alpha ? 1 : 0);
-  const auto without_alpha = [&](const Tensor& array) {
-    return has_alpha ? array.slice(last, 0, colours) : array;
-  };
-  if (has_alpha) convert(engine_, own_alpha, output.view.slice(last, colours, 1));
+  const Tensor alpha = alpha_of(own, arguments_.input.attributes);
+  return {
+      .layout = layout,
+      .dtype = dtype,
+      .to_input_units = back,
+      .has_transparency = alpha && on_any_rank(ranks, has_transparent_pixels(alpha)),
+      .corrects_inverse = !arguments_.is_inexact && needs_correction(layout.bank(), dtype, false)};
+}
 
-  // Ranks share each signal if the first axis is one of its own, and else take whole ones.
-  const bool shares_signals = layout.axes()[0] == 0;
-  run_ = std::make_unique<Run>(Run{layout,
-                                   single_signal(layout),
-                                   without_alpha(shares_signals ? input : own),
-                                   back,
-                                   {without_alpha(output.view), output.storage}});
-  if (has_alpha && on_any_rank(ranks, has_erased_pixels(own_alpha))) {
-    run_->alpha = alpha_of(shares_signals ? input : own, arguments_.input.attributes);
-  }
-  const bool corrects = !arguments_.is_inexact && needs_correction(layout.bank(), dtype, false);
-  run_->signals = run_->input.size() / volume(run_->single.shape());
-  run_->shrinkage =
-      std::make_unique<Shrinkage>(engine_, shares_signals ? ranks : alone_, run_->single, dtype,
-                                  arguments_, 1 / back.scale, corrects);
-  arguments_.output.tensor = output.view;
+void Denoise::start() {
+  run_.reset();  // The host can then reuse the output's memory.
+  const Setup setup = choose_setup();
+  const Data& input = arguments_.input;
+  const bool has_alpha = static_cast<bool>(alpha_of(input.tensor, input.attributes));
+  // Every step allocates as the first one does.
+  kernels_.reserve_for(
+      memory_key(setup.layout, setup.dtype, {input.tensor}, {has_alpha, setup.has_transparency}),
+      [&](Kernels& dry_run) { run_step(*start_run(dry_run, setup)); });
+  run_ = start_run(kernels_, setup);
   arguments_.output.attributes = attributes_of(arguments_.input);
 }
 
+std::unique_ptr<Denoise::Run> Denoise::start_run(Kernels& kernels, const Setup& setup) {
+  const Tensor& input = arguments_.input.tensor;
+  const Options& attributes = arguments_.input.attributes;
+  Communicator& ranks = context_.communicator();
+  const Interval rows = own_rows(ranks, input.shape(0));
+  const Tensor own = input.rows(rows.begin, rows.size());
+  auto run = std::make_unique<Run>(
+      Run{kernels, setup, single_signal(setup.layout),
+          allocate_rows(kernels, Storage::host_output, setup.dtype, input.shape(), rows)});
+
+  // If the first axis is transformed, the ranks divide each signal. Otherwise each has whole ones.
+  const bool divides_signals = setup.layout.axes()[0] == 0;
+  run->input = divides_signals ? input : own;
+  run->denoised = run->output.view;
+  if (setup.has_transparency) run->alpha = alpha_of(run->input, attributes);
+  if (const Tensor alpha = alpha_of(own, attributes)) {
+    const int last = input.ndim() - 1;
+    const Index colours = input.shape(last) - 1;
+    convert(kernels, alpha, run->output.view.slice(last, colours, 1));
+    run->input = run->input.slice(last, 0, colours);
+    run->denoised = run->denoised.slice(last, 0, colours);
+  }
+
+  run->shrinkage = std::make_unique<Shrinkage>(
+      kernels, divides_signals ? ranks : alone_, run->single, setup.dtype, arguments_,
+      1 / setup.to_input_units.scale, setup.corrects_inverse);
+  run->steps = run->input.size() / volume(run->single.shape()) * run->shrinkage->cycles();
+  return run;
+}
+
 Progress Denoise::step() {
-  const Index cycles = run_->shrinkage->cycles();
-  const Index steps = run_->signals * cycles;
-  if (run_->done < steps) run_cycle(run_->done / cycles, run_->done % cycles);
-  if (++run_->done >= steps) return {.done = true, .fraction = 1, .metrics = measure()};
-  return {.fraction = static_cast<double>(run_->done) / static_cast<double>(steps), .metrics = {}};
+  run_step(*run_);
+  if (run_->steps_done < run_->steps) {
+    return {.fraction = static_cast<double>(run_->steps_done) / static_cast<double>(run_->steps),
+            .metrics = {}};
+  }
+  publish();
+  return {.done = true, .fraction = 1, .metrics = final_metrics()};
+}
+
+// A published block must not be written again, so an unfinished output is published as a copy.
+void Denoise::publish() {
+  const Tensor& output = run_->output.view;
+  run_->snapshot = {};
+  arguments_.output.tensor = output;
+  if (run_->steps_done == run_->steps) return;
+  run_->snapshot = allocate_output(context_, output.dtype(), output.shape());
+  std::memcpy(run_->snapshot.view.bytes(), output.bytes(), run_->snapshot.storage->size());
+  arguments_.output.tensor = view_like(output, run_->snapshot.view.bytes());
 }
 
 std::vector<Metric> Denoise::apply() { return run().metrics; }
 
-void Denoise::run_cycle(Index index, Index cycle) {
-  Shrinkage& shrinkage = *run_->shrinkage;
-  const std::vector<int>& axes = run_->whole.axes();
-  const Tensor signal = signal_in(run_->input, axes, index);
-  const Interval rows = axes[0] == 0 ? rows_in(run_->output.view) : Interval{0, signal.shape(0)};
-  const Tensor place =
-      signal_in(run_->output.view, axes, index).as_part(0, rows.begin, signal.shape(0));
+void Denoise::run_step(Run& run) {
+  if (run.steps_done == run.steps) return;
+  Shrinkage& shrinkage = *run.shrinkage;
+  const Index index = run.steps_done / shrinkage.cycles();
+  const Index cycle = run.steps_done++ % shrinkage.cycles();
+  const std::vector<int>& axes = run.setup.layout.axes();
+  const Tensor signal = signal_in(run.input, axes, index);
+  const Interval rows = axes[0] == 0 ? rows_in(run.denoised) : Interval{0, signal.shape(0)};
+  const Tensor place = signal_in(run.denoised, axes, index).as_part(0, rows.begin, signal.shape(0));
 
-  const bool is_in_place = engine_.is_host() && place.is_dense();
-  if (!is_in_place && !run_->result.storage) run_->result = shrinkage.allocate_result();
-  const DeviceTensor result = is_in_place ? DeviceTensor{place, nullptr} : run_->result;
-  if (cycle == 0)
-    shrinkage.load_signal(signal, run_->alpha ? signal_in(run_->alpha, axes, index) : Tensor());
+  const bool is_in_place = run.kernels.is_host() && place.is_dense();
+  if (!is_in_place && !run.result.storage) run.result = shrinkage.allocate_result();
+  const DeviceTensor result = is_in_place ? DeviceTensor{place, nullptr} : run.result;
+  if (cycle == 0) {
+    shrinkage.load_signal(signal, run.alpha ? signal_in(run.alpha, axes, index) : Tensor());
+  }
   shrinkage.run_cycle(cycle, result.view);
   if (cycle + 1 < shrinkage.cycles()) return;
 
-  if (!is_in_place || run_->back != Mapping{})
-    convert(engine_, unload(engine_, result).view, place, run_->back);
-  shrinkage.restore_holes(place);
+  if (!is_in_place || run.setup.to_input_units != ScaleAndClip{}) {
+    convert(run.kernels, run.kernels.to_host(result).view, place, run.setup.to_input_units);
+  }
+  shrinkage.restore_excluded(place);
 }
 
-std::vector<Metric> Denoise::measure() const {
+std::vector<Metric> Denoise::final_metrics() const {
   Communicator& ranks = context_.communicator();
-  Findings mean;
-  for (const Findings& part : all_gather(ranks, run_->shrinkage->findings())) mean.include(part);
-  std::vector<Metric> metrics{{"levels", static_cast<double>(run_->whole.levels())}};
+  MeanMetrics mean;
+  for (const MeanMetrics& part : all_gather(ranks, run_->shrinkage->mean_metrics()))
+    mean.include(part);
+  std::vector<Metric> metrics{{"levels", static_cast<double>(run_->setup.layout.levels())}};
   if (arguments_.keep) {
-    const Tensor& output = run_->output.view;
+    const Tensor& output = run_->denoised;
     const Tensor original =
         run_->input.rows(rows_in(output).begin - rows_in(run_->input).begin, output.shape(0));
     metrics.insert(metrics.end(),
@@ -186,7 +226,7 @@ std::vector<Metric> Denoise::measure() const {
   } else {
     metrics.push_back({"sigma", mean.sigma});
   }
-  return engine_.metrics(metrics);
+  return kernels_.metrics(metrics);
 }
 
 }  // namespace weft::wavelets

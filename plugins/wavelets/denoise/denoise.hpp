@@ -3,46 +3,60 @@
 
 #include <wavelets/arrays/convert.hpp>
 #include <wavelets/denoise/shrinkage.hpp>
-#include <wavelets/transforms/arguments.hpp>
+#include <wavelets/transforms/options.hpp>
 
 namespace weft::wavelets {
 
 class Denoise final : public Transform {
  public:
-  struct Arguments : Choices, ShrinkageOptions {
+  struct Arguments : TransformOptions, ShrinkageOptions {
     Data input, output;
 
     static void describe(Schema<Arguments>& schema);
   };
 
-  Denoise(Arguments& arguments, Context& context, Engine& engine);
+  Denoise(Arguments& arguments, Context& context, Kernels& kernels);
 
   void start() override;
   Progress step() override;
+  void publish() override;
   std::vector<Metric> apply() override;
 
  private:
-  /// All that one run holds.
+  /// What start() finds out about the input.
+  struct Setup {
+    Layout layout;
+    weft_dtype dtype;
+    ScaleAndClip to_input_units;
+    bool has_transparency;
+    bool corrects_inverse;
+  };
+
+  /// The state of one run.
   struct Run {
-    Layout whole;   ///< Of the input.
-    Layout single;  ///< Of one signal in it.
-    Tensor input;   ///< Those rows of it that hold this rank's signals, or parts of them.
-    Mapping back;
-    DeviceTensor output;  ///< Like the input, without alpha.
-    Tensor alpha{};       ///< Of the same rows as the input, if some pixels are erased.
+    Kernels& kernels;
+    Setup setup;
+    Layout single;        ///< The layout of one signal.
+    DeviceTensor output;  ///< This rank's rows, with alpha.
+    Tensor input{};       ///< The rows that hold this rank's signals, without alpha.
+    Tensor denoised{};    ///< `output` without alpha.
+    Tensor alpha{};       ///< The same rows as `input`, if some pixels are transparent.
     std::unique_ptr<Shrinkage> shrinkage{};
-    DeviceTensor result{};  ///< Of one signal, unless that goes straight into the output.
-    Index signals = 0;
-    Index done = 0;  ///< Steps: a cycle of a signal each.
+    DeviceTensor result{};    ///< One signal's result, unless it goes straight into the output.
+    DeviceTensor snapshot{};  ///< The copy of an unfinished output that was published last.
+    Index steps = 0;          ///< Each step is one shift of one signal.
+    Index steps_done = 0;
   };
 
   [[nodiscard]] Layout choose_layout() const;
-  void run_cycle(Index index, Index cycle);
-  [[nodiscard]] std::vector<Metric> measure() const;
+  [[nodiscard]] Setup choose_setup() const;
+  [[nodiscard]] std::unique_ptr<Run> start_run(Kernels& kernels, const Setup& setup);
+  static void run_step(Run& run);
+  [[nodiscard]] std::vector<Metric> final_metrics() const;
 
   Arguments& arguments_;
   Context& context_;
-  Engine& engine_;
+  Kernels& kernels_;
   SingleProcess alone_;
   std::unique_ptr<Run> run_;
 };

@@ -1,8 +1,8 @@
 // Wavelet shrinkage of one signal: transform, pull the details towards zero, and transform back.
 #pragma once
 
-#include <wavelets/denoise/holes.hpp>
-#include <wavelets/transforms/cascade.hpp>
+#include <wavelets/cascade.hpp>
+#include <wavelets/denoise/excluded_samples.hpp>
 
 namespace weft::wavelets {
 
@@ -16,41 +16,41 @@ struct ShrinkageOptions {
   int shifts = 0;
 };
 
-/// Means over all the signals and shifts so far.
-struct Findings {
+/// The running means of two metrics, over all signals and shifts so far.
+struct MeanMetrics {
   double sigma = 0, kept = 0;
   Index count = 0;
 
-  void include(const Findings& more);
+  void include(const MeanMetrics& more);
 };
 
 class Shrinkage {
  public:
-  /// The layout runs along every axis. Samples are multiplied by `scale` on their way in.
-  Shrinkage(Engine& engine, Communicator& ranks, const Layout& layout, weft_dtype dtype,
+  /// The layout transforms every axis. Samples are multiplied by `scale` when they are loaded.
+  Shrinkage(Kernels& kernels, Communicator& ranks, const Layout& layout, weft_dtype dtype,
             const ShrinkageOptions& options, double scale, bool corrects_inverse);
 
   [[nodiscard]] DeviceTensor allocate_result() const { return cascade_.allocate_signal(); }
 
-  /// Takes a whole signal in host memory, and its alpha if some pixels are erased.
+  /// Takes a whole signal in host memory, and its alpha if some pixels are transparent.
   void load_signal(const Tensor& whole, const Tensor& alpha);
 
-  /// Puts the signal's holes back into this rank's rows of the result, in host memory.
-  void restore_holes(const Tensor& result) const;
+  /// Copies the excluded samples into this rank's rows of the result, in host memory.
+  void restore_excluded(const Tensor& result) const;
 
-  /// The shifts that a signal is shrunk at.
+  /// The number of shifts at which a signal is shrunk.
   [[nodiscard]] Index cycles() const { return volume(Shape(layout_.rank(), options_.shifts + 1)); }
 
-  /// After the last cycle, `result` has this rank's rows, with no holes. It is in the executor's
-  /// memory.
+  /// After the last cycle, `result` holds this rank's rows, with the excluded samples still filled
+  /// in. It is in the executor's memory.
   void run_cycle(Index cycle, const Tensor& result);
 
-  [[nodiscard]] const Findings& findings() const { return findings_; }
+  [[nodiscard]] const MeanMetrics& mean_metrics() const { return mean_metrics_; }
 
  private:
-  [[nodiscard]] bool has_holes() const { return static_cast<bool>(filled_.view); }
+  [[nodiscard]] bool has_excluded() const { return static_cast<bool>(filled_.view); }
 
-  /// `filled` is `signal` with its holes filled, or no tensor if it has none.
+  /// `filled` is `signal` with its excluded samples filled in, or no tensor if it has none.
   void shrink_once(const Tensor& signal, const Tensor& filled, const Tensor& result);
   void roll(const Tensor& from, const Tensor& to, std::array<Index, 3> shifts, double weight,
             bool adds);
@@ -59,7 +59,7 @@ class Shrinkage {
   [[nodiscard]] std::optional<double> threshold_for(std::size_t band, double sigma);
   double keep_largest(double fraction);
 
-  Engine& engine_;
+  Kernels& kernels_;
   Communicator& ranks_;
   const Layout& layout_;
   weft_dtype dtype_;
@@ -68,9 +68,9 @@ class Shrinkage {
   bool corrects_inverse_;
   Cascade cascade_;
   Pyramid pyramid_;
-  Holes holes_;
-  DeviceTensor signal_, filled_;  // If there are holes, they are NaN in the first.
-  Findings findings_;
+  ExcludedSamples excluded_;
+  DeviceTensor signal_, filled_;  // Excluded samples are NaN in signal_, and filled in in filled_.
+  MeanMetrics mean_metrics_;
 };
 
 }  // namespace weft::wavelets

@@ -1,4 +1,5 @@
-// One level along one axis: which samples meet which coefficients, and what lies past the ends.
+// The geometry of one level along one axis: the samples that each coefficient depends on, and the
+// boundary extension.
 #pragma once
 
 #include <weft/sdk/range.hpp>
@@ -19,7 +20,7 @@ enum class Mode : std::uint8_t {
   periodization,
 };
 
-/// Whether all that lies past the ends is a copy of some sample.
+/// Whether every sample of the extension is a plain copy of a sample of the signal.
 inline bool only_copies(Mode mode) {
   return mode != Mode::zero && mode != Mode::smooth && mode != Mode::antisymmetric &&
          mode != Mode::antireflect;
@@ -33,7 +34,7 @@ struct Extension {
   [[nodiscard]] WEFT_KERNEL bool is_copy() const { return weight == 1 && first == 0 && last == 0; }
 
   template <class Signal>
-  WEFT_KERNEL auto of(const Signal& x) const {
+  WEFT_KERNEL auto evaluate(const Signal& x) const {
     using T = decltype(x(index));
     T value = weight != 0 ? static_cast<T>(weight) * x(index) : 0;
     if (first != 0) value += static_cast<T>(first) * x(0);
@@ -41,23 +42,32 @@ struct Extension {
     return value;
   }
 
-  /// The same where a sample is a row of `size` numbers. Each row is used before the next is asked
-  /// for.
+  /// Evaluates it where a sample is a row of `size` numbers. Each row is used before the next is
+  /// asked for.
   template <class Rows, class T>
-  void of(const Rows& row, Index size, T* result) const {
-    const T* x = weight != 0 ? row(index) : nullptr;
-    for (Index i = 0; i < size; ++i) result[i] = x != nullptr ? static_cast<T>(weight) * x[i] : 0;
-    const auto add = [&](Index times, Index edge) {
-      if (times == 0) return;
-      x = row(edge);
-      for (Index i = 0; i < size; ++i) result[i] += static_cast<T>(times) * x[i];
-    };
-    add(first, 0);
-    add(last, end);
+  void evaluate(const Rows& row, Index size, T* result) const {
+    set_scaled_row<T>(weight != 0 ? row(index) : nullptr, static_cast<T>(weight), size, result);
+    if (first != 0) add_scaled_row<T>(row(0), static_cast<T>(first), size, result);
+    if (last != 0) add_scaled_row<T>(row(end), static_cast<T>(last), size, result);
+  }
+
+ private:
+  // These two are not inlined, since their many callers would each compile the vector loops.
+
+  /// A null row stands for zeros.
+  template <class T>
+  [[gnu::noinline]] static void set_scaled_row(const T* row, T factor, Index size, T* result) {
+    for (Index i = 0; i < size; ++i) result[i] = row != nullptr ? factor * row[i] : 0;
+  }
+
+  template <class T>
+  [[gnu::noinline]] static void add_scaled_row(const T* row, T factor, Index size, T* result) {
+    for (Index i = 0; i < size; ++i) result[i] += factor * row[i];
   }
 };
 
-/// Sample i, which may lie any distance outside a signal of n. Modes that reflect need n > 1.
+/// Sample i of an extended signal of n samples; i may lie any distance outside. Modes that reflect
+/// need n > 1.
 WEFT_KERNEL inline Extension extend(Index i, Index n, Mode mode) {
   if (0 <= i && i < n) return {i};
   const Index end = n - 1;
@@ -66,7 +76,7 @@ WEFT_KERNEL inline Extension extend(Index i, Index n, Mode mode) {
       return {i < 0 ? 0 : end};
     case Mode::periodic:
       return {modulo(i, n)};
-    case Mode::periodization:  // An odd signal first gets its last sample again.
+    case Mode::periodization:  // A signal of odd length first has its last sample repeated.
       return {lesser(modulo(i, n + n % 2), end)};
     case Mode::symmetric:
     case Mode::antisymmetric: {
@@ -93,11 +103,11 @@ WEFT_KERNEL inline Extension extend(Index i, Index n, Mode mode) {
 
 struct Axis {
   Index samples = 0;
-  Index lows = 0, highs = 0;  ///< Coefficients in each band. Only int53 has fewer highs.
-  Index lead = 0;             ///< The window of coefficient k starts at sample 2k - lead.
+  Index lows = 0, highs = 0;  ///< The size of each band. Only int53 can have fewer highs.
+  Index left_reach = 0;       ///< The window of coefficient k starts at sample 2k - lead.
   int taps = 0;
   Mode mode = Mode::zero;
-  bool is_lifted = false;  ///< As in JPEG 2000: the bands mirror too, and nothing grows.
+  bool is_lifted = false;  ///< As in JPEG 2000: the bands are mirrored too, and do not grow.
 
   static Axis over(Index samples, int taps, Mode mode, bool is_lifted) {
     const bool grows = mode != Mode::periodization && !is_lifted;
@@ -111,14 +121,16 @@ struct Axis {
   // Analysis
 
   [[nodiscard]] WEFT_KERNEL Interval samples_for(Interval coefficients) const {
-    return {2 * coefficients.begin - lead, 2 * coefficients.end - lead + taps - 2};
+    return {2 * coefficients.begin - left_reach, 2 * coefficients.end - left_reach + taps - 2};
   }
 
   [[nodiscard]] WEFT_KERNEL Extension sample(Index i) const { return extend(i, samples, mode); }
 
   // Synthesis. Pair p is two samples, made from coefficients p to p + taps / 2 - 1 of both bands.
 
-  [[nodiscard]] WEFT_KERNEL Index first_of_pair(Index p) const { return 2 * p + taps - 2 - lead; }
+  [[nodiscard]] WEFT_KERNEL Index first_of_pair(Index p) const {
+    return 2 * p + taps - 2 - left_reach;
+  }
 
   [[nodiscard]] WEFT_KERNEL Interval pairs_for(Interval wanted) const {
     return {(wanted.begin - first_of_pair(0)) >> 1, ((wanted.end - 1 - first_of_pair(0)) >> 1) + 1};
@@ -128,18 +140,18 @@ struct Axis {
     return {pairs.begin, pairs.end + taps / 2 - 1};
   }
 
-  /// The stored coefficient that stands at place k of a band.
+  /// The index of the stored coefficient that stands at position k of an extended band.
   [[nodiscard]] WEFT_KERNEL Index coefficient(Index k, bool high) const {
     if (0 <= k && k < count(high)) return k;
     return is_lifted ? extend(2 * k + (high ? 1 : 0), samples, Mode::reflect).index / 2
                      : modulo(k, lows);
   }
 
-  /// The same transform between a part of the extended signal and parts of the extended bands.
-  /// No window passes its ends.
-  [[nodiscard]] Axis between(Interval signal, Interval low, Interval high) const {
-    const Index local_lead = lead + signal.begin - 2 * low.begin;
-    return {signal.size(), low.size(), high.size(), local_lead, taps, Mode::constant};
+  /// The same transform between a part of the extended signal and parts of the extended bands, such
+  /// as a rank holds. No window passes the ends of those parts.
+  [[nodiscard]] Axis restricted_to(Interval signal, Interval low, Interval high) const {
+    const Index local_reach = left_reach + signal.begin - 2 * low.begin;
+    return {signal.size(), low.size(), high.size(), local_reach, taps, Mode::constant};
   }
 };
 

@@ -1,9 +1,10 @@
-// The one step that every transform is made of: two numbers from a window of F.
+// The step that every transform is made of. It computes two numbers from a window of F numbers.
 //
 //   analysis    (low[k], high[k])  from  F neighbouring samples
 //   synthesis   two samples        from  low[p], high[p], low[p + 1], high[p + 1], ...
 //
-// Every kernel adds in this order, and takes the first axis first, so all give the same bits.
+// Every kernel adds in the order below, and filters the first axis first, so all give the same
+// bits.
 #pragma once
 
 #include <weft/sdk/range.hpp>
@@ -19,7 +20,7 @@ struct Pair {
 
 template <class T>
 struct Filter {
-  const T* taps;  ///< For each place in the window, its weights in the first and the second.
+  const T* taps;  ///< Two weights for each place in the window, one for each result.
   int length;
   bool is_synthesis;
 
@@ -65,7 +66,7 @@ struct Filter<std::int32_t> {
   }
 
  private:
-  using Word = std::uint32_t;  // So that made-up coefficients wrap, where int would be undefined.
+  using Word = std::uint32_t;  // Unsigned, so that an overflow wraps and is not undefined.
 
   WEFT_KERNEL static Word predict(Word a, Word b) { return static_cast<std::int32_t>(a + b) >> 1; }
   WEFT_KERNEL static Word update(Word a, Word b) {

@@ -125,8 +125,8 @@ Taps FilterBank::synthesis_taps() const {
   return taps;
 }
 
-double FilterBank::defect() const {
-  // Through the even taps and through the odd ones, the bank must be a pure delay.
+double FilterBank::reconstruction_error() const {
+  // For perfect reconstruction, both polyphase components of the bank must be a pure delay.
   double worst = 0;
   for (int phase = 0; phase < 2; ++phase) {
     Taps response(2 * length());

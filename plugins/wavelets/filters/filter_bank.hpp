@@ -6,32 +6,33 @@
 
 namespace weft::wavelets {
 
-/// The filters have one even length.
+/// All four filters have the same even length.
 struct FilterBank {
   using Taps = std::vector<double>;
 
   static constexpr const char* integer_name = "int53";
   static constexpr const char* custom_name = "custom";
 
-  /// Throws InputError with the nearest names.
+  /// For an unknown name it throws InputError, with the nearest names.
   static FilterBank named(const std::string& name);
   static std::vector<std::string> names();
 
-  /// Those that are empty follow from the others: rec_lo is dec_lo reversed, and a high-pass filter
+  /// An empty filter is derived from the others: rec_lo is dec_lo reversed, and a high-pass filter
   /// is the other side's low-pass filter with alternating signs.
   static FilterBank custom(Taps dec_lo, Taps dec_hi, Taps rec_lo, Taps rec_hi);
 
   [[nodiscard]] int length() const { return static_cast<int>(dec_lo.size()); }
 
-  /// JPEG 2000's reversible 5/3. Its taps are those that it would have without rounding.
+  /// Whether it is JPEG 2000's reversible 5/3. Its taps are those that it would have without
+  /// rounding.
   [[nodiscard]] bool is_integer() const { return name == integer_name; }
 
-  /// In the order that a Filter takes them.
+  /// The taps in the order that a Filter takes them.
   [[nodiscard]] Taps analysis_taps() const;
   [[nodiscard]] Taps synthesis_taps() const;
 
   /// How far synthesis is from undoing analysis; 0 for perfect reconstruction.
-  [[nodiscard]] double defect() const;
+  [[nodiscard]] double reconstruction_error() const;
 
   /// The peak gain of analysis times that of synthesis, over 2. It is 1 for an orthogonal bank.
   [[nodiscard]] double error_gain() const;

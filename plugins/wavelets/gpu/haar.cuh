@@ -7,14 +7,14 @@
 
 #include <wavelets/gpu/tiles.cuh>
 
-namespace weft::gpu {
+namespace weft::wavelets::gpu {
 
 template <class T>
 struct HaarPyramid {
   static constexpr int most_levels = 5;
   static constexpr int tile_rows = 32, tile_columns = 128;
 
-  /// By key, or else the corners of a block by rows.
+  /// Four bands indexed by key, or the corners of a 2x2 block in row order.
   using Four = std::array<T, 4>;
 
   struct Band {
@@ -24,12 +24,12 @@ struct HaarPyramid {
 
   const T* taps;
   int levels;
-  Index rows, columns;  ///< Multiples of 2 to the levels.
+  Index rows, columns;  ///< Both are multiples of 2^levels.
   Band signal;
   std::array<std::array<Band, 4>, most_levels> bands;
 
-  /// Columns first for analysis, and last for synthesis, as everywhere.
-  [[nodiscard]] __device__ Four split(const Four& x) const {
+  /// Analysis filters the columns first and synthesis filters them last, as in every other kernel.
+  [[nodiscard]] __device__ Four analyse(const Four& x) const {
     const auto left = step(x[0], x[2]);
     const auto right = step(x[1], x[3]);
     const auto low = step(left.first, right.first);
@@ -37,21 +37,21 @@ struct HaarPyramid {
     return {low.first, low.second, high.first, high.second};
   }
 
-  [[nodiscard]] __device__ Four merge(const Four& c) const {
-    const Four turned = split({c[0], c[2], c[1], c[3]});
+  [[nodiscard]] __device__ Four synthesise(const Four& c) const {
+    const Four turned = analyse({c[0], c[2], c[1], c[3]});
     return {turned[0], turned[2], turned[1], turned[3]};
   }
 
-  [[nodiscard]] __device__ wavelets::Pair<T> step(T a, T b) const {
-    return wavelets::Filter<T>{taps, 2, false}([&](int j) { return j == 0 ? a : b; });
+  [[nodiscard]] __device__ Pair<T> step(T a, T b) const {
+    return Filter<T>{taps, 2, false}([&](int j) { return j == 0 ? a : b; });
   }
 
-  /// A thread's place in the bands of a level, counted from 1.
+  /// A thread's position in the bands of a level. Levels count from 1.
   struct Place {
     Index y, x;
     bool is_used;
     T* own;    ///< Its approximation, in shared memory.
-    T* finer;  ///< The first of the four that this is made from.
+    T* finer;  ///< The first of the four finer approximations that it is made from.
     int pitch;
   };
 
@@ -62,8 +62,8 @@ struct HaarPyramid {
     const int along = static_cast<int>(threadIdx.x) % wide;
     const Index y = Index{blockIdx.y} * tall + down;
     const Index x = Index{blockIdx.x} * wide + along;
-    // Each level has a part of its own, so one barrier between levels is enough.
-    T* const start = static_cast<T*>(shared_memory()) + shared_numbers - 2 * tall * wide;
+    // Each level has its own part of shared memory, so one barrier between levels is enough.
+    T* const start = static_cast<T*>(shared_memory()) + shared_elements - 2 * tall * wide;
     return {y,
             x,
             down < tall && y < rows >> level && x < columns >> level,
@@ -72,7 +72,7 @@ struct HaarPyramid {
             2 * wide};
   }
 
-  static constexpr int shared_numbers = 2 * tile_threads;
+  static constexpr int shared_elements = 2 * tile_threads;
 
   static __device__ T* at(const Band& band, Index y, Index x) {
     return band.data + blockIdx.z * band.batch_step + y * band.row_step + x;
@@ -80,7 +80,7 @@ struct HaarPyramid {
 };
 
 template <class T>
-__global__ void __launch_bounds__(tile_threads) split_haar(HaarPyramid<T> haar) {
+__global__ void __launch_bounds__(tile_threads) analyse_haar(HaarPyramid<T> haar) {
   using Four = typename HaarPyramid<T>::Four;
   WEFT_UNROLL
   for (int level = 2; level <= haar.most_levels; ++level) {
@@ -99,8 +99,8 @@ __global__ void __launch_bounds__(tile_threads) split_haar(HaarPyramid<T> haar) 
       for (int y = 0; y < 2; ++y) {
         const Four& above = rows[2 * y].at;
         const Four& below = rows[2 * y + 1].at;
-        const Four left = haar.split({above[0], above[1], below[0], below[1]});
-        const Four right = haar.split({above[2], above[3], below[2], below[3]});
+        const Four left = haar.analyse({above[0], above[1], below[0], below[1]});
+        const Four right = haar.analyse({above[2], above[3], below[2], below[3]});
         block[2 * y] = left[0];
         block[2 * y + 1] = right[0];
         WEFT_UNROLL
@@ -114,7 +114,7 @@ __global__ void __launch_bounds__(tile_threads) split_haar(HaarPyramid<T> haar) 
                place.finer[place.pitch + 1]};
     }
 
-    const Four coefficients = haar.split(block);
+    const Four coefficients = haar.analyse(block);
     *place.own = coefficients[0];
     WEFT_UNROLL
     for (int key = 0; key < 4; ++key) {
@@ -125,9 +125,9 @@ __global__ void __launch_bounds__(tile_threads) split_haar(HaarPyramid<T> haar) 
 }
 
 template <class T>
-__global__ void __launch_bounds__(tile_threads) merge_haar(HaarPyramid<T> haar) {
+__global__ void __launch_bounds__(tile_threads) synthesise_haar(HaarPyramid<T> haar) {
   using Four = typename HaarPyramid<T>::Four;
-  // Every load is under way before the first barrier, so that their latencies overlap.
+  // All loads are issued before the first barrier, so that their latencies overlap.
   std::array<Four, HaarPyramid<T>::most_levels + 1> coefficients{};
   std::array<std::array<Wide<T, 2>, 4>, 2> finest{};
   WEFT_UNROLL
@@ -154,7 +154,7 @@ __global__ void __launch_bounds__(tile_threads) merge_haar(HaarPyramid<T> haar) 
     const auto place = haar.place_at(level);
     if (!place.is_used) continue;
     if (level < haar.levels) coefficients[level][0] = *place.own;
-    const Four block = haar.merge(coefficients[level]);
+    const Four block = haar.synthesise(coefficients[level]);
     WEFT_UNROLL
     for (int y = 0; y < 2; ++y) {
       if (level > 2) {
@@ -164,9 +164,9 @@ __global__ void __launch_bounds__(tile_threads) merge_haar(HaarPyramid<T> haar) 
       }
       const auto& details = finest[y];
       const Four left =
-          haar.merge({block[2 * y], details[1].at[0], details[2].at[0], details[3].at[0]});
+          haar.synthesise({block[2 * y], details[1].at[0], details[2].at[0], details[3].at[0]});
       const Four right =
-          haar.merge({block[2 * y + 1], details[1].at[1], details[2].at[1], details[3].at[1]});
+          haar.synthesise({block[2 * y + 1], details[1].at[1], details[2].at[1], details[3].at[1]});
       Wide<T, 4>{{left[0], left[1], right[0], right[1]}}.store(
           haar.at(haar.signal, 4 * place.y + 2 * y, 4 * place.x));
       Wide<T, 4>{{left[2], left[3], right[2], right[3]}}.store(
@@ -175,12 +175,14 @@ __global__ void __launch_bounds__(tile_threads) merge_haar(HaarPyramid<T> haar) 
   }
 }
 
-/// How many of the first levels are whole blocks of a grey image. The kernels need two.
-inline Index haar_depth(const wavelets::Pass& pass) {
+/// The number of leading levels that these kernels can take: Haar on whole blocks of a grey image.
+/// They need at least two.
+inline Index haar_depth(const Pass& pass) {
   using Pyramid = HaarPyramid<float>;
-  const wavelets::Level& finest = pass.levels[0];
+  const Level& finest = pass.levels[0];
   if (finest.axes[0].taps != 2 || !finest.is_planar() || finest.inner != 1 ||
-      finest.batches[0] > max_blocks || finest.axes[0].samples > max_blocks * Pyramid::tile_rows) {
+      finest.batches[0] > weft::gpu::max_blocks ||
+      finest.axes[0].samples > weft::gpu::max_blocks * Pyramid::tile_rows) {
     return 0;
   }
   const int halvings =
@@ -189,8 +191,8 @@ inline Index haar_depth(const wavelets::Pass& pass) {
 }
 
 template <class T>
-void run_haar(const Device& device, const wavelets::Pass& pass) {
-  const wavelets::Level& finest = pass.levels[0];
+void run_haar(const Device& device, const Pass& pass) {
+  const Level& finest = pass.levels[0];
   const Index rows = finest.axes[0].samples;
   const Index columns = finest.axes[1].samples;
   HaarPyramid<T> haar{pass.filter<T>().taps,
@@ -201,14 +203,16 @@ void run_haar(const Device& device, const wavelets::Pass& pass) {
                       {}};
   for (int level = 0; level < haar.levels; ++level) {
     for (int key = 0; key < 4; ++key) {
-      const wavelets::View& band = pass.levels[level].bands[key];
+      const BandView& band = pass.levels[level].bands[key];
       haar.bands[level][key] = {band.as<T>(), band.batch_steps[0], band.steps[0]};
     }
   }
   const dim3 blocks(ceil_div(columns, haar.tile_columns), ceil_div(rows, haar.tile_rows),
                     finest.batches[0]);
-  device.launch(pass.is_synthesis ? merge_haar<T> : split_haar<T>, blocks, dim3(tile_threads),
-                haar.shared_numbers * sizeof(T), haar);
+  if (!pass.is_dry_run) {
+    device.launch(pass.is_synthesis ? synthesise_haar<T> : analyse_haar<T>, blocks,
+                  dim3(tile_threads), haar.shared_elements * sizeof(T), haar);
+  }
 }
 
-}  // namespace weft::gpu
+}  // namespace weft::wavelets::gpu

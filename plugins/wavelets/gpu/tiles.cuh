@@ -2,13 +2,16 @@
 // memory and does both axes there, so each number crosses the device's memory once each way.
 #pragma once
 
-#include <wavelets/transforms/strategy.hpp>
+#include <wavelets/kernels/pass.hpp>
 
 #include <executors/gpu/executor.cuh>
 
-namespace weft::gpu {
+namespace weft::wavelets::gpu {
 
-/// Neighbouring numbers that move in one instruction.
+using weft::gpu::Device;
+using weft::gpu::shared_memory;
+
+/// Adjacent elements that are loaded or stored by one instruction.
 template <class T, int count>
 struct alignas(lesser<std::size_t>(count * sizeof(T), 16)) Wide {
   std::array<T, count> at;
@@ -37,33 +40,34 @@ struct alignas(lesser<std::size_t>(count * sizeof(T), 16)) Wide {
 
 inline constexpr int tile_threads = 256;
 
-/// In coefficients, or in pairs of samples.
-struct WaveletTile {
+/// A tile's size, in coefficients or in pairs of samples.
+struct TileShape {
   int rows, columns;
 
-  /// A window of samples, with room to start on a multiple of 4.
+  /// The size of a tile's window of samples. A row has room to start on a multiple of 4.
   [[nodiscard]] WEFT_KERNEL int window_rows(int taps) const { return 2 * rows + taps - 2; }
   [[nodiscard]] WEFT_KERNEL int pitch(int taps) const {
     return static_cast<int>(round_up(2 * columns + taps + 1, 4));
   }
 
-  /// The window, and the tile's rows after the first axis. Synthesis has the same, transposed.
-  [[nodiscard]] Index numbers(int taps, bool is_synthesis) const {
+  /// The elements of shared memory: the window, and the tile's rows after the first axis is
+  /// filtered. Synthesis stores the same, transposed.
+  [[nodiscard]] Index shared_elements(int taps, bool is_synthesis) const {
     return is_synthesis ? window_rows(taps) * (4 * columns + taps - 2)
                         : (window_rows(taps) + 2 * rows) * pitch(taps);
   }
 };
 
-/// One channel of one image, and a tile of it, for each block.
+/// One level, cut into tiles. Each block takes one tile of one channel of one image.
 template <class T>
 struct TiledLevel {
-  wavelets::Filter<T> filter;
-  wavelets::Axis down, along;
+  Filter<T> filter;
+  Axis down, along;
   Index inner;
   T* signal;
-  std::array<wavelets::View, 4> bands;
-  WaveletTile tile;
-  Interval rows, columns;  ///< That the tiles cover.
+  std::array<BandView, 4> bands;
+  TileShape tile;
+  Interval rows, columns;  ///< The coefficients, or pairs of samples, that the tiles cover.
 
   struct Block {
     Index batch, channel, top, left;
@@ -74,7 +78,7 @@ struct TiledLevel {
     return ceil_div(columns.size(), tile.columns);
   }
 
-  /// The channels of a tile run together, and so share its cache lines.
+  /// Consecutive blocks take the channels of one tile, and so share its cache lines.
   [[nodiscard]] __device__ Block block() const {
     const auto channels = static_cast<unsigned>(inner);
     const auto across = static_cast<unsigned>(tiles_along());
@@ -90,34 +94,34 @@ struct TiledLevel {
   }
 
   [[nodiscard]] __device__ T* coefficient(const Block& in, int key, Index y, Index x) const {
-    const wavelets::View& band = bands[key];
+    const BandView& band = bands[key];
     return band.as<T>() + in.batch * band.batch_steps[0] + y * band.steps[0] + x * inner +
            in.channel;
   }
 };
 
-/// Shares a rectangle among the block's threads, which lie along its rows.
+/// Divides a rectangle among the block's threads. Neighbouring threads take neighbours in a row.
 template <class Visitor>
-__device__ void share_points(int rows, int columns, const Visitor& visit) {
+__device__ void for_each_point_of(int rows, int columns, const Visitor& visit) {
   for (int i = static_cast<int>(threadIdx.x); i < rows * columns; i += tile_threads) {
     visit(i / columns, i % columns);
   }
 }
 
-/// For modes in which what lies past the ends is a multiple of one sample.
+/// Analysis, for the modes whose extension is a multiple of one sample.
 template <class T>
-__global__ void __launch_bounds__(tile_threads) split_tiles(TiledLevel<T> level) {
+__global__ void __launch_bounds__(tile_threads) analyse_tiles(TiledLevel<T> level) {
   const auto block = level.block();
-  const wavelets::Filter<T>& filter = level.filter;
+  const Filter<T>& filter = level.filter;
   const int pitch = level.tile.pitch(filter.length);
-  const Index top = 2 * block.top - level.down.lead;
-  const Index left = (2 * block.left - level.along.lead) & ~Index{3};
-  const int skipped = static_cast<int>(2 * block.left - level.along.lead - left);
+  const Index top = 2 * block.top - level.down.left_reach;
+  const Index left = (2 * block.left - level.along.left_reach) & ~Index{3};
+  const int skipped = static_cast<int>(2 * block.left - level.along.left_reach - left);
   auto* window = static_cast<T*>(shared_memory());
   T* halves = window + level.tile.window_rows(filter.length) * pitch;
 
-  share_points(level.tile.window_rows(filter.length), pitch / 4, [&](int y, int quad) {
-    const wavelets::Extension row = level.down.sample(top + y);
+  for_each_point_of(level.tile.window_rows(filter.length), pitch / 4, [&](int y, int quad) {
+    const Extension row = level.down.sample(top + y);
     const Index x = left + 4 * quad;
     Wide<T, 4> four;
     if (level.inner == 1 && row.weight == 1 && x >= 0 && x + 4 <= level.along.samples) {
@@ -125,7 +129,7 @@ __global__ void __launch_bounds__(tile_threads) split_tiles(TiledLevel<T> level)
     } else {
       WEFT_UNROLL
       for (int i = 0; i < 4; ++i) {
-        const wavelets::Extension column = level.along.sample(x + i);
+        const Extension column = level.along.sample(x + i);
         const auto weight = static_cast<T>(row.weight * column.weight);
         four.at[i] = weight != 0 ? weight * *level.sample(block, row.index, column.index) : 0;
       }
@@ -134,11 +138,11 @@ __global__ void __launch_bounds__(tile_threads) split_tiles(TiledLevel<T> level)
   });
   __syncthreads();
 
-  // Even and odd columns lie apart, so that the second axis meets no bank conflicts.
+  // Even and odd columns are stored apart, so that filtering the rows meets no bank conflicts.
   const auto half = [&](int y, int x) -> T& {
     return halves[y * pitch + x % 2 * (pitch / 2) + x / 2];
   };
-  share_points(level.tile.rows, pitch, [&](int k, int x) {
+  for_each_point_of(level.tile.rows, pitch, [&](int k, int x) {
     const auto pair = filter([&](int j) { return window[(2 * k + j) * pitch + x]; });
     half(k, x) = pair.first;
     half(level.tile.rows + k, x) = pair.second;
@@ -147,7 +151,7 @@ __global__ void __launch_bounds__(tile_threads) split_tiles(TiledLevel<T> level)
 
   WEFT_UNROLL
   for (int high = 0; high < 2; ++high) {
-    share_points(level.tile.rows, level.tile.columns, [&](int down, int along) {
+    for_each_point_of(level.tile.rows, level.tile.columns, [&](int down, int along) {
       const Index y = block.top + down;
       const Index x = block.left + along;
       if (y >= level.down.count(high != 0) || x >= level.along.lows) return;
@@ -160,9 +164,9 @@ __global__ void __launch_bounds__(tile_threads) split_tiles(TiledLevel<T> level)
 }
 
 template <class T>
-__global__ void __launch_bounds__(tile_threads) merge_tiles(TiledLevel<T> level) {
+__global__ void __launch_bounds__(tile_threads) synthesise_tiles(TiledLevel<T> level) {
   const auto block = level.block();
-  const wavelets::Filter<T>& filter = level.filter;
+  const Filter<T>& filter = level.filter;
   const int rows = level.tile.rows + filter.length / 2 - 1;
   const int columns = level.tile.columns + filter.length / 2 - 1;
   const int width = 2 * level.tile.columns;
@@ -172,7 +176,7 @@ __global__ void __launch_bounds__(tile_threads) merge_tiles(TiledLevel<T> level)
     return windows[(key * rows + y) * columns + x];
   };
 
-  share_points(rows, columns, [&](int y, int x) {
+  for_each_point_of(rows, columns, [&](int y, int x) {
     WEFT_UNROLL
     for (int key = 0; key < 4; ++key) {
       window(key, y, x) =
@@ -182,13 +186,13 @@ __global__ void __launch_bounds__(tile_threads) merge_tiles(TiledLevel<T> level)
   });
   __syncthreads();
 
-  share_points(2 * rows, level.tile.columns, [&](int y, int p) {
+  for_each_point_of(2 * rows, level.tile.columns, [&](int y, int p) {
     const auto pair = filter([&](int j) { return window(y % 2 * 2 + j % 2, y / 2, p + j / 2); });
     Wide<T, 2>{{pair.first, pair.second}}.store(halves + y * width + 2 * p);
   });
   __syncthreads();
 
-  share_points(level.tile.rows, width, [&](int p, int i) {
+  for_each_point_of(level.tile.rows, width, [&](int p, int i) {
     const Index y = level.down.first_of_pair(block.top + p);
     const Index x = level.along.first_of_pair(block.left) + i;
     if (x < 0 || x >= level.along.samples || y >= level.down.samples) return;
@@ -198,20 +202,19 @@ __global__ void __launch_bounds__(tile_threads) merge_tiles(TiledLevel<T> level)
   });
 }
 
-/// Returns false, having done nothing, if the level is not one for these kernels.
+/// Returns false, and does nothing, if these kernels cannot take the level.
 template <class T>
-bool run_tiles(const Device& device, const wavelets::Pass& pass, WaveletTile tile) {
-  using wavelets::Mode;
-  const wavelets::Level& level = pass.levels[0];
-  const wavelets::Axis& down = level.axes[0];
-  const wavelets::Axis& along = level.axes[1];
-  const std::size_t bytes = tile.numbers(down.taps, pass.is_synthesis) * sizeof(T);
+bool run_tiles(const Device& device, const Pass& pass, TileShape tile) {
+  const Level& level = pass.levels[0];
+  const Axis& down = level.axes[0];
+  const Axis& along = level.axes[1];
+  const std::size_t bytes = tile.shared_elements(down.taps, pass.is_synthesis) * sizeof(T);
   const bool extrapolates = along.mode == Mode::smooth || along.mode == Mode::antireflect;
   if (!level.is_planar() || level.inner > 4 || bytes > device.properties().sharedMemPerBlock ||
       (extrapolates && !pass.is_synthesis)) {
     return false;
   }
-  const auto cover = [&](const wavelets::Axis& axis) {
+  const auto cover = [&](const Axis& axis) {
     return pass.is_synthesis ? axis.pairs_for({0, axis.samples}) : Interval{0, axis.lows};
   };
   const TiledLevel<T> tiled{pass.filter<T>(),
@@ -225,9 +228,11 @@ bool run_tiles(const Device& device, const wavelets::Pass& pass, WaveletTile til
                             cover(along)};
   const Index blocks = level.batches[0] * tiled.tiles_down() * tiled.tiles_along() * level.inner;
   if (blocks * tile_threads >= Index{1} << 32) return false;  // HIP counts threads in 32 bits.
-  device.launch(pass.is_synthesis ? merge_tiles<T> : split_tiles<T>, dim3(blocks),
-                dim3(tile_threads), bytes, tiled);
+  if (!pass.is_dry_run) {
+    device.launch(pass.is_synthesis ? synthesise_tiles<T> : analyse_tiles<T>, dim3(blocks),
+                  dim3(tile_threads), bytes, tiled);
+  }
   return true;
 }
 
-}  // namespace weft::gpu
+}  // namespace weft::wavelets::gpu

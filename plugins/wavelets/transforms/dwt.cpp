@@ -1,13 +1,13 @@
 #include <wavelets/transforms/dwt.hpp>
 
+#include <wavelets/arrays/alpha.hpp>
 #include <wavelets/arrays/convert.hpp>
 #include <wavelets/arrays/slabs.hpp>
 #include <wavelets/arrays/statistics.hpp>
-#include <wavelets/denoise/holes.hpp>
 #include <wavelets/transforms/picture.hpp>
-#include <wavelets/transforms/recipe.hpp>
+#include <wavelets/transforms/transform_spec.hpp>
 
-#include <algorithm>
+#include <cstring>
 
 namespace weft::wavelets {
 namespace {
@@ -20,6 +20,139 @@ void check_variant(Variant variant, const Layout& layout) {
                             " is for haar along two neighbouring axes; leave it out"));
   }
 }
+
+/// Computes the forms of the output that are wanted.
+class DwtRun {
+ public:
+  DwtRun(Kernels& kernels, Communicator& ranks, const Dwt::Arguments& arguments,
+         const Layout& layout, weft_dtype dtype)
+      : kernels_(kernels),
+        ranks_(ranks),
+        arguments_(arguments),
+        layout_(layout),
+        dtype_(dtype),
+        cascade_(kernels, ranks, layout, dtype, arguments.variant) {}
+
+  /// If `hides_transparent`, the picture is drawn from a transform of its own.
+  Dwt::Outputs run(bool hides_transparent) {
+    const bool draws = arguments_.picture.is_wanted && !hides_transparent;
+    Dwt::Outputs outputs = ranks_.ranks() == 1 ? on_one_rank(draws) : on_several_ranks(draws);
+    if (hides_transparent) outputs.picture = draw_without_transparent_pixels();
+    return outputs;
+  }
+
+ private:
+  /// The bands are views of the packed array, so that every form costs the same.
+  Dwt::Outputs on_one_rank(bool draws) {
+    const DeviceTensor packed = kernels_.allocate(Storage::output, dtype_, layout_.packed_shape());
+    decompose(arguments_.input.tensor, layout_.unpack(packed.view));
+    for (const Tensor& gap : layout_.gaps(packed.view)) kernels_.clear(gap);
+
+    Dwt::Outputs outputs;
+    outputs.packed = kernels_.to_host(packed);
+    outputs.pyramid.bands = layout_.unpack(outputs.packed.view);
+    refuse_non_finite(outputs.pyramid.bands[0]);
+    if (draws) outputs.picture = draw(outputs.pyramid.bands);
+    return outputs;
+  }
+
+  Dwt::Outputs on_several_ranks(bool draws) {
+    const bool returns_bands = arguments_.output.is_wanted;
+    const Pyramid own = cascade_.allocate_bands(returns_bands ? Storage::output : Storage::scratch);
+    decompose(arguments_.input.tensor, own.bands);
+    refuse_non_finite(kernels_.to_host(own.storage[0]).view);
+
+    Dwt::Outputs outputs;
+    if (returns_bands) outputs.pyramid = to_host(own);
+    if (arguments_.packed.is_wanted) outputs.packed = pack_own_rows(own);
+    if (draws) outputs.picture = draw(gather_on_first_rank(own).bands);
+    return outputs;
+  }
+
+  void decompose(const Tensor& whole_signal, const Bands& bands) {
+    cascade_.decompose(cascade_.load_signal(whole_signal).view, bands);
+  }
+
+  /// Every NaN or infinity reaches the approximation, which after a few levels is quick to search.
+  void refuse_non_finite(const Tensor& approximation) const {
+    const bool holds_floats = arguments_.input.tensor.dtype().code == WEFT_FLOAT;
+    if (!holds_floats || layout_.levels() == 0 || arguments_.spreads_nans) return;
+    if (on_any_rank(ranks_, !is_all_finite(kernels_, approximation))) {
+      throw InputError(
+          "the input has NaNs, infinities or numbers that overflow, and each would wipe out the "
+          "samples around it; fill them first, or give --spread-nans");
+    }
+  }
+
+  [[nodiscard]] Pyramid to_host(const Pyramid& own) const {
+    Pyramid on_host;
+    for (const DeviceTensor& band : own.storage) on_host.add(kernels_.to_host(band));
+    return on_host;
+  }
+
+  /// Those of `rows` that band i has, from all ranks, in host memory.
+  [[nodiscard]] DeviceTensor fetch(const Pyramid& own, std::size_t i, Interval rows) const {
+    const Interval present = rows & Interval{0, layout_.bands()[i].shape[0]};
+    return kernels_.to_host(
+        fetch_rows(kernels_, ranks_, own.bands[i], present.empty() ? Interval{} : present));
+  }
+
+  /// This rank's rows of the packed array.
+  [[nodiscard]] DeviceTensor pack_own_rows(const Pyramid& own) const {
+    const Interval rows = own_rows(ranks_, layout_.packed_shape()[0]);
+    DeviceTensor slab =
+        allocate_rows(kernels_, Storage::host_output, dtype_, layout_.packed_shape(), rows);
+    if (!kernels_.is_dry_run()) std::memset(slab.view.bytes(), 0, slab.storage->size());
+    for (std::size_t i = 0; i < own.bands.size(); ++i) {
+      const Band& band = layout_.bands()[i];
+      const DeviceTensor part = fetch(own, i, rows.shifted(-band.corner[0]));
+      Tensor place = slab.view.rows(rows_in(part.view).begin + band.corner[0] - rows.begin,
+                                    part.view.shape(0));
+      for (int axis = 1; axis < place.ndim(); ++axis) {
+        place = place.slice(axis, band.corner[axis], band.shape[axis]);
+      }
+      convert(kernels_, part.view, place);
+    }
+    return slab;
+  }
+
+  /// Whole bands on rank 0, and empty ones on the others, in host memory.
+  [[nodiscard]] Pyramid gather_on_first_rank(const Pyramid& own) const {
+    if (ranks_.ranks() == 1) return to_host(own);
+    Pyramid whole;
+    for (std::size_t i = 0; i < own.bands.size(); ++i) {
+      whole.add(fetch(own, i, {0, ranks_.rank() == 0 ? layout_.bands()[i].shape[0] : 0}));
+    }
+    return whole;
+  }
+
+  /// Rank 0 returns the whole picture, and the others return none of its rows.
+  [[nodiscard]] DeviceTensor draw(const Bands& whole) const {
+    const Shape shape = picture_shape(layout_);
+    const bool is_first = ranks_.rank() == 0;
+    DeviceTensor picture = allocate_rows(kernels_, Storage::host_output, dtype_of<std::uint8_t>(),
+                                         shape, {is_first ? 0 : shape[0], shape[0]});
+    if (is_first && !kernels_.is_dry_run()) {
+      std::memset(picture.view.bytes(), 0, picture.storage->size());
+      draw_pyramid(layout_, whole, picture.view);
+    }
+    return picture;
+  }
+
+  /// The picture has no alpha, and must not show the colours of transparent pixels.
+  DeviceTensor draw_without_transparent_pixels() {
+    const Pyramid own = cascade_.allocate_bands();
+    decompose(with_transparent_pixels_black(kernels_, arguments_.input.tensor).view, own.bands);
+    return draw(gather_on_first_rank(own).bands);
+  }
+
+  Kernels& kernels_;
+  Communicator& ranks_;
+  const Dwt::Arguments& arguments_;
+  const Layout& layout_;
+  weft_dtype dtype_;
+  Cascade cascade_;
+};
 
 }  // namespace
 
@@ -46,14 +179,13 @@ void Dwt::Arguments::describe(Schema<Arguments>& schema) {
                 "take NaNs and infinities, and let each spread as far as the filters reach");
 }
 
-Dwt::Dwt(Arguments& arguments, Context& context, Engine& engine)
-    : arguments_(arguments), context_(context), engine_(engine) {
+Dwt::Dwt(Arguments& arguments, Context& context, Kernels& kernels)
+    : arguments_(arguments), context_(context), kernels_(kernels) {
   (void)arguments.bank();  // A misspelt name is refused before any file is read.
 }
 
 std::vector<Metric> Dwt::apply() {
-  kept_.clear();
-  engine_.transfer_seconds = 0;
+  outputs_ = {};  // The host can then reuse their memory.
   const Tensor& input = arguments_.input.tensor;
   const Layout layout = arguments_.layout_for(arguments_.input);
   const weft_dtype dtype = choose_dtype(layout);
@@ -68,37 +200,44 @@ std::vector<Metric> Dwt::apply() {
   Communicator& ranks = context_.communicator();
   const Interval rows = own_rows(ranks, input.shape(0));
   if (layout.bank().is_integer()) require_integers(input.rows(rows.begin, rows.size()));
-  const bool copies_input = !engine_.is_host() || !input.is_dense();
-  const double arrays = (ranks.ranks() > 1 ? 2 : 1) + (copies_input ? 1 : 0);
-  Cascade cascade(engine_, ranks, layout, dtype, arrays, arguments_.variant);
-  bool draws = arguments_.picture.is_wanted;
-  if (draws && has_erased_pixels(alpha_of(input, arguments_.input.attributes))) {
-    // The picture has no alpha, and must not show what was erased.
-    decompose(cascade, layout, dtype, with_erased_pixels_black(engine_, input).view, true);
-    kept_.clear();
-    draws = false;
-  }
-  decompose(cascade, layout, dtype, input, draws);
+  kernels_.require_variant(arguments_.variant);
+  const bool hides_transparent =
+      arguments_.picture.is_wanted &&
+      has_transparent_pixels(alpha_of(input, arguments_.input.attributes));
+  const auto transform = [&](Kernels& kernels) {
+    return DwtRun(kernels, ranks, arguments_, layout, dtype).run(hides_transparent);
+  };
+  kernels_.reserve_for(memory_key(layout, dtype, {input},
+                                  {arguments_.output.is_wanted, arguments_.packed.is_wanted,
+                                   arguments_.picture.is_wanted, hides_transparent}),
+                       transform);
+  outputs_ = transform(kernels_);
 
+  arguments_.packed.tensor = outputs_.packed.view;
+  arguments_.picture.tensor = outputs_.picture.view;
+  arguments_.output.arrays.clear();
+  for (std::size_t i = 0; i < outputs_.pyramid.bands.size(); ++i) {
+    arguments_.output.arrays.emplace_back(layout.bands()[i].name, outputs_.pyramid.bands[i]);
+  }
   const Options source = attributes_of(arguments_.input);
-  arguments_.output.attributes = Recipe{layout, source}.to_attributes();
+  arguments_.output.attributes = TransformSpec{layout, source}.to_attributes();
   // A file of one array can keep the source's header, but its numbers are no longer integers.
   Options& packed = arguments_.packed.attributes = without(source, "integers");
   for (const auto& item : arguments_.output.attributes) packed.push_back(item);
-  return engine_.metrics({{"levels", static_cast<double>(layout.levels())}});
+  return kernels_.metrics({{"levels", static_cast<double>(layout.levels())}});
 }
 
 weft_dtype Dwt::choose_dtype(const Layout& layout) const {
   const Tensor& input = arguments_.input.tensor;
   const auto is_exact_up_to = [&](double largest) {
-    return gives_back_integers(layout, largest, std::numeric_limits<double>::digits);
+    return round_trips_integers(layout, largest, std::numeric_limits<double>::digits);
   };
   const bool has_wide_integers = input.dtype().code != WEFT_FLOAT && input.dtype().bits > 16;
   if (has_wide_integers && arguments_.precision == Precision::automatic &&
       !layout.bank().is_integer() && !is_exact_up_to(full_scale(input.dtype()))) {
     const Interval rows = own_rows(context_.communicator(), input.shape(0));
-    const Extremes range =
-        sum_over(context_.communicator(), extremes_of(input.rows(rows.begin, rows.size())));
+    const ValueRange range =
+        sum_over(context_.communicator(), range_of(input.rows(rows.begin, rows.size())));
     if (!is_exact_up_to(greater(-range.least, range.most))) {
       throw InputError(concat(
           "the input has integers too large for ", layout.levels(), " levels of ",
@@ -106,98 +245,9 @@ weft_dtype Dwt::choose_dtype(const Layout& layout) const {
           " to give back exactly; lower --levels, or give --precision float64 to accept rounding"));
     }
   }
-  // Floats may stand for integers, as those of a FITS file with blank pixels do.
+  // Floats may stand for integers, as they do in a FITS file with blank pixels.
   return arguments_.dtype_for(layout,
                               input.holds<float>() ? meant_type(arguments_.input) : input.dtype());
-}
-
-void Dwt::decompose(Cascade& cascade, const Layout& layout, weft_dtype dtype, const Tensor& signal,
-                    bool draws) {
-  arguments_.output.arrays.clear();
-  if (context_.communicator().ranks() == 1) {
-    decompose_alone(cascade, layout, dtype, signal, draws);
-  } else {
-    decompose_among_ranks(cascade, layout, dtype, signal, draws);
-  }
-}
-
-// The bands are views of the packed array, so that every form costs the same.
-void Dwt::decompose_alone(Cascade& cascade, const Layout& layout, weft_dtype dtype,
-                          const Tensor& signal, bool draws) {
-  const Tensor packed = keep(engine_.allocate(dtype, layout.packed_shape()));
-  cascade.decompose(cascade.load_signal(signal).view, layout.unpack(packed));
-  for (const Tensor& gap : layout.gaps(packed)) engine_.clear(gap);
-
-  arguments_.packed.tensor = keep(unload(engine_, {packed, nullptr}));
-  const Bands bands = layout.unpack(arguments_.packed.tensor);
-  refuse_holes(layout, bands[0]);
-  for (std::size_t i = 0; i < bands.size(); ++i) {
-    arguments_.output.arrays.emplace_back(layout.bands()[i].name, bands[i]);
-  }
-  if (draws) draw(layout, bands);
-}
-
-void Dwt::decompose_among_ranks(Cascade& cascade, const Layout& layout, weft_dtype dtype,
-                                const Tensor& signal, bool draws) {
-  Communicator& ranks = context_.communicator();
-  const Pyramid pyramid = cascade.allocate_bands();
-  cascade.decompose(cascade.load_signal(signal).view, pyramid.bands);
-
-  refuse_holes(layout, unload(engine_, pyramid.storage[0]).view);
-
-  const auto fetch = [&](std::size_t i, Interval rows) {
-    const Interval present = rows & Interval{0, layout.bands()[i].shape[0]};
-    return unload(engine_, fetch_rows(engine_, ranks, pyramid.bands[i],
-                                      present.empty() ? Interval{} : present));
-  };
-  for (std::size_t i = 0; i < pyramid.bands.size() && arguments_.output.is_wanted; ++i) {
-    arguments_.output.arrays.emplace_back(layout.bands()[i].name,
-                                          keep(unload(engine_, pyramid.storage[i])));
-  }
-  if (arguments_.packed.is_wanted) {
-    const Interval rows = own_rows(ranks, layout.packed_shape()[0]);
-    const Tensor slab =
-        keep(allocate_rows(engine_.host_arena(), dtype, layout.packed_shape(), rows));
-    std::memset(slab.bytes(), 0, rows.size() * slab.row_bytes());
-    for (std::size_t i = 0; i < pyramid.bands.size(); ++i) {
-      const Band& band = layout.bands()[i];
-      const DeviceTensor part = fetch(i, rows.shifted(-band.corner[0]));
-      Tensor place =
-          slab.rows(rows_in(part.view).begin + band.corner[0] - rows.begin, part.view.shape(0));
-      for (int axis = 1; axis < slab.ndim(); ++axis)
-        place = place.slice(axis, band.corner[axis], band.shape[axis]);
-      convert(engine_, part.view, place);
-    }
-    arguments_.packed.tensor = slab;
-  }
-  if (draws) {
-    Pyramid whole;
-    for (std::size_t i = 0; i < pyramid.bands.size(); ++i) {
-      whole.add(fetch(i, {0, ranks.rank() == 0 ? layout.bands()[i].shape[0] : 0}));
-    }
-    draw(layout, whole.bands);
-  }
-}
-
-// Every hole reaches the approximation, which after a few levels is next to nothing to look
-// through.
-void Dwt::refuse_holes(const Layout& layout, const Tensor& approximation) const {
-  const bool holds_floats = arguments_.input.tensor.dtype().code == WEFT_FLOAT;
-  if (!holds_floats || layout.levels() == 0 || arguments_.spreads_nans) return;
-  if (on_any_rank(context_.communicator(), !is_all_finite(engine_, approximation))) {
-    throw InputError(
-        "the input has NaNs, infinities or numbers that overflow, and each would wipe out the "
-        "samples around it; fill them first, or give --spread-nans");
-  }
-}
-
-void Dwt::draw(const Layout& layout, const Bands& parts) {
-  const Shape shape = picture_shape(layout);
-  const bool draws = context_.communicator().rank() == 0;
-  pixels_.assign(draws ? volume(shape) : 0, 0);
-  const Tensor picture(pixels_.data(), shape);
-  if (draws) draw_pyramid(layout, parts, picture);
-  arguments_.picture.tensor = draws ? picture : picture.rows(shape[0], 0);
 }
 
 }  // namespace weft::wavelets

@@ -3,7 +3,7 @@
 #include <wavelets/arrays/convert.hpp>
 #include <wavelets/arrays/slabs.hpp>
 #include <wavelets/arrays/statistics.hpp>
-#include <wavelets/transforms/cascade.hpp>
+#include <wavelets/cascade.hpp>
 #include <wavelets/transforms/inverse.hpp>
 
 #include <algorithm>
@@ -31,6 +31,18 @@ bool has_plain_axes(const Data& input, const Shape& shape) {
   return input.arrays.front().first.find('_') == static_cast<std::size_t>(long_axes);
 }
 
+/// Converts the result of int53 to the type that the attributes name. Edited bands may give values
+/// that this type cannot hold, and then the result stays int32.
+DeviceTensor in_original_type(Kernels& kernels, Communicator& ranks, const DeviceTensor& result,
+                              const Options& attributes) {
+  const weft_dtype type = meant_type({.tensor = result.view, .attributes = attributes});
+  if (result.view.holds(type)) return result;
+  if (!kernels.is_dry_run() && on_any_rank(ranks, !can_hold(type, result.view))) return result;
+  DeviceTensor converted = allocate_like(kernels, Storage::host_output, result.view, type);
+  if (!kernels.is_dry_run()) convert_integers(result.view, converted.view);
+  return converted;
+}
+
 }  // namespace
 
 void Idwt::Arguments::describe(Schema<Arguments>& schema) {
@@ -50,21 +62,20 @@ void Idwt::Arguments::describe(Schema<Arguments>& schema) {
       .choices({"uint8", "int16", "uint16", "int32"});
 }
 
-Idwt::Idwt(Arguments& arguments, Context& context, Engine& engine)
-    : arguments_(arguments), context_(context), engine_(engine) {
+Idwt::Idwt(Arguments& arguments, Context& context, Kernels& kernels)
+    : arguments_(arguments), context_(context), kernels_(kernels) {
   (void)arguments.bank();  // A misspelt name is refused before any file is read.
 }
 
 std::vector<Metric> Idwt::apply() {
-  output_ = {};
-  engine_.transfer_seconds = 0;
+  output_ = {};  // The host can then reuse its memory.
   if (static_cast<bool>(arguments_.input) == static_cast<bool>(arguments_.packed)) {
     throw InputError("idwt takes either named bands or a packed array");
   }
   const Data& input = arguments_.input ? arguments_.input : arguments_.packed;
-  const auto stored = Recipe::from_attributes(input.attributes);
-  const Recipe recipe = stored ? *stored : recipe_from_flags();
-  const Layout& layout = recipe.layout;
+  const auto stored = TransformSpec::from_attributes(input.attributes);
+  const TransformSpec spec = stored ? *stored : spec_from_flags();
+  const Layout& layout = spec.layout;
   if (stored) check_flags_against(layout);
   arguments_.require_inverse(layout.bank());
 
@@ -77,8 +88,8 @@ std::vector<Metric> Idwt::apply() {
       dtype = own;
   }
 
-  Options& attributes = arguments_.output.attributes = recipe.source;
-  for (const auto& item : stored ? Recipe::others_in(input.attributes) : Options()) {
+  Options& attributes = arguments_.output.attributes = spec.source;
+  for (const auto& item : stored ? TransformSpec::other_attributes(input.attributes) : Options()) {
     attributes = without(std::move(attributes), item.first);
     attributes.push_back(item);
   }
@@ -88,69 +99,51 @@ std::vector<Metric> Idwt::apply() {
   const bool is_for_integers = find_item<std::string>(attributes, "integers") != nullptr;
   const bool corrects =
       !arguments_.is_inexact && needs_correction(layout.bank(), dtype, is_for_integers);
-  const bool copies_bands = !engine_.is_host() || ranks.ranks() > 1;
-  Cascade cascade(engine_, ranks, layout, dtype, corrects ? 4 : copies_bands ? 2 : 1);
-  const DeviceTensor signal = cascade.allocate_signal();
-  cascade.reconstruct(cascade.load_bands(bands).bands, signal.view);
-  if (corrects) correct_inverse(engine_, ranks, cascade, signal.view);
-  output_ = unload(engine_, signal);
-
-  if (const auto* type = find_item<std::string>(attributes, "integers");
-      type != nullptr && layout.bank().is_integer()) {
-    restore_type(*type);
-  }
-  arguments_.output.tensor = output_.view;
-  return engine_.metrics({{"levels", static_cast<double>(layout.levels())}});
-}
-
-// Bands that have been changed may give what the type cannot hold, and then int32 stays.
-void Idwt::restore_type(const std::string& name) {
-  const auto restore = [&]<class T>(T) {
-    if (name != name_of(dtype_of<T>())) return;
-    const Tensor& wide = output_.view;
-    const std::span values(wide.data<std::int32_t>(), wide.size());
-    const bool fits =
-        std::ranges::all_of(values, [](std::int32_t value) { return std::in_range<T>(value); });
-    if (on_any_rank(context_.communicator(), !fits)) return;
-    Shape shape = wide.shape();
-    shape[0] = wide.raw().global_shape[0];
-    const DeviceTensor narrow =
-        allocate_rows(engine_.host_arena(), dtype_of<T>(), shape, rows_in(wide));
-    std::ranges::copy(values, narrow.view.data<T>());
-    output_ = narrow;
+  const auto invert = [&](Kernels& kernels) {
+    Cascade cascade(kernels, ranks, layout, dtype);
+    const DeviceTensor signal = cascade.allocate_signal(Storage::output);
+    cascade.reconstruct(cascade.load_bands(bands).bands, signal.view);
+    if (corrects) correct_inverse(kernels, ranks, cascade, signal.view);
+    const DeviceTensor result = kernels.to_host(signal);
+    return layout.bank().is_integer() ? in_original_type(kernels, ranks, result, attributes)
+                                      : result;
   };
-  std::apply([&](auto... zeros) { (restore(zeros), ...); },
-             std::tuple<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::uint32_t,
-                        std::int64_t, std::uint64_t>());
+  const weft_dtype original = meant_type({.tensor = bands[0], .attributes = attributes});
+  kernels_.reserve_for(memory_key(layout, dtype, bands, {corrects, original.code, original.bits}),
+                       invert);
+  output_ = invert(kernels_);
+  arguments_.output.tensor = output_.view;
+  return kernels_.metrics({{"levels", static_cast<double>(layout.levels())}});
 }
 
-// --mode may be left out: only periodization inverts differently, and then the sizes do not fit.
-Recipe Idwt::recipe_from_flags() const {
+// --mode may be left out. Only periodization has a different inverse, and its bands have other
+// sizes, so a wrong guess is refused.
+TransformSpec Idwt::spec_from_flags() const {
   const Data& input = arguments_.input ? arguments_.input : arguments_.packed;
-  Choices choices = arguments_;
-  if (arguments_.input && !choices.levels) choices.levels = deepest_level(input);
+  TransformOptions options = arguments_;
+  if (arguments_.input && !options.levels) options.levels = deepest_level(input);
   Shape shape = arguments_.shape;
   if (shape.empty()) shape = (input.tensor ? input.tensor : input.arrays.front().second).shape();
 
   std::vector<std::string> missing;
-  if (!choices.wavelet && !choices.has_own_filters()) missing.emplace_back("--wavelet");
-  if (!choices.levels) missing.emplace_back("--levels");
-  if (choices.axes.empty() && !has_plain_axes(input, shape)) missing.emplace_back("--axes");
+  if (!options.wavelet && !options.has_own_filters()) missing.emplace_back("--wavelet");
+  if (!options.levels) missing.emplace_back("--levels");
+  if (options.axes.empty() && !has_plain_axes(input, shape)) missing.emplace_back("--axes");
   if (arguments_.shape.empty()) missing.emplace_back("--shape");
-  if (!missing.empty() && choices.levels != 0) {
+  if (!missing.empty() && options.levels != 0) {
     throw InputError(concat("the input does not say how it was made; give the original's ",
                             join(missing), ", or use the .npz that dwt writes"));
   }
   Options source = without(input.attributes, "integers");
-  // A file of floats, such as an EXR, says that white is 1. That is not the scale of the integers.
+  // A file of floats, such as an EXR, says that white is 1, which is wrong for the integers.
   const auto* white = find_item<Index>(input.attributes, "white");
   if (arguments_.integers && white != nullptr && *white == 1)
     source = without(std::move(source), "white");
-  return {choices.layout(shape, input.attributes), std::move(source)};
+  return {options.layout(shape, input.attributes), std::move(source)};
 }
 
 void Idwt::check_flags_against(const Layout& layout) const {
-  Choices flags = arguments_;
+  TransformOptions flags = arguments_;
   const auto expect = [](bool agrees, const char* flag, const auto& made_with) {
     if (!agrees)
       throw InputError(

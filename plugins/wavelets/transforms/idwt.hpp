@@ -1,14 +1,14 @@
 // The inverse transform.
 #pragma once
 
-#include <wavelets/engine.hpp>
-#include <wavelets/transforms/recipe.hpp>
+#include <wavelets/kernels.hpp>
+#include <wavelets/transforms/transform_spec.hpp>
 
 namespace weft::wavelets {
 
 class Idwt final : public Transform {
  public:
-  struct Arguments : Choices {
+  struct Arguments : TransformOptions {
     Data input, packed, output;
     Shape shape;
     std::optional<std::string> integers;
@@ -16,20 +16,20 @@ class Idwt final : public Transform {
     static void describe(Schema<Arguments>& schema);
   };
 
-  Idwt(Arguments& arguments, Context& context, Engine& engine);
+  Idwt(Arguments& arguments, Context& context, Kernels& kernels);
 
   std::vector<Metric> apply() override;
 
  private:
-  /// For bands that come with no recipe. Refuses them unless the flags leave nothing open.
-  [[nodiscard]] Recipe recipe_from_flags() const;
-  void restore_type(const std::string& name);
+  /// For bands that come without a stored spec. Refuses them unless the flags determine the
+  /// transform.
+  [[nodiscard]] TransformSpec spec_from_flags() const;
   void check_flags_against(const Layout& layout) const;
   [[nodiscard]] Bands find_bands(const Layout& layout) const;
 
   Arguments& arguments_;
   Context& context_;
-  Engine& engine_;
+  Kernels& kernels_;
   DeviceTensor output_;
 };
 

@@ -6,26 +6,27 @@ namespace weft::wavelets {
 namespace {
 
 /// to += weight from, for dense arrays.
-void add_scaled(Engine& engine, const Tensor& from, double weight, const Tensor& to) {
+void add_scaled(Kernels& kernels, const Tensor& from, double weight, const Tensor& to) {
   const auto flattened = [](const Tensor& array) {
     return array.ndim() <= 3 ? array : Tensor(array.bytes(), array.dtype(), {array.size()});
   };
-  engine.roll(flattened(from), flattened(to), {}, weight, true);
+  kernels.roll(flattened(from), flattened(to), {}, weight, true);
 }
 
 }  // namespace
 
 bool needs_correction(const FilterBank& bank, weft_dtype dtype, bool for_integers) {
   const double harmless = dtype.bits == 32 ? 1e-8 : for_integers ? 1e-14 : 1e-10;
-  return !bank.is_integer() && bank.defect() > harmless;
+  return !bank.is_integer() && bank.reconstruction_error() > harmless;
 }
 
 // With analysis A and synthesis S, the signal holds y = S A x. So x = y + E y + E E y + ..., where
 // E = I - S A is small.
-void correct_inverse(Engine& engine, Communicator& ranks, Cascade& cascade, const Tensor& signal) {
+void correct_inverse(Kernels& kernels, Communicator& ranks, Cascade& cascade,
+                     const Tensor& signal) {
   constexpr int most_terms = 100;
   const auto energy_of = [&](const Tensor& array) {
-    return sum_over(ranks, engine.energy(array, 1));
+    return sum_over(ranks, kernels.energy(array, 1));
   };
   const Energy whole = energy_of(signal);
   if (whole.count < sum_over(ranks, signal.size())) return;  // Each term would spread the NaNs.
@@ -34,12 +35,12 @@ void correct_inverse(Engine& engine, Communicator& ranks, Cascade& cascade, cons
   const Pyramid pyramid = cascade.allocate_bands();
   const DeviceTensor term = cascade.allocate_signal();
   const DeviceTensor returned = cascade.allocate_signal();
-  engine.copy(term.view.bytes(), signal.bytes(), term.storage->size());
+  kernels.copy(term.view.bytes(), signal.bytes(), term.storage->size());
   for (int terms = 0; terms < most_terms; ++terms) {
     cascade.decompose(term.view, pyramid.bands);
     cascade.reconstruct(pyramid.bands, returned.view);
-    add_scaled(engine, returned.view, -1, term.view);
-    add_scaled(engine, term.view, 1, signal);
+    add_scaled(kernels, returned.view, -1, term.view);
+    add_scaled(kernels, term.view, 1, signal);
     const Energy left = energy_of(term.view);
     if (left.count < whole.count) break;
     if (left.sum_of_squares <= rounding * rounding * whole.sum_of_squares) return;

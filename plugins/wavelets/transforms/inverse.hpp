@@ -1,19 +1,19 @@
-// The inverse of a transform whose filters undo each other only nearly, as dmey's do.
+// The exact inverse for filters that only nearly give perfect reconstruction, as dmey's do.
 #pragma once
 
-#include <wavelets/transforms/cascade.hpp>
+#include <wavelets/cascade.hpp>
 
 namespace weft::wavelets {
 
-/// Filters that miss by more than this are refused, unless --inexact takes them as they are.
-inline constexpr double largest_defect = 0.01;
+/// A larger reconstruction error is refused, unless --inexact takes the filters as they are.
+inline constexpr double largest_reconstruction_error = 0.01;
 
-/// Whether the filters miss by more than rounding in that type hides. Whole numbers must come back
+/// Whether the reconstruction error is larger than rounding in that type. Integers must come back
 /// exactly, so for them even the last digits of the published tables count.
 bool needs_correction(const FilterBank& bank, weft_dtype dtype, bool for_integers);
 
-/// Takes `signal` from what the cascade has reconstructed to the true inverse. All ranks call it.
-/// Throws Error if that does not converge.
-void correct_inverse(Engine& engine, Communicator& ranks, Cascade& cascade, const Tensor& signal);
+/// Refines `signal`, which the cascade has reconstructed, into the exact inverse. All ranks call
+/// it. Throws Error if that does not converge.
+void correct_inverse(Kernels& kernels, Communicator& ranks, Cascade& cascade, const Tensor& signal);
 
 }  // namespace weft::wavelets

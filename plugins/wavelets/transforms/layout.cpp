@@ -103,7 +103,7 @@ Bands Layout::unpack(const Tensor& packed) const {
 std::vector<Tensor> Layout::gaps(const Tensor& packed) const {
   std::vector<Tensor> gaps;
   for (int level = 1; level < levels_; ++level) {
-    // Where a band is low-pass, its slot is as long as all the coarser levels together.
+    // Along its low-pass axes, a band's slot is as long as all the coarser levels together.
     const Shape& coarser = bands_[index_of(level, keys() - 1)].corner;
     for (int key = 1; key < keys(); ++key) {
       const Band& band = bands_[index_of(level, key)];
@@ -119,6 +119,20 @@ std::vector<Tensor> Layout::gaps(const Tensor& packed) const {
     }
   }
   return gaps;
+}
+
+std::vector<Index> memory_key(const Layout& layout, weft_dtype dtype,
+                              const std::vector<Tensor>& inputs, std::vector<Index> more) {
+  std::vector<Index> key = std::move(more);
+  key.insert(key.end(), {dtype.code, dtype.bits, layout.levels(), static_cast<Index>(layout.mode()),
+                         layout.bank().length(), layout.rank()});
+  for (const int axis : layout.axes()) key.push_back(axis);
+  for (const Index side : layout.shape()) key.push_back(side);
+  for (const Tensor& input : inputs) {
+    key.insert(key.end(), {input.dtype().code, input.dtype().bits});
+    for (int axis = 0; axis < input.ndim(); ++axis) key.push_back(input.stride(axis));
+  }
+  return key;
 }
 
 }  // namespace weft::wavelets

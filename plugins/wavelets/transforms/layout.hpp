@@ -17,7 +17,7 @@ Index volume(const Shape& shape);
 struct Band {
   std::string name;  ///< PyWavelets' key and the level, such as "ad_1". Level 1 is the finest.
   Shape shape;
-  Shape corner;  ///< In the packed array.
+  Shape corner;  ///< The band's offset in the packed array.
 };
 
 /// One tensor for each of a layout's bands.
@@ -39,17 +39,18 @@ class Layout {
   /// The most levels at which some coefficient is still clear of the boundaries.
   [[nodiscard]] int default_levels() const;
 
-  /// As many as halve the shortest axis to one sample.
+  /// The number of levels that halve the shortest axis to one sample.
   [[nodiscard]] int most_levels() const;
 
-  [[nodiscard]] const std::vector<int>& axes() const { return axes_; }  ///< Ascending.
+  [[nodiscard]] const std::vector<int>& axes() const { return axes_; }  ///< In ascending order.
   [[nodiscard]] const std::vector<int>& axes_as_given() const { return axes_as_given_; }
   [[nodiscard]] int rank() const { return static_cast<int>(axes_.size()); }
 
   /// How axes()[a] is split at a level, counted from 1.
   [[nodiscard]] Axis axis(int level, int a) const;
 
-  /// A key has a bit for each of axes(), the first highest, which is set where it is high-pass.
+  /// A key numbers the bands of one level. It has a bit for each of axes(), which is set where the
+  /// band is high-pass. The first axis has the highest bit.
   [[nodiscard]] int keys() const { return 1 << rank(); }
   [[nodiscard]] Shape shape_of(int level, int key) const;
 
@@ -59,7 +60,7 @@ class Layout {
     return (levels_ - level) * (keys() - 1) + key;
   }
 
-  /// As pywt.coeffs_to_array has it.
+  /// The shape of the array that pywt.coeffs_to_array makes.
   [[nodiscard]] const Shape& packed_shape() const { return packed_shape_; }
   [[nodiscard]] Bands unpack(const Tensor& packed) const;
 
@@ -80,5 +81,10 @@ class Layout {
   std::vector<Band> bands_;
   Shape packed_shape_;
 };
+
+/// A key for Kernels::reserve_for(): the layout, the type to compute in, how the inputs lie in
+/// memory, and whatever `more` an operation's memory depends on.
+std::vector<Index> memory_key(const Layout& layout, weft_dtype dtype,
+                              const std::vector<Tensor>& inputs, std::vector<Index> more);
 
 }  // namespace weft::wavelets

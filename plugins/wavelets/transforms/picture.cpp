@@ -16,15 +16,15 @@ bool is_signal(const Layout& layout) {
          volume(layout.shape()) / layout.shape()[layout.axes()[0]] <= most_signals;
 }
 
-/// Alpha is left out: its details would make the others half transparent.
+/// Alpha is left out, since its details would make the other channels half transparent.
 Index colours_of(const Shape& shape) { return shape.size() == 3 && shape[2] >= 3 ? 3 : 1; }
 
-/// A band's numbers, and the grey that each gets.
+/// Maps a band's coefficients to grey levels.
 template <class T>
-class Shader {
+class GreyScale {
  public:
-  /// From percentiles, so that a few stars or spikes do not leave the rest flat.
-  Shader(const Tensor& band, Index colours, bool is_detail) : band_(band) {
+  /// Black and white are percentiles, so that a few stars or spikes do not leave the rest flat.
+  GreyScale(const Tensor& band, Index colours, bool is_detail) : band_(band) {
     const Index count = band.shape(0) * band.shape(1) * colours;
     std::vector<double> sample;
     for (Index i = 0; i < count; i += (count / 50'000) | 1) {
@@ -44,7 +44,7 @@ class Shader {
     return band_.data<T>()[y * band_.stride(0) + x * band_.stride(1) + c * band_.stride(2)];
   }
 
-  /// Black for a NaN.
+  /// A NaN is black.
   [[nodiscard]] std::uint8_t grey(double value) const {
     const double level = white_ > black_ ? (value - black_) / (white_ - black_) : 0.5 + 0 * value;
     return std::isnan(level)
@@ -60,12 +60,12 @@ class Shader {
 template <class T>
 void draw_band(const Band& place, const Tensor& band, bool is_detail, const Tensor& picture) {
   const Index colours = picture.shape(2);
-  const Shader<T> shader(band, colours, is_detail);
+  const GreyScale<T> scale(band, colours, is_detail);
   for (Index y = 0; y < band.shape(0); ++y) {
     auto* pixel = picture.data<std::uint8_t>() +
                   ((place.corner[0] + y) * picture.shape(1) + place.corner[1]) * colours;
     for (Index i = 0; i < band.shape(1) * colours; ++i)
-      pixel[i] = shader.grey(shader.at(y, i / colours, i % colours));
+      pixel[i] = scale.grey(scale.at(y, i / colours, i % colours));
   }
 }
 
@@ -73,14 +73,14 @@ void draw_band(const Band& place, const Tensor& band, bool is_detail, const Tens
 /// black.
 template <class T>
 void draw_strip(const Tensor& line, bool is_detail, std::uint8_t* strip) {
-  const Shader<T> shader(line, 1, is_detail);
+  const GreyScale<T> scale(line, 1, is_detail);
   for (Index x = 0; x < strip_width; ++x) {
     const Interval part = Interval{0, line.size()}.part(x, strip_width);
-    double largest = shader.at(part.begin, 0, 0);
+    double largest = scale.at(part.begin, 0, 0);
     for (Index k = part.begin; k < part.end; ++k) {
-      if (std::abs(shader.at(k, 0, 0)) > std::abs(largest)) largest = shader.at(k, 0, 0);
+      if (std::abs(scale.at(k, 0, 0)) > std::abs(largest)) largest = scale.at(k, 0, 0);
     }
-    for (Index y = 0; y + 1 < strip_height; ++y) strip[y * strip_width + x] = shader.grey(largest);
+    for (Index y = 0; y + 1 < strip_height; ++y) strip[y * strip_width + x] = scale.grey(largest);
   }
 }
 

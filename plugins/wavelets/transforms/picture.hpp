@@ -1,15 +1,15 @@
-// Bands as a picture. An image's lie as they are packed; a signal's are strips, the coarsest on
-// top.
+// Draws bands as a picture. An image's bands lie as in the packed array. A signal's bands are
+// strips, with the coarsest on top.
 #pragma once
 
 #include <wavelets/transforms/layout.hpp>
 
 namespace weft::wavelets {
 
-/// Throws InputError for what has no picture, such as a volume.
+/// Throws InputError for an array that cannot be drawn, such as a volume.
 void check_drawable(const Layout& layout);
 
-/// Rows, columns and channels.
+/// The picture's rows, columns and channels.
 Shape picture_shape(const Layout& layout);
 
 /// The approximation runs from black to white. A detail is grey where it is zero.

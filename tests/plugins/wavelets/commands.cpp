@@ -106,7 +106,7 @@ TEST_CASE_FIXTURE(Workshop, "what the transforms cannot do is refused with its c
   CHECK(refusal("dwt -i c.npy -o d.npy -w int53 --axes 0,1") == Containing{"whole numbers"});
 }
 
-TEST_CASE("a recipe that is damaged, or from a later Weft, is refused") {
+TEST_CASE("a stored spec that is damaged, or from a later Weft, is refused") {
   Random random(34);
   const Runner run;
   const Transformed good = run("dwt", {random_array(random, {8, 8}).tensor()});

@@ -1,4 +1,4 @@
-// What has no say in denoising: flat stretches, erased pixels and alpha.
+// What denoising ignores: flat regions, transparent pixels and alpha.
 #include <weft/options.hpp>
 
 #include <atomic>
@@ -24,12 +24,12 @@ bool is_in_disc(Index pixel) {
          31;  // NOLINT(*-integer-division)
 }
 
-/// Grain around 140 in a disc, and `ground` around it.
-Array padded_disc(double ground) {
+/// Grain around 140 in a disc, and `background` around it.
+Array padded_disc(double background) {
   Random random(36);
   Array scan({scan_side, scan_side});
   for (Index i = 0; double& value : scan.values)
-    value = is_in_disc(i++) ? std::round(140 + grain(random)) : ground;
+    value = is_in_disc(i++) ? std::round(140 + grain(random)) : background;
   return scan;
 }
 
@@ -61,12 +61,12 @@ double noise_in_disc(const Array& picture) {
 
 TEST_SUITE_BEGIN("wavelets");
 
-TEST_CASE("flat padding has no say in the noise or the thresholds, and stays flat") {
-  for (const double ground : {-1024, 140}) {
-    const Array scan = padded_disc(ground);
+TEST_CASE("flat padding does not affect the noise or the thresholds, and stays flat") {
+  for (const double background : {-1024, 140}) {
+    const Array scan = padded_disc(background);
     for (const weft_dtype dtype : {dtype_of<std::int16_t>(), dtype_of<float>()}) {
       for (const std::string wavelet : {"haar", "db2", "sym8"}) {
-        INFO(wavelet, " on ", ground, " in ", name_of(dtype));
+        INFO(wavelet, " on ", background, " in ", name_of(dtype));
         const Transformed clean = Runner()("denoise", {Typed(scan, dtype).tensor()},
                                            {{"wavelet", wavelet}, {"levels", 2}});
         CHECK(clean.progress.metric("sigma") == doctest::Approx(15).epsilon(0.15));
@@ -109,7 +109,7 @@ TEST_CASE("the runs that faint noise leaves by chance are not taken for padding"
   }
 }
 
-TEST_CASE("thin lines on a flat ground are not taken for noise") {
+TEST_CASE("thin lines on a flat background are not taken for noise") {
   Array drawing({64, 64});
   for (Index i = 0; double& value : drawing.values) {
     value = (i % 64 + 2 * (i / 64)) % 29 < 3 ? static_cast<double>(i * i % 200) : 255;
@@ -119,7 +119,7 @@ TEST_CASE("thin lines on a flat ground are not taken for noise") {
                        drawing) < 1e-9);
 }
 
-TEST_CASE("erased pixels have no say, and they and alpha come out as they went in") {
+TEST_CASE("transparent pixels are ignored, and they and alpha come out as they went in") {
   for (const Options& options : std::vector<Options>{
            {{"wavelet", "db2"}}, {{"sigma", 15}, {"shifts", 1}}, {{"keep", 0.01}}}) {
     CAPTURE(to_string(options));
@@ -139,7 +139,7 @@ TEST_CASE("erased pixels have no say, and they and alpha come out as they went i
   }
 }
 
-TEST_CASE("holes are the same for any ranks") {
+TEST_CASE("excluded samples are the same for any number of ranks") {
   const Array scan = padded_disc(-5);
   const Array picture = cut_out_disc([](Index) { return 9; });
   const Tensor line(scan.values.data(), {scan_side * scan_side});
@@ -164,7 +164,7 @@ TEST_CASE("alpha is not mixed with the colours") {
         }) == Containing{"leave it out of --axes"});
 }
 
-TEST_CASE("the pyramid's picture does not show what was erased") {
+TEST_CASE("the pyramid's picture does not show the colours of transparent pixels") {
   const auto drawn = [](const Array& picture) {
     return Runner()("dwt", {.tensor = picture.tensor(), .attributes = with_alpha}, {{"levels", 2}},
                     "picture")

@@ -83,7 +83,7 @@ TEST_CASE("every wavelet in every mode, by direct convolution") {
   for (const std::string& name : names) {
     CAPTURE(name);
     const auto bank = wavelets::FilterBank::named(name);
-    CHECK(bank.defect() < (name == "dmey" ? 3e-3 : 1e-10));
+    CHECK(bank.reconstruction_error() < (name == "dmey" ? 3e-3 : 1e-10));
     for (const std::string& mode : wavelet_modes) {
       const Shape shape = bank.length() < 12 ? Shape{random.between(2, 15), random.between(2, 24)}
                                              : Shape{random.between(2, 70)};
@@ -197,7 +197,7 @@ TEST_CASE("float64 stays, and integers get a type that holds them") {
   CHECK(name_of(on_omp("idwt", exact.as_input()).dtype) == "uint16");
 }
 
-TEST_CASE("scattered holes do not mislead the estimate of the noise") {
+TEST_CASE("scattered NaNs do not mislead the estimate of the noise") {
   Random random(35);
   Array noise = random_array(random, {128, 128});
   const auto sigma = [&] {

@@ -1,4 +1,4 @@
-#include <wavelets/transforms/arguments.hpp>
+#include <wavelets/transforms/options.hpp>
 
 #include <wavelets/arrays/statistics.hpp>
 #include <wavelets/transforms/inverse.hpp>
@@ -9,8 +9,8 @@
 namespace weft::wavelets {
 namespace {
 
-/// An axis of one sample has nothing to split.
-std::vector<int> usual_axes(const Shape& shape, const Options& attributes) {
+/// All axes but the channels and those of one sample, which have nothing to split.
+std::vector<int> default_axes(const Shape& shape, const Options& attributes) {
   const auto* channels = find_item<Index>(attributes, "channel-axis");
   std::vector<int> axes;
   for (int axis = 0; axis < std::ssize(shape); ++axis) {
@@ -19,7 +19,7 @@ std::vector<int> usual_axes(const Shape& shape, const Options& attributes) {
   return axes.empty() ? std::vector{0} : axes;
 }
 
-/// An axis at either end that is so short, beside the others, that it may count channels.
+/// The first or the last axis, if it is so much shorter than the others that it may count channels.
 std::optional<int> likely_channels(const Layout& layout) {
   constexpr Index most_channels = 4;
   if (layout.rank() < 2) return std::nullopt;
@@ -37,9 +37,9 @@ std::optional<int> likely_channels(const Layout& layout) {
 
 bool extrapolates(Mode mode) { return mode == Mode::smooth || mode == Mode::antireflect; }
 
-bool float32_gives_back(const Layout& layout, int bits) {
+bool float32_round_trips(const Layout& layout, int bits) {
   return bits <= 16 && !extrapolates(layout.mode()) &&
-         gives_back_integers(layout, std::ldexp(1.0, bits), std::numeric_limits<float>::digits);
+         round_trips_integers(layout, std::ldexp(1.0, bits), std::numeric_limits<float>::digits);
 }
 
 }  // namespace
@@ -49,11 +49,11 @@ std::vector<std::string> mode_names() {
           "smooth", "antisymmetric", "antireflect", "periodization"};
 }
 
-bool Choices::has_own_filters() const {
+bool TransformOptions::has_own_filters() const {
   return !(dec_lo.empty() && dec_hi.empty() && rec_lo.empty() && rec_hi.empty());
 }
 
-FilterBank Choices::bank() const {
+FilterBank TransformOptions::bank() const {
   if (!has_own_filters()) return FilterBank::named(wavelet.value_or("haar"));
   if (dec_lo.empty()) throw InputError("a filter bank of your own needs --dec-lo");
   if (wavelet.value_or(FilterBank::custom_name) != FilterBank::custom_name) {
@@ -62,7 +62,7 @@ FilterBank Choices::bank() const {
   return FilterBank::custom(dec_lo, dec_hi, rec_lo, rec_hi);
 }
 
-Layout Choices::layout(const Shape& shape, const Options& attributes) const {
+Layout TransformOptions::layout(const Shape& shape, const Options& attributes) const {
   FilterBank filters = bank();
   Mode extension = mode.value_or(Mode::symmetric);
   if (filters.is_integer()) {  // JPEG 2000 calls its extension symmetric, and PyWavelets reflect.
@@ -71,15 +71,15 @@ Layout Choices::layout(const Shape& shape, const Options& attributes) const {
     }
     extension = Mode::reflect;
   }
-  return {shape, axes.empty() ? usual_axes(shape, attributes) : axes, std::move(filters), extension,
-          levels};
+  return {shape, axes.empty() ? default_axes(shape, attributes) : axes, std::move(filters),
+          extension, levels};
 }
 
-Layout Choices::layout_for(const Data& signal) const {
+Layout TransformOptions::layout_for(const Data& signal) const {
   Layout usual = layout(signal.tensor.shape(), signal.attributes);
   require_inverse(usual.bank());
   if (!axes.empty() || levels == 0) return usual;
-  // A grey picture has no channel axis, but does say whether it has alpha.
+  // A grey picture has no channel axis, but `has-alpha` shows that it is a picture.
   if (find_item<Index>(signal.attributes, "channel-axis") != nullptr ||
       find_item<bool>(signal.attributes, "has-alpha") != nullptr) {
     return usual;
@@ -94,28 +94,29 @@ Layout Choices::layout_for(const Data& signal) const {
                           " if it does, or --axes ", join(usual.axes(), ","), " if not"));
 }
 
-void Choices::require_inverse(const FilterBank& filters) const {
-  if (is_inexact || filters.defect() < largest_defect) return;
-  throw InputError(concat("these filters do not undo each other (they miss by ", filters.defect(),
+void TransformOptions::require_inverse(const FilterBank& filters) const {
+  if (is_inexact || filters.reconstruction_error() < largest_reconstruction_error) return;
+  throw InputError(concat("these filters do not undo each other (they miss by ",
+                          filters.reconstruction_error(),
                           "), so nothing gives the input back; mend them, or give --inexact"));
 }
 
-weft_dtype Choices::dtype_for(const Layout& layout, weft_dtype input) const {
+weft_dtype TransformOptions::dtype_for(const Layout& layout, weft_dtype input) const {
   if (layout.bank().is_integer()) {
     if (precision != Precision::automatic)
       throw InputError("int53 works in integers; leave out --precision");
     return dtype_of<std::int32_t>();
   }
   const bool fits_float =
-      input.code == WEFT_FLOAT ? input.bits <= 32 : float32_gives_back(layout, input.bits);
+      input.code == WEFT_FLOAT ? input.bits <= 32 : float32_round_trips(layout, input.bits);
   const bool is_single =
       precision == Precision::automatic ? fits_float : precision == Precision::float32;
   return is_single ? dtype_of<float>() : dtype_of<double>();
 }
 
-// Rounding errors add up as a random walk. The power is fitted to rbio3.1, the worst of the named
-// wavelets, and extrapolating past the ends doubles the coefficients there at each level.
-bool gives_back_integers(const Layout& layout, double largest, int digits) {
+// Rounding errors add up as a random walk. The exponent 1.7 is fitted to rbio3.1, the worst of the
+// named wavelets. A mode that extrapolates doubles the coefficients at the ends at each level.
+bool round_trips_integers(const Layout& layout, double largest, int digits) {
   if (layout.levels() == 0) return largest <= std::ldexp(1.0, digits);
   const FilterBank& bank = layout.bank();
   const int passes = layout.levels() * layout.rank();
@@ -129,8 +130,8 @@ bool gives_back_integers(const Layout& layout, double largest, int digits) {
 void require_integers(const Tensor& array) {
   const weft_dtype type = array.dtype();
   if (type.code != WEFT_FLOAT && (type.bits < 32 || array.holds<std::int32_t>())) return;
-  const Extremes extremes = extremes_of(array);
-  if (!extremes.are_all_whole || extremes.least < -0x1p31 || extremes.most >= 0x1p31) {
+  const ValueRange range = range_of(array);
+  if (!range.are_all_whole || range.least < -0x1p31 || range.most >= 0x1p31) {
     throw InputError(
         "int53 takes whole numbers that fit int32, and the input has others; "
         "round it, or use bior2.2");

@@ -1,7 +1,7 @@
-// The rows under a filter's window, as it rolls down an axis.
+// A ring buffer of the rows under a filter's window, as the window moves down an axis.
 #pragma once
 
-#include <wavelets/cpu/job.hpp>
+#include <wavelets/cpu/pass_context.hpp>
 
 #include <limits>
 #include <vector>
@@ -9,13 +9,13 @@
 namespace weft::wavelets::cpu {
 
 template <class T>
-class Ring {
+class RingBuffer {
  public:
-  /// With rows of size 0, it only remembers where the caller's own are.
-  Ring(const Job<T>& job, Index row_size)
-      : memory_(job.arena, job.filter.length + spares, row_size), window_(job.filter.length) {}
+  /// With a row size of 0 it stores no rows, and only points to the caller's.
+  RingBuffer(const PassContext<T>& pass, Index row_size)
+      : memory_(pass.arena, pass.filter.length + spares, row_size), window_(pass.filter.length) {}
 
-  void forget() { first_ = nowhere; }
+  void reset() { first_ = nowhere; }
 
   /// Rows `first` to `first + F - 1`. For each that the last window lacked, `make(i, memory)`
   /// returns where row i is, which may be in that memory.
@@ -31,14 +31,15 @@ class Ring {
     return window_.data();
   }
 
-  /// The window of coefficient k, where `make` is asked only for rows that are there.
+  /// The window of coefficient k, with the boundary extension. `make` is asked only for rows inside
+  /// the signal.
   template <class Make>
   const T* const* extended_window(const Axis& axis, Index k, Index row_size, const Make& make) {
-    return window(2 * k - axis.lead, [&](Index i, T* memory) -> const T* {
+    return window(2 * k - axis.left_reach, [&](Index i, T* memory) -> const T* {
       const Extension extension = axis.sample(i);
       if (extension.is_copy()) return make(extension.index, memory);
       T* const spare = memory_[std::ssize(window_)];
-      extension.of([&](Index row) { return make(row, spare); }, row_size, memory);
+      extension.evaluate([&](Index row) { return make(row, spare); }, row_size, memory);
       return memory;
     });
   }
@@ -47,7 +48,7 @@ class Ring {
   static constexpr Index spares = 1;
   static constexpr Index nowhere = std::numeric_limits<Index>::max();
 
-  Rows<T> memory_;
+  ScratchRows<T> memory_;
   std::vector<const T*> window_;
   Index first_ = nowhere;
 };

@@ -1,17 +1,15 @@
-// The strategy that any executor can run: a pass through memory for each axis of each level.
+// The transform that any executor can run: one pass through memory for each axis of each level.
 #pragma once
 
 #include <weft/sdk/executor.hpp>
 
-#include <wavelets/transforms/strategy.hpp>
-
-#include <memory>
+#include <wavelets/kernels/pass.hpp>
 
 namespace weft::wavelets {
 
-/// Where each line of an array starts. Lines are counted through the dimensions before their axis.
+/// Computes where each line of an array starts. Lines are numbered through the axes before theirs.
 struct LineStarts {
-  std::array<Index, 5> extents{}, steps{};  // The fastest first.
+  std::array<Index, 5> extents{}, steps{};  // The fastest-varying dimension comes first.
   int dimensions = 0;
 
   void add(Index extent, Index step) {
@@ -33,18 +31,20 @@ struct LineStarts {
   }
 };
 
-/// A point for each coefficient k, or each pair, of each line.
+/// Filters lines along one axis. A point is one coefficient k of a line, or in synthesis one pair
+/// of samples.
 template <class T>
 struct AlongAxis {
   static constexpr bool vectorises_itself = true;
 
   Filter<T> filter;
   Axis axis;
-  Index inner;  // The numbers between one sample and the next.
+  Index inner;  // The stride from one sample to the next.
   T *signal, *low, *high;
   LineStarts low_starts, high_starts;
 
-  /// x runs through memory: across the lines if they are far apart, and else along them.
+  /// x must be contiguous in memory. So it runs across the lines if `inner` is large, and otherwise
+  /// along them.
   [[nodiscard]] WEFT_KERNEL bool is_wide() const { return inner >= 16; }
 
   [[nodiscard]] Range range(Index lines) const {
@@ -75,31 +75,41 @@ struct AlongAxis {
       const Pair<T> pair =
           window.begin >= 0 && window.end <= axis.samples
               ? filter([&](int j) { return at(window.begin + j); })
-              : filter([&](int j) { return axis.sample(window.begin + j).of(at); });
+              : filter([&](int j) { return axis.sample(window.begin + j).evaluate(at); });
       lows[k * inner] = pair.first;
       if (k < axis.highs) highs[k * inner] = pair.second;
     }
   }
 };
 
+/// The members that Kernels has too are described there.
 template <Executor Ex>
-class Separable : public Strategy {
+class SeparablePasses {
  public:
-  explicit Separable(Ex& ex) : ex_(ex) {}
+  explicit SeparablePasses(Ex& ex) : ex_(ex) {}
 
-  void run(const Pass& pass) override {
+  static void require_variant(Variant variant) {
+    if (variant > Variant::row_column) refuse_variant(variant, "fused and row-column");
+  }
+  static bool converts_signal(Variant /*variant*/) { return false; }
+  static Index levels_per_pass(const Pass& /*pass*/) { return 1; }
+
+  void run(const Pass& pass) {
     const Level& level = pass.levels[0];
     visit_sample_type(pass.dtype, [&]<class T>(T) {
-      run_axis(pass.filter<T>(), level, 0, 0, static_cast<T*>(level.signal), level.batches[0]);
+      run_axis(pass, 0, 0, static_cast<T*>(level.signal), level.batches[0]);
     });
   }
 
  private:
-  /// Between `signal`, which the axes before a have made into `key`, and the bands that stem from
-  /// it.
+  /// Transforms axis `a` and the axes after it. `signal` is the band `key` of the axes before it.
   template <class T>
-  void run_axis(const Filter<T>& filter, const Level& level, int a, int key, T* signal,
-                Index lines) {
+  void run_axis(const Pass& pass, int a, int key, T* signal, Index lines) {
+    const Filter<T> filter = pass.filter<T>();
+    const Level& level = pass.levels[0];
+    const auto launch = [&](const AlongAxis<T>& along) {
+      if (!pass.is_dry_run) ex_.for_each(along.range(lines), along);
+    };
     const Axis& axis = level.axes[a];
     const Index inner = level.slice_size(a);
     if (lines == 0) return;
@@ -112,24 +122,23 @@ class Separable : public Strategy {
                                 level.bands[2 * key + 1].as<T>(),
                                 band_starts(level, 2 * key),
                                 band_starts(level, 2 * key + 1)};
-      ex_.for_each(kernel.range(lines), kernel);
+      launch(kernel);
       return;
     }
-    const Buffer<T> halves(ex_.arena(), lines * (axis.lows + axis.highs) * inner);
+    const Buffer<T> halves(pass.arena, lines * (axis.lows + axis.highs) * inner);
     AlongAxis<T> kernel{
         filter, axis, inner, signal, halves.data(), halves.data() + lines * axis.lows * inner,
         {},     {}};
     kernel.low_starts.add(lines, axis.lows * inner);
     kernel.high_starts.add(lines, axis.highs * inner);
-    if (!filter.is_synthesis) ex_.for_each(kernel.range(lines), kernel);
-    run_axis(filter, level, a + 1, 2 * key, kernel.low, lines * axis.lows * level.batches[a + 1]);
-    run_axis(filter, level, a + 1, 2 * key + 1, kernel.high,
-             lines * axis.highs * level.batches[a + 1]);
-    if (filter.is_synthesis) ex_.for_each(kernel.range(lines), kernel);
+    if (!filter.is_synthesis) launch(kernel);
+    run_axis(pass, a + 1, 2 * key, kernel.low, lines * axis.lows * level.batches[a + 1]);
+    run_axis(pass, a + 1, 2 * key + 1, kernel.high, lines * axis.highs * level.batches[a + 1]);
+    if (filter.is_synthesis) launch(kernel);
   }
 
   static LineStarts band_starts(const Level& level, int key) {
-    const View& band = level.bands[key];
+    const BandView& band = level.bands[key];
     LineStarts starts;
     for (int a = level.rank - 1; a >= 0; --a) {
       const bool high = (key >> (level.rank - 1 - a) & 1) != 0;
@@ -141,12 +150,5 @@ class Separable : public Strategy {
 
   Ex& ex_;
 };
-
-/// An executor with kernels of its own overloads this, in its own namespace.
-template <Executor Ex>
-std::unique_ptr<Strategy> wavelet_strategy(Ex& ex, Variant variant) {
-  if (variant > Variant::row_column) refuse_variant(variant, "fused and row-column");
-  return std::make_unique<Separable<Ex>>(ex);
-}
 
 }  // namespace weft::wavelets

@@ -1,4 +1,4 @@
-#include <wavelets/transforms/recipe.hpp>
+#include <wavelets/transforms/transform_spec.hpp>
 
 #include <algorithm>
 
@@ -38,7 +38,7 @@ std::vector<T> numbers(const Options& attributes, std::string_view name, double 
 
 }  // namespace
 
-Options Recipe::to_attributes() const {
+Options TransformSpec::to_attributes() const {
   const FilterBank& bank = layout.bank();
   Options attributes{{"format", format},
                      {"version", version},
@@ -57,7 +57,7 @@ Options Recipe::to_attributes() const {
   return attributes;
 }
 
-Options Recipe::others_in(Options attributes) {
+Options TransformSpec::other_attributes(Options attributes) {
   for (const char* name : {"format", "version", "wavelet", "mode", "levels", "axes", "shape",
                            "source", "dec-lo", "dec-hi", "rec-lo", "rec-hi"}) {
     attributes = without(std::move(attributes), name);
@@ -65,7 +65,7 @@ Options Recipe::others_in(Options attributes) {
   return attributes;
 }
 
-std::optional<Recipe> Recipe::from_attributes(const Options& attributes) {
+std::optional<TransformSpec> TransformSpec::from_attributes(const Options& attributes) {
   const auto* kind = find_item<std::string>(attributes, "format");
   if (kind == nullptr || *kind != format) return std::nullopt;
   if (const Index found = item<Index>(attributes, "version"); found != version) {
@@ -73,24 +73,24 @@ std::optional<Recipe> Recipe::from_attributes(const Options& attributes) {
                             ", and this Weft reads version ", version, "; use a newer Weft"));
   }
 
-  Choices choices;
-  choices.wavelet = item<std::string>(attributes, "wavelet");
-  choices.levels = static_cast<int>(std::clamp<Index>(item<Index>(attributes, "levels"), -1, 64));
-  choices.axes = numbers<int>(attributes, "axes", -WEFT_MAX_DIMS, WEFT_MAX_DIMS);
+  TransformOptions options;
+  options.wavelet = item<std::string>(attributes, "wavelet");
+  options.levels = static_cast<int>(std::clamp<Index>(item<Index>(attributes, "levels"), -1, 64));
+  options.axes = numbers<int>(attributes, "axes", -WEFT_MAX_DIMS, WEFT_MAX_DIMS);
   const std::vector<std::string> modes = mode_names();
   const auto mode = std::ranges::find(modes, item<std::string>(attributes, "mode"));
   if (mode == modes.end()) refuse_item("mode");
-  choices.mode = static_cast<Mode>(mode - modes.begin());
-  if (choices.wavelet == FilterBank::custom_name) {
+  options.mode = static_cast<Mode>(mode - modes.begin());
+  if (options.wavelet == FilterBank::custom_name) {
     constexpr double most = std::numeric_limits<double>::max();
-    choices.dec_lo = numbers<double>(attributes, "dec-lo", -most, most);
-    choices.dec_hi = numbers<double>(attributes, "dec-hi", -most, most);
-    choices.rec_lo = numbers<double>(attributes, "rec-lo", -most, most);
-    choices.rec_hi = numbers<double>(attributes, "rec-hi", -most, most);
+    options.dec_lo = numbers<double>(attributes, "dec-lo", -most, most);
+    options.dec_hi = numbers<double>(attributes, "dec-hi", -most, most);
+    options.rec_lo = numbers<double>(attributes, "rec-lo", -most, most);
+    options.rec_hi = numbers<double>(attributes, "rec-hi", -most, most);
   }
   const auto* signal = find_item<Options>(attributes, "source");
-  return Recipe{choices.layout(numbers<Index>(attributes, "shape", 1, 0x1p53), {}),
-                signal != nullptr ? *signal : Options()};
+  return TransformSpec{options.layout(numbers<Index>(attributes, "shape", 1, 0x1p53), {}),
+                       signal != nullptr ? *signal : Options()};
 }
 
 }  // namespace weft::wavelets

@@ -1,0 +1,100 @@
+#include <wavelets/kernels.hpp>
+
+#include <wavelets/kernels/elementwise.hpp>
+
+namespace weft::wavelets {
+namespace {
+
+/// Allocates as the real kernels do, but in arenas that only measure. It computes nothing, and
+/// answers as if every array held zeros.
+class DryRun final : public Kernels {
+ public:
+  /// `arena` stands for the executor's, and `outside` for all other memory.
+  DryRun(Kernels& real, Arena& arena, Arena& outside)
+      : real_(real), arena_(arena), outside_(outside) {}
+
+  [[nodiscard]] bool is_dry_run() const override { return true; }
+  [[nodiscard]] weft_device device() const override { return real_.device(); }
+  [[nodiscard]] void* stream() const override { return real_.stream(); }
+  Arena& arena() override { return arena_; }
+
+  DeviceTensor allocate(Storage storage, weft_dtype dtype,
+                        const std::vector<Index>& shape) override {
+    const bool is_in_arena = storage == Storage::scratch ||
+                             storage == (is_host() ? Storage::host_scratch : Storage::output);
+    return weft::allocate(is_in_arena ? arena_ : outside_, dtype, shape);
+  }
+
+  DeviceTensor to_host(const DeviceTensor& array) override {
+    return is_host() ? array : weft::allocate_like(outside_, array.view, array.view.dtype());
+  }
+
+  void require_variant(Variant variant) const override { real_.require_variant(variant); }
+  [[nodiscard]] bool converts_signal(Variant variant) const override {
+    return real_.converts_signal(variant);
+  }
+  [[nodiscard]] Index levels_per_pass(const Pass& pass) const override {
+    return real_.levels_per_pass(pass);
+  }
+
+  /// The pass says that it is a dry run, so the real kernels only allocate their scratch memory.
+  void run_pass(const Pass& pass) override { real_.run_pass(pass); }
+
+  Energy energy(const Tensor& array, double /*scale*/) override {
+    allocate_row_sums(ceil_div(array.size(), elementwise::row_length));
+    return {0, array.size()};
+  }
+
+  RadixDigit::Histogram count_digits(const Tensor& array, RadixDigit /*digit*/) override {
+    const PartialHistograms histograms(arena_, array.size(), is_host());
+    allocate_row_sums(1 << RadixDigit::bits);
+    return {};
+  }
+
+  void upload(void* /*to*/, const void* /*from*/, Index /*bytes*/) override {}
+  void download(void* /*to*/, const void* /*from*/, Index /*bytes*/) override {}
+  void copy(void* /*to*/, const void* /*from*/, Index /*bytes*/) override {}
+  void zero(void* /*to*/, Index /*bytes*/) override {}
+  void on_host(Index /*tasks*/, const std::function<void(Index)>& /*task*/) override {}
+  void clear(const Tensor& /*array*/) override {}
+  void shrink(const Tensor& /*array*/, Threshold /*rule*/, double /*threshold*/) override {}
+  void roll(const Tensor& /*from*/, const Tensor& /*to*/, std::array<Index, 3> /*shifts*/,
+            double /*weight*/, bool /*adds*/) override {}
+
+ private:
+  /// A device reduces each row into the arena.
+  void allocate_row_sums(Index rows) {
+    if (is_host()) return;
+    const Buffer<double> sums(arena_, rows);
+  }
+
+  Kernels& real_;
+  Arena& arena_;
+  Arena& outside_;
+};
+
+}  // namespace
+
+void Kernels::reserve_for(std::vector<Index> key, const std::function<void(Kernels&)>& work) {
+  transfer_seconds = 0;
+  output_bytes_ = 0;
+  if (key != estimate_.key) {
+    Index arena_bytes = 0;
+    const Index outside_bytes = arena().measure([&](Arena& outside) {
+      arena_bytes = arena().measure([&](Arena& inside) {
+        DryRun dry_run(*this, inside, outside);
+        work(dry_run);
+      });
+    });
+    estimate_ = {std::move(key), arena_bytes, outside_bytes};
+  }
+  arena().reserve(estimate_.arena_bytes, is_host() ? estimate_.outside_bytes : 0);
+}
+
+std::vector<Metric> Kernels::metrics(std::vector<Metric> own) {
+  own.push_back({"memory", static_cast<double>(arena().peak() + output_bytes_)});
+  if (!is_host()) own.push_back({"transfer_seconds", transfer_seconds});
+  return own;
+}
+
+}  // namespace weft::wavelets

@@ -1,0 +1,133 @@
+// Implements Kernels on any executor.
+#pragma once
+
+#include <weft/sdk/context.hpp>
+
+#include <wavelets/kernels.hpp>
+#include <wavelets/kernels/elementwise.hpp>
+#include <wavelets/kernels/separable.hpp>
+
+namespace weft::wavelets {
+
+/// `Passes` computes the transform itself. A family with faster kernels passes its own class, with
+/// the members of SeparablePasses.
+template <Executor Ex, class Passes = SeparablePasses<Ex>>
+class KernelsOn final : public MemoryOf<Ex, Kernels> {
+ public:
+  KernelsOn(Ex& ex, const Context& context)
+      : MemoryOf<Ex, Kernels>(ex),
+        context_(context),
+        passes_(ex),
+        host_arena_(host_memory(context)) {}
+
+  DeviceTensor allocate(Storage storage, weft_dtype dtype,
+                        const std::vector<Index>& shape) override {
+    if (storage == Storage::scratch) return weft::allocate(ex_.arena(), dtype, shape);
+    if (storage == Storage::host_scratch) {
+      return weft::allocate(Ex::shares_host_memory ? ex_.arena() : host_arena_, dtype, shape);
+    }
+    DeviceTensor output = storage == Storage::output ? allocate_output(ex_, context_, dtype, shape)
+                                                     : allocate_output(context_, dtype, shape);
+    if (Ex::shares_host_memory) this->output_bytes_ += output.storage->size();
+    return output;
+  }
+
+  DeviceTensor to_host(const DeviceTensor& array) override {
+    DeviceTensor copy = weft::to_host(ex_, context_, array);
+    this->transfer_seconds += copy.seconds;
+    return copy;
+  }
+
+  void on_host(Index tasks, const std::function<void(Index)>& task) override {
+    if constexpr (requires { ex_.team().run(tasks, task); }) {
+      ex_.team().run(tasks, task);
+    } else {
+      for (Index i = 0; i < tasks; ++i) task(i);
+    }
+  }
+
+  void require_variant(Variant variant) const override { Passes::require_variant(variant); }
+  [[nodiscard]] bool converts_signal(Variant variant) const override {
+    return Passes::converts_signal(variant);
+  }
+  [[nodiscard]] Index levels_per_pass(const Pass& pass) const override {
+    return Passes::levels_per_pass(pass);
+  }
+  void run_pass(const Pass& pass) override { passes_.run(pass); }
+
+  void clear(const Tensor& array) override {
+    const int last = array.ndim() - 1;
+    LineStarts starts;
+    for (int axis = last; axis-- > 0;) starts.add(array.shape(axis), array.stride(axis));
+    visit_sample_type(array.dtype(), [&]<class T>(T) {
+      ex_.for_each({{0, array.shape(last)}, {0, array.size() / array.shape(last)}},
+                   elementwise::Clear<T>{array.data<T>(), starts, array.stride(last)});
+    });
+  }
+
+  Energy energy(const Tensor& array, double scale) override {
+    return visit_float_type(array.dtype(), [&]<class T>(T) -> Energy {
+      const double all = sum(array, elementwise::Square<T>{array.data<T>(), scale, false});
+      if (std::isfinite(all)) return {all, array.size()};
+      return {sum(array, elementwise::Square<T>{array.data<T>(), scale, true}),
+              static_cast<Index>(sum(array, elementwise::CountFinite<T>{array.data<T>()}))};
+    });
+  }
+
+  RadixDigit::Histogram count_digits(const Tensor& array, RadixDigit digit) override {
+    if (array.size() == 0) return {};
+    constexpr bool is_cpu = Ex::shares_host_memory;
+    const PartialHistograms histograms(ex_.arena(), array.size(), is_cpu);
+    const Interval all{0, histograms.count};
+    visit_float_type(array.dtype(), [&]<class T>(T) {
+      ex_.for_each(is_cpu ? Range{.x = {0, 1}, .y = all, .cost = histograms.elements_each}
+                          : Range{all, {0, 1}},
+                   elementwise::CountDigits<T, !is_cpu>{array.data<T>(), array.size(), digit,
+                                                        histograms.count, histograms.bins.data()});
+    });
+    RadixDigit::Histogram totals{};
+    const auto sums = reduce_rows(ex_, {all, {0, std::ssize(totals)}}, Sum{},
+                                  elementwise::AddCounts{histograms.bins.data()});
+    for (std::size_t i = 0; i < totals.size(); ++i) totals[i] = static_cast<Index>(sums[i]);
+    return totals;
+  }
+
+  void shrink(const Tensor& array, Threshold rule, double threshold) override {
+    visit_float_type(array.dtype(), [&]<class T>(T) {
+      const auto limit = static_cast<T>(lesser<double>(threshold, std::numeric_limits<T>::max()));
+      if (limit == 0) return;
+      for (const Range& range : flat_ranges(array.size(), elementwise::row_length)) {
+        ex_.for_each(range, elementwise::Shrink<T>{array.data<T>(), rule, limit});
+      }
+    });
+  }
+
+  void roll(const Tensor& from, const Tensor& to, std::array<Index, 3> shifts, double weight,
+            bool adds) override {
+    if (to.size() == 0) return;
+    std::array<Index, 3> extents{1, 1, 1};
+    std::array<Index, 3> steps{};
+    for (int axis = 0, place = 3 - to.ndim(); place < 3; ++axis, ++place) {
+      extents[place] = to.shape(axis);
+      steps[place] = modulo(shifts[axis], extents[place]);
+    }
+    visit_float_type(to.dtype(), [&]<class T>(T) {
+      ex_.for_each({{0, extents[2]}, {0, extents[1]}, extents[0]},
+                   elementwise::Roll<T>{from.data<T>(), to.data<T>(), extents, steps,
+                                        static_cast<T>(weight), adds});
+    });
+  }
+
+ private:
+  template <class Kernel>
+  double sum(const Tensor& array, const Kernel& kernel) {
+    return reduce(ex_, flat_ranges(array.size(), elementwise::row_length), Sum{}, kernel);
+  }
+
+  Ex& ex_ = this->executor();
+  const Context& context_;
+  Passes passes_;
+  Arena host_arena_;  // It is used only if the executor's memory is not the host's.
+};
+
+}  // namespace weft::wavelets
