@@ -13,6 +13,8 @@ function(set_weft_test_properties name label)
   endif()
   # Spinning threads of tests that run side by side would starve each other.
   set(environment OMP_WAIT_POLICY=passive ASAN_OPTIONS=${asan})
+  # Each MPI rank would search for devices, which takes seconds under the sanitizers.
+  list(APPEND environment HWLOC_COMPONENTS=-pci,-linuxio,-gl,-opencl)
   set_tests_properties("${name}" PROPERTIES LABELS ${label} TIMEOUT 900 ENVIRONMENT "${environment}"
     SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
 

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <boost/context/fiber.hpp>
-#include <deque>
 #include <stdexcept>
+#include <utility>
+#include <vector>
 
 #include "emulator/cuda_runtime.hpp"
 
@@ -16,52 +17,91 @@ enum class State : std::uint8_t { ready, at_barrier, at_shuffle, finished };
 
 /// A fibre that runs one GPU thread after another.
 struct Worker {
-  context::fiber fibre, scheduler;
+  context::fiber fibre;
+  dim3 index;
   State state = State::finished;
   int offered = 0, received = 0, distance = 0;
 };
 
 // Never destroyed: unwinding a fibre's stack at exit would only alarm the sanitizers.
-std::deque<Worker>& workers = *new std::deque<Worker>;
-Worker* current = nullptr;  // Null while a thread runs with no fibre.
+std::vector<Worker>& workers = *new std::vector<Worker>;
+Worker scheduler;  // Stands for the caller's own stack.
+Worker* current = &scheduler;
+Worker* previous = nullptr;
 const std::function<void()>* body = nullptr;
 bool synchronised = false;
 bool diverged = false;
 
+/// The threads that have yet to take their turn. Each switches straight to the next.
+struct {
+  int next = 0, end = 0, step = 1;
+} turns;
+
+Worker& next_ready() {
+  while (turns.next != turns.end) {
+    Worker& worker = workers[std::exchange(turns.next, turns.next + turns.step)];
+    if (worker.state == State::ready) return worker;
+  }
+  return scheduler;
+}
+
+void switch_to_next() {
+  Worker& next = next_ready();
+  if (&next == current) return;
+  previous = std::exchange(current, &next);
+  threadIdx = next.index;
+  context::fiber suspended = std::move(next.fibre).resume();
+  previous->fibre = std::move(suspended);
+}
+
 void suspend(State state) {
-  Worker& self = *current;
-  self.state = state;
-  self.scheduler = std::move(self.scheduler).resume();
+  current->state = state;
+  switch_to_next();
 }
 
-void hire(Worker& worker) {
+context::fiber make_fibre() {
   constexpr std::size_t stack_bytes = 128 << 10;
-  worker.fibre = context::fiber(std::allocator_arg, context::fixedsize_stack(stack_bytes),
-                                [&worker](context::fiber&& scheduler) -> context::fiber {
-                                  worker.scheduler = std::move(scheduler);
-                                  for (;;) {
-                                    (*body)();
-                                    suspend(State::finished);
-                                  }
-                                });
+  return {std::allocator_arg, context::fixedsize_stack(stack_bytes),
+          [](context::fiber&& suspended) -> context::fiber {
+            previous->fibre = std::move(suspended);
+            for (;;) {
+              (*body)();
+              suspend(State::finished);
+            }
+          }};
 }
 
-void become(unsigned thread) {
-  threadIdx = {thread % blockDim.x, thread / blockDim.x % blockDim.y,
-               thread / (blockDim.x * blockDim.y)};
+/// Runs each ready thread from `first` up to `end` until it waits or finishes.
+void take_turns(int first, int end, bool downwards) {
+  turns = {downwards ? end - 1 : first, downwards ? first - 1 : end, downwards ? -1 : 1};
+  switch_to_next();
 }
 
-void resume(unsigned thread) {
-  become(thread);
-  current = &workers[thread];
-  current->fibre = std::move(current->fibre).resume();
-  current = nullptr;
+/// Makes a worker for each thread of the block, and gives it its index.
+void prepare_workers(int threads) {
+  static dim3 prepared(0, 0, 0);
+  if (prepared.x == blockDim.x && prepared.y == blockDim.y && prepared.z == blockDim.z) return;
+  prepared = blockDim;
+  if (std::ssize(workers) < threads) workers.resize(threads);
+  Worker* worker = workers.data();
+  for (unsigned z = 0; z < blockDim.z; ++z) {
+    for (unsigned y = 0; y < blockDim.y; ++y) {
+      for (unsigned x = 0; x < blockDim.x; ++x) (worker++)->index = {x, y, z};
+    }
+  }
+}
+
+void make_ready(int first, int end) {
+  for (int thread = first; thread < end; ++thread) {
+    if (!workers[thread].fibre) workers[thread].fibre = make_fibre();
+    workers[thread].state = State::ready;
+  }
 }
 
 /// A barrier or a shuffle, in a thread that may have no fibre to wait in.
 void wait(State state) {
   synchronised = true;
-  if (current == nullptr) {
+  if (current == &scheduler) {
     diverged = true;
   } else {
     suspend(state);
@@ -69,36 +109,27 @@ void wait(State state) {
 }
 
 int shuffle(int value, int distance) {
-  Worker* self = current;
-  if (self != nullptr) {
-    self->offered = value;
-    self->distance = distance;
-  }
+  Worker& self = *current;
+  self.offered = self.received = value;
+  self.distance = distance;
   wait(State::at_shuffle);
-  return self != nullptr ? self->received : value;
+  return self.received;
 }
 
 /// Runs a warp until each of its threads is at a barrier or has finished.
 void run_warp(int first, int end, bool downwards) {
-  const auto count = [&](State state) {
-    return std::count_if(workers.begin() + first, workers.begin() + end,
-                         [&](const Worker& worker) { return worker.state == state; });
-  };
-  for (;;) {
-    for (int i = 0; i < end - first; ++i) {
-      const int thread = downwards ? end - 1 - i : first + i;
-      if (workers[thread].state == State::ready) resume(thread);
-    }
-    const auto shuffling = count(State::at_shuffle);
-    if (shuffling == 0) return;
-    diverged |= shuffling != end - first;
+  for (int shuffling = end - first; shuffling > 0;) {
+    take_turns(first, end, downwards);
+    shuffling = 0;
     for (int thread = first; thread < end; ++thread) {
       Worker& worker = workers[thread];
       if (worker.state != State::at_shuffle) continue;
       const int source = thread + worker.distance;
       worker.received = workers[source >= first && source < end ? source : thread].offered;
       worker.state = State::ready;
+      ++shuffling;
     }
+    diverged |= shuffling != 0 && shuffling != end - first;
   }
 }
 
@@ -123,18 +154,19 @@ void run_in_fibres(int threads, bool downwards) {
 
 void run_block(const std::function<void()>& thread, bool downwards) {
   const int threads = static_cast<int>(blockDim.x * blockDim.y * blockDim.z);
-  while (std::ssize(workers) < threads) hire(workers.emplace_back());
+  prepare_workers(threads);
   body = &thread;
   synchronised = diverged = false;
 
   // Most kernels never wait, and run ten times as fast with no fibres. Thread 0 shows which.
-  resume(0);
+  make_ready(0, 1);
+  take_turns(0, 1, false);
   if (synchronised) {
-    for (int other = 1; other < threads; ++other) workers[other].state = State::ready;
+    make_ready(1, threads);
     run_in_fibres(threads, downwards);
   } else {
     for (int i = 1; i < threads; ++i) {
-      become(downwards ? threads - i : i);
+      threadIdx = workers[downwards ? threads - i : i].index;
       thread();
     }
   }

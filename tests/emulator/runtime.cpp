@@ -68,15 +68,33 @@ bool points_to_host(std::uintptr_t word) {
   return !is_on_device(word, 0) && mincore(pointer_to(word / page * page), 1, &resident) == 0;
 }
 
+/// A memory protection key, or -1 where the system has none. With a key, one instruction opens or
+/// closes all device memory. Without one, that takes a call to mprotect() for each allocation.
+const int protection_key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
+
+void close_to_host(void* block, std::size_t bytes) {
+  if (protection_key >= 0) {
+    pkey_mprotect(block, bytes, PROT_READ | PROT_WRITE, protection_key);
+  } else {
+    mprotect(block, bytes, PROT_NONE);
+  }
+}
+
 /// Device memory can be touched while an object of this class lives.
 struct DeviceAccess {
-  DeviceAccess() { protect(PROT_READ | PROT_WRITE); }
+  DeviceAccess() { allow(true); }
   DeviceAccess(const DeviceAccess&) = delete;
   DeviceAccess& operator=(const DeviceAccess&) = delete;
-  ~DeviceAccess() { protect(PROT_NONE); }
+  ~DeviceAccess() { allow(false); }
 
-  static void protect(int access) {
-    for (const auto& [start, bytes] : allocations) mprotect(pointer_to(start), bytes, access);
+  static void allow(bool is_open) {
+    if (protection_key >= 0) {
+      pkey_set(protection_key, is_open ? 0 : PKEY_DISABLE_ACCESS);
+      return;
+    }
+    for (const auto& [start, bytes] : allocations) {
+      mprotect(pointer_to(start), bytes, is_open ? PROT_READ | PROT_WRITE : PROT_NONE);
+    }
   }
 };
 
@@ -125,7 +143,7 @@ cudaError_t cudaMalloc(void** block, std::size_t bytes) {
     *block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     require(*block != MAP_FAILED, "out of memory");
     std::memset(*block, 0xFF, bytes);
-    mprotect(*block, bytes, PROT_NONE);
+    close_to_host(*block, bytes);
     allocations[address_of(*block)] = bytes;
   });
 }
