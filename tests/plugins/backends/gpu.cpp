@@ -48,7 +48,8 @@ TEST_CASE_FIXTURE(Workshop, "values that the device cannot take are refused") {
   CHECK(refusal(start + "--device 2") == Containing{"has no device 2"});
   CHECK(refusal(start + "--method grid --grid-x 200 --grid-y 200") ==
         Containing{"KB of shared memory"});
-  CHECK(succeed(start + "--device 1 -z 64") == Containing{"transfer_seconds"});
+  succeed(start + "--device 1 -z 64 --report r.json");
+  CHECK(read_text(folder / "r.json") == Containing{"transfer_seconds"});
   CHECK(load(folder / "o.png") == run(blend).picture);
 }
 
