@@ -90,7 +90,7 @@ foreach(tool ${tool_names})
   endif()
 endforeach()
 # The trainer's tests need environments, and the environments' tests need the trainer.
-depend_on_those_built(tests_ppo operations_environments_cpu)
+depend_on_those_built(tests_ppo operations_environments_cpu backend_docking)
 depend_on_those_built(tests_environments operations_ppo_cpu backend_gym)
 
 set(emulated --plugin ${emulated_dir} -b emulated)
