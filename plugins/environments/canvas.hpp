@@ -1,4 +1,4 @@
-// A picture for people to look at, made of blocks of colour.
+// An RGB picture that an environment draws with filled rectangles, for videos.
 #pragma once
 
 #include <weft/sdk/range.hpp>
@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace weft::ppo {
+namespace weft::environments {
 
 using Colour = std::array<std::uint8_t, 3>;
 
@@ -19,7 +19,7 @@ class Canvas {
     pixels_.assign(width * height, colour);
   }
 
-  /// What lies outside the picture is left out.
+  /// The rectangle is clipped to the picture.
   void fill(Interval xs, Interval ys, Colour colour) {
     xs = xs & Interval{0, width_};
     ys = ys & Interval{0, height()};
@@ -38,4 +38,4 @@ class Canvas {
   std::vector<Colour> pixels_;
 };
 
-}  // namespace weft::ppo
+}  // namespace weft::environments

@@ -1,29 +1,14 @@
-// `ppo`, `play` and the environments, on any executor.
+// `ppo` and `play`, on any executor. ppo.cpp has the algorithm.
 #pragma once
 
-#include <executors/cpu/executor.hpp>
-#include <weft/sdk/operations.hpp>
-
-#include <ppo/engine.hpp>
+#include <ppo/kernels_on.hpp>
+#include <ppo/operations/add.hpp>
 
 namespace weft::ppo {
 
-void add_ppo(Operations<Engine> operations);
-void add_play(Operations<Engine> operations);
-void add_pong(Operations<Engine> operations);
-void add_cartpole(Operations<Engine> operations);
-void add_update(Operations<Engine> operations);
-
-inline void add_operations(const Operations<Engine>& operations) {
-  for (const auto add : {add_ppo, add_play, add_pong, add_cartpole, add_update}) add(operations);
-}
-
-/// With oneDNN, and a lane for each thread.
-void add_operations(Operations<CpuExecutor> operations);
-
 template <Executor Ex>
 void add_operations(Operations<Ex> operations) {
-  add_operations(operations.template behind<Engine, EngineOn<Ex>>());
+  add_operations(operations.template behind<Kernels, KernelsOn<Ex>>());
 }
 
 }  // namespace weft::ppo

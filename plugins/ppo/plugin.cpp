@@ -3,8 +3,19 @@
 
 #include <ppo/operations.hpp>
 
+#ifndef WEFT_GPU_FAMILY
+#include <ppo/cpu/kernels.hpp>
+#endif
+
 void weft::define_plugin(Plugin& plugin) {
   plugin.name = "ppo";
   plugin.summary = "reinforcement learning by PPO";
+#ifdef WEFT_GPU_FAMILY
   ppo::add_operations(family_operations(plugin));
+#else
+  Plugin::Entry& entry =
+      ppo::add_operations(family_operations(plugin).behind<ppo::Kernels, ppo::cpu::TeamKernels>());
+  entry.dependency = "oneDNN, for ppo and play";
+  entry.load_dependency = [] { ppo::cpu::OneDnn::load(); };
+#endif
 }

@@ -7,7 +7,7 @@
 namespace weft {
 namespace {
 
-/// Kernels count environments in 32 bits.
+/// Kernels index environments with 32 bits.
 constexpr Index most_environments = Index{1} << 30;
 
 std::vector<double> bounds_in(const Options& attributes, const char* name) {
@@ -62,8 +62,8 @@ Spaces Spaces::of(const Data& observations) {
     throw Error("its actions have neither a number of choices, nor low and high bounds");
   const auto* by_sign = find_item<bool>(observations.attributes, "learns-from-sign");
   spaces.learns_from_sign = by_sign != nullptr && *by_sign;
-  if (const auto* suited = find_item<double>(observations.attributes, "discount"))
-    spaces.discount = *suited;
+  if (const auto* discount = find_item<double>(observations.attributes, "discount"))
+    spaces.discount = *discount;
   if (std::isnan(spaces.discount) || spaces.discount < 0 || spaces.discount > 1)
     throw Error(concat("its discount must be from 0 to 1, not ", spaces.discount));
   return spaces;
@@ -74,23 +74,14 @@ std::array<Tensor, Batch::output_names.size()> Batch::outputs(const Spaces& spac
           Tensor(rewards, {count}), Tensor(terminated, {count}), Tensor(truncated, {count})};
 }
 
-OwnedBatch::OwnedBatch(Memory& memory, const Spaces& spaces, Index environments) {
-  count = environments;
-  const auto rows_of = [&](Index bytes) -> void* {
-    return storage_.emplace_back(memory.zeros<std::byte>(count * bytes)).data();
-  };
-  actions = rows_of(4 * spaces.action_size());
-  observations = rows_of(spaces.observation_bytes());
-  final_observations = rows_of(spaces.observation_bytes());
-  rewards = static_cast<float*>(rows_of(4));
-  terminated = static_cast<std::uint8_t*>(rows_of(1));
-  truncated = static_cast<std::uint8_t*>(rows_of(1));
-}
-
-// An action, two observations, a reward and two flags.
-double OwnedBatch::row_bytes(const Spaces& spaces) {
-  return 4 * static_cast<double>(spaces.action_size()) +
-         2 * static_cast<double>(spaces.observation_bytes()) + 6;
+Batch Batch::allocate(BufferSet& buffers, const Spaces& spaces, Index environments) {
+  return {.count = environments,
+          .actions = buffers.add<float>(environments, spaces.action_size()),
+          .observations = buffers.add<std::byte>(environments, spaces.observation_bytes()),
+          .final_observations = buffers.add<std::byte>(environments, spaces.observation_bytes()),
+          .rewards = buffers.add<float>(environments),
+          .terminated = buffers.add<std::uint8_t>(environments),
+          .truncated = buffers.add<std::uint8_t>(environments)};
 }
 
 std::unique_ptr<Memory> make_host_memory(const Context& context) {
@@ -104,41 +95,45 @@ std::unique_ptr<Memory> make_host_memory(const Context& context) {
   return std::make_unique<MainMemory>(context);
 }
 
-Environment::Environment(EnvironmentArguments& arguments, Context& context)
-    : arguments_(arguments), host_(make_host_memory(context)), memory_(*host_) {}
-
-Environment::Environment(EnvironmentArguments& arguments, Context& context, Memory& memory)
-    : arguments_(arguments), host_(make_host_memory(context)), memory_(memory) {}
+Environment::Environment(EnvironmentArguments& arguments, Context& context,
+                         std::unique_ptr<Memory> memory)
+    : arguments_(arguments), memory_(std::move(memory)), host_memory_(make_host_memory(context)) {}
 
 void Environment::start() {
-  const Index count = arguments_.environments;
-  if (count > most_environments || arguments_.first > most_environments) {
+  if (arguments_.environments > most_environments || arguments_.first > most_environments) {
     throw InputError(concat("there can be at most ", most_environments,
                             " environments; lower --environments or --first"));
   }
   spaces_ = spaces();
   check_actions();
-  if (batch_.count == 0) reserve();  // A later start takes the same memory again.
-  batch_ = {};
-  mirror_ = {};
-  batch_ = {memory_, spaces_, count};
-  if (!memory_.is_host() && !has_device_ports_) mirror_ = {*host_, spaces_, count};
+  prefixing_errors("--environments is too large: ", [&] { allocate(); });
+  buffers_.zero(*memory_);
+  host_buffers_.zero(*host_memory_);
   steps_ = 0;
   reset(batch_);
-  mirror_outputs();
+  download_outputs();
 }
 
-void Environment::reserve() {
-  const auto reserve_in = [&](Memory& memory, double row_bytes) {
-    constexpr Index gaps = 1 << 16;  // Between the buffers.
-    const double bytes = static_cast<double>(arguments_.environments) * row_bytes;
-    memory.arena().reserve(static_cast<Index>(lesser(bytes, 0x1p62)) + gaps);
+void Environment::allocate() {
+  const Index count = arguments_.environments;
+  const auto allocate_in = [&](Arena& arena, bool with_state, BufferSet& owner) {
+    const auto add_arrays = [&](BufferSet& buffers) {
+      if (with_state) allocate_state(buffers, count);
+      return Batch::allocate(buffers, spaces_, count);
+    };
+    owner = BufferSet(arena);
+    const Index bytes = arena.measure([&](Arena& measuring) {
+      BufferSet buffers(measuring);
+      add_arrays(buffers);
+    });
+    arena.reserve(bytes, with_state ? saturated_bytes(count, state_bytes()) : 0);
+    return add_arrays(owner);
   };
-  prefixing_errors("--environments is too large: ", [&] {
-    const double row_bytes = OwnedBatch::row_bytes(spaces_);
-    reserve_in(memory_, row_bytes + static_cast<double>(state_bytes()));
-    if (!memory_.is_host() && !has_device_ports_) reserve_in(*host_, row_bytes);
-  });
+  host_buffers_ = {};
+  host_batch_ = {};
+  batch_ = allocate_in(memory_->arena(), true, buffers_);
+  if (!memory_->is_host() && !has_device_ports_)
+    host_batch_ = allocate_in(host_memory_->arena(), false, host_buffers_);
 }
 
 void Environment::check_actions() {
@@ -150,22 +145,23 @@ void Environment::check_actions() {
     throw InputError(concat("the actions must have the shape ", join(wanted.shape(), "x"), ", not ",
                             join(given.shape(), "x"), "; --environments sets the first"));
   }
-  if (has_device_ports_ && (given.raw().device.type != memory_.device().type ||
+  if (has_device_ports_ && (given.raw().device.type != memory_->device().type ||
                             !given.holds(wanted.dtype()) || !given.is_dense())) {
     throw InputError(
         concat("actions on a device must be dense ", name_of(wanted.dtype()), ", and on this one"));
   }
 }
 
-void Environment::take_actions() {
+/// Actions on the host may have any type and strides. They are checked and converted here.
+void Environment::read_actions() {
   const Tensor& given = arguments_.actions.tensor;
   const Index width = spaces_.action_size();
   const Index bytes = 4 * width * batch_.count;
   if (has_device_ports_) {
-    memory_.copy(batch_.actions, given.bytes(), bytes);
+    memory_->copy(batch_.actions, given.bytes(), bytes);
     return;
   }
-  void* converted = mirror_.count > 0 ? mirror_.actions : batch_.actions;
+  void* converted = host_batch_.count > 0 ? host_batch_.actions : batch_.actions;
   visit_type(given, [&]<class T>(T) {
     const T* actions = given.data<T>();
     const Index pitch = given.stride(0);
@@ -185,35 +181,36 @@ void Environment::take_actions() {
       static_cast<float*>(converted)[i] = action;
     }
   });
-  if (mirror_.count > 0) memory_.upload(batch_.actions, converted, bytes);
+  if (host_batch_.count > 0) memory_->upload(batch_.actions, converted, bytes);
 }
 
 Progress Environment::step() {
-  if (arguments_.actions) take_actions();
+  if (arguments_.actions) read_actions();
   ++steps_;
   advance(batch_);
-  mirror_outputs();
+  download_outputs();
   const Index last = arguments_.steps;
   return {.done = steps_ == last,
           .fraction = last > 0 ? static_cast<double>(steps_) / static_cast<double>(last) : 0,
           .metrics = {}};
 }
 
-void Environment::mirror_outputs() {
-  if (mirror_.count == 0) return;
+void Environment::download_outputs() {
+  if (host_batch_.count == 0) return;
   const auto from = batch_.outputs(spaces_);
-  const auto to = mirror_.outputs(spaces_);
+  const auto to = host_batch_.outputs(spaces_);
   for (std::size_t i = 0; i < from.size(); ++i)
-    memory_.download(to[i].bytes(), from[i].bytes(), batch_.count * from[i].row_bytes());
+    memory_->download(to[i].bytes(), from[i].bytes(), batch_.count * from[i].row_bytes());
 }
 
 void Environment::publish() {
-  const auto tensors = (mirror_.count > 0 ? mirror_ : batch_).outputs(spaces_);
+  const auto tensors = (host_batch_.count > 0 ? host_batch_ : batch_).outputs(spaces_);
   for (std::size_t i = 0; i < tensors.size(); ++i)
-    port(Batch::output_names[i]) = has_device_ports_ ? tensors[i].on(memory_.device()) : tensors[i];
+    port(Batch::output_names[i]) =
+        has_device_ports_ ? tensors[i].on(memory_->device()) : tensors[i];
   arguments_.observations.attributes = spaces_.attributes();
   arguments_.observations.attributes.emplace_back(
-      "device", Value::List{memory_.device().type, memory_.device().id});
+      "device", Value::List{memory_->device().type, memory_->device().id});
   if (!arguments_.picture.is_wanted) return;
   arguments_.picture.tensor = draw();
   arguments_.picture.attributes = {{"fps", 1 / step_seconds()}};

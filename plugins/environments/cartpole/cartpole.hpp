@@ -1,78 +1,81 @@
-// A pole on a cart (Barto, Sutton and Anderson, 1983), step for step Gymnasium's CartPole-v1.
+// The environment `cartpole`, which is step for step Gymnasium's CartPole-v1.
 #pragma once
 
 #include <weft/sdk/environment.hpp>
-#include <weft/sdk/random.hpp>
+#include <weft/sdk/flat.hpp>
+#include <weft/sdk/operations.hpp>
 
-#include <ppo/flat.hpp>
+#include <environments/cartpole/physics.hpp>
 
-#include <numbers>
+namespace weft::environments::cartpole {
 
-namespace weft::ppo::cartpole {
-
-inline constexpr double gravity = 9.8, pole_mass = 0.1, total_mass = 1.1, half_length = 0.5;
-inline constexpr double push = 10, dt = 0.02;
-inline constexpr double farthest = 2.4, steepest = 12 * 2 * std::numbers::pi / 360;
-inline constexpr Index longest = 500;
-
-struct State {
-  double x, velocity, angle, spin;
-  Index steps;
-
-  /// Floats, so that the first observation tells the whole state.
-  WEFT_KERNEL static State fresh(std::uint64_t seed) {
-    const auto draw = [seed](int i) {
-      return static_cast<double>(0.1F * random_unit(seed, i) - 0.05F);
-    };
-    return {draw(0), draw(1), draw(2), draw(3), 0};
-  }
-
-  /// By Euler's explicit rule.
-  [[nodiscard]] WEFT_KERNEL State after(double force) const {
-    const double sine = std::sin(angle);
-    const double cosine = std::cos(angle);
-    const double q = (force + pole_mass * half_length * spin * spin * sine) / total_mass;
-    const double spin_rate = (gravity * sine - cosine * q) /
-                             (half_length * (4.0 / 3 - pole_mass * cosine * cosine / total_mass));
-    const double acceleration = q - pole_mass * half_length * spin_rate * cosine / total_mass;
-    return {x + dt * velocity, velocity + dt * acceleration, angle + dt * spin,
-            spin + dt * spin_rate, steps + 1};
-  }
-
-  WEFT_KERNEL void observe(void* observations, Index i) const {
-    float* to = static_cast<float*>(observations) + 4 * i;
-    to[0] = static_cast<float>(x);
-    to[1] = static_cast<float>(velocity);
-    to[2] = static_cast<float>(angle);
-    to[3] = static_cast<float>(spin);
-  }
-};
-
-/// Flat. Step 0 only begins the episodes.
+/// A kernel that steps environment i. Step 0 only begins the first episode.
 struct Step {
   Batch batch;
   State* states;
   std::uint64_t seed;
   Index first, step;
 
-  WEFT_KERNEL void operator()(Index x, Index y, Index /*plane*/) const {
-    const Index i = flat(x, y);
+  WEFT_KERNEL void operator()(Index i) const {
     State state{};
     if (step > 0) {
-      state =
-          states[i].after(static_cast<const std::int32_t*>(batch.actions)[i] == 1 ? push : -push);
+      const bool pushes_right = static_cast<const std::int32_t*>(batch.actions)[i] == 1;
+      state = states[i].next(pushes_right ? push_force : -push_force);
       batch.rewards[i] = 1;
       batch.terminated[i] =
-          magnitude(state.x) > farthest || magnitude(state.angle) > steepest ? 1 : 0;
-      batch.truncated[i] = state.steps == longest ? 1 : 0;
+          magnitude(state.x) > max_x || magnitude(state.angle) > max_angle ? 1 : 0;
+      batch.truncated[i] = state.steps == max_steps ? 1 : 0;
     }
     if (step == 0 || batch.terminated[i] != 0 || batch.truncated[i] != 0) {
       state.observe(batch.final_observations, i);
-      state = State::fresh(random_bits(random_bits(seed, first + i), step));
+      state = State::initial(random_bits(random_bits(seed, first + i), step));
     }
     state.observe(batch.observations, i);
     states[i] = state;
   }
 };
 
-}  // namespace weft::ppo::cartpole
+struct CartPoleArguments : EnvironmentArguments {
+  static void describe(Schema<CartPoleArguments>& schema);
+};
+
+template <Executor Ex>
+class CartPole final : public Environment {
+ public:
+  using Arguments = CartPoleArguments;
+
+  CartPole(Arguments& arguments, Context& context, Ex& ex)
+      : Environment(arguments, context, ex), ex_(ex) {}
+
+ private:
+  Spaces spaces() override { return {.observation = {4}, .choices = 2}; }
+  [[nodiscard]] double step_seconds() const override { return dt; }
+
+  void allocate_state(BufferSet& buffers, Index count) override {
+    states_ = buffers.add<State>(count);
+  }
+
+  void reset(const Batch& batch) override { advance(batch); }
+
+  void advance(const Batch& batch) override {
+    for_each_index(ex_, batch.count, Step{batch, states_, seed(), first(), steps()}, 8);
+  }
+
+  Tensor draw() override {
+    State state{};
+    ex_.download(&state, states_, sizeof state);
+    draw_picture(canvas_, state);
+    return canvas_.tensor();
+  }
+
+  Ex& ex_;
+  State* states_ = nullptr;
+  Canvas canvas_;
+};
+
+template <Executor Ex>
+void add_operations(Operations<Ex> operations) {
+  operations.template add<CartPole>("cartpole", "An environment: balances a pole on a cart");
+}
+
+}  // namespace weft::environments::cartpole

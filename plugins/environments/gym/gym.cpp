@@ -1,5 +1,5 @@
 // Gymnasium's environments, in a Python child process for each thread. Nothing of Python's is
-// linked, so a game that ends its process, or has another licence, stays at arm's length.
+// linked, so a game can neither end Weft's process nor bring its licence into it.
 #include <weft/sdk/environment.hpp>
 #include <weft/sdk/plugin.hpp>
 #include <weft/sdk/random.hpp>
@@ -13,7 +13,7 @@
 namespace weft::gym {
 namespace {
 
-/// Infinities too, which a stream does not read.
+/// The numbers in a text. strtod() also reads infinities, which a stream does not.
 template <class Number>
 std::vector<Number> numbers_in(const std::string& text) {
   std::istringstream words(text);
@@ -38,35 +38,36 @@ class Gym final : public Environment {
       : Environment(arguments, context), arguments_(arguments), context_(context) {}
 
  private:
-  struct Share {
-    Share(Interval rows, const Arguments& arguments, bool draws, Index memory)
-        : own(rows),
-          worker({arguments.id, concat(rows.size()), draws ? "1" : "0", concat(memory)}) {}
+  /// A child process, and the rows of the batch that it steps.
+  struct Shard {
+    Shard(Interval range, const Arguments& arguments, bool draws, Index memory)
+        : rows(range),
+          worker({arguments.id, concat(range.size()), draws ? "1" : "0", concat(memory)}) {}
 
-    Interval own;
+    Interval rows;
     Worker worker;
   };
 
-  // The children last from one start to the next, unless one has failed.
+  // The child processes are kept from one start to the next, unless a request to one has failed.
   Spaces spaces() override {
     const bool draws = arguments_.picture.is_wanted;
-    if (is_sound_ && draws == draws_) return spaces_;
-    shares_.clear();
+    if (are_workers_ready_ && draws == draws_) return spaces_;
+    shards_.clear();
     draws_ = draws;
     const auto count = lesser<Index>(context_.threads(), arguments_.environments);
     const Index memory = context_.available_memory() / count;
     for (Index i = 0; i < count; ++i)
-      shares_.emplace_back(Interval{0, arguments_.environments}.part(i, count), arguments_,
+      shards_.emplace_back(Interval{0, arguments_.environments}.part(i, count), arguments_,
                            draws && i == 0, memory);
-    gather([&](Interval /*own*/, Worker& worker) {
-      const auto facts = numbers_in<double>(worker.read_text());
+    gather([&](Interval /*rows*/, Worker& worker) {
+      const auto header = numbers_in<double>(worker.read_text());
       spaces_ = {.observation = numbers_in<Index>(worker.read_text()),
-                 .has_pixels = facts.at(0) != 0,
-                 .choices = static_cast<Index>(facts.at(1)),
+                 .has_pixels = header.at(0) != 0,
+                 .choices = static_cast<Index>(header.at(1)),
                  .low = numbers_in<double>(worker.read_text()),
                  .high = numbers_in<double>(worker.read_text()),
-                 .learns_from_sign = facts.at(2) != 0};
-      fps_ = facts.at(3);
+                 .learns_from_sign = header.at(2) != 0};
+      fps_ = header.at(3);
     });
     return spaces_;
   }
@@ -77,18 +78,19 @@ class Gym final : public Environment {
     std::vector<std::uint32_t> seeds(batch.count);
     for (Index i = 0; i < batch.count; ++i) seeds[i] = random_bits(seed(), first() + i) >> 33U;
     scatter('r', seeds.data(), 4);
-    gather(
-        [&](Interval own, Worker& worker) { read_observations(worker, batch.observations, own); });
+    gather([&](Interval rows, Worker& worker) {
+      read_observations(worker, batch.observations, rows);
+    });
   }
 
   void advance(const Batch& batch) override {
     scatter('s', batch.actions, 4 * spaces_.action_size());
-    gather([&](Interval own, Worker& worker) {
-      worker.read(batch.rewards + own.begin, 4 * own.size());
-      worker.read(batch.terminated + own.begin, own.size());
-      worker.read(batch.truncated + own.begin, own.size());
-      read_observations(worker, batch.observations, own);
-      for (Index i = own.begin; i < own.end; ++i) {
+    gather([&](Interval rows, Worker& worker) {
+      worker.read(batch.rewards + rows.begin, 4 * rows.size());
+      worker.read(batch.terminated + rows.begin, rows.size());
+      worker.read(batch.truncated + rows.begin, rows.size());
+      read_observations(worker, batch.observations, rows);
+      for (Index i = rows.begin; i < rows.end; ++i) {
         if (batch.terminated[i] != 0 || batch.truncated[i] != 0)
           read_observations(worker, batch.final_observations, {i, i + 1});
       }
@@ -96,33 +98,34 @@ class Gym final : public Environment {
   }
 
   Tensor draw() override {
-    Worker& worker = shares_.front().worker;
-    is_sound_ = false;
+    Worker& worker = shards_.front().worker;
+    are_workers_ready_ = false;
     worker.request('d');
     worker.await_answer();
     const auto shape = numbers_in<Index>(worker.read_text());
     picture_.resize(shape.empty() ? 0 : shape.at(0) * shape.at(1) * shape.at(2));
     worker.read(picture_.data(), std::ssize(picture_));
-    is_sound_ = true;
+    are_workers_ready_ = true;
     return picture_.empty() ? Tensor() : Tensor(picture_.data(), shape);
   }
 
-  /// All are asked before any is waited for, so that they work at once.
-  void scatter(char request, const void* rows, Index row_bytes) {
-    is_sound_ = false;
-    for (auto& [own, worker] : shares_)
-      worker.request(request, static_cast<const char*>(rows) + own.begin * row_bytes,
-                     own.size() * row_bytes);
+  /// Sends every worker its rows of `data`. The workers then run at the same time.
+  void scatter(char request, const void* data, Index row_bytes) {
+    are_workers_ready_ = false;
+    for (auto& [rows, worker] : shards_)
+      worker.request(request, static_cast<const char*>(data) + rows.begin * row_bytes,
+                     rows.size() * row_bytes);
   }
 
+  /// Calls read(rows, worker) for each worker, once that has answered.
   template <class Read>
   void gather(const Read& read) {
-    is_sound_ = false;
-    for (auto& [own, worker] : shares_) {
+    are_workers_ready_ = false;
+    for (auto& [rows, worker] : shards_) {
       worker.await_answer();
-      read(own, worker);
+      read(rows, worker);
     }
-    is_sound_ = true;
+    are_workers_ready_ = true;
   }
 
   void read_observations(Worker& worker, void* all, Interval rows) const {
@@ -132,8 +135,8 @@ class Gym final : public Environment {
 
   Arguments& arguments_;
   Context& context_;
-  std::list<Share> shares_;
-  bool is_sound_ = false, draws_ = false;
+  std::list<Shard> shards_;
+  bool are_workers_ready_ = false, draws_ = false;
   Spaces spaces_;
   double fps_ = 30;
   std::vector<std::uint8_t> picture_;

@@ -26,7 +26,7 @@ constexpr const char* worker_source =
 #include "worker_source.inc"
     ;
 
-constexpr int socket_in_child = 3, lifeline_in_child = 4;
+constexpr int socket_in_child = 3, kill_pipe_in_child = 4;
 
 int checked(int result, const char* action) {
   if (result < 0) throw Error(concat("cannot ", action, ": ", std::strerror(errno)));
@@ -63,11 +63,11 @@ Worker::Worker(const std::vector<std::string>& arguments) {
   socket_.number = ends[0];
   childs_end.number = ends[1];
   log_.number = checked(memfd_create("gym", MFD_CLOEXEC), "make a log");
-  // It comes last, so that its number is above those that the child's descriptors get.
+  // The pipe is made last, so that its numbers are above those that the child's descriptors get.
   checked(pipe2(ends.data(), O_CLOEXEC), "make a pipe");
-  Descriptor childs_lifeline;
-  childs_lifeline.number = ends[0];
-  lifeline_.number = ends[1];
+  Descriptor childs_kill_pipe;
+  childs_kill_pipe.number = ends[0];
+  kill_pipe_.number = ends[1];
 
   const char* named = std::getenv("WEFT_PYTHON");
   std::vector<std::string> words{named != nullptr && *named != '\0' ? named : "python3", "-c",
@@ -81,9 +81,9 @@ Worker::Worker(const std::vector<std::string>& arguments) {
   posix_spawn_file_actions_adddup2(&files, log_.number, STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&files, log_.number, STDERR_FILENO);
   posix_spawn_file_actions_adddup2(&files, childs_end.number, socket_in_child);
-  posix_spawn_file_actions_adddup2(&files, childs_lifeline.number, lifeline_in_child);
+  posix_spawn_file_actions_adddup2(&files, childs_kill_pipe.number, kill_pipe_in_child);
   posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  // In a group of its own, it is spared Ctrl-C, and can finish the rollout that is to be saved.
+  // In its own process group the child does not get Ctrl-C, so the trainer can finish and save.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
@@ -96,7 +96,7 @@ Worker::Worker(const std::vector<std::string>& arguments) {
                             "; set WEFT_PYTHON to a Python that has Gymnasium"));
   }
   process_.number = static_cast<int>(syscall(SYS_pidfd_open, child_, 0));
-  if (!kill_on_hangup(childs_lifeline.number, child_)) {
+  if (!kill_on_hangup(childs_kill_pipe.number, child_)) {
     const std::string cause = std::strerror(errno);
     reap();
     throw Error("cannot tie a Python process to this one: " + cause);

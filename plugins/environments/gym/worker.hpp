@@ -9,11 +9,11 @@
 
 namespace weft::gym {
 
-/// Each call throws Error, with the child's last words, if it has died. The child, and whatever it
-/// starts, ends with this object or this process, however that ends.
+/// If the child has died, each call throws Error with the last line that the child printed. The
+/// child and its process group end when this object is destroyed or this process ends in any way.
 class Worker {
  public:
-  /// The Python is WEFT_PYTHON, or else python3.
+  /// Starts the Python that WEFT_PYTHON names, or else python3.
   explicit Worker(const std::vector<std::string>& arguments);
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
@@ -21,16 +21,16 @@ class Worker {
 
   void request(char letter, const void* data = nullptr, Index bytes = 0);
 
-  /// Reads an answer's status, a weft_status, and throws the text that follows a bad one.
+  /// Reads the weft_status that begins an answer. If that is a failure, throws the child's message.
   void await_answer();
 
   void read(void* to, Index bytes);
 
-  /// After its length, in eight bytes.
+  /// Reads a length of eight bytes, and then a text of that length.
   std::string read_text();
 
  private:
-  /// Closes itself.
+  /// A file descriptor that is closed on destruction.
   struct Descriptor {
     int number = -1;
 
@@ -40,20 +40,20 @@ class Worker {
     ~Descriptor();
   };
 
-  /// It leaves the child to be reaped.
+  /// Checks without waiting, and without reaping the child.
   [[nodiscard]] bool has_ended() const;
 
-  /// Until the socket is ready for these events of poll(), or a signal comes.
+  /// Waits until the socket is ready for these events of poll(), or a signal comes.
   void wait_for(short events);
 
-  /// Gives the child a moment to end by itself. Returns its status, as waitpid does.
+  /// Gives the child two seconds to exit, and then kills it. Returns its status from waitpid().
   int reap();
   [[noreturn]] void report_death();
 
   Descriptor socket_;
-  Descriptor process_;   // Readable once the child has ended. There is none before Linux 5.3.
-  Descriptor lifeline_;  // The end of a pipe, whose closing kills the child's process group.
-  Descriptor log_;       // What the child prints.
+  Descriptor process_;    // Readable once the child has ended. It is -1 before Linux 5.3.
+  Descriptor kill_pipe_;  // Closing this end of a pipe kills the child's process group.
+  Descriptor log_;        // What the child prints.
   pid_t child_ = 0;
 };
 

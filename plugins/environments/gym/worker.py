@@ -17,10 +17,10 @@ OK, FAILED, BAD_INPUT = b"\0", b"\1", b"\2"
 
 
 class Refusal(Exception):
-    """The user can mend it."""
+    """An error in the user's input or installation."""
 
 
-class Line:
+class Connection:
     def __init__(self) -> None:
         self.socket = socket.socket(fileno=3)
         self.incoming = self.socket.makefile("rb")
@@ -52,17 +52,17 @@ def advice_to_install(missing: ImportError, packages: str) -> str:
     return f"{sys.executable}: {missing}; {remedy}"
 
 
-line = Line()
+connection = Connection()
 try:
     import gymnasium as gym
     import numpy as np
 except ImportError as missing:
-    line.answer(text(advice_to_install(missing, "gymnasium")), status=BAD_INPUT)
+    connection.answer(text(advice_to_install(missing, "gymnasium")), status=BAD_INPUT)
     sys.exit()
 
 
 class FireOnReset(gym.Wrapper[Any, Any, Any, Any]):
-    """Some Atari games wait for the button."""
+    """Presses FIRE after a reset, since some Atari games do not start without it."""
 
     def reset(self, **options: Any) -> tuple[Any, dict[str, Any]]:
         self.env.reset(**options)
@@ -71,7 +71,7 @@ class FireOnReset(gym.Wrapper[Any, Any, Any, Any]):
 
 
 def is_atari(name: str) -> bool:
-    name = name.rpartition(":")[2]  # Without its module.
+    name = name.rpartition(":")[2]  # Drops the MODULE of MODULE:ID.
     if name not in gym.registry:
         try:
             import ale_py  # noqa: F401 (it registers the games)
@@ -135,23 +135,27 @@ class Games:
     def __init__(self, name: str, count: int, draws: bool, memory: int) -> None:
         self.games = make_all(name, count, draws, memory)
         self.is_atari = is_atari(name)
-        self.seen: Any = self.games[0].observation_space
-        self.taken: Any = self.games[0].action_space
-        self.has_pixels = self.seen.dtype == np.uint8 and len(
-            self.seen.shape or ()
+        self.observation_space: Any = self.games[0].observation_space
+        self.action_space: Any = self.games[0].action_space
+        self.has_pixels = self.observation_space.dtype == np.uint8 and len(
+            self.observation_space.shape or ()
         ) in (2, 3)
-        self.is_discrete = isinstance(self.taken, gym.spaces.Discrete)
-        if not self.is_discrete and not isinstance(self.taken, gym.spaces.Box):
+        self.is_discrete = isinstance(self.action_space, gym.spaces.Discrete)
+        if not self.is_discrete and not isinstance(self.action_space, gym.spaces.Box):
             raise Refusal(
-                f"its actions are {self.taken}, and Weft takes Discrete and Box"
+                f"its actions are {self.action_space}, and Weft takes Discrete and Box"
             )
-        if not self.seen.is_np_flattenable:
-            raise Refusal(f"its observations are {self.seen}, which have no fixed size")
+        if not self.observation_space.is_np_flattenable:
+            raise Refusal(
+                f"its observations are {self.observation_space}, which have no fixed size"
+            )
 
     def convert(self, observation: Any) -> Any:
         """Pictures get their channels first, and all else becomes a row of floats."""
         if not self.has_pixels:
-            return np.asarray(gym.spaces.flatten(self.seen, observation), np.float32)
+            return np.asarray(
+                gym.spaces.flatten(self.observation_space, observation), np.float32
+            )
         picture = to_bytes(observation, "an observation")
         if picture.ndim == 2:
             return picture[None]
@@ -170,10 +174,10 @@ class Games:
         return bytes(converted.tobytes())
 
     def describe(self) -> tuple[bytes, ...]:
-        """As gym.cpp reads it."""
-        self.shape = self.convert(self.seen.sample()).shape
+        """The spaces and the frame rate, in the order in which gym.cpp reads them."""
+        self.shape = self.convert(self.observation_space.sample()).shape
         fps = self.games[0].metadata.get("render_fps") or 30
-        choices = self.taken.n if self.is_discrete else 0
+        choices = self.action_space.n if self.is_discrete else 0
         return (
             text(
                 int(self.has_pixels),
@@ -182,12 +186,12 @@ class Games:
                 15 if self.is_atari else fps,
             ),
             text(*self.shape),
-            text(*([] if self.is_discrete else self.taken.low.flat)),
-            text(*([] if self.is_discrete else self.taken.high.flat)),
+            text(*([] if self.is_discrete else self.action_space.low.flat)),
+            text(*([] if self.is_discrete else self.action_space.high.flat)),
         )
 
     def reset(self) -> list[bytes]:
-        seeds = np.frombuffer(line.read(4 * len(self.games)), np.uint32).tolist()
+        seeds = np.frombuffer(connection.read(4 * len(self.games)), np.uint32).tolist()
         return [
             self.encode(g.reset(seed=s)[0], self.shape)
             for g, s in zip(self.games, seeds)
@@ -198,11 +202,18 @@ class Games:
         if self.is_discrete:
             return list(
                 (
-                    np.frombuffer(line.read(4 * count), np.int32) + self.taken.start
+                    np.frombuffer(connection.read(4 * count), np.int32)
+                    + self.action_space.start
                 ).tolist()
             )
-        values = np.frombuffer(line.read(4 * count * self.taken.low.size), np.float32)
-        return list(values.astype(self.taken.dtype).reshape(count, *self.taken.shape))
+        values = np.frombuffer(
+            connection.read(4 * count * self.action_space.low.size), np.float32
+        )
+        return list(
+            values.astype(self.action_space.dtype).reshape(
+                count, *self.action_space.shape
+            )
+        )
 
     def step(self) -> list[bytes]:
         """Rewards, the two flags, observations, and the last ones of the episodes that ended."""
@@ -228,11 +239,11 @@ class Games:
 
 def serve(name: str, count: str, draws: str, memory: str) -> None:
     games = Games(name, int(count), draws == "1", int(memory))
-    line.answer(*games.describe())
+    connection.answer(*games.describe())
     requests = {b"r": games.reset, b"s": games.step, b"d": games.draw}
     try:
         while True:
-            line.answer(*requests[line.read(1)]())
+            connection.answer(*requests[connection.read(1)]())
     except SystemExit:
         for game in games.games:
             game.close()
@@ -241,8 +252,8 @@ def serve(name: str, count: str, draws: str, memory: str) -> None:
 try:
     serve(*sys.argv[1:])
 except (Refusal, ImportError, gym.error.Error) as refusal:
-    line.answer(text(refusal), status=BAD_INPUT)
+    connection.answer(text(refusal), status=BAD_INPUT)
 except Exception as failure:
     where = traceback.extract_tb(failure.__traceback__)[-1]
     cause = f"{type(failure).__name__}: {failure} ({where.filename}:{where.lineno})"
-    line.answer(text(cause), status=FAILED)
+    connection.answer(text(cause), status=FAILED)

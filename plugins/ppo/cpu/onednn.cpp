@@ -1,5 +1,5 @@
-// The one file that sees oneDNN, in its version 2 or 3. Loading it takes longer than most of Weft's
-// jobs, so that waits until a network runs.
+// The only file that includes oneDNN, of version 2 or 3. Loading the library takes longer than most
+// of Weft's jobs, so it is loaded only when a network runs.
 #include <ppo/cpu/onednn.hpp>
 
 #include <weft/sdk/library.hpp>
@@ -41,7 +41,8 @@ void require(dnnl_status_t status) {
   if (status != dnnl_success) throw Error(concat("oneDNN failed with status ", status));
 }
 
-/// While it lasts, oneDNN starts no threads from this one. The backend's Team has them all.
+/// While this object lives, oneDNN runs on the calling thread alone. The backend's team already
+/// keeps every core busy.
 class OneThread {
  public:
   OneThread() {
@@ -65,7 +66,7 @@ class OneThread {
   int before_ = 1;
 };
 
-/// One of oneDNN's objects.
+/// Owns one of oneDNN's objects.
 template <class Handle>
 using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
@@ -78,7 +79,7 @@ Owned<Handle> create(dnnl_status_t (*make)(Handle*, Parameters...),
 }
 
 using Dims = std::vector<dnnl_dim_t>;
-using Plan = Owned<dnnl_primitive_desc_t>;
+using Plan = Owned<dnnl_primitive_desc_t>;  // A primitive descriptor.
 
 #if DNNL_VERSION_MAJOR >= 3
 using Layout = Owned<dnnl_memory_desc_t>;
@@ -104,13 +105,13 @@ LayoutView layout_in(const Plan& plan, int argument) {
   return DNNL(primitive_desc_query_md)(plan.get(), dnnl_query_exec_arg_md, argument);
 }
 
-/// The three ways through a convolution.
-enum class Way : std::uint8_t { forward, to_weights, to_input };
+enum class Direction : std::uint8_t { forward, backward_weights, backward_data };
 
-/// What all of a thread's primitives share.
-struct Workplace {
-  Workplace() {
-    // Its own scratch memory belongs to the thread that made a primitive, and lanes change threads.
+/// The engine, the stream and the scratchpad that all primitives of one worker share.
+struct Session {
+  Session() {
+    // oneDNN's own scratchpad belongs to the thread that made a primitive, but workers change
+    // threads.
     require(DNNL(primitive_attr_set_scratchpad_mode)(attributes.get(), dnnl_scratchpad_mode_user));
   }
 
@@ -135,20 +136,21 @@ struct Workplace {
 #endif
   }
 
-  [[nodiscard]] Plan plan_convolution(Way way, LayoutView x, LayoutView w, LayoutView y,
+  [[nodiscard]] Plan plan_convolution(Direction direction, LayoutView x, LayoutView w, LayoutView y,
                                       const dnnl_dim_t* strides) const {
-    const Plan forward =
-        way == Way::forward ? nullptr : plan_convolution(Way::forward, x, w, y, strides);
+    const Plan forward = direction == Direction::forward
+                             ? nullptr
+                             : plan_convolution(Direction::forward, x, w, y, strides);
     const std::array<dnnl_dim_t, 2> zeros{};
     const dnnl_dim_t* none = zeros.data();
     constexpr auto direct = dnnl_convolution_direct;
 #if DNNL_VERSION_MAJOR >= 3
-    if (way == Way::forward) {
+    if (direction == Direction::forward) {
       return plan(DNNL(convolution_forward_primitive_desc_create), engine.get(),
                   dnnl_forward_training, direct, x, w, nullptr, y, strides, none, none, none,
                   attributes.get());
     }
-    if (way == Way::to_weights) {
+    if (direction == Direction::backward_weights) {
       return plan(DNNL(convolution_backward_weights_primitive_desc_create), engine.get(), direct, x,
                   w, nullptr, y, strides, none, none, none, forward.get(), attributes.get());
     }
@@ -156,10 +158,10 @@ struct Workplace {
                 y, strides, none, none, none, forward.get(), attributes.get());
 #else
     dnnl_convolution_desc_t convolution{};
-    if (way == Way::forward) {
+    if (direction == Direction::forward) {
       require(DNNL(convolution_forward_desc_init)(&convolution, dnnl_forward_training, direct, x, w,
                                                   nullptr, y, strides, none, none));
-    } else if (way == Way::to_weights) {
+    } else if (direction == Direction::backward_weights) {
       require(DNNL(convolution_backward_weights_desc_init)(&convolution, direct, x, w, nullptr, y,
                                                            strides, none, none));
     } else {
@@ -171,7 +173,7 @@ struct Workplace {
 #endif
   }
 
-  /// Aligned, and good until the next call.
+  /// Aligned memory that is valid until the next call.
   void* scratch(std::size_t bytes) {
     if (bytes > lines.size() * sizeof(Line)) lines.resize(bytes / sizeof(Line) + 1);
     return lines.data();
@@ -192,44 +194,44 @@ struct Workplace {
 /// A primitive that is ready to run on any memory of its layouts.
 class Primitive {
  public:
-  Primitive(Workplace& place, const Plan& plan, std::vector<int> roles)
-      : place_(place),
+  Primitive(Session& session, const Plan& plan, std::vector<int> roles)
+      : session_(session),
         primitive_(create(DNNL(primitive_create), DNNL(primitive_destroy), plan.get())),
         scratch_bytes_(DNNL(memory_desc_get_size)(layout_in(plan, DNNL_ARG_SCRATCHPAD))) {
     if (scratch_bytes_ > 0) roles.push_back(DNNL_ARG_SCRATCHPAD);
     for (const int role : roles) {
       memories_.push_back(create(DNNL(memory_create), DNNL(memory_destroy), layout_in(plan, role),
-                                 place.engine.get(), nullptr));
+                                 session.engine.get(), nullptr));
       arguments_.push_back({role, memories_.back().get()});
     }
   }
 
-  /// In the order of the roles.
+  /// `data` is in the order of the constructor's `roles`.
   void operator()(std::initializer_list<const void*> data) const {
     for (std::size_t i = 0; i < memories_.size(); ++i) {
-      void* at =
-          i < data.size() ? const_cast<void*>(std::data(data)[i]) : place_.scratch(scratch_bytes_);
+      void* at = i < data.size() ? const_cast<void*>(std::data(data)[i])
+                                 : session_.scratch(scratch_bytes_);
       require(DNNL(memory_set_data_handle)(memories_[i].get(), at));
     }
-    require(DNNL(primitive_execute)(primitive_.get(), place_.stream.get(), std::ssize(arguments_),
+    require(DNNL(primitive_execute)(primitive_.get(), session_.stream.get(), std::ssize(arguments_),
                                     arguments_.data()));
-    require(DNNL(stream_wait)(place_.stream.get()));
+    require(DNNL(stream_wait)(session_.stream.get()));
   }
 
  private:
-  Workplace& place_;
+  Session& session_;
   Owned<dnnl_primitive_t> primitive_;
   std::size_t scratch_bytes_;
   std::vector<Owned<dnnl_memory_t>> memories_;
   std::vector<dnnl_exec_arg_t> arguments_;
 };
 
-class Convolution final : public Linear {
+class Convolution {
  public:
-  Convolution(Workplace& place, const Layer& layer)
-      : place_(place), layer_(layer), column_stride_(layer.stride) {
-    // The same memory, seen as a quarter of the columns with four times the channels, fills a
-    // vector.
+  Convolution(Session& session, const Layer& layer)
+      : session_(session), layer_(layer), column_stride_(layer.stride) {
+    // Four channels fill a quarter of a vector. With a stride of 4, the same memory can be read as
+    // a quarter of the columns with 16 channels, which fill a whole one.
     const Index fold = layer.stride;
     if (layer.input.channels * fold != 16 || layer.input.columns % fold != 0 ||
         layer.window.columns % fold != 0)
@@ -239,92 +241,83 @@ class Convolution final : public Linear {
     column_stride_ = 1;
   }
 
-  void forward(const float* input, const float* weights, float* output, Index count) override {
-    run(Way::forward, count, input, weights, output);
-  }
-  void derive_weights(const float* input, const float* deltas, float* gradient,
-                      Index count) override {
-    run(Way::to_weights, count, input, gradient, deltas);
-  }
-  void derive_input(const float* weights, const float* deltas, float* input_deltas,
-                    Index count) override {
-    run(Way::to_input, count, input_deltas, weights, deltas);
+  /// x is the input or its gradient, w the weights or theirs, and y the output or its gradient.
+  void run(Direction direction, Index count, const float* x, const float* w, const float* y) {
+    const OneThread one_thread;
+    auto found = prepared_.find({direction, count});
+    if (found == prepared_.end())
+      found = prepared_.emplace(std::pair{direction, count}, prepare(direction, count)).first;
+    const auto& [convolve, reorder, weight_bytes] = found->second;
+    weights_.resize(greater(weights_.size(), weight_bytes / sizeof(Session::Line) + 1));
+    if (direction != Direction::backward_weights) reorder({w, weights_.data()});
+    convolve({x, weights_.data(), y});
+    if (direction == Direction::backward_weights) reorder({weights_.data(), w});
   }
 
  private:
-  /// oneDNN chooses how the weights lie, and they are small enough to be reordered at every call.
+  /// oneDNN chooses the layout of the weights. They are small enough to be reordered at every call.
   struct Prepared {
     Primitive convolve, reorder;
     std::size_t weight_bytes;
   };
 
-  Prepared prepare(Way way, Index count) {
+  Prepared prepare(Direction direction, Index count) {
     const auto dims = [](Index first, const Extents& rest) {
       return Dims{first, rest.channels, rest.rows, rest.columns};
     };
     const Dims weights = dims(layer_.output.channels, layer_.window);
     const std::array<dnnl_dim_t, 2> strides{layer_.stride, column_stride_};
-    const Plan plan = place_.plan_convolution(
-        way, layout_of(dims(count, layer_.input), dnnl_nhwc).get(),
+    const Plan plan = session_.plan_convolution(
+        direction, layout_of(dims(count, layer_.input), dnnl_nhwc).get(),
         layout_of(weights, dnnl_format_tag_any).get(),
         layout_of(dims(count, layer_.output), dnnl_nhwc).get(), strides.data());
-    const std::vector roles{way == Way::to_input ? DNNL_ARG_DIFF_SRC : DNNL_ARG_SRC,
-                            way == Way::to_weights ? DNNL_ARG_DIFF_WEIGHTS : DNNL_ARG_WEIGHTS,
-                            way == Way::forward ? DNNL_ARG_DST : DNNL_ARG_DIFF_DST};
+    const std::vector roles{
+        direction == Direction::backward_data ? DNNL_ARG_DIFF_SRC : DNNL_ARG_SRC,
+        direction == Direction::backward_weights ? DNNL_ARG_DIFF_WEIGHTS : DNNL_ARG_WEIGHTS,
+        direction == Direction::forward ? DNNL_ARG_DST : DNNL_ARG_DIFF_DST};
     const Layout ours = layout_of(weights, dnnl_ohwi);
     const LayoutView its = layout_in(plan, roles[1]);
-    const Plan reorder = way == Way::to_weights ? place_.plan_reorder(its, ours.get())
-                                                : place_.plan_reorder(ours.get(), its);
-    return {{place_, plan, roles},
-            {place_, reorder, {DNNL_ARG_FROM, DNNL_ARG_TO}},
+    const Plan reorder = direction == Direction::backward_weights
+                             ? session_.plan_reorder(its, ours.get())
+                             : session_.plan_reorder(ours.get(), its);
+    return {{session_, plan, roles},
+            {session_, reorder, {DNNL_ARG_FROM, DNNL_ARG_TO}},
             DNNL(memory_desc_get_size)(its)};
   }
 
-  void run(Way way, Index count, const float* x, const float* w, const float* y) {
-    const OneThread alone;
-    auto found = prepared_.find({way, count});
-    if (found == prepared_.end())
-      found = prepared_.emplace(std::pair{way, count}, prepare(way, count)).first;
-    const auto& [convolve, reorder, weight_bytes] = found->second;
-    weights_.resize(greater(weights_.size(), weight_bytes / sizeof(Workplace::Line) + 1));
-    if (way != Way::to_weights) reorder({w, weights_.data()});
-    convolve({x, weights_.data(), y});
-    if (way == Way::to_weights) reorder({weights_.data(), w});
-  }
-
-  Workplace& place_;
+  Session& session_;
   Layer layer_;
   Index column_stride_;
-  std::map<std::pair<Way, Index>, Prepared> prepared_;
-  std::vector<Workplace::Line> weights_;
+  std::map<std::pair<Direction, Index>, Prepared> prepared_;
+  std::vector<Session::Line> weights_;
 };
 
-/// On long rows, sgemm points the stack at a buffer on the heap. A signal's handler would then
-/// write over whatever lies before that.
-class SignalsHeld {
+/// Blocks all signals while it lives. On long rows, sgemm moves the stack pointer into a buffer on
+/// the heap, and a signal handler would then overwrite the memory before that buffer.
+class BlockedSignals {
  public:
-  SignalsHeld() {
+  BlockedSignals() {
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before_);
   }
-  SignalsHeld(const SignalsHeld&) = delete;
-  SignalsHeld& operator=(const SignalsHeld&) = delete;
-  ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+  BlockedSignals(const BlockedSignals&) = delete;
+  BlockedSignals& operator=(const BlockedSignals&) = delete;
+  ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
 
  private:
   sigset_t before_{};
 };
 
-class Loaded final : public OneDnn {
+class LoadedOneDnn final : public OneDnn {
  public:
-  // Code that is made for one shape is up to twice as fast on small matrices. sgemm is better on
-  // large ones, and on those that are narrower than a vector.
+  // A primitive that is generated for one shape is up to twice as fast on small matrices. sgemm is
+  // better on large ones, and on those that are narrower than a vector.
   void matmul(const Product& product) override {
-    const OneThread alone;
+    const OneThread one_thread;
     const auto& [a, b, c, m, n, k] = product;
     if (n < 16 || m == 1 || greater(m, k) * n > 1 << 18) {
-      const SignalsHeld held;
+      const BlockedSignals blocked;
       require(DNNL(sgemm)(a.is_transposed ? 'T' : 'N', b.is_transposed ? 'T' : 'N', m, n, k, 1,
                           a.data, product.a_pitch(), b.data, product.b_pitch(), 0, c, n));
       return;
@@ -333,28 +326,46 @@ class Loaded final : public OneDnn {
     auto found = products_.find(shape);
     if (found == products_.end()) {
       const Plan plan =
-          place_.plan_matmul(layout_of({m, k}, a.is_transposed ? dnnl_ba : dnnl_ab).get(),
-                             layout_of({k, n}, b.is_transposed ? dnnl_ba : dnnl_ab).get(),
-                             layout_of({m, n}, dnnl_ab).get());
+          session_.plan_matmul(layout_of({m, k}, a.is_transposed ? dnnl_ba : dnnl_ab).get(),
+                               layout_of({k, n}, b.is_transposed ? dnnl_ba : dnnl_ab).get(),
+                               layout_of({m, n}, dnnl_ab).get());
       found = products_
-                  .try_emplace(shape, place_, plan,
+                  .try_emplace(shape, session_, plan,
                                std::vector{DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_DST})
                   .first;
     }
     found->second({a.data, b.data, c});
   }
 
-  std::unique_ptr<Linear> convolution(const Layer& layer) override {
-    return std::make_unique<Convolution>(place_, layer);
+  void convolve(const Layer& layer, const float* weights, const LayerBatch& batch) override {
+    convolution(layer).run(Direction::forward, batch.count, batch.input, weights, batch.output);
+  }
+
+  void convolve_backward(const Layer& layer, const float* weights, const LayerBatch& batch,
+                         float* weight_gradient) override {
+    Convolution& found = convolution(layer);
+    found.run(Direction::backward_weights, batch.count, batch.input, weight_gradient,
+              batch.output_gradient);
+    if (batch.input_gradient != nullptr)
+      found.run(Direction::backward_data, batch.count, batch.input_gradient, weights,
+                batch.output_gradient);
   }
 
  private:
-  Workplace place_;
+  Convolution& convolution(const Layer& layer) {
+    const std::array shape{layer.input.rows,     layer.input.columns,  layer.input.channels,
+                           layer.window.rows,    layer.window.columns, layer.stride,
+                           layer.output.channels};
+    return convolutions_.try_emplace(shape, session_, layer).first->second;
+  }
+
+  Session session_;
   std::map<std::array<Index, 5>, Primitive> products_;
+  std::map<std::array<Index, 7>, Convolution> convolutions_;
 };
 
 }  // namespace
 
-std::unique_ptr<OneDnn> OneDnn::load() { return std::make_unique<Loaded>(); }
+std::unique_ptr<OneDnn> OneDnn::load() { return std::make_unique<LoadedOneDnn>(); }
 
 }  // namespace weft::ppo::cpu

@@ -1,11 +1,15 @@
-// Matrix products and convolutions from oneDNN, on the calling thread alone.
+// Matrix products and convolutions from oneDNN. They run on the calling thread alone.
 #pragma once
 
-#include <ppo/engine.hpp>
+#include <numerics/linear/matmul.hpp>
+
+#include <ppo/network/layer.hpp>
+
+#include <memory>
 
 namespace weft::ppo::cpu {
 
-/// For one thread at a time.
+/// Keeps the code that oneDNN generates for each shape. Only one thread at a time may use it.
 class OneDnn {
  public:
   /// Throws Error if the library cannot be loaded.
@@ -18,8 +22,12 @@ class OneDnn {
 
   virtual void matmul(const Product& product) = 0;
 
-  /// It must not outlive this.
-  virtual std::unique_ptr<Linear> convolution(const Layer& layer) = 0;
+  /// Sets the batch's output to the weighted sums, without the biases.
+  virtual void convolve(const Layer& layer, const float* weights, const LayerBatch& batch) = 0;
+
+  /// Sets the gradient of the weights, and that of the input if the batch has one.
+  virtual void convolve_backward(const Layer& layer, const float* weights, const LayerBatch& batch,
+                                 float* weight_gradient) = 0;
 };
 
 }  // namespace weft::ppo::cpu

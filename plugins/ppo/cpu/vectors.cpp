@@ -18,7 +18,7 @@ namespace weft::ppo::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// x P(x^2) / Q(x^2), fitted to tanh from 0 to where it is cut off.
+/// tanh(x) as the rational function x P(x^2) / Q(x^2), which is fitted from 0 to 8. x is clamped.
 template <class Tag>
 HWY_INLINE void tanh_at(Tag tag, float* values, const float* biases) {
   const auto sum = hn::Add(hn::LoadU(tag, values), hn::LoadU(tag, biases));
@@ -56,7 +56,7 @@ struct Strided {
 };
 
 /// c = a b, where the rows of b are dense: each row of c is a weighted sum of them.
-struct Combination {
+struct RowCombination {
   Strided<const float> a;
   const float* b;
   Strided<float> c;
@@ -80,15 +80,15 @@ struct Combination {
       if (c.column_step == 1) {
         hn::StoreU(sums[s], tag, to);
       } else {
-        std::array<float, lanes> apart;
-        hn::StoreU(sums[s], tag, apart.data());
+        std::array<float, lanes> scattered;
+        hn::StoreU(sums[s], tag, scattered.data());
         WEFT_ROLLED
-        for (Index lane = 0; lane < lanes; ++lane) to[lane * c.column_step] = apart[lane];
+        for (Index lane = 0; lane < lanes; ++lane) to[lane * c.column_step] = scattered[lane];
       }
     }
   }
 
-  /// From `column` on, as far as whole blocks go. Returns where they end.
+  /// Computes the columns from `column` on that fill whole blocks. Returns the first one left over.
   template <int rows, int vectors, class Tag>
   [[nodiscard]] HWY_INLINE Index strips(Tag tag, Index column) const {
     constexpr Index width = vectors * hn::MaxLanes(Tag());
@@ -101,7 +101,8 @@ struct Combination {
   }
 
   HWY_NOINLINE void run() const {
-    const Combination own = *this;  // Which no store can change.
+    const RowCombination own =
+        *this;  // A copy, so that the compiler knows that no store changes it.
     const hn::CappedTag<float, 16> wide;
     const Index rest = own.strips<4, 1>(wide, own.strips<2, 4>(wide, 0));
     static_cast<void>(own.strips<1, 1>(hn::CappedTag<float, 1>(), rest));
@@ -126,9 +127,9 @@ bool multiply_if_thin(const Product& product) {
   const Strided<const float> left{a.data, a.is_transposed ? 1 : k, a.is_transposed ? m : 1};
   const Strided<float> result{c, n, 1};
   if (a.is_transposed && !b.is_transposed && n <= thin && n < m) {  // c' = b' a'
-    Combination{{b.data, 1, n}, a.data, result.transposed(), n, m, k}.run();
+    RowCombination{{b.data, 1, n}, a.data, result.transposed(), n, m, k}.run();
   } else if (!b.is_transposed && lesser(m, k) <= thin) {
-    Combination{left, b.data, result, m, n, k}.run();
+    RowCombination{left, b.data, result, m, n, k}.run();
   } else if (b.is_transposed && !a.is_transposed && n <= thin) {
     for (Index row = 0; row < m; ++row) {
       for (Index column = 0; column < n; ++column)

@@ -1,4 +1,4 @@
-// What a small network spends its time in outside oneDNN, for the instruction set that was chosen.
+// The hot loops of a small network that oneDNN does not cover, vectorised with Highway.
 #pragma once
 
 #include <executors/cpu/simd.hpp>
@@ -7,13 +7,15 @@
 namespace weft::ppo::cpu {
 
 struct Vectors {
-  /// y = tanh(y + bias) in dense rows, to within 4e-7. A NaN stays one.
+  /// y = tanh(y + bias) in dense rows, to within 4e-7. A NaN stays a NaN.
   void (*add_and_tanh)(float* values, const float* biases, Index rows, Index columns);
 
-  /// Does a product with a side of a few numbers, such as a head's or a bias's, where a library
-  /// takes longer to get ready than to multiply. Returns false for any other.
+  /// Computes a product that has a side of at most 8, such as that of a head or of a bias's
+  /// gradient. A library takes longer to set those up than to multiply. Returns false for any other
+  /// product.
   bool (*multiply_if_thin)(const Product& product);
 
+  /// The functions for an instruction set.
   static Vectors with(Simd simd);
 };
 

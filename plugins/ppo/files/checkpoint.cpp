@@ -27,7 +27,19 @@ Index stored_count(const Data& checkpoint, const char* name) {
   return count;
 }
 
-auto buffers_of(const Agent& agent, const OptimizerState& optimizer) {
+/// These arrays are stored as they lie in memory, so version 1 of the checkpoint fixes their order.
+/// If Architecture or a kernel ever needs another order, convert to and from this one here.
+///
+///   - The layers come from the first to the last. An MLP has the policy's and then the value's. A
+///     CNN has one sequence, and the last output of its last layer is the value.
+///   - A layer has its weights and then its biases. Weights are in the order [output channel][row]
+///     [column][input channel]. That holds too for a dense layer that takes an image.
+///   - For continuous actions, log_std follows the last layer.
+///   - Each of these blocks begins at a multiple of 16 floats, and the whole array is padded to a
+///     multiple of 256. The padding holds zeros.
+///
+/// Adam's moments have the same order. tests/plugins/ppo/stored_files.cpp pins all of this.
+auto stored_arrays(const Agent& agent, const OptimizerState& optimizer) {
   return std::array{std::pair{"parameters", &agent.parameters()},
                     std::pair{"adam-means", &optimizer.means},
                     std::pair{"adam-squares", &optimizer.squares}};
@@ -35,24 +47,24 @@ auto buffers_of(const Agent& agent, const OptimizerState& optimizer) {
 
 }  // namespace
 
-Options identity_of(const EnvironmentSpec& environment, const Spaces& spaces, const Recipe& recipe,
-                    bool normalizes) {
+Options identity_of(const EnvironmentSpec& environment, const Spaces& spaces,
+                    const Hyperparameters& hyperparameters, bool normalizes) {
   return {{"environment", environment.name},
           {"observations", join(spaces.observation, "x")},
           {"actions", spaces.choices > 0 ? concat(spaces.choices)
                                          : concat(spaces.action_size(), " continuous")},
           {"normalize", normalizes ? "true" : "false"},
-          {"network", network_names.at(static_cast<std::size_t>(recipe.network))},
-          {"hidden", join(recipe.hidden, ",")},
-          {"optimizer", recipe.options.optimizer == Optimizer::adam ? "adam" : "sgd"}};
+          {"network", network_names.at(static_cast<std::size_t>(hyperparameters.network))},
+          {"hidden", join(hyperparameters.hidden, ",")},
+          {"optimizer", hyperparameters.optimizer == Optimizer::adam ? "adam" : "sgd"}};
 }
 
-Weights to_checkpoint(const Options& identity, const History& history, const Agent& agent,
-                      const OptimizerState& optimizer, int rank) {
+OwnedData to_checkpoint(const Options& identity, const History& history, const Agent& agent,
+                        const OptimizerState& optimizer, int rank) {
   Value::List moments;
-  for (const auto& [count, sum, squares] : history.normalizer.seen)
+  for (const auto& [count, sum, squares] : history.normalizer.moments)
     moments.insert(moments.end(), {count, sum, squares});
-  Weights state;
+  OwnedData state;
   state.data.attributes = {{state_version_key, state_version},
                            {"identity", identity},
                            {"steps", history.steps},
@@ -64,13 +76,19 @@ Weights to_checkpoint(const Options& identity, const History& history, const Age
                            {"curve-returns", list_of(history.curve_returns)},
                            {"moments", moments},
                            {"optimizer-steps", optimizer.steps}};
-  for (const auto& [name, buffer] : buffers_of(agent, optimizer)) {
+  for (const auto& [name, buffer] : stored_arrays(agent, optimizer)) {
     const Index size = buffer->size();
     if (size == 0) continue;
-    const Tensor whole(state.storage.emplace_back(agent.engine().get(*buffer)).data(), {size});
+    const Tensor whole(state.storage.emplace_back(agent.kernels().get(*buffer)).data(), {size});
     state.data.arrays.emplace_back(name, rank == 0 ? whole : whole.rows(size, 0));
   }
   return state;
+}
+
+Index checkpoint_bytes(const Agent& agent, const OptimizerState& optimizer) {
+  Index bytes = 0;
+  for (const auto& [name, buffer] : stored_arrays(agent, optimizer)) bytes += buffer->bytes();
+  return bytes;
 }
 
 History history_in(const Data& checkpoint, const Options& identity, const Spaces& spaces) {
@@ -98,7 +116,7 @@ History history_in(const Data& checkpoint, const Options& identity, const Spaces
   if (history.curve_steps.size() != history.curve_returns.size())
     refuse_checkpoint("curve-returns");
   const std::vector<double> moments = stored_reals(checkpoint, "moments");
-  std::vector<Moments>& seen = history.normalizer.seen;
+  std::vector<Moments>& seen = history.normalizer.moments;
   if (moments.size() != 3 * seen.size()) refuse_checkpoint("moments");
   for (std::size_t i = 0; i < seen.size(); ++i)
     seen[i] = {moments[3 * i], moments[3 * i + 1], moments[3 * i + 2]};
@@ -107,10 +125,10 @@ History history_in(const Data& checkpoint, const Options& identity, const Spaces
 
 void restore(const Data& checkpoint, Agent& agent, OptimizerState& optimizer) {
   optimizer.steps = stored_count(checkpoint, "optimizer-steps");
-  for (const auto& [name, buffer] : buffers_of(agent, optimizer)) {
+  for (const auto& [name, buffer] : stored_arrays(agent, optimizer)) {
     const std::span<const float> values = stored_floats(checkpoint, name);
     if (std::ssize(values) != buffer->size()) refuse_checkpoint(name);
-    agent.engine().upload(buffer->data(), values.data(), buffer->bytes());
+    agent.kernels().upload(buffer->data(), values.data(), buffer->bytes());
   }
 }
 

@@ -1,4 +1,4 @@
-// All that training goes on from. The environments are not part of it: they begin new episodes.
+// The state that training resumes from. It leaves out the environments, which begin new episodes.
 #pragma once
 
 #include <ppo/files/policy_file.hpp>
@@ -7,15 +7,18 @@
 
 namespace weft::ppo {
 
-/// What must not change when a run goes on, by the flag that changes it.
-Options identity_of(const EnvironmentSpec& environment, const Spaces& spaces, const Recipe& recipe,
-                    bool normalizes);
+/// The settings that a resumed run must keep. Most are named after the option that sets them.
+Options identity_of(const EnvironmentSpec& environment, const Spaces& spaces,
+                    const Hyperparameters& hyperparameters, bool normalizes);
 
-/// Every rank has it all, so rank 0 gives the whole of each array and the others none of it.
-Weights to_checkpoint(const Options& identity, const History& history, const Agent& agent,
-                      const OptimizerState& optimizer, int rank);
+/// All ranks hold the same state, so rank 0 gives the whole of each array and the others no rows.
+OwnedData to_checkpoint(const Options& identity, const History& history, const Agent& agent,
+                        const OptimizerState& optimizer, int rank);
 
-/// These two throw InputError if it is from another run, or damaged.
+/// The size of the arrays that to_checkpoint() copies.
+Index checkpoint_bytes(const Agent& agent, const OptimizerState& optimizer);
+
+// These two throw InputError if the checkpoint is damaged, or is from a run with another identity.
 History history_in(const Data& checkpoint, const Options& identity, const Spaces& spaces);
 void restore(const Data& checkpoint, Agent& agent, OptimizerState& optimizer);
 

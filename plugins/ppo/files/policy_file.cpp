@@ -9,25 +9,25 @@ namespace {
 constexpr const char* policy_format = "weft-policy";
 constexpr const char* policy_version = "1";
 
-/// Some rows of a layer, as a module of a Sequential.
+/// A module of a Sequential: a layer, or those of its output channels that one head has.
 struct Module {
   std::string name;
   Layer layer;
   Interval rows;
   bool is_convolution;
-  bool is_first;  // It takes the observation.
+  bool is_first;  // Whether it takes the observation.
 
   [[nodiscard]] std::vector<Index> shape() const {
     if (!is_convolution) return {rows.size(), layer.window.size()};
     return {rows.size(), layer.window.channels, layer.window.rows, layer.window.columns};
   }
 
-  /// Where PyTorch's i-th weight lies among the parameters. Its channels come before its places.
+  /// The offset in the parameters of PyTorch's weight i. PyTorch has a window's channels first.
   [[nodiscard]] Index weight_at(Index i) const {
     const Extents& window = layer.window;
     const Index within = i % window.size();
     return layer.weights + (rows.begin + i / window.size()) * window.size() +
-           within % window.places() * window.channels + within / window.places();
+           within % window.pixels() * window.channels + within / window.pixels();
   }
 };
 
@@ -36,7 +36,7 @@ Index convolutions_in(Network network) {
   return network == Network::small_cnn ? 2 : 3;
 }
 
-/// An activation follows each layer, and a Flatten the last convolution's.
+/// In the Sequential an activation follows each layer, and a Flatten follows the convolutions.
 std::string module_name(const char* sequence, Network network, Index layer) {
   const Index convolutions = convolutions_in(network);
   return concat(sequence, '.', 2 * layer + (convolutions > 0 && layer >= convolutions ? 1 : 0));
@@ -44,9 +44,9 @@ std::string module_name(const char* sequence, Network network, Index layer) {
 
 std::vector<Module> modules_of(const Architecture& architecture, bool with_value) {
   std::vector<Module> modules;
-  const auto add = [&](const char* sequence, const Chain& chain) {
-    for (Index i = 0; const Layer& layer : chain) {
-      modules.push_back({module_name(sequence, architecture.network, i),
+  const auto add = [&](const char* name, const Sequence& sequence) {
+    for (Index i = 0; const Layer& layer : sequence) {
+      modules.push_back({module_name(name, architecture.network, i),
                          layer,
                          {0, layer.output.channels},
                          i < convolutions_in(architecture.network),
@@ -54,15 +54,15 @@ std::vector<Module> modules_of(const Architecture& architecture, bool with_value
       ++i;
     }
   };
-  add("policy", architecture.chains[0]);
+  add("policy", architecture.sequences[0]);
   const Index outputs = architecture.policy_size;
   modules.back().rows = {0, outputs};
   if (!with_value) return modules;
-  if (architecture.chains.size() > 1) {
-    add("value", architecture.chains[1]);
+  if (architecture.sequences.size() > 1) {
+    add("value", architecture.sequences[1]);
   } else {
     modules.push_back(
-        {"value.0", architecture.chains[0].back(), {outputs, outputs + 1}, false, false});
+        {"value.0", architecture.sequences[0].back(), {outputs, outputs + 1}, false, false});
   }
   return modules;
 }
@@ -104,8 +104,7 @@ bool names_python_module(const std::string& environment, const std::string& opti
                         : std::ranges::count(option, ':') > 0;
 }
 
-[[noreturn]] void refuse_import(std::string flag) {
-  std::ranges::replace_if(flag, [](unsigned char letter) { return letter < ' '; }, '?');
+[[noreturn]] void refuse_import(const std::string& flag) {
   throw InputError(
       "the policy's environment would make Python import a module; if you trust "
       "that module, give " +
@@ -125,10 +124,11 @@ std::string kinds_in(const std::string& layers) {
 
 }  // namespace
 
-// W (x - mean) scale + b  is  (W scale) x + (b - W scale mean).
-Weights to_weights(const Architecture& architecture, std::span<const float> parameters,
-                   const Scaling& scaling, bool with_value) {
-  Weights weights;
+// The scaling goes into the first layer:  W (x - mean) scale + b  is  (W scale) x + (b - W scale
+// mean).
+OwnedData to_tensors(const Architecture& architecture, std::span<const float> parameters,
+                     const Scaling& scaling, bool with_value) {
+  OwnedData weights;
   const auto add = [&](const std::string& name, const std::vector<Index>& shape,
                        std::vector<float> values) {
     weights.data.arrays.emplace_back(
@@ -151,16 +151,16 @@ Weights to_weights(const Architecture& architecture, std::span<const float> para
     add(module.name + ".bias", {module.rows.size()}, {biases.begin(), biases.end()});
   }
   if (architecture.spaces.choices == 0) {
-    const auto own = parameters.subspan(architecture.log_deviations, architecture.policy_size);
+    const auto own = parameters.subspan(architecture.log_std, architecture.policy_size);
     add("log_std", {architecture.policy_size}, {own.begin(), own.end()});
   }
   return weights;
 }
 
-Options describe_policy(const Architecture& architecture, const EnvironmentSpec& environment,
+Options policy_metadata(const Architecture& architecture, const EnvironmentSpec& environment,
                         Index steps) {
   const Spaces& spaces = architecture.spaces;
-  Options texts{{"format", policy_format},
+  Options items{{"format", policy_format},
                 {"version", policy_version},
                 {"network", network_names.at(static_cast<std::size_t>(architecture.network))},
                 {"layers", layers_of(architecture)},
@@ -170,52 +170,53 @@ Options describe_policy(const Architecture& architecture, const EnvironmentSpec&
                 {"environment-options", join(environment.options, "\n")},
                 {"steps", std::to_string(steps)}};
   if (spaces.choices == 0)
-    texts.insert(texts.end(), {{"low", join(spaces.low)}, {"high", join(spaces.high)}});
-  return texts;
+    items.insert(items.end(), {{"low", join(spaces.low)}, {"high", join(spaces.high)}});
+  return items;
 }
 
-// A file that PyTorch has saved with no texts of Weft's is taken for an MLP.
+// A file that PyTorch has saved without Weft's metadata is read as an MLP.
 PolicyFile::PolicyFile(const Data& weights) : weights_(weights) {
-  if (text("format") == "weft-checkpoint")
+  if (metadata("format") == "weft-checkpoint")
     refuse_policy("it is a checkpoint; policy.safetensors lies beside that");
-  if (text("format") == policy_format && text("version") != policy_version)
+  if (metadata("format") == policy_format && metadata("version") != policy_version)
     refuse_policy("its format is that of a later Weft; use that one");
   if (!weights.array("policy.0.weight")) refuse_policy("it has no tensor policy.0.weight");
 }
 
-std::string PolicyFile::text(const char* key) const {
+std::string PolicyFile::metadata(const char* key) const {
   const auto* found = find_item<std::string>(weights_.attributes, key);
   return found != nullptr ? *found : "";
 }
 
-EnvironmentSpec PolicyFile::environment(const std::string& named,
-                                        const std::vector<std::string>& options) const {
-  EnvironmentSpec spec{text("environment"), {}, {}};
-  if (!named.empty() && named != spec.name) return {named, options, {}};
-  if (named.empty() && names_python_module(spec.name)) refuse_import("--environment " + spec.name);
-  std::istringstream lines(text("environment-options"));
+EnvironmentSpec PolicyFile::environment(const EnvironmentSpec& given) const {
+  EnvironmentSpec spec{metadata("environment"), {}, given.backend};
+  if (!given.name.empty() && given.name != spec.name) return given;
+  if (given.name.empty() && names_python_module(spec.name))
+    refuse_import("--environment " + spec.name);
+  std::istringstream lines(metadata("environment-options"));
   for (std::string line; std::getline(lines, line);) {
-    if (names_python_module(spec.name, line) && std::ranges::count(options, line) == 0)
+    if (names_python_module(spec.name, line) && std::ranges::count(given.options, line) == 0)
       refuse_import("--environment-options " + line);
     spec.options.push_back(line);
   }
-  spec.options.insert(spec.options.end(), options.begin(), options.end());
+  spec.options.insert(spec.options.end(), given.options.begin(), given.options.end());
   return spec;
 }
 
 Architecture PolicyFile::architecture(const Spaces& spaces) const {
   for (const auto& [key, actual] :
        {std::pair{"observations", observations_of(spaces)}, {"actions", actions_of(spaces)}}) {
-    if (text(key).empty() || text(key) == actual) continue;
-    refuse_policy(concat("its ", key, " are ", text(key), ", and the environment's are ", actual));
+    if (metadata(key).empty() || metadata(key) == actual) continue;
+    refuse_policy(
+        concat("its ", key, " are ", metadata(key), ", and the environment's are ", actual));
   }
   const auto* named =
-      std::ranges::find(network_names, text("network").empty() ? "mlp" : text("network"));
+      std::ranges::find(network_names, metadata("network").empty() ? "mlp" : metadata("network"));
   if (named == network_names.end())
     refuse_policy(concat("its network is none of ", join(network_names)));
   const auto network = static_cast<Network>(named - network_names.begin());
 
-  // The widths are the tensors' own, so no file can ask for more memory than it takes.
+  // The widths come from the tensors, so a small file cannot ask for much memory.
   std::vector<Index> hidden;
   const auto matrix = [&](Index layer) {
     return weights_.array(module_name("policy", network, layer) + ".weight");
@@ -248,9 +249,10 @@ Architecture PolicyFile::architecture(const Spaces& spaces) const {
         std::ranges::count(shapes, array.first, &decltype(shapes)::value_type::first) == 0)
       refuse_policy(concat("its ", array.first, " has no place in the network ", *named));
   }
-  if (!text("layers").empty() && kinds_in(text("layers")) != kinds_in(layers_of(architecture))) {
-    refuse_policy(concat("its layers are ", text("layers"), ", and the network ", *named, " has ",
-                         layers_of(architecture)));
+  if (!metadata("layers").empty() &&
+      kinds_in(metadata("layers")) != kinds_in(layers_of(architecture))) {
+    refuse_policy(concat("its layers are ", metadata("layers"), ", and the network ", *named,
+                         " has ", layers_of(architecture)));
   }
   return architecture;
 }
@@ -267,7 +269,7 @@ std::vector<float> PolicyFile::parameters(const Architecture& architecture) cons
   }
   if (architecture.spaces.choices == 0)
     std::copy_n(weights_.array("log_std").data<float>(), architecture.policy_size,
-                &parameters[architecture.log_deviations]);
+                &parameters[architecture.log_std]);
   return parameters;
 }
 

@@ -1,45 +1,46 @@
-// A policy as others read it: the tensors of a PyTorch nn.Sequential called `policy`, which takes
-// raw observations, and texts that describe it.
+// The policy file. It holds the tensors of a PyTorch nn.Sequential called `policy`, which takes raw
+// observations, and metadata that describe it.
 #pragma once
 
-#include <ppo/trainer/environments.hpp>
-#include <ppo/trainer/normalizer.hpp>
+#include <ppo/network/architecture.hpp>
+#include <ppo/trainer/vector_environment.hpp>
 
 #include <list>
+#include <span>
 
 namespace weft::ppo {
 
 /// Named arrays, and the memory that they lie in.
-struct Weights {
+struct OwnedData {
   Data data;
   std::list<std::vector<float>> storage;
 };
 
-/// With `with_value`, also the layers that only the value has, as a Sequential called `value`.
-Weights to_weights(const Architecture& architecture, std::span<const float> parameters,
-                   const Scaling& scaling, bool with_value = false);
+/// The parameters under PyTorch's names and in its order, with the scaling folded into the first
+/// layer. `with_value` adds the layers that only the value has, as a Sequential called `value`.
+OwnedData to_tensors(const Architecture& architecture, std::span<const float> parameters,
+                     const Scaling& scaling, bool with_value = false);
 
-/// The texts.
-Options describe_policy(const Architecture& architecture, const EnvironmentSpec& environment,
+Options policy_metadata(const Architecture& architecture, const EnvironmentSpec& environment,
                         Index steps);
 
-/// A policy that is read. Each call throws InputError with the cause.
+/// Reads a policy. Each call throws InputError with the cause if the policy cannot be used.
 class PolicyFile {
  public:
   explicit PolicyFile(const Data& weights);
 
-  /// The one that it was trained in, with `options` on top of its own, unless `named` is another.
-  /// It has no name if neither says. The file alone cannot make Python import a module.
-  [[nodiscard]] EnvironmentSpec environment(const std::string& named,
-                                            const std::vector<std::string>& options) const;
+  /// The environment to play in. If `given` names none, or the one that the policy was trained in,
+  /// its options are added to the stored ones. The result has no name if neither has one. The file
+  /// alone cannot make Python import a module.
+  [[nodiscard]] EnvironmentSpec environment(const EnvironmentSpec& given) const;
 
-  /// With no value. The environment's spaces must be the policy's.
+  /// The network without the value. Throws unless the policy fits the environment's spaces.
   [[nodiscard]] Architecture architecture(const Spaces& spaces) const;
 
   [[nodiscard]] std::vector<float> parameters(const Architecture& architecture) const;
 
  private:
-  [[nodiscard]] std::string text(const char* key) const;
+  [[nodiscard]] std::string metadata(const char* key) const;
 
   const Data& weights_;
 };

@@ -3,113 +3,121 @@
 namespace weft::ppo {
 namespace {
 
-/// Waking a thread costs about as much as a network takes over so many activations.
-constexpr Index activations_per_lane = 6000;
+/// Waking a thread takes about as long as computing this many activations.
+constexpr Index activations_per_worker = 6000;
 
-Index lanes_for(const Engine& engine, const Architecture& architecture, Index batch) {
-  return std::clamp<Index>(batch / ceil_div(activations_per_lane, architecture.activation_size()),
-                           1, engine.lanes());
+Index workers_for(const Kernels& kernels, const Architecture& architecture, Index batch) {
+  const Index least_samples = ceil_div(activations_per_worker, architecture.activation_size());
+  return std::clamp<Index>(batch / least_samples, 1, kernels.worker_count());
 }
 
-/// A processor takes as many samples at a time as stay in its cache, but enough to pay for reading
-/// the weights. A GPU takes as many as fit a gigabyte.
-Index capacity_for(const Engine& engine, const Architecture& architecture, Index batch) {
+/// A CPU takes as many samples at a time as fit its cache, but enough to pay for reading the
+/// weights. A GPU takes as many as fit about a gigabyte.
+Index capacity_for(const Kernels& kernels, const Architecture& architecture, Index batch) {
   const Index floats =
-      engine.is_host() ? greater<Index>(1 << 17, 4 * architecture.parameter_count) : 1 << 26;
+      kernels.is_host() ? greater<Index>(1 << 17, 4 * architecture.parameter_count) : 1 << 26;
   return std::clamp<Index>(floats / architecture.activation_size(), 1, batch);
 }
 
 }  // namespace
 
-Agent::Agent(Engine& engine, Architecture architecture, Index largest_batch)
-    : engine_(engine),
+Agent::Agent(Arena& arena, Kernels& kernels, Architecture architecture, Index largest_batch)
+    : kernels_(kernels),
       architecture_(std::move(architecture)),
-      capacity_(capacity_for(engine, architecture_, largest_batch)),
-      parameters_(engine.arena(), architecture_.parameter_count) {
-  const auto gradient = [&] {
-    return architecture_.has_value ? engine.zeros<float>(parameters_.size()) : Buffer<float>();
-  };
-  for (Index i = 0; i < lanes_for(engine, architecture_, largest_batch); ++i)
-    workers_.push_back(
-        {{engine, engine.lane(i), architecture_, capacity_}, gradient(), gradient()});
+      capacity_(capacity_for(kernels, architecture_, largest_batch)),
+      parameters_(arena, architecture_.parameter_count) {
+  const Index gradient_size = architecture_.has_value ? parameters_.size() : 0;
+  for (Index i = 0; i < workers_for(kernels, architecture_, largest_batch); ++i) {
+    workers_.push_back({{arena, kernels.worker(i), architecture_, capacity_},
+                        {arena, gradient_size},
+                        {arena, gradient_size}});
+  }
+  const Spaces& spaces = architecture_.spaces;
+  const Index features = spaces.has_pixels ? 0 : architecture_.input.size();
+  bounds_ = {arena, 2 * std::ssize(spaces.low)};
+  means_ = {arena, features};
+  scales_ = {arena, features};
+}
+
+void Agent::initialize() {
+  for (Worker& worker : workers_) {
+    worker.pass.initialize();
+    // No pass writes to the padding between the parameters, and it counts in the gradient's norm.
+    kernels_.zero(worker.gradient.data(), worker.gradient.bytes());
+    kernels_.zero(worker.part_gradient.data(), worker.part_gradient.bytes());
+  }
   std::vector<float> bounds;
   for (std::size_t i = 0; i < architecture_.spaces.low.size(); ++i) {
     bounds.push_back(static_cast<float>(architecture_.spaces.low[i]));
     bounds.push_back(static_cast<float>(architecture_.spaces.high[i]));
   }
-  bounds_ = engine.put(bounds);
-  const Index features = architecture_.spaces.has_pixels ? 0 : architecture_.input.size();
-  means_ = {engine.arena(), features};
-  scales_ = {engine.arena(), features};
+  kernels_.upload(bounds_.data(), bounds.data(), bounds_.bytes());
 }
 
-double Agent::bytes(const Engine& engine, const Architecture& architecture, Index largest_batch) {
-  const Index pass =
-      capacity_for(engine, architecture, largest_batch) * architecture.activation_size();
-  const Index lanes = lanes_for(engine, architecture, largest_batch);
-  return 4.0 * static_cast<double>(architecture.parameter_count +
-                                   2 * lanes * (pass + architecture.parameter_count));
+void Agent::set_parameters(std::span<const float> values) {
+  kernels_.upload(parameters_.data(), values.data(), parameters_.bytes());
+}
+
+void Agent::set_scaling(const Scaling& scaling) {
+  kernels_.upload(means_.data(), scaling.means.data(), means_.bytes());
+  kernels_.upload(scales_.data(), scaling.scales.data(), scales_.bytes());
+  scaling_ = {architecture_.spaces.has_pixels, means_.data(), scales_.data(), scaling.scales[0]};
 }
 
 ActionSpace Agent::action_space() const {
   if (architecture_.spaces.choices > 0) return {architecture_.policy_size};
-  return {architecture_.policy_size, parameters_.data() + architecture_.log_deviations,
-          bounds_.data()};
+  return {architecture_.policy_size, parameters_.data() + architecture_.log_std, bounds_.data()};
 }
 
-void Agent::set_parameters(std::span<const float> values) {
-  engine_.upload(parameters_.data(), values.data(), parameters_.bytes());
-}
-
-void Agent::set_scaling(const Scaling& scaling) {
-  engine_.upload(means_.data(), scaling.means.data(), means_.bytes());
-  engine_.upload(scales_.data(), scaling.scales.data(), scales_.bytes());
-  scaling_ = {means_.data(), scales_.data(), scaling.scales[0]};
-}
-
-Index Agent::share_out(const Samples& samples,
-                       const std::function<void(Worker&, const Samples&, bool)>& visit) {
-  const Index lanes = lanes_for(engine_, architecture_, samples.chosen.size());
-  engine_.on_lanes(lanes, [&](Index lane) {
-    const Interval own = samples.chosen.part(lane, lanes);
+Index Agent::for_each_part(const Samples& samples,
+                           const std::function<void(Worker&, const Samples&, bool)>& visit) {
+  const Index workers = workers_for(kernels_, architecture_, samples.range.size());
+  kernels_.run_workers(workers, [&](Index worker) {
+    const Interval own = samples.range.part(worker, workers);
     const Index parts = ceil_div(own.size(), capacity_);
     for (Index i = 0; i < parts; ++i)
-      visit(workers_[lane], {samples.observations, samples.order, own.part(i, parts)}, i == 0);
+      visit(workers_[worker], {samples.observations, samples.order, own.part(i, parts)}, i == 0);
   });
-  return lanes;
+  return workers;
 }
 
-void Agent::evaluate(const Samples& samples, const Use& use) {
-  share_out(samples, [&](Worker& worker, const Samples& part, bool /*is_first*/) {
-    use(worker.pass, part, worker.pass.forward(parameters_.data(), part, scaling_));
+void Agent::forward(const Samples& samples, const OnOutputs& on_outputs) {
+  for_each_part(samples, [&](Worker& worker, const Samples& part, bool /*is_first*/) {
+    on_outputs(worker.pass, part, worker.pass.forward(parameters_.data(), part, scaling_));
   });
 }
 
-void Agent::act(const Batch& batch, Act how) {
-  how.space = action_space();
-  how.actions = batch.actions;
-  evaluate({batch.observations, nullptr, {0, batch.count}},
-           [&](const Pass& pass, const Samples& part, const Heads& heads) {
-             Act act = how;
-             act.heads = heads;
-             act.first = part.chosen.begin;
-             pass.lane().for_each_flat(part.chosen.size(), act);
-           });
+void Agent::act(const Batch& batch, ActionSampling sampling) {
+  sampling.space = action_space();
+  sampling.actions = batch.actions;
+  forward({batch.observations, nullptr, {0, batch.count}},
+          [&](const Pass& pass, const Samples& part, const Heads& heads) {
+            ActionSampling own = sampling;
+            own.heads = heads;
+            own.first = part.range.begin;
+            pass.kernels().sample_actions(own, part.range.size());
+          });
 }
 
-float* Agent::differentiate(const Samples& samples, const Use& loss) {
+void Agent::estimate_values(const Samples& samples, float* values) {
+  forward(samples, [&](const Pass& pass, const Samples& part, const Heads& heads) {
+    pass.kernels().store_values(heads, part, values);
+  });
+}
+
+float* Agent::gradient(const Samples& samples, const OnOutputs& loss) {
   const Index size = parameters_.size();
-  const Index lanes = share_out(samples, [&](Worker& worker, const Samples& part, bool is_first) {
-    auto& [pass, gradient, part_gradient] = worker;
-    loss(pass, part, pass.forward(parameters_.data(), part, scaling_));
-    pass.backward(parameters_.data(), part.chosen.size(),
-                  (is_first ? gradient : part_gradient).data());
-    if (!is_first) pass.lane().for_each_flat(size, Add{gradient.data(), part_gradient.data()});
-  });
+  const Index used =
+      for_each_part(samples, [&](Worker& worker, const Samples& part, bool is_first) {
+        Pass& pass = worker.pass;
+        loss(pass, part, pass.forward(parameters_.data(), part, scaling_));
+        float* written = (is_first ? worker.gradient : worker.part_gradient).data();
+        pass.backward(parameters_.data(), part.range.size(), written);
+        if (!is_first) pass.kernels().accumulate(worker.gradient.data(), written, size);
+      });
   float* total = workers_[0].gradient.data();
-  if (samples.chosen.empty()) engine_.zero(total, parameters_.bytes());
-  for (Index lane = 1; lane < lanes; ++lane)
-    engine_.for_each_flat(size, Add{total, workers_[lane].gradient.data()});
+  if (samples.range.empty()) kernels_.zero(total, parameters_.bytes());
+  for (Index i = 1; i < used; ++i) kernels_.accumulate(total, workers_[i].gradient.data(), size);
   return total;
 }
 

@@ -1,39 +1,41 @@
-// A network and its parameters on an engine, whose lanes share out each batch.
+// An actor and a critic: a network with its parameters. The workers share out each batch.
 #pragma once
 
 #include <ppo/network/pass.hpp>
-#include <ppo/trainer/normalizer.hpp>
+
+#include <span>
 
 namespace weft::ppo {
 
 class Agent {
  public:
-  /// Called on a lane for each part of a batch, with the network's outputs for it.
-  using Use = std::function<void(const Pass& pass, const Samples& part, const Heads& heads)>;
+  /// Called on a worker's thread for each part of a batch, with the network's outputs for it.
+  using OnOutputs = std::function<void(const Pass& pass, const Samples& part, const Heads& heads)>;
 
-  Agent(Engine& engine, Architecture architecture, Index largest_batch);
+  /// Only allocates. Call initialize(), and set the parameters and the scaling, before the rest.
+  Agent(Arena& arena, Kernels& kernels, Architecture architecture, Index largest_batch);
   Agent(const Agent&) = delete;
   Agent& operator=(const Agent&) = delete;
   ~Agent() = default;
 
-  /// About what that takes.
-  static double bytes(const Engine& engine, const Architecture& architecture, Index largest_batch);
+  void initialize();
+  void set_parameters(std::span<const float> values);
+  void set_scaling(const Scaling& scaling);
 
-  [[nodiscard]] Engine& engine() const { return engine_; }
+  [[nodiscard]] Kernels& kernels() const { return kernels_; }
   [[nodiscard]] const Architecture& architecture() const { return architecture_; }
   [[nodiscard]] const Buffer<float>& parameters() const { return parameters_; }
   [[nodiscard]] ActionSpace action_space() const;
 
-  void set_parameters(std::span<const float> values);
-  void set_scaling(const Scaling& scaling);
+  /// Writes an action for each environment. It fills in the members of `sampling` up to `actions`.
+  void act(const Batch& batch, ActionSampling sampling);
 
-  void evaluate(const Samples& samples, const Use& use);
+  /// Writes the value of each sample to its index in `values`.
+  void estimate_values(const Samples& samples, float* values);
 
-  /// Writes an action for each environment. `how` has all but the heads, the space and the actions.
-  void act(const Batch& batch, Act how);
-
-  /// `loss` writes its derivatives into the pass. The gradient is good until the next call.
-  float* differentiate(const Samples& samples, const Use& loss);
+  /// Runs the samples forward and backward. `loss` writes the gradients of the outputs into the
+  /// pass. Returns the gradient of the parameters, which is valid until the next call.
+  float* gradient(const Samples& samples, const OnOutputs& loss);
 
  private:
   struct Worker {
@@ -41,13 +43,16 @@ class Agent {
     Buffer<float> gradient, part_gradient;
   };
 
-  /// Calls visit(worker, part, whether it is the worker's first). Returns the workers that had any.
-  Index share_out(const Samples& samples,
-                  const std::function<void(Worker&, const Samples&, bool)>& visit);
+  void forward(const Samples& samples, const OnOutputs& on_outputs);
 
-  Engine& engine_;
+  /// Divides the samples among the workers, and then into parts that fit a pass. Calls
+  /// visit(worker, part, whether it is the worker's first part). Returns the workers that it used.
+  Index for_each_part(const Samples& samples,
+                      const std::function<void(Worker&, const Samples&, bool)>& visit);
+
+  Kernels& kernels_;
   Architecture architecture_;
-  Index capacity_;  // Of a pass.
+  Index capacity_;  // The most samples in one pass.
   Buffer<float> parameters_, bounds_, means_, scales_;
   InputScaling scaling_{};
   std::vector<Worker> workers_;

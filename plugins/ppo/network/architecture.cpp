@@ -2,8 +2,9 @@
 
 #include <weft/sdk/random.hpp>
 
+#include <ppo/network/orthogonal.hpp>
+
 #include <numbers>
-#include <numeric>
 
 namespace weft::ppo {
 namespace {
@@ -12,7 +13,8 @@ struct Filters {
   Index channels, side, stride;
 };
 
-/// The small network's first stride grows with the picture, so that the rest stays the same.
+/// The small network's first stride grows with the picture, so that its later layers keep their
+/// size.
 std::vector<Filters> filters_of(Network network, const Extents& image) {
   if (network == Network::nature_cnn) return {{32, 8, 4}, {64, 4, 2}, {64, 3, 1}};
   const auto stride = greater<Index>(lesser(image.rows, image.columns) / 14, 1);
@@ -20,34 +22,16 @@ std::vector<Filters> filters_of(Network network, const Extents& image) {
   return {};
 }
 
-/// By Gram and Schmidt, on the rows or the columns, whichever are fewer.
-void fill_orthogonal(float* weights, Index rows, Index columns, float gain, std::uint64_t seed) {
-  const Index count = lesser(rows, columns);
-  const Index length = greater(rows, columns);
-  std::vector<float> basis(count * length);
-  const auto dot = [length](const float* a, const float* b) {
-    return std::transform_reduce(a, a + length, b, 0.0F);
-  };
-  for (Index i = 0; i < count; ++i) {
-    float* own = &basis[i * length];
-    for (Index j = 0; j < length; ++j) own[j] = random_normal(seed, i * length + j);
-    for (const float* earlier = basis.data(); earlier != own; earlier += length) {
-      const float shared = dot(own, earlier);
-      for (Index j = 0; j < length; ++j) own[j] -= shared * earlier[j];
-    }
-    const float norm = greater(std::sqrt(dot(own, own)), 1e-20F);
-    for (Index j = 0; j < length; ++j) {
-      own[j] /= norm;
-      weights[rows <= columns ? i * columns + j : j * columns + i] = gain * own[j];
-    }
-  }
-}
-
 }  // namespace
 
-std::vector<Index> usual_hidden(Network network) {
+std::vector<Index> default_hidden(Network network) {
   if (network == Network::mlp) return {64, 64};
   return {network == Network::small_cnn ? 128 : 512};
+}
+
+Scaling Scaling::identity(const Spaces& spaces) {
+  const Index size = spaces.has_pixels ? 1 : spaces.observation_size();
+  return {std::vector<float>(size, 0), std::vector<float>(size, 1)};
 }
 
 Architecture::Architecture(const Spaces& sizes, Network kind, const std::vector<Index>& hidden,
@@ -65,11 +49,12 @@ Architecture::Architecture(const Spaces& sizes, Network kind, const std::vector<
   if (spaces.has_pixels)
     input = {spaces.observation[1], spaces.observation[2], spaces.observation[0]};
 
-  const auto take = [&](Index count) {
+  // Returns the offset of `count` more parameters.
+  const auto append = [&](Index count) {
     return std::exchange(parameter_count, round_up(parameter_count + count, 16));
   };
-  const auto add_chain = [&](Index outputs) {
-    Chain& chain = chains.emplace_back();
+  const auto add_sequence = [&](Index outputs) {
+    Sequence& sequence = sequences.emplace_back();
     Extents in = input;
     const auto add = [&](Extents window, Index stride, Index channels, Activation activation) {
       if (window.rows > in.rows || window.columns > in.columns)
@@ -77,8 +62,8 @@ Architecture::Architecture(const Spaces& sizes, Network kind, const std::vector<
                                 " are too small for the network ", name));
       const Extents out{(in.rows - window.rows) / stride + 1,
                         (in.columns - window.columns) / stride + 1, channels};
-      chain.push_back(
-          {in, window, stride, out, activation, take(channels * window.size()), take(channels)});
+      sequence.push_back({in, window, stride, out, activation, append(channels * window.size()),
+                          append(channels)});
       in = out;
     };
     for (const auto& [channels, side, stride] : filters_of(network, input))
@@ -87,16 +72,16 @@ Architecture::Architecture(const Spaces& sizes, Network kind, const std::vector<
       add(in, 1, width, is_mlp ? Activation::tanh : Activation::relu);
     add(in, 1, outputs, Activation::none);
   };
-  add_chain(policy_size + (has_value && !is_mlp ? 1 : 0));
-  if (has_value && is_mlp) add_chain(1);
-  if (spaces.choices == 0) log_deviations = take(policy_size);
-  parameter_count = round_up(parameter_count, flat_width);
+  add_sequence(policy_size + (has_value && !is_mlp ? 1 : 0));
+  if (has_value && is_mlp) add_sequence(1);
+  if (spaces.choices == 0) log_std = append(policy_size);
+  parameter_count = round_up(parameter_count, 256);
 }
 
 Index Architecture::activation_size() const {
   Index size = input.size();
-  for (const Chain& chain : chains) {
-    for (const Layer& layer : chain) size += layer.output.size();
+  for (const Sequence& sequence : sequences) {
+    for (const Layer& layer : sequence) size += layer.output.size();
   }
   return size;
 }
@@ -108,12 +93,12 @@ std::vector<float> Architecture::initial_parameters(std::uint64_t seed) const {
     fill_orthogonal(&parameters[start], rows.size(), layer.window.size(), gain,
                     random_bits(seed, start));
   };
-  for (const Chain& chain : chains) {
-    for (const Layer& layer : std::span(chain).first(chain.size() - 1))
+  for (const Sequence& sequence : sequences) {
+    for (const Layer& layer : std::span(sequence).first(sequence.size() - 1))
       fill(layer, {0, layer.output.channels}, std::numbers::sqrt2_v<float>);
   }
-  fill(chains.front().back(), {0, policy_size}, 0.01F);
-  const Layer& last = chains.back().back();
+  fill(sequences.front().back(), {0, policy_size}, 0.01F);
+  const Layer& last = sequences.back().back();
   if (has_value) fill(last, {last.output.channels - 1, last.output.channels}, 1);
   return parameters;
 }

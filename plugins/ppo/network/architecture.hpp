@@ -13,14 +13,22 @@ namespace weft::ppo {
 enum class Network : std::uint8_t { mlp, small_cnn, nature_cnn };
 inline constexpr std::array network_names{"mlp", "small-cnn", "nature-cnn"};
 
-/// The widths of the dense layers that a network has unless others are asked for.
-std::vector<Index> usual_hidden(Network network);
+/// The default widths of a network's dense layers.
+std::vector<Index> default_hidden(Network network);
 
-/// Layers from the observation on, each feeding the next.
-using Chain = std::vector<Layer>;
+/// Layers that each feed the next. The first one takes the observation.
+using Sequence = std::vector<Layer>;
 
-/// The policy's outputs are the first of the first chain, and the value is the last of the last. So
-/// an MLP has a chain for each, and a CNN one that they share.
+/// input = (observation - mean) * scale, for each feature. Pixels all use the first mean and scale.
+struct Scaling {
+  std::vector<float> means, scales;
+
+  static Scaling identity(const Spaces& spaces);
+};
+
+/// An MLP has one sequence for the policy and one for the value. A CNN has a single sequence, whose
+/// last layer gives the policy's outputs and then the value. Checkpoints depend on the offsets of
+/// the parameters: see files/checkpoint.cpp.
 struct Architecture {
   /// Throws InputError if that network cannot take the observations.
   Architecture(const Spaces& sizes, Network kind, const std::vector<Index>& hidden,
@@ -30,15 +38,15 @@ struct Architecture {
   Network network;
   bool has_value;
   Extents input;
-  Index policy_size;  ///< Logits, or means.
-  std::vector<Chain> chains;
-  Index log_deviations = 0;   ///< Where they start among the parameters, for continuous actions.
-  Index parameter_count = 0;  ///< With gaps, which hold zeros, up to a multiple of flat_width.
+  Index policy_size;  ///< The number of logits, or of a continuous action's means.
+  std::vector<Sequence> sequences;
+  Index log_std = 0;  ///< For continuous actions, the offset of the log standard deviations.
+  Index parameter_count = 0;  ///< It includes the padding, which holds zeros.
 
-  /// The floats that a sample has in all layers together.
+  /// The number of floats in one sample's input and in the outputs of all layers.
   [[nodiscard]] Index activation_size() const;
 
-  /// Orthogonal weights (Saxe et al., 2014), small ones for the policy's outputs, and zero biases.
+  /// Orthogonal weights, which are small for the policy's outputs, and zero biases.
   [[nodiscard]] std::vector<float> initial_parameters(std::uint64_t seed) const;
 };
 

@@ -2,89 +2,68 @@
 
 namespace weft::ppo {
 
-Pass::Pass(Memory& owner, Engine& lane, const Architecture& architecture, Index capacity)
-    : lane_(lane),
-      architecture_(architecture),
-      input_(owner.arena(), capacity * architecture.input.size()) {
-  const auto for_learning = [&](Index size) {
-    return architecture.has_value ? Buffer<float>(owner.arena(), capacity * size) : Buffer<float>();
+Pass::Pass(Arena& arena, Kernels& worker, const Architecture& architecture, Index capacity)
+    : kernels_(worker), architecture_(architecture) {
+  const auto per_sample = [&](Index size) {
+    return size > 0 ? Buffer<float>(arena, capacity * size) : Buffer<float>();
   };
-  for (const Chain& chain : architecture.chains) {
-    std::vector<Stage>& stages = chains_.emplace_back();
-    for (const Layer& layer : chain) {
-      stages.push_back({layer,
-                        lane.linear(layer, capacity),
-                        {owner.arena(), capacity * layer.output.size()},
-                        for_learning(layer.output.size())});
+  // A network that has no value is not trained, and so needs no gradients.
+  const auto for_training = [&](Index size) {
+    return per_sample(architecture.has_value ? size : 0);
+  };
+  input_ = per_sample(architecture.input.size());
+  for (const Sequence& sequence : architecture.sequences) {
+    std::vector<Stage>& stages = sequences_.emplace_back();
+    for (const Layer& layer : sequence) {
+      stages.push_back({layer, per_sample(layer.output.size()), for_training(layer.output.size()),
+                        per_sample(worker.workspace_size(layer))});
     }
   }
-  deviation_deltas_ = for_learning(architecture.policy_size);
-  ones_ = owner.put(std::vector<float>(capacity * architecture.chains[0][0].output.places(), 1));
+  log_std_gradients_ = for_training(architecture.policy_size);
+  ones_ = per_sample(architecture.sequences[0][0].output.pixels());  // No later layer has more.
 }
 
-void Pass::gather(const Samples& samples, const InputScaling& scaling) {
-  const Extents& input = architecture_.input;
-  const Interval all{0, samples.chosen.size()};
-  if (!architecture_.spaces.has_pixels) {
-    lane_.for_each({{0, input.size()}, all}, GatherFeatures{samples, scaling.means, scaling.scales,
-                                                            input_.data(), input.size()});
-  } else if (input.channels == 4) {
-    lane_.for_each({{0, input.places()}, all},
-                   GatherPixels<4>{samples, scaling.pixel_scale, input_.data(), input});
-  } else {
-    lane_.for_each({{0, input.places()}, all},
-                   GatherPixels<>{samples, scaling.pixel_scale, input_.data(), input});
-  }
+void Pass::initialize() {
+  kernels_.load_libraries();
+  kernels_.upload(ones_.data(), std::vector<float>(ones_.size(), 1).data(), ones_.bytes());
 }
 
 Heads Pass::forward(const float* parameters, const Samples& samples, const InputScaling& scaling) {
-  const Index count = samples.chosen.size();
-  gather(samples, scaling);
-  for (const std::vector<Stage>& chain : chains_) {
-    const float* input = input_.data();
-    for (const auto& [layer, linear, output, deltas] : chain) {
-      linear->forward(input, parameters + layer.weights, output.data(), count);
-      const Activate activate{output.data(), parameters + layer.biases, layer.output.channels,
-                              layer.activation};
-      lane_.for_each({{0, layer.output.channels}, {0, count * layer.output.places()}},
-                     layer.activation == Activation::tanh ? Kernel(ActivateTanh{activate})
-                                                          : Kernel(ActivateLinear{activate}));
-      input = output.data();
-    }
+  kernels_.gather_input(samples, scaling, architecture_.input, input_.data());
+  for (const std::vector<Stage>& stages : sequences_) {
+    for (std::size_t i = 0; i < stages.size(); ++i)
+      kernels_.forward(stages[i].layer, parameters, batch_of(stages, i, samples.range.size()));
   }
   return heads(&Stage::output);
 }
 
 void Pass::backward(const float* parameters, Index count, float* gradient) {
-  for (const std::vector<Stage>& chain : chains_) {
-    for (std::size_t i = chain.size(); i-- > 0;) {
-      const auto& [layer, linear, output, deltas] = chain[i];
-      if (layer.activation != Activation::none)
-        lane_.for_each_flat(count * layer.output.size(),
-                            Derive{deltas.data(), output.data(), layer.activation});
-      sum_rows(deltas.data(), count * layer.output.places(), layer.output.channels,
-               gradient + layer.biases);
-      linear->derive_weights((i > 0 ? chain[i - 1].output : input_).data(), deltas.data(),
-                             gradient + layer.weights, count);
-      if (i > 0)
-        linear->derive_input(parameters + layer.weights, deltas.data(), chain[i - 1].deltas.data(),
-                             count);
-    }
+  for (const std::vector<Stage>& stages : sequences_) {
+    for (std::size_t i = stages.size(); i-- > 0;)
+      kernels_.backward(stages[i].layer, parameters, batch_of(stages, i, count), gradient);
   }
-  if (architecture_.spaces.choices == 0)
-    sum_rows(deviation_deltas_.data(), count, architecture_.policy_size,
-             gradient + architecture_.log_deviations);
+  if (architecture_.spaces.choices == 0) {
+    kernels_.sum_rows(log_std_gradients_.data(), count, architecture_.policy_size, ones_.data(),
+                      gradient + architecture_.log_std);
+  }
 }
 
-void Pass::sum_rows(const float* matrix, Index rows, Index columns, float* sums) {
-  lane_.matmul({{ones_.data()}, {matrix}, sums, 1, columns, rows});
+LayerBatch Pass::batch_of(const std::vector<Stage>& stages, std::size_t index, Index count) const {
+  const Stage& stage = stages[index];
+  return {.count = count,
+          .input = index > 0 ? stages[index - 1].output.data() : input_.data(),
+          .output = stage.output.data(),
+          .output_gradient = stage.output_gradient.data(),
+          .input_gradient = index > 0 ? stages[index - 1].output_gradient.data() : nullptr,
+          .workspace = stage.workspace.data(),
+          .ones = ones_.data()};
 }
 
-Heads Pass::heads(Buffer<float> Stage::* which) const {
-  const Stage& policy = chains_.front().back();
-  const Stage& value = chains_.back().back();
+Heads Pass::heads(Buffer<float> Stage::* array) const {
+  const Stage& policy = sequences_.front().back();
+  const Stage& value = sequences_.back().back();
   const Index pitch = value.layer.output.channels;
-  return {(policy.*which).data(), policy.layer.output.channels, (value.*which).data() + pitch - 1,
+  return {(policy.*array).data(), policy.layer.output.channels, (value.*array).data() + pitch - 1,
           pitch};
 }
 

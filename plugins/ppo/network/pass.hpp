@@ -1,48 +1,44 @@
-// Some samples' way through a network, and that of a loss's derivatives back.
+// The forward and backward pass of one worker, and the activations that they need.
 #pragma once
 
-#include <ppo/engine.hpp>
+#include <ppo/kernels.hpp>
 #include <ppo/network/architecture.hpp>
 
 namespace weft::ppo {
 
-/// In an engine's memory: a network's input is (observation - mean) * scale.
-struct InputScaling {
-  const float *means, *scales;  ///< For each feature.
-  float pixel_scale;
-};
-
 class Pass {
  public:
-  /// For up to `capacity` samples at a time, on `lane`. The memory is from `owner`.
-  Pass(Memory& owner, Engine& lane, const Architecture& architecture, Index capacity);
+  /// Only allocates, for up to `capacity` samples at a time. Call initialize() before any pass.
+  Pass(Arena& arena, Kernels& worker, const Architecture& architecture, Index capacity);
 
-  [[nodiscard]] Engine& lane() const { return lane_; }
+  void initialize();
+
+  [[nodiscard]] Kernels& kernels() const { return kernels_; }
 
   Heads forward(const float* parameters, const Samples& samples, const InputScaling& scaling);
 
-  // Where a loss puts its derivatives, between forward() and backward().
-  [[nodiscard]] Heads deltas() const { return heads(&Stage::deltas); }
-  [[nodiscard]] float* deviation_deltas() const { return deviation_deltas_.data(); }
+  // A loss writes its gradients to these two, between forward() and backward().
+  [[nodiscard]] Heads head_gradients() const { return heads(&Stage::output_gradient); }
+  [[nodiscard]] float* log_std_gradients() const { return log_std_gradients_.data(); }
 
-  /// Sets the gradient, but for its gaps.
+  /// Sets the gradient of every parameter. It leaves the padding between them as it is.
   void backward(const float* parameters, Index count, float* gradient);
 
  private:
+  /// A layer and its arrays.
   struct Stage {
     const Layer& layer;
-    std::unique_ptr<Linear> linear;
-    Buffer<float> output, deltas;
+    Buffer<float> output, output_gradient, workspace;
   };
 
-  void gather(const Samples& samples, const InputScaling& scaling);
-  void sum_rows(const float* matrix, Index rows, Index columns, float* sums);
-  [[nodiscard]] Heads heads(Buffer<float> Stage::* which) const;
+  [[nodiscard]] LayerBatch batch_of(const std::vector<Stage>& stages, std::size_t index,
+                                    Index count) const;
+  [[nodiscard]] Heads heads(Buffer<float> Stage::* array) const;
 
-  Engine& lane_;
+  Kernels& kernels_;
   const Architecture& architecture_;
-  Buffer<float> input_, ones_, deviation_deltas_;
-  std::vector<std::vector<Stage>> chains_;
+  Buffer<float> input_, ones_, log_std_gradients_;
+  std::vector<std::vector<Stage>> sequences_;
 };
 
 }  // namespace weft::ppo

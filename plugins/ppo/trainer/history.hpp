@@ -1,4 +1,4 @@
-// What a run has done so far, which is the same on every rank.
+// The counts and statistics of a run so far. They are the same on every rank.
 #pragma once
 
 #include <ppo/trainer/normalizer.hpp>
@@ -9,29 +9,29 @@
 namespace weft::ppo {
 
 struct History {
-  static constexpr std::size_t window = 100;  ///< Episodes that the mean return is of.
+  static constexpr std::size_t window = 100;  ///< The mean return is over this many episodes.
 
   explicit History(const Spaces& spaces) : normalizer(spaces) {}
 
   Index steps = 0, updates = 0, episodes = 0, reports = 0;
-  std::deque<double> returns;  ///< The latest.
+  std::deque<double> returns;  ///< The returns of the latest episodes.
   std::vector<double> curve_steps, curve_returns;
   Normalizer normalizer;
 
-  void add_episode(double score) {
+  void add_episode(double total_reward) {
     ++episodes;
-    returns.push_back(score);
+    returns.push_back(total_reward);
     if (returns.size() > window) returns.pop_front();
   }
 
-  /// A NaN until an episode has ended.
+  /// It is NaN until an episode has ended.
   [[nodiscard]] double mean_return() const {
     if (returns.empty()) return std::numeric_limits<double>::quiet_NaN();
     return std::accumulate(returns.begin(), returns.end(), 0.0) /
            static_cast<double>(returns.size());
   }
 
-  /// The curve keeps a point for about each thousandth of its length.
+  /// Adds a point to the curve. It replaces the last one if that is within a thousandth of the run.
   void add_report() {
     ++reports;
     if (returns.empty()) return;

@@ -1,6 +1,7 @@
-// The update of PPO: epochs of minibatches, with each gradient averaged over the ranks.
+// Improves an agent from a rollout.
 #pragma once
 
+#include <ppo/trainer/hyperparameters.hpp>
 #include <ppo/trainer/rollout.hpp>
 
 namespace weft::ppo {
@@ -10,48 +11,54 @@ struct Diverged : Error {
   using Error::Error;
 };
 
-/// What an optimiser remembers.
 struct OptimizerState {
   Index steps = 0;
-  Buffer<float> means, squares;  ///< Adam's.
+  Buffer<float> means, squares;  ///< Adam's first and second moments. Empty for SGD.
 };
 
 class Learner {
  public:
-  Learner(Agent& agent, const Recipe& recipe, Communicator& ranks, Index most_samples);
+  /// Only allocates, for rollouts of up to `max_samples`. Call initialize() before an update.
+  Learner(Arena& arena, Agent& agent, const Hyperparameters& hyperparameters, Communicator& ranks,
+          Index max_samples);
 
-  static double bytes(const Architecture& architecture, Index most_samples);
+  void initialize();
 
-  /// All ranks make the same number of minibatches, whatever the lengths of their rollouts.
-  /// `left` is the share of the run that is still to come.
-  void update(const Rollout& rollout, Index minibatches, double left);
+  /// `remaining` is the fraction of the run that is still to come. All ranks must take the same
+  /// number of minibatches, whatever the lengths of their rollouts. It is defined in ppo.cpp.
+  void update(const Rollout& rollout, Index minibatches, double remaining);
 
-  /// Those of a Reading, and one more.
-  static constexpr std::array reading_names{"policy_loss", "value_loss",    "entropy",
-                                            "kl",          "clip_fraction", "explained_variance"};
+  /// The members of LossTerms, and one more.
+  static constexpr std::array metric_names{"policy_loss", "value_loss",    "entropy",
+                                           "kl",          "clip_fraction", "explained_variance"};
 
-  /// Over all ranks, and of the last epoch.
-  [[nodiscard]] std::vector<Metric> readings(const Rollout& rollout) const;
+  /// The means over all ranks in the last epoch.
+  [[nodiscard]] std::vector<Metric> metrics(const Rollout& rollout) const;
 
   [[nodiscard]] OptimizerState& optimizer() { return optimizer_; }
+  [[nodiscard]] const OptimizerState& optimizer() const { return optimizer_; }
 
-  /// The last minibatch's, before it was shortened.
+  /// The gradient of the last minibatch, before its norm was clipped.
   [[nodiscard]] const float* gradient() const { return gradient_; }
 
  private:
   void shuffle(Index count);
-  void differentiate(const Rollout& rollout, Interval minibatch, const Moments& advantages,
-                     double entropy_weight);
-  void average_gradient();
-  void descend(double rate);
-  [[nodiscard]] double norm_of(const float* values) const;
+
+  /// The moments of the advantages in each minibatch, over all ranks.
+  [[nodiscard]] std::vector<Moments> advantage_moments(const Rollout& rollout,
+                                                       Index minibatches) const;
+  void compute_gradient(const Rollout& rollout, Interval minibatch, const Moments& advantages,
+                        double entropy_weight);
+  void average_gradient_over_ranks();
+  void step_optimizer(double learning_rate);
+  void require_finite_parameters() const;
 
   Agent& agent_;
-  Engine& engine_;
-  const Recipe& recipe_;
+  Kernels& kernels_;
+  const Hyperparameters& hyperparameters_;
   Communicator& ranks_;
-  Buffer<std::int32_t> order_;
-  Buffer<Reading> readings_;
+  Buffer<std::int32_t> order_;  // The rollout's samples, shuffled.
+  Buffer<LossTerms> terms_;
   OptimizerState optimizer_;
   float* gradient_ = nullptr;
 };

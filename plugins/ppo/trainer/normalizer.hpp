@@ -1,51 +1,38 @@
 // Keeps a network's inputs and values near 1, whatever units an environment has.
 #pragma once
 
-#include <weft/sdk/environment.hpp>
-
+#include <ppo/network/architecture.hpp>
 #include <ppo/trainer/moments.hpp>
 
 #include <vector>
 
 namespace weft::ppo {
 
-/// input = (observation - mean) * scale, for each feature. All pixels share the first.
-struct Scaling {
-  std::vector<float> means, scales;
-
-  /// That changes nothing.
-  static Scaling none(const Spaces& spaces) {
-    const Index size = spaces.has_pixels ? 1 : spaces.observation_size();
-    return {std::vector<float>(size, 0), std::vector<float>(size, 1)};
-  }
-};
-
-/// The moments of all that has been seen: of each feature, and last of the discounted returns.
-/// Nothing is clipped, so that the scaling can be folded into a saved policy's first layer.
+/// The running moments of each feature, and last those of the discounted returns. Inputs are not
+/// clipped, so that the scaling can be folded into the first layer of a saved policy.
 struct Normalizer {
-  std::vector<Moments> seen;
+  std::vector<Moments> moments;
 
   explicit Normalizer(const Spaces& spaces)
-      : seen(spaces.has_pixels ? 1 : spaces.observation_size() + 1) {}
+      : moments(spaces.has_pixels ? 1 : spaces.observation_size() + 1) {}
 
   [[nodiscard]] Scaling scaling(const Spaces& spaces) const {
     if (spaces.has_pixels) return {{0}, {1.0F / 255}};
-    Scaling scaling = Scaling::none(spaces);
-    for (std::size_t i = 0; i < scaling.means.size() && seen[i].count > 0; ++i) {
-      scaling.means[i] = static_cast<float>(seen[i].mean());
-      scaling.scales[i] = scale_of(seen[i]);
+    Scaling scaling = Scaling::identity(spaces);
+    for (std::size_t i = 0; i < scaling.means.size() && moments[i].count > 0; ++i) {
+      scaling.means[i] = static_cast<float>(moments[i].mean());
+      scaling.scales[i] = scale_of(moments[i]);
     }
     return scaling;
   }
 
   [[nodiscard]] float reward_scale() const {
-    return seen.back().count > 0 ? scale_of(seen.back()) : 1;
+    return moments.back().count > 0 ? scale_of(moments.back()) : 1;
   }
 
-  /// What has not varied yet may do so later, and must not then be huge.
-  static float scale_of(const Moments& moments) {
-    return static_cast<float>(
-        1 / std::sqrt(moments.variance() + 1e-6 * moments.mean() * moments.mean() + 1e-4));
+  /// About 1 / deviation. The small terms bound the scale of a feature that has not varied yet.
+  static float scale_of(const Moments& of) {
+    return static_cast<float>(1 / std::sqrt(of.variance() + 1e-6 * of.mean() * of.mean() + 1e-4));
   }
 };
 

@@ -1,5 +1,8 @@
+// Sets up a run, keeps its statistics, and saves it.
 #include <ppo/trainer/trainer.hpp>
 
+#include <weft/sdk/flat.hpp>
+#include <weft/sdk/random.hpp>
 #include <weft/sdk/ranks/collectives.hpp>
 
 #include <map>
@@ -7,134 +10,139 @@
 namespace weft::ppo {
 namespace {
 
-/// That a rank's network sees at once. Ranks with one more environment have larger minibatches.
-Index largest_batch(const Recipe& recipe, Index ranks) {
-  const Index environments = ceil_div(recipe.environments, ranks);
-  return greater(environments, ceil_div(recipe.batch_size * environments, recipe.environments));
+/// The most samples that a rank's network sees at once, in a step or in a minibatch. A rank with
+/// one more environment than the others has larger minibatches.
+Index largest_batch(const Hyperparameters& hyperparameters, Index ranks) {
+  const Index all = hyperparameters.environments;
+  const Index own = ceil_div(all, ranks);
+  return greater(own, ceil_div(hyperparameters.batch_size * own, all));
+}
+
+/// The most results of one reduction: of a rollout's moments, of the advantages' or of a norm.
+Index largest_reduction(const Hyperparameters& hyperparameters, const Architecture& architecture) {
+  const Index steps = hyperparameters.rollout_steps;
+  const Index features = architecture.spaces.has_pixels ? 1 : architecture.input.size();
+  const Index minibatches =
+      ceil_div(steps * hyperparameters.environments, hyperparameters.batch_size);
+  return std::max({steps * features, minibatches, architecture.parameter_count / flat_width,
+                   std::ssize(Learner::metric_names)});
 }
 
 }  // namespace
 
-void Trainer::reserve(Engine& engine, const Architecture& architecture, const Recipe& recipe,
-                      Index ranks) {
-  // On the host, a policy and a checkpoint that are being saved are six more sets of parameters.
-  const double saved =
-      engine.is_host() ? 24.0 * static_cast<double>(architecture.parameter_count) : 0;
-  const double bytes =
-      saved +
-      OwnedBatch::row_bytes(architecture.spaces) *
-          static_cast<double>(ceil_div(recipe.environments, ranks)) +
-      Agent::bytes(engine, architecture, largest_batch(recipe, ranks)) +
-      Learner::bytes(architecture, ceil_div(recipe.environments, ranks) * recipe.steps) +
-      Rollout::bytes(architecture.spaces, ceil_div(recipe.environments, ranks), recipe.steps);
-  try {
-    engine.arena().reserve(static_cast<Index>(lesser(bytes, 0x1p62)) + (1 << 20));
-  } catch (const InputError& failure) {
-    throw InputError(
-        concat("--environments, --rollout-steps or --hidden is too large: ", failure.what()));
-  }
+void Trainer::reserve(Context& context, Kernels& kernels, const TrainerConfig& config) {
+  // Two things take the same memory outside the arena: the environments' own batch, and on the
+  // host, the copies that policy() and checkpoint() return.
+  Index other_bytes = 0;
+  const auto allocate = [&](Arena& arena) {
+    const Trainer trainer(arena, context, kernels, config);
+    if (config.environment_info.shares_memory) {
+      other_bytes += arena.measure([&](Arena& its_arena) {
+        BufferSet buffers(its_arena);
+        Batch::allocate(buffers, trainer.spaces(), trainer.own_environments_.size());
+      });
+    }
+    if (kernels.is_host()) {
+      other_bytes += trainer.agent_.parameters().bytes() +
+                     checkpoint_bytes(trainer.agent_, trainer.learner_.optimizer());
+    } else {
+      // A device keeps the results of a reduction in the arena until they are downloaded.
+      const Buffer<Moments> results(
+          arena, largest_reduction(config.hyperparameters, trainer.agent_.architecture()));
+    }
+  };
+  prefixing_errors("--environments, --rollout-steps or --hidden is too large: ", [&] {
+    const Index bytes = kernels.arena().measure(allocate);
+    kernels.arena().reserve(bytes, other_bytes);
+  });
 }
 
-Trainer::Trainer(Context& context, Engine& engine, const EnvironmentSpec& environment,
-                 const Architecture& architecture, const Recipe& recipe, const Schedule& schedule,
-                 const Data& checkpoint)
-    : ranks_(context.communicator()),
-      spec_(environment),
-      recipe_(recipe),
-      schedule_(schedule),
-      identity_(identity_of(environment, architecture.spaces, recipe, schedule.normalizes)),
-      history_(checkpoint ? history_in(checkpoint, identity_, architecture.spaces)
-                          : History(architecture.spaces)),
-      own_(Interval{0, recipe.environments}.part(ranks_.rank(), ranks_.ranks())),
-      environments_(context, engine, environment, own_,
-                    seed_for(Stream::environments, recipe.options.seed, history_.updates)),
-      agent_(engine, architecture, largest_batch(recipe, ranks_.ranks())),
-      rollout_(engine, architecture.spaces, own_.size(), recipe.steps),
-      learner_(agent_, recipe_, ranks_, own_.size() * recipe.steps) {
-  if (environments_.spaces().observation != architecture.spaces.observation ||
-      environments_.spaces().attributes() != architecture.spaces.attributes())
-    throw Error(concat("the environment '", environment.name, "' has other spaces at each start"));
+Trainer::Trainer(Arena& arena, Context& context, Kernels& kernels, const TrainerConfig& config)
+    : context_(context),
+      ranks_(context.communicator()),
+      config_(config),
+      history_(spaces()),
+      own_environments_(
+          Interval{0, hyperparameters_.environments}.part(ranks_.rank(), ranks_.ranks())),
+      environment_buffers_(arena, config.environment_info, own_environments_.size()),
+      agent_(arena, kernels, config.architecture, largest_batch(hyperparameters_, ranks_.ranks())),
+      rollout_(arena, kernels, spaces(), own_environments_.size(), hyperparameters_.rollout_steps),
+      learner_(arena, agent_, hyperparameters_, ranks_,
+               own_environments_.size() * hyperparameters_.rollout_steps) {}
+
+void Trainer::start(const Data& checkpoint) {
+  if (checkpoint) history_ = history_in(checkpoint, identity(), spaces());
+  environments_ = std::make_unique<VectorEnvironment>(
+      context_, agent_.kernels(), config_.environment, own_environments_,
+      seed_for(RandomStream::environments, hyperparameters_.seed, history_.updates));
+  if (!environments_->info().matches(config_.environment_info)) {
+    throw Error(
+        concat("the environment '", config_.environment.name, "' has other spaces at each start"));
+  }
+  environments_->connect(environment_buffers_);
+
+  agent_.initialize();
+  rollout_.initialize();
+  learner_.initialize();
   if (checkpoint) {
     restore(checkpoint, agent_, learner_.optimizer());
   } else {
-    // Rank 0's, since the ranks' maths libraries may round differently.
-    agent_.set_parameters(concatenate(ranks_, ranks_.rank() == 0
-                                                  ? architecture.initial_parameters(seed_for(
-                                                        Stream::weights, recipe.options.seed))
-                                                  : std::vector<float>()));
+    // Rank 0 draws the weights for all, since the ranks' maths libraries may round differently.
+    std::vector<float> drawn;
+    if (ranks_.rank() == 0) {
+      drawn = agent_.architecture().initial_parameters(
+          seed_for(RandomStream::weights, hyperparameters_.seed));
+    }
+    agent_.set_parameters(concatenate(ranks_, drawn));
   }
   agent_.set_scaling(scaling());
 }
 
-void Trainer::iterate() {
-  const Index left = schedule_.total_steps - history_.steps;
-  const Index length = lesser(recipe_.steps, ceil_div(left, recipe_.environments));
-
-  collect(length);
-  take_stock();
-  rollout_.estimate_advantages(static_cast<float>(recipe_.gamma),
-                               static_cast<float>(recipe_.options.lambda),
-                               history_.normalizer.reward_scale());
-  learner_.update(rollout_, ceil_div(length * recipe_.environments, recipe_.batch_size),
-                  static_cast<double>(left) / static_cast<double>(schedule_.total_steps));
-  agent_.set_scaling(scaling());  // Only now, so that the update saw what the rollout did.
-  ++history_.updates;
-}
-
-/// A straggler stops once it has a quarter of its steps and that share of the ranks has finished.
-void Trainer::collect(Index length) {
-  const bool may_preempt = ranks_.ranks() - 1 >= schedule_.preempt * ranks_.ranks();
-  const auto is_preempted = [&] {
-    return may_preempt && 4 * rollout_.length() >= length &&
-           ranks_.ranks_ahead() >= schedule_.preempt * ranks_.ranks();
-  };
-  const std::uint64_t seed = seed_for(Stream::actions, recipe_.options.seed, history_.updates);
-  for (rollout_.clear(); rollout_.length() < length && !is_preempted();)
-    rollout_.take_step(agent_, environments_, random_bits(seed, rollout_.length()),
-                       static_cast<float>(recipe_.gamma));
-  if (may_preempt) ranks_.arrive();
-  rollout_.finish(agent_, environments_);
-}
-
-/// Counts what all ranks have really done, so that they agree on the rate and on when to stop.
-void Trainer::take_stock() {
-  std::vector<Moments> seen = rollout_.moments();
-  all_reduce(ranks_, std::span(seen));
-  for (const Moments& moments : seen) {
+// It counts the steps that all ranks have really taken, so that they agree on the learning rate and
+// on when to stop.
+void Trainer::update_statistics() {
+  std::vector<Moments> added = rollout_.moments();
+  all_reduce(ranks_, std::span(added));
+  for (const Moments& moments : added) {
     if (!std::isfinite(moments.squares))
       throw Diverged("an observation or a reward is NaN or infinite, and so would the loss be");
   }
-  history_.steps += static_cast<Index>(seen.back().count);
-  for (std::size_t i = 0; i < seen.size() && schedule_.normalizes; ++i)
-    history_.normalizer.seen[i] += seen[i];
+  history_.steps += static_cast<Index>(added.back().count);
+  for (std::size_t i = 0; i < added.size() && config_.normalizes; ++i)
+    history_.normalizer.moments[i] += added[i];
 
   std::multimap<Index, double> by_step;
-  for (const Episode& episode : concatenate(ranks_, rollout_.episodes()))
-    by_step.emplace(episode.step, episode.score);
-  for (const auto& [step, score] : by_step) {
-    if (!std::isfinite(score)) throw Diverged("an episode's return is infinite");
-    history_.add_episode(score);
+  for (const FinishedEpisode& episode : concatenate(ranks_, rollout_.finished_episodes()))
+    by_step.emplace(episode.step, episode.total_reward);
+  for (const auto& [step, total_reward] : by_step) {
+    if (!std::isfinite(total_reward)) throw Diverged("an episode's return is infinite");
+    history_.add_episode(total_reward);
   }
 }
 
-void Trainer::check_agreement() const {
+void Trainer::check_ranks_agree() const {
   if (ranks_.ranks() == 1) return;
   std::uint64_t digest = 0;
-  for (const float value : agent_.engine().get(agent_.parameters()))
+  for (const float value : agent_.kernels().get(agent_.parameters()))
     digest = random_bits(digest, __builtin_bit_cast(std::uint32_t, value));
-  if (std::ranges::count(all_gather(ranks_, digest), digest) != ranks_.ranks())
-    throw Error("the ranks' weights have come to differ");
+  for (const std::uint64_t other : all_gather(ranks_, digest)) {
+    if (other != digest) throw Error("the ranks' weights have come to differ");
+  }
 }
 
-Weights Trainer::policy() const {
-  Weights weights =
-      to_weights(agent_.architecture(), agent_.engine().get(agent_.parameters()), scaling());
-  weights.data.attributes = describe_policy(agent_.architecture(), spec_, history_.steps);
-  return weights;
+Options Trainer::identity() const {
+  return identity_of(config_.environment, spaces(), hyperparameters_, config_.normalizes);
 }
 
-Weights Trainer::checkpoint() {
-  return to_checkpoint(identity_, history_, agent_, learner_.optimizer(), ranks_.rank());
+OwnedData Trainer::policy() const {
+  const Architecture& architecture = agent_.architecture();
+  OwnedData file = to_tensors(architecture, agent_.kernels().get(agent_.parameters()), scaling());
+  file.data.attributes = policy_metadata(architecture, config_.environment, history_.steps);
+  return file;
+}
+
+OwnedData Trainer::checkpoint() const {
+  return to_checkpoint(identity(), history_, agent_, learner_.optimizer(), ranks_.rank());
 }
 
 }  // namespace weft::ppo

@@ -1,56 +1,62 @@
-// Proximal policy optimisation (Schulman et al., 2017), and on several ranks its decentralised,
-// distributed form (Wijmans et al., 2020).
+// The state of a training run on one rank. ppo.cpp has its loop.
 #pragma once
 
 #include <ppo/files/checkpoint.hpp>
 
+#include <memory>
+
 namespace weft::ppo {
 
-/// How long to train, and how long to wait for a slow rank.
-struct Schedule {
+/// All that defines a run.
+struct TrainerConfig {
+  EnvironmentSpec environment;
+  EnvironmentInfo environment_info;
+  Hyperparameters hyperparameters;
+  Architecture architecture;
   Index total_steps;
-  double preempt;
-  bool normalizes;
+  double preempt;   ///< A rollout is cut short once this fraction of the ranks has finished.
+  bool normalizes;  ///< Whether observations and rewards are scaled by their running moments.
 };
 
 class Trainer {
  public:
-  /// Goes on from the checkpoint if there is one.
-  Trainer(Context& context, Engine& engine, const EnvironmentSpec& environment,
-          const Architecture& architecture, const Recipe& recipe, const Schedule& schedule,
-          const Data& checkpoint);
+  /// Reserves the memory that a Trainer allocates. Throws InputError if there is not enough.
+  static void reserve(Context& context, Kernels& kernels, const TrainerConfig& config);
 
-  /// Throws InputError unless there is memory for that.
-  static void reserve(Engine& engine, const Architecture& architecture, const Recipe& recipe,
-                      Index ranks);
+  /// Only allocates. Call start() before the rest.
+  Trainer(Arena& arena, Context& context, Kernels& kernels, const TrainerConfig& config);
 
-  /// A rollout, and an update.
+  /// Creates the environments. Resumes from the checkpoint if there is one.
+  void start(const Data& checkpoint);
+
+  /// Collects one rollout, and updates the agent from it.
   void iterate();
 
   [[nodiscard]] History& history() { return history_; }
-  [[nodiscard]] std::vector<Metric> readings() const { return learner_.readings(rollout_); }
+  [[nodiscard]] std::vector<Metric> loss_metrics() const { return learner_.metrics(rollout_); }
 
-  /// Throws Error unless the ranks' weights are the same to the last bit.
-  void check_agreement() const;
+  /// Throws Error unless all ranks have the same parameters, to the last bit.
+  void check_ranks_agree() const;
 
-  [[nodiscard]] Weights policy() const;
-  [[nodiscard]] Weights checkpoint();
+  [[nodiscard]] OwnedData policy() const;
+  [[nodiscard]] OwnedData checkpoint() const;
 
  private:
-  void collect(Index length);
-  void take_stock();
-  [[nodiscard]] Scaling scaling() const {
-    return history_.normalizer.scaling(agent_.architecture().spaces);
-  }
+  void collect_rollout(Index length);
+  void update_statistics();
 
+  [[nodiscard]] const Spaces& spaces() const { return config_.environment_info.spaces; }
+  [[nodiscard]] Scaling scaling() const { return history_.normalizer.scaling(spaces()); }
+  [[nodiscard]] Options identity() const;
+
+  Context& context_;
   Communicator& ranks_;
-  EnvironmentSpec spec_;
-  Recipe recipe_;
-  Schedule schedule_;
-  Options identity_;
+  TrainerConfig config_;
+  const Hyperparameters& hyperparameters_ = config_.hyperparameters;
   History history_;
-  Interval own_;  // Environments.
-  Environments environments_;
+  Interval own_environments_;  // This rank's indices among the environments of all ranks.
+  EnvironmentBuffers environment_buffers_;
+  std::unique_ptr<VectorEnvironment> environments_;
   Agent agent_;
   Rollout rollout_;
   Learner learner_;

@@ -1,4 +1,4 @@
-// The gym plugin, with the real Gymnasium. WEFT_PYTHON has it.
+// The gym plugin, with the real Gymnasium in the Python that WEFT_PYTHON names.
 #include <csignal>
 #include <fstream>
 
@@ -13,7 +13,7 @@ namespace {
 struct Gymnasium : School {
   Gymnasium() { setenv("PYTHONPATH", WEFT_SOURCE_DIR "/tests/plugins/environments", 1); }
 
-  /// What gym_judge.py prints.
+  /// Runs gym_judge.py, and returns the number that it prints.
   [[nodiscard]] double judge(const std::string& line) const {
     const Outcome outcome =
         Process(Words{std::getenv("WEFT_PYTHON"), "-m", "gym_judge"} + words(line), folder.path())
@@ -23,7 +23,7 @@ struct Gymnasium : School {
     return std::stod(outcome.out);
   }
 
-  /// Gives up after half a minute.
+  /// Waits up to half a minute for the condition.
   static bool comes_true(const std::function<bool()>& condition) {
     for (int tries = 0; tries < 3000 && !condition(); ++tries)
       std::this_thread::sleep_for(std::chrono::milliseconds(10));

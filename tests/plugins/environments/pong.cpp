@@ -1,4 +1,4 @@
-// Pong's difficulty, so that no change to the game makes it easier unnoticed.
+// Pins Pong's difficulty, so that no change makes the game easier unnoticed.
 #include <numeric>
 #include <set>
 
@@ -12,7 +12,7 @@ namespace {
 
 using Strategy = std::function<int(std::span<const float> state)>;
 
-/// Of each environment's first game.
+/// The score of each environment's first game.
 std::vector<double> pong_scores(Index count, const Strategy& strategy) {
   Games games({}, "pong", count);
   std::vector<double> scores(count);
@@ -66,7 +66,7 @@ TEST_CASE("a scripted player wins at Pong") {
   CHECK(std::ranges::max(scores) <= 21);
 }
 
-TEST_CASE("Pong's serves differ, and its things keep to Atari's speeds") {
+TEST_CASE("Pong's serves differ, and its ball and paddles keep to Atari's speeds") {
   Games games({}, "pong", 20);
   for (int step = 0; step < 16; ++step) {
     CHECK(games.of("observations", 0)[2] == 0);  // The ball is hidden.

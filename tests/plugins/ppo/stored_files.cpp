@@ -2,7 +2,7 @@
 // the network's raw memory, so these tests fail if the order of that memory changes. The numbers
 // are those that release 1.0 reported. tests/data/README.md has its commands.
 #include "check/support/array.hpp"
-#include "formats/safetensors.hpp"
+#include "formats/safetensors/safetensors.hpp"
 #include "support/training.hpp"
 
 using namespace weft;

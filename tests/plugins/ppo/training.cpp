@@ -1,4 +1,4 @@
-// `weft ppo` and `weft play`: their files, going on from them, and what is refused.
+// `weft ppo` and `weft play`: their files, resuming, and the input that they refuse.
 #include <csignal>
 
 #include "formats/safetensors/safetensors.hpp"
@@ -131,14 +131,8 @@ TEST_CASE_FIXTURE(School, "what cannot be trained is refused") {
   CHECK(refused("-e cartpole --observation pixels") == Containing{"'observation' is unknown"});
   CHECK(refused("-e pong --environment-options fast") == Containing{"KEY=VALUE"});
   CHECK(refused("-e pomg") == Containing{"pong"});
-  CHECK(refused("-e dwt") == Containing{"no environment"});
-}
-
-TEST_CASE_FIXTURE(School, "environments that cannot fit are refused before memory is filled") {
-  const Outcome outcome = call("pong --observation pixels --environments 1e9 --rewards r.npy");
-  CHECK(outcome.status == 2);
-  CHECK(outcome.err == Containing{"--environments is too large"});
-  CHECK(outcome.peak_kib < 1'000'000);  // Their actions alone are four times that.
+  CHECK(refused("-e ppo") == Containing{"no environment"});
+  CHECK(refused("-e play") == Containing{"no environment"});  // It is a Simulator too.
 }
 
 TEST_CASE_FIXTURE(School, "a damaged or mismatched policy is refused with the cause") {
@@ -167,6 +161,8 @@ TEST_CASE_FIXTURE(School, "a damaged or mismatched policy is refused with the ca
   CHECK(
       refused(with_texts({{"layers", "Linear(4, 8), ReLU(), Linear(8, 8), ReLU(), Linear(8, 2)"}}),
               "-e cartpole") == Containing{"its layers are"});
+  CHECK(refused(with_texts({{"environment", "gym:\x1b[2J:Game-v0"}})).find('\x1b') ==
+        std::string::npos);
   CHECK(refused(with_texts({{"environment", "gym:mine:Game-v0"}})) ==
         Containing{"give --environment gym:mine:Game-v0"});
   for (const char* named : {"", "-e gym:CartPole-v1"}) {
@@ -217,6 +213,8 @@ TEST_CASE_FIXTURE(School,
                    environments));
     CHECK((policy_in(network) == policy_in(concat("with-", environments))));
   }
+  // A plugin's environment works on the host, although its ports would take device memory.
+  succeed(line + "-b emulated -o rooms" + rooms);
 }
 
 TEST_CASE_FIXTURE(School, "the stored policy and checkpoint of version 1 open") {

@@ -1,18 +1,20 @@
 // A batch of environments for reinforcement learning, as a Simulator.
 //
-// The class below keeps to this protocol, as must an environment that is written without it:
+// The class Environment follows this protocol. An environment written without it must do so too:
 //   - It takes the options `environments`, `first`, `seed` and `steps` of EnvironmentArguments.
-//   - start() begins an episode in each. A driver first starts it with no `actions` bound, and
-//     learns the Spaces from the published `observations` and their attributes.
-//   - The driver then binds `actions`, starts again, and publishes once. Those tensors are dense
-//     and stay where they are: it writes actions, calls step(), and reads the outputs.
-//   - An episode that ends in a step is followed by a new one in the same step.
-//   - The outputs lie where the actions do: on the host, or on the device that the attribute
-//     `device` names. Work there is queued on the stream that the environment was lent.
+//   - start() begins an episode in each environment. A driver, such as a trainer, first starts it
+//     with no `actions` bound, and learns the Spaces from `observations` and their attributes.
+//   - The driver then binds `actions`, starts again, and publishes once. All tensors are dense and
+//     keep their addresses, so the driver only writes actions, calls step(), and reads the outputs.
+//   - When an episode ends in a step, the next episode begins in the same step.
+//   - The outputs lie where the actions do. That is the host, unless the ports declare a device.
+//     The attribute `device` of `observations` names the device that the environment works on; for
+//     ports that declare nothing, it alone allows device memory. Work on the device is queued on
+//     the stream that the environment was lent.
 #pragma once
 
 #include <weft/sdk/context.hpp>
-#include <weft/sdk/memory/memory.hpp>
+#include <weft/sdk/memory/buffer_set.hpp>
 #include <weft/sdk/schema.hpp>
 
 #include <cstdint>
@@ -21,15 +23,16 @@
 
 namespace weft {
 
-/// What one environment takes and gives.
+/// The observation space and the action space of one environment.
 struct Spaces {
-  /// The shape: of floats, or with `has_pixels`, of bytes in channels, rows and columns.
+  /// An observation's shape. It holds floats, or with `has_pixels`, bytes as channels x rows x
+  /// columns.
   std::vector<Index> observation;
   bool has_pixels = false;
-  Index choices = 0;                  ///< An action is an int32 below this; or if it is 0,
-  std::vector<double> low{}, high{};  ///< floats within these bounds.
+  Index choices = 0;  ///< A discrete action is an int32 below this. 0 for continuous actions.
+  std::vector<double> low{}, high{};  ///< The bounds of each float of a continuous action.
   bool learns_from_sign = false;      ///< Whether a trainer should take only a reward's sign.
-  double discount = 0.99;             ///< That suits the time from an action to its reward.
+  double discount = 0.99;             ///< The default for a trainer's gamma.
 
   [[nodiscard]] Index observation_size() const;
   [[nodiscard]] Index observation_bytes() const {
@@ -37,49 +40,39 @@ struct Spaces {
   }
   [[nodiscard]] Index action_size() const { return choices > 0 ? 1 : std::ssize(low); }
 
-  // Views of a batch at `data`.
+  // Views of the rows of `count` environments at `data`.
   [[nodiscard]] Tensor observations(const void* data, Index count) const;
   [[nodiscard]] Tensor actions(const void* data, Index count) const;
 
-  /// From a batch of observations and its attributes. Throws Error if they make no sense.
+  /// Reads the spaces from a batch of observations. Throws Error if its attributes are invalid.
   static Spaces of(const Data& observations);
   [[nodiscard]] Options attributes() const;
 };
 
-/// A row of each for each environment.
+/// The arrays of a step. Each has one row for each environment.
 struct Batch {
   Index count = 0;
   void* actions = nullptr;
   void* observations = nullptr;
-  void* final_observations = nullptr;  ///< Where an episode has ended, its last.
+  void* final_observations = nullptr;  ///< The last observation of an episode that has ended.
   float* rewards = nullptr;
-  std::uint8_t* terminated = nullptr;  ///< The episode has ended, and nothing could follow.
-  std::uint8_t* truncated = nullptr;   ///< It was cut short, as by a time limit.
+  std::uint8_t* terminated = nullptr;  ///< 1 if the episode has reached a terminal state.
+  std::uint8_t* truncated = nullptr;   ///< 1 if it was cut short, as by a time limit.
 
   static constexpr std::array output_names{"observations", "final-observations", "rewards",
                                            "terminated", "truncated"};
 
-  /// Views in the order of those names.
+  /// A batch whose arrays `buffers` owns.
+  static Batch allocate(BufferSet& buffers, const Spaces& spaces, Index environments);
+
+  /// Views of the outputs, in the order of `output_names`.
   [[nodiscard]] std::array<Tensor, output_names.size()> outputs(const Spaces& spaces) const;
 };
 
-/// A batch of zeros, and the memory that it lies in.
-class OwnedBatch : public Batch {
- public:
-  OwnedBatch() = default;
-  OwnedBatch(Memory& memory, const Spaces& spaces, Index environments);
-
-  /// The memory that one environment's rows take.
-  static double row_bytes(const Spaces& spaces);
-
- private:
-  std::vector<Buffer<std::byte>> storage_;
-};
-
-/// Main memory.
+/// Main memory, with an arena of its own.
 std::unique_ptr<Memory> make_host_memory(const Context& context);
 
-/// Derive from it to add options.
+/// The ports and options of every environment. Derive from it to add options.
 struct EnvironmentArguments {
   Data actions, observations, final_observations, rewards, terminated, truncated, picture;
   Index environments = 1, first = 0, seed = 0, steps = 1;
@@ -117,51 +110,60 @@ class Environment : public Simulator {
   [[nodiscard]] double time() const final { return static_cast<double>(steps_) * step_seconds(); }
 
  protected:
-  /// For one that works in main memory.
-  Environment(EnvironmentArguments& arguments, Context& context);
+  /// For an environment that works in main memory.
+  Environment(EnvironmentArguments& arguments, Context& context)
+      : Environment(arguments, context, make_host_memory(context)) {}
 
-  /// For one that works in an executor's.
-  Environment(EnvironmentArguments& arguments, Context& context, Memory& memory);
+  /// For an environment that launches kernels. Its batch lies in the executor's memory.
+  template <Executor Ex>
+  Environment(EnvironmentArguments& arguments, Context& context, Ex& ex)
+      : Environment(arguments, context, std::make_unique<MemoryOf<Ex>>(ex)) {}
 
-  /// Called at each start, before the rest.
+  /// Called first at each start.
   virtual Spaces spaces() = 0;
 
-  /// Begins an episode in each, and writes the observations.
-  virtual void reset(const Batch& batch) = 0;
+  /// Adds the arrays that hold the state of `count` environments, and does nothing else: it is also
+  /// called to measure them, with no memory behind the pointers. reset() finds them full of zeros.
+  virtual void allocate_state(BufferSet& /*buffers*/, Index /*count*/) {}
 
-  /// Takes the actions, and writes all the rest.
-  virtual void advance(const Batch& batch) = 0;
-
-  /// An RGB image of the first environment, in main memory; or none.
-  virtual Tensor draw() { return {}; }
-
-  /// The memory that reset() takes for each environment, beside the batch. A batch that cannot fit
-  /// is refused before any of it is filled.
+  /// The bytes that reset() allocates by itself for each environment, as in a std::vector. A batch
+  /// that cannot fit is refused before any of it is filled.
   [[nodiscard]] virtual Index state_bytes() const { return 0; }
 
-  /// Simulated time. It sets the speed of a video.
+  /// Begins an episode in each environment, and writes the observations.
+  virtual void reset(const Batch& batch) = 0;
+
+  /// Reads the actions, takes one step, and writes the batch's other arrays.
+  virtual void advance(const Batch& batch) = 0;
+
+  /// An RGB image of the first environment, in main memory, or no tensor.
+  virtual Tensor draw() { return {}; }
+
+  /// The simulated time of one step. It sets the speed of a video.
   [[nodiscard]] virtual double step_seconds() const { return 1.0 / 30; }
 
-  /// Since start(), with the one that is being taken.
+  /// The steps since start(), including the one that is being taken.
   [[nodiscard]] Index steps() const { return steps_; }
 
-  /// An environment's seed is random_bits(seed(), first() + its index in the batch), so that how
-  /// the ranks share them out changes nothing.
+  /// Seed each environment with random_bits(seed(), first() + its index in the batch). Its episodes
+  /// then do not depend on how the environments are divided among ranks.
   [[nodiscard]] std::uint64_t seed() const { return arguments_.seed; }
   [[nodiscard]] Index first() const { return arguments_.first; }
 
  private:
+  Environment(EnvironmentArguments& arguments, Context& context, std::unique_ptr<Memory> memory);
+
   void check_actions();
-  void reserve();
-  void take_actions();
-  void mirror_outputs();
+  void allocate();
+  void read_actions();
+  void download_outputs();
 
   EnvironmentArguments& arguments_;
-  std::unique_ptr<Memory> host_;
-  Memory& memory_;
+  std::unique_ptr<Memory> memory_, host_memory_;
   Spaces spaces_;
-  OwnedBatch batch_;
-  OwnedBatch mirror_;  // On the host, for a driver that cannot see the memory.
+  BufferSet buffers_, host_buffers_;
+  Batch batch_;
+  Batch host_batch_;  // A copy for a driver that cannot see device memory. Otherwise empty.
   bool has_device_ports_ = false;
   Index steps_ = 0;
 };

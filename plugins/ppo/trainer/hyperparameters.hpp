@@ -1,4 +1,4 @@
-// The options that `ppo` and `play` share, and those that say how to learn.
+// PPO's hyperparameters, their options and their defaults.
 #pragma once
 
 #include <weft/sdk/schema.hpp>
@@ -9,43 +9,21 @@
 
 namespace weft::ppo {
 
-struct EnvironmentChoice {
-  std::string environment;
-  std::optional<std::string> observation;
-  std::optional<Index> screen_size;
-  std::vector<std::string> environment_options;
-  std::string environment_backend;
-
-  /// All that is passed on to the environment, as KEY=VALUE.
-  [[nodiscard]] std::vector<std::string> passed_on() const;
-
-  /// Returns the option `environment`.
-  template <class Derived>
-  static OptionDetails declare(Schema<Derived>& schema) {
-    using Own = EnvironmentChoice;
-    schema.option("observation", &Own::observation, "for pong: state (the default) or pixels");
-    schema.option("screen-size", &Own::screen_size, "for pong's pixels: 84 (the default) or 42");
-    schema.option("environment-options", &Own::environment_options,
-                  "any of the environment's own, as KEY=VALUE");
-    schema.option("environment-backend", &Own::environment_backend,
-                  "where it runs, if not with the network");
-    return schema
-        .option("environment", &Own::environment, "pong, cartpole, gym:ID, or one from a plugin")
-        .flag('e');
-  }
-};
-
 enum class Optimizer : std::uint8_t { adam, sgd };
 
-/// What is not set is chosen to suit the environment.
-struct LearningOptions {
-  std::optional<Network> network;
-  std::optional<std::vector<Index>> hidden;
-  std::optional<Index> environments, steps, epochs, batch_size;
+/// The hyperparameters whose defaults do not depend on the environment.
+struct CommonHyperparameters {
   Optimizer optimizer = Optimizer::adam;
-  std::optional<double> learning_rate, gamma, entropy_weight;
   double lambda = 0.95, clip = 0.2, value_weight = 0.5, max_gradient_norm = 0.5;
   Index seed = 0;
+};
+
+/// The hyperparameters as the user gives them. One that is not set is chosen for the environment.
+struct LearningOptions : CommonHyperparameters {
+  std::optional<Network> network;
+  std::optional<std::vector<Index>> hidden;
+  std::optional<Index> environments, rollout_steps, epochs, batch_size;
+  std::optional<double> learning_rate, gamma, entropy_weight;
 
   template <class Derived>
   static void declare(Schema<Derived>& schema) {
@@ -65,7 +43,7 @@ struct LearningOptions {
         .range(1, 1 << 30);
     schema
         .option(
-            "rollout-steps", &Own::steps,
+            "rollout-steps", &Own::rollout_steps,
             "of each environment between updates; if not given, 32 (128 for continuous actions)")
         .range(1, 1 << 30);
     schema
@@ -105,20 +83,19 @@ struct LearningOptions {
   }
 };
 
-/// Those options with every choice made. Counts are over all ranks.
-struct Recipe {
-  /// Throws InputError if they cannot be kept to.
-  Recipe(const LearningOptions& given, const Spaces& spaces, Index ranks);
+/// The LearningOptions with every default filled in. Counts are over all ranks.
+struct Hyperparameters : CommonHyperparameters {
+  /// Throws InputError if the options contradict each other.
+  Hyperparameters(const LearningOptions& given, const Spaces& spaces, Index ranks);
 
-  LearningOptions options;
   Network network;
   std::vector<Index> hidden;
-  Index environments, steps, epochs, batch_size;
+  Index environments, rollout_steps, epochs, batch_size;
   double gamma, learning_rate, entropy_weight;
 };
 
-/// The uses of a run's seed, which must not overlap.
-enum class Stream : std::uint8_t {
+/// Each use of a run's seed has a stream of random numbers of its own.
+enum class RandomStream : std::uint8_t {
   weights,
   environments,
   actions,
@@ -127,7 +104,7 @@ enum class Stream : std::uint8_t {
   play_actions
 };
 
-/// `counter` tells apart the draws of one use.
-std::uint64_t seed_for(Stream use, Index seed, Index counter = 0);
+/// `counter` tells apart the seeds in one stream, such as those of different updates.
+std::uint64_t seed_for(RandomStream stream, Index seed, Index counter = 0);
 
 }  // namespace weft::ppo

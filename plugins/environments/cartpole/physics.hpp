@@ -1,0 +1,56 @@
+// The physics of a pole on a cart (Barto, Sutton and Anderson, 1983).
+#pragma once
+
+#include <weft/sdk/random.hpp>
+
+#include <environments/canvas.hpp>
+
+#include <numbers>
+
+namespace weft::environments::cartpole {
+
+inline constexpr double gravity = 9.8, pole_mass = 0.1, total_mass = 1.1, half_length = 0.5;
+inline constexpr double push_force = 10, dt = 0.02;
+inline constexpr double max_x = 2.4, max_angle = 12 * 2 * std::numbers::pi / 360;
+inline constexpr Index max_steps = 500;
+
+struct State {
+  double x, velocity, angle, angular_velocity;
+  Index steps;
+
+  /// The values are drawn as floats, so that the first observation holds the exact state.
+  WEFT_KERNEL static State initial(std::uint64_t seed) {
+    const auto draw = [seed](int i) {
+      return static_cast<double>(0.1F * random_unit(seed, i) - 0.05F);
+    };
+    return {draw(0), draw(1), draw(2), draw(3), 0};
+  }
+
+  /// The state after one explicit Euler step.
+  [[nodiscard]] WEFT_KERNEL State next(double force) const {
+    const double sine = std::sin(angle);
+    const double cosine = std::cos(angle);
+    const double q =
+        (force + pole_mass * half_length * angular_velocity * angular_velocity * sine) / total_mass;
+    const double angular_acceleration =
+        (gravity * sine - cosine * q) /
+        (half_length * (4.0 / 3 - pole_mass * cosine * cosine / total_mass));
+    const double acceleration =
+        q - pole_mass * half_length * angular_acceleration * cosine / total_mass;
+    return {x + dt * velocity, velocity + dt * acceleration, angle + dt * angular_velocity,
+            angular_velocity + dt * angular_acceleration, steps + 1};
+  }
+
+  WEFT_KERNEL void observe(void* observations, Index i) const {
+    float* to = static_cast<float*>(observations) + 4 * i;
+    to[0] = static_cast<float>(x);
+    to[1] = static_cast<float>(velocity);
+    to[2] = static_cast<float>(angle);
+    to[3] = static_cast<float>(angular_velocity);
+  }
+};
+
+/// Draws the track, the cart and the pole.
+void draw_picture(Canvas& canvas, const State& state);
+
+}  // namespace weft::environments::cartpole

@@ -1,0 +1,97 @@
+// The kernels of the family cpu: a worker for each thread, with layers from oneDNN and Highway.
+#pragma once
+
+#include <executors/cpu/executor.hpp>
+
+#include <ppo/cpu/onednn.hpp>
+#include <ppo/cpu/vectors.hpp>
+#include <ppo/kernels_on.hpp>
+
+#include <exception>
+#include <list>
+
+namespace weft::ppo::cpu {
+
+/// Runs its layers on the calling thread.
+class WorkerKernels : public KernelsOn<CpuExecutor> {
+ public:
+  using KernelsOn::KernelsOn;
+
+  void load_libraries() override { onednn(); }
+  [[nodiscard]] Index workspace_size(const Layer& /*layer*/) const override { return 0; }
+
+ protected:
+  void multiply(const Product& product) override {
+    if (!vectors_.multiply_if_thin(product)) onednn().matmul(product);
+  }
+
+  void activate(const BiasAndActivation& what, Index rows) override {
+    if (what.activation == Activation::tanh) {
+      vectors_.add_and_tanh(what.values, what.biases, rows, what.channels);
+    } else {
+      KernelsOn::activate(what, rows);
+    }
+  }
+
+  void apply_weights(const Layer& layer, const float* weights, const LayerBatch& batch) override {
+    if (layer.is_dense()) {
+      KernelsOn::apply_weights(layer, weights, batch);
+    } else {
+      onednn().convolve(layer, weights, batch);
+    }
+  }
+
+  void apply_weights_backward(const Layer& layer, const float* weights, const LayerBatch& batch,
+                              float* weight_gradient) override {
+    if (layer.is_dense()) {
+      KernelsOn::apply_weights_backward(layer, weights, batch, weight_gradient);
+    } else {
+      onednn().convolve_backward(layer, weights, batch, weight_gradient);
+    }
+  }
+
+ private:
+  OneDnn& onednn() {
+    if (!onednn_) onednn_ = OneDnn::load();
+    return *onednn_;
+  }
+
+  Vectors vectors_ = Vectors::with(executor().simd());
+  std::unique_ptr<OneDnn> onednn_;
+};
+
+/// Has a worker for each thread of the backend's team. Its own kernels run on the whole team.
+class TeamKernels final : public WorkerKernels {
+ public:
+  TeamKernels(CpuExecutor& ex, const Context& context) : WorkerKernels(ex, context) {
+    for (int i = 0; i < ex.team().size(); ++i) {
+      CpuExecutor& serial =
+          executors_.emplace_back(context, std::make_unique<SerialTeam>(), ex.simd());
+      workers_.push_back(std::make_unique<WorkerKernels>(serial, context));
+    }
+  }
+
+  [[nodiscard]] Index worker_count() const override { return std::ssize(workers_); }
+  Kernels& worker(Index index) override { return *workers_[index]; }
+
+  // A team's tasks must not throw, so an exception is carried to the calling thread.
+  void run_workers(Index count, const std::function<void(Index)>& work) override {
+    std::vector<std::exception_ptr> failures(count);
+    executor().team().run(count, [&](Index index) {
+      try {
+        work(index);
+      } catch (...) {
+        failures[index] = std::current_exception();
+      }
+    });
+    for (const std::exception_ptr& failure : failures) {
+      if (failure) std::rethrow_exception(failure);
+    }
+  }
+
+ private:
+  std::list<CpuExecutor> executors_;
+  std::vector<std::unique_ptr<WorkerKernels>> workers_;
+};
+
+}  // namespace weft::ppo::cpu

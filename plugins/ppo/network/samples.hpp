@@ -1,0 +1,46 @@
+// What goes into a network, and what comes out. The pointers are to the executor's memory.
+#pragma once
+
+#include <weft/sdk/range.hpp>
+
+#include <cstdint>
+
+namespace weft::ppo {
+
+/// A selection from an array of observations.
+struct Samples {
+  const void* observations = nullptr;
+  const std::int32_t* order = nullptr;  ///< A list of indices, or null for 0, 1, 2 and so on.
+  Interval range;                       ///< The part of that list which is selected.
+
+  /// The index of sample n in the array of observations.
+  [[nodiscard]] WEFT_KERNEL Index operator[](Index n) const {
+    return order != nullptr ? order[range.begin + n] : range.begin + n;
+  }
+};
+
+/// A network's input is (feature - mean) * scale, or pixel * pixel_scale.
+struct InputScaling {
+  bool has_pixels;
+  const float *means, *scales;  ///< One for each feature.
+  float pixel_scale;
+};
+
+/// A network's outputs for some samples, or the loss's gradient with respect to them.
+struct Heads {
+  float* policy = nullptr;  ///< The logits of discrete actions, or the means of continuous ones.
+  Index policy_pitch = 0;
+  float* value = nullptr;
+  Index value_pitch = 0;
+};
+
+/// How actions are drawn from the policy's outputs.
+struct ActionSpace {
+  Index size = 0;                  ///< The number of choices, or of an action's components.
+  const float* log_std = nullptr;  ///< For each component. Null for discrete actions.
+  const float* bounds = nullptr;   ///< The low and the high bound of each component.
+
+  [[nodiscard]] WEFT_KERNEL bool is_discrete() const { return log_std == nullptr; }
+};
+
+}  // namespace weft::ppo

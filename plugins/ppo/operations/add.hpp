@@ -1,0 +1,16 @@
+// Each file in this folder has one operation, and a function that adds it to a plugin.
+#pragma once
+
+#include <weft/sdk/operations.hpp>
+
+#include <ppo/kernels.hpp>
+
+namespace weft::ppo {
+
+void add_play(Operations<Kernels>& operations);
+void add_update(Operations<Kernels>& operations);
+
+/// Adds `ppo` and the operations above. Returns the entry of `ppo`. It is defined in train.cpp.
+Plugin::Entry& add_operations(Operations<Kernels> operations);
+
+}  // namespace weft::ppo

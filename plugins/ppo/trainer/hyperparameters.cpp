@@ -1,0 +1,62 @@
+#include <ppo/trainer/hyperparameters.hpp>
+
+#include <weft/sdk/random.hpp>
+
+namespace weft::ppo {
+namespace {
+
+/// `environments` and `batch_size` are a quarter of the totals, or the share of one of many ranks.
+struct Defaults {
+  Index environments, rollout_steps, epochs, batch_size;
+  double learning_rate, entropy_weight;
+};
+
+Defaults defaults_for(const Spaces& spaces) {
+  const bool is_discrete = spaces.choices > 0;
+  if (spaces.has_pixels) return {16, 32, 2, 128, 1.5e-3, is_discrete ? 0.01 : 0};
+  // Episodes of control tasks mostly end together, at a time limit. A much shorter rollout sees
+  // only one phase of an episode, and the critic forgets the other phases.
+  if (!is_discrete) return {8, 128, 8, 128, 1e-3, 0};
+  return {32, 32, 2, 256, 5e-3, 0.02};
+}
+
+}  // namespace
+
+Hyperparameters::Hyperparameters(const LearningOptions& given, const Spaces& spaces, Index ranks)
+    : CommonHyperparameters(given),
+      network(given.network.value_or(spaces.has_pixels ? Network::small_cnn : Network::mlp)),
+      hidden(given.hidden.value_or(default_hidden(network))),
+      gamma(given.gamma.value_or(spaces.discount)) {
+  const Defaults defaults = defaults_for(spaces);
+  // Up to four ranks divide the same amount of work. Each further rank adds its own.
+  const auto shares = greater<Index>(ranks, 4);
+  environments = given.environments.value_or(defaults.environments * shares);
+  rollout_steps = given.rollout_steps.value_or(defaults.rollout_steps);
+  epochs = given.epochs.value_or(defaults.epochs);
+  batch_size =
+      given.batch_size.value_or(lesser(defaults.batch_size * shares, environments * rollout_steps));
+  learning_rate = given.learning_rate.value_or(defaults.learning_rate);
+  entropy_weight = given.entropy_weight.value_or(defaults.entropy_weight);
+  if (environments < ranks)
+    throw InputError(
+        concat("--environments ", environments, " leaves some of the ", ranks, " ranks none"));
+  if (batch_size < ranks)
+    throw InputError(
+        concat("--batch-size ", batch_size, " leaves some of the ", ranks, " ranks nothing"));
+  if (batch_size > environments * rollout_steps) {
+    throw InputError(concat("--batch-size ", batch_size, " is more than the ",
+                            environments * rollout_steps, " steps between updates (", environments,
+                            " environments x ", rollout_steps,
+                            " steps); lower it, or raise those"));
+  }
+  if (ceil_div(environments, ranks) * (rollout_steps + 1) >= Index{1} << 31)
+    throw InputError(
+        "a rank can keep 2^31 steps between updates; lower --environments or --rollout-steps");
+}
+
+std::uint64_t seed_for(RandomStream stream, Index seed, Index counter) {
+  return random_bits(random_bits(random_bits(0, seed), static_cast<std::uint64_t>(stream)),
+                     counter);
+}
+
+}  // namespace weft::ppo

@@ -1,0 +1,33 @@
+// Runs a kernel of one index, kernel(i), for each i from 0 to a count.
+#pragma once
+
+#include <weft/sdk/executor.hpp>
+
+namespace weft {
+
+/// The indices are cut into rows of this length, because rows are what threads share out.
+inline constexpr Index flat_width = 256;
+
+/// Turns kernel(i) into kernel(x, y, plane). It inherits the kernel's `vectorises_itself`.
+template <class Kernel>
+struct Flattened : Kernel {
+  WEFT_KERNEL auto operator()(Index x, Index y, Index /*plane*/) const {
+    return Kernel::operator()((y * flat_width) + x);
+  }
+};
+
+/// `cost` is the work of one index, as in a Range.
+template <Executor Ex, class Kernel>
+void for_each_index(Ex& ex, Index count, const Kernel& kernel, Index cost = 1) {
+  for (const Range& range : flat_ranges(count, flat_width, cost)) {
+    if (!range.y.empty()) ex.for_each(range, Flattened<Kernel>{kernel});
+  }
+}
+
+/// The sum of kernel(i), on this rank alone.
+template <Executor Ex, class Kernel>
+double sum_over_indices(Ex& ex, Index count, const Kernel& kernel) {
+  return reduce(ex, flat_ranges(count, flat_width), Sum{}, Flattened<Kernel>{kernel});
+}
+
+}  // namespace weft
