@@ -122,6 +122,8 @@ struct FindPeak {
 /// Copies a picture into planes of floats, with NaN beyond its edges and where it is transparent.
 template <class T>
 struct Import {
+  static constexpr bool baseline_only = true;
+
   Pixels<T> pixels;
   Index colours, planes;
   Colour colour;

@@ -11,6 +11,8 @@ namespace weft::poisson {
 namespace kernels {
 
 struct CopyField {
+  static constexpr bool baseline_only = true;
+
   Field<double> from, to;
 
   WEFT_KERNEL void operator()(Index i, Index y, Index c) const { to(i, y, c) = from(i, y, c); }

@@ -28,6 +28,8 @@ namespace kernels {
 
 /// Writes 1 at each unknown and 0 elsewhere, and returns that flag so that it can be summed.
 struct FlagUnknowns {
+  static constexpr bool baseline_only = true;
+
   Field<float> degree;
   Field<Index> flag;
 

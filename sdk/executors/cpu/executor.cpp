@@ -25,15 +25,16 @@ CpuExecutor::CpuExecutor(const Context& context, const LentTeam& lent)
 CpuExecutor::CpuExecutor(const Context& context, std::shared_ptr<Team> team, Simd simd)
     : team_(std::move(team)), simd_(simd), arena_(host_memory(context)) {}
 
-void CpuExecutor::share_rows(const Range& range, const std::function<void(Interval)>& work) {
+void CpuExecutor::share_rows(const Range& range, const void* work,
+                             void (*call)(const void*, Interval)) {
   const Index rows = range.y.size();
   const Index worthwhile = range.x.size() * rows * range.planes * range.cost / points_per_task;
   const Index tasks = lesser(lesser(rows, worthwhile), team_->size() * tasks_per_thread);
   if (tasks <= 1 || team_->size() == 1) {
-    work(range.y);
+    call(work, range.y);
     return;
   }
-  team_->run(tasks, [&](Index task) { work(range.y.part(task, tasks)); });
+  team_->run(tasks, [&](Index task) { call(work, range.y.part(task, tasks)); });
 }
 
 void CpuExecutor::copy(void* to, const void* from, Index bytes) {

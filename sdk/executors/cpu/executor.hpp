@@ -74,8 +74,14 @@ class CpuExecutor {
  private:
   CpuExecutor(const Context& context, const LentTeam& lent);
 
-  /// Splits the range's rows among the team, unless there is too little work to pay for that.
-  void share_rows(const Range& range, const std::function<void(Interval)>& work);
+  /// Calls work(rows) on parts of the range's rows, on the team unless there is too little work to
+  /// pay for that. A std::function for each kernel would take long to compile.
+  template <class Work>
+  void share_rows(const Range& range, const Work& work) {
+    share_rows(range, &work,
+               [](const void* self, Interval rows) { (*static_cast<const Work*>(self))(rows); });
+  }
+  void share_rows(const Range& range, const void* work, void (*call)(const void*, Interval));
 
   template <class Kernel, class Body>
   void run_kernel(const Body& body) const {
