@@ -69,3 +69,8 @@ for family in cuda hip; do
     $weft doctor | grep "blur for $family: loads"
   fi
 done
+
+# A program that links Weft::io writes what the command writes.
+files/build/blend "$images"/{cat,coffee}.jpg library.ppm "$images/eye-mask.png" 120,72 236,103
+$weft run weft/share/weft/configs/poisson.toml -o command.ppm
+cmp library.ppm command.ppm
