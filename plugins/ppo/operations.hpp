@@ -7,7 +7,7 @@
 namespace weft::ppo {
 
 template <Executor Ex>
-void add_operations(Operations<Ex> operations) {
+void add_operations(const Operations<Ex>& operations) {
   add_operations(operations.template behind<Kernels, KernelsOn<Ex>>());
 }
 

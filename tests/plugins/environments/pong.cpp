@@ -48,7 +48,7 @@ int intercept(std::span<const float> state) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("ppo");
+TEST_SUITE_BEGIN("pong");
 
 TEST_CASE("random play scores -20 or worse at Pong") {
   Random random(1);
