@@ -2,10 +2,7 @@ weft_glob(host_sources *.cpp)
 list(FILTER host_sources EXCLUDE REGEX "/poisson/(plugin.cpp|checks/)")
 weft_add_operations(poisson plugin.cpp HOST_SOURCES ${host_sources} LIBRARIES weft_tool_headers)
 
-# At -O1 the search for transparent pixels and islands would slow a blend by a tenth.
-if(NOT WEFT_SANITIZE)
-  target_compile_options(operations_poisson_host PRIVATE $<$<CONFIG:Release,>:-O2>)
-endif()
+# The host code keeps -O3: with less, the flood fill slows a blend onto a cut-out by a tenth.
 
 # Kernels are inlined whole whatever the limits on inlining are, so these flags shrink only the code
 # between kernels.
