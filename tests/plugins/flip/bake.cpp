@@ -1,5 +1,6 @@
 // Baking a scene into a folder: its files, going on from them, and what is refused.
 #include <csignal>
+#include <cstring>
 #include <thread>
 
 #include "support/workshop.hpp"
@@ -132,6 +133,39 @@ TEST_CASE_FIXTURE(Studio, "a checkpoint of format version 1 opens") {
   const Outcome outcome = call("run old/scene.toml --resume --frames 4");
   CHECK(outcome.status == 0);
   CHECK(outcome.out == Containing{"wrote frames 3 to 4"});
+}
+
+TEST_CASE_FIXTURE(Studio,
+                  "a bake with a mesh from release 1.0 resumes, and gives the same frames") {
+  std::filesystem::copy(data_folder / "flip/mesh_obstacle", folder / "old");
+  const Outcome outcome = call("run old/scene.toml --resume --frames 8 --write particles");
+  CHECK(outcome.status == 0);
+  CHECK(outcome.out == Containing{"wrote frames 5 to 8"});
+
+  // The release's mean position and velocity, after the liquid has hit the mesh. Without the mesh
+  // it would fall straight down, at 2.616. The margin allows for other rounding, and for pressures
+  // that differ within the solver's tolerance.
+  constexpr std::array expected{0.508049, 0.384702, 0.437229, 0.251606, -2.139252, -0.064328};
+  constexpr std::size_t particles = 480;
+  const std::string ply = read_text(folder / "old/particles_0008.ply");
+  const std::string body = ply.substr(ply.find("end_header\n") + 11);
+  std::vector<float> rows(particles * expected.size());
+  REQUIRE(body.size() == rows.size() * sizeof(float));
+  std::memcpy(rows.data(), body.data(), body.size());
+  for (std::size_t column = 0; column < expected.size(); ++column) {
+    CAPTURE(column);
+    double sum = 0;
+    for (std::size_t p = 0; p < particles; ++p) sum += rows[p * expected.size() + column];
+    CHECK(std::abs(sum / particles - expected[column]) < 2e-4);
+  }
+}
+
+TEST_CASE_FIXTURE(Studio, "a bake from release 1.0 is refused if a vertex of its mesh has moved") {
+  std::filesystem::copy(data_folder / "flip/mesh_obstacle", folder / "old");
+  std::string mesh = read_text(folder / "old/wedge.obj");
+  write_text(folder / "old/wedge.obj", mesh.replace(mesh.find("1.07"), 4, "1.07001"));
+  CHECK(refusal("run old/scene.toml --resume --frames 8") ==
+        Containing{"another scene: what a mesh's file holds"});
 }
 
 TEST_CASE_FIXTURE(Studio, "a scene that cannot be run is refused, by its key") {
