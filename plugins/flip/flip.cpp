@@ -1,284 +1,115 @@
-// The simulator as a host sees it: frames, the sub-steps between them, and what each frame gives.
-#include <weft/sdk/ranks/collectives.hpp>
-
-#include <flip/grid/volume.hpp>
-#include <flip/operations.hpp>
-#include <flip/outputs/checkpoint.hpp>
-#include <flip/outputs/outputs.hpp>
+// One sub-step of FLIP (Zhu and Bridson, 2005) or APIC (Jiang and others, 2015).
+//
+// Time advances by leapfrog: the particles hold their present positions, and their velocities from
+// half a sub-step ago. That makes free fall exact, and adds no energy to waves.
+#include <flip/simulator/liquid.hpp>
+#include <flip/whitewater/whitewater.hpp>
 
 namespace weft::flip {
-namespace {
 
-/// Of viscosity x sub-step / cell-size^2. Beyond it, the rounding errors of the stresses in single
-/// precision are no longer small beside the liquid's momentum.
-constexpr double most_diffusion = 1e5;
+// The first half computes an incompressible velocity on the grid.
+double Liquid::project(const StepTimes& times, double max_speed) {
+  if (std::exchange(has_projected_, true)) kernels_.clear_fields(fields_);
+  times_ = times;
+  speed_scale_ = max_speed + length(gravity_kick());
 
-/// The share of its volume that liquid with no way out may lose by being squeezed.
-constexpr double most_squeezed = 0.1;
+  timed(Stage::solids, [&] { boundaries_.begin_substep(kernels_, fields_, times); });
+  timed(Stage::to_grid, [&] { kernels_.particles_to_grid(fields_, particles_); });
+  timed(Stage::surface, [&] {
+    fields_.liquid = kernels_.build_level_set(fields_, scene_.vertical());
+    kernels_.assemble_matrix(fields_, multigrid_);
+  });
+  timed(Stage::pressure, [&] { separate_from_overhangs(); });
+  timed(Stage::correction, [&] { correct_volume(); });
+  timed(Stage::pressure, [&] {
+    solve_pressure(gravity_kick());
+    kernels_.apply_pressure(fields_, multigrid_, gravity_kick());
+  });
+  if (state_.viscosity) timed(Stage::viscosity, [&] { apply_viscosity(*state_.viscosity); });
+  timed(Stage::extrapolation, [&] { extrapolate_velocity(); });
+  return kernels_.max_flux(fields_, multigrid_);
+}
 
-class Flip final : public Simulator {
- public:
-  using Arguments = flip::Arguments;
-
-  Flip(Arguments& arguments, Context& context, LiquidMaker& maker)
-      : arguments_(arguments),
-        context_(context),
-        ranks_(context.communicator()),
-        maker_(maker),
-        planes_(Partition(ranks_,
-                          std::vector<Index>(ceil_div(arguments.resolution[2], block_planes), 1), 1)
-                    .refined(block_planes)) {}
-
-  void start() override {
-    liquid_.reset();
-    reserve(0);  // Before anything takes a time that grows with the grid.
-    scene_ = std::make_unique<Scene>(arguments_, arguments_.meshes, context_);
-    check_viscosity();
-    tank_volume_ =
-        scene_->inflows.empty() ? 0 : count_all(scene_->count_free_cells(planes_.rows()));
-    outputs_ = std::make_unique<Outputs>(arguments_, *scene_, planes_);
-    const Data& saved = arguments_.resume_from;
-    clock_ = saved ? clock_in(saved, *scene_) : Clock{};
-    is_resuming_ = static_cast<bool>(saved);
-    has_projected_ = is_tank_full_ = false;
-    if (saved) {
-      const State<ChannelViews> particles = particles_in(saved, *scene_, planes_.rows());
-      reserve(std::ssize(particles.liquid[0]) + count_to_pour());
-      liquid_ = maker_.make(*scene_, planes_, particles);
-    } else {
-      reserve(count_seeds() + count_to_pour());
-      const Channels seeds = scene_->seed(planes_.rows());
-      liquid_ = maker_.make(*scene_, planes_,
-                            {{seeds.begin(), seeds.end()}, ChannelViews(diffuse_channels)});
-    }
+// The second half transfers that velocity to the particles, and moves them through it.
+void Liquid::advect(const Channels& inflow) {
+  if (state_.diffuse) {
+    timed(Stage::whitewater, [&] {
+      advance_whitewater(kernels_, scene_, fields_, boundaries_, times_, *state_.diffuse);
+    });
   }
+  timed(Stage::advection, [&] {
+    const StartPositions starts = boundaries_.save_positions(particles_);
+    kernels_.advect(fields_, particles_,
+                    {.dt = static_cast<float>(times_.after),
+                     .blend = static_cast<float>(options_.blend),
+                     .is_tricubic = options_.sampling == Sampling::tricubic});
+    boundaries_.collide(kernels_, fields_, particles_, starts, ParticleKind::liquid);
+  });
+  sort_particles(inflow);
+  has_projected_ = false;
+  ++statistics.substeps;
+}
 
-  Progress step() override {
-    outputs_->expire();
-    take_substep();
-    Progress progress{.done = clock_.frame >= arguments_.frames, .metrics = {}};
-    progress.fraction = progress.done ? 1 : time() * arguments_.fps / arguments_.frames;
-    if (std::exchange(is_resuming_, false)) {
-      liquid_->tally = {};  // This was done before, and counted then.
-    } else if (clock_.elapsed == 0) {
-      outputs_->make(*liquid_, time());
-      progress.frame = clock_.frame;
-      progress.metrics = end_frame();
-    }
-    return progress;
-  }
+// A rough pressure shows where a solid would hold the liquid up by suction.
+void Liquid::separate_from_overhangs() {
+  if (!kernels_.touches_overhang(fields_, multigrid_)) return;
+  require_converged(
+      kernels_.solve_pressure(fields_, multigrid_, gravity_kick(), {0.01, rounding_error()}),
+      "the pressure under an overhang", "change --resolution and --cell-size");
+  kernels_.release_suction(fields_, multigrid_, length(gravity_kick()) / 4);
+}
 
-  [[nodiscard]] double time() const override { return time_at(clock_); }
+// A q = rate (density - 1), and the particles also move by -grad q (Kugelstadt and others, 2021).
+// This changes no velocity: as a term of the divergence, it would make the liquid swell. A rough
+// solve is enough, since the next sub-step corrects what this one leaves.
+void Liquid::correct_volume() {
+  const auto rate = static_cast<float>(options_.volume_correction);
+  require_converged(kernels_.solve_density(fields_, multigrid_, rate, {0.02, 1e-4}),
+                    "the volume correction", "set --volume-correction 0");
+  kernels_.subtract_gradient(fields_, multigrid_,
+                             {.velocity = 0, .transport = static_cast<float>(1 / times_.after)});
+}
 
-  void publish() override {
-    if (!has_projected_) throw InputError("flip has its first outputs after its first step");
-    outputs_->make(*liquid_, time());
-    if (!arguments_.checkpoint.is_wanted) {
-      arguments_.checkpoint = {.is_wanted = false};
-      return;
-    }
-    state_ = {liquid_->channels(), liquid_->diffuse()};
-    arguments_.checkpoint = to_checkpoint(*scene_, clock_, state_, ranks_);
-  }
+// A p = -div (u + gravity + solid flux), where `gravity` has not been added to u yet.
+void Liquid::solve_pressure(Vec3 gravity) {
+  const linear::Outcome outcome =
+      kernels_.solve_pressure(fields_, multigrid_, gravity, {options_.tolerance, rounding_error()});
+  require_converged(outcome, "the pressure", "raise --tolerance");
+  statistics.iterations += outcome.iterations;
+  statistics.divergence = greater(statistics.divergence, outcome.residual);
+}
 
- private:
-  /// A stored cell has about 112 bytes, and 12 more while meshing. A particle has its channels, and
-  /// 32 bytes more cover the sort's 20 or the output's 24, and the ghosts.
-  void reserve(Index particles) {
-    const auto [nx, ny, nz] = arguments_.resolution;
-    const Index planes = planes_.rows().grown(planes_.is_shared() ? block_planes : 3).size();
-    const Index cells = Grid<float>::pitch_for(nx) * round_up(ny, 2) * planes;
-    const bool has_movers = std::ranges::any_of(
-        arguments_.obstacle, [](const ObstacleOptions& one) { return !one.keyframes.empty(); });
-    const Index cell_bytes = 124 + (arguments_.viscosity > 0 ? 92 : 0) + (has_movers ? 12 : 0) +
-                             (arguments_.grids.is_wanted ? 24 : 0);
-    const Index diffuse =
-        arguments_.whitewater ? lesser<Index>(arguments_.whitewater->max_particles, cells) : 0;
-    try {
-      maker_.arena().reserve(cell_bytes * cells + (4 * channels_of(arguments_) + 32) * particles +
-                             (4 * diffuse_channels + 16) * diffuse + (1 << 20));
-    } catch (const InputError& failure) {
-      refuse_key("resolution", "is too large: ", failure.what());
-    }
-    if (greater(cells, particles) >= Index{1} << 31)
-      refuse_key("resolution",
-                 "is too large: a rank takes 2^31 cells or particles; use more ranks");
-  }
+// Viscosity acts between two projections. Without the first, a liquid that sticks to walls would
+// never come to rest.
+void Liquid::apply_viscosity(ViscosityFields& viscosity) {
+  kernels_.copy(viscosity.first_pressure.data, multigrid_.solution.data,
+                fields_.slab.stored_cells() * Index{sizeof(float)});
+  require_converged(kernels_.solve_viscosity(fields_, viscosity, boundaries_.active_inflows(),
+                                             diffusion(), slips(), 1e-3 * speed_scale_),
+                    "the viscosity", "lower --viscosity, or raise --fps");
+  fields_.slab.exchange(fields_.velocity[2]);
+  solve_pressure({});
+  kernels_.subtract_gradient(fields_, multigrid_, {.velocity = 1, .transport = 1});
+}
 
-  /// The longest sub-step is that of liquid at rest.
-  void check_viscosity() const {
-    const double cell_area = arguments_.cell_size * arguments_.cell_size;
-    const double most = most_diffusion * cell_area * greater(substep_rate(0), arguments_.fps);
-    if (arguments_.viscosity <= most) return;
-    refuse_key(
-        "viscosity", "is ", arguments_.viscosity, ", and at most ", most,
-        " can be solved for in this scene; lower it, or raise --cell-size, or raise --fps to ",
-        std::ceil(arguments_.viscosity / (most_diffusion * cell_area)));
-  }
+// Particles near the surface or a solid sample faces that the pressure did not reach.
+void Liquid::extrapolate_velocity() {
+  fields_.exchange_velocity(1);
+  kernels_.extrapolate_into_air(fields_, gravity_kick());
+  if (!slips()) kernels_.drag_films(fields_, diffusion());
+  fields_.exchange_velocity(1);
+  kernels_.extrapolate_into_solids(fields_, gravity_kick(), slips());
+  fields_.exchange_velocity(block_planes);
+}
 
-  /// This rank's even share of what will come in. Where some may drain away, that cannot be told.
-  [[nodiscard]] Index count_to_pour() const {
-    if (!scene_->drain_shapes.empty()) return 0;
-    const double volume =
-        scene_->inflow_volume(arguments_.frames) - scene_->inflow_volume(clock_.frame);
-    return static_cast<Index>(particles_per_cell * std::clamp(volume, 0.0, tank_volume_) /
-                              ranks_.ranks());
-  }
-
-  /// This rank's. Throws if a shape gives none on any.
-  Index count_seeds() {
-    const std::vector<Index> cells = scene_->count_cells(planes_.rows());
-    for (std::size_t shape = 0; shape + 1 < cells.size(); ++shape) {
-      if (sum_over(ranks_, cells[shape]) > 0) continue;
-      refuse_key(concat("liquid[", shape, ']'),
-                 "holds the centre of no cell that is free of walls and obstacles; move it, or "
-                 "make it larger than a cell",
-                 scene_->advice_on_vessels());
-    }
-    return particles_per_cell * cells.back();
-  }
-
-  [[nodiscard]] double count_all(Index own) const {
-    return static_cast<double>(sum_over(ranks_, own));
-  }
-
-  /// What comes in during the next sub-step. Liquid does not compress, so a full tank takes none.
-  Channels pour() {
-    if (!scene_->has_inflow_after(clock_.frame)) return {};
-    if (count_all(liquid_->own_particles()) >= particles_per_cell * tank_volume_) {
-      if (!std::exchange(is_tank_full_, true)) {
-        context_.note(concat("the tank is full after frame ", clock_.frame,
-                             ", so the inflows wait until there is room"));
-      }
-      return {};
-    }
-    const Interval planes = planes_.rows().empty() ? Interval{} : planes_.rows().grown(1);
-    return scene_->pour(clock_.frame, time(), time_at(next_clock()), planes);
-  }
-
-  [[nodiscard]] double time_at(const Clock& clock) const {
-    return static_cast<double>(clock.frame) / arguments_.fps + clock.elapsed;
-  }
-
-  [[nodiscard]] Clock next_clock() const {
-    return ends_frame_ ? Clock{clock_.frame + 1, 0, step_}
-                       : Clock{clock_.frame, clock_.elapsed + step_, step_};
-  }
-
-  void take_substep() {
-    const auto stop = [&](const Error& failure) {
-      return Error(concat("the bake stopped ", moment(), ": ", failure.what()));
-    };
-    try {
-      if (std::exchange(has_projected_, true)) {
-        liquid_->advect(pour());
-        clock_ = next_clock();
-      }
-      project();
-    } catch (const linear::Breakdown& failure) {
-      blow_up(failure.what());
-    } catch (const Unconverged& failure) {
-      throw stop(failure);
-    } catch (const InputError& failure) {  // The liquid has outgrown the memory.
-      throw stop(failure);
-    }
-  }
-
-  /// If the pressure makes the liquid too fast for the sub-step, as in a jet that has just begun, a
-  /// shorter one is taken instead.
-  void project() {
-    double speed = greater(liquid_->top_speed(), scene_->speed_after(clock_.frame));
-    do {
-      choose_substep(speed);
-      speed = liquid_->project({clock_.frame, time(), clock_.last_step, step_}, speed);
-    } while (speed * step_ > longest_move);
-  }
-
-  /// Sub-steps in a second. In each, (speed + g dt) dt is at most the CFL number, and g dt^2 at
-  /// most a cell, beyond which the shortest waves would grow.
-  [[nodiscard]] double substep_rate(double speed) const {
-    const double gravity = length(scene_->gravity);
-    const double cfl = arguments_.cfl;
-    return greater((speed + std::sqrt(speed * speed + 4 * gravity * cfl)) / (2 * cfl),
-                   std::sqrt(gravity));
-  }
-
-  /// Equal sub-steps fill the rest of the frame.
-  void choose_substep(double speed) {
-    if (!std::isfinite(speed)) blow_up("a particle's speed is no longer finite");
-    const double rate = substep_rate(speed);
-    if (rate / arguments_.fps > most_substeps) {
-      blow_up(concat("at a speed of ", speed * arguments_.cell_size,
-                     " and this gravity, a frame needs over ", most_substeps, " sub-steps"));
-    }
-    const double left = 1 / arguments_.fps - clock_.elapsed;
-    const double steps = greater(std::ceil(left * rate), 1.0);
-    step_ = left / steps;
-    ends_frame_ = steps == 1;
-  }
-
-  [[nodiscard]] std::string moment() const {
-    return concat(clock_.elapsed > 0 ? "after" : "at", " frame ", clock_.frame);
-  }
-
-  [[noreturn]] void blow_up(const std::string& cause) const {
-    throw Error(concat("the simulation blew up ", moment(), ": ", cause,
-                       "; check the units of gravity, cell-size, fps and the velocities"));
-  }
-
-  /// An inflow or an obstacle can force liquid into a space that has no way out. No motion is right
-  /// then, and the particles heap up. A heap that is near the air soon spreads, and does not count.
-  void check_density(double volume) const {
-    if (!scene_->can_squeeze()) return;
-    const double squeezed = liquid_->squeezed_volume();
-    if (squeezed <= most_squeezed * volume || squeezed <= 10 * liquid_->surface_area()) return;
-    throw Error(concat("the bake stopped ", moment(), ": the liquid is squeezed into ",
-                       std::round(100 * (1 - squeezed / volume)),
-                       "% of its volume; give it a way out, such as an [[outflow]], or end the "
-                       "inflow's frames or the obstacle's keyframes sooner"));
-  }
-
-  std::vector<Metric> end_frame() {
-    const Tally tally = std::exchange(liquid_->tally, {});
-    const double cell = arguments_.cell_size;
-    const Totals totals = liquid_->totals();
-    const double particles = count_all(liquid_->own_particles());
-    check_density(particles / particles_per_cell);
-    const double particle_mass = arguments_.density * std::pow(cell, 3) / particles_per_cell;
-    std::vector<Metric> metrics{{"time", time()},
-                                {"substeps", static_cast<double>(tally.substeps), true},
-                                {"iterations", static_cast<double>(tally.iterations), true},
-                                {"divergence", tally.divergence},
-                                {"volume", totals.volume * std::pow(cell, 3)},
-                                {"energy", totals.energy * particle_mass * cell * cell},
-                                {"particles", particles},
-                                {"diffuse", count_all(liquid_->own_diffuse())},
-                                {"memory", static_cast<double>(maker_.arena().peak())}};
-    for (std::size_t i = 0; i < stage_names.size(); ++i)
-      metrics.push_back({concat(stage_names[i], "_seconds"), tally.seconds[i], true});
-    return metrics;
-  }
-
-  Arguments& arguments_;
-  Context& context_;
-  Communicator& ranks_;
-  LiquidMaker& maker_;
-  Partition planes_;
-  std::unique_ptr<Scene> scene_;
-  std::unique_ptr<Outputs> outputs_;
-  std::unique_ptr<Liquid> liquid_;
-
-  double tank_volume_ = 0;  // The cells that inflows can fill.
-  Clock clock_;
-  double step_ = 0;  // The next sub-step's seconds.
-  bool ends_frame_ = false, has_projected_ = false, is_resuming_ = false, is_tank_full_ = false;
-  State<Channels> state_;  // What the checkpoint points into.
-};
-
-}  // namespace
-
-void add_operations(Operations<LiquidMaker> operations) {
-  operations.add<Flip>("flip", "Simulates a liquid, and bakes its frames");
+// Sorts the particles by cell, and moves the active regions of the grid to where they are now.
+void Liquid::sort_particles(const Channels& added) {
+  timed(Stage::sort, [&] {
+    const Spans occupied =
+        find_runs(kernels_, fields_, particles_.sort(kernels_, added), particles_);
+    kernels_.clear_fields(fields_);
+    fields_.move_regions(occupied);
+  });
 }
 
 }  // namespace weft::flip

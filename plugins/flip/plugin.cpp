@@ -9,6 +9,11 @@ template <class Kernel>
 inline constexpr int weft::gpu::block_limit<weft::flip::InRows<Kernel>> = 512;
 #endif
 
+#ifndef WEFT_GPU_FAMILY
+// cpu/particles.cpp compiles this.
+extern template class weft::flip::ParticleKernelsOn<weft::CpuExecutor>;
+#endif
+
 void weft::define_plugin(Plugin& plugin) {
   plugin.name = "flip";
   plugin.summary = "FLIP liquids";

@@ -45,22 +45,38 @@ struct RadixPass {
   }
 };
 
+// A CPU wants a few long chunks, and a GPU many short ones.
+constexpr int sort_digit_bits(bool on_host) { return on_host ? 11 : 4; }
+constexpr Index sort_chunk_size(bool on_host) { return on_host ? 32768 : 64; }
+
 }  // namespace detail
+
+/// The buffers that sort_by_key() allocates. A memory estimate can construct them too.
+template <class Value>
+struct SortScratch {
+  SortScratch(Arena& arena, Index count, bool on_host)
+      : places(arena, ceil_div(count, detail::sort_chunk_size(on_host))
+                          << detail::sort_digit_bits(on_host)),
+        keys(arena, count),
+        values(arena, count) {}
+
+  Buffer<Index> places;
+  Buffer<std::uint32_t> keys;
+  Buffer<Value> values;
+};
 
 /// Orders both arrays by the keys, which are below 2^key_bits. Equal keys keep their order.
 template <Executor Ex, class Value>
 void sort_by_key(Ex& ex, std::uint32_t* keys, Value* values, Index count, int key_bits = 32) {
-  // A CPU wants a few long chunks, and a GPU many short ones.
-  constexpr int digit_bits = Ex::shares_host_memory ? 11 : 4;
-  constexpr Index chunk_size = Ex::shares_host_memory ? 32768 : 64;
+  constexpr int digit_bits = detail::sort_digit_bits(Ex::shares_host_memory);
+  constexpr Index chunk_size = detail::sort_chunk_size(Ex::shares_host_memory);
   using Pass = detail::RadixPass<Value, digit_bits, chunk_size>;
 
   const Range chunks{.x = {0, 1}, .y = {0, ceil_div(count, chunk_size)}, .cost = chunk_size};
-  const Buffer<Index> places(ex.arena(), Pass::radix * chunks.y.size());
-  const Buffer<std::uint32_t> spare_keys(ex.arena(), count);
-  const Buffer<Value> spare_values(ex.arena(), count);
-  std::uint32_t* other_keys = spare_keys.data();
-  Value* other_values = spare_values.data();
+  const SortScratch<Value> scratch(ex.arena(), count, Ex::shares_host_memory);
+  const Buffer<Index>& places = scratch.places;
+  std::uint32_t* other_keys = scratch.keys.data();
+  Value* other_values = scratch.values.data();
 
   // An even number of passes ends in the caller's arrays.
   for (int shift = 0; shift < round_up(key_bits, 2 * digit_bits); shift += digit_bits) {

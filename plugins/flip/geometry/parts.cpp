@@ -1,6 +1,6 @@
 #include <flip/geometry/parts.hpp>
 
-#include <flip/geometry/hollows.hpp>
+#include <flip/geometry/cavities.hpp>
 
 #include <algorithm>
 #include <map>
@@ -11,16 +11,16 @@ namespace {
 
 using Edge = std::array<Index, 2>;
 
-/// Corners are in rising order, and no face comes twice.
+/// An indexed mesh. Each face's vertices are in ascending order, and no face is repeated.
 struct Welded {
   std::vector<Vec3> vertices;
   std::vector<std::array<Index, 3>> faces;
-  std::vector<Index> corners;  // The vertex of each corner of the triangles that were given.
+  std::vector<Index> corners;  // The vertex of each corner of the input triangles.
 };
 
-/// Corners are one vertex if they round to the same thousandth of a cell.
+/// Merges the corners that round to the same 1/1024 of a cell.
 Welded weld(std::span<const Triangle> triangles) {
-  std::vector<std::array<Index, 4>> corners;  // The rounded place, and which corner it is.
+  std::vector<std::array<Index, 4>> corners;  // The rounded position, and the corner's number.
   for (const Triangle& triangle : triangles) {
     for (const Vec3 corner : triangle.corners) {
       corners.push_back({std::llround(corner.x * 1024), std::llround(corner.y * 1024),
@@ -48,7 +48,7 @@ Welded weld(std::span<const Triangle> triangles) {
   return mesh;
 }
 
-/// Those that an odd number of faces have.
+/// The boundary edges, which belong to an odd number of faces.
 std::vector<Edge> open_edges(const Welded& mesh) {
   std::vector<Edge> all;
   for (const auto& [a, b, c] : mesh.faces) all.insert(all.end(), {{a, b}, {b, c}, {a, c}});
@@ -64,10 +64,10 @@ std::vector<Edge> open_edges(const Welded& mesh) {
   return open;
 }
 
-/// Disjoint sets of vertices.
-class Groups {
+/// Union-find over the vertices.
+class DisjointSets {
  public:
-  explicit Groups(std::size_t count) : parents_(count) {
+  explicit DisjointSets(std::size_t count) : parents_(count) {
     std::iota(parents_.begin(), parents_.end(), 0);
   }
 
@@ -90,37 +90,37 @@ float area_of(std::span<const Triangle> triangles) {
   return static_cast<float>(area);
 }
 
-/// A fan from the middle of the rim.
-std::vector<Triangle> lid_for(std::span<const Edge> rim, std::span<const Vec3> vertices) {
+/// Closes a hole with a fan of triangles from the middle of its rim.
+std::vector<Triangle> cap_for(std::span<const Edge> rim, std::span<const Vec3> vertices) {
   Box box;
   for (const auto& [a, b] : rim) box.add((vertices[a] + vertices[b]) * 0.5F);
-  std::vector<Triangle> lid;
-  for (const auto& [a, b] : rim) lid.push_back({{vertices[a], vertices[b], box.middle()}});
-  return lid;
+  std::vector<Triangle> cap;
+  for (const auto& [a, b] : rim) cap.push_back({{vertices[a], vertices[b], box.middle()}});
+  return cap;
 }
 
 struct Part {
   std::vector<Triangle> faces;
-  std::vector<std::vector<Triangle>> lids;
-  double volume = 0;  // Negative if the triangles that were given face inwards.
+  std::vector<std::vector<Triangle>> caps;
+  double volume = 0;  // Negative if the input triangles face inwards.
 };
 
-/// From the most to the least likely to be a mistake.
+/// The kinds of hole, from the most to the least likely to be a modelling mistake.
 enum class Hole : std::uint8_t { flaw, unclear, opening };
 
-/// A flaw is one missing face, or too narrow to flow through. An opening that is meant, like a
-/// bottle's neck or the top of a box, has many edges or much of the area.
+/// A flaw is one missing face, or a hole too narrow to flow through. An intended opening, like a
+/// bottle's neck or the top of a box, has many edges or a large part of the area.
 Hole widest_hole(const Part& part) {
   const float whole_area = area_of(part.faces);
   Hole widest = Hole::flaw;
-  for (const std::vector<Triangle>& lid : part.lids) {
-    const float area = area_of(lid);
-    const float share = area / whole_area;
-    if (lid.size() == 3 && share < 0.1F) continue;
+  for (const std::vector<Triangle>& cap : part.caps) {
+    const float area = area_of(cap);
+    const float fraction = area / whole_area;
+    if (cap.size() == 3 && fraction < 0.1F) continue;
     const bool is_narrow = area < 3;
-    if (share >= 0.03F || (lid.size() > 12 && !is_narrow)) return Hole::opening;
+    if (fraction >= 0.03F || (cap.size() > 12 && !is_narrow)) return Hole::opening;
     const bool is_like_a_face =
-        lid.size() == 4 && share * static_cast<float>(part.faces.size()) > 0.5F;
+        cap.size() == 4 && fraction * static_cast<float>(part.faces.size()) > 0.5F;
     if (!is_narrow && !is_like_a_face) widest = Hole::unclear;
   }
   return widest;
@@ -128,7 +128,7 @@ Hole widest_hole(const Part& part) {
 
 std::map<Index, Part> connected_parts(const Welded& mesh) {
   const std::vector<Vec3>& vertices = mesh.vertices;
-  Groups joined(vertices.size());
+  DisjointSets joined(vertices.size());
   for (const auto& [a, b, c] : mesh.faces) {
     joined.join(a, b);
     joined.join(a, c);
@@ -144,12 +144,12 @@ std::map<Index, Part> connected_parts(const Welded& mesh) {
   }
 
   const std::vector<Edge> open = open_edges(mesh);
-  Groups linked(vertices.size());
+  DisjointSets linked(vertices.size());
   for (const auto& [a, b] : open) linked.join(a, b);
   std::map<Index, std::vector<Edge>> rims;
   for (const Edge& edge : open) rims[linked.of(edge[0])].push_back(edge);
   for (const auto& [vertex, rim] : rims)
-    parts[joined.of(vertex)].lids.push_back(lid_for(rim, vertices));
+    parts[joined.of(vertex)].caps.push_back(cap_for(rim, vertices));
   return parts;
 }
 
@@ -166,13 +166,13 @@ Parts find_parts(std::span<const Triangle> triangles, std::optional<bool> are_so
       found.sheets.insert(found.sheets.end(), part.faces.begin(), part.faces.end());
       continue;
     }
-    for (const auto& lid : part.lids) part.faces.insert(part.faces.end(), lid.begin(), lid.end());
-    found.closed_holes += std::ssize(part.lids);
+    for (const auto& cap : part.caps) part.faces.insert(part.faces.end(), cap.begin(), cap.end());
+    found.closed_holes += std::ssize(part.caps);
     found.has_unclear_hole |= hole == Hole::unclear;
     found.solids.push_back(std::move(part.faces));
     volumes.push_back(part.volume);
   }
-  if (!are_solid) merge_hollows(found.solids, volumes);
+  if (!are_solid) merge_cavities(found.solids, volumes);
   return found;
 }
 

@@ -1,4 +1,4 @@
-// A hierarchy of boxes round triangles, which finds those near a point or along a ray.
+// A bounding volume hierarchy, which finds the triangles near a point or along a ray.
 #pragma once
 
 #include <flip/geometry/triangle.hpp>
@@ -9,10 +9,10 @@ namespace weft::flip {
 
 class TriangleTree {
  public:
-  /// A visitor gets places in this list, which must outlive the tree.
+  /// Visitors get indices into `triangles`, which must outlive the tree.
   explicit TriangleTree(std::span<const Triangle> triangles);
 
-  /// Calls visit(place, distance) on those within `reach`, which the visitor may shorten.
+  /// Calls visit(index, distance) on the triangles within `reach`. The visitor may shorten `reach`.
   template <class Visitor>
   void for_each_near(Vec3 point, const float& reach, const Visitor& visit) const {
     const auto squared_gap = [&](const Box& box) {
@@ -24,13 +24,13 @@ class TriangleTree {
            [&](Index i) { visit(i, triangles_[i].distance(point)); });
   }
 
-  /// Calls visit(place, t) on those that the ray meets.
+  /// Calls visit(index, t) on the triangles that the ray hits.
   template <class Visitor>
-  void for_each_met(const Ray& ray, const Visitor& visit) const {
+  void for_each_hit(const Ray& ray, const Visitor& visit) const {
     search([&](const Box& box) { return ray.within(box.grown(1e-3F)).has_value(); },
            [](const Box& /*a*/, const Box& /*b*/) { return false; },
            [&](Index i) {
-             if (const auto t = ray.meets(triangles_[i])) visit(i, *t);
+             if (const auto t = ray.intersect(triangles_[i])) visit(i, *t);
            });
   }
 
@@ -39,27 +39,28 @@ class TriangleTree {
 
   struct Node {
     Box box;
-    Interval members;    // In order_.
-    Index children = 0;  // The first of two.
+    Interval members;    // A range of order_.
+    Index children = 0;  // The first of its two children, or 0 for a leaf.
   };
 
   void split(Index node, std::span<const Vec3> middles);
 
   template <class Filter, class Order, class Visitor>
-  void search(const Filter& matters, const Order& second_goes_first, const Visitor& visit) const {
-    std::array<Index, 64> waiting;
-    waiting[0] = 0;
+  void search(const Filter& may_contain, const Order& second_goes_first,
+              const Visitor& visit) const {
+    std::array<Index, 64> stack;
+    stack[0] = 0;
     for (int count = order_.empty() ? 0 : 1; count > 0;) {
-      const Node& node = nodes_[waiting[--count]];
-      if (!matters(node.box)) continue;
+      const Node& node = nodes_[stack[--count]];
+      if (!may_contain(node.box)) continue;
       if (node.children == 0) {
         for (Index i = node.members.begin; i < node.members.end; ++i) visit(order_[i]);
         continue;
       }
       const Index first =
           second_goes_first(nodes_[node.children].box, nodes_[node.children + 1].box) ? 1 : 0;
-      waiting[count++] = node.children + 1 - first;
-      waiting[count++] = node.children + first;
+      stack[count++] = node.children + 1 - first;
+      stack[count++] = node.children + first;
     }
   }
 

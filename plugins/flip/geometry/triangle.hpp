@@ -1,4 +1,4 @@
-// Triangles and straight lines, and where they meet.
+// Triangles, rays and their intersections.
 #pragma once
 
 #include <flip/geometry/vec3.hpp>
@@ -15,7 +15,7 @@ struct Triangle {
   [[nodiscard]] Vec3 edge(int from) const { return corners[(from + 1) % 3] - corners[from]; }
   [[nodiscard]] Vec3 middle() const { return (corners[0] + corners[1] + corners[2]) * (1.0F / 3); }
 
-  /// As long as its area. Nothing may depend on which side it points to.
+  /// Its length is the triangle's area. Meshes may be wound either way, so do not rely on its sign.
   [[nodiscard]] Vec3 normal() const { return cross(edge(0), edge(1)) * 0.5F; }
 
   [[nodiscard]] Box bounds() const {
@@ -45,42 +45,43 @@ inline Box bounds_of(std::span<const Triangle> triangles) {
   return box;
 }
 
-/// The points origin + t way, for t from `near` to `far`.
+/// The points origin + t direction, for t from `near` to `far`.
 struct Ray {
-  Vec3 origin, way;
+  Vec3 origin, direction;
   float near = -HUGE_VALF, far = HUGE_VALF;
 
-  [[nodiscard]] Vec3 at(float t) const { return origin + way * t; }
+  [[nodiscard]] Vec3 at(float t) const { return origin + direction * t; }
 
   [[nodiscard]] std::optional<Ray> within(const Box& box) const {
     Ray part = *this;
     for (int a = 0; a < 3; ++a) {
-      if (way[a] == 0) {
-        if (origin[a] < box.least[a] || origin[a] > box.most[a]) return std::nullopt;
+      if (direction[a] == 0) {
+        if (origin[a] < box.min[a] || origin[a] > box.max[a]) return std::nullopt;
         continue;
       }
-      const float first = (box.least[a] - origin[a]) / way[a];
-      const float second = (box.most[a] - origin[a]) / way[a];
+      const float first = (box.min[a] - origin[a]) / direction[a];
+      const float second = (box.max[a] - origin[a]) / direction[a];
       part.near = greater(part.near, lesser(first, second));
       part.far = lesser(part.far, greater(first, second));
     }
     return part.near <= part.far ? std::optional(part) : std::nullopt;
   }
 
-  /// The t of their meeting, by Möller and Trumbore (1997). The triangle counts as a hair larger,
-  /// so that no ray slips between two.
-  [[nodiscard]] std::optional<float> meets(const Triangle& triangle) const {
-    constexpr float hair = 1e-4F;
+  /// The t at which the ray hits the triangle (Möller and Trumbore, 1997). The triangle is enlarged
+  /// slightly, so that no ray slips between two neighbours.
+  [[nodiscard]] std::optional<float> intersect(const Triangle& triangle) const {
+    constexpr float epsilon = 1e-4F;
     const Vec3 first = triangle.edge(0);
     const Vec3 second = triangle.edge(2) * -1;
     const Vec3 offset = origin - triangle.corners[0];
-    const Vec3 p = cross(way, second);
+    const Vec3 p = cross(direction, second);
     const Vec3 q = cross(offset, first);
     const float scale = 1 / dot(first, p);
     const float u = dot(offset, p) * scale;
-    const float v = dot(way, q) * scale;
+    const float v = dot(direction, q) * scale;
     const float t = dot(second, q) * scale;
-    const bool is_hit = u >= -hair && v >= -hair && u + v <= 1 + hair && t >= near && t <= far;
+    const bool is_hit =
+        u >= -epsilon && v >= -epsilon && u + v <= 1 + epsilon && t >= near && t <= far;
     return is_hit ? std::optional(t) : std::nullopt;
   }
 };

@@ -1,4 +1,4 @@
-// Points and directions. Within the solver, lengths are in cells and times in seconds.
+// Vectors and boxes. Within the solver, lengths are in cells and times in seconds.
 #pragma once
 
 #include <weft/sdk/range.hpp>
@@ -29,46 +29,42 @@ WEFT_KERNEL inline Vec3 cross(Vec3 a, Vec3 b) {
 }
 WEFT_KERNEL inline float length(Vec3 a) { return std::sqrt(dot(a, a)); }
 
-/// `otherwise` for a vector with no direction.
+/// The unit vector along `a`, or `otherwise` if `a` is too short to have a direction.
 WEFT_KERNEL inline Vec3 normalised(Vec3 a, Vec3 otherwise) {
   const float size = length(a);
   return size > 1e-12F ? a * (1 / size) : otherwise;
 }
 
-/// A NaN gives `least`, so that even a simulation that has blown up stays within its arrays.
-WEFT_KERNEL inline float clamped(float value, float least, float most) {
-  return lesser(greater(least, value), most);
+/// A NaN gives `min`, so that even a simulation that has blown up stays within its arrays.
+WEFT_KERNEL inline float clamped(float value, float min, float max) {
+  return lesser(greater(min, value), max);
 }
 
-WEFT_KERNEL inline Vec3 clamped(Vec3 a, Vec3 least, Vec3 most) {
-  return {clamped(a.x, least.x, most.x), clamped(a.y, least.y, most.y),
-          clamped(a.z, least.z, most.z)};
+WEFT_KERNEL inline Vec3 clamped(Vec3 a, Vec3 min, Vec3 max) {
+  return {clamped(a.x, min.x, max.x), clamped(a.y, min.y, max.y), clamped(a.z, min.z, max.z)};
 }
 
-/// Along the axes. It starts empty.
+/// An axis-aligned box. The default one is empty.
 struct Box {
-  Vec3 least = Vec3::all(HUGE_VALF), most = Vec3::all(-HUGE_VALF);
+  Vec3 min = Vec3::all(HUGE_VALF), max = Vec3::all(-HUGE_VALF);
 
-  [[nodiscard]] WEFT_KERNEL Vec3 size() const { return most - least; }
-  [[nodiscard]] WEFT_KERNEL Vec3 middle() const { return (least + most) * 0.5F; }
-  [[nodiscard]] WEFT_KERNEL Vec3 nearest(Vec3 point) const { return clamped(point, least, most); }
+  [[nodiscard]] WEFT_KERNEL Vec3 size() const { return max - min; }
+  [[nodiscard]] WEFT_KERNEL Vec3 middle() const { return (min + max) * 0.5F; }
+  [[nodiscard]] WEFT_KERNEL Vec3 nearest(Vec3 point) const { return clamped(point, min, max); }
   [[nodiscard]] WEFT_KERNEL Box grown(float by) const {
-    return {least - Vec3::all(by), most + Vec3::all(by)};
+    return {min - Vec3::all(by), max + Vec3::all(by)};
   }
 
   [[nodiscard]] Vec3 corner(int c) const {
-    return {(c % 2 != 0 ? most : least).x, (c / 2 % 2 != 0 ? most : least).y,
-            (c / 4 != 0 ? most : least).z};
+    return {(c % 2 != 0 ? max : min).x, (c / 2 % 2 != 0 ? max : min).y, (c / 4 != 0 ? max : min).z};
   }
-  [[nodiscard]] bool is_empty() const {
-    return least.x > most.x || least.y > most.y || least.z > most.z;
-  }
+  [[nodiscard]] bool is_empty() const { return min.x > max.x || min.y > max.y || min.z > max.z; }
 
-  /// The overlap.
+  /// The intersection.
   Box operator&(Box other) const {
     for (int a = 0; a < 3; ++a) {
-      other.least[a] = greater(least[a], other.least[a]);
-      other.most[a] = lesser(most[a], other.most[a]);
+      other.min[a] = greater(min[a], other.min[a]);
+      other.max[a] = lesser(max[a], other.max[a]);
     }
     return other;
   }
@@ -76,8 +72,8 @@ struct Box {
   void add(Vec3 point) { add(Box{point, point}); }
   void add(const Box& other) {
     for (int a = 0; a < 3; ++a) {
-      least[a] = lesser(least[a], other.least[a]);
-      most[a] = greater(most[a], other.most[a]);
+      min[a] = lesser(min[a], other.min[a]);
+      max[a] = greater(max[a], other.max[a]);
     }
   }
 };

@@ -8,7 +8,7 @@ Spans spans_over(std::span<const Box> boxes, const Lattice& lattice, Spans spans
       const auto cell = [&](float at) {
         return static_cast<Index>(clamped(at, 0, lattice.size()[a]));
       };
-      return Interval{cell(box.least[a]), cell(box.most[a] + 1)};
+      return Interval{cell(box.min[a]), cell(box.max[a] + 1)};
     };
     for (Index z = along(2).begin; z < along(2).end; ++z) {
       for (Index y = along(1).begin; y < along(1).end; ++y)

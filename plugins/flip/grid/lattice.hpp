@@ -1,7 +1,7 @@
-// How a 3-D grid lies in memory, and which of it is worth visiting.
+// The memory layout of a 3-D grid, and the spans of cells that kernels visit.
 //
-// Kernels run over (x, line), where line = z * lines + y. Each line has a span of x, so time goes
-// where the liquid is, and outside the spans every field is zero.
+// Kernels run over (x, line), where line = z * lines + y. Each line has a span of x, so that time
+// is spent only where the liquid is. Outside its spans, every field is zero.
 #pragma once
 
 #include <flip/geometry/vec3.hpp>
@@ -14,9 +14,9 @@ namespace weft::flip {
 
 struct Lattice {
   std::array<int, 3> cells;
-  Index lines;        ///< In a plane of z. Even, so that each coarse line has two.
-  Index pitch;        ///< From a line to the next.
-  Index first_plane;  ///< That this rank stores.
+  Index lines;        ///< The lines in a plane of z. Even, so that each coarse line covers two.
+  Index pitch;        ///< The elements from one line to the next.
+  Index first_plane;  ///< The first plane that this rank stores, which is in its halo.
 
   [[nodiscard]] WEFT_KERNEL Index stride(int axis) const {
     return axis == 0 ? 1 : axis == 1 ? pitch : lines * pitch;
@@ -28,12 +28,12 @@ struct Lattice {
     return index(x, z * lines + y);
   }
 
-  /// One of the 27 cells round cell i, with x fastest.
+  /// Neighbour `near` among the 3 x 3 x 3 cells round cell i, with x varying fastest.
   [[nodiscard]] WEFT_KERNEL Index neighbour(Index i, int near) const {
     return i + (near % 3 - 1) + (near / 3 % 3 - 1) * stride(1) + (near / 9 - 1) * stride(2);
   }
 
-  /// The index of the cell that a point is in. A rank has fewer than 2^31.
+  /// The index of the cell that contains a point. A rank has fewer than 2^31 cells.
   [[nodiscard]] WEFT_KERNEL int cell_of(Vec3 point) const {
     const int z = static_cast<int>(point.z) - static_cast<int>(first_plane);
     return (z * static_cast<int>(lines) + static_cast<int>(point.y)) * static_cast<int>(pitch) +
@@ -52,8 +52,9 @@ struct Lattice {
             static_cast<float>(cells[2])};
   }
 
-  /// No nearer to a wall than the centres beside it. Weights and samples that are taken there see
-  /// the wall as a mirror: no mass is lost to it, and the liquid slips along it freely.
+  /// Clamps a point to the centres of the cells beside the walls. Weights and samples that are
+  /// taken there treat the wall as a mirror: no mass is lost to it, and the liquid slips along it
+  /// freely.
   [[nodiscard]] WEFT_KERNEL Vec3 mirrored(Vec3 point) const {
     return clamped(point, Vec3::all(1.5F), size() - Vec3::all(1.5F));
   }
@@ -64,19 +65,19 @@ struct Lattice {
   }
 };
 
-/// For every line of the whole grid.
+/// An interval of x for every line of the whole grid.
 using Spans = std::vector<Interval>;
 
-/// Adds the cells that the boxes touch.
+/// Adds the cells that the boxes touch to `spans`.
 Spans spans_over(std::span<const Box> boxes, const Lattice& lattice, Spans spans);
 
-/// By one cell each way, within the grid.
+/// Grows the spans by one cell in every direction, within the grid.
 Spans dilated(const Spans& spans, const Lattice& lattice);
 
-/// Outwards to multiples of 8, which leaves a vectorised loop no remainder.
+/// Widens the spans to multiples of 8, which leaves a vectorised loop no remainder.
 Spans aligned(Spans spans);
 
-/// Those of the grid of half the resolution, which has `planes`.
+/// The spans of the grid of half the resolution, which has `planes` planes.
 Spans coarsened(const Spans& spans, const Lattice& fine, const Lattice& coarse, Index planes);
 
 }  // namespace weft::flip

@@ -1,4 +1,4 @@
-// A view of the tank from the front, the right and above, with no perspective.
+// An orthographic view of the tank from the front, the right and above.
 #pragma once
 
 #include <flip/geometry/triangle.hpp>
@@ -12,7 +12,7 @@ class Camera {
   /// Samples along each side of a pixel.
   static constexpr Index oversampling = 2;
 
-  // It is turned by 30 degrees, and tilted by 25.
+  // The view is rotated by 30 degrees, and tilted by 25.
   static constexpr Vec3 right{0.866025F, 0, -0.5F};
   static constexpr Vec3 down{0.211309F, -0.906308F, 0.365998F};
   static constexpr Vec3 away{-0.453154F, -0.422618F, -0.784886F};
@@ -22,13 +22,13 @@ class Camera {
       return dot(cells, {magnitude(along.x), magnitude(along.y), magnitude(along.z)});
     };
     const float aspect = std::clamp(extent(down) / extent(right), 0.4F, 0.9F);
-    // An even number of pixels, as video wants.
+    // Video codecs need an even number of pixels.
     height = 2 * oversampling * std::lround(aspect * static_cast<float>(pixels) / 2);
     scale_ = 0.97F * lesser(static_cast<float>(width) / extent(right),
                             static_cast<float>(height) / extent(down));
   }
 
-  /// To the right and down in samples, and away in cells.
+  /// Returns x and y in samples, and the depth in cells.
   [[nodiscard]] Vec3 project(Vec3 point) const {
     const Vec3 offset = point - cells_ * 0.5F;
     return {dot(offset, right) * scale_ + static_cast<float>(width) / 2,
@@ -36,7 +36,7 @@ class Camera {
             dot(offset, away) + length(cells_)};
   }
 
-  /// Its t is the depth.
+  /// The ray through a sample. Its t is the depth.
   [[nodiscard]] Ray ray(Index x, Index y) const {
     return {cells_ * 0.5F - away * length(cells_) +
                 right * (static_cast<float>(2 * x + 1 - width) / 2 / scale_) +
@@ -51,7 +51,7 @@ class Camera {
       const auto sample = [&](float at) {
         return static_cast<Index>(clamped(at, 0, static_cast<float>(size)));
       };
-      return Interval{sample(box.least[axis] + 0.499F), sample(box.most[axis] + 0.501F)};
+      return Interval{sample(box.min[axis] + 0.499F), sample(box.max[axis] + 0.501F)};
     };
     const Interval xs = along(0, width);
     const Interval ys = along(1, height);
@@ -60,7 +60,8 @@ class Camera {
     }
   }
 
-  /// Calls visit(x, y, depth, each corner's share) on those in a projected triangle that faces us.
+  /// Rasterises a projected triangle, unless it faces away. Calls visit(x, y, depth, barycentric
+  /// weights) on each sample in it.
   template <class Visitor>
   void for_each_in(const Triangle& triangle, const Visitor& visit) const {
     const auto& points = triangle.corners;
@@ -73,13 +74,13 @@ class Camera {
     const float whole = area(0, points[0].x, points[0].y);
     if (whole <= 0) return;
     for_each_in(triangle.bounds(), [&](Index x, Index y) {
-      const auto share = [&](int c) {
+      const auto weight = [&](int c) {
         return area(c, static_cast<float>(x) + 0.5F, static_cast<float>(y) + 0.5F);
       };
-      Vec3 shares{share(0), share(1), share(2)};
-      if (lesser(lesser(shares.x, shares.y), shares.z) < 0) return;
-      shares = shares * (1 / whole);
-      visit(x, y, dot(shares, {points[0].z, points[1].z, points[2].z}), shares);
+      Vec3 weights{weight(0), weight(1), weight(2)};
+      if (lesser(lesser(weights.x, weights.y), weights.z) < 0) return;
+      weights = weights * (1 / whole);
+      visit(x, y, dot(weights, {points[0].z, points[1].z, points[2].z}), weights);
     });
   }
 
@@ -87,7 +88,7 @@ class Camera {
 
  private:
   Vec3 cells_;
-  float scale_;  // Samples for each cell.
+  float scale_;  // Samples per cell.
 };
 
 }  // namespace weft::flip

@@ -1,10 +1,12 @@
 #include <flip/outputs/checkpoint.hpp>
 
 #include <weft/sdk/checkpoint.hpp>
+#include <weft/sdk/random.hpp>
 
-#include <flip/particles/share.hpp>
+#include <flip/particles/global_range.hpp>
 
 #include <algorithm>
+#include <bit>
 
 namespace weft::flip {
 namespace {
@@ -22,10 +24,27 @@ constexpr std::array<const char*, diffuse_channels> diffuse_names{
 
 using Names = std::span<const char* const>;
 
+/// A hash of the scene's meshes, or "" if it has none. The options name only the meshes' files.
+///
+/// Checkpoints store this hash, so it must never change. It covers the bits of every triangle after
+/// Body::place_mesh() has scaled, rotated and moved it. So the arithmetic there, and the order of
+/// the bodies and of their triangles, are part of the format. tests/data/flip/mesh_obstacle has a
+/// checkpoint that is refused if the arithmetic changes.
+std::string mesh_digest(const Scene& scene) {
+  std::uint64_t digest = 0;
+  for (const Body& body : scene.bodies()) {
+    for (const Triangle& triangle : body.triangles) {
+      for (const std::uint32_t bits : std::bit_cast<std::array<std::uint32_t, 9>>(triangle))
+        digest = random_bits(digest, bits);
+    }
+  }
+  return digest == 0 ? "" : concat(std::hex, digest);
+}
+
 bool is_same(const OptionInfo& option, const Value& now, const Value& stored);
 
-/// A table in a file may have its keys in any order. One that it lacks has its default, so a key
-/// that is added to scenes leaves the earlier checkpoints good.
+/// The first option that differs from the stored one, or null. A stored table may have its keys in
+/// any order. A missing key has its default, so adding a key to scenes keeps old checkpoints valid.
 const OptionInfo* first_change(const std::vector<OptionInfo>& declared, const Options& now,
                                const Options& stored) {
   for (std::size_t i = 0; i < declared.size(); ++i) {
@@ -53,12 +72,14 @@ bool is_same(const OptionInfo& option, const Value& now, const Value& stored) {
                           " differs; change it back, or bake again without --resume"));
 }
 
-void add_channels(Names names, const Channels& channels, Communicator& ranks, Data& checkpoint) {
-  if (channels.empty()) return;
-  const auto [own, total] = Share(ranks, std::ssize(channels[0]));
-  for (std::size_t c = 0; c < channels.size(); ++c) {
-    checkpoint.arrays.emplace_back(
-        names[c], Tensor(channels[c].data(), {own.size()}).as_part(0, own.begin, total));
+void add_channels(const Context& context, Names names, const Particles& particles,
+                  Checkpoint& checkpoint) {
+  const auto [own, total] = GlobalRange(particles.ranks(), particles.own().size());
+  for (Index c = 0; c < particles.channel_count(); ++c) {
+    const DeviceTensor channel = allocate_output(context, dtype_of<float>(), {own.size()});
+    particles.download(c, channel.view.data<float>());
+    checkpoint.data.arrays.emplace_back(names[c], channel.view.as_part(0, own.begin, total));
+    checkpoint.memory.push_back(channel);
   }
 }
 
@@ -69,7 +90,7 @@ ChannelViews channels_in(const Data& checkpoint, Names names, const Scene& scene
     if (!checkpoint.array(name) || channels.back().size() != channels[0].size())
       refuse_checkpoint(name);
   }
-  // They are sorted by plane, so a rank reads only its own.
+  // The particles are sorted by plane, so a rank reads only its own.
   const std::span<const float> zs = channels[2];
   const auto count_before = [&](Index plane) {
     if (plane >= scene.options.resolution[2]) return std::ssize(zs);
@@ -93,17 +114,16 @@ ChannelViews channels_in(const Data& checkpoint, Names names, const Scene& scene
 
 }  // namespace
 
-Data to_checkpoint(const Scene& scene, const Clock& clock, const State<Channels>& particles,
-                   Communicator& ranks) {
-  Data data{.attributes = {{state_version_key, state_version},
-                           {"scene", Schema<SceneOptions>().read(scene.options)},
-                           {"meshes", scene.mesh_digest()},
-                           {"frame", clock.frame},
-                           {"elapsed", clock.elapsed},
-                           {"last-step", clock.last_step}}};
-  add_channels(channel_names, particles.liquid, ranks, data);
-  add_channels(diffuse_names, particles.diffuse, ranks, data);
-  return data;
+Checkpoint save_checkpoint(const Context& context, const Scene& scene, const Clock& clock,
+                           const State& state) {
+  Checkpoint checkpoint;
+  checkpoint.data.attributes = {
+      {state_version_key, state_version}, {"scene", Schema<SceneOptions>().read(scene.options)},
+      {"meshes", mesh_digest(scene)},     {"frame", clock.frame},
+      {"elapsed", clock.elapsed},         {"last-step", clock.last_step}};
+  add_channels(context, channel_names, state.particles, checkpoint);
+  if (state.diffuse) add_channels(context, diffuse_names, *state.diffuse, checkpoint);
+  return checkpoint;
 }
 
 Clock clock_in(const Data& checkpoint, const Scene& scene) {
@@ -112,7 +132,7 @@ Clock clock_in(const Data& checkpoint, const Scene& scene) {
   if (const OptionInfo* key = first_change(schema.options(), schema.read(scene.options),
                                            stored_item<Options>(checkpoint, "scene")))
     refuse_change(concat('\'', key->name, '\''));
-  if (const std::string digest = scene.mesh_digest();
+  if (const std::string digest = mesh_digest(scene);
       !digest.empty() && digest != stored_item<std::string>(checkpoint, "meshes"))
     refuse_change("what a mesh's file holds");
   const Clock clock{stored_item<Index>(checkpoint, "frame"),
@@ -126,7 +146,7 @@ Clock clock_in(const Data& checkpoint, const Scene& scene) {
   return clock;
 }
 
-State<ChannelViews> particles_in(const Data& checkpoint, const Scene& scene, Interval planes) {
+ParticleSets particles_in(const Data& checkpoint, const Scene& scene, Interval planes) {
   return {channels_in(checkpoint, Names(channel_names).first(scene.channels()), scene, planes),
           scene.options.whitewater ? channels_in(checkpoint, diffuse_names, scene, planes)
                                    : ChannelViews()};

@@ -1,24 +1,32 @@
-// A simulation's state as named arrays. The grid is not in it, as it follows from the particles.
+// Saves and restores a simulation as named arrays. The grid is not saved, as it follows from the
+// particles.
 #pragma once
 
-#include <flip/liquid.hpp>
+#include <weft/sdk/memory/device_tensor.hpp>
+
+#include <flip/simulator/state.hpp>
 
 namespace weft::flip {
 
 struct Clock {
-  Index frame = 0;       ///< The last that was reached.
-  double elapsed = 0;    ///< Seconds since then.
-  double last_step = 0;  ///< Seconds.
+  Index frame = 0;       ///< The last frame that was reached.
+  double elapsed = 0;    ///< Seconds since that frame.
+  double last_step = 0;  ///< The length of the last sub-step, in seconds.
 };
 
-/// It points into this rank's `particles`.
-Data to_checkpoint(const Scene& scene, const Clock& clock, const State<Channels>& particles,
-                   Communicator& ranks);
+struct Checkpoint {
+  Data data;
+  std::vector<DeviceTensor> memory;  ///< The channels that `data` points into.
+};
+
+/// Copies this rank's particles into memory from the host, which the caller can keep.
+Checkpoint save_checkpoint(const Context& context, const Scene& scene, const Clock& clock,
+                           const State& state);
 
 /// Throws InputError if the checkpoint is from another scene, or damaged.
 Clock clock_in(const Data& checkpoint, const Scene& scene);
 
-/// Those in some planes of z. Throws InputError too.
-State<ChannelViews> particles_in(const Data& checkpoint, const Scene& scene, Interval planes);
+/// The stored particles in these planes of z. Throws InputError if they are damaged.
+ParticleSets particles_in(const Data& checkpoint, const Scene& scene, Interval planes);
 
 }  // namespace weft::flip

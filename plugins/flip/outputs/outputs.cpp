@@ -1,93 +1,94 @@
 #include <flip/outputs/outputs.hpp>
 
-#include <weft/stopwatch.hpp>
-
-#include <flip/particles/share.hpp>
+#include <flip/particles/global_range.hpp>
 
 namespace weft::flip {
 
-void Outputs::make(Liquid& liquid, double time) {
+void Outputs::update(Liquid& liquid, double time) {
   const std::array ports{&arguments_.mesh,    &arguments_.particles, &arguments_.diffuse,
                          &arguments_.preview, &arguments_.pressure,  &arguments_.grids};
-  std::vector<bool> wanted(ports.size());
+  std::array<bool, ports.size()> wanted{};
   for (std::size_t i = 0; i < ports.size(); ++i) wanted[i] = ports[i]->is_wanted;
-  if (std::exchange(made_, wanted) == wanted) return;
+  if (std::exchange(filled_, wanted) == wanted) return;
   for (Data* port : ports) *port = {.is_wanted = port->is_wanted};
+  arrays_ = {};  // Lets the host reuse the last frame's memory.
 
   const bool is_drawn = arguments_.preview.is_wanted;
-  const Channels diffuse = is_drawn || arguments_.diffuse.is_wanted ? liquid.diffuse() : Channels();
+  const std::optional<Particles>& whitewater = liquid.state().diffuse;
+  const Channels diffuse = whitewater && (is_drawn || arguments_.diffuse.is_wanted)
+                               ? whitewater->download(whitewater->own())
+                               : Channels();
   if (is_drawn || arguments_.mesh.is_wanted)
-    mesh_ = liquid.mesh(static_cast<float>(arguments_.surface_level));
-  if (is_drawn) {
-    const Stopwatch stopwatch;
-    give_preview(diffuse, time);
-    liquid.tally.seconds[static_cast<std::size_t>(Stage::preview)] += stopwatch.seconds();
-  }
-  if (arguments_.mesh.is_wanted) give_mesh();
-  if (arguments_.particles.is_wanted) give_particles(liquid);
-  if (arguments_.diffuse.is_wanted && !diffuse.empty()) give_diffuse(diffuse);
-  if (arguments_.pressure.is_wanted) give_pressure(liquid);
-  if (arguments_.grids.is_wanted) give_grids(liquid);
+    arrays_.mesh = liquid.mesh(static_cast<float>(arguments_.surface_level));
+  if (is_drawn) liquid.timed(Stage::preview, [&] { fill_preview(diffuse, time); });
+  if (arguments_.mesh.is_wanted) fill_mesh();
+  if (arguments_.particles.is_wanted) fill_particles(liquid);
+  if (arguments_.diffuse.is_wanted && !diffuse.empty()) fill_diffuse(diffuse);
+  if (arguments_.pressure.is_wanted) fill_pressure(liquid);
+  if (arguments_.grids.is_wanted) fill_grids(liquid);
 }
 
-void Outputs::give_preview(const Channels& diffuse, double time) {
+void Outputs::fill_preview(const Channels& diffuse, double time) {
   if (!preview_) preview_.emplace(scene_, arguments_.preview_width);
-  arguments_.preview.tensor = preview_->draw(mesh_, diffuse, time, ranks_);
+  arguments_.preview.tensor = preview_->draw(arrays_.mesh, diffuse, time, ranks());
   arguments_.preview.attributes = {{"fps", scene_.options.fps}};
 }
 
-void Outputs::give_mesh() {
-  const Share vertices(ranks_, mesh_.own_vertices);
-  const Share triangles(ranks_, std::ssize(mesh_.corners) / 3);
-  for (std::uint32_t& corner : mesh_.corners) corner += vertices.own.begin;
-  arguments_.mesh.arrays = {{"vertices", vertices.rows<float>(mesh_.vertices.data(), 9)},
-                            {"triangles", triangles.rows<std::uint32_t>(mesh_.corners.data(), 3)}};
+void Outputs::fill_mesh() {
+  const Mesh& mesh = arrays_.mesh;
+  auto* const corners = rows_of<std::uint32_t>(mesh.triangles);
+  const Index corner_count = mesh.triangles.view.size();
+  const GlobalRange vertices(ranks(), mesh.own_vertices);
+  const GlobalRange triangles(ranks(), corner_count / 3);
+  if (vertices.own.begin > 0) {
+    for (Index i = 0; i < corner_count; ++i) corners[i] += vertices.own.begin;
+  }
+  arguments_.mesh.arrays = {{"vertices", vertices.rows<float>(mesh.vertices.view.bytes(), 9)},
+                            {"triangles", triangles.rows<std::uint32_t>(corners, 3)}};
   arguments_.mesh.attributes = {
       {"columns", Value::List{"x", "y", "z", "nx", "ny", "nz", "vx", "vy", "vz"}}};
 }
 
-void Outputs::give_particles(const Liquid& liquid) {
-  particles_ = liquid.particles();
-  arguments_.particles.tensor =
-      Share(ranks_, std::ssize(particles_)).rows<float>(particles_.data(), 6);
+void Outputs::fill_particles(const Liquid& liquid) {
+  arrays_.particles = liquid.particles();
+  const Tensor& rows = arrays_.particles.view;
+  const GlobalRange range(ranks(), rows.shape(0));
+  arguments_.particles.tensor = rows.as_part(0, range.own.begin, range.total);
   arguments_.particles.attributes = {{"columns", Value::List{"x", "y", "z", "vx", "vy", "vz"}}};
 }
 
-void Outputs::give_diffuse(const Channels& diffuse) {
+void Outputs::fill_diffuse(const Channels& diffuse) {
+  const Index count = std::ssize(diffuse[0]);
+  arrays_.diffuse = allocate_output(context_, dtype_of<float>(), {count, diffuse_channels});
+  auto* const rows = rows_of<float>(arrays_.diffuse);
   const auto cell_size = static_cast<float>(scene_.options.cell_size);
-  diffuse_.clear();
-  for (std::size_t p = 0; p < diffuse[0].size(); ++p) {
+  for (Index p = 0; p < count; ++p) {
     for (int c = 0; c < diffuse_channels; ++c)
-      diffuse_.push_back(diffuse[c][p] * (c < life_channel ? cell_size : 1));
+      rows[p * diffuse_channels + c] = diffuse[c][p] * (c < life_channel ? cell_size : 1);
   }
-  arguments_.diffuse.tensor =
-      Share(ranks_, std::ssize(diffuse[0])).rows<float>(diffuse_.data(), diffuse_channels);
+  arguments_.diffuse.tensor = GlobalRange(ranks(), count).rows<float>(rows, diffuse_channels);
   arguments_.diffuse.attributes = {
       {"columns", Value::List{"x", "y", "z", "vx", "vy", "vz", "lifetime", "kind"}}};
 }
 
-void Outputs::give_pressure(const Liquid& liquid) {
-  pressure_ = liquid.pressure();
-  for (float& value : pressure_) value *= static_cast<float>(arguments_.density);
-  arguments_.pressure.tensor = over_cells(pressure_.data());
+void Outputs::fill_pressure(const Liquid& liquid) {
+  arrays_.pressure = liquid.pressure(static_cast<float>(arguments_.density));
+  arguments_.pressure.tensor = as_part_of_grid(arrays_.pressure);
 }
 
-void Outputs::give_grids(Liquid& liquid) {
-  grids_ = liquid.grids(static_cast<float>(arguments_.surface_level));
-  arguments_.grids.arrays = {{"surface", over_cells(grids_.distances.data())},
-                             {"velocity", over_cells(grids_.velocities.data(), {3})}};
+void Outputs::fill_grids(Liquid& liquid) {
+  arrays_.grids = liquid.grids(static_cast<float>(arguments_.surface_level));
+  arguments_.grids.arrays = {{"surface", as_part_of_grid(arrays_.grids.distances)},
+                             {"velocity", as_part_of_grid(arrays_.grids.velocities)}};
   const double cell = scene_.options.cell_size;
   arguments_.grids.attributes = {{"voxel-size", cell},
                                  {"level-set", "surface"},
                                  {"band", double{Grids::band * static_cast<float>(cell)}}};
 }
 
-Tensor Outputs::over_cells(const void* floats, const std::vector<Index>& more) const {
-  const auto [nx, ny, nz] = scene_.options.resolution;
-  const Interval own = planes_.rows() & Interval{0, nz};
-  std::vector<Index> shape{own.size(), ny, nx};
-  for (const Index size : more) shape.push_back(size);
-  return Tensor(floats, dtype_of<float>(), shape).as_part(0, lesser<Index>(own.begin, nz), nz);
+Tensor Outputs::as_part_of_grid(const DeviceTensor& planes) const {
+  const Index nz = scene_.options.resolution[2];
+  return planes.view.as_part(0, lesser(planes_.rows().begin, nz), nz);
 }
 
 }  // namespace weft::flip

@@ -8,7 +8,7 @@ namespace {
 constexpr Vec3 to_light{-0.259161F, 0.863868F, 0.431934F};
 constexpr Vec3 obstacle_colour{0.85F, 0.55F, 0.3F};
 
-/// Colours run from 0 to 1.
+/// Packs a depth and a colour, whose components run from 0 to 1.
 std::uint64_t sample_of(float depth, Vec3 colour) {
   std::uint64_t sample = std::bit_cast<std::uint32_t>(greater(depth, 0.0F));
   for (int c = 0; c < 3; ++c)
@@ -29,18 +29,19 @@ Preview::Preview(const Scene& scene, int width)
       camera_(scene.cells(), width),
       tank_(scene.domain.box.grown(-1)),
       cell_size_(static_cast<float>(scene.options.cell_size)) {
-  const float fall = length(scene.gravity) * scene.cells().y;
-  brisk_speed_ = cell_size_ * (fall > 0 ? std::sqrt(2 * fall) : length(scene.cells()));
+  const float gravity_times_height = length(scene.gravity) * scene.cells().y;
+  white_speed_ = cell_size_ * (gravity_times_height > 0 ? std::sqrt(2 * gravity_times_height)
+                                                        : length(scene.cells()));
   for (Index i = 0; i < camera_.width * camera_.height; ++i)
     samples_.push_back(wall_at(i % camera_.width, i / camera_.width));
   for (const auto& [body, track] : scene.obstacles) {
     if (!track) add_obstacle(body, {});
   }
-  still_samples_ = samples_;
-  still_glass_ = glass_;
+  static_samples_ = samples_;
+  static_glass_ = glass_;
 }
 
-// The ray comes in through the near walls, and ends on the floor or on a far one.
+// The background. The ray passes through the near walls, and ends on the floor or on a far wall.
 Preview::Sample Preview::wall_at(Index x, Index y) const {
   const std::optional<Ray> ray = camera_.ray(x, y).within(tank_);
   if (!ray) return sample_of(HUGE_VALF, Vec3::all(1));
@@ -50,13 +51,13 @@ Preview::Sample Preview::wall_at(Index x, Index y) const {
   const Vec3 tile = end * (8 / std::max({cells.x, cells.y, cells.z}));
   const bool is_dark =
       (static_cast<int>(tile[(wall + 1) % 3]) + static_cast<int>(tile[(wall + 2) % 3])) % 2 != 0;
-  // White foam would not show on walls as light as the usual ones.
+  // The walls are darker with whitewater, so that white foam shows.
   const float grey = (scene_.options.whitewater ? 0.1F : 0.46F) - (is_dark ? 0.04F : 0);
   return sample_of(ray->far + 1, Vec3::all(grey) + lit(Vec3::all(0.48F), Vec3::unit(wall)));
 }
 
 Vec3 Preview::shade(const Vertex& vertex) const {
-  const float speed = lesser(length(vertex.velocity) / brisk_speed_, 1.0F);
+  const float speed = lesser(length(vertex.velocity) / white_speed_, 1.0F);
   const Vec3 colour = Vec3{0.1F, 0.42F, 0.8F} + Vec3{0.6F, 0.48F, 0.2F} * speed;
   const float glint =
       std::pow(greater(dot(vertex.normal, normalised(to_light - Camera::away, {})), 0.0F), 40.0F);
@@ -73,13 +74,13 @@ void Preview::add_solid(const Shape& shape, const Pose& pose) {
   if (seen.is_empty()) return;
   Box outline;
   for (int c = 0; c < 8; ++c) outline.add(camera_.project(seen.corner(c)));
-  const Mover solid{shape, pose, pose, {}, {}};
+  const MovingObstacle solid{shape, pose, pose, {}, {}};
   camera_.for_each_in(outline, [&](Index x, Index y) {
     const std::optional<Ray> ray = camera_.ray(x, y).within(seen);
     if (!ray) return;
     const Vec3 origin = pose.to_local(ray->origin);
     const auto part =
-        Ray{origin, pose.turned_back(ray->way), ray->near, ray->far}.within(shape.bounds());
+        Ray{origin, pose.rotated_back(ray->direction), ray->near, ray->far}.within(shape.bounds());
     if (!part) return;
     float depth = part->near;
     for (int step = 0; step < 500 && depth <= part->far; ++step) {
@@ -103,7 +104,7 @@ void Preview::add_glass(std::span<const Triangle> triangles, const Pose& pose) {
       std::swap(triangle.corners[0], triangle.corners[1]);
     const Vec3 colour = lit(obstacle_colour, normalised(triangle.normal(), {}));
     for (Vec3& corner : triangle.corners) corner = camera_.project(corner);
-    camera_.for_each_in(triangle, [&](Index x, Index y, float depth, Vec3 /*shares*/) {
+    camera_.for_each_in(triangle, [&](Index x, Index y, float depth, Vec3 /*weights*/) {
       const Vec3 point = camera_.ray(x, y).at(depth);
       if (length(point - tank_.nearest(point)) > 0.01F) return;
       Glass& glass = glass_[y * camera_.width + x];
@@ -116,21 +117,26 @@ void Preview::add_glass(std::span<const Triangle> triangles, const Pose& pose) {
 void Preview::add_liquid(const Mesh& mesh) {
   std::vector<Vec3> points;
   std::vector<Vec3> colours;
-  for (const Vertex& vertex : mesh.vertices) {
+  const std::span<const Vertex> vertices(rows_of<Vertex>(mesh.vertices),
+                                         mesh.vertices.view.size() / 9);
+  const std::span<const std::uint32_t> corners(rows_of<std::uint32_t>(mesh.triangles),
+                                               mesh.triangles.view.size());
+  for (const Vertex& vertex : vertices) {
     points.push_back(camera_.project(vertex.position * (1 / cell_size_)));
     colours.push_back(shade(vertex));
   }
-  for (auto c = mesh.corners.begin(); c != mesh.corners.end(); c += 3) {
+  for (auto c = corners.begin(); c != corners.end(); c += 3) {
     const Triangle triangle{{points[c[0]], points[c[1]], points[c[2]]}};
-    camera_.for_each_in(triangle, [&](Index x, Index y, float depth, Vec3 shares) {
+    camera_.for_each_in(triangle, [&](Index x, Index y, float depth, Vec3 weights) {
       Sample& sample = samples_[y * camera_.width + x];
-      sample = lesser(sample, sample_of(depth, colours[c[0]] * shares.x + colours[c[1]] * shares.y +
-                                                   colours[c[2]] * shares.z));
+      sample =
+          lesser(sample, sample_of(depth, colours[c[0]] * weights.x + colours[c[1]] * weights.y +
+                                              colours[c[2]] * weights.z));
     });
   }
 }
 
-// A sample for each, a little nearer than it is, so that foam lies on the surface.
+// Draws each particle as a dot, a little nearer than it is, so that foam shows on the surface.
 void Preview::add_whitewater(const Channels& diffuse) {
   for (std::size_t p = 0; !diffuse.empty() && p < diffuse[0].size(); ++p) {
     const Vec3 point = camera_.project({diffuse[0][p], diffuse[1][p], diffuse[2][p]});
@@ -171,7 +177,7 @@ void Preview::average_samples() {
 }
 
 Tensor Preview::draw(const Mesh& mesh, const Channels& diffuse, double time, Communicator& ranks) {
-  samples_ = still_samples_;
+  samples_ = static_samples_;
   add_liquid(mesh);
   add_whitewater(diffuse);
   const std::vector<Index> shape{camera_.height / Camera::oversampling,
@@ -185,7 +191,7 @@ Tensor Preview::draw(const Mesh& mesh, const Channels& diffuse, double time, Com
     ranks.exchange({}, Communicator::nobody, std::as_writable_bytes(std::span(other)), rank);
     std::ranges::transform(samples_, other, samples_.begin(), lesser<Sample>);
   }
-  glass_ = still_glass_;
+  glass_ = static_glass_;
   for (const auto& [body, track] : scene_.obstacles) {
     if (track) add_obstacle(body, track->pose_at(time));
   }

@@ -1,11 +1,12 @@
-// A shaded picture of a liquid in its scene. Meshes are drawn as glass, so that a cup shows what is
-// in it.
+// Renders a shaded picture of the liquid in its scene. Meshes are drawn as glass, so that a cup
+// shows what is in it.
 #pragma once
 
 #include <weft/communicator.hpp>
 
-#include <flip/liquid.hpp>
+#include <flip/outputs/arrays.hpp>
 #include <flip/outputs/camera.hpp>
+#include <flip/scene/scene.hpp>
 
 namespace weft::flip {
 
@@ -13,14 +14,14 @@ class Preview {
  public:
   Preview(const Scene& scene, int width);
 
-  /// Each rank draws its own part. Rank 0 gets the picture, and the others no rows of it.
+  /// Each rank draws its own part. Rank 0 gets the picture, and the others get zero rows of it.
   Tensor draw(const Mesh& mesh, const Channels& diffuse, double time, Communicator& ranks);
 
  private:
-  /// Depth above colour, so that the lesser of two is the nearer.
+  /// The depth is in the high bits and the colour in the low bits, so the smaller sample is nearer.
   using Sample = std::uint64_t;
 
-  /// The nearest and the farthest pane at a sample.
+  /// The nearest and the farthest glass surface at a sample.
   struct Glass {
     Sample near = ~Sample{0}, far = 0;
   };
@@ -39,9 +40,9 @@ class Preview {
   Camera camera_;
   Box tank_;
   float cell_size_;
-  float brisk_speed_;  // In the user's units. Liquid that is this fast looks white.
-  std::vector<Sample> samples_, still_samples_;
-  std::vector<Glass> glass_, still_glass_;  // Empty if there is no mesh.
+  float white_speed_;  // Liquid this fast is drawn white. In the user's units.
+  std::vector<Sample> samples_, static_samples_;
+  std::vector<Glass> glass_, static_glass_;  // Empty if there is no mesh.
   std::vector<std::uint8_t> pixels_;
 };
 

@@ -1,17 +1,18 @@
-// Grid to particles, and their move through the grid's velocity, in one pass.
+// Transfers the grid's velocity to the particles, and moves them through it, in one pass.
 //
 //   FLIP   v = blend (v + change) + (1 - blend) velocity
 //   APIC   v = velocity,  C = its gradient
 #pragma once
 
-#include <flip/grid/faces.hpp>
-#include <flip/particles/particles.hpp>
-#include <flip/particles/room.hpp>
+#include <flip/grid/interpolation.hpp>
+#include <flip/grid/slab.hpp>
+#include <flip/particles/free_space.hpp>
+#include <flip/particles/particle_view.hpp>
 
 namespace weft::flip::kernels {
 
-/// A face with no velocity stands for the one that the particle had. So the grid needs no wide band
-/// of extrapolated faces: a particle that leaves the known ones flies on.
+/// A face with no velocity takes the particle's own. So the grid needs no wide band of extrapolated
+/// faces: a particle that leaves the known faces keeps flying.
 template <bool affine, bool cubic, int lanes>
 struct Advect {
   Sampler<cubic> grid;
@@ -69,12 +70,26 @@ struct Advect {
     Pack<lanes> end;
     WEFT_LANES
     for (int lane = 0; lane < lanes; ++lane) {
-      end.set(lane,
-              within_walls(grid.lattice.size())
-                  .nearest(start[lane] + clamped(velocity[lane] * time, Vec3::all(-longest_move),
-                                                 Vec3::all(longest_move))));
+      end.set(lane, within_walls(grid.lattice.size())
+                        .nearest(start[lane] + clamped(velocity[lane] * time,
+                                                       Vec3::all(-max_displacement),
+                                                       Vec3::all(max_displacement))));
     }
     return end;
+  }
+};
+
+/// The largest in a pack, which limits the sub-step.
+struct SquaredSpeed {
+  ParticleView particles;
+
+  WEFT_KERNEL double operator()(Index first, int count) const {
+    float largest = 0;
+    for (Index p = first; p < first + count; ++p) {
+      const float square = dot(particles.velocity(p), particles.velocity(p));
+      largest = is_nan(square) ? HUGE_VALF : greater(largest, square);
+    }
+    return largest;
   }
 };
 

@@ -1,5 +1,5 @@
-// A CPU works on a pack of particles at once. Their weights then fill a vector, and their long
-// chains of loads overlap. On a GPU a pack is one particle.
+// A CPU works on a pack of eight particles at once. Their weights then fill a vector, and their
+// long chains of loads overlap. On a GPU a pack is one particle.
 #pragma once
 
 #include <flip/geometry/vec3.hpp>
@@ -26,21 +26,21 @@ struct Pack {
 };
 
 // A load that spans two recent stores waits until both have reached the cache. So what is read as
-// one vector must be written as one, and left to itself GCC copies in halves.
+// one vector must be written as one. Without this type, GCC copies in halves.
 
-/// Eight floats anywhere in memory.
-using Eight [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = float;
+/// Eight floats, with no alignment required.
+using Float8 [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = float;
 
-inline Eight& eight_at(void* first) { return *static_cast<Eight*>(first); }
-inline const Eight& eight_at(const void* first) { return *static_cast<const Eight*>(first); }
+inline Float8& float8_at(void* first) { return *static_cast<Float8*>(first); }
+inline const Float8& float8_at(const void* first) { return *static_cast<const Float8*>(first); }
 
 #if !defined(__CUDACC__) && !defined(__HIPCC__)
-/// The rows of two 4 x 4 matrices, side by side, become their columns.
-inline void transpose_halves(Eight& a, Eight& b, Eight& c, Eight& d) {
-  const Eight ab_first = __builtin_shufflevector(a, b, 0, 8, 1, 9, 4, 12, 5, 13);
-  const Eight ab_last = __builtin_shufflevector(a, b, 2, 10, 3, 11, 6, 14, 7, 15);
-  const Eight cd_first = __builtin_shufflevector(c, d, 0, 8, 1, 9, 4, 12, 5, 13);
-  const Eight cd_last = __builtin_shufflevector(c, d, 2, 10, 3, 11, 6, 14, 7, 15);
+/// Transposes two 4 x 4 matrices that lie side by side in four vectors.
+inline void transpose_halves(Float8& a, Float8& b, Float8& c, Float8& d) {
+  const Float8 ab_first = __builtin_shufflevector(a, b, 0, 8, 1, 9, 4, 12, 5, 13);
+  const Float8 ab_last = __builtin_shufflevector(a, b, 2, 10, 3, 11, 6, 14, 7, 15);
+  const Float8 cd_first = __builtin_shufflevector(c, d, 0, 8, 1, 9, 4, 12, 5, 13);
+  const Float8 cd_last = __builtin_shufflevector(c, d, 2, 10, 3, 11, 6, 14, 7, 15);
   a = __builtin_shufflevector(ab_first, cd_first, 0, 1, 8, 9, 4, 5, 12, 13);
   b = __builtin_shufflevector(ab_first, cd_first, 2, 3, 10, 11, 6, 7, 14, 15);
   c = __builtin_shufflevector(ab_last, cd_last, 0, 1, 8, 9, 4, 5, 12, 13);
@@ -54,7 +54,7 @@ WEFT_KERNEL void copy_lanes(const float* from, float* to) {
   if constexpr (lanes == 1) {
     *to = *from;
   } else {
-    eight_at(to) = eight_at(from);
+    float8_at(to) = float8_at(from);
   }
 }
 

@@ -1,15 +1,16 @@
-// What kernels see of the particles.
+// The particles as kernels see them.
 #pragma once
 
-#include <flip/grid/faces.hpp>
-#include <flip/scene/scene.hpp>
+#include <flip/particles/channels.hpp>
+#include <flip/particles/packs.hpp>
 
 namespace weft::flip {
 
 struct ParticleView {
   std::array<float*, affine_channels> channels;
 
-  /// From three channels: 0 is the position, 1 the velocity, and 2 + a the gradient of component a.
+  /// Reads three channels. Vector 0 is the position, 1 the velocity, and 2 + a the gradient of
+  /// velocity component a.
   [[nodiscard]] WEFT_KERNEL Vec3 get(int vector, Index p) const {
     return {channels[3 * vector][p], channels[3 * vector + 1][p], channels[3 * vector + 2][p]};
   }
@@ -20,11 +21,12 @@ struct ParticleView {
   [[nodiscard]] WEFT_KERNEL Vec3 position(Index p) const { return get(0, p); }
   [[nodiscard]] WEFT_KERNEL Vec3 velocity(Index p) const { return get(1, p); }
 
-  /// It is dropped when the particles are next regrouped. No living one has this x.
+  /// Marks a particle, which the next sort then drops. No other particle has x = 0, inside the
+  /// wall.
   WEFT_KERNEL void remove(Index p) const { channels[0][p] = 0; }
-  [[nodiscard]] WEFT_KERNEL bool is_gone(Index p) const { return channels[0][p] == 0; }
+  [[nodiscard]] WEFT_KERNEL bool is_removed(Index p) const { return channels[0][p] == 0; }
 
-  /// The lanes past `count` repeat the first.
+  /// Loads a pack. The lanes past `count` repeat the first particle.
   template <int lanes>
   [[nodiscard]] WEFT_KERNEL Pack<lanes> pack(int vector, Index first, int count) const {
     Pack<lanes> values;
@@ -49,19 +51,5 @@ struct ParticleView {
       copy_lanes<lanes>(values.along[a].data(), channels[3 * vector + a] + first);
   }
 };
-
-/// The particles of a cell, or of a line.
-struct Run {
-  std::uint32_t begin, end;
-};
-
-/// Neighbouring runs as one.
-WEFT_KERNEL inline Run joined(const Run* runs, Index count) {
-  Run all{};
-  for (Index i = 0; i < count; ++i) {
-    if (runs[i].end > 0) all = {all.end > 0 ? all.begin : runs[i].begin, runs[i].end};
-  }
-  return all;
-}
 
 }  // namespace weft::flip

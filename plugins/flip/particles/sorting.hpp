@@ -1,6 +1,7 @@
-// The kernels that order particles by their cells, and find where each cell's lie.
+// The kernels that sort particles by cell, and find the run of particles in each cell.
 #pragma once
 
+#include <flip/grid/fields.hpp>
 #include <flip/particles/particle_view.hpp>
 
 namespace weft::flip::kernels {
@@ -9,11 +10,11 @@ struct CellKeys {
   Lattice lattice;
   ParticleView particles;
   std::uint32_t *keys, *order;
-  std::uint32_t beyond;  // Every cell's.
+  std::uint32_t beyond;  // A key above that of every cell.
 
   WEFT_KERNEL void operator()(Index p) const {
     const std::uint32_t cell = lattice.cell_of(particles.position(p));
-    keys[p] = particles.is_gone(p) ? beyond : cell;
+    keys[p] = particles.is_removed(p) ? beyond : cell;
     order[p] = static_cast<std::uint32_t>(p);
   }
 };
@@ -26,13 +27,14 @@ struct Permute {
   WEFT_KERNEL void operator()(Index p) const { to[p] = from[order[p]]; }
 };
 
-/// The first and the last particle of each cell, and of each line, say so.
+/// The first and the last particle of each cell, and of each line, record where its run begins and
+/// ends.
 struct MarkRuns {
   Lattice lattice;
   const std::uint32_t* keys;
   Index count;
   Run* cells;  // May be null.
-  Run* lines;  // These two start with the first line that is stored.
+  Run* lines;  // `lines` and `spans` start with the first stored line.
   Interval* spans;
 
   WEFT_KERNEL void operator()(Index p) const {
@@ -57,8 +59,9 @@ struct MarkRuns {
   }
 };
 
-/// How many of the sorted particles lie before each of the three planes at either end of a slab.
-struct CountBefore {
+/// Counts the sorted particles before each of the three planes at either end of a slab, by binary
+/// search.
+struct CountBeforePlane {
   const float* z;
   Index count;
   Interval slab;

@@ -1,15 +1,26 @@
-// Particles to grid, with no atomics and in a certain order. With w the product of three tents:
+// Particles to grid, with no atomics and in a fixed order. With w the trilinear weight:
 //
 //   density  = sum w / 8
 //   velocity = sum w (v + C (face - x)) / sum w        C is APIC's gradient
 #pragma once
 
-#include <flip/grid/faces.hpp>
-#include <flip/particles/particles.hpp>
+#include <flip/grid/fields.hpp>
+#include <flip/grid/interpolation.hpp>
+#include <flip/particles/particle_view.hpp>
 
 namespace weft::flip::kernels {
 
-/// For GPUs: each cell gathers from the 27 round it, for the components from `first` up to `end`.
+/// Merges consecutive runs, some of which may be empty.
+WEFT_KERNEL inline Run merge_runs(const Run* runs, Index count) {
+  Run all{};
+  for (Index i = 0; i < count; ++i) {
+    if (runs[i].end > 0) all = {all.end > 0 ? all.begin : runs[i].begin, runs[i].end};
+  }
+  return all;
+}
+
+/// For GPUs: each cell gathers from the particles of the 27 cells round it. It computes the
+/// velocity components from `first` up to `end`.
 template <bool affine, int first, int end>
 struct Gather {
   Lattice lattice;
@@ -28,7 +39,7 @@ struct Gather {
     Vec3 momentum;
     WEFT_ROLLED
     for (int near = 0; near < 9; ++near) {
-      const Run run = joined(
+      const Run run = merge_runs(
           runs + i + (near % 3 - 1) * lattice.stride(1) + (near / 3 - 1) * lattice.stride(2) - 1,
           3);
       WEFT_ROLLED
@@ -54,8 +65,8 @@ struct Gather {
   }
 };
 
-/// For CPUs, where visiting each particle 27 times takes twice as long: a thread adds the
-/// particles of a band of lines into the grid. Bands of one colour are too far apart to meet.
+/// For CPUs, where visiting each particle 27 times takes twice as long: a thread adds the particles
+/// of a band of lines into the grid. Bands of one colour are too far apart to share a face.
 template <bool affine>
 struct Scatter {
   static constexpr bool vectorises_itself = true;
@@ -67,13 +78,13 @@ struct Scatter {
   const Run* line_runs;
   Faces faces;  // Until Normalise, `velocity` sums the momentum and `known` the weight.
   float* density;
-  Index first_z, first_band, bands;  // Every third plane, and every second band in it.
+  Index first_z, first_band, bands;  // A colour is every third plane, and every second band in it.
 
   void operator()(Index /*x*/, Index number, Index /*plane*/) const {
     const Index y = (first_band + number % bands * 2) * band_lines;
     const Run run =
-        joined(line_runs + lattice.index(0, y, first_z + number / bands * 3) / lattice.pitch,
-               lesser(band_lines, lattice.lines - y));
+        merge_runs(line_runs + lattice.index(0, y, first_z + number / bands * 3) / lattice.pitch,
+                   lesser(band_lines, lattice.lines - y));
     for (Index p = run.begin; p < run.end; p += lanes) {
       const auto count = static_cast<int>(lesser<Index>(run.end - p, lanes));
       const Pack<lanes> points = particles.pack<lanes>(0, p, count);
@@ -121,37 +132,3 @@ struct Normalise {
 };
 
 }  // namespace weft::flip::kernels
-
-namespace weft::flip {
-
-/// Into fields that are zero. `near` is within a cell of any particle's.
-template <bool affine, Executor Ex>
-void to_grid(const Volume<Ex>& volume, const Particles<Ex>& particles, const Region& near,
-             Faces faces, float* density) {
-  const Lattice& lattice = volume.lattice();
-  if constexpr (Ex::shares_host_memory) {
-    using Scatter = kernels::Scatter<affine>;
-    const Interval planes = volume.planes().grown(1) & Interval{1, lattice.cells[2] - 1};
-    for (int colour = 0; colour < 6; ++colour) {
-      const Index first_z = planes.begin + modulo(colour / 2 - planes.begin, 3);
-      const Index bands = (ceil_div(lattice.lines, Scatter::band_lines) + 1 - colour % 2) / 2;
-      volume.executor().for_each(Range{.x = {0, 1},
-                                       .y = {0, ceil_div(planes.end - first_z, 3) * bands},
-                                       .cost = 64 * lattice.pitch},
-                                 Scatter{lattice, particles.view(), particles.line_runs(), faces,
-                                         density, first_z, colour % 2, bands});
-    }
-    volume.for_each(near, kernels::Normalise{lattice, faces}, 4);
-  } else {
-    const auto gather = [&]<class Gather>(Gather kernel) {
-      kernel = {lattice, particles.view(), particles.cell_runs(), faces, density};
-      for_each_in_tiles(volume.executor(), volume.range(near, volume.planes()), lattice.lines,
-                        kernel);
-    };
-    // All of APIC's fifteen channels at once would spill registers.
-    gather(kernels::Gather<affine, 0, affine ? 2 : 3>{});
-    if constexpr (affine) gather(kernels::Gather<true, 2, 3>{});
-  }
-}
-
-}  // namespace weft::flip

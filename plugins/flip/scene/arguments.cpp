@@ -1,5 +1,7 @@
 #include <flip/scene/arguments.hpp>
 
+#include <algorithm>
+
 namespace weft::flip {
 namespace {
 
@@ -129,6 +131,11 @@ void WhitewaterOptions::describe(Schema<WhitewaterOptions>& schema) {
 void LiquidOptions::describe(Schema<LiquidOptions>& schema) {
   declare_shape(schema);
   schema.option("velocity", &LiquidOptions::velocity, "at the start");
+}
+
+bool SceneOptions::has_moving_obstacles() const {
+  return std::ranges::any_of(obstacle,
+                             [](const ObstacleOptions& one) { return !one.keyframes.empty(); });
 }
 
 void SceneOptions::describe(Schema<SceneOptions>& schema) { declare_scene(schema); }

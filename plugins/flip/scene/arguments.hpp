@@ -1,4 +1,4 @@
-// A scene as its user writes it, and what a run of it gives.
+// The options and ports of `flip`, in the user's units.
 #pragma once
 
 #include <weft/sdk/schema.hpp>
@@ -81,7 +81,7 @@ enum class Side : std::uint8_t { x_min, x_max, y_min, y_max, z_min, z_max };
 enum class Transfer : std::uint8_t { flip, apic };
 enum class Sampling : std::uint8_t { trilinear, tricubic };
 
-/// All that decides the motion. A checkpoint serves only these.
+/// The options that affect the motion. A bake resumes only if none of them has changed.
 struct SceneOptions {
   std::array<int, 3> resolution{};
   double cell_size = 0.125;
@@ -102,6 +102,8 @@ struct SceneOptions {
   double cfl = 5;
   double volume_correction = 0.7;
   double tolerance = 1e-4;
+
+  [[nodiscard]] bool has_moving_obstacles() const;
 
   static void describe(Schema<SceneOptions>& schema);
 };

@@ -6,13 +6,13 @@
 namespace weft::flip {
 namespace {
 
-/// Far outside any grid, and still exact enough in a float.
-constexpr double farthest = 1e6;
+/// The largest size of a body in cells: far beyond any grid, and still precise enough in a float.
+constexpr double max_size = 1e6;
 
 }  // namespace
 
 Domain::Domain(const SceneOptions& options) : box{{}, {}}, cell_size(options.cell_size) {
-  for (int a = 0; a < 3; ++a) box.most[a] = static_cast<float>(options.resolution[a]);
+  for (int a = 0; a < 3; ++a) box.max[a] = static_cast<float>(options.resolution[a]);
 }
 
 Vec3 Domain::in_cells(const Triple& lengths) const {
@@ -26,10 +26,10 @@ std::string Domain::describe(const Box& some) const {
   const auto point = [&](Vec3 p) {
     return concat(p.x * cell_size, ", ", p.y * cell_size, ", ", p.z * cell_size);
   };
-  return concat("from ", point(some.least), " to ", point(some.most));
+  return concat("from ", point(some.min), " to ", point(some.max));
 }
 
-Pose turned_by(const Triple& degrees) {
+Pose rotation_by(const Triple& degrees) {
   Pose pose;
   for (int a = 0; a < 3; ++a) {
     const double angle = std::remainder(degrees[a], 360) * std::numbers::pi / 180;
@@ -52,9 +52,9 @@ Body::Body(const ShapeOptions& given, std::string name, const Domain& domain, co
     refuse_key(key, "needs either a sphere, a box or a mesh");
   if (given.sphere) {
     const double radius = given.sphere->radius / domain.cell_size;
-    if (radius <= 0 || radius > farthest) {
+    if (radius <= 0 || radius > max_size) {
       refuse_key(key + ".sphere.radius", "must be more than 0, and at most ",
-                 farthest * domain.cell_size);
+                 max_size * domain.cell_size);
     }
     shape.box.add(domain.in_cells(given.sphere->center));
     shape.radius = static_cast<float>(radius);
@@ -65,13 +65,14 @@ Body::Body(const ShapeOptions& given, std::string name, const Domain& domain, co
     }
     shape.box = {domain.in_cells(given.box->min), domain.in_cells(given.box->max)};
   } else if (given.mesh) {
-    take_mesh(*given.mesh, domain, meshes);
+    place_mesh(*given.mesh, domain, meshes);
     shape.box = bounds_of(triangles);
   }
   bounds = shape.bounds();
 }
 
-void Body::take_mesh(const MeshOptions& given, const Domain& domain, const Data& meshes) {
+// Checkpoints hash the bits of the result: see mesh_digest() in outputs/checkpoint.cpp.
+void Body::place_mesh(const MeshOptions& given, const Domain& domain, const Data& meshes) {
   file_ = given.file;
   is_solid_ = given.solid;
   const Tensor corners = meshes.array(given.file);
@@ -86,8 +87,8 @@ void Body::take_mesh(const MeshOptions& given, const Domain& domain, const Data&
 
   triangles.resize(corners.shape(0));
   pack(corners, reinterpret_cast<std::byte*>(triangles.data()));
-  Pose pose = turned_by(given.rotate);
-  pose.shift = domain.in_cells(given.translate);
+  Pose pose = rotation_by(given.rotate);
+  pose.translation = domain.in_cells(given.translate);
   for (Triangle& triangle : triangles) {
     for (Vec3& corner : triangle.corners) {
       if (!std::isfinite(corner.x + corner.y + corner.z))
@@ -109,7 +110,7 @@ void Body::refuse_outside(const Domain& domain) const {
 
 void Body::require_in(const Domain& domain, const Box& reach) const {
   if ((reach & domain.box).is_empty()) refuse_outside(domain);
-  if (is_mesh() && length(bounds.size()) > farthest)
+  if (is_mesh() && length(bounds.size()) > max_size)
     refuse_key(key, "is '", file_, "', which is too large: it runs ", domain.describe(bounds));
 }
 
@@ -122,18 +123,18 @@ void Body::require_in(const Domain& domain) const {
   }
 }
 
-Index Body::measure(const Box& region, Thickening thickening, Role role, Index memory) {
+Index Body::build_shape(const Box& region, Thickening thickening, Role role, Index memory) {
   if (!is_mesh()) {
-    const float thinnest = thickening == Thickening::none           ? 0
-                           : thickening == Thickening::for_any_turn ? turning_thickness
-                                                                    : 1;
+    const float thinnest = thickening == Thickening::none              ? 0
+                           : thickening == Thickening::any_orientation ? rotating_thickness
+                                                                       : 1;
     for (int a = 0; a < 3; ++a) {
       const float pad = greater(thinnest - bounds.size()[a], 0.0F) / 2;
       if (shape.radius > 0) {
         shape.radius = greater(shape.radius, thinnest / 2);
       } else {
-        shape.box.least[a] -= pad;
-        shape.box.most[a] += pad;
+        shape.box.min[a] -= pad;
+        shape.box.max[a] += pad;
       }
     }
     return 0;
@@ -161,10 +162,10 @@ std::optional<float> Body::exit_of(const Ray& ray) const {
   std::optional<float> last;
   if (is_mesh()) {
     if (!tree_) tree_.emplace(triangles);
-    tree_->for_each_met(ray,
+    tree_->for_each_hit(ray,
                         [&](Index /*place*/, float t) { last = greater(last.value_or(t), t); });
   } else if (shape.radius > 0) {
-    const float nearest = dot(bounds.middle() - ray.origin, ray.way);
+    const float nearest = dot(bounds.middle() - ray.origin, ray.direction);
     const Vec3 miss = ray.at(nearest) - bounds.middle();
     const float half_chord_squared = shape.radius * shape.radius - dot(miss, miss);
     if (half_chord_squared > 0) last = nearest + std::sqrt(half_chord_squared);

@@ -3,23 +3,23 @@
 #include <weft/sdk/random.hpp>
 
 #include <algorithm>
-#include <bit>
 
 namespace weft::flip {
 namespace {
 
-/// A side that touches a wall is no way out for a particle.
+/// Extends each side of the box that touches a wall, so that no particle is pushed out through that
+/// side.
 void extend_through_walls(Box& box, Vec3 cells) {
-  const Box inside = within_walls(cells).grown(-margin);
+  const Box inside = within_walls(cells).grown(-collision_margin);
   for (int a = 0; a < 3; ++a) {
-    if (box.least[a] <= inside.least[a]) box.least[a] = -cells[a];
-    if (box.most[a] >= inside.most[a]) box.most[a] = 2 * cells[a];
+    if (box.min[a] <= inside.min[a]) box.min[a] = -cells[a];
+    if (box.max[a] >= inside.max[a]) box.max[a] = 2 * cells[a];
   }
 }
 
 }  // namespace
 
-/// Turns a table of the scene into a body.
+/// Makes bodies from the tables of the scene.
 struct Scene::Reader {
   Scene& scene;
   const Data& meshes;
@@ -29,8 +29,8 @@ struct Scene::Reader {
     return scene.bodies_.emplace_back(given, concat(key, '[', number, ']'), scene.domain, meshes);
   }
 
-  void measure(Body& body, const Box& region, Thickening thickening, Role role) const {
-    const Index holes = body.measure(region, thickening, role, context.available_memory());
+  void build_shape(Body& body, const Box& region, Thickening thickening, Role role) const {
+    const Index holes = body.build_shape(region, thickening, role, context.available_memory());
     if (holes > 0) {
       context.note(concat(body.key, " is taken for a solid, with ", holes,
                           holes > 1 ? " holes" : " hole", " closed"));
@@ -45,10 +45,10 @@ Scene::Scene(const SceneOptions& given, const Data& meshes, const Context& conte
   if (given.no_slip && given.viscosity == 0) refuse_key("no-slip", "needs a viscosity");
   const Reader reader{*this, meshes, context};
   for (const LiquidOptions& liquid : given.liquid) {
-    Body& body = reader.read(liquid, "liquid", pools_.size());
+    Body& body = reader.read(liquid, "liquid", liquids_.size());
     body.require_in(domain);
-    reader.measure(body, domain.box, Thickening::none, Role::liquid);
-    pools_.push_back({body.shape, domain.in_cells(liquid.velocity)});
+    reader.build_shape(body, domain.box, Thickening::none, Role::liquid);
+    liquids_.push_back({body.shape, domain.in_cells(liquid.velocity)});
   }
   for (const ObstacleOptions& obstacle : given.obstacle) add_obstacle(obstacle, reader);
   for (const InflowOptions& inflow : given.inflow) add_inflow(inflow, reader);
@@ -60,7 +60,7 @@ void Scene::add_obstacle(const ObstacleOptions& given, const Reader& reader) {
   Body& body = reader.read(given, "obstacle", obstacles.size());
   if (given.keyframes.empty()) {
     body.require_in(domain);
-    reader.measure(body, domain.box, Thickening::for_its_slant, Role::obstacle);
+    reader.build_shape(body, domain.box, Thickening::fixed_orientation, Role::obstacle);
     if (given.box) extend_through_walls(body.shape.box, cells());
     fixed_shapes.push_back(body.shape);
     obstacles.push_back({body, {}});
@@ -68,10 +68,10 @@ void Scene::add_obstacle(const ObstacleOptions& given, const Reader& reader) {
   }
   const Track track(given, body, domain, options.fps);
   body.require_in(domain, track.reach());
-  reader.measure(body, body.bounds.grown(4),
-                 track.turns() ? Thickening::for_any_turn : Thickening::for_its_slant,
-                 Role::obstacle);
-  movers_by_depth_.emplace(body.shape.deepest(), obstacles.size());
+  reader.build_shape(body, body.bounds.grown(4),
+                     track.rotates() ? Thickening::any_orientation : Thickening::fixed_orientation,
+                     Role::obstacle);
+  moving_by_depth_.emplace(body.shape.min_distance(), obstacles.size());
   obstacles.push_back({body, track});
 }
 
@@ -83,9 +83,9 @@ void Scene::add_inflow(const InflowOptions& given, const Reader& reader) {
     refuse_key(body.key,
                "would deliver nothing: liquid leaves by the side that its velocity points to, and "
                "that has no area outside the walls and obstacles",
-               advice_on_vessels());
+               closed_vessel_hint());
   }
-  if (options.viscosity > 0) reader.measure(body, domain.box, Thickening::none, Role::flow);
+  if (options.viscosity > 0) reader.build_shape(body, domain.box, Thickening::none, Role::flow);
 }
 
 void Scene::add_outflow(const OutflowOptions& given, const Reader& reader) {
@@ -95,25 +95,25 @@ void Scene::add_outflow(const OutflowOptions& given, const Reader& reader) {
   outflow_volumes_.push_back(flow.area() * flow.speed);
   if (given.velocity && outflow_volumes_.back() == 0)
     refuse_key(body.key, "has no area across its velocity, within the walls");
-  reader.measure(body, domain.box, Thickening::for_its_slant, Role::flow);
-  if ((body.shape.bounds() & within_walls(cells()).grown(-margin)).is_empty())
+  reader.build_shape(body, domain.box, Thickening::fixed_orientation, Role::flow);
+  if ((body.shape.bounds() & within_walls(cells()).grown(-collision_margin)).is_empty())
     refuse_key(body.key, "lies within a wall; let it reach past the outermost cells");
   drain_shapes.push_back(body.shape);
 }
 
-// The layer of cells along the wall stays empty, so the liquid beside it feels no pressure there.
+// The layer of cells along the wall is drained, so the liquid beside it sees a free surface.
 void Scene::open_side(Side side) {
   const int axis = static_cast<int>(side) / 2;
   Box layer = domain.box.grown(1);
   if (static_cast<int>(side) % 2 == 0) {
-    layer.most[axis] = 2;
+    layer.max[axis] = 2;
   } else {
-    layer.least[axis] = cells()[axis] - 2;
+    layer.min[axis] = cells()[axis] - 2;
   }
   drain_shapes.push_back({layer});
 }
 
-const char* Scene::advice_on_vessels() const {
+const char* Scene::closed_vessel_hint() const {
   if (std::ranges::none_of(obstacles, [](const Obstacle& one) { return one.body.is_mesh(); }))
     return "";
   return "; if it lies in a mesh that is a closed vessel, give that mesh `solid = false`";
@@ -130,31 +130,20 @@ float Scene::whitewater_speed() const {
   return length(gravity) > 0 ? std::sqrt(length(gravity) * height / 2) : height;
 }
 
-std::string Scene::mesh_digest() const {
-  std::uint64_t digest = 0;
-  for (const Body& body : bodies_) {
-    for (const Triangle& triangle : body.triangles) {
-      for (const std::uint32_t bits : std::bit_cast<std::array<std::uint32_t, 9>>(triangle))
-        digest = random_bits(digest, bits);
-    }
-  }
-  return digest == 0 ? "" : concat(std::hex, digest);
-}
-
-std::vector<Mover> Scene::movers(double time, double step) const {
-  std::vector<Mover> all;
-  for (const auto& [depth, number] : movers_by_depth_) {
+std::vector<MovingObstacle> Scene::moving_obstacles(double time, double step) const {
+  std::vector<MovingObstacle> all;
+  for (const auto& [depth, number] : moving_by_depth_) {
     const auto& [body, track] = obstacles[number];
-    if (track) all.push_back(track->through(body.shape, time, step));
+    if (track) all.push_back(track->during(body.shape, time, step));
   }
   return all;
 }
 
 double Scene::speed_after(Index frame) const {
   double speed = 0;
-  // The grid sees an obstacle where it is at a sub-step's start. One that went over a cell would
-  // catch up with the particles in front of it, and heap them up. So it may go a fifth as far as
-  // they may.
+  // The grid sees an obstacle where it is at the start of a sub-step. An obstacle that crossed more
+  // than a cell would overtake the particles in front of it, and heap them up. So it may move only
+  // a fifth as far as a particle may.
   for (const auto& [body, track] : obstacles) {
     if (track) speed = greater(speed, 5 * track->speed_after(frame));
   }
@@ -189,8 +178,8 @@ double Scene::inflow_volume(Index frame) const {
   return volume;
 }
 
-Channels Scene::pour(Index frame, double from, double to, Interval planes) const {
-  const std::vector<Mover> moving = movers(to, to - from);
+Channels Scene::emit_inflows(Index frame, double from, double to, Interval planes) const {
+  const std::vector<MovingObstacle> moving = moving_obstacles(to, to - from);
   const Obstacles solid{fixed(), {moving.data(), static_cast<int>(moving.size())}};
   Channels particles(channels());
   for (std::uint64_t number = 1; const Flow& inflow : inflows) {

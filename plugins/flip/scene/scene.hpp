@@ -1,4 +1,4 @@
-// A scene that has been checked, with its lengths in cells, and the particles that it brings.
+// A validated scene, with its lengths in cells. It seeds and emits the particles.
 #pragma once
 
 #include <weft/sdk/context.hpp>
@@ -11,20 +11,11 @@
 
 namespace weft::flip {
 
-/// A particle's numbers: position, velocity, and for APIC the gradient of each velocity component.
-inline constexpr int plain_channels = 6, affine_channels = 15;
-
-/// One of whitewater has a position, a velocity, the seconds that it has left, and its kind.
-inline constexpr int life_channel = 6, kind_channel = 7, diffuse_channels = 8;
-
-constexpr int channels_of(const SceneOptions& options) {
-  return options.transfer == Transfer::apic ? affine_channels : plain_channels;
-}
-
-/// Where particles vanish during some sub-step.
+/// A shape that removes particles during a sub-step.
 struct Drain {
-  int shape;      ///< Among Scene::drain_shapes.
-  double volume;  ///< The cells that it may take in a second, or 0 for all that touches it.
+  int shape;  ///< An index into Scene::drain_shapes.
+  double
+      volume;  ///< The cells of liquid that it removes in a second, or 0 for all that touches it.
 };
 
 class Scene {
@@ -34,60 +25,66 @@ class Scene {
     std::optional<Track> track;
   };
 
-  /// Throws InputError, which names the key.
+  /// Throws an InputError that names the key.
   Scene(const SceneOptions& given, const Data& meshes, const Context& context);
 
-  [[nodiscard]] int channels() const { return channels_of(options); }
-  [[nodiscard]] Vec3 cells() const { return domain.box.most; }
+  [[nodiscard]] int channels() const {
+    return options.transfer == Transfer::apic ? affine_channels : plain_channels;
+  }
+  [[nodiscard]] Vec3 cells() const { return domain.box.max; }
   [[nodiscard]] int vertical() const;  ///< The axis that gravity is nearest to.
 
-  /// At which whitewater is made at its full rate.
+  /// The speed at which whitewater is emitted at its full rate.
   [[nodiscard]] float whitewater_speed() const;
 
-  /// Of its triangles, which its options do not tell.
-  [[nodiscard]] std::string mesh_digest() const;
+  /// Every shape, in this order: the liquids, the obstacles, the inflows and the outflows.
+  [[nodiscard]] const std::deque<Body>& bodies() const { return bodies_; }
 
-  /// The obstacles that have keyframes, over a sub-step. The thinnest comes last, and so has
-  /// the last word on a particle that is squeezed between two.
-  [[nodiscard]] std::vector<Mover> movers(double time, double step) const;
+  /// Whether particles can ever meet an obstacle or a drain.
+  [[nodiscard]] bool has_collisions() const { return !obstacles.empty() || !drain_shapes.empty(); }
 
-  // From that frame to the next.
+  /// The obstacles that have keyframes, during a sub-step. The thinnest comes last, so that a
+  /// particle that is squeezed between two ends up on the right side of it.
+  [[nodiscard]] std::vector<MovingObstacle> moving_obstacles(double time, double step) const;
 
-  [[nodiscard]] double speed_after(Index frame) const;  ///< That a sub-step must allow for.
+  // These three apply from `frame` to the next frame.
+
+  [[nodiscard]] double speed_after(Index frame) const;  ///< The fastest obstacle or inflow.
   [[nodiscard]] std::vector<Drain> drains_after(Index frame) const;
   [[nodiscard]] bool has_inflow_after(Index frame) const;
 
-  /// The cells in these planes of z that each shape fills, and last, that all do together.
+  /// The number of cells that each [[liquid]] fills in these planes of z. An extra last entry
+  /// counts their union.
   [[nodiscard]] std::vector<Index> count_cells(Interval planes) const;
 
-  /// The cells in these planes of z that are free of the walls and the fixed obstacles.
+  /// The number of cells in these planes of z that are free of the walls and the fixed obstacles.
   [[nodiscard]] Index count_free_cells(Interval planes) const;
 
-  /// Whether an inflow or a moving obstacle could press liquid together.
-  [[nodiscard]] bool can_squeeze() const { return !inflows.empty() || !movers_by_depth_.empty(); }
+  /// Whether an inflow or a moving obstacle could compress the liquid.
+  [[nodiscard]] bool can_compress() const { return !inflows.empty() || !moving_by_depth_.empty(); }
 
-  /// The end of a message about liquid that has no room, if a mesh could be the cause.
-  [[nodiscard]] const char* advice_on_vessels() const;
+  /// Advice to append to a message about liquid that has no space, if a mesh could be the cause.
+  [[nodiscard]] const char* closed_vessel_hint() const;
 
-  /// That the inflows will have delivered by that frame, in cells.
+  /// The volume in cells that the inflows will have delivered by that frame.
   [[nodiscard]] double inflow_volume(Index frame) const;
 
-  /// Those that start in these planes.
+  /// The initial particles in these planes of z.
   [[nodiscard]] Channels seed(Interval planes) const;
 
-  /// Those that the inflows have put in these planes between two times after that frame.
-  [[nodiscard]] Channels pour(Index frame, double from, double to, Interval planes) const;
+  /// The particles that the inflows add to these planes of z between two times after `frame`.
+  [[nodiscard]] Channels emit_inflows(Index frame, double from, double to, Interval planes) const;
 
   SceneOptions options;
   Domain domain;
   Vec3 gravity;
   std::vector<Obstacle> obstacles;
-  std::vector<Flow> inflows;        ///< A mesh's shape is measured only if there is viscosity.
-  std::vector<Shape> fixed_shapes;  ///< Of the obstacles that have no keyframes.
-  std::vector<Shape> drain_shapes;  ///< The outflows', and then the open sides'.
+  std::vector<Flow> inflows;        ///< A mesh here has distances only if there is viscosity.
+  std::vector<Shape> fixed_shapes;  ///< The obstacles that have no keyframes.
+  std::vector<Shape> drain_shapes;  ///< The outflows, and then the open sides.
 
  private:
-  struct Pool {
+  struct InitialLiquid {
     Shape shape;
     Vec3 velocity;
   };
@@ -103,14 +100,14 @@ class Scene {
     return {fixed_shapes.data(), static_cast<int>(fixed_shapes.size())};
   }
 
-  /// Calls visit(centre, pool, whether no later one has it too, the obstacles) on the full cells,
-  /// in order.
+  /// Calls visit(centre, liquid, is_last, obstacles) for each cell and each [[liquid]] that fills
+  /// it. `is_last` says that no later [[liquid]] fills the cell too.
   template <class Visitor>
   void for_each_full_cell(Interval planes, const Visitor& visit) const;
 
   std::deque<Body> bodies_;
-  std::vector<Pool> pools_;
-  std::multimap<float, std::size_t> movers_by_depth_;
+  std::vector<InitialLiquid> liquids_;
+  std::multimap<float, std::size_t> moving_by_depth_;
   std::vector<Flow> outflows_;
   std::vector<double> outflow_volumes_;
 };

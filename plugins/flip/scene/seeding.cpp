@@ -1,4 +1,4 @@
-// The particles that a scene starts with.
+// Seeds the initial particles.
 #include <flip/scene/scene.hpp>
 
 #include <weft/sdk/random.hpp>
@@ -8,7 +8,8 @@
 namespace weft::flip {
 namespace {
 
-/// In cells. It breaks the symmetry of the lattice, and is too small to ruffle still water.
+/// The largest random offset of a particle, in cells. It breaks the symmetry of the lattice, and is
+/// too small to disturb still water.
 constexpr float jitter = 0.025F;
 
 Vec3 centre_of(Index x, Index y, Index z) {
@@ -20,15 +21,15 @@ Vec3 centre_of(Index x, Index y, Index z) {
 
 template <class Visitor>
 void Scene::for_each_full_cell(Interval planes, const Visitor& visit) const {
-  const std::vector<Mover> moving = movers(0, 1);
+  const std::vector<MovingObstacle> moving = moving_obstacles(0, 1);
   const Obstacles solid{fixed(), {moving.data(), static_cast<int>(moving.size())}};
   std::array<Interval, 3> bounds{};
   for (int a = 0; a < 3; ++a) {
-    for (const auto& [shape, velocity] : pools_) {
+    for (const auto& [shape, velocity] : liquids_) {
       bounds[a] =
           bounds[a] |
-          Interval{static_cast<Index>(clamped(shape.bounds().least[a], 1, cells()[a])),
-                   static_cast<Index>(clamped(shape.bounds().most[a] + 1, 0, cells()[a] - 1))};
+          Interval{static_cast<Index>(clamped(shape.bounds().min[a], 1, cells()[a])),
+                   static_cast<Index>(clamped(shape.bounds().max[a] + 1, 0, cells()[a] - 1))};
     }
   }
   bounds[2] = bounds[2] & planes;
@@ -36,10 +37,12 @@ void Scene::for_each_full_cell(Interval planes, const Visitor& visit) const {
     for (Index y = bounds[1].begin; y < bounds[1].end; ++y) {
       for (Index x = bounds[0].begin; x < bounds[0].end; ++x) {
         const Vec3 centre = centre_of(x, y, z);
-        for (Index i = 0; i < std::ssize(pools_); ++i) {
-          if (pools_[i].shape.distance(centre) > 0 || solid.distance(centre) <= 0) continue;
-          const auto holds = [&](const Pool& later) { return later.shape.distance(centre) <= 0; };
-          visit(centre, i, std::none_of(pools_.begin() + i + 1, pools_.end(), holds), solid);
+        for (Index i = 0; i < std::ssize(liquids_); ++i) {
+          if (liquids_[i].shape.distance(centre) > 0 || solid.distance(centre) <= 0) continue;
+          const auto holds = [&](const InitialLiquid& later) {
+            return later.shape.distance(centre) <= 0;
+          };
+          visit(centre, i, std::none_of(liquids_.begin() + i + 1, liquids_.end(), holds), solid);
         }
       }
     }
@@ -47,7 +50,7 @@ void Scene::for_each_full_cell(Interval planes, const Visitor& visit) const {
 }
 
 std::vector<Index> Scene::count_cells(Interval planes) const {
-  std::vector<Index> counts(pools_.size() + 1);
+  std::vector<Index> counts(liquids_.size() + 1);
   for_each_full_cell(planes,
                      [&](Vec3 /*centre*/, Index shape, bool is_last, const Obstacles& /*solid*/) {
                        ++counts[shape];
@@ -83,12 +86,12 @@ Channels Scene::seed(Interval planes) const {
         const float random = random_unit(key, (cell * particles_per_cell + corner) * 3 + a);
         point[a] += ((corner >> a & 1) != 0 ? 0.25F : -0.25F) + jitter * (2 * random - 1);
       }
-      // It stays in its cell, and so on its rank.
-      point = Room<Obstacles>{within_walls(cells()), solid}.admit(point, centre);
+      // The particle must stay in its plane of cells, and so on its rank.
+      point = FreeSpace<Obstacles>{within_walls(cells()), solid}.nearest_free(point, centre);
       if (std::floor(point.z) != std::floor(centre.z)) point = centre;
       for (int a = 0; a < 3; ++a) {
         particles[a].push_back(point[a]);
-        particles[3 + a].push_back(pools_[shape].velocity[a]);
+        particles[3 + a].push_back(liquids_[shape].velocity[a]);
       }
     }
   });

@@ -1,4 +1,4 @@
-// Spheres, boxes and meshes, by their signed distance, and where they are at some time.
+// Spheres, boxes and meshes as signed distance functions, and their rigid motion.
 #pragma once
 
 #include <flip/geometry/vec3.hpp>
@@ -8,37 +8,37 @@
 
 namespace weft::flip {
 
-/// All within `radius` of a box, which for a sphere is a point. Or a mesh, as its distances at the
-/// nodes of a grid that fills the box.
+/// Either all points within `radius` of a box, which for a sphere is a single point, or a mesh,
+/// given by its distances at the nodes of a grid that fills the box.
 struct Shape {
   static constexpr float node_spacing = 0.5F;
 
   Box box;
   float radius = 0;
-  const float* distances = nullptr;  ///< With x fastest.
+  const float* distances = nullptr;  ///< A mesh's, with x varying fastest.
   std::array<int, 3> nodes{};
 
   [[nodiscard]] WEFT_KERNEL Box bounds() const { return box.grown(radius); }
   [[nodiscard]] Index node_count() const { return Index{nodes[0]} * nodes[1] * nodes[2]; }
 
-  /// The least distance of any point.
-  [[nodiscard]] float deepest() const {
+  /// The smallest signed distance, which is minus the depth of the deepest point.
+  [[nodiscard]] float min_distance() const {
     return distances != nullptr ? *std::min_element(distances, distances + node_count())
                                 : distance(box.middle());
   }
 
-  /// Negative inside. Far from a mesh it may be too small.
+  /// The signed distance, which is negative inside. Far from a mesh it is a lower bound.
   [[nodiscard]] WEFT_KERNEL float distance(Vec3 point) const {
-    const Vec3 nearest = clamped(point, box.least, box.most);
+    const Vec3 nearest = clamped(point, box.min, box.max);
     const float apart = length(point - nearest);
     if (distances != nullptr) {
-      const float within = interpolate((nearest - box.least) * (1 / node_spacing));
+      const float within = interpolate((nearest - box.min) * (1 / node_spacing));
       return apart > 0 ? greater(apart, within) : within;
     }
     float depth = -HUGE_VALF;
     WEFT_UNROLL
     for (int a = 0; a < 3; ++a)
-      depth = greater(depth, greater(box.least[a] - point[a], point[a] - box.most[a]));
+      depth = greater(depth, greater(box.min[a] - point[a], point[a] - box.max[a]));
     return (depth > 0 ? apart : depth) - radius;
   }
 
@@ -59,31 +59,33 @@ struct Shape {
   }
 };
 
-/// Of anything that has a distance().
+/// The outward normal of anything that has a distance(), by central differences.
 template <class Solid>
 WEFT_KERNEL Vec3 normal_of(const Solid& solid, Vec3 point) {
   Vec3 slope;
   WEFT_ROLLED
   for (int i = 0; i < 6; ++i) {
-    const Vec3 way = Vec3::unit(i / 2) * (i % 2 == 0 ? 1.0F : -1);
-    slope = slope + way * solid.distance(point + way * (1.0F / 64));
+    const Vec3 direction = Vec3::unit(i / 2) * (i % 2 == 0 ? 1.0F : -1);
+    slope = slope + direction * solid.distance(point + direction * (1.0F / 64));
   }
   return normalised(slope, Vec3::unit(1));
 }
 
-/// A turn about the origin, and then a shift.
+/// A rotation about the origin, followed by a translation.
 struct Pose {
-  Vec3 x{1, 0, 0}, y{0, 1, 0}, z{0, 0, 1};  ///< Where the axes go.
-  Vec3 shift;
+  Vec3 x{1, 0, 0}, y{0, 1, 0}, z{0, 0, 1};  ///< The rotated axes.
+  Vec3 translation;
 
   bool operator==(const Pose&) const = default;
 
-  [[nodiscard]] WEFT_KERNEL Vec3 turned(Vec3 a) const { return x * a.x + y * a.y + z * a.z; }
-  [[nodiscard]] WEFT_KERNEL Vec3 to_world(Vec3 point) const { return turned(point) + shift; }
-  [[nodiscard]] WEFT_KERNEL Vec3 turned_back(Vec3 a) const {
+  [[nodiscard]] WEFT_KERNEL Vec3 rotated(Vec3 a) const { return x * a.x + y * a.y + z * a.z; }
+  [[nodiscard]] WEFT_KERNEL Vec3 to_world(Vec3 point) const { return rotated(point) + translation; }
+  [[nodiscard]] WEFT_KERNEL Vec3 rotated_back(Vec3 a) const {
     return {dot(x, a), dot(y, a), dot(z, a)};
   }
-  [[nodiscard]] WEFT_KERNEL Vec3 to_local(Vec3 point) const { return turned_back(point - shift); }
+  [[nodiscard]] WEFT_KERNEL Vec3 to_local(Vec3 point) const {
+    return rotated_back(point - translation);
+  }
 
   [[nodiscard]] Box to_world(const Box& box) const {
     Box all;
@@ -92,25 +94,28 @@ struct Pose {
   }
 };
 
-/// An obstacle that moves, through one sub-step.
-struct Mover {
+/// A moving obstacle during one sub-step.
+struct MovingObstacle {
   Shape shape;
   Pose now, next;
-  Vec3 drift, spin;  ///< The velocity at the origin, and radians in a second.
+  Vec3 linear_velocity, angular_velocity;  ///< At the origin, and in radians a second.
 
   [[nodiscard]] WEFT_KERNEL float distance(Vec3 point) const {
     return shape.distance(now.to_local(point));
   }
-  [[nodiscard]] WEFT_KERNEL Vec3 velocity(Vec3 point) const { return drift + cross(spin, point); }
+  [[nodiscard]] WEFT_KERNEL Vec3 velocity(Vec3 point) const {
+    return linear_velocity + cross(angular_velocity, point);
+  }
 
-  /// To the grid.
-  [[nodiscard]] bool is_as(const Mover& other) const {
-    return now == other.now && drift == other.drift && spin == other.spin;
+  /// Whether both give the grid the same solids and velocities.
+  [[nodiscard]] bool has_same_motion(const MovingObstacle& other) const {
+    return now == other.now && linear_velocity == other.linear_velocity &&
+           angular_velocity == other.angular_velocity;
   }
 };
 
-/// An inflow that is on.
-struct Nozzle {
+/// An inflow that is switched on.
+struct ActiveInflow {
   Shape shape;
   Vec3 velocity;
 };
@@ -130,7 +135,7 @@ struct Union {
 
 struct Obstacles {
   Union<Shape> fixed;
-  Union<Mover> moving;
+  Union<MovingObstacle> moving;
 
   [[nodiscard]] WEFT_KERNEL float distance(Vec3 point) const {
     return lesser(fixed.distance(point), moving.distance(point));

@@ -6,16 +6,17 @@
 namespace weft::flip {
 namespace {
 
-/// In a line from each key to the next, and at rest beyond the ends.
+/// Interpolates linearly between the keys. Before the first key and after the last, the value is
+/// constant.
 Triple value_at(std::span<const std::pair<double, Triple>> keys, double frame) {
   if (keys.empty()) return {};
   const auto after =
       std::ranges::partition_point(keys, [&](const auto& key) { return key.first <= frame; });
   if (after == keys.begin()) return keys.front().second;
   if (after == keys.end()) return keys.back().second;
-  const double share = (frame - after[-1].first) / (after->first - after[-1].first);
+  const double t = (frame - after[-1].first) / (after->first - after[-1].first);
   Triple value;
-  for (int a = 0; a < 3; ++a) value[a] = std::lerp(after[-1].second[a], after->second[a], share);
+  for (int a = 0; a < 3; ++a) value[a] = std::lerp(after[-1].second[a], after->second[a], t);
   return value;
 }
 
@@ -43,22 +44,23 @@ Vec3 Track::position_at(double frame) const {
 }
 
 Pose Track::pose_at(double time) const {
-  Pose pose = turned_by(value_at(rotations_, time * fps_));
-  pose.shift = position_at(time * fps_) - pose.turned(pivot_);
+  Pose pose = rotation_by(value_at(rotations_, time * fps_));
+  pose.translation = position_at(time * fps_) - pose.rotated(pivot_);
   return pose;
 }
 
-// The velocity is a rigid body's. That of the chords between the two poses would have divergence.
-Mover Track::through(const Shape& shape, double time, double step) const {
+// The velocity is that of a rigid body. The chords between the two poses would give a field with
+// divergence.
+MovingObstacle Track::during(const Shape& shape, double time, double step) const {
   const Pose now = pose_at(time);
   const Pose next = pose_at(time + step);
   const Vec3 sine = (cross(now.x, next.x) + cross(now.y, next.y) + cross(now.z, next.z)) * 0.5F;
   const float cosine = (dot(now.x, next.x) + dot(now.y, next.y) + dot(now.z, next.z) - 1) / 2;
   const auto rate = static_cast<float>(1 / step);
-  const Vec3 spin = normalised(sine, {}) * (std::atan2(length(sine), cosine) * rate);
+  const Vec3 angular_velocity = normalised(sine, {}) * (std::atan2(length(sine), cosine) * rate);
   const Vec3 from = position_at(time * fps_);
   const Vec3 velocity = (position_at((time + step) * fps_) - from) * rate;
-  return {shape, now, next, velocity - cross(spin, from), spin};
+  return {shape, now, next, velocity - cross(angular_velocity, from), angular_velocity};
 }
 
 double Track::speed_after(Index frame) const {
@@ -76,8 +78,8 @@ Box Track::reach() const {
   Box path;
   path.add(position_at(0));
   for (const auto& key : positions_) path.add(position_at(key.first));
-  return turns() ? path.grown(radius_)
-                 : Box{path.least + (bounds_.least - pivot_), path.most + (bounds_.most - pivot_)};
+  return rotates() ? path.grown(radius_)
+                   : Box{path.min + (bounds_.min - pivot_), path.max + (bounds_.max - pivot_)};
 }
 
 }  // namespace weft::flip

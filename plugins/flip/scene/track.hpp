@@ -1,4 +1,4 @@
-// Where keyframes put an obstacle at any time.
+// The motion of an obstacle that has keyframes.
 #pragma once
 
 #include <flip/scene/body.hpp>
@@ -7,23 +7,23 @@ namespace weft::flip {
 
 class Track {
  public:
-  /// Throws InputError, which names the key.
+  /// Throws an InputError that names the key.
   Track(const ObstacleOptions& given, const Body& body, const Domain& domain, double fps);
 
-  [[nodiscard]] bool turns() const { return !rotations_.empty(); }
+  [[nodiscard]] bool rotates() const { return !rotations_.empty(); }
 
   /// Times are in seconds.
   [[nodiscard]] Pose pose_at(double time) const;
-  [[nodiscard]] Mover through(const Shape& shape, double time, double step) const;
+  [[nodiscard]] MovingObstacle during(const Shape& shape, double time, double step) const;
 
-  /// Of its fastest point in the domain, from that frame to the next, or more.
+  /// An upper bound on the speed of any of its points in the domain, from `frame` to the next.
   [[nodiscard]] double speed_after(Index frame) const;
 
-  /// Holds it at all times.
+  /// A box that contains the obstacle at all times.
   [[nodiscard]] Box reach() const;
 
  private:
-  using Keys = std::vector<std::pair<double, Triple>>;  // By frame.
+  using Keys = std::vector<std::pair<double, Triple>>;  // Sorted by frame.
 
   [[nodiscard]] Vec3 position_at(double frame) const;
 
@@ -31,7 +31,7 @@ class Track {
   double fps_;
   Box bounds_;
   Vec3 pivot_;
-  float radius_ = 0;  // Round the pivot.
+  float radius_ = 0;  // Of a sphere round the pivot that contains the obstacle.
   Keys positions_, rotations_;
 };
 

@@ -9,8 +9,8 @@ namespace {
 
 int edge_between(int a, int b) { return 3 * std::min(a, b) + std::countr_zero<unsigned>(a ^ b); }
 
-/// The surface's outline on the cube's faces: for each edge that it crosses, the next one. Where a
-/// face has two inside corners on a diagonal, each is cut off by itself.
+/// The surface's outline on the cube's faces: it maps each crossed edge to the next one. Where a
+/// face has two inside corners on a diagonal, each is cut off separately.
 std::map<int, int> outline_of(int inside) {
   const auto is_inside = [&](int corner) { return (inside >> corner & 1) != 0; };
   std::map<int, int> next;
@@ -39,7 +39,8 @@ bool share_face(int a, int b) {
   return false;
 }
 
-/// From a point with no diagonal in a face of the cube, where the neighbour's might lie too.
+/// Triangulates a loop as a fan. The apex is chosen so that no diagonal lies in a face of the cube,
+/// where it could coincide with a diagonal of the neighbouring cube.
 void add_fan(std::vector<int> loop, CubeCase& cube) {
   const auto lies_in_face = [&](int edge) { return share_face(loop[0], edge); };
   for (std::size_t turn = 0;
@@ -52,9 +53,7 @@ void add_fan(std::vector<int> loop, CubeCase& cube) {
   }
 }
 
-}  // namespace
-
-std::vector<CubeCase> cube_cases() {
+std::vector<CubeCase> make_cube_cases() {
   std::vector<CubeCase> cases(256);
   for (int inside = 0; inside < 256; ++inside) {
     for (std::map<int, int> next = outline_of(inside); !next.empty();) {
@@ -64,6 +63,13 @@ std::vector<CubeCase> cube_cases() {
       add_fan(loop, cases[inside]);
     }
   }
+  return cases;
+}
+
+}  // namespace
+
+const std::vector<CubeCase>& cube_cases() {
+  static const std::vector<CubeCase> cases = make_cube_cases();
   return cases;
 }
 

@@ -10,11 +10,11 @@ namespace weft::flip {
 
 struct CubeCase {
   std::uint8_t triangles;
-  std::array<std::uint8_t, 15> edges;  ///< Anticlockwise, seen from the outside.
+  std::array<std::uint8_t, 15> edges;  ///< Three for each triangle, anticlockwise from outside.
 };
 
-/// By the bits of the corners that are inside. Cubes agree on the face between them, and no edge of
-/// the mesh has more than two triangles.
-std::vector<CubeCase> cube_cases();
+/// The 256 cases, indexed by the bits of the inside corners. Neighbouring cubes agree on their
+/// shared face, and no edge of the mesh has more than two triangles.
+const std::vector<CubeCase>& cube_cases();
 
 }  // namespace weft::flip

@@ -1,22 +1,21 @@
-// The surface as signed distances in a band round it, and the velocity at the cells' centres.
+// The kernels for volume output: a narrow-band signed distance field, and the velocity at the cell
+// centres.
 #pragma once
 
-#include <flip/grid/faces.hpp>
-#include <flip/grid/volume.hpp>
-#include <flip/liquid.hpp>
+#include <flip/grid/interpolation.hpp>
+#include <flip/outputs/arrays.hpp>
 
-namespace weft::flip {
-namespace kernels {
+namespace weft::flip::kernels {
 
-/// One sweep of Jacobi for |grad phi| = 1, with Godunov's upwind differences. A cell beside the
-/// surface takes its distance from where the mesh cuts its edges.
+/// One Jacobi sweep for |grad phi| = 1, with Godunov's upwind differences. A cell beside the
+/// surface takes its distance from the points where the mesh cuts its edges.
 struct Redistance {
   static constexpr bool vectorises_itself = true;
 
   Lattice lattice;
-  const float* values;  // That the mesh is made from.
+  const float* values;  // The field whose isosurface at `level` is the mesh.
   float level;
-  const float* from;  // Both hold the band's width less the distance, so that zero is far.
+  const float* from;  // Both hold the band's width minus the distance, so that zero means far away.
   float* to;
 
   WEFT_KERNEL void operator()(Index x, Index line, Index /*plane*/) const {
@@ -26,7 +25,7 @@ struct Redistance {
     WEFT_UNROLL
     for (int a = 0; a < 3; ++a) {
       const Index step = lattice.stride(a);
-      const float cut = greater(over_cut(i, i - step), over_cut(i, i + step));
+      const float cut = greater(inverse_crossing(i, i - step), inverse_crossing(i, i + step));
       steepness += cut * cut;
       nearest[a] = Grids::band - greater(from[i - step], from[i + step]);
     }
@@ -34,8 +33,8 @@ struct Redistance {
             (steepness > 0 ? 1 / std::sqrt(steepness) : lesser(upwind(nearest), Grids::band));
   }
 
-  /// 1 over the share of the way to j at which the surface lies, or 0.
-  [[nodiscard]] WEFT_KERNEL float over_cut(Index i, Index j) const {
+  /// The reciprocal of the distance from i to the surface on the way to j, or 0 if there is none.
+  [[nodiscard]] WEFT_KERNEL float inverse_crossing(Index i, Index j) const {
     if ((values[i] > level) == (values[j] > level)) return 0;
     return 1 / clamped((values[i] - level) / (values[i] - values[j]), 0.01F, 0.99F);
   }
@@ -52,11 +51,11 @@ struct Redistance {
   }
 };
 
-struct EmitGrids {
+struct ExportGrids {
   static constexpr bool vectorises_itself = true;
 
   Redistance field;
-  VelocityNow velocity;
+  GridVelocity velocity;
   float cell_size;
   Index first_plane;
   float* distances;
@@ -74,29 +73,4 @@ struct EmitGrids {
   }
 };
 
-}  // namespace kernels
-
-/// From the values whose `level` is the surface.
-template <Executor Ex>
-Grids sample_grids(const Volume<Ex>& volume, const Region& around, const Cells<float>& values,
-                   float level, const VelocityNow& velocity, float cell_size) {
-  Ex& ex = volume.executor();
-  const Lattice& lattice = volume.lattice();
-  const Region band = volume.region(dilated(dilated(around.spans, lattice), lattice));
-  std::array fields{volume.template field<float>(), volume.template field<float>()};
-  kernels::Redistance sweep{lattice, values.data, level, fields[0].data, fields[1].data};
-  for (int turn = 1; turn <= 6; ++turn) {
-    volume.for_each(band, sweep, 4);
-    volume.exchange(fields[turn % 2]);
-    sweep.from = std::exchange(sweep.to, fields[1 - turn % 2].data);
-  }
-  const auto [nx, ny, nz] = lattice.cells;
-  const Interval planes = volume.planes() & Interval{0, nz};
-  const Buffer<float> distances(ex.arena(), planes.size() * ny * nx);
-  const Buffer<Vec3> velocities(ex.arena(), distances.size());
-  ex.for_each({{0, nx}, planes, ny}, kernels::EmitGrids{sweep, velocity, cell_size, planes.begin,
-                                                        distances.data(), velocities.data()});
-  return {download(ex, distances), download(ex, velocities)};
-}
-
-}  // namespace weft::flip
+}  // namespace weft::flip::kernels

@@ -1,33 +1,34 @@
-// The liquid's surface as triangles. The cells' centres are the cubes' corners, and each owns the
-// vertices on its three edges upwards. Counting first fixes everyone's place, with no atomics.
+// Marching cubes. The cell centres are the cubes' corners, and each corner owns the vertices on its
+// three edges in the positive directions. A counting pass fixes every output index, with no
+// atomics.
 #pragma once
 
-#include <flip/grid/faces.hpp>
-#include <flip/grid/volume.hpp>
-#include <flip/liquid.hpp>
-#include <flip/surface/cube_table.hpp>
-#include <flip/surface/surface.hpp>
+#include <flip/grid/interpolation.hpp>
+#include <flip/outputs/arrays.hpp>
+#include <flip/scene/shape.hpp>
+#include <flip/surface/level_set.hpp>
+#include <flip/surface/scratch.hpp>
 
-namespace weft::flip {
-namespace kernels {
+namespace weft::flip::kernels {
 
-/// Smoothing hides the particles, but would also erase sheets and drops, so where a cell is much
-/// fuller than its surroundings it keeps most of that. At a solid the surface follows the solid.
+/// Computes the field whose isosurface is the mesh. Smoothing hides the particles, but would also
+/// erase sheets and drops, so a cell that is much fuller than its neighbours keeps most of its own
+/// value. At a solid, the surface follows the solid.
 struct MeshField {
   static constexpr bool vectorises_itself = true;
 
-  Fullness fullness;
+  LiquidFraction fraction;
   Obstacles obstacles;
   float level;
   float* values;
 
   WEFT_KERNEL void operator()(Index x, Index line, Index /*plane*/) const {
-    const Lattice& lattice = fullness.lattice;
+    const Lattice& lattice = fraction.lattice;
     const Index i = lattice.index(x, line);
     const Vec3 centre = lattice.centre(x, line);
-    const float own = lesser(fullness.density[i], 1.0F);
-    float value = lesser(greater(fullness.smooth(i), own - 0.15F), level + 0.5F);
-    if (fullness.solids[i].clearance == 0 || fullness.solids[i].is_swept) {
+    const float own = lesser(fraction.density[i], 1.0F);
+    float value = lesser(greater(fraction.smooth(i), own - 0.15F), level + 0.5F);
+    if (fraction.solids[i].clearance == 0 || fraction.solids[i].is_swept) {
       value = lattice.is_wall(centre) ? level - 0.5F
                                       : lesser(value, level + obstacles.distance(centre));
     }
@@ -35,26 +36,21 @@ struct MeshField {
   }
 };
 
-/// Where a corner's vertices and its cube's triangles start, among those of its line.
-struct Firsts {
-  std::uint16_t vertex, triangle;
-};
-
 struct Cubes {
   Lattice lattice;
   const float* values;
   float level;
   const CubeCase* cases;
-  Firsts* firsts;
+  OffsetsInLine* offsets;
   Index first_line;
-  Index *line_vertices, *line_triangles;  // From that line on.
+  Index *line_vertices, *line_triangles;  // Offsets for each line from `first_line` on.
 
   [[nodiscard]] WEFT_KERNEL bool is_inside(Index i) const { return values[i] > level; }
   [[nodiscard]] WEFT_KERNEL bool crosses(Index i, int axis) const {
     return is_inside(i) != is_inside(i + lattice.stride(axis));
   }
 
-  /// On a corner's edges before that axis.
+  /// The number of vertices on a corner's edges along the axes before `axis`.
   [[nodiscard]] WEFT_KERNEL int vertices_before(Index i, int axis) const {
     int count = 0;
     WEFT_UNROLL
@@ -74,7 +70,7 @@ struct Cubes {
 
   [[nodiscard]] WEFT_KERNEL Index vertex(Index x, Index line, int axis) const {
     const Index i = lattice.index(x, line);
-    return line_vertices[line - first_line] + firsts[i].vertex + vertices_before(i, axis);
+    return line_vertices[line - first_line] + offsets[i].vertex + vertices_before(i, axis);
   }
 };
 
@@ -85,10 +81,10 @@ struct CountInLine {
   const Interval* spans;
 
   WEFT_KERNEL void operator()(Index /*x*/, Index line, Index /*plane*/) const {
-    Firsts next{};
+    OffsetsInLine next{};
     for (Index x = spans[line].begin; x < spans[line].end; ++x) {
       const Index i = cubes.lattice.index(x, line);
-      cubes.firsts[i] = next;
+      cubes.offsets[i] = next;
       next.vertex += cubes.vertices_before(i, 3);
       next.triangle += cubes.case_at(i).triangles;
     }
@@ -101,11 +97,11 @@ struct EmitVertices {
   static constexpr bool vectorises_itself = true;
 
   Cubes cubes;
-  VelocityNow velocity;
+  GridVelocity velocity;
   float cell_size;
   Vertex* vertices;
 
-  [[nodiscard]] WEFT_KERNEL Vec3 downhill(Index i) const {
+  [[nodiscard]] WEFT_KERNEL Vec3 negative_gradient(Index i) const {
     const auto drop = [&](int a) {
       return cubes.values[i - cubes.lattice.stride(a)] - cubes.values[i + cubes.lattice.stride(a)];
     };
@@ -125,7 +121,8 @@ struct EmitVertices {
                                  lattice.size() - Vec3::all(1));
       const Vec3 outwards = Vec3::unit(axis) * (cubes.is_inside(i) ? 1.0F : -1);
       vertices[cubes.vertex(x, line, axis)] = {
-          point * cell_size, normalised(downhill(i) * (1 - t) + downhill(j) * t, outwards),
+          point * cell_size,
+          normalised(negative_gradient(i) * (1 - t) + negative_gradient(j) * t, outwards),
           velocity(point) * cell_size};
     }
   }
@@ -140,7 +137,7 @@ struct EmitTriangles {
   WEFT_KERNEL void operator()(Index x, Index line, Index /*plane*/) const {
     const Index i = cubes.lattice.index(x, line);
     const CubeCase& cube = cubes.case_at(i);
-    const Index first = cubes.line_triangles[line - cubes.first_line] + cubes.firsts[i].triangle;
+    const Index first = cubes.line_triangles[line - cubes.first_line] + cubes.offsets[i].triangle;
     for (int n = 0; n < 3 * cube.triangles; ++n) {
       const int c = cube.edges[n] / 3;
       corners[3 * first + n] = static_cast<std::uint32_t>(cubes.vertex(
@@ -149,53 +146,4 @@ struct EmitTriangles {
   }
 };
 
-}  // namespace kernels
-
-/// Set on `near`, with its halo.
-template <Executor Ex>
-Cells<float> mesh_field(const Volume<Ex>& volume, const Region& near, kernels::MeshField field) {
-  Cells<float> values = volume.template field<float>();
-  field.values = values.data;
-  volume.for_each(near, field, 10);
-  volume.exchange(values, 3);
-  return values;
-}
-
-/// `around` is a cell wider than where the values are set.
-template <Executor Ex>
-Mesh march_cubes(const Volume<Ex>& volume, const Region& around, const Cells<float>& values,
-                 float level, kernels::EmitVertices emit) {
-  Ex& ex = volume.executor();
-  if (volume.planes().empty()) return {};
-
-  // The last cubes use the vertices of the next rank's first plane, which both number alike.
-  const Interval planes{volume.planes().begin, volume.planes().end + 1};
-  const Interval lines = volume.lines_of(planes);
-  const Cells<kernels::Firsts> firsts = volume.template field<kernels::Firsts>();
-  const Buffer<CubeCase> cases = upload(ex, cube_cases());
-  const Buffer<Index> line_vertices = upload(ex, std::vector<Index>(lines.size() + 1));
-  const Buffer<Index> line_triangles = upload(ex, std::vector<Index>(lines.size() + 1));
-  emit.cubes = {volume.lattice(),     values.data,          level,
-                cases.data(),         firsts.data,          lines.begin,
-                line_vertices.data(), line_triangles.data()};
-  const Range corners = volume.range(around, planes);
-  ex.for_each(Range{.x = {0, 1}, .y = corners.y, .cost = 256},
-              kernels::CountInLine{emit.cubes, around.uploaded.data()});
-  ex.exclusive_scan(line_vertices.data(), line_vertices.size());
-  ex.exclusive_scan(line_triangles.data(), line_triangles.size());
-
-  const auto total_before = [&](const Buffer<Index>& starts, Index line) {
-    Index total = 0;
-    ex.download(&total, starts.data() + (line - lines.begin), sizeof total);
-    return total;
-  };
-  const Index own_end = volume.lines_of(volume.planes()).end;
-  const Buffer<Vertex> vertices(ex.arena(), total_before(line_vertices, lines.end));
-  const Buffer<std::uint32_t> triangles(ex.arena(), 3 * total_before(line_triangles, own_end));
-  emit.vertices = vertices.data();
-  ex.for_each(corners, emit);
-  volume.for_each(around, kernels::EmitTriangles{emit.cubes, triangles.data()}, 4);
-  return {download(ex, vertices), download(ex, triangles), total_before(line_vertices, own_end)};
-}
-
-}  // namespace weft::flip
+}  // namespace weft::flip::kernels

@@ -136,7 +136,7 @@ TEST_CASE("marching cubes closes round any corners") {
   const auto corner = [](Index i, int c) {
     return i + c % 2 + c / 2 % 2 * side + c / 4 * side * side;
   };
-  const std::vector<flip::CubeCase> cases = flip::cube_cases();
+  const std::vector<flip::CubeCase>& cases = flip::cube_cases();
   Array triangles;
   for (Index i = 0; corner(i, 7) < std::ssize(inside); ++i) {
     int bits = 0;

@@ -1,7 +1,7 @@
 // Meshes, thin walls, movers, inflows and outflows, viscosity and whitewater, at small sizes.
 #include <weft/options.hpp>
 
-#include <flip/liquid.hpp>
+#include <flip/simulator/liquid.hpp>
 
 #include <cmath>
 #include <numbers>

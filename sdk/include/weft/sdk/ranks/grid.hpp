@@ -64,6 +64,7 @@ class Grid {
   }
   operator Field<T>() const { return field(); }
 
+  [[nodiscard]] const Buffer<T>& storage() const { return storage_; }
   [[nodiscard]] Index planes() const { return planes_; }
   [[nodiscard]] T* row(Index y) const { return &field()(0, y); }
   [[nodiscard]] Index row_bytes(Index rows) const {

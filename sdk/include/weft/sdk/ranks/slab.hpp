@@ -12,7 +12,8 @@
 
 namespace weft {
 
-template <Executor Ex>
+/// `Ex` is an executor. Host code that launches no kernel may give a Memory instead.
+template <class Ex>
 class Slab {
  public:
   Slab(Ex& ex, Index width, Partition partition, Index halo)

@@ -1,4 +1,4 @@
-#include <flip/geometry/hollows.hpp>
+#include <flip/geometry/cavities.hpp>
 
 #include <flip/geometry/tree.hpp>
 
@@ -11,20 +11,21 @@ struct ClosedSurface {
   std::vector<Triangle>* faces;
   double volume;
   Box bounds;
-  std::optional<TriangleTree> tree{};  // Made when it is first needed.
-  ClosedSurface* hollow_of = nullptr;
+  std::optional<TriangleTree> tree{};  // Built when it is first needed.
+  ClosedSurface* cavity_of = nullptr;
 
-  /// A ray from a point inside crosses the surface an odd number of times.
+  /// Tests sample points of `inner`: a ray from an inside point crosses this surface an odd number
+  /// of times.
   bool encloses(const ClosedSurface& inner) {
     for (int a = 0; a < 3; ++a) {
-      if (inner.bounds.least[a] < bounds.least[a] || inner.bounds.most[a] > bounds.most[a])
-        return false;
+      if (inner.bounds.min[a] < bounds.min[a] || inner.bounds.max[a] > bounds.max[a]) return false;
     }
     if (!tree) tree.emplace(*faces);
     // A ray that grazes an edge counts it twice, so a point that seems outside gets a second ray.
-    const auto is_inside = [&](Vec3 point, Vec3 way) {
+    const auto is_inside = [&](Vec3 point, Vec3 direction) {
       bool is_odd = false;
-      tree->for_each_met({point, way, 0}, [&](Index /*place*/, float /*t*/) { is_odd = !is_odd; });
+      tree->for_each_hit({point, direction, 0},
+                         [&](Index /*place*/, float /*t*/) { is_odd = !is_odd; });
       return is_odd;
     };
     constexpr std::size_t samples = 32;
@@ -39,7 +40,7 @@ struct ClosedSurface {
 
 }  // namespace
 
-void merge_hollows(std::vector<std::vector<Triangle>>& solids, std::span<const double> volumes) {
+void merge_cavities(std::vector<std::vector<Triangle>>& solids, std::span<const double> volumes) {
   const auto faces_inwards = [](double volume) { return volume < 0; };
   if (std::ranges::all_of(volumes, faces_inwards) || std::ranges::none_of(volumes, faces_inwards))
     return;
@@ -50,18 +51,18 @@ void merge_hollows(std::vector<std::vector<Triangle>>& solids, std::span<const d
   std::ranges::sort(surfaces, std::greater(),
                     [](const ClosedSurface& one) { return std::abs(one.volume); });
 
-  // Only the smallest surface round each one counts. What lies in a hollow is solid again.
+  // Only the smallest enclosing surface counts. A surface inside a cavity is a solid again.
   for (auto inner = surfaces.begin(); inner != surfaces.end(); ++inner) {
     const auto outer = std::find_if(std::make_reverse_iterator(inner), surfaces.rend(),
                                     [&](ClosedSurface& larger) { return larger.encloses(*inner); });
-    if (outer != surfaces.rend() && outer->hollow_of == nullptr &&
+    if (outer != surfaces.rend() && outer->cavity_of == nullptr &&
         faces_inwards(outer->volume) != faces_inwards(inner->volume)) {
-      inner->hollow_of = &*outer;
+      inner->cavity_of = &*outer;
     }
   }
   for (const ClosedSurface& surface : surfaces) {
-    if (surface.hollow_of == nullptr) continue;
-    std::vector<Triangle>& whole = *surface.hollow_of->faces;
+    if (surface.cavity_of == nullptr) continue;
+    std::vector<Triangle>& whole = *surface.cavity_of->faces;
     whole.insert(whole.end(), surface.faces->begin(), surface.faces->end());
     surface.faces->clear();
   }

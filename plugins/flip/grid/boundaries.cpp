@@ -1,0 +1,95 @@
+#include <flip/grid/boundaries.hpp>
+
+#include <flip/kernels.hpp>
+
+namespace weft::flip {
+namespace {
+
+/// The cells whose Solid a moving obstacle can affect.
+Box affected_box(const MovingObstacle& obstacle) {
+  return obstacle.now.to_world(obstacle.shape.bounds()).grown(4);
+}
+
+}  // namespace
+
+Boundaries::Boundaries(Arena& arena, bool is_host, const Scene& scene) : scene_(scene) {
+  const auto for_kernels = [&](Shape shape) {
+    if (is_host || shape.distances == nullptr) return shape;
+    distances_.push_back({shape.distances, Buffer<float>(arena, shape.node_count())});
+    shape.distances = distances_.back().buffer.data();
+    return shape;
+  };
+  for (const Shape& shape : scene.fixed_shapes) fixed_shapes_.push_back(for_kernels(shape));
+  for (const MovingObstacle& obstacle : scene.moving_obstacles(0, 1))
+    moving_shapes_.push_back(for_kernels(obstacle.shape));
+  for (const Shape& shape : scene.drain_shapes) drain_shapes_.push_back(for_kernels(shape));
+  for (const Flow& inflow : scene.inflows) inflow_shapes_.push_back(for_kernels(inflow.body.shape));
+  uploaded_fixed_ = Buffer<Shape>(arena, std::ssize(fixed_shapes_));
+  uploaded_moving_ = Buffer<MovingObstacle>(arena, std::ssize(moving_shapes_));
+}
+
+void Boundaries::initialise(Kernels& kernels, Fields& fields) const {
+  for (const auto& [source, buffer] : distances_)
+    kernels.upload(buffer.data(), source, buffer.bytes());
+  kernels.upload(uploaded_fixed_.data(), fixed_shapes_.data(), uploaded_fixed_.bytes());
+  voxelise(kernels, fields, {&scene_.domain.box, 1});
+}
+
+void Boundaries::begin_substep(Kernels& kernels, Fields& fields, const StepTimes& times) {
+  times_ = times;
+  drains_ = scene_.drains_after(times.frame);
+  if (moving_shapes_.empty()) return;
+  const std::vector<MovingObstacle> before =
+      std::exchange(moving_, scene_.moving_obstacles(times.now, times.after));
+  std::vector<Box> changed;
+  for (std::size_t m = 0; m < moving_.size(); ++m) {
+    moving_[m].shape = moving_shapes_[m];
+    if (!before.empty() && before[m].has_same_motion(moving_[m])) continue;
+    changed.push_back(affected_box(moving_[m]));
+    if (!before.empty()) changed.back().add(affected_box(before[m]));
+  }
+  kernels.upload(uploaded_moving_.data(), moving_.data(), uploaded_moving_.bytes());
+  if (!changed.empty()) voxelise(kernels, fields, changed);
+}
+
+Obstacles Boundaries::obstacles() const {
+  return {{uploaded_fixed_.data(), static_cast<int>(fixed_shapes_.size())},
+          {uploaded_moving_.data(), static_cast<int>(moving_.size())}};
+}
+
+std::vector<ActiveInflow> Boundaries::active_inflows() const {
+  std::vector<ActiveInflow> active;
+  for (std::size_t i = 0; i < inflow_shapes_.size(); ++i) {
+    const Flow& inflow = scene_.inflows[i];
+    if (inflow.is_on_after(times_.frame)) active.push_back({inflow_shapes_[i], inflow.velocity});
+  }
+  return active;
+}
+
+StartPositions Boundaries::save_positions(const Particles& particles) const {
+  return has_collisions_now() ? particles.copy_positions() : StartPositions();
+}
+
+void Boundaries::collide(Kernels& kernels, const Fields& fields, Particles& particles,
+                         const StartPositions& starts, ParticleKind kind) const {
+  if (!has_collisions_now()) return;
+  kernels.collide(fields, particles, starts, obstacles());
+  for (const Drain& drain : drains_) {
+    const Shape& shape = drain_shapes_[drain.shape];
+    if (drain.volume == 0) {
+      particles.note_removed(kernels.drain_on_contact(particles, starts, shape));
+    } else if (kind == ParticleKind::liquid) {
+      const std::uint64_t seed = random_bits(times_.seed(scene_.options.seed), drain.shape);
+      particles.note_removed(
+          kernels.drain_volume(particles, shape, drain.volume * times_.after, seed));
+    }
+  }
+}
+
+void Boundaries::voxelise(Kernels& kernels, Fields& fields, std::span<const Box> boxes) const {
+  fields.slab.assign(fields.voxelised,
+                     spans_over(boxes, fields.lattice(), fields.slab.empty_spans()));
+  kernels.voxelise_solids(fields, obstacles(), normalised(scene_.gravity, {}));
+}
+
+}  // namespace weft::flip

@@ -1,0 +1,99 @@
+// The solids and the free surface, as the grid represents them.
+#pragma once
+
+#include <flip/grid/lattice.hpp>
+
+#include <cstdint>
+
+namespace weft::flip {
+
+/// The solid geometry of a cell and of its three lower faces. All zeros means fully solid.
+/// Fractions are stored in units of 1 / `whole`.
+struct Solid {
+  static constexpr float whole = 64;
+
+  /// If positive, the open fraction of the face. Otherwise the face is closed, and this is minus
+  /// the fraction of its velocity component that is tangential to the solid.
+  std::array<std::int8_t, 3> faces;
+  std::uint8_t free;       ///< The fraction of the cell's density kernel that is outside obstacles.
+  std::uint8_t clearance;  ///< Whole cells from the centre to the nearest fixed obstacle.
+
+  /// No cell round this one is mostly free. In such a gap the particles cannot show where the
+  /// liquid is, and air that never fills would drain the tank, so the cell counts as solid.
+  bool is_sealed : 1;
+  bool is_swept : 1;     ///< A moving obstacle is within two cells.
+  bool is_overhung : 1;  ///< The cell touches a solid that liquid could hang from.
+
+  /// Whether the cell can hold enough particles to show how full it is.
+  [[nodiscard]] WEFT_KERNEL bool is_mostly_free() const { return free_fraction() > 0.55F; }
+
+  [[nodiscard]] WEFT_KERNEL float open(int axis) const {
+    return static_cast<float>(greater<int>(faces[axis], 0)) / whole;
+  }
+  [[nodiscard]] WEFT_KERNEL float slip(int axis) const {
+    return static_cast<float>(-faces[axis]) / whole;
+  }
+  [[nodiscard]] WEFT_KERNEL float free_fraction() const { return static_cast<float>(free) / whole; }
+};
+
+WEFT_KERNEL inline bool has_open_face(const Lattice& lattice, const Solid* solids, Index i) {
+  bool is_open = false;
+  WEFT_UNROLL
+  for (int a = 0; a < 3; ++a)
+    is_open |= solids[i].faces[a] > 0 || solids[i + lattice.stride(a)].faces[a] > 0;
+  return is_open;
+}
+
+/// phi is the signed distance to the surface, up to one cell. It is stored as 1 - phi, so that a
+/// cleared field is air.
+struct LevelSet {
+  float* values;
+
+  [[nodiscard]] WEFT_KERNEL float phi(Index i) const { return 1 - values[i]; }
+  [[nodiscard]] WEFT_KERNEL bool is_liquid(Index i) const { return values[i] > 1; }
+};
+
+/// What the kernels of the pressure and of viscosity need to know about each cell and face.
+struct Geometry {
+  Lattice lattice;
+  const Solid* solids;
+  LevelSet level_set;
+  const Vec3* flux;  ///< The flux of the moving obstacles; null if there is none.
+
+  [[nodiscard]] WEFT_KERNEL float solid_flux(int axis, Index i) const {
+    return flux != nullptr ? flux[i][axis] : 0;
+  }
+
+  /// The open fraction of the face between cell i and the previous cell.
+  [[nodiscard]] WEFT_KERNEL float open(int axis, Index i) const { return solids[i].open(axis); }
+
+  /// Whether the pressure acts on that face.
+  [[nodiscard]] WEFT_KERNEL bool is_wet(int axis, Index i) const {
+    return solids[i].faces[axis] > 0 &&
+           (level_set.is_liquid(i) || level_set.is_liquid(i - lattice.stride(axis)));
+  }
+
+  /// The fraction of the way from a liquid centre to an air centre at which the surface lies.
+  [[nodiscard]] WEFT_KERNEL float theta(Index liquid, Index air) const {
+    return greater(level_set.phi(liquid) / (level_set.phi(liquid) - level_set.phi(air)), 0.02F);
+  }
+
+  /// The gradient of p on a wet face, with p = 0 at the surface.
+  [[nodiscard]] WEFT_KERNEL float gradient(const float* p, int axis, Index i) const {
+    const Index before = i - lattice.stride(axis);
+    if (!level_set.is_liquid(before)) return p[i] / theta(i, before);
+    return level_set.is_liquid(i) ? p[i] - p[before] : -p[before] / theta(before, i);
+  }
+
+  /// Calls visit(axis, sign, face, neighbour) for the six sides of a cell.
+  template <class Visitor>
+  WEFT_KERNEL void for_each_side(Index i, const Visitor& visit) const {
+    WEFT_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      visit(a, -1.0F, i, i - lattice.stride(a));
+      visit(a, 1.0F, i + lattice.stride(a), i + lattice.stride(a));
+    }
+  }
+};
+
+}  // namespace weft::flip

@@ -1,0 +1,23 @@
+// The grid's part of Kernels.
+#pragma once
+
+#include <flip/grid/fields.hpp>
+#include <flip/scene/shape.hpp>
+
+namespace weft::flip {
+
+class GridKernels {
+ public:
+  virtual ~GridKernels() = default;
+
+  /// Sets the velocity, the density and the level set to zero.
+  virtual void clear_fields(const Fields& fields) = 0;
+
+  /// Computes the solids in `fields.voxelised`. `down` is the unit vector along gravity, or zero.
+  virtual void voxelise_solids(const Fields& fields, const Obstacles& obstacles, Vec3 down) = 0;
+
+  virtual void extrapolate_into_air(const Fields& fields, Vec3 gravity_kick) = 0;
+  virtual void extrapolate_into_solids(const Fields& fields, Vec3 gravity_kick, bool slips) = 0;
+};
+
+}  // namespace weft::flip

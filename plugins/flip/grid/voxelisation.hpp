@@ -1,0 +1,153 @@
+// The kernels that convert the walls and the obstacles into the grid's Solid cells.
+#pragma once
+
+#include <flip/grid/geometry.hpp>
+#include <flip/scene/shape.hpp>
+
+namespace weft::flip::kernels {
+
+/// A point that is nearer than this to a solid counts as inside it.
+inline constexpr float solid_tolerance = 1e-3F;
+
+/// Marks the cells in gaps that are too narrow to simulate. It reads `free` one plane farther out.
+struct SealGaps {
+  static constexpr bool vectorises_itself = true;
+
+  Lattice lattice;
+  Solid* solids;
+
+  WEFT_KERNEL void operator()(Index x, Index line, Index /*plane*/) const {
+    const Index i = lattice.index(x, line);
+    bool is_sealed = !solids[i].is_mostly_free();
+    WEFT_ROLLED
+    for (int near = 0; near < 27 && is_sealed; ++near)
+      is_sealed = !solids[lattice.neighbour(i, near)].is_mostly_free();
+    solids[i].is_sealed = is_sealed;
+  }
+};
+
+/// The fraction of a face that is outside the solid, from 8 x 8 samples. A face that lies on the
+/// solid's surface is closed.
+template <class Shapes>
+WEFT_KERNEL float open_fraction(const Shapes& solid, Vec3 middle, int axis) {
+  const float distance = solid.distance(middle);
+  if (magnitude(distance) > 0.75F) return distance > 0 ? 1 : 0;
+  int open = 0;
+  WEFT_ROLLED
+  for (int i = 0; i < 64; ++i) {
+    const int across = i / 8;
+    const Vec3 point = middle +
+                       Vec3::unit((axis + 1) % 3) * ((static_cast<float>(i % 8) - 3.5F) / 8) +
+                       Vec3::unit((axis + 2) % 3) * ((static_cast<float>(across) - 3.5F) / 8);
+    open += solid.distance(point) > solid_tolerance ? 1 : 0;
+  }
+  return static_cast<float>(open) / 64;
+}
+
+struct VoxeliseCells {
+  static constexpr bool vectorises_itself = true;
+
+  Lattice lattice;
+  Obstacles obstacles;
+  Vec3 down;  // The unit vector along gravity, or zero.
+  Solid* solids;
+
+  WEFT_KERNEL void operator()(Index x, Index line, Index /*plane*/) const {
+    const Vec3 centre = lattice.centre(x, line);
+    if (lattice.is_wall(centre)) return;
+    Solid& solid = solids[lattice.index(x, line)];
+    const float fixed = obstacles.fixed.distance(centre);
+    const float moving = obstacles.moving.distance(centre);
+    const float distance = lesser(fixed, moving);
+    solid.clearance = static_cast<std::uint8_t>(clamped(fixed, 0, 255));
+    solid.is_swept = moving < 2;
+    solid.is_overhung = is_overhung(centre, distance);
+    const float free = distance > 1.35F ? 1 : distance < -1.35F ? 0 : free_fraction(centre);
+    solid.free = static_cast<std::uint8_t>(std::round(Solid::whole * free));
+  }
+
+  [[nodiscard]] WEFT_KERNEL bool is_overhung(Vec3 centre, float distance) const {
+    constexpr float min_slope = 0.1F;
+    bool is_below =
+        magnitude(distance) < 0.9F && dot(normal_of(obstacles, centre), down) > min_slope;
+    WEFT_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      is_below |= (centre[a] < 2 && down[a] > min_slope) ||
+                  (centre[a] > lattice.size()[a] - 2 && down[a] < -min_slope);
+    }
+    return is_below;
+  }
+
+  /// Samples the obstacles at the points where particles are seeded, so that liquid at rest has
+  /// exactly its rest density.
+  [[nodiscard]] WEFT_KERNEL float free_fraction(Vec3 centre) const {
+    float fraction = 0;
+    WEFT_ROLLED
+    for (int i = 0; i < 64; ++i) {
+      Vec3 point = centre;
+      float weight = 1;
+      WEFT_UNROLL
+      for (int a = 0; a < 3; ++a) {
+        const float offset = static_cast<float>(i >> 2 * a & 3) / 2 - 0.75F;
+        point[a] = clamped(point[a] + offset, 1.25F, lattice.size()[a] - 1.25F);
+        weight *= (1 - magnitude(offset)) / 2;
+      }
+      fraction += obstacles.distance(point) > solid_tolerance ? weight : 0;
+    }
+    return fraction;
+  }
+};
+
+/// Computes the open fractions of the faces, after SealGaps. The range's plane is the axis.
+struct VoxeliseFaces {
+  static constexpr bool vectorises_itself = true;
+
+  Lattice lattice;
+  Obstacles obstacles;
+  Solid* solids;
+
+  WEFT_KERNEL void operator()(Index x, Index line, Index plane) const {
+    const auto axis = static_cast<int>(plane);
+    const Vec3 centre = lattice.centre(x, line);
+    if (lattice.is_wall(centre) || centre[axis] < 2) return;
+    const Index i = lattice.index(x, line);
+    const Vec3 middle = centre - Vec3::unit(axis) * 0.5F;
+    const bool is_clear = solids[i].clearance > 1 && !solids[i].is_swept;
+    float face = is_clear ? 1 : open_fraction(obstacles, middle, axis);
+    if (face < 2 / Solid::whole) {
+      const float normal = obstacles.distance(middle) > -2 ? normal_of(obstacles, middle)[axis] : 1;
+      face = normal * normal - 1;
+    }
+    if (solids[i].is_sealed || solids[i - lattice.stride(axis)].is_sealed)
+      face = lesser(face, 0.0F);
+    solids[i].faces[axis] = static_cast<std::int8_t>(Solid::whole * face);
+  }
+};
+
+/// Computes the volume that moving obstacles push through each face. For a face that lies wholly in
+/// an obstacle, that is the obstacle's velocity. The range's plane is the axis.
+struct ObstacleFlux {
+  static constexpr bool vectorises_itself = true;
+
+  Lattice lattice;
+  Union<MovingObstacle> moving_obstacles;
+  Vec3* flux;
+
+  WEFT_KERNEL void operator()(Index x, Index line, Index plane) const {
+    const auto axis = static_cast<int>(plane);
+    const Vec3 middle = lattice.centre(x, line) - Vec3::unit(axis) * 0.5F;
+    const float covered = 1 - open_fraction(moving_obstacles, middle, axis);
+    const int count = covered > 0 ? moving_obstacles.count : 0;
+    float nearest = HUGE_VALF;
+    float velocity = 0;
+    WEFT_ROLLED
+    for (int m = 0; m < count; ++m) {
+      const float distance = moving_obstacles.parts[m].distance(middle);
+      if (distance < nearest) velocity = moving_obstacles.parts[m].velocity(middle)[axis];
+      nearest = lesser(nearest, distance);
+    }
+    flux[lattice.index(x, line)][axis] = covered * velocity;
+  }
+};
+
+}  // namespace weft::flip::kernels

@@ -1,0 +1,63 @@
+// Launches the outputs' kernels on an executor.
+#pragma once
+
+#include <flip/grid/launch.hpp>
+#include <flip/outputs/diagnostics.hpp>
+#include <flip/outputs/kernels.hpp>
+#include <flip/particles/launch.hpp>
+
+namespace weft::flip {
+
+template <Executor Ex>
+class OutputKernelsOn : public virtual OutputKernels {
+ public:
+  OutputKernelsOn(Ex& ex, const Context& context) : ex_(ex), context_(context) {}
+
+  Totals totals(const Fields& fields, const Particles& particles, float elapsed,
+                Vec3 gravity) override {
+    const kernels::EnclosedVolume volume{fields.lattice(), fields.level_set(), fields.solids.data};
+    const kernels::Energy<lanes> energy{velocity(fields, particles, elapsed), gravity};
+    return {reduce_cells(ex_, fields.slab, fields.near, Sum{}, volume),
+            reduce_packs(ex_, particles, Sum{}, energy)};
+  }
+
+  Compression compression(const Fields& fields, const Region& liquid) override {
+    const kernels::ExcessDensity excess{fields.lattice(), fields.density.data};
+    return {reduce_cells(ex_, fields.slab, fields.near, Sum{}, excess),
+            reduce_cells(ex_, fields.slab, liquid, Sum{}, kernels::SurfaceArea{fields.geometry()})};
+  }
+
+  DeviceTensor export_particles(const Fields& fields, const Particles& particles, float elapsed,
+                                float cell_size) override {
+    const Interval own = particles.own();
+    const DeviceTensor rows = allocate_array(ex_, context_, particle_array(own.size()));
+    for_each_pack(ex_, particles,
+                  kernels::ExportParticles<lanes>{velocity(fields, particles, elapsed), cell_size,
+                                                  own.begin, rows_of<Particle>(rows)});
+    return to_host(ex_, context_, rows);
+  }
+
+  DeviceTensor export_pressure(const Fields& fields, const float* p, const float* earlier,
+                               float scale, float density) override {
+    const Lattice& lattice = fields.lattice();
+    const Interval planes = fields.slab.planes_in_grid();
+    const DeviceTensor cells = allocate_array(ex_, context_, scalar_grid_array(fields.slab));
+    ex_.for_each({{0, lattice.cells[0]}, planes, lattice.cells[1]},
+                 kernels::ExportPressure{lattice, fields.level_set(), p, earlier, scale, density,
+                                         planes.begin, rows_of<float>(cells)});
+    return to_host(ex_, context_, cells);
+  }
+
+ private:
+  static constexpr int lanes = pack_size<Ex>;
+
+  static kernels::ParticleVelocity<lanes> velocity(const Fields& fields, const Particles& particles,
+                                                   float elapsed) {
+    return {{fields.lattice(), fields.faces()}, particles.view(), elapsed};
+  }
+
+  Ex& ex_;
+  const Context& context_;
+};
+
+}  // namespace weft::flip

@@ -1,0 +1,158 @@
+// Launches the particles' kernels on an executor.
+#pragma once
+
+#include <weft/sdk/ranks/collectives.hpp>
+
+#include <flip/grid/launch.hpp>
+#include <flip/particles/advection.hpp>
+#include <flip/particles/collision.hpp>
+#include <flip/particles/kernels.hpp>
+#include <flip/particles/launch.hpp>
+#include <flip/particles/sorting.hpp>
+#include <flip/particles/to_grid.hpp>
+#include <numerics/sort.hpp>
+
+#include <bit>
+
+namespace weft::flip {
+
+/// The large stages are `noinline`, or GCC would instantiate them despite the `extern template` in
+/// plugin.cpp.
+template <Executor Ex>
+class ParticleKernelsOn : public virtual ParticleKernels {
+ public:
+  explicit ParticleKernelsOn(Ex& ex) : ex_(ex) {}
+
+  void sort_by_cell(const GridSlab& slab, const ParticleView& particles,
+                    const SortKeys& keys) override {
+    const Index count = keys.cells.size();
+    const auto cells = static_cast<std::uint32_t>(slab.stored_cells());
+    for_each_index(
+        ex_, count,
+        kernels::CellKeys{slab.lattice(), particles, keys.cells.data(), keys.order.data(), cells});
+    sort_by_key(ex_, keys.cells.data(), keys.order.data(), count,
+                static_cast<int>(std::bit_width(cells)));
+  }
+
+  void permute(const float* from, const std::uint32_t* order, float* to, Index count) override {
+    for_each_index(ex_, count, kernels::Permute{from, order, to});
+  }
+
+  void mark_runs(const Fields& fields, const std::uint32_t* cells, Index count) override {
+    for_each_index(ex_, count,
+                   kernels::MarkRuns{fields.lattice(), cells, count, fields.cell_runs.data,
+                                     fields.line_runs.data(), fields.line_spans.data()},
+                   2);
+  }
+
+  std::vector<double> count_before_planes(const float* z, Index count, Interval slab) override {
+    return reduce_rows(ex_, {{0, 1}, {0, 6}}, Sum{}, kernels::CountBeforePlane{z, count, slab});
+  }
+
+  [[gnu::noinline]] void particles_to_grid(const Fields& fields,
+                                           const Particles& particles) override {
+    particles.is_affine() ? transfer<true>(fields, particles) : transfer<false>(fields, particles);
+    fields.slab.exchange(fields.density);
+    fields.slab.exchange(fields.velocity[2]);
+  }
+
+  [[gnu::noinline]] void advect(const Fields& fields, const Particles& particles,
+                                const Advection& advection) override {
+    if (particles.is_affine()) {
+      advection.is_tricubic ? advect_with<true, true>(fields, particles, advection)
+                            : advect_with<true, false>(fields, particles, advection);
+    } else {
+      advection.is_tricubic ? advect_with<false, true>(fields, particles, advection)
+                            : advect_with<false, false>(fields, particles, advection);
+    }
+  }
+
+  double max_speed(const Particles& particles) override {
+    return std::sqrt(reduce_packs(ex_, particles, Max{}, kernels::SquaredSpeed{particles.view()}));
+  }
+
+  [[gnu::noinline]] void collide(const Fields& fields, const Particles& particles,
+                                 const StartPositions& starts,
+                                 const Obstacles& obstacles) override {
+    const Paths paths{particles.view(), starts.coordinates.data(), particles.own()};
+    const Box tank = within_walls(fields.lattice().size());
+    for (int m = 0; m < obstacles.moving.count; ++m) {
+      for_each_particle(ex_, particles,
+                        kernels::CollideWithMoving{paths, obstacles.moving.parts + m, tank});
+    }
+    if (obstacles.fixed.count > 0) {
+      for_each_particle(ex_, particles,
+                        kernels::CollideWithFixed{
+                            paths, {tank, obstacles.fixed}, fields.lattice(), fields.solids.data});
+    }
+    if (obstacles.moving.count > 0)
+      for_each_particle(ex_, particles, kernels::PushOutOfObstacles{paths, tank, obstacles});
+  }
+
+  Index drain_on_contact(const Particles& particles, const StartPositions& starts,
+                         const Shape& shape) override {
+    const Paths paths{particles.view(), starts.coordinates.data(), particles.own()};
+    return count_particles(ex_, particles, kernels::DrainOnContact{paths, shape});
+  }
+
+  Index drain_volume(const Particles& particles, const Shape& shape, double cells,
+                     std::uint64_t seed) override {
+    kernels::DrainFraction kernel{particles.view(), shape, 0, seed};
+    const Index inside = sum_over(particles.ranks(), count_particles(ex_, particles, kernel));
+    kernel.fraction = static_cast<float>(cells * particles_per_cell /
+                                         static_cast<double>(greater<Index>(inside, 1)));
+    return kernel.fraction > 0 ? count_particles(ex_, particles, kernel) : 0;
+  }
+
+ private:
+  template <bool affine>
+  void transfer(const Fields& fields, const Particles& particles) {
+    if constexpr (Ex::shares_host_memory) {
+      scatter<affine>(fields, particles);
+    } else if constexpr (affine) {
+      // All of APIC's fifteen channels at once would spill registers.
+      gather<true, 0, 2>(fields, particles);
+      gather<true, 2, 3>(fields, particles);
+    } else {
+      gather<false, 0, 3>(fields, particles);
+    }
+  }
+
+  template <bool affine>
+  void scatter(const Fields& fields, const Particles& particles) {
+    using Scatter = kernels::Scatter<affine>;
+    const Lattice& lattice = fields.lattice();
+    const Interval planes = fields.slab.planes().grown(1) & Interval{1, lattice.cells[2] - 1};
+    for (int colour = 0; colour < 6; ++colour) {
+      const Index first_z = planes.begin + modulo(colour / 2 - planes.begin, 3);
+      const Index bands = (ceil_div(lattice.lines, Scatter::band_lines) + 1 - colour % 2) / 2;
+      ex_.for_each(Range{.x = {0, 1},
+                         .y = {0, ceil_div(planes.end - first_z, 3) * bands},
+                         .cost = 64 * lattice.pitch},
+                   Scatter{lattice, particles.view(), fields.line_runs.data(), fields.faces(),
+                           fields.density.data, first_z, colour % 2, bands});
+    }
+    for_each_cell(ex_, fields.slab, fields.near, kernels::Normalise{lattice, fields.faces()}, 4);
+  }
+
+  template <bool affine, int first, int end>
+  void gather(const Fields& fields, const Particles& particles) {
+    for_each_in_tiles(ex_, fields.slab.range(fields.near, fields.slab.planes()),
+                      fields.lattice().lines,
+                      kernels::Gather<affine, first, end>{fields.lattice(), particles.view(),
+                                                          fields.cell_runs.data, fields.faces(),
+                                                          fields.density.data});
+  }
+
+  template <bool affine, bool cubic>
+  void advect_with(const Fields& fields, const Particles& particles, const Advection& advection) {
+    for_each_pack(
+        ex_, particles,
+        kernels::Advect<affine, cubic, pack_size<Ex>>{
+            {fields.lattice(), fields.faces()}, particles.view(), advection.dt, advection.blend});
+  }
+
+  Ex& ex_;
+};
+
+}  // namespace weft::flip

@@ -1,0 +1,96 @@
+// Runs kernels over a rank's own particles, one at a time or in packs.
+#pragma once
+
+#include <flip/particles/particles.hpp>
+
+namespace weft::flip {
+
+template <class Ex>
+inline constexpr int pack_size = Ex::shares_host_memory ? 8 : 1;
+
+/// Adapts kernel(first particle, count) to be called with the number of a pack.
+template <int lanes, class Kernel>
+struct PerPack {
+  Kernel kernel;
+  Interval particles;
+
+  WEFT_KERNEL auto operator()(Index pack) const {
+    const Index first = particles.begin + pack * lanes;
+    return kernel(first, static_cast<int>(lesser<Index>(particles.end - first, lanes)));
+  }
+};
+
+/// Adapts kernel(particle) to be called on a pack. It counts the particles for which the kernel
+/// returns true.
+template <class Kernel>
+struct PerParticle {
+  Kernel kernel;
+
+  WEFT_KERNEL double operator()(Index first, int count) const {
+    int found = 0;
+    WEFT_ROLLED
+    for (Index p = first; p < first + count; ++p) {
+      if constexpr (std::is_void_v<decltype(kernel(p))>) {
+        kernel(p);
+      } else {
+        found += kernel(p) ? 1 : 0;
+      }
+    }
+    return found;
+  }
+};
+
+/// Adapts kernel(i) to be called on the rows of flat_ranges(), which threads can share.
+template <class Kernel>
+struct InRows {
+  static constexpr Index row_length = 1024;
+
+  Kernel kernel;
+
+  WEFT_KERNEL auto operator()(Index x, Index row, Index /*plane*/) const {
+    return kernel(row * row_length + x);
+  }
+};
+
+/// Calls kernel(i) for each i below `count`.
+template <Executor Ex, class Kernel>
+void for_each_index(Ex& ex, Index count, const Kernel& kernel, Index cost = 1) {
+  for (const Range& range : flat_ranges(count, InRows<Kernel>::row_length, cost))
+    ex.for_each(range, InRows<Kernel>{kernel});
+}
+
+template <Executor Ex, class Kernel>
+void for_each_pack(Ex& ex, const Particles& particles, const Kernel& kernel) {
+  for_each_index(ex, ceil_div(particles.own().size(), pack_size<Ex>),
+                 PerPack<pack_size<Ex>, Kernel>{kernel, particles.own()}, 100);
+}
+
+template <Executor Ex, class Kernel>
+void for_each_particle(Ex& ex, const Particles& particles, const Kernel& kernel) {
+  for_each_pack(ex, particles, PerParticle<Kernel>{kernel});
+}
+
+/// Reduces over this rank alone.
+template <Executor Ex, class Reduction, class Kernel>
+double reduce_own_packs(Ex& ex, const Particles& particles, Reduction reduction,
+                        const Kernel& kernel) {
+  using Rows = InRows<PerPack<pack_size<Ex>, Kernel>>;
+  const Index packs = ceil_div(particles.own().size(), pack_size<Ex>);
+  return reduce(ex, flat_ranges(packs, Rows::row_length, 10), reduction,
+                Rows{{kernel, particles.own()}});
+}
+
+/// Reduces over all ranks.
+template <Executor Ex, class Reduction, class Kernel>
+double reduce_packs(Ex& ex, const Particles& particles, Reduction reduction, const Kernel& kernel) {
+  const double own = reduce_own_packs(ex, particles, reduction, kernel);
+  return fold<Reduction>(all_gather(particles.ranks(), own), reduction);
+}
+
+/// The number of this rank's particles for which kernel(particle) returns true.
+template <Executor Ex, class Kernel>
+Index count_particles(Ex& ex, const Particles& particles, const Kernel& kernel) {
+  return static_cast<Index>(reduce_own_packs(ex, particles, Sum{}, PerParticle<Kernel>{kernel}));
+}
+
+}  // namespace weft::flip

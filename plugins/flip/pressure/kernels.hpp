@@ -1,0 +1,48 @@
+// The pressure's part of Kernels.
+#pragma once
+
+#include <flip/grid/fields.hpp>
+#include <flip/pressure/multigrid.hpp>
+#include <numerics/linear/conjugate_gradient.hpp>
+
+namespace weft::flip {
+
+/// A solve ends when its largest residual is below either bound.
+struct Tolerance {
+  double relative;  ///< A fraction of the initial residual.
+  double absolute;
+};
+
+/// The multiples of a gradient to subtract from the velocity, and from what particles move with.
+struct GradientWeights {
+  float velocity, transport;
+};
+
+/// The solves write Multigrid::solution, and the functions that apply a result read it.
+class PressureKernels {
+ public:
+  virtual ~PressureKernels() = default;
+
+  /// Builds the matrix on every level, for the cells in `fields.liquid`.
+  virtual void assemble_matrix(const Fields& fields, Multigrid& multigrid) = 0;
+
+  virtual bool touches_overhang(const Fields& fields, const Multigrid& multigrid) = 0;
+  /// Holds the pressure at zero in the overhung cells where it is below -min_suction.
+  virtual void release_suction(const Fields& fields, Multigrid& multigrid, float min_suction) = 0;
+
+  virtual linear::Outcome solve_pressure(const Fields& fields, Multigrid& multigrid,
+                                         Vec3 gravity_kick, Tolerance tolerance) = 0;
+  virtual linear::Outcome solve_density(const Fields& fields, Multigrid& multigrid, float rate,
+                                        Tolerance tolerance) = 0;
+
+  /// Adds gravity to the wet faces, and subtracts the pressure's gradient.
+  virtual void apply_pressure(const Fields& fields, const Multigrid& multigrid,
+                              Vec3 gravity_kick) = 0;
+  virtual void subtract_gradient(const Fields& fields, const Multigrid& multigrid,
+                                 GradientWeights weights) = 0;
+
+  /// The largest flux through a face of a liquid cell, on any rank.
+  virtual double max_flux(const Fields& fields, const Multigrid& multigrid) = 0;
+};
+
+}  // namespace weft::flip

@@ -1,0 +1,72 @@
+// Launches the pressure's kernels on an executor.
+#pragma once
+
+#include <flip/pressure/projection.hpp>
+#include <flip/pressure/solver.hpp>
+
+namespace weft::flip {
+
+template <Executor Ex>
+class PressureKernelsOn : public virtual PressureKernels {
+ public:
+  explicit PressureKernelsOn(Ex& ex) : ex_(ex) {}
+
+  void assemble_matrix(const Fields& fields, Multigrid& multigrid) override {
+    const Vec3 size = fields.lattice().size();
+    const float longest = greater(size.x, greater(size.y, size.z));
+    MultigridSolver<Ex> solver(ex_, multigrid);
+    solver.reset(fields.liquid);
+    solver.update_matrix(kernels::AssembleMatrix{fields.geometry(), multigrid.finest().matrix(),
+                                                 1e-3F / (longest * longest)});
+  }
+
+  bool touches_overhang(const Fields& fields, const Multigrid& multigrid) override {
+    return reduce_cells(ex_, fields.slab, multigrid.finest().region, Max{},
+                        kernels::IsOverhung{fields.geometry()}) > 0;
+  }
+
+  void release_suction(const Fields& fields, Multigrid& multigrid, float min_suction) override {
+    MultigridSolver<Ex>(ex_, multigrid)
+        .update_matrix(kernels::ReleaseSuction{fields.geometry(), multigrid.finest().matrix(),
+                                               multigrid.solution.data, min_suction});
+  }
+
+  linear::Outcome solve_pressure(const Fields& fields, Multigrid& multigrid, Vec3 gravity_kick,
+                                 Tolerance tolerance) override {
+    const kernels::NegativeDivergence b{fields.geometry(), fields.faces(), gravity_kick,
+                                        multigrid.finest().b.data};
+    return MultigridSolver<Ex>(ex_, multigrid).solve(b, tolerance);
+  }
+
+  linear::Outcome solve_density(const Fields& fields, Multigrid& multigrid, float rate,
+                                Tolerance tolerance) override {
+    const kernels::DensityError b{fields.geometry(), fields.density.data, rate,
+                                  multigrid.finest().b.data};
+    return MultigridSolver<Ex>(ex_, multigrid).solve(b, tolerance);
+  }
+
+  void apply_pressure(const Fields& fields, const Multigrid& multigrid,
+                      Vec3 gravity_kick) override {
+    const kernels::ApplyPressure kernel{fields.geometry(), fields.faces(), multigrid.solution.data,
+                                        gravity_kick};
+    for_each_cell(ex_, fields.slab, fields.around, kernel, 4);
+  }
+
+  void subtract_gradient(const Fields& fields, const Multigrid& multigrid,
+                         GradientWeights weights) override {
+    const kernels::ApplyGradient kernel{
+        fields.geometry(), fields.faces(), multigrid.solution.data,
+        Face{weights.velocity, weights.velocity, weights.transport, 0}};
+    for_each_cell(ex_, fields.slab, fields.around, kernel, 4);
+  }
+
+  double max_flux(const Fields& fields, const Multigrid& multigrid) override {
+    return reduce_cells(ex_, fields.slab, multigrid.finest().region, Max{},
+                        kernels::MaxFlux{fields.geometry(), fields.faces()});
+  }
+
+ private:
+  Ex& ex_;
+};
+
+}  // namespace weft::flip

@@ -1,0 +1,30 @@
+#include <flip/pressure/multigrid.hpp>
+
+namespace weft::flip {
+
+Level::Level(FieldAllocator& allocator, GridSlab grid, Partition computed_planes)
+    : slab(std::move(grid)), computed(std::move(computed_planes)), region(allocator.region(slab)) {
+  for (Cells<float>* field : {&b, &x, &scratch, &weights[0], &weights[1], &weights[2], &dirichlet})
+    *field = allocator.field<float>(slab);
+}
+
+void Level::gather(const Cells<float>& field) const {
+  if (!slab.partition().is_shared()) slab.all_gather(field, computed);
+}
+
+// The ranks divide a level while their slabs are at least two planes thick. Each rank holds the
+// coarser levels whole.
+Multigrid::Multigrid(FieldAllocator& allocator, const GridSlab& slab)
+    : solution(allocator.field<float>(slab)), direction(allocator.field<float>(slab)) {
+  Partition partition = slab.partition();
+  std::array<int, 3> cells = slab.lattice().cells;
+  levels.emplace_back(allocator, slab, partition);
+  for (Index planes = block_planes / 2; cells != std::array{1, 1, 1}; planes /= 2) {
+    for (int& side : cells) side = (side + 1) / 2;
+    const Partition computed = partition.coarsened(ceil_div(partition.height(), 2));
+    partition = planes > 1 ? computed : computed.replicated();
+    levels.emplace_back(allocator, GridSlab(slab.memory(), cells, partition, 2), computed);
+  }
+}
+
+}  // namespace weft::flip

@@ -1,0 +1,177 @@
+// The steps of a V-cycle on one level: smoothing, restriction and prolongation.
+#pragma once
+
+#include <flip/grid/launch.hpp>
+#include <flip/pressure/multigrid.hpp>
+
+namespace weft::flip {
+namespace kernels {
+
+/// Weighted Jacobi: to = from + omega (b - A from) / diagonal. It moves 28 bytes for each cell.
+template <bool from_zero>
+struct Jacobi {
+  Matrix matrix;
+  const float *b, *from;
+  float* to;
+  float omega;
+
+  WEFT_KERNEL void operator()(Index x, Index line, Index /*plane*/) const {
+    const Index i = matrix.lattice.index(x, line);
+    to[i] = from_zero ? matrix.over_diagonal(omega * b[i], i)
+                      : from[i] + matrix.over_diagonal(omega * (b[i] - matrix.times(from, i)), i);
+  }
+};
+
+struct Residual {
+  Matrix matrix;
+  const float *b, *x;
+  float* r;
+
+  WEFT_KERNEL void operator()(Index column, Index line, Index /*plane*/) const {
+    const Index i = matrix.lattice.index(column, line);
+    r[i] = b[i] - matrix.times(x, i);
+  }
+};
+
+/// A grid, and the grid of half its resolution.
+struct GridPair {
+  Lattice fine, coarse;
+
+  /// The first of the eight fine cells in a coarse cell.
+  [[nodiscard]] WEFT_KERNEL Index child(Index x, Index line) const {
+    const Index z = static_cast<unsigned>(line) / static_cast<unsigned>(coarse.lines);
+    return fine.index(2 * x, 2 * (line - z * coarse.lines), 2 * z);
+  }
+
+  [[nodiscard]] WEFT_KERNEL Index parent(Index x, Index line) const {
+    const Index z = static_cast<unsigned>(line) / static_cast<unsigned>(fine.lines);
+    return coarse.index(x, (line - z * fine.lines) >> 1, z >> 1);
+  }
+
+  /// Sums over the four fine cells on the lower side along an axis.
+  template <class Value>
+  [[nodiscard]] WEFT_KERNEL float sum_side(Index first, int axis, const Value& value) const {
+    const Index u = fine.stride((axis + 1) % 3);
+    const Index v = fine.stride((axis + 2) % 3);
+    return (value(first) + value(first + u)) + (value(first + v) + value(first + u + v));
+  }
+
+  template <class Value>
+  [[nodiscard]] WEFT_KERNEL float sum_children(Index first, const Value& value) const {
+    return sum_side(first, 0, value) + sum_side(first + 1, 0, value);
+  }
+};
+
+struct Coarsen {
+  GridPair grids;
+  Matrix fine, coarse;
+
+  WEFT_KERNEL void operator()(Index x, Index line, Index /*plane*/) const {
+    const Index i = grids.coarse.index(x, line);
+    const Index first = grids.child(x, line);
+    coarse.dirichlet[i] = grids.sum_children(first, [&](Index j) { return fine.dirichlet[j]; }) / 2;
+    WEFT_UNROLL
+    for (int a = 0; a < 3; ++a)
+      coarse.weights[a][i] =
+          grids.sum_side(first, a, [&](Index j) { return fine.weights[a][j]; }) / 2;
+  }
+};
+
+struct Restrict {
+  GridPair grids;
+  const float* r;
+  float* b;
+
+  WEFT_KERNEL void operator()(Index x, Index line, Index /*plane*/) const {
+    b[grids.coarse.index(x, line)] =
+        grids.sum_children(grids.child(x, line), [&](Index j) { return r[j]; });
+  }
+};
+
+struct Prolong {
+  GridPair grids;
+  const float* correction;
+  float* x;
+
+  WEFT_KERNEL void operator()(Index column, Index line, Index /*plane*/) const {
+    x[grids.fine.index(column, line)] += correction[grids.parent(column >> 1, line)];
+  }
+};
+
+}  // namespace kernels
+
+/// A Level as linear::v_cycle() takes it.
+template <Executor Ex>
+class LevelOn {
+ public:
+  LevelOn(Ex& ex, Level& level) : ex_(ex), level_(level) {}
+
+  /// Clears every field, and moves the level to new unknowns.
+  void reset(Spans unknowns) {
+    for (const Cells<float>* field : {&level_.weights[0], &level_.weights[1], &level_.weights[2],
+                                      &level_.dirichlet, &level_.b, &level_.x, &level_.scratch})
+      clear_cells(ex_, level_.slab, level_.region, *field);
+    level_.slab.assign(level_.region, aligned(std::move(unknowns)));
+  }
+
+  /// Computes this level's matrix from the finer level's.
+  void coarsen(const Level& fine) {
+    ex_.for_each(cells_over(fine),
+                 kernels::Coarsen{pair_with(fine), fine.matrix(), level_.matrix()});
+    for (const Cells<float>& weights : level_.weights) level_.gather(weights);
+    level_.gather(level_.dirichlet);
+    level_.slab.exchange(level_.weights[2]);
+  }
+
+  void descend(LevelOn& next) {
+    const Level& coarse = next.level_;
+    relax<true>(level_.scratch, level_.scratch, first_omega);
+    relax<false>(level_.scratch, level_.x, second_omega);
+    level_.slab.exchange(level_.x);
+    for_each(kernels::Residual{level_.matrix(), level_.b.data, level_.x.data, level_.scratch.data});
+    ex_.for_each(next.cells_over(level_),
+                 kernels::Restrict{next.pair_with(level_), level_.scratch.data, coarse.b.data});
+    coarse.gather(coarse.b);
+  }
+
+  void ascend(LevelOn& next) {
+    for_each(kernels::Prolong{next.pair_with(level_), next.level_.x.data, level_.x.data});
+    relax<false>(level_.x, level_.scratch, second_omega);
+    relax<false>(level_.scratch, level_.x, first_omega);
+  }
+
+  /// The coarsest level is one cell, which one sweep solves exactly.
+  void solve() { relax<true>(level_.x, level_.x, 1); }
+
+ private:
+  /// The weights of two Chebyshev sweeps that damp the upper four fifths of the spectrum.
+  static constexpr float first_omega = 1.577F, second_omega = 0.566F;
+
+  [[nodiscard]] kernels::GridPair pair_with(const Level& fine) const {
+    return {fine.slab.lattice(), level_.slab.lattice()};
+  }
+
+  /// The cells that this rank computes from the finer level. The region's spans are aligned, and
+  /// may reach past the cells that have children.
+  [[nodiscard]] Range cells_over(const Level& fine) const {
+    Range range = level_.slab.range(level_.region, level_.computed.rows(), 2);
+    range.x = range.x & Interval{0, ceil_div(fine.slab.lattice().cells[0], 2)};
+    return range;
+  }
+
+  template <class Kernel>
+  void for_each(const Kernel& kernel) {
+    for_each_cell(ex_, level_.slab, level_.region, kernel);
+  }
+
+  template <bool from_zero>
+  void relax(const Cells<float>& from, const Cells<float>& to, float omega) {
+    if (!from_zero) level_.slab.exchange(from);
+    for_each(kernels::Jacobi<from_zero>{level_.matrix(), level_.b.data, from.data, to.data, omega});
+  }
+
+  Ex& ex_;
+  Level& level_;
+};
+
+}  // namespace weft::flip
