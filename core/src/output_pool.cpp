@@ -4,12 +4,17 @@
 #include <weft/system.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 
 namespace weft {
 
 void* OutputPool::allocate(Index bytes, int sharers) {
-  bytes = std::max<Index>(bytes, 1);
+  // Sizes are rounded up, by an eighth or 64 kB at most, so that an output whose size changes a
+  // little, such as a mesh, reuses its block.
+  const auto step = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(bytes)) / 8);
+  const Index unit = std::max<Index>(step, 65536);
+  bytes = (std::max<Index>(bytes, 1) + unit - 1) / unit * unit;
   for (Block& block : blocks_) {
     if (!block.is_released || block.bytes != bytes || block.memory.use_count() > 1) continue;
     block.is_released = false;
