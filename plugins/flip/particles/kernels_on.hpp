@@ -27,7 +27,7 @@ class ParticleKernelsOn : public virtual ParticleKernels {
                     const SortKeys& keys) override {
     const Index count = keys.cells.size();
     const auto cells = static_cast<std::uint32_t>(slab.stored_cells());
-    for_each_index(
+    for_each_item(
         ex_, count,
         kernels::CellKeys{slab.lattice(), particles, keys.cells.data(), keys.order.data(), cells});
     sort_by_key(ex_, keys.cells.data(), keys.order.data(), count,
@@ -35,14 +35,14 @@ class ParticleKernelsOn : public virtual ParticleKernels {
   }
 
   void permute(const float* from, const std::uint32_t* order, float* to, Index count) override {
-    for_each_index(ex_, count, kernels::Permute{from, order, to});
+    for_each_item(ex_, count, kernels::Permute{from, order, to});
   }
 
   void mark_runs(const Fields& fields, const std::uint32_t* cells, Index count) override {
-    for_each_index(ex_, count,
-                   kernels::MarkRuns{fields.lattice(), cells, count, fields.cell_runs.data,
-                                     fields.line_runs.data(), fields.line_spans.data()},
-                   2);
+    for_each_item(ex_, count,
+                  kernels::MarkRuns{fields.lattice(), cells, count, fields.cell_runs.data,
+                                    fields.line_runs.data(), fields.line_spans.data()},
+                  2);
   }
 
   std::vector<double> count_before_planes(const float* z, Index count, Interval slab) override {

@@ -54,15 +54,15 @@ struct InRows {
 
 /// Calls kernel(i) for each i below `count`.
 template <Executor Ex, class Kernel>
-void for_each_index(Ex& ex, Index count, const Kernel& kernel, Index cost = 1) {
+void for_each_item(Ex& ex, Index count, const Kernel& kernel, Index cost = 1) {
   for (const Range& range : flat_ranges(count, InRows<Kernel>::row_length, cost))
     ex.for_each(range, InRows<Kernel>{kernel});
 }
 
 template <Executor Ex, class Kernel>
 void for_each_pack(Ex& ex, const Particles& particles, const Kernel& kernel) {
-  for_each_index(ex, ceil_div(particles.own().size(), pack_size<Ex>),
-                 PerPack<pack_size<Ex>, Kernel>{kernel, particles.own()}, 100);
+  for_each_item(ex, ceil_div(particles.own().size(), pack_size<Ex>),
+                PerPack<pack_size<Ex>, Kernel>{kernel, particles.own()}, 100);
 }
 
 template <Executor Ex, class Kernel>

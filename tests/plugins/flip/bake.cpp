@@ -135,8 +135,8 @@ TEST_CASE_FIXTURE(Studio, "a checkpoint of format version 1 opens") {
   CHECK(outcome.out == Containing{"wrote frames 3 to 4"});
 }
 
-TEST_CASE_FIXTURE(Studio,
-                  "a bake with a mesh from release 1.0 resumes, and gives the same frames") {
+TEST_CASE_FIXTURE(Studio, "a bake with a mesh from release 1.0 resumes, and gives the same frames" *
+                              doctest::test_suite("meshes")) {
   std::filesystem::copy(data_folder / "flip/mesh_obstacle", folder / "old");
   const Outcome outcome = call("run old/scene.toml --resume --frames 8 --write particles");
   CHECK(outcome.status == 0);
@@ -160,7 +160,8 @@ TEST_CASE_FIXTURE(Studio,
   }
 }
 
-TEST_CASE_FIXTURE(Studio, "a bake from release 1.0 is refused if a vertex of its mesh has moved") {
+TEST_CASE_FIXTURE(Studio, "a bake from release 1.0 is refused if a vertex of its mesh has moved" *
+                              doctest::test_suite("meshes")) {
   std::filesystem::copy(data_folder / "flip/mesh_obstacle", folder / "old");
   std::string mesh = read_text(folder / "old/wedge.obj");
   write_text(folder / "old/wedge.obj", mesh.replace(mesh.find("1.07"), 4, "1.07001"));
