@@ -28,7 +28,7 @@ weft_glob(sources support/*.cpp oracles/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/support/main.cpp$")
 add_library(weft_test_support STATIC ${sources})
 target_include_directories(weft_test_support PUBLIC .)
-target_compile_definitions(weft_test_support PUBLIC
+set_property(SOURCE support/paths.cpp PROPERTY COMPILE_DEFINITIONS # This makes it a unit of its own.
   WEFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WEFT_BINARY_DIR="${PROJECT_BINARY_DIR}"
   WEFT_PLUGIN_DIR="${WEFT_PLUGIN_DIR}" WEFT_TEST_PLUGIN_DIR="${test_plugin_dir}"
   WEFT_EMULATED_DIR="${emulated_dir}" WEFT_MPIEXEC="${mpiexec}")

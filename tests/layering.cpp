@@ -6,13 +6,14 @@
 
 #include "check/support/process.hpp"
 #include "support/checks.hpp"
+#include "support/paths.hpp"
 
 using namespace weft;
 using namespace weft::test;
 
 namespace {
 
-const std::filesystem::path source_tree = WEFT_SOURCE_DIR;
+const std::filesystem::path source_tree = paths::source;
 
 /// The files and folders below a top-level folder, relative to the source tree.
 Words entries_below(const std::string& top) {

@@ -11,6 +11,7 @@
 #include "formats/svg/chart.hpp"
 #include "oracles/liquid.hpp"
 #include "oracles/shots.hpp"
+#include "support/paths.hpp"
 
 namespace weft::bench {
 namespace {
@@ -21,7 +22,7 @@ constexpr Index drop_frames = 60;
 
 /// Mantaflow's time, or NaN if it cannot run.
 double mantaflow_seconds(const std::string& blender, int threads, const std::string& work) {
-  constexpr const char* script = WEFT_SOURCE_DIR "/tests/bench/mantaflow.py";
+  const std::string script = paths::source + "/tests/bench/mantaflow.py";
   if (blender.empty()) return std::nan("");
   const Scratch cache;
   const Words command{blender, "-b", "-t",         std::to_string(threads),    "-P", script,

@@ -12,6 +12,7 @@
 #include "bench/table.hpp"
 #include "check/support/process.hpp"
 #include "poisson/checks/oracle.hpp"
+#include "support/paths.hpp"
 #include "support/raster_files.hpp"
 
 namespace weft::bench {
@@ -45,7 +46,7 @@ Scene make_scene(Index size, Index width, Index height, double waviness) {
     const double y = position(row, height, down);
     return std::hypot(x, y) < radius(std::atan2(y, x)) ? 255 : 0;
   });
-  const std::filesystem::path images = WEFT_SOURCE_DIR "/configs/images";
+  const std::filesystem::path images = paths::source + "/configs/images";
   return {enlarge(test::load(images / "cat.jpg"), size), mask,
           enlarge(test::load(images / "coffee.jpg"), size), static_cast<double>(width * height)};
 }
@@ -218,7 +219,7 @@ void bench_ranks(int threads) {
   save(scene.target, folder / "t.ppm");
   const auto seconds_for = [&](const Words& launcher, const std::string& flags) {
     const Outcome outcome =
-        Process(launcher + Words{WEFT_BINARY_DIR "/bin/weft"} +
+        Process(launcher + Words{paths::build + "/bin/weft"} +
                     words("poisson -s s.ppm -m m.pgm -t t.ppm -o o.ppm --report r.json " + flags),
                 folder.path())
             .wait();
@@ -234,7 +235,7 @@ void bench_ranks(int threads) {
     std::vector<double> with_ranks;
     for (int round = 0; round < 5; ++round) {
       with_threads.push_back(seconds_for({}, concat("-b omp -c ", threads, " --method ", method)));
-      with_ranks.push_back(seconds_for(words(concat(WEFT_MPIEXEC " -np ", threads)),
+      with_ranks.push_back(seconds_for(words(concat(paths::mpiexec + " -np ", threads)),
                                        "-b mpi+omp -c 1 --method " + method));
     }
     const double share = median(with_threads) / median(with_ranks);

@@ -13,6 +13,7 @@
 #include "bench/table.hpp"
 #include "check/support/process.hpp"
 #include "environments/checks/games.hpp"
+#include "support/paths.hpp"
 
 namespace weft::bench {
 namespace {
@@ -33,9 +34,9 @@ struct Trainers {
 
   [[nodiscard]] Training train(const std::string& line, int ranks = 0) const {
     Words command =
-        words(concat(WEFT_BINARY_DIR "/bin/weft ppo -o out --report report.json -b ",
+        words(concat(paths::build + "/bin/weft ppo -o out --report report.json -b ",
                      ranks > 0 ? "mpi+omp -c 1" : concat("omp -c ", threads), ' ', line));
-    if (ranks > 0) command = words(concat(WEFT_MPIEXEC " -np ", ranks)) + command;
+    if (ranks > 0) command = words(concat(paths::mpiexec + " -np ", ranks)) + command;
     const Outcome outcome = Process(command, folder.path()).wait();
     if (outcome.status != 0) throw Error(outcome.err);
     const auto report = nlohmann::json::parse(read_text(folder / "report.json"));
@@ -49,7 +50,7 @@ struct Trainers {
     std::array figures{std::nan(""), std::nan("")};
     if (python.empty()) return figures;
     const Outcome outcome =
-        Process(Words{python, WEFT_SOURCE_DIR "/tests/bench/sb3.py", concat(threads)} + words(line),
+        Process(Words{python, paths::source + "/tests/bench/sb3.py", concat(threads)} + words(line),
                 folder.path())
             .wait();
     if (outcome.status != 0) throw Error(outcome.err);
@@ -182,7 +183,7 @@ void bench_ranks(const Trainers& trainers) {
         speed_of_two_halves() / one.speed(),
         verdict(two.mean_return >= 18 && two.speed() >= 1.7 * one.speed(), "15M steps, and 1.7"));
   }
-  const std::string slowed = "-e rooms --plugin " WEFT_TEST_PLUGIN_DIR
+  const std::string slowed = "-e rooms --plugin " + paths::test_plugins +
                              "/libbackend_environments.so --environment-options "
                              "delay=2,straggling=4 --total-steps 1e5 --preempt ";
   print_header("Four ranks whose steps take 2 ms, but for one's 8 ms: steps in a second", "Work",

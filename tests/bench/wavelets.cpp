@@ -7,6 +7,7 @@
 #include "bench/noise.hpp"
 #include "bench/table.hpp"
 #include "check/support/process.hpp"
+#include "support/paths.hpp"
 
 namespace weft::bench {
 namespace {
@@ -41,7 +42,7 @@ void bench_against_copy(const Placement& omp) {
   }
 }
 
-constexpr const char* peers_script = WEFT_SOURCE_DIR "/tests/bench/wavelet_peers.py";
+const std::string peers_script = paths::source + "/tests/bench/wavelet_peers.py";
 
 struct Work {
   std::string operation;

@@ -10,14 +10,14 @@ using namespace weft::test;
 
 namespace {
 
-constexpr const char* team_plugin = WEFT_TEST_PLUGIN_DIR "/libbackend_team.so";
+const std::string team_plugin = paths::test_plugins + "/libbackend_team.so";
 
 /// A folder with copies of the serial backend and of one library of operations, with their indexes.
 struct CopiedPlugins {
   CopiedPlugins() {
     for (const char* name : {"libbackend_serial", "liboperations_diagnostics_cpu"}) {
       for (const char* suffix : {".so", ".index"}) {
-        std::filesystem::copy(concat(WEFT_PLUGIN_DIR "/", name, suffix), folder.path());
+        std::filesystem::copy(concat(paths::plugins + "/", name, suffix), folder.path());
       }
     }
   }
@@ -47,7 +47,7 @@ TEST_CASE("the backends hold no operations, and share one library of each tool")
 }
 
 TEST_CASE("an operation runs on a stranger's team, and shares it with those that it creates") {
-  const Registry registry({WEFT_PLUGIN_DIR, team_plugin});
+  const Registry registry({paths::plugins, team_plugin});
   std::vector<std::string> log;
   const Placement team{.backend = "team",
                        .log = [&](LogLevel, const std::string& line) { log.push_back(line); }};
@@ -71,7 +71,7 @@ TEST_CASE_FIXTURE(Workshop, "a run loads only the libraries that it uses") {
     const Outcome outcome = call(line, {}, {"LD_DEBUG=files"});
     CHECK(outcome.status == 0);
     std::vector<std::string> names;
-    for (const auto& entry : std::filesystem::directory_iterator(WEFT_PLUGIN_DIR)) {
+    for (const auto& entry : std::filesystem::directory_iterator(paths::plugins)) {
       const std::string name = entry.path().filename();
       if (name.ends_with(".so") && outcome.err.find(name) != std::string::npos)
         names.push_back(name);
@@ -118,7 +118,7 @@ TEST_CASE_FIXTURE(CopiedPlugins, "operations with no backend of their family say
 }
 
 TEST_CASE("a name that is not found mentions a library that must be rebuilt") {
-  const Registry registry({WEFT_PLUGIN_DIR, WEFT_TEST_PLUGIN_DIR "/libbackend_other_abi.so"});
+  const Registry registry({paths::plugins, paths::test_plugins + "/libbackend_other_abi.so"});
   const Containing remedy{"built for ABI 1 and this host has ABI 2; rebuild it"};
   CHECK(message_of<InputError>([&] { (void)registry.create("posterize"); }) == remedy);
   CHECK(message_of<InputError>([&] { (void)registry.choose("poisson", "abacus"); }) == remedy);

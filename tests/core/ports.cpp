@@ -42,7 +42,7 @@ TEST_CASE("any other output is copied when it is kept") {
 }
 
 TEST_CASE("an input on a device that its port does not declare is refused") {
-  const Registry registry({WEFT_PLUGIN_DIR, WEFT_EMULATED_DIR});
+  const Registry registry({paths::plugins, paths::emulated});
   const std::array<std::int32_t, 1> zero{};
   const auto refusal = [&](const char* name, const char* port, const char* backend,
                            weft_device device) {

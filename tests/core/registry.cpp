@@ -2,6 +2,7 @@
 
 #include "check/support/process.hpp"
 #include "support/checks.hpp"
+#include "support/paths.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -9,19 +10,19 @@ using namespace weft::test;
 namespace {
 
 std::filesystem::path test_plugin(const std::string& name) {
-  return concat(WEFT_TEST_PLUGIN_DIR "/libbackend_", name, ".so");
+  return concat(paths::test_plugins + "/libbackend_", name, ".so");
 }
 
 /// omp, unless this machine has a GPU.
 std::string best_built() {
-  const Registry built({WEFT_PLUGIN_DIR});
+  const Registry built({paths::plugins});
   for (const char* gpu : {"cuda", "hip"}) {
     if (built.find(gpu) != nullptr && built.find(gpu)->probe().usable) return gpu;
   }
   return "omp";
 }
 
-Registry with(const std::filesystem::path& extra) { return Registry({WEFT_PLUGIN_DIR, extra}); }
+Registry with(const std::filesystem::path& extra) { return Registry({paths::plugins, extra}); }
 
 }  // namespace
 

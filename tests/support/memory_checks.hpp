@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "support/checks.hpp"
+#include "support/paths.hpp"
 
 namespace weft::test {
 
@@ -23,7 +24,7 @@ class MemoryTrial {
   /// `bind` sets the inputs. If there is a `bind_earlier`, a run on its inputs comes first.
   MemoryTrial(const std::string& tool, std::string operation, Options options, Bind bind,
               Bind bind_earlier = {})
-      : library_(WEFT_PLUGIN_DIR "/liboperations_" + tool + "_cpu.so"),
+      : library_(paths::plugins + "/liboperations_" + tool + "_cpu.so"),
         operation_(std::move(operation)),
         options_(std::move(options)),
         bind_(std::move(bind)),

@@ -10,7 +10,7 @@
 namespace weft::test {
 
 inline const std::string rooms =
-    " -e rooms --plugin " WEFT_TEST_PLUGIN_DIR "/libbackend_environments.so";
+    " -e rooms --plugin " + paths::test_plugins + "/libbackend_environments.so";
 
 struct School : Workshop {
   /// Runs it, and returns a metric of its report.

@@ -6,12 +6,13 @@
 #include "check/support/process.hpp"
 #include "poisson/checks/masks.hpp"
 #include "support/checks.hpp"
+#include "support/paths.hpp"
 #include "support/raster_files.hpp"
 
 namespace weft::test {
 
-inline const std::filesystem::path data_folder = WEFT_SOURCE_DIR "/tests/data";
-inline const std::string kit_plugin = WEFT_TEST_PLUGIN_DIR "/libbackend_kit.so";
+inline const std::filesystem::path data_folder = paths::source + "/tests/data";
+inline const std::string kit_plugin = paths::test_plugins + "/libbackend_kit.so";
 
 struct Workshop {
   Workshop() { save_inputs(); }
@@ -48,7 +49,7 @@ struct Workshop {
     return outcome.err;
   }
 
-  std::string program = WEFT_BINARY_DIR "/bin/weft";
+  std::string program = paths::build + "/bin/weft";
   std::string usual = "poisson -s s.png -m m.png -t t.png ";
   Scratch folder;
   Random random{20};

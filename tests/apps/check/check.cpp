@@ -6,14 +6,14 @@ using namespace weft::test;
 
 namespace {
 
-const std::string buggy = WEFT_TEST_PLUGIN_DIR "/libbackend_buggy.so";
+const std::string buggy = paths::test_plugins + "/libbackend_buggy.so";
 
 }  // namespace
 
 TEST_SUITE_BEGIN("check");
 
 TEST_CASE_FIXTURE(Workshop, "a sound plugin passes, and what it does not offer is counted apart") {
-  const std::string out = succeed("check", {WEFT_TEST_PLUGIN_DIR "/libbackend_kit.so"});
+  const std::string out = succeed("check", {paths::test_plugins + "/libbackend_kit.so"});
   CHECK(out == Containing{"\n12 passed, 0 failed, "});
   CHECK(out == Containing{"unsupported  poisson: "});
 }
@@ -44,7 +44,7 @@ TEST_CASE_FIXTURE(Workshop, "each planted bug fails its case, and the rest go on
 
 TEST_CASE_FIXTURE(Workshop,
                   "outputs are checked in each form, and inputs in one that can be generated") {
-  const std::string out = succeed("check", {WEFT_TEST_PLUGIN_DIR "/libbackend_arrays.so"});
+  const std::string out = succeed("check", {paths::test_plugins + "/libbackend_arrays.so"});
   CHECK(out == Containing{"passed       split: awkward shapes"});
   CHECK(out == Containing{"passed       join: awkward shapes"});
 }
@@ -65,9 +65,9 @@ TEST_CASE_FIXTURE(Workshop,
 
 TEST_CASE_FIXTURE(Workshop, "a library is checked on its own family, or its sibling on another") {
   const std::string stem = "liboperations_diagnostics_";
-  std::filesystem::copy(WEFT_PLUGIN_DIR "/" + stem + "cpu.so", folder.path());
-  std::filesystem::copy(WEFT_EMULATED_DIR "/" + stem + "emulated.so", folder.path());
-  const Words backend{"--plugin", WEFT_EMULATED_DIR "/libbackend_emulated.so", "--only", "edges"};
+  std::filesystem::copy(paths::plugins + "/" + stem + "cpu.so", folder.path());
+  std::filesystem::copy(paths::emulated + "/" + stem + "emulated.so", folder.path());
+  const Words backend{"--plugin", paths::emulated + "/libbackend_emulated.so", "--only", "edges"};
 
   // The emulated backend has the higher rank, but is of another family.
   const std::string best = registry().find("omp") != nullptr ? "omp" : "serial";
@@ -93,7 +93,7 @@ TEST_CASE_FIXTURE(Workshop, "cases that share a launch are run again alone if on
 TEST_CASE_FIXTURE(Workshop, "nothing to check is a failure") {
   CHECK(refusal("check serial --only no-such-case", 1) == Containing{"nothing to check"});
   CHECK(refusal("check ./s.png", 1) == Containing{"cannot be loaded"});
-  CHECK(call("check", {WEFT_TEST_PLUGIN_DIR "/libbackend_no_device.so"}).err ==
+  CHECK(call("check", {paths::test_plugins + "/libbackend_no_device.so"}).err ==
         Containing{"no abacus"});
   CHECK(refusal("check") == Containing{"name one backend"});
 }
@@ -108,6 +108,6 @@ TEST_CASE_FIXTURE(Workshop, "a case that only exits with 0 has not passed") {
 
 TEST_CASE_FIXTURE(Workshop, "a device or a block size that cannot be had is one error") {
   CHECK(refusal("check serial --device 3") == Containing{"has no device 3"});
-  CHECK(refusal("check emulated -z 2000 --plugin " WEFT_EMULATED_DIR) ==
+  CHECK(refusal("check emulated -z 2000 --plugin " + paths::emulated) ==
         Containing{"more than the 1024 threads"});
 }

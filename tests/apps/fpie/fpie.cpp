@@ -12,7 +12,7 @@ namespace {
 
 struct Fpie : Workshop {
   Fpie() {
-    program = WEFT_BINARY_DIR "/bin/weft-fpie";
+    program = paths::build + "/bin/weft-fpie";
     usual = "-s s.png -m m.png -t t.png -o o.png ";
   }
 };
@@ -102,7 +102,7 @@ TEST_CASE_FIXTURE(Fpie, "clear errors where fpie crashes, wraps around or claims
 }
 
 TEST_CASE_FIXTURE(Workshop, "a backend that cannot run says why") {
-  program = WEFT_BINARY_DIR "/bin/weft-fpie";
+  program = paths::build + "/bin/weft-fpie";
   const Outcome outcome = call("-s s.png -t t.png -o o.png -b openmp", {}, {"WEFT_SIMD=mmx"});
   CHECK(outcome.status == 1);
   CHECK(outcome.err == Containing{"cannot run: WEFT_SIMD"});

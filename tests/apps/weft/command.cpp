@@ -145,8 +145,8 @@ TEST_CASE_FIXTURE(Workshop, "list, doctor, help and version") {
     CHECK(help == Containing{"--" + option.name});
   }
 
-  const Words faulty{"--plugin", WEFT_TEST_PLUGIN_DIR "/libbackend_no_device.so", "--plugin",
-                     WEFT_TEST_PLUGIN_DIR "/libbackend_other_abi.so"};
+  const Words faulty{"--plugin", paths::test_plugins + "/libbackend_no_device.so", "--plugin",
+                     paths::test_plugins + "/libbackend_other_abi.so"};
   CHECK(succeed("doctor", faulty) == Containing{"abacus: cannot run: no abacus was found"});
   CHECK(succeed("doctor", faulty) == Containing{"libbackend_other_abi.so: it was built for ABI 1"});
   CHECK(call("poisson -b abacus", {faulty[0], faulty[1]}).status == 1);
@@ -157,7 +157,7 @@ TEST_CASE_FIXTURE(Workshop, "list, doctor, help and version") {
 TEST_CASE_FIXTURE(Workshop, "doctor says whether oneDNN can be loaded") {
   CHECK(succeed("doctor") == Containing{"oneDNN, for ppo and play: found"});
   for (const char* name : {"libdnnl.so.2", "libdnnl.so.3"}) {
-    fs::copy(WEFT_TEST_PLUGIN_DIR "/libbackend_no_symbol.so", folder / name);
+    fs::copy(paths::test_plugins + "/libbackend_no_symbol.so", folder / name);
   }
   CHECK(call("doctor", {}, {"LD_LIBRARY_PATH=."}).out ==
         Containing{"oneDNN, for ppo and play: cannot be loaded"});
@@ -172,7 +172,7 @@ TEST_CASE_FIXTURE(Workshop, "list does not load the codecs, and a run does") {
 }
 
 TEST_CASE_FIXTURE(Workshop, "the programs can be moved, and deleting a backend only removes it") {
-  const fs::path built = WEFT_BINARY_DIR;
+  const fs::path built = paths::build;
   fs::create_directories(folder / "moved/bin");
   fs::copy(built / "bin/weft", folder / "moved/bin");
   fs::copy(built / "lib", folder / "moved/lib", fs::copy_options::recursive);
@@ -212,7 +212,7 @@ TEST_CASE_FIXTURE(Workshop, "a run that fails has status 1") {
 }
 
 TEST_CASE_FIXTURE(Workshop, "libraries that throw while they are loaded are turned down") {
-  const std::string library = read_text(WEFT_TEST_PLUGIN_DIR "/libbackend_stillborn.so");
+  const std::string library = read_text(paths::test_plugins + "/libbackend_stillborn.so");
   write_text(folder / "more/a.so", library);
   write_text(folder / "more/b.so", library);
   const Words path{"WEFT_PLUGIN_PATH=more"};
@@ -223,7 +223,7 @@ TEST_CASE_FIXTURE(Workshop, "libraries that throw while they are loaded are turn
   CHECK(refusal("check more/a.so", 1) == Containing{"the licence has run out"});
 
   // A program that has not allowed a restart.
-  program = WEFT_BINARY_DIR "/bin/weft-bench-gpu";
+  program = paths::build + "/bin/weft-bench-gpu";
   const Outcome outcome = call("abacus", {}, path);
   CHECK(outcome.status == 1);
   CHECK(outcome.err == Containing{"more/a.so: its static initialiser threw"});

@@ -20,7 +20,7 @@ TEST_SUITE_BEGIN("promised");
 // reference must hold.
 TEST_CASE_FIXTURE(Workshop, "every flag, choice and default of the first release is still there") {
   const std::string today = succeed("list --markdown");
-  std::istringstream lines(read_text(WEFT_SOURCE_DIR "/tests/apps/weft/promised_options.txt"));
+  std::istringstream lines(read_text(paths::source + "/tests/apps/weft/promised_options.txt"));
   std::string section;
   int count = 0;
   for (std::string line; std::getline(lines, line); ++count) {

@@ -6,7 +6,7 @@ using namespace weft::test;
 
 namespace {
 
-const std::string emulated = WEFT_EMULATED_DIR;
+const std::string emulated = paths::emulated;
 
 Blended run_emulated(const Blend& blend, const Options& options, int device, int block_size) {
   static const Registry with_emulator({emulated});
@@ -75,7 +75,7 @@ TEST_CASE_FIXTURE(Workshop, "of mixed GPUs, those that the build has code for ar
 }
 
 TEST_CASE_FIXTURE(Workshop, "the GPU benchmark runs") {
-  program = WEFT_BINARY_DIR "/bin/weft-bench-gpu";
+  program = paths::build + "/bin/weft-bench-gpu";
   const Outcome outcome = call("emulated 12", {}, {"WEFT_PLUGIN_PATH=" + emulated});
   CHECK(outcome.status == 0);
   CHECK(outcome.out == Containing{"| 16 `equ` sweeps |"});

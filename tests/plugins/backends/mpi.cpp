@@ -7,6 +7,7 @@
 #include "check/support/runner.hpp"
 #include "files/files.hpp"
 #include "formats/numpy/npy.hpp"
+#include "support/paths.hpp"
 #include "support/training.hpp"
 
 using namespace weft;
@@ -37,7 +38,8 @@ struct Cluster : School {
   /// `ranks` holds mpiexec's own words, up to the last program.
   [[nodiscard]] Outcome launch(const Words& ranks, const std::string& line) const {
     Outcome outcome =
-        Process(words(WEFT_MPIEXEC) + ranks + Words{program} + words(line), folder.path()).wait(90);
+        Process(words(paths::mpiexec) + ranks + Words{program} + words(line), folder.path())
+            .wait(90);
     outcome.err = without_remarks(outcome.err);
     CHECK_FALSE(outcome.timed_out);
     return outcome;
@@ -137,7 +139,7 @@ TEST_CASE_FIXTURE(Cluster, "a failure on one rank ends all of them") {
 }
 
 TEST_CASE_FIXTURE(Cluster, "weft-fpie gives the same lines and pictures for any interval") {
-  program = WEFT_BINARY_DIR "/bin/weft-fpie";
+  program = paths::build + "/bin/weft-fpie";
   const std::string line = "-s s.png -m m.png -t t.png -o o.png -n 50 -p 20 ";
   const std::string alone = call(line + "-b gcc").out;
   const Raster expected = load(folder / "o.png");
@@ -173,7 +175,7 @@ TEST_CASE_FIXTURE(Cluster, "ranks that are given different jobs say so, and do n
   std::filesystem::copy(folder / "m.png", folder / "copy.png");
   CHECK(launch(two_ranks_with(line), line + "-m copy.png -c 1 -b mpi+serial").status == 0);
 
-  program = WEFT_BINARY_DIR "/bin/weft-fpie";
+  program = paths::build + "/bin/weft-fpie";
   line = "-s s.png -m m.png -t t.png -o o.png -n 5 -b mpi ";
   CHECK(difference("-m other.png") == Containing{"differ in the mask"});
   CHECK(difference("-p 2") == Containing{"differ in the option"});
@@ -238,7 +240,7 @@ TEST_CASE_FIXTURE(Cluster, "ranks share the machine's memory") {
 TEST_CASE_FIXTURE(Cluster, "weft check says how many ranks it ran on") {
   const std::string line = "check mpi+serial --only closed";
   CHECK(succeed(line) == Containing{"ran on one rank only"});
-  CHECK(succeed(line, {"--launcher", WEFT_MPIEXEC " -np 2"}) == Containing{"ran on 2 ranks"});
+  CHECK(succeed(line, {"--launcher", paths::mpiexec + " -np 2"}) == Containing{"ran on 2 ranks"});
 }
 
 TEST_CASE_FIXTURE(Cluster, "doctor keeps mpi apart from what auto tries") {
@@ -317,7 +319,7 @@ TEST_CASE_FIXTURE(Cluster, "a rank that is killed ends the job, and leaves only 
       "particles --checkpoint-every 1 ";
   const Words line = words(bake + "-o out --frames 1000000");
   const Words ranks{"-np", "2", "sh", "-c", if_rank(1) + R"(echo $$ > pid; exec "$0" "$@")"};
-  const Process job(words(WEFT_MPIEXEC) + ranks + Words{program} + line, folder.path());
+  const Process job(words(paths::mpiexec) + ranks + Words{program} + line, folder.path());
   for (int tries = 0; tries < 60'000 && !std::filesystem::exists(folder / "out/particles_0003.ply");
        ++tries)
     std::this_thread::sleep_for(std::chrono::milliseconds(1));

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "environments/checks/games.hpp"
+#include "support/paths.hpp"
 #include "support/training.hpp"
 
 using namespace weft;
@@ -11,7 +12,7 @@ using namespace weft::test;
 namespace {
 
 struct Gymnasium : School {
-  Gymnasium() { setenv("PYTHONPATH", WEFT_SOURCE_DIR "/tests/plugins/environments", 1); }
+  Gymnasium() { setenv("PYTHONPATH", (paths::source + "/tests/plugins/environments").c_str(), 1); }
 
   /// Runs gym_judge.py, and returns the number that it prints.
   [[nodiscard]] double judge(const std::string& line) const {

@@ -242,7 +242,7 @@ TEST_CASE_FIXTURE(Studio, "VDB files have both grids, and are the same in every 
 }
 
 TEST_CASE_FIXTURE(Workshop, "an operation that bakes can have input files") {
-  const std::string still = "still --plugin " WEFT_TEST_PLUGIN_DIR "/libbackend_kit.so -o out";
+  const std::string still = "still --plugin " + paths::test_plugins + "/libbackend_kit.so -o out";
   write_text(folder / "in.pgm", "P2 2 1 255 7 200\n");
   CHECK(succeed(still + " --help") == Containing{"weft still -i FILE -o FOLDER"});
   CHECK(refusal(still) == Containing{"--input is required"});

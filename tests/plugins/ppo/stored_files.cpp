@@ -3,6 +3,7 @@
 // are those that release 1.0 reported. tests/data/README.md has its commands.
 #include "check/support/array.hpp"
 #include "formats/safetensors/safetensors.hpp"
+#include "support/paths.hpp"
 #include "support/training.hpp"
 
 using namespace weft;
@@ -10,7 +11,8 @@ using namespace weft::test;
 
 namespace {
 
-const std::string docking = " -e docking --plugin " WEFT_TEST_PLUGIN_DIR "/libbackend_docking.so";
+const std::string docking =
+    " -e docking --plugin " + paths::test_plugins + "/libbackend_docking.so";
 
 struct StoredRun : School {
   /// Resumes for two updates with the gradient clipped to nothing, so that only the stored moments

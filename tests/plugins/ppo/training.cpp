@@ -2,6 +2,7 @@
 #include <csignal>
 
 #include "formats/safetensors/safetensors.hpp"
+#include "support/paths.hpp"
 #include "support/training.hpp"
 
 using namespace weft;
@@ -205,7 +206,7 @@ TEST_CASE_FIXTURE(School, "play draws its actions only when asked, and records a
 TEST_CASE_FIXTURE(School,
                   "a GPU's network learns the same from environments on the CPU, and the reverse" *
                       doctest::test_suite("emulated")) {
-  const std::string line = brief + "--total-steps 256 --plugin " WEFT_EMULATED_DIR " ";
+  const std::string line = brief + "--total-steps 256 --plugin " + paths::emulated + " ";
   for (const auto& [network, environments] :
        {std::pair{"emulated", "serial"}, {"serial", "emulated"}}) {
     succeed(concat(line, "-b ", network, " -o ", network));

@@ -11,6 +11,7 @@
 
 #include "check/support/process.hpp"
 #include "support/checks.hpp"
+#include "support/paths.hpp"
 #include "support/thread_ranks.hpp"
 #include "wavelets/checks/trial.hpp"
 
@@ -53,7 +54,7 @@ std::pair<Array, Array> there_and_back(const Runner& run, const Tensor& signal,
 TEST_SUITE_BEGIN("wavelets");
 
 TEST_CASE("the values of PyWavelets and of scikit-image") {
-  std::ifstream file(WEFT_SOURCE_DIR "/tests/data/wavelets/values.txt");
+  std::ifstream file(paths::source + "/tests/data/wavelets/values.txt");
   int count = 0;
   for (std::string line; std::getline(file, line); ++count) {
     const Words head = words(line.substr(0, line.find(':')));

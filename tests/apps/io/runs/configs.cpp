@@ -38,7 +38,7 @@ TEST_SUITE_BEGIN("configs");
 TEST_CASE_FIXTURE(Workshop, "every config in configs/ runs") {
   // In the demo's order, since one plays what another has trained.
   const std::set<std::filesystem::path> entries(
-      std::filesystem::recursive_directory_iterator(WEFT_SOURCE_DIR "/configs"), {});
+      std::filesystem::recursive_directory_iterator(paths::source + "/configs"), {});
   int count = 0;
   for (const std::filesystem::path& config : entries) {
     if (config.extension() != ".toml") continue;
@@ -84,7 +84,7 @@ TEST_CASE_FIXTURE(Workshop, "a config that is too large or too deep is refused")
 }
 
 TEST_CASE_FIXTURE(Workshop, "docs/options.md is what `weft list --markdown` prints") {
-  CHECK((succeed("list --markdown") == read_text(WEFT_SOURCE_DIR "/docs/options.md")));
+  CHECK((succeed("list --markdown") == read_text(paths::source + "/docs/options.md")));
 }
 
 TEST_CASE_FIXTURE(Workshop, "the shell is offered operations, flags and choices, a plugin's too") {
@@ -94,11 +94,11 @@ TEST_CASE_FIXTURE(Workshop, "the shell is offered operations, flags and choices,
   CHECK(succeed("complete dwt -b se") == "serial\n");
   CHECK(succeed("complete dwt -i", {""}) == "");
   CHECK(succeed("complete scale --plugin", {kit_plugin, "--ga"}) == "--gain\n");
-  CHECK(succeed("complete run " WEFT_SOURCE_DIR "/configs/drop.toml --vis") == "--viscosity\n");
+  CHECK(succeed("complete run " + paths::source + "/configs/drop.toml --vis") == "--viscosity\n");
   CHECK(succeed("complete run missing.toml --") == "");
   const std::string script =
-      concat("source " WEFT_SOURCE_DIR
-             "/apps/weft/completion.bash; COMP_WORDS=(weft poi); COMP_CWORD=1; _weft ",
+      concat("source " + paths::source +
+                 "/apps/weft/completion.bash; COMP_WORDS=(weft poi); COMP_CWORD=1; _weft ",
              program, "; echo ${COMPREPLY[@]}");
   CHECK(Process({"bash", "-c", script}, folder.path()).wait().out == "poisson\n");
 }

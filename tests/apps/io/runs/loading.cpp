@@ -27,7 +27,7 @@ TEST_CASE_FIXTURE(Workshop, "a bake loads no other tool, unless its folder has u
 
 TEST_CASE_FIXTURE(Workshop, "a plugin of another ABI in a named folder is told to rebuild") {
   std::filesystem::create_directory(folder / "old");
-  std::filesystem::copy(WEFT_TEST_PLUGIN_DIR "/libbackend_other_abi.so", folder / "old");
+  std::filesystem::copy(paths::test_plugins + "/libbackend_other_abi.so", folder / "old");
   for (const std::string plugins : {"old", "old/"}) {
     const Outcome outcome = call(usual + "-o o.png --plugin " + plugins);
     CHECK(outcome.status == 0);
