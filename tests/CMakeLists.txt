@@ -117,6 +117,9 @@ list(FILTER framework_sources EXCLUDE REGEX
 add_test_program(weft-tests framework ${framework_sources})
 target_link_libraries(weft-tests PRIVATE weft_parsers weft_emulator ZLIB::ZLIB)
 add_dependencies(tests_all weft-tests)
+if(WEFT_SANITIZE) # This file has kernels, which would be slow without optimisation.
+  set_property(SOURCE sdk/executor.cpp PROPERTY COMPILE_OPTIONS -O1)
+endif()
 
 # The sanitizers see every case of `weft check` on `omp` and on the emulator. Of the repeats they see
 # those that run other code: the kernels that know the warp's width, and some of each tool on MPI.
