@@ -36,6 +36,13 @@ void print_operations(const PluginLibrary& library) {
   }
 }
 
+void print_rejections(const Registry& registry) {
+  if (!registry.rejections().empty()) std::cout << "\nTurned down:\n";
+  for (const auto& [library, reason] : registry.rejections()) {
+    std::cout << "  " << library.string() << ": " << reason << '\n';
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> operations_on(const Registry& registry, const Backend& backend) {
@@ -59,6 +66,7 @@ void print_list(const Registry& registry) {
     const std::vector<std::string> names = operations_on(registry, *backend);
     if (!names.empty()) print_row("", "runs " + join(names));
   }
+  print_rejections(registry);
 }
 
 bool print_diagnosis(const Registry& registry, const std::vector<std::filesystem::path>& searched) {
@@ -86,10 +94,7 @@ bool print_diagnosis(const Registry& registry, const std::vector<std::filesystem
     if (!library->index().family.empty()) print_operations(*library);
   }
 
-  if (!registry.rejections().empty()) std::cout << "\nTurned down:\n";
-  for (const auto& [library, reason] : registry.rejections()) {
-    std::cout << "  " << library.string() << ": " << reason << '\n';
-  }
+  print_rejections(registry);
 
   std::cout << "\nCodecs:\n";
   for (const std::string& line : formats::describe_modules()) std::cout << "  " << line << '\n';

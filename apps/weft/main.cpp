@@ -51,7 +51,7 @@ int list_or_diagnose(const std::string& command, const Words& words) {
                  {{"json", 0, Flag::Takes::nothing}, {"markdown", 0, Flag::Takes::nothing}});
   const CommandLine line = parse_strictly(words, flags, 1);
   const auto search_path = search_path_for(line);
-  const Registry registry(search_path);
+  const Registry registry(search_path, Registry::Loading::at_once);
   if (command == "doctor") return print_diagnosis(registry, search_path) ? 0 : 1;
   if (line.has("json")) {
     std::cout << list_as_json(registry);
@@ -202,7 +202,7 @@ int dispatch(Words words, Console& console) {
     if (command == "bench") {
       print_bench_help();
     } else {
-      print_help(Registry(search_path_for(first_look)));
+      print_help(Registry(search_path_for(first_look), Registry::Loading::at_once));
     }
   } else if (command.empty()) {
     throw InputError("name an operation or a command first; `weft --help` lists them");

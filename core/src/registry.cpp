@@ -46,13 +46,14 @@ std::vector<fs::path> plugin_search_path(std::vector<fs::path> first) {
   return search_path;
 }
 
-Registry::Registry(const std::vector<fs::path>& search_path) {
+Registry::Registry(const std::vector<fs::path>& search_path, Loading loading) {
   std::set<fs::path> seen;
   for (const fs::path& entry : search_path) {
     try {
       for (const fs::path& library : libraries_at(entry)) {
         if (!seen.insert(fs::weakly_canonical(library)).second) continue;
-        consider(library, library == entry ? std::nullopt : read_index(library));
+        const bool can_wait = loading == Loading::on_demand && library != entry;
+        consider(library, can_wait ? read_index(library) : std::nullopt);
       }
     } catch (const fs::filesystem_error& failure) {
       rejections_.push_back({entry, "it cannot be read: " + failure.code().message()});

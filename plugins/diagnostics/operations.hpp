@@ -31,7 +31,7 @@ class Primitives final : public Transform {
     Tensor keys, scan, order;
 
     static void describe(Schema<Arguments>& schema) {
-      schema.input("keys", &Arguments::keys, PortKind::array, "uint32, in rows");
+      schema.input("keys", &Arguments::keys, PortKind::array, "uint32, in rows").also_on_device();
       schema.output("scan", &Arguments::scan, PortKind::array, "the sum before each key");
       schema.output("order", &Arguments::order, PortKind::array, "the indices in the keys' order");
     }

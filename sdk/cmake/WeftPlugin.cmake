@@ -43,9 +43,10 @@ endfunction()
 
 # weft_add_plugin(NAME SOURCE...)
 #
-# As weft_add_backend(), for sources that may also include <algorithms/builtin.hpp>.
+# As weft_add_backend(), for sources that may also include <algorithms/builtin.hpp>. The library gets
+# no index, so every run loads it, and what it offers may depend on the machine.
 function(weft_add_plugin name)
-  weft_add_backend(${name} ${ARGN})
+  _weft_add_library(backend_${name} ${ARGN})
   target_link_libraries(backend_${name} PRIVATE Weft::tools)
 endfunction()
 
@@ -67,19 +68,23 @@ endfunction()
 
 # weft_add_module(TARGET SOURCE...) adds a plugin's shared library, and its index.
 function(weft_add_module target)
+  _weft_add_library(${target} ${ARGN})
+  # A library that cannot be loaded here gets no index, and works without one.
+  if(NOT CMAKE_CROSSCOMPILING)
+    add_custom_command(TARGET ${target} POST_BUILD
+      COMMAND Weft::index $<TARGET_FILE:${target}> || true VERBATIM)
+  endif()
+endfunction()
+
+function(_weft_add_library target)
   add_library(${target} MODULE ${ARGN})
   _weft_compile_as_plugin(${target})
   target_link_libraries(${target} PRIVATE Weft::sdk)
   # Nothing in the plugin refers to its entry point, so the linker has to be told to take it. The
   # script keeps even the standard library's templates private, so that plugins cannot clash.
   target_link_options(${target} PRIVATE
-    LINKER:--undefined=weft_plugin_entry LINKER:-z,nodelete
+    LINKER:--undefined=weft_plugin_entry LINKER:-z,nodelete LINKER:--build-id
     "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin.map")
-  # A library that cannot be loaded here gets no index, and works without one.
-  if(NOT CMAKE_CROSSCOMPILING)
-    add_custom_command(TARGET ${target} POST_BUILD
-      COMMAND Weft::index $<TARGET_FILE:${target}> || true VERBATIM)
-  endif()
 endfunction()
 
 function(_weft_compile_as_plugin target)

@@ -1,4 +1,4 @@
-// Takes an output from an operation for good.
+// Keeps an output valid after later runs of its operation.
 #pragma once
 
 #include <weft/operation.hpp>

@@ -16,7 +16,7 @@ namespace weft {
 /// file beside the library, so that a run loads only the libraries that it uses.
 struct PluginIndex {
   std::string name;
-  std::string family;  ///< That the operations were built for. Empty for a backend.
+  std::string family;  ///< The family that the operations were built for; empty for a backend.
   std::vector<std::string> operations;
 
   // The rest describes a backend.
@@ -32,7 +32,7 @@ struct PluginIndex {
 /// libNAME.index for libNAME.so.
 std::filesystem::path index_path(const std::filesystem::path& library);
 
-/// Nothing if the library has no index that this version can read.
+/// Nothing if the library has no index, or if the index is damaged or is that of another build.
 std::optional<PluginIndex> read_index(const std::filesystem::path& library);
 
 void write_index(const std::filesystem::path& library, const PluginIndex& index);

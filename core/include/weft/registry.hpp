@@ -41,9 +41,13 @@ class Registry {
     std::string reason;
   };
 
+  /// With `on_demand`, a library in a folder is not loaded yet if it has an index.
+  enum class Loading : std::uint8_t { on_demand, at_once };
+
   /// Each entry is a library, or a folder whose *.so files are tried. Of two plugins with one name
-  /// and family, the first is kept. A library in a folder is not loaded yet if it has an index.
-  explicit Registry(const std::vector<std::filesystem::path>& search_path = plugin_search_path());
+  /// and family, the first is kept.
+  explicit Registry(const std::vector<std::filesystem::path>& search_path = plugin_search_path(),
+                    Loading loading = Loading::on_demand);
 
   /// The highest rank first.
   [[nodiscard]] const std::vector<std::shared_ptr<const Backend>>& backends() const {

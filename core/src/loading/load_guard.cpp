@@ -3,15 +3,14 @@
 #include <weft/error.hpp>
 #include <weft/system.hpp>
 
-#include <link.h>
 #include <unistd.h>
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
-#include <fstream>
 #include <sstream>
+
+#include "elf.hpp"
 
 namespace weft {
 namespace {
@@ -27,24 +26,9 @@ std::atomic<char**> restart_arguments = nullptr;
 /// The loader maps segments without a look at the file's size, and dies of SIGBUS past its end.
 /// Whatever else is wrong with the file, it reports itself.
 void refuse_if_truncated(const std::filesystem::path& library) {
-  std::error_code failure;
-  const std::uintmax_t size = std::filesystem::file_size(library, failure);
-  if (failure) return;
-  std::ifstream file(library, std::ios::binary);
-  const auto read = [&](auto& part) {
-    return static_cast<bool>(file.read(reinterpret_cast<char*>(&part), sizeof part));
-  };
-  ElfW(Ehdr) header{};
-  ElfW(Phdr) segment{};
-  if (!read(header) || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
-      header.e_phentsize != sizeof segment) {
-    return;
-  }
-  file.seekg(static_cast<std::streamoff>(header.e_phoff));
-  for (int i = 0; i < header.e_phnum && read(segment); ++i) {
-    if (segment.p_type != PT_LOAD || segment.p_offset + segment.p_filesz <= size) continue;
-    throw Error(concat("it is truncated, at ", size, " bytes; copy or build it again"));
-  }
+  if (!is_truncated(library)) return;
+  throw Error(concat("it is truncated, at ", std::filesystem::file_size(library),
+                     " bytes; copy or build it again"));
 }
 
 std::string fatal_libraries() {

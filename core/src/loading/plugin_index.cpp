@@ -1,15 +1,20 @@
-// An index file has a heading with its version and the ABI's, and then a line "KEY VALUE" for each
-// fact. The build makes it, and deleting it only makes the registry load the library at once.
+// An index file has a heading, and then a line "KEY VALUE" for each fact. The heading has the
+// format's version, the ABI's, and the library's build ID, so that the index of another build is
+// not read. Without an index, the registry loads the library at once.
 #include <weft/error.hpp>
 #include <weft/plugin_library.hpp>
 
 #include <cstdlib>
 #include <fstream>
 
+#include "elf.hpp"
+
 namespace weft {
 namespace {
 
-std::string index_heading() { return concat("weft-index 1, ABI ", WEFT_ABI_MAJOR); }
+std::string index_heading(const std::filesystem::path& library) {
+  return concat("weft-index 1, ABI ", WEFT_ABI_MAJOR, ", build ", build_id_of(library));
+}
 
 /// A file that lacks this last line was cut short.
 constexpr const char* index_end = "end";
@@ -23,7 +28,7 @@ std::filesystem::path index_path(const std::filesystem::path& library) {
 std::optional<PluginIndex> read_index(const std::filesystem::path& library) {
   std::ifstream file(index_path(library));
   std::string line;
-  if (!std::getline(file, line) || line != index_heading()) return std::nullopt;
+  if (!std::getline(file, line) || line != index_heading(library)) return std::nullopt;
   PluginIndex index;
   while (std::getline(file, line)) {
     if (line == index_end) return index;
@@ -43,7 +48,7 @@ std::optional<PluginIndex> read_index(const std::filesystem::path& library) {
 
 void write_index(const std::filesystem::path& library, const PluginIndex& index) {
   std::ofstream file(index_path(library));
-  file << index_heading() << "\nname " << index.name << "\nfamily " << index.family << '\n';
+  file << index_heading(library) << "\nname " << index.name << "\nfamily " << index.family << '\n';
   for (const std::string& operation : index.operations) file << "operation " << operation << '\n';
   for (const std::string& alias : index.aliases) file << "alias " << alias << '\n';
   file << "stands-in-for " << index.stands_in_for << "\nlends-to " << index.lends_to << "\nrank "

@@ -71,8 +71,8 @@ const std::string& PluginLibrary::fault() const {
   std::call_once(loaded_, [this] {
     try {
       if (load() == index_) return;
-      fault_ = concat(index_path(path_).filename().string(),
-                      " describes another build of it; delete that file");
+      fault_ = concat("it offers other things here than where it was built; delete ",
+                      index_path(path_).filename().string());
     } catch (const Error& failure) {
       fault_ = failure.what();
     }

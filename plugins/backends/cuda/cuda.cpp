@@ -80,7 +80,8 @@ const Survey& devices() {
   return survey;
 }
 
-/// A line on each usable device. Only usable devices get a number, so that no rank gets another.
+/// A line on each usable device. Only usable devices get a number, so that no rank is given an
+/// unusable GPU.
 std::vector<std::string> list_devices() {
   std::vector<std::string> lines;
   for (const int id : devices().usable) {

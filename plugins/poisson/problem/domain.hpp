@@ -51,7 +51,7 @@ class Domain : public Slab<Ex> {
   [[nodiscard]] Index channels() const { return shape().channels; }
   [[nodiscard]] Arena& arena() const { return this->executor().arena(); }
 
-  /// Room for a solution u. Only its margins and halos are initialised.
+  /// Allocates a solution u. Only its margins and halos are initialised.
   [[nodiscard]] Checkerboard<double> allocate_solution() const {
     Checkerboard<double> u(arena(), shape(), channels());
     u.clear_margins(this->executor());

@@ -12,7 +12,8 @@
 #include <cuda_runtime.h>
 #define GPU(name) cuda##name
 #else
-#include <emulator/cuda_runtime.hpp>  // The tests' stand-in, for a plain C++ compiler.
+// A plain C++ compiler gets the emulator, which is in Weft's tests and is not installed.
+#include <emulator/cuda_runtime.hpp>
 #define GPU(name) cuda##name
 #endif
 

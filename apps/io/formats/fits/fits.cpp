@@ -10,7 +10,7 @@
 namespace weft::formats {
 namespace {
 
-/// Whether a card tells how the old data was stored, or what it summed to.
+/// Whether a card tells how the old data was stored, or is its checksum.
 bool is_stale(std::string_view card) {
   constexpr auto keys = std::to_array<std::string_view>(
       {"SIMPLE", "XTENSION", "BITPIX", "EXTEND", "PCOUNT", "GCOUNT", "GROUPS", "NEXTEND", "BZERO",

@@ -83,7 +83,7 @@ bool FolderLock::try_to_lock(int ranks) {
     return false;
   }
   // A copy that is refused fails the whole job, so the copy that has the lock must not run either.
-  // It learns of the other from the byte that the other adds to the file.
+  // Each refused copy appends a byte to the lock file, which the holder of the lock sees.
   if (is_one_of_copies(ranks)) {
     std::this_thread::sleep_for(std::chrono::seconds(1));
     if (size_of_open_file(descriptor) > size) {

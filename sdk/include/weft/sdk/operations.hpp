@@ -1,7 +1,6 @@
 // Adds operations that run on an executor to a plugin. There is one way to write them:
 //
-// An operation is a template over its executor, and is constructed from (Arguments&, Context&,
-// Ex&).
+// An operation is a template over its executor. Its constructor takes (Arguments&, Context&, Ex&).
 //
 //   template <Executor Ex>
 //   void add_operations(Operations<Ex> operations) {
@@ -11,9 +10,9 @@
 // A large tool keeps its host code in .cpp files, which are compiled once. That code calls one
 // interface of kernels, and only the template that implements the interface sees the executor.
 //
-//   void add_operations(Operations<Kernels> operations) {  // In a .cpp file.
-//     operations.add<Flip>("flip", "Simulates a liquid");  // From (Arguments&, Context&,
-//     Kernels&).
+//   // In a .cpp file. Flip's constructor takes (Arguments&, Context&, Kernels&).
+//   void add_operations(Operations<Kernels> operations) {
+//     operations.add<Flip>("flip", "Simulates a liquid");
 //   }
 //
 //   template <Executor Ex>
@@ -79,18 +78,18 @@ class Operations {
   /// `Implementation`, which is constructed from (Ex&, Context&).
   template <class Interface, class Implementation>
   [[nodiscard]] Operations<Interface> behind() const {
-    struct Both {
-      Both(std::shared_ptr<Ex> executor, Context& context)
+    struct ExecutorAndKernels {
+      ExecutorAndKernels(std::shared_ptr<Ex> executor, Context& context)
           : ex(std::move(executor)), kernels(*ex, context) {}
 
       std::shared_ptr<Ex> ex;
       Implementation kernels;
     };
-    const auto make_both = [make = make_](Context& context) {
-      const auto both = std::make_shared<Both>(make(context), context);
+    const auto make_kernels = [make = make_](Context& context) {
+      const auto both = std::make_shared<ExecutorAndKernels>(make(context), context);
       return std::shared_ptr<Interface>(both, &both->kernels);
     };
-    return {plugin_, make_both, devices_};
+    return {plugin_, make_kernels, devices_};
   }
 
  private:

@@ -70,7 +70,7 @@ class Plugin {
   std::string lends_to;
   std::function<std::unique_ptr<Resources>(Context&)> lend;
 
-  /// That the operations were built for; family_operations() sets it. Empty for a backend.
+  /// The family that the operations were built for, which family_operations() sets.
   std::string family;
 
   template <class Op>

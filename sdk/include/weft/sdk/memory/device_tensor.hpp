@@ -40,6 +40,10 @@ inline DeviceTensor allocate_like(Arena& arena, const Tensor& model, weft_dtype 
 /// Makes an input dense and visible to kernels. Copies only if it is not both already.
 template <Executor Ex>
 DeviceTensor to_device(Ex& ex, const Tensor& tensor) {
+  if (tensor.raw().device.type != WEFT_DEVICE_CPU) {  // The host has checked which device it is.
+    if (!tensor.is_dense()) throw InputError("an input in a device's memory must be dense");
+    return {tensor, nullptr};
+  }
   if (Ex::shares_host_memory && tensor.is_dense()) return {tensor, nullptr};
   DeviceTensor copy = allocate_like(ex.arena(), tensor, tensor.dtype());
   const Stopwatch stopwatch;
