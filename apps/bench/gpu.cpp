@@ -78,7 +78,8 @@ void bench_poisson(const std::string& backend, Index side) {
   }
 }
 
-void print_transform(const std::string& name, Warm& gpu, Warm& cpu, double copy, bool has_aim) {
+void print_transform(const std::string& name, WarmedUpOperation& gpu, WarmedUpOperation& cpu,
+                     double copy, bool has_aim) {
   std::vector<double> whole;
   std::vector<double> kernels;
   std::vector<double> omp;
@@ -102,16 +103,16 @@ void bench_wavelets(const std::string& backend, Index side) {
   for (const auto& [wavelet, variant] : std::vector<std::pair<std::string, std::string>>{
            {"haar", "fused"}, {"haar", "tiled"}, {"haar", "row-column"}, {"db4", "fused"}}) {
     Options options{{"wavelet", wavelet}, {"mode", "periodization"}, {"levels", 5}};
-    Warm cpu("dwt", options, {image.tensor()}, {.backend = "omp"});
+    WarmedUpOperation cpu("dwt", options, {image.tensor()}, {.backend = "omp"});
     options.emplace_back("variant", variant);
-    Warm gpu("dwt", options, {image.tensor()}, {.backend = backend});
-    Warm cpu_back("idwt", {}, gpu.output(), {.backend = "omp"});
+    WarmedUpOperation gpu("dwt", options, {image.tensor()}, {.backend = backend});
+    WarmedUpOperation cpu_back("idwt", {}, gpu.output(), {.backend = "omp"});
     expect_close(cpu_back.output().tensor, image.tensor(), "dwt");
     const bool is_fused = variant == "fused";
     print_transform(concat("`dwt` ", wavelet, ", ", variant), gpu, cpu, copy,
                     is_fused && wavelet == "haar");
     if (!is_fused) continue;
-    Warm gpu_back("idwt", {}, gpu.output(), {.backend = backend});
+    WarmedUpOperation gpu_back("idwt", {}, gpu.output(), {.backend = backend});
     expect_close(gpu_back.output().tensor, image.tensor(), "idwt");
     print_transform("`idwt` " + wavelet, gpu_back, cpu_back, copy, wavelet == "haar");
   }

@@ -33,10 +33,10 @@ class Noise {
 };
 
 /// An operation that has run once, so that its memory is already allocated.
-class Warm {
+class WarmedUpOperation {
  public:
-  Warm(const std::string& operation, const Options& options, const Data& input,
-       Placement placement) {
+  WarmedUpOperation(const std::string& operation, const Options& options, const Data& input,
+                    Placement placement) {
     placement.log = [](LogLevel, const std::string&) {};
     operation_ = test::registry().create(operation, options, placement);
     operation_->data("input") = input;

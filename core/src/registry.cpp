@@ -53,7 +53,7 @@ Registry::Registry(const std::vector<fs::path>& search_path, Loading loading) {
       for (const fs::path& library : libraries_at(entry)) {
         if (!seen.insert(fs::weakly_canonical(library)).second) continue;
         const bool can_wait = loading == Loading::on_demand && library != entry;
-        consider(library, can_wait ? read_index(library) : std::nullopt);
+        add_library(library, can_wait ? read_index(library) : std::nullopt);
       }
     } catch (const fs::filesystem_error& failure) {
       rejections_.push_back({entry, "it cannot be read: " + failure.code().message()});
@@ -62,7 +62,7 @@ Registry::Registry(const std::vector<fs::path>& search_path, Loading loading) {
   allow_restart(nullptr);
 }
 
-void Registry::consider(const fs::path& path, std::optional<PluginIndex> index) {
+void Registry::add_library(const fs::path& path, std::optional<PluginIndex> index) {
   try {
     const auto library = std::make_shared<const PluginLibrary>(path, std::move(index));
     check_name_is_free(library->index());
@@ -148,7 +148,7 @@ void Registry::require_operation(const std::string& operation) const {
   throw InputError(concat("there is no operation '", operation, "'", hint, rejection_hint()));
 }
 
-const PluginLibrary* Registry::first_that_loads(const std::string& operation) const {
+const PluginLibrary* Registry::first_loadable_provider(const std::string& operation) const {
   for (const auto& library : libraries_) {
     if (library->has(operation) && library->fault().empty()) return library.get();
   }
@@ -157,7 +157,7 @@ const PluginLibrary* Registry::first_that_loads(const std::string& operation) co
 
 const OperationInfo& Registry::describe(const std::string& operation) const {
   require_operation(operation);
-  if (const PluginLibrary* library = first_that_loads(operation))
+  if (const PluginLibrary* library = first_loadable_provider(operation))
     return library->describe(operation);
   const auto has_it = [&](const auto& library) { return library->has(operation); };
   return (*std::ranges::find_if(libraries_, has_it))->describe(operation);  // Throws its fault.
@@ -171,7 +171,7 @@ const OperationInfo& Registry::describe(const std::string& operation,
 std::vector<const OperationInfo*> Registry::describe_all() const {
   std::vector<const OperationInfo*> descriptions;
   for (const std::string& name : operation_names()) {
-    if (const PluginLibrary* library = first_that_loads(name)) {
+    if (const PluginLibrary* library = first_loadable_provider(name)) {
       descriptions.push_back(&library->describe(name));
     }
   }

@@ -102,7 +102,7 @@ class Copy final : public Transform {
 };
 
 template <Executor Ex>
-void add_operations(Operations<Ex> operations) {
+void add_operations(const Operations<Ex>& operations) {
   operations.template add<Primitives>("_primitives", "Scans, sorts and sums, for `weft check`");
   operations.template add<Copy>("_copy", "Times a copy within the backend's memory");
 }

@@ -35,11 +35,11 @@ class KernelsOn final : public MemoryOf<Ex, Kernels>,
         WhitewaterKernelsOn<Ex>(ex) {}
 };
 
-void add_operations(Operations<Kernels> operations);
+void add_operations(const Operations<Kernels>& operations);
 
 template <Executor Ex>
 void add_operations(const Operations<Ex>& operations) {
-  add_operations(operations.template behind<Kernels, KernelsOn<Ex>>());
+  add_operations(operations.template with_kernels<Kernels, KernelsOn<Ex>>());
 }
 
 }  // namespace weft::flip

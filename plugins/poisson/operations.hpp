@@ -8,7 +8,7 @@
 namespace weft::poisson {
 
 template <Executor Ex>
-void add_operations(Operations<Ex> operations) {
+void add_operations(const Operations<Ex>& operations) {
   operations.template add<Poisson>("poisson",
                                    "Blends a patch of one image into another without a seam");
 }

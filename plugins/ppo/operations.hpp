@@ -8,7 +8,7 @@ namespace weft::ppo {
 
 template <Executor Ex>
 void add_operations(const Operations<Ex>& operations) {
-  add_operations(operations.template behind<Kernels, KernelsOn<Ex>>());
+  add_operations(operations.template with_kernels<Kernels, KernelsOn<Ex>>());
 }
 
 }  // namespace weft::ppo

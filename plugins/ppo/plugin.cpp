@@ -13,8 +13,8 @@ void weft::define_plugin(Plugin& plugin) {
 #ifdef WEFT_GPU_FAMILY
   ppo::add_operations(family_operations(plugin));
 #else
-  Plugin::Entry& entry =
-      ppo::add_operations(family_operations(plugin).behind<ppo::Kernels, ppo::cpu::TeamKernels>());
+  Plugin::Entry& entry = ppo::add_operations(
+      family_operations(plugin).with_kernels<ppo::Kernels, ppo::cpu::TeamKernels>());
   entry.dependency = "oneDNN, for ppo and play";
   entry.load_dependency = [] { ppo::cpu::OneDnn::load(); };
 #endif

@@ -7,11 +7,11 @@
 
 namespace weft::wavelets {
 
-void add_operations(Operations<Kernels> operations);
+void add_operations(const Operations<Kernels>& operations);
 
 template <Executor Ex>
-void add_operations(Operations<Ex> operations) {
-  add_operations(operations.template behind<Kernels, KernelsOn<Ex>>());
+void add_operations(const Operations<Ex>& operations) {
+  add_operations(operations.template with_kernels<Kernels, KernelsOn<Ex>>());
 }
 
 }  // namespace weft::wavelets

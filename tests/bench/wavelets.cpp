@@ -14,7 +14,7 @@ namespace {
 
 using Shape = std::vector<Index>;
 
-double median_of(Warm& operation, int rounds) {
+double median_of(WarmedUpOperation& operation, int rounds) {
   return medians_of({[&] { return operation.seconds(); }}, rounds)[0];
 }
 
@@ -28,8 +28,8 @@ void bench_against_copy(const Placement& omp) {
   print_header("8192x8192 against the fastest copy of it", "Wavelet", "Copy, ms", "`dwt`, ms",
                "Copies", "`idwt`, ms", "Copies", "Target");
   for (const std::string wavelet : {"haar", "db4", "bior4.4"}) {
-    Warm forward("dwt", five_levels(wavelet, "periodization"), {image.tensor()}, omp);
-    Warm inverse("idwt", {}, forward.output(), omp);
+    WarmedUpOperation forward("dwt", five_levels(wavelet, "periodization"), {image.tensor()}, omp);
+    WarmedUpOperation inverse("idwt", {}, forward.output(), omp);
     expect_close(inverse.output().tensor, image.tensor(), wavelet);
     std::vector<Rival> rivals = copies(image.tensor(), spare.tensor(), omp.threads);
     rivals.insert(rivals.begin(),
@@ -55,12 +55,13 @@ void bench_against_peer(const Work& work, const Placement& omp, const std::strin
   const Noise input(work.shape);
   const bool is_inverse = work.operation == "idwt";
   const Options options = work.wavelet.empty() ? Options() : five_levels(work.wavelet, work.mode);
-  std::optional<Warm> forward;
+  std::optional<WarmedUpOperation> forward;
   if (is_inverse) forward.emplace("dwt", options, Data{input.tensor()}, omp);
 
   forget_peak();
   const double before = resident_bytes();
-  Warm weft(work.operation, options, forward ? forward->output() : Data{input.tensor()}, omp);
+  WarmedUpOperation weft(work.operation, options,
+                         forward ? forward->output() : Data{input.tensor()}, omp);
   const double arrays = 2 * static_cast<double>(input.bytes());
   const double extra = (resident_bytes("VmHWM:") - before) / arrays - 0.5;
   const double seconds = median_of(weft, 21);

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -66,7 +66,7 @@ TEST_CASE("an operation runs on a stranger's team, and shares it with those that
   CHECK(std::ranges::count(log, "opened") == 1);
 }
 
-TEST_CASE_FIXTURE(Workshop, "a run loads only the libraries that it uses") {
+TEST_CASE_FIXTURE(CommandFixture, "a run loads only the libraries that it uses") {
   const auto plugins_loaded_by = [&](const std::string& line) {
     const Outcome outcome = call(line, {}, {"LD_DEBUG=files"});
     CHECK(outcome.status == 0);
@@ -100,16 +100,34 @@ TEST_CASE_FIXTURE(CopiedPlugins, "a library works without an index, or with a da
   CHECK(fault() == "(nothing was thrown)");
 }
 
-TEST_CASE_FIXTURE(CopiedPlugins, "the index of another build is an error that says what to do") {
-  std::string text = read_text(index);
-  write_text(index, text.insert(text.find("operation "), "operation removed\n"));
-  CHECK(fault() == Containing{"liboperations_diagnostics_cpu.index describes another build"});
+TEST_CASE_FIXTURE(CopiedPlugins, "the index of another build is not read") {
+  std::filesystem::copy(paths::plugins + "/liboperations_poisson_cpu.index", index,
+                        std::filesystem::copy_options::overwrite_existing);
+  CHECK(fault() == "(nothing was thrown)");
+
+  write_text(library, std::string(100, '?'));
+  CHECK(Registry({folder.path()}).rejections().at(0).reason == Containing{"invalid ELF header"});
 }
 
-TEST_CASE_FIXTURE(CopiedPlugins, "a damaged library with an index fails when it is used") {
-  write_text(library, std::string(100, '?'));
+TEST_CASE_FIXTURE(CopiedPlugins, "a library that contradicts its index says what to do") {
+  std::string text = read_text(index);
+  write_text(index, text.insert(text.find("operation "), "operation removed\n"));
+  CHECK(fault() == Containing{"delete liboperations_diagnostics_cpu.index"});
+}
+
+TEST_CASE_FIXTURE(CopiedPlugins, "a truncated library with an index fails when it is used") {
+  std::filesystem::resize_file(library, 20000);
   CHECK(Registry({folder.path()}).rejections().empty());
-  CHECK(fault() == Containing{library.string() + ": it cannot be loaded: invalid ELF header"});
+  CHECK(fault() == Containing{library.string() + ": it is truncated, at 20000 bytes"});
+}
+
+TEST_CASE_FIXTURE(CommandFixture, "list and doctor survive an indexed library that throws") {
+  const std::filesystem::path library = folder / "libbackend_stillborn.so";
+  std::filesystem::copy(paths::test_plugins + "/libbackend_stillborn.so", library);
+  write_index(library, {.name = "stillborn"});
+  for (const char* command : {"list", "doctor"}) {
+    CHECK(succeed(concat(command, " --plugin .")) == Containing{"its static initialiser threw"});
+  }
 }
 
 TEST_CASE_FIXTURE(CopiedPlugins, "operations with no backend of their family say so") {

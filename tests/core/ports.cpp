@@ -3,7 +3,8 @@
 
 #include <array>
 
-#include "support/workshop.hpp"
+#include "emulator/cuda_runtime.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -50,14 +51,29 @@ TEST_CASE("an input on a device that its port does not declare is refused") {
     operation->port(port) = Tensor(zero.data(), {1}).on(device);
     return message_of<InputError>([&] { operation->start(); });
   };
-  CHECK(refusal("_primitives", "keys", "emulated", {WEFT_DEVICE_CUDA, 0}) ==
-        "the input 'keys' must be in host memory");
+  CHECK(refusal("dwt", "input", "emulated", {WEFT_DEVICE_CUDA, 0}) ==
+        "the input 'input' must be in host memory");
   CHECK(refusal("cartpole", "actions", "serial", {WEFT_DEVICE_CUDA, 0}) ==
         "the input 'actions' must be in host memory");
   CHECK(refusal("cartpole", "actions", "emulated", {WEFT_DEVICE_ROCM, 0}) ==
         "the input 'actions' cannot be on a device of the type 10");
   CHECK(refusal("cartpole", "actions", "emulated", {WEFT_DEVICE_CUDA, 1}) ==
         "the input 'actions' is on device 1, and the operation runs on device 0");
+}
+
+TEST_CASE("a dense input in a device's memory is used where it lies") {
+  const std::array<std::uint32_t, 4> keys{5, 1, 2, 9};
+  void* memory = nullptr;
+  REQUIRE(cudaMalloc(&memory, sizeof keys) == cudaSuccess);
+  cudaMemcpyAsync(memory, keys.data(), sizeof keys, cudaMemcpyHostToDevice, nullptr);
+  const Tensor square = Tensor(memory, dtype_of<std::uint32_t>(), {2, 2}).on({WEFT_DEVICE_CUDA, 0});
+
+  const auto primitives = Registry({paths::emulated}).create("_primitives");
+  primitives->port("keys") = square;
+  CHECK(primitives->run().metric("sum") == 17);
+  primitives->port("keys") = square.slice(1, 0, 1);
+  CHECK(message_of<InputError>([&] { primitives->run(); }) == Containing{"must be dense"});
+  cudaFree(memory);
 }
 
 TEST_CASE("an output on a device that its port does not declare fails the run") {

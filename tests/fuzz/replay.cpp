@@ -1,5 +1,5 @@
 #include "fuzz/parsers.hpp"
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;

@@ -5,14 +5,14 @@
 
 #include <thread>
 
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 namespace weft::test {
 
 inline const std::string rooms =
     " -e rooms --plugin " + paths::test_plugins + "/libbackend_environments.so";
 
-struct School : Workshop {
+struct TrainingFixture : CommandFixture {
   /// Runs it, and returns a metric of its report.
   [[nodiscard]] double measure(const std::string& line, const char* metric) const {
     succeed(line + " --report r.json");

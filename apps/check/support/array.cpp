@@ -61,7 +61,7 @@ double max_difference(const Array& a, const Array& b) {
   return most;
 }
 
-Typed::Typed(const Array& array, weft_dtype dtype, bool is_column_major)
+TypedArray::TypedArray(const Array& array, weft_dtype dtype, bool is_column_major)
     : bytes_(array.values.size() * dtype.bits / 8) {
   Shape strides(is_column_major ? array.shape.size() : 0);
   if (is_column_major)

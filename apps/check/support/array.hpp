@@ -36,11 +36,11 @@ Array random_array(Random& random, const Shape& shape);
 double max_difference(const Array& a, const Array& b);
 
 /// A copy of an array in another type, in row-major or column-major order.
-class Typed {
+class TypedArray {
  public:
-  Typed(const Array& array, weft_dtype dtype, bool is_column_major = false);
-  Typed(const Typed&) = delete;
-  Typed& operator=(const Typed&) = delete;
+  TypedArray(const Array& array, weft_dtype dtype, bool is_column_major = false);
+  TypedArray(const TypedArray&) = delete;
+  TypedArray& operator=(const TypedArray&) = delete;
 
   [[nodiscard]] const Tensor& tensor() const { return tensor_; }
 

@@ -22,15 +22,15 @@ Array whole_on_all(Communicator& ranks, const Tensor& part) {
   return array;
 }
 
-Data Transformed::as_input() const {
+Data TransformOutput::as_input() const {
   Data data{.tensor = arrays.empty() ? array.tensor() : Tensor(), .attributes = attributes};
   for (const auto& [name, band] : arrays) data.arrays.emplace_back(name, band.tensor());
   return data;
 }
 
-Transformed Runner::operator()(const std::string& operation, const Data& input,
-                               const Options& options, const std::string& output) const {
-  Transformed result;
+TransformOutput Runner::operator()(const std::string& operation, const Data& input,
+                                   const Options& options, const std::string& output) const {
+  TransformOutput result;
   Placement place = placement;
   place.log = [&](LogLevel, const std::string& message) { result.warnings.push_back(message); };
   place = backends.place(operation, place);

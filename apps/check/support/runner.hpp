@@ -14,7 +14,7 @@ const Registry& registry();
 Array whole_on_all(Communicator& ranks, const Tensor& part);
 
 /// A transform's whole output, on every rank.
-struct Transformed {
+struct TransformOutput {
   Array array;
   Arrays arrays;
   weft_dtype dtype{};
@@ -32,9 +32,9 @@ struct Runner {
 
   /// The input goes to the port `input`. A single tensor goes to a form of that port, if the port
   /// itself takes named arrays.
-  [[nodiscard]] Transformed operator()(const std::string& operation, const Data& input,
-                                       const Options& options = {},
-                                       const std::string& output = "output") const;
+  [[nodiscard]] TransformOutput operator()(const std::string& operation, const Data& input,
+                                           const Options& options = {},
+                                           const std::string& output = "output") const;
 };
 
 /// The first form of the named port that takes a single tensor, or null.

@@ -21,16 +21,17 @@ class LoneRank final : public SingleProcess {
 
 }  // namespace
 
-Session::Alone::Alone(Session& session) : session_(session), all_ranks_(session.ranks_) {
+Session::SingleRankScope::SingleRankScope(Session& session)
+    : session_(session), all_ranks_(session.ranks_) {
   session_.ranks_ = std::make_shared<LoneRank>(all_ranks_);
 }
 
-Session::Alone::~Alone() {
+Session::SingleRankScope::~SingleRankScope() {
   session_.ranks_ = std::move(all_ranks_);
   session_.file_.clear();
 }
 
-void Session::Alone::begin_file(std::string quoted_file) {
+void Session::SingleRankScope::begin_file(std::string quoted_file) {
   session_.file_ = std::move(quoted_file);
   session_.logged_.clear();
 }

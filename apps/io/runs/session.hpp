@@ -18,12 +18,12 @@ class Session {
  public:
   /// While it lives, this rank works by itself, with its share of the machine, and reports for
   /// itself.
-  class Alone {
+  class SingleRankScope {
    public:
-    explicit Alone(Session& session);
-    Alone(const Alone&) = delete;
-    Alone& operator=(const Alone&) = delete;
-    ~Alone();
+    explicit SingleRankScope(Session& session);
+    SingleRankScope(const SingleRankScope&) = delete;
+    SingleRankScope& operator=(const SingleRankScope&) = delete;
+    ~SingleRankScope();
 
     /// From now on messages name this file, and are shown even if another file has had them.
     void begin_file(std::string quoted_file);

@@ -101,10 +101,10 @@ class Registry {
   }
 
  private:
-  void consider(const std::filesystem::path& path, std::optional<PluginIndex> index);
+  void add_library(const std::filesystem::path& path, std::optional<PluginIndex> index);
   void check_name_is_free(const PluginIndex& index) const;
   void require_operation(const std::string& operation) const;
-  [[nodiscard]] const PluginLibrary* first_that_loads(const std::string& operation) const;
+  [[nodiscard]] const PluginLibrary* first_loadable_provider(const std::string& operation) const;
   [[nodiscard]] std::string rejection_hint() const;
   [[nodiscard]] const Backend& usable(const std::string& name) const;
   [[nodiscard]] std::pair<const Backend*, std::string> split(const std::string& name) const;

@@ -12,7 +12,7 @@
 namespace weft::abi {
 
 /// What the creator of an instance knows about where it runs.
-struct Hosting {
+struct InstanceContext {
   int rank = 0;
   std::optional<weft_device> device{};  ///< The device that the backend has lent, if it is known.
   std::shared_ptr<void> services{};     ///< Kept alive until the instance has been destroyed.
@@ -20,7 +20,7 @@ struct Hosting {
 };
 
 /// Takes over `instance`, and checks what passes through its ports.
-std::unique_ptr<Operation> adopt(weft_instance instance, Hosting hosting);
+std::unique_ptr<Operation> adopt(weft_instance instance, InstanceContext context);
 
 /// The operation as a Solver, a Transform or a Simulator.
 template <class Interface>

@@ -32,7 +32,7 @@ void check_input(const weft_port& port, const Data& data) {
 }
 
 /// Why a tensor may not lie where it does; empty if it may.
-std::string misplacement(const weft_port& port, const Tensor& tensor,
+std::string device_error(const weft_port& port, const Tensor& tensor,
                          const std::optional<weft_device>& lent) {
   const bool is_image = port.kind == WEFT_PORT_IMAGE || port.kind == WEFT_PORT_MASK;
   const Devices devices = port.devices == 0 && is_image ? host_only : port.devices;
@@ -56,8 +56,8 @@ std::string_view main_form_of(const weft_port& port) {
 template <class Base>
 class Remote : public Base {
  public:
-  Remote(weft_instance instance, Hosting hosting)
-      : hosting_(std::move(hosting)),
+  Remote(weft_instance instance, InstanceContext context)
+      : context_(std::move(context)),
         calls_(*instance.operation),
         self_(instance.self, calls_.destroy),
         ports_(items_of(calls_.ports)),
@@ -122,7 +122,7 @@ class Remote : public Base {
   }
 
   [[nodiscard]] std::shared_ptr<const void> block_at(const void* address) const override {
-    return hosting_.block_at ? hosting_.block_at(address) : nullptr;
+    return context_.block_at ? context_.block_at(address) : nullptr;
   }
 
  protected:
@@ -142,13 +142,13 @@ class Remote : public Base {
   [[nodiscard]] std::string why_absent(const std::string& name, bool is_wanted) const {
     const std::string fault = "the output '" + name + "' was not made";
     if (!is_wanted) return fault + "; set data(\"" + name + "\").is_wanted before the run";
-    return hosting_.rank == 0 ? fault + ": this run, with its options, has none" : "";
+    return context_.rank == 0 ? fault + ": this run, with its options, has none" : "";
   }
 
   template <class Failure>
   void check_devices(std::size_t i, const char* role) const {
     const auto check = [&](const Tensor& tensor) {
-      const std::string cause = misplacement(*ports_[i], tensor, hosting_.device);
+      const std::string cause = device_error(*ports_[i], tensor, context_.device);
       if (!cause.empty()) throw Failure(concat("the ", role, " '", ports_[i]->name, "' ", cause));
     };
     check(data_[i].tensor);
@@ -170,7 +170,7 @@ class Remote : public Base {
     if (!started_) throw InputError("the operation has not been started");
   }
 
-  Hosting hosting_;
+  InstanceContext context_;
   const weft_operation& calls_;
   std::shared_ptr<void> self_;  // Unlike unique_ptr, it also destroys an instance that is NULL.
   std::vector<const weft_port*> ports_;
@@ -196,14 +196,14 @@ struct RemoteSimulator final : Remote<Simulator> {
 
 }  // namespace
 
-std::unique_ptr<Operation> adopt(weft_instance instance, Hosting hosting) {
+std::unique_ptr<Operation> adopt(weft_instance instance, InstanceContext context) {
   switch (instance.operation->kind) {
     case WEFT_SOLVER:
-      return std::make_unique<RemoteSolver>(instance, std::move(hosting));
+      return std::make_unique<RemoteSolver>(instance, std::move(context));
     case WEFT_SIMULATOR:
-      return std::make_unique<RemoteSimulator>(instance, std::move(hosting));
+      return std::make_unique<RemoteSimulator>(instance, std::move(context));
     default:
-      return std::make_unique<RemoteTransform>(instance, std::move(hosting));
+      return std::make_unique<RemoteTransform>(instance, std::move(context));
   }
 }
 

@@ -74,7 +74,7 @@ class CartPole final : public Environment {
 };
 
 template <Executor Ex>
-void add_operations(Operations<Ex> operations) {
+void add_operations(const Operations<Ex>& operations) {
   operations.template add<CartPole>("cartpole", "An environment: balances a pole on a cart");
 }
 

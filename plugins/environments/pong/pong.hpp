@@ -84,7 +84,7 @@ class Pong final : public Environment {
 };
 
 template <Executor Ex>
-void add_operations(Operations<Ex> operations) {
+void add_operations(const Operations<Ex>& operations) {
   operations.template add<Pong>("pong", "An environment: a game like Atari's Pong");
 }
 

@@ -55,7 +55,7 @@ class Simulation {
   Index frame_ = 0;
   std::map<std::string, double> totals_;
   double seconds_ = 0;
-  std::list<Typed> saved_;
+  std::list<TypedArray> saved_;
 };
 
 /// One column of an array that has a row for each particle.

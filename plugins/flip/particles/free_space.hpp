@@ -33,8 +33,8 @@ struct FreeSpace {
 
   /// Follows the path in steps, sliding along the solid and never through it. A step is skipped if
   /// may_go(from, to) is false.
-  template <class Veto>
-  [[nodiscard]] WEFT_KERNEL Vec3 slide(Vec3 point, Vec3 path, const Veto& may_go) const {
+  template <class Predicate>
+  [[nodiscard]] WEFT_KERNEL Vec3 slide(Vec3 point, Vec3 path, const Predicate& may_go) const {
     const Vec3 direction = normalised(path, {});
     WEFT_ROLLED
     for (float left = lesser(length(path), 32.0F); left > 0;) {

@@ -285,7 +285,7 @@ class Flip final : public Simulator {
 
 // operations.hpp declares this. It is not included, so that an edit to a kernel rebuilds no host
 // code.
-void add_operations(Operations<Kernels> operations) {
+void add_operations(const Operations<Kernels>& operations) {
   operations.add<Flip>("flip", "Simulates a liquid, and bakes its frames");
 }
 

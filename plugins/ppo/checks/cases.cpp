@@ -51,7 +51,7 @@ struct Experience {
     Data input{.attributes = {{"choices", choices},
                               {"low", Value::List{-1.0, -1.0}},
                               {"high", Value::List{1.0, 1.0}}}};
-    std::list<Typed> typed;
+    std::list<TypedArray> typed;
     for (const auto& [name, array] : arrays) {
       Array part;
       part.shape = array.shape;

@@ -7,10 +7,10 @@
 
 namespace weft::ppo {
 
-void add_play(Operations<Kernels>& operations);
-void add_update(Operations<Kernels>& operations);
+void add_play(const Operations<Kernels>& operations);
+void add_update(const Operations<Kernels>& operations);
 
 /// Adds `ppo` and the operations above. Returns the entry of `ppo`. It is defined in train.cpp.
-Plugin::Entry& add_operations(Operations<Kernels> operations);
+Plugin::Entry& add_operations(const Operations<Kernels>& operations);
 
 }  // namespace weft::ppo

@@ -219,7 +219,7 @@ class Player final : public Simulator {
 
 }  // namespace
 
-void add_play(Operations<Kernels>& operations) {
+void add_play(const Operations<Kernels>& operations) {
   operations.add<Player>("play", "Scores a trained policy, and records a game");
 }
 

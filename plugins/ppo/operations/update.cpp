@@ -103,7 +103,7 @@ class Update final : public Transform {
 
 }  // namespace
 
-void add_update(Operations<Kernels>& operations) {
+void add_update(const Operations<Kernels>& operations) {
   operations.add<Update>("_update", "One update of PPO, for `weft check`");
 }
 

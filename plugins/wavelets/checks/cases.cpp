@@ -68,7 +68,7 @@ void check_int53(const Subject& subject) {
     for (double& value : trial.signal.values)
       value = static_cast<double>(random.between(INT32_MIN, INT32_MAX));
     const Runner run = subject.runner();
-    const Transformed bands = run("dwt", {trial.signal.tensor()}, trial.wavelet.options());
+    const TransformOutput bands = run("dwt", {trial.signal.tensor()}, trial.wavelet.options());
     expect(run("idwt", bands.as_input()).array == trial.signal,
            "32-bit integers did not come back");
   }
@@ -93,11 +93,11 @@ void check_same_bits(const Subject& subject) {
   const Runner serial = subject.serial_runner();
   Random random(3);
   for (const Shape& shape : std::vector<Shape>{{3001}, {96, 75}, {64, 64}, {12, 13, 14}}) {
-    const Typed signal(random_array(random, shape), dtype_of<float>());
+    const TypedArray signal(random_array(random, shape), dtype_of<float>());
     for (const char* wavelet : {"haar", "bior4.4"}) {
       const Options options{
           {"wavelet", wavelet}, {"levels", 3}, {"mode", wavelet_modes[random.between(0, 8)]}};
-      const Transformed bands = serial("dwt", {signal.tensor()}, options, "packed");
+      const TransformOutput bands = serial("dwt", {signal.tensor()}, options, "packed");
       expect(subject.runner()("dwt", {signal.tensor()}, options, "packed").array == bands.array,
              "dwt differs from serial's on ", join(shape, "x"), ' ', to_string(options));
       const Options single{{"precision", "float32"}};
@@ -112,7 +112,7 @@ void check_variants(const Subject& subject) {
   const Runner run = subject.runner();
   Random random(4);
   for (const Shape& shape : std::vector<Shape>{{40, 72}, {37, 35, 3}}) {
-    const Typed image(random_array(random, shape), dtype_of<float>());
+    const TypedArray image(random_array(random, shape), dtype_of<float>());
     Options options{{"axes", "0,1"},
                     {"levels", 3},
                     {"mode", shape.size() == 2 ? "symmetric" : "antisymmetric"}};
@@ -183,7 +183,7 @@ void check_scale_and_holes(const Subject& subject) {
   const auto denoised = [&](double scale) {
     Array scaled = noisy;
     for (double& value : scaled.values) value *= scale;
-    Array result = run("denoise", {Typed(scaled, dtype_of<float>()).tensor()}, options).array;
+    Array result = run("denoise", {TypedArray(scaled, dtype_of<float>()).tensor()}, options).array;
     for (double& value : result.values) value /= scale;
     return result;
   };
@@ -209,7 +209,7 @@ void check_keep(const Subject& subject) {
       if (std::abs(c) < std::abs(all[127])) lost += std::pow(std::exchange(c, 0), 2);
     }
   }
-  const Transformed kept =
+  const TransformOutput kept =
       subject.runner()("denoise", {noisy.tensor()}, {{"keep", 0.1}, {"levels", 3}});
   expect_near(kept.array, oracle::reconstruct(bands, wavelet, noisy.shape), 1e-11,
               "the tenth that is kept");

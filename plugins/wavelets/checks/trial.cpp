@@ -26,10 +26,10 @@ WaveletTrial WaveletTrial::random(Random& random, const Shape& shape, oracle::Wa
 }
 
 std::string WaveletTrial::find_fault(const Runner& run) const {
-  const Typed input(signal, dtype, is_column_major);
+  const TypedArray input(signal, dtype, is_column_major);
   Options options = wavelet.options();
   options.insert(options.end(), more_options.begin(), more_options.end());
-  const Transformed forward =
+  const TransformOutput forward =
       run("dwt", {input.tensor()}, options, is_packed ? "packed" : "output");
   const double tolerance = wavelet.dec_lo.empty() ? 0 : forward.dtype.bits == 32 ? 3e-5 : 1e-10;
   const auto fault = [&](const std::string& what, const Array& found, const Array& expected,
@@ -53,7 +53,7 @@ std::string WaveletTrial::find_fault(const Runner& run) const {
   if (!faults.empty()) return faults;
 
   Data back = forward.as_input();
-  std::list<Typed> typed;
+  std::list<TypedArray> typed;
   const auto retype = [&](Tensor& tensor) {
     if (tensor) tensor = typed.emplace_back(Array(tensor), forward.dtype, is_column_major).tensor();
   };

@@ -13,11 +13,11 @@ namespace {
 
 using Taps = FilterBank::Taps;
 
-struct Published {
+struct TabulatedWavelet {
   std::string_view name, rec_lo, dec_lo{};
 };
 
-constexpr auto published = std::to_array<Published>({
+constexpr auto published = std::to_array<TabulatedWavelet>({
 #include "filters.inc"
 });
 
@@ -63,7 +63,7 @@ std::string nearest_names(const std::string& name) {
 
 std::vector<std::string> FilterBank::names() {
   std::vector<std::string> names{"haar"};
-  for (const Published& wavelet : published) {
+  for (const TabulatedWavelet& wavelet : published) {
     names.emplace_back(wavelet.name);
     if (!wavelet.dec_lo.empty()) names.push_back(concat("rbio", wavelet.name.substr(4)));
   }
@@ -76,7 +76,7 @@ FilterBank FilterBank::named(const std::string& name) {
   std::string source = is_reverse ? "bior" + name.substr(4) : name;
   if (name == "haar") source = "db1";
   if (name == integer_name) source = "bior2.2";
-  const auto* wavelet = std::ranges::find(published, source, &Published::name);
+  const auto* wavelet = std::ranges::find(published, source, &TabulatedWavelet::name);
   if (wavelet == published.end()) {
     constexpr std::size_t longest = 32;
     const std::string shown = name.size() > longest ? name.substr(0, longest) + "..." : name;

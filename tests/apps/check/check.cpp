@@ -1,5 +1,5 @@
 // `weft check` finds what it is there to find.
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -12,13 +12,14 @@ const std::string buggy = paths::test_plugins + "/libbackend_buggy.so";
 
 TEST_SUITE_BEGIN("check");
 
-TEST_CASE_FIXTURE(Workshop, "a sound plugin passes, and what it does not offer is counted apart") {
+TEST_CASE_FIXTURE(CommandFixture,
+                  "a sound plugin passes, and what it does not offer is counted apart") {
   const std::string out = succeed("check", {paths::test_plugins + "/libbackend_kit.so"});
   CHECK(out == Containing{"\n12 passed, 0 failed, "});
   CHECK(out == Containing{"unsupported  poisson: "});
 }
 
-TEST_CASE_FIXTURE(Workshop, "each planted bug fails its case, and the rest go on") {
+TEST_CASE_FIXTURE(CommandFixture, "each planted bug fails its case, and the rest go on") {
   const auto failure = [&](const std::string& only, const std::string& limit = "60") {
     const Outcome outcome = call("check", {buggy, "--only", only, "--time-limit", limit});
     CHECK(outcome.status == 1);
@@ -42,14 +43,14 @@ TEST_CASE_FIXTURE(Workshop, "each planted bug fails its case, and the rest go on
 #endif
 }
 
-TEST_CASE_FIXTURE(Workshop,
+TEST_CASE_FIXTURE(CommandFixture,
                   "outputs are checked in each form, and inputs in one that can be generated") {
   const std::string out = succeed("check", {paths::test_plugins + "/libbackend_arrays.so"});
   CHECK(out == Containing{"passed       split: awkward shapes"});
   CHECK(out == Containing{"passed       join: awkward shapes"});
 }
 
-TEST_CASE_FIXTURE(Workshop,
+TEST_CASE_FIXTURE(CommandFixture,
                   "a plugin of operations is checked alone, on the backend that is named") {
   const std::string out = succeed("check diagnostics -b serial");
   CHECK(out == Containing{"liboperations_diagnostics_cpu.so on serial\npassed "});
@@ -63,7 +64,8 @@ TEST_CASE_FIXTURE(Workshop,
   CHECK(refusal("check wavelets -b kit --plugin " + kit_plugin) == Containing{"does not offer"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "a library is checked on its own family, or its sibling on another") {
+TEST_CASE_FIXTURE(CommandFixture,
+                  "a library is checked on its own family, or its sibling on another") {
   const std::string stem = "liboperations_diagnostics_";
   std::filesystem::copy(paths::plugins + "/" + stem + "cpu.so", folder.path());
   std::filesystem::copy(paths::emulated + "/" + stem + "emulated.so", folder.path());
@@ -78,19 +80,20 @@ TEST_CASE_FIXTURE(Workshop, "a library is checked on its own family, or its sibl
   CHECK(refusal("check " + stem + "emulated.so", 1) == Containing{"none of the family emulated"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "serial is not compared with itself") {
+TEST_CASE_FIXTURE(CommandFixture, "serial is not compared with itself") {
   const std::string out = succeed("check serial --only serial --only closed");
   CHECK(out == Containing{"agrees with serial (it would compare serial with itself)"});
   CHECK(out == Containing{"\n1 passed, 0 failed, "});
 }
 
-TEST_CASE_FIXTURE(Workshop, "cases that share a launch are run again alone if one of them fails") {
+TEST_CASE_FIXTURE(CommandFixture,
+                  "cases that share a launch are run again alone if one of them fails") {
   const Outcome outcome = call("check --only aborts --launcher env", {buggy});
   CHECK(outcome.out == call("check --only aborts", {buggy}).out);
   CHECK(outcome.out == Containing{"it crashed: Aborted\npassed "});
 }
 
-TEST_CASE_FIXTURE(Workshop, "nothing to check is a failure") {
+TEST_CASE_FIXTURE(CommandFixture, "nothing to check is a failure") {
   CHECK(refusal("check serial --only no-such-case", 1) == Containing{"nothing to check"});
   CHECK(refusal("check ./s.png", 1) == Containing{"cannot be loaded"});
   CHECK(call("check", {paths::test_plugins + "/libbackend_no_device.so"}).err ==
@@ -98,7 +101,7 @@ TEST_CASE_FIXTURE(Workshop, "nothing to check is a failure") {
   CHECK(refusal("check") == Containing{"name one backend"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "a case that only exits with 0 has not passed") {
+TEST_CASE_FIXTURE(CommandFixture, "a case that only exits with 0 has not passed") {
   const Outcome outcome = call("check serial --launcher true");
   CHECK(outcome.status == 1);
   CHECK(outcome.out == Containing{"before the case had ended\n0 passed"});
@@ -106,7 +109,7 @@ TEST_CASE_FIXTURE(Workshop, "a case that only exits with 0 has not passed") {
   CHECK(outcome.out.find("not offered") == std::string::npos);
 }
 
-TEST_CASE_FIXTURE(Workshop, "a device or a block size that cannot be had is one error") {
+TEST_CASE_FIXTURE(CommandFixture, "a device or a block size that cannot be had is one error") {
   CHECK(refusal("check serial --device 3") == Containing{"has no device 3"});
   CHECK(refusal("check emulated -z 2000 --plugin " + paths::emulated) ==
         Containing{"more than the 1024 threads"});

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "poisson/checks/oracle.hpp"
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -10,7 +10,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-struct Fpie : Workshop {
+struct Fpie : CommandFixture {
   Fpie() {
     program = paths::build + "/bin/weft-fpie";
     usual = "-s s.png -m m.png -t t.png -o o.png ";
@@ -101,7 +101,7 @@ TEST_CASE_FIXTURE(Fpie, "clear errors where fpie crashes, wraps around or claims
   CHECK(missing.out == Containing{"Target image gone.png not found.\n"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "a backend that cannot run says why") {
+TEST_CASE_FIXTURE(CommandFixture, "a backend that cannot run says why") {
   program = paths::build + "/bin/weft-fpie";
   const Outcome outcome = call("-s s.png -t t.png -o o.png -b openmp", {}, {"WEFT_SIMD=mmx"});
   CHECK(outcome.status == 1);

@@ -5,14 +5,14 @@
 
 #include <csignal>
 
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
 
 namespace {
 
-struct LibraryHost : Workshop {
+struct LibraryHost : CommandFixture {
   [[nodiscard]] std::string path(const char* name) const { return folder / name; }
 
   [[nodiscard]] Options blend_options() const {

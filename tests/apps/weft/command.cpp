@@ -5,7 +5,7 @@
 
 #include "common/flags.hpp"
 #include "runs/options/settings.hpp"
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -13,7 +13,8 @@ namespace fs = std::filesystem;
 
 TEST_SUITE_BEGIN("weft");
 
-TEST_CASE_FIXTURE(Workshop, "flags reach the operation, and the report has the promised keys") {
+TEST_CASE_FIXTURE(CommandFixture,
+                  "flags reach the operation, and the report has the promised keys") {
   blend.from = {-1, 0};
   blend.at = {-5, -4};
   blend.gradient = "max";
@@ -32,7 +33,7 @@ TEST_CASE_FIXTURE(Workshop, "flags reach the operation, and the report has the p
   CHECK(report["metrics"]["unknowns"] == run(blend).progress.metric("unknowns"));
 }
 
-TEST_CASE_FIXTURE(Workshop, "bad usage gets one line and status 2") {
+TEST_CASE_FIXTURE(CommandFixture, "bad usage gets one line and status 2") {
   const std::string whole = usual + "-o o.png ";
   CHECK(refusal("") == Containing{"name an operation"});
   CHECK(refusal("poison") == Containing{"did you mean 'poisson'?"});
@@ -52,7 +53,8 @@ TEST_CASE_FIXTURE(Workshop, "bad usage gets one line and status 2") {
   CHECK(refusal(whole + "--report ./o.png") == Containing{"two purposes"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "a config's paths are relative to it, and the command line wins") {
+TEST_CASE_FIXTURE(CommandFixture,
+                  "a config's paths are relative to it, and the command line wins") {
   write_text(folder / "jobs/a.toml",
              "\xEF\xBB\xBFoperation = 'poisson'\r\nsource = '../s.png'\r\nmask = '../m.png'\r\n"
              "target = '../t.png'\r\noutput = 'o.png'\r\nat = [2.0, 1]\r\nbackend = 'serial'\r\n");
@@ -67,7 +69,7 @@ TEST_CASE_FIXTURE(Workshop, "a config's paths are relative to it, and the comman
   CHECK(load(folder / "o.png") == run(blend).picture);
 }
 
-TEST_CASE_FIXTURE(Workshop, "a mistake in a config is reported with its line") {
+TEST_CASE_FIXTURE(CommandFixture, "a mistake in a config is reported with its line") {
   const auto refusal_of = [&](const std::string& text, const std::string& flags = "") {
     write_text(folder / "a.toml", text);
     return refusal("run a.toml " + flags);
@@ -90,7 +92,7 @@ TEST_CASE_FIXTURE(Workshop, "a mistake in a config is reported with its line") {
   CHECK(refusal("run absent.toml") == Containing{"No such file"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "a plugin's operation gets flags, help, configs and files") {
+TEST_CASE_FIXTURE(CommandFixture, "a plugin's operation gets flags, help, configs and files") {
   const Words plugin{"--plugin", kit_plugin};
   CHECK(succeed("scale --help", plugin) == Containing{"--gain X"});
   CHECK(succeed("scale --help", plugin) == Containing{"radius = X"});
@@ -125,13 +127,14 @@ TEST_CASE("an operation keeps an option whose name the host has too") {
   CHECK((settings.value(io::host_name(operation, "hdu")) == Value("SCI")));
 }
 
-TEST_CASE_FIXTURE(Workshop, "plugins come from WEFT_PLUGIN_PATH, never from the working folder") {
+TEST_CASE_FIXTURE(CommandFixture,
+                  "plugins come from WEFT_PLUGIN_PATH, never from the working folder") {
   fs::copy(kit_plugin, folder / "libbackend_kit.so");
   CHECK(call("list", {}, {"WEFT_PLUGIN_PATH=::"}).out.find("kit") == std::string::npos);
   CHECK(call("list", {}, {"WEFT_PLUGIN_PATH=" + folder.path().string()}).out == Containing{"kit"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "list, doctor, help and version") {
+TEST_CASE_FIXTURE(CommandFixture, "list, doctor, help and version") {
   const auto list = nlohmann::json::parse(succeed("list --json"));
   const auto serial = std::find_if(list["backends"].begin(), list["backends"].end(),
                                    [](const auto& backend) { return backend["name"] == "serial"; });
@@ -154,7 +157,7 @@ TEST_CASE_FIXTURE(Workshop, "list, doctor, help and version") {
   CHECK(call("doctor", {}, {"WEFT_SIMD=mmx"}).out == Containing{"cannot run: WEFT_SIMD"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "doctor says whether oneDNN can be loaded") {
+TEST_CASE_FIXTURE(CommandFixture, "doctor says whether oneDNN can be loaded") {
   CHECK(succeed("doctor") == Containing{"oneDNN, for ppo and play: found"});
   for (const char* name : {"libdnnl.so.2", "libdnnl.so.3"}) {
     fs::copy(paths::test_plugins + "/libbackend_no_symbol.so", folder / name);
@@ -163,7 +166,7 @@ TEST_CASE_FIXTURE(Workshop, "doctor says whether oneDNN can be loaded") {
         Containing{"oneDNN, for ppo and play: cannot be loaded"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "list does not load the codecs, and a run does") {
+TEST_CASE_FIXTURE(CommandFixture, "list does not load the codecs, and a run does") {
   const auto loads_opencv = [&](const std::string& line) {
     return call(line, {}, {"LD_DEBUG=files"}).err.find("libopencv") != std::string::npos;
   };
@@ -171,7 +174,8 @@ TEST_CASE_FIXTURE(Workshop, "list does not load the codecs, and a run does") {
   CHECK(loads_opencv(usual + "-o o.png"));
 }
 
-TEST_CASE_FIXTURE(Workshop, "the programs can be moved, and deleting a backend only removes it") {
+TEST_CASE_FIXTURE(CommandFixture,
+                  "the programs can be moved, and deleting a backend only removes it") {
   const fs::path built = paths::build;
   fs::create_directories(folder / "moved/bin");
   fs::copy(built / "bin/weft", folder / "moved/bin");
@@ -183,7 +187,7 @@ TEST_CASE_FIXTURE(Workshop, "the programs can be moved, and deleting a backend o
   CHECK(refusal(usual + "-o o.png -b omp") == Containing{"no backend 'omp'"});
 }
 
-TEST_CASE_FIXTURE(Workshop,
+TEST_CASE_FIXTURE(CommandFixture,
                   "Ctrl-C ends a run with status 130, and leaves the files as they were") {
   write_text(folder / "o.png", "precious");
   save(Raster(40, 30, 4), folder / "t.png");
@@ -205,13 +209,13 @@ TEST_CASE_FIXTURE(Workshop,
   CHECK(folder.snapshot() == before);
 }
 
-TEST_CASE_FIXTURE(Workshop, "a run that fails has status 1") {
+TEST_CASE_FIXTURE(CommandFixture, "a run that fails has status 1") {
   const Outcome outcome = call("clock --fail-at 2 --report r.json --plugin", {kit_plugin});
   CHECK(outcome.status == 1);
   CHECK_FALSE(fs::exists(folder / "r.json"));
 }
 
-TEST_CASE_FIXTURE(Workshop, "libraries that throw while they are loaded are turned down") {
+TEST_CASE_FIXTURE(CommandFixture, "libraries that throw while they are loaded are turned down") {
   const std::string library = read_text(paths::test_plugins + "/libbackend_stillborn.so");
   write_text(folder / "more/a.so", library);
   write_text(folder / "more/b.so", library);

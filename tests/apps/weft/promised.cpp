@@ -1,5 +1,5 @@
 // The options and metrics that the first release promised.
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -18,7 +18,8 @@ TEST_SUITE_BEGIN("promised");
 
 // Each line of the file has a flag and then, after tabs, the texts that the flag's row of the
 // reference must hold.
-TEST_CASE_FIXTURE(Workshop, "every flag, choice and default of the first release is still there") {
+TEST_CASE_FIXTURE(CommandFixture,
+                  "every flag, choice and default of the first release is still there") {
   const std::string today = succeed("list --markdown");
   std::istringstream lines(read_text(paths::source + "/tests/apps/weft/promised_options.txt"));
   std::string section;
@@ -38,7 +39,7 @@ TEST_CASE_FIXTURE(Workshop, "every flag, choice and default of the first release
   CHECK(count > 100);
 }
 
-TEST_CASE_FIXTURE(Workshop, "the documented metrics of poisson and ppo are still reported") {
+TEST_CASE_FIXTURE(CommandFixture, "the documented metrics of poisson and ppo are still reported") {
   for (const auto& [command, metrics] :
        {std::pair{"poisson -s s.png -m m.png -t t.png -o o.png",
                   "iterations change unknowns memory"},

@@ -1,12 +1,12 @@
 // `weft bench`. Nothing here depends on how long anything takes.
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
 
 TEST_SUITE_BEGIN("pipelines");
 
-TEST_CASE_FIXTURE(Workshop,
+TEST_CASE_FIXTURE(CommandFixture,
                   "a sweep of a plugin's operation gives a table, a CSV file and a chart") {
   write_text(folder / "job.toml",
              "operation = 'scale'\nrepeat = 2\n[sweep]\ninput = ['s.png', "
@@ -30,7 +30,7 @@ TEST_CASE_FIXTURE(Workshop,
   CHECK(read_text(folder / "deep/few.csv").starts_with("input,median"));
 }
 
-TEST_CASE_FIXTURE(Workshop, "a sweep goes on past a point that fails, and says so") {
+TEST_CASE_FIXTURE(CommandFixture, "a sweep goes on past a point that fails, and says so") {
   write_text(folder / "job.toml",
              "operation = 'poisson'\nsource = 'noise:30x30x3:uint8'\nmask = 'disc:30x30:uint8'\n"
              "[sweep]\ntarget = ['missing.png', 'noise:30x30x3:uint8']\nthreads = [1, 2]\n");
@@ -40,7 +40,7 @@ TEST_CASE_FIXTURE(Workshop, "a sweep goes on past a point that fails, and says s
   CHECK(read_text(folder / "job.csv") == Containing{",unknowns,"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "a mistake in a sweep is found before anything is timed") {
+TEST_CASE_FIXTURE(CommandFixture, "a mistake in a sweep is found before anything is timed") {
   const auto refusal_of = [&](const std::string& tables) {
     write_text(folder / "job.toml", "operation = 'dwt'\ninput = 'noise:16x16'\n" + tables);
     return refusal("bench job.toml");
@@ -55,7 +55,7 @@ TEST_CASE_FIXTURE(Workshop, "a mistake in a sweep is found before anything is ti
   CHECK(refusal_of("[bench]\nmeasure = 'speed'") == Containing{"must be one of seconds"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "a sweep's results replace only an earlier sweep's") {
+TEST_CASE_FIXTURE(CommandFixture, "a sweep's results replace only an earlier sweep's") {
   write_text(folder / "ecg.csv", "1\n2\n4\n3\n");
   write_text(folder / "ecg.toml",
              "operation = 'dwt'\ninput = 'ecg.csv'\nrepeat = 1\n[sweep]\nlevels = [1]\n");
@@ -77,7 +77,7 @@ TEST_CASE_FIXTURE(Workshop, "a sweep's results replace only an earlier sweep's")
   CHECK(std::ranges::count(csv, '\n') == 3);
 }
 
-TEST_CASE_FIXTURE(Workshop, "a key within a table is swept") {
+TEST_CASE_FIXTURE(CommandFixture, "a key within a table is swept") {
   write_text(folder / "job.toml",
              "operation = 'flip'\nresolution = [8, 8, 8]\nframes = 1\nrepeat = 1\n"
              "liquid = [{box = {min = [0, 0, 0], max = [1, 0.5, 1]}}]\nwhitewater.lifetime = 1\n"

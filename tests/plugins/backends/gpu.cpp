@@ -1,5 +1,5 @@
 // The GPU backend's own behaviour, on the emulator. `weft check` covers its results.
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -42,7 +42,7 @@ TEST_CASE("a scan of more spans than one block holds, and more rows than one gri
   CHECK(primitives->port("order").data<Index>()[count - 1] == count - 2);
 }
 
-TEST_CASE_FIXTURE(Workshop, "values that the device cannot take are refused") {
+TEST_CASE_FIXTURE(CommandFixture, "values that the device cannot take are refused") {
   const std::string start = concat(usual, "-o o.png -b emulated --plugin ", emulated, ' ');
   CHECK(refusal(start + "-z 1025") == Containing{"more than the 1024 threads"});
   CHECK(refusal(start + "--device 2") == Containing{"has no device 2"});
@@ -53,14 +53,15 @@ TEST_CASE_FIXTURE(Workshop, "values that the device cannot take are refused") {
   CHECK(load(folder / "o.png") == run(blend).picture);
 }
 
-TEST_CASE_FIXTURE(Workshop, "doctor describes each device, and the emulator is not on offer") {
+TEST_CASE_FIXTURE(CommandFixture,
+                  "doctor describes each device, and the emulator is not on offer") {
   CHECK(succeed("doctor --plugin", {emulated}) ==
         Containing{
             "device 1: an emulator with warps of 64, 1 multiprocessors, 4096 MiB, capability 7.5"});
   CHECK(succeed("doctor").find("emulated") == std::string::npos);
 }
 
-TEST_CASE_FIXTURE(Workshop, "of mixed GPUs, those that the build has code for are used") {
+TEST_CASE_FIXTURE(CommandFixture, "of mixed GPUs, those that the build has code for are used") {
   const auto with = [&](const char* capabilities, const std::string& line) {
     return call(line, {"--plugin", emulated},
                 {concat("WEFT_EMULATED_CAPABILITIES=", capabilities)});
@@ -74,7 +75,7 @@ TEST_CASE_FIXTURE(Workshop, "of mixed GPUs, those that the build has code for ar
   CHECK(with("86 86", job).err == Containing{"has capability 8.6, and this build is for sm_75"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "the GPU benchmark runs") {
+TEST_CASE_FIXTURE(CommandFixture, "the GPU benchmark runs") {
   program = paths::build + "/bin/weft-bench-gpu";
   const Outcome outcome = call("emulated 12", {}, {"WEFT_PLUGIN_PATH=" + emulated});
   CHECK(outcome.status == 0);

@@ -32,8 +32,8 @@ std::string if_rank(int rank) {
   return concat("[ ${OMPI_COMM_WORLD_RANK:-$PMI_RANK} = ", rank, " ] && ");
 }
 
-struct Cluster : School {
-  Cluster() { usual += "-o o.png "; }
+struct MpiFixture : TrainingFixture {
+  MpiFixture() { usual += "-o o.png "; }
 
   /// `ranks` holds mpiexec's own words, up to the last program.
   [[nodiscard]] Outcome launch(const Words& ranks, const std::string& line) const {
@@ -71,7 +71,8 @@ struct Cluster : School {
 
 TEST_SUITE_BEGIN("mpi");
 
-TEST_CASE_FIXTURE(Cluster, "one to five ranks write the single process's picture, and speak once") {
+TEST_CASE_FIXTURE(MpiFixture,
+                  "one to five ranks write the single process's picture, and speak once") {
   for (int ranks = 1; ranks <= 5; ++ranks) {
     const std::string method = std::array{"multigrid", "equ", "grid"}.at(ranks % 3);
     const bool sweeps = method != "multigrid";
@@ -89,7 +90,7 @@ TEST_CASE_FIXTURE(Cluster, "one to five ranks write the single process's picture
   }
 }
 
-TEST_CASE_FIXTURE(Cluster, "more ranks than rows, a config, and no mpiexec at all") {
+TEST_CASE_FIXTURE(MpiFixture, "more ranks than rows, a config, and no mpiexec at all") {
   blend = random_blend(random, "noise", 30, 2);
   save_inputs();
   write_text(folder / "a.toml",
@@ -100,7 +101,7 @@ TEST_CASE_FIXTURE(Cluster, "more ranks than rows, a config, and no mpiexec at al
   CHECK(succeed("run a.toml -b mpi+openmp") == Containing{"on mpi+omp"});
 }
 
-TEST_CASE_FIXTURE(Cluster, "ranks share the machine's cores, unless they are told how") {
+TEST_CASE_FIXTURE(MpiFixture, "ranks share the machine's cores, unless they are told how") {
   const auto threads_of = [&](const Words& ranks, const std::string& flags = "") {
     CHECK(launch(ranks, usual + "-b mpi+omp --report r.json " + flags).status == 0);
     return nlohmann::json::parse(read_text(folder / "r.json"))["threads"].get<int>();
@@ -111,7 +112,7 @@ TEST_CASE_FIXTURE(Cluster, "ranks share the machine's cores, unless they are tol
   CHECK(threads_of({"-np", "2"}, "-c 3") == 3);
 }
 
-TEST_CASE_FIXTURE(Cluster, "a mistake that all ranks meet is reported once") {
+TEST_CASE_FIXTURE(MpiFixture, "a mistake that all ranks meet is reported once") {
   const Words three{"-np", "3"};
   write_text(folder / "bad.toml", "operation = ");
   CHECK(failure(three, usual + "-b mpi --gradiant max") == Containing{"did you mean"});
@@ -124,7 +125,7 @@ TEST_CASE_FIXTURE(Cluster, "a mistake that all ranks meet is reported once") {
   CHECK(refusal(usual + "-b omp+serial") == Containing{"does not join processes"});
 }
 
-TEST_CASE_FIXTURE(Cluster, "a failure on one rank ends all of them") {
+TEST_CASE_FIXTURE(MpiFixture, "a failure on one rank ends all of them") {
   const std::string line = usual + "-b mpi --report new/r.json ";
   const Words two_sound = two_ranks_with(line);
   CHECK(failure(two_sound, line + "-t gone.png") == Containing{"rank 2: cannot read 'gone.png'"});
@@ -138,7 +139,7 @@ TEST_CASE_FIXTURE(Cluster, "a failure on one rank ends all of them") {
   CHECK(outcome.out == "");
 }
 
-TEST_CASE_FIXTURE(Cluster, "weft-fpie gives the same lines and pictures for any interval") {
+TEST_CASE_FIXTURE(MpiFixture, "weft-fpie gives the same lines and pictures for any interval") {
   program = paths::build + "/bin/weft-fpie";
   const std::string line = "-s s.png -m m.png -t t.png -o o.png -n 50 -p 20 ";
   const std::string alone = call(line + "-b gcc").out;
@@ -157,7 +158,7 @@ TEST_CASE_FIXTURE(Cluster, "weft-fpie gives the same lines and pictures for any 
   CHECK(failure({"-np", "3"}, line + "-bmpi -n 0") == Containing{"at least 1"});
 }
 
-TEST_CASE_FIXTURE(Cluster, "ranks that are given different jobs say so, and do nothing") {
+TEST_CASE_FIXTURE(MpiFixture, "ranks that are given different jobs say so, and do nothing") {
   Raster mask = blend.mask.value();
   mask(20, 15) = 255 - mask(20, 15);
   save(mask, folder / "other.png");
@@ -182,7 +183,7 @@ TEST_CASE_FIXTURE(Cluster, "ranks that are given different jobs say so, and do n
   CHECK(difference("--help") == Containing{"--help"});
 }
 
-TEST_CASE_FIXTURE(Cluster, "large arrays are compared whole, unless they cannot fit in memory") {
+TEST_CASE_FIXTURE(MpiFixture, "large arrays are compared whole, unless they cannot fit in memory") {
   // A file that is all hole, but for one byte near its middle.
   const auto write_array = [&](const std::string& name, Index bytes, char odd_one) {
     write_text(folder / name, formats::npy_header(dtype_of<std::uint8_t>(), {bytes}));
@@ -197,7 +198,7 @@ TEST_CASE_FIXTURE(Cluster, "large arrays are compared whole, unless they cannot 
   CHECK(launch(2, line).err == Containing{"MB are available"});
 }
 
-TEST_CASE_FIXTURE(Cluster, "ranks write their slabs into the NPY file that one process writes") {
+TEST_CASE_FIXTURE(MpiFixture, "ranks write their slabs into the NPY file that one process writes") {
   const Array array = random_array(random, {37, 13});
   formats::OutputFile(folder / "a.npy").write([&](const formats::Sink& sink) {
     formats::encode_npy(array.tensor(), sink);
@@ -212,8 +213,8 @@ TEST_CASE_FIXTURE(Cluster, "ranks write their slabs into the NPY file that one p
 }
 
 // The address sanitizer's own memory would be counted too.
-TEST_CASE_FIXTURE(Cluster, "no rank holds the whole of an NPY input or output" *
-                               doctest::skip(is_sanitized)) {
+TEST_CASE_FIXTURE(MpiFixture, "no rank holds the whole of an NPY input or output" *
+                                  doctest::skip(is_sanitized)) {
   constexpr Index row_kib = 16;
   const auto peak_kib = [&](Index rows) {
     formats::OutputFile(folder / "a.npy").write([&](const formats::Sink& sink) {
@@ -229,7 +230,7 @@ TEST_CASE_FIXTURE(Cluster, "no rank holds the whole of an NPY input or output" *
   CHECK(peak_kib(rows) - peak_kib(64) < rows * row_kib / 2);
 }
 
-TEST_CASE_FIXTURE(Cluster, "ranks share the machine's memory") {
+TEST_CASE_FIXTURE(MpiFixture, "ranks share the machine's memory") {
   const auto memory_of = [&](int ranks) {
     CHECK(launch(ranks, "wait -b mpi --report r.json --plugin " + kit_plugin).status == 0);
     return nlohmann::json::parse(read_text(folder / "r.json"))["metrics"]["memory"].get<double>();
@@ -237,17 +238,18 @@ TEST_CASE_FIXTURE(Cluster, "ranks share the machine's memory") {
   CHECK(memory_of(4) < memory_of(1) / 2);
 }
 
-TEST_CASE_FIXTURE(Cluster, "weft check says how many ranks it ran on") {
+TEST_CASE_FIXTURE(MpiFixture, "weft check says how many ranks it ran on") {
   const std::string line = "check mpi+serial --only closed";
   CHECK(succeed(line) == Containing{"ran on one rank only"});
   CHECK(succeed(line, {"--launcher", paths::mpiexec + " -np 2"}) == Containing{"ran on 2 ranks"});
 }
 
-TEST_CASE_FIXTURE(Cluster, "doctor keeps mpi apart from what auto tries") {
+TEST_CASE_FIXTURE(MpiFixture, "doctor keeps mpi apart from what auto tries") {
   CHECK(succeed("doctor") == Containing{"only when named:\n  mpi: usable"});
 }
 
-TEST_CASE_FIXTURE(Cluster, "three ranks bake the single process's files, and two go on from them") {
+TEST_CASE_FIXTURE(MpiFixture,
+                  "three ranks bake the single process's files, and two go on from them") {
   const std::string bake =
       "flip --resolution 10,10,26 --preview-width 40 --write mesh,particles,preview,pressure "
       "--liquid [{sphere={center=[0.6,0.6,1],radius=0.5},velocity=[0,0,9]}] ";
@@ -266,7 +268,8 @@ TEST_CASE_FIXTURE(Cluster, "three ranks bake the single process's files, and two
   CHECK((read_text(folder / "shared/mesh_0000.ply") == read_text(folder / "alone/mesh_0000.ply")));
 }
 
-TEST_CASE_FIXTURE(Cluster, "ranks train one policy, which other ranks and one process go on with") {
+TEST_CASE_FIXTURE(MpiFixture,
+                  "ranks train one policy, which other ranks and one process go on with") {
   const std::string line =
       "ppo -e cartpole -o out --hidden 16 --preempt 1 --report r.json --total-steps ";
   CHECK(launch(2, line + "60000 -b mpi").status == 0);
@@ -278,7 +281,7 @@ TEST_CASE_FIXTURE(Cluster, "ranks train one policy, which other ranks and one pr
         Containing{"leaves some of the 3 ranks none"});
 }
 
-TEST_CASE_FIXTURE(Cluster,
+TEST_CASE_FIXTURE(MpiFixture,
                   "a straggler is pre-empted after a quarter of its steps, unless that is off") {
   const auto first_rollout = [&](const std::string& preempt) {
     const std::string line =
@@ -295,7 +298,7 @@ TEST_CASE_FIXTURE(Cluster,
   CHECK(preempted < 3 * 8);
 }
 
-TEST_CASE_FIXTURE(Cluster, "ranks pass a step's output on whole, and share out a batch") {
+TEST_CASE_FIXTURE(MpiFixture, "ranks pass a step's output on whole, and share out a batch") {
   write_text(folder / "job.toml",
              "[[step]]\noperation = 'denoise'\ninput = 's.png'\n[[step]]\noperation = "
              "'poisson'\nbackend = 'mpi'\n"
@@ -313,7 +316,7 @@ TEST_CASE_FIXTURE(Cluster, "ranks pass a step's output on whole, and share out a
   CHECK(std::filesystem::exists(folder / "clean/t.png"));
 }
 
-TEST_CASE_FIXTURE(Cluster, "a rank that is killed ends the job, and leaves only whole files") {
+TEST_CASE_FIXTURE(MpiFixture, "a rank that is killed ends the job, and leaves only whole files") {
   const std::string bake =
       "flip -b mpi --resolution 10,10,18 --liquid {box={min=[0,0,0],max=[1,0.6,1]}} --write "
       "particles --checkpoint-every 1 ";

@@ -11,7 +11,7 @@ using namespace weft::test;
 
 namespace {
 
-struct Gymnasium : School {
+struct Gymnasium : TrainingFixture {
   Gymnasium() { setenv("PYTHONPATH", (paths::source + "/tests/plugins/environments").c_str(), 1); }
 
   /// Runs gym_judge.py, and returns the number that it prints.

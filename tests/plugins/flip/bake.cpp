@@ -3,15 +3,15 @@
 #include <cstring>
 #include <thread>
 
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
 
 namespace {
 
-struct Studio : Workshop {
-  Studio() { write_scene(); }
+struct BakeFixture : CommandFixture {
+  BakeFixture() { write_scene(); }
 
   void write_scene(const std::string& shapes =
                        "[[liquid]]\nsphere = { center = [0.6, 0.6, 0.9], radius = 0.4 }\n") const {
@@ -63,7 +63,7 @@ struct Studio : Workshop {
 
 TEST_SUITE_BEGIN("bake");
 
-TEST_CASE_FIXTURE(Studio, "each frame has its files, and a row in the table") {
+TEST_CASE_FIXTURE(BakeFixture, "each frame has its files, and a row in the table") {
   CHECK(succeed("run scene.toml") == Containing{"wrote frames 0 to 8 in out"});
   auto files = files_in("out");
   CHECK(files.size() == 4 * 9 + 3);
@@ -90,7 +90,7 @@ TEST_CASE_FIXTURE(Studio, "each frame has its files, and a row in the table") {
   CHECK(files["preview.apng"].find(std::string("acTL\0\0\0\x09", 8)) != std::string::npos);
 }
 
-TEST_CASE_FIXTURE(Studio, "--resume extends a bake, and leaves the earlier frames alone") {
+TEST_CASE_FIXTURE(BakeFixture, "--resume extends a bake, and leaves the earlier frames alone") {
   succeed("run scene.toml --frames 3");
   const auto written = std::filesystem::last_write_time(folder / "out/mesh_0003.ply");
   check_resumed();
@@ -99,7 +99,7 @@ TEST_CASE_FIXTURE(Studio, "--resume extends a bake, and leaves the earlier frame
   CHECK(call("run scene.toml --frames 0 --resume -o new").err == Containing{"starts from frame 0"});
 }
 
-TEST_CASE_FIXTURE(Studio, "Ctrl-C saves the frame that was reached") {
+TEST_CASE_FIXTURE(BakeFixture, "Ctrl-C saves the frame that was reached") {
   CHECK(stop_with(SIGINT).status == 130);
   CHECK(succeed("run scene.toml --resume --frames 0") ==
         Containing{concat("up to ", rows_in("out") - 2, '\n')});
@@ -107,13 +107,14 @@ TEST_CASE_FIXTURE(Studio, "Ctrl-C saves the frame that was reached") {
 }
 
 TEST_CASE_FIXTURE(
-    Studio, "a kill, even in the middle of a write, loses only the frames since the checkpoint") {
+    BakeFixture,
+    "a kill, even in the middle of a write, loses only the frames since the checkpoint") {
   CHECK(stop_with(SIGKILL).status == -SIGKILL);
   write_text(folder / "out/.checkpoint.safetensors.partial", std::string(1'000'000, 'x'));
   check_resumed();
 }
 
-TEST_CASE_FIXTURE(Studio, "a checkpoint that is another scene's, or damaged, is refused") {
+TEST_CASE_FIXTURE(BakeFixture, "a checkpoint that is another scene's, or damaged, is refused") {
   succeed("run scene.toml --frames 1");
   CHECK(refusal("run scene.toml --resume --seed 1") == Containing{"another scene: 'seed'"});
   const std::string good = read_text(folder / "out/checkpoint.safetensors");
@@ -128,15 +129,16 @@ TEST_CASE_FIXTURE(Studio, "a checkpoint that is another scene's, or damaged, is 
   CHECK(refusal_of(good) == Containing{"another scene: 'liquid'"});
 }
 
-TEST_CASE_FIXTURE(Studio, "a checkpoint of format version 1 opens") {
+TEST_CASE_FIXTURE(BakeFixture, "a checkpoint of format version 1 opens") {
   std::filesystem::copy(data_folder / "flip", folder / "old");
   const Outcome outcome = call("run old/scene.toml --resume --frames 4");
   CHECK(outcome.status == 0);
   CHECK(outcome.out == Containing{"wrote frames 3 to 4"});
 }
 
-TEST_CASE_FIXTURE(Studio, "a bake with a mesh from release 1.0 resumes, and gives the same frames" *
-                              doctest::test_suite("meshes")) {
+TEST_CASE_FIXTURE(BakeFixture,
+                  "a bake with a mesh from release 1.0 resumes, and gives the same frames" *
+                      doctest::test_suite("meshes")) {
   std::filesystem::copy(data_folder / "flip/mesh_obstacle", folder / "old");
   const Outcome outcome = call("run old/scene.toml --resume --frames 8 --write particles");
   CHECK(outcome.status == 0);
@@ -160,8 +162,9 @@ TEST_CASE_FIXTURE(Studio, "a bake with a mesh from release 1.0 resumes, and give
   }
 }
 
-TEST_CASE_FIXTURE(Studio, "a bake from release 1.0 is refused if a vertex of its mesh has moved" *
-                              doctest::test_suite("meshes")) {
+TEST_CASE_FIXTURE(BakeFixture,
+                  "a bake from release 1.0 is refused if a vertex of its mesh has moved" *
+                      doctest::test_suite("meshes")) {
   std::filesystem::copy(data_folder / "flip/mesh_obstacle", folder / "old");
   std::string mesh = read_text(folder / "old/wedge.obj");
   write_text(folder / "old/wedge.obj", mesh.replace(mesh.find("1.07"), 4, "1.07001"));
@@ -169,7 +172,7 @@ TEST_CASE_FIXTURE(Studio, "a bake from release 1.0 is refused if a vertex of its
         Containing{"another scene: what a mesh's file holds"});
 }
 
-TEST_CASE_FIXTURE(Studio, "a scene that cannot be run is refused, by its key") {
+TEST_CASE_FIXTURE(BakeFixture, "a scene that cannot be run is refused, by its key") {
   const auto refusal_of = [&](const std::string& shapes, const std::string& flags = "") {
     write_scene(shapes);
     return refusal("run scene.toml " + flags);
@@ -194,14 +197,15 @@ TEST_CASE_FIXTURE(Studio, "a scene that cannot be run is refused, by its key") {
   CHECK(refusal_of(pool, "--write foam") == Containing{"one of mesh, particles"});
 }
 
-TEST_CASE_FIXTURE(Studio, "a blow-up names the frame and the cause, and keeps what was written") {
+TEST_CASE_FIXTURE(BakeFixture,
+                  "a blow-up names the frame and the cause, and keeps what was written") {
   const Outcome outcome = call("run scene.toml --gravity 0,-1e5,0 --fps 3 --cfl 0.1");
   CHECK(outcome.status == 1);
   CHECK(outcome.err == Containing{"after frame 0: at a speed of"});
   CHECK(files_in("out").size() == 7);
 }
 
-TEST_CASE_FIXTURE(Studio,
+TEST_CASE_FIXTURE(BakeFixture,
                   "whitewater has files of its own, and a bake with every feature resumes") {
   write_scene(R"(viscosity = 0.001
 open = ['+x']
@@ -229,8 +233,8 @@ keyframes = [{ frame = 0, rotation = [0, 0, 0] }, { frame = 9, rotation = [0, 90
   CHECK(files["diffuse_0008.ply"].size() > 1000);
 }
 
-TEST_CASE_FIXTURE(Studio, "VDB files have both grids, and are the same in every bake" *
-                              doctest::test_suite("vdb")) {
+TEST_CASE_FIXTURE(BakeFixture, "VDB files have both grids, and are the same in every bake" *
+                                   doctest::test_suite("vdb")) {
   succeed("run scene.toml --write vdb --frames 2");
   succeed("run scene.toml --write vdb --frames 2 -o again");
   auto files = files_in("out");
@@ -241,7 +245,7 @@ TEST_CASE_FIXTURE(Studio, "VDB files have both grids, and are the same in every 
     CHECK(files["vdb_0002.vdb"].find(part) != std::string::npos);
 }
 
-TEST_CASE_FIXTURE(Workshop, "an operation that bakes can have input files") {
+TEST_CASE_FIXTURE(CommandFixture, "an operation that bakes can have input files") {
   const std::string still = "still --plugin " + paths::test_plugins + "/libbackend_kit.so -o out";
   write_text(folder / "in.pgm", "P2 2 1 255 7 200\n");
   CHECK(succeed(still + " --help") == Containing{"weft still -i FILE -o FOLDER"});

@@ -1,7 +1,7 @@
 // Masks as people make them, and the inputs that are refused.
 #include <cmath>
 
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -133,7 +133,7 @@ TEST_CASE_FIXTURE(Fixture, "a cut-out drawing that is its own mask selects by it
   CHECK(selects_the_shape(blend.source));
 }
 
-TEST_CASE_FIXTURE(Workshop,
+TEST_CASE_FIXTURE(CommandFixture,
                   "a mask of another size needs --from, and must not overhang the source") {
   save(random_mask(random, "blob", 20, 15), folder / "m.png");
   CHECK(refusal(usual + "-o o.png") == Containing{"the mask is 20x15 and the source 40x30"});
@@ -142,7 +142,7 @@ TEST_CASE_FIXTURE(Workshop,
   succeed(usual + "-o o.png --from 30,0 --fill-overhang");
 }
 
-TEST_CASE_FIXTURE(Workshop, "an array of wide integers is a mask, and no image") {
+TEST_CASE_FIXTURE(CommandFixture, "an array of wide integers is a mask, and no image") {
   const Raster& mask = blend.mask.value();
   std::string npy = "{'descr': '<i8', 'fortran_order': False, 'shape': (30, 40)}";
   npy.resize(118, ' ');

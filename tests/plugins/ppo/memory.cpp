@@ -66,7 +66,7 @@ TEST_CASE("the memory that ppo asks for covers what it takes, and is close to it
   }
 }
 
-TEST_CASE_FIXTURE(School, "a billion environments are refused before memory is filled") {
+TEST_CASE_FIXTURE(TrainingFixture, "a billion environments are refused before memory is filled") {
   for (const std::string line : {"pong --rewards r.npy", "ppo -e pong -o out --rollout-steps 1"}) {
     const Outcome outcome = call(line + " --observation pixels --environments 1e9");
     CHECK(outcome.status == 2);

@@ -14,7 +14,7 @@ namespace {
 const std::string docking =
     " -e docking --plugin " + paths::test_plugins + "/libbackend_docking.so";
 
-struct StoredRun : School {
+struct StoredRun : TrainingFixture {
   /// Resumes for two updates with the gradient clipped to nothing, so that only the stored moments
   /// of Adam move the parameters. Checks the policy against the one that release 1.0 then wrote.
   void resume_and_compare(const std::string& name, const std::string& options) const {

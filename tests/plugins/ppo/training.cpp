@@ -26,7 +26,8 @@ std::string changed_policy(const std::string& original, const std::function<void
 
 TEST_SUITE_BEGIN("ppo");
 
-TEST_CASE_FIXTURE(School, "the defaults learn CartPole, and leave a table, a curve and a policy") {
+TEST_CASE_FIXTURE(TrainingFixture,
+                  "the defaults learn CartPole, and leave a table, a curve and a policy") {
   CHECK(measure("ppo -e cartpole -o out --target-return 475", "mean_return") >= 475);
   CHECK(reported("steps") < 400'000);
   CHECK(read_text(folder / "out/progress.csv")
@@ -44,7 +45,7 @@ TEST_CASE_FIXTURE(School, "the defaults learn CartPole, and leave a table, a cur
         "Linear(4, 64), Tanh(), Linear(64, 64), Tanh(), Linear(64, 2)");
 }
 
-TEST_CASE_FIXTURE(School, "a seed gives one policy, and another seed another") {
+TEST_CASE_FIXTURE(TrainingFixture, "a seed gives one policy, and another seed another") {
   succeed(brief + "-o a --total-steps 1000 --seed 1");
   succeed(brief + "-o b --total-steps 1000 --seed 1 --repeat 2");
   succeed(brief + "-o c --total-steps 1000 --seed 2");
@@ -52,7 +53,8 @@ TEST_CASE_FIXTURE(School, "a seed gives one policy, and another seed another") {
   CHECK((policy_in("a") != policy_in("c")));
 }
 
-TEST_CASE_FIXTURE(School, "the first minibatch has a ratio of 1, for every kind of network") {
+TEST_CASE_FIXTURE(TrainingFixture,
+                  "the first minibatch has a ratio of 1, for every kind of network") {
   for (const char* line : {"-e cartpole", "-e pong --observation pixels --screen-size 42",
                            "-e pong --observation pixels --screen-size 42 --network mlp"}) {
     CHECK(
@@ -64,7 +66,8 @@ TEST_CASE_FIXTURE(School, "the first minibatch has a ratio of 1, for every kind 
 }
 
 TEST_CASE_FIXTURE(
-    School, "a truncated episode's last observation is valued, and the policy takes raw ones") {
+    TrainingFixture,
+    "a truncated episode's last observation is valued, and the policy takes raw ones") {
   succeed("ppo -o out --total-steps 30000 --rollout-steps 4 --hidden 16 --learning-rate 0.03" +
           rooms);
   succeed("play -p out/policy.safetensors --episodes 30 --returns r.csv" + rooms);
@@ -73,7 +76,7 @@ TEST_CASE_FIXTURE(
   CHECK(returns.find("0.5") == std::string::npos);
 }
 
-TEST_CASE_FIXTURE(School, "a run that misses its target says so, saves, and can go on") {
+TEST_CASE_FIXTURE(TrainingFixture, "a run that misses its target says so, saves, and can go on") {
   const Outcome outcome =
       call(brief + "-o out --total-steps 500 --target-return 475 --checkpoint-every 0");
   CHECK(outcome.status == 0);
@@ -84,7 +87,8 @@ TEST_CASE_FIXTURE(School, "a run that misses its target says so, saves, and can 
   CHECK(read_text(folder / "out/progress.csv").starts_with(table));
 }
 
-TEST_CASE_FIXTURE(School, "a run goes on with the same network and environment, or is refused") {
+TEST_CASE_FIXTURE(TrainingFixture,
+                  "a run goes on with the same network and environment, or is refused") {
   succeed(brief + "-o out --total-steps 1000");
   const std::string policy = policy_in("out");
   CHECK(measure(brief + "-o out --total-steps 1000 --resume", "steps") == 1000);
@@ -97,12 +101,12 @@ TEST_CASE_FIXTURE(School, "a run goes on with the same network and environment, 
   CHECK(refusal(brief + "-o out --resume -e pong") == Containing{"--environment was cartpole"});
 }
 
-TEST_CASE_FIXTURE(School, "Ctrl-C saves a checkpoint") {
+TEST_CASE_FIXTURE(TrainingFixture, "Ctrl-C saves a checkpoint") {
   CHECK(interrupt(brief + "--checkpoint-every 0", SIGINT).status == 130);
   CHECK(measure(brief + "-o out --total-steps 1 --resume", "steps") >= 256);
 }
 
-TEST_CASE_FIXTURE(School, "a NaN stops the run, and the last good checkpoint stays") {
+TEST_CASE_FIXTURE(TrainingFixture, "a NaN stops the run, and the last good checkpoint stays") {
   const std::string line = "ppo -o out --rollout-steps 4 --hidden 4 --checkpoint-every 1" + rooms;
   Outcome outcome = call(line + " --environment-options nan-after=12");
   CHECK(outcome.status == 1);
@@ -118,7 +122,7 @@ TEST_CASE_FIXTURE(School, "a NaN stops the run, and the last good checkpoint sta
   succeed("play -p huge/policy.safetensors");
 }
 
-TEST_CASE_FIXTURE(School, "what cannot be trained is refused") {
+TEST_CASE_FIXTURE(TrainingFixture, "what cannot be trained is refused") {
   const auto refused = [&](const std::string& options) { return refusal("ppo -o out " + options); };
   CHECK(refused("-e pong --environments 4 --rollout-steps 8 --batch-size 33") ==
         Containing{"more than the 32 steps"});
@@ -136,7 +140,7 @@ TEST_CASE_FIXTURE(School, "what cannot be trained is refused") {
   CHECK(refused("-e play") == Containing{"no environment"});  // It is a Simulator too.
 }
 
-TEST_CASE_FIXTURE(School, "a damaged or mismatched policy is refused with the cause") {
+TEST_CASE_FIXTURE(TrainingFixture, "a damaged or mismatched policy is refused with the cause") {
   succeed(brief + "-o out --total-steps 1");
   const std::string good = policy_in("out");
   const auto refused = [&](const std::string& content, const std::string& options = "") {
@@ -186,7 +190,7 @@ TEST_CASE_FIXTURE(School, "a damaged or mismatched policy is refused with the ca
         measure("play -p out/policy.safetensors", "steps"));
 }
 
-TEST_CASE_FIXTURE(School, "play draws its actions only when asked, and records a game") {
+TEST_CASE_FIXTURE(TrainingFixture, "play draws its actions only when asked, and records a game") {
   succeed(brief + "-o out --total-steps 1");
   const std::string line = "play -p out/policy.safetensors --episodes 1 ";
   const double steps = measure(line + "--video game.apng", "steps");
@@ -203,7 +207,7 @@ TEST_CASE_FIXTURE(School, "play draws its actions only when asked, and records a
         Containing{"draws no picture"});
 }
 
-TEST_CASE_FIXTURE(School,
+TEST_CASE_FIXTURE(TrainingFixture,
                   "a GPU's network learns the same from environments on the CPU, and the reverse" *
                       doctest::test_suite("emulated")) {
   const std::string line = brief + "--total-steps 256 --plugin " + paths::emulated + " ";
@@ -218,7 +222,7 @@ TEST_CASE_FIXTURE(School,
   succeed(line + "-b emulated -o rooms" + rooms);
 }
 
-TEST_CASE_FIXTURE(School, "the stored policy and checkpoint of version 1 open") {
+TEST_CASE_FIXTURE(TrainingFixture, "the stored policy and checkpoint of version 1 open") {
   std::filesystem::copy(data_folder / "ppo", folder / "out");
   CHECK(measure("play -p out/policy.safetensors", "mean_return") > 475);
   CHECK(call("ppo -e cartpole --hidden 8,8 -o out --resume --total-steps 5e5 --report r.json")

@@ -1,7 +1,7 @@
 // The wavelet commands, as a user meets them.
 #include "check/support/runner.hpp"
 #include "formats/data_file.hpp"
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -17,7 +17,8 @@ Array array_in(const std::filesystem::path& path) {
 
 TEST_SUITE_BEGIN("wavelets");
 
-TEST_CASE_FIXTURE(Workshop, "a picture comes back from .npz with no flags, at its own depth") {
+TEST_CASE_FIXTURE(CommandFixture,
+                  "a picture comes back from .npz with no flags, at its own depth") {
   for (const int bits : {8, 16}) {
     const Raster picture = random_picture(random, 47, 33, 3, bits);
     save(picture, folder / "in.png");
@@ -31,13 +32,13 @@ TEST_CASE_FIXTURE(Workshop, "a picture comes back from .npz with no flags, at it
   }
 }
 
-TEST_CASE_FIXTURE(Workshop, "coefficients of format version 1 open") {
+TEST_CASE_FIXTURE(CommandFixture, "coefficients of format version 1 open") {
   succeed("idwt -o out.npy -i", {data_folder / "wavelets/version-1.npz"});
   CHECK(max_difference(array_in(folder / "out.npy"), array_in(data_folder / "arrays/plain.npy")) <
         1e-9);
 }
 
-TEST_CASE_FIXTURE(Workshop, "a packed array needs its flags") {
+TEST_CASE_FIXTURE(CommandFixture, "a packed array needs its flags") {
   succeed("dwt -i t.png -o c.npy -w db2 --levels 2");
   succeed("idwt -i c.npy -o out.png -w db2 --levels 2 --axes 0,1 --shape 30,40,3 --integers uint8");
   CHECK(load(folder / "out.png") == blend.target);
@@ -55,7 +56,7 @@ TEST_CASE_FIXTURE(Workshop, "a packed array needs its flags") {
         Containing{"--mode"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "the pyramid shows an edge in the band that it belongs to") {
+TEST_CASE_FIXTURE(CommandFixture, "the pyramid shows an edge in the band that it belongs to") {
   save(Raster(16, 16).paint([](Index x, Index, Index) { return x < 5 ? 0 : 200; }),
        folder / "edge.png");
   succeed("dwt -i edge.png -o p.png --levels 1");
@@ -66,7 +67,7 @@ TEST_CASE_FIXTURE(Workshop, "the pyramid shows an edge in the band that it belon
   CHECK(max_difference(load(folder / "p.png"), expected) <= 1);
 }
 
-TEST_CASE_FIXTURE(Workshop, "denoise changes the colours, and not alpha") {
+TEST_CASE_FIXTURE(CommandFixture, "denoise changes the colours, and not alpha") {
   const Raster noisy = random_picture(random, 40, 30, 4);
   save(noisy, folder / "in.png");
   succeed("denoise -i in.png -o out.png");
@@ -76,13 +77,13 @@ TEST_CASE_FIXTURE(Workshop, "denoise changes the colours, and not alpha") {
             [&](Index x, Index y, Index c) { return (c == 3 ? noisy : clean)(x, y, c); }) == clean);
 }
 
-TEST_CASE_FIXTURE(Workshop, "every instruction set gives the same file") {
+TEST_CASE_FIXTURE(CommandFixture, "every instruction set gives the same file") {
   succeed("dwt -i t.png -o best.npz -w db4");
   CHECK(call("dwt -i t.png -o least.npz -w db4", {}, {"WEFT_SIMD=baseline"}).status == 0);
   CHECK((read_text(folder / "best.npz") == read_text(folder / "least.npz")));
 }
 
-TEST_CASE_FIXTURE(Workshop, "what the transforms cannot do is refused with its cause") {
+TEST_CASE_FIXTURE(CommandFixture, "what the transforms cannot do is refused with its cause") {
   const std::string dwt = "dwt -i t.png -o c.npz ";
   CHECK(refusal(dwt + "-w bior44") == Containing{"nearest are bior4.4"});
   CHECK(refusal(dwt + "-w " + std::string(5000, 'x')).size() < 200);
@@ -109,7 +110,7 @@ TEST_CASE_FIXTURE(Workshop, "what the transforms cannot do is refused with its c
 TEST_CASE("a stored spec that is damaged, or from a later Weft, is refused") {
   Random random(34);
   const Runner run;
-  const Transformed good = run("dwt", {random_array(random, {8, 8}).tensor()});
+  const TransformOutput good = run("dwt", {random_array(random, {8, 8}).tensor()});
   const auto complaint = [&](const std::string& key, const Value& value) {
     Data data = good.as_input();
     data.attributes.emplace_back(key, value);

@@ -67,8 +67,8 @@ TEST_CASE("flat padding does not affect the noise or the thresholds, and stays f
     for (const weft_dtype dtype : {dtype_of<std::int16_t>(), dtype_of<float>()}) {
       for (const std::string wavelet : {"haar", "db2", "sym8"}) {
         INFO(wavelet, " on ", background, " in ", name_of(dtype));
-        const Transformed clean = Runner()("denoise", {Typed(scan, dtype).tensor()},
-                                           {{"wavelet", wavelet}, {"levels", 2}});
+        const TransformOutput clean = Runner()("denoise", {TypedArray(scan, dtype).tensor()},
+                                               {{"wavelet", wavelet}, {"levels", 2}});
         CHECK(clean.progress.metric("sigma") == doctest::Approx(15).epsilon(0.15));
         CHECK(noise_in_disc(clean.array) < 6);
         Array outside = clean.array;
@@ -124,7 +124,7 @@ TEST_CASE("transparent pixels are ignored, and they and alpha come out as they w
            {{"wavelet", "db2"}}, {{"sigma", 15}, {"shifts", 1}}, {{"keep", 0.01}}}) {
     CAPTURE(to_string(options));
     const auto denoised = [&](const Array& picture) {
-      const Typed typed(picture, dtype_of<std::uint8_t>());
+      const TypedArray typed(picture, dtype_of<std::uint8_t>());
       return Runner()("denoise", {.tensor = typed.tensor(), .attributes = with_alpha}, options)
           .array;
     };

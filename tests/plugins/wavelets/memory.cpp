@@ -12,7 +12,7 @@ TEST_CASE("the estimate of a transform's memory covers its peak, and is close to
   for (const Shape& shape : std::vector<Shape>{{3000}, {90, 70}, {20, 18, 17}}) {
     const Array array = random_array(random, shape);
     for (const bool is_column_major : {false, true}) {
-      const Typed signal(array, dtype_of<std::uint16_t>(), is_column_major);
+      const TypedArray signal(array, dtype_of<std::uint16_t>(), is_column_major);
       const auto check = [&](const char* operation, const Options& options, const Data& input) {
         INFO(operation, ' ', join(shape, "x"), ' ', to_string(options));
         MemoryTrial("wavelets", operation, options, [&](Operation& transform) {
@@ -66,8 +66,8 @@ TEST_CASE("every output of the transforms is kept without a copy") {
   }
   for (const std::string wavelet : {"db2", "int53"}) {
     CAPTURE(wavelet);
-    const Typed signal(image, dtype_of<std::int16_t>());
-    Transformed bands = Runner()("dwt", {signal.tensor()}, {{"wavelet", wavelet}});
+    const TypedArray signal(image, dtype_of<std::int16_t>());
+    TransformOutput bands = Runner()("dwt", {signal.tensor()}, {{"wavelet", wavelet}});
     auto idwt = registry().create("idwt");
     idwt->data("input") = bands.as_input();
     check_keeping(std::move(idwt), "output", [&] { bands.arrays.at("dd_1").values[0] += 50; });

@@ -45,7 +45,7 @@ Array painted(Index rows, Index columns, const std::function<Index(Index, Index)
 /// The packed coefficients, and what comes back from them.
 std::pair<Array, Array> there_and_back(const Runner& run, const Tensor& signal,
                                        const Options& options) {
-  const Transformed bands = run("dwt", {signal}, options, "packed");
+  const TransformOutput bands = run("dwt", {signal}, options, "packed");
   return {bands.array, run("idwt", bands.as_input(), {{"precision", "float32"}}).array};
 }
 
@@ -63,8 +63,8 @@ TEST_CASE("the values of PyWavelets and of scikit-image") {
     for (const std::string& flag : Words(head.begin() + 3, head.end())) {
       options.emplace_back(flag.substr(0, flag.find('=')), flag.substr(flag.find('=') + 1));
     }
-    const Typed signal(stored_signal(head[2]),
-                       head[1] == "uint8" ? dtype_of<std::uint8_t>() : dtype_of<double>());
+    const TypedArray signal(stored_signal(head[2]),
+                            head[1] == "uint8" ? dtype_of<std::uint8_t>() : dtype_of<double>());
     const Array found =
         on_omp(head[0], {signal.tensor()}, options, head[0] == "dwt" ? "packed" : "output").array;
     Array expected = found;
@@ -136,7 +136,7 @@ TEST_CASE("test images come back") {
 TEST_CASE("the same bits for any threads and ranks, even more ranks than rows") {
   Random random(33);
   for (const Shape& shape : std::vector<Shape>{{50'001}, {240, 250}, {37, 40, 41}, {3, 20}}) {
-    const Typed signal(random_array(random, shape), dtype_of<float>());
+    const TypedArray signal(random_array(random, shape), dtype_of<float>());
     for (const char* wavelet : {"haar", "db3"}) {
       const Options options{{"wavelet", wavelet},
                             {"axes", std::string("0,1,2").substr(0, 2 * shape.size() - 1)},
@@ -182,19 +182,20 @@ TEST_CASE("arrays that are streamed past the caches give what their rows give al
 TEST_CASE("float64 stays, and integers get a type that holds them") {
   const Array signal = stored_signal("8");
   const auto type_for = [&](weft_dtype input, const Options& options = {}) {
-    return name_of(on_omp("dwt", {Typed(signal, input).tensor()}, options).dtype);
+    return name_of(on_omp("dwt", {TypedArray(signal, input).tensor()}, options).dtype);
   };
   CHECK(type_for(dtype_of<double>()) == "float64");
   CHECK(type_for(dtype_of<float>()) == "float32");
   CHECK(type_for(dtype_of<std::uint16_t>()) == "float32");
   CHECK(type_for(dtype_of<std::int32_t>()) == "float64");
-  const Typed long_bytes(Array({1 << 18}),
-                         dtype_of<std::uint8_t>());  // In float32 they can miss by a level.
+  const TypedArray long_bytes(Array({1 << 18}),
+                              dtype_of<std::uint8_t>());  // In float32 they can miss by a level.
   CHECK(name_of(on_omp("dwt", {long_bytes.tensor()}, {{"wavelet", "rbio3.1"}}).dtype) == "float64");
   CHECK(type_for(dtype_of<std::uint8_t>(), {{"precision", "float64"}}) == "float64");
   CHECK(type_for(dtype_of<double>(), {{"wavelet", "int53"}, {"levels", 1}}) == "int32");
-  const Transformed exact = on_omp("dwt", {Typed(signal, dtype_of<std::uint16_t>()).tensor()},
-                                   {{"wavelet", "int53"}, {"levels", 1}});
+  const TransformOutput exact =
+      on_omp("dwt", {TypedArray(signal, dtype_of<std::uint16_t>()).tensor()},
+             {{"wavelet", "int53"}, {"levels", 1}});
   CHECK(name_of(on_omp("idwt", exact.as_input()).dtype) == "uint16");
 }
 
@@ -227,7 +228,7 @@ TEST_CASE("at the default precision, integers come back exactly through every wa
     Array array(shape);
     for (double& value : array.values)
       value = random.real() < 0.5 ? 0 : std::ldexp(1, dtype.bits) - 1;
-    const Transformed bands = on_omp("dwt", {Typed(array, dtype).tensor()}, options);
+    const TransformOutput bands = on_omp("dwt", {TypedArray(array, dtype).tensor()}, options);
     CHECK(max_difference(on_omp("idwt", bands.as_input()).array, array) < 0.3);
   };
   for (int turn = 0; const std::string& name : wavelets::FilterBank::names()) {
@@ -246,7 +247,7 @@ TEST_CASE("at the default precision, integers come back exactly through every wa
 TEST_CASE("dmey is inverted exactly, unless --inexact asks for its filters alone") {
   Random random(39);
   const Array signal = random_array(random, {500});
-  const Transformed bands = on_omp("dwt", {signal.tensor()}, {{"wavelet", "dmey"}});
+  const TransformOutput bands = on_omp("dwt", {signal.tensor()}, {{"wavelet", "dmey"}});
   CHECK(max_difference(on_omp("idwt", bands.as_input()).array, signal) < 1e-9);
   CHECK(max_difference(on_omp("idwt", bands.as_input(), {{"inexact", true}}).array, signal) > 0.1);
   CHECK(max_difference(
@@ -257,7 +258,7 @@ TEST_CASE("dmey is inverted exactly, unless --inexact asks for its filters alone
 TEST_CASE("integers that float64 cannot give back are refused") {
   Array stamps({4});
   stamps.values[2] = 1.7e18;
-  const Typed typed(stamps, dtype_of<std::int64_t>());
+  const TypedArray typed(stamps, dtype_of<std::int64_t>());
   CHECK(message_of<InputError>([&] { (void)on_omp("dwt", {typed.tensor()}); }) ==
         Containing{"--precision float64"});
 }
@@ -279,7 +280,7 @@ TEST_CASE("attributes that the operations do not know are passed on") {
   const Data input{.tensor = signal.tensor(), .attributes = {{"origin", "camera"}}};
   CHECK(on_omp("denoise", input).attributes == input.attributes);
   for (const char* form : {"output", "packed"}) {
-    Transformed bands = on_omp("dwt", input, {}, form);
+    TransformOutput bands = on_omp("dwt", input, {}, form);
     bands.attributes.emplace_back("editor", "me");
     CHECK(on_omp("idwt", bands.as_input()).attributes ==
           Options{{"origin", "camera"}, {"editor", "me"}});

@@ -104,7 +104,7 @@ Report Job::run(const Settings& settings, const InMemory& given, InMemory& kept)
   const std::vector<Output> outputs = choose_outputs(info_, settings, *operation_);
   for (const auto& [port, data] : kept) operation_->data(port).is_wanted = true;
   agree_on_outputs(ranks_, outputs);
-  Bound inputs = bind(settings, given);
+  BoundInputs inputs = bind(settings, given);
   // The writers are destroyed in reverse order, so that the one that made a shared folder can
   // remove it.
   std::list<OutputWriter> writers;
@@ -144,7 +144,7 @@ formats::FileOptions Job::file_options(const Settings& settings) const {
   return options;
 }
 
-Job::Bound Job::bind(const Settings& settings, const InMemory& given) {
+Job::BoundInputs Job::bind(const Settings& settings, const InMemory& given) {
   const formats::FileOptions options = file_options(settings);
   std::vector<formats::Input> files = bind_inputs(info_, settings, options, *operation_, session_);
   for (const auto& [port, data] : given) operation_->data(port) = data;

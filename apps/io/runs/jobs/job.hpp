@@ -40,12 +40,12 @@ class Job {
 
  private:
   /// The inputs' memory, which must outlive the runs.
-  struct Bound {
+  struct BoundInputs {
     std::vector<formats::Input> files;
     PictureRange range;
   };
 
-  Bound bind(const Settings& settings, const InMemory& given);
+  BoundInputs bind(const Settings& settings, const InMemory& given);
   Report time_runs(std::span<double> seconds, const std::function<void()>& collect);
   [[nodiscard]] Report blank_report() const;
 

@@ -86,7 +86,7 @@ std::vector<Report> run_resumed(const Registry& registry, std::vector<Step> step
 std::vector<Report> run_own_files(const Registry& registry, const std::vector<Step>& steps,
                                   const Batch& batch, Session& session) {
   Communicator& ranks = session.ranks();
-  Session::Alone alone(session);
+  Session::SingleRankScope alone(session);
   Pipeline pipeline(registry, steps, session);
   if (ranks.rank() == 0) pipeline.check_outputs(batch.steps_for(0));
   barrier(ranks);

@@ -3,7 +3,7 @@
 // An operation is a template over its executor. Its constructor takes (Arguments&, Context&, Ex&).
 //
 //   template <Executor Ex>
-//   void add_operations(Operations<Ex> operations) {
+//   void add_operations(const Operations<Ex>& operations) {
 //     operations.template add<Blur>("blur", "Blurs a picture");
 //   }
 //
@@ -11,13 +11,13 @@
 // interface of kernels, and only the template that implements the interface sees the executor.
 //
 //   // In a .cpp file. Flip's constructor takes (Arguments&, Context&, Kernels&).
-//   void add_operations(Operations<Kernels> operations) {
+//   void add_operations(const Operations<Kernels>& operations) {
 //     operations.add<Flip>("flip", "Simulates a liquid");
 //   }
 //
 //   template <Executor Ex>
-//   void add_operations(Operations<Ex> operations) {
-//     add_operations(operations.template behind<Kernels, KernelsOn<Ex>>());
+//   void add_operations(const Operations<Ex>& operations) {
+//     add_operations(operations.template with_kernels<Kernels, KernelsOn<Ex>>());
 //   }
 //
 // family.hpp gives the Operations for the family that a source file is being compiled for.
@@ -58,12 +58,12 @@ class Operations {
       : plugin_(plugin), make_(std::move(make)), devices_(devices) {}
 
   template <template <class> class Op>
-  Plugin::Entry& add(const std::string& name, const std::string& summary) {
+  Plugin::Entry& add(const std::string& name, const std::string& summary) const {
     return add<Op<Ex>>(name, summary);
   }
 
   template <class Op>
-  Plugin::Entry& add(const std::string& name, const std::string& summary) {
+  Plugin::Entry& add(const std::string& name, const std::string& summary) const {
     Plugin::Entry& entry =
         plugin_.add_entry<Op>(name, summary, [make = make_](auto& parts, Context& context) {
           const std::shared_ptr<Ex> ex = make(context);
@@ -77,7 +77,7 @@ class Operations {
   /// For host code that sees only `Interface`. Each instance of an operation gets an
   /// `Implementation`, which is constructed from (Ex&, Context&).
   template <class Interface, class Implementation>
-  [[nodiscard]] Operations<Interface> behind() const {
+  [[nodiscard]] Operations<Interface> with_kernels() const {
     struct ExecutorAndKernels {
       ExecutorAndKernels(std::shared_ptr<Ex> executor, Context& context)
           : ex(std::move(executor)), kernels(*ex, context) {}

@@ -1,10 +1,11 @@
-// A workshop that also has the sample arrays and images. With no levels, dwt copies its input.
+// A command fixture that also has the sample arrays and images. With no levels, dwt copies its
+// input.
 #pragma once
 
 #include "check/support/runner.hpp"
 #include "formats/data_file.hpp"
 #include "formats/numpy/zip.hpp"
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 namespace weft::test {
 
@@ -16,7 +17,7 @@ inline std::string replaced(std::string text, const std::string& old, const std:
   return text.replace(text.find(old), old.size(), fresh);
 }
 
-struct ArrayFiles : Workshop {
+struct ArrayFiles : CommandFixture {
   ArrayFiles() {
     std::filesystem::copy(data_folder / "arrays", folder.path());
     std::filesystem::copy(data_folder / "images", folder.path());

@@ -123,7 +123,7 @@ TEST_CASE_FIXTURE(ArrayFiles, "FITS holds every type of element") {
   const Array array = array_of({2, 2}, {0, 1, 100, 127});
   for (const std::uint8_t code : {WEFT_INT, WEFT_UINT, WEFT_FLOAT}) {
     for (std::uint8_t bits = code == WEFT_FLOAT ? 32 : 8; bits <= 64; bits *= 2) {
-      put("a.fits", Typed(array, {code, bits, 1}).tensor());
+      put("a.fits", TypedArray(array, {code, bits, 1}).tensor());
       const formats::OwnedData back = open("a.fits");
       CHECK(back.tensor.holds({code, bits, 1}));
       CHECK(Array(back.tensor) == array);
@@ -140,7 +140,7 @@ TEST_CASE_FIXTURE(ArrayFiles, "sound comes back byte for byte, with its rate and
     Array stereo = random_array(random, {101, 2});
     for (double& value : stereo.values) value = std::ldexp(value - 128, bits - 8);
     stereo.values[0] = std::ldexp(1, bits - 1) - 1;
-    put("a.wav", Typed(stereo, dtype_of<std::int32_t>()).tensor(),
+    put("a.wav", TypedArray(stereo, dtype_of<std::int32_t>()).tensor(),
         {{"sample-rate", 22050}, {"sample-format", concat("pcm", bits)}});
     there_and_back("a.wav -w int53", "o.wav");
     CHECK(Array(open("o.wav").tensor) == stereo);
@@ -157,14 +157,14 @@ TEST_CASE_FIXTURE(ArrayFiles, "a TIFF keeps its samples' type and scale") {
   const Array grey = random_array(random, {5, 7});
   for (const weft_dtype dtype : {dtype_of<std::uint8_t>(), dtype_of<std::uint16_t>(),
                                  dtype_of<std::int16_t>(), dtype_of<float>(), dtype_of<double>()}) {
-    put("a.tif", Typed(grey, dtype).tensor());
+    put("a.tif", TypedArray(grey, dtype).tensor());
     there_and_back("a.tif", "o.tif");
     const formats::OwnedData back = open("o.tif");
     CHECK(back.tensor.holds(dtype));
     CHECK(max_difference(Array(back.tensor), grey) < 1e-3);
   }
   const Array colour = array_of({1, 2, 3}, {-300, 2, 3, 4, 5, 600});
-  put("signed.npy", Typed(colour, dtype_of<std::int16_t>()).tensor());
+  put("signed.npy", TypedArray(colour, dtype_of<std::int16_t>()).tensor());
   there_and_back("signed.npy -l 0", "o.tif");
   reads_as("o.tif", colour);
 }
@@ -215,7 +215,7 @@ TEST_CASE_FIXTURE(ArrayFiles, "missing pixels stay missing, or the format is ref
 
 TEST_CASE_FIXTURE(ArrayFiles, "values that a picture cannot show need a range") {
   const auto shown = [&](const Array& array, weft_dtype dtype, const std::string& flags = "") {
-    put("a.npy", Typed(array, dtype).tensor());
+    put("a.npy", TypedArray(array, dtype).tensor());
     const Outcome outcome = call("denoise --sigma 0 -i a.npy -o o.bmp " + flags);
     CHECK((outcome.status == 0 || outcome.err == Containing{"--range LOW,HIGH"}));
     return outcome.status == 0 ? load(folder / "o.bmp").samples : std::vector<double>{};

@@ -1,5 +1,5 @@
 // Reading and writing image files.
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -7,7 +7,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-struct Files : Workshop {
+struct Files : CommandFixture {
   /// Blending a picture into itself changes nothing, so this shows how a file was read.
   [[nodiscard]] Outcome pass_through(const fs::path& input, const std::string& output) const {
     return call("poisson -o " + output, {"-s", input.string(), "-t", input.string()});

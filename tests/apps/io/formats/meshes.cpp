@@ -3,7 +3,7 @@
 
 #include "files/bytes.hpp"
 #include "flip/checks/meshes.hpp"
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -69,7 +69,7 @@ std::string stl_cube(bool is_binary) {
   return is_binary ? text : text + "endsolid cube\n";
 }
 
-struct Modeller : Workshop {
+struct MeshFixture : CommandFixture {
   /// The mesh lies beside the config, and not in the working folder.
   void write_scene(const std::string& name, const std::string& content) const {
     std::filesystem::create_directories(folder / "shot");
@@ -99,7 +99,7 @@ struct Modeller : Workshop {
 
 TEST_SUITE_BEGIN("meshes");
 
-TEST_CASE_FIXTURE(Modeller, "every way to save a cube gives the same liquid") {
+TEST_CASE_FIXTURE(MeshFixture, "every way to save a cube gives the same liquid") {
   const std::string expected = particles_from("plain.obj", obj_cube());
   CHECK(expected.substr(0, 100) == Containing{"element vertex 512\n"});
   const std::map<std::string, std::string> files{
@@ -121,7 +121,7 @@ TEST_CASE_FIXTURE(Modeller, "every way to save a cube gives the same liquid") {
   }
 }
 
-TEST_CASE_FIXTURE(Modeller, "a mesh that cannot be used is refused, by its name") {
+TEST_CASE_FIXTURE(MeshFixture, "a mesh that cannot be used is refused, by its name") {
   for (const std::string& whole :
        {ply_cube(false), ply_cube(true), stl_cube(false), stl_cube(true)}) {
     for (const std::size_t size : {whole.size() - 15, whole.size() / 2})
@@ -148,7 +148,7 @@ TEST_CASE_FIXTURE(Modeller, "a mesh that cannot be used is refused, by its name"
   CHECK(refusal("run shot/scene.toml") == Containing{"cannot read 'shot/away.obj'"});
 }
 
-TEST_CASE_FIXTURE(Modeller, "a bake does not go on with a mesh that has changed") {
+TEST_CASE_FIXTURE(MeshFixture, "a bake does not go on with a mesh that has changed") {
   write_scene("cube.obj", obj_cube());
   succeed("run shot/scene.toml");
   succeed("run shot/scene.toml --resume --frames 1");

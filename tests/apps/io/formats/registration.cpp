@@ -2,7 +2,7 @@
 #include <weft/io/run.hpp>
 
 #include "formats/format.hpp"
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;

@@ -1,7 +1,7 @@
 // The configs that ship, configs as people save them, and what follows from the declared options.
 #include <set>
 
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -35,7 +35,7 @@ std::pair<std::string, std::string> briefly(const std::string& text) {
 
 TEST_SUITE_BEGIN("configs");
 
-TEST_CASE_FIXTURE(Workshop, "every config in configs/ runs") {
+TEST_CASE_FIXTURE(CommandFixture, "every config in configs/ runs") {
   // In the demo's order, since one plays what another has trained.
   const std::set<std::filesystem::path> entries(
       std::filesystem::recursive_directory_iterator(paths::source + "/configs"), {});
@@ -53,7 +53,7 @@ TEST_CASE_FIXTURE(Workshop, "every config in configs/ runs") {
   CHECK(count > 15);
 }
 
-TEST_CASE_FIXTURE(Workshop, "a config gives the clean one's result however it was saved") {
+TEST_CASE_FIXTURE(CommandFixture, "a config gives the clean one's result however it was saved") {
   const auto result_of = [&](const std::string& text) {
     write_text(folder / "задание 1/作业.toml", text);
     std::filesystem::remove(folder / "задание 1/o ü.png");
@@ -72,7 +72,7 @@ TEST_CASE_FIXTURE(Workshop, "a config gives the clean one's result however it wa
   }
 }
 
-TEST_CASE_FIXTURE(Workshop, "a config that is too large or too deep is refused") {
+TEST_CASE_FIXTURE(CommandFixture, "a config that is too large or too deep is refused") {
   CHECK(refusal("run /dev/zero") == Containing{"larger than the 4 MiB"});
   std::string dotted;
   for (int i = 0; i < 200'000; ++i) dotted += "'a,'.";
@@ -83,11 +83,12 @@ TEST_CASE_FIXTURE(Workshop, "a config that is too large or too deep is refused")
   }
 }
 
-TEST_CASE_FIXTURE(Workshop, "docs/options.md is what `weft list --markdown` prints") {
+TEST_CASE_FIXTURE(CommandFixture, "docs/options.md is what `weft list --markdown` prints") {
   CHECK((succeed("list --markdown") == read_text(paths::source + "/docs/options.md")));
 }
 
-TEST_CASE_FIXTURE(Workshop, "the shell is offered operations, flags and choices, a plugin's too") {
+TEST_CASE_FIXTURE(CommandFixture,
+                  "the shell is offered operations, flags and choices, a plugin's too") {
   CHECK(succeed("complete d") == "denoise\ndoctor\ndwt\n");
   CHECK(succeed("complete flip --no") == "--no-slip\n");
   CHECK(succeed("complete flip --transfer", {""}) == "apic\nflip\n");

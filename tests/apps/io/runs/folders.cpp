@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-struct UsedFolder : School {
+struct UsedFolder : TrainingFixture {
   UsedFolder() {
     write_text(folder / "scene.toml",
                "operation = 'flip'\nresolution = [8, 8, 8]\noutput = 'out'\npreview-width = 16\n"

@@ -1,5 +1,5 @@
 // Long pipelines, sweeps and configs take memory in proportion to their length.
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -8,7 +8,7 @@ namespace {
 
 constexpr bool can_measure_memory = !is_sanitized;  // The sanitizer holds on to freed memory.
 
-struct MemoryMeter : Workshop {
+struct MemoryMeter : CommandFixture {
   [[nodiscard]] long peak_mib(const std::string& command, const std::string& config,
                               int status = 0) const {
     write_text(folder / "job.toml", config);

@@ -1,12 +1,13 @@
 // Which plugins a run loads, and what it says about those that it cannot use.
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
 
 TEST_SUITE_BEGIN("pipelines");
 
-TEST_CASE_FIXTURE(Workshop, "a bake loads no other tool, unless its folder has unexplained files") {
+TEST_CASE_FIXTURE(CommandFixture,
+                  "a bake loads no other tool, unless its folder has unexplained files") {
   write_text(folder / "scene.toml",
              "operation = 'flip'\nresolution = [8, 8, 8]\noutput = 'out'\nwrite = ['mesh']\n"
              "liquid = [{ sphere = { center = [0.5, 0.5, 0.5], radius = 0.3 } }]\n");
@@ -25,7 +26,7 @@ TEST_CASE_FIXTURE(Workshop, "a bake loads no other tool, unless its folder has u
   CHECK(loads_another_tool("--frames 1"));
 }
 
-TEST_CASE_FIXTURE(Workshop, "a plugin of another ABI in a named folder is told to rebuild") {
+TEST_CASE_FIXTURE(CommandFixture, "a plugin of another ABI in a named folder is told to rebuild") {
   std::filesystem::create_directory(folder / "old");
   std::filesystem::copy(paths::test_plugins + "/libbackend_other_abi.so", folder / "old");
   for (const std::string plugins : {"old", "old/"}) {

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "files/text.hpp"
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -24,7 +24,7 @@ void wait_until(const Condition& condition) {
 
 TEST_SUITE_BEGIN("weft");
 
-TEST_CASE_FIXTURE(Workshop, "no two of a run's paths collide, through links either") {
+TEST_CASE_FIXTURE(CommandFixture, "no two of a run's paths collide, through links either") {
   const Containing collision{"is named for two purposes"};
   write_text(folder / "job.toml", "operation = 'denoise'\ninput = 's.png'\noutput = 'new/o.png'\n");
   fs::create_symlink("job.toml", folder / "config.png");
@@ -52,7 +52,7 @@ TEST_CASE_FIXTURE(Workshop, "no two of a run's paths collide, through links eith
   CHECK(refusal("run job.toml --set poisson.output=o.png --report s.png") == collision);
 }
 
-TEST_CASE_FIXTURE(Workshop, "an output is written through a dangling link") {
+TEST_CASE_FIXTURE(CommandFixture, "an output is written through a dangling link") {
   fs::create_symlink("store/o.png", folder / "latest.png");
   succeed(usual + "-o latest.png");
   CHECK(fs::is_symlink(folder / "latest.png"));
@@ -61,7 +61,8 @@ TEST_CASE_FIXTURE(Workshop, "an output is written through a dangling link") {
   CHECK(call(usual + "-o loop.png").status == 2);
 }
 
-TEST_CASE_FIXTURE(Workshop, "a replaced file keeps its group" * doctest::skip(geteuid() != 0)) {
+TEST_CASE_FIXTURE(CommandFixture,
+                  "a replaced file keeps its group" * doctest::skip(geteuid() != 0)) {
   const fs::path file = folder / "t.png";
   REQUIRE(chown(file.c_str(), 4320, 4321) == 0);
   REQUIRE(chmod(file.c_str(), 0440) == 0);
@@ -73,13 +74,13 @@ TEST_CASE_FIXTURE(Workshop, "a replaced file keeps its group" * doctest::skip(ge
   CHECK((status.st_mode & ALLPERMS) == 0440);
 }
 
-TEST_CASE_FIXTURE(Workshop, "a report to /dev/stdout joins the other lines in a file") {
+TEST_CASE_FIXTURE(CommandFixture, "a report to /dev/stdout joins the other lines in a file") {
   const std::string out = succeed(usual + "-o o.png --report /dev/stdout");
   CHECK(out.starts_with("wrote o.png\n{"));
   CHECK(out == Containing{"}\npoisson on"});
 }
 
-TEST_CASE_FIXTURE(Workshop, "a signal ends a run that waits for a pipe") {
+TEST_CASE_FIXTURE(CommandFixture, "a signal ends a run that waits for a pipe") {
   save(random_picture(random, 256, 256, 3, 8), folder / "large.png");
   const fs::path pipe = folder / "pipe.npy";
   REQUIRE(mkfifo(pipe.c_str(), 0600) == 0);
@@ -99,7 +100,7 @@ TEST_CASE_FIXTURE(Workshop, "a signal ends a run that waits for a pipe") {
   CHECK_FALSE(fs::exists(folder / "new"));
 }
 
-TEST_CASE_FIXTURE(Workshop, "a signal ends a run whose stdout is blocked") {
+TEST_CASE_FIXTURE(CommandFixture, "a signal ends a run whose stdout is blocked") {
   REQUIRE(mkfifo((folder / "pipe").c_str(), 0600) == 0);
   const int pipe = open((folder / "pipe").c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC);
   while (write(pipe, "full", 4) > 0) {
@@ -113,7 +114,7 @@ TEST_CASE_FIXTURE(Workshop, "a signal ends a run whose stdout is blocked") {
   close(pipe);
 }
 
-TEST_CASE_FIXTURE(Workshop, "names are shown as text, whatever is in them") {
+TEST_CASE_FIXTURE(CommandFixture, "names are shown as text, whatever is in them") {
   CHECK(formats::printable("ü作\U0001F600") == "ü作\U0001F600");
   CHECK(formats::printable("\x7F\xC2\x9B\xEF\xBF\xBF") == R"(\x7F\xC2\x9B\xEF\xBF\xBF)");
   CHECK(formats::printable("\xE9t\xC0\xAF\xED\xA0\x80\xE4") == R"(\xE9t\xC0\xAF\xED\xA0\x80\xE4)");

@@ -1,7 +1,7 @@
 // [[step]] tables, and batches of files.
 #include <nlohmann/json.hpp>
 
-#include "support/workshop.hpp"
+#include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -14,7 +14,7 @@ const std::string blend_step =
     "[[step]]\noperation = 'poisson'\nsource = '@clean'\nmask = 'm.png'\ntarget = 't.png'\noutput "
     "= 'o.png'\n";
 
-struct PipelineFolder : Workshop {
+struct PipelineFolder : CommandFixture {
   [[nodiscard]] std::string refusal_of(const std::string& config,
                                        const std::string& flags = "") const {
     write_text(folder / "job.toml", config);

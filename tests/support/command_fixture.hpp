@@ -14,8 +14,8 @@ namespace weft::test {
 inline const std::filesystem::path data_folder = paths::source + "/tests/data";
 inline const std::string kit_plugin = paths::test_plugins + "/libbackend_kit.so";
 
-struct Workshop {
-  Workshop() { save_inputs(); }
+struct CommandFixture {
+  CommandFixture() { save_inputs(); }
 
   void save_inputs() const {
     save(blend.source, folder / "s.png");
