@@ -19,7 +19,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Most of a file's time goes on the standard headers, so each target is compiled, and linted, as one
 # unit. Names in unnamed namespaces must therefore differ within a target.
-if(NOT DEFINED CMAKE_UNITY_BUILD) # Not in the cache, where a project that includes Weft would get it.
+if(NOT DEFINED CMAKE_UNITY_BUILD) # Not a cache entry, which a project that includes Weft would inherit.
   set(CMAKE_UNITY_BUILD ON)
 endif()
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
@@ -53,13 +53,14 @@ if(PROJECT_IS_TOP_LEVEL)
   include(.dev/toolchain.cmake)
 endif()
 
-# weft_hot(TARGET...): code that is too slow to test unoptimised, as the sanitizers' build leaves it.
+# weft_hot(TARGET...): the sanitizers' build optimises these targets, whose tests would be slow at -O0.
 function(weft_hot)
   foreach(target ${ARGN})
     target_compile_options(${target} PRIVATE $<$<BOOL:${WEFT_SANITIZE}>:-O1>)
   endforeach()
 endfunction()
 
+# weft_strict(TARGET): turns on the compiler's warnings.
 function(weft_strict target)
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;$<$<BOOL:${WEFT_WARNINGS_AS_ERRORS}>:-Werror>>")

@@ -1,4 +1,4 @@
-# Each folder here builds its plugins as a stranger would. This file puts them where Weft finds them.
+# Each folder here builds its plugins as an outside project would. This file puts them where Weft finds them.
 
 add_custom_target(weft_backends) # Every plugin that is installed: the backends and the tools.
 
