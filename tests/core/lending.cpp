@@ -104,7 +104,9 @@ TEST_CASE_FIXTURE(CopiedPlugins, "the index of another build is not read") {
   std::filesystem::copy(paths::plugins + "/liboperations_poisson_cpu.index", index,
                         std::filesystem::copy_options::overwrite_existing);
   CHECK(fault() == "(nothing was thrown)");
+}
 
+TEST_CASE_FIXTURE(CopiedPlugins, "a damaged library is turned down, though it has an index") {
   write_text(library, std::string(100, '?'));
   CHECK(Registry({folder.path()}).rejections().at(0).reason == Containing{"invalid ELF header"});
 }

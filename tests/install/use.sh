@@ -24,7 +24,8 @@ build() {
   cmake -S "$1" -B "$1/build" -DCMAKE_PREFIX_PATH="$scratch/weft" "${@:2}" >"$1/log"
   cmake --build "$1/build" >>"$1/log"
 }
-build backend & # It compiles every tool, and takes as long as all the others.
+# This one compiles every tool. Even at -O1, it takes as long as all the others.
+build backend -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1 &
 slowest=$!
 for example in operation environment plain_c host files walk; do build $example; done
 build every_backend ${emulator:+"-DCMAKE_PROJECT_INCLUDE=$emulator/emulator/family.cmake"}

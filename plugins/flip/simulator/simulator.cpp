@@ -257,7 +257,7 @@ class Flip final : public Simulator {
                                 {"divergence", statistics.divergence},
                                 {"volume", totals.volume * std::pow(cell, 3)},
                                 {"energy", totals.energy * particle_mass * cell * cell},
-                                {"particles", particles},
+                                {.name = "particles", .value = particles, .is_live = true},
                                 {"diffuse", diffuse ? count_particles(*diffuse) : 0},
                                 {"memory", static_cast<double>(kernels_.arena().peak())}};
     for (std::size_t i = 0; i < stage_names.size(); ++i)

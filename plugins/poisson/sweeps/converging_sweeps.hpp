@@ -59,7 +59,9 @@ class ConvergingSweeps final : public IterativeMethod {
     }
     Progress progress{converged_, fraction, {{"iterations", static_cast<double>(done_)}}};
     progress.metrics.insert(progress.metrics.end(), residuals_.begin(), residuals_.end());
-    if (converged_) progress.metrics.push_back({"error", error_ * equation_.level});
+    if (converged_)
+      progress.metrics.push_back(
+          {.name = "error", .value = error_ * equation_.level, .is_live = true});
     return progress;
   }
 

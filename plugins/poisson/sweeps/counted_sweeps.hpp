@@ -37,7 +37,8 @@ class CountedSweeps final : public IterativeMethod {
         static_cast<double>(done_ + (error_ ? 1 : 0)) / static_cast<double>(wanted_ + 1),
         {{"iterations", static_cast<double>(done_)}}};
     progress.metrics.insert(progress.metrics.end(), residuals_.begin(), residuals_.end());
-    if (error_) progress.metrics.push_back({"error", *error_ * level_});
+    if (error_)
+      progress.metrics.push_back({.name = "error", .value = *error_ * level_, .is_live = true});
     return progress;
   }
 

@@ -60,7 +60,8 @@ class Blur final : public Transform {
     });
 
     output_ = to_host(ex_, context_, output_);
-    arguments_.output = {.tensor = output_.view, .attributes = arguments_.input.attributes};
+    arguments_.output.tensor = output_.view;
+    arguments_.output.attributes = arguments_.input.attributes;
     return {};
   }
 
