@@ -5,16 +5,16 @@ set_target_properties(weft_abi PROPERTIES EXPORT_NAME abi)
 target_include_directories(weft_abi INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 
-# The code that calls an operation through the C interface. A plugin that creates another operation
-# needs it too, and links nothing else of the core.
-weft_glob(sources src/abi/*.cpp)
-add_library(weft_abi_calls OBJECT ${sources})
-target_link_libraries(weft_abi_calls PUBLIC weft_abi)
-set_target_properties(weft_abi_calls PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# Values, tensors, operations and their C forms. Hosts get this code from libweft.so, and a plugin has
+# a copy of its own, so that it links nothing of the core.
+weft_glob(sources src/shared/*.cpp)
+add_library(weft_core_shared OBJECT ${sources})
+target_link_libraries(weft_core_shared PUBLIC weft_abi)
+set_target_properties(weft_core_shared PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 weft_glob(sources src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/abi/|/write_index.cpp$")
-add_library(weft_core SHARED ${sources} $<TARGET_OBJECTS:weft_abi_calls>)
+list(FILTER sources EXCLUDE REGEX "/src/shared/|/write_index.cpp$")
+add_library(weft_core SHARED ${sources} $<TARGET_OBJECTS:weft_core_shared>)
 add_library(Weft::core ALIAS weft_core)
 set_target_properties(weft_core PROPERTIES OUTPUT_NAME weft EXPORT_NAME core SOVERSION 2)
 target_compile_features(weft_core PUBLIC cxx_std_20)
@@ -27,7 +27,7 @@ set_target_properties(weft-index PROPERTIES
   EXPORT_NAME index RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
 target_link_libraries(weft-index PRIVATE weft_core)
 
-foreach(target weft_abi_calls weft_core weft-index)
+foreach(target weft_core_shared weft_core weft-index)
   weft_strict(${target})
   target_compile_options(${target} PRIVATE ${WEFT_LIGHT_OPTIMISATION})
 endforeach()

@@ -3,7 +3,7 @@ include(cmake/WeftPlugin.cmake)
 # Static, so that a plugin is one file that needs nothing of Weft's at run time. The entry point is a
 # unit of its own, which is linked only where it is asked for.
 weft_glob(sources src/*.cpp executors/*.cpp numerics/*.cpp)
-add_library(weft_sdk STATIC ${sources} $<TARGET_OBJECTS:weft_abi_calls>)
+add_library(weft_sdk STATIC ${sources} $<TARGET_OBJECTS:weft_core_shared>)
 add_library(Weft::sdk ALIAS weft_sdk)
 set_source_files_properties(src/export.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(weft_sdk PUBLIC

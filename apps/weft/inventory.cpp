@@ -9,7 +9,7 @@ namespace weft::cli {
 namespace {
 
 std::string title_of(const Backend& backend) {
-  const auto aliases = backend.aliases();
+  const auto& aliases = backend.aliases();
   return concat(backend.name(), aliases.empty() ? "" : concat(" (also ", join(aliases), ')'));
 }
 

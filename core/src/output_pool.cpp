@@ -37,10 +37,11 @@ void OutputPool::release(void* address) noexcept {
 }
 
 std::shared_ptr<const void> OutputPool::block_at(const void* address) const {
-  const std::less<const void*> is_before;
+  const std::less<> is_before;
   for (const Block& block : blocks_) {
-    const std::byte* start = block.memory.get();
-    if (!is_before(address, start) && is_before(address, start + block.bytes)) return block.memory;
+    const void* start = block.memory.get();
+    const void* end = block.memory.get() + block.bytes;
+    if (!is_before(address, start) && is_before(address, end)) return block.memory;
   }
   return nullptr;
 }

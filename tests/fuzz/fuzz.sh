@@ -20,7 +20,7 @@ cp --backup=numbered "${seeds[@]}" tests/data/fuzz/"$parser"/* "$build/corpus/$p
 ulimit -S -t "$seconds"
 status=0
 export WEFT_PARSER=$parser OMP_NUM_THREADS=1 ASAN_OPTIONS=allocator_may_return_null=1
-export LSAN_OPTIONS=suppressions=tests/fuzz/foreign_leaks.txt
+export LSAN_OPTIONS=suppressions=tests/cmake/foreign_leaks.txt
 { # The shell's own remark on the signal belongs in the log too.
   "$build/bin/weft-fuzz" -max_len=16384 -timeout=120 -artifact_prefix="$build/found/$parser/" \
     "$build/corpus/$parser" || status=$?

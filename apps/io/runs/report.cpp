@@ -16,7 +16,7 @@ bool is_count(double value) { return value == std::trunc(value) && std::abs(valu
 
 /// Three significant figures. From 1000 on, it is the whole number with its thousands grouped.
 std::string readable(double value) {
-  if (!(std::abs(value) >= 999.5 && std::abs(value) < 1e15))
+  if (std::isnan(value) || std::abs(value) < 999.5 || std::abs(value) >= 1e15)
     return concat(std::setprecision(3), value);
   std::string digits = concat(std::llround(std::abs(value)));
   for (Index at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, ",");

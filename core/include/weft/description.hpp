@@ -99,10 +99,7 @@ struct OperationInfo {
   std::vector<PortInfo> ports;
 
   /// Whether the operation gives a series of frames in place of one result.
-  [[nodiscard]] bool bakes() const {
-    return std::ranges::any_of(ports,
-                               [](const PortInfo& port) { return port.series != Series::none; });
-  }
+  [[nodiscard]] bool bakes() const;
 };
 
 namespace abi {
@@ -118,10 +115,7 @@ std::vector<const T*> items_of(const T* const* list) {
 /// An empty text for NULL.
 inline std::string text_of(const char* text) { return text != nullptr ? text : ""; }
 
-inline std::vector<std::string> texts_of(const char* const* list) {
-  const auto items = items_of(list);
-  return {items.begin(), items.end()};
-}
+std::vector<std::string> texts_of(const char* const* list);
 
 /// Checks a plugin's table, and throws Error with the first fault that it finds.
 OperationInfo from_c(const weft_operation& raw);

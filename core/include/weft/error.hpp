@@ -34,7 +34,8 @@ struct Printable {
 
 template <class T>
 Printable printable(const T& value) {
-  return {&value, [](std::ostream& to, const void* from) { to << *static_cast<const T*>(from); }};
+  return {static_cast<const void*>(&value),
+          [](std::ostream& to, const void* from) { to << *static_cast<const T*>(from); }};
 }
 
 inline Printable printable(const char* text) {
@@ -48,12 +49,7 @@ inline Printable printable(std::ios_base& (&manipulator)(std::ios_base&)) {
           }};
 }
 
-/// A stream in each of the hundreds of callers would take longer to compile than their own code.
-[[gnu::noinline]] inline std::string print_all(std::initializer_list<Printable> parts) {
-  std::ostringstream text;
-  for (const Printable& part : parts) part.print(text, part.value);
-  return text.str();
-}
+std::string print_all(std::initializer_list<Printable> parts);
 
 }  // namespace detail
 
@@ -89,32 +85,25 @@ auto prefixing_errors(const std::string& prefix, const Body& body) {
 
 namespace abi {
 
+/// Called in a catch block. Writes the exception's message, and returns its status.
+weft_status report_exception(weft_error* error) noexcept;
+
 /// Runs `body` on behalf of a C caller: what it throws becomes a status and a message.
 template <class Body>
 weft_status guard(weft_error* error, const Body& body) noexcept {
-  const auto report = [error](weft_status status, const char* message) {
-    std::snprintf(error->message, sizeof error->message, "%s", message);
-    return status;
-  };
   try {
     body();
     return WEFT_OK;
-  } catch (const InputError& failure) {
-    return report(WEFT_BAD_INPUT, failure.what());
-  } catch (const std::bad_alloc&) {
-    return report(WEFT_FAILED, "out of memory");
-  } catch (const std::exception& failure) {
-    return report(WEFT_FAILED, failure.what());
   } catch (...) {
-    return report(WEFT_FAILED, "an exception of unknown type was thrown");
+    return report_exception(error);
   }
 }
 
 /// The message that the other side wrote, even if it left out the zero byte.
-inline std::string message_of(weft_error& error) {
-  error.message[sizeof error.message - 1] = '\0';
-  return error.message[0] != '\0' ? error.message : "it failed and gave no reason";
-}
+std::string message_of(weft_error& error);
+
+/// Throws the InputError or the Error that a C function has reported.
+[[noreturn]] void throw_failure(weft_status status, weft_error& error);
 
 /// Calls a C function that takes a weft_error last, and throws what it reports.
 template <class Function, class... Arguments>
@@ -122,8 +111,7 @@ void call(Function function, Arguments... arguments) {
   weft_error error;
   error.message[0] = '\0';
   const weft_status status = function(arguments..., &error);
-  if (status == WEFT_BAD_INPUT) throw InputError(message_of(error));
-  if (status != WEFT_OK) throw Error(message_of(error));
+  if (status != WEFT_OK) throw_failure(status, error);
 }
 
 }  // namespace abi

@@ -29,12 +29,7 @@ struct Progress {
   std::vector<Metric> metrics;
   std::optional<Index> frame{};  ///< The frame that this step has reached, if any.
 
-  [[nodiscard]] double metric(const std::string& name) const {
-    for (const Metric& metric : metrics) {
-      if (metric.name == name) return metric.value;
-    }
-    throw InputError(concat("there is no metric named '", name, "'"));
-  }
+  [[nodiscard]] double metric(const std::string& name) const;
 };
 
 enum class LogLevel : std::uint8_t { note = WEFT_LOG_NOTE, warning = WEFT_LOG_WARNING };
@@ -43,10 +38,10 @@ enum class LogLevel : std::uint8_t { note = WEFT_LOG_NOTE, warning = WEFT_LOG_WA
 /// its memory when it does.
 class Operation {
  public:
-  Operation() = default;
+  Operation();
   Operation(const Operation&) = delete;
   Operation& operator=(const Operation&) = delete;
-  virtual ~Operation() = default;
+  virtual ~Operation();
 
   /// Checks the inputs and sets up a run. Nothing of an earlier run's result carries over.
   virtual void start() = 0;
@@ -58,40 +53,17 @@ class Operation {
   virtual void publish() {}
 
   /// A whole run. `observe` sees every step, and can end the run by throwing.
-  Progress run(const std::function<void(const Progress&)>& observe = {}) {
-    start();
-    Progress progress;
-    while (!progress.done) {
-      progress = step();
-      if (observe) observe(progress);
-    }
-    publish();
-    return progress;
-  }
+  Progress run(const std::function<void(const Progress&)>& observe = {});
 
   /// An input's memory is the caller's, and must stay unchanged from start() to the last publish().
   /// An output's memory is the operation's, valid until the next call on it. Throws InputError for
   /// an output that was not made, or that holds named arrays.
-  Tensor& port(const std::string& name) {
-    const Slot& slot = find(name);
-    if (slot.is_result && !slot.data->tensor) {
-      slot.data->require_made();
-      if (!slot.data->arrays.empty()) {
-        throw InputError(concat("the output '", name,
-                                "' holds named arrays; read them with data(\"", name,
-                                "\").array(NAME)"));
-      }
-    }
-    return slot.data != nullptr ? slot.data->tensor : *slot.tensor;
-  }
+  Tensor& port(const std::string& name);
 
   /// The same port with its named arrays and attributes. An output that was not made tests false.
-  Data& data(const std::string& name) {
-    if (!has_data(name)) throw InputError(concat("the port '", name, "' holds only a tensor"));
-    return *find(name).data;
-  }
+  Data& data(const std::string& name);
 
-  [[nodiscard]] bool has_port(const std::string& name) const { return ports_.contains(name); }
+  [[nodiscard]] bool has_port(const std::string& name) const;
 
   // The rest is for the adapters on both sides of the C interface.
 
@@ -100,11 +72,9 @@ class Operation {
     return nullptr;
   }
 
-  void connect(const std::string& name, Tensor& slot) { ports_[name] = {&slot, nullptr, false}; }
-  void connect(const std::string& name, Data& slot, bool is_result = false) {
-    ports_[name] = {nullptr, &slot, is_result};
-  }
-  [[nodiscard]] bool has_data(const std::string& name) const { return find(name).data != nullptr; }
+  void connect(const std::string& name, Tensor& slot);
+  void connect(const std::string& name, Data& slot, bool is_result = false);
+  [[nodiscard]] bool has_data(const std::string& name) const;
 
  private:
   /// Where a port is kept. One of the two pointers is null.
@@ -114,11 +84,7 @@ class Operation {
     bool is_result;  // An output, on the side that reads it.
   };
 
-  [[nodiscard]] const Slot& find(const std::string& name) const {
-    const auto found = ports_.find(name);
-    if (found == ports_.end()) throw InputError(concat("there is no port named '", name, "'"));
-    return found->second;
-  }
+  [[nodiscard]] const Slot& find(const std::string& name) const;
 
   std::map<std::string, Slot> ports_;
 };
@@ -141,7 +107,7 @@ class Transform : public Operation {
   virtual std::vector<Metric> apply() = 0;
 
   void start() override {}
-  Progress step() override { return {.done = true, .fraction = 1, .metrics = apply()}; }
+  Progress step() override;
 };
 
 /// Advances a state through time.

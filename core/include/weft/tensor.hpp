@@ -25,10 +25,7 @@ constexpr weft_dtype dtype_of() {
 }
 
 /// NumPy's name for the type, such as "uint8" or "float32".
-inline std::string name_of(weft_dtype dtype) {
-  const char* integer = dtype.code == WEFT_INT ? "int" : "uint";
-  return concat(dtype.code == WEFT_FLOAT ? "float" : integer, +dtype.bits);
-}
+std::string name_of(weft_dtype dtype);
 
 class Tensor {
  public:
@@ -39,24 +36,7 @@ class Tensor {
 
   /// Host memory in row-major order, or with the given strides, which count elements.
   Tensor(const void* data, weft_dtype dtype, const std::vector<Index>& shape,
-         const std::vector<Index>& strides = {}) {
-    if (shape.empty() || shape.size() > WEFT_MAX_DIMS) {
-      throw InputError(concat("a tensor has 1 to ", +WEFT_MAX_DIMS, " axes, not ", shape.size()));
-    }
-    if (!strides.empty() && strides.size() != shape.size()) {
-      throw InputError("a tensor needs one stride for each axis");
-    }
-    raw_.data = const_cast<void*>(data);  // The port's role says whether it is written.
-    raw_.device = {WEFT_DEVICE_CPU, 0};
-    raw_.ndim = static_cast<std::int32_t>(shape.size());
-    raw_.dtype = dtype;
-    Index dense_stride = 1;
-    for (std::size_t axis = shape.size(); axis-- > 0;) {
-      raw_.shape[axis] = raw_.global_shape[axis] = shape[axis];
-      raw_.strides[axis] = strides.empty() ? dense_stride : strides[axis];
-      dense_stride *= shape[axis];
-    }
-  }
+         const std::vector<Index>& strides = {});
 
   template <class T>
   Tensor(const T* data, const std::vector<Index>& shape, const std::vector<Index>& strides = {})
@@ -70,7 +50,7 @@ class Tensor {
   /// Axes past the last have one element, so that a grey image has shape(2) == 1 channel.
   [[nodiscard]] Index shape(int axis) const { return axis < ndim() ? raw_.shape[axis] : 1; }
   [[nodiscard]] Index stride(int axis) const { return axis < ndim() ? raw_.strides[axis] : 1; }
-  [[nodiscard]] std::vector<Index> shape() const { return {raw_.shape, raw_.shape + ndim()}; }
+  [[nodiscard]] std::vector<Index> shape() const;
 
   [[nodiscard]] Index size() const {
     Index count = ndim() > 0 ? 1 : 0;
@@ -145,29 +125,7 @@ class Tensor {
 };
 
 /// Copies a tensor in host memory, with any strides, into row-major order.
-inline void pack(const Tensor& tensor, std::byte* to) {
-  if (tensor.size() == 0) return;
-  const Index element = tensor.dtype().bits / 8;
-  if (tensor.is_dense()) {
-    std::memcpy(to, tensor.bytes(), tensor.size() * element);
-    return;
-  }
-  const Index count = tensor.shape(tensor.ndim() - 1);
-  const Index stride = tensor.stride(tensor.ndim() - 1);
-  const Index run = stride == 1 ? count : 1;  // Elements that can be copied at once.
-  std::array<Index, WEFT_MAX_DIMS> index{};
-  Index from = 0;
-  for (Index lines = tensor.size() / count; lines > 0; --lines) {
-    for (Index i = 0; i < count; i += run, to += run * element) {
-      std::memcpy(to, tensor.bytes() + (from + i * stride) * element, run * element);
-    }
-    for (int axis = tensor.ndim() - 1; axis-- > 0;) {  // Step to the next line, with carries.
-      from += tensor.stride(axis);
-      if (++index[axis] < tensor.shape(axis)) break;
-      from -= std::exchange(index[axis], 0) * tensor.stride(axis);
-    }
-  }
-}
+void pack(const Tensor& tensor, std::byte* to);
 
 namespace detail {
 

@@ -35,10 +35,17 @@ class Value {
   template <std::integral Integer>
   Value(Integer value) : content_(static_cast<std::int64_t>(value)) {}
   Value(double value) : content_(value) {}
-  Value(const char* value) : content_(std::string(value)) {}
-  Value(std::string value) : content_(std::move(value)) {}
-  Value(List value) : content_(IsList{}), list_(std::move(value)) {}
-  Value(Table value) : content_(IsTable{}), table_(std::move(value)) {}
+  Value(const char* value);
+  Value(std::string value);
+  Value(List value);
+  Value(Table value);
+
+  // These are not inline, since they would be compiled again in nearly every file.
+  Value(const Value& other);
+  Value(Value&& other) noexcept;
+  Value& operator=(const Value& other);
+  Value& operator=(Value&& other) noexcept;
+  ~Value();
 
   [[nodiscard]] ValueType type() const { return static_cast<ValueType>(content_.index()); }
 
@@ -61,10 +68,7 @@ class Value {
     return *content;
   }
 
-  // Not defaulted: nvcc would look into Table while Value is still incomplete.
-  bool operator==(const Value& other) const {
-    return content_ == other.content_ && list_ == other.list_ && table_ == other.table_;
-  }
+  bool operator==(const Value& other) const;
 
  private:
   // The items lie beside the variant, which under nvcc cannot hold a type that is not yet complete.
@@ -91,57 +95,14 @@ const T* find_item(const Value::Table& table, std::string_view name) {
 
 namespace abi {
 
-inline Value from_c(const weft_value& value) {
-  switch (value.type) {
-    case WEFT_VALUE_BOOLEAN:
-      return value.integer != 0;
-    case WEFT_VALUE_INTEGER:
-      return value.integer;
-    case WEFT_VALUE_REAL:
-      return value.real;
-    case WEFT_VALUE_TEXT:
-      return value.text != nullptr ? value.text : "";
-    case WEFT_VALUE_LIST: {
-      Value::List list;
-      for (std::int64_t i = 0; i < value.count; ++i) list.push_back(from_c(value.items[i]));
-      return list;
-    }
-    case WEFT_VALUE_TABLE: {
-      Value::Table table;
-      for (std::int64_t i = 0; i < value.count; ++i) {
-        table.emplace_back(value.items[i].key, from_c(value.items[i]));
-      }
-      return table;
-    }
-    default:
-      return {};
-  }
-}
+Value from_c(const weft_value& value);
 
 /// Owns what the C forms of values point to.
 class ValueStore {
  public:
-  weft_value to_c(const Value& value) {
-    weft_value raw{};
-    raw.type = static_cast<std::int32_t>(value.type());
-    if (const auto* boolean = value.get_if<bool>()) raw.integer = *boolean ? 1 : 0;
-    if (const auto* integer = value.get_if<std::int64_t>()) raw.integer = *integer;
-    if (const auto* real = value.get_if<double>()) raw.real = *real;
-    if (const auto* text = value.get_if<std::string>()) raw.text = keep(*text);
+  weft_value to_c(const Value& value);
 
-    std::vector<weft_value> items;
-    if (const auto* list = value.get_if<Value::List>()) {
-      for (const Value& item : *list) items.push_back(to_c(item));
-    }
-    if (const auto* table = value.get_if<Value::Table>()) {
-      for (const auto& [key, item] : *table) items.emplace_back(to_c(item)).key = keep(key);
-    }
-    raw.count = static_cast<std::int64_t>(items.size());
-    raw.items = arrays_.emplace_back(std::move(items)).data();
-    return raw;
-  }
-
-  const char* keep(const std::string& text) { return texts_.emplace_back(text).c_str(); }
+  const char* keep(const std::string& text);
 
  private:
   std::list<std::string> texts_;

@@ -94,19 +94,22 @@ class Plugin {
       std::shared_ptr<void> executor;
       std::unique_ptr<Operation> operation;
     };
-    const Schema<typename Op::Arguments> schema;
-    entries_.push_back({
-        {operation, description, Op::kind, schema.options(), schema.ports()},
-        [schema, construct](const Options& options, Context& context) {
-          const auto parts = std::make_shared<Parts>();
-          schema.write(options, parts->arguments);
-          construct(*parts, context);
-          schema.connect(parts->arguments, *parts->operation);
-          return std::shared_ptr<Operation>(parts, parts->operation.get());
-        },
-    });
-    return entries_.back();
+    const auto create = [construct](const SchemaBase& schema, const Options& options,
+                                    Context& context) {
+      const auto parts = std::make_shared<Parts>();
+      schema.write_to(options, &parts->arguments);
+      construct(*parts, context);
+      schema.connect(&parts->arguments, *parts->operation);
+      return std::shared_ptr<Operation>(parts, parts->operation.get());
+    };
+    return add_described(operation, description, Op::kind,
+                         std::unique_ptr<SchemaBase>(new Schema<typename Op::Arguments>), create);
   }
+
+  using Creator =
+      std::function<std::shared_ptr<Operation>(const SchemaBase&, const Options&, Context&)>;
+  Entry& add_described(const std::string& operation, const std::string& description, Kind kind,
+                       std::unique_ptr<SchemaBase> schema, const Creator& create);
 
   std::vector<Entry> entries_;
 };

@@ -24,8 +24,10 @@
 #include <array>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -58,8 +60,7 @@ void declare(OptionInfo& option) {
     if constexpr (Vector<T>) option.length = WEFT_ANY_LENGTH;
     if constexpr (Array<T>) option.length = std::tuple_size_v<T>;
   } else if constexpr (Table<T>) {
-    option.type = ValueType::table;
-    option.fields = Schema<T>().options();
+    Schema<T>().declare_table(option);
   } else if constexpr (std::is_same_v<T, bool>) {
     option.type = ValueType::boolean;
   } else if constexpr (std::is_arithmetic_v<T>) {
@@ -188,88 +189,115 @@ class PortDetails {
   PortInfo& port_;
 };
 
-template <class Struct>
-class Schema {
+/// The part of a Schema that does not depend on its struct, and so is compiled only once.
+class SchemaBase {
  public:
-  Schema() {
-    Struct::describe(*this);
-    const Options defaults = read(Struct{});
-    for (std::size_t i = 0; i < options_.size(); ++i) {
-      if (!options_[i].required) options_[i].default_value = defaults[i].second;
-    }
-  }
-
-  /// `Owner` is the struct, or a base of it.
-  template <class T, class Owner>
-  OptionDetails option(const std::string& name, T Owner::* member, const std::string& help) {
-    OptionInfo& option = options_.emplace_back();
-    option.name = name;
-    option.help = help;
-    detail::declare<T>(option);
-    bindings_.push_back({
-        [member](const Struct& from, const OptionInfo& info) {
-          return detail::to_value(from.*member, info);
-        },
-        [member](const Value& value, const OptionInfo& info, Struct& to) {
-          to.*member = detail::from_value<T>(value, info);
-        },
-    });
-    return OptionDetails(option);
-  }
-
-  template <class Slot>
-  PortDetails input(const std::string& name, Slot Struct::* member, PortKind kind,
-                    const std::string& help) {
-    return add_port({name, help, 0, kind, PortRole::input}, member);
-  }
-
-  template <class Slot>
-  PortDetails output(const std::string& name, Slot Struct::* member, PortKind kind,
-                     const std::string& help) {
-    return add_port({name, help, 0, kind, PortRole::output}, member);
-  }
-
-  // The rest is for the export adapter.
+  SchemaBase();
+  SchemaBase(const SchemaBase&) = delete;
+  SchemaBase& operator=(const SchemaBase&) = delete;
+  virtual ~SchemaBase();
 
   [[nodiscard]] const std::vector<OptionInfo>& options() const { return options_; }
   [[nodiscard]] const std::vector<PortInfo>& ports() const { return ports_; }
 
-  [[nodiscard]] Options read(const Struct& from) const {
-    Options values;
-    for (std::size_t i = 0; i < options_.size(); ++i) {
-      values.emplace_back(options_[i].name, bindings_[i].read(from, options_[i]));
-    }
-    return values;
-  }
+  // In these three, the pointer is to the schema's struct.
+  [[nodiscard]] Options read_from(const void* from) const;
+  void write_to(const Options& resolved, void* to) const;
+  void connect(void* arguments, Operation& operation) const;
 
-  void write(const Options& resolved, Struct& to) const {
-    for (std::size_t i = 0; i < options_.size(); ++i) {
-      bindings_[i].write(resolved.at(i).second, options_[i], to);
-    }
-  }
+  /// Makes `option` a table whose fields are this schema's options.
+  void declare_table(OptionInfo& option) const;
 
-  void connect(Struct& arguments, Operation& operation) const {
-    for (const auto& connect_port : connectors_) connect_port(arguments, operation);
-  }
+ protected:
+  /// Reads and writes the member behind one option.
+  struct OptionBinding {
+    virtual ~OptionBinding() = default;
+    [[nodiscard]] virtual Value read(const void* from, const OptionInfo& option) const = 0;
+    virtual void write(const Value& value, const OptionInfo& option, void* to) const = 0;
+  };
+
+  /// Connects the member behind one port.
+  struct PortBinding {
+    virtual ~PortBinding() = default;
+    virtual void connect(const std::string& name, void* arguments, Operation& operation) const = 0;
+  };
+
+  OptionInfo& add_option(std::string_view name, std::string_view help,
+                         std::unique_ptr<OptionBinding> binding);
+  PortDetails add_port(std::string_view name, std::string_view help, PortKind kind, PortRole role,
+                       std::unique_ptr<PortBinding> binding);
+  void take_defaults_from(const void* initial);
 
  private:
-  struct Binding {
-    std::function<Value(const Struct&, const OptionInfo&)> read;
-    std::function<void(const Value&, const OptionInfo&, Struct&)> write;
+  std::vector<OptionInfo> options_;
+  std::vector<PortInfo> ports_;
+  std::vector<std::unique_ptr<OptionBinding>> option_bindings_;
+  std::vector<std::unique_ptr<PortBinding>> port_bindings_;
+};
+
+template <class Struct>
+class Schema final : public SchemaBase {
+ public:
+  Schema() {
+    Struct::describe(*this);
+    const Struct initial{};
+    take_defaults_from(&initial);
+  }
+
+  /// `Owner` is the struct, or a base of it.
+  template <class T, class Owner>
+  OptionDetails option(std::string_view name, T Owner::* member, std::string_view help) {
+    OptionInfo& option =
+        add_option(name, help, std::unique_ptr<OptionBinding>(new OptionMember<T, Owner>(member)));
+    detail::declare<T>(option);
+    return OptionDetails(option);
+  }
+
+  template <class Slot>
+  PortDetails input(std::string_view name, Slot Struct::* member, PortKind kind,
+                    std::string_view help) {
+    return add_port(name, help, kind, PortRole::input, bind(member));
+  }
+
+  template <class Slot>
+  PortDetails output(std::string_view name, Slot Struct::* member, PortKind kind,
+                     std::string_view help) {
+    return add_port(name, help, kind, PortRole::output, bind(member));
+  }
+
+  [[nodiscard]] Options read(const Struct& from) const { return read_from(&from); }
+  void write(const Options& resolved, Struct& to) const { write_to(resolved, &to); }
+
+ private:
+  template <class T, class Owner>
+  struct OptionMember final : OptionBinding {
+    explicit OptionMember(T Owner::* pointer) : member(pointer) {}
+
+    [[nodiscard]] Value read(const void* from, const OptionInfo& option) const override {
+      return detail::to_value(static_cast<const Struct*>(from)->*member, option);
+    }
+    void write(const Value& value, const OptionInfo& option, void* to) const override {
+      static_cast<Struct*>(to)->*member = detail::from_value<T>(value, option);
+    }
+
+    T Owner::* member;
   };
 
   template <class Slot>
-  PortDetails add_port(PortInfo port, Slot Struct::* member) {
-    connectors_.emplace_back([name = port.name, member](Struct& arguments, Operation& operation) {
-      operation.connect(name, arguments.*member);
-    });
-    return PortDetails(ports_.emplace_back(std::move(port)));
-  }
+  struct PortMember final : PortBinding {
+    explicit PortMember(Slot Struct::* pointer) : member(pointer) {}
 
-  std::vector<OptionInfo> options_;
-  std::vector<Binding> bindings_;
-  std::vector<PortInfo> ports_;
-  std::vector<std::function<void(Struct&, Operation&)>> connectors_;
+    void connect(const std::string& name, void* arguments, Operation& operation) const override {
+      operation.connect(name, static_cast<Struct*>(arguments)->*member);
+    }
+
+    Slot Struct::* member;
+  };
+
+  template <class Slot>
+  static std::unique_ptr<PortBinding> bind(Slot Struct::* member) {
+    return std::unique_ptr<PortBinding>(new PortMember<Slot>(member));
+  }
 };
 
 }  // namespace weft

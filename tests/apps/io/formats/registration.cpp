@@ -24,7 +24,7 @@ formats::Format digits_format() {
     std::string content(magic);
     formats::stream_values(request.data.tensor, [&](std::span<const double> values) {
       for (const double value : values) {
-        if (!(value >= 0 && value <= 9)) throw InputError("a sample is not a digit");
+        if (value < 0 || value > 9) throw InputError("a sample is not a digit");
         content += std::to_string(std::lround(value));
       }
     });

@@ -7,6 +7,15 @@
 #include <set>
 #include <utility>
 
+namespace weft {
+
+bool OperationInfo::bakes() const {
+  return std::ranges::any_of(ports,
+                             [](const PortInfo& port) { return port.series != Series::none; });
+}
+
+}  // namespace weft
+
 namespace weft::abi {
 namespace {
 
@@ -104,6 +113,11 @@ void check_distinct_names(const OperationInfo& operation) {
 }
 
 }  // namespace
+
+std::vector<std::string> texts_of(const char* const* list) {
+  const auto items = items_of(list);
+  return {items.begin(), items.end()};
+}
 
 void check_size(std::size_t size, std::size_t expected, const char* what) {
   if (size >= expected) return;

@@ -1,0 +1,56 @@
+#include <weft/tensor.hpp>
+
+namespace weft {
+
+std::string name_of(weft_dtype dtype) {
+  const char* integer = dtype.code == WEFT_INT ? "int" : "uint";
+  return concat(dtype.code == WEFT_FLOAT ? "float" : integer, +dtype.bits);
+}
+
+Tensor::Tensor(const void* data, weft_dtype dtype, const std::vector<Index>& shape,
+               const std::vector<Index>& strides) {
+  if (shape.empty() || shape.size() > WEFT_MAX_DIMS) {
+    throw InputError(concat("a tensor has 1 to ", +WEFT_MAX_DIMS, " axes, not ", shape.size()));
+  }
+  if (!strides.empty() && strides.size() != shape.size()) {
+    throw InputError("a tensor needs one stride for each axis");
+  }
+  raw_.data = const_cast<void*>(data);  // The port's role says whether it is written.
+  raw_.device = {WEFT_DEVICE_CPU, 0};
+  raw_.ndim = static_cast<std::int32_t>(shape.size());
+  raw_.dtype = dtype;
+  Index dense_stride = 1;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    raw_.shape[axis] = raw_.global_shape[axis] = shape[axis];
+    raw_.strides[axis] = strides.empty() ? dense_stride : strides[axis];
+    dense_stride *= shape[axis];
+  }
+}
+
+std::vector<Index> Tensor::shape() const { return {raw_.shape, raw_.shape + ndim()}; }
+
+void pack(const Tensor& tensor, std::byte* to) {
+  if (tensor.size() == 0) return;
+  const Index element = tensor.dtype().bits / 8;
+  if (tensor.is_dense()) {
+    std::memcpy(to, tensor.bytes(), tensor.size() * element);
+    return;
+  }
+  const Index count = tensor.shape(tensor.ndim() - 1);
+  const Index stride = tensor.stride(tensor.ndim() - 1);
+  const Index run = stride == 1 ? count : 1;  // Elements that can be copied at once.
+  std::array<Index, WEFT_MAX_DIMS> index{};
+  Index from = 0;
+  for (Index lines = tensor.size() / count; lines > 0; --lines) {
+    for (Index i = 0; i < count; i += run, to += run * element) {
+      std::memcpy(to, tensor.bytes() + (from + i * stride) * element, run * element);
+    }
+    for (int axis = tensor.ndim() - 1; axis-- > 0;) {  // Step to the next line, with carries.
+      from += tensor.stride(axis);
+      if (++index[axis] < tensor.shape(axis)) break;
+      from -= std::exchange(index[axis], 0) * tensor.stride(axis);
+    }
+  }
+}
+
+}  // namespace weft

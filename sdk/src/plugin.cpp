@@ -1,0 +1,18 @@
+#include <weft/sdk/plugin.hpp>
+
+namespace weft {
+
+Plugin::Entry& Plugin::add_described(const std::string& operation, const std::string& description,
+                                     Kind kind, std::unique_ptr<SchemaBase> schema,
+                                     const Creator& create) {
+  const std::shared_ptr<const SchemaBase> shared = std::move(schema);
+  entries_.push_back({
+      {operation, description, kind, shared->options(), shared->ports()},
+      [shared, create](const Options& options, Context& context) {
+        return create(*shared, options, context);
+      },
+  });
+  return entries_.back();
+}
+
+}  // namespace weft
