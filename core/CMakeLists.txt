@@ -5,16 +5,17 @@ set_target_properties(weft_abi PROPERTIES EXPORT_NAME abi)
 target_include_directories(weft_abi INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 
-# Values, tensors, operations and their C forms. Hosts get this code from libweft.so, and a plugin has
-# a copy of its own, so that it links nothing of the core.
+# Values, tensors, operations and their C forms. Hosts get this code from libweft.so. The SDK has this
+# hidden copy of it, so that a plugin links nothing of the core.
 weft_glob(sources src/shared/*.cpp)
 add_library(weft_core_shared OBJECT ${sources})
 target_link_libraries(weft_core_shared PUBLIC weft_abi)
-set_target_properties(weft_core_shared PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(weft_core_shared PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 weft_glob(sources src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/shared/|/write_index.cpp$")
-add_library(weft_core SHARED ${sources} $<TARGET_OBJECTS:weft_core_shared>)
+list(FILTER sources EXCLUDE REGEX "/write_index.cpp$")
+add_library(weft_core SHARED ${sources})
 add_library(Weft::core ALIAS weft_core)
 set_target_properties(weft_core PROPERTIES OUTPUT_NAME weft EXPORT_NAME core SOVERSION 2)
 target_compile_features(weft_core PUBLIC cxx_std_20)

@@ -91,7 +91,6 @@ foreach(tool ${tool_names})
 endforeach()
 # The trainer's tests need environments, and the environments' tests need the trainer.
 depend_on_those_built(tests_ppo operations_environments_cpu backend_docking)
-depend_on_those_built(tests_flip weft_assimp weft_openvdb)
 depend_on_those_built(tests_environments operations_ppo_cpu backend_gym)
 depend_on_those_built(tests_flip weft_assimp weft_openvdb)
 
