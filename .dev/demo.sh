@@ -29,7 +29,7 @@ build_the_rest() {
 
 run_configs() {
   local config
-  for config in configs/{,more/}*.toml; do
+  for config in configs/{,basics/}*.toml; do
     if grep -q '^mesh *=' "$config" && ! has_target build weft_assimp; then
       echo "Going on without $config, whose mesh needs Assimp." >&2
     elif [[ $config != configs/poisson.toml ]]; then

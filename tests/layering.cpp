@@ -103,11 +103,11 @@ TEST_CASE("includes point one way") {
   CHECK(join(wrong, "\n") == "");
 }
 
-TEST_CASE("no source folder lists more than 20 entries") {
+TEST_CASE("no folder lists more than 20 entries") {
   Words parents;
   for (const char* top : {"core", "sdk", "plugins", "apps", "tests"}) {
     for (const std::string& path : entries_below(top)) {
-      if (!path.starts_with("tests/data/")) parents.push_back(path.substr(0, path.rfind('/')));
+      parents.push_back(path.substr(0, path.rfind('/')));
     }
   }
   std::sort(parents.begin(), parents.end());

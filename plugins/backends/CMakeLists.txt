@@ -32,7 +32,7 @@ foreach(family cuda hip)
   elseif(broken AND WEFT_WARNINGS_AS_ERRORS)
     message(SEND_ERROR "Family ${family}: cannot be built: ${broken}")
   else()
-    # Or the libraries of an earlier build would still be loaded.
+    # Otherwise the libraries of an earlier build would still be loaded.
     file(GLOB stale ${WEFT_PLUGIN_DIR}/lib*_${family}.*)
     file(REMOVE ${stale} ${WEFT_PLUGIN_DIR}/libbackend_${family}.so)
   endif()

@@ -23,7 +23,7 @@ function(add_test_program target label)
   add_executable(${target} ${ARGN})
   target_link_libraries(${target} PRIVATE
     weft_test_main weft_test_support weft_io_internals Weft::sdk nlohmann_json::nlohmann_json)
-  # Or a file that begins no suite would join that of the file before it in the unit.
+  # Otherwise a file that begins no suite would join the suite of the file before it in the unit.
   set_target_properties(${target} PROPERTIES
     UNITY_BUILD_CODE_AFTER_INCLUDE "#ifdef TEST_SUITE_END\nTEST_SUITE_END();\n#endif")
   file(APPEND ${discovery_script}

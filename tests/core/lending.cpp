@@ -124,9 +124,9 @@ TEST_CASE_FIXTURE(CopiedPlugins, "a truncated library with an index fails when i
 }
 
 TEST_CASE_FIXTURE(CommandFixture, "list and doctor survive an indexed library that throws") {
-  const std::filesystem::path library = folder / "libbackend_stillborn.so";
-  std::filesystem::copy(paths::test_plugins + "/libbackend_stillborn.so", library);
-  write_index(library, {.name = "stillborn"});
+  const std::filesystem::path library = folder / "libbackend_throws_on_load.so";
+  std::filesystem::copy(paths::test_plugins + "/libbackend_throws_on_load.so", library);
+  write_index(library, {.name = "throws_on_load"});
   for (const char* command : {"list", "doctor"}) {
     CHECK(succeed(concat(command, " --plugin .")) == Containing{"its static initialiser threw"});
   }

@@ -90,8 +90,9 @@ std::optional<std::string> transcode(std::string_view text, const char* from, co
   std::array<char, 1 << 16> chunk{};
   for (std::size_t left = text.size(); left > 0;) {
     char* end = chunk.data();
-    std::size_t room = chunk.size();
-    if (iconv(converter, &unread, &left, &end, &room) == SIZE_MAX && errno != E2BIG) return {};
+    std::size_t space_left = chunk.size();
+    if (iconv(converter, &unread, &left, &end, &space_left) == SIZE_MAX && errno != E2BIG)
+      return {};
     converted.append(chunk.data(), end);
   }
   return converted;

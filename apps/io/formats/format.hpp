@@ -1,5 +1,5 @@
 // What a file format says about itself. To add a format, put a .cpp file in a folder under formats/
-// and define a RegisteredFormat in it. No other file names the format.
+// and define a RegisteredFormat in it. The flags that all formats share are in file_options.hpp.
 #pragma once
 
 #include <weft/description.hpp>

@@ -244,7 +244,7 @@ const std::vector<OptionInfo>& bench_options() {
   using enum ValueType;
   static const std::vector<OptionInfo> options{
       {.name = "output",
-       .help = "gets .csv and .svg added; if not given, the config's name",
+       .help = "the results' name, which gets .csv and .svg added; if not given, the config's name",
        .flag = 'o',
        .type = text},
       {.name = "warm-up",
@@ -254,10 +254,10 @@ const std::vector<OptionInfo>& bench_options() {
        .minimum = 0,
        .maximum = 1e6},
       {.name = "measure",
-       .help = "for the chart: seconds, ns_per_element of the first input, or a metric",
+       .help = "what the chart shows: seconds, ns_per_element of the first input, or a metric",
        .type = text,
        .default_value = "seconds"},
-      {.name = "title", .help = "of the chart", .type = text}};
+      {.name = "title", .help = "the chart's title", .type = text}};
   return options;
 }
 

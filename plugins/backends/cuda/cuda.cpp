@@ -47,13 +47,13 @@ bool has_code_for(const DeviceProperties& device) {
 #endif
 
 /// The runtime's numbers of the GPUs that this build has code for, and a remark on each other one.
-struct Survey {
+struct DeviceList {
   std::vector<int> usable;
   std::vector<std::string> passed_over;
 };
 
 /// Throws with the reason if there is none to use.
-Survey survey_devices() {
+DeviceList find_devices() {
   int count = 0;  // With no driver, the call leaves it as it is.
   const GPU(Error_t) status = GPU(GetDeviceCount)(&count);
   if (status != GPU(Success) || count == 0) {
@@ -61,23 +61,23 @@ Survey survey_devices() {
     throw Error(concat("no ", vendor, " GPU with a recent enough driver was found (",
                        GPU(GetErrorString)(status), ')'));
   }
-  Survey survey;
+  DeviceList list;
   for (int id = 0; id < count; ++id) {
     const DeviceProperties device = properties_of(id);
     if (has_code_for(device)) {
-      survey.usable.push_back(id);
+      list.usable.push_back(id);
     } else {
-      survey.passed_over.push_back(concat(device.name, " has capability ", capability_of(device),
-                                          ", and this build is for " WEFT_GPU_ARCHITECTURES));
+      list.passed_over.push_back(concat(device.name, " has capability ", capability_of(device),
+                                        ", and this build is for " WEFT_GPU_ARCHITECTURES));
     }
   }
-  if (survey.usable.empty()) throw Error(join(survey.passed_over, "; "));
-  return survey;
+  if (list.usable.empty()) throw Error(join(list.passed_over, "; "));
+  return list;
 }
 
-const Survey& devices() {
-  static const Survey survey = survey_devices();
-  return survey;
+const DeviceList& devices() {
+  static const DeviceList list = find_devices();
+  return list;
 }
 
 /// A line on each usable device. Only usable devices get a number, so that no rank is given an

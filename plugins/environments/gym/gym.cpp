@@ -29,7 +29,8 @@ class Gym final : public Environment {
     std::string id;
 
     static void describe(Schema<Arguments>& schema) {
-      schema.option("id", &Arguments::id, "as gymnasium.make() takes it").required();
+      schema.option("id", &Arguments::id, "the environment's ID, as gymnasium.make() takes it")
+          .required();
       EnvironmentArguments::describe(schema);
     }
   };

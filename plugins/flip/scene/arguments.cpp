@@ -46,14 +46,14 @@ void declare_scene(Schema<Struct>& schema) {
   schema.option("no-slip", &Scene::no_slip,
                 "whether a viscous liquid sticks to walls and obstacles");
   schema.option("whitewater", &Scene::whitewater, "spray, foam and bubbles; {} turns them on");
-  schema.option("seed", &Scene::seed, "of the particles' jitter");
+  schema.option("seed", &Scene::seed, "the seed of the particles' jitter");
   schema.option("transfer", &Scene::transfer, "how particles take their velocity from the grid")
       .choices({"flip", "apic"});
   schema
       .option("blend", &Scene::blend,
-              "for flip: 1 is lively and noisy, and 0 is PIC, smooth and viscous")
+              "the share of FLIP: 1 is lively and noisy, and 0 is PIC, smooth and viscous")
       .range(0, 1);
-  schema.option("sampling", &Scene::sampling, "of the grid's velocity")
+  schema.option("sampling", &Scene::sampling, "how the grid's velocity is interpolated")
       .choices({"trilinear", "tricubic"});
   schema.option("cfl", &Scene::cfl, "cells that the fastest particle may cross in a sub-step")
       .range(0.1, 5);
@@ -91,7 +91,7 @@ void MeshOptions::describe(Schema<MeshOptions>& schema) {
 
 void KeyframeOptions::describe(Schema<KeyframeOptions>& schema) {
   schema.option("frame", &KeyframeOptions::frame, "later than the one before").required();
-  schema.option("position", &KeyframeOptions::position, "of the pivot");
+  schema.option("position", &KeyframeOptions::position, "the position of the pivot");
   schema
       .option("rotation", &KeyframeOptions::rotation,
               "degrees about x, y and z at the pivot; 720 is two turns")
@@ -106,7 +106,8 @@ void ObstacleOptions::describe(Schema<ObstacleOptions>& schema) {
 
 void InflowOptions::describe(Schema<InflowOptions>& schema) {
   declare_flow(schema);
-  schema.option("velocity", &FlowOptions::velocity, "of the liquid that leaves it").required();
+  schema.option("velocity", &FlowOptions::velocity, "the velocity of the liquid that leaves it")
+      .required();
 }
 
 void OutflowOptions::describe(Schema<OutflowOptions>& schema) {
@@ -121,7 +122,8 @@ void WhitewaterOptions::describe(Schema<WhitewaterOptions>& schema) {
       .range(0, 1e5);
   schema
       .option("speed", &Own::speed,
-              "at which the rate is full, having begun at a quarter of it; if not given, that of a "
+              "the speed at which the rate is full, having begun at a quarter of it; if not given, "
+              "that of a "
               "fall through a quarter of the tank's height")
       .range(1e-9, 1e9);
   schema.option("lifetime", &Own::lifetime, "seconds on average").range(1e-6, 1e9);
@@ -130,7 +132,7 @@ void WhitewaterOptions::describe(Schema<WhitewaterOptions>& schema) {
 
 void LiquidOptions::describe(Schema<LiquidOptions>& schema) {
   declare_shape(schema);
-  schema.option("velocity", &LiquidOptions::velocity, "at the start");
+  schema.option("velocity", &LiquidOptions::velocity, "the velocity at the start");
 }
 
 bool SceneOptions::has_moving_obstacles() const {
@@ -175,7 +177,8 @@ void Arguments::describe(Schema<Arguments>& schema) {
       .option("surface-level", &Arguments::surface_level,
               "the fullness at which the mesh lies; lower shows thinner splashes")
       .range(0.1, 0.8);
-  schema.option("preview-width", &Arguments::preview_width, "in pixels").range(16, 4096);
+  schema.option("preview-width", &Arguments::preview_width, "the preview's width in pixels")
+      .range(16, 4096);
 }
 
 }  // namespace weft::flip

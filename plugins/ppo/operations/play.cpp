@@ -71,17 +71,20 @@ class Player final : public Simulator {
     bool sample = false;
 
     static void describe(Schema<Arguments>& schema) {
-      schema.input("policy", &Arguments::policy, PortKind::weights, "from `weft ppo`").flag('p');
-      schema.output("video", &Arguments::video, PortKind::video, "of the first episode");
-      schema.output("returns", &Arguments::returns, PortKind::array, "of each episode");
-      schema.option("episodes", &Arguments::episodes, "to play").range(1, 1e8);
+      schema.input("policy", &Arguments::policy, PortKind::weights, "a policy from `weft ppo`")
+          .flag('p');
+      schema.output("video", &Arguments::video, PortKind::video, "a video of the first episode");
+      schema.output("returns", &Arguments::returns, PortKind::array, "the return of each episode");
+      schema.option("episodes", &Arguments::episodes, "the number of episodes to play")
+          .range(1, 1e8);
       schema
-          .option("max-steps", &Arguments::max_steps, "of one episode; a longer one fails the run")
+          .option("max-steps", &Arguments::max_steps,
+                  "the most steps in an episode; a longer one fails the run")
           .range(1);
       schema.option("sample", &Arguments::sample,
                     "draw actions as in training, and not the likeliest");
       schema.option("seed", &Arguments::seed,
-                    "of the episodes, none of which a training run has seen");
+                    "the seed of the episodes, none of which a training run has seen");
       EnvironmentOptions::declare(schema);
     }
   };

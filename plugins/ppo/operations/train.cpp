@@ -29,7 +29,9 @@ class Ppo final : public Solver {
                  "a state to go on from")
           .optional();
       EnvironmentOptions::declare(schema).required();
-      schema.option("total-steps", &Arguments::total_steps, "of all environments together")
+      schema
+          .option("total-steps", &Arguments::total_steps,
+                  "the steps to train for, of all environments together")
           .range(1, 0x1p52);
       schema.option("target-return", &Arguments::target_return,
                     "stop when the last 100 episodes have this mean");

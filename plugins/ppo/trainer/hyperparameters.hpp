@@ -28,7 +28,7 @@ struct LearningOptions : CommonHyperparameters {
   template <class Derived>
   static void declare(Schema<Derived>& schema) {
     using Own = LearningOptions;
-    schema.option("seed", &Own::seed, "of all random numbers");
+    schema.option("seed", &Own::seed, "the seed of all random numbers");
     schema
         .option("network", &Own::network, "if not given, mlp for numbers and small-cnn for pixels")
         .choices({network_names.begin(), network_names.end()});
@@ -42,9 +42,9 @@ struct LearningOptions : CommonHyperparameters {
                 "over all ranks; if not given, 128 (64 for pixels, 32 for continuous actions)")
         .range(1, 1 << 30);
     schema
-        .option(
-            "rollout-steps", &Own::rollout_steps,
-            "of each environment between updates; if not given, 32 (128 for continuous actions)")
+        .option("rollout-steps", &Own::rollout_steps,
+                "the steps of each environment between updates; if not given, 32 (128 for "
+                "continuous actions)")
         .range(1, 1 << 30);
     schema
         .option("epochs", &Own::epochs,
@@ -59,7 +59,8 @@ struct LearningOptions : CommonHyperparameters {
         .choices({"adam", "sgd"});
     schema
         .option("learning-rate", &Own::learning_rate,
-                "at the start; it falls to 0 at the total steps. If not given, 0.005 (0.0015 for "
+                "the learning rate at the start; it falls to 0 at the total steps. If not given, "
+                "0.005 (0.0015 for "
                 "pixels, 0.001 for continuous actions)")
         .range(0, 1e38);
     schema
@@ -70,10 +71,12 @@ struct LearningOptions : CommonHyperparameters {
     schema.option("lambda", &Own::lambda, "how far an advantage looks ahead").range(0, 1);
     schema.option("clip", &Own::clip, "how far from 1 a probability's ratio may go and be rewarded")
         .range(0, 1e6);
-    schema.option("value-weight", &Own::value_weight, "in the loss").range(0, 1e6);
+    schema.option("value-weight", &Own::value_weight, "the weight of the value's error in the loss")
+        .range(0, 1e6);
     schema
         .option("entropy-weight", &Own::entropy_weight,
-                "in the loss, at the start; it falls to 0. If not given, 0.02 (0.01 for pixels, "
+                "the entropy's weight in the loss at the start; it falls to 0. If not given, 0.02 "
+                "(0.01 for pixels, "
                 "0 for continuous actions)")
         .range(0, 1e6);
     schema

@@ -30,8 +30,10 @@ struct EnvironmentOptions {
   template <class Derived>
   static OptionDetails declare(Schema<Derived>& schema) {
     using Own = EnvironmentOptions;
-    schema.option("observation", &Own::observation, "for pong: state (the default) or pixels");
-    schema.option("screen-size", &Own::screen_size, "for pong's pixels: 84 (the default) or 42");
+    schema.option("observation", &Own::observation,
+                  "what pong shows: state (the default) or pixels");
+    schema.option("screen-size", &Own::screen_size,
+                  "the side of pong's screen in pixels: 84 (the default) or 42");
     schema.option("environment-options", &Own::environment_options,
                   "any of the environment's own, as KEY=VALUE");
     schema.option("environment-backend", &Own::environment_backend,

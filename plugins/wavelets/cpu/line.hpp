@@ -87,8 +87,9 @@ class LineTransform {
     // is read in place.
     const Index edge = round_up(axis.taps / 2 + 1, 16);
     for (Index p = all.begin; p < all.end;) {
-      const Index room = p == all.begin ? edge : (all.end - edge - p) / 16 * 16;
-      const Interval pairs = all & Interval{p, p + (room > 0 ? lesser(room, chunk_) : chunk_)};
+      const Index available = p == all.begin ? edge : (all.end - edge - p) / 16 * 16;
+      const Interval pairs =
+          all & Interval{p, p + (available > 0 ? lesser(available, chunk_) : chunk_)};
       const Interval window = axis.coefficients_for(pairs);
       const T* const* rows = window_of(gather(axis, window, false, coefficient),
                                        gather(axis, window, true, coefficient));

@@ -74,7 +74,7 @@ void Arena::release_idle_blocks() noexcept {
   });
 }
 
-Arena::Block& Arena::block_with_room(Index bytes, Index other_bytes) {
+Arena::Block& Arena::block_that_fits(Index bytes, Index other_bytes) {
   for (Block& block : blocks_) {
     if (block.find_gap(bytes) + bytes <= block.capacity) return block;
   }
@@ -98,14 +98,14 @@ Index Arena::measure(const std::function<void(Arena&)>& allocate_buffers) const 
 }
 
 void Arena::reserve(Index bytes, Index other_bytes) {
-  block_with_room(bytes, other_bytes);
+  block_that_fits(bytes, other_bytes);
   for (Block& block : blocks_) block.peak = block.find_gap(block.capacity);
 }
 
 std::byte* Arena::allocate(Index bytes) {
   const Index margin = std::ssize(canaries_);
   const Index needed = footprint(bytes + 2 * margin);
-  Block& block = block_with_room(needed);
+  Block& block = block_that_fits(needed);
   const Index offset = block.find_gap(needed);
   block.peak = greater(block.peak, offset + needed);
   std::byte* buffer = block.start + offset + margin;

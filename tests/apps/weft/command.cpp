@@ -216,7 +216,7 @@ TEST_CASE_FIXTURE(CommandFixture, "a run that fails has status 1") {
 }
 
 TEST_CASE_FIXTURE(CommandFixture, "libraries that throw while they are loaded are turned down") {
-  const std::string library = read_text(paths::test_plugins + "/libbackend_stillborn.so");
+  const std::string library = read_text(paths::test_plugins + "/libbackend_throws_on_load.so");
   write_text(folder / "more/a.so", library);
   write_text(folder / "more/b.so", library);
   const Words path{"WEFT_PLUGIN_PATH=more"};

@@ -112,13 +112,13 @@ std::vector<ZipEntry> list_zip(std::string_view archive) {
 std::string_view extract(const ZipEntry& entry, OwnedData& owner) {
   std::string_view content = entry.packed;
   if (entry.method == deflated) {
-    char* room = chars_of(owner.allocate(dtype_of<char>(), {static_cast<Index>(entry.size)}));
+    char* buffer = chars_of(owner.allocate(dtype_of<char>(), {static_cast<Index>(entry.size)}));
     std::size_t filled = 0;
     inflate_all(entry.packed, -MAX_WBITS, [&](std::string_view piece) {
       if (piece.size() > entry.size - filled) refuse_damage();
-      filled += piece.copy(room + filled, piece.size());
+      filled += piece.copy(buffer + filled, piece.size());
     });
-    content = {room, filled};
+    content = {buffer, filled};
   }
   if (content.size() != entry.size || add_to_checksum(0, content) != entry.checksum) {
     throw Error("it is damaged, as its checksum shows; copy or save it again");

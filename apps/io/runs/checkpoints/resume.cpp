@@ -28,7 +28,7 @@ std::vector<OptionInfo> stored_options(const OperationInfo& operation) {
   return options;
 }
 
-Inherited parse_options(const std::string& text, const std::filesystem::path& folder) {
+StoredOptions parse_options(const std::string& text, const std::filesystem::path& folder) {
   const Options stored = formats::parse_attributes(text);
   if (const auto* version = find_item<Index>(stored, "version");
       version != nullptr && *version != options_version)
@@ -36,7 +36,7 @@ Inherited parse_options(const std::string& text, const std::filesystem::path& fo
   const auto* values = find_item<Options>(stored, "values");
   const auto* bases = find_item<Options>(stored, "bases");
   if (values == nullptr || bases == nullptr) throw Error("its options are damaged");
-  Inherited options{.source = {}, .values = *values};
+  StoredOptions options{.source = {}, .values = *values};
   for (const auto& [name, base] : *bases)
     options.bases[name] = formats::real_path(original_folder(folder) / to_string(base));
   return options;
@@ -44,9 +44,9 @@ Inherited parse_options(const std::string& text, const std::filesystem::path& fo
 
 /// Recovers options from a checkpoint of release 1.0, which stores none. Its attributes hold those
 /// that must not change, and the files of its frame show which ports were written.
-Inherited infer_options(const OperationInfo& operation, const Checkpoint& saved,
-                        const std::filesystem::path& folder) {
-  Inherited options;
+StoredOptions infer_options(const OperationInfo& operation, const Checkpoint& saved,
+                            const std::filesystem::path& folder) {
+  StoredOptions options;
   for (const char* table : {"scene", "identity"}) {
     if (const auto* values = find_item<Options>(saved.state.attributes, table))
       options.values.insert(options.values.end(), values->begin(), values->end());
@@ -91,8 +91,8 @@ std::optional<std::filesystem::path> folder_to_resume(const OperationInfo& opera
   return asks_to_resume(operation, settings) ? settings.path("output") : std::nullopt;
 }
 
-Inherited options_to_pass_on(const OperationInfo& operation, const Settings& settings) {
-  Inherited options;
+StoredOptions options_to_pass_on(const OperationInfo& operation, const Settings& settings) {
+  StoredOptions options;
   for (const OptionInfo& option : stored_options(operation)) {
     if (const Value& value = settings.value(option.name); value != Value())
       options.values.emplace_back(option.name, value);
@@ -105,7 +105,7 @@ Inherited options_to_pass_on(const OperationInfo& operation, const Settings& set
 }
 
 std::string format_options(const OperationInfo& operation, const Settings& settings) {
-  const Inherited options = options_to_pass_on(operation, settings);
+  const StoredOptions options = options_to_pass_on(operation, settings);
   const std::filesystem::path folder = original_folder(settings.path("output").value_or(""));
   Options bases;
   for (const auto& [name, base] : options.bases)
@@ -120,7 +120,7 @@ void inherit_stored_options(const OperationInfo& operation, Settings& settings) 
   const std::filesystem::path file = *folder / Checkpoint::file_name;
   if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return;
   const Checkpoint saved = Checkpoint::open(file, operation.name);
-  Inherited stored = formats::reading(file, [&] {
+  StoredOptions stored = formats::reading(file, [&] {
     return saved.options.empty() ? infer_options(operation, saved, *folder)
                                  : parse_options(saved.options, *folder);
   });

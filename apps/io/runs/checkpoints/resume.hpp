@@ -14,7 +14,7 @@ std::optional<std::filesystem::path> folder_to_resume(const OperationInfo& opera
                                                       Settings settings);
 
 /// The options that decide what a run computes and writes, without those that say where it runs.
-Inherited options_to_pass_on(const OperationInfo& operation, const Settings& settings);
+StoredOptions options_to_pass_on(const OperationInfo& operation, const Settings& settings);
 
 /// Those options as JSON, for the checkpoint. Paths are relative to the run's folder.
 std::string format_options(const OperationInfo& operation, const Settings& settings);

@@ -124,9 +124,10 @@ std::vector<OptionInfo> folder_options(const OperationInfo& operation) {
   if (!operation.bakes()) return {};
   const bool has_frames = operation.kind != Kind::solver;
   const std::string csv = terms_for(operation).table;
-  std::vector options{make_option(
-      "output", 'o', text, {},
-      concat("for the ", has_frames ? "frames, " : "results, ", csv, " and the checkpoint"))};
+  std::vector options{
+      make_option("output", 'o', text, {},
+                  concat("the folder for the ", has_frames ? "frames, " : "results, ", csv,
+                         " and the checkpoint"))};
   options[0].required = true;
   OptionInfo write = listed(make_option("write", 0, text, {}, "what each frame gets"));
   Value::List usual;
@@ -246,7 +247,7 @@ void Settings::resolve_known(const std::vector<OptionInfo>& declared) {
   check(declared, given_for(declared));
 }
 
-void Settings::inherit(Inherited earlier, std::vector<OptionInfo> declared) {
+void Settings::inherit(StoredOptions earlier, std::vector<OptionInfo> declared) {
   std::erase_if(earlier.values, [&](const auto& item) {
     return is_given(item.first) || !declares(declared, item.first);
   });

@@ -46,7 +46,7 @@ std::vector<OptionInfo> all_options(const OperationInfo& operation,
                                     Outputs outputs = Outputs::required);
 
 /// The options that a resumed run takes from an earlier one.
-struct Inherited {
+struct StoredOptions {
   std::string source;  ///< Where they came from, for messages.
   Options values{};
   std::map<std::string, std::filesystem::path>
@@ -70,7 +70,7 @@ class Settings {
 
   /// Adds and resolves the earlier values that neither the overrides nor the config give. Values
   /// that are not declared are ignored.
-  void inherit(Inherited earlier, std::vector<OptionInfo> declared);
+  void inherit(StoredOptions earlier, std::vector<OptionInfo> declared);
 
   /// Whether the overrides or the config give it.
   [[nodiscard]] bool is_given(const std::string& name) const;
@@ -98,7 +98,7 @@ class Settings {
   void check(const std::vector<OptionInfo>& declared, const Options& given);
   [[nodiscard]] std::string describe(const OptionError& failure) const;
 
-  Inherited inherited_;
+  StoredOptions inherited_;
   std::optional<Config> config_;
   Options overrides_;
   std::map<std::string, std::shared_ptr<const Value>> resolved_;  // Copies share the values.

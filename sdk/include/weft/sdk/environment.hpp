@@ -85,20 +85,23 @@ struct EnvironmentArguments {
     };
     Data Derived::* const input = &Base::actions;
     Data Derived::* const image = &Base::picture;
-    schema.input("actions", input, PortKind::array, "one for each environment; else zeros")
+    schema
+        .input("actions", input, PortKind::array,
+               "the action for each environment; zeros if not given")
         .optional()
         .also_on_device();
     output("observations", &Base::observations, "what each environment shows");
     output("final-observations", &Base::final_observations,
            "the last of an episode that has ended");
-    output("rewards", &Base::rewards, "of the last step");
-    output("terminated", &Base::terminated, "1 where that ended an episode");
-    output("truncated", &Base::truncated, "1 where a limit cut one short");
-    schema.output("picture", image, PortKind::image, "of the first environment");
-    schema.option("environments", &Base::environments, "in the batch").range(1);
+    output("rewards", &Base::rewards, "the rewards of the last step");
+    output("terminated", &Base::terminated, "1 where the last step ended an episode");
+    output("truncated", &Base::truncated, "1 where a limit cut an episode short");
+    schema.output("picture", image, PortKind::image, "a picture of the first environment");
+    schema.option("environments", &Base::environments, "the number of environments in the batch")
+        .range(1);
     schema.option("first", &Base::first, "the first one's index among those of all ranks").range(0);
-    schema.option("seed", &Base::seed, "of the random numbers");
-    schema.option("steps", &Base::steps, "to take; 0 for no end").range(0);
+    schema.option("seed", &Base::seed, "the seed of the random numbers");
+    schema.option("steps", &Base::steps, "the number of steps to take; 0 for no end").range(0);
   }
 };
 

@@ -19,8 +19,9 @@ inline std::string replaced(std::string text, const std::string& old, const std:
 
 struct ArrayFiles : CommandFixture {
   ArrayFiles() {
-    std::filesystem::copy(data_folder / "arrays", folder.path());
-    std::filesystem::copy(data_folder / "images", folder.path());
+    for (const char* samples : {"arrays", "arrays/tiff", "images", "images/exif"}) {
+      std::filesystem::copy(data_folder / samples, folder.path());
+    }
     write_text(folder / "jwst.fits", formats::gunzip(text_of("same-extension.fits.gz")));
   }
 

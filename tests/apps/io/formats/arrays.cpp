@@ -12,7 +12,7 @@ TEST_SUITE_BEGIN("arrays");
 
 TEST_CASE_FIXTURE(ArrayFiles, "every way to store an array gives the same numbers") {
   int files = 0;
-  for (const fs::path entry : fs::directory_iterator(data_folder / "arrays")) {
+  for (const fs::path entry : fs::recursive_directory_iterator(data_folder / "arrays")) {
     const std::string name = entry.filename();
     if (!name.starts_with("same-") && name != "plain.npy") continue;
     CHECK(reads_as(name, plain) == "");

@@ -92,7 +92,7 @@ TEST_CASE_FIXTURE(Files,
                   "EXIF rotation applies, and a TIFF's colours are not multiplied by alpha") {
   const Raster upright = load(data_folder / "images/upright.png");
   int count = 0;
-  for (const auto& entry : fs::directory_iterator(data_folder / "images")) {
+  for (const auto& entry : fs::recursive_directory_iterator(data_folder / "images")) {
     if (!entry.path().filename().string().starts_with("same-")) continue;
     CAPTURE(entry.path());
     CHECK(as_read(entry.path()) == upright);
@@ -100,7 +100,7 @@ TEST_CASE_FIXTURE(Files,
   }
   CHECK(count == 10);
   const Raster opaque = Raster(6, 4, 3).paint(std::cref(upright));
-  CHECK(max_difference(as_read(data_folder / "images/exif6.jpg"), opaque) <= 4);
+  CHECK(max_difference(as_read(data_folder / "images/exif/exif6.jpg"), opaque) <= 4);
 }
 
 TEST_CASE_FIXTURE(Files, "a PGM's white is what its header says") {

@@ -74,7 +74,7 @@ class Arena {
     [[nodiscard]] Index find_gap(Index bytes) const;
   };
 
-  Block& block_with_room(Index bytes, Index other_bytes = 0);
+  Block& block_that_fits(Index bytes, Index other_bytes = 0);
   void release_idle_blocks() noexcept;
   void check_canaries(const std::byte* buffer, Index bytes) noexcept;
 
