@@ -34,8 +34,10 @@ lint_scripts() {
 lint() {
   install_for_lint
   configure lint >/dev/null
+  compile build/lint weft_pch >/dev/null
   clang_format --dry-run --Werror
   lint_scripts
+  export GLIBC_TUNABLES=glibc.malloc.hugetlb=1 # As for the compilers, in toolchain.cmake.
   sources cpp | xargs python3 .dev/tidy.py --build build/lint --cache "$cache_folder/clang-tidy" --only "${1:-.}"
   echo "The lint found nothing."
 }

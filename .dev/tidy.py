@@ -72,8 +72,9 @@ def list_jobs(build: Path, sources: list[Path]) -> list[Job]:
         config = config_for(ours[0] if ours else ROOT / "run")
         jobs.append(Job(unit, flags, config))
         # This one check looks only at the main file, and so misses the sources of a unity build.
+        # It ignores the indented declarations, which are in classes and functions.
         for source in ours:
-            if source != unit and re.search(r"(?m)^ *using \w*::", source.read_text()):
+            if source != unit and re.search(r"(?m)^using \w*::", source.read_text()):
                 jobs.append(Job(source, flags, config, "misc-unused-using-decls"))
 
     # No target builds the examples. They get the include folders of all targets.

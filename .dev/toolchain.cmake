@@ -6,6 +6,7 @@ if(CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
   set(sloppiness CCACHE_SLOPPINESS=include_file_ctime,include_file_mtime,pch_defines,time_macros)
   # These settings leave the clone's path out of ccache's keys, so that all clones share one cache.
   set(settings CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${sloppiness})
+  list(APPEND settings GLIBC_TUNABLES=glibc.malloc.hugetlb=1) # Huge pages make a compiler 5% faster.
   add_compile_options(-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=) # For __FILE__ and debug information.
   foreach(language C CXX)
     set(CMAKE_${language}_COMPILER_LAUNCHER env ${settings} ${CCACHE})
@@ -26,6 +27,9 @@ if(CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
   endforeach()
 endif()
 
+# GCC collects no garbage below 512 MB, which saves a tenth of a large unit's time.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=524288>)
+
 find_program(MOLD mold)
 if(MOLD AND NOT CMAKE_EXE_LINKER_FLAGS MATCHES "-fuse-ld=" AND NOT DEFINED CMAKE_LINKER_TYPE)
   include(CheckLinkerFlag)
@@ -35,10 +39,10 @@ if(MOLD AND NOT CMAKE_EXE_LINKER_FLAGS MATCHES "-fuse-ld=" AND NOT DEFINED CMAKE
   endif()
 endif()
 
-# The sanitizers' build parses the standard headers once, which saves about 1.5 s in each unit.
+# The sanitizers' build and the lint parse the standard headers once, and not in each unit.
 # CMake's own precompiled headers hold the clone's path, so ccache could share nothing that uses them.
 # This one is the same file in every clone.
-if(WEFT_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+if(WEFT_PRECOMPILE_HEADERS AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   set(WEFT_PCH ${PROJECT_BINARY_DIR}/standard.pch)
   set(includes algorithm array bit charconv chrono cmath cstdint cstdio cstdlib cstring filesystem
     fstream functional limits map memory mutex numeric optional set span sstream string vector)

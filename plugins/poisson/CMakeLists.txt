@@ -7,5 +7,4 @@ weft_add_operations(poisson plugin.cpp HOST_SOURCES ${host_sources} LIBRARIES we
 # Kernels are inlined whole whatever the limits on inlining are, so these flags shrink only the code
 # between kernels.
 target_compile_options(operations_poisson_cpu PRIVATE
-  "$<$<CXX_COMPILER_ID:GNU>:-fno-inline-functions;--param=max-inline-insns-single=15;\
--Wno-unused-command-line-argument>") # The last is for clang-tidy, which reads GCC's flags.
+  "$<$<CXX_COMPILER_ID:GNU>:-fno-inline-functions;--param=max-inline-insns-single=15>")
