@@ -36,7 +36,7 @@ if(WEFT_SANITIZE)
   set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
     # These choose the checks that GCC makes. Instrumented loops do not vectorise, which is no fault.
-    list(APPEND sanitize -fno-sanitize=function,float-cast-overflow
+    list(APPEND sanitize -fno-sanitize=function,float-cast-overflow -fsanitize=vptr -fno-sanitize-trap=vptr
       -fsanitize-address-use-after-return=never -Wno-pass-failed)
     if(CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22)
       list(APPEND sanitize -D__SANITIZE_ADDRESS__=1)
@@ -46,7 +46,7 @@ if(WEFT_SANITIZE)
     list(APPEND sanitize -fsanitize=fuzzer-no-link)
   endif()
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${sanitize}>")
-  add_link_options(-fsanitize=address,undefined)
+  add_link_options(${sanitize})
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -54,9 +54,11 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 # weft_hot(TARGET...): the sanitizers' build optimises these targets, whose tests would be slow at -O0.
+# The checks make a kernel's small functions look too large to inline, so Clang gets a higher limit.
 function(weft_hot)
   foreach(target ${ARGN})
-    target_compile_options(${target} PRIVATE $<$<BOOL:${WEFT_SANITIZE}>:-O1>)
+    target_compile_options(${target} PRIVATE
+      "$<$<BOOL:${WEFT_SANITIZE}>:-O1;$<$<CXX_COMPILER_ID:Clang>:SHELL:-mllvm -inline-threshold=600>>")
   endforeach()
 endfunction()
 
