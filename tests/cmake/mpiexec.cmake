@@ -5,7 +5,6 @@ set(mpiexec ${MPIEXEC_EXECUTABLE})
 execute_process(COMMAND "${mpiexec}" --version OUTPUT_VARIABLE mpi_version ERROR_QUIET)
 if(mpi_version MATCHES "(Open MPI|OpenRTE)\\) ([0-9]+)")
   string(APPEND mpiexec " --allow-run-as-root --oversubscribe --mca pml ob1")
-  string(APPEND mpiexec " --mca mpi_yield_when_idle 1") # Other tests need the core of a rank that waits.
   if(CMAKE_MATCH_2 LESS 5)
     string(APPEND mpiexec " --quiet --mca btl self,vader --mca oob_tcp_if_include lo"
       " --mca odls_base_sigkill_timeout 0")

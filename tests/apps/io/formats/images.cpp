@@ -208,9 +208,10 @@ TEST_CASE_FIXTURE(Files, "a write that fails half way leaves the old file, and n
   for (const std::string name : {"o.ppm", "o.exr"}) {
     write_text(folder / name, "precious");
     const std::string before = folder.snapshot();
-    // The size limit allows each input, but not the output.
+    // The size limit allows each input, but not the output. Under that limit, LLVM's OpenMP library
+    // would leave an empty file in /dev/shm, which crashes the next process that has the same ID.
     const Outcome outcome = Process(Words{"prlimit", "--fsize=400", program} +
-                                        words("poisson -s m.png -t m.png -o " + name),
+                                        words("poisson -b serial -s m.png -t m.png -o " + name),
                                     folder.path(), {"OPENCV_TEMP_PATH=" + folder.path().string()})
                                 .wait();
     CHECK(outcome.status == 1);
