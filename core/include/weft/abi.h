@@ -327,7 +327,8 @@ typedef struct weft_plugin {
    * NAME+OTHER. It may be called again, and the communicator lasts until the process exits. */
   weft_status (*connect)(const struct weft_plugin* plugin, const weft_communicator** communicator,
                          weft_error* error);
-  const char* family; /* that the operations were built for, such as "cpu" or "cuda"; or NULL */
+  /* The family of backends that the operations were built for. NULL if the plugin is a backend. */
+  const char* family;
   /* The plugin's extension of that name, or NULL. The function itself may be NULL. */
   const void* (*extension)(const struct weft_plugin* plugin, const char* name);
 } weft_plugin;
