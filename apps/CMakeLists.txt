@@ -19,7 +19,7 @@ add_executable(weft-fpie ${sources})
 
 foreach(program weft weft-fpie)
   target_link_libraries(${program} PRIVATE weft_app_support)
-  add_dependencies(${program} weft_opencv) # The other codec modules come with weft_backends.
+  add_dependencies(${program} weft_picture_codecs) # The other codec modules come with weft_backends.
 endforeach()
 foreach(target weft_app_support weft weft-fpie)
   weft_strict(${target})

@@ -56,7 +56,7 @@ void save(Solver& solver, Communicator& ranks, const std::optional<formats::Outp
   std::vector<std::byte> storage;
   const Tensor whole = gather(ranks, solver.port("output"), storage);
   if (!output) return;
-  const Data picture{.tensor = whole};
+  const Data picture{.tensor = whole, .attributes = solver.data("output").attributes};
   // As with fpie, the extension decides whether the picture is grey.
   const formats::Source content =
       formats::encode_data(output->path(), PortKind::image, picture, {.is_lossy = true});
@@ -66,7 +66,7 @@ void save(Solver& solver, Communicator& ranks, const std::optional<formats::Outp
 
 /// Throws InputError if the output names no image format, or is an input that it would spoil.
 void check_output(const Command& command) {
-  formats::image_format_for(command.output);
+  formats::output_format(command.output, {{PortKind::image}});
   for (const std::filesystem::path input : {command.source, command.mask, command.target}) {
     if (!input.empty() && formats::real_path(input) == formats::real_path(command.output)) {
       const formats::ReplacedInput write_check(

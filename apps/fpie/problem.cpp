@@ -2,17 +2,32 @@
 
 #include <algorithm>
 
+#include "formats/data_file.hpp"
+#include "image/pixels.hpp"
+
 namespace weft::fpie {
 namespace {
 
-/// Reads an image as fpie does, with three channels of 8 bits.
-formats::DecodedImage read_rgb(const std::filesystem::path& path) {
+formats::OwnedData read_picture(const std::filesystem::path& path) {
   try {
-    return formats::read_image(path, formats::Decoding::rgb8, {});
+    return formats::read_data(path, {{PortKind::image}}, {}, formats::Paging::at_once).data;
   } catch (const InputError& failure) {
     const bool names_flag = std::string_view(failure.what()).find(" --") != std::string_view::npos;
     throw InputError(concat(failure.what(), names_flag ? " (`weft poisson` has that flag)" : ""));
   }
+}
+
+/// fpie takes three channels of 8 bits, whatever the file has. It keeps the high byte of 16 bits.
+formats::OwnedData as_rgb8(formats::OwnedData picture) {
+  Tensor pixels = picture.tensor;
+  if (pixels.holds<std::uint16_t>()) {
+    pixels = Tensor(pixels.bytes() + 1, dtype_of<std::uint8_t>(), pixels.shape(),
+                    {2 * pixels.stride(0), 2 * pixels.stride(1), 2 * pixels.stride(2)});
+  }
+  const formats::OwnedData rgb = formats::converted_pixels(pixels, dtype_of<std::uint8_t>(), 3);
+  picture.tensor = rgb.tensor;
+  picture.memory.insert(picture.memory.end(), rgb.memory.begin(), rgb.memory.end());
+  return picture;
 }
 
 /// Whether its wholly transparent pixels are of more than one colour.
@@ -30,41 +45,39 @@ bool hides_something(const Tensor& rgba) {
 
 /// fpie drops the target's alpha and depth. That must not bring back what was erased, or spoil the
 /// only copy.
-formats::DecodedImage read_target(const Command& command) {
-  formats::DecodedImage target = read_rgb(command.target);
+formats::OwnedData read_target(const Command& command) {
+  formats::OwnedData whole = read_picture(command.target);
   const bool is_in_place = formats::real_path(command.target) == formats::real_path(command.output);
-  if (!is_in_place && !target.container.has_alpha) return target;
-  const formats::Image whole = formats::read_image(command.target, formats::Decoding::faithful, {});
-  const bool has_alpha = whole.pixels.shape(2) == 4;
-  if (is_in_place && (has_alpha || whole.pixels.dtype().bits > 8)) {
+  const bool has_alpha = whole.tensor.shape(2) == 4;
+  if (is_in_place && (has_alpha || whole.tensor.dtype().bits > 8)) {
     throw InputError(
         "the output would replace the target, and lose its alpha or depth; write to another file, "
         "or use `weft poisson`");
   }
-  if (has_alpha && hides_something(whole.pixels)) {
+  if (has_alpha && hides_something(whole.tensor)) {
     throw InputError(
         "the target's transparent pixels would show again; use `weft poisson`, which keeps alpha");
   }
-  return target;
+  return as_rgb8(std::move(whole));
 }
 
 }  // namespace
 
 Problem::Problem(const Command& command)
-    : source_(read_rgb(command.source)), target_(read_target(command)) {
+    : source_(as_rgb8(read_picture(command.source))), target_(read_target(command)) {
   if (command.mask.empty()) {
     static constexpr std::uint8_t white = 255;
-    select(Tensor(&white, source_.pixels.shape(), {0, 0, 0}));
+    select(Tensor(&white, source_.tensor.shape(), {0, 0, 0}));
   } else {
-    select(read_rgb(command.mask).pixels);
+    select(as_rgb8(read_picture(command.mask)).tensor);
   }
   if (unknowns_ == 0) {
     throw InputError(
         "the mask is empty: inside its border no pixel has a mean of 128 or more; `weft poisson` "
         "also takes 0/1 masks, and masks held in alpha");
   }
-  check_crop(source_.pixels, "source", '0', command.h0, command.w0);
-  check_crop(target_.pixels, "target", '1', command.h1, command.w1);
+  check_crop(source_.tensor, "source", '0', command.h0, command.w0);
+  check_crop(target_.tensor, "target", '1', command.h1, command.w1);
 }
 
 /// A mean of at least 128 selects a pixel, but never on the mask's border.
@@ -101,9 +114,9 @@ void Problem::check_crop(const Tensor& image, const char* name, char digit, Inde
 }
 
 void Problem::bind(Operation& poisson) const {
-  poisson.port("source") = source_.pixels;
+  poisson.port("source") = source_.tensor;
   poisson.port("mask") = Tensor(selected_.data(), {height_, width_});
-  poisson.port("target") = target_.pixels;
+  poisson.data("target") = target_;
 }
 
 Index Problem::variables(const Command& command) const {

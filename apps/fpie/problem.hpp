@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "command.hpp"
-#include "formats/image/image_file.hpp"
+#include "samples/array.hpp"
 
 namespace weft::fpie {
 
@@ -24,7 +24,7 @@ class Problem {
   void select(const Tensor& mask);
   void check_crop(const Tensor& image, const char* name, char digit, Index row, Index column) const;
 
-  formats::Image source_, target_;
+  formats::OwnedData source_, target_;
   Index height_ = 0, width_ = 0;  // The mask's size.
   std::vector<std::uint8_t> selected_;
   Index unknowns_ = 0;

@@ -6,11 +6,10 @@ find_package(GIF 5 REQUIRED)
 
 # The library is compiled as three units of about the same cost. Only the one that loops over
 # samples is fully optimised, and a new format joins that one.
-weft_glob(samples_sources samples/*.cpp formats/*.cpp)
-list(FILTER samples_sources EXCLUDE REGEX "_codec\\.cpp$")
+weft_glob(samples_sources samples/*.cpp image/*.cpp formats/*.cpp)
+list(FILTER samples_sources EXCLUDE REGEX "(_codec|/codec/[^/]*)\\.cpp$")
 weft_glob(files_sources files/*.cpp runs/options/*.cpp)
-file(GLOB light_formats CONFIGURE_DEPENDS
-  formats/*.cpp formats/json/*.cpp formats/svg/*.cpp formats/image/container/*.cpp)
+file(GLOB light_formats CONFIGURE_DEPENDS formats/*.cpp formats/json/*.cpp formats/svg/*.cpp)
 list(APPEND files_sources ${light_formats})
 weft_glob(runs_sources runs/*.cpp)
 list(REMOVE_ITEM samples_sources ${files_sources})
@@ -21,7 +20,8 @@ set(objects "")
 foreach(unit samples files runs) # The linker keeps the first copy of an inline function.
   add_library(weft_io_${unit} OBJECT ${${unit}_sources})
   target_include_directories(weft_io_${unit} PRIVATE . include)
-  target_link_libraries(weft_io_${unit} PRIVATE Weft::core nlohmann_json::nlohmann_json ${dependencies})
+  target_link_libraries(weft_io_${unit} PRIVATE
+    Weft::core Boost::headers nlohmann_json::nlohmann_json ${dependencies})
   target_compile_definitions(weft_io_${unit} PRIVATE ZLIB_CONST)
   # Calls within the library can then be inlined, as they are within a program.
   target_compile_options(weft_io_${unit} PRIVATE -fno-semantic-interposition)
@@ -49,10 +49,13 @@ target_link_libraries(weft_io_internals INTERFACE Weft::io)
 
 add_custom_target(weft_codecs) # Every codec module.
 add_dependencies(weft_backends weft_codecs)
+add_custom_target(weft_picture_codecs) # Those of the image formats.
 
-# add_codec(NAME LIBRARY...): builds the caller's NAME_codec.cpp as a module for CodecModule to load.
+# add_codec(NAME LIBRARY...): builds a module for CodecModule to load, from the caller's NAME_codec.cpp
+# or the files in its folder codec/.
 function(add_codec name)
-  add_library(weft_${name} MODULE ${CMAKE_CURRENT_LIST_DIR}/${name}_codec.cpp)
+  weft_glob(sources ${CMAKE_CURRENT_LIST_DIR}/${name}_codec.cpp ${CMAKE_CURRENT_LIST_DIR}/codec/*.cpp)
+  add_library(weft_${name} MODULE ${sources})
   target_link_libraries(weft_${name} PRIVATE weft_io_internals ${ARGN})
   set_target_properties(weft_${name} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${WEFT_PLUGIN_DIR}/formats INSTALL_RPATH "$ORIGIN/../.."
@@ -60,6 +63,17 @@ function(add_codec name)
   weft_strict(weft_${name})
   install(TARGETS weft_${name} DESTINATION lib/weft/formats)
   add_dependencies(weft_codecs weft_${name})
+  if(CMAKE_CURRENT_LIST_DIR MATCHES "/io/(formats/)?image/")
+    add_dependencies(weft_picture_codecs weft_${name})
+  endif()
+endfunction()
+
+# add_required_codec(LIBRARY HEADER [LIBRARY THAT IT NEEDS]...)
+function(add_required_codec name header)
+  add_optional_codec(${ARGV})
+  if(NOT TARGET weft_${name})
+    message(SEND_ERROR "Weft needs the library ${name}; docs/install.md names its package")
+  endif()
 endfunction()
 
 # add_optional_codec(LIBRARY HEADER [LIBRARY THAT IT NEEDS]...)
@@ -80,7 +94,7 @@ function(add_optional_codec name header)
   endif()
 endfunction()
 
-weft_glob(codecs formats/codec.cmake)
+weft_glob(codecs codec.cmake)
 foreach(codec ${codecs})
   include(${codec})
 endforeach()

@@ -15,7 +15,8 @@ enum class Sweep : std::uint8_t { jacobi, red_black };
 enum class Select : std::uint8_t { automatic, light, dark, nonzero, alpha };
 
 struct Arguments {
-  Tensor source, mask, target, output;
+  Tensor source, mask;
+  Data target, output;
   std::optional<std::array<int, 2>> from;
   std::array<int, 2> at{};
   Select select = Select::automatic;

@@ -60,7 +60,8 @@ class Poisson final : public Solver {
     ex_.copy(output.loaded.view.bytes(), target.bytes(), output.loaded.storage->size());
     add_solution(run_->domain, run_->method->solution(), run_->level, output);
     run_->output = to_host(ex_, context_, output.loaded);
-    arguments_.output = run_->output.view;
+    arguments_.output.tensor = run_->output.view;
+    arguments_.output.attributes = arguments_.target.attributes;
   }
 
  private:

@@ -2,6 +2,8 @@
 
 #include <weft/error.hpp>
 
+#include <boost/algorithm/hex.hpp>
+
 #include <iconv.h>
 #include <algorithm>
 #include <array>
@@ -79,6 +81,20 @@ std::string_view trim(std::string_view text) {
 std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 40;
   return concat('\'', printable(text.substr(0, longest)), text.size() > longest ? "...'" : "'");
+}
+
+std::string to_hex(std::string_view bytes) {
+  std::string text;
+  boost::algorithm::hex(bytes, std::back_inserter(text));
+  return text;
+}
+
+std::string from_hex(std::string_view text) {
+  try {
+    return boost::algorithm::unhex(std::string(text));
+  } catch (const boost::algorithm::hex_decode_error&) {
+    throw Error(concat("the attribute ", excerpt(text), " is not hexadecimal"));
+  }
 }
 
 std::optional<std::string> transcode(std::string_view text, const char* from, const char* to) {

@@ -19,6 +19,12 @@ std::string printable(std::string_view text);
 /// For a message: the printable start of a text, in quotes.
 std::string excerpt(std::string_view text);
 
+/// Attributes hold text, so they hold bytes as pairs of hexadecimal digits.
+std::string to_hex(std::string_view bytes);
+
+/// Throws Error if the text is not pairs of hexadecimal digits.
+std::string from_hex(std::string_view text);
+
 /// Converts between encodings, which are named as for iconv. Returns nothing if the text is not
 /// valid in `from`, or cannot be written in `to`.
 std::optional<std::string> transcode(std::string_view text, const char* from, const char* to);

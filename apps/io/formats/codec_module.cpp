@@ -17,8 +17,8 @@ std::map<std::string, const CodecModule*>& codec_modules() {
 
 }  // namespace
 
-CodecModule::CodecModule(const char* files, const char* library)
-    : files_(files), library_(library) {
+CodecModule::CodecModule(const char* files, const char* library, const char* package)
+    : files_(files), library_(library), package_(package) {
   codec_modules()[library_] = this;
 }
 
@@ -30,11 +30,15 @@ std::filesystem::path CodecModule::path() const {
 }
 
 const void* CodecModule::table() const {
-  const std::string need = concat(files_, " files need ", quote(path()));
+  if (const void* loaded = table_) return loaded;
+  const std::string need = concat(files_, " files need the package ", package_);
   if (!std::filesystem::exists(path()))
-    throw Error(concat(need, ", which is missing; install ", library_, " and build Weft again"));
-  return prefixing_errors(
-      need + ": ", [&] { return load_symbol(path(), concat("weft_codec_", library_).c_str()); });
+    throw Error(concat(need, "; install it, and build Weft again"));
+  try {
+    return table_ = load_symbol(path(), concat("weft_codec_", library_).c_str());
+  } catch (const Error& failure) {
+    throw Error(concat(need, "; install it (", failure.what(), ')'));
+  }
 }
 
 std::vector<std::string> describe_modules() {

@@ -1,11 +1,12 @@
 // A codec that needs a third-party library is a module of its own, which is loaded on first use.
-// OpenCV takes a tenth of a second to load, and only a run that touches an image should pay that.
+// Some libraries take a tenth of a second to load, and only a run that needs one should pay that.
 //
-// To add one, put three things in the format's folder: LIBRARY_codec.cpp, which exports a table of
-// functions named weft_codec_LIBRARY; a codec.cmake that builds it; and a CodecModule that loads
-// it. Modules are built with the library, and are not a public interface.
+// To add one, put three things in the format's folder: LIBRARY_codec.cpp or a folder codec/, which
+// exports a table of functions named weft_codec_LIBRARY; a codec.cmake that builds it; and a
+// CodecModule that loads it. Modules are built with the library, and are not a public interface.
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -15,8 +16,9 @@ namespace weft::formats {
 /// Define it at namespace scope, so that describe_modules() lists it.
 class CodecModule {
  public:
-  /// `files` names the format in messages, such as "FITS". `library` is such as "cfitsio".
-  CodecModule(const char* files, const char* library);
+  /// `files` names the format in messages, such as "FITS". `library` is such as "cfitsio", and
+  /// `package` is the Debian package that the module is built with, such as "libcfitsio-dev".
+  CodecModule(const char* files, const char* library, const char* package);
   CodecModule(const CodecModule&) = delete;
   CodecModule& operator=(const CodecModule&) = delete;
   ~CodecModule();
@@ -35,6 +37,8 @@ class CodecModule {
 
   const char* files_;
   const char* library_;
+  const char* package_;
+  mutable std::atomic<const void*> table_ = nullptr;
 };
 
 /// A line for each module, with its path or the reason why it cannot be loaded.

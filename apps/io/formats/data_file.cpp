@@ -4,6 +4,7 @@
 
 #include "files/text.hpp"
 #include "formats/numpy/zip.hpp"
+#include "formats/originals.hpp"
 #include "samples/samples.hpp"
 
 namespace weft::formats {
@@ -160,6 +161,7 @@ Input read_data(const fs::path& path, std::span<const PortKind> offered, const F
       throw Error("its format does not suit this input; use " + extensions_for(offered));
     Decoded decoded = format.read(content.bytes, *kind, for_file(path, options));
     fit_to_port(decoded.data, *kind);
+    if (decoded.keeps_original) keep_original(decoded.data, content);
     const bool is_view = is_view_of(decoded.data, content.bytes);
     if (is_view) decoded.data.memory.push_back(content.owner);
     return {*kind, std::move(decoded.data), is_view && content.is_mapped, &format, decoded.pages};

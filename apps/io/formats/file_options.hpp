@@ -20,11 +20,13 @@ struct ValueRange {
   bool operator==(const ValueRange&) const = default;
 };
 
-/// Each member is a flag of the `weft` command. A reader or a writer refuses a file rather than
-/// guess one.
+/// Each member up to `is_lossy` is a flag of the `weft` command. A reader or a writer refuses a
+/// file rather than guess one.
 struct FileOptions {
   std::string hdu{};
   std::optional<Index> page{};  ///< Counted from 1.
+  std::string layer{};
+  std::vector<Index> labels{};  ///< The values of a mask that select.
   std::vector<std::string> columns{};
   std::optional<char> separator{};  ///< A line feed if every line is a single cell.
   std::optional<char> decimal_mark{};
@@ -32,7 +34,11 @@ struct FileOptions {
   std::optional<bool> empty_rows_are_samples{};
   std::optional<ValueRange> range{};
   std::optional<Index> sample_rate{};
-  bool is_lossy = false;  ///< Whether data that a format cannot hold may be dropped.
+  std::optional<int> quality{};  ///< From 1 to 100.
+  std::string compression{};     ///< Of a TIFF output.
+  bool is_lossy = false;         ///< Whether data that a format cannot hold may be dropped.
+
+  int threads = 1;  ///< The most that a reader or a writer may use.
   Note note = [](const std::string&) {};
 };
 

@@ -5,6 +5,7 @@
 #include <weft/description.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,6 +27,8 @@ enum class Match : std::uint8_t {
 struct Decoded {
   OwnedData data;   ///< May be a view of the file's content.
   Index pages = 1;  ///< In the whole file.
+  /// Whether a writer will copy from the file what `data` leaves out; see originals.hpp.
+  bool keeps_original = false;
 };
 
 /// A Source may keep a reference to `data`, but not to the rest of the request.
@@ -51,21 +54,22 @@ struct Format {
   /// The file option that picks a part of such a file, if there is one.
   std::string part_option{};
 
-  Match (*recognise)(std::string_view content, const std::string& extension) = nullptr;
-  Decoded (*read)(std::string_view content, PortKind kind, const FileOptions& options) = nullptr;
+  std::function<Match(std::string_view content, const std::string& extension)> recognise{};
+  std::function<Decoded(std::string_view content, PortKind, const FileOptions&)> read{};
 
   /// Throws InputError if the format cannot hold the data. The Source that it returns does not.
-  Source (*write)(const WriteRequest& request) = nullptr;
+  std::function<Source(const WriteRequest&)> write{};
 
   /// Loads the codec module that write() needs, so that its absence shows before the work starts.
-  void (*load_writer)() = nullptr;
+  std::function<void()> load_writer{};
 
   /// For a format that is a header and then the elements in row-major order. Each rank can then
   /// write its own rows.
   std::string (*header)(weft_dtype dtype, const std::vector<Index>& shape) = nullptr;
 
   /// Names what an input file would lose if an output replaced it; empty if it would lose nothing.
-  std::string (*loss_in_place)(std::string_view original, const std::string& extension) = nullptr;
+  std::function<std::string(std::string_view original, const std::string& extension)>
+      loss_in_place{};
 
   /// Is used instead of write() when an output replaces an input. It keeps the parts of the
   /// original that were not read.

@@ -1,5 +1,6 @@
 #include "samples/array.hpp"
 
+#include <weft/pages.hpp>
 #include <weft/system.hpp>
 
 #include <algorithm>
@@ -12,6 +13,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "the formats assume it");
 
 constexpr Index megabyte = 1 << 20;
+constexpr Index huge_page = 2 * megabyte;
 
 }  // namespace
 
@@ -19,6 +21,13 @@ Tensor OwnedData::allocate(weft_dtype dtype, const std::vector<Index>& shape) {
   constexpr Index cache_line = 64;
   const Index bytes = byte_count(dtype, shape);
   require_memory(bytes);
+  if (bytes >= huge_page / 2) {
+    const Index whole_pages = (bytes / huge_page + 1) * huge_page;
+    std::byte* pages = map_pages(whole_pages);
+    memory.emplace_back(pages,
+                        [whole_pages](std::byte* first) { unmap_pages(first, whole_pages); });
+    return {pages, dtype, shape};
+  }
   void* block = std::aligned_alloc(cache_line, (bytes / cache_line + 1) * cache_line);
   if (block == nullptr) throw std::bad_alloc();
   memory.push_back(std::shared_ptr<void>(block, std::free));

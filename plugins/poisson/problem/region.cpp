@@ -35,7 +35,7 @@ Region::Region(const Arguments& arguments)
       // With no mask, the source's alpha selects. It moves with the source, and `from` only crops
       // it.
       mask(arguments.mask ? Picture(arguments.mask, arguments.at[0], arguments.at[1]) : source),
-      target(arguments.target, 0, 0),
+      target(arguments.target.tensor, 0, 0),
       mask_is_source_(!arguments.mask) {
   if (mask_is_source_ && arguments.select != Select::automatic) {
     throw InputError("--select says how to read a mask, and there is none; give one with -m");

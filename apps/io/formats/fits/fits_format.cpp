@@ -6,7 +6,7 @@
 namespace weft::formats {
 namespace {
 
-const CodecModule fits_module("FITS", "cfitsio");
+const CodecModule fits_module("FITS", "cfitsio", "libcfitsio-dev");
 
 Source write_fits_in_place(const WriteRequest& request, std::string_view original,
                            const FileOptions& read_with) {

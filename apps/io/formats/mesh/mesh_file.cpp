@@ -12,7 +12,7 @@
 namespace weft::formats {
 namespace {
 
-const CodecModule mesh_module("mesh", "assimp");
+const CodecModule mesh_module("mesh", "assimp", "libassimp-dev");
 
 /// Assimp's peak memory for each byte of a file in the most compact format.
 constexpr Index mesh_bytes_per_byte = 24;

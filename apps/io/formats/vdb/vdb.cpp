@@ -5,7 +5,7 @@
 namespace weft::formats {
 namespace {
 
-const CodecModule vdb_module("VDB", "openvdb");
+const CodecModule vdb_module("VDB", "openvdb", "libopenvdb-dev");
 
 }  // namespace
 

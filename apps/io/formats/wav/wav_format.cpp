@@ -6,7 +6,7 @@
 namespace weft::formats {
 namespace {
 
-const CodecModule wav_module("WAV", "sndfile");
+const CodecModule wav_module("WAV", "sndfile", "libsndfile1-dev");
 
 const WavCodec& wav_codec() { return wav_module.load<WavCodec>(); }
 

@@ -5,6 +5,7 @@
 
 #include <list>
 
+#include "formats/originals.hpp"
 #include "runs/agreement.hpp"
 #include "runs/folders/bake.hpp"
 #include "runs/jobs/output_writer.hpp"
@@ -53,6 +54,7 @@ std::optional<bool> convergence_of(const Operation& operation) {
 formats::OwnedData whole_copy(const Data& parts, Communicator& ranks) {
   formats::OwnedData copy;
   static_cast<Data&>(copy) = parts;
+  copy.memory.push_back(formats::find_original(parts));
   const auto complete = [&](Tensor& tensor) {
     if (!tensor) return;
     if (tensor.raw().device.type != WEFT_DEVICE_CPU)
@@ -140,6 +142,7 @@ Report Job::measure(const Settings& settings, const InMemory& given, std::span<d
 
 formats::FileOptions Job::file_options(const Settings& settings) const {
   formats::FileOptions options = file_options_from(info_, settings);
+  options.threads = placement_.threads;
   options.note = [this](const std::string& message) { session_.log(LogLevel::note, message); };
   return options;
 }

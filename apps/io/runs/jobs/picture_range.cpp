@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/image/image_file.hpp"
+#include "image/pixels.hpp"
 #include "samples/samples.hpp"
 
 namespace weft::io {

@@ -37,6 +37,14 @@ const std::vector<OptionInfo>& all_file_flags() {
        .help = "the page to read from a TIFF or an animation, counted from 1",
        .type = integer,
        .minimum = 1},
+      {.name = "layer",
+       .help = "the layer to read from an EXR file; usually the one with the finished picture",
+       .type = text},
+      {.name = "label",
+       .help = "the values of a label image that make up the mask; usually all but 0",
+       .type = integer,
+       .length = WEFT_ANY_LENGTH,
+       .default_value = Value::List{}},
       {.name = "columns",
        .help = "the columns to read from a CSV file, counted from 1; usually all its signals",
        .type = text,
@@ -66,6 +74,15 @@ const std::vector<OptionInfo>& all_file_flags() {
        .type = integer,
        .minimum = 1,
        .maximum = 0x7FFFFFFF},
+      {.name = "quality",
+       .help = "the quality of a JPEG, WebP, HEIC or AVIF output; usually 95, and WebP is lossless",
+       .type = integer,
+       .minimum = 1,
+       .maximum = 100},
+      {.name = "compression",
+       .help = "the lossless compression of a TIFF output; usually the input's, or else none",
+       .type = text,
+       .choices = {"none", "deflate", "lzw", "zstd"}},
       {.name = "lossy",
        .help = "drop what a format cannot hold, such as transparency, colour or NaN",
        .type = boolean,
@@ -75,15 +92,22 @@ const std::vector<OptionInfo>& all_file_flags() {
 
 /// `value` gives the value of a flag.
 formats::FileOptions file_options_with(const std::function<Value(const char*)>& value) {
-  formats::FileOptions options{.hdu = optional_of<std::string>(value("hdu")).value_or(""),
-                               .page = optional_of<Index>(value("page")),
-                               .separator = character_named(value("separator")),
-                               .decimal_mark = character_named(value("decimal")),
-                               .has_header = optional_of<bool>(value("header")),
-                               .sample_rate = optional_of<Index>(value("rate")),
-                               .is_lossy = optional_of<bool>(value("lossy")).value_or(false)};
+  formats::FileOptions options{
+      .hdu = optional_of<std::string>(value("hdu")).value_or(""),
+      .page = optional_of<Index>(value("page")),
+      .layer = optional_of<std::string>(value("layer")).value_or(""),
+      .separator = character_named(value("separator")),
+      .decimal_mark = character_named(value("decimal")),
+      .has_header = optional_of<bool>(value("header")),
+      .sample_rate = optional_of<Index>(value("rate")),
+      .quality = optional_of<Index>(value("quality")),
+      .compression = optional_of<std::string>(value("compression")).value_or(""),
+      .is_lossy = optional_of<bool>(value("lossy")).value_or(false)};
   for (const Value& column : optional_of<Value::List>(value("columns")).value_or(Value::List())) {
     options.columns.push_back(column.get<std::string>());
+  }
+  for (const Value& label : optional_of<Value::List>(value("label")).value_or(Value::List())) {
+    options.labels.push_back(label.get<Index>());
   }
   if (const auto rows = optional_of<std::string>(value("empty-rows"))) {
     options.empty_rows_are_samples = *rows == "missing";
@@ -103,6 +127,7 @@ formats::FileOptions file_options_with(const std::function<Value(const char*)>& 
 std::vector<OptionInfo> file_flags(const OperationInfo& operation) {
   bool takes_array = false;
   bool takes_picture = false;
+  bool takes_mask = false;
   bool gives_array = false;
   bool gives_picture = false;
   for (const PortInfo& port : operation.ports) {
@@ -111,11 +136,14 @@ std::vector<OptionInfo> file_flags(const OperationInfo& operation) {
     (is_output ? gives_array : takes_array) |= port.kind == PortKind::array;
     (is_output ? gives_picture : takes_picture) |=
         port.kind == PortKind::image || port.kind == PortKind::mask;
+    takes_mask |= !is_output && port.kind == PortKind::mask;
   }
   std::vector<OptionInfo> flags = all_file_flags();
   std::erase_if(flags, [&](const OptionInfo& flag) {
     if (flag.name == "rate") return !gives_array;
-    if (flag.name == "page") return !takes_array && !takes_picture;
+    if (flag.name == "label") return !takes_mask;
+    if (flag.name == "quality" || flag.name == "compression") return !gives_array && !gives_picture;
+    if (flag.name == "page" || flag.name == "layer") return !takes_array && !takes_picture;
     if (flag.name != "range" && flag.name != "lossy") return !takes_array;
     return !takes_array && !takes_picture && !gives_array && !gives_picture;
   });

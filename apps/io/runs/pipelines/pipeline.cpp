@@ -2,7 +2,7 @@
 
 #include <weft/gather.hpp>
 
-#include "formats/image/image_array.hpp"
+#include "image/image_array.hpp"
 #include "runs/agreement.hpp"
 #include "runs/checkpoints/resume.hpp"
 #include "runs/jobs/job.hpp"

@@ -1,7 +1,7 @@
 #include "runs/pipelines/steps.hpp"
 
 #include "files/files.hpp"
-#include "formats/image/image_array.hpp"
+#include "image/image_array.hpp"
 #include "runs/checkpoints/resume.hpp"
 #include "runs/jobs/ports.hpp"
 

@@ -1,3 +1,2 @@
 include(${CMAKE_CURRENT_LIST_DIR}/opencv.cmake)
 weft_find_opencv(core imgproc imgcodecs)
-add_codec(opencv OpenCV::core OpenCV::imgproc OpenCV::imgcodecs ${CMAKE_DL_LIBS})

@@ -1,0 +1,34 @@
+#include "formats/originals.hpp"
+
+#include <map>
+#include <mutex>
+
+namespace weft::formats {
+namespace {
+
+std::mutex originals_mutex;
+std::multimap<std::string, std::weak_ptr<const Content>> originals;  // By their content's hash.
+
+}  // namespace
+
+void keep_original(OwnedData& data, const Content& file) {
+  const std::string hash = concat(std::hex, std::hash<std::string_view>()(file.bytes));
+  const auto kept = std::make_shared<const Content>(file);
+  data.attributes.emplace_back("original", hash);
+  data.memory.push_back(kept);
+  const std::scoped_lock lock(originals_mutex);
+  std::erase_if(originals, [](const auto& entry) { return entry.second.expired(); });
+  originals.emplace(hash, kept);
+}
+
+std::shared_ptr<const Content> find_original(const Data& data) {
+  const auto* hash = find_item<std::string>(data.attributes, "original");
+  if (hash == nullptr) return nullptr;
+  const std::scoped_lock lock(originals_mutex);
+  for (auto [entry, end] = originals.equal_range(*hash); entry != end; ++entry) {
+    if (auto file = entry->second.lock()) return file;
+  }
+  return nullptr;
+}
+
+}  // namespace weft::formats

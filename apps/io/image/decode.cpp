@@ -1,0 +1,104 @@
+#include "image/decode.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "image/colour/colour.hpp"
+#include "image/image_array.hpp"
+#include "image/metadata.hpp"
+#include "image/pixels.hpp"
+#include "samples/samples.hpp"
+
+namespace weft::formats {
+namespace {
+
+/// Frees the former samples.
+void replace_samples(Image& image, OwnedData samples) {
+  if (samples.memory.empty()) return;  // They are a view of the former ones.
+  image.tensor = samples.tensor;
+  image.memory = std::move(samples.memory);
+}
+
+void turn_upright(Image& image) {
+  const int orientation =
+      image.orientation ? *image.orientation : orientation_in(image.metadata.exif);
+  if (orientation == 1) return;
+  replace_samples(image, turned_upright(image.tensor, orientation));
+  if (auto& dpi = image.metadata.dpi; dpi && orientation >= 5) std::ranges::reverse(*dpi);
+}
+
+/// If any sample has that value, the picture becomes floats with NaN there.
+void blank_out(Image& image, double no_data) {
+  OwnedData floats = rescaled(image.tensor, {}, {});
+  const bool has_any = visit_pixel_type(floats.tensor, [&]<class T>(T) {
+    const std::span samples(floats.tensor.data<T>(), floats.tensor.size());
+    const bool is_found = std::ranges::count(samples, static_cast<T>(no_data)) > 0;
+    std::ranges::replace(samples, static_cast<T>(no_data), std::numeric_limits<T>::quiet_NaN());
+    return is_found;
+  });
+  if (!has_any) return;
+  if (const weft_dtype own = image.tensor.dtype(); own.code != WEFT_FLOAT) {
+    image.attributes.emplace_back("integers", name_of(own));
+  }
+  replace_samples(image, std::move(floats));
+}
+
+/// A picture has grey or RGB, and perhaps alpha. Other bands are dropped if the user accepts that.
+void drop_other_bands(Image& image, const FileOptions& options) {
+  const Index channels = image.tensor.shape(2);
+  const Index bands = channels - (image.alpha == Alpha::none ? 0 : 1);
+  if (bands == 1 || bands == 3) return;
+  const Index colours = bands > 3 ? 3 : 1;
+  if (!options.is_lossy) {
+    throw Error(concat("it has ", bands, " bands, and a picture has 1 or 3; give --lossy to take ",
+                       "the first ", colours));
+  }
+  image.alpha = Alpha::none;
+  replace_samples(
+      image, converted_pixels(image.tensor.slice(2, 0, colours), image.tensor.dtype(), colours));
+}
+
+OwnedData as_picture(Image image, const FileOptions& options) {
+  drop_other_bands(image, options);
+  if (image.tensor.dtype().code == WEFT_FLOAT) {
+    // A picture of integers has no other scale than its type's, so it cannot have NaN.
+    if (image.no_data) blank_out(image, *image.no_data);
+    if (image.white) image.attributes.emplace_back("white", *image.white);
+  } else if (image.white) {
+    replace_samples(image, stretched(image.tensor, *image.white));
+  }
+  // In RGBA, an operation can give colour to a grey picture with alpha.
+  if (image.tensor.shape(2) == 2) {
+    replace_samples(image, converted_pixels(image.tensor, image.tensor.dtype(), 4));
+    image.attributes.emplace_back("was-grey", true);
+  }
+  return image;
+}
+
+OwnedData as_array(Image image) {
+  if (image.no_data) blank_out(image, *image.no_data);
+  if (image.white) image.attributes.emplace_back("white", *image.white);
+  const bool has_alpha = image.alpha != Alpha::none;
+  return array_from(std::move(image), has_alpha);
+}
+
+}  // namespace
+
+Decoded read_image(const ImageCodec& codec, std::string_view content, PortKind kind,
+                   const FileOptions& options) {
+  const Purpose purpose = kind == PortKind::array                             ? Purpose::array
+                          : kind == PortKind::mask && !options.labels.empty() ? Purpose::labels
+                                                                              : Purpose::picture;
+  Image image = codec.decode(content, purpose, options);
+  if (image.is_cmyk) convert_inks(image);
+  turn_upright(image);
+  if (image.alpha == Alpha::premultiplied) replace_samples(image, unpremultiplied(image.tensor));
+  add_metadata(image.attributes, image.metadata);
+  const Index pages = image.pages;
+  const bool keeps_original = image.keeps_original;
+  return {purpose == Purpose::picture ? as_picture(std::move(image), options)
+                                      : as_array(std::move(image)),
+          pages, keeps_original};
+}
+
+}  // namespace weft::formats

@@ -1,0 +1,101 @@
+#include "image/image_array.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "samples/samples.hpp"
+
+namespace weft::formats {
+namespace {
+
+bool is_pixel_type(weft_dtype integers) {
+  return integers.code == WEFT_UINT && integers.bits <= 16;
+}
+
+/// Removes the attributes that say how an array is laid out and scaled.
+Options picture_attributes(Options attributes, bool keeps_white) {
+  std::erase_if(attributes, [&](const auto& item) {
+    return item.first == "channel-axis" || item.first == "has-alpha" || item.first == "integers" ||
+           (item.first == "white" && !keeps_white);
+  });
+  return attributes;
+}
+
+}  // namespace
+
+void require_image_shape(const Tensor& tensor) {
+  if (tensor.ndim() < 2 || tensor.ndim() > 3 || tensor.shape(2) > 4)
+    refuse_shape(tensor, "rows x columns, with up to 4 channels on a third axis");
+}
+
+OwnedData array_from(OwnedData image, bool has_alpha) {
+  std::vector<Index> shape = image.tensor.shape();
+  shape.resize(std::max<std::size_t>(shape.size(), 3), 1);
+  const Index channels = shape.back();
+  if (channels == 1) {
+    shape.pop_back();
+    image.tensor = Tensor(image.tensor.bytes(), image.tensor.dtype(), shape);
+  } else {
+    image.attributes.emplace_back("channel-axis", shape.size() - 1);
+  }
+  // On a grey picture, this attribute says that no axis counts channels.
+  if (channels != 3 || has_alpha) image.attributes.emplace_back("has-alpha", has_alpha);
+  return image;
+}
+
+const Index* own_white(const Data& data) {
+  const auto* white = find_item<Index>(data.attributes, "white");
+  const bool is_valid = white != nullptr && *white > 0 && is_pixel_type(meant_type(data));
+  return is_valid ? white : nullptr;
+}
+
+OwnedData to_pixels(const Data& integers, const Index* white, int most_bits,
+                    const FileOptions& options) {
+  weft_dtype dtype = meant_type(integers);
+  const bool keeps_type = is_pixel_type(dtype);
+  if (!keeps_type) {
+    const bool is_deep = most_bits > 8 && extremes_of(integers.tensor).high >= 255.5;
+    dtype = is_deep ? dtype_of<std::uint16_t>() : dtype_of<std::uint8_t>();
+  }
+  ValueRange scale = range_of(dtype, dtype.bits);
+  if (white != nullptr) scale.high = static_cast<double>(*white);
+  Quantized rounded = quantize(integers.tensor, scale, dtype, dtype.bits);
+  rounded.require_fit(keeps_type ? Overshoot::clipped : Overshoot::refused, options);
+  return std::move(rounded.samples);
+}
+
+OwnedData without_other_bands(OwnedData array, const FileOptions& options) {
+  const Index channels = array.tensor.shape(2);
+  const bool* has_alpha = find_item<bool>(array.attributes, "has-alpha");
+  if (channels % 2 != 0 || has_alpha == nullptr || *has_alpha) return array;
+  if (!options.is_lossy) {
+    throw InputError(concat("a picture cannot hold the ", channels == 4 ? "fourth" : "second",
+                            " band; write a .tif file, or give --lossy to leave it out"));
+  }
+  array.tensor = array.tensor.slice(2, 0, channels - 1);
+  return array;
+}
+
+bool is_convertible(PortKind from, PortKind to) {
+  constexpr std::array kinds{PortKind::image, PortKind::mask, PortKind::array};
+  return std::ranges::count(kinds, from) > 0 && std::ranges::count(kinds, to) > 0;
+}
+
+OwnedData converted(const OwnedData& data, PortKind from, PortKind to, const FileOptions& options) {
+  if ((from == PortKind::array) == (to == PortKind::array)) return data;
+  if (to == PortKind::array) return array_from(data, data.tensor.shape(2) % 2 == 0);
+  if (data.tensor.ndim() < 2) throw InputError("a signal of one axis is no picture");
+  require_image_shape(data.tensor);
+  OwnedData picture = without_other_bands(data, options);
+  const bool is_float = meant_type(data).code == WEFT_FLOAT;
+  if (!is_float) {
+    const OwnedData rounded = to_pixels(picture, own_white(data), 16, options);
+    picture.tensor = rounded.tensor;
+    picture.memory = rounded.memory;
+  }
+  picture.attributes = picture_attributes(data.attributes, is_float);
+  return picture;
+}
+
+}  // namespace weft::formats
