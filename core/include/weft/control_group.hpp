@@ -1,4 +1,4 @@
-// The memory limit of a container or a batch job.
+// The limits of a container or a batch job.
 #pragma once
 
 #include <weft/tensor.hpp>
@@ -10,5 +10,9 @@ namespace weft {
 /// Bytes that are left under the limits of this process's control groups, in cgroup v1 and v2. The
 /// kernel's files are looked for below `root`.
 Index control_group_allows(const std::filesystem::path& root = "/");
+
+/// The cores that the same groups' quotas of processor time keep busy, rounded up. With no quota it
+/// is the largest Index.
+Index control_group_cores(const std::filesystem::path& root = "/");
 
 }  // namespace weft

@@ -27,4 +27,8 @@ std::filesystem::path library_folder();
 /// and its address-space limit allow. The first two are divided among `sharers` processes.
 Index available_memory(int sharers = 1);
 
+/// The cores that this process can keep busy: the fewer of those that its affinity mask and its
+/// control group's quota allow. At least 1.
+int usable_cores();
+
 }  // namespace weft

@@ -1,8 +1,11 @@
 // The limits of control groups, read from a folder that has the kernel's files.
 #include <weft/control_group.hpp>
 #include <weft/error.hpp>
+#include <weft/system.hpp>
 
+#include <sched.h>
 #include <limits>
+#include <thread>
 
 #include "check/support/process.hpp"
 #include "support/checks.hpp"
@@ -22,10 +25,10 @@ struct MockKernel {
 
   /// The process is in `group`, and `top` is the highest group that it can see.
   void join_v1(const std::string& group, const std::string& top = "/") const {
-    put("proc/self/cgroup", concat("5:cpu:/other\n4:blkio,memory:", group, "\n0::/"));
+    put("proc/self/cgroup", concat("5:cpu,cpuacct:/other/job\n4:blkio,memory:", group, "\n0::/"));
     put("proc/self/mountinfo",
         concat("25 1 8:1 / / rw - ext4 /dev/sda1 rw\n",
-               "37 25 0:33 / /cpu rw - cgroup cgroup rw,cpu\n", "40 25 0:36 ", top,
+               "37 25 0:33 / /cpu rw - cgroup cgroup rw,cpu,cpuacct\n", "40 25 0:36 ", top,
                " /v1 rw shared:9 - cgroup cgroup rw,blkio,memory\n",
                "46 25 0:42 / /unified rw - cgroup2 cgroup2 rw"));
   }
@@ -36,6 +39,7 @@ struct MockKernel {
   }
 
   [[nodiscard]] Index allowed() const { return control_group_allows(root.path()); }
+  [[nodiscard]] Index cores() const { return control_group_cores(root.path()); }
 
   Scratch root;
 };
@@ -83,4 +87,43 @@ TEST_CASE_FIXTURE(MockKernel, "cgroup v2: nested limits, and containers") {
   CHECK(allowed() == 7000);
   join_v2("/pods/one", "/pods/one");
   CHECK(allowed() == 7000);
+}
+
+TEST_CASE_FIXTURE(MockKernel, "cgroup v1: the tightest quota of processor time holds") {
+  CHECK(cores() == no_limit);
+  join_v1("/job");
+  put("v1/job/cpu.cfs_quota_us", "1");  // Not the hierarchy of the controller `cpu`.
+  put("v1/job/cpu.cfs_period_us", "1");
+  put("cpu/other/job/cpu.cfs_quota_us", "-1");
+  put("cpu/other/job/cpu.cfs_period_us", "100000");
+  CHECK(cores() == no_limit);
+  put("cpu/other/job/cpu.cfs_quota_us", "800000");
+  CHECK(cores() == 8);
+  put("cpu/other/cpu.cfs_quota_us", "150000");
+  put("cpu/other/cpu.cfs_period_us", "50000");
+  CHECK(cores() == 3);
+}
+
+TEST_CASE_FIXTURE(MockKernel, "cgroup v2: a quota of processor time is rounded up to cores") {
+  join_v2("/jobs/ours");
+  put("v2/jobs/ours/cpu.max", "max 100000");
+  CHECK(cores() == no_limit);
+  put("v2/jobs/cpu.max", "250000 100000");
+  CHECK(cores() == 3);
+  put("v2/jobs/ours/cpu.max", "1000 100000");
+  CHECK(cores() == 1);
+
+  put("v2/cpu.max", "400000 100000");
+  join_v2("/pods/one", "/pods/one");
+  CHECK(cores() == 4);
+}
+
+TEST_CASE("a pinned thread has one usable core") {
+  int cores = 0;
+  std::thread([&] {
+    cpu_set_t one{};
+    CPU_SET(sched_getcpu(), &one);
+    if (sched_setaffinity(0, sizeof one, &one) == 0) cores = usable_cores();
+  }).join();
+  CHECK(cores == 1);
 }

@@ -1,15 +1,19 @@
+// How much memory and how many cores the system lets this process use.
 #include <weft/system.hpp>
 
 #include <weft/control_group.hpp>
 #include <weft/error.hpp>
 
+#include <sched.h>
 #include <sys/resource.h>
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <limits>
 #include <optional>
 #include <sstream>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace weft {
@@ -47,15 +51,15 @@ fs::path unescaped(std::string text) {
   return text;
 }
 
-/// The folders of this process's memory cgroup and of its ancestors, for cgroup `version`. A
-/// container mounts only its own subtree, so the ancestors above that are missing.
-std::vector<fs::path> group_folders(const fs::path& root, int version) {
+/// The folders of this process's group under `controller` and of its ancestors, for cgroup
+/// `version`. A container mounts only its own subtree, so the ancestors above that are missing.
+std::vector<fs::path> group_folders(const fs::path& root, const char* controller, int version) {
   fs::path group;
   std::ifstream groups(root / "proc/self/cgroup");
   for (std::string id, controllers, name; std::getline(groups, id, ':') &&
                                           std::getline(groups, controllers, ':') &&
                                           std::getline(groups, name);) {
-    if (version == 1 ? lists(controllers, "memory") : id == "0") group = name;
+    if (version == 1 ? lists(controllers, controller) : id == "0") group = name;
   }
 
   std::vector<fs::path> folders;
@@ -63,7 +67,7 @@ std::vector<fs::path> group_folders(const fs::path& root, int version) {
   for (std::string line; !group.empty() && std::getline(mounts, line);) {
     // ID PARENT DEVICE TOP PLACE OPTIONS... - TYPE SOURCE CONTROLLERS
     if (line.find(version == 1 ? " - cgroup " : " - cgroup2 ") == std::string::npos) continue;
-    if (version == 1 && !lists(line.substr(line.rfind(' ') + 1), "memory")) continue;
+    if (version == 1 && !lists(line.substr(line.rfind(' ') + 1), controller)) continue;
     std::string skipped;
     std::string top;
     std::string place;
@@ -91,6 +95,28 @@ Index group_allows(const fs::path& folder, int version) {
          read_number(statistics, shared).value_or(0);
 }
 
+/// A group may use `quota` microseconds of processor time in each `period`. With no limit, the
+/// quota is -1 in version 1, and "max" in version 2.
+Index group_cores(const fs::path& folder, int version) {
+  Index quota = 0;
+  Index period = 0;
+  if (version == 1) {
+    quota = read_number(folder / "cpu.cfs_quota_us").value_or(0);
+    period = read_number(folder / "cpu.cfs_period_us").value_or(0);
+  } else {
+    std::ifstream(folder / "cpu.max") >> quota >> period;
+  }
+  return quota > 0 && period > 0 ? (quota + period - 1) / period : unlimited;
+}
+
+Index affinity_cores() {
+  std::array<cpu_set_t, 16> allowed{};  // One set holds only 1024 cores.
+  if (sched_getaffinity(0, sizeof allowed, allowed.data()) != 0) {
+    return std::thread::hardware_concurrency();
+  }
+  return CPU_COUNT_S(sizeof allowed, allowed.data());
+}
+
 Index address_space_allows() {
   rlimit limit{};
   if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return unlimited;
@@ -103,11 +129,26 @@ Index address_space_allows() {
 Index control_group_allows(const fs::path& root) {
   Index allowed = unlimited;
   for (const int version : {1, 2}) {
-    for (const fs::path& folder : group_folders(root, version)) {
+    for (const fs::path& folder : group_folders(root, "memory", version)) {
       allowed = std::min(allowed, group_allows(folder, version));
     }
   }
   return allowed;
+}
+
+Index control_group_cores(const fs::path& root) {
+  Index cores = unlimited;
+  for (const int version : {1, 2}) {
+    for (const fs::path& folder : group_folders(root, "cpu", version)) {
+      cores = std::min(cores, group_cores(folder, version));
+    }
+  }
+  return cores;
+}
+
+int usable_cores() {
+  static const Index quota = control_group_cores();
+  return static_cast<int>(std::max<Index>(1, std::min(affinity_cores(), quota)));
 }
 
 Index available_memory(int sharers) {
