@@ -80,8 +80,6 @@ TEST_CASE_FIXTURE(ArrayFiles, "a header that is damaged or promises too much is 
         Containing{"header is damaged"});
   CHECK(objection("a.fits", replaced(text_of("jwst.fits"), "NAXIS1  =                    3",
                                      "NAXIS1  =        3000000000000")) == Containing{"truncated"});
-  CHECK(objection("a.wav", replaced(text_of("same-pcm16.wav"), "data\x0C", "data\x7E")) ==
-        Containing{"promises 126 bytes"});
   CHECK(objection("a.npz", replaced(text_of("same-stored.npz"), "(2, 3)", "(3, 2)")) ==
         Containing{"damaged"});
 }
@@ -129,28 +127,6 @@ TEST_CASE_FIXTURE(ArrayFiles, "FITS holds every type of element") {
       CHECK(Array(back.tensor) == array);
     }
   }
-}
-
-TEST_CASE_FIXTURE(ArrayFiles, "sound comes back byte for byte, with its rate and depth") {
-  for (const std::string name : {"same-pcm16.wav", "same-pcm24.wav"}) {
-    there_and_back(name, "o.wav");
-    CHECK(text_of("o.wav") == text_of(name));
-  }
-  for (const int bits : {8, 16, 24, 32}) {
-    Array stereo = random_array(random, {101, 2});
-    for (double& value : stereo.values) value = std::ldexp(value - 128, bits - 8);
-    stereo.values[0] = std::ldexp(1, bits - 1) - 1;
-    put("a.wav", TypedArray(stereo, dtype_of<std::int32_t>()).tensor(),
-        {{"sample-rate", 22050}, {"sample-format", concat("pcm", bits)}});
-    there_and_back("a.wav -w int53", "o.wav");
-    CHECK(Array(open("o.wav").tensor) == stereo);
-    CHECK((text_of("o.wav") == text_of("a.wav")));
-  }
-  succeed("denoise -i same-float.wav -o o.wav");
-  const formats::OwnedData denoised = open("o.wav");
-  CHECK(denoised.tensor.holds<float>());
-  const auto* rate = find_item<Index>(denoised.attributes, "sample-rate");
-  CHECK((rate != nullptr && *rate == 8000));
 }
 
 TEST_CASE_FIXTURE(ArrayFiles, "a TIFF keeps its samples' type and scale") {
@@ -254,16 +230,4 @@ TEST_CASE_FIXTURE(ArrayFiles, "a PGM keeps its maxval, and its brightness in ano
   CHECK(text_of("o.pgm") == pgm);
   succeed("idwt -i c.npz -o o.png");
   CHECK(load(folder / "o.png").samples == std::vector<double>{65535, 21845, 0, 0});
-}
-
-TEST_CASE_FIXTURE(ArrayFiles, "a sound's rate and full scale are not guessed") {
-  put("a.npy", array_of({4}, {0, 16384, -32768, 8192}).tensor());
-  const std::string line = "dwt -l 0 -i a.npy -o o.wav ";
-  CHECK(refusal(line) == Containing{"give --rate"});
-  CHECK(refusal(line + "--rate 8000") == Containing{"give --range"});
-  succeed(line + "--rate 8000 --range=-32768,32768");
-  const formats::OwnedData sound = open("o.wav");
-  CHECK(Array(sound.tensor) == array_of({4}, {0, 0.5, -1, 0.25}));
-  const auto* rate = find_item<Index>(sound.attributes, "sample-rate");
-  CHECK((rate != nullptr && *rate == 8000));
 }

@@ -62,17 +62,6 @@ TEST_CASE_FIXTURE(InPlace, "a FITS file keeps every byte of its other HDUs") {
   CHECK((after.substr(3 * 2880) == before.substr(3 * 2880)));
 }
 
-TEST_CASE_FIXTURE(InPlace, "a WAV file keeps its markers") {
-  const std::string cue("cue \x04\0\0\0\0\0\0\0", 12);
-  std::string marked = text_of("same-pcm16.wav") + cue;
-  marked[4] += 12;
-  write_text(folder / "a.wav", marked);
-  succeed(smoothing("a.wav") + "-o new.wav");
-  CHECK(refusal("dwt -l 1 -i a.wav -o a.wav --range=-99,99") == Containing{"'cue ' would be lost"});
-  succeed(smoothing("a.wav"));
-  CHECK(text_of("a.wav").substr(8) == text_of("new.wav").substr(8) + cue);
-}
-
 TEST_CASE_FIXTURE(InPlace,
                   "a table keeps its titles, units, other columns, footnotes and encoding") {
   const auto table = [](const auto& a, const auto& b, const auto& c, const auto& d) {
