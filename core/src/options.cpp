@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <iomanip>
 #include <optional>
 #include <string_view>
 
@@ -50,7 +51,7 @@ Value::List split(const std::string& text) {
 }
 
 [[noreturn]] void refuse(const std::string& key, const std::string& wanted, const Value& value) {
-  throw OptionError(key, concat("must be ", wanted, ", not '", to_string(value), "'"));
+  throw OptionError(key, concat("must be ", wanted, ", not ", excerpt(to_string(value))));
 }
 
 void check_bounds(const OptionInfo& option, const std::string& key, double number) {
@@ -121,10 +122,9 @@ Options resolve_table(const std::vector<OptionInfo>& declared, const Options& gi
           std::ranges::find_if(declared, [&letter = name](const OptionInfo& option) {
             return letter == std::string{option.flag};
           });
-      throw OptionError(prefix + name, "is unknown" + did_you_mean(name.substr(0, 100),
-                                                                   by_flag != declared.end()
-                                                                       ? std::vector{by_flag->name}
-                                                                       : names));
+      // The letter of a short flag is a near miss of that option's name.
+      const std::string& word = by_flag != declared.end() ? by_flag->name : name;
+      throw OptionError(prefix + name, "is unknown" + did_you_mean(word, names));
     }
   }
 
@@ -155,12 +155,8 @@ std::string to_string(const Value& value) {
       return value.get<bool>() ? "true" : "false";
     case ValueType::integer:
       return std::to_string(value.get<std::int64_t>());
-    case ValueType::real: {
-      std::ostringstream text;
-      text.precision(15);
-      text << value.get<double>();
-      return text.str();
-    }
+    case ValueType::real:
+      return concat(std::setprecision(15), value.get<double>());
     case ValueType::text:
       return value.get<std::string>();
     case ValueType::list:

@@ -138,14 +138,13 @@ void Registry::require_operation(const std::string& operation) const {
   if (std::ranges::any_of(libraries_, [&](const auto& one) { return one->has(operation); })) return;
   const std::vector<std::string> offered = operation_names();
   if (offered.empty()) {
-    throw Error(concat("no plugin is installed to run '", operation, "'; see `weft doctor`",
+    throw Error(concat("no plugin is installed to run ", excerpt(operation), "; see `weft doctor`",
                        rejection_hint()));
   }
-  const auto is_near = [&](const std::string& name) { return edit_distance(operation, name) <= 2; };
-  const std::string hint = std::ranges::any_of(offered, is_near)
-                               ? did_you_mean(operation, offered)
-                               : "; `weft list` shows those that are installed";
-  throw InputError(concat("there is no operation '", operation, "'", hint, rejection_hint()));
+  throw InputError(
+      concat("there is no operation ", excerpt(operation),
+             did_you_mean(operation, offered, "; `weft list` shows those that are installed"),
+             rejection_hint()));
 }
 
 const PluginLibrary* Registry::first_loadable_provider(const std::string& operation) const {

@@ -9,13 +9,15 @@
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 namespace weft {
 
 /// The run failed. The message is one line.
 class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  /// Leaves out the middle of a message, or of a word in it, that is too long for anyone to read.
+  explicit Error(const std::string& message);
 };
 
 /// The caller's options or data are at fault. The message names the cause and the remedy.
@@ -53,7 +55,7 @@ std::string print_all(std::initializer_list<Printable> parts);
 
 }  // namespace detail
 
-/// The parts of a message, streamed one after the other.
+/// The parts of a message, streamed one after the other. The result does not depend on the locale.
 template <class... Parts>
 std::string concat(const Parts&... parts) {
   return detail::print_all({detail::printable(parts)...});
@@ -62,14 +64,24 @@ std::string concat(const Parts&... parts) {
 /// The words, with `separator` between them.
 template <class Words>
 std::string join(const Words& words, const char* separator = ", ") {
-  std::ostringstream text;
+  std::string text;
   const char* before = "";
   for (const auto& word : words) {
-    text << before << word;
+    text += concat(before, word);
     before = separator;
   }
-  return text.str();
+  return text;
 }
+
+/// Makes text safe to show on one line of a terminal or in XML. Control characters, noncharacters
+/// and bytes that are not UTF-8 are written as \xNN.
+std::string printable(std::string_view text);
+
+/// For a message: the printable start of a user's text, in quotes.
+std::string excerpt(std::string_view text, std::size_t longest = 40);
+
+/// A message with its longest words shortened, and then its middle, to at most `longest` bytes.
+std::string abridge(std::string_view message, std::size_t longest = 2000);
 
 /// Returns what `body` does, and puts `prefix` before the message of an Error.
 template <class Body>

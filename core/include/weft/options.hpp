@@ -16,7 +16,7 @@ namespace weft {
 class OptionError : public InputError {
  public:
   OptionError(std::string key, std::string cause)
-      : InputError(concat("option '", key, "' ", cause)),
+      : InputError(concat("option ", excerpt(key, 80), ' ', cause)),
         key_(std::move(key)),
         cause_(std::move(cause)) {}
 

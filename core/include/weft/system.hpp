@@ -12,9 +12,10 @@ namespace weft {
 /// loader's reason.
 void* load_symbol(const std::filesystem::path& library, const char* symbol);
 
-/// A library whose static initialiser throws ends the process, with a line that names it. A program
-/// that has done nothing yet may pass main's `argv` here: it is then started afresh, and turns that
-/// library down. The permission lasts until a Registry has been made, or null is passed.
+/// A library whose static initialiser throws is turned down, but it leaves the system's loader
+/// locked against other threads. A program that has done nothing yet may pass main's `argv` here:
+/// it is then started afresh without that library. Once a Registry has been made, or null is
+/// passed, such a program is ended instead, with a line that names the library.
 void allow_restart(char** arguments);
 
 /// The running program's file, with links resolved.

@@ -1,11 +1,16 @@
 #include <weft/error.hpp>
 
+#include <locale>
+
 namespace weft {
+
+Error::Error(const std::string& message) : std::runtime_error(abridge(message)) {}
 
 namespace detail {
 
 std::string print_all(std::initializer_list<Printable> parts) {
   std::ostringstream text;
+  text.imbue(std::locale::classic());
   for (const Printable& part : parts) part.print(text, part.value);
   return text.str();
 }
