@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
-#include "formats/animation/png.hpp"
 #include "formats/format.hpp"
+#include "formats/image/png/png.hpp"
 
 namespace weft::formats {
 namespace {
@@ -97,7 +97,7 @@ void encode_video(const Data& video, bool as_gif, const Sink& sink) {
   }
   std::vector<std::string> pngs(frames.size());
   std::ranges::transform(frames, pngs.begin(), encode_png);
-  encode_apng(pngs, fps, sink);
+  png_codec().animate(pngs, fps, sink);
 }
 
 const RegisteredFormat animation_format({

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <iomanip>
 
-#include "formats/animation/png.hpp"
+#include "formats/image/png/png.hpp"
 #include "formats/numpy/npy.hpp"
 #include "formats/safetensors/safetensors.hpp"
 #include "formats/svg/chart.hpp"
@@ -144,7 +144,7 @@ SharedFile animation_file(const PortInfo& port, std::vector<std::filesystem::pat
     for (const std::filesystem::path& path : paths) frames.push_back(formats::read_file(path));
     std::string content;
     prefixing_errors("cannot write " + name + ": ", [&] {
-      formats::encode_apng(frames, fps, [&](std::string_view piece) { content += piece; });
+      formats::png_codec().animate(frames, fps, [&](std::string_view piece) { content += piece; });
     });
     return content;
   };

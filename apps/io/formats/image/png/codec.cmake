@@ -1,0 +1,1 @@
+add_required_codec(png png.h isal z)
