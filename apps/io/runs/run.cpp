@@ -5,7 +5,7 @@
 #include "files/files.hpp"
 #include "runs/agreement.hpp"
 #include "runs/checkpoints/resume.hpp"
-#include "runs/pipelines/pipeline.hpp"
+#include "runs/pipelines/run_steps.hpp"
 
 namespace weft::io {
 namespace {

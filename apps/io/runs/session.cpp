@@ -9,21 +9,23 @@ namespace {
 /// A job of one process that has only its share of the machine.
 class LoneRank final : public SingleProcess {
  public:
-  explicit LoneRank(std::shared_ptr<Communicator> all) : all_(std::move(all)) {}
+  LoneRank(std::shared_ptr<Communicator> all, int sharers)
+      : all_(std::move(all)), sharers_(sharers) {}
 
   [[nodiscard]] int local_rank() const override { return all_->local_rank(); }
-  [[nodiscard]] int local_ranks() const override { return all_->local_ranks(); }
+  [[nodiscard]] int local_ranks() const override { return all_->local_ranks() * sharers_; }
   [[nodiscard]] int cores() const override { return all_->cores(); }
 
  private:
   std::shared_ptr<Communicator> all_;
+  int sharers_;
 };
 
 }  // namespace
 
-Session::SingleRankScope::SingleRankScope(Session& session)
+Session::SingleRankScope::SingleRankScope(Session& session, int sharers)
     : session_(session), all_ranks_(session.ranks_) {
-  session_.ranks_ = std::make_shared<LoneRank>(all_ranks_);
+  session_.ranks_ = std::make_shared<LoneRank>(all_ranks_, sharers);
 }
 
 Session::SingleRankScope::~SingleRankScope() {

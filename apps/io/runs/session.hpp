@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <set>
 #include <string>
 
@@ -20,7 +21,8 @@ class Session {
   /// itself.
   class SingleRankScope {
    public:
-    explicit SingleRankScope(Session& session);
+    /// `sharers` is the number of such scopes that divide the rank's memory among them.
+    explicit SingleRankScope(Session& session, int sharers = 1);
     SingleRankScope(const SingleRankScope&) = delete;
     SingleRankScope& operator=(const SingleRankScope&) = delete;
     ~SingleRankScope();
@@ -75,6 +77,10 @@ class Session {
 
   /// The input has been accepted, so a host that holds messages back should show them now.
   virtual void flush() {}
+
+  /// A job holds this lock while its operation runs, so that jobs on several threads can take turns
+  /// on one device.
+  [[nodiscard]] virtual std::unique_lock<std::mutex> lock_device() { return {}; }
 
   /// Whether any rank has been asked to stop. Every rank must call it.
   [[nodiscard]] virtual bool any_rank_stops() const;

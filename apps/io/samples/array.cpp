@@ -15,7 +15,13 @@ static_assert(std::endian::native == std::endian::little, "the formats assume it
 constexpr Index megabyte = 1 << 20;
 constexpr Index huge_page = 2 * megabyte;
 
+thread_local int memory_sharers = 1;
+
 }  // namespace
+
+MemoryShare::MemoryShare(int sharers) { memory_sharers = sharers; }
+
+MemoryShare::~MemoryShare() { memory_sharers = 1; }
 
 Tensor OwnedData::allocate(weft_dtype dtype, const std::vector<Index>& shape) {
   constexpr Index cache_line = 64;
@@ -47,7 +53,7 @@ Index byte_count(weft_dtype dtype, const std::vector<Index>& shape) {
 
 void require_memory(Index bytes) {
   if (bytes < megabyte) return;  // The check would cost more than the allocation.
-  if (const Index available = available_memory(); bytes > available) {
+  if (const Index available = available_memory(memory_sharers); bytes > available) {
     throw Error(concat("it needs ", bytes / megabyte, " MiB of memory, and ", available / megabyte,
                        " MiB are available; shrink it, or free some memory"));
   }

@@ -30,6 +30,15 @@ Index byte_count(weft_dtype dtype, const std::vector<Index>& shape);
 /// Throws Error with both numbers if that much memory cannot be had.
 void require_memory(Index bytes);
 
+/// While it lives, require_memory() on this thread allows only an equal share of what is available.
+class MemoryShare {
+ public:
+  explicit MemoryShare(int sharers);
+  MemoryShare(const MemoryShare&) = delete;
+  MemoryShare& operator=(const MemoryShare&) = delete;
+  ~MemoryShare();
+};
+
 inline char* chars_of(const Tensor& tensor) { return reinterpret_cast<char*>(tensor.bytes()); }
 
 /// Gives the elements to `sink` in row-major order, in pieces of about a megabyte.

@@ -2,6 +2,7 @@
 
 #include <weft/gather.hpp>
 #include <weft/stopwatch.hpp>
+#include <weft/system.hpp>
 
 #include <list>
 
@@ -9,7 +10,6 @@
 #include "runs/agreement.hpp"
 #include "runs/folders/bake.hpp"
 #include "runs/jobs/output_writer.hpp"
-#include "runs/jobs/ports.hpp"
 #include "runs/options/file_flags.hpp"
 
 namespace weft::io {
@@ -21,6 +21,11 @@ Placement place(const Registry& registry, const std::string& operation, const Se
   placement.communicator = session.shared_ranks();
   placement.log = session.logger();
   return registry.place(operation, placement);
+}
+
+int threads_beside_device(const Settings& settings, const Communicator& ranks) {
+  if (const int requested = placement_from(settings).threads; requested > 0) return requested;
+  return ranks.cores() > 0 ? ranks.cores() : usable_cores();
 }
 
 Options agreed_options(const OperationInfo& operation, const Settings& settings,
@@ -80,6 +85,8 @@ Job::Job(const Registry& registry, const OperationInfo& operation, const Setting
       session_(session),
       ranks_(session.ranks()),
       placement_(place(registry, operation.name, settings, session)),
+      runs_on_host_(registry.choose(operation.name, placement_.backend).family() == "cpu"),
+      host_threads_(runs_on_host_ ? placement_.threads : threads_beside_device(settings, ranks_)),
       operation_(
           registry.create(operation.name, agreed_options(operation, settings, ranks_), placement_)),
       meshes_(operation, settings, *operation_, ranks_) {}
@@ -142,14 +149,15 @@ Report Job::measure(const Settings& settings, const InMemory& given, std::span<d
 
 formats::FileOptions Job::file_options(const Settings& settings) const {
   formats::FileOptions options = file_options_from(info_, settings);
-  options.threads = placement_.threads;
+  options.threads = host_threads_;
   options.note = [this](const std::string& message) { session_.log(LogLevel::note, message); };
   return options;
 }
 
 Job::BoundInputs Job::bind(const Settings& settings, const InMemory& given) {
   const formats::FileOptions options = file_options(settings);
-  std::vector<formats::Input> files = bind_inputs(info_, settings, options, *operation_, session_);
+  std::vector<formats::Input> files =
+      bind_inputs(info_, settings, options, *operation_, session_, pictures_);
   for (const auto& [port, data] : given) operation_->data(port) = data;
   input_size_ = 0;
   for (const PortInfo& port : info_.ports) {
@@ -160,6 +168,7 @@ Job::BoundInputs Job::bind(const Settings& settings, const InMemory& given) {
 }
 
 Report Job::time_runs(std::span<double> seconds, const std::function<void()>& collect) {
+  const std::unique_lock device = session_.lock_device();
   Report report = blank_report();
   for (double done = 0; double& run : seconds) {
     const auto show = [&](const Progress& progress) {

@@ -8,6 +8,7 @@
 #include "formats/data_file.hpp"
 #include "runs/jobs/named_files.hpp"
 #include "runs/jobs/picture_range.hpp"
+#include "runs/jobs/ports.hpp"
 #include "runs/options/settings.hpp"
 #include "runs/session.hpp"
 
@@ -35,6 +36,12 @@ class Job {
   /// The file options in `settings`, with their notes sent to the session.
   [[nodiscard]] formats::FileOptions file_options(const Settings& settings) const;
 
+  /// Whether the operation runs on the same threads that read and write its files.
+  [[nodiscard]] bool runs_on_host() const { return runs_on_host_; }
+
+  /// The threads that may read and write its files.
+  [[nodiscard]] int host_threads() const { return host_threads_; }
+
   /// The number of elements in the first input of the last run.
   [[nodiscard]] Index input_size() const { return input_size_; }
 
@@ -54,8 +61,11 @@ class Job {
   Session& session_;
   Communicator& ranks_;
   Placement placement_;
+  bool runs_on_host_;
+  int host_threads_;
   std::unique_ptr<Operation> operation_;
   NamedFiles meshes_;
+  PictureCache pictures_;
   Index input_size_ = 0;
 };
 

@@ -1,5 +1,6 @@
 // The public interface to files, from the same parts that a Job uses.
 #include <weft/io/files.hpp>
+#include <weft/system.hpp>
 
 #include <set>
 
@@ -10,15 +11,16 @@
 namespace weft::io {
 namespace {
 
-formats::FileOptions noting_to(Session& session, formats::FileOptions options) {
+formats::FileOptions options_in(Session& session, formats::FileOptions options) {
   options.note = [&session](const std::string& message) { session.log(LogLevel::note, message); };
+  options.threads = usable_cores();
   return options;
 }
 
 void write_output(Output output, const Data& data, const formats::FileOptions& options,
                   Session& session) {
   data.require_made();
-  OutputWriter writer(std::move(output), noting_to(session, options), session.ranks());
+  OutputWriter writer(std::move(output), options_in(session, options), session.ranks());
   writer.collect(data);
   writer.encode();
   writer.write(session);
@@ -29,7 +31,7 @@ void write_output(Output output, const Data& data, const formats::FileOptions& o
 KeptData read(const std::filesystem::path& path, PortKind kind, const Options& options,
               const Callbacks& callbacks) {
   CallbackSession session(callbacks);
-  const formats::FileOptions file_options = noting_to(session, file_options_from(options));
+  const formats::FileOptions file_options = options_in(session, file_options_from(options));
   std::vector<formats::Input> inputs;
   inputs.push_back(formats::read_data(path, {&kind, 1}, file_options, formats::Paging::at_once));
   require_parts_to_exist(inputs, file_options);
@@ -92,8 +94,9 @@ void PortFiles::read(const std::map<std::string, std::filesystem::path>& inputs)
   CallbackSession session(state.callbacks);
   state.real_paths.clear();
   try {
-    state.inputs = bind_inputs(state.info, settings, noting_to(session, state.options),
-                               state.operation, session);
+    PictureCache unused;  // The files may have changed since the last call.
+    state.inputs = bind_inputs(state.info, settings, options_in(session, state.options),
+                               state.operation, session, unused);
     state.range.emplace(state.info, state.operation, state.options.range);
   } catch (...) {
     clear_file_inputs(state.info, state.operation);  // Their memory may have been freed.

@@ -4,8 +4,43 @@
 #include <set>
 
 #include "runs/agreement.hpp"
+#include "samples/parallel.hpp"
 
 namespace weft::io {
+namespace {
+
+struct InputFile {
+  std::vector<PortInfo> forms;
+  std::filesystem::path path;
+  formats::Input input{};  // It has no format until the file has been read.
+  std::vector<std::string> notes{};
+};
+
+/// Reads several files at once, if at least two are large enough to pay for a thread. A pipe is
+/// read on the caller's thread, where the wait for it can be interrupted.
+void read_files(std::vector<InputFile>& files, const formats::FileOptions& options,
+                formats::Paging paging) {
+  constexpr std::uintmax_t worth_a_thread = 50'000;
+  int large_files = 0;
+  bool has_pipe = false;
+  for (const InputFile& file : files) {
+    std::error_code has_no_size;
+    const bool is_large = std::filesystem::file_size(file.path, has_no_size) > worth_a_thread;
+    large_files += is_large && file.input.format == nullptr ? 1 : 0;
+    has_pipe |= static_cast<bool>(has_no_size);
+  }
+  formats::in_parallel(
+      std::ssize(files), large_files > 1 && !has_pipe ? options.threads : 1, [&](Index i) {
+        InputFile& file = files[i];
+        if (file.input.format != nullptr) return;
+        formats::FileOptions noting = options;
+        noting.note = [&](const std::string& note) { file.notes.push_back(note); };
+        file.input = formats::read_data(file.path, kinds_of(file.forms), noting, paging);
+        check_stop();
+      });
+}
+
+}  // namespace
 
 Output choose_form(const std::vector<PortInfo>& forms, const std::filesystem::path& path) {
   const std::vector<PortKind> kinds = kinds_of(forms);
@@ -76,25 +111,33 @@ void clear_file_inputs(const OperationInfo& info, Operation& operation) {
 
 std::vector<formats::Input> bind_inputs(const OperationInfo& info, const Settings& settings,
                                         const formats::FileOptions& options, Operation& operation,
-                                        Session& session) {
-  const auto paging =
-      session.ranks().ranks() > 1 ? formats::Paging::on_demand : formats::Paging::at_once;
+                                        Session& session, PictureCache& cache) {
+  Communicator& ranks = session.ranks();
   clear_file_inputs(info, operation);
-  std::vector<formats::Input> inputs;
+  std::vector<InputFile> files;
   for (const PortInfo& port : file_ports(info)) {
     if (port.role == PortRole::output) continue;
-    const std::vector<PortInfo> forms = forms_of(info, port.name);
     const auto path = settings.path(port.name);
-    const std::string what = concat("the input '", port.name, "'");
-    agree_on_value(session.ranks(), what, path.has_value());
+    agree_on_value(ranks, concat("the input '", port.name, "'"), path.has_value());
     if (!path) continue;
-    const formats::Input& input =
-        inputs.emplace_back(formats::read_data(*path, kinds_of(forms), options, paging));
+    InputFile& file = files.emplace_back(InputFile{forms_of(info, port.name), *path});
+    if (auto cached = cache.extract({port.name, *path})) file.input = std::move(cached.mapped());
+  }
+  cache.clear();
+  read_files(files, options,
+             ranks.ranks() > 1 ? formats::Paging::on_demand : formats::Paging::at_once);
+
+  std::vector<formats::Input> inputs;
+  for (const auto& [forms, path, input, notes] : files) {
+    for (const std::string& note : notes) options.note(note);
+    const std::string what = concat("the input '", forms[0].name, "'");
     const std::string& form = std::ranges::find(forms, input.kind, &PortInfo::kind)->name;
-    agree_on_value(session.ranks(), what, form);
-    agree_on_data(session.ranks(), what, input.data, input.is_mapped);
+    agree_on_value(ranks, what, form);
+    agree_on_data(ranks, what, input.data, input.is_mapped);
     operation.data(form) = input.data;
-    check_stop();
+    if (input.kind == PortKind::image || input.kind == PortKind::mask)
+      cache[{forms[0].name, path}] = input;
+    inputs.push_back(input);
   }
   require_parts_to_exist(inputs, options);
   return inputs;

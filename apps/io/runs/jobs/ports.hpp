@@ -4,6 +4,7 @@
 #include <weft/operation.hpp>
 
 #include <filesystem>
+#include <map>
 #include <vector>
 
 #include "formats/data_file.hpp"
@@ -27,11 +28,15 @@ Output choose_form(const std::vector<PortInfo>& forms, const std::filesystem::pa
 std::vector<Output> choose_outputs(const OperationInfo& info, const Settings& settings,
                                    Operation& operation);
 
+/// The pictures of a job's last run, by port and path. The files of a batch often share some
+/// inputs, which no step of the batch may write.
+using PictureCache = std::map<std::pair<std::string, std::filesystem::path>, formats::Input>;
+
 /// Reads the input files into their ports, and returns their memory, which must outlive the runs.
 /// Throws InputError if the files differ between ranks.
 std::vector<formats::Input> bind_inputs(const OperationInfo& info, const Settings& settings,
                                         const formats::FileOptions& options, Operation& operation,
-                                        Session& session);
+                                        Session& session, PictureCache& cache);
 
 /// Unbinds every input that takes a file.
 void clear_file_inputs(const OperationInfo& info, Operation& operation);

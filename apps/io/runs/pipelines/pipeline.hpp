@@ -1,12 +1,31 @@
-// Runs steps in their order, once or for each file of a batch.
+// The jobs of a run's steps, which pass data to each other in memory.
 #pragma once
 
+#include <memory>
+
+#include "runs/jobs/job.hpp"
 #include "runs/pipelines/steps.hpp"
 
 namespace weft::io {
 
-/// `whole` has the host's options for the whole run. Every rank gets all of the reports.
-std::vector<Report> run_steps(const Registry& registry, const std::vector<Step>& steps,
-                              const Settings& whole, Session& session);
+class Pipeline {
+ public:
+  Pipeline(const Registry& registry, const std::vector<Step>& steps, Session& session);
+
+  /// Checks every step's outputs first, so that a mistake in a late step costs no time.
+  void check_outputs(const std::vector<Step>& steps);
+
+  /// `steps` may name other files than before. With `is_last`, each step frees its memory when it
+  /// ends.
+  std::vector<Report> run(const std::vector<Step>& steps, bool is_last);
+
+  [[nodiscard]] const std::vector<std::unique_ptr<Job>>& jobs() const { return jobs_; }
+  [[nodiscard]] bool has_written() const { return has_written_; }
+
+ private:
+  Session& session_;
+  bool has_written_ = false;
+  std::vector<std::unique_ptr<Job>> jobs_;
+};
 
 }  // namespace weft::io

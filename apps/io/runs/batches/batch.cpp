@@ -1,4 +1,4 @@
-#include "runs/pipelines/batch.hpp"
+#include "runs/batches/batch.hpp"
 
 #include <glob.h>
 #include <map>
