@@ -19,11 +19,11 @@ void replace_samples(Image& image, OwnedData samples) {
   image.memory = std::move(samples.memory);
 }
 
-void turn_upright(Image& image) {
+void turn_upright(Image& image, int threads) {
   const int orientation =
       image.orientation ? *image.orientation : orientation_in(image.metadata.exif);
   if (orientation == 1) return;
-  replace_samples(image, turned_upright(image.tensor, orientation));
+  replace_samples(image, turned_upright(image.tensor, orientation, threads));
   if (auto& dpi = image.metadata.dpi; dpi && orientation >= 5) std::ranges::reverse(*dpi);
 }
 
@@ -91,7 +91,7 @@ Decoded read_image(const ImageCodec& codec, std::string_view content, PortKind k
                                                                               : Purpose::picture;
   Image image = codec.decode(content, purpose, options);
   if (image.is_cmyk) convert_inks(image);
-  turn_upright(image);
+  turn_upright(image, options.threads);
   if (image.alpha == Alpha::premultiplied) replace_samples(image, unpremultiplied(image.tensor));
   add_metadata(image.attributes, image.metadata);
   const Index pages = image.pages;

@@ -30,10 +30,11 @@ bool float32_shows(const Tensor& pixels) {
 OwnedData floats_to_integers(const Tensor& pixels, weft_dtype dtype, const FileOptions& options) {
   const OwnedData scaled =
       options.range ? rescale_picture(pixels, *options.range, {0, 1}) : view_of({pixels});
-  Quantized rounded = quantize(scaled.tensor, {0, 1}, dtype, dtype.bits);
+  Quantized rounded = quantize(scaled.tensor, {0, 1}, dtype, dtype.bits, options.threads);
   rounded.require_fit(Overshoot::clipped, options);
   constexpr double black = 0.01;
-  if (const auto [low, high] = rounded.extremes; high < black && low < high && !options.range) {
+  if (options.range) return std::move(rounded.samples);
+  if (const auto [low, high] = extremes_of(pixels); high < black && low < high) {
     throw InputError(
         concat("its values run from ", low, " to ", high, ", which is all black if ",
                "white is 1; use .tif or .npy, or give the --range LOW,HIGH to scale to"));
@@ -86,7 +87,7 @@ std::string encode_pixels(const ImageFormat& format, const WriteRequest& request
   picture.attributes = request.data.attributes;
   const Index channels = stored_channels(format, picture, options);
 
-  Image image{converted_pixels(picture.tensor, dtype, channels)};
+  Image image{converted_pixels(picture.tensor, dtype, channels, options.threads)};
   image.attributes = std::move(picture.attributes);
   image.metadata = metadata_for(image.tensor, image.attributes);
   image.alpha = channels % 2 == 0 ? Alpha::straight : Alpha::none;

@@ -60,7 +60,7 @@ OwnedData to_pixels(const Data& integers, const Index* white, int most_bits,
   }
   ValueRange scale = range_of(dtype, dtype.bits);
   if (white != nullptr) scale.high = static_cast<double>(*white);
-  Quantized rounded = quantize(integers.tensor, scale, dtype, dtype.bits);
+  Quantized rounded = quantize(integers.tensor, scale, dtype, dtype.bits, options.threads);
   rounded.require_fit(keeps_type ? Overshoot::clipped : Overshoot::refused, options);
   return std::move(rounded.samples);
 }

@@ -1,8 +1,12 @@
 #include "image/pixels.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstring>
+#include <utility>
 
+#include "samples/parallel.hpp"
 #include "samples/samples.hpp"
 
 namespace weft::formats {
@@ -14,15 +18,6 @@ T sample_of(double value) {
   return static_cast<T>(std::is_integral_v<T> ? std::clamp(value + 0.5, 0.0, white<T>) : value);
 }
 
-/// Calls `visit` with the samples of each pixel.
-template <class Visit>
-void for_each_pixel(const Tensor& pixels, const Visit& visit) {
-  const std::size_t channels = pixels.shape(std::max(pixels.ndim(), 3) - 1);
-  stream_values(pixels, [&](std::span<const double> values) {
-    for (; !values.empty(); values = values.subspan(channels)) visit(values.first(channels));
-  });
-}
-
 double white_of(const Tensor& pixels) {
   const weft_dtype dtype = pixels.dtype();
   return dtype.code == WEFT_FLOAT ? 1 : range_of(dtype, dtype.bits).high;
@@ -30,19 +25,39 @@ double white_of(const Tensor& pixels) {
 
 /// A picture of the same size, in which map(pixel, c) gives channel c of each pixel.
 template <class Map>
-OwnedData map_pixels(const Tensor& pixels, weft_dtype dtype, Index channels, const Map& map) {
+OwnedData map_pixels(const Tensor& pixels, weft_dtype dtype, Index channels, const Map& map,
+                     int threads = 1) {
   std::vector<Index> shape = pixels.shape();
-  shape.resize(std::max(pixels.ndim(), 3));
-  shape.back() = channels;
+  shape.resize(std::max(pixels.ndim(), 3), 1);
+  const Index own_channels = std::exchange(shape.back(), channels);
   OwnedData result;
   result.tensor = result.allocate(dtype, shape);
-  visit_pixel_type(result.tensor, [&]<class T>(T) {
-    T* next = result.tensor.data<T>();
-    for_each_pixel(pixels, [&](std::span<const double> pixel) {
-      for (Index c = 0; c < channels; ++c) *next++ = sample_of<T>(map(pixel, c));
+  visit_values(pixels, threads, [&](Index first, std::span<const double> values) {
+    visit_pixel_type(result.tensor, [&]<class T>(T) {
+      T* next = result.tensor.data<T>() + first / own_channels * channels;
+      for (; !values.empty(); values = values.subspan(own_channels)) {
+        for (Index c = 0; c < channels; ++c)
+          *next++ = sample_of<T>(map(values.first(own_channels), c));
+      }
     });
   });
   return result;
+}
+
+/// Copies a band of rows column by column, so that a transposed view is read along its memory.
+/// `PixelBytes` is a std::integral_constant for RGB of 8 bits, so that those copies are inlined.
+template <class PixelBytes>
+void copy_band(const Tensor& band, std::byte* to, PixelBytes pixel_bytes) {
+  const Index sample_bytes = band.dtype().bits / 8;
+  const Index down = band.stride(0) * sample_bytes;
+  const Index across = band.stride(1) * sample_bytes;
+  const Index rows = band.shape(0);
+  const Index columns = band.shape(1);
+  const std::byte* from = band.bytes();
+  for (Index x = 0; x < columns; ++x) {
+    for (Index y = 0; y < rows; ++y)
+      std::memcpy(to + (y * columns + x) * pixel_bytes, from + y * down + x * across, pixel_bytes);
+  }
 }
 
 OwnedData packed(const Tensor& view) {
@@ -54,7 +69,7 @@ OwnedData packed(const Tensor& view) {
 
 }  // namespace
 
-OwnedData converted_pixels(const Tensor& pixels, weft_dtype dtype, Index channels) {
+OwnedData converted_pixels(const Tensor& pixels, weft_dtype dtype, Index channels, int threads) {
   if (pixels.holds(dtype) && pixels.shape(2) == channels) {
     const Tensor view(pixels.bytes(), dtype, {pixels.shape(0), pixels.shape(1), channels},
                       {pixels.stride(0), pixels.stride(1), pixels.stride(2)});
@@ -62,31 +77,57 @@ OwnedData converted_pixels(const Tensor& pixels, weft_dtype dtype, Index channel
   }
   const double gain =
       (dtype.code == WEFT_FLOAT ? 1 : range_of(dtype, dtype.bits).high) / white_of(pixels);
-  return map_pixels(pixels, dtype, channels, [&](std::span<const double> pixel, Index c) {
-    if (channels % 2 == 0 && c == channels - 1) return gain * pixel.back();
-    if (pixel.size() < 3) return gain * pixel[0];
-    return gain *
-           (channels >= 3 ? pixel[c] : 0.299 * pixel[0] + 0.587 * pixel[1] + 0.114 * pixel[2]);
-  });
+  return map_pixels(
+      pixels, dtype, channels,
+      [&](std::span<const double> pixel, Index c) {
+        if (channels % 2 == 0 && c == channels - 1) return gain * pixel.back();
+        if (pixel.size() < 3) return gain * pixel[0];
+        return gain *
+               (channels >= 3 ? pixel[c] : 0.299 * pixel[0] + 0.587 * pixel[1] + 0.114 * pixel[2]);
+      },
+      threads);
 }
 
 // The eight orientations are an optional transposition and then one of four flips.
-OwnedData turned_upright(const Tensor& stored, int orientation) {
-  weft_tensor view = stored.raw();
+OwnedData turned_upright(const Tensor& stored, int orientation, int threads) {
+  std::vector<Index> shape = stored.shape();
   const int rows = stored.ndim() - 3;
   const int columns = rows + 1;
+  std::array strides{stored.stride(rows), stored.stride(columns)};
   if (orientation >= 5) {
-    std::swap(view.shape[rows], view.shape[columns]);
-    std::swap(view.strides[rows], view.strides[columns]);
+    std::swap(shape[rows], shape[columns]);
+    std::swap(strides[0], strides[1]);
   }
-  const auto flip = [&](int axis) {
-    view.data = Tensor(view).slice(axis, view.shape[axis] - 1, 1).bytes();
-    view.strides[axis] = -view.strides[axis];
-  };
   const int flips = (orientation - 1) % 4;
-  if (flips == 1 || flips == 2) flip(columns);
-  if (flips == 2 || flips == 3) flip(rows);
-  return packed(Tensor(view));
+  const std::array is_flipped{flips >= 2, flips == 1 || flips == 2};
+  Index corner = 0;
+  for (int axis = 0; axis < 2; ++axis) {
+    if (!is_flipped[axis]) continue;
+    corner += (shape[rows + axis] - 1) * strides[axis];
+    strides[axis] = -strides[axis];
+  }
+
+  OwnedData upright;
+  upright.tensor = upright.allocate(stored.dtype(), shape);
+  constexpr Index band_rows = 32;
+  const Index bands = (shape[rows] + band_rows - 1) / band_rows;
+  const Index sample_bytes = stored.dtype().bits / 8;
+  const Index pixel_bytes = shape.back() * sample_bytes;
+  const Index row_bytes = shape[columns] * pixel_bytes;
+  in_parallel(bands * (rows > 0 ? shape[0] : 1), threads, [&](Index task) {
+    const Index page_start = task / bands * shape[rows] * row_bytes;
+    const Index y = task % bands * band_rows;
+    const Tensor band(stored.bytes() + page_start + (corner + y * strides[0]) * sample_bytes,
+                      stored.dtype(), {std::min(band_rows, shape[rows] - y), shape[columns]},
+                      {strides[0], strides[1]});
+    std::byte* to = upright.tensor.bytes() + page_start + y * row_bytes;
+    if (pixel_bytes == 3) {
+      copy_band(band, to, std::integral_constant<Index, 3>());
+    } else {
+      copy_band(band, to, pixel_bytes);
+    }
+  });
+  return upright;
 }
 
 OwnedData stretched(const Tensor& integers, Index own_white) {
@@ -120,8 +161,10 @@ bool has_transparency(const Tensor& pixels) {
 bool has_colour(const Tensor& pixels) {
   if (pixels.shape(2) < 3) return false;
   bool is_found = false;
-  for_each_pixel(pixels,
-                 [&](auto pixel) { is_found |= pixel[0] != pixel[1] || pixel[0] != pixel[2]; });
+  stream_values(pixels, [&](std::span<const double> values) {
+    for (; !values.empty() && !is_found; values = values.subspan(pixels.shape(2)))
+      is_found = values[0] != values[1] || values[0] != values[2];
+  });
   return is_found;
 }
 

@@ -11,11 +11,11 @@ namespace weft::formats {
 /// A dense picture with that type and number of channels, scaled so that white stays white. Colour
 /// becomes grey as its luma. Alpha may be left out, but not added. It is a view of `pixels` if
 /// nothing has to change.
-OwnedData converted_pixels(const Tensor& pixels, weft_dtype dtype, Index channels);
+OwnedData converted_pixels(const Tensor& pixels, weft_dtype dtype, Index channels, int threads = 1);
 
 /// A dense copy that shows upright what is stored in one of EXIF's orientations, from 1 to 8. A
 /// stack has a further first axis.
-OwnedData turned_upright(const Tensor& stored, int orientation);
+OwnedData turned_upright(const Tensor& stored, int orientation, int threads);
 
 /// A copy of integers, scaled from `own_white` to their type's maximum.
 OwnedData stretched(const Tensor& integers, Index own_white);

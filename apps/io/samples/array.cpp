@@ -7,6 +7,8 @@
 #include <bit>
 #include <cstdlib>
 
+#include "samples/parallel.hpp"
+
 namespace weft::formats {
 namespace {
 
@@ -78,14 +80,36 @@ void stream_elements(const Tensor& tensor, const Sink& sink) {
 }
 
 void stream_values(const Tensor& tensor, const std::function<void(std::span<const double>)>& sink) {
-  std::vector<double> values;
-  stream_elements(tensor, [&](std::string_view piece) {
+  constexpr Index usual_piece = 3072;  // A multiple of 1 to 4 channels.
+  const Index last_axis = tensor.size() > 0 ? tensor.shape(tensor.ndim() - 1) : 1;
+  const Index piece = last_axis < usual_piece ? usual_piece - usual_piece % last_axis : usual_piece;
+  std::vector<double> values(piece);
+  stream_elements(tensor, [&](std::string_view bytes) {
     visit_type(tensor, [&]<class T>(T) {
-      const auto* first = reinterpret_cast<const T*>(piece.data());
-      values.resize(piece.size() / sizeof(T));
-      std::copy_n(first, values.size(), values.data());
+      const auto* elements = reinterpret_cast<const T*>(bytes.data());
+      const auto size = static_cast<Index>(bytes.size() / sizeof(T));
+      for (Index first = 0; first < size; first += piece) {
+        const auto end =
+            std::copy_n(elements + first, std::min(piece, size - first), values.begin());
+        sink({values.begin(), end});
+      }
     });
-    sink(values);
+  });
+}
+
+void visit_values(const Tensor& tensor, int threads,
+                  const std::function<void(Index first, std::span<const double>)>& visit) {
+  if (tensor.size() == 0) return;
+  const Index rows = tensor.shape(0);
+  const Index parts = std::clamp<Index>(tensor.size() / megabyte, 1, rows);
+  in_parallel(parts, threads, [&](Index part) {
+    const Index first_row = rows * part / parts;
+    Index first = first_row * (tensor.size() / rows);
+    stream_values(tensor.slice(0, first_row, rows * (part + 1) / parts - first_row),
+                  [&](std::span<const double> values) {
+                    visit(first, values);
+                    first += std::ssize(values);
+                  });
   });
 }
 

@@ -44,8 +44,14 @@ inline char* chars_of(const Tensor& tensor) { return reinterpret_cast<char*>(ten
 /// Gives the elements to `sink` in row-major order, in pieces of about a megabyte.
 void stream_elements(const Tensor& tensor, const Sink& sink);
 
-/// Like stream_elements(), with the elements converted to double.
+/// Like stream_elements(), with the elements converted to double, and in pieces that fit in the
+/// cache. A piece has whole pixels.
 void stream_values(const Tensor& tensor, const std::function<void(std::span<const double>)>& sink);
+
+/// Like stream_values(), but in any order and on up to `threads` threads. `first` is the row-major
+/// index of a piece's first element.
+void visit_values(const Tensor& tensor, int threads,
+                  const std::function<void(Index first, std::span<const double>)>& visit);
 
 /// Throws InputError, which says that a format holds only `what`.
 [[noreturn]] void refuse_shape(const Tensor& tensor, const char* what);

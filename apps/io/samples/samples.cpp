@@ -2,20 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 namespace weft::formats {
 namespace {
-
-constexpr ValueRange no_values{INFINITY, -INFINITY};
-
-void widen(ValueRange& extremes, double value) {
-  if (!std::isfinite(value)) return;
-  extremes = {std::min(extremes.low, value), std::max(extremes.high, value)};
-}
-
-ValueRange or_zero(ValueRange extremes) {
-  return extremes == no_values ? ValueRange{0, 0} : extremes;
-}
 
 /// y = gain * x + offset, which is exact if the two ranges are the same.
 struct LinearMap {
@@ -27,14 +17,43 @@ struct LinearMap {
   double gain, offset;
 };
 
+/// Rounds to the nearest integer, and a half to the even one. Unlike std::rint, it vectorises on
+/// every processor. The value must be below 2^51 in size.
+double nearest_integer(double value) {
+  constexpr double leaves_no_fraction = 0x1.8p52;
+  return value + leaves_no_fraction - leaves_no_fraction;
+}
+
+/// to[i] = round(map(values[i])), clipped to `held`. Returns whether any was clipped or NaN.
+template <class T>
+bool round_values(std::span<const double> values, LinearMap map, ValueRange held, T* to) {
+  // The greatest 64-bit integer would round up to a double that is beyond the type.
+  const double high = sizeof(T) < 8 ? held.high : std::nextafter(held.high, 0);
+  double any_clipped = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double mapped = map(values[i]);
+    const double floored = mapped > held.low ? mapped : held.low;
+    const double kept = floored < high ? floored : high;
+    any_clipped = kept == mapped ? any_clipped : 1;
+    to[i] = static_cast<T>(sizeof(T) < 8 ? nearest_integer(kept) : std::rint(kept));
+  }
+  return any_clipped != 0;
+}
+
 }  // namespace
 
 ValueRange extremes_of(const Tensor& tensor) {
-  ValueRange extremes = no_values;
+  ValueRange extremes{INFINITY, -INFINITY};
   stream_values(tensor, [&](std::span<const double> values) {
-    for (const double value : values) widen(extremes, value);
+    auto [low, high] = extremes;
+    for (const double value : values) {
+      if ((value >= low && value <= high) || !std::isfinite(value)) continue;
+      low = std::min(low, value);
+      high = std::max(high, value);
+    }
+    extremes = {low, high};
   });
-  return or_zero(extremes);
+  return extremes.low <= extremes.high ? extremes : ValueRange{0, 0};
 }
 
 ValueRange range_of(weft_dtype dtype, int bits) {
@@ -55,34 +74,40 @@ OwnedData rescaled(const Tensor& tensor, ValueRange from, ValueRange to) {
   return result;
 }
 
-Quantized quantize(const Tensor& tensor, ValueRange scale, weft_dtype dtype, int bits) {
+Quantized quantize(const Tensor& tensor, ValueRange scale, weft_dtype dtype, int bits,
+                   int threads) {
   const ValueRange held = range_of(dtype, bits);
   const LinearMap map(scale, held);
-  OwnedData samples;
-  samples.tensor = samples.allocate(dtype, tensor.shape());
-  ValueRange extremes = no_values;
-  Index done = 0;
-  Index nans = 0;
+  Quantized result{.samples = {}, .original = tensor, .scale = scale};
+  const Tensor& samples = result.samples.tensor = result.samples.allocate(dtype, tensor.shape());
   double worst = 0;
   double total = 0;
-  stream_values(tensor, [&](std::span<const double> values) {
-    visit_type(samples.tensor, [&]<class T>(T) {
-      T* to = samples.tensor.data<T>();
-      for (const double value : values) {
-        widen(extremes, value);
-        nans += std::isnan(value) ? 1 : 0;
-        const double nearest = std::isnan(value) ? 0 : std::rint(map(value));
-        const double kept = std::clamp(nearest, held.low, held.high);
-        worst = std::max(worst, std::abs(nearest - kept));
-        total += std::abs(nearest - kept);
-        to[done++] = static_cast<T>(kept);
+  std::mutex mutex;
+  visit_values(tensor, threads, [&](Index first, std::span<const double> values) {
+    visit_type(samples, [&]<class T>(T) {
+      if constexpr (std::is_integral_v<T>) {
+        T* to = samples.data<T>() + first;
+        if (!round_values(values, map, held, to)) return;
+        const std::scoped_lock lock(mutex);
+        for (std::size_t i = 0; i < values.size(); ++i) {
+          const double mapped = map(values[i]);
+          if (mapped >= held.low && mapped <= held.high) continue;
+          if (std::isnan(mapped)) {
+            ++result.nans;
+            to[i] = 0;
+            continue;
+          }
+          const double beyond =
+              std::abs(std::rint(mapped) - std::clamp(mapped, held.low, held.high));
+          worst = std::max(worst, beyond);
+          total += beyond;
+        }
       }
     });
   });
-  const double span = held.high - held.low;
-  return {std::move(samples), scale,
-          or_zero(extremes),  nans,
-          worst / span,       total / span / std::max<double>(done, 1)};
+  result.worst_clipped = worst / (held.high - held.low);
+  result.mean_clipped = total / (held.high - held.low) / std::max<double>(tensor.size(), 1);
+  return result;
 }
 
 bool Quantized::fits(Overshoot overshoot) const {
@@ -101,6 +126,7 @@ void Quantized::require_fit(Overshoot overshoot, const FileOptions& options) con
                             "or .npy, or give --lossy to make them 0"));
   }
   if (options.range) return;
+  const ValueRange extremes = extremes_of(original);
   throw InputError(concat("its values run from ", extremes.low, " to ", extremes.high,
                           ", and the format holds ", static_cast<Index>(scale.low), " to ",
                           static_cast<Index>(scale.high),

@@ -22,8 +22,8 @@ enum class Overshoot : std::uint8_t { clipped, refused };
 
 struct Quantized {
   OwnedData samples;
-  ValueRange scale;     ///< The values that became the least and the greatest integer.
-  ValueRange extremes;  ///< The least and the greatest finite value.
+  Tensor original;   ///< It must still be valid when require_fit() is called.
+  ValueRange scale;  ///< The values that became the least and the greatest integer.
   Index nans = 0;
   double worst_clipped = 0, mean_clipped = 0;  ///< As fractions of the scale.
 
@@ -35,6 +35,7 @@ struct Quantized {
 };
 
 /// Maps `scale` onto the integers of `dtype` with `bits` bits, rounds and clips. NaN becomes 0.
-Quantized quantize(const Tensor& tensor, ValueRange scale, weft_dtype dtype, int bits);
+Quantized quantize(const Tensor& tensor, ValueRange scale, weft_dtype dtype, int bits,
+                   int threads = 1);
 
 }  // namespace weft::formats

@@ -1,5 +1,7 @@
 #include "runs/batches/run_batch.hpp"
 
+#include <weft/gather.hpp>
+
 #include <algorithm>
 #include <limits>
 #include <map>
@@ -21,17 +23,19 @@ std::vector<Report> run_resumed(const Registry& registry, std::vector<Step> step
   return Pipeline(registry, steps, session).run(steps, false);
 }
 
-/// Whether the steps can start again after a failure. They cannot if one output may have replaced
-/// an input before another output failed.
+/// Whether the steps can start again after a failure. They cannot if they read a pipe, or if one
+/// output may have replaced an input before another output failed.
 bool can_be_repeated(const std::vector<Step>& steps) {
   std::vector<std::filesystem::path> read;
   std::vector<std::filesystem::path> written;
   for (const Step& step : steps) {
-    const auto path_of = [&](const std::string& key) {
-      return formats::real_path(step.settings.path(key).value_or(""));
-    };
-    std::ranges::transform(step.read_keys(), std::back_inserter(read), path_of);
-    std::ranges::transform(step.written_keys(), std::back_inserter(written), path_of);
+    for (const std::string& key : step.read_keys()) {
+      const std::filesystem::path path = step.settings.path(key).value_or("");
+      if (std::error_code ignored; std::filesystem::is_other(path, ignored)) return false;
+      read.push_back(formats::real_path(path));
+    }
+    for (const std::string& key : step.written_keys())
+      written.push_back(formats::real_path(step.settings.path(key).value_or("")));
   }
   return (steps.size() == 1 && written.size() == 1) ||
          std::ranges::find_first_of(written, read) == written.end();
