@@ -1,0 +1,5 @@
+add_optional_codec(OpenEXR ImfHeader.h Iex Imath)
+if(TARGET weft_OpenEXR)
+  find_path(Imath_INCLUDE_DIR ImathBox.h PATH_SUFFIXES Imath REQUIRED)
+  target_include_directories(weft_OpenEXR SYSTEM PRIVATE ${Imath_INCLUDE_DIR})
+endif()
