@@ -184,7 +184,13 @@ const Format& output_format(const fs::path& path, std::span<const PortKind> offe
 
 Source encode_data(const fs::path& path, PortKind kind, const Data& data,
                    const FileOptions& options) {
-  return encode_for(path, kind, data, options, output_format(path, {&kind, 1}).write);
+  const Format& format = output_format(path, {&kind, 1});
+  if (const auto* passes = find_item<std::string>(data.attributes, "other-passes");
+      passes != nullptr && format.part_option != "layer") {
+    options.note(concat(quote(path), " lacks the input's other passes (", *passes,
+                        "), which an .exr file would keep"));
+  }
+  return encode_for(path, kind, data, options, format.write);
 }
 
 ReplacedInput::ReplacedInput(fs::path path, const Format& format, FileOptions read_with)

@@ -59,6 +59,9 @@ void require_parts_to_exist(const std::vector<formats::Input>& inputs,
   if (!options.hdu.empty() && !applies("hdu")) {
     throw InputError("--hdu picks an image of a FITS file, and no input is one; leave it out");
   }
+  if (!options.layer.empty() && !applies("layer")) {
+    throw InputError("--layer picks a layer of an EXR file, and no input is one; leave it out");
+  }
   if (!options.columns.empty() && !applies("columns")) {
     throw InputError("--columns picks columns of a CSV file, and no input is one; leave it out");
   }
