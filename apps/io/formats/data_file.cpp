@@ -22,8 +22,9 @@ Content unzipped(Content content) {
   return content.bytes.starts_with("\x1F\x8B") ? own(gunzip(content.bytes)) : std::move(content);
 }
 
-/// The same options, with the file's name put before each note.
+/// The same options, with the file's folder, and with its name put before each note.
 FileOptions for_file(const fs::path& path, FileOptions options) {
+  options.folder = path.parent_path().string();
   options.note = [path, note = options.note](const std::string& message) {
     note(concat(quote(path), ' ', message));
   };

@@ -38,7 +38,8 @@ struct FileOptions {
   std::string compression{};     ///< Of a TIFF output.
   bool is_lossy = false;         ///< Whether data that a format cannot hold may be dropped.
 
-  int threads = 1;  ///< The most that a reader or a writer may use.
+  int threads = 1;       ///< The most that a reader or a writer may use.
+  std::string folder{};  ///< The file's own, where a reader finds the other files that it names.
   Note note = [](const std::string&) {};
 };
 
