@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 namespace weft::formats {
 
@@ -56,6 +57,22 @@ std::optional<std::string> transcode(std::string_view text, const char* from, co
     converted.append(chunk.data(), end);
   }
   return converted;
+}
+
+DecodedText decode_text(std::string_view content) {
+  constexpr auto encodings = std::to_array<std::pair<std::string_view, const char*>>({
+      {"\xFF\xFE", "UTF-16LE"},
+      {"\xFE\xFF", "UTF-16BE"},
+      {"\xEF\xBB\xBF", "UTF-8"},
+      {"", "UTF-8"},
+      {"", "WINDOWS-1252"},
+  });
+  for (const auto& [mark, encoding] : encodings) {
+    if (!content.starts_with(mark)) continue;
+    auto utf8 = transcode(content.substr(mark.size()), encoding, "UTF-8");
+    if (utf8 && utf8->find('\0') == std::string::npos) return {std::move(*utf8), mark, encoding};
+  }
+  throw Error("it is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8");
 }
 
 }  // namespace weft::formats

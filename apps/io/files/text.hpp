@@ -27,4 +27,15 @@ std::string from_hex(std::string_view text);
 /// valid in `from`, or cannot be written in `to`.
 std::optional<std::string> transcode(std::string_view text, const char* from, const char* to);
 
+/// The text of a file, and how it was stored.
+struct DecodedText {
+  std::string utf8;       ///< Without the byte-order mark.
+  std::string_view mark;  ///< The byte-order mark as the file has it; empty if it has none.
+  const char* encoding;   ///< For transcode().
+};
+
+/// Reads UTF-16 with a byte-order mark, UTF-8, or else Windows-1252, in which Excel saves. Throws
+/// Error if the content is none of these.
+DecodedText decode_text(std::string_view content);
+
 }  // namespace weft::formats

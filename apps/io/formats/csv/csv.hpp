@@ -11,7 +11,6 @@
 namespace weft::formats {
 
 inline constexpr char cell_end = '\x1E';
-inline constexpr std::string_view utf8_bom = "\xEF\xBB\xBF";
 
 /// Returns one signal, or rows x signals, as float64. If the text can be read in two ways, it
 /// throws an Error that names the option which settles it.

@@ -5,7 +5,6 @@
 
 #include "files/text.hpp"
 #include "formats/csv/axes.hpp"
-#include "formats/csv/csv.hpp"
 
 namespace weft::formats {
 namespace {
@@ -128,31 +127,7 @@ void require_whole_last_row(const Sheet& sheet, std::string_view text) {
 
 }  // namespace
 
-// Text with neither a byte-order mark nor valid UTF-8 is taken to come from Excel on Windows.
-CsvText::CsvText(std::string_view content)
-    : encoding(content.starts_with("\xFF\xFE")   ? "UTF-16LE"
-               : content.starts_with("\xFE\xFF") ? "UTF-16BE"
-                                                 : "UTF-8") {
-  require_memory(8 * std::ssize(content));  // The text, its cells and their values, roughly.
-  auto text = transcode(content, encoding, "UTF-8");
-  if (!text && std::string_view(encoding) == "UTF-8") {
-    encoding = "WINDOWS-1252";
-    text = transcode(content, encoding, "UTF-8");
-  }
-  if (!text || text->find('\0') != std::string::npos) {
-    throw Error("it is not text in a known encoding; save it as CSV in UTF-8");
-  }
-  utf8 = std::move(*text);
-}
-
-std::string CsvText::encoded(std::string_view text) const {
-  auto bytes = transcode(text, "UTF-8", encoding);
-  if (!bytes) throw Error(concat("its text cannot be put back into ", encoding));
-  return std::move(*bytes);
-}
-
-Sheet sheet_in(std::string_view utf8, const FileOptions& options) {
-  std::string_view text = utf8.substr(utf8.starts_with(utf8_bom) ? utf8_bom.size() : 0);
+Sheet sheet_in(std::string_view text, const FileOptions& options) {
   std::optional<char> stated = options.separator;
   const std::size_t line_end = std::min(text.find_first_of("\r\n"), text.size());
   if (const std::string line = lower_case(unquote(text.substr(0, line_end)));

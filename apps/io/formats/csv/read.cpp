@@ -46,9 +46,9 @@ Options describe_label(const Sheet& sheet, const std::vector<Index>& rows, Index
   return {{"column", column}, {"name", sheet.name(column)}, {"cells", std::move(cells)}};
 }
 
-Options describe_sheet(std::string_view text, const Sheet& sheet, const Selection& selection) {
-  Options kept{{"bom", text.starts_with(utf8_bom)},
-               {"crlf", text.find("\r\n") < text.size()},
+Options describe_sheet(const DecodedText& text, const Sheet& sheet, const Selection& selection) {
+  Options kept{{"bom", !text.mark.empty()},
+               {"crlf", text.utf8.find("\r\n") != std::string::npos},
                {"separator", std::string{sheet.separator()}},
                {"decimal-mark", std::string{sheet.decimal_mark()}}};
   if (selection.rows.size() == 1) return kept;
@@ -81,11 +81,12 @@ void give_notes(const Sheet& sheet, const Selection& selection, const FileOption
 }  // namespace
 
 OwnedData decode_csv(std::string_view content, const FileOptions& options) {
-  const CsvText text(content);
+  require_memory(8 * std::ssize(content));  // The text, its cells and their values, roughly.
+  const DecodedText text = decode_text(content);
   const Sheet sheet = sheet_in(text.utf8, options);
   const Selection selection = select_signals(sheet, options);
   OwnedData result = read_numbers(sheet, selection);
-  result.attributes.emplace_back("csv", describe_sheet(text.utf8, sheet, selection));
+  result.attributes.emplace_back("csv", describe_sheet(text, sheet, selection));
   give_notes(sheet, selection, options);
   return result;
 }

@@ -5,6 +5,7 @@
 #include <iomanip>
 #include <numeric>
 
+#include "files/text.hpp"
 #include "formats/csv/csv.hpp"
 #include "formats/csv/dialect.hpp"
 #include "formats/csv/signals.hpp"
@@ -86,7 +87,7 @@ void stream_csv(const Data& data, bool with_tabs, const Sink& sink) {
   const char separator = with_tabs ? '\t' : had_semicolons || had_commas ? ';' : ',';
   const std::string_view line_end = item<bool>(kept, "crlf") ? "\r\n" : "\n";
 
-  std::string text(item<bool>(kept, "bom") ? utf8_bom : "");
+  std::string text(item<bool>(kept, "bom") ? "\uFEFF" : "");
   for (Index row = has_header ? -1 : 0; row < data.tensor.shape(0); ++row) {
     for (Column& column : columns) {
       if (&column != columns.data()) text += separator;
@@ -127,7 +128,7 @@ Source encode_csv(const Data& data, bool with_tabs) {
 
 std::string rewrite_csv(std::string_view content, const FileOptions& options,
                         const Tensor& signals) {
-  const CsvText text(content);
+  const DecodedText text = decode_text(content);
   const Sheet sheet = sheet_in(text.utf8, options);
   const Selection selection = select_signals(sheet, options);
   const auto refuse = [](const char* cause) {
@@ -156,7 +157,9 @@ std::string rewrite_csv(std::string_view content, const FileOptions& options,
       copied = cell.end();
     }
   }
-  return text.encoded(result.append(copied));
+  const auto bytes = transcode(result.append(copied), "UTF-8", text.encoding);
+  if (!bytes) throw Error(concat("its text cannot be put back into ", text.encoding));
+  return std::string(text.mark) + *bytes;
 }
 
 }  // namespace weft::formats

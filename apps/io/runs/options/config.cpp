@@ -98,7 +98,6 @@ std::string hint_for(std::string_view description) {
   if (mentions("escape sequence") || mentions("unicode scalar")) {
     return "; write paths with / or in 'single quotes'";
   }
-  if (mentions("utf-8")) return "; save the file as UTF-8";
   if (mentions("parsing value") || mentions("parsing boolean") || mentions("parsing floating")) {
     return "; text needs straight \"quotes\", and a number is written as 0.5";
   }
@@ -115,13 +114,12 @@ struct Config::Document {
 };
 
 Config::Config(std::filesystem::path file, std::string_view content) {
-  if (content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF")) {
-    throw InputError(concat(formats::quote(file), " is UTF-16; save it as UTF-8"));
-  }
-  prefixing_errors(formats::quote(file) + ' ', [&] { check_limits(content); });
+  const std::string text =
+      formats::reading(file, [&] { return formats::decode_text(content).utf8; });
+  prefixing_errors(formats::quote(file) + ' ', [&] { check_limits(text); });
   toml::table root;
   try {
-    root = toml::parse(content);
+    root = toml::parse(text);
   } catch (const toml::parse_error& failure) {
     throw InputError(concat(file.string(), ':', failure.source().begin.line, ": ",
                             failure.description(), hint_for(failure.description())));

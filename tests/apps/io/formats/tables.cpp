@@ -170,6 +170,21 @@ TEST_CASE_FIXTURE(ArrayFiles, "the flags for tables reach the reader") {
         Containing{"did you mean"});
 }
 
+TEST_CASE("a table that is rewritten keeps its encoding") {
+  const auto in_utf16 = [](const std::string& text) {
+    std::string wide = "\xFE\xFF";
+    for (const char letter : text) wide += {'\0', letter};
+    return wide;
+  };
+  const std::array<double, 2> result{7, 8};
+  const auto rewritten = [&](const std::string& text) {
+    return formats::rewrite_csv(text, {.columns = {"µV"}}, Tensor(result.data(), {2}));
+  };
+  CHECK(rewritten("\xB5V\n1\n5\n") == "\xB5V\n7\n8\n");
+  CHECK(rewritten("\uFEFFµV\n1\n5\n") == "\uFEFFµV\n7\n8\n");
+  CHECK(rewritten(in_utf16("\xB5V\n1\n5\n")) == in_utf16("\xB5V\n7\n8\n"));
+}
+
 TEST_CASE_FIXTURE(ArrayFiles, "a table is written back in its own style, and text stays text") {
   write_text(folder / "a.csv",
              "\xEF\xBB\xBFt;=1+1;\"@a;b\"\r\n0,00;-1,5;+x\r\n0,10;2;-y\r\n0,20;3;z\r\n");

@@ -65,6 +65,12 @@ TEST_CASE_FIXTURE(CommandFixture, "a config gives the clean one's result however
       "operation = 'denoise'\ninput = '../s.png'\noutput = 'o ü.png'\nsigma = 9.0\nlevels = 2\n");
   CHECK((result_of("\xEF\xBB\xBF# A title\r\n\r\noperation=\"denoise\"\r\n\tinput = '../s.png' "
                    "\r\noutput = 'o ü.png'\r\nsigma = 9\r\nlevels = 2.0") == clean));
+  const std::string western =
+      "operation = 'denoise'\ninput = '../s.png'\noutput = 'o \xFC.png'\nsigma = 9\nlevels = 2";
+  std::string utf16 = "\xFF\xFE";
+  for (const char letter : western) utf16 += {letter, '\0'};
+  CHECK((result_of(western) == clean));
+  CHECK((result_of(utf16) == clean));
   for (const char* line : {"sigma = 9,5", "sigma = '9,5'", "sigma = 9;", "A title"}) {
     write_text(folder / "job.toml",
                concat("operation = 'denoise'\ninput = 's.png'\noutput = 'o.png'\n", line, '\n'));
