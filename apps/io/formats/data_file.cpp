@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "files/c_locale.hpp"
 #include "files/text.hpp"
 #include "formats/numpy/zip.hpp"
 #include "formats/originals.hpp"
+#include "samples/labels.hpp"
 #include "samples/samples.hpp"
 
 namespace weft::formats {
@@ -72,12 +74,8 @@ const Format& recognise(const fs::path& path, std::string_view content,
   if (const Format* format = best_match(path, content, offered)) return *format;
   if (const Format* format = default_format(offered)) return *format;
   if (const Format* format = best_match(path, content, {})) return *format;
-  std::vector<std::string> names;
-  for (const Format* format : all_formats()) {
-    if (format->recognise != nullptr && std::ranges::count(names, format->name) == 0)
-      names.push_back(format->name);
-  }
-  throw Error(concat("it has none of the formats ", join(names), ", or its start is damaged"));
+  throw Error(concat("it starts like no format that Weft reads",
+                     offered.empty() ? "" : "; convert it to one of " + extensions_for(offered)));
 }
 
 bool is_view_of(const Data& data, std::string_view content) {
@@ -103,13 +101,14 @@ bool has_pixel_type(const Tensor& tensor) {
 }
 
 /// Makes decoded data fit a port of that kind, or throws Error.
-void fit_to_port(OwnedData& data, PortKind kind) {
+void fit_to_port(OwnedData& data, PortKind kind, const FileOptions& options) {
   if (kind == PortKind::array && !data.arrays.empty()) take_only_array(data);
   if (kind == PortKind::array && data.tensor.size() == 0) throw Error("it holds no samples");
   if (kind == PortKind::image && !has_pixel_type(data.tensor)) {
     throw Error(concat("its elements are ", name_of(data.tensor.dtype()),
                        ", which do not say what white is; save it as uint8, uint16 or floats"));
   }
+  if (kind == PortKind::mask && !options.labels.empty()) data = select_labels(data, options.labels);
   // A mask is read on its own scale.
   if (kind == PortKind::mask && !has_pixel_type(data.tensor)) data = rescaled(data.tensor, {}, {});
 }
@@ -120,9 +119,11 @@ Source encode_for(const fs::path& path, PortKind kind, const Data& data, const F
                   const Encode& encode) {
   const std::string prefix = concat("cannot write ", quote(path), ": ");
   Source source = prefixing_errors(prefix, [&] {
+    const CLocaleScope c_locale;
     return encode(WriteRequest{extension_of(path), kind, data, for_file(path, options)});
   });
   return [prefix, source = std::move(source)](const Sink& sink) {
+    const CLocaleScope c_locale;
     prefixing_errors(prefix, [&] { source(sink); });
   };
 }
@@ -155,13 +156,14 @@ Input read_data(const fs::path& path, std::span<const PortKind> offered, const F
   Content content = usual != nullptr && usual->most_bytes ? own(read_file(path, usual->most_bytes))
                                                           : map_file(path, paging);
   return reading(path, [&]() -> Input {
+    const CLocaleScope c_locale;
     if (usual == nullptr || usual->may_be_gzipped) content = unzipped(std::move(content));
     const Format& format = recognise(path, content.bytes, offered);
     const auto kind = kind_to_read(format, offered);
     if (!kind || format.read == nullptr)
       throw Error("its format does not suit this input; use " + extensions_for(offered));
     Decoded decoded = format.read(content.bytes, *kind, for_file(path, options));
-    fit_to_port(decoded.data, *kind);
+    fit_to_port(decoded.data, *kind, options);
     if (decoded.keeps_original) keep_original(decoded.data, content);
     const bool is_view = is_view_of(decoded.data, content.bytes);
     if (is_view) decoded.data.memory.push_back(content.owner);
@@ -199,6 +201,7 @@ ReplacedInput::ReplacedInput(fs::path path, const Format& format, FileOptions re
   if (format.recognise == nullptr) return;  // Such a file is replaced as a whole.
   const Content file = map_file(path_, Paging::on_demand);
   const std::string loss = reading(path_, [&]() -> std::string {
+    const CLocaleScope c_locale;
     content_ = unzipped(file);
     if (&recognise(path_, content_.bytes, {}) != &format) return misnamed_format;
     if (format.loss_in_place == nullptr) return "";

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "samples/labels.hpp"
 #include "samples/samples.hpp"
 
 namespace weft::formats {
@@ -83,6 +84,7 @@ bool is_convertible(PortKind from, PortKind to) {
 }
 
 OwnedData converted(const OwnedData& data, PortKind from, PortKind to, const FileOptions& options) {
+  if (to == PortKind::mask && !options.labels.empty()) return select_labels(data, options.labels);
   if ((from == PortKind::array) == (to == PortKind::array)) return data;
   if (to == PortKind::array) return array_from(data, data.tensor.shape(2) % 2 == 0);
   if (data.tensor.ndim() < 2) throw InputError("a signal of one axis is no picture");

@@ -31,6 +31,24 @@ void check_input(const weft_port& port, const Data& data) {
   visit_pixel_type(tensor, [](auto) {});
 }
 
+/// Whether the tensor is a mask that the host has to convert, such as one of NumPy's int64.
+bool is_wide_mask(const weft_port& port, const Tensor& tensor) {
+  return port.kind == WEFT_PORT_MASK && tensor.bytes() != nullptr && tensor.size() > 0 &&
+         tensor.raw().device.type == WEFT_DEVICE_CPU &&
+         (tensor.dtype().code == WEFT_INT ||
+          (tensor.dtype().code == WEFT_UINT && tensor.dtype().bits > 16));
+}
+
+/// The same numbers as floats, which lie in `storage`.
+Tensor as_floats(const Tensor& integers, std::vector<float>& storage) {
+  visit_type(integers, [&]<class T>(T) {
+    std::vector<T> dense(integers.size());
+    pack(integers, reinterpret_cast<std::byte*>(dense.data()));
+    storage.assign(dense.begin(), dense.end());
+  });
+  return {storage.data(), integers.shape()};
+}
+
 /// Why a tensor may not lie where it does; empty if it may.
 std::string device_error(const weft_port& port, const Tensor& tensor,
                          const std::optional<weft_device>& lent) {
@@ -61,7 +79,8 @@ class Remote : public Base {
         calls_(*instance.operation),
         self_(instance.self, calls_.destroy),
         ports_(items_of(calls_.ports)),
-        data_(ports_.size()) {
+        data_(ports_.size()),
+        converted_(ports_.size()) {
     for (std::size_t i = 0; i < ports_.size(); ++i) {
       data_[i].is_wanted = main_form_of(*ports_[i]) == ports_[i]->name &&
                            ports_[i]->series == WEFT_SERIES_NONE &&
@@ -77,13 +96,16 @@ class Remote : public Base {
     DataStore store;
     std::vector<weft_data> raw;
     for (std::size_t i = 0; i < ports_.size(); ++i) {
+      Data data = data_[i];
       if (ports_[i]->role != WEFT_PORT_OUTPUT) {
-        data_[i].require_made();
+        data.require_made();
         check_forms(*ports_[i]);
-        if (data_[i]) check_input(*ports_[i], data_[i]);
+        if (is_wide_mask(*ports_[i], data.tensor))
+          data.tensor = as_floats(data.tensor, converted_[i]);
+        if (data) check_input(*ports_[i], data);
         check_devices<InputError>(i, "input");
       }
-      raw.push_back(store.to_c(data_[i]));
+      raw.push_back(store.to_c(data));
     }
     call(calls_.start, self_.get(), raw.data());
     state_ = {};
@@ -175,6 +197,7 @@ class Remote : public Base {
   std::shared_ptr<void> self_;  // Unlike unique_ptr, it also destroys an instance that is NULL.
   std::vector<const weft_port*> ports_;
   std::vector<Data> data_;
+  std::vector<std::vector<float>> converted_;  // For each port, the elements of a wide mask.
   weft_progress state_{};
   bool started_ = false;
 };

@@ -10,6 +10,8 @@ namespace {
 
 using enum PixelFilter::Level;
 
+constexpr PixelFilter::Bounds positive{.least = std::numeric_limits<float>::min()};
+
 LevelStatistics::Value checked(const LevelStatistics::Value& levels) {
   if (levels.has_nan) throw InputError("the mask holds a NaN; replace it with 0 or 1");
   return levels;
@@ -40,17 +42,41 @@ bool is_drawing(PixelFilter opaque, const LevelStatistics::Value& colour,
   return measure(opaque, PixelSubset::all).count < colour.count / 10;
 }
 
+constexpr float most_small_labels = 32;
+
+/// The levels between the background and the threshold.
+PixelFilter faint_part(PixelFilter::Level level, const LevelStatistics::Value& levels) {
+  return {level,
+          {levels.lowest + levels.highest * 1e-6F, std::nextafter(levels.highest / 2, 0.0F)}};
+}
+
+bool is_mostly_flat(const PixelFilter& filter, const MeasureLevels& measure) {
+  const Index flat = measure(filter, PixelSubset::plateaus).count;
+  return flat > 0 && 3 * flat >= measure(filter, PixelSubset::all).count;
+}
+
 /// Whether the levels between the background and the threshold are labels, and not a soft edge.
-/// Labels are small whole numbers, or fill flat areas.
-bool has_faint_labels(PixelFilter filter, const LevelStatistics::Value& levels,
+/// Labels are small whole numbers, or fill flat areas, or lead up to nothing brighter.
+bool has_faint_labels(PixelFilter::Level level, const LevelStatistics::Value& levels,
                       const MeasureLevels& measure) {
-  constexpr float most_labels = 32;
-  filter.levels = {levels.lowest + levels.highest * 1e-6F,
-                   std::nextafter(levels.highest / 2, 0.0F)};
+  PixelFilter filter = faint_part(level, levels);
   const LevelStatistics::Value faint = measure(filter, PixelSubset::all);
   if (faint.count == 0) return false;
-  if (faint.lowest >= 1 && levels.highest <= most_labels) return true;
-  return 3 * measure(filter, PixelSubset::plateaus).count >= faint.count;
+  if (faint.lowest >= 1 && levels.highest <= most_small_labels) return true;
+  if (is_mostly_flat(filter, measure)) return true;
+  filter.levels.least = levels.highest / 4;  // A JPEG's ripples have summits, but lower ones.
+  const Index summits = measure(filter, PixelSubset::summits).count;
+  return summits > 0 && 4 * summits >= 3 * measure(filter, PixelSubset::all).count;
+}
+
+/// Whether labels number the objects on a ground of 0. If the highest is white, the others may as
+/// well be shades that are not meant to be selected.
+bool numbers_objects(const LevelStatistics::Value& colour, const MeasureLevels& measure) {
+  const auto is_peak = [&](float white) {
+    return colour.highest > 0.9F * white && colour.highest <= white;
+  };
+  return colour.lowest == 0 && !is_peak(255) && !is_peak(65535) &&
+         measure(faint_part(brightest_colour, colour), PixelSubset::all).lowest >= 1;
 }
 
 /// Whether the pixels that pass the filter are most of the border.
@@ -111,7 +137,6 @@ PixelFilter read_with_select(const MaskInfo& mask, const PixelFilter& opaque,
     if (opaque.tests_alpha) return opaque;
     return {.tests_alpha = true, .alphas = {.least = middle(measure({alpha}, PixelSubset::all))}};
   }
-  constexpr PixelFilter::Bounds positive{.least = std::numeric_limits<float>::min()};
   const PixelFilter visible{.tests_alpha = mask.has_alpha, .alphas = positive};
   PixelFilter nonzero = with_level(visible, brightest_colour, positive);
   if (checked(measure(nonzero, PixelSubset::all)).count > 0) return nonzero;
@@ -122,18 +147,18 @@ PixelFilter read_with_select(const MaskInfo& mask, const PixelFilter& opaque,
 [[noreturn]] void refuse_ambiguous() {
   throw InputError(
       "the mask has no black or transparent ground, so either part may be the patch; give --select "
-      "light or --select dark");
+      "light or --select dark, or choose among labels with --label");
 }
 
 [[noreturn]] void refuse_labels(bool has_light_background) {
   if (has_light_background) {
     throw InputError(
         "the mask has several shades on a light ground; give --select dark or --select light to "
-        "take that half, or --select nonzero to take all that is not black");
+        "take that half, --select nonzero to take all that is not black, or --label to choose");
   }
   throw InputError(
-      "the mask has several labels or shades; give --select nonzero to take them all, or --select "
-      "light to take the lighter half");
+      "the mask has several labels or shades; give --label to choose among them, --select nonzero "
+      "to take all above 0, or --select light to take the lighter half");
 }
 
 /// Reads a mask that has both opaque and transparent parts.
@@ -146,7 +171,7 @@ PixelFilter read_with_transparency(const MaskInfo& mask, const PixelFilter& opaq
         "the mask has black, white and transparent parts; give --select light to take the white, "
         "or --select alpha to take all that is opaque");
   }
-  if (has_faint_labels({alpha}, measure({alpha}, PixelSubset::all), measure)) {
+  if (has_faint_labels(alpha, measure({alpha}, PixelSubset::all), measure)) {
     throw InputError(
         "the mask's alpha has several labels or shades; give --select nonzero to take them all, or "
         "--select alpha to take the more opaque half");
@@ -162,13 +187,20 @@ PixelFilter read_colours(bool has_alpha, const MeasureLevels& measure) {
         "opaque part");
   }
   if (colour.highest == 0) {
+    if (colour.lowest < 0) throw InputError("the mask has nothing above 0; choose with --label");
     throw InputError("the mask is empty: it is all black; paint the patch white");
   }
   const float threshold = colour.highest / 2;
   const PixelFilter light{brightest_colour, {.least = threshold}};
   refuse_photo(colour.highest, measure);
   if (has_black(colour)) {
-    if (has_faint_labels(light, colour, measure)) refuse_labels(is_background(light, measure));
+    if (has_faint_labels(brightest_colour, colour, measure)) {
+      const bool has_light_background = is_background(light, measure);
+      const bool are_small = colour.highest <= most_small_labels;
+      if (numbers_objects(colour, measure) && (are_small || !has_light_background))
+        return {brightest_colour, positive};
+      refuse_labels(has_light_background);
+    }
     if (is_background(light, measure) && !is_black_and_white(colour, measure)) refuse_ambiguous();
     return light;
   }
@@ -179,6 +211,9 @@ PixelFilter read_colours(bool has_alpha, const MeasureLevels& measure) {
   const PixelFilter coloured{darkest_colour, {.most = threshold}};
   const bool has_colour = paleness.lowest < colour.lowest / 2;
   if (has_colour && paleness.highest > threshold && is_colour_on_white(coloured, measure)) {
+    const PixelFilter pale{darkest_colour,
+                           {std::nextafter(threshold, colour.highest), 0.8F * paleness.highest}};
+    if (is_mostly_flat(pale, measure) && !is_background(pale, measure)) refuse_labels(true);
     return coloured;
   }
   refuse_ambiguous();

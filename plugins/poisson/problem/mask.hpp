@@ -60,9 +60,9 @@ struct PixelFilter {
 };
 
 /// The pixels that statistics are taken over. A pixel on a plateau has the same level as its eight
-/// neighbours. A local minimum is clearly darker than the pixels a little way off in all eight
-/// directions.
-enum class PixelSubset : std::uint8_t { all, plateaus, local_minima, border };
+/// neighbours, and a summit has no brighter neighbour. A local minimum is clearly darker than the
+/// pixels a little way off in all eight directions.
+enum class PixelSubset : std::uint8_t { all, plateaus, summits, local_minima, border };
 
 /// A reduction: the count and the range of levels of the pixels that pass a filter.
 struct LevelStatistics {
@@ -147,12 +147,13 @@ struct MeasureLevels {
     const bool is_on_border = !place.contains(x - 1, y - 1) || !place.contains(x + 1, y + 1);
     if (subset == PixelSubset::border || is_on_border)
       return subset == PixelSubset::border && is_on_border;
-    bool is_level = true;
+    bool belongs = true;
     WEFT_ROLLED
     for (int i = 0; i < 9; ++i) {
-      is_level &= filter.level_at(mask.pixels, x + i % 3 - 1, y + i / 3 - 1) == level;
+      const float other = filter.level_at(mask.pixels, x + i % 3 - 1, y + i / 3 - 1);
+      belongs &= other == level || (subset == PixelSubset::summits && other < level);
     }
-    return is_level;
+    return belongs;
   }
 
   WEFT_KERNEL LevelStatistics::Value operator()(Index run, Index y, Index /*plane*/) const {

@@ -109,20 +109,37 @@ TEST_CASE_FIXTURE(Fixture, "an ambiguous mask is refused until --select gives it
         Containing{"there is none"});
 }
 
-TEST_CASE_FIXTURE(Fixture, "a mask of labels is refused until --select takes them all") {
+TEST_CASE_FIXTURE(Fixture, "labels select together, unless they may be shades") {
   shape = random_mask(random, "blob", 48, 36);
   blend.mask = shape;
   expected = run(blend).picture;
-  for (const auto& labels :
-       std::vector<std::array<double, 3>>{{1, 2, 3}, {64, 128, 255}, {255, 1, 255}}) {
-    const auto label = [&](Index x, Index y, Index) {
-      return shape(x, y) != 0 ? labels.at(x / 16) : 0;
-    };
-    CHECK(needs("nonzero", Raster(48, 36).paint(label)));
-    CHECK(needs("nonzero", Raster(48, 36, 2).paint([&](Index x, Index y, Index c) {
-      return c == 1 ? label(x, y, c) : 0;
-    })));
-  }
+  const auto labelled = [&](std::array<double, 3> labels, Index channels = 1, int bits = 8) {
+    return Raster(48, 36, channels, bits).paint([&](Index x, Index y, Index c) {
+      return shape(x, y) != 0 && c == channels - 1 ? labels.at(x / 16) : 0;
+    });
+  };
+  CHECK(selects_the_shape(labelled({1, 2, 3})));
+  CHECK(selects_the_shape(labelled({1, 57, 150})));
+  CHECK(selects_the_shape(labelled({3, 1000, 26001}, 1, 16)));
+  CHECK(selects_the_shape(labelled({64, 128, 192}, 3)));
+  CHECK(needs("nonzero", labelled({64, 128, 255})));
+  CHECK(needs("nonzero", labelled({255, 1, 255})));
+  CHECK(needs("nonzero", labelled({0.2, 0.4, 1}, 1, 32)));
+  CHECK(needs("nonzero", labelled({1, 2, 3}, 2)));
+  blend.mask = labelled({-1, 1, 2}, 1, 32);
+  CHECK(refusal() == Containing{"--label"});
+  blend.mask = Raster(48, 36, 3).paint([&](Index x, Index y, Index c) {
+    return shape(x, y) == 0 || c == 0 ? 255 : x < 24 ? 0 : 170;
+  });
+  CHECK(refusal() == Containing{"several shades on a light ground"});
+}
+
+TEST_CASE_FIXTURE(Fixture, "objects too small to be flat are labels too") {
+  const Raster specks = Raster(48, 36).paint(
+      [](Index x, Index y, Index) { return x % 4 < 2 && y % 4 < 2 ? 1 + x / 4 + y / 4 * 12 : 0; });
+  blend.mask = specks;
+  expected = run(blend, {{"select", "nonzero"}}).picture;
+  CHECK(selects_the_shape(specks));
 }
 
 TEST_CASE_FIXTURE(Fixture, "a cut-out drawing that is its own mask selects by its alpha") {

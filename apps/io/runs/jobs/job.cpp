@@ -159,6 +159,7 @@ Job::BoundInputs Job::bind(const Settings& settings, const InMemory& given) {
   std::vector<formats::Input> files =
       bind_inputs(info_, settings, options, *operation_, session_, pictures_);
   for (const auto& [port, data] : given) operation_->data(port) = data;
+  require_mask_for_labels(info_, *operation_, options);
   input_size_ = 0;
   for (const PortInfo& port : info_.ports) {
     if (input_size_ == 0 && port.role != PortRole::output)

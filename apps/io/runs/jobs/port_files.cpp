@@ -32,6 +32,8 @@ KeptData read(const std::filesystem::path& path, PortKind kind, const Options& o
               const Callbacks& callbacks) {
   CallbackSession session(callbacks);
   const formats::FileOptions file_options = options_in(session, file_options_from(options));
+  if (kind != PortKind::mask && !file_options.labels.empty())
+    throw InputError("--label picks a part of a mask; read the file as a mask, or leave it out");
   std::vector<formats::Input> inputs;
   inputs.push_back(formats::read_data(path, {&kind, 1}, file_options, formats::Paging::at_once));
   require_parts_to_exist(inputs, file_options);
@@ -97,6 +99,7 @@ void PortFiles::read(const std::map<std::string, std::filesystem::path>& inputs)
     PictureCache unused;  // The files may have changed since the last call.
     state.inputs = bind_inputs(state.info, settings, options_in(session, state.options),
                                state.operation, session, unused);
+    require_mask_for_labels(state.info, state.operation, state.options);
     state.range.emplace(state.info, state.operation, state.options.range);
   } catch (...) {
     clear_file_inputs(state.info, state.operation);  // Their memory may have been freed.

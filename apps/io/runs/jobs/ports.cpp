@@ -70,6 +70,16 @@ void require_parts_to_exist(const std::vector<formats::Input>& inputs,
   }
 }
 
+void require_mask_for_labels(const OperationInfo& info, Operation& operation,
+                             const formats::FileOptions& options) {
+  const auto is_bound_mask = [&](const PortInfo& port) {
+    return port.kind == PortKind::mask && port.role != PortRole::output &&
+           operation.data(port.name);
+  };
+  if (options.labels.empty() || std::ranges::any_of(info.ports, is_bound_mask)) return;
+  throw InputError("--label picks a part of a mask, and there is none; give one, or leave it out");
+}
+
 std::vector<PortInfo> forms_of(const OperationInfo& info, const std::string& port) {
   std::vector<PortInfo> forms = info.ports;
   std::erase_if(forms,

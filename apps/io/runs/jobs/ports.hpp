@@ -45,6 +45,10 @@ void clear_file_inputs(const OperationInfo& info, Operation& operation);
 void require_parts_to_exist(const std::vector<formats::Input>& inputs,
                             const formats::FileOptions& options);
 
+/// Throws InputError if `options` choose labels, and no mask is bound.
+void require_mask_for_labels(const OperationInfo& info, Operation& operation,
+                             const formats::FileOptions& options);
+
 /// The port, and then its other forms.
 std::vector<PortInfo> forms_of(const OperationInfo& info, const std::string& port);
 
