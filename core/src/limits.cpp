@@ -26,6 +26,7 @@ constexpr Index unlimited = std::numeric_limits<Index>::max();
 /// The number that follows the word `label` in a file, or with no label the first in the file.
 std::optional<Index> read_number(const fs::path& path, const std::string& label = "") {
   std::ifstream file(path);
+  file.imbue(std::locale::classic());
   for (std::string word; word != label && file >> word;) {
   }
   Index number = 0;
@@ -104,7 +105,9 @@ Index group_cores(const fs::path& folder, int version) {
     quota = read_number(folder / "cpu.cfs_quota_us").value_or(0);
     period = read_number(folder / "cpu.cfs_period_us").value_or(0);
   } else {
-    std::ifstream(folder / "cpu.max") >> quota >> period;
+    std::ifstream file(folder / "cpu.max");
+    file.imbue(std::locale::classic());  // In some locales, a blank groups thousands.
+    file >> quota >> period;
   }
   return quota > 0 && period > 0 ? (quota + period - 1) / period : unlimited;
 }

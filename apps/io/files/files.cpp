@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <fstream>
 #include <iostream>
 #include <random>
@@ -59,6 +60,27 @@ int open_descriptor(const fs::path& path, int flags) {
     poll(nullptr, 0, wait_slice);
   }
 }
+
+/// While it lives, a write to a closed pipe or past the size limit fails, and ends no process.
+class WriteSignalsBlocked {
+ public:
+  WriteSignalsBlocked() {
+    sigemptyset(&blocked_);
+    for (const int signal : {SIGPIPE, SIGXFSZ}) sigaddset(&blocked_, signal);
+    pthread_sigmask(SIG_BLOCK, &blocked_, &before_);
+  }
+  WriteSignalsBlocked(const WriteSignalsBlocked&) = delete;
+  WriteSignalsBlocked& operator=(const WriteSignalsBlocked&) = delete;
+
+  ~WriteSignalsBlocked() {
+    constexpr timespec no_wait{};
+    sigtimedwait(&blocked_, nullptr, &no_wait);  // Takes the signal that a failed write has raised.
+    pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+  }
+
+ private:
+  sigset_t blocked_{}, before_{};
+};
 
 class Descriptor {
  public:
@@ -110,6 +132,7 @@ class Descriptor {
   }
 
   void write_all(std::string_view content) const {
+    const WriteSignalsBlocked blocked;
     while (!content.empty()) {
       content.remove_prefix(
           when_ready(POLLOUT, [&] { return write(fd_, content.data(), content.size()); }));
@@ -152,7 +175,9 @@ struct TemporaryFile : TemporaryPath {
 
 }  // namespace
 
-std::string quote(const fs::path& path) { return concat('\'', printable(path.string()), '\''); }
+std::string quote(const fs::path& path) {
+  return concat('\'', abridge(printable(path.string()), 250), '\'');
+}
 
 fs::path real_path(const fs::path& path) {
   int links_left = 40;  // The kernel's own limit.

@@ -118,7 +118,7 @@ std::string describe_metric(const Metric& metric) {
 
 std::string summary(const Report& report) {
   std::string line = report.input.empty() ? "" : report.input + ": ";
-  if (!report.error.empty()) return formats::printable(line + report.error);
+  if (!report.error.empty()) return printable(abridge(line + report.error));
   line +=
       concat(report.operation, " on ", report.backend, ", ",
              report.ranks > 1 ? concat(report.ranks, " ranks of ") : "", report.threads,
@@ -127,7 +127,7 @@ std::string summary(const Report& report) {
   for (const Metric& metric : headline_metrics(report.metrics))
     metrics.push_back(describe_metric(metric));
   if (!metrics.empty()) line += concat(" (", join(metrics), ')');
-  return formats::printable(line);
+  return printable(abridge(line));
 }
 
 std::string to_json(const Report& report) { return formats::format_indented(table_of(report)); }
@@ -145,6 +145,7 @@ std::string to_json(const std::vector<Report>& reports) {
 std::vector<Report> gather_reports(Communicator& ranks, const std::vector<Report>& own) {
   if (ranks.ranks() == 1) return own;
   std::ostringstream out;
+  out.imbue(std::locale::classic());
   for (const Report& report : own) serialise(report, out);
   std::vector<Index> starts{0};
   for (const Index size : all_gather(ranks, Index{std::ssize(out.view())}))
@@ -154,7 +155,9 @@ std::vector<Report> gather_reports(Communicator& ranks, const std::vector<Report
   ranks.all_gather(reinterpret_cast<std::byte*>(text.data()), starts);
 
   std::vector<Report> all;
-  for (std::istringstream in(text); in.peek() == '"';) all.push_back(deserialise(in));
+  std::istringstream in(text);
+  in.imbue(std::locale::classic());
+  while (in.peek() == '"') all.push_back(deserialise(in));
   return all;
 }
 

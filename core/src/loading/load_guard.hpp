@@ -5,22 +5,27 @@
 #include <exception>
 #include <filesystem>
 #include <mutex>
+#include <optional>
 
 namespace weft {
 
-/// Lives while a library is being loaded. The loader does not survive an exception from a static
-/// initialiser, so the guard restarts the program if that is allowed, or ends it with one line.
+/// Lives while a library is being loaded.
 class LoadGuard {
  public:
-  /// Throws Error if the file is truncated, or is why the program was restarted.
+  /// Throws Error if the file is truncated or has thrown before, or if the loader is locked.
   explicit LoadGuard(const std::filesystem::path& library);
   LoadGuard(const LoadGuard&) = delete;
   LoadGuard& operator=(const LoadGuard&) = delete;
   ~LoadGuard();
 
+  /// Called in a catch block when a static initialiser has thrown. The loader has then been
+  /// unwound, and this thread keeps the loader's lock for good. A program that has called
+  /// allow_restart() is restarted or ended; any other gets an Error.
+  [[noreturn]] void report_thrown() const;
+
  private:
   std::scoped_lock<std::mutex> one_at_a_time_;
-  std::terminate_handler previous_;
+  std::optional<std::terminate_handler> previous_;
 };
 
 }  // namespace weft

@@ -48,6 +48,7 @@ std::optional<PluginIndex> read_index(const std::filesystem::path& library) {
 
 void write_index(const std::filesystem::path& library, const PluginIndex& index) {
   std::ofstream file(index_path(library));
+  file.imbue(std::locale::classic());
   file << index_heading(library) << "\nname " << index.name << "\nfamily " << index.family << '\n';
   for (const std::string& operation : index.operations) file << "operation " << operation << '\n';
   for (const std::string& alias : index.aliases) file << "alias " << alias << '\n';

@@ -21,7 +21,7 @@ void* load_symbol(const std::filesystem::path& library, const char* symbol) {
   try {
     loaded.load(path, mode, failure);
   } catch (...) {
-    std::terminate();  // Into the guard: the loader has been unwound, and still holds its lock.
+    guard.report_thrown();
   }
   if (failure) {
     // Boost's error code is the same for every cause.
@@ -39,8 +39,11 @@ void* load_symbol(const std::filesystem::path& library, const char* symbol) {
 std::filesystem::path program_path() { return boost::dll::program_location(); }
 
 std::filesystem::path library_folder() {
+  // It is looked up once, since that takes the loader's lock.
   static const char symbol_in_library = 0;
-  return std::filesystem::absolute(boost::dll::symbol_location(symbol_in_library)).parent_path();
+  static const std::filesystem::path folder =
+      std::filesystem::absolute(boost::dll::symbol_location(symbol_in_library)).parent_path();
+  return folder;
 }
 
 }  // namespace weft

@@ -5,6 +5,7 @@
 #include <weft/sdk/plugin.hpp>
 
 #include <mpi.h>
+#include <unistd.h>
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -18,12 +19,26 @@
 namespace weft::mpi {
 namespace {
 
-/// Starts MPI, unless the host program has. MPI cannot be started twice, so it ends only at exit.
-void start_mpi() {
+bool has_mpi_started() {
   int started = 0;
   check(MPI_Initialized(&started));
-  if (started != 0) return;
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);  // Without mpiexec, start no daemon.
+  return started != 0;
+}
+
+/// Whether a launcher has started this process. Each tells MPI of the job through the environment.
+bool has_launcher() {
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    for (const char* prefix :
+         {"OMPI_COMM_WORLD_", "PMI", "SLURM_STEP", "MPIRUN_", "ALPS_", "PALS_"}) {
+      if (std::string_view(*variable).starts_with(prefix)) return true;
+    }
+  }
+  return false;
+}
+
+/// Starts MPI, unless the host program has. MPI cannot be started twice, so it ends only at exit.
+void start_mpi() {
+  if (has_mpi_started()) return;
   int provided = 0;
   check(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided));
   std::atexit([] { MPI_Finalize(); });
@@ -190,6 +205,9 @@ void weft::define_plugin(Plugin& plugin) {
   plugin.summary = "processes under mpiexec, each on the best local backend, or as mpi+BACKEND";
   plugin.probe = [] { return std::vector{mpi::library_version()}; };
   plugin.connect = []() -> Communicator& {
+    // For a lone process, MPI would start a daemon and change the environment.
+    static SingleProcess alone;
+    if (!mpi::has_mpi_started() && !mpi::has_launcher()) return alone;
     static auto* const world = new mpi::World;  // Never destroyed: MPI uses it until it has ended.
     return *world;
   };

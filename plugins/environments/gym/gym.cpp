@@ -5,6 +5,7 @@
 #include <weft/sdk/random.hpp>
 
 #include <sched.h>
+#include <charconv>
 #include <list>
 #include <sstream>
 
@@ -13,13 +14,16 @@
 namespace weft::gym {
 namespace {
 
-/// The numbers in a text. strtod() also reads infinities, which a stream does not.
+/// The numbers in a text. from_chars() also reads infinities, and ignores the locale.
 template <class Number>
 std::vector<Number> numbers_in(const std::string& text) {
   std::istringstream words(text);
   std::vector<Number> numbers;
-  for (std::string word; words >> word;)
-    numbers.push_back(static_cast<Number>(std::strtod(word.c_str(), nullptr)));
+  for (std::string word; words >> word;) {
+    double number = 0;
+    std::from_chars(word.data(), word.data() + word.size(), number);
+    numbers.push_back(static_cast<Number>(number));
+  }
   return numbers;
 }
 

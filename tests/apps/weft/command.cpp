@@ -88,7 +88,7 @@ TEST_CASE_FIXTURE(CommandFixture, "a mistake in a config is reported with its li
   CHECK(refusal_of("\noperaton = 'poisson'") ==
         Containing{"a.toml:2: the key 'operaton' is unknown; did you mean 'operation'?"});
   CHECK(refusal_of(files + "n = 3") == Containing{"did you mean 'iterations'?"});
-  CHECK(refusal_of("\xFF\xFEo") == Containing{"UTF-16"});
+  CHECK(refusal_of(std::string("a\0b", 3)) == Containing{"it is not text"});
   CHECK(refusal("run absent.toml") == Containing{"No such file"});
 }
 
@@ -226,9 +226,9 @@ TEST_CASE_FIXTURE(CommandFixture, "libraries that throw while they are loaded ar
   CHECK(call(usual + "-o o.png", {}, path).status == 0);
   CHECK(refusal("check more/a.so", 1) == Containing{"the licence has run out"});
 
-  // A program that has not allowed a restart.
+  // A program that has not allowed a restart goes on, as far as its own message.
   program = paths::build + "/bin/weft-bench-gpu";
   const Outcome outcome = call("abacus", {}, path);
-  CHECK(outcome.status == 1);
-  CHECK(outcome.err == Containing{"more/a.so: its static initialiser threw"});
+  CHECK(outcome.status == 0);
+  CHECK(outcome.out == Containing{"more/a.so was turned down: its static initialiser threw"});
 }

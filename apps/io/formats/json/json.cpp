@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "files/c_locale.hpp"
+
 namespace weft::formats {
 namespace {
 
@@ -66,16 +68,19 @@ void append_indented(const Value& value, const std::string& line_start, std::str
 }  // namespace
 
 Options parse_attributes(std::string_view text) {
+  const CLocaleScope c_locale;
   const Json json = Json::parse(text, nullptr, false);
   if (!json.is_object()) throw Error("it is not a JSON object");
   return from_json(json).get<Options>();
 }
 
 std::string format_value(const Value& value) {
+  const CLocaleScope c_locale;
   return to_json(value).dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
 std::string format_indented(const Value& value) {
+  const CLocaleScope c_locale;
   std::string text;
   append_indented(value, "\n", text);
   return text + '\n';

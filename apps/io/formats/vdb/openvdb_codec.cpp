@@ -21,6 +21,7 @@ namespace {
 struct SeekableArchive : openvdb::io::Archive {
   [[nodiscard]] std::string encode(const openvdb::GridCPtrVec& grids) const {
     std::ostringstream out;
+    out.imbue(std::locale::classic());
     write(out, grids, true);
     return std::move(out).str();
   }

@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <map>
 
+#include "files/c_locale.hpp"
 #include "files/files.hpp"
 
 namespace weft::io {
@@ -28,6 +29,7 @@ std::vector<std::filesystem::path> files_like(const std::string& path, const std
     if (letter < folder_end && *letter != '/') pattern += '\\';
     pattern += *letter;
   }
+  const formats::CLocaleScope c_locale;  // The locale decides the order of the files.
   glob_t found{};
   glob(pattern.c_str(), GLOB_MARK, nullptr, &found);
   std::vector<std::filesystem::path> files(found.gl_pathv, found.gl_pathv + found.gl_pathc);
