@@ -16,12 +16,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Shortens a very long message, such as one that quotes a whole config, to its start and its end.
 std::string one_line(std::string message) {
-  constexpr std::size_t kept = 1000;
-  if (message.size() > 2 * kept) message.replace(kept, message.size() - 2 * kept, " ... ");
   std::ranges::replace(message, '\n', ' ');
-  return formats::printable(message);
+  return abridge(printable(message));
 }
 
 std::string rough_time(double seconds) {

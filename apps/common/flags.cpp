@@ -54,8 +54,8 @@ CommandLine parse_flags(const std::vector<std::string>& words, const std::vector
         if (!after_unknown) line.positionals.push_back(option.value.front());
       } else if (!option.unregistered) {
         if (option.original_tokens.size() > 1 && option.value[0].starts_with("--")) {
-          throw InputError(
-              concat("--", option.string_key, " needs a value before ", option.value[0]));
+          throw InputError(concat("--", option.string_key, " needs a value before ",
+                                  abridge(option.value[0], 60)));
         }
         line.flags.push_back({option.string_key, option.value.empty() ? "true" : option.value[0]});
       }
@@ -67,8 +67,8 @@ CommandLine parse_flags(const std::vector<std::string>& words, const std::vector
     std::vector<std::string> names;
     names.reserve(flags.size());
     for (const Flag& flag : flags) names.push_back("--" + flag.name);
-    throw InputError(concat("there is no flag ", typed,
-                            typed.starts_with("--") ? did_you_mean(typed, names) : "; see --help"));
+    throw InputError(concat("there is no flag ", abridge(typed, 60),
+                            did_you_mean(typed, names, "; see --help")));
   } catch (const po::error& failure) {
     throw InputError(failure.what());
   }
@@ -93,11 +93,11 @@ Options overrides_from(const CommandLine& line) {
     } else if (name == "set") {
       const std::size_t equals = text.find('=');
       if (equals == std::string::npos) {
-        throw InputError(concat("--set takes KEY=VALUE, not '", text, "'"));
+        throw InputError(concat("--set takes KEY=VALUE, not ", excerpt(text)));
       }
       const std::string key = text.substr(0, equals);
       const std::string value = text.substr(equals + 1);
-      overrides.emplace_back(key, prefixing_errors(concat("--set ", key, ' '),
+      overrides.emplace_back(key, prefixing_errors(concat("--set ", abridge(key, 60), ' '),
                                                    [&] { return io::parse_setting(value); }));
     } else {
       overrides.emplace_back(name, text);

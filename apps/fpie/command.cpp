@@ -129,7 +129,7 @@ Command parse_command(const std::vector<std::string>& words) {
   if (line.has("help")) command.action = Command::Action::help;
   if (command.action != Command::Action::blend) return command;
   if (!line.positionals.empty()) {
-    throw InputError(concat("'", line.positionals[0], "' follows no flag; see --help"));
+    throw InputError(concat(excerpt(line.positionals[0]), " follows no flag; see --help"));
   }
 
   std::map<std::string, Value> values = check(line);
@@ -218,7 +218,7 @@ StandIn choose_stand_in(const Registry& registry, const std::string& name) {
   std::vector<std::string> names;
   for (const StandIn& usable : stand_ins(registry)) names.push_back(usable.name);
   if (names.empty()) throw Error("no backend can run here; see `weft doctor`");
-  throw InputError(concat("the backend '", name, "' is not available here; choose from ",
+  throw InputError(concat("the backend ", excerpt(name), " is not available here; choose from ",
                           join(names), ", or see `weft doctor`"));
 }
 

@@ -12,6 +12,7 @@
 #include "common/console.hpp"
 #include "common/flags.hpp"
 #include "completion.hpp"
+#include "files/files.hpp"
 #include "help.hpp"
 #include "inventory.hpp"
 #include "runs/agreement.hpp"
@@ -32,8 +33,8 @@ CommandLine parse_strictly(const Words& words, const std::vector<Flag>& flags,
   CommandLine line = parse_flags(words, flags, Parsing::strict);
   if (line.positionals.size() > positionals) {
     throw InputError(
-        concat("'", line.positionals[positionals],
-               "' follows no flag; see --help, and quote a path that has spaces or is a pattern"));
+        concat(formats::quote(line.positionals[positionals]),
+               " follows no flag; see --help, and quote a path that has spaces or is a pattern"));
   }
   return line;
 }

@@ -209,8 +209,8 @@ const Backend& Registry::usable(const std::string& name) const {
   if (!stand_ins.empty()) refuse("it is not installed");
   std::vector<std::string> names{"auto"};
   for (const auto& installed : backends_) names.push_back(installed->name());
-  throw InputError(
-      concat("no backend '", name, "' is installed; choose from ", join(names), rejection_hint()));
+  throw InputError(concat("no backend ", excerpt(name), " is installed; choose from ", join(names),
+                          rejection_hint()));
 }
 
 /// The backend that joins processes, if any, and the name of the one that does the work.

@@ -44,7 +44,8 @@ void Session::join(std::shared_ptr<Communicator> ranks) {
 }
 
 void Session::log(LogLevel level, const std::string& message) {
-  if (ranks_->rank() == 0 && logged_.insert(message).second) show_log(level, with_file(message));
+  if (ranks_->rank() == 0 && logged_.insert(message).second)
+    show_log(level, abridge(with_file(message)));
 }
 
 void Session::status(const std::string& line) {

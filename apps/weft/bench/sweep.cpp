@@ -104,7 +104,7 @@ Options axes_of(const Config& config, Options& overrides) {
       throw InputError(
           concat(place, ": the key 'sweep.", key, "' must be a list of the values to try"));
     if (key == "operation" || key == "plugin")
-      throw InputError(concat(place, ": the key '", key, "' cannot be swept"));
+      throw InputError(concat(place, ": the key ", excerpt(key), " cannot be swept"));
     points *= values.get<Value::List>().size();
     if (points > most_points)
       throw InputError(concat(place, ": the sweep has over ", most_points, " combinations"));
@@ -192,7 +192,7 @@ SweepResults::Row measure_at(const Registry& registry, const Point& point, const
   for (const Metric& metric : row.metrics) names.push_back(metric.name);
   if (std::ranges::count(names, measure) == 0)
     throw OptionError("bench.measure",
-                      concat("must be one of ", join(names), ", not '", measure, '\''));
+                      concat("must be one of ", join(names), ", not ", excerpt(measure)));
   row.measure = std::ranges::find(row.metrics, measure, &Metric::name)->value;
   return row;
 }

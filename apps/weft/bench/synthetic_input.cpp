@@ -10,8 +10,8 @@ std::optional<SyntheticInput> SyntheticInput::parse(const std::string& text) {
   if (!text.starts_with("noise:") && !text.starts_with("disc:")) return std::nullopt;
   const auto refusal = [&] {
     return InputError(concat(
-        "cannot make '", text,
-        "'; write it as noise:512x512x3, with :uint8, :uint16, :float32 or :float64 if you like"));
+        "cannot make ", excerpt(text),
+        "; write it as noise:512x512x3, with :uint8, :uint16, :float32 or :float64 if you like"));
   };
   SyntheticInput made;
   made.is_disc = text.starts_with("disc:");

@@ -6,7 +6,7 @@ double Progress::metric(const std::string& name) const {
   for (const Metric& metric : metrics) {
     if (metric.name == name) return metric.value;
   }
-  throw InputError(concat("there is no metric named '", name, "'"));
+  throw InputError(concat("there is no metric named ", excerpt(name)));
 }
 
 Operation::Operation() = default;
@@ -54,7 +54,7 @@ bool Operation::has_data(const std::string& name) const { return find(name).data
 
 const Operation::Slot& Operation::find(const std::string& name) const {
   const auto found = ports_.find(name);
-  if (found == ports_.end()) throw InputError(concat("there is no port named '", name, "'"));
+  if (found == ports_.end()) throw InputError(concat("there is no port named ", excerpt(name)));
   return found->second;
 }
 

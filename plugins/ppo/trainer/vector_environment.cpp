@@ -9,7 +9,7 @@ Options options_for(const EnvironmentSpec& spec, Interval indices, std::uint64_t
   for (const std::string& option : spec.options) {
     const std::size_t equals = option.find('=');
     if (equals == std::string::npos)
-      throw InputError(concat("its options are given as KEY=VALUE, not as '", option, "'"));
+      throw InputError(concat("its options are given as KEY=VALUE, not as ", excerpt(option)));
     options.emplace_back(option.substr(0, equals), option.substr(equals + 1));
   }
   const std::size_t colon = spec.name.find(':');
@@ -82,7 +82,7 @@ VectorEnvironment::VectorEnvironment(const Context& context, Memory& memory,
                                      const EnvironmentSpec& spec, Interval indices,
                                      std::uint64_t seed, bool with_picture)
     : memory_(memory),
-      error_prefix_("the environment '" + spec.name + "': "),
+      error_prefix_("the environment " + excerpt(spec.name, 80) + ": "),
       first_(indices.begin) {
   prefixing_errors(error_prefix_, [&] {
     const std::string operation = spec.name.substr(0, spec.name.find(':'));

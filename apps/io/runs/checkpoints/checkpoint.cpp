@@ -78,8 +78,8 @@ Checkpoint load_checkpoint(const std::filesystem::path& path, const std::string&
         content.owner};
   });
   if (saved.operation != wanted) {
-    throw InputError(concat("the checkpoint is from '", saved.operation,
-                            "'; choose another folder, or run again without --resume"));
+    throw InputError(concat("the checkpoint is from ", excerpt(saved.operation),
+                            "; choose another folder, or run again without --resume"));
   }
   return saved;
 }

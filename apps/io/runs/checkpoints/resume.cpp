@@ -135,7 +135,8 @@ void inherit_stored_options(const OperationInfo& operation, Settings& settings) 
   for (const OptionInfo& option : declared) {
     const Value& value = settings.value(option.name);
     if (value == option.default_value || !may_name_a_module(option, value)) continue;
-    throw InputError(concat(formats::quote(file), " has --", option.name, ' ', to_string(value),
+    throw InputError(concat(formats::quote(file), " has --", option.name, ' ',
+                            abridge(to_string(value), 200),
                             ", which may make Python import a module; if you trust that module, "
                             "give --",
                             option.name, " again"));

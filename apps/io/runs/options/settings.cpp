@@ -225,7 +225,7 @@ std::string Settings::operation() const {
   // Without the key, one that looks like it is reported as misspelt.
   for (const Options* layer : layers()) {
     for (const auto& [name, value] : *layer) {
-      if (given.empty() && edit_distance(name, key.name) <= 3) given.emplace_back(name, Value());
+      if (given.empty() && near_miss(name, {key.name})) given.emplace_back(name, Value());
     }
   }
   Settings early = *this;
@@ -268,13 +268,14 @@ std::string Settings::describe(const OptionError& failure) const {
   const std::string& key = failure.key();
   const std::string name = key.substr(0, key.find_first_of(".["));
   if (has(inherited_.values, name) && !is_given(name)) {
-    return concat(inherited_.source, ": the option '", key, "' ", failure.cause(), "; give --",
-                  name, " anew");
+    return concat(inherited_.source, ": the option ", excerpt(key, 80), ' ', failure.cause(),
+                  "; give --", name, " anew");
   }
   if (!config_ || has(overrides_, name)) {
-    return concat("--", key.find('.') == std::string::npos ? name : key, ' ', failure.cause());
+    return concat("--", abridge(key.find('.') == std::string::npos ? name : key, 80), ' ',
+                  failure.cause());
   }
-  return concat(config_->place_of(key), ": the key '", key, "' ", failure.cause());
+  return concat(config_->place_of(key), ": the key ", excerpt(key, 80), ' ', failure.cause());
 }
 
 bool Settings::is_given(const std::string& name) const {

@@ -80,9 +80,9 @@ Link link_to(const std::string& text, const std::vector<PortInfo>& inputs,
   const auto step = earlier.by_name.find(name);
   if (step == earlier.by_name.end()) {
     const std::vector<std::string> names = earlier.names();
-    throw InputError(concat('\'', text, "' names no earlier step",
+    throw InputError(concat(excerpt(text), " names no earlier step",
                             names.empty() ? "" : concat(", such as ", join(names)),
-                            "; for a file, write './", text, '\''));
+                            "; for a file, write ", excerpt("./" + text)));
   }
   const OperationInfo& source = *earlier.all[step->second].operation;
   if (source.bakes())
@@ -92,7 +92,7 @@ Link link_to(const std::string& text, const std::vector<PortInfo>& inputs,
            (dot == std::string::npos || one.name == text.substr(dot + 1));
   });
   if (port == source.ports.end()) {
-    throw InputError(concat('\'', text, "' names no output of '", source.name, "'; `weft ",
+    throw InputError(concat(excerpt(text), " names no output of '", source.name, "'; `weft ",
                             source.name, " --help` lists them"));
   }
   for (const bool converts : {false, true}) {
@@ -215,8 +215,8 @@ std::vector<Step> read_steps(const Registry& registry, const Config& config,
     if (name.empty() || name.find_first_of(".=") != std::string::npos ||
         steps.by_name.contains(name)) {
       throw InputError(concat(config.place_of(concat("step[", steps.all.size(), "].name")),
-                              ": the step '", name,
-                              "' needs a 'name' that no other has, with no . or = in it"));
+                              ": the step ", excerpt(name),
+                              " needs a 'name' that no other has, with no . or = in it"));
     }
     steps.add(in_step(name, [&] {
       return read_step(registry, name, own.without({"name"}), overrides, steps, session);
@@ -225,7 +225,7 @@ std::vector<Step> read_steps(const Registry& registry, const Config& config,
   for (const auto& [key, value] : overrides) {
     if (const auto name = step_in_key(key); name && !steps.by_name.contains(*name))
       throw InputError(
-          concat("--set names no step '", *name, '\'', did_you_mean(*name, steps.names())));
+          concat("--set names no step ", excerpt(*name), did_you_mean(*name, steps.names())));
     if (is_for_folders(key) && steps.by_folder.empty())
       throw InputError(concat("--", key, " is for a step that writes a folder, and none does"));
   }

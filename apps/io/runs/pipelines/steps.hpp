@@ -41,7 +41,7 @@ std::vector<Step> read_steps(const Registry& registry, const Config& config,
 /// Runs `body`, and puts the step's name before the message if it fails.
 template <class Body>
 auto in_step(const std::string& step, const Body& body) {
-  return prefixing_errors(step.empty() ? "" : "step '" + step + "': ", body);
+  return prefixing_errors(step.empty() ? "" : "step " + excerpt(step) + ": ", body);
 }
 
 }  // namespace weft::io
