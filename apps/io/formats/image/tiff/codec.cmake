@@ -1,0 +1,1 @@
+add_required_codec(tiff tiffio.h)

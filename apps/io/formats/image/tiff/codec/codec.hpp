@@ -1,0 +1,22 @@
+// Reads and writes TIFF files with libtiff.
+#pragma once
+
+#include "formats/format.hpp"
+#include "formats/image/tiff/codec/origin.hpp"
+
+namespace weft::formats::tiff {
+
+Image decode(std::string_view content, Purpose purpose, const FileOptions& options);
+Source encode(const WriteRequest& request);
+
+/// Samples as a file will store them, but not yet packed if they have fewer bits than their type.
+struct StoredSamples : OwnedData {
+  int bits = 0;
+  bool is_white_zero = false;
+};
+
+/// Rounds `data`, which has its channels last, to the type and depth that it stands for, and puts
+/// the nodata value in its holes. It stays floats if those integers cannot hold it.
+StoredSamples stored_samples(const Data& data, const Origin& origin, bool is_picture, int threads);
+
+}  // namespace weft::formats::tiff
