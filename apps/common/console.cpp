@@ -9,6 +9,7 @@
 
 #include "common/signals.hpp"
 #include "files/text.hpp"
+#include "formats/image/opencv/opencv.hpp"
 #include "runs/report.hpp"
 
 namespace weft::cli {
@@ -27,6 +28,26 @@ std::string rough_time(double seconds) {
   return concat(std::round(seconds / 360) / 10, " h");
 }
 
+/// While it lives, what OpenCV prints to std::cerr is dropped, so that an error stays one line.
+class OpenCvFilter : public std::streambuf {
+ public:
+  OpenCvFilter() : stderr_(std::cerr.rdbuf(this)) {}
+  OpenCvFilter(const OpenCvFilter&) = delete;
+  OpenCvFilter& operator=(const OpenCvFilter&) = delete;
+  ~OpenCvFilter() override { std::cerr.rdbuf(stderr_); }
+
+ protected:
+  std::streamsize xsputn(const char* text, std::streamsize size) override {
+    return formats::is_inside_opencv() ? size : stderr_->sputn(text, size);
+  }
+  int_type overflow(int_type letter) override {
+    return formats::is_inside_opencv() ? letter : stderr_->sputc(traits_type::to_char_type(letter));
+  }
+
+ private:
+  std::streambuf* stderr_;
+};
+
 }  // namespace
 
 Console::Console(std::string program)
@@ -37,6 +58,7 @@ Console::Console(std::string program)
 int Console::run(const std::string& program, const std::function<int(Console&)>& body) {
   catch_signals(program);
   std::signal(SIGXFSZ, SIG_IGN);  // A write past the size limit then fails cleanly.
+  OpenCvFilter filter;
   Console console(program);
   const auto end = [&](int status, const std::string& message) {
     if (console.ranks().rank() == 0) console.show_error(message);

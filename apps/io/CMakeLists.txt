@@ -2,7 +2,6 @@
 find_package(tomlplusplus 3.1 CONFIG REQUIRED)
 find_package(nlohmann_json 3.9 CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
-find_package(GIF 5 REQUIRED)
 
 # The library is compiled as three units of about the same cost. Only the one that loops over
 # samples is fully optimised, and a new format joins that one.
@@ -15,7 +14,7 @@ weft_glob(runs_sources runs/*.cpp)
 list(REMOVE_ITEM samples_sources ${files_sources})
 list(REMOVE_ITEM runs_sources ${files_sources})
 
-set(dependencies Threads::Threads ZLIB::ZLIB GIF::GIF tomlplusplus::tomlplusplus)
+set(dependencies Threads::Threads ZLIB::ZLIB tomlplusplus::tomlplusplus)
 set(objects "")
 foreach(unit samples files runs) # The linker keeps the first copy of an inline function.
   add_library(weft_io_${unit} OBJECT ${${unit}_sources})

@@ -154,6 +154,7 @@ SharedFile animation_file(const PortInfo& port, std::vector<std::filesystem::pat
 void require_encoder(const PortInfo& port) {
   try {
     if (port.kind == PortKind::grids) formats::vdb_codec();
+    if (port.kind == PortKind::image) formats::png_codec();
   } catch (const Error& failure) {
     throw InputError(concat("cannot write ", port.name, ": ", failure.what()));
   }

@@ -1,0 +1,1 @@
+add_required_codec(gif gif_lib.h)

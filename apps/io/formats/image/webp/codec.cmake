@@ -1,0 +1,1 @@
+add_optional_codec(webp webp/mux.h webpmux webpdemux)
