@@ -14,8 +14,7 @@ function(set_weft_test_properties name label)
   if(label MATCHES "^mpi$")
     string(APPEND asan :detect_leaks=0) # Open MPI leaks.
   endif()
-  # Spinning threads of tests that run side by side would starve each other.
-  set(environment OMP_WAIT_POLICY=passive ASAN_OPTIONS=${asan})
+  set(environment ASAN_OPTIONS=${asan})
   list(APPEND environment
     LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/foreign_leaks.txt)
   # Each MPI rank would search for devices, which takes seconds under the sanitizers.
