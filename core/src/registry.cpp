@@ -1,5 +1,6 @@
 #include <weft/registry.hpp>
 
+#include <weft/control_group.hpp>
 #include <weft/options.hpp>
 #include <weft/system.hpp>
 
@@ -7,6 +8,7 @@
 #include <cstdlib>
 #include <set>
 #include <sstream>
+#include <thread>
 
 #include "services.hpp"
 
@@ -23,6 +25,16 @@ std::set<fs::path> libraries_at(const fs::path& path) {
     if (entry.path().extension() == ".so") libraries.insert(entry.path());
   }
   return libraries;
+}
+
+/// The rank's share of the machine's cores, or of a quota of processor time if that is less. 0
+/// stands for all cores. Backends heed the affinity mask themselves, since OpenMP may change it.
+int cores_for(const Communicator& ranks) {
+  static const Index quota = control_group_cores();
+  const Index share = std::max<Index>(1, quota / ranks.local_ranks());
+  const int cores = ranks.cores();
+  const Index all = cores > 0 ? cores : Index{std::thread::hardware_concurrency()};
+  return share < all ? static_cast<int>(share) : cores;
 }
 
 }  // namespace
@@ -250,7 +262,7 @@ Placement Registry::place(const std::string& operation, Placement placement) con
   const Backend* connector = split(placement.backend).first;
   const Backend& backend = choose(operation, placement.backend);
   placement.backend = concat(connector != nullptr ? connector->name() + '+' : "", backend.name());
-  placement.threads = backend.threads(placement.threads, placement.communicator->cores());
+  placement.threads = backend.threads(placement.threads, cores_for(*placement.communicator));
 
   const int devices = std::max(1, static_cast<int>(backend.probe().devices.size()));
   const int device = placement.device.value_or(placement.communicator->local_rank() % devices);

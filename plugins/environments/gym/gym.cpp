@@ -148,9 +148,10 @@ class Gym final : public Environment {
 };
 
 int process_count(int requested, int cores) {
-  if (requested > 0 || cores > 0) return requested > 0 ? requested : cores;
+  if (requested > 0) return requested;
   cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  const int all = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+  return cores > 0 ? lesser(cores, all) : all;
 }
 
 }  // namespace

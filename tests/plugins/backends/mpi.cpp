@@ -106,7 +106,7 @@ TEST_CASE_FIXTURE(MpiFixture, "ranks share the machine's cores, unless they are 
     CHECK(launch(ranks, usual + "-b mpi+omp --report r.json " + flags).status == 0);
     return nlohmann::json::parse(read_text(folder / "r.json"))["threads"].get<int>();
   };
-  const int cores = registry().find("omp")->threads(0);
+  const int cores = registry().place("poisson", {.backend = "omp"}).threads;
   CHECK(threads_of({"-np", "1"}) == cores);
   CHECK(threads_of({"-np", "2"}) == std::max(1, cores / 2));
   CHECK(threads_of({"-np", "2"}, "-c 3") == 3);
