@@ -15,6 +15,16 @@ constexpr Index points_per_task = 8192;
 /// Several for each thread, since rows differ in length and cores in speed.
 constexpr Index tasks_per_thread = 4;
 
+/// Copying this many bytes takes about as long as one cheap point.
+constexpr Index bytes_per_point = 16;
+
+/// A range whose rows stand for the bytes of a buffer.
+Range points_of(Index bytes) { return {.x = {0, 1}, .y = {0, ceil_div(bytes, bytes_per_point)}}; }
+
+Interval bytes_of(Interval points, Index bytes) {
+  return {points.begin * bytes_per_point, lesser(points.end * bytes_per_point, bytes)};
+}
+
 }  // namespace
 
 CpuExecutor::CpuExecutor(const Context& context) : CpuExecutor(context, borrow_team(context)) {}
@@ -39,7 +49,8 @@ void CpuExecutor::share_rows(const Range& range, const void* work,
 
 void CpuExecutor::copy(void* to, const void* from, Index bytes) {
   if (bytes == 0) return;
-  share_rows({.x = {0, 1}, .y = {0, bytes}}, [&](Interval part) {
+  share_rows(points_of(bytes), [&](Interval points) {
+    const Interval part = bytes_of(points, bytes);
     std::memcpy(static_cast<std::byte*>(to) + part.begin,
                 static_cast<const std::byte*>(from) + part.begin, part.size());
   });
@@ -47,7 +58,8 @@ void CpuExecutor::copy(void* to, const void* from, Index bytes) {
 
 void CpuExecutor::zero(void* to, Index bytes) {
   if (bytes == 0) return;
-  share_rows({.x = {0, 1}, .y = {0, bytes}}, [&](Interval part) {
+  share_rows(points_of(bytes), [&](Interval points) {
+    const Interval part = bytes_of(points, bytes);
     std::memset(static_cast<std::byte*>(to) + part.begin, 0, part.size());
   });
 }
