@@ -12,9 +12,15 @@ namespace {
 using Segment = ElfW(Phdr);
 
 template <class T>
+bool read_next(std::ifstream& file, T& part) {
+  return static_cast<bool>(file.read(reinterpret_cast<char*>(&part), sizeof part));
+}
+
+/// A seek empties the stream's buffer, so this costs two system calls.
+template <class T>
 bool read_at(std::ifstream& file, std::uintmax_t offset, T& part) {
   file.seekg(static_cast<std::streamoff>(offset));
-  return static_cast<bool>(file.read(reinterpret_cast<char*>(&part), sizeof part));
+  return read_next(file, part);
 }
 
 /// None if the file is no library for this machine.
@@ -25,9 +31,8 @@ std::vector<Segment> segments_of(std::ifstream& file) {
     return {};
   }
   std::vector<Segment> segments;
-  for (Segment segment{};
-       segments.size() < header.e_phnum &&
-       read_at(file, header.e_phoff + segments.size() * sizeof segment, segment);) {
+  file.seekg(static_cast<std::streamoff>(header.e_phoff));
+  for (Segment segment{}; segments.size() < header.e_phnum && read_next(file, segment);) {
     segments.push_back(segment);
   }
   return segments;
@@ -59,7 +64,8 @@ std::string build_id_of(const std::filesystem::path& library) {
       if (note.n_type != NT_GNU_BUILD_ID) continue;
       std::string digits;
       unsigned char byte = 0;
-      for (unsigned i = 0; i < std::min(note.n_descsz, 32U) && read_at(file, at + i, byte); ++i) {
+      file.seekg(static_cast<std::streamoff>(at));
+      for (unsigned i = 0; i < std::min(note.n_descsz, 32U) && read_next(file, byte); ++i) {
         for (const int digit : {byte / 16, byte % 16}) digits += "0123456789abcdef"[digit];
       }
       return digits;
