@@ -91,6 +91,7 @@ Decoded read_image(const ImageCodec& codec, std::string_view content, PortKind k
                                                                               : Purpose::picture;
   Image image = codec.decode(content, purpose, options);
   if (image.is_cmyk) convert_inks(image);
+  if (!image.metadata.dpi) image.metadata.dpi = resolution_in(image.metadata.exif);
   turn_upright(image, options.threads);
   if (image.alpha == Alpha::premultiplied) replace_samples(image, unpremultiplied(image.tensor));
   add_metadata(image.attributes, image.metadata);

@@ -68,6 +68,10 @@ int orientation_in(std::string_view exif) {
   return exif.empty() ? 1 : exif_module.load<ExifCodec>().orientation(exif);
 }
 
+std::optional<std::array<double, 2>> resolution_in(std::string_view exif) {
+  return exif.empty() ? std::nullopt : exif_module.load<ExifCodec>().resolution(exif);
+}
+
 bool suits_channels(std::string_view profile, Index channels) {
   constexpr std::size_t colour_space = 16;  // Its place in the header.
   return profile.size() > colour_space &&

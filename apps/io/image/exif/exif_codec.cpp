@@ -25,33 +25,43 @@ ExifPointer parse(std::string_view exif) {
   return data;
 }
 
-/// The entry of that tag, if it holds one whole number.
-ExifEntry* number_entry(ExifData* data, ExifIfd directory, ExifTag tag) {
-  ExifEntry* entry = exif_content_get_entry(data->ifd[directory], tag);
-  const bool is_number = entry != nullptr && entry->components == 1 &&
-                         (entry->format == EXIF_FORMAT_SHORT || entry->format == EXIF_FORMAT_LONG);
-  return is_number ? entry : nullptr;
+/// Does nothing unless the tag is there, and holds one whole number.
+void replace_number(ExifData* data, ExifIfd directory, ExifTag tag, Index value) {
+  const ExifEntry* entry = exif_content_get_entry(data->ifd[directory], tag);
+  if (entry == nullptr || entry->components != 1) return;
+  const ExifByteOrder order = exif_data_get_byte_order(data);
+  if (entry->format == EXIF_FORMAT_SHORT)
+    exif_set_short(entry->data, order, static_cast<ExifShort>(value));
+  if (entry->format == EXIF_FORMAT_LONG)
+    exif_set_long(entry->data, order, static_cast<ExifLong>(value));
 }
 
-void replace_number(ExifData* data, ExifIfd directory, ExifTag tag, Index value) {
-  const ExifEntry* entry = number_entry(data, directory, tag);
-  if (entry == nullptr) return;
+/// The whole number or the fraction that a tag of the main picture holds.
+double number_of(ExifData* data, ExifTag tag, double otherwise) {
+  const ExifEntry* entry = exif_content_get_entry(data->ifd[EXIF_IFD_0], tag);
+  if (entry == nullptr || entry->components != 1) return otherwise;
   const ExifByteOrder order = exif_data_get_byte_order(data);
-  if (entry->format == EXIF_FORMAT_SHORT) {
-    exif_set_short(entry->data, order, static_cast<ExifShort>(value));
-  } else {
-    exif_set_long(entry->data, order, static_cast<ExifLong>(value));
-  }
+  if (entry->format == EXIF_FORMAT_SHORT) return exif_get_short(entry->data, order);
+  if (entry->format == EXIF_FORMAT_LONG) return exif_get_long(entry->data, order);
+  if (entry->format != EXIF_FORMAT_RATIONAL) return otherwise;
+  const auto [numerator, denominator] = exif_get_rational(entry->data, order);
+  return denominator > 0 ? 1.0 * numerator / denominator : otherwise;
 }
 
 int orientation(std::string_view exif) {
-  const ExifPointer data = parse(exif);
-  const ExifEntry* entry = number_entry(data.get(), EXIF_IFD_0, EXIF_TAG_ORIENTATION);
-  if (entry == nullptr) return 1;
-  const ExifByteOrder order = exif_data_get_byte_order(data.get());
-  const ExifLong found = entry->format == EXIF_FORMAT_SHORT ? exif_get_short(entry->data, order)
-                                                            : exif_get_long(entry->data, order);
+  const double found = number_of(parse(exif).get(), EXIF_TAG_ORIENTATION, 1);
   return found >= 1 && found <= 8 ? static_cast<int>(found) : 1;
+}
+
+std::optional<std::array<double, 2>> resolution(std::string_view exif) {
+  constexpr int inch = 2;
+  constexpr int centimetre = 3;
+  const ExifPointer data = parse(exif);
+  const double unit = number_of(data.get(), EXIF_TAG_RESOLUTION_UNIT, inch);
+  const double per_inch = unit == inch ? 1 : unit == centimetre ? 2.54 : 0;
+  const std::array dpi{per_inch * number_of(data.get(), EXIF_TAG_X_RESOLUTION, 0),
+                       per_inch * number_of(data.get(), EXIF_TAG_Y_RESOLUTION, 0)};
+  return dpi[0] > 0 && dpi[1] > 0 ? std::optional(dpi) : std::nullopt;
 }
 
 void remove_thumbnail(ExifData* data) {
@@ -80,5 +90,5 @@ std::string updated(std::string_view exif, Index rows, Index columns) {
 }  // namespace
 }  // namespace weft::formats
 
-extern "C" WEFT_EXPORT const weft::formats::ExifCodec weft_codec_exif{weft::formats::orientation,
-                                                                      weft::formats::updated};
+extern "C" WEFT_EXPORT const weft::formats::ExifCodec weft_codec_exif{
+    weft::formats::orientation, weft::formats::resolution, weft::formats::updated};

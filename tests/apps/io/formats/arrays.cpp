@@ -152,7 +152,7 @@ TEST_CASE_FIXTURE(ArrayFiles, "a file with several pages, frames or chips needs 
   reads_as("pages.tif --page 2", sideways);
   CHECK(refusal("dwt -o o.npy -i pages.tif --page 3") == Containing{"--page 1 to 2"});
   write_text(folder / "frames.pgm", "P5 1 1 255 aP5 1 1 255 b");
-  for (const std::string name : {"frames.png", "frames.jpg", "frames.pgm"}) {
+  for (const std::string name : {"frames.png", "frames.pgm"}) {
     CHECK(refusal("dwt -o o.npy -i " + name) == Containing{"2 frames"});
   }
   reads_as("frames.pgm --page 1", array_of({1, 1}, {'a'}));

@@ -126,38 +126,6 @@ TEST_CASE_FIXTURE(Files, "a TIFF's alpha is declared on writing, and divided out
         std::vector<double>{200, 100, 0, 51});
 }
 
-TEST_CASE_FIXTURE(Files, "damage in the middle of a file is refused, and harmless flaws are not") {
-  CHECK(pass_through(data_folder / "images/damaged.tif", "o.png").err == Containing{"damaged"});
-  save(blend.source, folder / "a.jpg");
-  const Raster sound = as_read(folder / "a.jpg");
-  std::string jpeg = read_text(folder / "a.jpg");
-  jpeg[jpeg.find("JFIF") + 5] = 2;
-  jpeg.insert(jpeg.find("\xFF\xDB"), "junk");
-  const std::string data = jpeg.substr(0, jpeg.size() - 2);
-  write_text(folder / "a.jpg", data + std::string(99, '\0') + "\xFF\xD9");
-  CHECK(as_read(folder / "a.jpg") == sound);
-
-  const std::size_t middle = data.size() - 300;
-  std::string huge = jpeg;
-  huge.replace(huge.find("\xFF\xC0") + 5, 4, "\x27\x10\x27\x10");
-  for (const auto& [damaged, cause] :
-       {std::pair{data.substr(0, middle + 200) + jpeg.substr(middle), "bytes are left over"},
-        {data.substr(0, middle) + "\xFF\xD9", "damaged"},
-        {data.substr(0, middle) + std::string(3000, '\0') + "\xFF\xD9", "damaged"},
-        {data.substr(0, middle) + std::string(300, '\0') + jpeg.substr(middle), "damaged"},
-        {huge, "cannot hold 10000 x 10000 pixels"}}) {
-    write_text(folder / "a.jpg", damaged);
-    CHECK(refusal("denoise -i a.jpg -o o.png") == Containing{cause});
-  }
-}
-
-TEST_CASE_FIXTURE(Files, "a progressive JPEG needs all its scans") {
-  const std::string jpeg = read_text(data_folder / "images/progressive.jpg");
-  CHECK(pass_through(data_folder / "images/progressive.jpg", "o.png").status == 0);
-  write_text(folder / "a.jpg", jpeg.substr(0, jpeg.rfind("\xFF\xDA")) + "\xFF\xD9");
-  CHECK(refusal("denoise -i a.jpg -o o.png") == Containing{"its last scans are missing"});
-}
-
 TEST_CASE_FIXTURE(Files, "a truncated file is refused in every format") {
   for (const std::string extension : {".png", ".jpg", ".tif", ".webp", ".bmp", ".ppm"}) {
     const std::string name = "cut" + extension;

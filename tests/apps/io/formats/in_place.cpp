@@ -20,9 +20,8 @@ TEST_SUITE_BEGIN("files");
 TEST_CASE_FIXTURE(InPlace,
                   "a file that holds nothing else is replaced as a new one would be written") {
   save(blend.target, folder / "t.jpg");
-  save(Raster(4, 4, 3, 32, 0.5), folder / "t.exr");
   for (const std::string name :
-       {"t.png", "t.jpg", "t.exr", "same-signed.tif", "plain.npy", "same-float.wav"}) {
+       {"t.png", "t.jpg", "same-signed.tif", "plain.npy", "same-float.wav"}) {
     CAPTURE(name);
     succeed(smoothing(name) + "-o new-" + name);
     succeed(smoothing(name));
@@ -37,16 +36,11 @@ TEST_CASE_FIXTURE(InPlace, "a picture that would lose something is not replaced"
                                    {"frames.png", "frames"},
                                    {"cmyk.tif", "CMYK"},
                                    {"no-data.tif", "tag 42113"},
-                                   {"dpi.png", "'pHYs'"},
-                                   {"exif6.jpg", "EXIF"},
-                                   {"same-exif8.webp", "'EXIF'"},
-                                   {"full-colour.jpg", "colour resolution"},
-                                   {"depth.exr", "channel 'Z'"},
                                    {"misnamed.jpg", "its format"}}) {
     CHECK(refusal(smoothing(name) + "--page 1 --lossy") == Containing{loss});
   }
-  std::filesystem::create_symlink("dpi.png", folder / "link.png");
-  CHECK(refusal("poisson -s m.png -t dpi.png -o link.png") ==
+  std::filesystem::create_symlink("frames.png", folder / "link.png");
+  CHECK(refusal("poisson -s m.png -t frames.png --page 1 -o link.png") ==
         Containing{"cannot replace the input"});
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "formats/image/jpeg/codec/decompressor.hpp"
+#include "image/metadata.hpp"
 
 namespace weft::formats {
 namespace {
@@ -53,14 +54,15 @@ Index quality_of(const Decompressor& jpeg) {
   return sum <= DCTSIZE2 ? 100 : std::max<Index>(std::lround(100 - 50 * sum / sum_at_50), 50);
 }
 
-Options settings_of(const Decompressor& jpeg) {
+Options settings_of(const Decompressor& jpeg, bool is_sideways) {
   Options settings{{"quality", quality_of(jpeg)}};
   if (jpeg.num_components < 3) return settings;
   const jpeg_component_info& luma = jpeg.comp_info[0];
   const jpeg_component_info& chroma = jpeg.comp_info[1];
+  const int across = std::max(luma.h_samp_factor / chroma.h_samp_factor, 1);
+  const int down = std::max(luma.v_samp_factor / chroma.v_samp_factor, 1);
   settings.emplace_back("sampling",
-                        Value::List{std::max(luma.h_samp_factor / chroma.h_samp_factor, 1),
-                                    std::max(luma.v_samp_factor / chroma.v_samp_factor, 1)});
+                        is_sideways ? Value::List{down, across} : Value::List{across, down});
   return settings;
 }
 
@@ -87,7 +89,8 @@ Image decode_jpeg(std::string_view content, Purpose purpose, const FileOptions& 
   require_picture_size(jpeg.image_height, jpeg.image_width);
   Image image;
   const bool has_more_pictures = read_segments(jpeg, image);
-  image.attributes.emplace_back("jpeg", settings_of(jpeg));
+  image.attributes.emplace_back("jpeg",
+                                settings_of(jpeg, orientation_in(image.metadata.exif) >= 5));
   image.tensor = image.allocate(dtype_of<JSAMPLE>(),
                                 {jpeg.image_height, jpeg.image_width, jpeg.num_components});
   jpeg.read_pixels(image.tensor, options.is_lossy || purpose == Purpose::description);
