@@ -2,6 +2,7 @@
 # shellcheck shell=bash
 
 benchmark_targets=(weft-bench-{poisson,wavelets,flip,ppo,gpu})
+script_packages=(PyWavelets==1.9.0 scikit-image==0.26.0 opencv-python-headless==5.1.0.95 astropy==8.0.3 tifffile)
 
 # build_and_test PRESET [TOOL] [CTEST ARGUMENT]...
 build_and_test() {
@@ -47,8 +48,10 @@ bench() {
   want blender
   configure_tests default
   compile build "${program_targets[@]}" "${benchmark_targets[@]}"
+  "$(from_pypi python "${script_packages[@]}")" tests/bench/commands/commands.py build/bin/weft
+  python3 tests/bench/busy.py build/bin/weft
   build/bin/weft-bench-poisson "$threads" "$(from_pypi fpie fpie==0.3.2)"
-  build/bin/weft-bench-wavelets "$threads" "$(from_pypi python PyWavelets==1.9.0 scikit-image==0.26.0)"
+  build/bin/weft-bench-wavelets "$threads" "$(from_pypi python "${script_packages[@]}")"
   build/bin/weft-bench-flip "$threads" "$(command -v blender || true)" out/bench
   build/bin/weft-bench-ppo "$threads" "$(from_pypi python stable-baselines3==2.9.2 "${gym_packages[@]}")"
   for config in configs/sweeps/*.toml; do build/bin/weft bench "$config"; done
