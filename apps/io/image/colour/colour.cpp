@@ -2,15 +2,27 @@
 
 #include <algorithm>
 
-namespace weft::formats {
+#include "files/text.hpp"
+#include "formats/codec_module.hpp"
+#include "image/pixels.hpp"
 
-void convert_inks(Image& image) {
-  const Tensor inks = image.tensor;
-  std::vector<Index> shape = inks.shape();
-  const Index channels = shape.back()--;
-  image.tensor = image.allocate(inks.dtype(), shape);
+namespace weft::formats {
+namespace {
+
+const CodecModule colour_module("Colour-managed", "lcms2", "liblcms2-dev");
+
+/// In hexadecimal digits, as the attribute holds it. Nothing if the colour space is unknown.
+std::optional<std::string_view> profile_of(const Data& picture) {
+  if (const auto* own = find_item<std::string>(picture.attributes, "icc-profile")) return *own;
+  if (picture.tensor.dtype().code == WEFT_FLOAT) return std::nullopt;
+  return "";
+}
+
+/// For inks without a profile: each takes away its share of the light.
+void subtract_inks(const Tensor& inks, const Tensor& rgb) {
+  const Index channels = inks.shape(inks.ndim() - 1);
   visit_pixel_type(inks, [&]<class T>(T) {
-    T* to = image.tensor.data<T>();
+    T* to = rgb.data<T>();
     for (const T* pixel = inks.data<T>(); pixel != inks.data<T>() + inks.size();
          pixel += channels) {
       for (int c = 0; c < 3; ++c) {
@@ -20,7 +32,51 @@ void convert_inks(Image& image) {
       to = std::copy(pixel + 4, pixel + channels, to);
     }
   });
-  image.metadata.profile.clear();
+}
+
+}  // namespace
+
+std::optional<OwnedData> in_colour_space_of(const Data& picture, const Data& target, int threads) {
+  const auto own = profile_of(picture);
+  const auto wanted = profile_of(target);
+  const Tensor& pixels = picture.tensor;
+  const Index channels = pixels.shape(2);
+  if (!own || !wanted || *own == *wanted || pixels.ndim() > 3 || channels > 4) return std::nullopt;
+  const auto& codec = colour_module.load<ColourCodec>();
+  const std::string from = from_hex(*own);
+  const std::string to = from_hex(*wanted);
+  if (!codec.differ(from, to)) return std::nullopt;
+
+  const weft_dtype dtype =
+      std::ranges::max(pixels.dtype(), target.tensor.dtype(), {}, &weft_dtype::bits);
+  const OwnedData rgb =
+      converted_pixels(pixels, dtype, channels < 3 ? channels + 2 : channels, threads);
+  OwnedData result;
+  result.tensor = result.allocate(dtype, rgb.tensor.shape());
+  codec.convert(rgb.tensor, from, result.tensor, to, threads);
+  if (channels < 3) result = converted_pixels(result.tensor, dtype, channels, threads);
+  result.attributes = picture.attributes;
+  std::erase_if(result.attributes, [](const auto& item) { return item.first == "icc-profile"; });
+  if (!to.empty()) result.attributes.emplace_back("icc-profile", std::string(*wanted));
+  return result;
+}
+
+void convert_inks(Image& image, int threads) {
+  const Tensor inks = image.tensor;
+  std::vector<Index> shape = inks.shape();
+  --shape.back();
+  image.tensor = image.allocate(inks.dtype(), shape);
+  const std::string profile = std::exchange(image.metadata.profile, {});
+  const bool suits_profile = (inks.holds<std::uint8_t>() || inks.holds<std::uint16_t>()) &&
+                             shape.back() <= 4 && !image.white && !profile.empty();
+  if (!suits_profile ||
+      !colour_module.load<ColourCodec>().convert_inks(inks, profile, image.tensor, threads)) {
+    subtract_inks(inks, image.tensor);
+  }
+}
+
+std::string profile_for(const VideoColours& colours) {
+  return colour_module.load<ColourCodec>().profile_for(colours);
 }
 
 }  // namespace weft::formats

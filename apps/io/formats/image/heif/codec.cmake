@@ -1,0 +1,1 @@
+add_optional_codec(heif libheif/heif.h)

@@ -1,0 +1,186 @@
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "files/text.hpp"
+#include "formats/image/heif/codec/heif.hpp"
+#include "image/colour/colour.hpp"
+#include "image/pixels.hpp"
+
+namespace weft::formats {
+namespace {
+
+class HeifFile {
+ public:
+  HeifFile(std::string_view content, int threads) : content_(content) {
+    heif_context_set_max_decoding_threads(context_.get(), threads > 1 ? threads : 0);
+    check(heif_context_read_from_memory_without_copy(context_.get(), content.data(), content.size(),
+                                                     nullptr));
+  }
+
+  [[nodiscard]] bool is_animation() const { return has_brand("avis") || has_brand("msf1"); }
+
+  /// The pictures that stand for themselves, in the file's order.
+  [[nodiscard]] std::vector<HeifHandle> pages() const {
+    std::vector<heif_item_id> ids(heif_context_get_number_of_top_level_images(context_.get()));
+    heif_context_get_list_of_top_level_image_IDs(context_.get(), ids.data(),
+                                                 static_cast<int>(ids.size()));
+    std::vector<HeifHandle> handles;
+    for (const heif_item_id id : ids) {
+      heif_image_handle* handle = nullptr;
+      check(heif_context_get_image_handle(context_.get(), id, &handle));
+      handles.emplace_back(handle);
+    }
+    if (handles.empty()) throw Error("it has no picture of a kind that libheif supports");
+    return handles;
+  }
+
+  /// The picture is cropped, turned and mirrored as the container says.
+  [[nodiscard]] HeifImage decode(const HeifHandle& handle, heif_colorspace space,
+                                 heif_chroma chroma) const {
+    heif_image* image = nullptr;
+    check(heif_decode_image(handle.get(), &image, space, chroma, nullptr));
+    return HeifImage(image);
+  }
+
+ private:
+  [[nodiscard]] bool has_brand(const char* brand) const {
+    const int size = static_cast<int>(std::min<std::size_t>(content_.size(), 1024));
+    return heif_has_compatible_brand(reinterpret_cast<const std::uint8_t*>(content_.data()), size,
+                                     brand) == 1;
+  }
+
+  void check(const heif_error& error) const {
+    if (error.code == heif_error_Ok) return;
+    const bool is_av1 = has_brand("avif") || has_brand("avis");
+    if (heif_have_decoder_for_format(is_av1 ? heif_compression_AV1 : heif_compression_HEVC) == 0) {
+      throw Error(concat("libheif has no decoder for it; install the package libheif-plugin-",
+                         is_av1 ? "dav1d" : "libde265"));
+    }
+    if (error.subcode == heif_suberror_End_of_data) throw Error("it is truncated");
+    if (error.subcode == heif_suberror_No_meta_box && is_animation())
+      throw Error("it is an animation without a still picture, which is not supported; convert it");
+    const std::string_view message = trim(error.message);
+    const std::string cause = printable(trim(message.substr(message.rfind(':') + 1)).substr(0, 100));
+    if (error.code == heif_error_Invalid_input || error.code == heif_error_Decoder_plugin_error)
+      throw Error(concat("it is damaged, or too new for the installed libheif (", cause, ')'));
+    throw Error(concat("the installed libheif does not support it (", cause, "); convert it"));
+  }
+
+  std::string_view content_;
+  HeifContext context_ = new_heif_context();
+};
+
+/// Some programs do not mark a grid's tiles as hidden, and libheif then lists them too. They are
+/// known by being just enough to cover the main picture.
+void leave_out_tiles(std::vector<HeifHandle>& pages) {
+  const auto is_main = [](const HeifHandle& page) {
+    return heif_image_handle_is_primary_image(page.get()) != 0;
+  };
+  const auto main = std::ranges::find_if(pages, is_main);
+  if (main == pages.end() || pages.size() < 3) return;
+  const auto is_tile = [&](const HeifHandle& page) {
+    const auto count = [&](auto extent) {
+      return std::ceil(1.0 * extent(main->get()) / std::max(extent(page.get()), 1));
+    };
+    return count(heif_image_handle_get_ispe_width) * count(heif_image_handle_get_ispe_height) ==
+           static_cast<double>(pages.size() - 1);
+  };
+  if (std::ranges::count_if(pages, is_tile) == std::ssize(pages) - 1)
+    std::erase_if(pages, std::not_fn(is_main));
+}
+
+void read_metadata(const heif_image_handle* handle, Image& image) {
+  Metadata& metadata = image.metadata;
+  metadata.profile.resize(heif_image_handle_get_raw_color_profile_size(handle));
+  if (!metadata.profile.empty())
+    heif_image_handle_get_raw_color_profile(handle, metadata.profile.data());
+
+  std::vector<heif_item_id> ids(heif_image_handle_get_number_of_metadata_blocks(handle, nullptr));
+  heif_image_handle_get_list_of_metadata_block_IDs(handle, nullptr, ids.data(),
+                                                   static_cast<int>(ids.size()));
+  for (const heif_item_id id : ids) {
+    std::string block(heif_image_handle_get_metadata_size(handle, id), '\0');
+    if (block.empty() || heif_image_handle_get_metadata(handle, id, block.data()).code != heif_error_Ok) continue;
+    using namespace std::string_view_literals;
+    if (heif_image_handle_get_metadata_type(handle, id) == "Exif"sv) {
+      // An offset to the TIFF header comes first, but not all programs get it right.
+      metadata.exif = block.erase(0, std::min(block.find("II*\0"sv), block.find("MM\0*"sv)));
+    } else if (heif_image_handle_get_metadata_content_type(handle, id) == "application/rdf+xml"sv) {
+      metadata.xmp = block;
+    } else {
+      image.note_unkept("its maker's own metadata");
+    }
+  }
+  if (heif_image_handle_get_number_of_auxiliary_images(handle, LIBHEIF_AUX_IMAGE_FILTER_OMIT_ALPHA) > 0)
+    image.note_unkept("its depth map, gain map or mattes");
+}
+
+/// The container's description counts before the compressed stream's. Null if there is neither.
+HeifColours colours_of(const HeifHandle& handle, const HeifImage& decoded) {
+  heif_color_profile_nclx* colours = nullptr;
+  if (heif_image_handle_get_nclx_color_profile(handle.get(), &colours).code == heif_error_Ok ||
+      heif_image_get_nclx_color_profile(decoded.get(), &colours).code == heif_error_Ok) {
+    return HeifColours(colours);
+  }
+  return nullptr;
+}
+
+/// Copies a plane into the channels from `first` on. It has `count` of them for each pixel.
+void copy_plane(const HeifImage& decoded, heif_channel channel, const Tensor& pixels, Index first,
+                Index count) {
+  int stride = 0;
+  const std::uint8_t* plane = heif_image_get_plane_readonly(decoded.get(), channel, &stride);
+  const Index sample_bytes = pixels.dtype().bits / 8;
+  const Index run = count == pixels.shape(2) ? pixels.shape(1) : 1;  // Pixels in one copy.
+  for (Index y = 0; y < pixels.shape(0); ++y) {
+    for (Index x = 0; x < pixels.shape(1); x += run) {
+      std::memcpy(pixels.rows(y, 1).bytes() + (x * pixels.shape(2) + first) * sample_bytes,
+                  plane + y * stride + x * count * sample_bytes, run * count * sample_bytes);
+    }
+  }
+}
+
+}  // namespace
+
+Image decode_heif(std::string_view content, Purpose purpose, const FileOptions& options) {
+  const HeifFile file(content, options.threads);
+  std::vector<HeifHandle> pages = file.pages();
+  leave_out_tiles(pages);
+  Image image;
+  image.pages = std::ssize(pages);
+  require_page(image.pages, image.pages, "pictures", options);
+  const HeifHandle& handle = pages[image.pages > 1 ? options.page.value_or(1) - 1 : 0];
+  if (file.is_animation()) {
+    if (!options.page || *options.page > image.pages)
+      throw Error("it is an animation, and a run takes one frame; give --page 1 for the first");
+    image.note_unkept("its other frames");
+  }
+  read_metadata(handle.get(), image);
+  if (purpose == Purpose::description) return image;
+
+  require_picture_size(heif_image_handle_get_height(handle.get()),
+                       heif_image_handle_get_width(handle.get()));
+  image.orientation = 1;  // The EXIF data only repeats the container's rotation.
+  const bool has_alpha = heif_image_handle_has_alpha_channel(handle.get()) != 0;
+  if (has_alpha) {
+    image.alpha = heif_image_handle_is_premultiplied_alpha(handle.get()) != 0 ? Alpha::premultiplied
+                                                                              : Alpha::straight;
+  }
+  const bool is_deep = heif_image_handle_get_luma_bits_per_pixel(handle.get()) > 8;
+  const HeifImage decoded = file.decode(
+      handle, heif_colorspace_RGB,
+      is_deep ? (has_alpha ? heif_chroma_interleaved_RRGGBBAA_LE : heif_chroma_interleaved_RRGGBB_LE)
+              : (has_alpha ? heif_chroma_interleaved_RGBA : heif_chroma_interleaved_RGB));
+  const int bits = heif_image_get_bits_per_pixel_range(decoded.get(), heif_channel_interleaved);
+  image.tensor = image.allocate(is_deep ? dtype_of<std::uint16_t>() : dtype_of<std::uint8_t>(),
+                                {heif_image_get_height(decoded.get(), heif_channel_interleaved),
+                                 heif_image_get_width(decoded.get(), heif_channel_interleaved),
+                                 has_alpha ? 4 : 3});
+  copy_plane(decoded, heif_channel_interleaved, image.tensor, 0, image.tensor.shape(2));
+  if (is_deep) image.white = (1 << bits) - 1;
+  const HeifColours colours = colours_of(handle, decoded);
+  return image;
+}
+
+}  // namespace weft::formats

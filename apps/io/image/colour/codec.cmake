@@ -1,0 +1,1 @@
+add_required_codec(lcms2 lcms2.h)
