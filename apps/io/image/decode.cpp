@@ -90,7 +90,7 @@ Decoded read_image(const ImageCodec& codec, std::string_view content, PortKind k
                           : kind == PortKind::mask && !options.labels.empty() ? Purpose::labels
                                                                               : Purpose::picture;
   Image image = codec.decode(content, purpose, options);
-  if (image.is_cmyk) convert_inks(image);
+  if (image.is_cmyk) convert_inks(image, options.threads);
   if (!image.metadata.dpi) image.metadata.dpi = resolution_in(image.metadata.exif);
   turn_upright(image, options.threads);
   if (image.alpha == Alpha::premultiplied) replace_samples(image, unpremultiplied(image.tensor));

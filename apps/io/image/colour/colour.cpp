@@ -76,6 +76,12 @@ void convert_inks(Image& image, int threads) {
 }
 
 std::string profile_for(const VideoColours& colours) {
+  constexpr std::array other_primaries{4, 5, 6, 7, 9, 11, 12, 22};
+  constexpr std::array other_curves{4, 5, 8, 16, 17, 18};
+  if (std::ranges::count(other_primaries, colours.primaries) == 0 &&
+      std::ranges::count(other_curves, colours.transfer) == 0) {
+    return "";
+  }
   return colour_module.load<ColourCodec>().profile_for(colours);
 }
 

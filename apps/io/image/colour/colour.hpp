@@ -14,12 +14,12 @@ std::optional<OwnedData> in_colour_space_of(const Data& picture, const Data& tar
 /// Replaces an image's inks with sRGB, by its profile if it has one. Further channels stay.
 void convert_inks(Image& image, int threads);
 
-/// A colour space as video formats name it.
+/// A colour space as video formats name it, by the numbers of ITU-T H.273.
 struct VideoColours {
-  std::array<double, 8> chromaticities;  ///< x and y of red, green, blue and white.
-  int transfer;                          ///< The curve's number in ITU-T H.273.
+  int primaries, transfer;
 };
 
+/// Empty for sRGB, and for what is taken as sRGB: unknown primaries, and the curves of cameras.
 std::string profile_for(const VideoColours& colours);
 
 /// The functions of the module that holds Little CMS. Their tensors are dense, have one type and

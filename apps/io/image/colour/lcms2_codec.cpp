@@ -17,7 +17,9 @@ using Profile = std::unique_ptr<void, decltype(&cmsCloseProfile)>;
 using Curve = std::unique_ptr<cmsToneCurve, decltype(&cmsFreeToneCurve)>;
 using Conversion = std::shared_ptr<void>;
 
-constexpr std::array srgb_chromaticities{0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329};
+using Chromaticities = std::array<double, 8>;  // x and y of red, green, blue and white.
+
+constexpr Chromaticities srgb_chromaticities{0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329};
 constexpr int curve_points = 4096;
 
 Profile owned(cmsHPROFILE profile) { return {profile, cmsCloseProfile}; }
@@ -47,7 +49,7 @@ Curve tabulated(const Light& light) {
   return {cmsBuildTabulatedToneCurveFloat(nullptr, curve_points, table.data()), cmsFreeToneCurve};
 }
 
-Profile rgb_profile(const std::array<double, 8>& xy, const Curve& curve) {
+Profile rgb_profile(const Chromaticities& xy, const Curve& curve) {
   const cmsCIExyYTRIPLE primaries{{xy[0], xy[1], 1}, {xy[2], xy[3], 1}, {xy[4], xy[5], 1}};
   const cmsCIExyY white_point{xy[6], xy[7], 1};
   const std::array curves{curve.get(), curve.get(), curve.get()};
@@ -60,7 +62,8 @@ Profile as_rgb(const std::string& bytes) {
   Profile own = parse(bytes);
   Profile srgb = owned(cmsCreate_sRGBProfile());
   if (conversion(own, TYPE_RGB_16, srgb, TYPE_RGB_16)) return own;
-  const Conversion to_light = conversion(own, TYPE_GRAY_DBL, owned(cmsCreateXYZProfile()), TYPE_XYZ_DBL);
+  const Conversion to_light =
+      conversion(own, TYPE_GRAY_DBL, owned(cmsCreateXYZProfile()), TYPE_XYZ_DBL);
   if (!to_light) return srgb;
   return rgb_profile(srgb_chromaticities, tabulated([&](double grey) {
                        cmsCIEXYZ light{};
@@ -78,7 +81,8 @@ bool changes_colours(const Conversion& of_16_bits) {
                             steps[i / steps.size() / steps.size()]};
     std::array<std::uint16_t, 3> result{};
     cmsDoTransform(of_16_bits.get(), colour.data(), result.data(), 1);
-    if (!std::ranges::equal(colour, result, [](int a, int b) { return std::abs(a - b) <= tolerance; }))
+    if (!std::ranges::equal(colour, result,
+                            [](int a, int b) { return std::abs(a - b) <= tolerance; }))
       return true;
   }
   return false;
@@ -143,16 +147,44 @@ bool convert_cmyk(const Tensor& inks, const std::string& profile, const Tensor& 
   return found != nullptr;
 }
 
+Chromaticities video_chromaticities(int primaries) {
+  switch (primaries) {
+    case 4:
+      return {0.67, 0.33, 0.21, 0.71, 0.14, 0.08, 0.31, 0.316};  // NTSC
+    case 5:
+      return {0.64, 0.33, 0.29, 0.6, 0.15, 0.06, 0.3127, 0.329};  // PAL
+    case 6:
+    case 7:
+      return {0.63, 0.34, 0.31, 0.595, 0.155, 0.07, 0.3127, 0.329};  // SMPTE C
+    case 9:
+      return {0.708, 0.292, 0.17, 0.797, 0.131, 0.046, 0.3127, 0.329};  // BT.2020
+    case 11:
+      return {0.68, 0.32, 0.265, 0.69, 0.15, 0.06, 0.314, 0.351};  // DCI P3
+    case 12:
+      return {0.68, 0.32, 0.265, 0.69, 0.15, 0.06, 0.3127, 0.329};  // Display P3
+    case 22:
+      return {0.63, 0.34, 0.295, 0.605, 0.155, 0.077, 0.3127, 0.329};  // EBU 3213
+    default:
+      return srgb_chromaticities;
+  }
+}
+
 /// Like browsers, it takes the curves of cameras for sRGB's. A profile has nothing brighter than
 /// white, so those of HDR are cut off at the white of ITU-R BT.2408.
 Curve video_curve(int transfer) {
-  const auto power = [](double gamma) { return Curve(cmsBuildGamma(nullptr, gamma), cmsFreeToneCurve); };
+  const auto power = [](double gamma) {
+    return Curve(cmsBuildGamma(nullptr, gamma), cmsFreeToneCurve);
+  };
   constexpr std::array srgb{2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
   switch (transfer) {
-    case 4: return power(2.2);
-    case 5: return power(2.8);
-    case 8: return power(1);
-    case 17: return power(2.6);
+    case 4:
+      return power(2.2);
+    case 5:
+      return power(2.8);
+    case 8:
+      return power(1);
+    case 17:
+      return power(2.6);
     case 16:
       return tabulated([](double pq) {
         const double root = std::pow(pq, 1 / 78.84375);
@@ -161,15 +193,19 @@ Curve video_curve(int transfer) {
       });
     case 18:
       return tabulated([](double hlg) {
-        const double scene = hlg <= 0.5 ? hlg * hlg / 3 : (std::exp((hlg - 0.55991073) / 0.17883277) + 0.28466892) / 12;
+        const double scene = hlg <= 0.5
+                                 ? hlg * hlg / 3
+                                 : (std::exp((hlg - 0.55991073) / 0.17883277) + 0.28466892) / 12;
         return std::pow(scene, 1.2) * 1000 / 203;
       });
-    default: return {cmsBuildParametricToneCurve(nullptr, 4, srgb.data()), cmsFreeToneCurve};
+    default:
+      return {cmsBuildParametricToneCurve(nullptr, 4, srgb.data()), cmsFreeToneCurve};
   }
 }
 
 std::string video_profile(const VideoColours& colours) {
-  const Profile profile = rgb_profile(colours.chromaticities, video_curve(colours.transfer));
+  const Profile profile =
+      rgb_profile(video_chromaticities(colours.primaries), video_curve(colours.transfer));
   cmsUInt32Number size = 0;
   if (!profile || cmsSaveProfileToMem(profile.get(), nullptr, &size) == 0) return "";
   std::string bytes(size, '\0');

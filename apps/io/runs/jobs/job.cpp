@@ -121,7 +121,7 @@ Report Job::run(const Settings& settings, const InMemory& given, InMemory& kept)
     writers.emplace_front(output, file_options(settings), ranks_);
   std::vector<double> seconds(settings.value("repeat").get<Index>());
   Report report = time_runs(seconds, [&] {
-    inputs.range.restore_outputs();
+    inputs.pictures.finish_outputs();
     for (OutputWriter& writer : writers) writer.collect(operation_->data(writer.port()));
   });
   for (auto& [port, data] : kept) data = whole_copy(operation_->data(port), ranks_);
@@ -165,7 +165,7 @@ Job::BoundInputs Job::bind(const Settings& settings, const InMemory& given) {
     if (input_size_ == 0 && port.role != PortRole::output)
       input_size_ = operation_->port(port.name).size();
   }
-  return {std::move(files), PictureRange(info_, *operation_, options.range)};
+  return {std::move(files), PreparedPictures(info_, *operation_, options)};
 }
 
 Report Job::time_runs(std::span<double> seconds, const std::function<void()>& collect) {

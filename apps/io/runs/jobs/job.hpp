@@ -7,8 +7,8 @@
 
 #include "formats/data_file.hpp"
 #include "runs/jobs/named_files.hpp"
-#include "runs/jobs/picture_range.hpp"
 #include "runs/jobs/ports.hpp"
+#include "runs/jobs/prepared_pictures.hpp"
 #include "runs/options/settings.hpp"
 #include "runs/session.hpp"
 
@@ -49,7 +49,7 @@ class Job {
   /// The inputs' memory, which must outlive the runs.
   struct BoundInputs {
     std::vector<formats::Input> files;
-    PictureRange range;
+    PreparedPictures pictures;
   };
 
   BoundInputs bind(const Settings& settings, const InMemory& given);

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "runs/jobs/output_writer.hpp"
-#include "runs/jobs/picture_range.hpp"
+#include "runs/jobs/prepared_pictures.hpp"
 #include "runs/options/file_flags.hpp"
 
 namespace weft::io {
@@ -61,7 +61,7 @@ struct PortFiles::State {
   // From the last read().
   std::vector<formats::Input> inputs{};
   std::set<std::filesystem::path> real_paths{};
-  std::optional<PictureRange> range{};
+  std::optional<PreparedPictures> pictures{};
 
   [[nodiscard]] Output output_for(const std::string& port,
                                   const std::filesystem::path& path) const {
@@ -100,7 +100,7 @@ void PortFiles::read(const std::map<std::string, std::filesystem::path>& inputs)
     state.inputs = bind_inputs(state.info, settings, options_in(session, state.options),
                                state.operation, session, unused);
     require_mask_for_labels(state.info, state.operation, state.options);
-    state.range.emplace(state.info, state.operation, state.options.range);
+    state.pictures.emplace(state.info, state.operation, options_in(session, state.options));
   } catch (...) {
     clear_file_inputs(state.info, state.operation);  // Their memory may have been freed.
     throw;
@@ -118,7 +118,7 @@ void PortFiles::prepare(const std::string& port, const std::filesystem::path& pa
 void PortFiles::write(const std::string& port, const std::filesystem::path& path) {
   State& state = *state_;
   Output output = state.output_for(port, path);
-  if (state.range) state.range->restore_outputs();
+  if (state.pictures) state.pictures->finish_outputs();
   const Data& data = state.operation.data(output.port.name);
   CallbackSession session(state.callbacks);
   write_output(std::move(output), data, state.options, session);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -61,7 +62,8 @@ class HeifFile {
     if (error.subcode == heif_suberror_No_meta_box && is_animation())
       throw Error("it is an animation without a still picture, which is not supported; convert it");
     const std::string_view message = trim(error.message);
-    const std::string cause = printable(trim(message.substr(message.rfind(':') + 1)).substr(0, 100));
+    const std::string cause =
+        printable(trim(message.substr(message.rfind(':') + 1)).substr(0, 100));
     if (error.code == heif_error_Invalid_input || error.code == heif_error_Decoder_plugin_error)
       throw Error(concat("it is damaged, or too new for the installed libheif (", cause, ')'));
     throw Error(concat("the installed libheif does not support it (", cause, "); convert it"));
@@ -101,7 +103,9 @@ void read_metadata(const heif_image_handle* handle, Image& image) {
                                                    static_cast<int>(ids.size()));
   for (const heif_item_id id : ids) {
     std::string block(heif_image_handle_get_metadata_size(handle, id), '\0');
-    if (block.empty() || heif_image_handle_get_metadata(handle, id, block.data()).code != heif_error_Ok) continue;
+    if (block.empty() ||
+        heif_image_handle_get_metadata(handle, id, block.data()).code != heif_error_Ok)
+      continue;
     using namespace std::string_view_literals;
     if (heif_image_handle_get_metadata_type(handle, id) == "Exif"sv) {
       // An offset to the TIFF header comes first, but not all programs get it right.
@@ -112,7 +116,8 @@ void read_metadata(const heif_image_handle* handle, Image& image) {
       image.note_unkept("its maker's own metadata");
     }
   }
-  if (heif_image_handle_get_number_of_auxiliary_images(handle, LIBHEIF_AUX_IMAGE_FILTER_OMIT_ALPHA) > 0)
+  if (heif_image_handle_get_number_of_auxiliary_images(handle,
+                                                       LIBHEIF_AUX_IMAGE_FILTER_OMIT_ALPHA) > 0)
     image.note_unkept("its depth map, gain map or mattes");
 }
 
@@ -126,19 +131,92 @@ HeifColours colours_of(const HeifHandle& handle, const HeifImage& decoded) {
   return nullptr;
 }
 
-/// Copies a plane into the channels from `first` on. It has `count` of them for each pixel.
-void copy_plane(const HeifImage& decoded, heif_channel channel, const Tensor& pixels, Index first,
-                Index count) {
-  int stride = 0;
-  const std::uint8_t* plane = heif_image_get_plane_readonly(decoded.get(), channel, &stride);
-  const Index sample_bytes = pixels.dtype().bits / 8;
-  const Index run = count == pixels.shape(2) ? pixels.shape(1) : 1;  // Pixels in one copy.
-  for (Index y = 0; y < pixels.shape(0); ++y) {
-    for (Index x = 0; x < pixels.shape(1); x += run) {
-      std::memcpy(pixels.rows(y, 1).bytes() + (x * pixels.shape(2) + first) * sample_bytes,
-                  plane + y * stride + x * count * sample_bytes, run * count * sample_bytes);
+/// Adds a profile for colours that are only named, unless they are sRGB.
+void describe_colours(const heif_color_profile_nclx& colours, Image& image, Options& kept) {
+  // libheif takes any matrix that it does not know for the one of BT.601.
+  constexpr std::array known_matrices{0, 1, 2, 4, 5, 6, 7, 9, 12};
+  const int matrix = colours.matrix_coefficients;
+  const bool is_grey = image.tensor.shape(2) < 3;
+  if (std::ranges::count(known_matrices, matrix) == 0 && !is_grey &&
+      (matrix != heif_matrix_coefficients_YCgCo || image.white)) {
+    throw Error(concat("its colour matrix, number ", matrix, ", is not supported; convert it"));
+  }
+  if (!image.metadata.profile.empty()) return;
+  const VideoColours named{colours.color_primaries, colours.transfer_characteristics};
+  image.metadata.profile = profile_for(named);
+  if (image.metadata.profile.empty()) return;
+  kept.insert(kept.end(), {{"primaries", named.primaries}, {"transfer", named.transfer}});
+}
+
+/// Copies planes of one size and depth, each with `width` channels, into the image.
+void take_planes(const HeifImage& decoded, const std::vector<heif_channel>& planes, Index width,
+                 Image& image) {
+  const int bits = heif_image_get_bits_per_pixel_range(decoded.get(), planes[0]);
+  image.white = bits > 8 ? std::optional((Index{1} << bits) - 1) : std::nullopt;
+  const Tensor pixels = image.tensor =
+      image.allocate(bits > 8 ? dtype_of<std::uint16_t>() : dtype_of<std::uint8_t>(),
+                     {heif_image_get_height(decoded.get(), planes[0]),
+                      heif_image_get_width(decoded.get(), planes[0]), width * std::ssize(planes)});
+  const Index piece = (planes.size() == 1 ? pixels.row_bytes() : width * pixels.dtype().bits / 8);
+  const Index pieces = pixels.row_bytes() / piece / std::ssize(planes);
+  for (Index p = 0; p < std::ssize(planes); ++p) {
+    int stride = 0;
+    const std::uint8_t* plane = heif_image_get_plane_readonly(decoded.get(), planes[p], &stride);
+    for (Index y = 0; y < pixels.shape(0); ++y) {
+      for (Index i = 0; i < pieces; ++i) {
+        std::memcpy(pixels.bytes() + ((y * pieces + i) * std::ssize(planes) + p) * piece,
+                    plane + y * stride + i * piece, piece);
+      }
     }
   }
+}
+
+/// Video has black at 16 and white at 235, of 256 levels.
+void expand_video_range(const Image& grey) {
+  const auto top = static_cast<double>(grey.white.value_or(255));
+  const double step = (top + 1) / 256;
+  visit_pixel_type(grey.tensor, [&]<class T>(T) {
+    for (Index i = 0; i < grey.tensor.size(); i += grey.tensor.shape(2)) {
+      T& sample = grey.tensor.data<T>()[i];
+      sample = static_cast<T>(std::clamp((sample / step - 16) / 219 * top + 0.5, 0.0, top));
+    }
+  });
+}
+
+/// Whether the picture is stored without chroma, and its alpha is as large and as deep.
+bool is_plain_grey(const HeifImage& stored, const std::vector<heif_channel>& planes) {
+  return heif_image_get_chroma_format(stored.get()) == heif_chroma_monochrome &&
+         std::ranges::all_of(std::array{heif_image_get_bits_per_pixel_range, heif_image_get_width,
+                                        heif_image_get_height},
+                             [&](auto get) {
+                               return get(stored.get(), planes.front()) ==
+                                      get(stored.get(), planes.back());
+                             });
+}
+
+void read_pixels(const HeifFile& file, const HeifHandle& handle, Image& image) {
+  const bool has_alpha = image.alpha != Alpha::none;
+  const auto layouts =
+      heif_image_handle_get_luma_bits_per_pixel(handle.get()) > 8
+          ? std::pair{heif_chroma_interleaved_RRGGBB_LE, heif_chroma_interleaved_RRGGBBAA_LE}
+          : std::pair{heif_chroma_interleaved_RGB, heif_chroma_interleaved_RGBA};
+  HeifImage decoded =
+      file.decode(handle, heif_colorspace_RGB, has_alpha ? layouts.second : layouts.first);
+  take_planes(decoded, {heif_channel_interleaved}, has_alpha ? 4 : 3, image);
+
+  // libheif 1.15 tells whether a picture is grey only by decoding it as it is stored.
+  if (!has_colour(image.tensor.rows(image.tensor.shape(0) / 2, 1))) {
+    decoded = file.decode(handle, heif_colorspace_undefined, heif_chroma_undefined);
+    std::vector planes{heif_channel_Y};
+    if (has_alpha) planes.push_back(heif_channel_Alpha);
+    if (is_plain_grey(decoded, planes)) take_planes(decoded, planes, 1, image);
+  }
+  Options kept{{"bits", std::bit_width<std::uint64_t>(image.white.value_or(255))}};
+  if (const HeifColours colours = colours_of(handle, decoded)) {
+    if (image.tensor.shape(2) < 3 && colours->full_range_flag == 0) expand_video_range(image);
+    describe_colours(*colours, image, kept);
+  }
+  image.attributes.emplace_back("heif", std::move(kept));
 }
 
 }  // namespace
@@ -162,24 +240,16 @@ Image decode_heif(std::string_view content, Purpose purpose, const FileOptions& 
   require_picture_size(heif_image_handle_get_height(handle.get()),
                        heif_image_handle_get_width(handle.get()));
   image.orientation = 1;  // The EXIF data only repeats the container's rotation.
-  const bool has_alpha = heif_image_handle_has_alpha_channel(handle.get()) != 0;
-  if (has_alpha) {
-    image.alpha = heif_image_handle_is_premultiplied_alpha(handle.get()) != 0 ? Alpha::premultiplied
-                                                                              : Alpha::straight;
+  if (heif_image_handle_has_alpha_channel(handle.get()) != 0) {
+    const bool is_multiplied = heif_image_handle_is_premultiplied_alpha(handle.get()) != 0;
+    image.alpha = is_multiplied ? Alpha::premultiplied : Alpha::straight;
   }
-  const bool is_deep = heif_image_handle_get_luma_bits_per_pixel(handle.get()) > 8;
-  const HeifImage decoded = file.decode(
-      handle, heif_colorspace_RGB,
-      is_deep ? (has_alpha ? heif_chroma_interleaved_RRGGBBAA_LE : heif_chroma_interleaved_RRGGBB_LE)
-              : (has_alpha ? heif_chroma_interleaved_RGBA : heif_chroma_interleaved_RGB));
-  const int bits = heif_image_get_bits_per_pixel_range(decoded.get(), heif_channel_interleaved);
-  image.tensor = image.allocate(is_deep ? dtype_of<std::uint16_t>() : dtype_of<std::uint8_t>(),
-                                {heif_image_get_height(decoded.get(), heif_channel_interleaved),
-                                 heif_image_get_width(decoded.get(), heif_channel_interleaved),
-                                 has_alpha ? 4 : 3});
-  copy_plane(decoded, heif_channel_interleaved, image.tensor, 0, image.tensor.shape(2));
-  if (is_deep) image.white = (1 << bits) - 1;
-  const HeifColours colours = colours_of(handle, decoded);
+  read_pixels(file, handle, image);
+  if (image.alpha == Alpha::premultiplied && image.white) {  // Dividing needs the type's white.
+    const OwnedData filled = stretched(image.tensor, *std::exchange(image.white, {}));
+    image.tensor = filled.tensor;
+    image.memory = filled.memory;
+  }
   return image;
 }
 

@@ -1,7 +1,8 @@
-#include "runs/jobs/picture_range.hpp"
+#include "runs/jobs/prepared_pictures.hpp"
 
 #include <algorithm>
 
+#include "image/colour/colour.hpp"
 #include "image/pixels.hpp"
 #include "samples/samples.hpp"
 
@@ -50,38 +51,57 @@ void require_known_scale(const std::vector<InputPicture>& pictures, bool has_ran
 
 }  // namespace
 
-PictureRange::PictureRange(const OperationInfo& info, Operation& operation,
-                           std::optional<formats::ValueRange> range)
+PreparedPictures::PreparedPictures(const OperationInfo& info, Operation& operation,
+                                   const formats::FileOptions& options)
     : info_(info), operation_(operation) {
-  if (range == formats::ValueRange()) return;
   std::vector<InputPicture> pictures;
   for (const PortInfo& port : info.ports) {
     if (port.role != PortRole::output && port.kind == PortKind::image &&
         operation.data(port.name)) {
       pictures.emplace_back(port, operation.data(port.name));
+      last_input_ = &port;
     }
   }
-  require_known_scale(pictures, range.has_value());
+  const std::optional<formats::ValueRange>& range = options.range;
+  if (range != formats::ValueRange()) require_known_scale(pictures, range.has_value());
   for (const InputPicture& picture : pictures) {
-    if (!range || !picture.is_float) continue;
+    if (!range || range == formats::ValueRange() || !picture.is_float) continue;
     rescale(*picture.port, *range, {});
     applied_ = range;
   }
+  for (const InputPicture& picture : pictures) {
+    if (picture.is_off_scale() && !range) continue;  // A profile needs to know what white is.
+    Data& own = operation.data(picture.port->name);
+    if (auto converted =
+            formats::in_colour_space_of(own, operation.data(last_input_->name), options.threads))
+      own = copies_[picture.port->name] = std::move(*converted);
+  }
 }
 
-void PictureRange::restore_outputs() {
-  if (!applied_) return;
-  const formats::ValueRange range = *applied_;
+void PreparedPictures::finish_outputs() {
   for (const PortInfo& port : info_.ports) {
-    const Tensor& pixels = operation_.data(port.name).tensor;
-    if (port.role == PortRole::output && port.kind == PortKind::image && holds_floats(pixels) &&
-        pixels.bytes() != copies_[port.name].tensor.bytes()) {
-      rescale(port, {}, range);
+    if (port.role != PortRole::output || port.kind != PortKind::image) continue;
+    Data& output = operation_.data(port.name);
+    if (output.tensor && output.attributes.empty()) inherit_attributes(output);
+    if (applied_ && holds_floats(output.tensor) &&
+        output.tensor.bytes() != copies_[port.name].tensor.bytes()) {
+      rescale(port, {}, *applied_);
     }
   }
 }
 
-void PictureRange::rescale(const PortInfo& port, formats::ValueRange from, formats::ValueRange to) {
+void PreparedPictures::inherit_attributes(Data& output) const {
+  if (last_input_ == nullptr) return;
+  const Data& input = operation_.data(last_input_->name);
+  const auto* whole = output.tensor.raw().global_shape;
+  if (whole[0] != input.tensor.shape(0) || whole[1] != input.tensor.shape(1)) return;
+  output.attributes = input.attributes;
+  if (!holds_floats(output.tensor))
+    std::erase_if(output.attributes, [](const auto& item) { return item.first == "white"; });
+}
+
+void PreparedPictures::rescale(const PortInfo& port, formats::ValueRange from,
+                               formats::ValueRange to) {
   Tensor& pixels = operation_.data(port.name).tensor;
   const weft_tensor part = pixels.raw();  // Under MPI, an output is this rank's part of the whole.
   pixels = (copies_[port.name] = formats::rescale_picture(pixels, from, to)).tensor;
