@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "files/c_locale.hpp"
+#include "files/gzip.hpp"
 #include "files/text.hpp"
-#include "formats/numpy/zip.hpp"
 #include "formats/originals.hpp"
 #include "samples/labels.hpp"
 #include "samples/samples.hpp"
@@ -14,14 +14,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string extension_of(const fs::path& path) { return lower_case(path.extension().string()); }
+/// In lower case. Of a name that ends in .gz, it is the extension before that.
+std::string extension_of(const fs::path& path) {
+  return lower_case((has_gzip_name(path) ? path.stem() : path).extension().string());
+}
 
 bool offers(std::span<const PortKind> kinds, PortKind kind) {
   return std::ranges::count(kinds, kind) > 0;
 }
 
 Content unzipped(Content content) {
-  return content.bytes.starts_with("\x1F\x8B") ? own(gunzip(content.bytes)) : std::move(content);
+  const std::string_view bytes = content.bytes;
+  const char* packer = nullptr;
+  if (bytes.starts_with("BZh") && bytes.substr(0, 10).ends_with("1AY&SY")) packer = "bzip2";
+  if (bytes.starts_with("\3757zXZ")) packer = "xz";
+  if (bytes.starts_with("\x28\xB5\x2F\xFD")) packer = "zstd";
+  if (bytes.starts_with("\x1F\x9D")) packer = "compress";
+  if (packer != nullptr)
+    throw Error(concat("it is packed with ", packer, ", and Weft unpacks only gzip; unpack it"));
+  return bytes.starts_with(gzip_signature) ? own(gunzip(bytes)) : std::move(content);
 }
 
 /// The same options, with the file's folder, and with its name put before each note.
@@ -122,6 +133,7 @@ Source encode_for(const fs::path& path, PortKind kind, const Data& data, const F
     const CLocaleScope c_locale;
     return encode(WriteRequest{extension_of(path), kind, data, for_file(path, options)});
   });
+  if (has_gzip_name(path)) source = gzipped(std::move(source));
   return [prefix, source = std::move(source)](const Sink& sink) {
     const CLocaleScope c_locale;
     prefixing_errors(prefix, [&] { source(sink); });
@@ -129,6 +141,8 @@ Source encode_for(const fs::path& path, PortKind kind, const Data& data, const F
 }
 
 }  // namespace
+
+bool has_gzip_name(const fs::path& path) { return lower_case(path.extension().string()) == ".gz"; }
 
 const Format* format_named(const fs::path& path) {
   return format_with_extension(extension_of(path));
@@ -157,7 +171,7 @@ Input read_data(const fs::path& path, std::span<const PortKind> offered, const F
                                                           : map_file(path, paging);
   return reading(path, [&]() -> Input {
     const CLocaleScope c_locale;
-    if (usual == nullptr || usual->may_be_gzipped) content = unzipped(std::move(content));
+    if (usual == nullptr || usual->may_be_gzipped || has_gzip_name(path)) content = unzipped(std::move(content));
     const Format& format = recognise(path, content.bytes, offered);
     const auto kind = kind_to_read(format, offered);
     if (!kind || format.read == nullptr)

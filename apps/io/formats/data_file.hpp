@@ -12,6 +12,9 @@
 
 namespace weft::formats {
 
+/// Whether the name ends in .gz. Such an output is gzipped, and the extension before names its format.
+bool has_gzip_name(const std::filesystem::path& path);
+
 /// The format that the path's extension names, or null.
 const Format* format_named(const std::filesystem::path& path);
 

@@ -42,6 +42,12 @@ Tensor OwnedData::allocate(weft_dtype dtype, const std::vector<Index>& shape) {
   return {block, dtype, shape};
 }
 
+Tensor OwnedData::copy(const Tensor& dense) {
+  const Tensor aligned = allocate(dense.dtype(), dense.shape());
+  std::copy_n(dense.bytes(), byte_count(dense.dtype(), dense.shape()), aligned.bytes());
+  return aligned;
+}
+
 Index byte_count(weft_dtype dtype, const std::vector<Index>& shape) {
   constexpr Index most = Index{1} << 60;
   Index bytes = dtype.bits / 8;
@@ -61,22 +67,30 @@ void require_memory(Index bytes) {
   }
 }
 
-void stream_elements(const Tensor& tensor, const Sink& sink) {
+std::vector<Tensor> pieces_of(const Tensor& tensor) {
   const Index bytes = tensor.size() * (tensor.dtype().bits / 8);
-  if (bytes == 0) return;
-  if (bytes > megabyte) {
-    int axis = 0;
-    while (tensor.shape(axis) == 1) ++axis;
-    const Index half = tensor.shape(axis) / 2;
-    stream_elements(tensor.slice(axis, 0, half), sink);
-    stream_elements(tensor.slice(axis, half, tensor.shape(axis) - half), sink);
-  } else if (tensor.is_dense()) {
-    sink({chars_of(tensor), static_cast<std::size_t>(bytes)});
-  } else {
-    std::string piece(bytes, '\0');
-    pack(tensor, reinterpret_cast<std::byte*>(piece.data()));
-    sink(piece);
-  }
+  if (bytes == 0) return {};
+  if (bytes <= megabyte) return {tensor};
+  int axis = 0;
+  while (tensor.shape(axis) == 1) ++axis;
+  const Index half = tensor.shape(axis) / 2;
+  std::vector<Tensor> pieces = pieces_of(tensor.slice(axis, 0, half));
+  const std::vector<Tensor> rest = pieces_of(tensor.slice(axis, half, tensor.shape(axis) - half));
+  pieces.insert(pieces.end(), rest.begin(), rest.end());
+  return pieces;
+}
+
+std::string_view dense_bytes(const Tensor& tensor, std::string& buffer) {
+  const std::size_t bytes = tensor.size() * (tensor.dtype().bits / 8);
+  if (tensor.is_dense()) return {chars_of(tensor), bytes};
+  buffer.resize(bytes);
+  pack(tensor, reinterpret_cast<std::byte*>(buffer.data()));
+  return buffer;
+}
+
+void stream_elements(const Tensor& tensor, const Sink& sink) {
+  std::string buffer;
+  for (const Tensor& piece : pieces_of(tensor)) sink(dense_bytes(piece, buffer));
 }
 
 void stream_values(const Tensor& tensor, const std::function<void(std::span<const double>)>& sink) {

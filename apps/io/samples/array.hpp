@@ -19,6 +19,9 @@ struct OwnedData : KeptData {
   /// Allocates a dense, aligned tensor, and does not initialise it. Throws Error if memory is
   /// short.
   Tensor allocate(weft_dtype dtype, const std::vector<Index>& shape);
+
+  /// Allocates a copy of a dense tensor, which need not be aligned.
+  Tensor copy(const Tensor& dense);
 };
 
 /// The same tensors, without a share in their memory.
@@ -41,7 +44,17 @@ class MemoryShare {
 
 inline char* chars_of(const Tensor& tensor) { return reinterpret_cast<char*>(tensor.bytes()); }
 
-/// Gives the elements to `sink` in row-major order, in pieces of about a megabyte.
+inline bool is_aligned(const Tensor& tensor) {
+  return reinterpret_cast<std::uintptr_t>(tensor.bytes()) % (tensor.dtype().bits / 8) == 0;
+}
+
+/// Splits a tensor into views of at most a megabyte, in row-major order.
+std::vector<Tensor> pieces_of(const Tensor& tensor);
+
+/// The elements in row-major order. They lie in the tensor if it is dense, or else in `buffer`.
+std::string_view dense_bytes(const Tensor& tensor, std::string& buffer);
+
+/// Gives the elements to `sink` in row-major order, in pieces of at most a megabyte.
 void stream_elements(const Tensor& tensor, const Sink& sink);
 
 /// Like stream_elements(), with the elements converted to double, and in pieces that fit in the

@@ -1,1 +1,1 @@
-add_optional_codec(cfitsio fitsio.h)
+add_required_codec(cfitsio fitsio.h)

@@ -8,13 +8,7 @@ namespace {
 
 const CodecModule fits_module("FITS", "cfitsio", "libcfitsio-dev");
 
-Source write_fits_in_place(const WriteRequest& request, std::string_view original,
-                           const FileOptions& read_with) {
-  const FitsHdu hdu = fits_module.load<FitsCodec>().locate(original, read_with.hdu);
-  return [original, hdu, &data = request.data](const Sink& sink) {
-    rewrite_fits(original, hdu, data.tensor, sink);
-  };
-}
+const FitsCodec& fits_codec() { return fits_module.load<FitsCodec>(); }
 
 const RegisteredFormat fits_format({
     .name = "FITS",
@@ -25,14 +19,16 @@ const RegisteredFormat fits_format({
         [](std::string_view content, const std::string&) {
           return content.starts_with("SIMPLE  =") ? Match::signature : Match::none;
         },
-    .read =
-        [](std::string_view content, PortKind, const FileOptions& options) {
-          return Decoded{fits_module.load<FitsCodec>().decode(content, options.hdu)};
-        },
+    .read = [](std::string_view content, PortKind,
+               const FileOptions& options) { return Decoded{fits_codec().read(content, options)}; },
     .write = [](const WriteRequest& request) -> Source {
-      return [&data = request.data](const Sink& sink) { encode_fits(data, sink); };
+      return [&data = request.data](const Sink& sink) { fits_codec().write(data, sink); };
     },
-    .rewrite = write_fits_in_place,
+    .load_writer = fits_codec,
+    .rewrite =
+        [](const WriteRequest& request, std::string_view original, const FileOptions& read_with) {
+          return fits_codec().rewrite(original, read_with, request.data.tensor);
+        },
 });
 
 }  // namespace

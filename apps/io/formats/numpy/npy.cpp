@@ -6,6 +6,8 @@
 #include <cstdint>
 
 #include "files/text.hpp"
+#include "formats/numpy/dtype.hpp"
+#include "samples/small_floats.hpp"
 
 namespace weft::formats {
 namespace {
@@ -18,7 +20,7 @@ class Literal {
   explicit Literal(std::string_view text) : rest_(text) {}
 
   bool take(std::string_view token) {
-    rest_ = trim(rest_);
+    skip_blanks();
     if (!rest_.starts_with(token)) return false;
     rest_.remove_prefix(token.size());
     return true;
@@ -29,6 +31,7 @@ class Literal {
   }
 
   std::string_view text() {
+    take("u");  // Python 2's Unicode strings.
     const bool is_single = take("'");
     if (!is_single) expect("\"");
     const std::size_t end = rest_.find(is_single ? '\'' : '"');
@@ -38,7 +41,9 @@ class Literal {
 
   std::vector<Index> tuple() {
     std::vector<Index> numbers;
-    for (expect("("); !take(")"); take(",")) {
+    const bool is_list = take("[");
+    if (!is_list) expect("(");
+    for (; !take(is_list ? "]" : ")"); take(",")) {
       const auto [end, error] =
           std::from_chars(rest_.data(), rest_.data() + rest_.size(), numbers.emplace_back());
       if (error != std::errc()) refuse_header();
@@ -49,11 +54,19 @@ class Literal {
   }
 
  private:
+  /// Comments and line ends count as blanks.
+  void skip_blanks() {
+    for (bool is_comment = false; !rest_.empty(); rest_.remove_prefix(1)) {
+      is_comment = rest_[0] == '#' || (is_comment && rest_[0] != '\n');
+      if (!is_comment && rest_.substr(0, 1).find_first_of(" \t\r\n\f") != 0) return;
+    }
+  }
+
   std::string_view rest_;
 };
 
 struct Header {
-  std::string_view type;  // As in "<f4": the byte order, a kind, and a size.
+  std::string_view type;
   bool is_fortran = false;
   std::vector<Index> shape;
   std::string_view body;
@@ -78,6 +91,7 @@ Header read_header(std::string_view content) {
     literal.expect(":");
     if (key == "descr") {
       if (literal.take("[")) throw Error("its elements are structured; save one field");
+      if (literal.take("(")) throw Error("its elements are arrays; save plain numbers");
       header.type = literal.text();
     } else if (key == "shape") {
       header.shape = literal.tuple();
@@ -86,32 +100,33 @@ Header read_header(std::string_view content) {
       if (!header.is_fortran) literal.expect("False");
     }
   }
-  if (header.type.find_first_of("<>|=") != 0) refuse_header();
   return header;
 }
 
 /// The type's code in a header, without the byte order.
 std::string code_of(weft_dtype dtype) { return concat("iuf"[dtype.code], dtype.bits / 8); }
 
-weft_dtype dtype_for(std::string_view code) {
-  if (code == "b1") return dtype_of<std::uint8_t>();
-  for (const std::uint8_t kind : {WEFT_INT, WEFT_UINT, WEFT_FLOAT}) {
-    for (const std::uint8_t bits : {8, 16, 32, 64}) {
-      if (code == code_of({kind, bits, 1}) && code != "f1") return {kind, bits, 1};
-    }
-  }
-  if (code.starts_with('c')) throw Error("its elements are complex; save each part on its own");
-  if (code.starts_with('O')) throw Error("its elements are Python objects; save plain numbers");
-  throw Error(concat("its elements, ", excerpt(code),
-                     ", are not integers or floats of up to 64 bits; convert them"));
+/// A type of the elements' size. Floats that Weft does not compute on stay bit patterns for now.
+weft_dtype stored_dtype(NumpyType type) {
+  const bool is_float = type.kind == 'f' && (type.size == 4 || type.size == 8);
+  const std::uint8_t integer = type.kind == 'i' ? WEFT_INT : WEFT_UINT;
+  return {is_float ? std::uint8_t{WEFT_FLOAT} : integer, static_cast<std::uint8_t>(8 * type.size),
+          1};
 }
 
-float widen_half(std::uint16_t bits) {
-  const int exponent = bits >> 10U & 31U;
-  const auto fraction = static_cast<float>(bits & 1023U);
-  float magnitude = std::ldexp(exponent > 0 ? 1024 + fraction : 2 * fraction, exponent - 25);
-  if (exponent == 31) magnitude = fraction > 0 ? NAN : INFINITY;
-  return bits >> 15U != 0 ? -magnitude : magnitude;
+Tensor narrow_long_doubles(const Tensor& elements, OwnedData& owner, const Note& note) {
+  const Tensor doubles = owner.allocate(dtype_of<double>(), elements.shape());
+  const auto* wide = reinterpret_cast<const long double*>(elements.bytes());
+  bool is_rounded = false;
+  std::transform(wide, wide + elements.size(), doubles.data<double>(), [&](long double value) {
+    const auto narrow = static_cast<double>(value);
+    if (std::isinf(narrow) && !std::isinf(value))
+      throw Error("its long doubles are too large for float64; scale them");
+    is_rounded |= narrow != value && !std::isnan(value);
+    return narrow;
+  });
+  if (is_rounded) note("has long doubles, which are rounded to float64");
+  return doubles;
 }
 
 std::string header_for(const std::string& type, const std::vector<Index>& shape) {
@@ -125,11 +140,13 @@ std::string header_for(const std::string& type, const std::vector<Index>& shape)
 
 }  // namespace
 
-OwnedData decode_npy(std::string_view content) {
-  auto [type, is_fortran, shape, body] = read_header(content);
-  const weft_dtype dtype = dtype_for(type.substr(1));
+OwnedData decode_npy(std::string_view content, const Note& note) {
+  auto [spelling, is_fortran, shape, body] = read_header(content);
+  const NumpyType type = parse_numpy_type(spelling);
+  require_real_numbers(type, spelling);
+  const weft_dtype dtype = stored_dtype(type);
   if (shape.size() > WEFT_MAX_DIMS) {
-    throw Error(concat("it has ", shape.size(), " axes, and ", +WEFT_MAX_DIMS, " is the most"));
+    throw Error(concat("it has ", shape.size(), " axes, and ", +WEFT_MAX_DIMS, " is the most; reshape it"));
   }
   if (shape.empty()) shape = {1};
   const Index bytes = byte_count(dtype, shape);
@@ -142,19 +159,13 @@ OwnedData decode_npy(std::string_view content) {
   }
 
   OwnedData result;
+  const bool is_swapped = type.is_big_endian && type.size > 1;
   Tensor elements(body.data(), dtype, shape);
-  const std::size_t size = dtype.bits / 8;
-  const bool is_swapped = type[0] == '>' && size > 1;
-  if (is_swapped || reinterpret_cast<std::uintptr_t>(body.data()) % size != 0) {
-    elements = result.allocate(dtype, shape);
-    std::copy_n(body.begin(), bytes, chars_of(elements));
-    if (is_swapped) swap_bytes(chars_of(elements), chars_of(elements) + bytes, size);
-  }
-  if (type.substr(1) == "f2") {
-    const auto* halves = reinterpret_cast<const std::uint16_t*>(elements.bytes());
-    elements = result.allocate(dtype_of<float>(), shape);
-    std::transform(halves, halves + elements.size(), elements.data<float>(), widen_half);
-  }
+  if (is_swapped || !is_aligned(elements)) elements = result.copy(elements);
+  if (is_swapped) swap_bytes(chars_of(elements), chars_of(elements) + bytes, type.size);
+  if (type.kind == 'f' && type.size == 2) elements = widen_floats(elements, ieee_half, result);
+  if (type.size > sizeof(double)) elements = narrow_long_doubles(elements, result, note);
+  if (result.memory.size() > 1) result.memory.erase(result.memory.begin());  // The first copy.
   std::vector<Index> strides;
   for (std::size_t axis = 0; is_fortran && axis < shape.size(); ++axis) {
     strides.push_back(axis == 0 ? 1 : strides.back() * shape[axis - 1]);
@@ -163,11 +174,17 @@ OwnedData decode_npy(std::string_view content) {
   return result;
 }
 
+bool is_npy_annotation(std::string_view content) {
+  const Header header = read_header(content);
+  const char kind = parse_numpy_type(header.type).kind;
+  return kind == 'U' || kind == 'S' || (header.shape.empty() && (kind == 'O' || kind == 'M'));
+}
+
 std::optional<std::string> decode_npy_text(std::string_view content) {
   const Header header = read_header(content);
-  if (!header.shape.empty() || !header.type.substr(1).starts_with('U')) return std::nullopt;
-  const auto text =
-      transcode(header.body, header.type[0] == '>' ? "UTF-32BE" : "UTF-32LE", "UTF-8");
+  const NumpyType type = parse_numpy_type(header.type);
+  if (!header.shape.empty() || type.kind != 'U') return std::nullopt;
+  const auto text = transcode(header.body, type.is_big_endian ? "UTF-32BE" : "UTF-32LE", "UTF-8");
   if (!text) throw Error("its text is damaged; save it again");
   return text->substr(0, text->find('\0'));
 }
@@ -181,10 +198,10 @@ void encode_npy(const Tensor& tensor, const Sink& sink) {
   stream_elements(tensor, sink);
 }
 
-void encode_npy_text(std::string_view ascii, const Sink& sink) {
+std::string encode_npy_text(std::string_view ascii) {
   std::string content = header_for(concat('U', ascii.size()), {});
   for (const char letter : ascii) content += little_endian(letter, 4);
-  sink(content);
+  return content;
 }
 
 }  // namespace weft::formats

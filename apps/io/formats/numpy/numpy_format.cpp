@@ -14,7 +14,7 @@ const RegisteredFormat npy_format({
           return content.starts_with(npy_signature) ? Match::signature : Match::none;
         },
     .read = [](std::string_view content, PortKind,
-               const FileOptions&) { return Decoded{decode_npy(content)}; },
+               const FileOptions& options) { return Decoded{decode_npy(content, options.note)}; },
     .write = [](const WriteRequest& request) -> Source {
       return [&data = request.data](const Sink& sink) { encode_npy(data.tensor, sink); };
     },
@@ -31,10 +31,10 @@ const RegisteredFormat npz_format({
           return is_zip ? Match::signature : Match::none;
         },
     .read = [](std::string_view content, PortKind,
-               const FileOptions&) { return Decoded{decode_npz(content)}; },
-    .write = [](const WriteRequest& request) -> Source {
-      return [&data = request.data](const Sink& sink) { encode_npz(data, sink); };
-    },
+               const FileOptions& options) { return Decoded{decode_npz(content, options)}; },
+    .write = [](const WriteRequest& request) { return encode_npz(request.data); },
+    .load_writer = load_zip_module,
+    .loss_in_place = [](std::string_view original, const std::string&) { return npz_entries_left_out(original); },
 });
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The part of ZIP that NumPy uses, and gzip.
+// The functions of the libzip module.
 #pragma once
 
 #include "samples/array.hpp"
@@ -6,32 +6,25 @@
 namespace weft::formats {
 
 struct ZipEntry {
-  std::string_view name;
-  std::string_view packed;
-  std::size_t size, method, checksum;
+  std::string name;
+  std::string_view content;  ///< A view of the archive, unless the entry is compressed.
+  std::shared_ptr<const void> owner{};  ///< Of a compressed entry's content.
 };
 
-/// Throws Error if the archive is damaged, or its entries would not fit in memory.
-std::vector<ZipEntry> list_zip(std::string_view archive);
+/// An entry that is to hold `header`, and then the elements in row-major order.
+struct NewZipEntry {
+  std::string name;
+  std::string header;
+  Tensor elements{};
+};
 
-/// The entry's checked content, which lies in the archive or else in `owner`.
-std::string_view extract(const ZipEntry& entry, OwnedData& owner);
+struct ZipCodec {
+  /// The files in an archive, with their checksums verified. Throws Error if the archive is
+  /// damaged, or its entries would not fit in memory.
+  std::vector<ZipEntry> (*read)(std::string_view archive, int threads);
 
-std::string gunzip(std::string_view packed);
-
-/// Stores entries as they are, each at a multiple of 64 bytes, so that a reader can map them.
-class ZipWriter {
- public:
-  explicit ZipWriter(Sink sink) : sink_(std::move(sink)) {}
-
-  /// `content` is called twice, since its size and checksum come first.
-  void add(std::string_view name, const Source& content);
-  void finish() const;
-
- private:
-  Sink sink_;
-  std::string directory_;
-  std::size_t written_ = 0, entries_ = 0;
+  /// Stores the entries uncompressed, each at a multiple of 64 bytes, so that a reader can map them.
+  void (*write)(const std::vector<NewZipEntry>& entries, const Sink& sink);
 };
 
 }  // namespace weft::formats

@@ -8,7 +8,7 @@ namespace {
 Decoded read_weights(std::string_view content, PortKind /*kind*/, const FileOptions& /*options*/) {
   if (content.starts_with("PK\3\4"))
     throw Error("it is a ZIP archive, as torch.save writes; save it as safetensors");
-  OwnedData weights = view_of(decode_safetensors(content));
+  OwnedData weights = decode_safetensors(content);
   if (weights.arrays.empty()) throw Error("it holds no tensors");
   return {std::move(weights)};
 }

@@ -4,7 +4,7 @@
 
 #include "check/support/runner.hpp"
 #include "formats/data_file.hpp"
-#include "formats/numpy/zip.hpp"
+#include "files/gzip.hpp"
 #include "support/command_fixture.hpp"
 
 namespace weft::test {

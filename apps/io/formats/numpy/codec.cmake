@@ -1,0 +1,1 @@
+add_required_codec(zip zip.h z)
