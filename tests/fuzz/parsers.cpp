@@ -32,7 +32,7 @@ void feed(const char* name, const Options& options, const char* port, const Data
 /// Resumes from a checkpoint without verifying its checksum, which would stop nearly every input.
 /// The scenes are those of tests/data.
 void resume_from(std::string_view content) {
-  Data state = formats::decode_safetensors(content);
+  formats::OwnedData state = formats::decode_safetensors(content);
   const auto* attributes = find_item<std::string>(state.attributes, "attributes");
   state.attributes = formats::parse_attributes(attributes != nullptr ? *attributes : "");
   if (state.array("x")) {

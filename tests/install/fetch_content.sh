@@ -18,8 +18,8 @@ foreach(example operation backend environment plain_c host every_backend files)
 endforeach()
 EOF
 cmake -S . -B build -DCMAKE_DISABLE_FIND_PACKAGE_{CUDAToolkit,MPI}=ON -DUSE_HIP=OFF \
-  -D{openvdb,assimp,cfitsio,sndfile}_LIBRARY=NOTFOUND \
-  -D{openvdb,assimp,cfitsio,sndfile}_INCLUDE_DIR=OFF | grep -E 'Backend|Family|Codec'
+  -D{openvdb,assimp,sndfile}_LIBRARY=NOTFOUND \
+  -D{openvdb,assimp,sndfile}_INCLUDE_DIR=OFF | grep -E 'Backend|Family|Codec'
 # Weft's own build chooses ccache and mold. A project that fetches Weft must not get them unasked.
 if grep -E '^(CCACHE|MOLD):' build/CMakeCache.txt; then exit 1; fi
 cmake --build build --parallel "$(nproc)" >/dev/null

@@ -171,7 +171,8 @@ Input read_data(const fs::path& path, std::span<const PortKind> offered, const F
                                                           : map_file(path, paging);
   return reading(path, [&]() -> Input {
     const CLocaleScope c_locale;
-    if (usual == nullptr || usual->may_be_gzipped || has_gzip_name(path)) content = unzipped(std::move(content));
+    if (usual == nullptr || usual->may_be_gzipped || has_gzip_name(path))
+      content = unzipped(std::move(content));
     const Format& format = recognise(path, content.bytes, offered);
     const auto kind = kind_to_read(format, offered);
     if (!kind || format.read == nullptr)

@@ -12,7 +12,8 @@
 
 namespace weft::formats {
 
-/// Whether the name ends in .gz. Such an output is gzipped, and the extension before names its format.
+/// Whether the name ends in .gz. Such an output is gzipped, and the extension before names its
+/// format.
 bool has_gzip_name(const std::filesystem::path& path);
 
 /// The format that the path's extension names, or null.

@@ -104,6 +104,12 @@ bool names_python_module(const std::string& environment, const std::string& opti
                         : std::ranges::count(option, ':') > 0;
 }
 
+/// The network computes in float32, so it rounds weights of float64.
+std::vector<float> floats_of(const Tensor& dense) {
+  if (dense.holds<double>()) return {dense.data<double>(), dense.data<double>() + dense.size()};
+  return {dense.data<float>(), dense.data<float>() + dense.size()};
+}
+
 [[noreturn]] void refuse_import(const std::string& flag) {
   throw InputError(
       "the policy's environment would make Python import a module; if you trust "
@@ -235,13 +241,12 @@ Architecture PolicyFile::architecture(const Spaces& spaces) const {
   for (const auto& [name, shape] : shapes) {
     const Tensor tensor = weights_.array(name);
     if (!tensor) refuse_policy("it has no tensor " + name);
-    if (!tensor.holds<float>() || !tensor.is_dense() || tensor.shape() != shape) {
+    if (tensor.dtype().code != WEFT_FLOAT || !tensor.is_dense() || tensor.shape() != shape) {
       refuse_policy(concat("its ", name, " is ", name_of(tensor.dtype()), ' ',
                            join(tensor.shape(), "x"),
                            ", and this environment and network need float32 ", join(shape, "x")));
     }
-    if (!std::ranges::all_of(std::span(tensor.data<float>(), tensor.size()),
-                             [](float value) { return std::isfinite(value); }))
+    if (!std::ranges::all_of(floats_of(tensor), [](float value) { return std::isfinite(value); }))
       refuse_policy(concat("its ", name, " holds a NaN or an infinity"));
   }
   for (const auto& array : weights_.arrays) {
@@ -260,16 +265,13 @@ Architecture PolicyFile::architecture(const Spaces& spaces) const {
 std::vector<float> PolicyFile::parameters(const Architecture& architecture) const {
   std::vector<float> parameters(architecture.parameter_count);
   for (const Module& module : modules_of(architecture, false)) {
-    const Tensor matrix = weights_.array(module.name + ".weight");
-    const float* values = matrix.data<float>();
-    for (Index i = 0, size = matrix.size(); i < size; ++i)
-      parameters[module.weight_at(i)] = values[i];
-    std::copy_n(weights_.array(module.name + ".bias").data<float>(), module.rows.size(),
-                &parameters[module.layer.biases]);
+    const std::vector<float> matrix = floats_of(weights_.array(module.name + ".weight"));
+    for (Index i = 0; i < std::ssize(matrix); ++i) parameters[module.weight_at(i)] = matrix[i];
+    std::ranges::copy(floats_of(weights_.array(module.name + ".bias")),
+                      &parameters[module.layer.biases]);
   }
   if (architecture.spaces.choices == 0)
-    std::copy_n(weights_.array("log_std").data<float>(), architecture.policy_size,
-                &parameters[architecture.log_std]);
+    std::ranges::copy(floats_of(weights_.array("log_std")), &parameters[architecture.log_std]);
   return parameters;
 }
 

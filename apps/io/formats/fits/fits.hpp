@@ -7,8 +7,8 @@ namespace weft::formats {
 
 /// `FileOptions::hdu` is a number from 0, a name, or empty for the file's only science image.
 struct FitsCodec {
-  /// The attribute `fits-header` gets the image's cards, one on each line. `fits-primary` gets those
-  /// of the primary HDU, if that has no image or the image inherits from it.
+  /// The attribute `fits-header` gets the image's cards, one on each line. `fits-primary` gets
+  /// those of the primary HDU, if that has no image or the image inherits from it.
   OwnedData (*read)(std::string_view content, const FileOptions& options);
 
   /// Writes the image, with those of its cards that are still true. With `fits-primary`, the image

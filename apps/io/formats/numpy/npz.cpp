@@ -17,7 +17,8 @@ constexpr std::string_view attributes_entry = "attributes.npy";
 /// Returns false if the entry is left out. Like NumPy, it goes by the content and not by the name.
 bool add_npz_entry(const ZipEntry& entry, const Note& note, OwnedData& result) {
   if (!entry.content.starts_with(npy_signature)) return false;
-  if (const auto text = entry.name == attributes_entry ? decode_npy_text(entry.content) : std::nullopt) {
+  if (const auto text =
+          entry.name == attributes_entry ? decode_npy_text(entry.content) : std::nullopt) {
     // Text that is not a JSON object is somebody else's.
     if (!trim(*text).starts_with('{')) return false;
     result.attributes = parse_attributes(*text);
@@ -78,7 +79,8 @@ Source encode_npz(const Data& data) {
     if (entries.back().name == attributes_entry)
       throw InputError("an array cannot be named 'attributes'");
   }
-  entries.push_back({std::string(attributes_entry), encode_npy_text(format_value(data.attributes))});
+  entries.push_back(
+      {std::string(attributes_entry), encode_npy_text(format_value(data.attributes))});
   return [entries = std::move(entries)](const Sink& sink) {
     zip_module.load<ZipCodec>().write(entries, sink);
   };

@@ -34,7 +34,8 @@ const RegisteredFormat npz_format({
                const FileOptions& options) { return Decoded{decode_npz(content, options)}; },
     .write = [](const WriteRequest& request) { return encode_npz(request.data); },
     .load_writer = load_zip_module,
-    .loss_in_place = [](std::string_view original, const std::string&) { return npz_entries_left_out(original); },
+    .loss_in_place = [](std::string_view original,
+                        const std::string&) { return npz_entries_left_out(original); },
 });
 
 }  // namespace

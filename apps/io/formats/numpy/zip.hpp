@@ -7,7 +7,7 @@ namespace weft::formats {
 
 struct ZipEntry {
   std::string name;
-  std::string_view content;  ///< A view of the archive, unless the entry is compressed.
+  std::string_view content;             ///< A view of the archive, unless the entry is compressed.
   std::shared_ptr<const void> owner{};  ///< Of a compressed entry's content.
 };
 
@@ -23,7 +23,8 @@ struct ZipCodec {
   /// damaged, or its entries would not fit in memory.
   std::vector<ZipEntry> (*read)(std::string_view archive, int threads);
 
-  /// Stores the entries uncompressed, each at a multiple of 64 bytes, so that a reader can map them.
+  /// Stores the entries uncompressed, each at a multiple of 64 bytes, so that a reader can map
+  /// them.
   void (*write)(const std::vector<NewZipEntry>& entries, const Sink& sink);
 };
 

@@ -64,7 +64,8 @@ Tensor tensor_in(const Options& entry, std::string_view elements, OwnedData& own
   std::vector<Index> shape = counts_in(entry, "shape");
   if (shape.empty()) shape = {1};
   if (shape.size() > WEFT_MAX_DIMS) {
-    throw Error(concat("it has ", shape.size(), " axes, and ", +WEFT_MAX_DIMS, " is the most; reshape it"));
+    throw Error(
+        concat("it has ", shape.size(), " axes, and ", +WEFT_MAX_DIMS, " is the most; reshape it"));
   }
   const std::vector<Index> offsets = counts_in(entry, "data_offsets");
   if (offsets.size() != 2 || offsets[1] - offsets[0] != byte_count(dtype, shape))

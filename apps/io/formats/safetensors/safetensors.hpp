@@ -12,8 +12,8 @@ std::string safetensors_header(const Data& data);
 /// Writes the header and the elements of whole arrays.
 void encode_safetensors(const Data& data, const Sink& sink);
 
-/// Returns the arrays, sorted by name. They are views of `content`, unless their elements have to be
-/// converted or aligned.
+/// Returns the arrays, sorted by name. They are views of `content`, unless their elements have to
+/// be converted or aligned.
 OwnedData decode_safetensors(std::string_view content);
 
 }  // namespace weft::formats

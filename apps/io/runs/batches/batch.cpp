@@ -39,7 +39,8 @@ std::vector<std::filesystem::path> files_like(const std::string& path, const std
 }
 
 std::string name_in(const std::filesystem::path& file) {
-  return (file.extension() == ".gz" ? file.stem() : file).stem().string();
+  const std::string last = formats::lower_case(file.extension().string());
+  return (last == ".gz" || last == ".fz" ? file.stem() : file).stem().string();
 }
 
 }  // namespace

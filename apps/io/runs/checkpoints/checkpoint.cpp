@@ -46,7 +46,8 @@ Checkpoint load_checkpoint(const std::filesystem::path& path, const std::string&
                            Communicator* ranks) {
   const formats::Content content = formats::map_file(path, formats::Paging::on_demand);
   Checkpoint saved = formats::reading(path, [&] {
-    const Data data = formats::decode_safetensors(content.bytes);
+    formats::OwnedData data = formats::decode_safetensors(content.bytes);
+    data.memory.push_back(content.owner);
     const auto text = [&](const char* key) {
       const auto* found = find_item<std::string>(data.attributes, key);
       return found != nullptr ? *found : "";
@@ -75,7 +76,7 @@ Checkpoint load_checkpoint(const std::filesystem::path& path, const std::string&
         text("options"),
         {.arrays = data.arrays, .attributes = formats::parse_attributes(text("attributes"))},
         text("crc32"),
-        content.owner};
+        std::make_shared<const KeptData>(data)};
   });
   if (saved.operation != wanted) {
     throw InputError(concat("the checkpoint is from ", excerpt(saved.operation),

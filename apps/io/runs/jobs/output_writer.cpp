@@ -21,7 +21,7 @@ OutputWriter::OutputWriter(Output output, formats::FileOptions options, Communic
     : output_(std::move(output)),
       options_(std::move(options)),
       ranks_(ranks),
-      takes_rows_(output_.format->header != nullptr) {
+      takes_rows_(output_.format->header != nullptr && !formats::has_gzip_name(output_.path)) {
   if (ranks_.rank() == 0) file_.emplace(output_.path);
   if (file_ && output_.replaces_input && !file_->is_stream())
     original_.emplace(output_.path, *output_.format, options_);

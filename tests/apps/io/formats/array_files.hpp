@@ -3,8 +3,8 @@
 #pragma once
 
 #include "check/support/runner.hpp"
-#include "formats/data_file.hpp"
 #include "files/gzip.hpp"
+#include "formats/data_file.hpp"
 #include "support/command_fixture.hpp"
 
 namespace weft::test {

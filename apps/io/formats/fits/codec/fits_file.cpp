@@ -1,5 +1,6 @@
 #include "formats/fits/codec/fits_file.hpp"
 
+#include <langinfo.h>
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -7,16 +8,14 @@
 namespace weft::formats {
 namespace {
 
-/// cfitsio parses numbers in the current locale, with the decimal mark that it saw at its first
-/// call. So the locale of that call is kept for numbers, unless it fails. The rest is always C's.
+/// cfitsio parses numbers in the current locale, and remembers for good whether its first call saw
+/// a decimal comma. So the comma is kept if the host had one then, and all else is as in the C
+/// locale.
 locale_t locale_for_cfitsio() {
-  static const locale_t chosen = [] {
-    double value = 0;
-    int status = 0;
-    ffc2d("0.5", &value, &status);
-    const int parts = status == 0 ? LC_ALL_MASK & ~LC_NUMERIC_MASK : LC_ALL_MASK;
-    return newlocale(parts, "C", duplocale(uselocale(nullptr)));
-  }();
+  static const locale_t chosen =
+      std::string_view(nl_langinfo(RADIXCHAR)) == ","
+          ? newlocale(LC_ALL_MASK & ~LC_NUMERIC_MASK, "C", duplocale(uselocale(nullptr)))
+          : newlocale(LC_ALL_MASK, "C", nullptr);
   return chosen;
 }
 
@@ -41,8 +40,8 @@ int class_of_card(std::string card) {
 
 CfitsioScope::CfitsioScope() {
   static std::recursive_mutex library;
-  static const int start_up = fits_init_cfitsio();  // It is not safe on two threads at once.
-  static_cast<void>(start_up);
+  // cfitsio would set itself up on first use, which is not safe on two threads at once.
+  [[maybe_unused]] static const int status = fits_init_cfitsio();
   if (fits_is_reentrant() == 0) lock_ = std::unique_lock(library);
   fits_write_errmark();
   hosts_locale_ = uselocale(locale_for_cfitsio());
@@ -97,6 +96,12 @@ FitsFile::Extent FitsFile::extent() const {
 bool FitsFile::is_compressed() const {
   int ignored = 0;
   return fits_is_compressed_image(get(), &ignored) != 0;
+}
+
+bool FitsFile::has_column(std::string name) const {
+  int column = 0;
+  int status = 0;
+  return fits_get_colnum(get(), CASEINSEN, name.data(), &column, &status) == 0;
 }
 
 std::vector<Index> FitsFile::shape() const {

@@ -68,6 +68,7 @@ class FitsFile {
   [[nodiscard]] Extent extent() const;
 
   [[nodiscard]] bool is_compressed() const;
+  [[nodiscard]] bool has_column(std::string name) const;
 
   /// The image's shape in NumPy's order, in which FITS's first axis comes last.
   [[nodiscard]] std::vector<Index> shape() const;

@@ -93,7 +93,8 @@ FitsInput::FitsInput(std::string_view content, const std::string& wanted)
                          list_of(images)));
     }
     require_whole();
-    if (has_image()) images.push_back({number, file_.text("EXTNAME", number == 0 ? "PRIMARY" : "")});
+    if (has_image())
+      images.push_back({number, file_.text("EXTNAME", number == 0 ? "PRIMARY" : "")});
   }
   if (images.empty()) {
     throw Error(has_groups ? "it holds random groups, such as visibilities, and no image"
@@ -119,7 +120,8 @@ bool FitsInput::extension_follows() const {
       content_.substr(std::min<std::size_t>(file_.extent().end, content_.size()));
   if (next.empty() || !std::string_view("XTENSION").starts_with(next.substr(0, 8))) return false;
   // A last header may lack its padding, but not its END card.
-  if (next.size() < fits_block && next.find("END" + std::string(fits_card - 3, ' ')) == std::string_view::npos)
+  if (next.size() < fits_block &&
+      next.find("END" + std::string(fits_card - 3, ' ')) == std::string_view::npos)
     throw Truncated();
   return true;
 }

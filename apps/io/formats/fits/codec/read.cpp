@@ -1,5 +1,6 @@
 // Reads an image's pixels into place, in slabs that threads share.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
@@ -14,14 +15,13 @@ struct Scaling {
   explicit Scaling(const FitsFile& file)
       : scale(file.number("BSCALE", 1)), zero(file.number("BZERO", 0)) {
     file.call(fits_get_img_type, &bitpix);
-    int column = 0;
-    int status = 0;
-    const bool has_column =
-        file.is_compressed() &&
-        fits_get_colnum(file.get(), CASEINSEN, std::string("ZBLANK").data(), &column, &status) == 0;
+    // cfitsio does not check the type of a compressed image.
+    if (std::ranges::count(std::array{8, 16, 32, 64, -32, -64}, bitpix) == 0)
+      throw Error("it is damaged (illegal ZBITPIX); copy or export it again");
     // Floats have NaNs of their own, unless compression has turned them into integers.
-    has_blanks = (bitpix > 0 && !file.text("BLANK").empty()) || has_column ||
-                 (file.is_compressed() && !file.text("ZBLANK").empty());
+    has_blanks =
+        (bitpix > 0 && !file.text("BLANK").empty()) ||
+        (file.is_compressed() && (!file.text("ZBLANK").empty() || file.has_column("ZBLANK")));
   }
 
   [[nodiscard]] weft_dtype floats() const {
@@ -100,7 +100,8 @@ void read_wide_tiles(const FitsFile& file, const Scaling& scaling, const Tensor&
   read_tiles(file, slab, axis, first, TDOUBLE, nullptr);
 
   if (slab.holds<std::int64_t>()) return;
-  for (std::int64_t& value : std::span(reinterpret_cast<std::int64_t*>(slab.bytes()), slab.size())) {
+  for (std::int64_t& value :
+       std::span(reinterpret_cast<std::int64_t*>(slab.bytes()), slab.size())) {
     const double scaled = scaling.scale * static_cast<double>(value) + scaling.zero;
     const bool is_blank = scaling.has_blanks && value == blank;
     value = slab.holds<double>() ? std::bit_cast<std::int64_t>(is_blank ? NAN : scaled)
@@ -111,10 +112,7 @@ void read_wide_tiles(const FitsFile& file, const Scaling& scaling, const Tensor&
 /// Throws Error for the sound files that cfitsio cannot unpack.
 void require_known_compression(const FitsFile& file, const Scaling& scaling) {
   const std::string method = file.text("ZCMPTYPE");
-  int column = 0;
-  int status = 0;
-  fits_get_colnum(file.get(), CASEINSEN, std::string("UNCOMPRESSED_DATA").data(), &column, &status);
-  if ((method == "NOCOMPRESS" && status != 0) ||
+  if ((method == "NOCOMPRESS" && !file.has_column("UNCOMPRESSED_DATA")) ||
       (scaling.bitpix == 64 && !method.starts_with("GZIP"))) {
     throw Error(concat("its tiles of ", std::abs(scaling.bitpix), " bits are stored as ", method,
                        ", which cfitsio does not unpack; save it with GZIP_2, or uncompressed"));
@@ -130,7 +128,9 @@ void read_pixels(const FitsInput& input, const Scaling& scaling, const Tensor& i
   // A slab holds whole tiles. It has a million pixels, and so whole huge pages, if it can.
   const bool is_compressed = input.file().is_compressed();
   const Index tile =
-      is_compressed ? std::clamp<Index>(input.file().get()->Fptr->tilesize[image.ndim() - 1 - axis], 1, length) : 1;
+      is_compressed ? std::clamp<Index>(input.file().get()->Fptr->tilesize[image.ndim() - 1 - axis],
+                                        1, length)
+                    : 1;
   const Index thickness = std::max<Index>((1 << 20) / pixels_per_index / tile, 1) * tile;
   const Index slabs = (length + thickness - 1) / thickness;
   in_parallel(slabs, fits_is_reentrant() != 0 ? threads : 1, [&](Index i) {
@@ -143,7 +143,8 @@ void read_pixels(const FitsInput& input, const Scaling& scaling, const Tensor& i
     } else if (scaling.bitpix == 64) {
       read_wide_tiles(file, scaling, slab, axis, first);
     } else {
-      read_tiles(file, slab, axis, first, fits_type_of(image.dtype()).element, BlankValue()(scaling));
+      read_tiles(file, slab, axis, first, fits_type_of(image.dtype()).element,
+                 BlankValue()(scaling));
     }
   });
 }
@@ -155,7 +156,8 @@ OwnedData read_fits(std::string_view content, const FileOptions& options) {
   const FitsFile& file = input.file();
   const std::vector<Index> shape = file.shape();
   if (shape.size() > WEFT_MAX_DIMS) {
-    throw Error(concat("it has ", shape.size(), " axes, and ", +WEFT_MAX_DIMS, " is the most; reshape it"));
+    throw Error(
+        concat("it has ", shape.size(), " axes, and ", +WEFT_MAX_DIMS, " is the most; reshape it"));
   }
   const Scaling scaling(file);
   if (file.is_compressed()) require_known_compression(file, scaling);

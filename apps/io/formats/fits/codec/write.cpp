@@ -89,7 +89,8 @@ Source rewrite_fits(std::string_view original, const FileOptions& read_with, con
   const FitsInput input(original, read_with.hdu);
   const FitsFile::Extent extent = input.file().extent();
   const std::string_view before = original.substr(0, extent.header);
-  const std::string_view after = original.substr(std::min<std::size_t>(extent.end, original.size()));
+  const std::string_view after =
+      original.substr(std::min<std::size_t>(extent.end, original.size()));
   const Place primary = after.empty() ? Place::alone : Place::before_extensions;
   const Place place = before.empty() ? primary : Place::extension;
   return [=, cards = input.file().cards()](const Sink& sink) {

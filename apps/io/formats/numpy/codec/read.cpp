@@ -18,7 +18,7 @@ class ZipReader {
     std::vector<zip_stat_t> files(zip_get_num_entries(archive_.get(), 0));
     std::size_t bytes_left = bytes_.size();
     Index all_unpacked = 0;
-    for (std::size_t i = 0; zip_stat_t& file : files) {
+    for (std::size_t i = 0; zip_stat_t & file : files) {
       check_zip(archive_.get(), zip_stat_index(archive_.get(), i++, 0, &file) == 0);
       // Entries that need more than the archive's bytes overlap, as in a ZIP bomb.
       if (file.comp_size > bytes_left) refuse_zip(ZIP_ER_INCONS);
@@ -34,7 +34,8 @@ class ZipReader {
     return files;
   }
 
-  /// libzip does not say where a stored entry starts, but its source does once a byte has been read.
+  /// libzip does not say where a stored entry starts, but its source does once a byte has been
+  /// read.
   [[nodiscard]] ZipEntry map(const zip_stat_t& file) const {
     char first = 0;
     const OpenEntry entry = open(file);

@@ -123,10 +123,11 @@ std::size_t add_aligned(zip_t* archive, const std::string& name, EntryFeed& feed
   padding[0] = alignment;
 
   constexpr zip_uint16_t first_of_1980 = 0x21, noon = 12 << 11;  // No time zone skips that hour.
-  check_zip(archive, zip_set_file_compression(archive, index, ZIP_CM_STORE, 0) == 0 &&
-                         zip_file_set_dostime(archive, index, noon, first_of_1980, 0) == 0 &&
-                         zip_file_extra_field_set(archive, index, padding_field, ZIP_EXTRA_FIELD_NEW,
-                                                  padding.data(), padding.size(), ZIP_FL_LOCAL) == 0);
+  check_zip(archive,
+            zip_set_file_compression(archive, index, ZIP_CM_STORE, 0) == 0 &&
+                zip_file_set_dostime(archive, index, noon, first_of_1980, 0) == 0 &&
+                zip_file_extra_field_set(archive, index, padding_field, ZIP_EXTRA_FIELD_NEW,
+                                         padding.data(), padding.size(), ZIP_FL_LOCAL) == 0);
   return offset + padding.size() + feed.size();
 }
 
