@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "files/text.hpp"
 #include "formats/fits/codec/fits_input.hpp"
 #include "samples/parallel.hpp"
 
@@ -86,6 +87,7 @@ void read_tiles(const FitsFile& file, const Tensor& slab, int axis, Index first,
 /// doubles, so cfitsio is told that they are doubles, and they are scaled here.
 void read_wide_tiles(const FitsFile& file, const Scaling& scaling, const Tensor& slab, int axis,
                      Index first) {
+  if (!file.text("ZCMPTYPE").starts_with("GZIP")) refuse_compression(file);
   LONGLONG blank = 0;
   const bool has_zblank = !file.text("ZBLANK").empty();
   if (scaling.has_blanks)
@@ -109,14 +111,10 @@ void read_wide_tiles(const FitsFile& file, const Scaling& scaling, const Tensor&
   }
 }
 
-/// Throws Error for the sound files that cfitsio cannot unpack.
-void require_known_compression(const FitsFile& file, const Scaling& scaling) {
-  const std::string method = file.text("ZCMPTYPE");
-  if ((method == "NOCOMPRESS" && !file.has_column("UNCOMPRESSED_DATA")) ||
-      (scaling.bitpix == 64 && !method.starts_with("GZIP"))) {
-    throw Error(concat("its tiles of ", std::abs(scaling.bitpix), " bits are stored as ", method,
-                       ", which cfitsio does not unpack; save it with GZIP_2, or uncompressed"));
-  }
+/// For a sound file that cfitsio cannot unpack.
+[[noreturn]] void refuse_compression(const FitsFile& file) {
+  throw Error(concat("cfitsio does not unpack its pixels from ", excerpt(file.text("ZCMPTYPE")),
+                     " tiles; save it with GZIP_2, or as a plain image"));
 }
 
 void read_pixels(const FitsInput& input, const Scaling& scaling, const Tensor& image, int threads) {
@@ -160,14 +158,19 @@ OwnedData read_fits(std::string_view content, const FileOptions& options) {
         concat("it has ", shape.size(), " axes, and ", +WEFT_MAX_DIMS, " is the most; reshape it"));
   }
   const Scaling scaling(file);
-  if (file.is_compressed()) require_known_compression(file, scaling);
 
   OwnedData result;
   weft_dtype dtype = scaling.type_without_blanks();
   if (scaling.has_blanks && dtype.code != WEFT_FLOAT)
     result.attributes.emplace_back("integers", name_of(std::exchange(dtype, scaling.floats())));
   result.tensor = result.allocate(dtype, shape);
-  read_pixels(input, scaling, result.tensor, options.threads);
+  try {
+    read_pixels(input, scaling, result.tensor, options.threads);
+  } catch (const Error&) {
+    // astropy puts such tiles in another column than cfitsio does.
+    if (file.text("ZCMPTYPE") == "NOCOMPRESS") refuse_compression(file);
+    throw;
+  }
   result.attributes.emplace_back("fits-header", file.cards());
   if (!input.primary_cards().empty())
     result.attributes.emplace_back("fits-primary", input.primary_cards());

@@ -13,7 +13,6 @@ enum class Place : std::uint8_t { alone, before_extensions, extension };
 /// Whether a card tells how the old data was stored, or is about other HDUs that are gone.
 bool is_stale(const std::string& card, Place place) {
   if (card.starts_with("NEXTEND ")) return place == Place::alone;
-  if (card.starts_with("INHERIT ")) return place != Place::extension;
   const int kind = class_of_card(card);
   return kind == TYP_STRUC_KEY || kind == TYP_SCAL_KEY || kind == TYP_NULL_KEY ||
          kind == TYP_RANG_KEY || kind == TYP_CKSUM_KEY;
