@@ -9,13 +9,14 @@ namespace weft::formats {
 namespace {
 
 /// cfitsio parses numbers in the current locale, and remembers for good whether its first call saw
-/// a decimal comma. So the comma is kept if the host had one then, and all else is as in the C
+/// a decimal comma. The host may use cfitsio too, so its comma is kept. All else is as in the C
 /// locale.
 locale_t locale_for_cfitsio() {
-  static const locale_t chosen =
-      std::string_view(nl_langinfo(RADIXCHAR)) == ","
-          ? newlocale(LC_ALL_MASK & ~LC_NUMERIC_MASK, "C", duplocale(uselocale(nullptr)))
-          : newlocale(LC_ALL_MASK, "C", nullptr);
+  static locale_t chosen = [] {
+    locale_t hosts = duplocale(LC_GLOBAL_LOCALE);
+    const bool has_comma = hosts != nullptr && *nl_langinfo_l(RADIXCHAR, hosts) == ',';
+    return newlocale(has_comma ? LC_ALL_MASK & ~LC_NUMERIC_MASK : LC_ALL_MASK, "C", hosts);
+  }();
   return chosen;
 }
 

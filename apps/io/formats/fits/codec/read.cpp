@@ -83,6 +83,12 @@ void read_tiles(const FitsFile& file, const Tensor& slab, int axis, Index first,
             &ignored);
 }
 
+/// For a sound file that cfitsio cannot unpack.
+[[noreturn]] void refuse_compression(const FitsFile& file) {
+  throw Error(concat("cfitsio does not unpack its pixels from ", excerpt(file.text("ZCMPTYPE")),
+                     " tiles; save it with GZIP_2, or as a plain image"));
+}
+
 /// cfitsio does not unpack 64-bit integers. Only gzip can hold them, and it holds them as it does
 /// doubles, so cfitsio is told that they are doubles, and they are scaled here.
 void read_wide_tiles(const FitsFile& file, const Scaling& scaling, const Tensor& slab, int axis,
@@ -109,12 +115,6 @@ void read_wide_tiles(const FitsFile& file, const Scaling& scaling, const Tensor&
     value = slab.holds<double>() ? std::bit_cast<std::int64_t>(is_blank ? NAN : scaled)
                                  : value ^ INT64_MIN;
   }
-}
-
-/// For a sound file that cfitsio cannot unpack.
-[[noreturn]] void refuse_compression(const FitsFile& file) {
-  throw Error(concat("cfitsio does not unpack its pixels from ", excerpt(file.text("ZCMPTYPE")),
-                     " tiles; save it with GZIP_2, or as a plain image"));
 }
 
 void read_pixels(const FitsInput& input, const Scaling& scaling, const Tensor& image, int threads) {
