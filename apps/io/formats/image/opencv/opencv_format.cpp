@@ -1,4 +1,5 @@
 // Registers the image formats that OpenCV reads and writes.
+#include "formats/image/opencv/header.hpp"
 #include "formats/image/opencv/opencv.hpp"
 #include "image/image_format.hpp"
 

@@ -9,7 +9,6 @@ namespace weft::formats {
 namespace {
 
 // A frame is the signature, and the chunks IHDR, IDAT and IEND.
-constexpr std::size_t chunk_frame = 12;  // A length, a type and a checksum.
 constexpr std::size_t png_header_size = png_signature.size() + chunk_frame + 13;
 
 struct PngFrame {

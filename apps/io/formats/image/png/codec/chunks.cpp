@@ -47,17 +47,24 @@ std::string_view after_name(std::string_view content, std::size_t skipped = 0) {
   return end < content.size() ? content.substr(std::min(end + 1 + skipped, content.size())) : "";
 }
 
-/// The text of an iTXt chunk follows a keyword, two flags, a language and a translated keyword.
-std::string international_text(std::string_view content) {
+/// In an iTXt chunk, the text follows a keyword, two flags, a language and a translated keyword.
+std::string text_of(std::string_view type, std::string_view content) {
+  if (type == "tEXt") return std::string(after_name(content));
+  if (type == "zTXt") return inflated(after_name(content, 1));
   const std::string_view text = after_name(after_name(after_name(content, 2)));
   return after_name(content).starts_with('\1') ? inflated(text) : std::string(text);
 }
 
-void keep_for_copying(std::string_view type, std::string_view content, Options& attributes) {
-  const auto* earlier = find_item<Value::List>(attributes, "png");
-  Value::List chunks = earlier != nullptr ? *earlier : Value::List();
-  chunks.emplace_back(to_hex(concat(type, content)));
-  attributes = {{"png", std::move(chunks)}};
+/// ImageMagick and GIMP write EXIF data as text: an empty line, a name, a size, and then lines of
+/// hexadecimal digits.
+std::string exif_from_text(std::string text) {
+  for (int line = 0; line < 3; ++line) text.erase(0, text.find('\n') + 1);
+  std::erase(text, '\n');
+  try {
+    return from_hex(lower_case(text));
+  } catch (const Error&) {
+    return {};
+  }
 }
 
 }  // namespace
@@ -85,15 +92,19 @@ std::string chunk(std::string_view type, const std::string& content) {
   return whole;
 }
 
-void read_ancillary_chunk(std::string_view type, std::string_view content, Image& image) {
+void read_ancillary_chunk(std::string_view type, std::string_view content, Image& image,
+                          Value::List& copied) {
   Metadata& metadata = image.metadata;
+  const bool is_text = type.ends_with("Xt");
   if (type == "iCCP") {
     metadata.profile = inflated(after_name(content, 1));
   } else if (type == "eXIf") {
-    // Some programs keep the prefix that it has in a JPEG.
-    metadata.exif = content.starts_with("Exif") ? after_name(content, 1) : content;
-  } else if (type == "iTXt" && content.starts_with(xmp_keyword)) {
-    metadata.xmp = international_text(content);
+    metadata.exif = content;
+  } else if (is_text && (content.starts_with("Raw profile type exif") ||
+                         content.starts_with("Raw profile type APP1"))) {
+    if (metadata.exif.empty()) metadata.exif = exif_from_text(text_of(type, content));
+  } else if (is_text && content.starts_with(xmp_keyword)) {
+    metadata.xmp = text_of(type, content);
   } else if (type == "pHYs" && content.size() == 9 && content.back() == 1) {
     const auto dpi = [&](std::size_t at) {
       // Dots in a metre are whole numbers, so 300 dpi would come back as 299.9994.
@@ -102,10 +113,12 @@ void read_ancillary_chunk(std::string_view type, std::string_view content, Image
     };
     metadata.dpi = {dpi(0), dpi(4)};
   } else if (std::ranges::count(copied_types, type) > 0) {
-    keep_for_copying(type, content, image.attributes);
+    copied.emplace_back(to_hex(concat(type, content)));
   } else if (type != "tIME") {
     image.note_unkept(concat("its metadata, such as the chunk ", excerpt(type)));
   }
+  // Some programs keep the prefix that it has in a JPEG.
+  if (metadata.exif.starts_with("Exif")) metadata.exif.erase(0, 6);
 }
 
 std::string ancillary_chunks(const Image& image) {

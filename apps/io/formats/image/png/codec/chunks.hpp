@@ -7,6 +7,7 @@
 namespace weft::formats {
 
 inline constexpr std::string_view png_signature = "\x89PNG\r\n\x1A\n";
+inline constexpr std::size_t chunk_frame = 12;  // A length, a type and a checksum.
 
 std::string big_endian(std::size_t value, std::size_t size = 4);
 
@@ -15,8 +16,10 @@ void add_chunk(std::string& file, std::string_view type, std::span<const std::st
 
 std::string chunk(std::string_view type, const std::string& content);
 
-/// Puts what an ancillary chunk says into the image. A malformed one is left out.
-void read_ancillary_chunk(std::string_view type, std::string_view content, Image& image);
+/// Puts what an ancillary chunk says into the image, or adds it to those that are `copied`. A
+/// malformed one is left out.
+void read_ancillary_chunk(std::string_view type, std::string_view content, Image& image,
+                          Value::List& copied);
 
 /// The chunks that go between the header and the pixels.
 std::string ancillary_chunks(const Image& image);

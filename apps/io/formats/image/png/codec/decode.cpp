@@ -50,6 +50,7 @@ class Reader {
     read_pixels(bits == 16 ? dtype_of<std::uint16_t>() : dtype_of<std::uint8_t>());
     png_read_end(png_, info_);
     if (!rest_.empty()) image_.note_unkept("the data after its picture");
+    if (!copied_.empty()) image_.attributes.emplace_back("png", std::move(copied_));
     return std::move(image_);
   }
 
@@ -91,14 +92,14 @@ class Reader {
     Reader& self = of(png);
     const std::string_view type(reinterpret_cast<const char*>(chunk->name), 4);
     if (type[0] <= 'Z') {
-      throw Error(concat("it needs the chunk ", type, ", which is no part of the PNG standard; ",
+      throw Error(concat("it needs the chunk '", type, "', which is no part of the PNG standard; ",
                          "save it as a plain PNG"));
     }
     // An animation's first picture is not a frame unless a frame's header comes before it.
     if (type == "fcTL" && self.is_past_header_) ++self.image_.pages;
     if (!std::exchange(self.has_bad_checksum_, false)) {
       read_ancillary_chunk(type, {reinterpret_cast<const char*>(chunk->data), chunk->size},
-                           self.image_);
+                           self.image_, self.copied_);
     }
     return 1;
   }
@@ -118,6 +119,7 @@ class Reader {
 
   std::string_view rest_;
   Image image_;
+  Value::List copied_;
   bool is_past_header_ = false;
   bool has_bad_checksum_ = false;  // In the chunk that is about to be handed over.
   png_structp png_;
