@@ -1,7 +1,7 @@
 #include "image/decode.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <cmath>
 
 #include "image/colour/colour.hpp"
 #include "image/image_array.hpp"
@@ -27,13 +27,13 @@ void turn_upright(Image& image, int threads) {
   if (auto& dpi = image.metadata.dpi; dpi && orientation >= 5) std::ranges::reverse(*dpi);
 }
 
-/// If any sample has that value, the picture becomes floats with NaN there.
-void blank_out(Image& image, double no_data) {
+/// If any sample has that value, the picture becomes floats with `blank` there.
+void blank_out(Image& image, double no_data, float blank = NAN) {
   OwnedData floats = rescaled(image.tensor, {}, {});
   const bool has_any = visit_pixel_type(floats.tensor, [&]<class T>(T) {
     const std::span samples(floats.tensor.data<T>(), floats.tensor.size());
     const bool is_found = std::ranges::count(samples, static_cast<T>(no_data)) > 0;
-    std::ranges::replace(samples, static_cast<T>(no_data), std::numeric_limits<T>::quiet_NaN());
+    std::ranges::replace(samples, static_cast<T>(no_data), static_cast<T>(blank));
     return is_found;
   });
   if (!has_any) return;
@@ -58,11 +58,20 @@ void drop_other_bands(Image& image, const FileOptions& options) {
       image, converted_pixels(image.tensor.slice(2, 0, colours), image.tensor.dtype(), colours));
 }
 
-OwnedData as_picture(Image image, const FileOptions& options) {
+/// Integers with missing pixels become floats in which white is 1. In a mask those select nothing.
+OwnedData as_picture(Image image, PortKind kind, const FileOptions& options) {
   drop_other_bands(image, options);
+  const weft_dtype own = image.tensor.dtype();
+  const bool has_white = own.code == WEFT_FLOAT || (own.code == WEFT_UINT && own.bits <= 16);
+  if (image.no_data && (has_white || kind == PortKind::mask))
+    blank_out(image, *image.no_data, kind == PortKind::mask ? 0 : NAN);
   if (image.tensor.dtype().code == WEFT_FLOAT) {
-    // A picture of integers has no other scale than its type's, so it cannot have NaN.
-    if (image.no_data) blank_out(image, *image.no_data);
+    if (own.code != WEFT_FLOAT && has_white) {
+      const double white =
+          image.white ? static_cast<double>(*image.white) : range_of(own, own.bits).high;
+      replace_samples(image, rescaled(image.tensor, {0, white}, {0, 1}));
+      image.white = 1;
+    }
     if (image.white) image.attributes.emplace_back("white", *image.white);
   } else if (image.white) {
     replace_samples(image, stretched(image.tensor, *image.white));
@@ -97,7 +106,7 @@ Decoded read_image(const ImageCodec& codec, std::string_view content, PortKind k
   add_metadata(image.attributes, image.metadata);
   const Index pages = image.pages;
   const bool keeps_original = image.keeps_original;
-  return {purpose == Purpose::picture ? as_picture(std::move(image), options)
+  return {purpose == Purpose::picture ? as_picture(std::move(image), kind, options)
                                       : as_array(std::move(image)),
           pages, keeps_original};
 }

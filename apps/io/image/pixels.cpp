@@ -12,10 +12,11 @@
 namespace weft::formats {
 namespace {
 
-/// Rounds and clips, if T is an integer type.
+/// Rounds and clips, if T is an integer type. NaN then becomes 0.
 template <class T>
 T sample_of(double value) {
-  return static_cast<T>(std::is_integral_v<T> ? std::clamp(value + 0.5, 0.0, white<T>) : value);
+  return static_cast<T>(std::is_integral_v<T> ? std::min(std::max(0.0, value + 0.5), white<T>)
+                                              : value);
 }
 
 double white_of(const Tensor& pixels) {
