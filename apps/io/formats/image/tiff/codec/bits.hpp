@@ -33,15 +33,16 @@ inline std::uint16_t half_of(float value) {
          (std::signbit(value) ? 0x8000U : 0U);
 }
 
-/// Reads `count` samples of up to 32 bits, and stores them `stride` apart. libtiff has put whole
-/// bytes in little-endian order. Other widths start with their highest bit.
+/// Reads `count` samples of up to 32 bits, and stores them `stride` apart. A sample starts with its
+/// highest bit, unless `is_little_endian`.
 template <class T>
-void unpack_bits(const unsigned char* from, int bits, Index count, T* to, Index stride) {
+void unpack_bits(const unsigned char* from, int bits, bool is_little_endian, Index count, T* to,
+                 Index stride) {
   std::uint64_t pending = 0;
   int held = 0;
   for (Index i = 0; i < count; ++i) {
     std::uint32_t code = 0;
-    if (bits % 8 == 0) {
+    if (is_little_endian) {
       for (int shift = 0; shift < bits; shift += 8) code |= std::uint32_t{*from++} << shift;
     } else {
       for (; held < bits; held += 8) pending = pending << 8U | *from++;
@@ -57,22 +58,17 @@ void unpack_bits(const unsigned char* from, int bits, Index count, T* to, Index 
   }
 }
 
-/// The reverse of unpack_bits(), for integers and half floats. It appends whole bytes.
+/// Appends integers with their highest bit first, or little-endian half floats. It fills the last
+/// byte with zeros.
 template <class T>
 void pack_bits(const T* from, int bits, Index count, std::string& to) {
   std::uint64_t pending = 0;
   int held = 0;
-  for (Index i = 0; i < count; ++i) {
-    std::uint32_t code = 0;
+  for (const T sample : std::span(from, count)) {
     if constexpr (std::is_floating_point_v<T>) {
-      code = half_of(static_cast<float>(from[i]));
+      to += little_endian(half_of(static_cast<float>(sample)), 2);
     } else {
-      code = static_cast<std::uint32_t>(from[i] & ((1U << bits) - 1));
-    }
-    if (bits % 8 == 0) {
-      for (int shift = 0; shift < bits; shift += 8) to += static_cast<char>(code >> shift);
-    } else {
-      pending = pending << bits | code;
+      pending = pending << bits | (sample & ((1U << bits) - 1));
       for (held += bits; held >= 8; held -= 8) to += static_cast<char>(pending >> (held - 8));
     }
   }

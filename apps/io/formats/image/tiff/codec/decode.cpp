@@ -17,7 +17,8 @@ void require_readable(const Layout& layout, Purpose purpose) {
     throw Error(concat("its ", is_float ? "floats" : "integers", " of ", layout.bits,
                        " bits are not supported; save it with 16, 32 or 64"));
   }
-  if (purpose == Purpose::picture && !is_float &&
+  // One band of such integers can still be a mask.
+  if (purpose == Purpose::picture && !is_float && layout.samples > 1 &&
       (layout.format == SAMPLEFORMAT_INT || layout.bits > 16)) {
     throw Error(concat("its samples are ", name_of(layout.dtype()),
                        ", which do not say what white is; save it as uint8, uint16 or floats"));
@@ -100,6 +101,17 @@ void note_unkept_layout(const Reader& file, const Layout& layout, Image& image) 
     image.note_unkept("its position on the page");
 }
 
+/// A stack's description holds only for all its pages. In a new file each has a directory.
+void update_description(Tags& tags, const Layout& layout, Index pages) {
+  const auto described = described_stack(bytes_of(tags, TIFFTAG_IMAGEDESCRIPTION), layout);
+  if (!described) return;
+  std::string& text = tags[TIFFTAG_IMAGEDESCRIPTION].bytes;
+  constexpr std::string_view truncated = "\"truncated\": true";
+  if (const std::size_t at = text.find(truncated); at != std::string::npos)
+    text.replace(at, truncated.size(), "\"truncated\": false");
+  if (described->pages() != pages) tags.erase(TIFFTAG_IMAGEDESCRIPTION);
+}
+
 /// Programs write the extreme float32 with too few digits, as in -3.40282e+38.
 void complete_no_data(Image& image, Tags& tags) {
   constexpr float greatest = std::numeric_limits<float>::max();
@@ -143,9 +155,7 @@ Image decode(std::string_view content, Purpose purpose, const FileOptions& optio
   sort_tags(content, layout, origin.tags, image);
   if (purpose == Purpose::description) return image;
 
-  const auto described = described_stack(bytes_of(origin.tags, TIFFTAG_IMAGEDESCRIPTION), layout);
-  if (described && described->pages() != std::ssize(pages))
-    origin.tags.erase(TIFFTAG_IMAGEDESCRIPTION);
+  update_description(origin.tags, layout, std::ssize(pages));
   image.no_data = no_data_in(origin.tags, layout.dtype(), layout.bits);
   const bool has_tag = origin.tags.contains(gdal_no_data_tag);
   OwnedData samples =

@@ -76,7 +76,8 @@ std::optional<Stack> tifffile_stack(std::string_view json, const Layout& layout)
   const auto* shape = find_item<Value::List>(table, "shape");
   if (shape == nullptr) return std::nullopt;
   const auto* axes = find_item<std::string>(table, "axes");
-  Stack stack{.may_be_truncated = find_item<bool>(table, "truncated") != nullptr};
+  const auto* is_truncated = find_item<bool>(table, "truncated");
+  Stack stack{.may_be_truncated = is_truncated != nullptr && *is_truncated};
   for (std::size_t i = 0; i < shape->size(); ++i) {
     const auto* length = (*shape)[i].get_if<Index>();
     if (length == nullptr) return std::nullopt;

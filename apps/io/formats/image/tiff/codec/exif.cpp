@@ -1,4 +1,7 @@
 // EXIF data is a small TIFF file without pixels, so libtiff can copy between it and a picture.
+//
+// Every directory is handled as one of GPS tags. libtiff then takes EXIF's tags in whichever type a
+// camera has used, where its EXIF functions would drop them.
 #include <algorithm>
 #include <array>
 
@@ -8,18 +11,15 @@
 namespace weft::formats::tiff {
 namespace {
 
-struct Subdirectory {
-  std::uint32_t pointer;
-  int (*read)(TIFF*, toff_t);
-  int (*create)(TIFF*);
-};
-
-constexpr std::array subdirectories{
-    Subdirectory{TIFFTAG_EXIFIFD, TIFFReadEXIFDirectory, TIFFCreateEXIFDirectory},
-    Subdirectory{TIFFTAG_GPSIFD, TIFFReadGPSDirectory, TIFFCreateGPSDirectory}};
-
 constexpr std::array<std::uint32_t, 5> tags_of_origin{TIFFTAG_MAKE, TIFFTAG_MODEL, TIFFTAG_DATETIME,
                                                       TIFFTAG_ARTIST, TIFFTAG_COPYRIGHT};
+
+/// No tags if the directory is damaged.
+Tags read_directory(std::string_view content, toff_t offset) {
+  const Reader file(content);
+  TIFFCreateDirectory(file);  // Until it has had a directory, a handle cannot take tags.
+  return TIFFReadGPSDirectory(file, offset) == 1 ? read_tags(file) : Tags();
+}
 
 /// Writes a directory without pixels, starts the next, and returns the written one's offset.
 toff_t write_directory(Writer& file, const Tags& tags) {
@@ -31,27 +31,23 @@ toff_t write_directory(Writer& file, const Tags& tags) {
   return offset;
 }
 
-/// Returns the tags that point to the copies. A damaged directory is left out. So are the tags that
-/// hold offsets, which would be wrong in another file.
+/// Returns the tags that point to the copies. Tags that hold offsets are left out, since they would
+/// be wrong in another file.
 Tags copy_subdirectories(std::string_view content, const Tags& tags, Writer& to, bool& is_whole) {
   constexpr std::uint32_t interoperability = 40965;
   Tags pointers;
-  for (const Subdirectory& kind : subdirectories) {
-    const auto pointer = tags.find(kind.pointer);
+  for (const std::uint32_t kind : {TIFFTAG_EXIFIFD, TIFFTAG_GPSIFD}) {
+    const auto pointer = tags.find(kind);
     if (pointer == tags.end() || pointer->second.numbers.empty()) continue;
     const double offset = pointer->second.numbers[0];
-    const Reader from(content);
-    if (!(offset > 0 && offset < static_cast<double>(content.size())) ||
-        kind.read(from, static_cast<toff_t>(offset)) != 1) {
-      continue;
-    }
-    Tags own = read_tags(from);
+    if (!(offset > 0 && offset < static_cast<double>(content.size()))) continue;
+    Tags own = read_directory(content, static_cast<toff_t>(offset));
     own.erase(interoperability);
     if (own.erase(EXIFTAG_MAKERNOTE) > 0) is_whole = false;
     if (own.empty()) continue;
     TIFFFreeDirectory(to);
-    kind.create(to);
-    pointers[kind.pointer] = {TIFF_IFD8, "", {static_cast<double>(write_directory(to, own))}};
+    TIFFCreateGPSDirectory(to);
+    pointers[kind] = {TIFF_IFD8, "", {static_cast<double>(write_directory(to, own))}};
   }
   return pointers;
 }
@@ -76,9 +72,8 @@ std::string exif_of(std::string_view content, const Tags& tags, bool& is_whole) 
 
 Tags write_exif(Writer& file, std::string_view exif) {
   if (exif.empty()) return {};
-  const Reader from(exif);
-  if (TIFFReadEXIFDirectory(from, from.first_directory()) != 1) return {};
-  Tags tags = read_tags(from);
+  const toff_t first = Bytes{exif, exif.starts_with("MM")}.number(4, 4);
+  Tags tags = read_directory(exif, first);
   bool is_whole = true;
   Tags pointers = copy_subdirectories(exif, tags, file, is_whole);
   std::erase_if(tags, [](const auto& tag) {

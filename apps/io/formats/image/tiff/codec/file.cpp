@@ -113,11 +113,6 @@ Reader::Reader(std::string_view content, toff_t directory, Index shift)
   content_.remove_prefix(std::min<std::size_t>(shift, content.size()));
 }
 
-toff_t Reader::first_directory() const {
-  const std::size_t size = TIFFIsBigTIFF(*this) != 0 ? 8 : 4;
-  return Bytes{content_, TIFFIsBigEndian(*this) != 0}.number(size, size);
-}
-
 Writer::Writer(Index gap, bool is_big) : gap_(gap) {
   open(
       is_big ? "wl8" : "wl",

@@ -61,7 +61,6 @@ class Reader : public File {
   ~Reader() { close(); }
 
   [[nodiscard]] std::string_view content() const { return content_; }
-  [[nodiscard]] toff_t first_directory() const;
 
  private:
   std::string_view content_;

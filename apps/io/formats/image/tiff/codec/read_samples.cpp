@@ -114,8 +114,22 @@ class PageReader {
   }
 
   void decode(const Block& block, void* to, Index size) const {
-    const auto read = is_tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
-    if (read(file_, block.number, to, size) != size || file_.has_error()) file_.refuse();
+    const auto stored = [&] {
+      return Bytes{file_.content()}.text(TIFFGetStrileOffset(file_, block.number),
+                                         TIFFGetStrileByteCount(file_, block.number));
+    };
+    bool is_done = false;
+    if (depth_ > 1) {  // libtiff's own reader stops after a tile's first layer.
+      std::string copy(stored());
+      is_done =
+          TIFFReadFromUserBuffer(file_, block.number, copy.data(), std::ssize(copy), to, size) == 1;
+    } else {
+      is_done = (is_tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(file_, block.number, to,
+                                                                         size) == size;
+    }
+    if (is_done && !file_.has_error()) return;
+    stored();  // Throws if the file is cut short.
+    file_.refuse();
   }
 
   void read_block(const Block& block, const Tensor& page, double missing) {
@@ -127,13 +141,17 @@ class PageReader {
     if (!is_missing(block)) {
       if (!is_tiled_ && planes_ == 1 && fills_type())
         return decode(block, to.bytes(), block.rows * row_bytes_);
-      const Index depth = is_tiled_ ? std::max(file_.get(TIFFTAG_TILEDEPTH, 1U), 1U) : 1;
+
       if (!buffer_.tensor)
-        buffer_.tensor = buffer_.allocate(dtype_of<std::uint8_t>(), {depth, height_, row_bytes_});
+        buffer_.tensor = buffer_.allocate(dtype_of<std::uint8_t>(), {depth_, height_, row_bytes_});
       decode(block, buffer_.tensor.bytes(),
              is_tiled_ ? buffer_.tensor.size() : block.rows * row_bytes_);
-      from = buffer_.tensor.slice(0, page_.depth % depth, 1).data<std::uint8_t>();
+      from = buffer_.tensor.slice(0, page_.depth % depth_, 1).data<std::uint8_t>();
     }
+    // GDAL and tifffile write 24-bit integers with the highest byte first in any file. libtiff
+    // reverses the bytes if the file is big-endian.
+    const bool is_little_endian = layout_.format == SAMPLEFORMAT_IEEEFP ||
+                                  (layout_.bits == 24 && TIFFIsByteSwapped(file_) != 0);
     visit_type(to, [&]<class T>(T) {
       for (Index y = 0; y < block.rows; ++y) {
         T* row = to.data<T>() + y * to.stride(1);
@@ -141,7 +159,7 @@ class PageReader {
           const T value = held_in<T>(missing);
           for (Index i = 0; i < count; ++i) row[i * planes_] = value;
         } else if (!fills_type()) {
-          unpack_bits(from + y * row_bytes_, layout_.bits, count, row, planes_);
+          unpack_bits(from + y * row_bytes_, layout_.bits, is_little_endian, count, row, planes_);
         } else {
           const T* own = reinterpret_cast<const T*>(from + y * row_bytes_);
           for (Index i = 0, stride = planes_; i < count; ++i) row[i * stride] = own[i];
@@ -181,6 +199,7 @@ class PageReader {
   const Layout& layout_;
   std::uint16_t compression_ = file_.get<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE);
   bool is_tiled_ = TIFFIsTiled(file_) != 0;
+  Index depth_ = is_tiled_ ? std::max(file_.get(TIFFTAG_TILEDEPTH, 1U), 1U) : 1;
   bool is_ycbcr_ = false, may_be_sparse_ = false;
   Index planes_ = 1, width_ = 0, height_ = 0, row_bytes_ = 0;  // The last three are a block's.
   OwnedData buffer_;

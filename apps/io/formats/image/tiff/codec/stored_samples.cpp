@@ -29,6 +29,18 @@ void fill_holes(const Tensor& floats, double no_data, double margin, ValueRange 
   });
 }
 
+/// No double is the greatest 64-bit integer, so rounding stops short of that nodata value.
+void complete_greatest(const Tensor& integers) {
+  visit_type(integers, [&]<class T>(T) {
+    if constexpr (std::is_integral_v<T> && sizeof(T) == 8) {
+      constexpr T greatest = std::numeric_limits<T>::max();
+      std::ranges::replace_if(
+          std::span(integers.data<T>(), integers.size()),
+          [](T sample) { return sample > greatest - 4096; }, greatest);
+    }
+  });
+}
+
 /// The nodata value on the scale on which 0 is black.
 std::optional<double> shown_no_data(const Origin& origin, weft_dtype dtype, int bits,
                                     bool is_picture) {
@@ -68,6 +80,7 @@ std::optional<StoredSamples> as_integers(const Data& data, const Origin& origin,
   Quantized rounded = quantize(values.tensor, scale, meant, bits, threads);
   const bool may_clip = meant.bits <= 16 || origin.type == name_of(meant);
   if (!rounded.fits(may_clip ? Overshoot::clipped : Overshoot::refused)) return std::nullopt;
+  if (bits == 64 && no_data == held.high) complete_greatest(rounded.samples.tensor);
   return StoredSamples{std::move(rounded.samples), bits};
 }
 
