@@ -165,11 +165,7 @@ Image decode_exr(std::string_view content, Purpose purpose, const FileOptions& o
   try {
     return read_exr(content, purpose, options);
   } catch (const Iex::BaseExc& failure) {
-    const std::string_view cause = failure.what();
-    if (cause.find(early_end) != std::string_view::npos) throw Error("it is truncated");
-    const std::size_t name = cause.rfind("\"\". ");  // OpenEXR starts with the file's name.
-    throw Error(
-        concat("it is damaged: ", excerpt(cause.substr(name < cause.size() ? name + 4 : 0))));
+    throw Error("it is " + damage_in(failure));
   }
 }
 

@@ -156,8 +156,7 @@ std::string encode_exr(const Image& image, std::string_view, const FileOptions& 
   try {
     return write_exr(image, options);
   } catch (const Iex::BaseExc& failure) {
-    throw InputError(concat("the input's other passes or its header are damaged: ",
-                            excerpt(failure.what()), "; write another format"));
+    throw InputError("the EXR input that it copies from is " + damage_in(failure));
   }
 }
 

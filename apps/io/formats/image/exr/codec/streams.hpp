@@ -7,10 +7,20 @@
 #include <string>
 #include <string_view>
 
+#include "files/text.hpp"
+
 namespace weft::formats {
 
 /// Part of the message for reading past the end. OpenEXR passes on only an exception's text.
 inline constexpr const char* early_end = "Early end of file";
+
+/// What can follow "it is".
+inline std::string damage_in(const Iex::BaseExc& failure) {
+  const std::string_view cause = failure.what();
+  if (cause.find(early_end) != std::string_view::npos) return "truncated";
+  const std::size_t name = cause.rfind("\"\". ");  // OpenEXR starts with the file's name.
+  return "damaged: " + excerpt(cause.substr(name < cause.size() ? name + 4 : 0));
+}
 
 class ExrReader : public Imf::IStream {
  public:

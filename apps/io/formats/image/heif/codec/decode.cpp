@@ -6,6 +6,7 @@
 #include "files/text.hpp"
 #include "formats/image/heif/codec/heif.hpp"
 #include "image/colour/colour.hpp"
+#include "image/metadata.hpp"
 #include "image/pixels.hpp"
 
 namespace weft::formats {
@@ -20,6 +21,13 @@ class HeifFile {
   }
 
   [[nodiscard]] bool is_animation() const { return has_brand("avis") || has_brand("msf1"); }
+
+  /// libheif 1.15 passes over an alpha plane that does not fit its picture.
+  [[nodiscard]] bool names_alpha() const {
+    const std::string_view boxes = content_.substr(0, content_.find("mdat"));
+    return boxes.find("auxiliary:alpha") < boxes.size() ||
+           boxes.find("2015:auxid:1") < boxes.size();
+  }
 
   /// The pictures that stand for themselves, in the file's order.
   [[nodiscard]] std::vector<HeifHandle> pages() const {
@@ -65,7 +73,7 @@ class HeifFile {
     const std::string cause =
         printable(trim(message.substr(message.rfind(':') + 1)).substr(0, 100));
     if (error.code == heif_error_Invalid_input || error.code == heif_error_Decoder_plugin_error)
-      throw Error(concat("it is damaged, or too new for the installed libheif (", cause, ')'));
+      throw Error(concat("it is damaged or truncated (", cause, ')'));
     throw Error(concat("the installed libheif does not support it (", cause, "); convert it"));
   }
 
@@ -148,6 +156,11 @@ void describe_colours(const heif_color_profile_nclx& colours, Image& image, Opti
   kept.insert(kept.end(), {{"primaries", named.primaries}, {"transfer", named.transfer}});
 }
 
+void take_samples(OwnedData samples, Image& image) {
+  image.tensor = samples.tensor;
+  image.memory = std::move(samples.memory);
+}
+
 /// Copies planes of one size and depth, each with `width` channels, into the image.
 void take_planes(const HeifImage& decoded, const std::vector<heif_channel>& planes, Index width,
                  Image& image) {
@@ -211,6 +224,9 @@ void read_pixels(const HeifFile& file, const HeifHandle& handle, Image& image) {
     if (has_alpha) planes.push_back(heif_channel_Alpha);
     if (is_plain_grey(decoded, planes)) take_planes(decoded, planes, 1, image);
   }
+  if (suits_channels(image.metadata.profile, 1) && image.tensor.shape(2) >= 3) {  // A grey grid.
+    take_samples(converted_pixels(image.tensor, image.tensor.dtype(), has_alpha ? 2 : 1), image);
+  }
   Options kept{{"bits", std::bit_width<std::uint64_t>(image.white.value_or(255))}};
   if (const HeifColours colours = colours_of(handle, decoded)) {
     if (image.tensor.shape(2) < 3 && colours->full_range_flag == 0) expand_video_range(image);
@@ -243,13 +259,14 @@ Image decode_heif(std::string_view content, Purpose purpose, const FileOptions& 
   if (heif_image_handle_has_alpha_channel(handle.get()) != 0) {
     const bool is_multiplied = heif_image_handle_is_premultiplied_alpha(handle.get()) != 0;
     image.alpha = is_multiplied ? Alpha::premultiplied : Alpha::straight;
+  } else if (image.pages == 1 && file.names_alpha() && !options.is_lossy) {
+    throw Error(
+        "libheif does not support its alpha, which has another size or rotation than its colours; "
+        "convert it, or give --lossy to leave alpha out");
   }
   read_pixels(file, handle, image);
-  if (image.alpha == Alpha::premultiplied && image.white) {  // Dividing needs the type's white.
-    const OwnedData filled = stretched(image.tensor, *std::exchange(image.white, {}));
-    image.tensor = filled.tensor;
-    image.memory = filled.memory;
-  }
+  if (image.alpha == Alpha::premultiplied && image.white)  // Dividing needs the type's white.
+    take_samples(stretched(image.tensor, *std::exchange(image.white, {})), image);
   return image;
 }
 

@@ -24,12 +24,15 @@ int kept_number(const Image& image, const char* name) {
 }
 
 /// Few programs show more than 10 bits, so only an input with 12, or a lossless file, gets 12.
-int stored_bits(const Image& image, int quality, const FileOptions& options) {
+int stored_bits(const Image& image, bool is_av1, int quality, const FileOptions& options) {
   if (image.tensor.dtype().bits == 8) return 8;
   const int own = kept_number(image, "bits");
-  if (own == 10 || own == 12) return own;
-  const int bits = quality == lossless_quality ? 12 : 10;
-  options.note(concat("has ", bits, " bits a sample, rounded from 16"));
+  // Older versions give aom the wrong profile for 10 bits, at which it aborts.
+  const bool lacks_10_bits =
+      is_av1 && heif_get_version_number() < LIBHEIF_MAKE_VERSION(1U, 17U, 0U);
+  const int bits =
+      own == 12 || lacks_10_bits || (own != 10 && quality == lossless_quality) ? 12 : 10;
+  if (own != 10 && own != 12) options.note(concat("has ", bits, " bits a sample, rounded from 16"));
   return bits;
 }
 
@@ -129,8 +132,9 @@ std::string encode_heif(const Image& image, std::string_view extension,
                         const FileOptions& options) {
   const HeifContext context = new_heif_context();
   const int quality = options.quality.value_or(usual_quality);
-  const HeifEncoder encoder = new_encoder(context, extension == ".avif", quality, options.threads);
-  const HeifImage planes = planes_of(image.tensor, stored_bits(image, quality, options));
+  const bool is_av1 = extension == ".avif";
+  const HeifEncoder encoder = new_encoder(context, is_av1, quality, options.threads);
+  const HeifImage planes = planes_of(image.tensor, stored_bits(image, is_av1, quality, options));
   const HeifColours colours = set_colours(planes, image, quality == lossless_quality);
   const HeifPointer<heif_encoding_options, heif_encoding_options_free> settings(
       heif_encoding_options_alloc());
