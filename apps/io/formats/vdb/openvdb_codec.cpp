@@ -8,6 +8,7 @@
 #endif
 #include <openvdb/io/Archive.h>
 #include <openvdb/openvdb.h>
+#include <tbb/task_arena.h>
 
 #include <iomanip>
 #include <sstream>
@@ -110,7 +111,13 @@ std::string encode(const Data& data) try {
   throw Error(concat("OpenVDB refuses the grids: ", failure.what()));
 }
 
+/// OpenVDB would start a thread for each core just to free its trees, and wait for those threads.
+std::string encode_on_one_thread(const Data& data) {
+  return tbb::task_arena(1).execute([&] { return encode(data); });
+}
+
 }  // namespace
 }  // namespace weft::formats
 
-extern "C" WEFT_EXPORT const weft::formats::VdbCodec weft_codec_openvdb{weft::formats::encode};
+extern "C" WEFT_EXPORT const weft::formats::VdbCodec weft_codec_openvdb{
+    weft::formats::encode_on_one_thread};
