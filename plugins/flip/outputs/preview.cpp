@@ -32,6 +32,7 @@ Preview::Preview(const Scene& scene, int width)
   const float gravity_times_height = length(scene.gravity) * scene.cells().y;
   white_speed_ = cell_size_ * (gravity_times_height > 0 ? std::sqrt(2 * gravity_times_height)
                                                         : length(scene.cells()));
+  samples_.reserve(camera_.width * camera_.height);
   for (Index i = 0; i < camera_.width * camera_.height; ++i)
     samples_.push_back(wall_at(i % camera_.width, i / camera_.width));
   for (const auto& [body, track] : scene.obstacles) {
