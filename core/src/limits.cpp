@@ -76,6 +76,7 @@ std::vector<fs::path> group_folders(const fs::path& root, const char* controller
     const fs::path below = group.lexically_relative(unescaped(top));
     if (below.empty() || *below.begin() == "..") continue;
     folders.push_back(root / unescaped(place).relative_path());
+    if (below == ".") continue;
     for (const fs::path& name : below) folders.push_back(folders.back() / name);
   }
   return folders;
@@ -90,6 +91,7 @@ Index group_allows(const fs::path& folder, int version) {
   if (version == 1) {  // This also knows of the groups above a container.
     limit = read_number(statistics, "hierarchical_memory_limit").value_or(*limit);
   }
+  if (*limit > unlimited / 2) return unlimited;  // Version 1's way to say that there is none.
   const std::string own = version == 1 ? "total_rss" : "anon";
   const std::string shared = version == 1 ? "total_shmem" : "shmem";
   return *limit - read_number(statistics, own).value_or(0) -
