@@ -1,6 +1,7 @@
 // The limits of control groups, read from a folder that has the kernel's files.
 #include <weft/control_group.hpp>
 #include <weft/error.hpp>
+#include <weft/pages.hpp>
 #include <weft/system.hpp>
 
 #include <sched.h>
@@ -126,4 +127,18 @@ TEST_CASE("a pinned thread has one usable core") {
     if (sched_setaffinity(0, sizeof one, &one) == 0) cores = usable_cores();
   }).join();
   CHECK(cores == 1);
+}
+
+TEST_CASE("large blocks lie on huge pages, and small blocks take none") {
+  constexpr std::size_t kib = 1024;
+  CHECK(mapped_bytes(500 * kib) == 512 * kib);
+  CHECK(mapped_bytes(600 * kib) == 2048 * kib);
+  CHECK(mapped_bytes(2049 * kib) == 2112 * kib);
+  for (const std::size_t bytes : {600 * kib, 2048 * kib, 2048 * kib + 1, 5000 * kib + 1}) {
+    std::byte* block = map_pages(bytes);
+    CHECK(reinterpret_cast<std::uintptr_t>(block) % huge_page_bytes == 0);
+    block[0] = block[bytes - 1] = std::byte{1};
+    unmap_pages(block, bytes);
+    CHECK(msync(block + mapped_bytes(bytes) - 64 * kib, 1, MS_ASYNC) != 0);  // It is unmapped.
+  }
 }

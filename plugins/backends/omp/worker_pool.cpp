@@ -59,7 +59,7 @@ void WorkerPool::run(int workers, Index count, const std::function<void(Index)>&
   Index front = 0;
   while (unclaimed_-- > 0) task(front++);
   const Clock::time_point done = Clock::now();
-  if ((unfinished_ -= front + 1) > 0) wait_for_workers();
+  if (unfinished_.fetch_sub(front + 1) > front + 1) wait_for_workers();
 
   const Clock::time_point now = Clock::now();
   const Duration stalled = std::min(now - done, Duration(preempted_.exchange(0)));
@@ -70,7 +70,7 @@ void WorkerPool::run(int workers, Index count, const std::function<void(Index)>&
 // OMP_PROC_BIND that thread has the caller's place, and so must not work.
 void WorkerPool::start_workers(int count) {
   const int idle = omp_get_proc_bind() == omp_proc_bind_false ? 0 : 1;
-  const auto open_region = [this, count, idle] {
+  const auto open_region = [=, this] {
 #pragma omp parallel num_threads(count + idle)
     {
       while (omp_get_thread_num() < idle) pause();
@@ -136,7 +136,7 @@ void WorkerPool::run_claimed_tasks() {
   const Duration preempted = std::clamp(time_off_core(end) - off_core, Duration{}, end - start);
   worked_ += (end - start - preempted).count();
   preempted_ += preempted.count();
-  if ((unfinished_ -= claimed) == 0) sem_post(&finished_);
+  if (unfinished_.fetch_sub(claimed) == claimed) sem_post(&finished_);
 }
 
 }  // namespace weft::omp
