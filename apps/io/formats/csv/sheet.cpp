@@ -151,7 +151,8 @@ void Sheet::choose_decimal_mark() {
   decimal_mark_ = lead_of_comma > 0 ? ',' : '.';
 }
 
-// A footnote is a lone cell of text, below rows that start with a number and have more cells.
+// A footnote is a lone cell of text, below rows that have more cells. Where those start with text
+// too, it must stand apart, or lack the digit that their dates start with.
 void Sheet::drop_footnotes() {
   const auto is_note = [&](Index row) {
     return !number(row, 0) && !is_formula_error(table_.cell(row, 0)) &&
@@ -159,8 +160,14 @@ void Sheet::drop_footnotes() {
   };
   Index last = end() - 1;
   while (last > 0 && is_note(last)) --last;
-  if (last < 0 || last + 1 == end() || table_.width(last) < 2 || !number(last, 0)) return;
-  drop_rows_after(last);
+  if (last < 0 || last + 1 == end() || table_.width(last) < 2) return;
+  const auto starts_with_digit = [&](Index row) {
+    return count_digits(unquote(cell(row, 0)).substr(0, 1)) > 0;
+  };
+  const CsvTable::Gap gap = table_.gap_above(last + 1);
+  const bool stands_apart = gap.blank + gap.separated > table_.gap_above(last).blank;
+  if (number(last, 0) || stands_apart || (starts_with_digit(last) && !starts_with_digit(last + 1)))
+    drop_rows_after(last);
 }
 
 // The majority of its cells decides a column's kind, so that one bad cell is reported as an error.

@@ -162,6 +162,13 @@ Selection select_signals(const Sheet& sheet, const FileOptions& options) {
     if (!is_unused && !std::ranges::binary_search(selection.labels, column))
       selection.signals.push_back(column);
   }
+  // A column that has only a name is carried along, as labels are.
+  const Index named = sheet.header() && sheet.rows() > 1 ? sheet.table().width(*sheet.header()) : 0;
+  for (Index column = 0; column < named; ++column) {
+    const bool is_empty = column >= sheet.width() || sheet.kind(column) == Sheet::Column::empty;
+    if (is_empty && !sheet.name(column).empty()) selection.labels.push_back(column);
+  }
+  std::ranges::sort(selection.labels);
   return selection;
 }
 

@@ -98,6 +98,8 @@ std::string hint_for(std::string_view description) {
   if (mentions("escape sequence") || mentions("unicode scalar")) {
     return "; write paths with / or in 'single quotes'";
   }
+  if (mentions("\\u00A0")) return "; replace the no-break space with a plain one";
+  if (mentions("after '\\r'")) return "; save the file with Unix or Windows line ends";
   if (mentions("parsing value") || mentions("parsing boolean") || mentions("parsing floating")) {
     return "; text needs straight \"quotes\", and a number is written as 0.5";
   }

@@ -53,6 +53,8 @@ TEST_CASE("a table reads the same however it was saved") {
            ",0,1\n0,1.5,-2\n1,1200.25,4\n2,0.5,6\n",
            "day,\xB5V,y\n01/02,1.5,-2\n01/03,1200.25,4\n01/04,0.5,6\nTotal,1202.25,8\n",
            "time,x,y\n0,1.5,-2\n1,1200.25,4\n2,0.5,6\nSource: a lab,,\nIn volts",
+           "day,x,y\n01/02,1.5,-2\n01/03,1200.25,4\n01/04,0.5,6\nSource: a lab,,\n",
+           "id,x,y\na,1.5,-2\nb,1200.25,4\nc,0.5,6\n\nSource: a lab\n",
            "# x y\n 1.5e+00  -2\n1200.25 4\n0.5 6\n",
            "x y\n1,5 -2\n1200,25 4\n0,5 6\n",
            "t,x,y\n0,1.5,-2\n,,\n1,1200.25,4\n2,0.5,6\n",
@@ -69,6 +71,7 @@ TEST_CASE("a table reads the same however it was saved") {
     check_table(text, array_of({3}, {1.5, 2, 0.25}));
   }
   check_table("day,x\n01/02,\n01/03,4\n01/04,n/a\n01/05,1\n", array_of({4}, {NAN, 4, NAN, 1}));
+  check_table("day,x\n01/02,3\n01/03,4\n01/04,\n", array_of({3}, {3, 4, NAN}));
   CHECK(table_error("time,x\n0,5%\n1,4%\n") == Containing{"column 1 'time'"});
   check_table("id,x\na,5\nb,4\nSum,9\nMax,5\n", array_of({2}, {5, 4}));
 }
@@ -192,6 +195,9 @@ TEST_CASE_FIXTURE(ArrayFiles, "a table is written back in its own style, and tex
   succeed("idwt -i c.npz -o o.csv");
   CHECK(text_of("o.csv") ==
         "\xEF\xBB\xBFt;'=1+1;\"'@a;b\"\r\n0,00;-1,5;'+x\r\n0,10;2;'-y\r\n0,20;3;z\r\n");
+  write_text(folder / "a.csv", "x,unused,y,remarks\n5,,1,\n2,,7,\n4,,3,\n");
+  CHECK(call("dwt -l 0 -i a.csv -o o.csv").err == Containing{"column 2 'unused', 4 'remarks'"});
+  CHECK(text_of("o.csv") == text_of("a.csv"));
   succeed("dwt -l 0 -i plain.npy -o o.tsv");
   CHECK(text_of("o.tsv") == "3\t1\t4\n15\t9\t2\n");
 }
