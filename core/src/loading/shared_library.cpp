@@ -16,13 +16,16 @@ void* load_symbol(const std::filesystem::path& library, const char* symbol) {
                     static_cast<dll::load_mode::type>(RTLD_NODELETE);
   const std::filesystem::path path = std::filesystem::absolute(library);
   const LoadGuard guard(path);
-  std::error_code failure;
-  dll::shared_library loaded;
   try {
-    loaded.load(path, mode, failure);
+    // The static initialisers run here, and not inside Boost: dlopen() is declared noexcept, so
+    // only a call through a pointer lets their exceptions be caught.
+    void* (*const volatile may_throw)(const char*, int) = dlopen;
+    may_throw(path.c_str(), mode);
   } catch (...) {
     guard.report_thrown();
   }
+  std::error_code failure;
+  const dll::shared_library loaded(path, failure, mode);
   if (failure) {
     // Boost's error code is the same for every cause.
     const char* text = dlerror();
