@@ -119,9 +119,11 @@ void fit_to_port(OwnedData& data, PortKind kind, const FileOptions& options) {
     throw Error(concat("its elements are ", name_of(data.tensor.dtype()),
                        ", which do not say what white is; save it as uint8, uint16 or floats"));
   }
-  if (kind == PortKind::mask && !options.labels.empty()) data = select_labels(data, options.labels);
+  if (kind != PortKind::mask) return;
+  data.tensor = without_batch_axes(data.tensor);
+  if (!options.labels.empty()) data = select_labels(data, options.labels);
   // A mask is read on its own scale.
-  if (kind == PortKind::mask && !has_pixel_type(data.tensor)) data = rescaled(data.tensor, {}, {});
+  if (!has_pixel_type(data.tensor)) data = rescaled(data.tensor, {}, {});
 }
 
 /// Calls `encode` with a WriteRequest, and puts the file's name before any error, also a later one.

@@ -8,6 +8,10 @@
 namespace weft::formats {
 namespace {
 
+bool has_picture_axes(const Tensor& tensor) {
+  return tensor.ndim() >= 2 && tensor.ndim() <= 3 && tensor.shape(2) <= 4;
+}
+
 /// Calls visit(label) for each pixel, in row-major order. A pixel has no label if it is transparent
 /// or is no whole number.
 template <class Visit>
@@ -64,9 +68,18 @@ void for_each_label(const Data& image, const Visit& visit) {
 
 }  // namespace
 
+Tensor without_batch_axes(Tensor mask) {
+  while (mask.shape(0) == 1 && !has_picture_axes(mask) && mask.ndim() > 2) {
+    const weft_tensor raw = mask.raw();
+    mask = Tensor(raw.data, raw.dtype, {raw.shape + 1, raw.shape + raw.ndim},
+                  {raw.strides + 1, raw.strides + raw.ndim});
+  }
+  return mask;
+}
+
 OwnedData select_labels(const Data& image, std::span<const Index> labels) {
   const Tensor& tensor = image.tensor;
-  if (tensor.ndim() < 2 || tensor.ndim() > 3) {
+  if (!has_picture_axes(tensor)) {
     throw InputError(concat("its shape is ", join(tensor.shape(), "x"),
                             ", and a label image is rows x columns; save one slice of it"));
   }

@@ -69,14 +69,17 @@ bool has_faint_labels(PixelFilter::Level level, const LevelStatistics::Value& le
   return summits > 0 && 4 * summits >= 3 * measure(filter, PixelSubset::all).count;
 }
 
-/// Whether labels number the objects on a ground of 0. If the highest is white, the others may as
-/// well be shades that are not meant to be selected.
-bool numbers_objects(const LevelStatistics::Value& colour, const MeasureLevels& measure) {
-  const auto is_peak = [&](float white) {
-    return colour.highest > 0.9F * white && colour.highest <= white;
+/// Whether labels number or colour the objects on a ground of 0. Beside white, the others may as
+/// well be shades that are not meant to be selected, and beside a full colour, a JPEG's noise.
+bool marks_objects(const LevelStatistics::Value& colour, const MeasureLevels& measure) {
+  const auto is_full = [](float level) {
+    return std::ranges::any_of(std::array{255.0F, 65535.0F},
+                               [&](float white) { return level > 0.9F * white && level <= white; });
   };
-  return colour.lowest == 0 && !is_peak(255) && !is_peak(65535) &&
-         measure(faint_part(brightest_colour, colour), PixelSubset::all).lowest >= 1;
+  if (colour.lowest != 0 || is_full(measure({darkest_colour}, PixelSubset::all).highest))
+    return false;
+  const float least_label = is_full(colour.highest) ? colour.highest / 8 : 1;
+  return measure(faint_part(brightest_colour, colour), PixelSubset::all).lowest >= least_label;
 }
 
 /// Whether the pixels that pass the filter are most of the border.
@@ -197,7 +200,7 @@ PixelFilter read_colours(bool has_alpha, const MeasureLevels& measure) {
     if (has_faint_labels(brightest_colour, colour, measure)) {
       const bool has_light_background = is_background(light, measure);
       const bool are_small = colour.highest <= most_small_labels;
-      if (numbers_objects(colour, measure) && (are_small || !has_light_background))
+      if (marks_objects(colour, measure) && (are_small || !has_light_background))
         return {brightest_colour, positive};
       refuse_labels(has_light_background);
     }

@@ -58,7 +58,7 @@ struct GuestHost : CommandFixture {
     for (std::size_t i = 0; i < samples.size(); ++i)
       samples[i] = static_cast<float>(i * i % 97) / 128;
     for (const char* file : {"a.npy", "a.csv", "a.fits", "a.wav"}) {
-      io::write(place / file, PortKind::array, {.tensor = Tensor(samples.data(), {600, 2})},
+      io::write(place / file, PortKind::array, {.tensor = Tensor(samples.data(), {1200})},
                 {{"rate", 44100}});
       run("denoise", file, concat("clean/", file).c_str());
     }

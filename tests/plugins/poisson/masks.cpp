@@ -121,7 +121,7 @@ TEST_CASE_FIXTURE(Fixture, "labels select together, unless they may be shades") 
   CHECK(selects_the_shape(labelled({1, 2, 3})));
   CHECK(selects_the_shape(labelled({1, 57, 150})));
   CHECK(selects_the_shape(labelled({3, 1000, 26001}, 1, 16)));
-  CHECK(selects_the_shape(labelled({64, 128, 192}, 3)));
+  CHECK(selects_the_shape(labelled({64, 128, 255}, 3)));
   CHECK(needs("nonzero", labelled({64, 128, 255})));
   CHECK(needs("nonzero", labelled({255, 1, 255})));
   CHECK(needs("nonzero", labelled({0.2, 0.4, 1}, 1, 32)));

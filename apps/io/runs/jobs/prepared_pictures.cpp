@@ -1,6 +1,7 @@
 #include "runs/jobs/prepared_pictures.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "image/colour/colour.hpp"
 #include "image/pixels.hpp"
@@ -14,6 +15,7 @@ bool holds_floats(const Tensor& tensor) { return tensor && tensor.dtype().code =
 struct InputPicture {
   InputPicture(const PortInfo& bound, const Data& data)
       : port(&bound),
+        as_given(data.tensor),
         is_float(holds_floats(data.tensor)),
         says_white(find_item<Index>(data.attributes, "white") != nullptr),
         extremes(is_float ? formats::extremes_of(data.tensor) : formats::ValueRange()) {}
@@ -27,6 +29,7 @@ struct InputPicture {
   }
 
   const PortInfo* port;
+  Tensor as_given;
   bool is_float;
   bool says_white;  // Whether the format defines white, as OpenEXR does.
   formats::ValueRange extremes;
@@ -47,6 +50,21 @@ void require_known_scale(const std::vector<InputPicture>& pictures, bool has_ran
     return;
   throw InputError(concat(doubtful->describe(), ", and nothing says what white is; give --range, ",
                           "such as 0,255, or 0,1 if those are highlights"));
+}
+
+/// A cut-out that is its own mask stays so when it is converted, for the operation to recognise.
+void convert_own_masks(const OperationInfo& info, Operation& operation,
+                       const InputPicture& picture) {
+  const Tensor& given = picture.as_given;
+  const Tensor& converted = operation.data(picture.port->name).tensor;
+  if (converted.bytes() == given.bytes() || given.shape(2) != 4 || !given.is_dense()) return;
+  for (const PortInfo& port : info.ports) {
+    if (port.role == PortRole::output || port.kind != PortKind::mask) continue;
+    Tensor& mask = operation.data(port.name).tensor;
+    if (mask.holds(given.dtype()) && mask.shape() == given.shape() && mask.is_dense() &&
+        std::memcmp(mask.bytes(), given.bytes(), given.shape(0) * given.row_bytes()) == 0)
+      mask = converted;
+  }
 }
 
 }  // namespace
@@ -76,6 +94,7 @@ PreparedPictures::PreparedPictures(const OperationInfo& info, Operation& operati
             formats::in_colour_space_of(own, operation.data(last_input_->name), options.threads))
       own = copies_[picture.port->name] = std::move(*converted);
   }
+  for (const InputPicture& picture : pictures) convert_own_masks(info, operation, picture);
 }
 
 void PreparedPictures::finish_outputs() {

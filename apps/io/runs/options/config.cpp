@@ -124,7 +124,7 @@ Config::Config(std::filesystem::path file, std::string_view content) {
     root = toml::parse(text);
   } catch (const toml::parse_error& failure) {
     throw InputError(concat(file.string(), ':', failure.source().begin.line, ": ",
-                            failure.description(), hint_for(failure.description())));
+                            abridge(failure.description(), 200), hint_for(failure.description())));
   }
   values_ = std::make_shared<Options>(convert_table(root));
   document_ = std::make_shared<Document>(Document{std::move(file), std::move(root)});
@@ -183,7 +183,7 @@ Value parse_setting(const std::string& text) {
     if (parsed.size() > 1) throw InputError("has further keys after its value");
     return convert(*parsed.get("value"));
   } catch (const toml::parse_error& failure) {
-    throw InputError(concat("starts as TOML, and is none (", failure.description(),
+    throw InputError(concat("starts as TOML, and is none (", abridge(failure.description(), 200),
                             "); close its brackets and quotes, and put text in quotes"));
   }
 }

@@ -50,7 +50,10 @@ TEST_CASE_FIXTURE(LabelFiles, "--label chooses among the labels, which otherwise
   save_labels("words.png", squares<std::uint16_t>(1, 2, 3));
   save_labels("wide.npy", squares<std::int64_t>(1, 2, 3));
   save_labels("floats.npy", squares<float>(1, 2, 3), {30, 40, 1});
-  for (const char* mask : {"bytes.png", "words.png", "wide.npy", "floats.npy"}) {
+  save_labels("batch.npy", squares<std::uint8_t>(1, 2, 3), {1, 1, 30, 40});
+  save_labels("wide.tif", squares<std::int32_t>(1, 2, 3));
+  for (const char* mask :
+       {"bytes.png", "words.png", "wide.npy", "floats.npy", "batch.npy", "wide.tif"}) {
     CAPTURE(mask);
     CHECK(selected(mask) == 200);
     CHECK(selected(mask, "2") == 64);
@@ -81,6 +84,15 @@ TEST_CASE_FIXTURE(LabelFiles, "--label applies to a mask from an earlier step") 
              "[[step]]\noperation = 'poisson'\nsource = 's.png'\ntarget = 't.png'\n"
              "mask = '@idwt'\nlabel = 2\noutput = 'o.png'\n");
   CHECK(io::run_config(folder / "job.toml", {{"backend", "serial"}})[2].metric("unknowns") == 64);
+}
+
+TEST_CASE_FIXTURE(LabelFiles, "a cut-out is still its own mask when its samples are converted") {
+  std::vector<float> sign;
+  for (const float label : squares<float>(1, 2, 1))
+    sign.insert(sign.end(), {label == 2 ? 200.F : 0.F, 0, 0, label > 0 ? 1.F : 0.F});
+  io::write(folder / "sign.npy", PortKind::image, {.tensor = Tensor(sign.data(), {30, 40, 4})});
+  CHECK(succeed("poisson -s sign.npy -m sign.npy -t t.png -o o.png --range 0,200") ==
+        Containing{"unknowns 200"});
 }
 
 TEST_CASE_FIXTURE(LabelFiles, "a program may bind a mask of any integers, with any strides") {

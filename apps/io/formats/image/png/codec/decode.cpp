@@ -41,10 +41,8 @@ class Reader {
 
     if (purpose != Purpose::labels) {
       png_set_expand(png_);  // To 8 bits, from a palette to colours, and from a key to alpha.
-    } else if (has_palette) {
+    } else {
       png_set_packing(png_);
-    } else if (bits < 8) {
-      png_set_expand_gray_1_2_4_to_8(png_);
     }
     if (std::endian::native == std::endian::little) png_set_swap(png_);
     read_pixels(bits == 16 ? dtype_of<std::uint16_t>() : dtype_of<std::uint8_t>());
