@@ -4,6 +4,9 @@
 #include <weft/registry.hpp>
 
 #include "formats/csv/csv.hpp"
+#include "formats/image/netpbm/netpbm.hpp"
+#include "formats/image/opencv/header.hpp"
+#include "formats/image/png/png.hpp"
 #include "formats/json/json.hpp"
 #include "formats/mesh/mesh_file.hpp"
 #include "formats/numpy/npy.hpp"
@@ -64,6 +67,20 @@ void read_options(std::string_view content) {
   to_string(resolve(declared, values));
 }
 
+/// Covers the parts of image files that no library parses.
+void read_picture(std::string_view content) {
+  using formats::Purpose;
+  if (formats::is_netpbm(content)) {
+    formats::stream_elements(formats::decode_netpbm(content, Purpose::array, {.page = 2}).tensor,
+                             discard);
+  } else if (content.starts_with("\x89PNG")) {
+    formats::png_codec().encode(formats::png_codec().decode(content, Purpose::picture, {}), ".png",
+                                {});
+  } else {
+    formats::read_image_header(content);
+  }
+}
+
 }  // namespace
 
 std::string try_parser(std::string_view parser, std::string_view content) try {
@@ -82,6 +99,8 @@ std::string try_parser(std::string_view parser, std::string_view content) try {
     resume_from(content);
   } else if (parser == "options") {
     read_options(content);
+  } else if (parser == "image") {
+    read_picture(content);
   } else if (parser == "mesh") {
     formats::decode_mesh(content);
   } else {

@@ -8,8 +8,8 @@
 
 namespace weft::test {
 
-inline constexpr std::array parser_names{"npy",        "npz",     "csv", "safetensors",
-                                         "checkpoint", "options", "mesh"};
+inline constexpr std::array parser_names{"npy",        "npz",     "csv",   "safetensors",
+                                         "checkpoint", "options", "image", "mesh"};
 
 /// Returns the message of an Error, or nothing if the content is good. Any other end is a fault.
 std::string try_parser(std::string_view parser, std::string_view content);
