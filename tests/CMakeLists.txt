@@ -58,6 +58,7 @@ add_dependencies(tests_all weft-fpie weft-bench-gpu weft_backends weft_emulated 
 weft_suite(mpi LABEL mpi NEEDS backend_mpi)
 weft_suite(emulated LABEL emulated)
 weft_suite(meshes NEEDS weft_assimp)
+weft_suite(webp NEEDS weft_webp)
 weft_suite(vdb NEEDS weft_openvdb)
 weft_suite(gym NEEDS backend_gym WRAPPER ${here}/plugins/environments/with_python.sh
   ${PROJECT_SOURCE_DIR}/build/pypi/gymnasium/bin/python)
