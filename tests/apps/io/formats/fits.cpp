@@ -19,7 +19,10 @@ std::string fits_hdu(const std::string& lines, std::string data = "") {
 }
 
 struct FitsFiles : ArrayFiles {
-  FitsFiles() { std::filesystem::copy(data_folder / "fits", folder.path()); }
+  FitsFiles() {
+    for (const char* name : {"tiled.fits.gz", "large-tiled.fits.gz"})
+      std::filesystem::copy(data_folder / "fits" / name, folder.path());
+  }
 
   [[nodiscard]] formats::OwnedData image(const std::string& name,
                                          const std::string& hdu = "") const {
