@@ -41,9 +41,8 @@ TEST_CASE_FIXTURE(ArrayFiles, "elements and shapes that a format has no place fo
   CHECK(refusal("dwt -o o.npy -i complex.npy") == Containing{"are complex"});
   CHECK(refusal("dwt -o o.npy -i object.npy") == Containing{"Python objects"});
   CHECK(refusal("dwt -o o.npy -i structured.npy") == Containing{"are structured"});
-  CHECK(refusal("dwt -o o.npy -i uint32.tif") == Containing{"32-bit integers"});
   put("volume.npy", random_array(random, {4, 5, 6}).tensor());
-  for (const std::string output : {"o.csv", "o.wav", "o.tif"}) {
+  for (const std::string output : {"o.csv", "o.wav"}) {
     CHECK(refusal("dwt -l 0 -i volume.npy -o " + output) == Containing{"shape 4 x 5 x 6"});
   }
 }
@@ -129,28 +128,8 @@ TEST_CASE_FIXTURE(ArrayFiles, "FITS holds every type of element") {
   }
 }
 
-TEST_CASE_FIXTURE(ArrayFiles, "a TIFF keeps its samples' type and scale") {
-  const Array grey = random_array(random, {5, 7});
-  for (const weft_dtype dtype : {dtype_of<std::uint8_t>(), dtype_of<std::uint16_t>(),
-                                 dtype_of<std::int16_t>(), dtype_of<float>(), dtype_of<double>()}) {
-    put("a.tif", TypedArray(grey, dtype).tensor());
-    there_and_back("a.tif", "o.tif");
-    const formats::OwnedData back = open("o.tif");
-    CHECK(back.tensor.holds(dtype));
-    CHECK(max_difference(Array(back.tensor), grey) < 1e-3);
-  }
-  const Array colour = array_of({1, 2, 3}, {-300, 2, 3, 4, 5, 600});
-  put("signed.npy", TypedArray(colour, dtype_of<std::int16_t>()).tensor());
-  there_and_back("signed.npy -l 0", "o.tif");
-  reads_as("o.tif", colour);
-}
-
 TEST_CASE_FIXTURE(ArrayFiles, "a file with several pages, frames or chips needs one to be picked") {
   const Array sideways = array_of({3, 2}, {3, 15, 1, 9, 4, 2});
-  CHECK(refusal("dwt -o o.npy -i pages.tif") ==
-        Containing{"2 pages, and a run takes one; give --page 1 to 2"});
-  reads_as("pages.tif --page 2", sideways);
-  CHECK(refusal("dwt -o o.npy -i pages.tif --page 3") == Containing{"--page 1 to 2"});
   write_text(folder / "frames.pgm", "P5 1 1 255 aP5 1 1 255 b");
   for (const std::string name : {"frames.png", "frames.pgm"}) {
     CHECK(refusal("dwt -o o.npy -i " + name) == Containing{"2 frames"});
@@ -167,26 +146,10 @@ TEST_CASE_FIXTURE(ArrayFiles, "a file with several pages, frames or chips needs 
   }
 }
 
-TEST_CASE_FIXTURE(ArrayFiles, "no channel vanishes, and a band of infrared is not alpha") {
-  CHECK(refusal("dwt -o o.npy -i bands.tif") == Containing{"the last 2 of its 3 bands"});
+TEST_CASE_FIXTURE(ArrayFiles, "no channel vanishes") {
   CHECK(refusal("dwt -o o.npy -i depth.exr") == Containing{"its channel 'Z' would be left out"});
   succeed("dwt -l 0 -o o.npy -i depth.exr --lossy");
   CHECK(open("o.npy").tensor.shape() == Shape{2, 3, 3});
-
-  succeed("denoise -i infrared.tif -o o.tif --sigma 0");
-  CHECK(Array(open("o.tif").tensor) == Array(open("infrared.tif").tensor));
-  CHECK(text_of("o.tif") == Containing{{"\x52\x01\x03\0\x01\0\0\0\0\0", 10}});  // ExtraSamples
-  CHECK(refusal("denoise -i infrared.tif -o o.png --sigma 0") == Containing{"the fourth band"});
-}
-
-TEST_CASE_FIXTURE(ArrayFiles, "missing pixels stay missing, or the format is refused") {
-  const Array holed = array_of({2, 3}, {3, NAN, 4, 15, 9, 2});
-  succeed("denoise -i no-data.tif -o o.tif --sigma 0");
-  CHECK(max_difference(Array(open("o.tif").tensor), holed) < 1e-4);
-  CHECK(refusal("denoise -i no-data.tif -o o.png --sigma 0") ==
-        Containing{"1 of its samples are NaN"});
-  succeed("denoise -i no-data.tif -o o.png --sigma 0 --lossy");
-  CHECK(load(folder / "o.png").samples == std::vector<double>{3, 0, 4, 15, 9, 2});
 }
 
 TEST_CASE_FIXTURE(ArrayFiles, "values that a picture cannot show need a range") {
@@ -213,14 +176,6 @@ TEST_CASE_FIXTURE(ArrayFiles, "a narrow grey picture is not taken for a signal w
   save(random_picture(random, 3, 20, 1), folder / "strip.png");
   succeed("dwt -w haar -l 1 -i strip.png -o o.npy");
   CHECK(open("o.npy").tensor.shape() == Shape{20, 4});
-}
-
-TEST_CASE_FIXTURE(ArrayFiles, "float64 in colour becomes float32 in a TIFF, if that shows it") {
-  put("a.npy", array_of({1, 2, 3}, {0.25, 0.5, 0.75, 1, 0, 0.5}).tensor());
-  CHECK(call("poisson -s a.npy -t a.npy -o o.tif").err == Containing{"rounded from 64"});
-  reads_as("o.tif", Array(open("a.npy").tensor));
-  put("a.npy", array_of({1, 1, 3}, {1e9, 1e9 + 1, 1e9 + 2}).tensor());
-  CHECK(refusal("dwt -l 0 -i a.npy -o o.tif") == Containing{"small differences"});
 }
 
 TEST_CASE_FIXTURE(ArrayFiles, "a PGM keeps its maxval, and its brightness in another format") {

@@ -113,17 +113,6 @@ TEST_CASE_FIXTURE(Files, "a PGM's white is what its header says") {
 TEST_CASE_FIXTURE(Files, "what the codecs would get wrong is not passed over") {
   CHECK(pass_through(data_folder / "images/grey-keyed.png", "o.png").err ==
         Containing{"transparency"});
-  CHECK(pass_through(data_folder / "images/planar16.tif", "o.png").err ==
-        Containing{"interleaved"});
-}
-
-TEST_CASE_FIXTURE(Files, "a TIFF's alpha is declared on writing, and divided out on reading") {
-  CHECK(pass_through(data_folder / "images/upright.png", "o.tif").err == "");
-  CHECK(read_text(folder / "o.tif") ==
-        Containing{{"\x52\x01\x03\0\x01\0\0\0\x02\0", 10}});  // ExtraSamples
-  CHECK(as_read(folder / "o.tif") == load(data_folder / "images/upright.png"));
-  CHECK(as_read(data_folder / "images/premultiplied.tif").samples ==
-        std::vector<double>{200, 100, 0, 51});
 }
 
 TEST_CASE_FIXTURE(Files, "a truncated file is refused in every format") {

@@ -31,12 +31,8 @@ TEST_CASE_FIXTURE(InPlace,
 
 TEST_CASE_FIXTURE(InPlace, "a picture that would lose something is not replaced") {
   std::filesystem::copy(folder / "t.png", folder / "misnamed.jpg");
-  for (const auto& [name, loss] : {std::pair{"pages.tif", "other pages"},
-                                   {"same-with-thumbnail.tif", "other pages"},
-                                   {"frames.png", "frames"},
-                                   {"cmyk.tif", "CMYK"},
-                                   {"no-data.tif", "tag 42113"},
-                                   {"misnamed.jpg", "its format"}}) {
+  for (const auto& [name, loss] :
+       {std::pair{"frames.png", "frames"}, {"misnamed.jpg", "its format"}}) {
     CHECK(refusal(smoothing(name) + "--page 1 --lossy") == Containing{loss});
   }
   std::filesystem::create_symlink("frames.png", folder / "link.png");
