@@ -19,19 +19,23 @@ Boundaries::Boundaries(Arena& arena, bool is_host, const Scene& scene) : scene_(
     shape.distances = distances_.back().buffer.data();
     return shape;
   };
-  for (const Shape& shape : scene.fixed_shapes) fixed_shapes_.push_back(for_kernels(shape));
-  for (const MovingObstacle& obstacle : scene.moving_obstacles(0, 1))
+  for (const Shape& shape : scene.fixed.parts) fixed_shapes_.push_back(for_kernels(shape));
+  const UnionStorage<MovingObstacle> moving = scene.moving_obstacles(0, 1);
+  for (const MovingObstacle& obstacle : moving.parts)
     moving_shapes_.push_back(for_kernels(obstacle.shape));
   for (const Shape& shape : scene.drain_shapes) drain_shapes_.push_back(for_kernels(shape));
   for (const Flow& inflow : scene.inflows) inflow_shapes_.push_back(for_kernels(inflow.body.shape));
   uploaded_fixed_ = Buffer<Shape>(arena, std::ssize(fixed_shapes_));
   uploaded_moving_ = Buffer<MovingObstacle>(arena, std::ssize(moving_shapes_));
+  fixed_nodes_ = Buffer<BoxNode>(arena, std::ssize(scene.fixed.nodes));
+  moving_nodes_ = Buffer<BoxNode>(arena, std::ssize(moving.nodes));
 }
 
 void Boundaries::initialise(Kernels& kernels, Fields& fields) const {
   for (const auto& [source, buffer] : distances_)
     kernels.upload(buffer.data(), source, buffer.bytes());
   kernels.upload(uploaded_fixed_.data(), fixed_shapes_.data(), uploaded_fixed_.bytes());
+  kernels.upload(fixed_nodes_.data(), scene_.fixed.nodes.data(), fixed_nodes_.bytes());
   voxelise(kernels, fields, {&scene_.domain.box, 1});
 }
 
@@ -39,8 +43,8 @@ void Boundaries::begin_substep(Kernels& kernels, Fields& fields, const StepTimes
   times_ = times;
   drains_ = scene_.drains_after(times.frame);
   if (moving_shapes_.empty()) return;
-  const std::vector<MovingObstacle> before =
-      std::exchange(moving_, scene_.moving_obstacles(times.now, times.after));
+  UnionStorage<MovingObstacle> now = scene_.moving_obstacles(times.now, times.after);
+  const std::vector<MovingObstacle> before = std::exchange(moving_, std::move(now.parts));
   std::vector<Box> changed;
   for (std::size_t m = 0; m < moving_.size(); ++m) {
     moving_[m].shape = moving_shapes_[m];
@@ -49,12 +53,13 @@ void Boundaries::begin_substep(Kernels& kernels, Fields& fields, const StepTimes
     if (!before.empty()) changed.back().add(affected_box(before[m]));
   }
   kernels.upload(uploaded_moving_.data(), moving_.data(), uploaded_moving_.bytes());
+  kernels.upload(moving_nodes_.data(), now.nodes.data(), moving_nodes_.bytes());
   if (!changed.empty()) voxelise(kernels, fields, changed);
 }
 
 Obstacles Boundaries::obstacles() const {
-  return {{uploaded_fixed_.data(), static_cast<int>(fixed_shapes_.size())},
-          {uploaded_moving_.data(), static_cast<int>(moving_.size())}};
+  return {{uploaded_fixed_.data(), {fixed_nodes_.data(), static_cast<int>(fixed_shapes_.size())}},
+          {uploaded_moving_.data(), {moving_nodes_.data(), static_cast<int>(moving_.size())}}};
 }
 
 std::vector<ActiveInflow> Boundaries::active_inflows() const {
@@ -74,14 +79,16 @@ void Boundaries::collide(Kernels& kernels, const Fields& fields, Particles& part
                          const StartPositions& starts, ParticleKind kind) const {
   if (!has_collisions_now()) return;
   kernels.collide(fields, particles, starts, obstacles());
+  if (drains_.empty()) return;
+  const Motion motion{fields.slab, particles, starts, kernels.longest_move(particles, starts)};
   for (const Drain& drain : drains_) {
     const Shape& shape = drain_shapes_[drain.shape];
     if (drain.volume == 0) {
-      particles.note_removed(kernels.drain_on_contact(particles, starts, shape));
+      particles.note_removed(kernels.drain_on_contact(motion, shape));
     } else if (kind == ParticleKind::liquid) {
       const std::uint64_t seed = random_bits(times_.seed(scene_.options.seed), drain.shape);
       particles.note_removed(
-          kernels.drain_volume(particles, shape, drain.volume * times_.after, seed));
+          kernels.drain_volume(motion, shape, drain.volume * times_.after, seed));
     }
   }
 }

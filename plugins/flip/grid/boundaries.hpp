@@ -53,6 +53,7 @@ class Boundaries {
   std::vector<Shape> fixed_shapes_, moving_shapes_, drain_shapes_, inflow_shapes_;
   Buffer<Shape> uploaded_fixed_;
   Buffer<MovingObstacle> uploaded_moving_;
+  Buffer<BoxNode> fixed_nodes_, moving_nodes_;
 
   // The current sub-step.
   StepTimes times_;

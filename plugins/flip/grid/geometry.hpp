@@ -11,6 +11,7 @@ namespace weft::flip {
 /// Fractions are stored in units of 1 / `whole`.
 struct Solid {
   static constexpr float whole = 64;
+  static constexpr float max_clearance = 16;  ///< No particle moves so far in a sub-step.
 
   /// If positive, the open fraction of the face. Otherwise the face is closed, and this is minus
   /// the fraction of its velocity component that is tangential to the solid.

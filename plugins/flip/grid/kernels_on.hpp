@@ -32,7 +32,7 @@ class GridKernelsOn : public virtual GridKernels {
     ex_.for_each(cells(block_planes, 1), kernels::VoxeliseCells{lattice, obstacles, down, solids});
     ex_.for_each(cells(block_planes - 2, 1), kernels::SealGaps{lattice, solids});
     ex_.for_each(cells(3, 3), kernels::VoxeliseFaces{lattice, obstacles, solids});
-    if (obstacles.moving.count > 0) {
+    if (obstacles.moving.tree.count > 0) {
       ex_.for_each(cells(2, 3),
                    kernels::ObstacleFlux{lattice, obstacles.moving, fields.solid_flux.data});
     }

@@ -2,17 +2,23 @@
 
 namespace weft::flip {
 
+std::array<Interval, 3> cells_in(const Box& box, const Lattice& lattice) {
+  std::array<Interval, 3> cells;
+  for (int a = 0; a < 3; ++a) {
+    const auto cell = [&](float at) {
+      return static_cast<Index>(clamped(at, 0, lattice.size()[a]));
+    };
+    cells[a] = {cell(box.min[a]), cell(box.max[a] + 1)};
+  }
+  return cells;
+}
+
 Spans spans_over(std::span<const Box> boxes, const Lattice& lattice, Spans spans) {
   for (const Box& box : boxes) {
-    const auto along = [&](int a) {
-      const auto cell = [&](float at) {
-        return static_cast<Index>(clamped(at, 0, lattice.size()[a]));
-      };
-      return Interval{cell(box.min[a]), cell(box.max[a] + 1)};
-    };
-    for (Index z = along(2).begin; z < along(2).end; ++z) {
-      for (Index y = along(1).begin; y < along(1).end; ++y)
-        spans[z * lattice.lines + y] = spans[z * lattice.lines + y] | along(0);
+    const auto [xs, ys, zs] = cells_in(box, lattice);
+    for (Index z = zs.begin; z < zs.end; ++z) {
+      for (Index y = ys.begin; y < ys.end; ++y)
+        spans[z * lattice.lines + y] = spans[z * lattice.lines + y] | xs;
     }
   }
   return spans;

@@ -68,6 +68,9 @@ struct Lattice {
 /// An interval of x for every line of the whole grid.
 using Spans = std::vector<Interval>;
 
+/// The cells that a box touches, along each axis.
+std::array<Interval, 3> cells_in(const Box& box, const Lattice& lattice);
+
 /// Adds the cells that the boxes touch to `spans`.
 Spans spans_over(std::span<const Box> boxes, const Lattice& lattice, Spans spans);
 

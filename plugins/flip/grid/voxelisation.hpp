@@ -30,8 +30,9 @@ struct SealGaps {
 /// solid's surface is closed.
 template <class Shapes>
 WEFT_KERNEL float open_fraction(const Shapes& solid, Vec3 middle, int axis) {
-  const float distance = solid.distance(middle);
+  const float distance = solid.distance(middle, 1);
   if (magnitude(distance) > 0.75F) return distance > 0 ? 1 : 0;
+  const Shapes near = solid.around(Box{middle, middle}.grown(0.5F));
   int open = 0;
   WEFT_ROLLED
   for (int i = 0; i < 64; ++i) {
@@ -39,7 +40,7 @@ WEFT_KERNEL float open_fraction(const Shapes& solid, Vec3 middle, int axis) {
     const Vec3 point = middle +
                        Vec3::unit((axis + 1) % 3) * ((static_cast<float>(i % 8) - 3.5F) / 8) +
                        Vec3::unit((axis + 2) % 3) * ((static_cast<float>(across) - 3.5F) / 8);
-    open += solid.distance(point) > solid_tolerance ? 1 : 0;
+    open += near.distance(point, 2 * solid_tolerance) > solid_tolerance ? 1 : 0;
   }
   return static_cast<float>(open) / 64;
 }
@@ -56,10 +57,10 @@ struct VoxeliseCells {
     const Vec3 centre = lattice.centre(x, line);
     if (lattice.is_wall(centre)) return;
     Solid& solid = solids[lattice.index(x, line)];
-    const float fixed = obstacles.fixed.distance(centre);
-    const float moving = obstacles.moving.distance(centre);
+    const float fixed = obstacles.fixed.distance(centre, Solid::max_clearance);
+    const float moving = obstacles.moving.distance(centre, 2);
     const float distance = lesser(fixed, moving);
-    solid.clearance = static_cast<std::uint8_t>(clamped(fixed, 0, 255));
+    solid.clearance = static_cast<std::uint8_t>(clamped(fixed, 0, Solid::max_clearance));
     solid.is_swept = moving < 2;
     solid.is_overhung = is_overhung(centre, distance);
     const float free = distance > 1.35F ? 1 : distance < -1.35F ? 0 : free_fraction(centre);
@@ -81,6 +82,7 @@ struct VoxeliseCells {
   /// Samples the obstacles at the points where particles are seeded, so that liquid at rest has
   /// exactly its rest density.
   [[nodiscard]] WEFT_KERNEL float free_fraction(Vec3 centre) const {
+    const Obstacles near = obstacles.around(Box{centre, centre}.grown(0.8F));
     float fraction = 0;
     WEFT_ROLLED
     for (int i = 0; i < 64; ++i) {
@@ -92,7 +94,7 @@ struct VoxeliseCells {
         point[a] = clamped(point[a] + offset, 1.25F, lattice.size()[a] - 1.25F);
         weight *= (1 - magnitude(offset)) / 2;
       }
-      fraction += obstacles.distance(point) > solid_tolerance ? weight : 0;
+      fraction += near.distance(point, 2 * solid_tolerance) > solid_tolerance ? weight : 0;
     }
     return fraction;
   }
@@ -115,7 +117,8 @@ struct VoxeliseFaces {
     const bool is_clear = solids[i].clearance > 1 && !solids[i].is_swept;
     float face = is_clear ? 1 : open_fraction(obstacles, middle, axis);
     if (face < 2 / Solid::whole) {
-      const float normal = obstacles.distance(middle) > -2 ? normal_of(obstacles, middle)[axis] : 1;
+      const float normal =
+          obstacles.distance(middle, 0) > -2 ? normal_of(obstacles, middle)[axis] : 1;
       face = normal * normal - 1;
     }
     if (solids[i].is_sealed || solids[i - lattice.stride(axis)].is_sealed)
@@ -137,16 +140,20 @@ struct ObstacleFlux {
     const auto axis = static_cast<int>(plane);
     const Vec3 middle = lattice.centre(x, line) - Vec3::unit(axis) * 0.5F;
     const float covered = 1 - open_fraction(moving_obstacles, middle, axis);
-    const int count = covered > 0 ? moving_obstacles.count : 0;
-    float nearest = HUGE_VALF;
-    float velocity = 0;
-    WEFT_ROLLED
-    for (int m = 0; m < count; ++m) {
-      const float distance = moving_obstacles.parts[m].distance(middle);
-      if (distance < nearest) velocity = moving_obstacles.parts[m].velocity(middle)[axis];
-      nearest = lesser(nearest, distance);
-    }
+    const float velocity = covered > 0 ? nearest_to(middle).velocity(middle)[axis] : 0;
     flux[lattice.index(x, line)][axis] = covered * velocity;
+  }
+
+  /// The first of the obstacles that are nearest.
+  [[nodiscard]] WEFT_KERNEL const MovingObstacle& nearest_to(Vec3 point) const {
+    float least = far_away;
+    int nearest = 0;
+    moving_obstacles.tree.for_each_near(point, least, [&](int m) {
+      const float distance = moving_obstacles.parts[m].distance(point);
+      if (distance < least || (distance == least && m < nearest)) nearest = m;
+      least = lesser(least, distance);
+    });
+    return moving_obstacles.parts[nearest];
   }
 };
 

@@ -43,20 +43,39 @@ struct Paths {
 namespace kernels {
 
 /// Collides in the obstacle's own frame, where only the particle moves. So not even a fast, thin
-/// obstacle passes through a particle.
+/// obstacle passes through a particle. A particle meets the obstacles in their order.
 struct CollideWithMoving {
   Paths paths;
-  const MovingObstacle* which;
+  Union<MovingObstacle> obstacles;
   Box tank;
 
   WEFT_KERNEL void operator()(Index p) const {
-    const MovingObstacle& obstacle = *which;
+    WEFT_ROLLED
+    for (int m = next_in_reach(p, -1); m < obstacles.tree.count; m = next_in_reach(p, m)) {
+      const MovingObstacle& obstacle = obstacles.parts[m];
+      const auto [from, path] = path_in_frame_of(obstacle, p);
+      const FreeSpace<Shape> space{{Vec3::all(-HUGE_VALF), Vec3::all(HUGE_VALF)}, obstacle.shape};
+      const Vec3 end = tank.nearest(obstacle.next.to_world(space.slide(from, path)));
+      if (paths.can_reach(p, end)) paths.deflect(p, end, obstacle.velocity(end));
+    }
+  }
+
+  [[nodiscard]] WEFT_KERNEL std::array<Vec3, 2> path_in_frame_of(const MovingObstacle& obstacle,
+                                                                 Index p) const {
     const Vec3 from = obstacle.now.to_local(paths.start(p));
-    const Vec3 path = obstacle.next.to_local(paths.end(p)) - from;
-    if (obstacle.shape.distance(from) > length(path) + collision_margin) return;
-    const FreeSpace<Shape> space{{Vec3::all(-HUGE_VALF), Vec3::all(HUGE_VALF)}, obstacle.shape};
-    const Vec3 end = tank.nearest(obstacle.next.to_world(space.slide(from, path)));
-    if (paths.can_reach(p, end)) paths.deflect(p, end, obstacle.velocity(end));
+    return {from, obstacle.next.to_local(paths.end(p)) - from};
+  }
+
+  /// The first obstacle after `last` that the particle may hit, or the number of obstacles.
+  [[nodiscard]] WEFT_KERNEL int next_in_reach(Index p, int last) const {
+    int next = obstacles.tree.count;
+    const float reach = 2 * (length(paths.end(p) - paths.start(p)) + collision_margin);
+    obstacles.tree.for_each_near(paths.start(p), reach, [&](int m) {
+      if (m <= last || m > next) return;
+      const auto [from, path] = path_in_frame_of(obstacles.parts[m], p);
+      if (obstacles.parts[m].shape.distance(from) <= length(path) + collision_margin) next = m;
+    });
+    return next;
   }
 };
 
@@ -109,8 +128,8 @@ struct PushOutOfObstacles {
       WEFT_ROLLED
       for (int step = 1; step <= steps && is_open; ++step) {
         const Vec3 point = tank.nearest(paths.end(p) + direction * static_cast<float>(step));
-        is_open =
-            obstacles.fixed.distance(point) > 0 && (containing_obstacles(point) & ~containing) == 0;
+        is_open = obstacles.fixed.distance(point, 1) > 0 &&
+                  (containing_obstacles(point) & ~containing) == 0;
       }
       if (!is_open) continue;
       paths.particles.set(0, p, end);
@@ -121,12 +140,54 @@ struct PushOutOfObstacles {
   /// A bit for each moving obstacle that will contain the point at the end of the sub-step.
   [[nodiscard]] WEFT_KERNEL std::uint32_t containing_obstacles(Vec3 point) const {
     std::uint32_t bits = 0;
-    WEFT_ROLLED
-    for (int m = 0; m < obstacles.moving.count; ++m) {
+    obstacles.moving.tree.for_each_near(point, 0, [&](int m) {
       const MovingObstacle& obstacle = obstacles.moving.parts[m];
       if (obstacle.shape.distance(obstacle.next.to_local(point)) <= 0) bits |= 1U << m % 32;
-    }
+    });
     return bits;
+  }
+};
+
+/// The largest distance along an axis that a particle of a pack has moved.
+struct LongestMove {
+  Paths paths;
+
+  WEFT_KERNEL double operator()(Index first, int count) const {
+    float longest = 0;
+    for (Index p = first; p < first + count; ++p) {
+      const Vec3 path = paths.end(p) - paths.start(p);
+      WEFT_UNROLL
+      for (int a = 0; a < 3; ++a) longest = greater(longest, magnitude(path[a]));
+    }
+    return longest;
+  }
+};
+
+/// Calls kernel(particle) on those that started in some cells of a line, and counts the particles
+/// for which it returns true. They are still sorted by the cell in which they started.
+template <class Kernel>
+struct PerParticleFromLine {
+  static constexpr bool baseline_only = true;
+
+  Kernel kernel;
+  Paths paths;
+  Lattice lattice;
+  Interval xs;
+
+  WEFT_KERNEL double operator()(Index y, Index z, Index /*plane*/) const {
+    const Interval cells = xs.shifted(lattice.index(0, y, z));
+    const auto cell_of = [&](Index p) { return lattice.cell_of(paths.start(p)); };
+    Index p = paths.own.begin;
+    for (Index end = paths.own.end; p < end;) {
+      const Index middle = (p + end) / 2;
+      const bool is_before = cell_of(middle) < cells.begin;
+      p = is_before ? middle + 1 : p;
+      end = is_before ? end : middle;
+    }
+    int found = 0;
+    WEFT_ROLLED_ON_GPU
+    for (; p < paths.own.end && cell_of(p) < cells.end; ++p) found += kernel(p) ? 1 : 0;
+    return found;
   }
 };
 

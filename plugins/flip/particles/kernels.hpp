@@ -12,6 +12,14 @@ struct Advection {
   bool is_tricubic;
 };
 
+/// A rank's own particles after they have moved.
+struct Motion {
+  const GridSlab& slab;
+  const Particles& particles;
+  const StartPositions& starts;
+  float longest_move;
+};
+
 class ParticleKernels {
  public:
   virtual ~ParticleKernels() = default;
@@ -37,12 +45,15 @@ class ParticleKernels {
   virtual void collide(const Fields& fields, const Particles& particles,
                        const StartPositions& starts, const Obstacles& obstacles) = 0;
 
-  // These two return the number of particles that they have removed on this rank.
+  /// The largest distance along an axis that one of this rank's particles has moved.
+  virtual float longest_move(const Particles& particles, const StartPositions& starts) = 0;
 
-  virtual Index drain_on_contact(const Particles& particles, const StartPositions& starts,
-                                 const Shape& shape) = 0;
+  // These two look only at the particles near the shape, and return the number that they have
+  // removed on this rank.
+
+  virtual Index drain_on_contact(const Motion& motion, const Shape& shape) = 0;
   /// Removes about `cells` cells of liquid, or all that the shape holds if that is less.
-  virtual Index drain_volume(const Particles& particles, const Shape& shape, double cells,
+  virtual Index drain_volume(const Motion& motion, const Shape& shape, double cells,
                              std::uint64_t seed) = 0;
 };
 

@@ -74,37 +74,56 @@ class ParticleKernelsOn : public virtual ParticleKernels {
   [[gnu::noinline]] void collide(const Fields& fields, const Particles& particles,
                                  const StartPositions& starts,
                                  const Obstacles& obstacles) override {
-    const Paths paths{particles.view(), starts.coordinates.data(), particles.own()};
+    const Paths paths = paths_of(particles, starts);
     const Box tank = within_walls(fields.lattice().size());
-    for (int m = 0; m < obstacles.moving.count; ++m) {
-      for_each_particle(ex_, particles,
-                        kernels::CollideWithMoving{paths, obstacles.moving.parts + m, tank});
-    }
-    if (obstacles.fixed.count > 0) {
+    const bool has_moving = obstacles.moving.tree.count > 0;
+    if (has_moving)
+      for_each_particle(ex_, particles, kernels::CollideWithMoving{paths, obstacles.moving, tank});
+    if (obstacles.fixed.tree.count > 0) {
       for_each_particle(ex_, particles,
                         kernels::CollideWithFixed{
                             paths, {tank, obstacles.fixed}, fields.lattice(), fields.solids.data});
     }
-    if (obstacles.moving.count > 0)
+    if (has_moving)
       for_each_particle(ex_, particles, kernels::PushOutOfObstacles{paths, tank, obstacles});
   }
 
-  Index drain_on_contact(const Particles& particles, const StartPositions& starts,
-                         const Shape& shape) override {
-    const Paths paths{particles.view(), starts.coordinates.data(), particles.own()};
-    return count_particles(ex_, particles, kernels::DrainOnContact{paths, shape});
+  float longest_move(const Particles& particles, const StartPositions& starts) override {
+    return static_cast<float>(
+        reduce_own_packs(ex_, particles, Max{}, kernels::LongestMove{paths_of(particles, starts)}));
   }
 
-  Index drain_volume(const Particles& particles, const Shape& shape, double cells,
+  Index drain_on_contact(const Motion& motion, const Shape& shape) override {
+    const Paths paths = paths_of(motion.particles, motion.starts);
+    return count_near(motion, shape, kernels::DrainOnContact{paths, shape});
+  }
+
+  Index drain_volume(const Motion& motion, const Shape& shape, double cells,
                      std::uint64_t seed) override {
-    kernels::DrainFraction kernel{particles.view(), shape, 0, seed};
-    const Index inside = sum_over(particles.ranks(), count_particles(ex_, particles, kernel));
+    kernels::DrainFraction kernel{motion.particles.view(), shape, 0, seed};
+    const Index inside = sum_over(motion.particles.ranks(), count_near(motion, shape, kernel));
     kernel.fraction = static_cast<float>(cells * particles_per_cell /
                                          static_cast<double>(greater<Index>(inside, 1)));
-    return kernel.fraction > 0 ? count_particles(ex_, particles, kernel) : 0;
+    return kernel.fraction > 0 ? count_near(motion, shape, kernel) : 0;
   }
 
  private:
+  static Paths paths_of(const Particles& particles, const StartPositions& starts) {
+    return {particles.view(), starts.coordinates.data(), particles.own()};
+  }
+
+  /// Calls kernel(particle) on those that may have reached the shape, and counts the particles for
+  /// which it returns true.
+  template <class Kernel>
+  Index count_near(const Motion& motion, const Shape& shape, const Kernel& kernel) {
+    const Lattice& lattice = motion.slab.lattice();
+    const auto [xs, ys, zs] = cells_in(shape.bounds().grown(motion.longest_move + 0.25F), lattice);
+    const Range lines{.x = ys, .y = zs & motion.slab.planes(), .cost = 64 + 16 * xs.size()};
+    const Paths paths = paths_of(motion.particles, motion.starts);
+    return static_cast<Index>(reduce(
+        ex_, {&lines, 1}, Sum{}, kernels::PerParticleFromLine<Kernel>{kernel, paths, lattice, xs}));
+  }
+
   template <bool affine>
   void transfer(const Fields& fields, const Particles& particles) {
     if constexpr (Ex::shares_host_memory) {

@@ -30,7 +30,8 @@ Flow::Flow(const FlowOptions& given, const Body& through, const Domain& domain, 
       fps_(fps),
       inside_(domain.box.grown(-1)),
       axes_(axes_along(velocity)),
-      extent_(bounds_in(axes_, body.bounds) & bounds_in(axes_, domain.box)) {
+      extent_(bounds_in(axes_, body.bounds) & bounds_in(axes_, domain.box)),
+      area_(measure_area()) {
   if (given.velocity && speed == 0)
     refuse_key(body.key + ".velocity", "must not be 0, or nothing would flow");
   if (given.frames) frames = {(*given.frames)[0], (*given.frames)[1]};
@@ -55,18 +56,27 @@ void Flow::for_each_ray(std::array<float, 2> spacing, std::array<double, 2> shif
   }
 }
 
-double Flow::area(const Union<Shape>* obstacles) const {
+std::array<float, 2> Flow::fine_spacing() const {
   constexpr float rays = 128;
-  const std::array spacing{extent_.size().x / rays, extent_.size().y / rays};
+  return {extent_.size().x / rays, extent_.size().y / rays};
+}
+
+double Flow::measure_area() const {
+  const std::array spacing = fine_spacing();
   if (speed == 0 || lesser(spacing[0], spacing[1]) < 1e-5F) return 0;
   double count = 0;
-  for_each_ray(spacing, {0.5, 0.5}, [&](const Ray& ray) {
-    if (obstacles == nullptr || (ray.near + collision_margin < ray.far &&
-                                 obstacles->distance(ray.at(ray.near + collision_margin)) > 0)) {
-      ++count;
-    }
-  });
+  for_each_ray(spacing, {0.5, 0.5}, [&](const Ray& /*ray*/) { ++count; });
   return count * spacing[0] * spacing[1];
+}
+
+bool Flow::has_outlet(const Union<Shape>& obstacles) const {
+  if (area_ == 0) return false;
+  bool is_open = false;
+  for_each_ray(fine_spacing(), {0.5, 0.5}, [&](const Ray& ray) {
+    const float start = ray.near + collision_margin;
+    is_open = is_open || (start < ray.far && obstacles.distance(ray.at(start), 1) > 0);
+  });
+  return is_open;
 }
 
 void Flow::emit(const EmissionStep& step, Channels& particles) const {
@@ -88,7 +98,7 @@ void Flow::emit(const EmissionStep& step, Channels& particles) const {
       const double due = count + (trickles ? phase : 0.5);
       const Vec3 start = step.space.box.nearest(ray.at(ray.near + collision_margin));
       if (due < from || due >= to || ray.near + collision_margin >= ray.far ||
-          step.space.solid.distance(start) <= 0) {
+          step.space.solid.distance(start, 1) <= 0) {
         return;
       }
       // The particle has been falling since it was due. Like all particles, it has the velocity of

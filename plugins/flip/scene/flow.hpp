@@ -24,8 +24,10 @@ class Flow {
   [[nodiscard]] bool is_on_after(Index frame) const { return frames.contains(frame); }
 
   /// The body's cross-section perpendicular to the velocity, within the walls, in square cells.
-  /// With `obstacles`, it counts only the part where liquid can leave the body.
-  [[nodiscard]] double area(const Union<Shape>* obstacles = nullptr) const;
+  [[nodiscard]] double area() const { return area_; }
+
+  /// Whether liquid can leave the body anywhere on that cross-section.
+  [[nodiscard]] bool has_outlet(const Union<Shape>& obstacles) const;
 
   /// Adds the particles that have left the body's downstream side, in layers half a cell apart.
   /// Each layer has its own offset, so that a few layers together sample any cross-section evenly.
@@ -43,10 +45,15 @@ class Flow {
   void for_each_ray(std::array<float, 2> spacing, std::array<double, 2> shift,
                     const Visitor& visit) const;
 
+  /// The spacing of the rays that sample the cross-section.
+  [[nodiscard]] std::array<float, 2> fine_spacing() const;
+  [[nodiscard]] double measure_area() const;
+
   double fps_;
   Box inside_;  // The space within the walls.
   Pose axes_;   // Its z axis points downstream.
   Box extent_;  // The body's bounds in those axes.
+  double area_;
 };
 
 }  // namespace weft::flip

@@ -30,7 +30,9 @@ struct Scene::Reader {
   }
 
   void build_shape(Body& body, const Box& region, Thickening thickening, Role role) const {
-    const Index holes = body.build_shape(region, thickening, role, context.available_memory());
+    // Finding the available memory takes longer than all else about a sphere or a box.
+    const Index memory = body.is_mesh() ? context.available_memory() : 0;
+    const Index holes = body.build_shape(region, thickening, role, memory);
     if (holes > 0) {
       context.note(concat(body.key, " is taken for a solid, with ", holes,
                           holes > 1 ? " holes" : " hole", " closed"));
@@ -45,12 +47,15 @@ Scene::Scene(const SceneOptions& given, const Data& meshes, const Context& conte
   if (given.no_slip && given.viscosity == 0) refuse_key("no-slip", "needs a viscosity");
   const Reader reader{*this, meshes, context};
   for (const LiquidOptions& liquid : given.liquid) {
-    Body& body = reader.read(liquid, "liquid", liquids_.size());
+    Body& body = reader.read(liquid, "liquid", liquids_.parts.size());
     body.require_in(domain);
     reader.build_shape(body, domain.box, Thickening::none, Role::liquid);
-    liquids_.push_back({body.shape, domain.in_cells(liquid.velocity)});
+    liquids_.parts.push_back(body.shape);
+    liquid_velocities_.push_back(domain.in_cells(liquid.velocity));
   }
+  liquids_.build_tree();
   for (const ObstacleOptions& obstacle : given.obstacle) add_obstacle(obstacle, reader);
+  fixed.build_tree();
   for (const InflowOptions& inflow : given.inflow) add_inflow(inflow, reader);
   for (const OutflowOptions& outflow : given.outflow) add_outflow(outflow, reader);
   for (const Side side : given.open) open_side(side);
@@ -62,7 +67,7 @@ void Scene::add_obstacle(const ObstacleOptions& given, const Reader& reader) {
     body.require_in(domain);
     reader.build_shape(body, domain.box, Thickening::fixed_orientation, Role::obstacle);
     if (given.box) extend_through_walls(body.shape.box, cells());
-    fixed_shapes.push_back(body.shape);
+    fixed.parts.push_back(body.shape);
     obstacles.push_back({body, {}});
     return;
   }
@@ -78,8 +83,7 @@ void Scene::add_obstacle(const ObstacleOptions& given, const Reader& reader) {
 void Scene::add_inflow(const InflowOptions& given, const Reader& reader) {
   Body& body = reader.read(given, "inflow", inflows.size());
   body.require_in(domain);
-  const Union<Shape> solid = fixed();
-  if (inflows.emplace_back(given, body, domain, options.fps).area(&solid) == 0) {
+  if (!inflows.emplace_back(given, body, domain, options.fps).has_outlet(fixed.view())) {
     refuse_key(body.key,
                "would deliver nothing: liquid leaves by the side that its velocity points to, and "
                "that has no area outside the walls and obstacles",
@@ -130,12 +134,13 @@ float Scene::whitewater_speed() const {
   return length(gravity) > 0 ? std::sqrt(length(gravity) * height / 2) : height;
 }
 
-std::vector<MovingObstacle> Scene::moving_obstacles(double time, double step) const {
-  std::vector<MovingObstacle> all;
+UnionStorage<MovingObstacle> Scene::moving_obstacles(double time, double step) const {
+  UnionStorage<MovingObstacle> all;
   for (const auto& [depth, number] : moving_by_depth_) {
     const auto& [body, track] = obstacles[number];
-    if (track) all.push_back(track->during(body.shape, time, step));
+    if (track) all.parts.push_back(track->during(body.shape, time, step));
   }
+  all.build_tree();
   return all;
 }
 
@@ -179,8 +184,8 @@ double Scene::inflow_volume(Index frame) const {
 }
 
 Channels Scene::emit_inflows(Index frame, double from, double to, Interval planes) const {
-  const std::vector<MovingObstacle> moving = moving_obstacles(to, to - from);
-  const Obstacles solid{fixed(), {moving.data(), static_cast<int>(moving.size())}};
+  const UnionStorage<MovingObstacle> moving = moving_obstacles(to, to - from);
+  const Obstacles solid{fixed.view(), moving.view()};
   Channels particles(channels());
   for (std::uint64_t number = 1; const Flow& inflow : inflows) {
     const std::uint64_t seed = random_bits(options.seed, number++);

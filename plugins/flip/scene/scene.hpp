@@ -45,7 +45,7 @@ class Scene {
 
   /// The obstacles that have keyframes, during a sub-step. The thinnest comes last, so that a
   /// particle that is squeezed between two ends up on the right side of it.
-  [[nodiscard]] std::vector<MovingObstacle> moving_obstacles(double time, double step) const;
+  [[nodiscard]] UnionStorage<MovingObstacle> moving_obstacles(double time, double step) const;
 
   // These three apply from `frame` to the next frame.
 
@@ -80,15 +80,10 @@ class Scene {
   Vec3 gravity;
   std::vector<Obstacle> obstacles;
   std::vector<Flow> inflows;        ///< A mesh here has distances only if there is viscosity.
-  std::vector<Shape> fixed_shapes;  ///< The obstacles that have no keyframes.
+  UnionStorage<Shape> fixed;        ///< The obstacles that have no keyframes.
   std::vector<Shape> drain_shapes;  ///< The outflows, and then the open sides.
 
  private:
-  struct InitialLiquid {
-    Shape shape;
-    Vec3 velocity;
-  };
-
   struct Reader;
 
   void add_obstacle(const ObstacleOptions& given, const Reader& reader);
@@ -96,17 +91,14 @@ class Scene {
   void add_outflow(const OutflowOptions& given, const Reader& reader);
   void open_side(Side side);
 
-  [[nodiscard]] Union<Shape> fixed() const {
-    return {fixed_shapes.data(), static_cast<int>(fixed_shapes.size())};
-  }
-
-  /// Calls visit(centre, liquid, is_last, obstacles) for each cell and each [[liquid]] that fills
-  /// it. `is_last` says that no later [[liquid]] fills the cell too.
+  /// Calls visit(centre, liquids, obstacles) for each cell that a [[liquid]] fills, with the
+  /// indices of all that do.
   template <class Visitor>
   void for_each_full_cell(Interval planes, const Visitor& visit) const;
 
   std::deque<Body> bodies_;
-  std::vector<InitialLiquid> liquids_;
+  UnionStorage<Shape> liquids_;
+  std::vector<Vec3> liquid_velocities_;
   std::multimap<float, std::size_t> moving_by_depth_;
   std::vector<Flow> outflows_;
   std::vector<double> outflow_volumes_;

@@ -1,7 +1,7 @@
 // Spheres, boxes and meshes as signed distance functions, and their rigid motion.
 #pragma once
 
-#include <flip/geometry/vec3.hpp>
+#include <flip/geometry/box_tree.hpp>
 
 #include <algorithm>
 #include <array>
@@ -107,6 +107,22 @@ struct MovingObstacle {
     return linear_velocity + cross(angular_velocity, point);
   }
 
+  /// A box that holds it during the sub-step. A particle that starts farther from this box than
+  /// twice the length of its path cannot collide with it.
+  [[nodiscard]] Box bounds() const {
+    // The most that the rotation moves a point, for each cell of its distance from the axis.
+    const float turn =
+        length({length(next.x - now.x), length(next.y - now.y), length(next.z - now.z)}) /
+        std::sqrt(2.0F);
+    if (turn > 0.49F) return Box{{}, {}}.grown(1e18F);
+    float moved = 1e-5F * length(now.translation);  // For rounding.
+    for (int c = 0; c < 8; ++c) {
+      const Vec3 corner = shape.bounds().corner(c);
+      moved = greater(moved, length(next.to_world(corner) - now.to_world(corner)));
+    }
+    return now.to_world(shape.bounds()).grown(2 * moved);
+  }
+
   /// Whether both give the grid the same solids and velocities.
   [[nodiscard]] bool has_same_motion(const MovingObstacle& other) const {
     return now == other.now && linear_velocity == other.linear_velocity &&
@@ -120,25 +136,56 @@ struct ActiveInflow {
   Vec3 velocity;
 };
 
+/// The distance to no solid at all.
+inline constexpr float far_away = 1e9F;
+
+/// Parts that have a distance(), which is at least the distance to their bounds().
 template <class Part>
 struct Union {
   const Part* parts = nullptr;
-  int count = 0;
+  BoxTree tree;
 
-  [[nodiscard]] WEFT_KERNEL float distance(Vec3 point) const {
-    float nearest = 1e9F;
-    WEFT_ROLLED
-    for (int i = 0; i < count; ++i) nearest = lesser(nearest, parts[i].distance(point));
-    return nearest;
+  /// The signed distance, or `limit` if that is less. A low limit saves time.
+  [[nodiscard]] WEFT_KERNEL float distance(Vec3 point, float limit = far_away) const {
+    tree.for_each_near(point, limit,
+                       [&](int i) { limit = lesser(limit, parts[i].distance(point)); });
+    return limit;
   }
+
+  /// A union that is the same solid within the region, and is quicker to search there.
+  [[nodiscard]] WEFT_KERNEL Union around(const Box& region) const {
+    return {parts, tree.around(region)};
+  }
+};
+
+/// The parts and the tree of a Union, in host memory.
+template <class Part>
+struct UnionStorage {
+  /// Call this once the parts are complete.
+  void build_tree() {
+    std::vector<Box> boxes;
+    boxes.reserve(parts.size());
+    for (const Part& part : parts) boxes.push_back(part.bounds());
+    nodes = build_box_tree(boxes);
+  }
+
+  [[nodiscard]] Union<Part> view() const {
+    return {parts.data(), {nodes.data(), static_cast<int>(parts.size())}};
+  }
+
+  std::vector<Part> parts;
+  std::vector<BoxNode> nodes;
 };
 
 struct Obstacles {
   Union<Shape> fixed;
   Union<MovingObstacle> moving;
 
-  [[nodiscard]] WEFT_KERNEL float distance(Vec3 point) const {
-    return lesser(fixed.distance(point), moving.distance(point));
+  [[nodiscard]] WEFT_KERNEL float distance(Vec3 point, float limit = far_away) const {
+    return moving.distance(point, fixed.distance(point, limit));
+  }
+  [[nodiscard]] WEFT_KERNEL Obstacles around(const Box& region) const {
+    return {fixed.around(region), moving.around(region)};
   }
 };
 

@@ -52,8 +52,10 @@ class ViscosityKernelsOn : public virtual ViscosityKernels {
                                           diffusion, slips},
                   10);
     for (const ActiveInflow& inflow : inflows) {
-      for_each_cell(ex_, slab, region, kernels::FixAtInflow{inflow, faces, system.stress, system.p},
-                    4);
+      const auto [xs, ys, zs] = cells_in(inflow.shape.bounds().grown(2), slab.lattice());
+      Range near = slab.range(region, slab.planes() & zs, 4);
+      near.x = near.x & xs;
+      ex_.for_each(near, kernels::FixAtInflow{inflow, faces, system.stress, system.p});
     }
     slab.exchange(viscosity.normal_weights);
     for (const Cells<float>& component : viscosity.shear_weights) slab.exchange(component);
