@@ -64,6 +64,7 @@ class Bake {
   /// Returns the seconds that the operation took.
   double run() try {
     if (saved_) restore_frames(*saved_);
+    table_.cut_after(saved_ ? saved_->frame : -1);  // --repeat runs the same frames again.
     totals_.clear();
     seconds_ = 0;
     timed([&] { start(saved_ ? saved_->state : Data()); });
@@ -163,9 +164,9 @@ class Bake {
     return files;
   }
 
-  SharedFile table_file() {
+  SharedFile table_file(bool is_synced = true) {
     folder_.finish();
-    return table_.file(folder_.path(), ranks_);
+    return table_.file(folder_.path(), ranks_, is_synced);
   }
 
   [[nodiscard]] Checkpoint checkpoint_at(Index frame) const {
@@ -193,7 +194,7 @@ class Bake {
     std::vector<PortInfo> ports = series_;
     if (is_due) ports.insert(ports.end(), latest_.begin(), latest_.end());
     std::vector<SharedFile> files = files_for(ports, frame);
-    files.push_back(table_file());
+    files.push_back(table_file(is_due));  // --resume needs no row after the checkpoint.
     if (saves) files.push_back(checkpoint_at(frame).file(ranks_));
     folder_.write(std::move(files));
     last_frame_ = frame;

@@ -20,6 +20,26 @@ void writing(const std::filesystem::path& path, const Action& action) {
   }
 }
 
+/// Writes a rank's pieces into an existing file, and waits for the disk at most once.
+void write_pieces(const std::filesystem::path& path, const SharedFile& file) {
+  if (file.pieces.empty()) return;
+  std::ofstream stream(path, std::ios::in | std::ios::binary);
+  for (const auto& [offset, bytes] : file.pieces)
+    stream.seekp(offset).write(bytes.data(), std::ssize(bytes));
+  stream.close();
+  if (!stream) throw std::system_error(errno, std::generic_category());
+  if (file.is_synced) formats::write_at(path, 0, [](const formats::Sink& /*sink*/) {});
+}
+
+/// If the disk fills up, this cuts the file back, so that it never ends in half a row.
+void append_pieces(const std::filesystem::path& path, const SharedFile& file) try {
+  write_pieces(path, file);
+} catch (const std::system_error&) {
+  std::error_code ignored;
+  std::filesystem::resize_file(path, file.pieces.front().first, ignored);
+  throw;
+}
+
 }  // namespace
 
 void SharedFile::append(const Communicator& ranks, std::string text) {
@@ -126,9 +146,8 @@ void Folder::write_own_parts(std::size_t first) {
       if (!std::ofstream(partial, std::ios::app))
         throw std::system_error(errno, std::generic_category());
       if (owner_) owner_->pass_access_on(file.name);
-      for (const auto& piece : std::exchange(file.pieces, {}))
-        formats::write_at(partial, piece.first,
-                          [&](const formats::Sink& sink) { sink(piece.second); });
+      write_pieces(partial, file);
+      file.pieces.clear();
     });
   }
 }
@@ -145,9 +164,7 @@ void Folder::rename_into_place() {
     const std::filesystem::path path = path_ / file.name;
     writing(path, [&] {
       if (file.is_appended) {
-        for (const auto& piece : file.pieces)
-          formats::write_at(path, piece.first,
-                            [&](const formats::Sink& sink) { sink(piece.second); });
+        append_pieces(path, file);
       } else {
         std::filesystem::resize_file(partial_path(path_, file.name), file.size);
         std::filesystem::rename(partial_path(path_, file.name), path);

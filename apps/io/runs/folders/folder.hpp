@@ -23,6 +23,10 @@ struct SharedFile {
   /// Whether rank 0's pieces are appended to the existing file.
   bool is_appended = false;
 
+  /// Whether the file must be on the disk before later ones are renamed. Only appending may skip
+  /// that.
+  bool is_synced = true;
+
   /// Appends text that every rank has. Rank 0 writes it.
   void append(const Communicator& ranks, std::string text);
 

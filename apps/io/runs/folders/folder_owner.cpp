@@ -179,7 +179,8 @@ void FolderOwner::list(const std::vector<std::string>& names) {
   }
   if (!is_list_saved_) {
     save_list();
-  } else if (!(std::ofstream(path_ / file_list_name, std::ios::app) << lines_of(added)).flush()) {
+  } else if (!added.empty() &&
+             !(std::ofstream(path_ / file_list_name, std::ios::app) << lines_of(added)).flush()) {
     throw std::system_error(errno, std::generic_category());
   }
 }

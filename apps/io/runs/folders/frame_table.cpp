@@ -37,6 +37,11 @@ void FrameTable::read(const std::string& text, Index last_frame) {
   }
 }
 
+void FrameTable::cut_after(Index last_frame) {
+  rows_.erase(rows_.upper_bound(last_frame), rows_.end());
+  file_size_.reset();
+}
+
 void FrameTable::set_row(Index frame, const std::vector<Metric>& metrics) {
   if (!rows_.empty() && frame <= rows_.rbegin()->first) file_size_.reset();
   Cells row{std::to_string(frame)};
@@ -61,7 +66,8 @@ std::string FrameTable::line_of(Cells cells) const {
   return join(cells, ",") + '\n';
 }
 
-SharedFile FrameTable::file(const std::filesystem::path& folder, const Communicator& ranks) {
+SharedFile FrameTable::file(const std::filesystem::path& folder, const Communicator& ranks,
+                            bool is_synced) {
   SharedFile file{name_};
   if (ranks.rank() > 0) return file;
   std::string text = std::exchange(new_lines_, "");
@@ -71,6 +77,7 @@ SharedFile FrameTable::file(const std::filesystem::path& folder, const Communica
       std::cmp_equal(std::filesystem::file_size(folder / name_, ignored), *file_size_);
   if (file.is_appended) {
     file.size = file_size_.value_or(0);
+    file.is_synced = is_synced;
   } else {
     text = line_of(columns_);
     for (const auto& [frame, cells] : rows_) text += line_of(cells);

@@ -19,12 +19,16 @@ class FrameTable {
 
   [[nodiscard]] bool has_row(Index frame) const { return rows_.contains(frame); }
 
+  /// Drops the rows of later frames, so that they can be added again.
+  void cut_after(Index last_frame);
+
   /// A metric that the table lacks gets a new column.
   void set_row(Index frame, const std::vector<Metric>& metrics);
 
   /// Brings the file in `folder` up to date. Where it can, it only adds the new rows, so that a
   /// run's writes do not grow as the square of its length. The last write must have finished.
-  SharedFile file(const std::filesystem::path& folder, const Communicator& ranks);
+  /// With `is_synced`, all rows so far reach the disk.
+  SharedFile file(const std::filesystem::path& folder, const Communicator& ranks, bool is_synced);
 
  private:
   using Cells = std::vector<std::string>;  // With their CSV quotes.
