@@ -8,9 +8,10 @@ weft_add_operations(wavelets plugin.cpp
 find_path(Highway_INCLUDE_DIR hwy/highway.h REQUIRED)
 target_include_directories(operations_wavelets_cpu SYSTEM PRIVATE ${Highway_INCLUDE_DIR})
 
-# Two files of the host code loop over whole arrays. The rest is not worth the optimiser's time.
+# These files of the host code loop over whole arrays. The rest is not worth the optimiser's time.
 target_compile_options(operations_wavelets_host PRIVATE ${WEFT_LIGHT_OPTIMISATION})
 if(NOT WEFT_SANITIZE)
-  set_source_files_properties(arrays/convert.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release,>:-O3>)
+  set_source_files_properties(arrays/convert.cpp arrays/signals.cpp
+    PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release,>:-O3>)
   set_source_files_properties(denoise/excluded_samples.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release,>:-O2>)
 endif()

@@ -60,6 +60,12 @@ class DryRun final : public Kernels {
   void shrink(const Tensor& /*array*/, Threshold /*rule*/, double /*threshold*/) override {}
   void roll(const Tensor& /*from*/, const Tensor& /*to*/, std::array<Index, 3> /*shifts*/,
             double /*weight*/, bool /*adds*/) override {}
+  void column_energies(const Tensor& /*batch*/, const double* /*scales*/,
+                       Energy* /*results*/) override {}
+  void select_in_columns(const Tensor& /*batch*/, Index /*place*/, void* /*scratch*/,
+                         Selection* /*results*/) override {}
+  void shrink_columns(const Tensor& /*batch*/, Threshold /*rule*/,
+                      const void* /*thresholds*/) override {}
 
  private:
   /// A device reduces each row into the arena.

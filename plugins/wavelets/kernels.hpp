@@ -10,11 +10,18 @@
 
 #include <array>
 #include <functional>
+#include <limits>
 #include <vector>
 
 namespace weft::wavelets {
 
 enum class Threshold : std::uint8_t { soft, hard, garrote };
+
+/// A threshold as a T. One that is too large stays finite.
+template <class T>
+T threshold_as(double threshold) {
+  return static_cast<T>(lesser<double>(threshold, std::numeric_limits<T>::max()));
+}
 
 /// The sum of squares of the finite numbers in an array, and their count.
 struct Energy {
@@ -25,6 +32,13 @@ struct Energy {
     sum_of_squares += more.sum_of_squares;
     count += more.count;
   }
+};
+
+/// An order statistic of the magnitudes in a signal's bands that are finite and not zero.
+struct Selection {
+  Index count = 0;    ///< The number of those magnitudes.
+  double value = 0;   ///< It is 0 if there are none.
+  Index smaller = 0;  ///< How many are smaller than `value`. It is not set for a median.
 };
 
 /// The byte of a magnitude that one pass of radix selection counts. Magnitudes compare as their bit
@@ -57,6 +71,12 @@ enum class Storage : std::uint8_t {
   host_output,   ///< For an output that host code writes.
 };
 
+/// A batch is a dense array of floats that has a signal's axes, and then one that counts signals.
+inline Index signals_in(const Tensor& batch) { return batch.shape(batch.ndim() - 1); }
+
+/// The most columns of a batch that a kernel takes at once.
+inline constexpr int widest_pack = 8;
+
 class Kernels : public Memory {
  public:
   /// Starts a run. It calls `work` on a stand-in that allocates as these kernels do but computes
@@ -79,7 +99,8 @@ class Kernels : public Memory {
   /// Brings a dense array to host memory that the caller can keep. Copies only from a device.
   virtual DeviceTensor to_host(const DeviceTensor& array) = 0;
 
-  /// Runs tasks that work on host memory, on the executor's threads if those are the host's.
+  /// Runs tasks that work on host memory, on the executor's threads if those are the host's. A
+  /// task may call this too, and then runs the inner tasks itself.
   virtual void on_host(Index tasks, const std::function<void(Index)>& task) = 0;
 
   // The transform.
@@ -111,6 +132,21 @@ class Kernels : public Memory {
   /// to[i + shifts] = weight from[i], or += if `adds`. It wraps round each of up to three axes.
   virtual void roll(const Tensor& from, const Tensor& to, std::array<Index, 3> shifts,
                     double weight, bool adds) = 0;
+
+  // These three take a batch, in which each signal is a column, and work on each signal by itself.
+  // Their pointers are to the executor's memory.
+
+  /// As energy(), with a scale for each signal.
+  virtual void column_energies(const Tensor& batch, const double* scales, Energy* results) = 0;
+
+  /// Finds the magnitude at `place`, where the largest is at 1, or the least if there are fewer.
+  /// Place 0 stands for the median. `scratch` is as large as the batch, with its columns rounded up
+  /// to a multiple of widest_pack.
+  virtual void select_in_columns(const Tensor& batch, Index place, void* scratch,
+                                 Selection* results) = 0;
+
+  /// The thresholds have the batch's type.
+  virtual void shrink_columns(const Tensor& batch, Threshold rule, const void* thresholds) = 0;
 
   /// The time that this run's uploads and downloads of whole arrays have taken.
   double transfer_seconds = 0;

@@ -13,14 +13,19 @@ void convert_line(const void* source, Index from_step, void* destination, Index 
                   Index count, const ScaleAndClip& mapping) {
   const auto* from = static_cast<const From*>(source);
   auto* to = static_cast<To*>(destination);
-  if (mapping == ScaleAndClip{} && from_step == 1 && to_step == 1) {
+  const bool is_contiguous = from_step == 1 && to_step == 1;
+  if (mapping == ScaleAndClip{} && is_contiguous) {
     std::transform(from, from + count, to, [](From value) { return static_cast<To>(value); });
     return;
   }
-  const auto [scale, least, most] = mapping;
-  for (Index i = 0; i < count; ++i) {
-    const double value = static_cast<double>(from[i * from_step]) * scale;
-    to[i * to_step] = static_cast<To>(lesser(greater(value, least), most));
+  const auto mapped = [mapping](From value) {
+    const double scaled = static_cast<double>(value) * mapping.scale;
+    return static_cast<To>(lesser(greater(scaled, mapping.least), mapping.most));
+  };
+  if (is_contiguous && std::is_floating_point_v<To>) {
+    std::transform(from, from + count, to, mapped);
+  } else {
+    for (Index i = 0; i < count; ++i) to[i * to_step] = mapped(from[i * from_step]);
   }
 }
 
@@ -31,6 +36,25 @@ auto line_converter(weft_dtype from_type, weft_dtype to_type) {
   return visit_type(Tensor(typed), [&]<class From>(From) {
     return visit_sample_type(to_type, []<class To>(To) { return &convert_line<From, To>; });
   });
+}
+
+template <class T, class Predicate>
+bool has_any(Kernels& kernels, const Tensor& array, const Predicate& matches) {
+  std::atomic<bool> is_found = false;
+  const Index tasks = lesser(array.shape(0), ceil_div(array.size(), 1 << 17));
+  kernels.on_host(tasks, [&](Index task) {
+    const Interval rows = Interval{0, array.shape(0)}.part(task, tasks);
+    const Tensor part = array.rows(rows.begin, rows.size());
+    const Lines lines(part, part);
+    const Index step = lines.a_step;
+    for (Index line = 0; line < lines.count && !is_found; ++line) {
+      const T* values = part.data<T>() + lines[line].a;
+      int found = 0;
+      for (Index i = 0; i < lines.length; ++i) found |= matches(values[i * step]) ? 1 : 0;
+      if (found != 0) is_found = true;
+    }
+  });
+  return is_found;
 }
 
 }  // namespace
@@ -82,10 +106,12 @@ void convert(Kernels& kernels, const Tensor& from, const Tensor& to, const Scale
   });
 }
 
-DeviceTensor to_device_as(Kernels& kernels, const Tensor& array, weft_dtype dtype, double scale) {
+DeviceTensor to_device_as(Kernels& kernels, const Tensor& array, weft_dtype dtype, double scale,
+                          const Tensor& spare) {
   DeviceTensor ready{array, nullptr};
   if (!array.is_dense() || !array.holds(dtype) || scale != 1) {
-    ready = allocate_like(kernels, Storage::host_scratch, array, dtype);
+    ready = spare ? DeviceTensor{spare, nullptr}
+                  : allocate_like(kernels, Storage::host_scratch, array, dtype);
     convert(kernels, array, ready.view, {scale});
   }
   if (kernels.is_host()) return ready;
@@ -97,24 +123,19 @@ DeviceTensor to_device_as(Kernels& kernels, const Tensor& array, weft_dtype dtyp
 }
 
 bool is_all_finite(Kernels& kernels, const Tensor& array) {
-  if (array.dtype().code != WEFT_FLOAT) return true;
-  std::atomic<bool> has_non_finite = false;
-  const Index tasks = lesser(array.shape(0), ceil_div(array.size(), 1 << 17));
-  kernels.on_host(tasks, [&](Index task) {
-    const Interval rows = Interval{0, array.shape(0)}.part(task, tasks);
-    const Tensor part = array.rows(rows.begin, rows.size());
-    const Lines lines(part, part);
-    const Index step = lines.a_step;
-    visit_float_type(array.dtype(), [&]<class T>(T) {
-      int found = 0;
-      for (Index line = 0; line < lines.count; ++line) {
-        const T* values = part.data<T>() + lines[line].a;
-        for (Index i = 0; i < lines.length; ++i) found |= std::isfinite(values[i * step]) ? 0 : 1;
-      }
-      if (found != 0) has_non_finite = true;
-    });
+  return array.dtype().code != WEFT_FLOAT || visit_float_type(array.dtype(), [&]<class T>(T) {
+           return !has_any<T>(kernels, array, [](T value) { return !std::isfinite(value); });
+         });
+}
+
+bool has_negative_integers(Kernels& kernels, const Tensor& array) {
+  return visit_type(array, [&]<class T>(T) {
+    if constexpr (std::is_integral_v<T> && std::is_signed_v<T>) {
+      return has_any<T>(kernels, array, [](T value) { return value < 0; });
+    } else {
+      return false;
+    }
   });
-  return !has_non_finite;
 }
 
 bool can_hold(weft_dtype type, const Tensor& values) {

@@ -25,12 +25,15 @@ void convert(Kernels& kernels, const Tensor& from, const Tensor& to,
              const ScaleAndClip& mapping = {});
 
 /// The array times `scale`: dense, of that type, and in the executor's memory. It is copied only if
-/// it has to be.
-DeviceTensor to_device_as(Kernels& kernels, const Tensor& array, weft_dtype dtype,
-                          double scale = 1);
+/// it has to be. A conversion writes to `spare`, if that is given.
+DeviceTensor to_device_as(Kernels& kernels, const Tensor& array, weft_dtype dtype, double scale = 1,
+                          const Tensor& spare = {});
 
 /// Whether an array in host memory, with any strides, has no NaN and no infinity.
 bool is_all_finite(Kernels& kernels, const Tensor& array);
+
+/// Whether such an array holds integers, of which some are below zero.
+bool has_negative_integers(Kernels& kernels, const Tensor& array);
 
 /// The largest value of an integer type, or 1 for floats.
 double full_scale(weft_dtype type);

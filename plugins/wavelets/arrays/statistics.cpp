@@ -1,6 +1,7 @@
 #include <wavelets/arrays/statistics.hpp>
 
 #include <bit>
+#include <map>
 
 namespace weft::wavelets {
 namespace {
@@ -21,6 +22,73 @@ Energy squared_error(const Lines& lines, const A* a, const B* b, double unit) {
     }
   }
   return {sum, count};
+}
+
+/// Order statistics of one signal, by radix selection. Nothing is sorted or moved: each pass over
+/// the bands finds one byte of the answer.
+class RankedMagnitudes {
+ public:
+  RankedMagnitudes(Kernels& kernels, Communicator& ranks, const std::vector<Tensor>& bands)
+      : kernels_(kernels), ranks_(ranks), bands_(bands), bits_(bands[0].dtype().bits) {
+    for (const Index some : counts({0, bits_ - RadixDigit::bits})) count_ += some;
+  }
+
+  Selection select(Index place) {
+    if (count_ == 0) return {};
+    if (place > 0) return at(count_ - lesser(place, count_));
+    return {count_, at((count_ - 1) / 2).value / 2 + at(count_ / 2).value / 2, 0};
+  }
+
+ private:
+  const RadixDigit::Histogram& counts(RadixDigit digit) {
+    const auto [entry, is_new] = known_.try_emplace({digit.shift, digit.prefix});
+    RadixDigit::Histogram& total = entry->second;
+    for (std::size_t band = 0; band < bands_.size() && is_new; ++band) {
+      for (const RadixDigit::Histogram& part :
+           all_gather(ranks_, kernels_.count_digits(bands_[band], digit))) {
+        for (std::size_t i = 0; i < total.size(); ++i) total[i] += part[i];
+      }
+    }
+    return total;
+  }
+
+  /// The least magnitude has rank 0.
+  Selection at(Index rank) {
+    std::uint64_t prefix = 0;
+    Index smaller = 0;
+    for (int shift = bits_ - RadixDigit::bits; shift >= 0; shift -= RadixDigit::bits) {
+      const RadixDigit::Histogram& found = counts({prefix, shift});
+      std::size_t digit = 0;
+      while (smaller + found[digit] <= rank) smaller += found[digit++];
+      prefix = prefix << RadixDigit::bits | digit;
+    }
+    return {count_,
+            bits_ == 32 ? std::bit_cast<float>(static_cast<std::uint32_t>(prefix))
+                        : std::bit_cast<double>(prefix),
+            smaller};
+  }
+
+  Kernels& kernels_;
+  Communicator& ranks_;
+  const std::vector<Tensor>& bands_;
+  int bits_;
+  std::map<std::pair<int, std::uint64_t>, RadixDigit::Histogram> known_;
+  Index count_ = 0;
+};
+
+/// The bands of a batch, one below the other.
+DeviceTensor stacked(Kernels& kernels, const std::vector<Tensor>& bands) {
+  if (bands.size() == 1) return {bands[0], nullptr};
+  const Index signals = signals_in(bands[0]);
+  Index rows = 0;
+  for (const Tensor& band : bands) rows += band.size() / signals;
+  DeviceTensor all = kernels.allocate(Storage::scratch, bands[0].dtype(), {rows, signals});
+  for (Index row = 0; const Tensor& band : bands) {
+    const Tensor place = all.view.rows(row, band.size() / signals);
+    kernels.copy(place.bytes(), band.bytes(), place.shape(0) * place.row_bytes());
+    row += place.shape(0);
+  }
+  return all;
 }
 
 }  // namespace
@@ -68,39 +136,27 @@ double peak_signal_to_noise(Communicator& ranks, const Tensor& original, const T
              : std::numeric_limits<double>::infinity();
 }
 
-RankedMagnitudes::RankedMagnitudes(Kernels& kernels, Communicator& ranks, std::vector<Tensor> bands)
-    : kernels_(kernels), ranks_(ranks), bands_(std::move(bands)), bits_(bands_[0].dtype().bits) {
-  for (const Index some : counts({0, bits_ - RadixDigit::bits})) count_ += some;
+std::vector<Energy> energies(Kernels& kernels, Communicator& ranks, const Tensor& band,
+                             const std::vector<double>& scales) {
+  if (scales.size() == 1) return {sum_over(ranks, kernels.energy(band, scales[0]))};
+  const Buffer<Energy> results(kernels.arena(), std::ssize(scales));
+  kernels.column_energies(band, kernels.put(scales).data(), results.data());
+  // A dry run downloads nothing, and answers as energy() does there.
+  std::vector found(scales.size(), Energy{0, band.size() / results.size()});
+  kernels.download(found.data(), results.data(), results.bytes());
+  return found;
 }
 
-const RadixDigit::Histogram& RankedMagnitudes::counts(RadixDigit digit) {
-  const auto [entry, is_new] = known_.try_emplace({digit.shift, digit.prefix});
-  RadixDigit::Histogram& total = entry->second;
-  for (std::size_t band = 0; band < bands_.size() && is_new; ++band) {
-    for (const RadixDigit::Histogram& part :
-         all_gather(ranks_, kernels_.count_digits(bands_[band], digit))) {
-      for (std::size_t i = 0; i < total.size(); ++i) total[i] += part[i];
-    }
-  }
-  return total;
-}
-
-RankedMagnitudes::Ranked RankedMagnitudes::at(Index rank) {
-  std::uint64_t prefix = 0;
-  Index smaller = 0;
-  for (int shift = bits_ - RadixDigit::bits; shift >= 0; shift -= RadixDigit::bits) {
-    const RadixDigit::Histogram& found = counts({prefix, shift});
-    std::size_t digit = 0;
-    while (smaller + found[digit] <= rank) smaller += found[digit++];
-    prefix = prefix << RadixDigit::bits | digit;
-  }
-  return {bits_ == 32 ? std::bit_cast<float>(static_cast<std::uint32_t>(prefix))
-                      : std::bit_cast<double>(prefix),
-          smaller};
-}
-
-double RankedMagnitudes::median() {
-  return count_ == 0 ? 0 : at((count_ - 1) / 2).value / 2 + at(count_ / 2).value / 2;
+std::vector<Selection> select(Kernels& kernels, Communicator& ranks,
+                              const std::vector<Tensor>& bands, Index signals, Index place) {
+  if (signals == 1) return {RankedMagnitudes(kernels, ranks, bands).select(place)};
+  const DeviceTensor batch = stacked(kernels, bands);
+  const DeviceTensor scratch =
+      kernels.allocate(Storage::scratch, batch.view.dtype(),
+                       {batch.view.size() / signals, round_up(signals, widest_pack)});
+  const Buffer<Selection> results(kernels.arena(), signals);
+  kernels.select_in_columns(batch.view, place, scratch.view.bytes(), results.data());
+  return kernels.get(results);
 }
 
 }  // namespace weft::wavelets

@@ -5,8 +5,6 @@
 
 #include <wavelets/arrays/convert.hpp>
 
-#include <map>
-
 namespace weft::wavelets {
 
 /// The least and the greatest of the finite numbers in an array.
@@ -23,34 +21,20 @@ ValueRange range_of(const Tensor& array);
 /// The PSNR in decibels. The peak is the full scale of integers, or the range of floats.
 double peak_signal_to_noise(Communicator& ranks, const Tensor& original, const Tensor& result);
 
-/// Order statistics of the finite, non-zero magnitudes in some bands, by radix selection. Nothing
-/// is sorted or moved: each pass over the bands finds one byte of the answer.
-class RankedMagnitudes {
- public:
-  RankedMagnitudes(Kernels& kernels, Communicator& ranks, std::vector<Tensor> bands);
+// The rest takes the bands of one signal, which may be divided among ranks, or those of a batch of
+// several whole signals. Each vector has an element for each signal.
 
-  [[nodiscard]] Index count() const { return count_; }
+/// The energy of each signal times its scale.
+std::vector<Energy> energies(Kernels& kernels, Communicator& ranks, const Tensor& band,
+                             const std::vector<double>& scales);
 
-  struct Ranked {
-    double value;
-    Index smaller;  ///< How many magnitudes are smaller than `value`.
-  };
+/// `place` is as in Kernels::select_in_columns(). All the bands count together.
+std::vector<Selection> select(Kernels& kernels, Communicator& ranks,
+                              const std::vector<Tensor>& bands, Index signals, Index place);
 
-  /// The magnitude of that rank. The least has rank 0.
-  Ranked at(Index rank);
-
-  /// It is 0 if there are no magnitudes.
-  double median();
-
- private:
-  const RadixDigit::Histogram& counts(RadixDigit digit);
-
-  Kernels& kernels_;
-  Communicator& ranks_;
-  std::vector<Tensor> bands_;
-  int bits_;
-  std::map<std::pair<int, std::uint64_t>, RadixDigit::Histogram> known_;
-  Index count_ = 0;
-};
+inline std::vector<Selection> medians(Kernels& kernels, Communicator& ranks, const Tensor& band,
+                                      Index signals) {
+  return select(kernels, ranks, {band}, signals, 0);
+}
 
 }  // namespace weft::wavelets

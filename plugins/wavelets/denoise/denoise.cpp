@@ -12,29 +12,24 @@
 namespace weft::wavelets {
 namespace {
 
-/// One signal of an array: the elements along `axes`, at the `index`-th position on the other axes.
-Tensor signal_in(const Tensor& array, const std::vector<int>& axes, Index index) {
-  Tensor corner = array;
-  Shape shape;
-  Shape strides;
-  for (int axis = 0; axis < array.ndim(); ++axis) {
-    if (std::ranges::count(axes, axis) > 0) {
-      shape.push_back(array.shape(axis));
-      strides.push_back(array.stride(axis));
-    } else {
-      corner = corner.slice(axis, index % array.shape(axis), 1);
-      index /= array.shape(axis);
-    }
-  }
-  return {corner.bytes(), array.dtype(), shape, strides};
+/// How many of `count` signals go through the kernels together, or 1. A batch fits the caches of a
+/// CPU, or is worth a device's launches. Its medians are found by sorting, so signals must be
+/// short.
+Index choose_batch_size(bool is_host, Index count, Index samples, int ranks) {
+  constexpr Index fewest = 16;
+  if (count < fewest || samples > (is_host ? 1 << 13 : 1 << 16)) return 1;
+  const auto most = lesser<Index>((is_host ? 1 << 17 : 1 << 23) / samples, 1 << 16);
+  // Rows that are a power of two apart would compete for the same places in a cache.
+  return lesser(most / 16 * 16 + 8, greater(ceil_div(count, ranks), fewest));
 }
 
-Layout single_signal(const Layout& whole) {
-  Shape shape;
-  for (const int axis : whole.axes()) shape.push_back(whole.shape()[axis]);
-  std::vector<int> axes(shape.size());
-  std::iota(axes.begin(), axes.end(), 0);
-  return {shape, axes, whole.bank(), whole.mode(), whole.levels()};
+/// The last channel of a picture, as a view with the shape of the other channels.
+Tensor repeated_for_colours(const Tensor& picture) {
+  const int last = picture.ndim() - 1;
+  weft_tensor alpha = picture.slice(last, picture.shape(last) - 1, 1).raw();
+  alpha.shape[last] = picture.shape(last) - 1;
+  alpha.strides[last] = 0;
+  return Tensor(alpha);
 }
 
 }  // namespace
@@ -106,8 +101,7 @@ Denoise::Setup Denoise::choose_setup() const {
   ScaleAndClip back;
   if (is_integer) {
     const double most = full_scale(input.dtype());
-    const bool is_signed =
-        input.dtype().code == WEFT_INT && sum_over(ranks, range_of(own)).least < 0;
+    const bool is_signed = on_any_rank(ranks, has_negative_integers(kernels_, own));
     back = {most, is_signed ? -most - 1 : 0, most};
   }
 
@@ -139,27 +133,36 @@ std::unique_ptr<Denoise::Run> Denoise::start_run(Kernels& kernels, const Setup& 
   Communicator& ranks = context_.communicator();
   const Interval rows = own_rows(ranks, input.shape(0));
   const Tensor own = input.rows(rows.begin, rows.size());
+  // If the first axis is transformed, the ranks share all signals. Otherwise each has its own.
+  const std::vector<int>& axes = setup.layout.axes();
+  const bool shares_signals = axes[0] == 0;
   auto run = std::make_unique<Run>(
-      Run{kernels, setup, single_signal(setup.layout),
+      Run{kernels, shares_signals ? ranks : alone_, setup,
           allocate_rows(kernels, Storage::host_output, setup.dtype, input.shape(), rows)});
-
-  // If the first axis is transformed, the ranks divide each signal. Otherwise each has whole ones.
-  const bool divides_signals = setup.layout.axes()[0] == 0;
-  run->input = divides_signals ? input : own;
+  run->input = shares_signals ? input : own;
   run->denoised = run->output.view;
-  if (setup.has_transparency) run->alpha = alpha_of(run->input, attributes);
+  Signals alphas;
   if (const Tensor alpha = alpha_of(own, attributes)) {
     const int last = input.ndim() - 1;
     const Index colours = input.shape(last) - 1;
     convert(kernels, alpha, run->output.view.slice(last, colours, 1));
+    if (setup.has_transparency) alphas = {repeated_for_colours(run->input), axes};
     run->input = run->input.slice(last, 0, colours);
     run->denoised = run->denoised.slice(last, 0, colours);
   }
 
-  run->shrinkage = std::make_unique<Shrinkage>(
-      kernels, divides_signals ? ranks : alone_, run->single, setup.dtype, arguments_,
-      1 / setup.to_input_units.scale, setup.corrects_inverse);
-  run->steps = run->input.size() / volume(run->single.shape()) * run->shrinkage->cycles();
+  run->loading = {.input = {run->input, axes},
+                  .alpha = alphas,
+                  .dtype = setup.dtype,
+                  .scale = 1 / setup.to_input_units.scale,
+                  .excludes_flat_regions = !arguments_.sigma && !arguments_.keep};
+  run->places = {run->denoised, axes};
+  const Index count = run->places.count();
+  if (count == 0) return run;
+  const int sharers = run->ranks.ranks();
+  run->batch_size = choose_batch_size(kernels.is_host(), count, run->input.size() / count, sharers);
+  run->steps =
+      (run->batch_size > 1 ? ceil_div(count, run->batch_size * sharers) : count) * cycles(*run);
   return run;
 }
 
@@ -188,34 +191,107 @@ std::vector<Metric> Denoise::apply() { return run().metrics; }
 
 void Denoise::run_step(Run& run) {
   if (run.steps_done == run.steps) return;
-  Shrinkage& shrinkage = *run.shrinkage;
-  const Index index = run.steps_done / shrinkage.cycles();
-  const Index cycle = run.steps_done++ % shrinkage.cycles();
-  const std::vector<int>& axes = run.setup.layout.axes();
-  const Tensor signal = signal_in(run.input, axes, index);
-  const Interval rows = axes[0] == 0 ? rows_in(run.denoised) : Interval{0, signal.shape(0)};
-  const Tensor place = signal_in(run.denoised, axes, index).as_part(0, rows.begin, signal.shape(0));
+  const Index round = run.steps_done / cycles(run);
+  const Index cycle = run.steps_done++ % cycles(run);
+  if (cycle == 0) run.noisy = {};
+  run.batch_size > 1 ? denoise_batches(run, round, cycle) : denoise_signal(run, round, cycle);
+}
 
+// Only the last batch has another shape than the first.
+void Denoise::prepare_shrinkage(Run& run, Communicator& ranks, const Shape& shape) const {
+  if (run.shrinkage && run.shrinkage->layout().shape() == shape) return;
+  run.result = {};
+  run.shrinkage.reset();
+  const Layout& whole = run.setup.layout;
+  std::vector<int> axes(whole.rank());
+  std::iota(axes.begin(), axes.end(), 0);
+  run.shrinkage = std::make_unique<Shrinkage>(
+      run.kernels, ranks, Layout(shape, axes, whole.bank(), whole.mode(), whole.levels()),
+      run.setup.dtype, arguments_, run.loading.scale, run.setup.corrects_inverse);
+}
+
+// The ranks that share the signal each take some of its rows.
+void Denoise::denoise_signal(Run& run, Index index, Index cycle) const {
+  const Shape shape = run.loading.input[index].shape();
+  prepare_shrinkage(run, run.ranks, shape);
+  const Tensor place = run.places[index].as_part(0, own_rows(run.ranks, shape[0]).begin, shape[0]);
   const bool is_in_place = run.kernels.is_host() && place.is_dense();
-  if (!is_in_place && !run.result.storage) run.result = shrinkage.allocate_result();
+  if (!is_in_place && !run.result.storage) run.result = run.shrinkage->allocate_result();
   const DeviceTensor result = is_in_place ? DeviceTensor{place, nullptr} : run.result;
   if (cycle == 0) {
-    shrinkage.load_signal(signal, run.alpha ? signal_in(run.alpha, axes, index) : Tensor());
+    const bool is_result_spare = run.kernels.is_host() && cycles(run) == 1;
+    run.noisy = {run.kernels, run.ranks, run.loading, index,
+                 is_result_spare ? result.view : Tensor()};
   }
-  shrinkage.run_cycle(cycle, result.view);
-  if (cycle + 1 < shrinkage.cycles()) return;
+  run.shrinkage->run_cycle(run.noisy, cycle, result.view, run.metrics);
+  if (cycle + 1 < cycles(run)) return;
 
   if (!is_in_place || run.setup.to_input_units != ScaleAndClip{}) {
     convert(run.kernels, run.kernels.to_host(result).view, place, run.setup.to_input_units);
   }
-  shrinkage.restore_excluded(place);
+  run.noisy.restore_excluded(run.kernels, place);
+}
+
+// The ranks that share the signals each take a batch of whole ones.
+void Denoise::denoise_batches(Run& run, Index round, Index cycle) {
+  const Interval own = batch_of(run, round, run.ranks.rank());
+  const bool is_last_cycle = cycle + 1 == cycles(run);
+  DeviceTensor finished;
+  if (!own.empty()) {
+    Shape shape = run.loading.input[0].shape();
+    shape.push_back(own.size());
+    prepare_shrinkage(run, alone_, shape);
+    if (cycle == 0) run.noisy = {run.kernels, run.loading, own};
+    if (cycles(run) > 1 && !run.result.storage) run.result = run.shrinkage->allocate_result();
+    const DeviceTensor result =
+        cycles(run) > 1 ? run.result : DeviceTensor{run.noisy.marked(), nullptr};
+    run.shrinkage->run_cycle(run.noisy, cycle, result.view, run.metrics);
+    if (!is_last_cycle) return;
+
+    finished = run.kernels.to_host(result);
+    if (run.setup.to_input_units != ScaleAndClip{})
+      convert(run.kernels, finished.view, finished.view, run.setup.to_input_units);
+    run.noisy.restore_excluded(run.kernels, finished.view);
+  }
+  if (is_last_cycle && !run.kernels.is_dry_run()) deliver_batches(run, round, finished.view);
+}
+
+Interval Denoise::batch_of(const Run& run, Index round, int rank) {
+  const Index first = (round * run.ranks.ranks() + rank) * run.batch_size;
+  return {first, lesser(first + run.batch_size, run.places.count())};
+}
+
+// Each rank gets its rows of every rank's batch, and writes them to its output.
+void Denoise::deliver_batches(const Run& run, Index round, const Tensor& own) {
+  Communicator& ranks = run.ranks;
+  const auto rows_for = [&](int rank) {
+    const Interval rows = Interval{0, own.shape(0)}.part(rank, ranks.ranks());
+    return own ? own.rows(rows.begin, rows.size()) : Tensor();
+  };
+  if (own) {
+    run.places.scatter(run.kernels, rows_for(ranks.rank()),
+                       batch_of(run, round, ranks.rank()).begin);
+  }
+  const Index sample_bytes = run.setup.dtype.bits / 8;
+  for (int turn = 1; turn < ranks.ranks(); ++turn) {
+    const auto to = static_cast<int>(modulo(ranks.rank() + turn, ranks.ranks()));
+    const auto from = static_cast<int>(modulo(ranks.rank() - turn, ranks.ranks()));
+    const Interval theirs = batch_of(run, round, from);
+    const Shape shape{run.places[0].size(), theirs.size()};
+    const Tensor sent = rows_for(to);
+    const std::span outgoing(sent.bytes(), sent.size() * sample_bytes);
+    std::vector<std::byte> incoming(volume(shape) * sample_bytes);
+    ranks.exchange(outgoing, outgoing.empty() ? Communicator::nobody : to, incoming,
+                   incoming.empty() ? Communicator::nobody : from);
+    if (!incoming.empty())
+      run.places.scatter(run.kernels, {incoming.data(), run.setup.dtype, shape}, theirs.begin);
+  }
 }
 
 std::vector<Metric> Denoise::final_metrics() const {
   Communicator& ranks = context_.communicator();
   MeanMetrics mean;
-  for (const MeanMetrics& part : all_gather(ranks, run_->shrinkage->mean_metrics()))
-    mean.include(part);
+  for (const MeanMetrics& part : all_gather(ranks, run_->metrics)) mean.include(part);
   std::vector<Metric> metrics{{"levels", static_cast<double>(run_->setup.layout.levels())}};
   if (arguments_.keep) {
     const Tensor& output = run_->denoised;

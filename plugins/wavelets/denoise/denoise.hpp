@@ -1,4 +1,5 @@
 // Denoising. Each channel, and each of a batch, is a signal with a noise level of its own.
+// Many short signals go through the kernels together, and long ones one at a time.
 #pragma once
 
 #include <wavelets/arrays/convert.hpp>
@@ -32,26 +33,37 @@ class Denoise final : public Transform {
     bool corrects_inverse;
   };
 
-  /// The state of one run.
+  /// The state of one run. Each step is one shift of one signal, or of one batch on each rank.
   struct Run {
     Kernels& kernels;
+    Communicator& ranks;  ///< Those that share this rank's signals.
     Setup setup;
-    Layout single;        ///< The layout of one signal.
     DeviceTensor output;  ///< This rank's rows, with alpha.
     Tensor input{};       ///< The rows that hold this rank's signals, without alpha.
     Tensor denoised{};    ///< `output` without alpha.
-    Tensor alpha{};       ///< The same rows as `input`, if some pixels are transparent.
+    Loading loading{};
+    Signals places{};      ///< The signals of `denoised`.
+    Index batch_size = 1;  ///< It is 1 if the signals are not batched.
     std::unique_ptr<Shrinkage> shrinkage{};
-    DeviceTensor result{};    ///< One signal's result, unless it goes straight into the output.
+    NoisySignals noisy{};
+    DeviceTensor result{};    ///< The result of a step, unless it goes straight into the output.
     DeviceTensor snapshot{};  ///< The copy of an unfinished output that was published last.
-    Index steps = 0;          ///< Each step is one shift of one signal.
-    Index steps_done = 0;
+    MeanMetrics metrics{};
+    Index steps = 0, steps_done = 0;
   };
 
   [[nodiscard]] Layout choose_layout() const;
   [[nodiscard]] Setup choose_setup() const;
   [[nodiscard]] std::unique_ptr<Run> start_run(Kernels& kernels, const Setup& setup);
-  static void run_step(Run& run);
+  void prepare_shrinkage(Run& run, Communicator& ranks, const Shape& shape) const;
+  void run_step(Run& run);
+  void denoise_signal(Run& run, Index index, Index cycle) const;
+  void denoise_batches(Run& run, Index round, Index cycle);
+  static void deliver_batches(const Run& run, Index round, const Tensor& own);
+  [[nodiscard]] static Interval batch_of(const Run& run, Index round, int rank);
+  [[nodiscard]] Index cycles(const Run& run) const {
+    return arguments_.cycles(run.setup.layout.rank());
+  }
   [[nodiscard]] std::vector<Metric> final_metrics() const;
 
   Arguments& arguments_;

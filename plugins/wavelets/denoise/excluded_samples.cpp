@@ -308,7 +308,7 @@ std::vector<std::uint8_t> mark_runs(Kernels& kernels, const AnySamples& signal, 
 
 void ExcludedSamples::exclude_flat_regions(Kernels& kernels, Communicator& ranks) {
   const AnySamples signal{whole_, alpha_, is_flat_};
-  Index shortest = 8;
+  Index shortest = shortest_flat_run;
   if (!has_many_runs(ranks, signal, shortest)) return;
   const Index by_chance = longest_chance_run(sample_run_ends(signal));
   has_chance_runs_ = by_chance > 0;
@@ -322,6 +322,7 @@ void ExcludedSamples::fill(Kernels& kernels, double scale, const Tensor& marked,
                            const Tensor& filled) const {
   const FloatArray with_nans(marked);
   const FloatArray with_means(filled);
+  const Index step = marked.stride(marked.ndim() - 1);
   const AnySamples signal{whole_, alpha_, is_flat_};
   for_each_segment(kernels, whole_, rows_in(marked), [&](const Segment& segment) {
     signal.visit([&](const auto& samples) {
@@ -344,9 +345,9 @@ void ExcludedSamples::fill(Kernels& kernels, double scale, const Tensor& marked,
         }
         if (i < 0) continue;
         const double value = (is_excluded ? mean : static_cast<double>(samples.at(point))) * scale;
-        with_means.set(segment.number + i, value);
-        with_nans.set(segment.number + i,
-                      is_excluded ? std::numeric_limits<double>::quiet_NaN() : value);
+        const Index offset = (segment.number + i) * step;
+        with_means.set(offset, value);
+        with_nans.set(offset, is_excluded ? std::numeric_limits<double>::quiet_NaN() : value);
       }
     });
   });

@@ -14,12 +14,11 @@ namespace weft::wavelets {
 /// The excluded samples of one signal in host memory, which has up to three axes.
 class ExcludedSamples {
  public:
-  ExcludedSamples() = default;
+  /// A flat region has at least this many equal samples in a row.
+  static constexpr Index shortest_flat_run = 8;
 
   /// `alpha` has the signal's shape and strides, or is no tensor if no pixel is transparent.
-  ExcludedSamples(const Tensor& whole, const Tensor& alpha) : whole_(whole), alpha_(alpha) {
-    visit_type(whole, [](auto) {});  // Refuses an unknown type now, since tasks must not throw.
-  }
+  ExcludedSamples(const Tensor& whole, const Tensor& alpha) : whole_(whole), alpha_(alpha) {}
 
   /// Excludes the flat regions, if they are large enough to bias the estimate of the noise. All
   /// ranks call it.
@@ -29,9 +28,9 @@ class ExcludedSamples {
   /// Whether the noise is so faint that it leaves runs of equal samples, as in photon counts.
   [[nodiscard]] bool has_chance_runs() const { return has_chance_runs_; }
 
-  /// `marked` and `filled` are dense arrays of floats for the same rows of the signal. Both get the
-  /// samples times `scale`. An excluded sample is NaN in `marked`, and the mean of the nearest
-  /// other samples in `filled`.
+  /// `marked` and `filled` hold floats for the same rows of the signal, and are dense or columns of
+  /// batches. Both get the samples times `scale`. An excluded sample is NaN in `marked`, and the
+  /// mean of the nearest other samples in `filled`.
   void fill(Kernels& kernels, double scale, const Tensor& marked, const Tensor& filled) const;
 
   /// Copies the excluded samples, and nothing else, into some rows of a result.

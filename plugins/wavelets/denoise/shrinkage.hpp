@@ -1,8 +1,8 @@
-// Wavelet shrinkage of one signal: transform, pull the details towards zero, and transform back.
+// Wavelet shrinkage: transform, pull the details towards zero, and transform back.
 #pragma once
 
 #include <wavelets/cascade.hpp>
-#include <wavelets/denoise/excluded_samples.hpp>
+#include <wavelets/denoise/noisy_signals.hpp>
 
 namespace weft::wavelets {
 
@@ -14,6 +14,9 @@ struct ShrinkageOptions {
   std::optional<double> sigma;
   std::optional<double> keep;
   int shifts = 0;
+
+  /// The number of shifts at which a signal of so many axes is shrunk.
+  [[nodiscard]] Index cycles(int axes) const { return volume(Shape(axes, shifts + 1)); }
 };
 
 /// The running means of two metrics, over all signals and shifts so far.
@@ -24,53 +27,51 @@ struct MeanMetrics {
   void include(const MeanMetrics& more);
 };
 
+/// It works on one signal, or on a batch of whole signals. Each vector has an element for each.
 class Shrinkage {
  public:
-  /// The layout transforms every axis. Samples are multiplied by `scale` when they are loaded.
-  Shrinkage(Kernels& kernels, Communicator& ranks, const Layout& layout, weft_dtype dtype,
+  /// The layout transforms every axis but a batch's last. The samples have been multiplied by
+  /// `scale`.
+  Shrinkage(Kernels& kernels, Communicator& ranks, Layout layout, weft_dtype dtype,
             const ShrinkageOptions& options, double scale, bool corrects_inverse);
 
+  [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] DeviceTensor allocate_result() const { return cascade_.allocate_signal(); }
 
-  /// Takes a whole signal in host memory, and its alpha if some pixels are transparent.
-  void load_signal(const Tensor& whole, const Tensor& alpha);
-
-  /// Copies the excluded samples into this rank's rows of the result, in host memory.
-  void restore_excluded(const Tensor& result) const;
-
-  /// The number of shifts at which a signal is shrunk.
-  [[nodiscard]] Index cycles() const { return volume(Shape(layout_.rank(), options_.shifts + 1)); }
-
   /// After the last cycle, `result` holds this rank's rows, with the excluded samples still filled
-  /// in. It is in the executor's memory.
-  void run_cycle(Index cycle, const Tensor& result);
-
-  [[nodiscard]] const MeanMetrics& mean_metrics() const { return mean_metrics_; }
+  /// in. It is in the executor's memory. If there is only one cycle, it may be the noisy samples'.
+  void run_cycle(const NoisySignals& noisy, Index cycle, const Tensor& result,
+                 MeanMetrics& metrics);
 
  private:
-  [[nodiscard]] bool has_excluded() const { return static_cast<bool>(filled_.view); }
+  /// The samples of one cycle, as NoisySignals has them but shifted.
+  struct Shifted {
+    const NoisySignals& noisy;
+    Tensor marked, filled;
+  };
 
-  /// `filled` is `signal` with its excluded samples filled in, or no tensor if it has none.
-  void shrink_once(const Tensor& signal, const Tensor& filled, const Tensor& result);
+  void shrink_once(const Shifted& signals, const Tensor& result, MeanMetrics& metrics);
   void roll(const Tensor& from, const Tensor& to, std::array<Index, 3> shifts, double weight,
             bool adds);
 
-  [[nodiscard]] double estimate_sigma(const Tensor& signal, const Tensor& filled);
-  [[nodiscard]] std::optional<double> threshold_for(std::size_t band, double sigma);
-  double keep_largest(double fraction);
+  [[nodiscard]] std::vector<double> estimate_sigmas(const Shifted& signals);
+  void use_haar_medians(const Shifted& signals, std::vector<Index> which,
+                        std::vector<Selection>& found);
+  void find_thresholds(const NoisySignals& noisy, std::size_t band,
+                       const std::vector<double>& sigmas, std::vector<double>& thresholds);
+  void shrink(const Tensor& band, Threshold rule, const std::vector<double>& thresholds);
+  void keep_largest(double fraction, MeanMetrics& metrics);
 
   Kernels& kernels_;
   Communicator& ranks_;
-  const Layout& layout_;
+  Layout layout_;
+  Index signals_;
   weft_dtype dtype_;
   const ShrinkageOptions& options_;
   double scale_;
   bool corrects_inverse_;
   Cascade cascade_;
   Pyramid pyramid_;
-  ExcludedSamples excluded_;
-  DeviceTensor signal_, filled_;  // Excluded samples are NaN in signal_, and filled in in filled_.
-  MeanMetrics mean_metrics_;
 };
 
 }  // namespace weft::wavelets

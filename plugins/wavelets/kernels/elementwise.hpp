@@ -55,6 +55,14 @@ struct CountFinite {
 };
 
 template <class T>
+WEFT_KERNEL T shrunk(T value, Threshold rule, T threshold) {
+  const T soft = value < 0 ? value + threshold : value - threshold;
+  const T garrote = value - threshold * (threshold / value);
+  const T kept = rule == Threshold::soft ? soft : rule == Threshold::hard ? value : garrote;
+  return magnitude(value) < threshold ? 0 : kept;
+}
+
+template <class T>
 struct Shrink {
   T* values;
   Threshold rule;
@@ -62,10 +70,7 @@ struct Shrink {
 
   WEFT_KERNEL void operator()(Index x, Index y, Index /*plane*/) const {
     T& value = values[y * row_length + x];
-    const T soft = value < 0 ? value + threshold : value - threshold;
-    const T garrote = value - threshold * (threshold / value);
-    const T kept = rule == Threshold::soft ? soft : rule == Threshold::hard ? value : garrote;
-    value = magnitude(value) < threshold ? 0 : kept;
+    value = shrunk(value, rule, threshold);
   }
 };
 
@@ -137,8 +142,6 @@ struct CountDigits {
 };
 
 struct AddCounts {
-  static constexpr bool baseline_only = true;
-
   const std::uint32_t* counts;
 
   WEFT_KERNEL double operator()(Index histogram, Index digit, Index /*plane*/) const {

@@ -4,6 +4,7 @@
 #include <weft/sdk/context.hpp>
 
 #include <wavelets/kernels.hpp>
+#include <wavelets/kernels/columns.hpp>
 #include <wavelets/kernels/elementwise.hpp>
 #include <wavelets/kernels/separable.hpp>
 
@@ -40,10 +41,14 @@ class KernelsOn final : public MemoryOf<Ex, Kernels> {
 
   void on_host(Index tasks, const std::function<void(Index)>& task) override {
     if constexpr (requires { ex_.team().run(tasks, task); }) {
-      ex_.team().run(tasks, task);
-    } else {
-      for (Index i = 0; i < tasks; ++i) task(i);
+      if (!is_team_at_work_) {
+        is_team_at_work_ = true;
+        ex_.team().run(tasks, task);
+        is_team_at_work_ = false;
+        return;
+      }
     }
+    for (Index i = 0; i < tasks; ++i) task(i);
   }
 
   void require_variant(Variant variant) const override { Passes::require_variant(variant); }
@@ -86,15 +91,20 @@ class KernelsOn final : public MemoryOf<Ex, Kernels> {
                                                         histograms.count, histograms.bins.data()});
     });
     RadixDigit::Histogram totals{};
-    const auto sums = reduce_rows(ex_, {all, {0, std::ssize(totals)}}, Sum{},
-                                  elementwise::AddCounts{histograms.bins.data()});
-    for (std::size_t i = 0; i < totals.size(); ++i) totals[i] = static_cast<Index>(sums[i]);
+    if constexpr (is_cpu) {  // For a short signal, 256 reductions would take longer than all else.
+      for (Index i = 0; i < histograms.bins.size(); ++i)
+        totals[i % totals.size()] += histograms.bins.data()[i];
+    } else {
+      const auto sums = reduce_rows(ex_, {all, {0, std::ssize(totals)}}, Sum{},
+                                    elementwise::AddCounts{histograms.bins.data()});
+      for (std::size_t i = 0; i < totals.size(); ++i) totals[i] = static_cast<Index>(sums[i]);
+    }
     return totals;
   }
 
   void shrink(const Tensor& array, Threshold rule, double threshold) override {
     visit_float_type(array.dtype(), [&]<class T>(T) {
-      const auto limit = static_cast<T>(lesser<double>(threshold, std::numeric_limits<T>::max()));
+      const auto limit = threshold_as<T>(threshold);
       if (limit == 0) return;
       for (const Range& range : flat_ranges(array.size(), elementwise::row_length)) {
         ex_.for_each(range, elementwise::Shrink<T>{array.data<T>(), rule, limit});
@@ -118,7 +128,61 @@ class KernelsOn final : public MemoryOf<Ex, Kernels> {
     });
   }
 
+  void column_energies(const Tensor& batch, const double* scales, Energy* results) override {
+    visit_float_type(batch.dtype(), [&]<class T>(T) {
+      const auto packs = packs_of<T>(batch);
+      ex_.for_each(range_of(packs, 1), columns::Energies<T, pack_width>{packs, scales, results});
+    });
+  }
+
+  void select_in_columns(const Tensor& batch, Index place, void* scratch,
+                         Selection* results) override {
+    visit_float_type(batch.dtype(), [&]<class T>(T) {
+      const auto packs = packs_of<T>(batch);
+      T* const keys = static_cast<T*>(scratch);
+      if constexpr (Ex::shares_host_memory) {
+        ex_.for_each(range_of(packs, 4),
+                     columns::SelectInPack<T, pack_width>{packs, place, keys, results});
+      } else {
+        const Index rows = packs.rows;
+        const Interval all{0, packs.signals};
+        ex_.for_each({all, {0, rows}}, columns::MakeSortKeys<T>{packs.values, all.end, keys});
+        columns::for_each_sort_round(rows, [&](const columns::SortRound& round) {
+          ex_.for_each({all, {0, rows - round.distance}},
+                       columns::OrderRows<T>{keys, all.end, round});
+        });
+        ex_.for_each({all, {0, 1}},
+                     columns::SelectFromSorted<T>{keys, rows, all.end, place, results});
+      }
+    });
+  }
+
+  void shrink_columns(const Tensor& batch, Threshold rule, const void* thresholds) override {
+    const Index signals = signals_in(batch);
+    visit_float_type(batch.dtype(), [&]<class T>(T) {
+      ex_.for_each(
+          {{0, signals}, {0, batch.size() / signals}},
+          columns::Shrink<T>{batch.data<T>(), signals, rule, static_cast<const T*>(thresholds)});
+    });
+  }
+
  private:
+  static constexpr int pack_width = Ex::shares_host_memory ? widest_pack : 1;
+
+  template <class T>
+  static columns::Packs<T, pack_width> packs_of(const Tensor& batch) {
+    return {batch.data<T>(), batch.size() / signals_in(batch), signals_in(batch)};
+  }
+
+  /// A point for each pack. `cost` is that of one element.
+  template <class T>
+  static Range range_of(const columns::Packs<T, pack_width>& packs, Index cost) {
+    const Interval all{0, ceil_div(packs.signals, pack_width)};
+    return Ex::shares_host_memory
+               ? Range{.x = {0, 1}, .y = all, .cost = cost * packs.rows * pack_width}
+               : Range{all, {0, 1}};
+  }
+
   template <class Kernel>
   double sum(const Tensor& array, const Kernel& kernel) {
     return reduce(ex_, flat_ranges(array.size(), elementwise::row_length), Sum{}, kernel);
@@ -128,6 +192,7 @@ class KernelsOn final : public MemoryOf<Ex, Kernels> {
   const Context& context_;
   Passes passes_;
   Arena host_arena_;  // It is used only if the executor's memory is not the host's.
+  bool is_team_at_work_ = false;
 };
 
 }  // namespace weft::wavelets

@@ -1,6 +1,8 @@
 #include <wavelets/transforms/inverse.hpp>
 
-#include <weft/sdk/ranks/collectives.hpp>
+#include <wavelets/arrays/statistics.hpp>
+
+#include <algorithm>
 
 namespace weft::wavelets {
 namespace {
@@ -22,14 +24,14 @@ bool needs_correction(const FilterBank& bank, weft_dtype dtype, bool for_integer
 
 // With analysis A and synthesis S, the signal holds y = S A x. So x = y + E y + E E y + ..., where
 // E = I - S A is small.
-void correct_inverse(Kernels& kernels, Communicator& ranks, Cascade& cascade,
-                     const Tensor& signal) {
+void correct_inverse(Kernels& kernels, Communicator& ranks, Cascade& cascade, const Tensor& signal,
+                     Index signals) {
   constexpr int most_terms = 100;
-  const auto energy_of = [&](const Tensor& array) {
-    return sum_over(ranks, kernels.energy(array, 1));
-  };
-  const Energy whole = energy_of(signal);
-  if (whole.count < sum_over(ranks, signal.size())) return;  // Each term would spread the NaNs.
+  const std::vector<double> ones(signals, 1);
+  const std::vector<Energy> whole = energies(kernels, ranks, signal, ones);
+  const Index samples = sum_over(ranks, signal.size()) / signals;
+  const auto has_nans = [&](const Energy& energy) { return energy.count < samples; };
+  if (std::ranges::all_of(whole, has_nans)) return;  // Each term would spread the NaNs.
   const double rounding = signal.dtype().bits == 32 ? 1e-7 : 1e-14;
 
   const Pyramid pyramid = cascade.allocate_bands();
@@ -41,9 +43,16 @@ void correct_inverse(Kernels& kernels, Communicator& ranks, Cascade& cascade,
     cascade.reconstruct(pyramid.bands, returned.view);
     add_scaled(kernels, returned.view, -1, term.view);
     add_scaled(kernels, term.view, 1, signal);
-    const Energy left = energy_of(term.view);
-    if (left.count < whole.count) break;
-    if (left.sum_of_squares <= rounding * rounding * whole.sum_of_squares) return;
+    const std::vector<Energy> left = energies(kernels, ranks, term.view, ones);
+    bool has_converged = true;
+    bool has_overflowed = false;
+    for (Index i = 0; i < signals; ++i) {
+      if (has_nans(whole[i])) continue;
+      has_overflowed |= has_nans(left[i]);
+      has_converged &= left[i].sum_of_squares <= rounding * rounding * whole[i].sum_of_squares;
+    }
+    if (has_overflowed) break;
+    if (has_converged) return;
   }
   throw Error(
       "these filters do not undo each other, and correcting for that has not converged; use "

@@ -13,7 +13,8 @@ inline constexpr double largest_reconstruction_error = 0.01;
 bool needs_correction(const FilterBank& bank, weft_dtype dtype, bool for_integers);
 
 /// Refines `signal`, which the cascade has reconstructed, into the exact inverse. All ranks call
-/// it. Throws Error if that does not converge.
-void correct_inverse(Kernels& kernels, Communicator& ranks, Cascade& cascade, const Tensor& signal);
+/// it. Throws Error if that does not converge. In a batch of several `signals`, each must converge.
+void correct_inverse(Kernels& kernels, Communicator& ranks, Cascade& cascade, const Tensor& signal,
+                     Index signals = 1);
 
 }  // namespace weft::wavelets
