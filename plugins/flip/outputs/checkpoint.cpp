@@ -29,11 +29,13 @@ using Names = std::span<const char* const>;
 /// Checkpoints store this hash, so it must never change. It covers the bits of every triangle after
 /// Body::place_mesh() has scaled, rotated and moved it. So the arithmetic there, and the order of
 /// the bodies and of their triangles, are part of the format. tests/data/flip/mesh_obstacle has a
-/// checkpoint that is refused if the arithmetic changes.
-std::string mesh_digest(const Scene& scene) {
+/// checkpoint that is refused if the arithmetic changes. Release 1.0 placed every mesh in single
+/// precision, and `as_rounded` gives its hash.
+std::string mesh_digest(const Scene& scene, bool as_rounded = false) {
   std::uint64_t digest = 0;
   for (const Body& body : scene.bodies()) {
-    for (const Triangle& triangle : body.triangles) {
+    const bool is_rounded = as_rounded && !body.rounded_triangles.empty();
+    for (const Triangle& triangle : is_rounded ? body.rounded_triangles : body.triangles) {
       for (const std::uint32_t bits : std::bit_cast<std::array<std::uint32_t, 9>>(triangle))
         digest = random_bits(digest, bits);
     }
@@ -132,9 +134,11 @@ Clock clock_in(const Data& checkpoint, const Scene& scene) {
   if (const OptionInfo* key = first_change(schema.options(), schema.read(scene.options),
                                            stored_item<Options>(checkpoint, "scene")))
     refuse_change(concat('\'', key->name, '\''));
-  if (const std::string digest = mesh_digest(scene);
-      !digest.empty() && digest != stored_item<std::string>(checkpoint, "meshes"))
-    refuse_change("what a mesh's file holds");
+  if (const std::string digest = mesh_digest(scene); !digest.empty()) {
+    const std::string stored = stored_item<std::string>(checkpoint, "meshes");
+    if (stored != digest && stored != mesh_digest(scene, true))
+      refuse_change("what a mesh's file holds");
+  }
   const Clock clock{stored_item<Index>(checkpoint, "frame"),
                     stored_item<double>(checkpoint, "elapsed"),
                     stored_item<double>(checkpoint, "last-step")};

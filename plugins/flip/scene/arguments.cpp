@@ -80,7 +80,7 @@ void BoxOptions::describe(Schema<BoxOptions>& schema) {
 }
 
 void MeshOptions::describe(Schema<MeshOptions>& schema) {
-  schema.option("file", &MeshOptions::file, "OBJ, STL or PLY").required().read_into("meshes");
+  schema.option("file", &MeshOptions::file, "OBJ, STL, PLY or glTF").required().read_into("meshes");
   schema.option("scale", &MeshOptions::scale, "one factor, or one for each axis");
   schema.option("rotate", &MeshOptions::rotate, "then degrees about x, y and z, in that order");
   schema.option("translate", &MeshOptions::translate, "then a move");

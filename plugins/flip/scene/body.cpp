@@ -2,12 +2,74 @@
 
 #include <algorithm>
 #include <numbers>
+#include <tuple>
+#include <utility>
 
 namespace weft::flip {
 namespace {
 
 /// The largest size of a body in cells: far beyond any grid, and still precise enough in a float.
 constexpr double max_size = 1e6;
+
+/// A mesh that is moved by more cells than this is placed in double precision, since a float would
+/// be off by a thousandth of a cell.
+constexpr double far_cells = 8192;
+
+/// A rotation about x, then y, then z, in double precision.
+class Rotation {
+ public:
+  explicit Rotation(const Triple& degrees) {
+    for (int a = 0; a < 3; ++a) {
+      const double angle = std::remainder(degrees[a], 360) * std::numbers::pi / 180;
+      cosines_[a] = std::cos(angle);
+      sines_[a] = std::sin(angle);
+    }
+  }
+
+  Triple operator()(Triple point) const {
+    for (int a = 0; a < 3; ++a) {
+      double& u = point[(a + 1) % 3];
+      double& v = point[(a + 2) % 3];
+      std::tie(u, v) = std::pair(cosines_[a] * u - sines_[a] * v, sines_[a] * u + cosines_[a] * v);
+    }
+    return point;
+  }
+
+ private:
+  Triple cosines_{}, sines_{};
+};
+
+/// The triangles of a file in float64 if the host gave them so, or else in float32.
+Tensor most_exact(const Data& meshes, const std::string& file) {
+  const auto* rows = find_item<Value::List>(meshes.attributes, file);
+  const Tensor& all = meshes.tensor;
+  if (rows == nullptr || rows->size() != 2 || !all.holds<double>()) return meshes.array(file);
+  const auto* first = rows->front().get_if<Index>();
+  const auto* count = rows->back().get_if<Index>();
+  if (first == nullptr || count == nullptr || *first < 0 || *count < 1 ||
+      *count > all.shape(0) - *first || all.size() != 9 * all.shape(0))
+    throw InputError(concat("the port 'meshes' has no float64 triangles for '", file, '\''));
+  return all.slice(0, *first, *count);
+}
+
+std::vector<Triangle> placed_exactly(const Tensor& corners, const MeshOptions& given,
+                                     const Domain& domain) {
+  std::vector<Triangle> triangles(corners.shape(0));
+  const Rotation rotated(given.rotate);
+  const auto place = [&]<class T>(T) {
+    std::vector<std::array<T, 3>> points(3 * triangles.size());
+    pack(corners, reinterpret_cast<std::byte*>(points.data()));
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      Triple point;
+      for (int a = 0; a < 3; ++a) point[a] = points[i][a] * given.scale[a % given.scale.size()];
+      point = rotated(point);
+      for (int a = 0; a < 3; ++a) point[a] += given.translate[a];
+      triangles[i / 3].corners[i % 3] = domain.in_cells(point);
+    }
+  };
+  corners.holds<double>() ? place(double{}) : place(float{});
+  return triangles;
+}
 
 }  // namespace
 
@@ -96,6 +158,10 @@ void Body::place_mesh(const MeshOptions& given, const Domain& domain, const Data
       const auto scaled = [&](int a) { return corner[a] * given.scale[a % given.scale.size()]; };
       corner = pose.to_world(domain.in_cells({scaled(0), scaled(1), scaled(2)}));
     }
+  }
+  if (length(pose.translation) > far_cells) {
+    rounded_triangles =
+        std::exchange(triangles, placed_exactly(most_exact(meshes, file_), given, domain));
   }
   if (std::ranges::none_of(triangles, [](const Triangle& one) { return length(one.normal()) > 0; }))
     refuse_key(key, "is '", file_, "', which has no area; it runs ",

@@ -57,6 +57,8 @@ class Body {
   Box bounds;
   Shape shape;
   std::vector<Triangle> triangles;
+  /// For a mesh that was moved from far away, its triangles as single precision would place them.
+  std::vector<Triangle> rounded_triangles;
 
  private:
   void place_mesh(const MeshOptions& given, const Domain& domain, const Data& meshes);

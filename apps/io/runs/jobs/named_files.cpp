@@ -1,5 +1,7 @@
 #include "runs/jobs/named_files.hpp"
 
+#include <algorithm>
+
 #include "formats/data_file.hpp"
 #include "runs/agreement.hpp"
 
@@ -20,6 +22,20 @@ void find_files(const OptionInfo& option, const Value& value, const std::string&
   }
 }
 
+/// Joins the float64 triangles of the meshes that have them into the port's tensor. An attribute
+/// for each mesh gives its first triangle there, and its number of triangles.
+void join_exact_triangles(const Data& exact, formats::OwnedData& port) {
+  Index count = 0;
+  for (const auto& [name, triangles] : exact.arrays) {
+    port.attributes.emplace_back(name, Value::List{count, triangles.shape(0)});
+    count += triangles.shape(0);
+  }
+  port.tensor = port.allocate(dtype_of<double>(), {count, 3, 3});
+  double* next = port.tensor.data<double>();
+  for (const auto& [name, triangles] : exact.arrays)
+    next = std::copy_n(triangles.data<double>(), triangles.size(), next);
+}
+
 }  // namespace
 
 std::vector<NamedFile> files_named_by(const OperationInfo& info, const Settings& settings) {
@@ -32,7 +48,8 @@ std::vector<NamedFile> files_named_by(const OperationInfo& info, const Settings&
 NamedFiles::NamedFiles(const OperationInfo& info, const Settings& settings, Operation& operation,
                        Communicator& ranks) {
   std::map<std::string, std::filesystem::path>
-      paths;  // The keys are the paths as the user wrote them.
+      paths;                          // The keys are the paths as the user wrote them.
+  std::map<std::string, Data> exact;  // By port.
   for (const NamedFile& file : files_named_by(info, settings)) {
     const std::filesystem::path& first = paths.emplace(file.text, file.path).first->second;
     if (formats::real_path(first) != formats::real_path(file.path)) {
@@ -45,7 +62,10 @@ NamedFiles::NamedFiles(const OperationInfo& info, const Settings& settings, Oper
         formats::read_data(file.path, {{PortKind::meshes}}, {}, formats::Paging::at_once).data;
     port.arrays.emplace_back(file.text, mesh.tensor);
     port.memory.insert(port.memory.end(), mesh.memory.begin(), mesh.memory.end());
+    if (const Tensor triangles = mesh.array("float64"))
+      exact[file.port].arrays.emplace_back(file.text, triangles);
   }
+  for (const auto& [port, arrays] : exact) join_exact_triangles(arrays, ports_[port]);
   for (const auto& [port, data] : ports_) {
     agree_on_data(ranks, concat("the input '", port, "'"), data);
     operation.data(port) = data;
