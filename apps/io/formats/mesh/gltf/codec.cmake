@@ -1,0 +1,1 @@
+add_optional_codec(draco draco/compression/decode.h)
