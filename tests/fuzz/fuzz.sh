@@ -9,6 +9,7 @@ case $parser in
   npz) seeds=(tests/data/{arrays,wavelets}/*.npz) ;;
   safetensors) seeds=(tests/data/ppo/policy.safetensors) ;;
   checkpoint) seeds=(tests/data/*/checkpoint.safetensors) ;;
+  sound) seeds=(tests/data/sound/ramp* tests/data/arrays/*.wav) ;;
   options) seeds=(configs/*.toml) ;;
   *) seeds=() ;;
 esac

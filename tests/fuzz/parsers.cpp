@@ -4,6 +4,7 @@
 #include <weft/registry.hpp>
 
 #include "formats/csv/csv.hpp"
+#include "formats/format.hpp"
 #include "formats/image/netpbm/netpbm.hpp"
 #include "formats/image/opencv/header.hpp"
 #include "formats/image/png/png.hpp"
@@ -81,6 +82,22 @@ void read_picture(std::string_view content) {
   }
 }
 
+/// Reads a sound, and writes it as WAV, as FLAC, and over itself.
+void copy_sound(std::string_view content) {
+  const formats::FileOptions options;
+  for (const formats::Format* format : formats::all_formats()) {
+    const std::string names = " WAV FLAC AIFF CAF W64 ";
+    if (names.find(' ' + format->name + ' ') == std::string::npos ||
+        format->recognise(content, "") == formats::Match::none)
+      continue;
+    const formats::OwnedData sound = format->read(content, PortKind::array, options).data;
+    const formats::WriteRequest request{"", PortKind::array, sound, options};
+    for (const char* extension : {".wav", ".flac"})
+      formats::format_with_extension(extension)->write(request)(discard);
+    if (format->rewrite != nullptr) format->rewrite(request, content, options)(discard);
+  }
+}
+
 }  // namespace
 
 std::string try_parser(std::string_view parser, std::string_view content) try {
@@ -101,6 +118,8 @@ std::string try_parser(std::string_view parser, std::string_view content) try {
     read_options(content);
   } else if (parser == "image") {
     read_picture(content);
+  } else if (parser == "sound") {
+    copy_sound(content);
   } else if (parser == "mesh") {
     formats::decode_mesh(content);
   } else {

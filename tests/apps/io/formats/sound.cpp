@@ -1,10 +1,85 @@
 // Reading and writing sound files.
+#include <weft/io/files.hpp>
+
 #include <cmath>
 
 #include "apps/io/formats/array_files.hpp"
 
 using namespace weft;
 using namespace weft::test;
+
+namespace {
+
+using formats::little_endian;
+
+std::string riff_chunk(const std::string& name, const std::string& body) {
+  return name + little_endian(body.size(), 4) + body + std::string(body.size() % 2, '\0');
+}
+
+std::string riff_file(const std::string& chunks) { return riff_chunk("RIFF", "WAVE" + chunks); }
+
+/// Stereo at 8 kHz.
+std::string riff_format(std::size_t bits, std::size_t tag = 1, const std::string& extension = "") {
+  const std::size_t frame = 2 * ((bits + 7) / 8);
+  return riff_chunk("fmt ", concat(little_endian(tag, 2), little_endian(2, 2),
+                                   little_endian(8000, 4), little_endian(8000 * frame, 4),
+                                   little_endian(frame, 2), little_endian(bits, 2), extension));
+}
+
+std::string riff_extensible(std::size_t mask, const std::string& guid_in_hex) {
+  return riff_format(16, 0xFFFE,
+                     concat(little_endian(22, 2), little_endian(16, 2), little_endian(mask, 4),
+                            formats::from_hex(guid_in_hex)));
+}
+
+/// The samples of the files in tests/data/sound.
+Array sound_ramp(double gain = 1) {
+  std::vector<double> values(80);
+  for (int i = 0; i < 80; ++i) values[i] = gain * (i * 97 % 255 - 127);
+  return array_of({40, 2}, values);
+}
+
+std::string riff_samples(std::size_t width = 2, double gain = 1) {
+  std::string bytes;
+  for (const double value : sound_ramp(gain).values)
+    bytes += little_endian(static_cast<std::int64_t>(value), width);
+  return riff_chunk("data", bytes);
+}
+
+const std::string riff_titles =
+    riff_chunk("LIST", "INFO" + riff_chunk("INAM", std::string("Caf\xE9\0", 5)));
+
+/// Markers with a label, a loop and timecode, on both sides of the samples.
+std::string riff_marked(const std::string& format, const std::string& more = "") {
+  return riff_file(format + riff_chunk("bext", std::string(603, 'b')) + more + riff_titles +
+                   riff_samples() + riff_chunk("cue ", little_endian(1, 4) + std::string(24, 'c')) +
+                   riff_chunk("LIST", "adtl" + riff_chunk("labl", "1234verse")) +
+                   riff_chunk("smpl", std::string(60, 's')) + riff_chunk("iXML", "<BWFXML/>"));
+}
+
+struct SoundFiles : ArrayFiles {
+  SoundFiles() { std::filesystem::copy(data_folder / "sound", folder.path()); }
+
+  [[nodiscard]] Array samples_in(const std::string& content) const {
+    write_text(folder / "given", content);
+    return Array(open("given").tensor);
+  }
+
+  [[nodiscard]] std::string fault_in(const std::string& content) const {
+    return message_of<InputError>([&] { static_cast<void>(samples_in(content)); });
+  }
+
+  /// Returns the notes.
+  std::string convert(const std::string& from,
+                      const std::string& to) const {  // NOLINT(*-nodiscard)
+    std::string notes;
+    io::write(folder / to, PortKind::array, open(from), {},
+              {.log = [&](LogLevel, const std::string& note) { notes += note; }});
+    return notes;
+  }
+};
+
+}  // namespace
 
 TEST_SUITE_BEGIN("arrays");
 
@@ -42,13 +117,107 @@ TEST_CASE_FIXTURE(ArrayFiles, "a sound's rate and full scale are not guessed") {
   CHECK((rate != nullptr && *rate == 8000));
 }
 
-TEST_CASE_FIXTURE(ArrayFiles, "a WAV file keeps its markers") {
-  const std::string cue("cue \x04\0\0\0\0\0\0\0", 12);
-  std::string marked = text_of("same-pcm16.wav") + cue;
-  marked[4] += 12;
+TEST_CASE_FIXTURE(SoundFiles,
+                  "every kind of sound file gives its samples, unless it is cut short") {
+  for (const std::string name : {"ramp.flac", "ramp-piped.flac", "ramp-rf64.wav", "ramp-rifx.wav",
+                                 "ramp.aiff", "ramp.caf", "ramp.w64"}) {
+    CAPTURE(name);
+    const std::string whole = text_of(name);
+    CHECK(samples_in(whole) == sound_ramp());
+    for (const std::size_t size : {whole.size() - 4, std::size_t{30}})
+      CHECK(fault_in(whole.substr(0, size)) == Containing{"truncated"});
+  }
+  CHECK(samples_in(text_of("ramp-20-bits.flac")) == sound_ramp(16));
+  CHECK(samples_in(std::string("ID3\4\0\0\0\0\0\2ab", 12) + text_of("ramp.flac")) == sound_ramp());
+  CHECK(samples_in(replaced(text_of("ramp-rf64.wav"), "RF64", "BW64")) == sound_ramp());
+  CHECK(samples_in(riff_file(riff_format(12) + riff_samples(2, 16))) == sound_ramp(16));
+  CHECK(samples_in(riff_file(riff_format(36) + riff_samples(5, 0x1p32))) == sound_ramp(0x1p32));
+  convert("given", "wide.wav");
+  CHECK(Array(open("wide.wav").tensor) == sound_ramp(0x1p-7));
+  CHECK(fault_in(riff_file(riff_format(16, 0x161) + riff_samples())) ==
+        Containing{"0x161, which is not supported"});
+
+  std::string damaged = text_of("ramp.flac");
+  damaged[30] ^= 1;  // In the checksum of the samples.
+  CHECK(fault_in(damaged) == Containing{"damaged"});
+}
+
+TEST_CASE_FIXTURE(SoundFiles, "a WAV file that was written to a pipe is read to its end") {
+  const auto promising = [](std::size_t size) {
+    return concat("RIFF", little_endian(size + 36, 4), "WAVE", riff_format(16), "data",
+                  little_endian(size, 4), riff_samples().substr(8));
+  };
+  for (const std::size_t size :
+       {0U, 0x7FFFF000U, 0x7FFFEFFCU, 0x7FFFFFFFU, 0x80000000U, 0xFFFFFFFFU}) {
+    CAPTURE(size);
+    CHECK(samples_in(promising(size)) == sound_ramp());
+    CHECK(samples_in(promising(size) + riff_titles) == sound_ramp());
+  }
+  CHECK(fault_in(promising(164)) == Containing{"promises 164 bytes, and 160 follow"});
+  CHECK(fault_in(promising(0x70000000)) == Containing{"truncated"});
+  CHECK(fault_in(riff_file(riff_format(16) + riff_chunk("data", "") + riff_titles)) ==
+        Containing{"no samples"});
+}
+
+TEST_CASE_FIXTURE(SoundFiles,
+                  "a new sound keeps its speakers, markers, loops, timecode and titles") {
+  const std::string stale = riff_chunk("PEAK", std::string(24, 'p')) + riff_chunk("levl", "l") +
+                            riff_chunk("MD5 ", std::string(16, 'm'));
+  for (const std::string& format :
+       {riff_format(16), riff_extensible(0x600, "0100000000001000800000AA00389B71"),
+        riff_extensible(0, "010000002107D3118644C8C1CA000000")}) {
+    write_text(folder / "a.wav", riff_marked(format, stale));
+    there_and_back("a.wav", "b.wav");
+    CHECK((text_of("b.wav") == riff_marked(format)));
+    CHECK(convert("a.wav", "a.flac") + convert("a.flac", "c.wav") == "");
+    CHECK((text_of("c.wav") == riff_marked(format)));
+    CHECK(text_of("a.flac") == Containing{"TITLE=Café"});
+  }
+
+  formats::OwnedData shorter = open("a.wav");
+  shorter.tensor = shorter.tensor.slice(0, 0, 20);
+  io::write(folder / "short.wav", PortKind::array, shorter);
+  CHECK(text_of("short.wav") == Containing{riff_titles});
+  CHECK(text_of("short.wav").find("cue ") == std::string::npos);
+}
+
+TEST_CASE_FIXTURE(SoundFiles, "FLAC keeps its depth and its tags") {
+  there_and_back("ramp.flac", "o.flac");
+  CHECK(Array(open("o.flac").tensor) == sound_ramp());
+  CHECK(text_of("o.flac") == Containing{"MOOD=calm"});
+  CHECK(text_of("o.flac").find("REPLAYGAIN") == std::string::npos);
+  CHECK(convert("ramp.flac", "o.wav") == Containing{"only FLAC holds"});
+  CHECK(text_of("o.wav") == Containing{riff_chunk("INAM", std::string("Café\0", 6))});
+
+  write_text(folder / "deep.wav", riff_file(riff_format(24) + riff_samples(3, 65001)));
+  convert("deep.wav", "deep.flac");
+  convert("deep.flac", "again.wav");
+  CHECK((text_of("again.wav") == text_of("deep.wav")));
+
+  put("floats.wav", sound_ramp(0x1p-7).tensor(), {{"sample-rate", 8000}});
+  CHECK(convert("floats.wav", "floats.flac") == Containing{"24 bits"});
+  CHECK(Array(open("floats.flac").tensor) == sound_ramp(0x1p16));
+  put("loud.wav", sound_ramp(0.0085).tensor(), {{"sample-rate", 8000}});
+  CHECK(message_of<InputError>([&] { convert("loud.wav", "loud.flac"); }) ==
+        Containing{"beyond full scale"});
+}
+
+TEST_CASE_FIXTURE(SoundFiles,
+                  "a sound that is replaced keeps all but its samples and their peaks") {
+  const std::string smoothing = "denoise -w haar -l 1 --sigma 1e6 ";
+  const std::string marked = riff_marked(riff_format(16), riff_chunk("PEAK", "old"));
   write_text(folder / "a.wav", marked);
-  succeed("denoise -i a.wav -o new.wav");
-  CHECK(refusal("dwt -l 1 -i a.wav -o a.wav --range=-99,99") == Containing{"'cue ' would be lost"});
-  succeed("denoise -i a.wav -o a.wav");
-  CHECK(text_of("a.wav").substr(8) == text_of("new.wav").substr(8) + cue);
+  convert("a.wav", "a.flac");
+  CHECK(refusal("dwt -l 1 -i a.wav -o a.wav --range=-99,99") == Containing{"'bext' would be lost"});
+  CHECK(refusal("dwt -l 1 -w db4 --mode symmetric -i a.flac -o a.flac") ==
+        Containing{"would be lost"});
+  succeed(smoothing + "-i a.wav -o new.wav");
+  succeed(smoothing + "-i a.wav -o a.wav");
+  succeed(smoothing + "-i a.flac -o a.flac");
+  const std::string fresh = text_of("new.wav");
+  const std::string samples = fresh.substr(fresh.find("data"), riff_samples().size());
+  CHECK((samples != riff_samples()));
+  CHECK((text_of("a.wav") == replaced(replaced(marked, riff_samples(), samples), "PEAK", "JUNK")));
+  convert("a.flac", "again.wav");
+  CHECK((text_of("again.wav") == fresh));
 }

@@ -1,0 +1,1 @@
+add_optional_codec(FLAC FLAC/stream_decoder.h)
