@@ -58,7 +58,11 @@ std::string riff_marked(const std::string& format, const std::string& more = "")
 }
 
 struct SoundFiles : ArrayFiles {
-  SoundFiles() { std::filesystem::copy(data_folder / "sound", folder.path()); }
+  SoundFiles() {
+    std::filesystem::copy(
+        data_folder / "sound", folder.path(),
+        std::filesystem::copy_options::skip_existing | std::filesystem::copy_options::recursive);
+  }
 
   [[nodiscard]] Array samples_in(const std::string& content) const {
     write_text(folder / "given", content);
