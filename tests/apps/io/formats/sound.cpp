@@ -173,7 +173,8 @@ TEST_CASE_FIXTURE(SoundFiles,
     write_text(folder / "a.wav", riff_marked(format, stale));
     there_and_back("a.wav", "b.wav");
     CHECK((text_of("b.wav") == riff_marked(format)));
-    CHECK(convert("a.wav", "a.flac") + convert("a.flac", "c.wav") == "");
+    CHECK(convert("a.wav", "a.flac") == "");
+    CHECK(convert("a.flac", "c.wav") == "");
     CHECK((text_of("c.wav") == riff_marked(format)));
     CHECK(text_of("a.flac") == Containing{"TITLE=Café"});
   }
@@ -213,7 +214,7 @@ TEST_CASE_FIXTURE(SoundFiles,
   write_text(folder / "a.wav", marked);
   convert("a.wav", "a.flac");
   CHECK(refusal("dwt -l 1 -i a.wav -o a.wav --range=-99,99") == Containing{"'bext' would be lost"});
-  CHECK(refusal("dwt -l 1 -w db4 --mode symmetric -i a.flac -o a.flac") ==
+  CHECK(refusal("dwt -l 1 -w db4 --mode symmetric -i a.flac -o a.flac --range=-999,999") ==
         Containing{"would be lost"});
   succeed(smoothing + "-i a.wav -o new.wav");
   succeed(smoothing + "-i a.wav -o a.wav");

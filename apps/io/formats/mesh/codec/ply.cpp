@@ -42,11 +42,11 @@ class PlyReader {
  public:
   /// Reads the header.
   explicit PlyReader(std::string_view content) : rest_(content) {
+    if (content.find("end_header") == std::string::npos) throw Truncated();
     std::string_view line = take_line(rest_);
     const bool ends_with_cr_alone =
         content.substr(0, content.size() - rest_.size()).ends_with('\r');
     for (std::string_view keyword; keyword != "end_header";) {
-      if (rest_.empty() && content.find("end_header") == std::string::npos) throw Truncated();
       if (rest_.empty()) throw Error("'end_header' is not a line of its own; export it again");
       line = take_line(rest_);
       keyword = take_word(line);
