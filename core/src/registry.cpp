@@ -4,6 +4,7 @@
 #include <weft/options.hpp>
 #include <weft/system.hpp>
 
+#include <unistd.h>
 #include <algorithm>
 #include <cstdlib>
 #include <set>
@@ -25,6 +26,11 @@ std::set<fs::path> libraries_at(const fs::path& path) {
     if (entry.path().extension() == ".so") libraries.insert(entry.path());
   }
   return libraries;
+}
+
+bool lacks_device_file(const PluginIndex& index) {
+  const auto exists = [](const std::string& file) { return access(file.c_str(), F_OK) == 0; };
+  return !index.device_files.empty() && std::ranges::none_of(index.device_files, exists);
 }
 
 /// The rank's share of the machine's cores, or of a quota of processor time if that is less. 0
@@ -193,6 +199,10 @@ const Backend& Registry::choose_best(const std::string& operation) const {
   std::vector<std::string> reasons;
   for (const auto& backend : backends_) {
     if (provider(operation, *backend) == nullptr) continue;
+    if (const PluginIndex& index = backend->library().index(); lacks_device_file(index)) {
+      reasons.push_back(concat(backend->name(), ": there is no ", index.device_files[0]));
+      continue;
+    }
     if (backend->probe().usable) return *backend;
     reasons.push_back(backend->name() + ": " + backend->probe().reason);
   }

@@ -37,6 +37,9 @@ foreach(family cuda hip)
     file(REMOVE ${stale} ${WEFT_PLUGIN_DIR}/libbackend_${family}.so)
   endif()
 endforeach()
+if(TARGET backend_hip) # Its runtime takes longer to load than a small job. The second file is WSL's.
+  set_property(TARGET backend_hip PROPERTY WEFT_DEVICE_FILES /dev/kfd /dev/dxg)
+endif()
 
 set(absent "USE_MPI is off")
 if(USE_MPI)

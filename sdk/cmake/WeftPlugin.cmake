@@ -72,7 +72,8 @@ function(weft_add_module target)
   # A library that cannot be loaded here gets no index, and works without one.
   if(NOT CMAKE_CROSSCOMPILING)
     add_custom_command(TARGET ${target} POST_BUILD
-      COMMAND Weft::index $<TARGET_FILE:${target}> || true VERBATIM)
+      COMMAND Weft::index $<TARGET_FILE:${target}> "$<TARGET_PROPERTY:${target},WEFT_DEVICE_FILES>" || true
+      COMMAND_EXPAND_LISTS VERBATIM)
   endif()
 endfunction()
 

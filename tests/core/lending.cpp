@@ -117,6 +117,16 @@ TEST_CASE_FIXTURE(CopiedPlugins, "a library that contradicts its index says what
   CHECK(fault() == Containing{"delete liboperations_diagnostics_cpu.index"});
 }
 
+TEST_CASE_FIXTURE(CopiedPlugins, "auto passes over a backend whose device file is missing") {
+  std::string text = read_text(folder / "libbackend_serial.index");
+  text.insert(text.find("rank "), concat("device-file ", (folder / "gpu").string(), '\n'));
+  write_text(folder / "libbackend_serial.index", text);
+  CHECK(fault() == Containing{"serial: there is no "});
+  CHECK(Registry({folder.path()}).choose("_primitives", "serial").name() == "serial");
+  write_text(folder / "gpu", "");
+  CHECK(fault() == "(nothing was thrown)");
+}
+
 TEST_CASE_FIXTURE(CopiedPlugins, "a truncated library with an index fails when it is used") {
   std::filesystem::resize_file(library, 20000);
   CHECK(Registry({folder.path()}).rejections().empty());

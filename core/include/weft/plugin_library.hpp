@@ -26,6 +26,10 @@ struct PluginIndex {
   int rank = 0;
   bool connects = false;
 
+  /// Files of which one must exist for the backend to run, if the build has named any. Without
+  /// them, `auto` does not load the library.
+  std::vector<std::string> device_files;
+
   bool operator==(const PluginIndex&) const = default;
 };
 

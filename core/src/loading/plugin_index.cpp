@@ -37,6 +37,7 @@ std::optional<PluginIndex> read_index(const std::filesystem::path& library) {
     if (key == "name") index.name = value;
     if (key == "family") index.family = value;
     if (key == "operation") index.operations.push_back(value);
+    if (key == "device-file") index.device_files.push_back(value);
     if (key == "alias") index.aliases.push_back(value);
     if (key == "stands-in-for") index.stands_in_for = value;
     if (key == "lends-to") index.lends_to = value;
@@ -52,6 +53,7 @@ void write_index(const std::filesystem::path& library, const PluginIndex& index)
   file << index_heading(library) << "\nname " << index.name << "\nfamily " << index.family << '\n';
   for (const std::string& operation : index.operations) file << "operation " << operation << '\n';
   for (const std::string& alias : index.aliases) file << "alias " << alias << '\n';
+  for (const std::string& device : index.device_files) file << "device-file " << device << '\n';
   file << "stands-in-for " << index.stands_in_for << "\nlends-to " << index.lends_to << "\nrank "
        << index.rank << "\nconnects " << index.connects << '\n'
        << index_end

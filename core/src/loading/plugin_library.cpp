@@ -56,7 +56,8 @@ PluginIndex PluginLibrary::load() const {
                     .stands_in_for = abi::text_of(table_->stands_in_for),
                     .lends_to = family_lent_to(*table_),
                     .rank = table_->rank,
-                    .connects = table_->connect != nullptr};
+                    .connects = table_->connect != nullptr,
+                    .device_files = {}};
   for (const weft_operation* raw : abi::items_of(table_->operations)) {
     const std::string& name = operations_.emplace_back(abi::from_c(*raw)).name;
     if (std::ranges::count(found.operations, name) > 0) {
@@ -70,7 +71,9 @@ PluginIndex PluginLibrary::load() const {
 const std::string& PluginLibrary::fault() const {
   std::call_once(loaded_, [this] {
     try {
-      if (load() == index_) return;
+      PluginIndex found = load();
+      found.device_files = index_.device_files;  // The library does not know them.
+      if (found == index_) return;
       fault_ = concat("it offers other things here than where it was built; delete ",
                       index_path(path_).filename().string());
     } catch (const Error& failure) {
