@@ -9,9 +9,6 @@
 
 namespace weft::formats {
 
-using weft::excerpt;
-using weft::printable;
-
 /// Changes only ASCII letters.
 std::string lower_case(std::string_view text);
 

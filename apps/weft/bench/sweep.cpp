@@ -325,8 +325,7 @@ int run_sweep(const Registry& registry, const std::string& operation, const Conf
       csv->write(results.csv());
       svg->write(results.svg());
     }
-    std::cout << '\n'
-              << formats::printable(concat("wrote ", stem, ".csv and ", stem, ".svg")) << '\n';
+    std::cout << '\n' << printable(concat("wrote ", stem, ".csv and ", stem, ".svg")) << '\n';
   }
   if (failures.empty()) return 0;
   throw Error(concat(failures.size(), " of ", count,

@@ -23,7 +23,7 @@ std::string three_figures(double value) {
 std::string markdown_row(std::vector<std::string> cells) {
   for (std::string& cell : cells)
     std::ranges::replace_if(cell, [](char letter) { return letter == '|' || letter == '\n'; }, ' ');
-  return concat("| ", formats::printable(join(cells, " | ")), " |\n");
+  return concat("| ", printable(join(cells, " | ")), " |\n");
 }
 
 std::vector<std::string> texts_of(const std::vector<Value>& values) {

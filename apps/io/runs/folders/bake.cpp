@@ -97,7 +97,7 @@ class Bake {
   [[nodiscard]] const std::vector<Metric>& totals() const { return totals_; }
 
   void report_files() const {
-    const std::string folder = formats::printable(folder_.path().lexically_normal().string());
+    const std::string folder = printable(folder_.path().lexically_normal().string());
     const Index first_frame = saved_ ? saved_->frame + 1 : 0;
     if (restored_ > 0) {
       session_.status(

@@ -74,7 +74,7 @@ void OutputWriter::write(Session& session) {
   } else {
     file_->write([&](const formats::Sink& sink) { content_(interruptible(sink)); });
   }
-  session.status("wrote " + formats::printable(output_.path.lexically_normal().string()));
+  session.status("wrote " + printable(output_.path.lexically_normal().string()));
 }
 
 // Rank 0 tells the others the temporary file's name, and may rename it once all have reached the

@@ -115,9 +115,9 @@ TEST_CASE_FIXTURE(CommandFixture, "a signal ends a run whose stdout is blocked")
 }
 
 TEST_CASE_FIXTURE(CommandFixture, "names are shown as text, whatever is in them") {
-  CHECK(formats::printable("ü作\U0001F600") == "ü作\U0001F600");
-  CHECK(formats::printable("\x7F\xC2\x9B\xEF\xBF\xBF") == R"(\x7F\xC2\x9B\xEF\xBF\xBF)");
-  CHECK(formats::printable("\xE9t\xC0\xAF\xED\xA0\x80\xE4") == R"(\xE9t\xC0\xAF\xED\xA0\x80\xE4)");
+  CHECK(printable("ü作\U0001F600") == "ü作\U0001F600");
+  CHECK(printable("\x7F\xC2\x9B\xEF\xBF\xBF") == R"(\x7F\xC2\x9B\xEF\xBF\xBF)");
+  CHECK(printable("\xE9t\xC0\xAF\xED\xA0\x80\xE4") == R"(\xE9t\xC0\xAF\xED\xA0\x80\xE4)");
   fs::copy(folder / "s.png", folder / "a\x1B[2J\n.png");
   const std::string out = succeed("denoise -i a*.png -o clean/{name}.png");
   CHECK(out.starts_with("wrote clean/a\\x1B[2J\\x0A.png\na\\x1B[2J\\x0A.png: denoise"));
