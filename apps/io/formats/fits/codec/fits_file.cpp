@@ -129,7 +129,8 @@ std::string FitsFile::cards() const {
   int count = 0;
   int position = 0;
   call(fits_get_hdrpos, &count, &position);
-  const bool is_table = is_compressed();
+  // On a new image, is_compressed() would make cfitsio allocate all of its pixels.
+  const bool is_table = !written_ && is_compressed();
   std::string lines;
   for (int number = 1; number <= count; ++number) {
     std::array<char, FLEN_CARD> record{};

@@ -60,7 +60,6 @@ void write_image(const Tensor& image, const std::string& cards, Place place, con
   const Index row = std::min(image.size(), (1 << 20) / element_bytes);
   for (int axis = 1; axis <= image.ndim(); ++axis)
     file.call(fits_modify_key_lng, concat("NAXIS", axis).c_str(), axis == 1 ? row : 1, nullptr);
-  file.call(fits_set_hdustruc);
   sink(header);
   stream_elements(image, [&](std::string_view piece) {
     file.call(fits_write_img, type.element, 1, std::ssize(piece) / element_bytes,
