@@ -92,7 +92,8 @@ void Kernels::reserve_for(std::vector<Index> key, const std::function<void(Kerne
         work(dry_run);
       });
     });
-    estimate_ = {std::move(key), arena_bytes, outside_bytes};
+    // A rank that gets no signals allocates nothing, and an arena cannot reserve that.
+    estimate_ = {std::move(key), greater<Index>(arena_bytes, 1), outside_bytes};
   }
   arena().reserve(estimate_.arena_bytes, is_host() ? estimate_.outside_bytes : 0);
 }

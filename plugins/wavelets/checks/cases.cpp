@@ -160,6 +160,33 @@ void check_shrinkage(const Subject& subject) {
   }
 }
 
+void check_batch(const Subject& subject) {
+  Random random(9);
+  Array rows = noisy_steps(random, {37, 45});
+  const Wavelet wavelet = configured(Wavelet::db2(), 2, {0});
+  Array expected(rows.shape);
+  for (Index row = 0; row < 37; ++row) {
+    const std::span signal(&rows.values[row * 45], 45);
+    for (double& value : signal) value *= static_cast<double>(1 + row % 5);
+    const Array alone =
+        oracle::denoise(Array(Tensor(signal.data(), {45})), wavelet, "bayes", "soft");
+    std::ranges::copy(alone.values, &expected.values[row * 45]);
+  }
+  const Runner run = subject.runner();
+  expect_near(
+      run("denoise", {rows.tensor()}, {{"wavelet", "db2"}, {"levels", 2}, {"axes", "1"}}).array,
+      expected, 1e-11, "a batch of rows");
+
+  rows.values[100] = std::nan("");
+  const Tensor columns(rows.values.data(), {45, 37}, {1, 45});
+  for (const Options& options :
+       {Options{{"axes", "0"}, {"shifts", 1}}, {{"axes", "0"}, {"keep", 0.3}}}) {
+    expect_near(run("denoise", {columns}, options).array,
+                subject.serial_runner()("denoise", {columns}, options).array, 1e-11,
+                "a batch of columns with " + to_string(options));
+  }
+}
+
 void check_cycle_spinning(const Subject& subject) {
   Random random(6);
   const Array noisy = noisy_steps(random, {16, 30});
@@ -232,6 +259,7 @@ Cases list_wavelet_cases() {
                 {"dwt", "the same bits as serial", check_same_bits},
                 {"dwt", "variants agree", check_variants},
                 {"denoise", "BayesShrink and VisuShrink", check_shrinkage},
+                {"denoise", "a batch of short signals", check_batch},
                 {"denoise", "cycle spinning", check_cycle_spinning},
                 {"denoise", "scale does not matter, and a NaN stays one", check_scale_and_holes},
                 {"denoise", "keeping the largest", check_keep}});
