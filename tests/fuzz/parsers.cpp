@@ -77,6 +77,8 @@ void read_picture(std::string_view content) {
   } else if (content.starts_with("\x89PNG")) {
     formats::png_codec().encode(formats::png_codec().decode(content, Purpose::picture, {}), ".png",
                                 {});
+  } else if (content.starts_with("II") || content.starts_with("MM")) {
+    formats::format_with_extension(".tif")->loss_in_place(content, ".tif");
   } else {
     formats::read_image_header(content);
   }

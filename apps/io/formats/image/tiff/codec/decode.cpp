@@ -35,6 +35,18 @@ void remove_statistics(std::string& xml) {
   }
 }
 
+/// libtiff skips a tag whose values lie beyond the end of the file. Most can be spared.
+void require_geotiff_tags(const Reader& file) {
+  const auto require = [&](std::uint32_t number) {
+    const TIFFField* field = TIFFFindField(file, number, TIFF_ANY);
+    if (field != nullptr &&
+        file.said(concat("IO error during reading of \"", TIFFFieldName(field))))
+      throw Truncated();
+  };
+  std::ranges::for_each(georeference_tags, require);
+  require(gdal_no_data_tag);
+}
+
 Origin origin_of(const Reader& file, const Layout& layout) {
   Origin origin{.type = name_of(layout.dtype()),
                 .bits = layout.bits,
@@ -145,9 +157,10 @@ Image decode(std::string_view content, Purpose purpose, const FileOptions& optio
   const Reader file(content, pages[0].directory, 0);
   Layout layout = layout_of(file);
   require_readable(layout, purpose);
+  require_geotiff_tags(file);
   Origin origin = origin_of(file, layout);
   // GDAL does not turn a picture, so a georeference is that of the pixels as they are stored.
-  if (std::ranges::any_of(origin.tags, [](const auto& tag) { return is_georeference(tag.first); }))
+  if (std::ranges::any_of(georeference_tags, [&](auto tag) { return origin.tags.contains(tag); }))
     layout.orientation = ORIENTATION_TOPLEFT;
   image.orientation = layout.orientation;
   note_unkept_layout(file, layout, image);

@@ -10,6 +10,9 @@
 namespace weft::formats::tiff {
 namespace {
 
+/// For data that does not have the bands of a grey or RGB input.
+constexpr Index unknown_photometric = -1;
+
 /// The same data with at least three axes, of which the last has the samples of a pixel. Those
 /// before the rows count pages.
 OwnedData with_samples_last(const Data& data, bool is_picture) {
@@ -66,8 +69,7 @@ int compression_for(const Layout& layout, const Origin& origin, const std::strin
 /// Says which samples are colours, alpha and further bands.
 void declare_bands(Layout& layout, const StoredSamples& samples, const Origin& origin,
                    const bool* has_alpha) {
-  const bool is_as_read = !origin.shape.empty() && origin.shape.back() == layout.samples &&
-                          origin.photometric <= PHOTOMETRIC_RGB;
+  const bool is_as_read = origin.photometric != unknown_photometric;
   const bool is_alpha =
       layout.samples > 1 &&
       (has_alpha != nullptr ? *has_alpha : layout.samples == 2 || layout.samples == 4);
@@ -195,8 +197,9 @@ Tags tags_for(const Tensor& samples, const Storage& storage, Origin origin, cons
   Tags& tags = origin.tags;
   const Index axes = std::ssize(origin.shape);
   if (axes < 3 || origin.shape[axes - 3] != storage.rows ||
-      origin.shape[axes - 2] != storage.columns)
-    std::erase_if(tags, [](const auto& tag) { return is_georeference(tag.first); });
+      origin.shape[axes - 2] != storage.columns) {
+    for (const std::uint32_t number : georeference_tags) tags.erase(number);
+  }
   if (described_stack(bytes_of(tags, TIFFTAG_IMAGEDESCRIPTION), storage) &&
       (origin.shape != samples.shape() || origin.type != name_of(samples.dtype()))) {
     tags.erase(TIFFTAG_IMAGEDESCRIPTION);
@@ -254,12 +257,16 @@ Source encode(const WriteRequest& request) {
   const bool is_picture = request.kind != PortKind::array;
   Origin origin = origin_in(request.data.attributes);
   // Data with a format of its own, such as a transform's coefficients, does not have the input's
-  // precision or place.
+  // precision, place or holes.
   if (find_item<std::string>(request.data.attributes, "format") != nullptr) {
     origin.type.clear();
     origin.shape.clear();
+    origin.tags.erase(gdal_no_data_tag);
   }
   const OwnedData data = with_samples_last(request.data, is_picture);
+  if (origin.shape.empty() || origin.shape.back() != data.tensor.shape().back() ||
+      origin.photometric > PHOTOMETRIC_RGB)
+    origin.photometric = unknown_photometric;
   StoredSamples samples = stored_samples(data, origin, is_picture, request.options.threads);
   samples.memory.insert(samples.memory.end(), data.memory.begin(), data.memory.end());
   const Storage storage = storage_for(samples, origin, request);

@@ -73,9 +73,11 @@ void File::refuse() const {
     return std::ranges::any_of(phrases, [&](const char* words) { return said(words); });
   };
   const std::string reason = printable(has_error() ? first_error_ : complaints_.substr(0, 80));
-  if (said_any({"Cannot read TIFF header", "Can not read TIFF directory", "Read error"}))
+  if (said_any({"Cannot read TIFF header", "Can not read TIFF directory", "Read error"}) ||
+      first_error_.starts_with("IO error"))
     throw Truncated();
-  if (said_any({"not supported", "not implemented", "Cannot handle different", "an not handle",
+  if (!said("Sanity check") &&
+      said_any({"not supported", "not implemented", "Cannot handle different", "an not handle",
                 "data precision"})) {
     throw Error(
         concat("libtiff cannot read this kind of TIFF (", reason, "); save it another way"));

@@ -16,7 +16,6 @@ class File {
   File(const File&) = delete;
   File& operator=(const File&) = delete;
 
-  // NOLINTNEXTLINE(google-explicit-constructor): it is the first argument of every libtiff call.
   operator TIFF*() const { return handle_.get(); }
 
   template <class T>

@@ -90,16 +90,9 @@ Origin origin_in(const Options& attributes) {
 
 // Other tags of numbers or bytes are private to a program, and may hold offsets or thumbnails.
 bool is_kept(std::uint32_t number, const Tag& tag) {
-  return (tag.type == TIFF_ASCII && number != TIFFTAG_INKNAMES) || is_georeference(number) ||
-         number == TIFFTAG_RICHTIFFIPTC || number == TIFFTAG_WHITEPOINT ||
-         number == TIFFTAG_PRIMARYCHROMATICITIES;
-}
-
-bool is_georeference(std::uint32_t number) {
-  // The pixel scale, Intergraph's matrix, tie points, the matrix, the three tags of GeoKeys, and a
-  // satellite's rational polynomial coefficients.
-  constexpr std::array numbers{33550U, 33920U, 33922U, 34264U, 34735U, 34736U, 34737U, 50844U};
-  return std::ranges::count(numbers, number) > 0;
+  return (tag.type == TIFF_ASCII && number != TIFFTAG_INKNAMES) ||
+         std::ranges::count(georeference_tags, number) > 0 || number == TIFFTAG_RICHTIFFIPTC ||
+         number == TIFFTAG_WHITEPOINT || number == TIFFTAG_PRIMARYCHROMATICITIES;
 }
 
 std::optional<double> no_data_in(const Tags& tags, weft_dtype dtype, Index bits) {

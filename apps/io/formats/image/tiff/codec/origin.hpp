@@ -8,6 +8,11 @@ namespace weft::formats::tiff {
 
 inline constexpr std::uint32_t gdal_metadata_tag = 42112, gdal_no_data_tag = 42113;
 
+/// These place the pixels on the earth: the pixel scale, Intergraph's matrix, tie points, the
+/// matrix, the three tags of GeoKeys, and a satellite's rational polynomial coefficients.
+inline constexpr std::array georeference_tags{33550U, 33920U, 33922U, 34264U,
+                                              34735U, 34736U, 34737U, 50844U};
+
 struct Origin {
   std::string type{};  ///< Of the samples as they were read, such as "uint16".
   Index bits = 0;
@@ -27,9 +32,6 @@ Origin origin_in(const Options& attributes);
 
 /// Whether a tag is still true of a picture whose samples have changed.
 bool is_kept(std::uint32_t number, const Tag& tag);
-
-/// Whether a tag places the pixels on the earth.
-bool is_georeference(std::uint32_t number);
 
 /// GDAL's value for missing pixels, as samples of that type and width store it.
 std::optional<double> no_data_in(const Tags& tags, weft_dtype dtype, Index bits);

@@ -44,8 +44,8 @@ std::vector<Directory> page_directories(std::string_view content, std::string& u
       below.assign(offsets, offsets + count);
     file.forget();
   }
-  // A chain that loops back is only a warning, and has no further pages.
-  if (all.empty() || file.has_error()) file.refuse();
+  // A chain that loops back, which is only a warning, or ends in an empty directory is whole.
+  if (all.empty() || (file.has_error() && !file.said("zero tag"))) file.refuse();
   if (std::ranges::none_of(all, &Directory::is_page)) {
     for (const toff_t offset : below) all.push_back(current_directory(Reader(content, offset, 0)));
   }
