@@ -27,6 +27,11 @@ struct MissingVertex : Error {
   MissingVertex() : Error("a face has a vertex that is not in the file; export it again") {}
 };
 
+/// It is false for NaN.
+constexpr bool is_index_below(double index, std::size_t count) {
+  return index >= 0 && index < static_cast<double>(count);
+}
+
 /// The corners of a triangle of a strip. Every second one is reversed, so that all face one way.
 constexpr std::array<std::size_t, 3> strip_corners(std::size_t triangle) {
   return {triangle, triangle + 1 + triangle % 2, triangle + 2 - triangle % 2};

@@ -53,7 +53,7 @@ SoundMetadata SoundMetadata::carried_by(const Data& data, const Sound& sound,
                                         const FileOptions& options) {
   const auto* table = find_item<Options>(data.attributes, "sound-metadata");
   if (table == nullptr) return {};
-  const auto item = [&]<class T>(const char* name, T usual) {
+  const auto item = [&]<class T>(const char* name, const T& usual) {
     const T* found = find_item<T>(*table, name);
     return found != nullptr ? *found : usual;
   };

@@ -31,7 +31,7 @@ void join_exact_triangles(const Data& exact, formats::OwnedData& port) {
     count += triangles.shape(0);
   }
   port.tensor = port.allocate(dtype_of<double>(), {count, 3, 3});
-  double* next = port.tensor.data<double>();
+  auto* next = port.tensor.data<double>();
   for (const auto& [name, triangles] : exact.arrays)
     next = std::copy_n(triangles.data<double>(), triangles.size(), next);
 }

@@ -95,7 +95,8 @@ class PlyReader {
   /// In text, `word_` is left as the number's spelling.
   double take(weft_dtype type) {
     if (is_text_) {
-      if ((word_ = take_word(rest_)).empty()) throw Truncated();
+      word_ = take_word(rest_);
+      if (word_.empty()) throw Truncated();
       return parse_number<double>(word_);
     }
     const std::uint64_t bits = Bytes{rest_, is_big_endian_}.number(0, type.bits / 8);
@@ -140,7 +141,7 @@ class PlyReader {
     if (corners.empty()) throw Error("a face has no vertices; export it again");
     faces.push_back(static_cast<std::int32_t>(corners.size()));
     for (const double index : corners) {
-      if (!(index >= 0 && index < 0x1p31)) throw MissingVertex();
+      if (!is_index_below(index, std::size_t{1} << 31U)) throw MissingVertex();
       highest_index_ =
           std::max(highest_index_, faces.emplace_back(static_cast<std::int32_t>(index)));
     }

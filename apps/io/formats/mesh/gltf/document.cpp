@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "formats/json/json.hpp"
+#include "formats/mesh/mesh_file.hpp"
 
 namespace weft::formats {
 namespace {
@@ -166,7 +167,7 @@ std::vector<double> GltfDocument::numbers(const GltfItem& index, std::size_t wid
     const std::vector<double> places = stored(sparse["indices"], sparse["indices"], changes, 1);
     const std::vector<double> changed = stored(sparse["values"], accessor, changes, width);
     for (std::size_t i = 0; i < changes; ++i) {
-      if (!(places[i] >= 0 && places[i] < static_cast<double>(count))) sparse.refuse();
+      if (!is_index_below(places[i], count)) sparse.refuse();
       std::copy_n(&changed[i * width], width, &values[static_cast<std::size_t>(places[i]) * width]);
     }
   }

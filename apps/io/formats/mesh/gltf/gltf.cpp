@@ -111,8 +111,7 @@ std::vector<MeshPoint> node_corners(GltfDocument& file, const GltfItem& node) {
           mode == strip ? strip_corners(i) : std::array{mode == list ? i : 0, i + 1, i + 2};
       for (const std::size_t corner : triangle) {
         const double index = indices[corner];
-        if (!(index >= 0 && 3 * index < static_cast<double>(positions.size())))
-          throw MissingVertex();
+        if (!is_index_below(index, positions.size() / 3)) throw MissingVertex();
         const double* point = &positions[3 * static_cast<std::size_t>(index)];
         corners.push_back({point[0], point[1], point[2]});
       }

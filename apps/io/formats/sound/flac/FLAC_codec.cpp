@@ -76,8 +76,9 @@ class Decoder {
 
   static void on_error(const FLAC__StreamDecoder* /*decoder*/,
                        FLAC__StreamDecoderErrorStatus status, void* self) {
-    // Tags that are malformed do no harm to the samples.
-    of(self).is_damaged_ |= status <= FLAC__STREAM_DECODER_ERROR_STATUS_UNPARSEABLE_STREAM;
+    constexpr int bad_metadata =
+        4;  // It does no harm to the samples. libFLAC 1.3 has no name for it.
+    of(self).is_damaged_ |= static_cast<int>(status) != bad_metadata;
   }
 
   static FLAC__StreamDecoderWriteStatus on_frame(const FLAC__StreamDecoder* /*decoder*/,
@@ -96,7 +97,7 @@ class Decoder {
         T* to = me.samples.data<T>() + me.frames_ * header.channels;
         for (unsigned i = 0; i < header.blocksize; ++i) {
           for (unsigned c = 0; c < header.channels; ++c)
-            *to++ = static_cast<T>(channels[c][i] << shift);
+            *to++ = static_cast<T>(Index{channels[c][i]} << shift);
         }
       });
     }

@@ -87,7 +87,7 @@ SoundMetadata flac_metadata(const FlacFile& file, Index channels) {
 Sound flac_sound(const Data& data, const FileOptions& options) {
   constexpr int most_channels = 8;
   constexpr int bits = 24;
-  const Sound sound = sound_of(data, options);
+  Sound sound = sound_of(data, options);
   if (sound.channels() > most_channels) {
     throw InputError(concat("it has ", sound.channels(), " channels, and FLAC holds 8; use .wav"));
   }
