@@ -60,6 +60,8 @@ weft_suite(emulated LABEL emulated)
 weft_suite(meshes NEEDS weft_assimp)
 weft_suite(webp NEEDS weft_webp)
 weft_suite(vdb NEEDS weft_openvdb)
+weft_suite(exr NEEDS weft_OpenEXR)
+weft_suite(heif NEEDS weft_heif)
 weft_suite(gym NEEDS backend_gym WRAPPER ${here}/plugins/environments/with_python.sh
   ${PROJECT_SOURCE_DIR}/build/pypi/gymnasium/bin/python)
 if(WEFT_SANITIZE) # The long shots run the same code as the short ones.

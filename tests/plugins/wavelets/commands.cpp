@@ -42,9 +42,6 @@ TEST_CASE_FIXTURE(CommandFixture, "a packed array needs its flags") {
   succeed("dwt -i t.png -o c.npy -w db2 --levels 2");
   succeed("idwt -i c.npy -o out.png -w db2 --levels 2 --axes 0,1 --shape 30,40,3 --integers uint8");
   CHECK(load(folder / "out.png") == blend.target);
-  succeed("dwt -i t.png -o c.exr -w db2 --levels 2");
-  succeed("idwt -i c.exr -o exr.png -w db2 --levels 2 --axes 0,1 --shape 30,40,3 --integers uint8");
-  CHECK(load(folder / "exr.png") == blend.target);
   CHECK(refusal("idwt -i c.npy -o out.png -w db3 --levels 2 --axes 0,1 --shape 30,40,3") ==
         Containing{"pack into"});
   succeed("dwt -i m.png -o c.npy --levels 1");

@@ -20,7 +20,7 @@ using Conversion = std::shared_ptr<void>;
 using Chromaticities = std::array<double, 8>;  // x and y of red, green, blue and white.
 
 constexpr Chromaticities srgb_chromaticities{0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329};
-constexpr int curve_points = 4096;
+constexpr int curve_points = 1024;
 
 Profile owned(cmsHPROFILE profile) { return {profile, cmsCloseProfile}; }
 
