@@ -12,6 +12,19 @@
 namespace weft::formats {
 namespace {
 
+/// dav1d, which libheif prefers, prints its own complaints about a damaged file, and aom does not.
+/// Null if aom is not installed.
+const char* quiet_av1_decoder() {
+  std::array<const heif_decoder_descriptor*, 8> decoders{};
+  const int count =
+      heif_get_decoder_descriptors(heif_compression_AV1, decoders.data(), decoders.size());
+  for (int i = 0; i < count; ++i) {
+    const char* name = heif_decoder_descriptor_get_id_name(decoders[i]);
+    if (name != nullptr && std::string_view(name) == "aom") return name;
+  }
+  return nullptr;
+}
+
 class HeifFile {
  public:
   HeifFile(std::string_view content, int threads) : content_(content) {
@@ -47,8 +60,11 @@ class HeifFile {
   /// The picture is cropped, turned and mirrored as the container says.
   [[nodiscard]] HeifImage decode(const HeifHandle& handle, heif_colorspace space,
                                  heif_chroma chroma) const {
+    const HeifPointer<heif_decoding_options, heif_decoding_options_free> settings(
+        heif_decoding_options_alloc());
+    if (is_av1()) settings->decoder_id = quiet_av1_decoder();
     heif_image* image = nullptr;
-    check(heif_decode_image(handle.get(), &image, space, chroma, nullptr));
+    check(heif_decode_image(handle.get(), &image, space, chroma, settings.get()));
     return HeifImage(image);
   }
 
@@ -59,12 +75,14 @@ class HeifFile {
                                      brand) == 1;
   }
 
+  [[nodiscard]] bool is_av1() const { return has_brand("avif") || has_brand("avis"); }
+
   void check(const heif_error& error) const {
     if (error.code == heif_error_Ok) return;
-    const bool is_av1 = has_brand("avif") || has_brand("avis");
-    if (heif_have_decoder_for_format(is_av1 ? heif_compression_AV1 : heif_compression_HEVC) == 0) {
+    if (heif_have_decoder_for_format(is_av1() ? heif_compression_AV1 : heif_compression_HEVC) ==
+        0) {
       throw Error(concat("libheif has no decoder for it; install the package libheif-plugin-",
-                         is_av1 ? "dav1d" : "libde265"));
+                         is_av1() ? "aomdec" : "libde265"));
     }
     if (error.subcode == heif_suberror_End_of_data) throw Error("it is truncated");
     if (error.subcode == heif_suberror_No_meta_box && is_animation())
@@ -72,7 +90,9 @@ class HeifFile {
     const std::string_view message = trim(error.message);
     const std::string cause =
         printable(trim(message.substr(message.rfind(':') + 1)).substr(0, 100));
-    if (error.code == heif_error_Invalid_input || error.code == heif_error_Decoder_plugin_error)
+    if (error.code == heif_error_Decoder_plugin_error)
+      throw Error("its compressed data is damaged");
+    if (error.code == heif_error_Invalid_input)
       throw Error(concat("it is damaged or truncated (", cause, ')'));
     throw Error(concat("the installed libheif does not support it (", cause, "); convert it"));
   }
