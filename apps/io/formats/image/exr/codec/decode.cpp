@@ -114,17 +114,21 @@ void read_layer(std::string_view content, const Imf::Header& header, const Layer
 }
 
 /// The header for a new file, without what describes the picture as it was before an edit.
-std::string header_to_keep(Imf::Header header, const Layer& layer) {
-  for (const char* stale : {"preview", "oiio:SHA-1", "chunkCount", straight_mark})
-    header.erase(stale);
+std::string header_to_keep(const Imf::Header& own, const Layer& layer) {
+  constexpr std::array<std::string_view, 4> stale{"preview", "oiio:SHA-1", "chunkCount",
+                                                  straight_mark};
+  Imf::Header header;  // Its erase() leaks.
+  for (auto item = own.begin(); item != own.end(); ++item) {
+    if (std::ranges::count(stale, item.name()) == 0) header.insert(item.name(), item.attribute());
+  }
   if (layer.has_chroma) {
-    Imf::ChannelList channels;
-    for (auto own = header.channels().begin(); own != header.channels().end(); ++own) {
-      const std::array replaced{layer.prefix + "Y", layer.prefix + "RY", layer.prefix + "BY"};
-      if (std::ranges::count(replaced, own.name()) == 0) channels.insert(own.name(), own.channel());
+    const std::array replaced{layer.prefix + "Y", layer.prefix + "RY", layer.prefix + "BY"};
+    Imf::ChannelList& channels = header.channels() = {};
+    for (auto item = own.channels().begin(); item != own.channels().end(); ++item) {
+      if (std::ranges::count(replaced, item.name()) == 0)
+        channels.insert(item.name(), item.channel());
     }
     for (int c = 0; c < 3; ++c) channels.insert(layer.channels[c], Imf::Channel(Imf::HALF));
-    header.channels() = channels;
   }
   ExrWriter stream;
   header.writeTo(stream);
