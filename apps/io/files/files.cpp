@@ -139,6 +139,9 @@ class Descriptor {
     }
   }
 
+  /// Lets the disk work while the rest is encoded. sync() reports any failure.
+  void start_sync() const { sync_file_range(fd_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
   /// A full disk may show only here.
   void sync() const {
     if (fsync(fd_) != 0 && errno != EINVAL) fail();
@@ -228,7 +231,15 @@ void release_pages(std::string_view mapped) {
 void write_at(const fs::path& path, Index offset, const Source& source) {
   const Descriptor file(path, O_WRONLY);
   if (offset > 0) file.seek(offset);
-  source([&](std::string_view piece) { file.write_all(piece); });
+  constexpr std::size_t worth_a_sync = 8 << 20;
+  std::size_t waiting = 0;
+  source([&](std::string_view piece) {
+    file.write_all(piece);
+    waiting += piece.size();
+    if (waiting < worth_a_sync) return;
+    file.start_sync();
+    waiting = 0;
+  });
   file.sync();
 }
 
