@@ -14,8 +14,11 @@ namespace {
 locale_t locale_for_cfitsio() {
   static locale_t chosen = [] {
     locale_t hosts = duplocale(LC_GLOBAL_LOCALE);
-    const bool has_comma = hosts != nullptr && *nl_langinfo_l(RADIXCHAR, hosts) == ',';
-    return newlocale(has_comma ? LC_ALL_MASK & ~LC_NUMERIC_MASK : LC_ALL_MASK, "C", hosts);
+    if (hosts == nullptr) throw std::bad_alloc();
+    if (*nl_langinfo_l(RADIXCHAR, hosts) == ',')
+      return newlocale(LC_ALL_MASK & ~LC_NUMERIC_MASK, "C", hosts);
+    freelocale(hosts);
+    return newlocale(LC_ALL_MASK, "C", nullptr);
   }();
   return chosen;
 }
@@ -44,8 +47,8 @@ CfitsioScope::CfitsioScope() {
   // cfitsio would set itself up on first use, which is not safe on two threads at once.
   [[maybe_unused]] static const int status = fits_init_cfitsio();
   if (fits_is_reentrant() == 0) lock_ = std::unique_lock(library);
-  fits_write_errmark();
   hosts_locale_ = uselocale(locale_for_cfitsio());
+  fits_write_errmark();
 }
 
 CfitsioScope::~CfitsioScope() {
