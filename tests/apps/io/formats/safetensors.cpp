@@ -40,7 +40,7 @@ TEST_CASE("safetensors' small floats and booleans have the values of their speci
   };
   check("BOOL", 1, {0, 1}, {0, 1});
   check("F16", 2, {0x3C00, 0x7BFF, 0x8001, 0xFC00, 0x7E00}, {1, 65504, -0x1p-24, -INFINITY, NAN});
-  check("BF16", 2, {0x3F80, 0xC049, 1, 0x7F80, 0x7FC0}, {1, -3.140625, 0x1p-133, INFINITY, NAN});
+  check("BF16", 2, {0x3F80, 0xC021, 1, 0x7F80, 0x7FC0}, {1, -2.515625, 0x1p-133, INFINITY, NAN});
   check("F8_E5M2", 1, {0x3C, 0x7B, 0x81, 0x7C, 0x7D}, {1, 57344, -0x1p-16, INFINITY, NAN});
   check("F8_E4M3", 1, {0x38, 0x7E, 0x81, 0x78, 0xFF}, {1, 448, -0x1p-9, 256, NAN});
   check("F8_E4M3FNUZ", 1, {0x40, 0x7F, 0x81, 0x80}, {1, 240, -0x1p-10, NAN});
