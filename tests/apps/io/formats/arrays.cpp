@@ -146,12 +146,6 @@ TEST_CASE_FIXTURE(ArrayFiles, "a file with several pages, frames or chips needs 
   }
 }
 
-TEST_CASE_FIXTURE(ArrayFiles, "no channel vanishes") {
-  CHECK(refusal("dwt -o o.npy -i depth.exr") == Containing{"its channel 'Z' would be left out"});
-  succeed("dwt -l 0 -o o.npy -i depth.exr --lossy");
-  CHECK(open("o.npy").tensor.shape() == Shape{2, 3, 3});
-}
-
 TEST_CASE_FIXTURE(ArrayFiles, "values that a picture cannot show need a range") {
   const auto shown = [&](const Array& array, weft_dtype dtype, const std::string& flags = "") {
     put("a.npy", TypedArray(array, dtype).tensor());

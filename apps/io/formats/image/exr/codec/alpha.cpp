@@ -11,7 +11,7 @@ template <class Visit>
 void for_each_translucent(const Tensor& pixels, const Visit& visit) {
   const Index last = pixels.shape(2) - 1;
   float* const end = pixels.data<float>() + pixels.size();
-  for (float* pixel = pixels.data<float>(); pixel != end; pixel += last + 1) {
+  for (auto* pixel = pixels.data<float>(); pixel != end; pixel += last + 1) {
     if (pixel[last] == 1) continue;
     for (float& colour : std::span(pixel, last)) visit(colour, pixel[last]);
   }

@@ -46,7 +46,7 @@ void fill_blocks(const Tensor& pixels, Index c, const Imf::Channel& channel) {
 /// Each thread opens the file for itself, since OpenEXR's own threads are a global setting.
 void read_samples(std::string_view content, const Imf::Header& header, const Layer& layer,
                   Imf::PixelType type, const Tensor& pixels, int threads) {
-  const Imath::Box2i window = header.dataWindow();
+  const Imath::Box2i& window = header.dataWindow();
   const std::size_t pixel_bytes = sizeof(float) * pixels.shape(2);
   const auto channel = [&](Index c) {
     const Imf::Channel* found = header.channels().findChannel(layer.channels[c]);
@@ -82,7 +82,7 @@ void read_luminance_and_chroma(std::string_view content, const Layer& layer, con
   const auto slice = Imf::Slice::Make(Imf::HALF, row.data(), {window.min.x, 0}, pixels.shape(1), 1,
                                       sizeof(Imf::Rgba));
   file.setFrameBuffer(reinterpret_cast<Imf::Rgba*>(slice.base), 1, 0);
-  float* next = pixels.data<float>();
+  auto* next = pixels.data<float>();
   for (int y = window.min.y; y <= window.max.y; ++y) {
     file.readPixels(y);
     for (const Imf::Rgba& pixel : row) {

@@ -127,13 +127,12 @@ std::string write_exr(const Image& image, const FileOptions& options) {
   const ExrPicture picture{image.tensor, channel_names(input.channels, image),
                            has_alpha && is_picture && is_opacity(image.tensor), input.glow};
   ExrReader source(original ? original->bytes : "");
-  std::optional<Imf::MultiPartInputFile> from;
-  if (original) from.emplace(source, 0);
+  const auto from = original ? std::make_unique<Imf::MultiPartInputFile>(source, 0) : nullptr;
   std::vector<Imf::Header> headers(from ? from->parts() : 1);
   const int own_part = from ? input.part : 0;
   for (int part = 0; part < std::ssize(headers); ++part) {
     headers[part] =
-        part == own_part ? header_for(input, picture, from.has_value()) : from->header(part);
+        part == own_part ? header_for(input, picture, from != nullptr) : from->header(part);
   }
 
   ExrWriter stream;
@@ -141,7 +140,7 @@ std::string write_exr(const Image& image, const FileOptions& options) {
     Imf::MultiPartOutputFile to(stream, headers.data(), static_cast<int>(headers.size()), false, 0);
     for (int part = 0; part < to.parts(); ++part) {
       if (part == own_part) {
-        write_part(to, part, picture, from ? &*from : nullptr);
+        write_part(to, part, picture, from.get());
       } else {
         copy_part(to, part, *from);
       }

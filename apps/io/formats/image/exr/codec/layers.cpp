@@ -78,8 +78,7 @@ std::vector<Layer> layers_of(const Imf::MultiPartInputFile& file) {
       if (!layer.is_picture &&
           (!prefix.empty() || file.parts() > 1 || channels == Names{"X", "Y", "Z"})) {
         // The names are in alphabetical order, but a vector ends with W.
-        std::ranges::stable_partition(channels,
-                                      [](auto& name) { return !is_spelled(name, {"w"}); });
+        if (is_spelled(channels[0], {"w"})) std::ranges::rotate(channels, channels.begin() + 1);
         layer.channels = std::exchange(channels, {});
       }
       if (!layer.channels.empty()) layers.push_back(std::move(layer));

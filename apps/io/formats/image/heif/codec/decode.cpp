@@ -285,8 +285,11 @@ Image decode_heif(std::string_view content, Purpose purpose, const FileOptions& 
         "convert it, or give --lossy to leave alpha out");
   }
   read_pixels(file, handle, image);
-  if (image.alpha == Alpha::premultiplied && image.white)  // Dividing needs the type's white.
-    take_samples(stretched(image.tensor, *std::exchange(image.white, {})), image);
+  if (image.alpha == Alpha::premultiplied && image.white) {  // Dividing needs the type's white.
+    const Index own_white = *image.white;
+    take_samples(stretched(image.tensor, own_white), image);
+    image.white.reset();
+  }
   return image;
 }
 

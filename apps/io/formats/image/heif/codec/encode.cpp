@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "formats/image/heif/codec/heif.hpp"
 #include "image/colour/colour.hpp"
@@ -86,7 +87,7 @@ HeifImage planes_of(const Tensor& pixels, int bits) {
       for (Index y = 0; y < rows; ++y) {
         T* row = reinterpret_cast<T*>(plane + y * stride);
         for (Index x = 0; x < columns; ++x)
-          row[x] = static_cast<T>(from[(y * columns + x) * channels] * gain + 0.5);
+          row[x] = static_cast<T>(std::lrint(from[(y * columns + x) * channels] * gain));
       }
     });
   }
