@@ -1,6 +1,7 @@
 // Writes GIF files with giflib.
 #include <gif_lib.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <map>
@@ -18,6 +19,21 @@ struct Paletted {
   std::vector<GifPixelType> indices;
 };
 
+/// The quantiser's own colours are too dark, and do not weigh the pixels that they stand for.
+void take_mean_colours(const std::uint8_t* rgb, Paletted& pixels) {
+  std::vector<std::array<Index, 4>> sums(most_colours);  // Red, green, blue and a count.
+  for (const GifPixelType index : pixels.indices) {
+    for (int c = 0; c < 3; ++c) sums[index][c] += *rgb++;
+    ++sums[index][3];
+  }
+  std::ranges::transform(sums, pixels.colours.begin(), [](const auto& sum) {
+    const auto mean = [&](int c) {
+      return static_cast<GifByteType>((sum[c] + sum[3] / 2) / sum[3]);
+    };
+    return sum[3] > 0 ? GifColorType{mean(0), mean(1), mean(2)} : GifColorType{};
+  });
+}
+
 Paletted quantised(const Tensor& frame) {
   const Index pixels = frame.size() / 3;
   std::vector<GifByteType> planes(3 * pixels);
@@ -31,6 +47,7 @@ Paletted quantised(const Tensor& frame) {
                         &planes[2 * pixels], result.indices.data(),
                         result.colours.data()) != GIF_OK)
     throw std::bad_alloc();
+  take_mean_colours(frame.data<std::uint8_t>(), result);
   return result;
 }
 

@@ -21,7 +21,7 @@ void read_bit_fields(const Bytes& file, std::span<const std::size_t> masks, Imag
   const std::size_t stride = (columns * size + 3) / 4 * 4;
   const Bytes pixels{file.text(file.number(10, 4), rows * stride), false};
   image.tensor = image.allocate(dtype_of<std::uint8_t>(), {rows, columns, std::ssize(masks)});
-  std::uint8_t* next = image.tensor.data<std::uint8_t>();
+  auto* next = image.tensor.data<std::uint8_t>();
   for (Index y = 0; y < rows; ++y) {
     for (Index x = 0; x < columns; ++x) {
       const std::size_t pixel =

@@ -56,8 +56,8 @@ struct PngFiles : PictureFiles {
 TEST_SUITE_BEGIN("files");
 
 TEST_CASE_FIXTURE(PngFiles, "a PNG may have any depth, a palette, a colour key or interlacing") {
-  CHECK(samples_in(pair(1, grey, "\x40")) == Samples{0, 255});
-  CHECK(samples_in(pair(4, grey, "\x5F")) == Samples{85, 255});
+  CHECK(samples_in(pair(1, grey, "\x80")) == Samples{255, 0});
+  CHECK(samples_in(pair(4, grey, "\xF5")) == Samples{255, 85});
   CHECK(samples_in(pair(16, grey, "\1\2\3\4")) == Samples{258, 772});
   CHECK(samples_in(pair(8, grey_alpha, "\1\2\3\4")) == Samples{1, 2, 3, 4});
   CHECK(samples_in(pair(8, grey, "\7\6", chunk("tRNS", "\0\7"s))) == Samples{7, 0, 6, 255});
@@ -67,7 +67,7 @@ TEST_CASE_FIXTURE(PngFiles, "a PNG may have any depth, a palette, a colour key o
         Samples{1, 2, 3, 4});
 
   const std::string indexed =
-      pair(2, palette, "\x40", chunk("PLTE", "abcdef") + chunk("tRNS", "\5"));
+      pair(2, palette, {0b0100'0000}, chunk("PLTE", "abcdef") + chunk("tRNS", "\5"));
   CHECK(samples_in(indexed) == Samples{'d', 'e', 'f', 255, 'a', 'b', 'c', 5});
   const formats::Image labels = formats::png_codec().decode(indexed, formats::Purpose::labels, {});
   CHECK(std::string(formats::chars_of(labels.tensor), labels.tensor.size()) == "\1\0"s);
@@ -92,8 +92,8 @@ TEST_CASE_FIXTURE(PngFiles, "a bad ancillary chunk is harmless, and bad pixel da
   const std::string head = start(2, 1, 8, grey);
   const std::string data = zipped("\0ab"s);
   for (const std::string& damaged :
-       {head + with_bad_checksum(chunk("IDAT", data)) + end,
-        head + chunk("IDAT", data.substr(0, data.size() - 4)) + chunk("IDAT", "sums") + end,
+       {concat(head, with_bad_checksum(chunk("IDAT", data)), end),
+        concat(head, chunk("IDAT", data.substr(0, data.size() - 4)), chunk("IDAT", "sums"), end),
         pair(8, grey, "a"), pair(8, grey, "ab", with_bad_checksum(chunk("tRNS", "\0a"s)))}) {
     CHECK(objection_to(damaged) == Containing{"it is damaged"});
   }
@@ -123,7 +123,7 @@ TEST_CASE_FIXTURE(PngFiles, "a PNG keeps its metadata, wherever that lies") {
   CHECK(jpeg == Containing{profile});
   CHECK(jpeg == Containing{"<x:xmpmeta/>"});
   CHECK(loss_of(png, ".png") == "");
-  CHECK(loss_of(pair(8, grey, "ab", chunk("prVt", "")), ".png") == Containing{"'prVt'"});
+  CHECK(loss_of(pair(8, grey, "ab", "", chunk("prVt", "")), ".png") == Containing{"'prVt'"});
 
   const std::string as_text = "Raw profile type exif\0\nexif\n      26\n"s +
                               "4d4d002a00000008000101120003\n000000010008000000000000\n";
@@ -134,7 +134,7 @@ TEST_CASE_FIXTURE(PngFiles, "a PNG is the same on any number of threads, and is 
   // Its strips are noise, a ramp and a flat area, which take different ways through the encoder.
   Raster picture = random_picture(random, 256, 400, 3, 16);
   picture.paint([&](Index x, Index y, Index c) {
-    return y < 180 ? picture(x, y, c) : y < 330 ? static_cast<double>(x * y / 2 + c) : 700;
+    return y < 180 ? picture(x, y, c) : y < 330 ? static_cast<double>((x * y + c) % 65536) : 700;
   });
   save(picture, folder / "a.png");
   const formats::Image pixels =
@@ -168,5 +168,5 @@ TEST_CASE_FIXTURE(PngFiles, "a GIF has a frame's own colours if they are few, an
   std::vector<std::uint8_t> many;
   for (int i = 0; i < 512; ++i)
     for (const int sample : {64 + i % 8, 128 + i / 8 % 8, 32 + i / 64}) many.push_back(sample);
-  CHECK(gif_of(many) == Containing{"\x40\x80\x20"});
+  CHECK(gif_of(many) == Containing{"\x44\x84\x24"});
 }

@@ -85,13 +85,13 @@ std::vector<Sample> filtered_rows(const Tensor& pixels, Index first, Index count
 /// save.
 std::string deflated_by_isal(std::span<Sample> bytes, bool is_last) {
   const std::size_t room = bytes.size() + bytes.size() / 1000 + 64;
-  const auto memory = std::make_unique_for_overwrite<Sample[]>(ISAL_DEF_LVL1_DEFAULT + room);
+  std::vector<Sample> memory(ISAL_DEF_LVL1_DEFAULT + room);
   Sample* packed = &memory[ISAL_DEF_LVL1_DEFAULT];
   const auto stream = std::make_unique<isal_zstream>();
   isal_deflate_stateless_init(stream.get());
   stream->level = 1;
   stream->hist_bits = 1;
-  stream->level_buf = memory.get();
+  stream->level_buf = memory.data();
   stream->level_buf_size = ISAL_DEF_LVL1_DEFAULT;
   stream->flush = is_last ? NO_FLUSH : FULL_FLUSH;
   stream->end_of_stream = is_last ? 1 : 0;

@@ -31,21 +31,16 @@ class Reader {
   Image read(Purpose purpose) {
     if (info_ == nullptr) throw std::bad_alloc();
     png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
+    if (purpose == Purpose::description)
+      png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER,
+                                  reinterpret_cast<png_const_bytep>("IDAT"), 1);
     png_read_info(png_, info_);
     is_past_header_ = true;
-    require_room_for_pixels();
     const int bits = png_get_bit_depth(png_, info_);
-    const bool has_palette = png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE;
-    if (has_palette) image_.note_unkept("its palette");
+    if (png_get_color_type(png_, info_) == PNG_COLOR_TYPE_PALETTE)
+      image_.note_unkept("its palette");
     if (bits < 8) image_.note_unkept(concat("its depth of ", bits, " bits"));
-
-    if (purpose != Purpose::labels) {
-      png_set_expand(png_);  // To 8 bits, from a palette to colours, and from a key to alpha.
-    } else {
-      png_set_packing(png_);
-    }
-    if (std::endian::native == std::endian::little) png_set_swap(png_);
-    read_pixels(bits == 16 ? dtype_of<std::uint16_t>() : dtype_of<std::uint8_t>());
+    if (purpose != Purpose::description) read_pixels(purpose, bits);
     png_read_end(png_, info_);
     if (!rest_.empty()) image_.note_unkept("the data after its picture");
     if (!copied_.empty()) image_.attributes.emplace_back("png", std::move(copied_));
@@ -65,12 +60,20 @@ class Reader {
     }
   }
 
-  void read_pixels(weft_dtype dtype) {
+  void read_pixels(Purpose purpose, int bits) {
+    require_room_for_pixels();
+    if (purpose != Purpose::labels) {
+      png_set_expand(png_);  // To 8 bits, from a palette to colours, and from a key to alpha.
+    } else {
+      png_set_packing(png_);
+    }
+    if (std::endian::native == std::endian::little) png_set_swap(png_);
     const int passes = png_set_interlace_handling(png_);
     png_read_update_info(png_, info_);
     const Index rows = png_get_image_height(png_, info_);
     const Index channels = png_get_channels(png_, info_);
     if (channels % 2 == 0) image_.alpha = Alpha::straight;
+    const weft_dtype dtype = bits == 16 ? dtype_of<std::uint16_t>() : dtype_of<std::uint8_t>();
     image_.tensor = image_.allocate(dtype, {rows, png_get_image_width(png_, info_), channels});
     auto* pixels = reinterpret_cast<png_bytep>(image_.tensor.bytes());
     const Index row_bytes = image_.tensor.row_bytes();
@@ -89,6 +92,7 @@ class Reader {
   static int on_chunk(png_structp png, png_unknown_chunkp chunk) {
     Reader& self = of(png);
     const std::string_view type(reinterpret_cast<const char*>(chunk->name), 4);
+    if (type == "IDAT") return 1;  // It only comes here if the pixels are skipped.
     if (type[0] <= 'Z') {
       throw Error(concat("it needs the chunk '", type, "', which is no part of the PNG standard; ",
                          "save it as a plain PNG"));
