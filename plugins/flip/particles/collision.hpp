@@ -172,21 +172,21 @@ struct PerParticleFromLine {
   Kernel kernel;
   Paths paths;
   Lattice lattice;
-  Interval xs;
+  int first_x, width;
 
   WEFT_KERNEL double operator()(Index y, Index z, Index /*plane*/) const {
-    const Interval cells = xs.shifted(lattice.index(0, y, z));
+    const int first = first_x + lattice.cell_of({0, static_cast<float>(y), static_cast<float>(z)});
     const auto cell_of = [&](Index p) { return lattice.cell_of(paths.start(p)); };
     Index p = paths.own.begin;
     for (Index end = paths.own.end; p < end;) {
       const Index middle = (p + end) / 2;
-      const bool is_before = cell_of(middle) < cells.begin;
+      const bool is_before = cell_of(middle) < first;
       p = is_before ? middle + 1 : p;
       end = is_before ? end : middle;
     }
     int found = 0;
     WEFT_ROLLED_ON_GPU
-    for (; p < paths.own.end && cell_of(p) < cells.end; ++p) found += kernel(p) ? 1 : 0;
+    for (; p < paths.own.end && cell_of(p) < first + width; ++p) found += kernel(p) ? 1 : 0;
     return found;
   }
 };

@@ -120,8 +120,9 @@ class ParticleKernelsOn : public virtual ParticleKernels {
     const auto [xs, ys, zs] = cells_in(shape.bounds().grown(motion.longest_move + 0.25F), lattice);
     const Range lines{.x = ys, .y = zs & motion.slab.planes(), .cost = 64 + 16 * xs.size()};
     const Paths paths = paths_of(motion.particles, motion.starts);
-    return static_cast<Index>(reduce(
-        ex_, {&lines, 1}, Sum{}, kernels::PerParticleFromLine<Kernel>{kernel, paths, lattice, xs}));
+    const kernels::PerParticleFromLine<Kernel> from_line{
+        kernel, paths, lattice, static_cast<int>(xs.begin), static_cast<int>(xs.size())};
+    return static_cast<Index>(reduce(ex_, {&lines, 1}, Sum{}, from_line));
   }
 
   template <bool affine>

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numbers>
 
 namespace weft::flip {
 
@@ -113,7 +114,7 @@ struct MovingObstacle {
     // The most that the rotation moves a point, for each cell of its distance from the axis.
     const float turn =
         length({length(next.x - now.x), length(next.y - now.y), length(next.z - now.z)}) /
-        std::sqrt(2.0F);
+        std::numbers::sqrt2_v<float>;
     if (turn > 0.49F) return Box{{}, {}}.grown(1e18F);
     float moved = 1e-5F * length(now.translation);  // For rounding.
     for (int c = 0; c < 8; ++c) {

@@ -92,6 +92,7 @@ TEST_CASE("a particle meets many moving obstacles as it would meet them one by o
     // A tree of one box visits that box wherever the particle is.
     const std::array<flip::BoxNode, 2> one_leaf{};
     std::vector<flip::Union<flip::MovingObstacle>> each;
+    each.reserve(all.parts.size());
     for (const flip::MovingObstacle& one : all.parts) each.push_back({&one, {one_leaf.data(), 1}});
     const std::array found = collided({all.view()});
     right += found == collided(each) ? 1 : 0;
@@ -112,7 +113,7 @@ TEST_CASE("a drain looks only at the particles that started near it") {
   std::vector<Index> seen;
   const auto note = [&](Index p) { return seen.emplace_back(p) % 2 == 0; };
   const flip::kernels::PerParticleFromLine<decltype(note)> kernel{
-      note, {{}, starts.data(), {0, count}}, lattice, {5, 8}};
+      note, {{}, starts.data(), {0, count}}, lattice, 5, 3};
   CHECK(kernel(2, 3, 0) + kernel(7, 7, 0) == 2);
   CHECK(seen == std::vector<Index>{213, 214, 215, 509, 510, 511});
 }
