@@ -27,13 +27,21 @@ void turn_upright(Image& image, int threads) {
   if (auto& dpi = image.metadata.dpi; dpi && orientation >= 5) std::ranges::reverse(*dpi);
 }
 
-/// If any sample has that value, the picture becomes floats with `blank` there.
+/// If any sample but alpha has that value, the picture becomes floats with `blank` there.
 void blank_out(Image& image, double no_data, float blank = NAN) {
   OwnedData floats = rescaled(image.tensor, {}, {});
   const bool has_any = visit_pixel_type(floats.tensor, [&]<class T>(T) {
-    const std::span samples(floats.tensor.data<T>(), floats.tensor.size());
-    const bool is_found = std::ranges::count(samples, static_cast<T>(no_data)) > 0;
-    std::ranges::replace(samples, static_cast<T>(no_data), static_cast<T>(blank));
+    const Index channels = floats.tensor.shape().back();
+    const Index bands = channels - (image.alpha == Alpha::none ? 0 : 1);
+    T* const end = floats.tensor.data<T>() + floats.tensor.size();
+    bool is_found = false;
+    for (T* pixel = floats.tensor.data<T>(); pixel != end; pixel += channels) {
+      for (T& sample : std::span(pixel, bands)) {
+        if (sample != static_cast<T>(no_data)) continue;
+        sample = static_cast<T>(blank);
+        is_found = true;
+      }
+    }
     return is_found;
   });
   if (!has_any) return;
