@@ -137,7 +137,7 @@ TEST_CASE_FIXTURE(TiffFiles, "a TIFF gets floats where its type cannot hold the 
   const Array holed = array_of({1, 2}, {NAN, 1000});
   const KeptData copy = copy_of({.tensor = holed.tensor(), .attributes = {{"integers", "int16"}}});
   CHECK(max_difference(Array(copy.tensor), holed) == 0);
-  Data half = read("half.tif");
+  KeptData half = read("half.tif");
   const TypedArray large(array_of({1, 2}, {1, 1e6}), dtype_of<float>());
   half.tensor = large.tensor();
   CHECK(stored(copy_of(half), "bits") == 32);
@@ -225,11 +225,16 @@ TEST_CASE_FIXTURE(TiffFiles, "a GeoTIFF keeps its place and its holes, but not i
 }
 
 TEST_CASE_FIXTURE(TiffFiles, "no valid pixel becomes the nodata value") {
-  Data terrain = read("terrain.tif");
+  KeptData terrain = read("terrain.tif");
   const Array near = array_of({1, 4}, {NAN, -9999.2, -9998.7, -9999});
   terrain.tensor = near.tensor();
   copy_of(terrain);
   CHECK(marked_values_of("copy.tif").values == std::vector<double>{-9999, -10000, -9998, -9998});
+
+  KeptData cut_out = read("black-is-missing.tif");
+  const Array grey_and_alpha = array_of({1, 2, 2}, {0, 255, 9, 0});
+  cut_out.tensor = grey_and_alpha.tensor();
+  CHECK(Array(copy_of(cut_out).tensor).values == std::vector<double>{1, 255, 9, 0});
 
   // A dark spot takes the target below black.
   Raster spot(8, 8, 1, 8, 255);

@@ -13,10 +13,24 @@ Source encode(const WriteRequest& request);
 struct StoredSamples : OwnedData {
   int bits = 0;
   bool is_white_zero = false;
+  bool has_alpha = false;
 };
 
 /// Rounds `data`, which has its channels last, to the type and depth that it stands for, and puts
 /// the nodata value in its holes. It stays floats if those integers cannot hold it.
 StoredSamples stored_samples(const Data& data, const Origin& origin, bool is_picture, int threads);
+
+/// For data that does not have the bands of a grey or RGB input.
+constexpr Index unknown_photometric = -1;
+
+/// How the pages are stored.
+struct Storage : Layout {
+  Index planes = 1, strip_rows = 0;
+  int compression = COMPRESSION_NONE, predictor = PREDICTOR_NONE;
+};
+
+Storage storage_for(const StoredSamples& samples, const Origin& origin,
+                    const WriteRequest& request);
+void write_storage(Writer& file, const Storage& storage);
 
 }  // namespace weft::formats::tiff

@@ -72,6 +72,8 @@ std::optional<int> eight_bit_step(const std::vector<std::uint16_t>& palette) {
 /// The index that marks missing pixels becomes transparent.
 OwnedData looked_up(const Tensor& indices, const Layout& layout, std::optional<double> no_data) {
   const std::optional<int> step = eight_bit_step(layout.palette);
+  std::vector<std::uint16_t> colours = layout.palette;
+  for (std::uint16_t& colour : colours) colour /= step.value_or(1);
   const Index entries = std::ssize(layout.palette) / 3;
   OwnedData result;
   visit_pixel_type(indices, [&]<class From>(From) {
@@ -84,8 +86,7 @@ OwnedData looked_up(const Tensor& indices, const Layout& layout, std::optional<d
     visit_pixel_type(result.tensor, [&]<class T>(T) {
       T* to = result.tensor.data<T>();
       for (std::size_t i = 0; i < all.size(); i += layout.samples) {
-        for (Index c = 0; c < 3; ++c)
-          *to++ = layout.palette[c * entries + static_cast<Index>(all[i])] / step.value_or(1);
+        for (Index c = 0; c < 3; ++c) *to++ = colours[c * entries + static_cast<Index>(all[i])];
         for (Index c = 1; c < layout.samples; ++c)
           *to++ = static_cast<T>(std::rint(all[i + c] * white<T> / (entries - 1)));
         if (adds_alpha) *to++ = static_cast<T>(all[i] == no_data ? 0 : white<T>);

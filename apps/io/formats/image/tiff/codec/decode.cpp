@@ -65,7 +65,7 @@ Origin origin_of(const Reader& file, const Layout& layout) {
 void read_resolution(const Reader& file, const Layout& layout, Origin& origin, Metadata& metadata) {
   const double across = file.get(TIFFTAG_XRESOLUTION, 0.0F);
   const double down = file.get(TIFFTAG_YRESOLUTION, 0.0F);
-  if (!(across > 0 && down > 0 && std::isfinite(across + down))) return;
+  if (across <= 0 || down <= 0 || !std::isfinite(across + down)) return;
   if (origin.resolution_unit == RESUNIT_NONE) {
     origin.resolution = {across, down};
     if (layout.orientation >= ORIENTATION_LEFTTOP) std::ranges::reverse(origin.resolution);

@@ -4,6 +4,7 @@
 // camera has used, where its EXIF functions would drop them.
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "files/bytes.hpp"
 #include "formats/image/tiff/codec/tags.hpp"
@@ -40,7 +41,8 @@ Tags copy_subdirectories(std::string_view content, const Tags& tags, Writer& to,
     const auto pointer = tags.find(kind);
     if (pointer == tags.end() || pointer->second.numbers.empty()) continue;
     const double offset = pointer->second.numbers[0];
-    if (!(offset > 0 && offset < static_cast<double>(content.size()))) continue;
+    if (std::isnan(offset) || offset <= 0 || offset >= static_cast<double>(content.size()))
+      continue;
     Tags own = read_directory(content, static_cast<toff_t>(offset));
     own.erase(interoperability);
     if (own.erase(EXIFTAG_MAKERNOTE) > 0) is_whole = false;

@@ -10,13 +10,24 @@
 namespace weft::formats::tiff {
 namespace {
 
+bool has_alpha(const Data& data) {
+  const Index samples = data.tensor.shape().back();
+  const bool* said = find_item<bool>(data.attributes, "has-alpha");
+  return samples > 1 && (said != nullptr ? *said : samples == 2 || samples == 4);
+}
+
 /// Puts `no_data` in place of each NaN, and moves every other sample at least `margin` from it, so
-/// that none is rounded or clipped to it.
-void fill_holes(const Tensor& floats, double no_data, double margin, ValueRange held) {
+/// that none is rounded or clipped to it. Alpha may have any value.
+void fill_holes(const Tensor& floats, bool has_alpha, double no_data, double margin,
+                ValueRange held) {
   const double below = no_data - margin;
   const double above = no_data + margin;
   visit_pixel_type(floats, [&]<class T>(T) {
+    const Index samples = floats.shape().back();
+    Index channel = 0;
     for (T& sample : std::span(floats.data<T>(), floats.size())) {
+      channel = channel == samples ? 1 : channel + 1;
+      if (has_alpha && channel == samples) continue;
       double value = sample;
       if (std::isnan(value)) {
         value = no_data;
@@ -70,10 +81,11 @@ std::optional<StoredSamples> as_integers(const Data& data, const Origin& origin,
 
   OwnedData values = view_of({data.tensor});
   const auto no_data = shown_no_data(origin, meant, bits, is_picture);
-  if (no_data >= held.low && no_data <= held.high) {
+  if (no_data && *no_data >= held.low && *no_data <= held.high) {
     values = rescaled(data.tensor, std::exchange(scale, held), held);
     if (bits > 24 && values.tensor.holds<float>()) return std::nullopt;
-    fill_holes(values.tensor, *no_data, std::max(1.0, std::abs(*no_data) * 0x1p-50), held);
+    fill_holes(values.tensor, has_alpha(data), *no_data,
+               std::max(1.0, std::abs(*no_data) * 0x1p-50), held);
   }
   if (values.tensor.holds(meant) && scale == held && bits == meant.bits)
     return StoredSamples{std::move(values), bits};
@@ -84,7 +96,8 @@ std::optional<StoredSamples> as_integers(const Data& data, const Origin& origin,
   return StoredSamples{std::move(rounded.samples), bits};
 }
 
-StoredSamples as_floats(const Tensor& tensor, const Origin& origin, bool is_picture) {
+StoredSamples as_floats(const Data& data, const Origin& origin, bool is_picture) {
+  const Tensor& tensor = data.tensor;
   const bool is_float = tensor.dtype().code == WEFT_FLOAT;
   StoredSamples floats{is_float ? view_of({tensor}) : rescaled(tensor, {}, {})};
   const weft_dtype dtype = floats.tensor.dtype();
@@ -102,7 +115,7 @@ StoredSamples as_floats(const Tensor& tensor, const Origin& origin, bool is_pict
     const double greatest = is_half             ? greatest_half
                             : floats.bits == 32 ? std::numeric_limits<float>::max()
                                                 : std::numeric_limits<double>::max();
-    fill_holes(floats.tensor, *no_data, margin, {-greatest, greatest});
+    fill_holes(floats.tensor, has_alpha(data), *no_data, margin, {-greatest, greatest});
   }
   return floats;
 }
@@ -113,14 +126,14 @@ StoredSamples stored_samples(const Data& data, const Origin& origin, bool is_pic
   std::optional<StoredSamples> integers;
   if (meant_type(data).code != WEFT_FLOAT)
     integers = as_integers(data, origin, is_picture, threads);
-  StoredSamples samples =
-      integers ? std::move(*integers) : as_floats(data.tensor, origin, is_picture);
+  StoredSamples samples = integers ? std::move(*integers) : as_floats(data, origin, is_picture);
 
   const weft_dtype dtype = samples.tensor.dtype();
   if (is_inverted(origin.photometric, dtype, is_picture)) {
     const double white = dtype.code == WEFT_FLOAT ? 1 : range_of(dtype, samples.bits).high;
-    return {inverted(samples.tensor, white), samples.bits, true};
+    return {inverted(samples.tensor, white), samples.bits, true, has_alpha(data)};
   }
+  samples.has_alpha = has_alpha(data);
   samples.is_white_zero =
       origin.photometric == PHOTOMETRIC_MINISWHITE && origin.type == name_of(dtype);
   return samples;
