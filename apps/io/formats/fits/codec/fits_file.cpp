@@ -9,14 +9,12 @@ namespace weft::formats {
 namespace {
 
 /// cfitsio parses numbers in the current locale, and remembers for good whether its first call saw
-/// a decimal comma. The host may use cfitsio too, so its comma is kept. All else is as in the C
-/// locale.
+/// a decimal comma. The host may use cfitsio too, so a host's locale that has a comma is kept.
 locale_t locale_for_cfitsio() {
   static locale_t chosen = [] {
     locale_t hosts = duplocale(LC_GLOBAL_LOCALE);
     if (hosts == nullptr) throw std::bad_alloc();
-    if (*nl_langinfo_l(RADIXCHAR, hosts) == ',')
-      return newlocale(LC_ALL_MASK & ~LC_NUMERIC_MASK, "C", hosts);
+    if (*nl_langinfo_l(RADIXCHAR, hosts) == ',') return hosts;
     freelocale(hosts);
     return newlocale(LC_ALL_MASK, "C", nullptr);
   }();
