@@ -88,15 +88,14 @@ void read_picture(std::string_view content) {
 void copy_sound(std::string_view content) {
   const formats::FileOptions options;
   for (const formats::Format* format : formats::all_formats()) {
-    const std::string names = " WAV FLAC AIFF CAF W64 ";
-    if (names.find(' ' + format->name + ' ') == std::string::npos ||
+    if ((format->name != "WAV" && format->name != "FLAC") ||
         format->recognise(content, "") == formats::Match::none)
       continue;
     const formats::OwnedData sound = format->read(content, PortKind::array, options).data;
     const formats::WriteRequest request{"", PortKind::array, sound, options};
     for (const char* extension : {".wav", ".flac"})
       formats::format_with_extension(extension)->write(request)(discard);
-    if (format->rewrite != nullptr) format->rewrite(request, content, options)(discard);
+    format->rewrite(request, content, options)(discard);
   }
 }
 

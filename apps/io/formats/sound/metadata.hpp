@@ -26,8 +26,7 @@ struct SoundMetadata {
   /// Without what refers to times or to channels, if the sound has other ones than `shape` says.
   [[nodiscard]] SoundMetadata fitted_to(const Sound& sound, std::array<Index, 2> shape) const;
 
-  /// What the attributes of `data` hold, fitted to the sound. A note says if that left something
-  /// out.
+  /// What the attributes of `data` hold, fitted to the sound. A note tells of any loss.
   static SoundMetadata carried_by(const Data& data, const Sound& sound, const FileOptions& options);
 };
 

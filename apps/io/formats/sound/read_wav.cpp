@@ -83,7 +83,7 @@ OwnedData decode_wide_pcm(std::string_view samples, const RawLayout& layout) {
   return result;
 }
 
-OwnedData decode_wav_samples(const WavFile& file, const FileOptions& options) {
+OwnedData decode_wav_samples(const WavFile& file) {
   const auto [encoding, channels, rate, frame_bytes, bits] = file.format();
   const std::string_view samples = file.body("data");
   const int width = static_cast<int>(bits + 7) / 8;
@@ -107,7 +107,7 @@ OwnedData decode_wav_samples(const WavFile& file, const FileOptions& options) {
   std::vector<WavChunk> chunks{{"fmt ", file.body("fmt ")}, {"data", ""}};
   if (file.body("fact").size() >= 4) chunks.insert(chunks.begin() + 1, {"fact", file.body("fact")});
   const std::string header = join(wav::lay_out(chunks, samples.size(), 0, file.is_big_endian), "");
-  return sndfile_codec().decode(header + std::string(samples), options);
+  return sndfile_codec().decode(header + std::string(samples));
 }
 
 }  // namespace
@@ -170,7 +170,7 @@ SoundMetadata WavFile::metadata() const {
 
 OwnedData read_wav(std::string_view content, const FileOptions& options) {
   const WavFile file = WavFile::parse(content);
-  OwnedData sound = decode_wav_samples(file, options);
+  OwnedData sound = decode_wav_samples(file);
   file.metadata().attach_to(sound);
   const std::size_t promised = Bytes{content, file.is_big_endian}.number(4, 4) + 8;
   if (promised > content.size() && starts_with_chunk_name(file.rest)) {

@@ -5,14 +5,15 @@
 #include <cmath>
 #include <mutex>
 
-#include "formats/sound/metadata.hpp"
+#include "files/bytes.hpp"
+#include "formats/sound/sound.hpp"
 
 namespace weft::formats {
 namespace {
 
 using SoundFile = std::unique_ptr<SNDFILE, int (*)(SNDFILE*)>;
 
-/// Any other kind of sample is read as 16 bits. The first of each format is used for raw samples.
+/// Any other kind of sample is read as 16 bits.
 constexpr auto subtypes = std::to_array<std::pair<int, SampleFormat>>({
     {SF_FORMAT_PCM_U8, {false, 8}},
     {SF_FORMAT_PCM_16, {false, 16}},
@@ -20,21 +21,6 @@ constexpr auto subtypes = std::to_array<std::pair<int, SampleFormat>>({
     {SF_FORMAT_PCM_32, {false, 32}},
     {SF_FORMAT_FLOAT, {true, 32}},
     {SF_FORMAT_DOUBLE, {true, 64}},
-    {SF_FORMAT_PCM_S8, {false, 8}},
-    {SF_FORMAT_DWVW_24, {false, 24}},
-    {SF_FORMAT_ALAC_20, {false, 24}},
-    {SF_FORMAT_ALAC_24, {false, 24}},
-    {SF_FORMAT_ALAC_32, {false, 32}},
-});
-
-constexpr auto titles = std::to_array<std::pair<int, const char*>>({
-    {SF_STR_TITLE, "TITLE="},
-    {SF_STR_ARTIST, "ARTIST="},
-    {SF_STR_ALBUM, "ALBUM="},
-    {SF_STR_COMMENT, "COMMENT="},
-    {SF_STR_DATE, "DATE="},
-    {SF_STR_GENRE, "GENRE="},
-    {SF_STR_COPYRIGHT, "COPYRIGHT="},
 });
 
 /// A file in memory: `content` to read, or `written` to append to.
@@ -84,14 +70,17 @@ SF_INFO raw_info(const RawLayout& layout) {
   return info;
 }
 
-OwnedData read_samples(SNDFILE* file, const SF_INFO& info) {
+/// `info` is blank if the content has a header.
+OwnedData read_samples(std::string_view content, SF_INFO info) {
+  Stream stream{.content = content};
+  const SoundFile file = stream.open(SFM_READ, info);
   const auto* known = std::ranges::find(subtypes, info.format & SF_FORMAT_SUBMASK,
                                         [](auto both) { return both.first; });
   const SampleFormat format = known != subtypes.end() ? known->second : SampleFormat();
   OwnedData result = allocate_sound(format, info.frames, info.channels, info.samplerate);
   const Tensor& all = result.tensor;
   const auto read_with = [&](const auto& read, auto* to, Index count) {
-    if (read(file, to, count) != count) throw Truncated();
+    if (read(file.get(), to, count) != count) throw Truncated();
   };
   if (format.is_float) {
     format.bits == 32 ? read_with(sf_read_float, all.data<float>(), all.size())
@@ -113,28 +102,10 @@ OwnedData read_samples(SNDFILE* file, const SF_INFO& info) {
   return result;
 }
 
-OwnedData decode(std::string_view content, const FileOptions& options) {
-  Stream stream{.content = content};
-  SF_INFO info{};
-  const SoundFile file = stream.open(SFM_READ, info);
-  OwnedData result = read_samples(file.get(), info);
-  SoundMetadata metadata;
-  for (const auto& [type, name] : titles) {
-    if (const char* text = sf_get_string(file.get(), type))
-      metadata.tags.push_back(concat(name, text));
-  }
-  metadata.attach_to(result);
-  std::uint32_t markers = 0;
-  sf_command(file.get(), SFC_GET_CUE_COUNT, &markers, sizeof markers);
-  if (markers > 0) options.note("has markers, which only a WAV or FLAC input passes on");
-  return result;
-}
+OwnedData decode(std::string_view wav) { return read_samples(wav, {}); }
 
 OwnedData decode_raw(std::string_view samples, const RawLayout& layout) {
-  Stream stream{.content = samples};
-  SF_INFO info = raw_info(layout);
-  const SoundFile file = stream.open(SFM_READ, info);
-  return read_samples(file.get(), info);
+  return read_samples(samples, raw_info(layout));
 }
 
 void encode_raw(const Sound& sound, bool is_big_endian, const Sink& sink) {

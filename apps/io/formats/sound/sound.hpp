@@ -40,7 +40,7 @@ struct RawLayout {
 
 /// The functions of the libsndfile module.
 struct SndfileCodec {
-  OwnedData (*decode)(std::string_view content, const FileOptions& options);
+  OwnedData (*decode)(std::string_view wav);  ///< For samples that are not plain PCM or floats.
 
   // Samples of 8 bits are unsigned for these two, as in WAV.
   OwnedData (*decode_raw)(std::string_view samples, const RawLayout& layout);

@@ -123,8 +123,8 @@ TEST_CASE_FIXTURE(ArrayFiles, "a sound's rate and full scale are not guessed") {
 
 TEST_CASE_FIXTURE(SoundFiles,
                   "every kind of sound file gives its samples, unless it is cut short") {
-  for (const std::string name : {"ramp.flac", "ramp-piped.flac", "ramp-rf64.wav", "ramp-rifx.wav",
-                                 "ramp.aiff", "ramp.caf", "ramp.w64"}) {
+  for (const std::string name :
+       {"ramp.flac", "ramp-piped.flac", "ramp-rf64.wav", "ramp-rifx.wav"}) {
     CAPTURE(name);
     const std::string whole = text_of(name);
     CHECK(samples_in(whole) == sound_ramp());

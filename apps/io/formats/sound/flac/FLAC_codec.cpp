@@ -35,8 +35,7 @@ class Decoder {
       if (frames_ > before) FLAC__stream_decoder_get_decode_position(decoder_.get(), &end);
     }
     if (changes_)
-      throw Error(
-          "its rate, depth or channels change midway, which is not supported; split it there");
+      throw Error("a change of rate, depth or channels midway is not supported; split it there");
     const bool is_short = promised > 0 ? frames_ < promised : end < content_.size();
     if (is_short && has_run_out_) throw Truncated();
     if (is_short || is_damaged_ || FLAC__stream_decoder_finish(decoder_.get()) == 0)
@@ -76,8 +75,8 @@ class Decoder {
 
   static void on_error(const FLAC__StreamDecoder* /*decoder*/,
                        FLAC__StreamDecoderErrorStatus status, void* self) {
-    constexpr int bad_metadata =
-        4;  // It does no harm to the samples. libFLAC 1.3 has no name for it.
+    // Bad metadata does no harm to the samples. libFLAC 1.3 has no name for that status.
+    constexpr int bad_metadata = 4;
     of(self).is_damaged_ |= static_cast<int>(status) != bad_metadata;
   }
 

@@ -88,18 +88,17 @@ Sound flac_sound(const Data& data, const FileOptions& options) {
   constexpr int most_channels = 8;
   constexpr int bits = 24;
   Sound sound = sound_of(data, options);
-  if (sound.channels() > most_channels) {
+  if (sound.channels() > most_channels)
     throw InputError(concat("it has ", sound.channels(), " channels, and FLAC holds 8; use .wav"));
-  }
   if (!sound.format.is_float) return sound;
   const Quantized rounded = quantize(sound.samples.tensor, {-1, 1 - std::ldexp(1, 1 - bits)},
                                      dtype_of<std::int32_t>(), bits, options.threads);
-  constexpr double slight =
-      0.005;  // Floats may rightly go beyond full scale, so little is clipped.
+  // Floats may rightly go beyond full scale, so only a slight overshoot is clipped.
+  constexpr double slight = 0.005;
   if (rounded.nans == 0 && rounded.worst_clipped > slight && !options.range && !options.is_lossy) {
     throw InputError(
-        "its floats go beyond full scale, which FLAC cannot hold; use .wav, or give "
-        "the --range LOW,HIGH to scale and clip to");
+        "its floats go beyond full scale, which FLAC cannot hold; "
+        "use .wav, or give the --range LOW,HIGH to scale and clip to");
   }
   rounded.require_fit(Overshoot::clipped, options);
   options.note("gets its samples rounded to 24 bits, since FLAC holds no floats");
@@ -108,8 +107,8 @@ Sound flac_sound(const Data& data, const FileOptions& options) {
 
 Source write_flac(const Sound& sound, SoundMetadata metadata) {
   const auto encoded = std::make_shared<std::string>(flac_module.load<FlacCodec>().encode(sound));
-  const FlacFile plain(
-      *encoded);  // It has the stream's description, and then an empty list of tags.
+  // The encoder's file has the stream's description, and then an empty list of tags.
+  const FlacFile plain(*encoded);
   std::vector<std::string> blocks{'\0' + std::string(plain.blocks.at(0).second)};
 
   std::vector<std::string> tags = metadata.tags;
