@@ -6,7 +6,7 @@ build_packages=(g++ cmake ninja-build libboost-dev libboost-program-options-dev 
   libdnnl-dev zlib1g-dev libgif-dev libzip-dev libjpeg-dev libpng-dev libisal-dev libtiff-dev
   libexif-dev liblcms2-dev libcfitsio-dev)
 optional_packages=(ccache mold libeigen3-dev libsndfile1-dev libassimp-dev libopenexr-dev
-  libheif-dev libwebp-dev libflac-dev libdraco-dev python3-venv)
+  libheif-dev libwebp-dev libflac-dev libtinygltf-dev python3-venv)
 test_packages=(make libeigen3-dev doctest-dev libboost-context-dev libopencv-photo-dev)
 optional_test_packages=(libopenvdb-dev libopenmpi-dev openmpi-bin)
 hip_packages=(hipcc libamdhip64-dev) # hipcc brings its device libraries, whose name varies.

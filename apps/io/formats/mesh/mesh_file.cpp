@@ -5,12 +5,12 @@
 #include "files/text.hpp"
 #include "formats/codec_module.hpp"
 #include "formats/format.hpp"
-#include "formats/mesh/gltf/gltf.hpp"
 
 namespace weft::formats {
 namespace {
 
-const CodecModule mesh_module("OBJ, STL and PLY", "assimp", "libassimp-dev");
+const CodecModule assimp_module("OBJ, STL and PLY", "assimp", "libassimp-dev");
+const CodecModule gltf_module("glTF", "tinygltf", "libtinygltf-dev");
 
 /// Assimp's peak memory for each byte of a file in the most compact format.
 constexpr Index mesh_bytes_per_byte = 24;
@@ -28,11 +28,11 @@ std::string_view binary_stl_in(std::string_view content) {
 MeshCorners corners_in(std::string_view content, const std::string& folder) {
   const auto through_assimp = [](std::string_view part, MeshSyntax syntax) {
     require_memory(mesh_bytes_per_byte * std::ssize(part));
-    return mesh_module.load<MeshCodec>().decode(part, syntax);
+    return assimp_module.load<MeshCodec>().decode(part, syntax);
   };
   if (const std::string_view stl = binary_stl_in(content); !stl.empty())
     return through_assimp(stl, MeshSyntax::binary_stl);
-  if (content.starts_with("glTF")) return decode_glb(content, folder);
+  if (content.starts_with("glTF")) return gltf_module.load<GltfCodec>().decode(content, folder);
 
   // Numbers and keywords are ASCII, so no other encoding of the names and comments matters.
   std::string converted;
@@ -47,7 +47,7 @@ MeshCorners corners_in(std::string_view content, const std::string& folder) {
   if (content.find('\0') != std::string::npos)
     throw Error(
         "it is no OBJ, STL, PLY or glTF file, or it is truncated; export it as one of those");
-  if (start.starts_with('{')) return decode_gltf(content, "", folder);
+  if (start.starts_with('{')) return gltf_module.load<GltfCodec>().decode(content, folder);
   return through_assimp(content, start == "solid" ? MeshSyntax::text_stl : MeshSyntax::obj);
 }
 

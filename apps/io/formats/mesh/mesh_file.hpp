@@ -23,6 +23,12 @@ struct MeshCodec {
   MeshCorners (*decode)(std::string_view content, MeshSyntax syntax);
 };
 
+/// The functions of the tinygltf module. Buffers that a file does not hold are looked for in
+/// `folder`.
+struct GltfCodec {
+  MeshCorners (*decode)(std::string_view content, const std::string& folder);
+};
+
 struct MissingVertex : Error {
   MissingVertex() : Error("a face has a vertex that is not in the file; export it again") {}
 };

@@ -237,6 +237,11 @@ TEST_CASE_FIXTURE(MeshFixture, "glTF gives each of its meshes where its nodes pu
   const std::string plain = gltf_square(R"({"mesh": 0})");
   CHECK(triangles_in(plain) == square);
   CHECK(triangles_in(with_every(plain, "square.bin", "squ%61re.bin")) == square);
+  write_text(folder / "square+padding.bin", gltf_square_bytes + "more");
+  CHECK(triangles_in(with_every(plain, "square.bin", "square+padding.bin")) == square);
+  CHECK(triangles_in(with_every(
+            plain, R"("asset")",
+            R"("images": [{"uri": "../absent.png"}, {"bufferView": 0}], "asset")")) == square);
   CHECK(triangles_in(with_every(
             plain, "square.bin",
             "data:application/gltf-buffer;base64,AAAALQEAAC0AAQAtAQEALQABAwI=")) == square);
@@ -253,9 +258,8 @@ TEST_CASE_FIXTURE(MeshFixture, "glTF gives each of its meshes where its nodes pu
   CHECK(triangles_in(gltf_square(R"({"mesh": 0, "weights": [0.5]})",
                                  first + R"(, "targets": [{"POSITION": 0}])")) ==
         "0 0 0, 1.5 0 0, 1.5 1.5 0");
-  CHECK(triangles_in(gltf_square(R"({"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing":
-                                     {"attributes": {"TRANSLATION": 0}}}})",
-                                 first)) == Containing{"; 1 1 0, 2 1 0, 2 2 0"});
+  CHECK(triangles_in(with_every(gltf_square(R"({"mesh": 0, "scale": [127, 254, 1]})", first),
+                                "5120,", R"(5120, "normalized": true,)")) == "0 0 0, 1 0 0, 1 2 0");
   CHECK(triangles_in(with_every(plain, R"("VEC3")", R"("VEC3", "sparse": {"count": 1,
             "indices": {"bufferView": 1, "componentType": 5121},
             "values": {"bufferView": 1, "byteOffset": 1}})")) == "1 3 2" + square.substr(5));
@@ -281,11 +285,24 @@ TEST_CASE_FIXTURE(MeshFixture, "glTF that is damaged, or names a file elsewhere,
     CHECK(changed("square.bin", uri) == Containing{"is not a file in its own folder"});
   CHECK(changed("square.bin", "absent.bin") == Containing{"'absent.bin' is missing"});
   CHECK(changed(R"("byteLength": 20)", R"("byteLength": 21)") == Containing{"truncated"});
-  CHECK(changed(R"("mesh": 0)", R"("children": [0])") == Containing{"damaged at 'nodes'"});
+  CHECK(changed(R"("mesh": 0)", R"("children": [0])") == Containing{"form a cycle"});
   CHECK(changed(R"(5120, "count": 4)", R"(5120, "count": 5)") ==
-        Containing{"damaged at 'accessors'"});
+        Containing{"past the end of its buffer view"});
   CHECK(changed(R"(5120, "count": 4)", R"(5120, "count": 3)") == Containing{"not in the file"});
+  CHECK(changed(R"("mesh": 0)", R"("mesh": 1)") == Containing{"that it does not hold"});
+  CHECK(changed(R"("indices": 1)", R"("indices": 2)") == Containing{"tinygltf refuses it"});
+  CHECK(changed(R"("byteOffset": 16)", R"("byteOffset": 16.0)") == Containing{"'byteOffset'"});
+  CHECK(changed(R"("mesh": 0)", R"("mesh": 0, "scale": [null, 1, 1])") == Containing{"'scale'"});
+  CHECK(changed(R"("mesh": 0)", R"("extras": )" + std::string(100000, '[') +
+                                    std::string(100000, ']')) == Containing{"JSON is damaged"});
+  CHECK(changed(R"("mesh": 0)", R"("mesh": 0, "scale": 2)") == Containing{"is not a list"});
   CHECK(changed("2.0", "1.0") == Containing{"not supported"});
+  CHECK(changed(R"("mesh": 0)", R"("mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {}})") ==
+        Containing{"EXT_mesh_gpu_instancing is not supported"});
+  for (const char* name : {"KHR_draco_mesh_compression", "EXT_meshopt_compression"}) {
+    CHECK(changed(R"("asset")", concat(R"("extensionsRequired": [")", name, R"("], "asset")")) ==
+          Containing{concat(name, " is not supported")});
+  }
 }
 
 TEST_CASE_FIXTURE(MeshFixture,

@@ -1,1 +1,1 @@
-add_optional_codec(draco draco/compression/decode.h)
+add_optional_codec(tinygltf tiny_gltf.h)
