@@ -23,9 +23,11 @@ Placement place(const Registry& registry, const std::string& operation, const Se
   return registry.place(operation, placement);
 }
 
-int threads_beside_device(const Settings& settings, const Communicator& ranks) {
-  if (const int requested = placement_from(settings).threads; requested > 0) return requested;
-  return ranks.cores() > 0 ? ranks.cores() : usable_cores();
+/// The threads for files start from the caller's, and so can use only the cores that it may.
+int threads_for_files(const Placement& placement, bool runs_on_host, int requested) {
+  if (requested > 0) return runs_on_host ? placement.threads : requested;
+  const int share = runs_on_host ? placement.threads : placement.communicator->cores();
+  return share > 0 ? std::min(share, usable_cores()) : usable_cores();
 }
 
 Options agreed_options(const OperationInfo& operation, const Settings& settings,
@@ -86,7 +88,7 @@ Job::Job(const Registry& registry, const OperationInfo& operation, const Setting
       ranks_(session.ranks()),
       placement_(place(registry, operation.name, settings, session)),
       runs_on_host_(registry.choose(operation.name, placement_.backend).family() == "cpu"),
-      host_threads_(runs_on_host_ ? placement_.threads : threads_beside_device(settings, ranks_)),
+      host_threads_(threads_for_files(placement_, runs_on_host_, placement_from(settings).threads)),
       operation_(
           registry.create(operation.name, agreed_options(operation, settings, ranks_), placement_)),
       meshes_(operation, settings, *operation_, ranks_) {}
