@@ -21,7 +21,7 @@ package() {
   onednn=$(dpkg-query -W -f '${Depends}' libdnnl-dev | cut -d ' ' -f 1) # It is loaded, and not linked.
   shopt -s nullglob
   depends=$(debian_dependencies "$PWD"/build/{bin/weft{,-fpie},lib/libweft{,_io}.so} \
-    "$plugins"/{libbackend_omp*.so,liboperations_*_cpu.so,formats/*opencv*.so})
+    "$plugins"/{libbackend_omp*.so,liboperations_*_cpu.so,formats/libweft_{jpeg,png,tiff,exif,lcms2,zip,cfitsio,gif,opencv}.so})
   recommends=$(debian_dependencies "$plugins"/formats/*.so)
   cpack --config build/CPackConfig.cmake -B build -G DEB \
     -D CPACK_DEBIAN_PACKAGE_DEPENDS="$onednn, $depends" -D CPACK_DEBIAN_PACKAGE_RECOMMENDS="$recommends" \

@@ -131,7 +131,10 @@ enum {
   WEFT_PORT_WEIGHTS = 8, /* a network's named arrays, with attributes that are all texts */
   WEFT_PORT_CURVES = 9,  /* named arrays of one length: the others are plotted against the first */
   WEFT_PORT_VIDEO = 10,  /* uint8: frames x rows x columns x RGB */
-  WEFT_PORT_MESHES = 11, /* named arrays of float32: triangles x 3 corners x 3 coordinates */
+  /* Named arrays of float32: triangles x 3 corners x 3 coordinates. A mesh that lies far from zero
+   * is also in the tensor, as float64. The attribute of its name gives its first row and its count.
+   */
+  WEFT_PORT_MESHES = 11,
   /* For frames. Named arrays of float32 over cubic cells, by z, y and x; one of vectors has a last
    * axis of 3. The cells start at the origin, and the attribute `voxel-size` is their side. The
    * array that `level-set` names holds signed distances, of which none is larger than `band`. */

@@ -88,8 +88,7 @@ TEST_CASE_FIXTURE(Files, "the range of a float picture is not guessed") {
   }
 }
 
-TEST_CASE_FIXTURE(Files,
-                  "EXIF rotation applies, and a TIFF's colours are not multiplied by alpha") {
+TEST_CASE_FIXTURE(Files, "EXIF rotation applies") {
   const Raster upright = load(data_folder / "images/upright.png");
   int count = 0;
   for (const auto& entry : fs::recursive_directory_iterator(data_folder / "images")) {
@@ -108,11 +107,6 @@ TEST_CASE_FIXTURE(Files, "a PGM's white is what its header says") {
   CHECK(as_read(folder / "a.pgm").samples == std::vector<double>{255, 85});
   write_text(folder / "a.pgm", "P2 2 1 1023 1023 341\n");
   CHECK(as_read(folder / "a.pgm").samples == std::vector<double>{65535, 21845});
-}
-
-TEST_CASE_FIXTURE(Files, "what the codecs would get wrong is not passed over") {
-  CHECK(pass_through(data_folder / "images/grey-keyed.png", "o.png").err ==
-        Containing{"transparency"});
 }
 
 TEST_CASE_FIXTURE(Files, "a truncated file is refused in every format") {
@@ -162,14 +156,14 @@ TEST_CASE_FIXTURE(Files, "an output may replace its input, through a link, with 
 }
 
 TEST_CASE_FIXTURE(Files, "a write that fails half way leaves the old file, and no other") {
-  for (const std::string name : {"o.ppm", "o.exr"}) {
+  for (const std::string name : {"o.ppm", "o.tif"}) {
     write_text(folder / name, "precious");
     const std::string before = folder.snapshot();
     // The size limit allows each input, but not the output. Under that limit, LLVM's OpenMP library
     // would leave an empty file in /dev/shm, which crashes the next process that has the same ID.
     const Outcome outcome = Process(Words{"prlimit", "--fsize=400", program} +
                                         words("poisson -b serial -s m.png -t m.png -o " + name),
-                                    folder.path(), {"OPENCV_TEMP_PATH=" + folder.path().string()})
+                                    folder.path())
                                 .wait();
     CHECK(outcome.status == 1);
     CHECK(outcome.err == Containing{concat("cannot write '", name, "': File too large")});
