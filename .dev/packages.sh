@@ -2,12 +2,12 @@
 # shellcheck shell=bash
 
 build_packages=(g++ cmake ninja-build libboost-dev libboost-program-options-dev libtomlplusplus-dev
-  nlohmann-json3-dev libopencv-core-dev libopencv-imgproc-dev libopencv-imgcodecs-dev libhwy-dev
+  nlohmann-json3-dev libopencv-core-dev libopencv-imgcodecs-dev libhwy-dev
   libdnnl-dev zlib1g-dev libgif-dev libzip-dev libjpeg-dev libpng-dev libisal-dev libtiff-dev
   libexif-dev liblcms2-dev libcfitsio-dev)
 optional_packages=(ccache mold libeigen3-dev libsndfile1-dev libassimp-dev libopenexr-dev
   libheif-dev libwebp-dev libflac-dev libtinygltf-dev python3-venv)
-test_packages=(make libeigen3-dev doctest-dev libboost-context-dev libopencv-photo-dev)
+test_packages=(make libeigen3-dev doctest-dev libboost-context-dev libopencv-imgproc-dev libopencv-photo-dev)
 optional_test_packages=(libopenvdb-dev libopenmpi-dev openmpi-bin)
 hip_packages=(hipcc libamdhip64-dev) # hipcc brings its device libraries, whose name varies.
 clang_packages=(clang-22 libclang-rt-22-dev libomp-22-dev)

@@ -66,7 +66,8 @@ function(weft_add_cpu_module target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
 endfunction()
 
-# weft_add_module(TARGET SOURCE...) adds a plugin's shared library, and its index.
+# weft_add_module(TARGET SOURCE...) adds a plugin's shared library, and its index. If the target's
+# property WEFT_DEVICE_FILES lists files, `auto` loads the library only where one of them exists.
 function(weft_add_module target)
   _weft_add_library(${target} ${ARGN})
   # A library that cannot be loaded here gets no index, and works without one.

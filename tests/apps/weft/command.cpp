@@ -166,12 +166,19 @@ TEST_CASE_FIXTURE(CommandFixture, "doctor says whether oneDNN can be loaded") {
         Containing{"oneDNN, for ppo and play: cannot be loaded"});
 }
 
-TEST_CASE_FIXTURE(CommandFixture, "list does not load the codecs, and a run does") {
-  const auto loads_opencv = [&](const std::string& line) {
-    return call(line, {}, {"LD_DEBUG=files"}).err.find("libopencv") != std::string::npos;
+TEST_CASE_FIXTURE(CommandFixture, "a command loads only the codecs of its files") {
+  const auto codecs_of = [&](const std::string& line) {
+    const std::string loaded = call(line, {}, {"LD_DEBUG=files"}).err;
+    std::string names;
+    for (const char* name : {"libpng", "libjpeg", "libtiff", "libopencv"}) {
+      if (loaded.find(name) != std::string::npos) names += concat(name, " ");
+    }
+    return names;
   };
-  CHECK_FALSE(loads_opencv("list"));
-  CHECK(loads_opencv(usual + "-o o.png"));
+  CHECK(codecs_of("list") == "");
+  CHECK(codecs_of(usual + "-o o.png") == "libpng ");
+  CHECK(codecs_of(usual + "-o o.jpg") == "libpng libjpeg ");
+  CHECK(codecs_of(usual + "-o o.bmp") == Containing{"libopencv"});
 }
 
 TEST_CASE_FIXTURE(CommandFixture,

@@ -34,8 +34,12 @@ class Commands:
 
 def photo(name, columns, rows):
     """A sample photo, enlarged, with a camera's grain so that it compresses like a real one."""
-    enlarged = cv2.resize(cv2.imread(PHOTOS / name), (columns, rows), interpolation=cv2.INTER_CUBIC)
-    return np.clip(enlarged + random.normal(0, 2, enlarged.shape), 0, 255).astype(np.uint8)
+    enlarged = cv2.resize(
+        cv2.imread(PHOTOS / name), (columns, rows), interpolation=cv2.INTER_CUBIC
+    )
+    return np.clip(enlarged + random.normal(0, 2, enlarged.shape), 0, 255).astype(
+        np.uint8
+    )
 
 
 def wavy_disc(side):
@@ -80,9 +84,21 @@ def denoise(extension):
 
 
 def short_signals():
-    np.save("noisy.npy", np.sin(np.arange(128) / 9) + random.normal(0, 0.2, (10_000, 128)))
+    np.save(
+        "noisy.npy", np.sin(np.arange(128) / 9) + random.normal(0, 0.2, (10_000, 128))
+    )
     return Commands(
-        ["denoise", "-i", "noisy.npy", "-o", "weft.npy", "--axes", "1", "--levels", "4"],
+        [
+            "denoise",
+            "-i",
+            "noisy.npy",
+            "-o",
+            "weft.npy",
+            "--axes",
+            "1",
+            "--levels",
+            "4",
+        ],
         ["pywt_signals.py", "noisy.npy", "script.npy"],
         ("weft.npy", "script.npy"),
     )
@@ -91,13 +107,37 @@ def short_signals():
 # The job's name, the function that makes its files, and the target for the speed-up.
 JOBS = [
     ("A 400x400 patch into a 512x512 PNG", partial(blend, 400, 512, 512, ".png"), 4),
-    ("The same into 100 JPEG frames of 720p", partial(blend, 400, 1280, 720, ".jpg", 100), 4),
-    ("A 1400x1400 patch into a 12-megapixel JPEG", partial(blend, 1400, 4000, 3000, ".jpg"), 3),
+    (
+        "The same into 100 JPEG frames of 720p",
+        partial(blend, 400, 1280, 720, ".jpg", 100),
+        4,
+    ),
+    (
+        "A 1400x1400 patch into a 12-megapixel JPEG",
+        partial(blend, 1400, 4000, 3000, ".jpg"),
+        3,
+    ),
     ("A 32x32 patch into the PNG", partial(blend, 32, 512, 512, ".png"), 1),
-    ("A 32x32 patch into the 100 frames", partial(blend, 32, 1280, 720, ".jpg", 100), 1),
-    ("A 150x150 patch into the 100 frames", partial(blend, 150, 1280, 720, ".jpg", 100), 1),
-    ("A 32x32 patch into the 12-megapixel JPEG", partial(blend, 32, 4000, 3000, ".jpg"), 1),
-    ("A 32x32 patch into a 12-megapixel PNG", partial(blend, 32, 4000, 3000, ".png"), 1),
+    (
+        "A 32x32 patch into the 100 frames",
+        partial(blend, 32, 1280, 720, ".jpg", 100),
+        1,
+    ),
+    (
+        "A 150x150 patch into the 100 frames",
+        partial(blend, 150, 1280, 720, ".jpg", 100),
+        1,
+    ),
+    (
+        "A 32x32 patch into the 12-megapixel JPEG",
+        partial(blend, 32, 4000, 3000, ".jpg"),
+        1,
+    ),
+    (
+        "A 32x32 patch into a 12-megapixel PNG",
+        partial(blend, 32, 4000, 3000, ".png"),
+        1,
+    ),
     ("Denoising a 4096x4096 16-bit TIFF", partial(denoise, ".tif"), 5),
     ("Denoising a 4096x4096 float FITS file", partial(denoise, ".fits"), 5),
     ("Denoising 10,000 signals of 128 samples", short_signals, 5),
@@ -139,7 +179,13 @@ def main(weft, word=""):
             os.chdir(folder)
             ours, theirs = median_seconds(weft, prepare())
         verdict = "met" if theirs / ours >= target else "MISSED"
-        row = name, f"{ours:.3f}", f"{theirs:.3f}", f"{theirs / ours:.1f}", f"{target}: {verdict}"
+        row = (
+            name,
+            f"{ours:.3f}",
+            f"{theirs:.3f}",
+            f"{theirs / ours:.1f}",
+            f"{target}: {verdict}",
+        )
         print("|", " | ".join(row), "|", flush=True)
 
 

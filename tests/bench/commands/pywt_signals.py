@@ -9,5 +9,7 @@ approximation, *details = pywt.wavedec(np.load(sys.argv[1]), "haar", level=4)
 noise_variance = (np.median(np.abs(details[-1]), axis=1, keepdims=True) / 0.6745) ** 2
 for band in details:
     signal_variance = np.mean(band**2, axis=1, keepdims=True) - noise_variance
-    band[:] = pywt.threshold(band, noise_variance / np.sqrt(np.maximum(signal_variance, 1e-30)))
+    band[:] = pywt.threshold(
+        band, noise_variance / np.sqrt(np.maximum(signal_variance, 1e-30))
+    )
 np.save(sys.argv[2], pywt.waverec([approximation, *details], "haar"))

@@ -9,7 +9,9 @@ if noisy.endswith(".fits"):
     from astropy.io import fits
 
     frame, header = fits.getdata(noisy, header=True)
-    fits.writeto(clean, denoise_wavelet(frame.astype("float32")), header, overwrite=True)
+    fits.writeto(
+        clean, denoise_wavelet(frame.astype("float32")), header, overwrite=True
+    )
 else:
     import tifffile
     from skimage.util import img_as_uint

@@ -1,3 +1,3 @@
 include(${CMAKE_CURRENT_LIST_DIR}/opencv.cmake)
-weft_find_opencv(core imgproc imgcodecs)
+weft_find_opencv(core imgcodecs)
 add_codec(opencv OpenCV::core OpenCV::imgcodecs)

@@ -1,8 +1,8 @@
 // Reads and writes the file formats of the `weft` command, for a program that runs operations
 // itself. docs/files.md describes the formats, and docs/library.md has examples.
 //
-// `options` settle what a file leaves open. They have the names of the command's flags: "hdu",
-// "page", "columns", "separator", "decimal", "header", "empty-rows", "range", "rate" and "lossy".
+// `options` settle what a file leaves open. They have the names of the command's flags for files,
+// such as "page", "columns", "range", "quality" and "lossy".
 // A file that cannot be read, or a format that would lose data, gives an InputError.
 #pragma once
 

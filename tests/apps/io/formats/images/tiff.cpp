@@ -12,6 +12,7 @@ struct TiffFiles : ArrayFiles {
   TiffFiles() {
     std::filesystem::remove(folder / "README.md");
     std::filesystem::copy(data_folder / "images/tiff", folder.path());
+    std::filesystem::copy(data_folder / "images/tiff/stacks", folder.path());
   }
 
   /// The numbers that most of the samples hold.
