@@ -147,12 +147,12 @@ struct MeasureLevels {
     const bool is_on_border = !place.contains(x - 1, y - 1) || !place.contains(x + 1, y + 1);
     if (subset == PixelSubset::border || is_on_border)
       return subset == PixelSubset::border && is_on_border;
-    const float least = subset == PixelSubset::summits ? -PixelFilter::Bounds::unbounded : level;
+    const float drop = subset == PixelSubset::summits ? PixelFilter::Bounds::unbounded : 0;
     bool belongs = true;
     WEFT_ROLLED
     for (int i = 0; i < 9; ++i) {
       const float other = filter.level_at(mask.pixels, x + i % 3 - 1, y + i / 3 - 1);
-      belongs &= least <= other && other <= level;
+      belongs &= other <= level && level <= other + drop;
     }
     return belongs;
   }
