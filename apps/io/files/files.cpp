@@ -231,7 +231,7 @@ void release_pages(std::string_view mapped) {
 void write_at(const fs::path& path, Index offset, const Source& source) {
   const Descriptor file(path, O_WRONLY);
   if (offset > 0) file.seek(offset);
-  constexpr std::size_t worth_a_sync = 8 << 20;
+  constexpr std::size_t worth_a_sync = 2 << 20;
   std::size_t waiting = 0;
   source([&](std::string_view piece) {
     file.write_all(piece);

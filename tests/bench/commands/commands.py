@@ -20,7 +20,8 @@ from astropy.io import fits
 
 HERE = Path(__file__).resolve().parent
 PHOTOS = HERE.parents[2] / "configs" / "images"
-RUNS = 5
+FEWEST_ROUNDS = 5
+FEWEST_SECONDS = 6  # A short job is noisy, and so gets more rounds.
 
 random = np.random.default_rng(1)
 
@@ -162,7 +163,9 @@ def median_seconds(weft, commands):
     """Alternates the two commands. The first round only fills the system's caches."""
     script, *arguments = commands.script
     pair = [weft, *commands.weft], [sys.executable, HERE / script, *arguments]
-    rounds = [[seconds_of(command) for command in pair] for _ in range(1 + RUNS)]
+    rounds = []
+    while len(rounds) <= FEWEST_ROUNDS or np.sum(rounds) < FEWEST_SECONDS:
+        rounds.append([seconds_of(command) for command in pair])
     if commands.results:
         require_agreement(commands.results)
     return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
