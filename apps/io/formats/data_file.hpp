@@ -27,7 +27,7 @@ std::optional<PortKind> kind_for(const Format& format, std::span<const PortKind>
 std::string extensions_for(std::span<const PortKind> offered, std::optional<PortKind> best = {});
 
 struct Input {
-  PortKind kind;
+  PortKind kind = PortKind::array;
   OwnedData data;
   bool is_mapped = false;  ///< Whether the data is a view of the mapped file.
   const Format* format = nullptr;

@@ -24,20 +24,26 @@ void turn_upright(Image& image, int threads) {
       image.orientation ? *image.orientation : orientation_in(image.metadata.exif);
   if (orientation == 1) return;
   replace_samples(image, turned_upright(image.tensor, orientation, threads));
+  if (const Tensor& validity = image.validity.tensor)
+    image.validity = turned_upright(validity, orientation, threads);
   if (auto& dpi = image.metadata.dpi; dpi && orientation >= 5) std::ranges::reverse(*dpi);
 }
 
-/// If any sample but alpha has that value, the picture becomes floats with `blank` there.
-void blank_out(Image& image, double no_data, float blank = NAN) {
+/// If any sample but alpha is missing, the picture becomes floats with `blank` there.
+void blank_out(Image& image, float blank = NAN) {
+  if (!image.no_data && !image.validity.tensor) return;
   OwnedData floats = rescaled(image.tensor, {}, {});
   const bool has_any = visit_pixel_type(floats.tensor, [&]<class T>(T) {
     const Index channels = floats.tensor.shape().back();
     const Index bands = channels - (image.alpha == Alpha::none ? 0 : 1);
     T* const end = floats.tensor.data<T>() + floats.tensor.size();
+    const auto no_data = static_cast<T>(image.no_data.value_or(NAN));
+    const auto* validity = reinterpret_cast<const std::uint8_t*>(image.validity.tensor.bytes());
     bool is_found = false;
     for (T* pixel = floats.tensor.data<T>(); pixel != end; pixel += channels) {
+      const bool is_valid = validity == nullptr || *validity++ != 0;
       for (T& sample : std::span(pixel, bands)) {
-        if (sample != static_cast<T>(no_data)) continue;
+        if (is_valid && sample != no_data) continue;
         sample = static_cast<T>(blank);
         is_found = true;
       }
@@ -71,8 +77,7 @@ OwnedData as_picture(Image image, PortKind kind, const FileOptions& options) {
   drop_other_bands(image, options);
   const weft_dtype own = image.tensor.dtype();
   const bool has_white = own.code == WEFT_FLOAT || (own.code == WEFT_UINT && own.bits <= 16);
-  if (image.no_data && (has_white || kind == PortKind::mask))
-    blank_out(image, *image.no_data, kind == PortKind::mask ? 0 : NAN);
+  if (has_white || kind == PortKind::mask) blank_out(image, kind == PortKind::mask ? 0 : NAN);
   if (image.tensor.dtype().code == WEFT_FLOAT) {
     if (own.code != WEFT_FLOAT && has_white) {
       const double white =
@@ -93,7 +98,7 @@ OwnedData as_picture(Image image, PortKind kind, const FileOptions& options) {
 }
 
 OwnedData as_array(Image image) {
-  if (image.no_data) blank_out(image, *image.no_data);
+  blank_out(image);
   if (image.white) image.attributes.emplace_back("white", *image.white);
   const bool has_alpha = image.alpha != Alpha::none;
   return array_from(std::move(image), has_alpha);
@@ -107,8 +112,8 @@ Decoded read_image(const ImageCodec& codec, std::string_view content, PortKind k
                           : kind == PortKind::mask && !options.labels.empty() ? Purpose::labels
                                                                               : Purpose::picture;
   Image image = codec.decode(content, purpose, options);
+  complete_from_exif(image.metadata);
   if (image.is_cmyk) convert_inks(image, options.threads);
-  if (!image.metadata.dpi) image.metadata.dpi = resolution_in(image.metadata.exif);
   turn_upright(image, options.threads);
   if (image.alpha == Alpha::premultiplied) replace_samples(image, unpremultiplied(image.tensor));
   add_metadata(image.attributes, image.metadata);

@@ -35,7 +35,9 @@ struct Image : OwnedData {
   std::optional<int> orientation{};  ///< From 1 to 8, if the one in the EXIF data does not count.
   Index pages = 1;                   ///< Pages or frames in the whole file, without thumbnails.
   std::optional<double> no_data{};   ///< The value that marks a missing pixel.
-  bool keeps_original = false;       ///< As in Decoded.
+  OwnedData
+      validity{};  ///< If there is any: rows x columns x 1 of uint8, with 0 for a missing pixel.
+  bool keeps_original = false;  ///< As in Decoded.
   std::string unkept{};  ///< Names something that a rewritten file would lack, as "its comment".
 
   void note_unkept(std::string_view what) {

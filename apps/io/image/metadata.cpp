@@ -4,6 +4,7 @@
 
 #include "files/text.hpp"
 #include "formats/codec_module.hpp"
+#include "image/colour/colour.hpp"
 
 namespace weft::formats {
 namespace {
@@ -20,8 +21,8 @@ std::optional<std::array<double, 2>> dpi_in(const Options& attributes) {
   if (both == nullptr || both->size() != 2) return std::nullopt;
   const auto* across = both->front().get_if<double>();
   const auto* down = both->back().get_if<double>();
-  if (across == nullptr || down == nullptr || !(*across > 0 && *down > 0)) return std::nullopt;
-  return std::array{*across, *down};
+  const bool is_valid = across != nullptr && down != nullptr && *across > 0 && *down > 0;
+  return is_valid ? std::optional(std::array{*across, *down}) : std::nullopt;
 }
 
 /// XMP data may hold a thumbnail or the unedited photo, or point to a gain map or a video that
@@ -52,11 +53,11 @@ void add_metadata(Options& attributes, const Metadata& metadata) {
 }
 
 Metadata metadata_for(const Tensor& pixels, const Options& attributes) {
-  Metadata metadata{.profile = bytes_in(attributes, "icc-profile"),
-                    .exif = bytes_in(attributes, "exif"),
-                    .xmp = upright_xmp(bytes_in(attributes, "xmp")),
-                    .dpi = dpi_in(attributes)};
-  if (!suits_channels(metadata.profile, pixels.shape(2))) metadata.profile.clear();
+  Metadata metadata{
+      .profile = profile_for_channels(bytes_in(attributes, "icc-profile"), pixels.shape(2)),
+      .exif = bytes_in(attributes, "exif"),
+      .xmp = upright_xmp(bytes_in(attributes, "xmp")),
+      .dpi = dpi_in(attributes)};
   if (!metadata.exif.empty()) {
     metadata.exif =
         exif_module.load<ExifCodec>().updated(metadata.exif, pixels.shape(0), pixels.shape(1));
@@ -68,14 +69,12 @@ int orientation_in(std::string_view exif) {
   return exif.empty() ? 1 : exif_module.load<ExifCodec>().orientation(exif);
 }
 
-std::optional<std::array<double, 2>> resolution_in(std::string_view exif) {
-  return exif.empty() ? std::nullopt : exif_module.load<ExifCodec>().resolution(exif);
-}
-
-bool suits_channels(std::string_view profile, Index channels) {
-  constexpr std::size_t colour_space = 16;  // Its place in the header.
-  return profile.size() > colour_space &&
-         profile.substr(colour_space).starts_with(channels >= 3 ? "RGB " : "GRAY");
+void complete_from_exif(Metadata& metadata) {
+  if (metadata.exif.empty()) return;
+  const auto& codec = exif_module.load<ExifCodec>();
+  if (!metadata.dpi) metadata.dpi = codec.resolution(metadata.exif);
+  if (metadata.profile.empty() && codec.names_adobe_rgb(metadata.exif))
+    metadata.profile = profile_for(adobe_rgb);
 }
 
 }  // namespace weft::formats

@@ -15,17 +15,15 @@ Metadata metadata_for(const Tensor& pixels, const Options& attributes);
 /// From 1 to 8; 1 if the EXIF data does not say.
 int orientation_in(std::string_view exif);
 
-/// The resolution that EXIF data gives, if any.
-std::optional<std::array<double, 2>> resolution_in(std::string_view exif);
-
-/// Whether an ICC profile describes pictures with that many channels, alpha included.
-bool suits_channels(std::string_view profile, Index channels);
+/// Fills in the resolution and the profile that only the EXIF data gives.
+void complete_from_exif(Metadata& metadata);
 
 /// The functions of the module that holds libexif.
 struct ExifCodec {
   int (*orientation)(std::string_view exif);
   std::optional<std::array<double, 2>> (*resolution)(std::string_view exif);
-  std::string (*updated)(std::string_view exif, Index rows, Index columns);
+  bool (*names_adobe_rgb)(std::string_view exif);
+  std::string (*updated)(std::string exif, Index rows, Index columns);
 };
 
 }  // namespace weft::formats

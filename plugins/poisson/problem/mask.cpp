@@ -50,6 +50,12 @@ PixelFilter faint_part(PixelFilter::Level level, const LevelStatistics::Value& l
           {levels.lowest + levels.highest * 1e-6F, std::nextafter(levels.highest / 2, 0.0F)}};
 }
 
+/// Whether a level is white or nearly so, in 8 or 16 bits.
+bool is_full(float level) {
+  return std::ranges::any_of(std::array{255.0F, 65535.0F},
+                             [&](float white) { return level > 0.9F * white && level <= white; });
+}
+
 bool is_mostly_flat(const PixelFilter& filter, const MeasureLevels& measure) {
   const Index flat = measure(filter, PixelSubset::plateaus).count;
   return flat > 0 && 3 * flat >= measure(filter, PixelSubset::all).count;
@@ -64,6 +70,11 @@ bool has_faint_labels(PixelFilter::Level level, const LevelStatistics::Value& le
   if (faint.count == 0) return false;
   if (faint.lowest >= 1 && levels.highest <= most_small_labels) return true;
   if (is_mostly_flat(filter, measure)) return true;
+  // The soft edge of a white patch has regions too, if it was enlarged by repeating pixels.
+  const bool is_white_patch =
+      is_full(levels.highest) &&
+      measure({level, {.least = 0.9F * levels.highest}}, PixelSubset::all).count > faint.count / 2;
+  if (!is_white_patch && 2 * measure(filter, PixelSubset::regions).count > faint.count) return true;
   filter.levels.least = levels.highest / 4;  // A JPEG's ripples have summits, but lower ones.
   const Index summits = measure(filter, PixelSubset::summits).count;
   return summits > 0 && 4 * summits >= 3 * measure(filter, PixelSubset::all).count;
@@ -72,10 +83,6 @@ bool has_faint_labels(PixelFilter::Level level, const LevelStatistics::Value& le
 /// Whether labels number or colour the objects on a ground of 0. Beside white, the others may as
 /// well be shades that are not meant to be selected, and beside a full colour, a JPEG's noise.
 bool marks_objects(const LevelStatistics::Value& colour, const MeasureLevels& measure) {
-  const auto is_full = [](float level) {
-    return std::ranges::any_of(std::array{255.0F, 65535.0F},
-                               [&](float white) { return level > 0.9F * white && level <= white; });
-  };
   if (colour.lowest != 0 || is_full(measure({darkest_colour}, PixelSubset::all).highest))
     return false;
   const float least_label = is_full(colour.highest) ? colour.highest / 8 : 1;

@@ -60,9 +60,10 @@ struct PixelFilter {
 };
 
 /// The pixels that statistics are taken over. A pixel on a plateau has the same level as its eight
-/// neighbours, and a summit has no brighter neighbour. A local minimum is clearly darker than the
-/// pixels a little way off in all eight directions.
-enum class PixelSubset : std::uint8_t { all, plateaus, summits, local_minima, border };
+/// neighbours. Regions are plateaus and the pixels at their rims, which have three such neighbours
+/// and lie at a step of more than 2. A summit has no brighter neighbour. A local minimum is clearly
+/// darker than the pixels a little way off in all eight directions.
+enum class PixelSubset : std::uint8_t { all, plateaus, regions, summits, local_minima, border };
 
 /// A reduction: the count and the range of levels of the pixels that pass a filter.
 struct LevelStatistics {
@@ -147,14 +148,25 @@ struct MeasureLevels {
     const bool is_on_border = !place.contains(x - 1, y - 1) || !place.contains(x + 1, y + 1);
     if (subset == PixelSubset::border || is_on_border)
       return subset == PixelSubset::border && is_on_border;
-    const float drop = subset == PixelSubset::summits ? PixelFilter::Bounds::unbounded : 0;
-    bool belongs = true;
+    int equal = 0;
+    float lowest = level;
+    float highest = level;
     WEFT_ROLLED
     for (int i = 0; i < 9; ++i) {
       const float other = filter.level_at(mask.pixels, x + i % 3 - 1, y + i / 3 - 1);
-      belongs &= other <= level && level <= other + drop;
+      equal += other == level ? 1 : 0;
+      lowest = lesser(lowest, other);
+      highest = greater(highest, other);
     }
-    return belongs;
+    // As bits, since a test for each subset would take more scalar registers than an AMD GPU has.
+    const auto bit = [](PixelSubset of, bool is_in) {
+      return (is_in ? 1U : 0U) << static_cast<unsigned>(of);
+    };
+    const unsigned subsets =
+        bit(PixelSubset::plateaus, equal == 9) |
+        bit(PixelSubset::regions, equal == 9 || (equal > 3 && highest - lowest > 2)) |
+        bit(PixelSubset::summits, highest == level);
+    return (subsets & bit(subset, true)) != 0;
   }
 
   WEFT_KERNEL LevelStatistics::Value operator()(Index run, Index y, Index /*plane*/) const {

@@ -142,6 +142,14 @@ TEST_CASE_FIXTURE(Fixture, "objects too small to be flat are labels too") {
   CHECK(selects_the_shape(specks));
 }
 
+TEST_CASE_FIXTURE(Fixture, "small cells that touch are labels too") {
+  const Raster cells =
+      Raster(48, 36).paint([](Index x, Index y, Index) { return x < 4 ? 0 : x / 4 + y / 4 * 12; });
+  blend.mask = cells;
+  expected = run(blend, {{"select", "nonzero"}}).picture;
+  CHECK(selects_the_shape(cells));
+}
+
 TEST_CASE_FIXTURE(Fixture, "a cut-out drawing that is its own mask selects by its alpha") {
   blend.source = Raster(48, 36, 2).paint(
       [&](Index x, Index y, Index c) { return c == 1 ? shape(x, y) : x % 2 * 255.0; });

@@ -1,6 +1,7 @@
 #include "image/colour/colour.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "files/text.hpp"
 #include "formats/codec_module.hpp"
@@ -82,7 +83,28 @@ std::string profile_for(const VideoColours& colours) {
       std::ranges::count(other_curves, colours.transfer) == 0) {
     return "";
   }
-  return colour_module.load<ColourCodec>().profile_for(colours);
+  return colour_module.load<ColourCodec>().video_profile(colours);
+}
+
+std::string profile_for(const GammaColours& colours) {
+  const auto is_near = [](double a, double b) { return std::abs(a - b) < 0.005; };
+  if (std::abs(colours.gamma - 2.2) < 0.11 &&
+      std::ranges::equal(colours.chromaticities, srgb_chromaticities, is_near)) {
+    return "";
+  }
+  return colour_module.load<ColourCodec>().gamma_profile(colours);
+}
+
+bool suits_channels(std::string_view profile, Index channels) {
+  constexpr std::size_t colour_space = 16;  // Its place in the header.
+  return profile.size() > colour_space &&
+         profile.substr(colour_space).starts_with(channels >= 3 ? "RGB " : "GRAY");
+}
+
+std::string profile_for_channels(const std::string& profile, Index channels) {
+  if (profile.empty() || suits_channels(profile, channels)) return profile;
+  const auto& codec = colour_module.load<ColourCodec>();
+  return codec.differ(profile, "") ? codec.with_same_greys(profile, channels >= 3) : "";
 }
 
 }  // namespace weft::formats

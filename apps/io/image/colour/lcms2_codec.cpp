@@ -17,9 +17,6 @@ using Profile = std::unique_ptr<void, decltype(&cmsCloseProfile)>;
 using Curve = std::unique_ptr<cmsToneCurve, decltype(&cmsFreeToneCurve)>;
 using Conversion = std::shared_ptr<void>;
 
-using Chromaticities = std::array<double, 8>;  // x and y of red, green, blue and white.
-
-constexpr Chromaticities srgb_chromaticities{0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329};
 constexpr int curve_points = 1024;
 
 Profile owned(cmsHPROFILE profile) { return {profile, cmsCloseProfile}; }
@@ -49,6 +46,18 @@ Curve tabulated(const Light& light) {
   return {cmsBuildTabulatedToneCurveFloat(nullptr, curve_points, table.data()), cmsFreeToneCurve};
 }
 
+/// `to_light` converts doubles, of grey or of RGB, to XYZ.
+Curve grey_curve(const Conversion& to_light) {
+  return tabulated([&](double level) {
+    const std::array grey{level, level, level};
+    cmsCIEXYZ light{};
+    cmsDoTransform(to_light.get(), grey.data(), &light, 1);
+    return light.Y;
+  });
+}
+
+Curve power(double gamma) { return {cmsBuildGamma(nullptr, gamma), cmsFreeToneCurve}; }
+
 Profile rgb_profile(const Chromaticities& xy, const Curve& curve) {
   const cmsCIExyYTRIPLE primaries{{xy[0], xy[1], 1}, {xy[2], xy[3], 1}, {xy[4], xy[5], 1}};
   const cmsCIExyY white_point{xy[6], xy[7], 1};
@@ -65,11 +74,7 @@ Profile as_rgb(const std::string& bytes) {
   const Conversion to_light =
       conversion(own, TYPE_GRAY_DBL, owned(cmsCreateXYZProfile()), TYPE_XYZ_DBL);
   if (!to_light) return srgb;
-  return rgb_profile(srgb_chromaticities, tabulated([&](double grey) {
-                       cmsCIEXYZ light{};
-                       cmsDoTransform(to_light.get(), &grey, &light, 1);
-                       return light.Y;
-                     }));
+  return rgb_profile(srgb_chromaticities, grey_curve(to_light));
 }
 
 /// Whether any colour of a lattice changes by more than the many profiles of sRGB differ.
@@ -172,9 +177,6 @@ Chromaticities video_chromaticities(int primaries) {
 /// Like browsers, it takes the curves of cameras for sRGB's. A profile has nothing brighter than
 /// white, so those of HDR are cut off at the white of ITU-R BT.2408.
 Curve video_curve(int transfer) {
-  const auto power = [](double gamma) {
-    return Curve(cmsBuildGamma(nullptr, gamma), cmsFreeToneCurve);
-  };
   constexpr std::array srgb{2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
   switch (transfer) {
     case 4:
@@ -203,9 +205,7 @@ Curve video_curve(int transfer) {
   }
 }
 
-std::string video_profile(const VideoColours& colours) {
-  const Profile profile =
-      rgb_profile(video_chromaticities(colours.primaries), video_curve(colours.transfer));
+std::string bytes_of(const Profile& profile) {
   cmsUInt32Number size = 0;
   if (!profile || cmsSaveProfileToMem(profile.get(), nullptr, &size) == 0) return "";
   std::string bytes(size, '\0');
@@ -215,9 +215,27 @@ std::string video_profile(const VideoColours& colours) {
   return bytes.replace(offsetof(cmsICCHeader, date), start_of_2000.size(), start_of_2000);
 }
 
+std::string video_profile(const VideoColours& colours) {
+  return bytes_of(
+      rgb_profile(video_chromaticities(colours.primaries), video_curve(colours.transfer)));
+}
+
+std::string gamma_profile(const GammaColours& colours) {
+  return bytes_of(rgb_profile(colours.chromaticities, power(colours.gamma)));
+}
+
+std::string with_same_greys(const std::string& profile, bool is_rgb) {
+  const Profile rgb = as_rgb(profile);
+  if (is_rgb) return bytes_of(rgb);
+  const Conversion to_light =
+      conversion(rgb, TYPE_RGB_DBL, owned(cmsCreateXYZProfile()), TYPE_XYZ_DBL);
+  if (!to_light) return "";
+  return bytes_of(owned(cmsCreateGrayProfile(cmsD50_xyY(), grey_curve(to_light).get())));
+}
+
 }  // namespace
 }  // namespace weft::formats
 
 extern "C" WEFT_EXPORT const weft::formats::ColourCodec weft_codec_lcms2{
-    weft::formats::differ, weft::formats::convert_rgb, weft::formats::convert_cmyk,
-    weft::formats::video_profile};
+    weft::formats::differ,        weft::formats::convert_rgb,   weft::formats::convert_cmyk,
+    weft::formats::video_profile, weft::formats::gamma_profile, weft::formats::with_same_greys};

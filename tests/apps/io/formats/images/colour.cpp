@@ -91,6 +91,40 @@ TEST_CASE_FIXTURE(ColourSpaces, "an operation that knows no attributes keeps a p
   CHECK(read_text(folder / "o.jpg") == Containing{p3});
 }
 
+TEST_CASE_FIXTURE(ColourSpaces, "a colour space that a file only names is converted too") {
+  using Samples = std::vector<double>;
+  const auto in_srgb = [](const std::filesystem::path& file) {
+    const KeptData picture = io::read(file, PortKind::image);
+    const auto* own = find_item<std::string>(picture.attributes, "icc-profile");
+    return own != nullptr ? converted({200, 90, 60}, 8, formats::from_hex(*own), "") : Samples();
+  };
+  const auto png_with = [&](const Value::List& chunks) {
+    const Packed packed(blend.target);
+    io::write(folder / "a.png", PortKind::image,
+              {.tensor = packed.tensor(), .attributes = {{"png", chunks}}});
+    return folder / "a.png";
+  };
+  const std::string linear = formats::to_hex("gAMA") + "000186a0";
+  const std::string usual_gamma = formats::to_hex("gAMA") + "0000b18f";
+  const std::string p3_corners = formats::to_hex("cHRM") + "00007a2600008084000109a000007d00" +
+                                 "0000678400010d8800003a9800001770";
+  CHECK(in_srgb(png_with({formats::to_hex("cICP") + "0c0d0001"})) == Samples{216, 81, 49});
+  CHECK(in_srgb(png_with({linear})) == Samples{229, 160, 133});
+  CHECK(in_srgb(png_with({usual_gamma, p3_corners})) == Samples{217, 80, 45});
+  CHECK(in_srgb(png_with({usual_gamma})).empty());
+  CHECK(in_srgb(png_with({linear, formats::to_hex("sRGB") + "00"})).empty());
+  CHECK(in_srgb(data_folder / "images/jpeg/maker-note.jpg") == Samples{228, 90, 56});
+}
+
+TEST_CASE_FIXTURE(ColourSpaces, "a grey profile has an RGB one with the same greys, and back") {
+  const std::string rgb = formats::profile_for_channels(profile("linear-grey"), 3);
+  const std::string grey = formats::profile_for_channels(rgb, 1);
+  CHECK(formats::suits_channels(rgb, 3));
+  CHECK(formats::suits_channels(grey, 1));
+  for (const std::string& one : {rgb, grey})
+    CHECK(converted({55}, 8, one, "") == std::vector{128.0});
+}
+
 TEST_CASE("inks are converted by their profile") {
   const KeptData grey = io::read(data_folder / "images/colour/cyan.jpg", PortKind::image);
   CHECK(max_difference(Raster(grey.tensor), Raster(8, 8, 3, 8, 119)) <= 1);

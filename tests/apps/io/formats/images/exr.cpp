@@ -158,3 +158,13 @@ TEST_CASE_FIXTURE(ExrFiles, "wavelet coefficients in an EXR file are not multipl
   succeed("idwt -i c.exr -o o.png -w db2 --levels 2 --axes 0,1 --shape 30,40,3 --integers uint8");
   CHECK(load(folder / "o.png") == blend.target);
 }
+
+TEST_CASE_FIXTURE(CommandFixture, "the depths of an EXR pass survive beside a far background") {
+  Array depths({16, 16});
+  for (std::size_t i = 0; i < depths.values.size(); ++i)
+    depths.values[i] = i % 16 < 5 ? 1e10 : 17.5;
+  io::write(folder / "z.exr", PortKind::array, {TypedArray(depths, dtype_of<float>()).tensor()});
+  succeed("denoise -i z.exr -l 3 --sigma 0.001 -o clean.exr");
+  CHECK(max_difference(Array(io::read(folder / "clean.exr", PortKind::array).tensor), depths) <
+        0.01);
+}

@@ -64,6 +64,19 @@ TEST_CASE_FIXTURE(JpegFiles, "a blend into a photo keeps its metadata, but not i
   }
 }
 
+TEST_CASE_FIXTURE(JpegFiles, "a maker's note keeps its place, and a comment and a caption stay") {
+  const std::string original = read_text(folder / "maker-note.jpg");
+  const std::string copy = copy_of("maker-note.jpg");
+  for (const char* text : {"Apple iOS", "lens data"})
+    CHECK(copy.find(text) - copy.find("Exif") == original.find(text) - original.find("Exif"));
+  for (const char* text : {"A comment", "A caption"}) CHECK(copy == Containing{text});
+  for (const char* text : {"a preview", "a small copy"}) {
+    REQUIRE(original == Containing{text});
+    CHECK(copy.find(text) == std::string::npos);
+  }
+  CHECK(read("copy.jpg").tensor.shape(0) == 16);
+}
+
 TEST_CASE_FIXTURE(JpegFiles, "a JPEG has its input's subsampling, and the quality that is asked") {
   CHECK(sampling_of(copy_of("full-colour.jpg")) == 0x11);
   CHECK(sampling_of(copy_of("t.png")) == 0x22);

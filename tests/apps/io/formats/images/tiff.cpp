@@ -11,8 +11,8 @@ namespace {
 struct TiffFiles : ArrayFiles {
   TiffFiles() {
     std::filesystem::remove(folder / "README.md");
-    std::filesystem::copy(data_folder / "images/tiff", folder.path());
-    std::filesystem::copy(data_folder / "images/tiff/stacks", folder.path());
+    for (const char* part : {"", "geo", "stacks"})
+      std::filesystem::copy(data_folder / "images/tiff" / part, folder.path());
   }
 
   /// The numbers that most of the samples hold.
@@ -297,4 +297,17 @@ TEST_CASE_FIXTURE(TiffFiles, "only a damaged TIFF is called damaged") {
   const std::string unit("\x28\x01\x03\0\x01\0\0\0", 8);
   write_text(folder / "a.tif", replaced(text_of("12-bits.tif"), unit + '\1', unit + '\x63'));
   CHECK(values_of("a.tif") == sevens({5, 7}));
+}
+
+TEST_CASE_FIXTURE(TiffFiles, "the pixels that a TIFF's mask leaves out are holes, and stay so") {
+  save(Raster(2, 2), folder / "patch.png");
+  succeed("denoise -l 1 --sigma 1e6 -i masked.tif -o clean.tif");
+  succeed("poisson -s patch.png -t masked.tif --at 5,3 -o blend.tif");
+  for (const char* name : {"masked.tif", "clean.tif", "blend.tif"}) {
+    CAPTURE(name);
+    CHECK(stored(read(name), "bits") == 16);
+    const Array samples = values_of(name);
+    for (std::size_t i = 0; i < 64; ++i)
+      CHECK((i % 8 < 3 ? std::isnan(samples.values.at(i)) : samples.values.at(i) == 900));
+  }
 }

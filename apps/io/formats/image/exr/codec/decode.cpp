@@ -13,6 +13,7 @@
 #include "formats/image/exr/codec/layers.hpp"
 #include "formats/image/exr/codec/streams.hpp"
 #include "samples/parallel.hpp"
+#include "samples/samples.hpp"
 
 namespace weft::formats {
 namespace {
@@ -92,6 +93,12 @@ void read_luminance_and_chroma(std::string_view content, const Layer& layer, con
   }
 }
 
+/// A depth pass has a huge number where no ray hit anything. In float32, the rounding errors of
+/// that number would swamp the depths.
+bool has_far_background(const Tensor& pixels) {
+  return pixels.shape(2) == 1 && extremes_of(pixels).high >= 1e5;
+}
+
 void read_layer(std::string_view content, const Imf::Header& header, const Layer& layer,
                 Purpose purpose, int threads, Image& image) {
   const std::vector<Index> shape{rows_in(header.dataWindow()), columns_in(header.dataWindow()),
@@ -106,11 +113,13 @@ void read_layer(std::string_view content, const Imf::Header& header, const Layer
                          return channel != nullptr && channel->type == Imf::UINT;
                        });
   read_samples(content, header, layer, has_ids ? Imf::UINT : Imf::FLOAT, pixels, threads);
-  if (!has_ids) return;
+  if (!has_ids && (purpose != Purpose::array || !has_far_background(pixels))) return;
   image.tensor = image.allocate(dtype_of<double>(), shape);  // A float has only 24 bits.
   std::transform(pixels.data<float>(), pixels.data<float>() + pixels.size(),
-                 image.tensor.data<double>(),
-                 [](float bits) { return std::bit_cast<std::uint32_t>(bits); });
+                 image.tensor.data<double>(), [&](float own) {
+                   return has_ids ? static_cast<double>(std::bit_cast<std::uint32_t>(own))
+                                  : double{own};
+                 });
 }
 
 /// The header for a new file, without what describes the picture as it was before an edit.

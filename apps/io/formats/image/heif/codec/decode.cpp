@@ -6,7 +6,6 @@
 #include "files/text.hpp"
 #include "formats/image/heif/codec/heif.hpp"
 #include "image/colour/colour.hpp"
-#include "image/metadata.hpp"
 #include "image/pixels.hpp"
 
 namespace weft::formats {

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <span>
 
+#include "files/text.hpp"
 #include "formats/image/jpeg/codec/decompressor.hpp"
 #include "image/metadata.hpp"
 
@@ -19,14 +20,26 @@ std::string profile_in(Decompressor& jpeg) {
   return {bytes, bytes + size};
 }
 
+/// The resource with the IPTC data, or nothing. The others may hold a thumbnail.
+std::string_view iptc_resource(std::string_view segment) {
+  constexpr std::string_view head("8BIM\4\4\0\0", 8);  // Its number, and an empty name.
+  const std::size_t at = segment.find(head);
+  if (at == std::string_view::npos || at + head.size() + 4 > segment.size()) return {};
+  const std::size_t size = Bytes{segment}.number(at + head.size(), 4);
+  return segment.substr(at, head.size() + 4 + size + size % 2);
+}
+
 /// Returns whether a segment says that further pictures follow.
-bool read_segments(Decompressor& jpeg, Image& image) {
+bool read_segments(Decompressor& jpeg, Image& image, Options& settings) {
   Metadata& metadata = image.metadata;
   metadata.profile = profile_in(jpeg);
   if (jpeg.density_unit != 0 && jpeg.X_density > 0 && jpeg.Y_density > 0) {
     const double per_inch = jpeg.density_unit == 2 ? 2.54 : 1;
     metadata.dpi = {per_inch * jpeg.X_density, per_inch * jpeg.Y_density};
   }
+  const auto is_new = [&](const char* name) {
+    return find_item<std::string>(settings, name) == nullptr;
+  };
   bool has_more_pictures = false;
   for (const auto* segment = jpeg.marker_list; segment != nullptr; segment = segment->next) {
     const std::string_view body(reinterpret_cast<const char*>(segment->data), segment->data_length);
@@ -34,8 +47,15 @@ bool read_segments(Decompressor& jpeg, Image& image) {
       metadata.exif = body.substr(exif_prefix.size());
     } else if (body.starts_with(xmp_prefix) && metadata.xmp.empty()) {
       metadata.xmp = body.substr(xmp_prefix.size());
+    } else if (segment->marker == JPEG_COM && is_new("comment")) {
+      settings.emplace_back("comment", to_hex(body));
+    } else if (const auto iptc = iptc_resource(body);
+               body.starts_with(photoshop_prefix) && !iptc.empty() && is_new("iptc")) {
+      settings.emplace_back("iptc", to_hex(iptc));
+      if (photoshop_prefix.size() + iptc.size() < body.size())
+        image.note_unkept("its Photoshop data");
     } else if (segment->marker == JPEG_COM) {
-      image.note_unkept("its comment");
+      image.note_unkept("its further comments");
     } else if (!body.starts_with("JFIF") && !body.starts_with("ICC_") &&
                !body.starts_with("Adobe")) {
       image.note_unkept(concat("its metadata in the segment APP", segment->marker - JPEG_APP0));
@@ -54,16 +74,12 @@ Index quality_of(const Decompressor& jpeg) {
   return sum <= DCTSIZE2 ? 100 : std::max<Index>(std::lround(100 - 50 * sum / sum_at_50), 50);
 }
 
-Options settings_of(const Decompressor& jpeg, bool is_sideways) {
-  Options settings{{"quality", quality_of(jpeg)}};
-  if (jpeg.num_components < 3) return settings;
+Value::List sampling_of(const Decompressor& jpeg, bool is_sideways) {
   const jpeg_component_info& luma = jpeg.comp_info[0];
   const jpeg_component_info& chroma = jpeg.comp_info[1];
   const int across = std::max(luma.h_samp_factor / chroma.h_samp_factor, 1);
   const int down = std::max(luma.v_samp_factor / chroma.v_samp_factor, 1);
-  settings.emplace_back("sampling",
-                        is_sideways ? Value::List{down, across} : Value::List{across, down});
-  return settings;
+  return is_sideways ? Value::List{down, across} : Value::List{across, down};
 }
 
 /// Whether a picture of the same size follows, as in a stereo pair. A smaller one is a preview, and
@@ -88,9 +104,11 @@ Image decode_jpeg(std::string_view content, Purpose purpose, const FileOptions& 
   jpeg.read_header();
   require_picture_size(jpeg.image_height, jpeg.image_width);
   Image image;
-  const bool has_more_pictures = read_segments(jpeg, image);
-  image.attributes.emplace_back("jpeg",
-                                settings_of(jpeg, orientation_in(image.metadata.exif) >= 5));
+  Options settings{{"quality", quality_of(jpeg)}};
+  const bool has_more_pictures = read_segments(jpeg, image, settings);
+  if (jpeg.num_components >= 3)
+    settings.emplace_back("sampling", sampling_of(jpeg, orientation_in(image.metadata.exif) >= 5));
+  image.attributes.emplace_back("jpeg", std::move(settings));
   image.tensor = image.allocate(dtype_of<JSAMPLE>(),
                                 {jpeg.image_height, jpeg.image_width, jpeg.num_components});
   jpeg.read_pixels(image.tensor, options.is_lossy || purpose == Purpose::description);

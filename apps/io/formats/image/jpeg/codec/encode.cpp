@@ -2,6 +2,7 @@
 #include <cmath>
 #include <vector>
 
+#include "files/text.hpp"
 #include "formats/image/jpeg/codec/jpeg.hpp"
 
 namespace weft::formats {
@@ -48,9 +49,7 @@ class Compressor : public jpeg_compress_struct {
 };
 
 /// A JPEG input passes on its subsampling, and its quality if that is above the usual one.
-void choose_settings(Compressor& jpeg, const Options& attributes, std::optional<int> quality) {
-  const auto* stored = find_item<Options>(attributes, "jpeg");
-  const Options input = stored != nullptr ? *stored : Options();
+void choose_settings(Compressor& jpeg, const Options& input, std::optional<int> quality) {
   constexpr Index usual_quality = 95;
   const auto* own = find_item<Index>(input, "quality");
   jpeg_set_quality(
@@ -76,20 +75,25 @@ void set_resolution(Compressor& jpeg, const std::array<double, 2>& dpi) {
   jpeg.Y_density = whole(dpi[1]);
 }
 
-void write_metadata(Compressor& jpeg, const Metadata& metadata, const FileOptions& options) {
-  const auto write_segment = [&](std::string_view prefix, const std::string& data,
+void write_metadata(Compressor& jpeg, const Metadata& metadata, const Options& input,
+                    const FileOptions& options) {
+  const auto write_segment = [&](int marker, std::string_view prefix, const std::string& data,
                                  const char* name) {
     constexpr std::size_t longest_body = 65533;
     const std::string body = concat(prefix, data);
     if (body.size() > longest_body) {
       options.note(concat("has no ", name, " data, since a JPEG holds at most 64 KiB of it"));
     } else if (!data.empty()) {
-      jpeg_write_marker(&jpeg, JPEG_APP0 + 1, reinterpret_cast<const JOCTET*>(body.data()),
+      jpeg_write_marker(&jpeg, marker, reinterpret_cast<const JOCTET*>(body.data()),
                         static_cast<unsigned>(body.size()));
     }
   };
-  write_segment(exif_prefix, metadata.exif, "EXIF");
-  write_segment(xmp_prefix, metadata.xmp, "XMP");
+  write_segment(JPEG_APP0 + 1, exif_prefix, metadata.exif, "EXIF");
+  write_segment(JPEG_APP0 + 1, xmp_prefix, metadata.xmp, "XMP");
+  if (const auto* iptc = find_item<std::string>(input, "iptc"))
+    write_segment(JPEG_APP0 + 13, photoshop_prefix, from_hex(*iptc), "IPTC");
+  if (const auto* comment = find_item<std::string>(input, "comment"))
+    write_segment(JPEG_COM, "", from_hex(*comment), "comment");
   if (metadata.profile.empty()) return;
   jpeg_write_icc_profile(&jpeg, reinterpret_cast<const JOCTET*>(metadata.profile.data()),
                          static_cast<unsigned>(metadata.profile.size()));
@@ -108,11 +112,13 @@ std::string encode_jpeg(const Image& image, std::string_view /*extension*/,
   jpeg.input_components = static_cast<int>(pixels.shape(2));
   jpeg.in_color_space = pixels.shape(2) == 1 ? JCS_GRAYSCALE : JCS_RGB;
   jpeg_set_defaults(&jpeg);
-  choose_settings(jpeg, image.attributes, options.quality);
+  const auto* stored = find_item<Options>(image.attributes, "jpeg");
+  const Options input = stored != nullptr ? *stored : Options();
+  choose_settings(jpeg, input, options.quality);
   if (image.metadata.dpi) set_resolution(jpeg, *image.metadata.dpi);
 
   jpeg_start_compress(&jpeg, TRUE);
-  write_metadata(jpeg, image.metadata, options);
+  write_metadata(jpeg, image.metadata, input, options);
   std::vector<JSAMPROW> rows(jpeg.image_height);
   for (Index y = 0; JSAMPROW & row : rows) row = pixels.data<JSAMPLE>() + y++ * pixels.stride(0);
   jpeg_write_scanlines(&jpeg, rows.data(), jpeg.image_height);

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "files/text.hpp"
+#include "image/colour/colour.hpp"
 
 namespace weft::formats {
 namespace {
@@ -119,6 +120,27 @@ void read_ancillary_chunk(std::string_view type, std::string_view content, Image
   }
   // Some programs keep the prefix that it has in a JPEG.
   if (metadata.exif.starts_with("Exif")) metadata.exif.erase(0, 6);
+}
+
+std::string profile_from_chunks(const Value::List& copied) {
+  GammaColours colours;
+  bool is_srgb = false;
+  for (const Value& item : copied) {
+    const std::string both = from_hex(item.get<std::string>());
+    const auto is = [&](const char* type, std::size_t size) {
+      return both.starts_with(type) && both.size() == 4 + size;
+    };
+    const auto fraction = [&](std::size_t index) {
+      return static_cast<double>(Bytes{both}.number(4 + 4 * index, 4)) / 100'000;
+    };
+    if (is("cICP", 4)) return profile_for(VideoColours{both[4], both[5]});
+    is_srgb |= is("sRGB", 1);
+    if (is("gAMA", 4) && fraction(0) > 0) colours.gamma = 1 / fraction(0);
+    // The chunk has white first.
+    for (std::size_t i = 0; i < 8 && is("cHRM", 32); ++i)
+      colours.chromaticities.at(i) = fraction((i + 2) % 8);
+  }
+  return is_srgb ? "" : profile_for(colours);
 }
 
 std::string ancillary_chunks(const Image& image) {

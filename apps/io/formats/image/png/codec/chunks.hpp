@@ -21,6 +21,9 @@ std::string chunk(std::string_view type, const std::string& content);
 void read_ancillary_chunk(std::string_view type, std::string_view content, Image& image,
                           Value::List& copied);
 
+/// The profile for the colour space that the `copied` chunks describe.
+std::string profile_from_chunks(const Value::List& copied);
+
 /// The chunks that go between the header and the pixels.
 std::string ancillary_chunks(const Image& image);
 

@@ -43,6 +43,7 @@ class Reader {
     if (purpose != Purpose::description) read_pixels(purpose, bits);
     png_read_end(png_, info_);
     if (!rest_.empty()) image_.note_unkept("the data after its picture");
+    if (image_.metadata.profile.empty()) image_.metadata.profile = profile_from_chunks(copied_);
     if (!copied_.empty()) image_.attributes.emplace_back("png", std::move(copied_));
     return std::move(image_);
   }

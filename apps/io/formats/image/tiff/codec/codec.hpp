@@ -20,6 +20,9 @@ struct StoredSamples : OwnedData {
 /// the nodata value in its holes. It stays floats if those integers cannot hold it.
 StoredSamples stored_samples(const Data& data, const Origin& origin, bool is_picture, int threads);
 
+/// Rows x columns x 1 of uint8, with 0 for each pixel that has a NaN, and 1 for the others.
+OwnedData validity_of(const Tensor& page);
+
 /// For data that does not have the bands of a grey or RGB input.
 constexpr Index unknown_photometric = -1;
 

@@ -137,6 +137,13 @@ void complete_no_data(Image& image, Tags& tags) {
   tags[gdal_no_data_tag].bytes = concat(extreme < 0 ? "-" : "", "3.4028234663852886e+38");
 }
 
+OwnedData read_mask(std::string_view content, const Page& page, const FileOptions& options) {
+  const Layout layout = layout_of(Reader(content, page.directory, 0));
+  OwnedData mask = read_samples(content, {&page, 1}, layout, 0, options);
+  mask.tensor = Tensor(mask.tensor.bytes(), layout.dtype(), {layout.rows, layout.columns, 1});
+  return mask;
+}
+
 }  // namespace
 
 Image decode(std::string_view content, Purpose purpose, const FileOptions& options) {
@@ -180,6 +187,8 @@ Image decode(std::string_view content, Purpose purpose, const FileOptions& optio
   image.is_stack = pages.size() > 1;
   complete_no_data(image, origin.tags);
   interpret_samples(image, layout, purpose);
+  if (contents.mask) image.validity = read_mask(content, *contents.mask, options);
+  origin.has_mask = contents.mask.has_value();
 
   if (image.is_cmyk) image.no_data.reset();
   if (layout.photometric > PHOTOMETRIC_RGB && !image.no_data) origin.tags.erase(gdal_no_data_tag);

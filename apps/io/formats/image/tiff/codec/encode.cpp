@@ -131,7 +131,22 @@ void write_resolution(Writer& file, const Metadata& metadata, const Origin& orig
   file.set(TIFFTAG_RESOLUTIONUNIT, unit);
 }
 
-/// The file without its strips, which have these sizes and follow the header.
+/// Adds a directory with one strip, which the writer holds.
+void write_mask(Writer& file, const Tensor& validity) {
+  Storage storage{{.rows = validity.shape(0),
+                   .columns = validity.shape(1),
+                   .bits = 1,
+                   .photometric = PHOTOMETRIC_MASK}};
+  storage.strip_rows = storage.rows;
+  storage.compression = COMPRESSION_ADOBE_DEFLATE;
+  write_storage(file, storage);
+  file.set(TIFFTAG_SUBFILETYPE, FILETYPE_MASK);
+  std::string bytes = packed_strip(validity, 1);
+  file.check(TIFFWriteEncodedStrip(file, 0, bytes.data(), std::ssize(bytes)) > 0);
+  file.check(TIFFWriteDirectory(file) == 1);
+}
+
+/// The file without its pages' strips, which have these sizes and follow the header.
 std::string header_and_directories(const Storage& storage, const std::vector<Index>& sizes,
                                    Index pages, Tags tags, const Origin& origin, const Data& data) {
   const Index colours = storage.photometric == PHOTOMETRIC_RGB ? 3 : 1;
@@ -154,6 +169,7 @@ std::string header_and_directories(const Storage& storage, const std::vector<Ind
     for (Index i = 0; i < strips; ++i) file.place_strip(i, sizes[page * strips + i]);
     file.check(TIFFWriteDirectory(file) == 1);
   }
+  if (origin.has_mask) write_mask(file, validity_of(data.tensor).tensor);
   return file.content();
 }
 
@@ -168,8 +184,10 @@ Source encode(const WriteRequest& request) {
     origin.type.clear();
     origin.shape.clear();
     origin.tags.erase(gdal_no_data_tag);
+    origin.has_mask = false;
   }
   const OwnedData data = with_samples_last(request.data, is_picture);
+  origin.has_mask &= data.tensor.ndim() == 3;
   if (origin.shape.empty() || origin.shape.back() != data.tensor.shape().back() ||
       origin.photometric > PHOTOMETRIC_RGB)
     origin.photometric = unknown_photometric;

@@ -68,6 +68,7 @@ Options to_table(const Origin& origin) {
           {"predictor", origin.predictor},
           {"resolution-unit", origin.resolution_unit},
           {"resolution", list_of(origin.resolution)},
+          {"has-mask", origin.has_mask},
           {"tags", std::move(tags)}};
 }
 
@@ -84,6 +85,7 @@ Origin origin_in(const Options& attributes) {
   read_item(*table, "compression", origin.compression);
   read_item(*table, "predictor", origin.predictor);
   read_item(*table, "resolution-unit", origin.resolution_unit);
+  read_item(*table, "has-mask", origin.has_mask);
   if (const auto* tags = find_item<Options>(*table, "tags")) origin.tags = tags_in(*tags);
   return origin;
 }

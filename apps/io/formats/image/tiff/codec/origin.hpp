@@ -22,6 +22,7 @@ struct Origin {
   Index planar = PLANARCONFIG_CONTIG, compression = COMPRESSION_NONE, predictor = PREDICTOR_NONE;
   Index resolution_unit = RESUNIT_INCH;
   std::vector<double> resolution{};  ///< Across and down, if it has no unit.
+  bool has_mask = false;             ///< Whether a further directory says which pixels are valid.
   Tags tags{};
 };
 

@@ -14,11 +14,13 @@ struct Directory {
   bool is_tiled;
   bool is_raw;  // Whether it is uncompressed strips with the samples of a pixel side by side.
   bool is_page;
+  bool is_mask;  // Of a picture at its full size.
 };
 
 Directory current_directory(const Reader& file) {
   const Layout layout = layout_of(file);
   const bool is_tiled = TIFFIsTiled(file) != 0;
+  const auto kind = file.get<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0);
   return {.offset = TIFFCurrentDirOffset(file),
           .layout = layout,
           .tags = read_tags(file),
@@ -26,13 +28,24 @@ Directory current_directory(const Reader& file) {
           .is_tiled = is_tiled,
           .is_raw = !is_tiled && file.get<std::uint16_t>(TIFFTAG_COMPRESSION, 1) == 1 &&
                     (layout.samples == 1 || file.get<std::uint16_t>(TIFFTAG_PLANARCONFIG, 1) == 1),
-          .is_page = (file.get<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0) &
-                      (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0};
+          .is_page = (kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0,
+          .is_mask = kind == FILETYPE_MASK};
+}
+
+std::optional<Page> mask_among(const std::vector<Directory>& all) {
+  const auto page = std::ranges::find_if(all, &Directory::is_page);
+  const auto mask = std::ranges::find_if(all, [&](const Directory& one) {
+    const Layout& own = one.layout;
+    return one.is_mask && !one.is_page && own.samples == 1 && own.bits <= 8 &&
+           own.format == SAMPLEFORMAT_UINT && own.rows == page->layout.rows &&
+           own.columns == page->layout.columns;
+  });
+  return mask != all.end() ? std::optional(Page{mask->offset}) : std::nullopt;
 }
 
 /// The directories that are pages, or else the first one. In a camera's file that one may be a
 /// thumbnail, with the picture in a subdirectory.
-std::vector<Directory> page_directories(std::string_view content, std::string& unkept) {
+std::vector<Directory> page_directories(std::string_view content, Contents& contents) {
   Reader file(content);
   std::vector<Directory> all;
   std::vector<toff_t> below;
@@ -50,8 +63,9 @@ std::vector<Directory> page_directories(std::string_view content, std::string& u
     for (const toff_t offset : below) all.push_back(current_directory(Reader(content, offset, 0)));
   }
   if (std::ranges::none_of(all, &Directory::is_page)) all[0].is_page = true;
+  contents.mask = mask_among(all);
   if (std::erase_if(all, [](const Directory& one) { return !one.is_page; }) > 0 || !below.empty())
-    unkept = "its other pages, which are thumbnails, overviews or masks";
+    contents.unkept = "its other pages, which are thumbnails, overviews or masks";
   return all;
 }
 
@@ -137,7 +151,7 @@ Layout layout_of(const Reader& file) {
 
 Contents list_pages(std::string_view content, const FileOptions& options) {
   Contents contents;
-  std::vector<Directory> directories = page_directories(content, contents.unkept);
+  std::vector<Directory> directories = page_directories(content, contents);
   Directory& first = directories[0];
   const auto described =
       described_stack(bytes_of(first.tags, TIFFTAG_IMAGEDESCRIPTION), first.layout);
@@ -170,6 +184,7 @@ Contents list_pages(std::string_view content, const FileOptions& options) {
   } else if (!has_channels) {
     contents.stack = Stack{{count}};
   }
+  if (count > 1) contents.mask.reset();
   if (!contents.stack) contents.unkept = "its other pages";
   return contents;
 }

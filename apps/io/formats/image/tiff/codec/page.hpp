@@ -47,6 +47,7 @@ struct Stack {
 struct Contents {
   std::vector<Page> pages{};     ///< Without thumbnails, overviews and masks.
   std::optional<Stack> stack{};  ///< Nothing if the pages make no volume.
+  std::optional<Page> mask{};    ///< Says which pixels of the only page are valid.
   std::string unkept{};          ///< As in Image.
 };
 

@@ -86,6 +86,9 @@ std::optional<StoredSamples> as_integers(const Data& data, const Origin& origin,
     if (bits > 24 && values.tensor.holds<float>()) return std::nullopt;
     fill_holes(values.tensor, has_alpha(data), *no_data,
                std::max(1.0, std::abs(*no_data) * 0x1p-50), held);
+  } else if (origin.has_mask && data.tensor.dtype().code == WEFT_FLOAT) {
+    values = rescaled(data.tensor, {}, {});
+    fill_holes(values.tensor, has_alpha(data), 0, 0, held);
   }
   if (values.tensor.holds(meant) && scale == held && bits == meant.bits)
     return StoredSamples{std::move(values), bits};
@@ -121,6 +124,21 @@ StoredSamples as_floats(const Data& data, const Origin& origin, bool is_picture)
 }
 
 }  // namespace
+
+OwnedData validity_of(const Tensor& page) {
+  OwnedData mask;
+  mask.tensor = mask.allocate(dtype_of<std::uint8_t>(), {page.shape(0), page.shape(1), 1});
+  auto* const is_valid = mask.tensor.data<std::uint8_t>();
+  std::fill_n(is_valid, mask.tensor.size(), 1);
+  Index at = 0;
+  stream_values(page, [&](auto values) {
+    for (const double value : values) {
+      if (std::isnan(value)) is_valid[at / page.shape(2)] = 0;
+      ++at;
+    }
+  });
+  return mask;
+}
 
 StoredSamples stored_samples(const Data& data, const Origin& origin, bool is_picture, int threads) {
   std::optional<StoredSamples> integers;
