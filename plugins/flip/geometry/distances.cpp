@@ -25,7 +25,8 @@ void subdivide(const Triangle& triangle, const Box& box, std::vector<Triangle>& 
   if ((triangle.bounds() & box).is_empty()) return;
   const int longest =
       std::ranges::max({0, 1, 2}, {}, [&](int c) { return length(triangle.edge(c)); });
-  if (length(triangle.edge(longest)) < 4) {
+  // Far from zero, floats are too coarse to halve a short edge.
+  if (length(triangle.edge(longest)) < greater(4.0F, 0x1p-19F * length(triangle.middle()))) {
     pieces.push_back(triangle);
     return;
   }

@@ -11,34 +11,6 @@ namespace {
 /// The largest size of a body in cells: far beyond any grid, and still precise enough in a float.
 constexpr double max_size = 1e6;
 
-/// A mesh that is moved by more cells than this is placed in double precision, since a float would
-/// be off by a thousandth of a cell.
-constexpr double far_cells = 8192;
-
-/// A rotation about x, then y, then z, in double precision.
-class Rotation {
- public:
-  explicit Rotation(const Triple& degrees) {
-    for (int a = 0; a < 3; ++a) {
-      const double angle = std::remainder(degrees[a], 360) * std::numbers::pi / 180;
-      cosines_[a] = std::cos(angle);
-      sines_[a] = std::sin(angle);
-    }
-  }
-
-  Triple operator()(Triple point) const {
-    for (int a = 0; a < 3; ++a) {
-      double& u = point[(a + 1) % 3];
-      double& v = point[(a + 2) % 3];
-      std::tie(u, v) = std::pair(cosines_[a] * u - sines_[a] * v, sines_[a] * u + cosines_[a] * v);
-    }
-    return point;
-  }
-
- private:
-  Triple cosines_{}, sines_{};
-};
-
 /// The triangles of a file in float64 if the host gave them so, or else in float32.
 Tensor most_exact(const Data& meshes, const std::string& file) {
   const auto* rows = find_item<Value::List>(meshes.attributes, file);
@@ -53,7 +25,7 @@ Tensor most_exact(const Data& meshes, const std::string& file) {
 }
 
 std::vector<Triangle> placed_exactly(const Tensor& corners, const MeshOptions& given,
-                                     const Domain& domain) {
+                                     const Triple& origin, const Domain& domain) {
   std::vector<Triangle> triangles(corners.shape(0));
   const Rotation rotated(given.rotate);
   const auto place = [&]<class T>(T) {
@@ -64,7 +36,7 @@ std::vector<Triangle> placed_exactly(const Tensor& corners, const MeshOptions& g
       for (int a = 0; a < 3; ++a) point[a] = points[i][a] * given.scale[a % given.scale.size()];
       point = rotated(point);
       for (int a = 0; a < 3; ++a) point[a] += given.translate[a];
-      triangles[i / 3].corners[i % 3] = domain.in_cells(point);
+      triangles[i / 3].corners[i % 3] = domain.in_cells(point, origin);
     }
   };
   corners.holds<double>() ? place(double{}) : place(float{});
@@ -77,18 +49,39 @@ Domain::Domain(const SceneOptions& options) : box{{}, {}}, cell_size(options.cel
   for (int a = 0; a < 3; ++a) box.max[a] = static_cast<float>(options.resolution[a]);
 }
 
-Vec3 Domain::in_cells(const Triple& lengths) const {
+Vec3 Domain::in_cells(const Triple& lengths, const Triple& origin) const {
   Vec3 scaled;
   for (int a = 0; a < 3; ++a)
-    scaled[a] = static_cast<float>(std::clamp(lengths[a] / cell_size, -1e18, 1e18));
+    scaled[a] = static_cast<float>(std::clamp((lengths[a] - origin[a]) / cell_size, -1e18, 1e18));
   return scaled;
 }
 
-std::string Domain::describe(const Box& some) const {
-  const auto point = [&](Vec3 p) {
-    return concat(p.x * cell_size, ", ", p.y * cell_size, ", ", p.z * cell_size);
-  };
+Triple Domain::in_units(Vec3 cells, const Triple& origin) const {
+  Triple point = origin;
+  for (int a = 0; a < 3; ++a) point[a] += cells[a] * cell_size;
+  return point;
+}
+
+std::string Domain::describe(const Box& some, const Triple& origin) const {
+  const auto point = [&](Vec3 cells) { return join(in_units(cells, origin)); };
   return concat("from ", point(some.min), " to ", point(some.max));
+}
+
+Rotation::Rotation(const Triple& degrees) {
+  for (int a = 0; a < 3; ++a) {
+    const double angle = std::remainder(degrees[a], 360) * std::numbers::pi / 180;
+    cosines_[a] = std::cos(angle);
+    sines_[a] = std::sin(angle);
+  }
+}
+
+Triple Rotation::operator()(Triple point) const {
+  for (int a = 0; a < 3; ++a) {
+    double& u = point[(a + 1) % 3];
+    double& v = point[(a + 2) % 3];
+    std::tie(u, v) = std::pair(cosines_[a] * u - sines_[a] * v, sines_[a] * u + cosines_[a] * v);
+  }
+  return point;
 }
 
 Pose rotation_by(const Triple& degrees) {
@@ -106,26 +99,40 @@ Pose rotation_by(const Triple& degrees) {
   return pose;
 }
 
-Body::Body(const ShapeOptions& given, std::string name, const Domain& domain, const Data& meshes)
+Body::Body(const ShapeOptions& given, std::string name, const Domain& domain, const Data& meshes,
+           bool has_keyframes)
     : key(std::move(name)) {
   const std::array are_given{given.sphere.has_value(), given.box.has_value(),
                              given.mesh.has_value()};
   if (std::ranges::count(are_given, true) != 1)
     refuse_key(key, "needs either a sphere, a box or a mesh");
+  place(given, domain, meshes);
+  if (const Vec3 nearest = bounds.nearest({}); has_keyframes && length(nearest) > far_cells) {
+    origin = domain.in_units(nearest);
+    place(given, domain, meshes);
+  }
+  const auto has_area = [](const Triangle& one) { return length(one.normal()) > 0; };
+  if (is_mesh() && std::ranges::none_of(triangles, has_area))
+    refuse_key(key, "is '", file_, "', which has no area; it runs ",
+               domain.describe(bounds, origin));
+}
+
+void Body::place(const ShapeOptions& given, const Domain& domain, const Data& meshes) {
   if (given.sphere) {
     const double radius = given.sphere->radius / domain.cell_size;
     if (radius <= 0 || radius > max_size) {
       refuse_key(key + ".sphere.radius", "must be more than 0, and at most ",
                  max_size * domain.cell_size);
     }
-    shape.box.add(domain.in_cells(given.sphere->center));
+    const Vec3 centre = domain.in_cells(given.sphere->center, origin);
+    shape.box = {centre, centre};
     shape.radius = static_cast<float>(radius);
   } else if (given.box) {
     for (int a = 0; a < 3; ++a) {
       if (given.box->max[a] <= given.box->min[a])
         refuse_key(key + ".box.max", "must be more than min along ", "xyz"[a]);
     }
-    shape.box = {domain.in_cells(given.box->min), domain.in_cells(given.box->max)};
+    shape.box = {domain.in_cells(given.box->min, origin), domain.in_cells(given.box->max, origin)};
   } else if (given.mesh) {
     place_mesh(*given.mesh, domain, meshes);
     shape.box = bounds_of(triangles);
@@ -159,25 +166,23 @@ void Body::place_mesh(const MeshOptions& given, const Domain& domain, const Data
       corner = pose.to_world(domain.in_cells({scaled(0), scaled(1), scaled(2)}));
     }
   }
-  if (length(pose.translation) > far_cells) {
+  if (length(pose.translation) > far_cells || origin != Triple{}) {
     rounded_triangles =
-        std::exchange(triangles, placed_exactly(most_exact(meshes, file_), given, domain));
+        std::exchange(triangles, placed_exactly(most_exact(meshes, file_), given, origin, domain));
   }
-  if (std::ranges::none_of(triangles, [](const Triangle& one) { return length(one.normal()) > 0; }))
-    refuse_key(key, "is '", file_, "', which has no area; it runs ",
-               domain.describe(bounds_of(triangles)));
 }
 
 void Body::refuse_outside(const Domain& domain) const {
   refuse_key(key, "lies wholly outside the domain, which runs ", domain.describe(domain.box), ": ",
-             is_mesh() ? concat('\'', file_, '\'') : "it", " runs ", domain.describe(bounds),
-             is_mesh() ? "; give it a scale or a translate" : "");
+             is_mesh() ? concat('\'', file_, '\'') : "it", " runs ",
+             domain.describe(bounds, origin), is_mesh() ? "; give it a scale or a translate" : "");
 }
 
 void Body::require_in(const Domain& domain, const Box& reach) const {
   if ((reach & domain.box).is_empty()) refuse_outside(domain);
   if (is_mesh() && length(bounds.size()) > max_size)
-    refuse_key(key, "is '", file_, "', which is too large: it runs ", domain.describe(bounds));
+    refuse_key(key, "is '", file_, "', which is too large: it runs ",
+               domain.describe(bounds, origin));
 }
 
 void Body::require_in(const Domain& domain) const {

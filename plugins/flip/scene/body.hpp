@@ -7,14 +7,20 @@
 
 namespace weft::flip {
 
+/// A shape that is moved by more cells than this is placed in double precision, since a float would
+/// be off by a thousandth of a cell.
+inline constexpr double far_cells = 8192;
+
 /// The extent of the grid. It converts between the user's units and cells.
 struct Domain {
   explicit Domain(const SceneOptions& options);
 
-  [[nodiscard]] Vec3 in_cells(const Triple& lengths) const;
+  /// Cells count from `origin`, which is in the user's units.
+  [[nodiscard]] Vec3 in_cells(const Triple& lengths, const Triple& origin = {}) const;
+  [[nodiscard]] Triple in_units(Vec3 cells, const Triple& origin = {}) const;
 
   /// A box as text in the user's units, such as "from 0, 0, 0 to 1, 2, 3".
-  [[nodiscard]] std::string describe(const Box& some) const;
+  [[nodiscard]] std::string describe(const Box& some, const Triple& origin = {}) const;
 
   Box box;
   double cell_size;
@@ -29,13 +35,24 @@ template <class... Words>
 /// A rotation about x, then y, then z.
 Pose rotation_by(const Triple& degrees);
 
+/// The same rotation in double precision.
+class Rotation {
+ public:
+  explicit Rotation(const Triple& degrees);
+  Triple operator()(Triple point) const;
+
+ private:
+  Triple cosines_{}, sines_{};
+};
+
 /// What a body is used for in its scene.
 enum class Role : std::uint8_t { liquid, obstacle, flow };
 
 class Body {
  public:
   /// A mesh's triangles come from the array in `meshes` that is named after its file.
-  Body(const ShapeOptions& given, std::string name, const Domain& domain, const Data& meshes);
+  Body(const ShapeOptions& given, std::string name, const Domain& domain, const Data& meshes,
+       bool has_keyframes);
   Body(const Body&) = delete;  // `shape` and `tree_` point into this body.
   Body& operator=(const Body&) = delete;
   ~Body() = default;
@@ -54,6 +71,9 @@ class Body {
   [[nodiscard]] std::optional<float> exit_of(const Ray& ray) const;
 
   std::string key;
+  /// The point that the body's cells count from. It is zero, unless the body has keyframes and is
+  /// far away.
+  Triple origin{};
   Box bounds;
   Shape shape;
   std::vector<Triangle> triangles;
@@ -61,6 +81,7 @@ class Body {
   std::vector<Triangle> rounded_triangles;
 
  private:
+  void place(const ShapeOptions& given, const Domain& domain, const Data& meshes);
   void place_mesh(const MeshOptions& given, const Domain& domain, const Data& meshes);
   [[noreturn]] void refuse_outside(const Domain& domain) const;
 

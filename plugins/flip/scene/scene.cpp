@@ -25,8 +25,10 @@ struct Scene::Reader {
   const Data& meshes;
   const Context& context;
 
-  [[nodiscard]] Body& read(const ShapeOptions& given, const char* key, std::size_t number) const {
-    return scene.bodies_.emplace_back(given, concat(key, '[', number, ']'), scene.domain, meshes);
+  [[nodiscard]] Body& read(const ShapeOptions& given, const char* key, std::size_t number,
+                           bool has_keyframes = false) const {
+    return scene.bodies_.emplace_back(given, concat(key, '[', number, ']'), scene.domain, meshes,
+                                      has_keyframes);
   }
 
   void build_shape(Body& body, const Box& region, Thickening thickening, Role role) const {
@@ -62,7 +64,7 @@ Scene::Scene(const SceneOptions& given, const Data& meshes, const Context& conte
 }
 
 void Scene::add_obstacle(const ObstacleOptions& given, const Reader& reader) {
-  Body& body = reader.read(given, "obstacle", obstacles.size());
+  Body& body = reader.read(given, "obstacle", obstacles.size(), !given.keyframes.empty());
   if (given.keyframes.empty()) {
     body.require_in(domain);
     reader.build_shape(body, domain.box, Thickening::fixed_orientation, Role::obstacle);

@@ -26,7 +26,7 @@ Track::Track(const ObstacleOptions& given, const Body& body, const Domain& domai
     : domain_(domain),
       fps_(fps),
       bounds_(body.bounds),
-      pivot_(given.pivot ? domain.in_cells(*given.pivot) : body.bounds.middle()) {
+      pivot_(given.pivot ? domain.in_cells(*given.pivot, body.origin) : body.bounds.middle()) {
   for (std::size_t i = 0; i < given.keyframes.size(); ++i) {
     const KeyframeOptions& keyframe = given.keyframes[i];
     const std::string key = concat(body.key, ".keyframes[", i, ']');
@@ -36,11 +36,21 @@ Track::Track(const ObstacleOptions& given, const Body& body, const Domain& domai
     if (keyframe.position) positions_.emplace_back(keyframe.frame, *keyframe.position);
     if (keyframe.rotation) rotations_.emplace_back(keyframe.frame, *keyframe.rotation);
   }
+  const Triple middle = domain.in_units(bounds_.middle(), body.origin);
+  const Triple pivot = given.pivot.value_or(middle);
+  if (positions_.empty()) positions_.emplace_back(0, pivot);
+  if (length(pivot_ - bounds_.nearest(pivot_)) > far_cells) {
+    pivot_ = bounds_.middle();
+    for (int a = 0; a < 3; ++a) lever_[a] = middle[a] - pivot[a];
+  }
   for (int c = 0; c < 8; ++c) radius_ = greater(radius_, length(bounds_.corner(c) - pivot_));
 }
 
 Vec3 Track::position_at(double frame) const {
-  return positions_.empty() ? pivot_ : domain_.in_cells(value_at(positions_, frame));
+  Triple position = Rotation(value_at(rotations_, frame))(lever_);
+  const Triple keyed = value_at(positions_, frame);
+  for (int a = 0; a < 3; ++a) position[a] += keyed[a];
+  return domain_.in_cells(position);
 }
 
 Pose Track::pose_at(double time) const {
@@ -78,7 +88,7 @@ Box Track::reach() const {
   Box path;
   path.add(position_at(0));
   for (const auto& key : positions_) path.add(position_at(key.first));
-  return rotates() ? path.grown(radius_)
+  return rotates() ? path.grown(radius_ + 2 * length(domain_.in_cells(lever_)))
                    : Box{path.min + (bounds_.min - pivot_), path.max + (bounds_.max - pivot_)};
 }
 

@@ -31,6 +31,9 @@ class Track {
   double fps_;
   Box bounds_;
   Vec3 pivot_;
+  /// Floats cannot hold a pivot that is far from the obstacle. `pivot_` is then the obstacle's
+  /// middle, and this leads there from the given pivot, in the user's units.
+  Triple lever_{};
   float radius_ = 0;  // Of a sphere round the pivot that contains the obstacle.
   Keys positions_, rotations_;
 };

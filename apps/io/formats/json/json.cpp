@@ -26,8 +26,7 @@ Json to_json(const Value& value) {
 }
 
 Value from_json(const Json& json, int depth = 0) {
-  constexpr int deepest = 32;  // Code that handles a Value is recursive.
-  if (depth > deepest) throw Error("it is nested too deeply");
+  if (depth > DeepJson::deepest) throw DeepJson();
   if (json.is_boolean()) return json.get<bool>();
   if (json.is_number_integer()) return json.get<Index>();
   if (json.is_number()) return json.get<double>();

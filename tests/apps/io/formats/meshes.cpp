@@ -201,6 +201,11 @@ TEST_CASE_FIXTURE(MeshFixture, "OBJ and STL are read as exporters write them") {
                      "f 1/9 2/9 3/9 # a face\r") == triangle);
   CHECK(triangles_in("SOLID vertex\nFACET NORMAL -nan 0 0 OUTER LOOP VERTEX .57 1 1E-3\n"
                      "VERTEX -0.5 20 0 VERTEX 1 2 3 ENDLOOP ENDFACET\nEND SOLID") == triangle);
+  for (const char* line : {"g C:\\a\\", "o a\\\\", "usemtl a\\ # b", "mtllib C:\\"})
+    CHECK(triangles_in(concat("v .57 1 1e-3\nv -.5 20 0\nv 1 2 3\n", line, "\nf 1 2 3")) ==
+          triangle);
+  CHECK(triangles_in(with_every(stl_cube(false), "cube", "facet vertex model")) ==
+        triangles_in(stl_cube(false)));
   CHECK(triangles_in("v 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3") == Containing{"fewer than three"});
   CHECK(triangles_in("v 0 0 x\nv 1 0 0\nv 0 1 0\nf 1 2 3") ==
         Containing{"'x' in place of a number"});
@@ -237,8 +242,8 @@ TEST_CASE_FIXTURE(MeshFixture, "glTF gives each of its meshes where its nodes pu
   const std::string plain = gltf_square(R"({"mesh": 0})");
   CHECK(triangles_in(plain) == square);
   CHECK(triangles_in(with_every(plain, "square.bin", "squ%61re.bin")) == square);
-  write_text(folder / "square+padding.bin", gltf_square_bytes + "more");
-  CHECK(triangles_in(with_every(plain, "square.bin", "square+padding.bin")) == square);
+  write_text(folder / "square+some padding.bin", gltf_square_bytes + "more");
+  CHECK(triangles_in(with_every(plain, "square.bin", "square+some%20padding.bin")) == square);
   CHECK(triangles_in(with_every(
             plain, R"("asset")",
             R"("images": [{"uri": "../absent.png"}, {"bufferView": 0}], "asset")")) == square);
@@ -294,8 +299,9 @@ TEST_CASE_FIXTURE(MeshFixture, "glTF that is damaged, or names a file elsewhere,
   CHECK(changed(R"("byteOffset": 16)", R"("byteOffset": 16.0)") == Containing{"'byteOffset'"});
   CHECK(changed(R"("mesh": 0)", R"("mesh": 0, "scale": [null, 1, 1])") == Containing{"'scale'"});
   CHECK(changed(R"("mesh": 0)", R"("extras": )" + std::string(100000, '[') +
-                                    std::string(100000, ']')) == Containing{"JSON is damaged"});
+                                    std::string(100000, ']')) == Containing{"more than 32 levels"});
   CHECK(changed(R"("mesh": 0)", R"("mesh": 0, "scale": 2)") == Containing{"is not a list"});
+  CHECK(changed(R"("mesh": 0)", R"("mesh": )") == Containing{"JSON is damaged"});
   CHECK(changed("2.0", "1.0") == Containing{"not supported"});
   CHECK(changed(R"("mesh": 0)", R"("mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {}})") ==
         Containing{"EXT_mesh_gpu_instancing is not supported"});
@@ -329,6 +335,8 @@ TEST_CASE_FIXTURE(MeshFixture,
   const std::string expected = particles(obj_cube(), "[0.61, 0.5, 1.39]");
   const char* from_afar = "[-499999.5, 0.5, 4000001.5]";
   CHECK((particles(surveyed(obj_cube(), "v "), from_afar) == expected));
+  const std::string unused = with_every(std::string(20, '\n'), "\n", "v 0 0 0\n");
+  CHECK((particles(surveyed(obj_cube(), "v ") + unused, from_afar) == expected));
   CHECK((particles(surveyed(stl_cube(false), "vertex "), from_afar) == expected));
   CHECK((particles(surveyed(with_every(ply_cube(false), "float", "double"), "\n"), from_afar) ==
          expected));
@@ -337,6 +345,34 @@ TEST_CASE_FIXTURE(MeshFixture,
   write_text(folder / "far.gltf", gltf_square(R"({"mesh": 0, "translation": [4000000.11, 0, 0]})"));
   const KeptData far = io::read(folder / "far.gltf", PortKind::meshes);
   CHECK(far.array("float64").data<double>()[0] == 4000000.11);
+}
+
+TEST_CASE_FIXTURE(MeshFixture, "keyframes bring a shape from afar without loss") {
+  const auto particles = [&](const std::string& shape, const std::string& keyframe) {
+    write_text(
+        folder / "scene.toml",
+        concat("operation = 'flip'\nresolution = [10, 10, 10]\ncell-size = 0.25\nframes = 0\n",
+               "write = ['particles']\nliquid = [{ box = { min = [0, 0, 0], max = [3, 3, 3] } }]\n",
+               "[[obstacle]]\nkeyframes = [{ frame = 0, ", keyframe, " }]\n", shape));
+    succeed("run scene.toml -o out --overwrite true");
+    return read_text(folder / "out/particles_0000.ply");
+  };
+  write_text(folder / "near.obj", obj_cube());
+  write_text(folder / "far.obj",
+             with_every(with_every(obj_cube(), "v 0 ", "v 5000000.25 "), "v 1 ", "v 5000001.25 "));
+  const std::string near = "mesh = { file = 'near.obj' }\n";
+  const std::string far = "mesh = { file = 'far.obj' }\n";
+  const std::string middle = "position = [1.125, 1.125, 1.125]";
+  const std::string expected = particles(near, middle);
+  CHECK((particles(far, middle) == expected));
+  CHECK((particles(far + "pivot = [5000000.25, 0, 0]", "position = [0.625, 0.625, 0.625]") ==
+         expected));
+  CHECK((particles(far + "pivot = [0, 0, 0]", "position = [-4999999.625, 0.625, 0.625]") ==
+         expected));
+  CHECK((particles(far + "pivot = [2500000.9375, 0.8125, 0]", "rotation = [0, 0, 180]") ==
+         particles(near, "position = [1.125, 1.125, 0.5], rotation = [0, 0, 180]")));
+  CHECK((particles("box = { min = [5000000.25, 0, 0], max = [5000001.25, 1, 1] }", middle) ==
+         particles("box = { min = [0, 0, 0], max = [1, 1, 1] }", middle)));
 }
 
 TEST_CASE_FIXTURE(MeshFixture,

@@ -30,10 +30,14 @@ std::vector<std::array<float, 3>> imported(std::string_view content, const char*
   return corners;
 }
 
-/// A point amid the vertices, if most of them are much nearer to it than to zero. Medians are not
-/// misled by the stray vertex at zero that surveys often have.
-std::optional<MeshPoint> far_origin(std::vector<MeshPoint> points) {
-  std::erase_if(points, [](const MeshPoint& p) { return !std::isfinite(p[0] + p[1] + p[2]); });
+/// A point amid the corners, if most of them are much nearer to it than to zero. Medians are not
+/// misled by a stray corner at zero, and a sample of a few thousand corners is enough for them.
+MeshOrigin far_origin(std::span<const std::array<float, 3>> corners) {
+  std::vector<MeshPoint> points;
+  for (std::size_t i = 0; i < corners.size(); i += corners.size() / 10'000 * 3 + 1) {
+    const auto [x, y, z] = corners[i];
+    if (std::isfinite(x + y + z)) points.push_back({x, y, z});
+  }
   if (points.empty()) return std::nullopt;
   MeshPoint origin{};
   const auto middle = points.begin() + std::ssize(points) / 2;
@@ -50,15 +54,13 @@ std::optional<MeshPoint> far_origin(std::vector<MeshPoint> points) {
 
 MeshCorners decode(std::string_view content, MeshSyntax syntax) {
   if (syntax == MeshSyntax::binary_stl) return {imported(content, "stl"), {}};
-  const auto read = [&](Vertices& vertices) {
-    if (syntax == MeshSyntax::ply) return imported(plain_ply(content, vertices), "ply");
-    return imported((syntax == MeshSyntax::obj ? plain_obj : plain_stl)(content, vertices), "obj");
+  const auto read = [&](const MeshOrigin& origin) {
+    if (syntax == MeshSyntax::ply) return imported(plain_ply(content, origin), "ply");
+    return imported((syntax == MeshSyntax::obj ? plain_obj : plain_stl)(content, origin), "obj");
   };
-  Vertices in_place;
-  MeshCorners corners{read(in_place), {}};
-  if (const auto origin = far_origin(std::move(in_place.exact))) {
-    Vertices moved{origin};
-    for (const auto& [x, y, z] : read(moved))
+  MeshCorners corners{read(std::nullopt), {}};
+  if (const MeshOrigin origin = far_origin(corners.rounded)) {
+    for (const auto& [x, y, z] : read(origin))
       corners.exact.push_back({x + (*origin)[0], y + (*origin)[1], z + (*origin)[2]});
   }
   return corners;

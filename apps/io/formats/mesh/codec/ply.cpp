@@ -167,7 +167,7 @@ class PlyReader {
 
 }  // namespace
 
-std::string plain_ply(std::string_view content, Vertices& vertices) {
+std::string plain_ply(std::string_view content, const MeshOrigin& origin) {
   PlyReader file(content);
   file.read();
   if (file.face_count == 0) return "";
@@ -178,11 +178,10 @@ std::string plain_ply(std::string_view content, Vertices& vertices) {
       file.face_count, "\nproperty list int int vertex_indices\nend_header\n");
   for (std::size_t i = 0; i < file.exact.size(); ++i) {
     std::array<float, 3>& point = file.rounded[i];
-    for (int a = 0; a < 3 && vertices.origin; ++a)
-      point[a] = static_cast<float>(file.exact[i][a] - (*vertices.origin)[a]);
+    for (int a = 0; a < 3 && origin; ++a)
+      point[a] = static_cast<float>(file.exact[i][a] - (*origin)[a]);
     ply.append(1, '\0').append(reinterpret_cast<const char*>(point.data()), sizeof point);
   }
-  vertices.exact = std::move(file.exact);
   ply.append(reinterpret_cast<const char*>(file.faces.data()), std::span(file.faces).size_bytes());
   return ply;
 }

@@ -9,16 +9,14 @@
 
 namespace weft::formats {
 
-struct Vertices {
-  std::optional<MeshPoint> origin{};  ///< If given, it is subtracted from every vertex.
-  std::vector<MeshPoint> exact{};     ///< Receives the vertices as the file has them.
-};
+/// If it is given, it is subtracted from every vertex.
+using MeshOrigin = std::optional<MeshPoint>;
 
 /// Each returns an empty text if the file has no faces. The first two return OBJ, and the last
 /// returns binary PLY.
-std::string plain_obj(std::string_view text, Vertices& vertices);
-std::string plain_stl(std::string_view text, Vertices& vertices);
-std::string plain_ply(std::string_view content, Vertices& vertices);
+std::string plain_obj(std::string_view text, const MeshOrigin& origin);
+std::string plain_stl(std::string_view text, const MeshOrigin& origin);
+std::string plain_ply(std::string_view content, const MeshOrigin& origin);
 
 /// A float or a double, rounded as Assimp rounds it. Throws Error if the word is no number.
 template <class T>

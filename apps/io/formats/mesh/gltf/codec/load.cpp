@@ -51,6 +51,8 @@ Value checked_description(std::string_view content, bool is_glb) {
   Options description;
   try {
     description = parse_attributes(content);
+  } catch (const DeepJson& failure) {
+    throw Error(concat(failure.what(), "; export it without its extras"));
   } catch (const Error&) {
     throw Error("its JSON is damaged or truncated; copy or export it again");
   }
@@ -78,11 +80,19 @@ fs::path buffer_path(const fs::path& folder, const std::string& name) {
     throw Error(concat("its buffer ", excerpt(name),
                        " is not a file in its own folder; put it there, or export a .glb file"));
   }
-  std::string with_pluses = path;  // tinygltf has turned any plus sign into a space.
-  std::ranges::replace(with_pluses, ' ', '+');
-  for (const fs::path& file : {folder / path, folder / with_pluses}) {
-    if (fs::is_regular_file(file)) return file;
+  // tinygltf has turned any plus sign into a space, so a space may stand for either.
+  const auto spaced = [](char letter) { return letter == '+' ? ' ' : letter; };
+  fs::path file = folder / ".";
+  for (const fs::path& part : path) {
+    std::error_code ignored;
+    const fs::path parent = std::exchange(file, file / part);
+    if (fs::exists(file)) continue;
+    for (const fs::path& other : fs::directory_iterator(parent, ignored)) {
+      if (std::ranges::equal(other.filename().native(), part.native(), {}, spaced, spaced))
+        file = other;
+    }
   }
+  if (fs::is_regular_file(file)) return file;
   throw Error(concat("its buffer ", excerpt(name), " is missing; put that file beside it"));
 }
 
