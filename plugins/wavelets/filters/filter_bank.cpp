@@ -2,11 +2,13 @@
 
 #include <weft/spelling.hpp>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <complex>
 #include <numbers>
+#include <utility>
 
 namespace weft::wavelets {
 namespace {
@@ -51,12 +53,16 @@ double peak_gain(const Taps& taps) {
   return peak;
 }
 
-std::string nearest_names(const std::string& name) {
-  if (name.starts_with("cdf")) return "bior4.4 (CDF 9/7), bior2.2 (CDF 5/3) and int53";
+std::string advice_for(const std::string& name) {
+  if (name.starts_with("cdf"))
+    return "the nearest are bior4.4 (CDF 9/7), bior2.2 (CDF 5/3) and int53";
   std::vector<std::string> names = FilterBank::names();
+  std::erase_if(names, [&](const std::string& other) { return !near_miss(name, {other}); });
+  if (names.empty()) return "--help lists the wavelets";
   std::ranges::sort(
       names, {}, [&](const auto& other) { return std::pair(edit_distance(name, other), other); });
-  return concat(names[0], ", ", names[1], " and ", names[2]);
+  names.resize(std::min<std::size_t>(names.size(), 3));
+  return concat(names.size() > 1 ? "the nearest are " : "the nearest is ", join(names));
 }
 
 }  // namespace
@@ -80,8 +86,7 @@ FilterBank FilterBank::named(const std::string& name) {
   if (wavelet == published.end()) {
     constexpr std::size_t longest = 32;
     const std::string shown = name.size() > longest ? name.substr(0, longest) + "..." : name;
-    throw InputError(
-        concat("there is no wavelet '", shown, "'; the nearest are ", nearest_names(shown)));
+    throw InputError(concat("there is no wavelet '", shown, "'; ", advice_for(shown)));
   }
   const Taps rec_lo = parse(wavelet->rec_lo);
   const Taps dec_lo = wavelet->dec_lo.empty() ? reversed(rec_lo) : parse(wavelet->dec_lo);

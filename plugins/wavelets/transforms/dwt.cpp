@@ -79,8 +79,9 @@ class DwtRun {
     if (!holds_floats || layout_.levels() == 0 || arguments_.spreads_nans) return;
     if (on_any_rank(ranks_, !is_all_finite(kernels_, approximation))) {
       throw InputError(
-          "the input has NaNs, infinities or numbers that overflow, and each would wipe out the "
-          "samples around it; fill them first, or give --spread-nans");
+          "the input has missing samples (NaN, nodata or BLANK), infinities or numbers that "
+          "overflow, and each would wipe out the samples around it; fill them first, or give "
+          "--spread-nans");
     }
   }
 
@@ -238,11 +239,12 @@ weft_dtype Dwt::choose_dtype(const Layout& layout) const {
     const Interval rows = own_rows(context_.communicator(), input.shape(0));
     const ValueRange range =
         sum_over(context_.communicator(), range_of(input.rows(rows.begin, rows.size())));
-    if (!is_exact_up_to(greater(-range.least, range.most))) {
-      throw InputError(concat(
-          "the input has integers too large for ", layout.levels(), " levels of ",
-          layout.bank().name,
-          " to give back exactly; lower --levels, or give --precision float64 to accept rounding"));
+    if (const double largest = greater(-range.least, range.most); !is_exact_up_to(largest)) {
+      const bool can_lower = largest <= 0x1p53;  // With no levels, a double holds that much.
+      throw InputError(concat("the input has integers too large for ", layout.levels(),
+                              " levels of ", layout.bank().name, " to give back exactly; ",
+                              can_lower ? "lower --levels, or " : "",
+                              "give --precision float64 to accept rounding"));
     }
   }
   // Floats may stand for integers, as they do in a FITS file with blank pixels.

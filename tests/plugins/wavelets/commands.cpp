@@ -83,6 +83,7 @@ TEST_CASE_FIXTURE(CommandFixture, "every instruction set gives the same file") {
 TEST_CASE_FIXTURE(CommandFixture, "what the transforms cannot do is refused with its cause") {
   const std::string dwt = "dwt -i t.png -o c.npz ";
   CHECK(refusal(dwt + "-w bior44") == Containing{"nearest are bior4.4"});
+  CHECK(refusal(dwt + "-w xyzzyplugh") == Containing{"'xyzzyplugh'; --help lists"});
   CHECK(refusal(dwt + "-w " + std::string(5000, 'x')).size() < 200);
   CHECK(refusal(dwt + "--levels 6") == Containing{"at most 5 levels"});
   CHECK(refusal(dwt + "--axes 0,3") == Containing{"no axis 3"});

@@ -260,7 +260,7 @@ TEST_CASE("integers that float64 cannot give back are refused") {
   stamps.values[2] = 1.7e18;
   const TypedArray typed(stamps, dtype_of<std::int64_t>());
   CHECK(message_of<InputError>([&] { (void)on_omp("dwt", {typed.tensor()}); }) ==
-        Containing{"--precision float64"});
+        Containing{"exactly; give --precision float64"});
 }
 
 TEST_CASE("an axis that may count channels is not guessed") {
