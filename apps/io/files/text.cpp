@@ -64,6 +64,7 @@ DecodedText decode_text(std::string_view content) {
       {"\xFF\xFE", "UTF-16LE"},
       {"\xFE\xFF", "UTF-16BE"},
       {"\xEF\xBB\xBF", "UTF-8"},
+      {"\xEF\xBB\xBF", "WINDOWS-1252"},  // Another program may have added lines.
       {"", "UTF-8"},
       {"", "WINDOWS-1252"},
   });

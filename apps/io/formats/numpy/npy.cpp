@@ -66,10 +66,11 @@ class Literal {
 };
 
 struct Header {
-  std::string_view type;
+  bool is_structured = false;  // If so, the rest is not read.
+  std::string_view type{};
   bool is_fortran = false;
-  std::vector<Index> shape;
-  std::string_view body;
+  std::vector<Index> shape{};
+  std::string_view body{};
 };
 
 Header read_header(std::string_view content) {
@@ -90,7 +91,7 @@ Header read_header(std::string_view content) {
     if (std::erase(missing, key) == 0) refuse_header();
     literal.expect(":");
     if (key == "descr") {
-      if (literal.take("[")) throw Error("its elements are structured; save one field");
+      if (literal.take("[")) return {.is_structured = true};
       if (literal.take("(")) throw Error("its elements are arrays; save plain numbers");
       header.type = literal.text();
     } else if (key == "shape") {
@@ -141,7 +142,8 @@ std::string header_for(const std::string& type, const std::vector<Index>& shape)
 }  // namespace
 
 OwnedData decode_npy(std::string_view content, const Note& note) {
-  auto [spelling, is_fortran, shape, body] = read_header(content);
+  auto [is_structured, spelling, is_fortran, shape, body] = read_header(content);
+  if (is_structured) throw Error("its elements are structured; save one field");
   const NumpyType type = parse_numpy_type(spelling);
   require_real_numbers(type, spelling);
   const weft_dtype dtype = stored_dtype(type);
@@ -178,7 +180,7 @@ OwnedData decode_npy(std::string_view content, const Note& note) {
 bool is_npy_annotation(std::string_view content) {
   const Header header = read_header(content);
   const char kind = parse_numpy_type(header.type).kind;
-  return kind == 'U' || kind == 'S' || (header.shape.empty() && (kind == 'O' || kind == 'M'));
+  return header.is_structured || std::string_view("USaMmO").find(kind) != std::string_view::npos;
 }
 
 std::optional<std::string> decode_npy_text(std::string_view content) {

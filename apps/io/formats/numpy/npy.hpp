@@ -12,8 +12,8 @@ inline constexpr std::string_view npy_signature = "\x93NUMPY";
 /// A view of `content`, unless the elements have to be converted or aligned.
 OwnedData decode_npy(std::string_view content, const Note& note = FileOptions().note);
 
-/// Whether the file holds what people save beside their arrays: text, or a single date or Python
-/// object.
+/// Whether the file holds what people save beside their arrays: text, dates, durations, Python
+/// objects or records.
 bool is_npy_annotation(std::string_view content);
 
 /// Reads a single string, as numpy.array("text") is saved. Returns nothing if the file holds

@@ -57,6 +57,13 @@ std::size_t sample_bytes_in(std::string_view rest, std::size_t promised, bool is
   return tags != std::string::npos && ends_with_chunks(tags) ? tags : rest.size();
 }
 
+/// Whether samples of unknown length end with the zero that pads an odd length. As a sample of one
+/// byte it would be a loud click, unless the sound is clipped there.
+bool ends_with_pad_byte(std::string_view samples, const WavFormat& format) {
+  return format.frame_bytes == 1 && format.bits == 8 && samples.size() % 2 == 0 &&
+         samples.ends_with('\0') && samples[samples.size() - 2] != '\0';
+}
+
 void add_wav_titles(std::string_view list, bool is_big_endian, std::vector<std::string>& tags) {
   for (const auto& [name, body] : take_chunks(list, is_big_endian)) {
     const auto* known =
@@ -122,7 +129,8 @@ WavFile WavFile::parse(std::string_view content) {
   if (const Bytes sizes{file.body("ds64"), false}; promised == 0xFFFFFFFF && !sizes.all.empty())
     promised = sizes.number(8, 8);
   file.rest.remove_prefix(8);
-  const std::size_t size = sample_bytes_in(file.rest, promised, file.is_big_endian);
+  std::size_t size = sample_bytes_in(file.rest, promised, file.is_big_endian);
+  if (size != promised && ends_with_pad_byte(file.rest.substr(0, size), file.format())) --size;
   file.chunks.push_back({"data", take_chunk_body(file.rest, size)});
   for (const WavChunk& chunk : take_chunks(file.rest, file.is_big_endian))
     file.chunks.push_back(chunk);

@@ -135,6 +135,23 @@ TEST_CASE_FIXTURE(FitsFiles, "a sound FITS file that Weft cannot use is not call
   CHECK(Array(image("a.fits", "0").tensor) == array_of({2}, {'a', 'b'}));
 }
 
+TEST_CASE_FIXTURE(FitsFiles, "Rice tiles that cfitsio would misread are read or refused") {
+  const std::string content = formats::gunzip(text_of("tiled.fits.gz"));
+  const auto with_card = [](std::string text, const char* key, const std::string& card) {
+    return text.replace(text.find(key), 80, fits_hdu(card + '\n'), 0, 80);
+  };
+  const auto fault_in = [&](const std::string& text) {
+    return message_of<InputError>([&] { static_cast<void>(copied(text, "uint16")); });
+  };
+  std::string only_width = with_card(with_card(content, "ZNAME2", ""), "ZVAL2", "");
+  only_width =
+      with_card(with_card(only_width, "ZNAME1", "ZNAME1  = 'BYTEPIX'"), "ZVAL1", "ZVAL1   = 2");
+  write_text(folder / "width.fits", only_width);
+  CHECK(Array(image("width.fits", "uint16").tensor) == plain);
+  CHECK(fault_in(with_card(content, "ZVAL1", "")).find("damaged") == std::string::npos);
+  CHECK(fault_in(with_card(content, "ZBITPIX", "ZBITPIX = -32")) == Containing{"does not unpack"});
+}
+
 TEST_CASE_FIXTURE(FitsFiles,
                   "a path means nothing to cfitsio, and .fz is no part of a batch's name") {
   std::filesystem::copy(folder / "same-tiled.fits", folder / "m13.fits.fz");

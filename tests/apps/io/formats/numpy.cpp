@@ -98,6 +98,16 @@ TEST_CASE("NPY elements that are not real numbers are named, and not called dama
   }
 }
 
+TEST_CASE("an NPZ file leaves out entries of any shape that hold no numbers") {
+  const auto is_left_out = [](const std::string& type) {
+    return formats::is_npy_annotation(
+        npy_with("{'descr': " + type + ", 'fortran_order': False, 'shape': (2, 3)}", ""));
+  };
+  for (const char* type : {"'<M8[D]'", "'<m8[s]'", "'|O'", "'<U3'", "[('a', '<f4')]"})
+    CHECK(is_left_out(type));
+  for (const char* type : {"'<f4'", "'<c8'", "'|V2'", "''"}) CHECK(!is_left_out(type));
+}
+
 TEST_CASE("an NPZ file is written in small pieces, and its arrays are mapped at 64 bytes") {
   Random random(1);
   const Array large = random_array(random, {400, 401});

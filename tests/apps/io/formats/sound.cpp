@@ -18,10 +18,11 @@ std::string riff_chunk(const std::string& name, const std::string& body) {
 
 std::string riff_file(const std::string& chunks) { return riff_chunk("RIFF", "WAVE" + chunks); }
 
-/// Stereo at 8 kHz.
-std::string riff_format(std::size_t bits, std::size_t tag = 1, const std::string& extension = "") {
-  const std::size_t frame = 2 * ((bits + 7) / 8);
-  return riff_chunk("fmt ", concat(little_endian(tag, 2), little_endian(2, 2),
+/// The rate is 8 kHz.
+std::string riff_format(std::size_t bits, std::size_t tag = 1, const std::string& extension = "",
+                        std::size_t channels = 2) {
+  const std::size_t frame = channels * ((bits + 7) / 8);
+  return riff_chunk("fmt ", concat(little_endian(tag, 2), little_endian(channels, 2),
                                    little_endian(8000, 4), little_endian(8000 * frame, 4),
                                    little_endian(frame, 2), little_endian(bits, 2), extension));
 }
@@ -157,6 +158,13 @@ TEST_CASE_FIXTURE(SoundFiles, "a WAV file that was written to a pipe is read to 
     CHECK(samples_in(promising(size)) == sound_ramp());
     CHECK(samples_in(promising(size) + riff_titles) == sound_ramp());
   }
+  const std::string mono_bytes =
+      replaced(promising(0).substr(0, 44), riff_format(16), riff_format(8, 1, "", 1));
+  const std::string zero(1, '\0');
+  CHECK(samples_in(mono_bytes + "abc" + zero).values.size() == 3);  // The zero is padding.
+  CHECK(samples_in(mono_bytes + "abc" + zero + riff_titles).values.size() == 3);
+  CHECK(samples_in(mono_bytes + "ab" + zero).values.size() == 3);
+  CHECK(samples_in(mono_bytes + "ab" + zero + zero).values.size() == 4);
   CHECK(fault_in(promising(164)) == Containing{"promises 164 bytes, and 160 follow"});
   CHECK(fault_in(promising(0x70000000)) == Containing{"truncated"});
   CHECK(fault_in(riff_file(riff_format(16) + riff_chunk("data", "") + riff_titles)) ==

@@ -43,6 +43,7 @@ TEST_CASE("a table reads the same however it was saved") {
   for (const char* text : {
            "1.5,-2\n1200.25,4\n0.5,6",
            "\xEF\xBB\xBFx,y\r\n1.5,-2\r\n1200.25,4\r\n0.5,6\r\n",
+           "\xEF\xBB\xBF+1.5,-2,a\n1200.25,4,\xE9\n0.5,6,c\n",
            "x;y\n1,5;-2\n1.200,25;4\n0,5;6\n",
            "sep=;\nx;y\n1,5;-2\n1200,25;4\n0,5;6\n",
            "x\ty\r1.5\t-2\r1200.25\t4\r0.5\t6\r",

@@ -86,7 +86,10 @@ void FitsFile::check(int status) {
     throw Error(concat("a header in it breaks the FITS standard (", cause.data(),
                        "); mend it, or export it again"));
   }
-  throw Error(concat("it is damaged (", cause.data(), "); copy or export it again"));
+  constexpr int bad_rice_code = 1;
+  if (status == DATA_DECOMPRESSION_ERR || status == bad_rice_code)
+    throw Error("it is damaged (a tile cannot be unpacked); copy or export it again");
+  throw Error(concat("cfitsio cannot handle it (", cause.data(), "); save it as a plain image"));
 }
 
 FitsFile::Extent FitsFile::extent() const {

@@ -89,6 +89,27 @@ void read_tiles(const FitsFile& file, const Tensor& slab, int axis, Index first,
                      " tiles; save it with GZIP_2, or as a plain image"));
 }
 
+/// Refuses the tiles that cfitsio would misread.
+void require_usual_tiles(const FitsFile& file, const Scaling& scaling) {
+  const int method = file.get()->Fptr->compress_type;
+  if (method != RICE_1 && method != HCOMPRESS_1 && method != PLIO_1) return;
+  // These methods hold only integers, and cfitsio would take their bits for those of floats.
+  if (scaling.bitpix < 0 && !file.has_column("ZSCALE") && file.text("ZSCALE").empty())
+    refuse_compression(file);
+  if (method != PLIO_1 && file.text("ZVAL1").empty()) {
+    throw Error(
+        "cfitsio does not unpack its tiles without the optional card ZVAL1; save it with "
+        "GZIP_2, or as a plain image");
+  }
+}
+
+/// cfitsio takes ZVAL1 for Rice's block size, even if the card ZNAME1 says that it is BYTEPIX.
+void mend_rice_parameters(const FitsFile& file) {
+  FITSfile& state = *file.get()->Fptr;
+  if (file.text("ZNAME1") != "BYTEPIX" || file.text("ZNAME2") == "BLOCKSIZE") return;
+  state.rice_bytepix = std::exchange(state.rice_blocksize, 32);
+}
+
 /// cfitsio does not unpack 64-bit integers. Only gzip can hold them, and it holds them as it does
 /// doubles, so cfitsio is told that they are doubles, and they are scaled here.
 void read_wide_tiles(const FitsFile& file, const Scaling& scaling, const Tensor& slab, int axis,
@@ -141,6 +162,7 @@ void read_pixels(const FitsInput& input, const Scaling& scaling, const Tensor& i
     } else if (scaling.bitpix == 64) {
       read_wide_tiles(file, scaling, slab, axis, first);
     } else {
+      mend_rice_parameters(file);
       read_tiles(file, slab, axis, first, fits_type_of(image.dtype()).element,
                  BlankValue()(scaling));
     }
@@ -158,6 +180,7 @@ OwnedData read_fits(std::string_view content, const FileOptions& options) {
         concat("it has ", shape.size(), " axes, and ", +WEFT_MAX_DIMS, " is the most; reshape it"));
   }
   const Scaling scaling(file);
+  if (file.is_compressed()) require_usual_tiles(file, scaling);
 
   OwnedData result;
   weft_dtype dtype = scaling.type_without_blanks();
