@@ -2,14 +2,10 @@
 // tests replay the inputs that once broke one.
 #pragma once
 
-#include <array>
 #include <string>
 #include <string_view>
 
 namespace weft::test {
-
-inline constexpr std::array parser_names{"npy",        "npz",     "csv",   "safetensors",
-                                         "checkpoint", "options", "image", "mesh"};
 
 /// Returns the message of an Error, or nothing if the content is good. Any other end is a fault.
 std::string try_parser(std::string_view parser, std::string_view content);

@@ -21,7 +21,8 @@ Vec3 centre_of(Index x, Index y, Index z) {
 
 template <class Visitor>
 void Scene::for_each_full_cell(Interval planes, const Visitor& visit) const {
-  const UnionStorage<MovingObstacle> moving = moving_obstacles(0, 1);
+  constexpr double instant = 1e-6;  // An obstacle's bounds hold all its places during the step.
+  const UnionStorage<MovingObstacle> moving = moving_obstacles(0, instant);
   const Obstacles solid{fixed.view(), moving.view()};
   std::array<Interval, 3> bounds{};
   for (int a = 0; a < 3; ++a) {
@@ -87,8 +88,9 @@ Channels Scene::seed(Interval planes) const {
             const float random = random_unit(key, (cell * particles_per_cell + corner) * 3 + a);
             point[a] += ((corner >> a & 1) != 0 ? 0.25F : -0.25F) + jitter * (2 * random - 1);
           }
+          if (solid.distance(point, collision_margin) < collision_margin)
+            point = FreeSpace<Obstacles>{within_walls(cells()), solid}.nearest_free(point, centre);
           // The particle must stay in its plane of cells, and so on its rank.
-          point = FreeSpace<Obstacles>{within_walls(cells()), solid}.nearest_free(point, centre);
           if (std::floor(point.z) != std::floor(centre.z)) point = centre;
           for (int a = 0; a < 3; ++a) {
             particles[a].push_back(point[a]);

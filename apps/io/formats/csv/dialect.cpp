@@ -12,7 +12,7 @@ namespace {
 /// Whether most lines near the start are several numbers with blanks between, as numpy.savetxt
 /// writes them.
 bool is_split_by_blanks(std::string_view text) {
-  const std::string_view sample = text.substr(0, 1 << 16);
+  const std::string_view sample = sample_of(text);
   if (sample.find('"') != std::string_view::npos) return false;  // Only spreadsheets quote.
   const auto is_number = [](std::string_view word) {
     return is_number_with_either_mark(word) && !word.ends_with(',') && !word.starts_with(',');

@@ -129,9 +129,18 @@ bool is_number_with_either_mark(std::string_view cell) {
   return !cell.empty() && (parse_number(cell, '.') || parse_number(cell, ','));
 }
 
+std::string_view sample_of(std::string_view text) {
+  constexpr std::size_t usual = 1 << 16;
+  constexpr int fewest_line_ends = 8;
+  std::size_t end = 0;
+  for (int i = 0; i < fewest_line_ends && end < text.size(); ++i)
+    end = text.find_first_of("\r\n", end + 1);
+  return text.substr(0, std::max(end, usual));
+}
+
 // A separator scores for each line that it splits into cells with a number among them.
 std::optional<char> guess_separator(std::string_view text) {
-  const std::string_view sample = text.substr(0, 1 << 16);
+  const std::string_view sample = sample_of(text);
   std::array<Index, csv_separators.size()> scores{};
   for (std::size_t i = 0; i < scores.size(); ++i) {
     const char separator = csv_separators[i];

@@ -65,6 +65,9 @@ std::optional<double> parse_number(std::string_view cell, char decimal_mark);
 /// Whether a cell that is not empty parses with a decimal point or a decimal comma.
 bool is_number_with_either_mark(std::string_view cell);
 
+/// The start of the text, which is enough to tell its dialect: 64 KiB, or more for very wide rows.
+std::string_view sample_of(std::string_view text);
+
 /// Nothing if none of `csv_separators` splits a line with a number in it.
 std::optional<char> guess_separator(std::string_view text);
 

@@ -1,5 +1,6 @@
 #include "runs/batches/workers.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <future>
@@ -41,7 +42,9 @@ class WorkerSession final : public Session {
 
 /// An error reaches the host from a plugin as text alone.
 bool lacked_memory(const std::vector<Report>& reports) {
-  return reports.front().error.find("memory") != std::string::npos;
+  return std::ranges::any_of(
+      std::array{"B are available", "out of memory", "fit in memory"},
+      [&](const char* words) { return reports.front().error.find(words) != std::string::npos; });
 }
 
 /// The files that the workers take, one after the other, and their results.

@@ -202,3 +202,10 @@ TEST_CASE_FIXTURE(ArrayFiles, "a table is written back in its own style, and tex
   succeed("dwt -l 0 -i plain.npy -o o.tsv");
   CHECK(text_of("o.tsv") == "3\t1\t4\n15\t9\t2\n");
 }
+
+TEST_CASE("a table's separator is found below a very long header") {
+  std::string text;
+  for (const std::string& cell : {std::string(1000, 'x'), std::string("1.5"), std::string("7")})
+    text += join(Words(100, cell), ",") + '\n';
+  CHECK(formats::decode_csv(text, {.columns = {"100"}}).tensor.size() == 2);
+}

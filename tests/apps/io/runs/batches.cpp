@@ -98,6 +98,35 @@ TEST_CASE_FIXTURE(BatchFolder,
   CHECK(reports[5].threads == 1);
 }
 
+TEST_CASE_FIXTURE(BatchFolder, "a file that is far larger than the others runs alone") {
+  save(random_picture(random, 400, 300, 3, 8), folder / "in/4.png");
+  const auto reports = io::run("poisson", blend_into("out", 2));
+  REQUIRE(reports.size() == frames);
+  CHECK(reports[4].threads == 2);
+  CHECK(reports[5].threads == 1);
+}
+
+TEST_CASE_FIXTURE(BatchFolder, "a file that its own pipeline replaces is not run twice") {
+  // Only 5.png is replaced. The second step then fails with words that ask for another try.
+  std::filesystem::create_directory(folder / "out");
+  std::filesystem::create_symlink("../in/5.png", folder / "out/5.png");
+  write_text(folder / "out of memory.png", "no picture");
+  write_text(folder / "twice.toml", R"(
+    [[step]]
+    operation = "denoise"
+    input = "in/*.png"
+    output = "out/{name}.png"
+    sigma = 20
+    [[step]]
+    operation = "poisson"
+    source = "s.png"
+    target = "out of memory.png"
+    output = "blends/{name}.png")");
+  succeed("denoise -i in/5.png --sigma 20 -o once.png");
+  CHECK(call("run twice.toml -c 2").status != 0);
+  CHECK(load(folder / "in/5.png") == load(folder / "once.png"));
+}
+
 TEST_CASE_FIXTURE(BatchFolder, "the files of a batch share a picture that comes through a pipe") {
   const Outcome outcome =
       Process({"sh", "-c",

@@ -5,7 +5,7 @@
 namespace weft::formats {
 namespace {
 
-const CodecModule png_module("PNG", "png", "libpng-dev");
+const CodecModule png_module("PNG", "png", "libpng-dev, with libisal-dev");
 
 const RegisteredFormat png_format(format_of({
     .name = "PNG",

@@ -1,0 +1,16 @@
+// Decides which files of a batch run side by side, and on how many workers.
+#pragma once
+
+#include "runs/batches/workers.hpp"
+#include "runs/pipelines/pipeline.hpp"
+
+namespace weft::io {
+
+struct BatchPlan {
+  Workers workers{};
+  std::vector<Index> files{};  ///< Those for the workers. The others run alone afterwards.
+};
+
+BatchPlan plan_batch(const Pipeline& pipeline, const Batch& batch, std::vector<Index> files);
+
+}  // namespace weft::io
