@@ -4,5 +4,4 @@ target_link_libraries(weft_parsers PUBLIC weft_app_support)
 
 add_executable(weft-fuzz EXCLUDE_FROM_ALL main.cpp)
 target_link_libraries(weft-fuzz PRIVATE weft_parsers -fsanitize=fuzzer)
-add_dependencies(weft-fuzz backend_serial weft_png weft_tiff weft_zip)
-depend_on_those_built(weft-fuzz weft_assimp weft_sndfile weft_FLAC)
+add_dependencies(weft-fuzz backend_serial weft_codecs)

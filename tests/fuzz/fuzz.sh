@@ -11,7 +11,7 @@ case $parser in
   checkpoint) seeds=(tests/data/*/checkpoint.safetensors) ;;
   sound) seeds=(tests/data/sound/ramp* tests/data/arrays/*.wav) ;;
   options) seeds=(configs/*.toml) ;;
-  image) seeds=(tests/data/images/tiff/*.tif) ;;
+  image) seeds=(tests/data/images/tiff/{,*/}*.tif) ;;
   *) seeds=() ;;
 esac
 mkdir -p "$build"/{corpus,found}/"$parser"

@@ -3,6 +3,7 @@
 #include <weft/options.hpp>
 #include <weft/registry.hpp>
 
+#include "files/text.hpp"
 #include "formats/csv/csv.hpp"
 #include "formats/format.hpp"
 #include "formats/image/netpbm/netpbm.hpp"
@@ -12,6 +13,7 @@
 #include "formats/mesh/mesh_file.hpp"
 #include "formats/numpy/npy.hpp"
 #include "formats/safetensors/safetensors.hpp"
+#include "image/metadata.hpp"
 #include "runs/options/config.hpp"
 
 namespace weft::test {
@@ -77,6 +79,9 @@ void read_picture(std::string_view content) {
   } else if (content.starts_with("\x89PNG")) {
     formats::png_codec().encode(formats::png_codec().decode(content, Purpose::picture, {}), ".png",
                                 {});
+  } else if (content.starts_with("Exif")) {
+    formats::metadata_for(Tensor(nullptr, dtype_of<std::uint8_t>(), {2, 2, 3}),
+                          {{"exif", formats::to_hex(content.substr(4))}});
   } else if (content.starts_with("II") || content.starts_with("MM")) {
     formats::format_with_extension(".tif")->loss_in_place(content, ".tif");
   } else {

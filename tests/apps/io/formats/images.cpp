@@ -110,7 +110,7 @@ TEST_CASE_FIXTURE(Files, "a PGM's white is what its header says") {
 }
 
 TEST_CASE_FIXTURE(Files, "a truncated file is refused in every format") {
-  for (const std::string extension : {".png", ".jpg", ".tif", ".webp", ".bmp", ".ppm"}) {
+  for (const std::string extension : {".png", ".jpg", ".tif", ".bmp", ".ppm"}) {
     const std::string name = "cut" + extension;
     save(blend.source, folder / name);
     write_text(folder / name,

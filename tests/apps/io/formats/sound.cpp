@@ -234,3 +234,8 @@ TEST_CASE_FIXTURE(SoundFiles,
   convert("a.flac", "again.wav");
   CHECK((text_of("again.wav") == fresh));
 }
+
+TEST_CASE_FIXTURE(SoundFiles, "stored coefficients still give a sound its chunks") {
+  succeed("idwt -o o.wav -i", {data_folder / "wavelets/metadata/take.npz"});
+  CHECK(text_of("o.wav").ends_with(riff_chunk("iXML", "<BWFXML/>")));
+}

@@ -168,3 +168,9 @@ TEST_CASE_FIXTURE(CommandFixture, "the depths of an EXR pass survive beside a fa
   CHECK(max_difference(Array(io::read(folder / "clean.exr", PortKind::array).tensor), depths) <
         0.01);
 }
+
+TEST_CASE_FIXTURE(ExrFiles, "stored coefficients still give an EXR file its header") {
+  CHECK(call("idwt -o o.exr -i", {data_folder / "wavelets/metadata/lossy.npz"}).err ==
+        Containing{"other passes"});
+  CHECK(read_text(folder / "o.exr") == Containing{std::string("compression\0\1\0\0\0\5", 17)});
+}

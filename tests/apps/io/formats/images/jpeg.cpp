@@ -142,3 +142,11 @@ TEST_CASE_FIXTURE(JpegFiles, "a progressive JPEG needs all its scans") {
   CHECK(objection_to(cut + "\xFF\xD9") == Containing{"its last scans are missing"});
   CHECK(objection_to(cut) == Containing{"it is truncated"});
 }
+
+TEST_CASE_FIXTURE(JpegFiles, "stored coefficients still give a photo its metadata") {
+  succeed("idwt -o o.jpg -i", {data_folder / "wavelets/metadata/maker-note.npz"});
+  const std::string jpeg = read_text(folder / "o.jpg");
+  for (const char* text : {"lens data", "ICC_PROFILE", "A comment", "A caption"})
+    CHECK(jpeg == Containing{text});
+  CHECK(sampling_of(jpeg) == 0x11);
+}

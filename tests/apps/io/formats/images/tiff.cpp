@@ -311,3 +311,10 @@ TEST_CASE_FIXTURE(TiffFiles, "the pixels that a TIFF's mask leaves out are holes
       CHECK((i % 8 < 3 ? std::isnan(samples.values.at(i)) : samples.values.at(i) == 900));
   }
 }
+
+TEST_CASE_FIXTURE(TiffFiles, "stored coefficients still give a GeoTIFF its tags and its holes") {
+  succeed("idwt -o o.tif -i", {data_folder / "wavelets/metadata/terrain.npz"});
+  CHECK(text_of("o.tif") == Containing{"UTM zone 33N"});
+  CHECK(stored(read("o.tif"), "bits") == 16);
+  CHECK(max_difference(values_of("o.tif"), values_of("terrain.tif")) == 0);
+}
