@@ -39,7 +39,8 @@ struct Energies {
 
   WEFT_KERNEL void operator()(Index x, Index y, Index /*plane*/) const {
     const Index pack = x + y;  // Either x or y is always 0.
-                               // A constant count lets the compiler use whole vectors.
+
+    // A constant count lets the compiler use whole vectors.
     width == 1 || batch.count(pack) == width ? measure(pack, width)
                                              : measure(pack, batch.count(pack));
   }
@@ -49,6 +50,8 @@ struct Energies {
     for (int lane = 0; lane < count; ++lane) scale[lane] = scales[pack * width + lane];
     Lanes totals{};
     Lanes counts{};
+    Lanes finite{};
+    Lanes ones{};
     std::array<Lanes, reduction_lanes> sums;
     for (Index first = 0; first < batch.rows; first += elementwise::row_length) {
       const Index rows = lesser(batch.rows - first, elementwise::row_length);
@@ -61,9 +64,15 @@ struct Energies {
         for (int lane = 0; lane < count; ++lane) {
           const double value = values[lane];
           const bool is_finite = elementwise::is_finite(value);
-          const double scaled = is_finite ? scale[lane] * value : 0;
+          finite[lane] = is_finite ? value : 0.0;
+          ones[lane] = is_finite ? 1.0 : 0.0;
+        }
+        // In one loop with the choices above, GCC would keep this arithmetic scalar.
+        WEFT_LANES
+        for (int lane = 0; lane < width; ++lane) {
+          const double scaled = scale[lane] * finite[lane];
           sum[lane] += scaled * scaled;
-          counts[lane] += is_finite ? 1.0 : 0.0;
+          counts[lane] += ones[lane];
         }
       }
       WEFT_ROLLED
