@@ -9,6 +9,11 @@
 
 #include "formats/animation/gif.hpp"
 
+#if GIFLIB_MAJOR >= 6  // The library still has the quantiser, but its header does not.
+extern "C" int GifQuantizeBuffer(unsigned, unsigned, int*, const GifByteType*, const GifByteType*,
+                                 const GifByteType*, GifByteType*, GifColorType*);
+#endif
+
 namespace weft::formats {
 namespace {
 

@@ -16,7 +16,10 @@ void refuse_zip(int code) {
   switch (code) {
     case ZIP_ER_MEMORY:
       throw std::bad_alloc();
-    case ZIP_ER_NOZIP:  // The directory, which comes last, is missing.
+    case ZIP_ER_NOZIP:       // The directory, which comes last, is missing.
+#ifdef ZIP_ER_TRUNCATED_ZIP  // Since libzip 1.11.
+    case ZIP_ER_TRUNCATED_ZIP:
+#endif
     case ZIP_ER_EOF:
       throw Truncated();
     case ZIP_ER_CRC:

@@ -73,7 +73,8 @@ void File::refuse() const {
     return std::ranges::any_of(phrases, [&](const char* words) { return said(words); });
   };
   const std::string reason = printable(has_error() ? first_error_ : complaints_.substr(0, 80));
-  if (said_any({"Cannot read TIFF header", "Can not read TIFF directory", "Read error"}) ||
+  if (said_any({"Cannot read TIFF header", "Can not read TIFF directory", "Read error",
+                "TIFF directory not read"}) ||
       first_error_.starts_with("IO error"))
     throw Truncated();
   if (!said("Sanity check") &&
