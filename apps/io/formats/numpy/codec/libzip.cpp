@@ -16,10 +16,7 @@ void refuse_zip(int code) {
   switch (code) {
     case ZIP_ER_MEMORY:
       throw std::bad_alloc();
-    case ZIP_ER_NOZIP:       // The directory, which comes last, is missing.
-#ifdef ZIP_ER_TRUNCATED_ZIP  // Since libzip 1.11.
-    case ZIP_ER_TRUNCATED_ZIP:
-#endif
+    case ZIP_ER_NOZIP:  // The directory, which comes last, is missing.
     case ZIP_ER_EOF:
       throw Truncated();
     case ZIP_ER_CRC:
@@ -33,7 +30,7 @@ void refuse_zip(int code) {
     case ZIP_ER_EXISTS:
       throw Error("two of its arrays have the same name; rename one");
     default:
-      throw Error("it is damaged; copy or save it again");
+      throw Error("it is damaged or truncated; copy or save it again");
   }
 }
 

@@ -74,7 +74,7 @@ void File::refuse() const {
   };
   const std::string reason = printable(has_error() ? first_error_ : complaints_.substr(0, 80));
   if (said_any({"Cannot read TIFF header", "Can not read TIFF directory", "Read error",
-                "TIFF directory not read"}) ||
+                "size for TIFF directory"}) ||
       first_error_.starts_with("IO error"))
     throw Truncated();
   if (!said("Sanity check") &&
