@@ -4,6 +4,7 @@
 
 #include "formats/data_file.hpp"
 #include "image/pixels.hpp"
+#include "samples/samples.hpp"
 
 namespace weft::fpie {
 namespace {
@@ -17,17 +18,34 @@ formats::OwnedData read_picture(const std::filesystem::path& path) {
   }
 }
 
+formats::OwnedData as_rgb(formats::OwnedData picture, weft_dtype dtype) {
+  const formats::OwnedData rgb = formats::converted_pixels(picture.tensor, dtype, 3);
+  picture.tensor = rgb.tensor;
+  picture.memory.insert(picture.memory.end(), rgb.memory.begin(), rgb.memory.end());
+  return picture;
+}
+
 /// fpie takes three channels of 8 bits, whatever the file has. It keeps the high byte of 16 bits.
 formats::OwnedData as_rgb8(formats::OwnedData picture) {
-  Tensor pixels = picture.tensor;
+  Tensor& pixels = picture.tensor;
   if (pixels.holds<std::uint16_t>()) {
     pixels = Tensor(pixels.bytes() + 1, dtype_of<std::uint8_t>(), pixels.shape(),
                     {2 * pixels.stride(0), 2 * pixels.stride(1), 2 * pixels.stride(2)});
   }
-  const formats::OwnedData rgb = formats::converted_pixels(pixels, dtype_of<std::uint8_t>(), 3);
-  picture.tensor = rgb.tensor;
-  picture.memory.insert(picture.memory.end(), rgb.memory.begin(), rgb.memory.end());
-  return picture;
+  return as_rgb(std::move(picture), dtype_of<std::uint8_t>());
+}
+
+/// A GeoTIFF with missing pixels is read as floats, and must stay so for its holes to be kept.
+formats::OwnedData as_picture(formats::OwnedData picture, const char* name) {
+  if (picture.tensor.dtype().code != WEFT_FLOAT) return as_rgb8(std::move(picture));
+  if (find_item<std::string>(picture.attributes, "integers") != nullptr)
+    return as_rgb(std::move(picture), dtype_of<float>());
+  const auto [low, high] = formats::extremes_of(picture.tensor);
+  if (high > 8 && find_item<Index>(picture.attributes, "white") == nullptr) {
+    throw InputError(concat("the ", name, " holds floats from ", low, " to ", high,
+                            ", and white is 1; use `weft poisson` with --range"));
+  }
+  return as_rgb8(std::move(picture));
 }
 
 /// Whether its wholly transparent pixels are of more than one colour.
@@ -58,13 +76,13 @@ formats::OwnedData read_target(const Command& command) {
     throw InputError(
         "the target's transparent pixels would show again; use `weft poisson`, which keeps alpha");
   }
-  return as_rgb8(std::move(whole));
+  return as_picture(std::move(whole), "target");
 }
 
 }  // namespace
 
 Problem::Problem(const Command& command)
-    : source_(as_rgb8(read_picture(command.source))), target_(read_target(command)) {
+    : source_(as_picture(read_picture(command.source), "source")), target_(read_target(command)) {
   if (command.mask.empty()) {
     static constexpr std::uint8_t white = 255;
     select(Tensor(&white, source_.tensor.shape(), {0, 0, 0}));

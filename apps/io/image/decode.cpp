@@ -31,7 +31,8 @@ void turn_upright(Image& image, int threads) {
 
 /// If any sample but alpha is missing, the picture becomes floats with `blank` there.
 void blank_out(Image& image, float blank = NAN) {
-  if (!image.no_data && !image.validity.tensor) return;
+  const bool is_nan_missing = image.no_data && std::isnan(*image.no_data);
+  if (!image.validity.tensor && (!image.no_data || (is_nan_missing && std::isnan(blank)))) return;
   OwnedData floats = rescaled(image.tensor, {}, {});
   const bool has_any = visit_pixel_type(floats.tensor, [&]<class T>(T) {
     const Index channels = floats.tensor.shape().back();
@@ -43,7 +44,7 @@ void blank_out(Image& image, float blank = NAN) {
     for (T* pixel = floats.tensor.data<T>(); pixel != end; pixel += channels) {
       const bool is_valid = validity == nullptr || *validity++ != 0;
       for (T& sample : std::span(pixel, bands)) {
-        if (is_valid && sample != no_data) continue;
+        if (is_valid && (is_nan_missing ? !std::isnan(sample) : sample != no_data)) continue;
         sample = static_cast<T>(blank);
         is_found = true;
       }
@@ -72,14 +73,15 @@ void drop_other_bands(Image& image, const FileOptions& options) {
       image, converted_pixels(image.tensor.slice(2, 0, colours), image.tensor.dtype(), colours));
 }
 
-/// Integers with missing pixels become floats in which white is 1. In a mask those select nothing.
+/// Integers with missing pixels become floats in which white is 1. A mask keeps its scale, and
+/// they select nothing in it.
 OwnedData as_picture(Image image, PortKind kind, const FileOptions& options) {
   drop_other_bands(image, options);
   const weft_dtype own = image.tensor.dtype();
   const bool has_white = own.code == WEFT_FLOAT || (own.code == WEFT_UINT && own.bits <= 16);
   if (has_white || kind == PortKind::mask) blank_out(image, kind == PortKind::mask ? 0 : NAN);
   if (image.tensor.dtype().code == WEFT_FLOAT) {
-    if (own.code != WEFT_FLOAT && has_white) {
+    if (own.code != WEFT_FLOAT && has_white && kind != PortKind::mask) {
       const double white =
           image.white ? static_cast<double>(*image.white) : range_of(own, own.bits).high;
       replace_samples(image, rescaled(image.tensor, {0, white}, {0, 1}));
@@ -114,6 +116,8 @@ Decoded read_image(const ImageCodec& codec, std::string_view content, PortKind k
   Image image = codec.decode(content, purpose, options);
   complete_from_exif(image.metadata);
   if (image.is_cmyk) convert_inks(image, options.threads);
+  if (kind == PortKind::mask && image.shows_true_black)
+    replace_samples(image, rescaled(image.tensor, {1, 0}, {0, 1}));
   turn_upright(image, options.threads);
   if (image.alpha == Alpha::premultiplied) replace_samples(image, unpremultiplied(image.tensor));
   add_metadata(image.attributes, image.metadata);

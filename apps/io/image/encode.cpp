@@ -119,7 +119,8 @@ std::string encode_picture(const ImageFormat& format, const WriteRequest& reques
 std::string encode_array(const ImageFormat& format, const WriteRequest& request) {
   require_image_shape(request.data.tensor);
   FileOptions options = request.options;
-  const OwnedData data = without_other_bands(view_of(request.data), options);
+  const OwnedData data = with_black_zero(without_other_bands(view_of(request.data), options),
+                                         options.range.value_or(ValueRange{0, 1}));
   const weft_dtype meant = meant_type(data);
   if (meant.code == WEFT_FLOAT) return encode_pixels(format, request, data, options);
   if (const auto range = std::exchange(options.range, ValueRange{0, 1})) {
@@ -128,6 +129,8 @@ std::string encode_array(const ImageFormat& format, const WriteRequest& request)
                          options);
   }
   options.range.reset();
+  if (const auto floats = format.least_bits > 16 ? floats_for_holes(data) : std::nullopt)
+    return encode_pixels(format, request, *floats, options);
   const Index* white = own_white(data);
   if (white != nullptr && format.holds_white)
     return encode_pixels(format, request, with_own_white(data, *white, options), options, *white);

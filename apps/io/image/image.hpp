@@ -37,7 +37,8 @@ struct Image : OwnedData {
   std::optional<double> no_data{};   ///< The value that marks a missing pixel.
   OwnedData
       validity{};  ///< If there is any: rows x columns x 1 of uint8, with 0 for a missing pixel.
-  bool keeps_original = false;  ///< As in Decoded.
+  bool shows_true_black = false;  ///< Whether the file holds booleans, and `tensor` has 0 for true.
+  bool keeps_original = false;    ///< As in Decoded.
   std::string unkept{};  ///< Names something that a rewritten file would lack, as "its comment".
 
   void note_unkept(std::string_view what) {

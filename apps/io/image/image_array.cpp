@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 
+#include "image/pixels.hpp"
 #include "samples/labels.hpp"
 #include "samples/samples.hpp"
 
@@ -18,7 +20,7 @@ bool is_pixel_type(weft_dtype integers) {
 Options picture_attributes(Options attributes, bool keeps_white) {
   std::erase_if(attributes, [&](const auto& item) {
     return item.first == "channel-axis" || item.first == "has-alpha" || item.first == "integers" ||
-           (item.first == "white" && !keeps_white);
+           item.first == "white-is-zero" || (item.first == "white" && !keeps_white);
   });
   return attributes;
 }
@@ -66,6 +68,30 @@ OwnedData to_pixels(const Data& integers, const Index* white, int most_bits,
   return std::move(rounded.samples);
 }
 
+std::optional<OwnedData> floats_for_holes(const Data& integers) {
+  const weft_dtype meant = meant_type(integers);
+  if (!is_pixel_type(meant) || integers.tensor.dtype().code != WEFT_FLOAT) return std::nullopt;
+  bool has_holes = false;
+  stream_values(integers.tensor, [&](auto values) {
+    has_holes |= std::ranges::any_of(values, [](double value) { return std::isnan(value); });
+  });
+  if (!has_holes) return std::nullopt;
+  const Index* own = own_white(integers);
+  const double white =
+      own != nullptr ? static_cast<double>(*own) : range_of(meant, meant.bits).high;
+  OwnedData floats = rescaled(integers.tensor, {0, white}, {0, 1});
+  floats.attributes = picture_attributes(integers.attributes, false);
+  floats.attributes.insert(floats.attributes.end(), {{"integers", name_of(meant)}, {"white", 1}});
+  return floats;
+}
+
+OwnedData with_black_zero(OwnedData floats, ValueRange range) {
+  if (find_item<bool>(floats.attributes, "white-is-zero") == nullptr) return floats;
+  OwnedData positive = rescale_picture(floats.tensor, {range.high, range.low}, range);
+  positive.attributes = std::move(floats.attributes);
+  return positive;
+}
+
 OwnedData without_other_bands(OwnedData array, const FileOptions& options) {
   const Index channels = array.tensor.shape(2);
   const bool* has_alpha = find_item<bool>(array.attributes, "has-alpha");
@@ -86,10 +112,19 @@ bool is_convertible(PortKind from, PortKind to) {
 OwnedData converted(const OwnedData& data, PortKind from, PortKind to, const FileOptions& options) {
   if (to == PortKind::mask && !options.labels.empty()) return select_labels(data, options.labels);
   if ((from == PortKind::array) == (to == PortKind::array)) return data;
-  if (to == PortKind::array) return array_from(data, data.tensor.shape(2) % 2 == 0);
+  if (to == PortKind::array) {
+    OwnedData array = array_from(data, data.tensor.shape(2) % 2 == 0);
+    // A picture fills its type, even if its file had fewer bits.
+    if (const weft_dtype own = data.tensor.dtype();
+        is_pixel_type(own) && own_white(data) == nullptr)
+      array.attributes.emplace_back("white", (Index{1} << own.bits) - 1);
+    return array;
+  }
   if (data.tensor.ndim() < 2) throw InputError("a signal of one axis is no picture");
   require_image_shape(data.tensor);
-  OwnedData picture = without_other_bands(data, options);
+  OwnedData picture =
+      with_black_zero(without_other_bands(data, options), options.range.value_or(ValueRange{0, 1}));
+  if (auto floats = floats_for_holes(picture)) return std::move(*floats);
   const bool is_float = meant_type(data).code == WEFT_FLOAT;
   if (!is_float) {
     const OwnedData rounded = to_pixels(picture, own_white(data), 16, options);

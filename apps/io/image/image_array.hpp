@@ -1,6 +1,6 @@
 // Pictures as arrays, in which integers keep their own scale. Two attributes say what that scale is
 // where the type does not: `white` is the value of white, and `integers` the type that floats stand
-// for.
+// for. Floats with the attribute `white-is-zero` are the negative of their picture.
 #pragma once
 
 #include <weft/description.hpp>
@@ -23,6 +23,12 @@ const Index* own_white(const Data& data);
 /// that holds the largest value. If `white` is given, it becomes the type's greatest value.
 OwnedData to_pixels(const Data& integers, const Index* white, int most_bits,
                     const FileOptions& options);
+
+/// Floats in which white is 1, for integers that have missing samples; or else nothing.
+std::optional<OwnedData> floats_for_holes(const Data& integers);
+
+/// The picture that floats show, if white is zero in them; or else a view. `range` is their scale.
+OwnedData with_black_zero(OwnedData floats, ValueRange range);
 
 /// Leaves out a second or fourth channel that is not alpha. Throws InputError unless the user
 /// accepts that.

@@ -29,7 +29,7 @@ void for_each_label(const Data& image, const Visit& visit) {
         if (std::islessgreater(pixel[colour * tensor.stride(2)], *pixel)) {
           throw InputError(
               "it is in colour, and --label chooses among numbers; save the labels in one channel "
-              "or with a palette, or leave out --label");
+              "or as a PNG or TIFF with a palette, or leave out --label");
         }
       }
       if constexpr (std::is_floating_point_v<T>) {

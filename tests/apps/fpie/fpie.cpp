@@ -1,4 +1,6 @@
 // weft-fpie against what fpie itself printed and wrote.
+#include <weft/io/files.hpp>
+
 #include <cmath>
 
 #include "poisson/checks/oracle.hpp"
@@ -115,4 +117,15 @@ TEST_CASE_FIXTURE(Fpie, "weft-fpie does not uncover erased pixels, or spoil a ta
   cut_out(0, 0, 3) = cut_out(9, 9, 3) = 0;
   save(cut_out, folder / "t.png");
   CHECK(refusal(usual) == Containing{"transparent pixels would show"});
+}
+
+TEST_CASE_FIXTURE(Fpie, "weft-fpie keeps a GeoTIFF's holes, and refuses floats on another scale") {
+  fs::copy(data_folder / "images/tiff/geo/masked.tif", folder.path());
+  save(Raster(3, 3, 1, 8, 255), folder / "patch.png");
+  succeed("-s patch.png -m patch.png -t masked.tif -h1 3 -w1 4 -o o.tif");
+  const Raster result(io::read(folder / "o.tif", PortKind::array).tensor);
+  CHECK(std::isnan(result(0, 0)));
+  CHECK(result(7, 7) == 900);
+  io::write(folder / "floats.tif", PortKind::array, {Packed(Raster(2, 2, 1, 32, 139)).tensor()});
+  CHECK(refusal(usual + "-s floats.tif") == Containing{"--range"});
 }

@@ -19,8 +19,8 @@ weft_dtype sample_type(SampleFormat format) {
   return dtype;
 }
 
-/// For integers their original bits, or else those of their type. It is 0 for floats, and for a
-/// type that has no full scale as sound.
+/// For integers their original bits, or else those of their type. It is 0 for floats, and for
+/// integers whose full scale as sound is not known.
 int integer_bits(const Data& data) {
   const weft_dtype dtype = meant_type(data);
   if (dtype.code == WEFT_FLOAT) return 0;
@@ -28,7 +28,11 @@ int integer_bits(const Data& data) {
   for (int bits = 8; bits <= 64 && name != nullptr; bits += 8) {
     if (*name == sample_format_name({false, bits})) return bits;
   }
-  return dtype.code == WEFT_INT && dtype.bits <= 32 ? dtype.bits : 0;
+  if (dtype.code != WEFT_INT || dtype.bits > 32) return 0;
+  if (dtype.bits < 32) return dtype.bits;
+  const auto [low, high] = extremes_of(data.tensor);
+  const bool may_have_24_bits = low < high && std::max(-low, high) <= 1 << 23;
+  return may_have_24_bits ? 0 : 32;
 }
 
 int rate_for(const Data& data, const FileOptions& options) {
@@ -48,9 +52,10 @@ void require_float_scale(const Data& data) {
   if (is_float && origin != nullptr && origin->starts_with("float")) return;
   const ValueRange found = extremes_of(data.tensor);
   if (is_float && std::max(-found.low, found.high) <= loudest) return;
-  throw InputError(concat("its samples run from ", found.low, " to ", found.high,
-                          ", and nothing says what full scale is; give --range, as in "
-                          "--range=-32768,32768 for 16-bit sound"));
+  throw InputError(
+      concat("its samples run from ", found.low, " to ", found.high,
+             ", and nothing says what full scale is; give --range, as in "
+             "--range=-32768,32768 for 16-bit sound, or -8388608,8388608 for 24 bits"));
 }
 
 }  // namespace

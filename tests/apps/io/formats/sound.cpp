@@ -116,6 +116,8 @@ TEST_CASE_FIXTURE(ArrayFiles, "a sound's rate and full scale are not guessed") {
   CHECK(refusal(line) == Containing{"give --rate"});
   CHECK(refusal(line + "--rate 8000") == Containing{"give --range"});
   succeed(line + "--rate 8000 --range=-32768,32768");
+  put("a.npy", TypedArray(array_of({2}, {0, 8'000'000}), dtype_of<std::int32_t>()).tensor());
+  CHECK(refusal(line + "--rate 8000") == Containing{"give --range"});  // It may have 24 bits.
   const formats::OwnedData sound = open("o.wav");
   CHECK(Array(sound.tensor) == array_of({4}, {0, 0.5, -1, 0.25}));
   const auto* rate = find_item<Index>(sound.attributes, "sample-rate");

@@ -174,3 +174,10 @@ TEST_CASE_FIXTURE(ExrFiles, "stored coefficients still give an EXR file its head
         Containing{"other passes"});
   CHECK(read_text(folder / "o.exr") == Containing{std::string("compression\0\1\0\0\0\5", 17)});
 }
+
+TEST_CASE_FIXTURE(ExrFiles, "the holes of a GeoTIFF are NaN in an EXR file") {
+  io::write(folder / "o.exr", PortKind::array,
+            io::read(data_folder / "images/tiff/geo/masked.tif", PortKind::array));
+  CHECK(std::isnan(samples("o.exr")(0, 0)));
+  CHECK(samples("o.exr")(7, 7) == doctest::Approx(900 / 65535.0));
+}

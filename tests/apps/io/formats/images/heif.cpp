@@ -90,3 +90,11 @@ TEST_CASE_FIXTURE(HeifFiles, "no picture or frame of a HEIC or AVIF file is drop
   write_text(folder / "cut.avif", file.substr(0, file.size() - 9));
   CHECK(refusal("denoise -o o.png -i cut.avif") == Containing{"truncated"});
 }
+
+TEST_CASE_FIXTURE(HeifFiles, "a HEIC keeps its resolution of colour") {
+  const Raster stripes =
+      Raster(32, 32, 3).paint([](Index x, Index, Index c) { return x % 2 == c ? 200 : 50; });
+  io::write(folder / "a.heic", PortKind::image, {Packed(stripes).tensor()}, {{"quality", 100}});
+  io::write(folder / "b.heic", PortKind::image, read("a.heic"));
+  CHECK(max_difference(Raster(read("b.heic").tensor), stripes) < 8);
+}

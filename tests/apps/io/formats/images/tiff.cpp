@@ -11,7 +11,7 @@ namespace {
 struct TiffFiles : ArrayFiles {
   TiffFiles() {
     std::filesystem::remove(folder / "README.md");
-    for (const char* part : {"", "geo", "stacks"})
+    for (const char* part : {"", "geo", "masks", "stacks"})
       std::filesystem::copy(data_folder / "images/tiff" / part, folder.path());
   }
 
@@ -317,4 +317,33 @@ TEST_CASE_FIXTURE(TiffFiles, "stored coefficients still give a GeoTIFF its tags 
   CHECK(text_of("o.tif") == Containing{"UTM zone 33N"});
   CHECK(stored(read("o.tif"), "bits") == 16);
   CHECK(max_difference(values_of("o.tif"), values_of("terrain.tif")) == 0);
+}
+
+TEST_CASE_FIXTURE(TiffFiles, "a TIFF mask selects what is true, and nothing that is missing") {
+  save(Raster(7, 5), folder / "patch.png");
+  for (const std::string name : {"booleans.tif", "labels.tif", "nan-is-missing.tif"})
+    CHECK(succeed("poisson -s patch.png -t t.png -o o.png -m " + name) ==
+          Containing{"unknowns 9,"});
+}
+
+TEST_CASE_FIXTURE(TiffFiles, "a TIFF looks the same after it has been an array and a picture") {
+  save(Raster(1, 1), folder / "dot.png");
+  write_text(folder / "blend-first.toml", R"(step = [
+    {operation = "poisson", source = "dot.png", gradient = "max", at = [4, 3], target = "a.tif"},
+    {operation = "denoise", input = "@poisson", sigma = 0, levels = 1, output = "o.tif"}])");
+  write_text(folder / "blend-last.toml", R"(step = [
+    {operation = "denoise", input = "a.tif", sigma = 0, levels = 1},
+    {operation = "poisson", source = "dot.png", gradient = "max", at = [4, 3], target = "@denoise", output = "o.tif"}])");
+  for (const char* name : {"negative.tif", "12-bits.tif", "masked.tif"}) {
+    write_text(folder / "a.tif", text_of(name));
+    for (const std::string config : {"blend-first.toml", "blend-last.toml"}) {
+      CAPTURE(concat(name, ' ', config));
+      succeed("run " + config);
+      CHECK(stored(read("o.tif"), "bits") == stored(read(name), "bits"));
+      CHECK(max_difference(values_of("o.tif", PortKind::image), values_of(name, PortKind::image)) <
+            1e-6);
+    }
+  }
+  io::write(folder / "o.png", PortKind::array, read("negative.tif"));
+  CHECK(load(folder / "o.png")(0, 0) == 49151);
 }

@@ -226,7 +226,20 @@ bool is_plain_grey(const HeifImage& stored, const std::vector<heif_channel>& pla
                              });
 }
 
-void read_pixels(const HeifFile& file, const HeifHandle& handle, Image& image) {
+/// The finest of HEVC's chroma formats in the file: 1 for 4:2:0, 2 for 4:2:2 and 3 for 4:4:4.
+/// libheif 1.15 does not tell it. It is in each decoder configuration, which starts with version 1.
+Index hevc_chroma_format(std::string_view content) {
+  constexpr std::string_view configuration = "hvcC\1";
+  constexpr std::size_t place = 20;
+  Index finest = 0;
+  for (auto at = content.find(configuration); at < content.size() && at + place < content.size();
+       at = content.find(configuration, at + 1)) {
+    finest = std::max<Index>(finest, content[at + place] & 3);
+  }
+  return finest;
+}
+
+void read_pixels(const HeifFile& file, const HeifHandle& handle, Options kept, Image& image) {
   const bool has_alpha = image.alpha != Alpha::none;
   const auto layouts =
       heif_image_handle_get_luma_bits_per_pixel(handle.get()) > 8
@@ -246,7 +259,7 @@ void read_pixels(const HeifFile& file, const HeifHandle& handle, Image& image) {
   if (suits_channels(image.metadata.profile, 1) && image.tensor.shape(2) >= 3) {  // A grey grid.
     take_samples(converted_pixels(image.tensor, image.tensor.dtype(), has_alpha ? 2 : 1), image);
   }
-  Options kept{{"bits", std::bit_width<std::uint64_t>(image.white.value_or(255))}};
+  kept.emplace_back("bits", std::bit_width<std::uint64_t>(image.white.value_or(255)));
   if (const HeifColours colours = colours_of(handle, decoded)) {
     if (image.tensor.shape(2) < 3 && colours->full_range_flag == 0) expand_video_range(image);
     describe_colours(*colours, image, kept);
@@ -283,7 +296,7 @@ Image decode_heif(std::string_view content, Purpose purpose, const FileOptions& 
         "libheif does not support its alpha, which has another size or rotation than its colours; "
         "convert it, or give --lossy to leave alpha out");
   }
-  read_pixels(file, handle, image);
+  read_pixels(file, handle, {{"chroma", hevc_chroma_format(content)}}, image);
   if (image.alpha == Alpha::premultiplied && image.white) {  // Dividing needs the type's white.
     const Index own_white = *image.white;
     take_samples(stretched(image.tensor, own_white), image);

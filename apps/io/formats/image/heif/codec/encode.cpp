@@ -37,8 +37,17 @@ int stored_bits(const Image& image, bool is_av1, int quality, const FileOptions&
   return bits;
 }
 
+/// Phones decode HEIC only with its colour at half the resolution, so only an input with more, or
+/// a lossless file, gets more.
+const char* stored_chroma(const Image& image, bool is_av1, int quality) {
+  const int own = kept_number(image, "chroma");
+  if (quality == lossless_quality || (is_av1 && quality >= 90) || own == 3) return "444";
+  return own == 2 && !is_av1 ? "422" : "420";
+}
+
 /// An encoder ignores a setting that it does not have.
-HeifEncoder new_encoder(const HeifContext& context, bool is_av1, int quality, int threads) {
+HeifEncoder new_encoder(const HeifContext& context, bool is_av1, int quality, const char* chroma,
+                        int threads) {
   heif_encoder* found = nullptr;
   if (heif_context_get_encoder_for_format(
           context.get(), is_av1 ? heif_compression_AV1 : heif_compression_HEVC, &found)
@@ -50,9 +59,7 @@ HeifEncoder new_encoder(const HeifContext& context, bool is_av1, int quality, in
   const bool is_lossless = quality == lossless_quality;
   heif_encoder_set_lossy_quality(found, quality);
   if (is_lossless) heif_encoder_set_lossless(found, 1);
-  // Phones decode HEIC only with its colour at half the resolution.
-  heif_encoder_set_parameter(found, "chroma",
-                             is_lossless || (is_av1 && quality >= 90) ? "444" : "420");
+  heif_encoder_set_parameter(found, "chroma", chroma);
   if (is_av1) {
     heif_encoder_set_parameter_integer(found, "speed", 8);
     heif_encoder_set_parameter_integer(found, "threads", std::min(threads, 16));
@@ -134,7 +141,8 @@ std::string encode_heif(const Image& image, std::string_view extension,
   const HeifContext context = new_heif_context();
   const int quality = options.quality.value_or(usual_quality);
   const bool is_av1 = extension == ".avif";
-  const HeifEncoder encoder = new_encoder(context, is_av1, quality, options.threads);
+  const HeifEncoder encoder =
+      new_encoder(context, is_av1, quality, stored_chroma(image, is_av1, quality), options.threads);
   const HeifImage planes = planes_of(image.tensor, stored_bits(image, is_av1, quality, options));
   const HeifColours colours = set_colours(planes, image, quality == lossless_quality);
   const HeifPointer<heif_encoding_options, heif_encoding_options_free> settings(

@@ -152,6 +152,8 @@ void interpret_samples(Image& image, const Layout& layout, Purpose purpose) {
   if (is_inverted(layout.photometric, dtype, purpose == Purpose::picture)) {
     take_samples(image, inverted(image.tensor, static_cast<double>(white)));
     if (image.no_data) image.no_data = static_cast<double>(white) - *image.no_data;
+  } else if (layout.photometric == PHOTOMETRIC_MINISWHITE && is_float) {
+    image.attributes.emplace_back("white-is-zero", true);
   }
   if (purpose == Purpose::labels && !layout.palette.empty()) return;
   if (auto rgb = converted_colours(image, layout)) {

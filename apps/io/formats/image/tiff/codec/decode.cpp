@@ -188,6 +188,9 @@ Image decode(std::string_view content, Purpose purpose, const FileOptions& optio
   complete_no_data(image, origin.tags);
   interpret_samples(image, layout, purpose);
   if (contents.mask) image.validity = read_mask(content, *contents.mask, options);
+  if (has_tag && !image.no_data && image.tensor.dtype().code == WEFT_FLOAT) image.no_data = NAN;
+  image.shows_true_black = layout.bits == 1 && layout.photometric == PHOTOMETRIC_MINISWHITE &&
+                           bytes_of(origin.tags, TIFFTAG_SOFTWARE).starts_with("tifffile");
   origin.has_mask = contents.mask.has_value();
 
   if (image.is_cmyk) image.no_data.reset();

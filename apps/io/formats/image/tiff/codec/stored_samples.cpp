@@ -53,11 +53,10 @@ void complete_greatest(const Tensor& integers) {
 }
 
 /// The nodata value on the scale on which 0 is black.
-std::optional<double> shown_no_data(const Origin& origin, weft_dtype dtype, int bits,
-                                    bool is_picture) {
+std::optional<double> shown_no_data(const Origin& origin, weft_dtype dtype, int bits) {
   const auto no_data = no_data_in(origin.tags, dtype, bits);
-  if (!no_data || !is_inverted(origin.photometric, dtype, is_picture)) return no_data;
-  return (dtype.code == WEFT_FLOAT ? 1 : range_of(dtype, bits).high) - *no_data;
+  if (!no_data || !is_inverted(origin.photometric, dtype, false)) return no_data;
+  return range_of(dtype, bits).high - *no_data;
 }
 
 /// The depth of the input, if the data still has its type. An edited picture needs its greys.
@@ -70,17 +69,19 @@ int integer_bits(weft_dtype meant, const Origin& origin, bool is_picture) {
 std::optional<StoredSamples> as_integers(const Data& data, const Origin& origin, bool is_picture,
                                          int threads) {
   const weft_dtype meant = meant_type(data);
-  const int bits = integer_bits(meant, origin, is_picture);
+  const Index* white = own_white(data);
+  const bool fills_type = white != nullptr && *white == (Index{1} << meant.bits) - 1;
+  const int bits = integer_bits(meant, origin, is_picture || fills_type);
   const ValueRange held = range_of(meant, bits);
   ValueRange scale = held;
   if (is_picture) {
     scale = data.tensor.dtype().code == WEFT_FLOAT ? ValueRange{0, 1} : range_of(meant, meant.bits);
-  } else if (const Index* white = own_white(data)) {
+  } else if (white != nullptr) {
     scale.high = static_cast<double>(*white);
   }
 
   OwnedData values = view_of({data.tensor});
-  const auto no_data = shown_no_data(origin, meant, bits, is_picture);
+  const auto no_data = shown_no_data(origin, meant, bits);
   if (no_data && *no_data >= held.low && *no_data <= held.high) {
     values = rescaled(data.tensor, std::exchange(scale, held), held);
     if (bits > 24 && values.tensor.holds<float>()) return std::nullopt;
@@ -99,7 +100,7 @@ std::optional<StoredSamples> as_integers(const Data& data, const Origin& origin,
   return StoredSamples{std::move(rounded.samples), bits};
 }
 
-StoredSamples as_floats(const Data& data, const Origin& origin, bool is_picture) {
+StoredSamples as_floats(const Data& data, const Origin& origin) {
   const Tensor& tensor = data.tensor;
   const bool is_float = tensor.dtype().code == WEFT_FLOAT;
   StoredSamples floats{is_float ? view_of({tensor}) : rescaled(tensor, {}, {})};
@@ -109,7 +110,7 @@ StoredSamples as_floats(const Data& data, const Origin& origin, bool is_picture)
     const auto [low, high] = extremes_of(tensor);
     if (std::max(-low, high) <= greatest_half) floats.bits = 16;
   }
-  if (const auto no_data = shown_no_data(origin, dtype, floats.bits, is_picture)) {
+  if (const auto no_data = shown_no_data(origin, dtype, floats.bits)) {
     if (is_float) floats = {rescaled(tensor, {}, {}), floats.bits};
     // GDAL takes a float within a few of its last places for the nodata value.
     const bool is_half = floats.bits == 16;
@@ -144,16 +145,18 @@ StoredSamples stored_samples(const Data& data, const Origin& origin, bool is_pic
   std::optional<StoredSamples> integers;
   if (meant_type(data).code != WEFT_FLOAT)
     integers = as_integers(data, origin, is_picture, threads);
-  StoredSamples samples = integers ? std::move(*integers) : as_floats(data, origin, is_picture);
+  StoredSamples samples = integers ? std::move(*integers) : as_floats(data, origin);
 
   const weft_dtype dtype = samples.tensor.dtype();
-  if (is_inverted(origin.photometric, dtype, is_picture)) {
-    const double white = dtype.code == WEFT_FLOAT ? 1 : range_of(dtype, samples.bits).high;
-    return {inverted(samples.tensor, white), samples.bits, true, has_alpha(data)};
-  }
+  // A picture of floats was inverted when it was read, and stays so.
+  if (is_inverted(origin.photometric, dtype, false))
+    return {inverted(samples.tensor, range_of(dtype, samples.bits).high), samples.bits, true,
+            has_alpha(data)};
   samples.has_alpha = has_alpha(data);
   samples.is_white_zero =
-      origin.photometric == PHOTOMETRIC_MINISWHITE && origin.type == name_of(dtype);
+      dtype.code == WEFT_FLOAT
+          ? find_item<bool>(data.attributes, "white-is-zero") != nullptr
+          : origin.photometric == PHOTOMETRIC_MINISWHITE && origin.type == name_of(dtype);
   return samples;
 }
 
