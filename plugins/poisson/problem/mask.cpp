@@ -50,6 +50,28 @@ PixelFilter faint_part(PixelFilter::Level level, const LevelStatistics::Value& l
           {levels.lowest + levels.highest * 1e-6F, std::nextafter(levels.highest / 2, 0.0F)}};
 }
 
+/// Whether the pixels that pass the filter are most of the border.
+bool is_background(const PixelFilter& filter, const MeasureLevels& measure) {
+  return 2 * measure(filter, PixelSubset::border).count > measure({}, PixelSubset::border).count;
+}
+
+/// The highest level that a lossy file's noise reaches on a black ground.
+float noise_ceiling(const LevelStatistics::Value& levels) { return levels.highest / 8; }
+
+/// Whether the mask has a soft edge or a lossy file's noise, which exact labels never have. A JPEG
+/// of low quality also rounds a black ground up to 1 or 2, so that only its ripples reach 0.
+bool is_inexact(PixelFilter::Level level, const LevelStatistics::Value& levels,
+                const MeasureLevels& measure) {
+  PixelFilter faint = faint_part(level, levels);
+  const auto count = [&](PixelSubset subset) { return measure(faint, subset).count; };
+  // Among small labels, a slope is more likely an outline that has a label of its own.
+  if (levels.highest > most_small_labels &&
+      8 * count(PixelSubset::slopes) > count(PixelSubset::all) - count(PixelSubset::plateaus))
+    return true;
+  faint.levels = {std::max(faint.levels.least, positive.least), noise_ceiling(levels)};
+  return is_background(faint, measure);
+}
+
 /// Whether a level is white or nearly so, in 8 or 16 bits.
 bool is_full(float level) {
   return std::ranges::any_of(std::array{255.0F, 65535.0F},
@@ -66,9 +88,13 @@ bool is_mostly_flat(const PixelFilter& filter, const MeasureLevels& measure) {
 bool has_faint_labels(PixelFilter::Level level, const LevelStatistics::Value& levels,
                       const MeasureLevels& measure) {
   PixelFilter filter = faint_part(level, levels);
-  const LevelStatistics::Value faint = measure(filter, PixelSubset::all);
+  LevelStatistics::Value faint = measure(filter, PixelSubset::all);
   if (faint.count == 0) return false;
   if (faint.lowest >= 1 && levels.highest <= most_small_labels) return true;
+  if (is_inexact(level, levels, measure)) {
+    filter.levels.least = std::max(filter.levels.least, noise_ceiling(levels));
+    faint = measure(filter, PixelSubset::all);
+  }
   if (is_mostly_flat(filter, measure)) return true;
   // The soft edge of a white patch has regions too, if it was enlarged by repeating pixels.
   const bool is_white_patch =
@@ -85,13 +111,9 @@ bool has_faint_labels(PixelFilter::Level level, const LevelStatistics::Value& le
 bool marks_objects(const LevelStatistics::Value& colour, const MeasureLevels& measure) {
   if (colour.lowest != 0 || is_full(measure({darkest_colour}, PixelSubset::all).highest))
     return false;
-  const float least_label = is_full(colour.highest) ? colour.highest / 8 : 1;
+  if (is_inexact(brightest_colour, colour, measure)) return false;
+  const float least_label = is_full(colour.highest) ? noise_ceiling(colour) : 1;
   return measure(faint_part(brightest_colour, colour), PixelSubset::all).lowest >= least_label;
-}
-
-/// Whether the pixels that pass the filter are most of the border.
-bool is_background(const PixelFilter& filter, const MeasureLevels& measure) {
-  return 2 * measure(filter, PixelSubset::border).count > measure({}, PixelSubset::border).count;
 }
 
 /// Whether the mask is painted in a strong colour on a pale background.

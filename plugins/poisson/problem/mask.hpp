@@ -61,9 +61,18 @@ struct PixelFilter {
 
 /// The pixels that statistics are taken over. A pixel on a plateau has the same level as its eight
 /// neighbours. Regions are plateaus and the pixels at their rims, which have three such neighbours
-/// and lie at a step of more than 2. A summit has no brighter neighbour. A local minimum is clearly
-/// darker than the pixels a little way off in all eight directions.
-enum class PixelSubset : std::uint8_t { all, plateaus, regions, summits, local_minima, border };
+/// and lie at a step of more than 2. A summit has no brighter neighbour. A pixel on a slope has a
+/// brighter neighbour, and at most two equal ones. A local minimum is clearly darker than the
+/// pixels a little way off in all eight directions.
+enum class PixelSubset : std::uint8_t {
+  all,
+  plateaus,
+  regions,
+  summits,
+  slopes,
+  local_minima,
+  border
+};
 
 /// A reduction: the count and the range of levels of the pixels that pass a filter.
 struct LevelStatistics {
@@ -165,7 +174,8 @@ struct MeasureLevels {
     const unsigned subsets =
         bit(PixelSubset::plateaus, equal == 9) |
         bit(PixelSubset::regions, equal == 9 || (equal > 3 && highest - lowest > 2)) |
-        bit(PixelSubset::summits, highest == level);
+        bit(PixelSubset::summits, highest == level) |
+        bit(PixelSubset::slopes, equal <= 3 && highest > level);
     return (subsets & bit(subset, true)) != 0;
   }
 

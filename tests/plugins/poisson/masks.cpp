@@ -150,6 +150,38 @@ TEST_CASE_FIXTURE(Fixture, "small cells that touch are labels too") {
   CHECK(selects_the_shape(cells));
 }
 
+TEST_CASE_FIXTURE(Fixture, "a lossy file's noise on a black ground is no label") {
+  shape = Raster(48, 36).paint(
+      [](Index x, Index y, Index) { return x >= 16 && x < 32 && y >= 12 && y < 24 ? 255 : 0; });
+  blend.mask = shape;
+  expected = run(blend).picture;
+  const auto on_ground = [&](double patch, const auto& ground) {
+    return Raster(shape).paint(
+        [&](Index x, Index y, Index) { return shape(x, y) != 0 ? patch : ground(x, y); });
+  };
+  const auto lifted = [](Index x, Index y) { return x == 15 && y == 12 ? 0.0 : 2.0; };
+  const auto blocks_and_ripples = [](Index x, Index y) {
+    if (x < 8 || x >= 40 || y < 8 || y >= 28) return 0.0;
+    return x < 32 ? 1.0 : static_cast<double>((x + 2 * y) % 5);
+  };
+  for (const double patch : {255.0, 200.0, 100.0}) {
+    CAPTURE(patch);
+    CHECK(selects_the_shape(on_ground(patch, lifted)));
+    CHECK(selects_the_shape(on_ground(patch, blocks_and_ripples)));
+  }
+  CHECK(needs("light", on_ground(30, lifted)));
+}
+
+TEST_CASE_FIXTURE(Fixture, "a thin outline among small labels is a label too") {
+  const Raster outlined = Raster(48, 36).paint([](Index x, Index y, Index) {
+    const Index distance = std::max(std::abs(x - 24), std::abs(y - 18));
+    return distance > 10 ? 0 : distance == 10 ? 1 : 3;
+  });
+  blend.mask = outlined;
+  expected = run(blend, {{"select", "nonzero"}}).picture;
+  CHECK(selects_the_shape(outlined));
+}
+
 TEST_CASE_FIXTURE(Fixture, "a cut-out drawing that is its own mask selects by its alpha") {
   blend.source = Raster(48, 36, 2).paint(
       [&](Index x, Index y, Index c) { return c == 1 ? shape(x, y) : x % 2 * 255.0; });
