@@ -42,7 +42,8 @@ void blank_out(Image& image, float blank = NAN) {
     const auto* validity = reinterpret_cast<const std::uint8_t*>(image.validity.tensor.bytes());
     bool is_found = false;
     for (T* pixel = floats.tensor.data<T>(); pixel != end; pixel += channels) {
-      const bool is_valid = validity == nullptr || *validity++ != 0;
+      const bool is_valid = validity == nullptr || *validity != 0;
+      if (validity != nullptr) ++validity;
       for (T& sample : std::span(pixel, bands)) {
         if (is_valid && (is_nan_missing ? !std::isnan(sample) : sample != no_data)) continue;
         sample = static_cast<T>(blank);

@@ -35,8 +35,7 @@ struct Image : OwnedData {
   std::optional<int> orientation{};  ///< From 1 to 8, if the one in the EXIF data does not count.
   Index pages = 1;                   ///< Pages or frames in the whole file, without thumbnails.
   std::optional<double> no_data{};   ///< The value that marks a missing pixel.
-  OwnedData
-      validity{};  ///< If there is any: rows x columns x 1 of uint8, with 0 for a missing pixel.
+  OwnedData validity{};  ///< Optional: rows x columns x 1 of uint8, with 0 for a missing pixel.
   bool shows_true_black = false;  ///< Whether the file holds booleans, and `tensor` has 0 for true.
   bool keeps_original = false;    ///< As in Decoded.
   std::string unkept{};  ///< Names something that a rewritten file would lack, as "its comment".
