@@ -47,6 +47,15 @@ inline std::string little_endian(std::size_t value, std::size_t size) {
   return digits;
 }
 
+inline std::string big_endian(std::size_t value, std::size_t size = 4) {
+  const std::string digits = little_endian(value, size);
+  return {digits.rbegin(), digits.rend()};
+}
+
+inline std::string in_byte_order(std::size_t value, std::size_t size, bool is_big_endian) {
+  return is_big_endian ? big_endian(value, size) : little_endian(value, size);
+}
+
 /// Turns numbers of `size` bytes from one byte order to the other.
 inline void swap_bytes(char* first, const char* last, std::size_t size) {
   for (; first != last; first += size) std::reverse(first, first + size);

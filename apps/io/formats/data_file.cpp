@@ -107,8 +107,7 @@ void take_only_array(Data& data) {
 }
 
 bool has_pixel_type(const Tensor& tensor) {
-  return tensor.dtype().code == WEFT_FLOAT || tensor.holds<std::uint8_t>() ||
-         tensor.holds<std::uint16_t>();
+  return tensor.dtype().code == WEFT_FLOAT || is_pixel_integer(tensor.dtype());
 }
 
 /// Makes decoded data fit a port of that kind, or throws Error.

@@ -13,17 +13,11 @@ namespace weft::formats {
 namespace {
 
 /// Frees the former samples.
-void replace_samples(Image& image, OwnedData samples) {
-  if (samples.memory.empty()) return;  // They are a view of the former ones.
-  image.tensor = samples.tensor;
-  image.memory = std::move(samples.memory);
-}
-
 void turn_upright(Image& image, int threads) {
   const int orientation =
       image.orientation ? *image.orientation : orientation_in(image.metadata.exif);
   if (orientation == 1) return;
-  replace_samples(image, turned_upright(image.tensor, orientation, threads));
+  image.replace_samples(turned_upright(image.tensor, orientation, threads));
   if (const Tensor& validity = image.validity.tensor)
     image.validity = turned_upright(validity, orientation, threads);
   if (auto& dpi = image.metadata.dpi; dpi && orientation >= 5) std::ranges::reverse(*dpi);
@@ -56,7 +50,7 @@ void blank_out(Image& image, float blank = NAN) {
   if (const weft_dtype own = image.tensor.dtype(); own.code != WEFT_FLOAT) {
     image.attributes.emplace_back("integers", name_of(own));
   }
-  replace_samples(image, std::move(floats));
+  image.replace_samples(std::move(floats));
 }
 
 /// A picture has grey or RGB, and perhaps alpha. Other bands are dropped if the user accepts that.
@@ -70,8 +64,8 @@ void drop_other_bands(Image& image, const FileOptions& options) {
                        "the first ", colours));
   }
   image.alpha = Alpha::none;
-  replace_samples(
-      image, converted_pixels(image.tensor.slice(2, 0, colours), image.tensor.dtype(), colours));
+  image.replace_samples(
+      converted_pixels(image.tensor.slice(2, 0, colours), image.tensor.dtype(), colours));
 }
 
 /// Integers with missing pixels become floats in which white is 1. A mask keeps its scale, and
@@ -79,22 +73,22 @@ void drop_other_bands(Image& image, const FileOptions& options) {
 OwnedData as_picture(Image image, PortKind kind, const FileOptions& options) {
   drop_other_bands(image, options);
   const weft_dtype own = image.tensor.dtype();
-  const bool has_white = own.code == WEFT_FLOAT || (own.code == WEFT_UINT && own.bits <= 16);
+  const bool has_white = own.code == WEFT_FLOAT || is_pixel_integer(own);
   if (has_white || kind == PortKind::mask) blank_out(image, kind == PortKind::mask ? 0 : NAN);
   if (image.tensor.dtype().code == WEFT_FLOAT) {
     if (own.code != WEFT_FLOAT && has_white && kind != PortKind::mask) {
       const double white =
           image.white ? static_cast<double>(*image.white) : range_of(own, own.bits).high;
-      replace_samples(image, rescaled(image.tensor, {0, white}, {0, 1}));
+      image.replace_samples(rescaled(image.tensor, {0, white}, {0, 1}));
       image.white = 1;
     }
     if (image.white) image.attributes.emplace_back("white", *image.white);
   } else if (image.white) {
-    replace_samples(image, stretched(image.tensor, *image.white));
+    image.replace_samples(stretched(image.tensor, *image.white));
   }
   // In RGBA, an operation can give colour to a grey picture with alpha.
   if (image.tensor.shape(2) == 2) {
-    replace_samples(image, converted_pixels(image.tensor, image.tensor.dtype(), 4));
+    image.replace_samples(converted_pixels(image.tensor, image.tensor.dtype(), 4));
     image.attributes.emplace_back("was-grey", true);
   }
   return image;
@@ -118,9 +112,9 @@ Decoded read_image(const ImageCodec& codec, std::string_view content, PortKind k
   complete_from_exif(image.metadata);
   if (image.is_cmyk) convert_inks(image, options.threads);
   if (kind == PortKind::mask && image.shows_true_black)
-    replace_samples(image, rescaled(image.tensor, {1, 0}, {0, 1}));
+    image.replace_samples(rescaled(image.tensor, {1, 0}, {0, 1}));
   turn_upright(image, options.threads);
-  if (image.alpha == Alpha::premultiplied) replace_samples(image, unpremultiplied(image.tensor));
+  if (image.alpha == Alpha::premultiplied) image.replace_samples(unpremultiplied(image.tensor));
   add_metadata(image.attributes, image.metadata);
   const Index pages = image.pages;
   const bool keeps_original = image.keeps_original;

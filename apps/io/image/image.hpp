@@ -17,6 +17,11 @@ struct Metadata {
   std::string exif{};     ///< From its TIFF header on, without JPEG's prefix "Exif".
   std::string xmp{};
   std::optional<std::array<double, 2>> dpi{};  ///< Across, and down.
+
+  /// Some programs keep JPEG's prefix in the EXIF data of other formats.
+  void drop_exif_prefix() {
+    if (exif.starts_with("Exif")) exif.erase(0, 6);
+  }
 };
 
 /// What the last channel is.
@@ -39,6 +44,13 @@ struct Image : OwnedData {
   bool shows_true_black = false;  ///< Whether the file holds booleans, and `tensor` has 0 for true.
   bool keeps_original = false;    ///< As in Decoded.
   std::string unkept{};  ///< Names something that a rewritten file would lack, as "its comment".
+
+  /// Does nothing if `samples` own no memory, since they are then a view of the present ones.
+  void replace_samples(OwnedData samples) {
+    if (samples.memory.empty()) return;
+    tensor = samples.tensor;
+    memory = std::move(samples.memory);
+  }
 
   void note_unkept(std::string_view what) {
     if (unkept.empty()) unkept = what;

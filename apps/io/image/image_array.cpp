@@ -12,10 +12,6 @@
 namespace weft::formats {
 namespace {
 
-bool is_pixel_type(weft_dtype integers) {
-  return integers.code == WEFT_UINT && integers.bits <= 16;
-}
-
 /// Removes the attributes that say how an array is laid out and scaled.
 Options picture_attributes(Options attributes, bool keeps_white) {
   std::erase_if(attributes, [&](const auto& item) {
@@ -49,14 +45,14 @@ OwnedData array_from(OwnedData image, bool has_alpha) {
 
 const Index* own_white(const Data& data) {
   const auto* white = find_item<Index>(data.attributes, "white");
-  const bool is_valid = white != nullptr && *white > 0 && is_pixel_type(meant_type(data));
+  const bool is_valid = white != nullptr && *white > 0 && is_pixel_integer(meant_type(data));
   return is_valid ? white : nullptr;
 }
 
 OwnedData to_pixels(const Data& integers, const Index* white, int most_bits,
                     const FileOptions& options) {
   weft_dtype dtype = meant_type(integers);
-  const bool keeps_type = is_pixel_type(dtype);
+  const bool keeps_type = is_pixel_integer(dtype);
   if (!keeps_type) {
     const bool is_deep = most_bits > 8 && extremes_of(integers.tensor).high >= 255.5;
     dtype = is_deep ? dtype_of<std::uint16_t>() : dtype_of<std::uint8_t>();
@@ -70,7 +66,7 @@ OwnedData to_pixels(const Data& integers, const Index* white, int most_bits,
 
 std::optional<OwnedData> floats_for_holes(const Data& integers) {
   const weft_dtype meant = meant_type(integers);
-  if (!is_pixel_type(meant) || integers.tensor.dtype().code != WEFT_FLOAT) return std::nullopt;
+  if (!is_pixel_integer(meant) || integers.tensor.dtype().code != WEFT_FLOAT) return std::nullopt;
   bool has_holes = false;
   stream_values(integers.tensor, [&](auto values) {
     has_holes |= std::ranges::any_of(values, [](double value) { return std::isnan(value); });
@@ -116,7 +112,7 @@ OwnedData converted(const OwnedData& data, PortKind from, PortKind to, const Fil
     OwnedData array = array_from(data, data.tensor.shape(2) % 2 == 0);
     // A picture fills its type, even if its file had fewer bits.
     if (const weft_dtype own = data.tensor.dtype();
-        is_pixel_type(own) && own_white(data) == nullptr)
+        is_pixel_integer(own) && own_white(data) == nullptr)
       array.attributes.emplace_back("white", (Index{1} << own.bits) - 1);
     return array;
   }

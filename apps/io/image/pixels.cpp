@@ -61,20 +61,15 @@ void copy_band(const Tensor& band, std::byte* to, PixelBytes pixel_bytes) {
   }
 }
 
-OwnedData packed(const Tensor& view) {
-  OwnedData copy;
-  copy.tensor = copy.allocate(view.dtype(), view.shape());
-  pack(view, copy.tensor.bytes());
-  return copy;
-}
-
 }  // namespace
 
 OwnedData converted_pixels(const Tensor& pixels, weft_dtype dtype, Index channels, int threads) {
   if (pixels.holds(dtype) && pixels.shape(2) == channels) {
     const Tensor view(pixels.bytes(), dtype, {pixels.shape(0), pixels.shape(1), channels},
                       {pixels.stride(0), pixels.stride(1), pixels.stride(2)});
-    return view.is_dense() ? view_of({view}) : packed(view);
+    OwnedData result;
+    result.tensor = view.is_dense() ? view : result.copy(view);
+    return result;
   }
   const double gain =
       (dtype.code == WEFT_FLOAT ? 1 : range_of(dtype, dtype.bits).high) / white_of(pixels);
@@ -111,7 +106,7 @@ OwnedData turned_upright(const Tensor& stored, int orientation, int threads) {
   OwnedData upright;
   upright.tensor = upright.allocate(stored.dtype(), shape);
   constexpr Index band_rows = 32;
-  const Index bands = (shape[rows] + band_rows - 1) / band_rows;
+  const Index bands = ceil_div(shape[rows], band_rows);
   const Index sample_bytes = stored.dtype().bits / 8;
   const Index pixel_bytes = shape.back() * sample_bytes;
   const Index row_bytes = shape[columns] * pixel_bytes;

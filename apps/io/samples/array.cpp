@@ -42,10 +42,10 @@ Tensor OwnedData::allocate(weft_dtype dtype, const std::vector<Index>& shape) {
   return {block, dtype, shape};
 }
 
-Tensor OwnedData::copy(const Tensor& dense) {
-  const Tensor aligned = allocate(dense.dtype(), dense.shape());
-  std::copy_n(dense.bytes(), byte_count(dense.dtype(), dense.shape()), aligned.bytes());
-  return aligned;
+Tensor OwnedData::copy(const Tensor& source) {
+  const Tensor dense = allocate(source.dtype(), source.shape());
+  pack(source, dense.bytes());
+  return dense;
 }
 
 Index byte_count(weft_dtype dtype, const std::vector<Index>& shape) {
@@ -59,12 +59,23 @@ Index byte_count(weft_dtype dtype, const std::vector<Index>& shape) {
   return std::ranges::count(shape, 0) > 0 ? 0 : bytes;
 }
 
+void require_few_axes(const std::vector<Index>& shape) {
+  if (shape.size() <= WEFT_MAX_DIMS) return;
+  throw Error(
+      concat("it has ", shape.size(), " axes, and ", +WEFT_MAX_DIMS, " is the most; reshape it"));
+}
+
 void require_memory(Index bytes) {
   if (bytes < megabyte) return;  // The check would cost more than the allocation.
   if (const Index available = available_memory(memory_sharers); bytes > available) {
     throw Error(concat("it needs ", bytes / megabyte, " MiB of memory, and ", available / megabyte,
                        " MiB are available; shrink it, or free some memory"));
   }
+}
+
+bool ends_with_alpha(const Options& attributes, Index channels) {
+  const bool* stated = find_item<bool>(attributes, "has-alpha");
+  return channels > 1 && (stated != nullptr ? *stated : channels == 2 || channels == 4);
 }
 
 std::vector<Tensor> pieces_of(const Tensor& tensor) {

@@ -20,8 +20,8 @@ struct OwnedData : KeptData {
   /// short.
   Tensor allocate(weft_dtype dtype, const std::vector<Index>& shape);
 
-  /// Allocates a copy of a dense tensor, which need not be aligned.
-  Tensor copy(const Tensor& dense);
+  /// Allocates a dense, aligned copy of any tensor.
+  Tensor copy(const Tensor& source);
 };
 
 /// The same tensors, without a share in their memory.
@@ -29,6 +29,9 @@ inline OwnedData view_of(const Data& data) { return {{data, {}}}; }
 
 /// The bytes in a dense array. Throws Error if no machine could hold it.
 Index byte_count(weft_dtype dtype, const std::vector<Index>& shape);
+
+/// Throws Error if a tensor cannot have that many axes.
+void require_few_axes(const std::vector<Index>& shape);
 
 /// Throws Error with both numbers if that much memory cannot be had.
 void require_memory(Index bytes);
@@ -43,6 +46,14 @@ class MemoryShare {
 };
 
 inline char* chars_of(const Tensor& tensor) { return reinterpret_cast<char*>(tensor.bytes()); }
+
+/// Whether the type is uint8 or uint16, which are the integers that a picture may have.
+inline bool is_pixel_integer(weft_dtype dtype) {
+  return dtype.code == WEFT_UINT && dtype.bits <= 16;
+}
+
+/// Whether the last channel is alpha. Without the attribute `has-alpha`, a second or a fourth is.
+bool ends_with_alpha(const Options& attributes, Index channels);
 
 inline bool is_aligned(const Tensor& tensor) {
   return reinterpret_cast<std::uintptr_t>(tensor.bytes()) % (tensor.dtype().bits / 8) == 0;

@@ -18,8 +18,7 @@ template <class Visit>
 void for_each_label(const Data& image, const Visit& visit) {
   const Tensor& tensor = image.tensor;
   const Index channels = tensor.shape(2);
-  const bool* says_alpha = find_item<bool>(image.attributes, "has-alpha");
-  const bool has_alpha = channels > 1 && (says_alpha != nullptr ? *says_alpha : channels % 2 == 0);
+  const bool has_alpha = ends_with_alpha(image.attributes, channels);
   const Index colours = channels - (has_alpha ? 1 : 0);
   const bool means_integers = meant_type(image).code != WEFT_FLOAT;
   visit_type(tensor, [&]<class T>(T) {

@@ -7,6 +7,9 @@
 
 namespace weft::formats {
 
+/// The number of pieces of `size` that cover `count`.
+constexpr Index ceil_div(Index count, Index size) { return (count + size - 1) / size; }
+
 /// Calls task(0) to task(count - 1) on up to `threads` threads, of which the caller's is one. The
 /// threads last for this call only, so a task should take a millisecond or more. If tasks throw, no
 /// further one starts, and the exception of the lowest is thrown again.

@@ -84,9 +84,7 @@ FilterBank FilterBank::named(const std::string& name) {
   if (name == integer_name) source = "bior2.2";
   const auto* wavelet = std::ranges::find(published, source, &TabulatedWavelet::name);
   if (wavelet == published.end()) {
-    constexpr std::size_t longest = 32;
-    const std::string shown = name.size() > longest ? name.substr(0, longest) + "..." : name;
-    throw InputError(concat("there is no wavelet '", shown, "'; ", advice_for(shown)));
+    throw InputError(concat("there is no wavelet ", excerpt(name, 32), "; ", advice_for(name)));
   }
   const Taps rec_lo = parse(wavelet->rec_lo);
   const Taps dec_lo = wavelet->dec_lo.empty() ? reversed(rec_lo) : parse(wavelet->dec_lo);

@@ -147,10 +147,7 @@ OwnedData decode_npy(std::string_view content, const Note& note) {
   const NumpyType type = parse_numpy_type(spelling);
   require_real_numbers(type, spelling);
   const weft_dtype dtype = stored_dtype(type);
-  if (shape.size() > WEFT_MAX_DIMS) {
-    throw Error(
-        concat("it has ", shape.size(), " axes, and ", +WEFT_MAX_DIMS, " is the most; reshape it"));
-  }
+  require_few_axes(shape);
   if (shape.empty()) shape = {1};
   const Index bytes = byte_count(dtype, shape);
   if (bytes > std::ssize(body)) {

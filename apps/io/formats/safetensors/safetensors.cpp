@@ -63,10 +63,7 @@ Tensor tensor_in(const Options& entry, std::string_view elements, OwnedData& own
   const weft_dtype dtype = small != nullptr ? small->storage() : safetensors_type(*type);
   std::vector<Index> shape = counts_in(entry, "shape");
   if (shape.empty()) shape = {1};
-  if (shape.size() > WEFT_MAX_DIMS) {
-    throw Error(
-        concat("it has ", shape.size(), " axes, and ", +WEFT_MAX_DIMS, " is the most; reshape it"));
-  }
+  require_few_axes(shape);
   const std::vector<Index> offsets = counts_in(entry, "data_offsets");
   if (offsets.size() != 2 || offsets[1] - offsets[0] != byte_count(dtype, shape))
     throw Error("its size is not that of its shape");

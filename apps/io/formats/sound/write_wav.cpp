@@ -8,14 +8,8 @@
 namespace weft::formats {
 namespace {
 
-std::string wav_number(std::size_t value, std::size_t size, bool is_big_endian) {
-  std::string digits = little_endian(value, size);
-  if (is_big_endian) std::ranges::reverse(digits);
-  return digits;
-}
-
 std::string wav_chunk_bytes(const WavChunk& chunk, bool is_big_endian) {
-  return concat(chunk.name, wav_number(chunk.body.size(), 4, is_big_endian), chunk.body,
+  return concat(chunk.name, in_byte_order(chunk.body.size(), 4, is_big_endian), chunk.body,
                 std::string(chunk.body.size() % 2, '\0'));
 }
 
@@ -28,7 +22,7 @@ WavFormat wav_format_of(const Sound& sound) {
 
 std::string format_chunk_body(const WavFormat& format, const SoundMetadata& metadata) {
   const auto field = [&](std::size_t value, std::size_t size) {
-    return wav_number(value, size, metadata.is_big_endian);
+    return in_byte_order(value, size, metadata.is_big_endian);
   };
   const std::string shared = field(format.channels, 2) + field(format.rate, 4) +
                              field(format.rate * format.frame_bytes, 4) +
@@ -61,7 +55,7 @@ std::vector<std::string> wav::lay_out(std::vector<WavChunk> chunks, std::size_t 
   const bool is_large = size >= see_ds64;
   if (is_large && is_big_endian) throw InputError("RIFX holds at most 4 GiB; use .flac or .npy");
   const auto length = [&](std::size_t bytes) {
-    return wav_number(is_large ? see_ds64 : bytes, 4, is_big_endian);
+    return in_byte_order(is_large ? see_ds64 : bytes, 4, is_big_endian);
   };
   const std::string sizes = little_endian(size + 36, 8) + little_endian(sample_bytes, 8) +
                             little_endian(frames, 8) + little_endian(0, 4);
@@ -78,7 +72,7 @@ std::vector<std::string> wav::lay_out(std::vector<WavChunk> chunks, std::size_t 
 std::vector<std::string> wav_pieces(const Sound& sound, const SoundMetadata& metadata) {
   const bool is_big_endian = metadata.is_big_endian;
   const std::string format = format_chunk_body(wav_format_of(sound), metadata);
-  const std::string frames = wav_number(sound.frames(), 4, is_big_endian);
+  const std::string frames = in_byte_order(sound.frames(), 4, is_big_endian);
   std::vector<WavChunk> chunks{{"fmt ", format}};
   if (sound.format.is_float) chunks.push_back({"fact", frames});
 

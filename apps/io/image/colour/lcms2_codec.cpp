@@ -120,7 +120,7 @@ cmsUInt32Number layout_of(const Tensor& pixels, cmsUInt32Number space) {
 void apply_to(const Tensor& from, const Conversion& conversion, const Tensor& to, int threads) {
   constexpr Index piece = 1 << 16;
   const Index pixels = from.size() / from.shape(from.ndim() - 1);
-  in_parallel((pixels + piece - 1) / piece, threads, [&](Index number) {
+  in_parallel(ceil_div(pixels, piece), threads, [&](Index number) {
     const auto start = [&](const Tensor& tensor) {
       return tensor.bytes() + number * piece * (tensor.size() / pixels) * (tensor.dtype().bits / 8);
     };

@@ -75,9 +75,7 @@ void replace_number(std::string& exif, ExifData* data, ExifIfd directory, ExifTa
   if (entry == nullptr || (entry->format != EXIF_FORMAT_SHORT && entry->format != EXIF_FORMAT_LONG))
     return;
   const auto field = [&](std::size_t number, std::size_t size) {
-    std::string digits = little_endian(number, size);
-    if (exif.starts_with("MM")) std::ranges::reverse(digits);
-    return digits;
+    return in_byte_order(number, size, exif.starts_with("MM"));
   };
   const std::string head = field(tag, 2) + field(entry->format, 2) + field(1, 4);
   const std::string old = head + std::string(entry->data, entry->data + entry->size);

@@ -34,6 +34,10 @@ FitsType fits_type_of(weft_dtype dtype) {
   return Pair{{{TULONGLONG, ULONGLONG_IMG}, {TLONGLONG, LONGLONG_IMG}}}[sign];
 }
 
+void make_printable_ascii(std::string& card) {
+  std::ranges::replace_if(card, [](unsigned char code) { return code < ' ' || code > '~'; }, '?');
+}
+
 int class_of_card(std::string card) {
   card.resize(fits_card, ' ');
   // cfitsio counts its own two comments about FITS as structure.
@@ -140,7 +144,7 @@ std::string FitsFile::cards() const {
     std::array<char, FLEN_CARD> record{};
     call(fits_read_record, number, record.data());
     std::string card = record.data();
-    std::ranges::replace_if(card, [](unsigned char code) { return code < ' ' || code > '~'; }, '?');
+    make_printable_ascii(card);
     const int kind = is_table ? class_of_card(card) : TYP_USER_KEY;
     if (kind == TYP_STRUC_KEY || kind == TYP_CMPRS_KEY) continue;
     if (is_table && card.starts_with("ZMASKCMP")) continue;

@@ -21,6 +21,9 @@ struct FitsType {
 
 FitsType fits_type_of(weft_dtype dtype);
 
+/// Puts a question mark in place of each byte that FITS does not allow in a card.
+void make_printable_ascii(std::string& card);
+
 /// cfitsio's class for a card, such as TYP_STRUC_KEY.
 int class_of_card(std::string card);
 

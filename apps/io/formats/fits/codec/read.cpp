@@ -151,7 +151,7 @@ void read_pixels(const FitsInput& input, const Scaling& scaling, const Tensor& i
                                         1, length)
                     : 1;
   const Index thickness = std::max<Index>((1 << 20) / pixels_per_index / tile, 1) * tile;
-  const Index slabs = (length + thickness - 1) / thickness;
+  const Index slabs = ceil_div(length, thickness);
   in_parallel(slabs, fits_is_reentrant() != 0 ? threads : 1, [&](Index i) {
     const FitsFile file(input.blocks());
     file.move_to(input.hdu());
@@ -175,10 +175,7 @@ OwnedData read_fits(std::string_view content, const FileOptions& options) {
   const FitsInput input(content, options.hdu);
   const FitsFile& file = input.file();
   const std::vector<Index> shape = file.shape();
-  if (shape.size() > WEFT_MAX_DIMS) {
-    throw Error(
-        concat("it has ", shape.size(), " axes, and ", +WEFT_MAX_DIMS, " is the most; reshape it"));
-  }
+  require_few_axes(shape);
   const Scaling scaling(file);
   if (file.is_compressed()) require_usual_tiles(file, scaling);
 

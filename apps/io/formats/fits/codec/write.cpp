@@ -28,7 +28,7 @@ std::string padding_after(std::size_t size, char filler) {
 std::string header_of(const FitsFile& file, const std::string& kept, Place place) {
   std::string header;
   const auto add = [&](std::string card) {
-    std::ranges::replace_if(card, [](unsigned char code) { return code < ' ' || code > '~'; }, '?');
+    make_printable_ascii(card);
     card.resize(fits_card, ' ');
     header += card;
   };

@@ -36,8 +36,7 @@ void read_metadata(const WebPDemuxer* file, Metadata& metadata) {
     WebPChunkIterator found;
     if (WebPDemuxGetChunk(file, type, 1, &found) != 0) metadata.*member = string_of(found.chunk);
   }
-  // Some programs keep the prefix that it has in a JPEG.
-  if (metadata.exif.starts_with("Exif")) metadata.exif.erase(0, 6);
+  metadata.drop_exif_prefix();
 }
 
 /// libwebp cannot list the chunks that it does not know.

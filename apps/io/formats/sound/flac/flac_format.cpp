@@ -129,10 +129,8 @@ Source write_flac(const Sound& sound, SoundMetadata metadata) {
   for (const std::string& block : blocks) {
     if (block.size() > 1 << 24)
       throw InputError("FLAC cannot hold a chunk of over 16 MiB; use .wav");
-    std::string size = little_endian(block.size() - 1, 3);
-    std::ranges::reverse(size);
-    header += static_cast<char>(block[0] | (&block == &blocks.back() ? 0x80 : 0)) + size +
-              block.substr(1);
+    header += static_cast<char>(block[0] | (&block == &blocks.back() ? 0x80 : 0)) +
+              big_endian(block.size() - 1, 3) + block.substr(1);
   }
   return [header, encoded, frames = plain.frames](const Sink& sink) {
     sink(header);

@@ -63,7 +63,7 @@ void read_samples(std::string_view content, const Imf::Header& header, const Lay
   }
   constexpr Index tallest_block = 256;  // Of the rows that are compressed together.
   const Index band = (pixels.shape(0) / (threads * tallest_block) + 1) * tallest_block;
-  in_parallel((pixels.shape(0) + band - 1) / band, threads, [&](Index number) {
+  in_parallel(ceil_div(pixels.shape(0), band), threads, [&](Index number) {
     ExrReader stream(content);
     Imf::MultiPartInputFile file(stream, 0);
     Imf::InputPart part(file, layer.part);

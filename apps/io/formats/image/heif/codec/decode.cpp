@@ -175,11 +175,6 @@ void describe_colours(const heif_color_profile_nclx& colours, Image& image, Opti
   kept.insert(kept.end(), {{"primaries", named.primaries}, {"transfer", named.transfer}});
 }
 
-void take_samples(OwnedData samples, Image& image) {
-  image.tensor = samples.tensor;
-  image.memory = std::move(samples.memory);
-}
-
 /// Copies planes of one size and depth, each with `width` channels, into the image.
 void take_planes(const HeifImage& decoded, const std::vector<heif_channel>& planes, Index width,
                  Image& image) {
@@ -257,7 +252,7 @@ void read_pixels(const HeifFile& file, const HeifHandle& handle, Options kept, I
     if (is_plain_grey(decoded, planes)) take_planes(decoded, planes, 1, image);
   }
   if (suits_channels(image.metadata.profile, 1) && image.tensor.shape(2) >= 3) {  // A grey grid.
-    take_samples(converted_pixels(image.tensor, image.tensor.dtype(), has_alpha ? 2 : 1), image);
+    image.replace_samples(converted_pixels(image.tensor, image.tensor.dtype(), has_alpha ? 2 : 1));
   }
   kept.emplace_back("bits", std::bit_width<std::uint64_t>(image.white.value_or(255)));
   if (const HeifColours colours = colours_of(handle, decoded)) {
@@ -299,7 +294,7 @@ Image decode_heif(std::string_view content, Purpose purpose, const FileOptions& 
   read_pixels(file, handle, {{"chroma", hevc_chroma_format(content)}}, image);
   if (image.alpha == Alpha::premultiplied && image.white) {  // Dividing needs the type's white.
     const Index own_white = *image.white;
-    take_samples(stretched(image.tensor, own_white), image);
+    image.replace_samples(stretched(image.tensor, own_white));
     image.white.reset();
   }
   return image;

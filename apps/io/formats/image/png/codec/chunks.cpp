@@ -70,11 +70,6 @@ std::string exif_from_text(std::string text) {
 
 }  // namespace
 
-std::string big_endian(std::size_t value, std::size_t size) {
-  const std::string digits = little_endian(value, size);
-  return {digits.rbegin(), digits.rend()};
-}
-
 void add_chunk(std::string& file, std::string_view type, std::span<const std::string> pieces) {
   std::size_t size = 0;
   for (const std::string& piece : pieces) size += piece.size();
@@ -118,8 +113,7 @@ void read_ancillary_chunk(std::string_view type, std::string_view content, Image
   } else if (type != "tIME") {
     image.note_unkept(concat("its metadata, such as the chunk ", excerpt(type)));
   }
-  // Some programs keep the prefix that it has in a JPEG.
-  if (metadata.exif.starts_with("Exif")) metadata.exif.erase(0, 6);
+  metadata.drop_exif_prefix();
 }
 
 std::string profile_from_chunks(const Value::List& copied) {

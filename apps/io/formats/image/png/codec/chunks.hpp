@@ -9,8 +9,6 @@ namespace weft::formats {
 inline constexpr std::string_view png_signature = "\x89PNG\r\n\x1A\n";
 inline constexpr std::size_t chunk_frame = 12;  // A length, a type and a checksum.
 
-std::string big_endian(std::size_t value, std::size_t size = 4);
-
 /// Appends a chunk, with its length and checksum. Its content is the pieces, one after another.
 void add_chunk(std::string& file, std::string_view type, std::span<const std::string> pieces);
 

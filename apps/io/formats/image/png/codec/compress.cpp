@@ -124,7 +124,7 @@ std::vector<std::string> compressed_strips(const Tensor& pixels, int threads) {
   constexpr std::size_t flat_ratio = 16;
   const Index rows = pixels.shape(0);
   const Index strip_rows = std::max<Index>(strip_bytes / pixels.row_bytes(), 1);
-  const Index count = (rows + strip_rows - 1) / strip_rows;
+  const Index count = ceil_div(rows, strip_rows);
   std::vector<std::string> strips(count);
   std::vector<std::pair<uLong, Index>> checksums(count);  // Each with the bytes that it covers.
   in_parallel(count, threads, [&](Index i) {

@@ -39,12 +39,11 @@ Colour srgb_of_lab(double lightness, double a, double b) {
 /// A copy in which map(pixel) has changed each pixel.
 template <class T, class Map>
 OwnedData changed(const Tensor& samples, const Map& map) {
-  OwnedData copy;
-  copy.tensor = copy.allocate(samples.dtype(), samples.shape());
-  pack(samples, copy.tensor.bytes());
-  const std::span all(copy.tensor.data<T>(), samples.size());
+  OwnedData result;
+  result.tensor = result.copy(samples);
+  const std::span all(result.tensor.data<T>(), samples.size());
   for (std::size_t i = 0; i < all.size(); i += samples.shape(samples.ndim() - 1)) map(&all[i]);
-  return copy;
+  return result;
 }
 
 template <class T>
@@ -117,11 +116,6 @@ std::optional<OwnedData> converted_colours(const Image& image, const Layout& lay
                           : rgb_of_lab<std::uint16_t>(samples, kind == PHOTOMETRIC_CIELAB);
 }
 
-void take_samples(Image& image, OwnedData samples) {
-  image.tensor = samples.tensor;
-  image.memory = std::move(samples.memory);
-}
-
 }  // namespace
 
 OwnedData inverted(const Tensor& samples, double white) {
@@ -135,7 +129,7 @@ OwnedData inverted(const Tensor& samples, double white) {
 void interpret_samples(Image& image, const Layout& layout, Purpose purpose) {
   const weft_dtype dtype = layout.dtype();
   const bool is_float = dtype.code == WEFT_FLOAT;
-  const bool has_white = is_float || (dtype.code == WEFT_UINT && dtype.bits <= 16);
+  const bool has_white = is_float || is_pixel_integer(dtype);
   const Index white = has_white && !is_float ? (Index{1} << layout.bits) - 1 : 1;
   if (has_white && !is_float && layout.bits != dtype.bits) image.white = white;
   if (layout.photometric == PHOTOMETRIC_LOGL || layout.photometric == PHOTOMETRIC_LOGLUV)
@@ -150,14 +144,14 @@ void interpret_samples(Image& image, const Layout& layout, Purpose purpose) {
                   layout.samples - std::ssize(layout.extra_samples) == 4;
 
   if (is_inverted(layout.photometric, dtype, purpose == Purpose::picture)) {
-    take_samples(image, inverted(image.tensor, static_cast<double>(white)));
+    image.replace_samples(inverted(image.tensor, static_cast<double>(white)));
     if (image.no_data) image.no_data = static_cast<double>(white) - *image.no_data;
   } else if (layout.photometric == PHOTOMETRIC_MINISWHITE && is_float) {
     image.attributes.emplace_back("white-is-zero", true);
   }
   if (purpose == Purpose::labels && !layout.palette.empty()) return;
   if (auto rgb = converted_colours(image, layout)) {
-    take_samples(image, std::move(*rgb));
+    image.replace_samples(std::move(*rgb));
     if (image.tensor.shape(image.tensor.ndim() - 1) > layout.samples + 2)
       image.alpha = Alpha::straight;
     if (!is_float) image.white.reset();

@@ -72,7 +72,7 @@ void interpret_samples(Image& image, const Layout& layout, Purpose purpose);
 /// white, and keep their numbers.
 inline bool is_inverted(int photometric, weft_dtype dtype, bool is_picture) {
   return photometric == PHOTOMETRIC_MINISWHITE &&
-         (dtype.code == WEFT_FLOAT ? is_picture : dtype.code == WEFT_UINT && dtype.bits <= 16);
+         (dtype.code == WEFT_FLOAT ? is_picture : is_pixel_integer(dtype));
 }
 
 /// A copy with the first channel subtracted from `white`.

@@ -9,8 +9,6 @@
 namespace weft::formats::tiff {
 namespace {
 
-Index divided_up(Index count, Index step) { return (count + step - 1) / step; }
-
 /// A page that is open for reading. Each thread needs its own.
 class PageReader {
  public:
@@ -91,11 +89,11 @@ class PageReader {
   [[nodiscard]] bool fills_type() const { return layout_.bits == layout_.dtype().bits; }
 
   [[nodiscard]] Index blocks() const {
-    return divided_up(layout_.rows, height_) * divided_up(layout_.columns, width_) * planes_;
+    return ceil_div(layout_.rows, height_) * ceil_div(layout_.columns, width_) * planes_;
   }
 
   [[nodiscard]] Block block_at(Index index) const {
-    const Index across = divided_up(layout_.columns, width_);
+    const Index across = ceil_div(layout_.columns, width_);
     const Index plane = index % planes_;
     const Index left = index / planes_ % across * width_;
     const Index top = index / planes_ / across * height_;
@@ -223,14 +221,14 @@ OwnedData read_samples(std::string_view content, std::span<const Page> pages, co
     if (own == nullptr || stored == nullptr || own - stored != i * (bytes / count))
       stored = nullptr;
   }
-  if (stored != nullptr && reinterpret_cast<std::uintptr_t>(stored) % (dtype.bits / 8) == 0)
-    return view_of({Tensor(stored, dtype, shape)});
+  if (const Tensor view(stored, dtype, shape); stored != nullptr && is_aligned(view))
+    return view_of({view});
 
   OwnedData samples;
   samples.tensor = samples.allocate(dtype, shape);
   constexpr Index least_share = 256 << 10;
   const auto threads = static_cast<int>(std::min<Index>(options.threads, bytes / least_share + 1));
-  const Index parts = threads > 1 ? divided_up(Index{4} * threads, count) : 1;
+  const Index parts = threads > 1 ? ceil_div(Index{4} * threads, count) : 1;
   in_parallel(count * parts, threads, [&](Index task) {
     PageReader(content, pages[task / parts], layout)
         .read(task % parts, parts, samples.tensor.slice(0, task / parts, 1), missing,

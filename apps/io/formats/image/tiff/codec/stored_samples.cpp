@@ -11,9 +11,7 @@ namespace weft::formats::tiff {
 namespace {
 
 bool has_alpha(const Data& data) {
-  const Index samples = data.tensor.shape().back();
-  const bool* said = find_item<bool>(data.attributes, "has-alpha");
-  return samples > 1 && (said != nullptr ? *said : samples == 2 || samples == 4);
+  return ends_with_alpha(data.attributes, data.tensor.shape().back());
 }
 
 /// Puts `no_data` in place of each NaN, and moves every other sample at least `margin` from it, so
