@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <vector>
 
 namespace weft::poisson {
 namespace {
@@ -251,6 +252,23 @@ PixelFilter read_colours(bool has_alpha, const MeasureLevels& measure) {
   refuse_ambiguous();
 }
 
+/// The rules ask for some statistics more than once, and each costs a pass over the mask.
+MeasureLevels memoised(const MeasureLevels& measure) {
+  struct Entry {
+    PixelFilter filter;
+    PixelSubset subset;
+    LevelStatistics::Value statistics;
+  };
+  return [&measure, known = std::vector<Entry>()](const PixelFilter& filter,
+                                                  PixelSubset subset) mutable {
+    for (const Entry& entry : known) {
+      if (entry.filter == filter && entry.subset == subset) return entry.statistics;
+    }
+    known.push_back({filter, subset, measure(filter, subset)});
+    return known.back().statistics;
+  };
+}
+
 }  // namespace
 
 PixelFilter read_alpha(const MeasureLevels& measure) {
@@ -261,7 +279,8 @@ PixelFilter read_alpha(const MeasureLevels& measure) {
   return {.tests_alpha = has_contrast(opacity), .alphas = {.least = opacity.highest / 2}};
 }
 
-PixelFilter read_mask(const MaskInfo& mask, const MeasureLevels& measure) {
+PixelFilter read_mask(const MaskInfo& mask, const MeasureLevels& measure_anew) {
+  const MeasureLevels measure = memoised(measure_anew);
   const PixelFilter opaque = mask.has_alpha ? read_alpha(measure) : PixelFilter{};
   if (mask.select != Select::automatic) return read_with_select(mask, opaque, measure);
   return opaque.tests_alpha ? read_with_transparency(mask, opaque, measure)

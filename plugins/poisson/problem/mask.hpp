@@ -19,6 +19,8 @@ struct PixelFilter {
     static constexpr float unbounded = std::numeric_limits<float>::infinity();
     float least = -unbounded, most = unbounded;
 
+    bool operator==(const Bounds&) const = default;
+
     /// A NaN passes, so that the statistics report it.
     [[nodiscard]] WEFT_KERNEL bool contains(float value) const {
       return !(value < least) && !(value > most);
@@ -29,6 +31,8 @@ struct PixelFilter {
   Bounds levels{};
   bool tests_alpha = false;
   Bounds alphas{};
+
+  bool operator==(const PixelFilter&) const = default;
 
   /// If it reads no pixels, the mask need not be in the executor's memory.
   [[nodiscard]] WEFT_KERNEL bool reads_pixels() const {
@@ -167,7 +171,8 @@ struct MeasureLevels {
       lowest = lesser(lowest, other);
       highest = greater(highest, other);
     }
-    // As bits, since a test for each subset would take more scalar registers than an AMD GPU has.
+    // The subsets are bits of one word, since a branch for each would take more scalar registers
+    // than an AMD GPU has.
     const auto bit = [](PixelSubset of, bool is_in) {
       return (is_in ? 1U : 0U) << static_cast<unsigned>(of);
     };
@@ -207,7 +212,7 @@ struct MaskInfo {
 // These two return the filter that selects the patch. They throw InputError if nothing is selected,
 // or if the mask can be read in two ways.
 
-PixelFilter read_mask(const MaskInfo& mask, const MeasureLevels& measure);
+PixelFilter read_mask(const MaskInfo& mask, const MeasureLevels& measure_anew);
 
 /// Reads the alpha of a source that is its own mask.
 PixelFilter read_alpha(const MeasureLevels& measure);
