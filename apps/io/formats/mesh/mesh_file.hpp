@@ -33,7 +33,7 @@ struct MissingVertex : Error {
   MissingVertex() : Error("a face has a vertex that is not in the file; export it again") {}
 };
 
-/// It is false for NaN.
+/// Whether `index` lies from 0 to below `count`. A NaN does not.
 constexpr bool is_index_below(double index, std::size_t count) {
   return index >= 0 && index < static_cast<double>(count);
 }

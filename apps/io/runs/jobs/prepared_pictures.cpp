@@ -52,7 +52,8 @@ void require_known_scale(const std::vector<InputPicture>& pictures, bool has_ran
                           "such as 0,255, or 0,1 if those are highlights"));
 }
 
-/// A cut-out that is its own mask stays so when it is converted, for the operation to recognise.
+/// If a mask has the same pixels as a picture that has been converted, the mask gets the converted
+/// pixels too. The operation can then still see that the picture is its own mask.
 void convert_own_masks(const OperationInfo& info, Operation& operation,
                        const InputPicture& picture) {
   const Tensor& given = picture.as_given;

@@ -18,7 +18,7 @@
 namespace weft::formats {
 namespace {
 
-/// Comes before OpenEXR opens the file, which allocates by the sizes in the header.
+/// Checks the header before OpenEXR opens the file, since opening allocates by the sizes in it.
 void check_first_header(std::string_view content) {
   ExrReader stream(content);
   std::array<int, 2> start{};  // The signature and the version.
@@ -126,7 +126,7 @@ void read_layer(std::string_view content, const Imf::Header& header, const Layer
 std::string header_to_keep(const Imf::Header& own, const Layer& layer) {
   constexpr std::array<std::string_view, 4> stale{"preview", "oiio:SHA-1", "chunkCount",
                                                   straight_mark};
-  Imf::Header header;  // Its erase() leaks.
+  Imf::Header header;  // A copy of `own` would not do, since Header::erase() leaks memory.
   for (auto item = own.begin(); item != own.end(); ++item) {
     if (std::ranges::count(stale, item.name()) == 0) header.insert(item.name(), item.attribute());
   }

@@ -14,7 +14,7 @@ namespace weft::formats {
 /// Part of the message for reading past the end. OpenEXR passes on only an exception's text.
 inline constexpr const char* early_end = "Early end of file";
 
-/// What can follow "it is".
+/// The cause of a failure, in words that can follow "it is" in a message.
 inline std::string damage_in(const Iex::BaseExc& failure) {
   const std::string_view cause = failure.what();
   if (cause.find(early_end) != std::string_view::npos) return "truncated";

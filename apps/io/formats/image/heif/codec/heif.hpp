@@ -1,6 +1,6 @@
 // Reads and writes HEIC and AVIF files with libheif. The attribute `heif` keeps what a new file
-// takes over from such an input: its `bits`, and the numbers of its `primaries` and its `transfer`
-// curve if it has those instead of a profile.
+// takes over from such an input: its `bits`, its `chroma` format, and the numbers of its
+// `primaries` and its `transfer` curve if it has those instead of a profile.
 #pragma once
 
 #include <libheif/heif.h>

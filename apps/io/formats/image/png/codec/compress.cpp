@@ -81,8 +81,8 @@ std::vector<Sample> filtered_rows(const Tensor& pixels, Index first, Index count
   return filtered;
 }
 
-/// It only looks for runs. In a photo, the short matches of a wider window take more bits than they
-/// save.
+/// Compresses by looking only for runs. In a photo, the short matches of a wider window take more
+/// bits than they save.
 std::string deflated_by_isal(std::span<Sample> bytes, bool is_last) {
   const std::size_t room = bytes.size() + bytes.size() / 1000 + 64;
   std::vector<Sample> memory(ISAL_DEF_LVL1_DEFAULT + room);
