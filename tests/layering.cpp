@@ -40,7 +40,8 @@ bool is_check(const std::string& path) {
 bool may_include(const std::string& file, const std::string& header) {
   const auto is_in = [&](const char* folder) { return header.starts_with(folder); };
   // Only the family `emulated`, which is never installed, takes the branch with this include.
-  if (file.starts_with("sdk/executors/gpu/") && is_in("tests/emulator/")) return true;
+  const bool is_for_gpus = file.ends_with(".cuh");
+  if (is_for_gpus && is_in("tests/emulator/")) return true;
   if (is_in("tests/")) return false;
   if (file.starts_with("sdk/examples/") && is_in("apps/io/")) return true;
   const bool is_own = component_of(file) == component_of(header);

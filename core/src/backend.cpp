@@ -1,10 +1,25 @@
 #include <weft/backend.hpp>
 
+#include <weft/extensions/placement.h>
 #include <weft/error.hpp>
 
 #include <algorithm>
 
 namespace weft {
+namespace {
+
+template <class Function>
+std::string device_fault(const weft_plugin& plugin, Function weft_devices::* function, int device) {
+  const auto* devices = extension_of<weft_devices>(plugin, WEFT_EXTENSION_DEVICES);
+  try {
+    if (devices != nullptr) abi::call(devices->*function, &plugin, device);
+    return "";
+  } catch (const Error& failure) {
+    return failure.what();
+  }
+}
+
+}  // namespace
 
 bool Backend::answers_to(const std::string& name) const {
   return name == this->name() || std::ranges::count(aliases(), name) > 0;
@@ -28,6 +43,14 @@ const Backend::Probe& Backend::probe() const {
     }
   });
   return probe_;
+}
+
+std::string Backend::acquire(int device) const {
+  return device_fault(library_->table(), &weft_devices::acquire, device);
+}
+
+std::string Backend::inspect(int device) const {
+  return device_fault(library_->table(), &weft_devices::inspect, device);
 }
 
 int Backend::threads(int requested, int cores) const {

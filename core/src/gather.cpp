@@ -48,9 +48,14 @@ Tensor gather(Communicator& communicator, const Tensor& part, std::vector<std::b
   constexpr int nobody = Communicator::nobody;
   const Index row_bytes = part.row_bytes();
   if (!is_root) {
-    storage.resize(part.shape(0) * row_bytes);
-    pack(part, storage.data());
-    if (part.shape(0) > 0) communicator.exchange(storage, 0, {}, nobody);
+    if (part.shape(0) == 0) return {};
+    std::span rows(part.bytes(), part.shape(0) * row_bytes);
+    if (!part.is_dense()) {
+      storage.resize(rows.size());
+      pack(part, storage.data());
+      rows = storage;
+    }
+    communicator.exchange(rows, 0, {}, nobody);
     return {};
   }
   std::vector<Index> shape = part.shape();

@@ -1,7 +1,6 @@
 // How much memory and how many cores the system lets this process use.
 #include <weft/system.hpp>
 
-#include <weft/control_group.hpp>
 #include <weft/error.hpp>
 
 #include <sched.h>
@@ -15,6 +14,8 @@
 #include <string>
 #include <thread>
 #include <vector>
+
+#include "control_group.hpp"
 
 namespace weft {
 namespace {

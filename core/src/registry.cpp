@@ -1,15 +1,12 @@
 #include <weft/registry.hpp>
 
-#include <weft/control_group.hpp>
 #include <weft/options.hpp>
 #include <weft/system.hpp>
 
-#include <unistd.h>
 #include <algorithm>
 #include <cstdlib>
 #include <set>
 #include <sstream>
-#include <thread>
 
 #include "services.hpp"
 
@@ -26,21 +23,6 @@ std::set<fs::path> libraries_at(const fs::path& path) {
     if (entry.path().extension() == ".so") libraries.insert(entry.path());
   }
   return libraries;
-}
-
-bool lacks_device_file(const PluginIndex& index) {
-  const auto exists = [](const std::string& file) { return access(file.c_str(), F_OK) == 0; };
-  return !index.device_files.empty() && std::ranges::none_of(index.device_files, exists);
-}
-
-/// The rank's share of the machine's cores, or of a quota of processor time if that is less. 0
-/// stands for all cores. Backends heed the affinity mask themselves, since OpenMP may change it.
-int cores_for(const Communicator& ranks) {
-  static const Index quota = control_group_cores();
-  const Index share = std::max<Index>(1, quota / ranks.local_ranks());
-  const int cores = ranks.cores();
-  const Index all = cores > 0 ? cores : Index{std::thread::hardware_concurrency()};
-  return share < all ? static_cast<int>(share) : cores;
 }
 
 }  // namespace
@@ -182,7 +164,10 @@ const OperationInfo& Registry::describe(const std::string& operation) const {
 
 const OperationInfo& Registry::describe(const std::string& operation,
                                         const std::string& name) const {
-  return provider(operation, choose(operation, name))->describe(operation);
+  const Backend& backend = chooses_by_size(operation, {.backend = name})
+                               ? *for_small_jobs(operation)
+                               : choose(operation, name);
+  return provider(operation, backend)->describe(operation);
 }
 
 std::vector<const OperationInfo*> Registry::describe_all() const {
@@ -193,21 +178,6 @@ std::vector<const OperationInfo*> Registry::describe_all() const {
     }
   }
   return descriptions;
-}
-
-const Backend& Registry::choose_best(const std::string& operation) const {
-  std::vector<std::string> reasons;
-  for (const auto& backend : backends_) {
-    if (provider(operation, *backend) == nullptr) continue;
-    if (const PluginIndex& index = backend->library().index(); lacks_device_file(index)) {
-      reasons.push_back(concat(backend->name(), ": there is no ", index.device_files[0]));
-      continue;
-    }
-    if (backend->probe().usable) return *backend;
-    reasons.push_back(backend->name() + ": " + backend->probe().reason);
-  }
-  if (reasons.empty()) reasons.emplace_back("none of its family is installed; see `weft doctor`");
-  throw Error(concat("no backend can run '", operation, "' here (", join(reasons, "; "), ")"));
 }
 
 const Backend& Registry::usable(const std::string& name) const {
@@ -248,6 +218,8 @@ std::pair<const Backend*, std::string> Registry::split(const std::string& name) 
   return {&connector, plus == std::string::npos ? "auto" : name.substr(plus + 1)};
 }
 
+bool Registry::is_automatic(const std::string& name) const { return split(name).second == "auto"; }
+
 std::shared_ptr<Communicator> Registry::connect(const std::string& name) const {
   const Backend* connector = split(name).first;
   return connector != nullptr ? connector->connect() : std::make_shared<SingleProcess>();
@@ -264,38 +236,47 @@ const Backend& Registry::choose(const std::string& operation, const std::string&
   return backend;
 }
 
-Placement Registry::place(const std::string& operation, Placement placement) const {
-  if (placement.threads < 0 || placement.block_size < 0) {
-    throw InputError("a number of threads cannot be negative");
-  }
-  if (!placement.communicator) placement.communicator = connect(placement.backend);
-  const Backend* connector = split(placement.backend).first;
-  const Backend& backend = choose(operation, placement.backend);
-  placement.backend = concat(connector != nullptr ? connector->name() + '+' : "", backend.name());
-  placement.threads = backend.threads(placement.threads, cores_for(*placement.communicator));
+// A job that is sized by its inputs starts out as a small one, and moves at the first start() that
+// pays for a device.
+std::unique_ptr<Operation> Registry::create_any(const std::string& operation,
+                                                const Options& options, Placement placement) const {
+  if (!is_automatic(placement.backend))
+    return create_placed(operation, options, place(operation, placement));
+  if (placement.work || !chooses_by_size(operation, placement))
+    return create_placed(operation, options, place_together(operation, placement));
 
-  const int devices = std::max(1, static_cast<int>(backend.probe().devices.size()));
-  const int device = placement.device.value_or(placement.communicator->local_rank() % devices);
-  if (device < 0 || device >= devices) {
-    throw InputError(concat("the backend '", backend.name(), "' has no device ", device,
-                            "; its last is ", devices - 1, ", as `weft doctor` shows"));
-  }
-  placement.device = device;
-  return placement;
+  placement.work = Work();
+  const Placement small = place_together(operation, placement);
+  placement.communicator = small.communicator;
+  const auto successor = [registry = *this, operation, options,
+                          placement](const std::map<std::string, Data>& inputs) mutable {
+    const auto is_on_device = [](const auto& input) { return input.second.is_on_device(); };
+    placement.work = registry.estimate(operation, options, inputs);
+    if (std::ranges::any_of(inputs, is_on_device)) placement.work.reset();
+    const Placement placed = registry.place_together(operation, placement);
+    return registry.choose(operation, placed.backend).has_overhead()
+               ? registry.create_placed(operation, options, placed)
+               : nullptr;
+  };
+  return create_placed(operation, options, small, successor);
 }
 
-std::unique_ptr<Operation> Registry::create_any(const std::string& operation,
-                                                const Options& options,
-                                                const Placement& placement) const {
-  const Placement placed = place(operation, placement);
+std::unique_ptr<Operation> Registry::create_placed(const std::string& operation,
+                                                   const Options& options, const Placement& placed,
+                                                   abi::Successor successor) const {
   const auto services =
       std::make_shared<Services>(*this, choose(operation, placed.backend), placed);
   const weft_instance instance = services->instantiate(operation, options);
   const auto block_at = [&outputs = services->outputs()](const void* address) {
     return outputs.block_at(address);
   };
-  return abi::adopt(instance,
-                    {placed.communicator->rank(), services->device(), services, block_at});
+  return abi::adopt(instance, {.rank = placed.communicator->rank(),
+                               .backend = placed.backend,
+                               .stream = services->lent_stream(),
+                               .queue = services->queue(),
+                               .services = services,
+                               .block_at = block_at,
+                               .successor = std::move(successor)});
 }
 
 }  // namespace weft

@@ -104,9 +104,8 @@ weft_instance Services::instantiate(const std::string& operation, const Options&
   return instance;
 }
 
-std::optional<weft_device> Services::device() const {
-  const auto* stream = static_cast<const weft_stream*>(extension(WEFT_EXTENSION_STREAM));
-  return stream != nullptr ? std::optional(stream->device) : std::nullopt;
+const weft_stream* Services::lent_stream() const {
+  return static_cast<const weft_stream*>(extension(WEFT_EXTENSION_STREAM));
 }
 
 const Backend& Services::backend_for(const std::string& operation, const char* named) const {
@@ -117,7 +116,9 @@ const Backend& Services::backend_for(const std::string& operation, const char* n
 Services& Services::services_for(const std::string& operation, const char* named, void* stream) {
   const Backend& backend = backend_for(operation, named);
   const auto fits = [&](const Services& services) {
-    return &services.backend_ == &backend && services.placement_.stream == stream;
+    const weft_stream* lent = services.lent_stream();
+    return &services.backend_ == &backend &&
+           (services.placement_.stream == stream || (lent != nullptr && lent->stream == stream));
   };
   if (fits(*this)) return *this;
   for (Services& child : children_) {

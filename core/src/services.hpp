@@ -5,7 +5,6 @@
 
 #include <list>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "output_pool.hpp"
@@ -23,8 +22,13 @@ class Services {
   /// Checks the options, and creates an operation that the backend offers. The caller destroys it.
   [[nodiscard]] weft_instance instantiate(const std::string& operation, const Options& options);
 
-  /// The device that the backend has lent, if any.
-  [[nodiscard]] std::optional<weft_device> device() const;
+  /// The device and the stream that the backend has lent, or null.
+  [[nodiscard]] const weft_stream* lent_stream() const;
+
+  /// The queue of that device, or null.
+  [[nodiscard]] const weft_queue* queue() const {
+    return static_cast<const weft_queue*>(extension(WEFT_EXTENSION_QUEUE));
+  }
 
   [[nodiscard]] const OutputPool& outputs() const { return outputs_; }
 

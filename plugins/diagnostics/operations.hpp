@@ -12,14 +12,14 @@ namespace weft::diagnostics {
 
 struct Unpack {
   const std::uint32_t* input;
-  std::uint32_t* keys;
-  Index *order, *scan;
+  std::uint32_t *keys, *order;
+  Index* scan;
   Index width;
 
   WEFT_KERNEL double operator()(Index x, Index y, Index /*plane*/) const {
     const Index i = y * width + x;
     scan[i] = keys[i] = input[i];
-    order[i] = i;
+    order[i] = static_cast<std::uint32_t>(i);
     return input[i];
   }
 };
@@ -45,9 +45,9 @@ class Primitives final : public Transform {
     const Index rows = arguments_.keys.shape(0);
     const DeviceTensor input = to_device(ex_, arguments_.keys);
     const Buffer<std::uint32_t> keys(ex_.arena(), count);
-    order_ = allocate_output(ex_, context_, dtype_of<Index>(), {count});
+    order_ = allocate_output(ex_, context_, dtype_of<std::uint32_t>(), {count});
     scan_ = allocate_output(ex_, context_, dtype_of<Index>(), {count});
-    auto* order = order_.view.data<Index>();
+    auto* order = order_.view.data<std::uint32_t>();
     auto* scan = scan_.view.data<Index>();
 
     const Unpack unpack{input.view.data<std::uint32_t>(), keys.data(), order, scan, count / rows};
@@ -69,31 +69,90 @@ class Primitives final : public Transform {
   DeviceTensor order_, scan_;
 };
 
-/// The limit that a kernel's speed is judged against.
+/// One copy, for a benchmark to time. It is the limit that a kernel's speed is judged against.
 template <Executor Ex>
 class Copy final : public Transform {
  public:
+  enum class Direction : std::uint8_t { within, to_device, to_host };
+
   struct Arguments {
-    int megabytes = 1;
+    Index bytes = 1;
+    Direction direction = Direction::within;
 
     static void describe(Schema<Arguments>& schema) {
-      schema.option("megabytes", &Arguments::megabytes, "the size of the copy").range(1, 1 << 20);
+      schema.option("bytes", &Arguments::bytes, "the size of the copy").range(1, 0x1p40);
+      schema.option("direction", &Arguments::direction, "within the backend's memory, or across")
+          .choices({"within", "to-device", "to-host"});
     }
   };
 
-  Copy(Arguments& arguments, Context& /*context*/, Ex& ex) : arguments_(arguments), ex_(ex) {}
+  Copy(Arguments& arguments, Context& /*context*/, Ex& ex)
+      : arguments_(arguments),
+        ex_(ex),
+        both_(ex.arena(), 2 * arguments.bytes),
+        host_(arguments.direction == Direction::within ? 0 : arguments.bytes) {
+    ex_.zero(both_.data(), both_.bytes());
+    wait_for(ex_);
+  }
 
   std::vector<Metric> apply() override {
-    constexpr int copies = 10;
-    const Index bytes = arguments_.megabytes * Index{1'000'000};
-    const Buffer<std::byte> both(ex_.arena(), 2 * bytes);
-    ex_.zero(both.data(), both.bytes());
-    wait_for(ex_, both.data());
-    const Stopwatch stopwatch;
-    for (int i = 0; i < copies; ++i) ex_.copy(both.data() + bytes, both.data(), bytes);
-    wait_for(ex_, both.data());
-    // Those read and those written.
-    return {{"bytes_per_second", static_cast<double>(copies * both.bytes()) / stopwatch.seconds()}};
+    const Index bytes = arguments_.bytes;
+    if (arguments_.direction == Direction::to_host) {
+      ex_.download(host_.data(), both_.data(), bytes);
+    } else if (arguments_.direction == Direction::to_device) {
+      ex_.upload(both_.data(), host_.data(), bytes);
+    } else {
+      ex_.copy(both_.data() + bytes, both_.data(), bytes);
+    }
+    return {};
+  }
+
+ private:
+  Arguments& arguments_;
+  Ex& ex_;
+  Buffer<std::byte> both_;
+  std::vector<std::byte> host_;
+};
+
+struct Nothing {
+  static constexpr bool baseline_only = true;
+
+  WEFT_KERNEL void operator()(Index /*x*/, Index /*y*/, Index /*plane*/) const {}
+};
+
+/// Empty kernels, for a benchmark to time a launch, a graph and a wait.
+template <Executor Ex>
+class Launch final : public Transform {
+ public:
+  enum class Manner : std::uint8_t { queued, graph, waiting };
+
+  struct Arguments {
+    int kernels = 1;
+    Manner manner = Manner::queued;
+
+    static void describe(Schema<Arguments>& schema) {
+      schema.option("kernels", &Arguments::kernels, "how many to launch").range(1, 1 << 20);
+      schema.option("manner", &Arguments::manner, "one by one, as a graph, or with a wait for each")
+          .choices({"queued", "graph", "waiting"});
+    }
+  };
+
+  Launch(Arguments& arguments, Context& /*context*/, Ex& ex) : arguments_(arguments), ex_(ex) {}
+
+  std::vector<Metric> apply() override {
+    const auto launch_all = [&] {
+      for (int i = 0; i < arguments_.kernels; ++i) {
+        ex_.for_each({{0, 1}, {0, 1}}, Nothing{});
+        if (arguments_.manner == Manner::waiting) wait_for(ex_);
+      }
+    };
+    if (arguments_.manner == Manner::graph) {
+      as_graph(ex_, launch_all);
+    } else {
+      launch_all();
+    }
+    wait_for(ex_);
+    return {};
   }
 
  private:
@@ -104,7 +163,8 @@ class Copy final : public Transform {
 template <Executor Ex>
 void add_operations(const Operations<Ex>& operations) {
   operations.template add<Primitives>("_primitives", "Scans, sorts and sums, for `weft check`");
-  operations.template add<Copy>("_copy", "Times a copy within the backend's memory");
+  operations.template add<Copy>("_copy", "Makes one copy, for a benchmark to time");
+  operations.template add<Launch>("_launch", "Launches empty kernels, for a benchmark to time");
 }
 
 }  // namespace weft::diagnostics

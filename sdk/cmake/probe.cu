@@ -6,6 +6,10 @@
 #ifdef WEFT_CUBLAS
 #include <cublas_v2.h>
 #endif
+#ifdef WEFT_CUDNN
+#include <cudnn.h>
+static_assert(CUDNN_MAJOR >= 9, "Weft needs cuDNN 9 or later");
+#endif
 
 #include <functional>
 #include <span>

@@ -65,12 +65,13 @@ struct SortScratch {
   Buffer<Value> values;
 };
 
-/// Orders both arrays by the keys, which are below 2^key_bits. Equal keys keep their order.
+namespace detail {
+
 template <Executor Ex, class Value>
-void sort_by_key(Ex& ex, std::uint32_t* keys, Value* values, Index count, int key_bits = 32) {
-  constexpr int digit_bits = detail::sort_digit_bits(Ex::shares_host_memory);
-  constexpr Index chunk_size = detail::sort_chunk_size(Ex::shares_host_memory);
-  using Pass = detail::RadixPass<Value, digit_bits, chunk_size>;
+void radix_sort(Ex& ex, std::uint32_t* keys, Value* values, Index count, int key_bits) {
+  constexpr int digit_bits = sort_digit_bits(Ex::shares_host_memory);
+  constexpr Index chunk_size = sort_chunk_size(Ex::shares_host_memory);
+  using Pass = RadixPass<Value, digit_bits, chunk_size>;
 
   const Range chunks{.x = {0, 1}, .y = {0, ceil_div(count, chunk_size)}, .cost = chunk_size};
   const SortScratch<Value> scratch(ex.arena(), count, Ex::shares_host_memory);
@@ -87,6 +88,22 @@ void sort_by_key(Ex& ex, std::uint32_t* keys, Value* values, Index count, int ke
     ex.for_each(chunks, pass);
     std::swap(keys, other_keys);
     std::swap(values, other_values);
+  }
+}
+
+}  // namespace detail
+
+/// Orders both arrays by the keys, which are below 2^key_bits. Equal keys keep their order. A GPU
+/// sorts values of four bytes with its vendor's library.
+template <Executor Ex, class Value>
+void sort_by_key(Ex& ex, std::uint32_t* keys, Value* values, Index count, int key_bits = 32) {
+  if constexpr (sizeof(Value) == 4 && requires { ex.sort_by_key(weft_sort{}); }) {
+    const Buffer<std::uint32_t> spare_keys(ex.arena(), count);
+    const Buffer<std::uint32_t> spare_values(ex.arena(), count);
+    ex.sort_by_key({keys, spare_keys.data(), reinterpret_cast<std::uint32_t*>(values),
+                    spare_values.data(), count, key_bits});
+  } else {
+    detail::radix_sort(ex, keys, values, count, key_bits);
   }
 }
 

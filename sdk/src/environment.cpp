@@ -199,8 +199,37 @@ void Environment::download_outputs() {
   if (host_batch_.count == 0) return;
   const auto from = batch_.outputs(spaces_);
   const auto to = host_batch_.outputs(spaces_);
+  std::vector<Transfer> transfers(from.size());
   for (std::size_t i = 0; i < from.size(); ++i)
-    memory_->download(to[i].bytes(), from[i].bytes(), batch_.count * from[i].row_bytes());
+    transfers[i] = {to[i].bytes(), from[i].bytes(), batch_.count * from[i].row_bytes()};
+  memory_->download_all(transfers);
+}
+
+const void* Environment::extension(const char* name) {
+  if (std::string_view(name) != WEFT_EXTENSION_ROLLOUTS) return nullptr;
+  rollouts_ = {
+      this, [](void* self, const weft_rollout* rollout, std::int32_t* has_run, weft_error* error) {
+        return abi::guard(error, [&] {
+          *has_run = static_cast<Environment*>(self)->run_rollout(*rollout) ? 1 : 0;
+        });
+      }};
+  return &rollouts_;
+}
+
+bool Environment::run_rollout(const weft_rollout& rollout) {
+  if (!has_device_ports_ || spaces_.has_pixels) return false;
+  const weft_mlp& policy = rollout.policy;
+  const bool is_discrete = spaces_.choices > 0;
+  if (policy.layer_count < 1 || policy.layer_count > WEFT_MLP_MAX_LAYERS ||
+      policy.layers[0].inputs != spaces_.observation_size() ||
+      policy.layers[policy.layer_count - 1].outputs !=
+          (is_discrete ? spaces_.choices : spaces_.action_size()) ||
+      is_discrete != (rollout.log_std == nullptr))
+    throw InputError("the rollout's policy does not fit the observations and the actions");
+  ++steps_;
+  const bool has_run = roll_out(batch_, rollout);
+  steps_ += (has_run ? rollout.steps : 0) - 1;
+  return has_run;
 }
 
 void Environment::publish() {

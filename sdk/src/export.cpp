@@ -77,7 +77,9 @@ weft_status publish(void* self, weft_data* ports, weft_error* error) {
     Operation& operation = *instance.operation;
     for (std::size_t i = 0; i < instance.info.ports.size(); ++i) {
       const std::string& name = instance.info.ports[i].name;
-      if (operation.has_data(name)) operation.data(name).is_wanted = ports[i].wanted != 0;
+      if (!operation.has_data(name)) continue;
+      operation.data(name).is_wanted = ports[i].wanted != WEFT_UNWANTED;
+      operation.data(name).stays_on_device = ports[i].wanted == WEFT_WANTED_ON_DEVICE;
     }
     operation.publish();
     instance.outputs = {};
@@ -127,8 +129,18 @@ struct OpenResources {
   std::unique_ptr<Resources> resources;
 };
 
+template <std::function<void(int)> Plugin::* function>
+weft_status on_device(const weft_plugin* table, std::int32_t device, weft_error* error) {
+  const auto& call = static_cast<const Plugin*>(table->data)->*function;
+  return call ? abi::guard(error, [&] { call(device); }) : WEFT_OK;
+}
+
 const void* plugin_extension(const weft_plugin* table, const char* name) {
+  static const weft_devices devices{on_device<&Plugin::acquire>, on_device<&Plugin::inspect>};
   const Plugin& plugin = *static_cast<const Plugin*>(table->data);
+  if (std::string_view(name) == WEFT_EXTENSION_DEVICES) return &devices;
+  if (std::string_view(name) == WEFT_EXTENSION_OVERHEAD)
+    return plugin.overhead.start_seconds > 0 ? &plugin.overhead : nullptr;
   if (std::string_view(name) != WEFT_EXTENSION_LENDER || !plugin.lend) return nullptr;
   static const weft_lender lender{
       .family = plugin.lends_to.c_str(),
@@ -151,8 +163,23 @@ weft_status load_dependency(const weft_operation* table, weft_error* error) {
   return abi::guard(error, static_cast<const OperationData*>(table->data)->entry.load_dependency);
 }
 
+weft_status core_seconds(const weft_operation* table, const weft_value* options,
+                         const weft_data* ports, double* seconds, weft_error* error) {
+  return abi::guard(error, [&] {
+    const Plugin::Entry& entry = static_cast<const OperationData*>(table->data)->entry;
+    *seconds = entry.core_seconds(abi::from_c(*options).get<Options>(), ports);
+  });
+}
+
 const void* operation_extension(const weft_operation* table, const char* name) {
+  static const weft_instances instances{[](void* self, const char* wanted) {
+    return static_cast<Instance*>(self)->operation->extension(wanted);
+  }};
+  if (std::string_view(name) == WEFT_EXTENSION_INSTANCES) return &instances;
   const auto& data = *static_cast<const OperationData*>(table->data);
+  static const weft_estimate estimate{core_seconds};
+  if (std::string_view(name) == WEFT_EXTENSION_ESTIMATE)
+    return data.entry.core_seconds ? &estimate : nullptr;
   const bool has_it =
       std::string_view(name) == WEFT_EXTENSION_DEPENDENCY && data.entry.load_dependency;
   return has_it ? &data.dependency : nullptr;

@@ -4,7 +4,7 @@ namespace weft {
 
 Plugin::Entry& Plugin::add_described(const std::string& operation, const std::string& description,
                                      Kind kind, std::unique_ptr<SchemaBase> schema,
-                                     const Creator& create) {
+                                     const Creator& create, Estimator estimate) {
   const std::shared_ptr<const SchemaBase> shared = std::move(schema);
   entries_.push_back({
       {operation, description, kind, shared->options(), shared->ports()},
@@ -12,6 +12,12 @@ Plugin::Entry& Plugin::add_described(const std::string& operation, const std::st
         return create(*shared, options, context);
       },
   });
+  if (estimate != nullptr) {
+    entries_.back().core_seconds = [shared, estimate](const Options& options,
+                                                      const weft_data* ports) {
+      return estimate(*shared, options, ports);
+    };
+  }
   return entries_.back();
 }
 

@@ -47,6 +47,11 @@ void SchemaBase::write_to(const Options& resolved, void* to) const {
   }
 }
 
+void SchemaBase::write_ports_to(const weft_data* ports, void* to) const {
+  for (std::size_t i = 0; i < ports_.size(); ++i)
+    port_bindings_[i]->write(abi::from_c(ports[i]), to);
+}
+
 void SchemaBase::connect(void* arguments, Operation& operation) const {
   for (std::size_t i = 0; i < ports_.size(); ++i) {
     port_bindings_[i]->connect(ports_[i].name, arguments, operation);

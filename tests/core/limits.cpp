@@ -1,5 +1,4 @@
 // The limits of control groups, read from a folder that has the kernel's files.
-#include <weft/control_group.hpp>
 #include <weft/error.hpp>
 #include <weft/pages.hpp>
 #include <weft/system.hpp>
@@ -8,6 +7,7 @@
 #include <limits>
 #include <thread>
 
+#include "../../core/src/control_group.hpp"
 #include "check/support/process.hpp"
 #include "support/checks.hpp"
 

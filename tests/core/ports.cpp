@@ -51,7 +51,7 @@ TEST_CASE("an input on a device that its port does not declare is refused") {
     operation->port(port) = Tensor(zero.data(), {1}).on(device);
     return message_of<InputError>([&] { operation->start(); });
   };
-  CHECK(refusal("dwt", "input", "emulated", {WEFT_DEVICE_CUDA, 0}) ==
+  CHECK(refusal("dwt", "input", "serial", {WEFT_DEVICE_CUDA, 0}) ==
         "the input 'input' must be in host memory");
   CHECK(refusal("cartpole", "actions", "serial", {WEFT_DEVICE_CUDA, 0}) ==
         "the input 'actions' must be in host memory");
@@ -66,6 +66,7 @@ TEST_CASE("a dense input in a device's memory is used where it lies") {
   void* memory = nullptr;
   REQUIRE(cudaMalloc(&memory, sizeof keys) == cudaSuccess);
   cudaMemcpyAsync(memory, keys.data(), sizeof keys, cudaMemcpyHostToDevice, nullptr);
+  cudaStreamSynchronize(nullptr);
   const Tensor square = Tensor(memory, dtype_of<std::uint32_t>(), {2, 2}).on({WEFT_DEVICE_CUDA, 0});
 
   const auto primitives = Registry({paths::emulated}).create("_primitives");

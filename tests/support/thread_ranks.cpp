@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 #include <queue>
+#include <utility>
 #include <vector>
 
 namespace weft::test {
@@ -56,12 +57,36 @@ class ThreadRank final : public Communicator {
 
   void exchange(std::span<const std::byte> send, int to, std::span<std::byte> receive,
                 int from) override {
+    if (!started_.empty()) throw Error("a call came while an exchange was under way");
     if (to != nobody) post_.send(rank_, to, send);
     if (from != nobody) post_.receive(from, rank_, receive);
   }
 
+  // As late as the rules allow, and with rubbish in `receive` until then, so that a breach shows.
+  void start_exchange(std::span<const std::byte> send, int to, std::span<std::byte> receive,
+                      int from, weft_device /*device*/) override {
+    if (from != nobody) std::ranges::fill(receive, std::byte{0xFF});
+    started_.push_back({send, to, receive, from});
+  }
+
+  void finish_exchanges() override {
+    const std::vector<Started> all = std::exchange(started_, {});
+    for (const Started& one : all) exchange(one.send, one.to, {}, nobody);
+    for (const Started& one : all) exchange({}, nobody, one.receive, one.from);
+  }
+
+  void cancel_exchanges() noexcept override { started_.clear(); }
+
  private:
+  struct Started {
+    std::span<const std::byte> send;
+    int to;
+    std::span<std::byte> receive;
+    int from;
+  };
+
   PostOffice& post_;
+  std::vector<Started> started_;
   int rank_, ranks_;
 };
 

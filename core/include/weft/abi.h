@@ -5,7 +5,8 @@
  *   - A host loads a plugin only if both have the same WEFT_ABI_MAJOR.
  *   - No struct changes under one WEFT_ABI_MAJOR. Enumerations only gain values.
  *   - A new ability is an extension: a table that is asked for by its name, and that the other side
- *     may lack. A table that changes gets a new name. The last section lists the extensions.
+ *     may lack. A table that changes gets a new name. The last section lists the extensions,
+ *     and the folder extensions/ has more.
  *   - Whoever fills in a struct that starts with `size` stores its sizeof there. A host refuses a
  *     table that is too short.
  *
@@ -172,6 +173,14 @@ typedef struct weft_named_tensor {
   weft_tensor tensor;
 } weft_named_tensor;
 
+enum {
+  WEFT_UNWANTED = 0,
+  WEFT_WANTED = 1,
+  /* The operation may leave the output in its device's memory, if the port allows that device. The
+   * work that fills it may still be queued on the operation's stream. */
+  WEFT_WANTED_ON_DEVICE = 2
+};
+
 /* What a port holds. */
 typedef struct weft_data {
   weft_tensor tensor;              /* of an image, a mask or an array */
@@ -185,8 +194,9 @@ typedef struct weft_data {
    *                          that holds only integers gets them rounded to it.
    *   fps           real     Of a video, or of images in a series. */
   weft_value attributes;
-  /* Whether the host will read this output. The host sets it for start() and for publish(). An
-   * operation may leave an output unset if it is not wanted, or if this run does not make it. */
+  /* Whether the host will read this output: WEFT_WANTED and so on. The host sets it for start() and
+   * for publish(). An operation may leave an output unset if it is not wanted, or if this run does
+   * not make it. */
   int32_t wanted;
 } weft_data;
 
@@ -405,6 +415,13 @@ typedef struct weft_dependency {
   const char* name; /* for a person to read */
   weft_status (*load)(const weft_operation* operation, weft_error* error);
 } weft_dependency;
+
+/* From an operation: the extensions of each of its instances. */
+#define WEFT_EXTENSION_INSTANCES "weft.instances/1"
+typedef struct weft_instances {
+  /* The table of that name, or NULL. It is valid until the instance is destroyed. */
+  const void* (*extension)(void* self, const char* name);
+} weft_instances;
 
 #ifdef __cplusplus
 }

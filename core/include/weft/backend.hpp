@@ -38,6 +38,9 @@ class Backend {
   /// Whether it joins processes, and leaves the operations to another backend.
   [[nodiscard]] bool connects() const { return library_->index().connects; }
 
+  /// Whether a job must be large enough to pay for starting it.
+  [[nodiscard]] bool has_overhead() const { return library_->index().start_seconds > 0; }
+
   // The rest loads the library.
 
   /// Empty if the library cannot be loaded.
@@ -45,6 +48,12 @@ class Backend {
 
   /// Probes only once, since waking a device's driver can take a second.
   [[nodiscard]] const Probe& probe() const;
+
+  /// Makes a device ready for this process. Returns why that failed, or else an empty text.
+  [[nodiscard]] std::string acquire(int device) const;
+
+  /// Why acquire() would fail, as far as that shows without using the device.
+  [[nodiscard]] std::string inspect(int device) const;
 
   /// The threads that it runs on when asked for `requested`, where 0 leaves it the choice.
   [[nodiscard]] int threads(int requested, int cores = 0) const;

@@ -20,8 +20,15 @@ struct Data {
   Options attributes{};
   bool is_wanted = true;  ///< Whether the host will read an output. If not, it may be left out.
   std::string absence{};  ///< The error that reading an output gives, if it was not made.
+  bool stays_on_device = false;  ///< Whether the host lets an output stay in a device's memory.
 
   explicit operator bool() const { return tensor || !arrays.empty(); }
+
+  /// The tensor if there is one, and the named arrays.
+  [[nodiscard]] std::vector<Tensor> tensors() const;
+
+  /// Whether any of those lies in a device's memory.
+  [[nodiscard]] bool is_on_device() const;
 
   /// Throws InputError if this is an output that was not made, or a copy of one.
   void require_made() const;
@@ -36,6 +43,9 @@ weft_dtype meant_type(const Data& data);
 namespace abi {
 
 Data from_c(const weft_data& raw);
+
+/// The value of weft_data::wanted.
+std::int32_t wanted_code(const Data& data);
 
 /// Owns what the C forms of data point to, but for the tensors' elements.
 class DataStore {

@@ -15,8 +15,8 @@ struct KeptData : Data {
 };
 
 /// An output that stays valid and unchanged after later runs, and after the operation is destroyed.
-/// A tensor that the operation allocated through the host is not copied; any other is. Throws
-/// InputError for an output that was not made, or that lies on a device.
+/// A tensor that the operation allocated through the host is not copied; any other is, and one on
+/// a GPU is downloaded. Throws InputError for an output that was not made.
 KeptData keep(Operation& operation, const std::string& port);
 
 }  // namespace weft

@@ -16,11 +16,16 @@
 
 namespace weft {
 
+namespace abi {
+struct InstanceContext;
+}
+
 struct Metric {
   std::string name;
   double value = 0;
-  bool adds_up = false;  ///< The value covers one frame; a report gives the sum over frames.
-  bool is_live = false;  ///< A host shows the value during the run.
+  bool adds_up = false;    ///< The value covers one frame; a report gives the sum over frames.
+  bool is_live = false;    ///< A host shows the value during the run.
+  bool is_detail = false;  ///< A host leaves it out of a summary. Only hosts set this.
 };
 
 struct Progress {
@@ -30,6 +35,17 @@ struct Progress {
   std::optional<Index> frame{};  ///< The frame that this step has reached, if any.
 
   [[nodiscard]] double metric(const std::string& name) const;
+};
+
+/// What a run has asked of a GPU. Both lists are empty on other hardware.
+struct DeviceUsage {
+  /// launches, kernels, waits, bytes_to_device, bytes_to_host and device_seconds.
+  std::vector<Metric> metrics;
+  std::vector<std::string> fallbacks{};  ///< Each vendor's library that it did without, and why.
+
+  [[nodiscard]] double metric(const std::string& name) const {
+    return Progress{.metrics = metrics}.metric(name);
+  }
 };
 
 enum class LogLevel : std::uint8_t { note = WEFT_LOG_NOTE, warning = WEFT_LOG_WARNING };
@@ -65,7 +81,16 @@ class Operation {
 
   [[nodiscard]] bool has_port(const std::string& name) const;
 
+  /// Since start(), with the operations that this one has created.
+  [[nodiscard]] virtual DeviceUsage device_usage() const { return {}; }
+
   // The rest is for the adapters on both sides of the C interface.
+
+  /// This instance's C table of that name, or null.
+  [[nodiscard]] virtual const void* extension(const char* /*name*/) { return nullptr; }
+
+  /// Where it runs, on the side that has created it; see <weft/remote.hpp>.
+  [[nodiscard]] virtual const abi::InstanceContext* instance_context() const { return nullptr; }
 
   /// The block from the host's allocator that holds this address, or null. See <weft/keep.hpp>.
   [[nodiscard]] virtual std::shared_ptr<const void> block_at(const void* /*address*/) const {

@@ -25,6 +25,7 @@ struct PluginIndex {
   std::string lends_to;  ///< The family of operations that it runs, if any.
   int rank = 0;
   bool connects = false;
+  double start_seconds = 0, seconds_per_byte = 0;  ///< As in weft_overhead.
 
   /// Files of which one must exist for the backend to run, if the build has named any. Without
   /// them, `auto` does not load the library.

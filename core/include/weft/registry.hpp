@@ -9,6 +9,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -16,16 +17,32 @@
 
 namespace weft {
 
+/// The size of a job, which `auto` weighs against a backend's overhead.
+struct Work {
+  double core_seconds = 0;  ///< On one core of a CPU.
+  double bytes = 0;         ///< That would go to a device and come back.
+
+  void add(const Work& more, double times = 1) {
+    core_seconds += times * more.core_seconds;
+    bytes += times * more.bytes;
+  }
+};
+
 /// Where and how an operation runs.
 struct Placement {
-  /// A name or an alias; `auto` for the best usable one; or NAME+LOCAL, where NAME joins processes.
+  /// A name or an alias; `auto` for the best one for the job; or NAME+LOCAL, where NAME joins
+  /// processes.
   std::string backend = "auto";
   int threads = 0;              ///< 0 leaves the choice to the backend.
-  std::optional<int> device{};  ///< Unset: the first, or one after the other for a machine's ranks.
+  std::optional<int> device{};  ///< Unset: the first free one. A machine's ranks take turns.
   int block_size = 0;      ///< Threads in a block on a GPU; 0 leaves the choice to the backend.
   void* stream = nullptr;  ///< For device work; null for the backend's own.
   std::shared_ptr<Communicator> communicator{};             ///< Null for the backend's own.
   std::function<void(LogLevel, const std::string&)> log{};  ///< Null sends warnings to stderr.
+
+  /// For `auto`: all that the operation will be given to do. If it is unset, create() goes by the
+  /// inputs of each run, and place() by the backends' ranks alone.
+  std::optional<Work> work{};
 };
 
 /// `first`, then WEFT_PLUGIN_PATH, then the installed plugins. Never the working directory.
@@ -75,7 +92,7 @@ class Registry {
   /// What an operation declares, whether or not any backend can run it here.
   [[nodiscard]] const OperationInfo& describe(const std::string& operation) const;
 
-  /// What the operation declares on the backend that choose() gives for `name`.
+  /// What the operation declares on the backend that a small job gets for `name`.
   [[nodiscard]] const OperationInfo& describe(const std::string& operation,
                                               const std::string& name) const;
 
@@ -86,10 +103,25 @@ class Registry {
   /// Joins the job's other ranks if `name` asks for that, and else gives a single process.
   [[nodiscard]] std::shared_ptr<Communicator> connect(const std::string& name) const;
 
-  /// The same placement with every choice made. Throws with the reason if it cannot be had.
+  /// Whether the size of the job decides where it runs. It does not for a backend, a device or a
+  /// stream that the caller names, or for an operation that has no estimate of its work.
+  [[nodiscard]] bool chooses_by_size(const std::string& operation,
+                                     const Placement& placement) const;
+
+  /// The work of one run; none if the operation has no estimate. It reads only the shapes of the
+  /// inputs, whose keys are ports. An input with no elements is taken to be on the device already.
+  [[nodiscard]] Work estimate(const std::string& operation, const Options& options,
+                              const std::map<std::string, Data>& inputs) const;
+
+  /// The same placement with every choice made, and its device acquired. Throws with the reason if
+  /// it cannot be had.
   [[nodiscard]] Placement place(const std::string& operation, Placement placement) const;
 
-  /// The backend that does the work for `name`. Throws with the reason if it cannot.
+  /// As place(), but every rank must call it. With `auto`, all ranks get the same backend.
+  [[nodiscard]] Placement place_together(const std::string& operation, Placement placement) const;
+
+  /// The backend that does the work for `name`, whatever the job's size and whether or not its
+  /// devices are free. Throws with the reason if there is none.
   [[nodiscard]] const Backend& choose(const std::string& operation, const std::string& name) const;
 
   /// `Interface` is Solver, Transform or Simulator, or Operation for any of them.
@@ -108,10 +140,31 @@ class Registry {
   [[nodiscard]] std::string rejection_hint() const;
   [[nodiscard]] const Backend& usable(const std::string& name) const;
   [[nodiscard]] std::pair<const Backend*, std::string> split(const std::string& name) const;
-  [[nodiscard]] const Backend& choose_best(const std::string& operation) const;
+  [[nodiscard]] bool is_automatic(const std::string& name) const;
+
+  /// The usable backend of the highest rank that has no overhead, or null.
+  [[nodiscard]] const Backend* for_small_jobs(const std::string& operation) const;
+  [[nodiscard]] bool pays_off(const Backend& backend, const std::string& operation,
+                              const Placement& placement) const;
+
+  /// Says why a backend is passed over; an empty text accepts it.
+  using Objection = std::function<std::string(const Backend&)>;
+
+  /// The usable backend of the highest rank that neither function objects to. The first is asked
+  /// before the backend's library is loaded.
+  [[nodiscard]] const Backend& choose_best(const std::string& operation,
+                                           const Objection& before_probe = {},
+                                           const Objection& after_probe = {}) const;
+  [[nodiscard]] Placement place_up_to(int highest_rank, const std::string& operation,
+                                      Placement placement) const;
+
   [[nodiscard]] std::unique_ptr<Operation> create_any(const std::string& operation,
                                                       const Options& options,
-                                                      const Placement& placement) const;
+                                                      Placement placement) const;
+  [[nodiscard]] std::unique_ptr<Operation> create_placed(const std::string& operation,
+                                                         const Options& options,
+                                                         const Placement& placed,
+                                                         abi::Successor successor = {}) const;
 
   std::vector<std::shared_ptr<const Backend>> backends_;
   std::vector<std::shared_ptr<const PluginLibrary>> libraries_;

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -112,6 +113,18 @@ class Tensor {
     part.raw_.global_shape[axis] = whole;
     return part;
   }
+
+  /// The memory from the lowest element to the end of the highest.
+  [[nodiscard]] std::span<std::byte> extent() const;
+
+  /// The same view of a copy in host memory, whose first element is at `data`.
+  [[nodiscard]] Tensor moved_to(std::byte* data) const {
+    Tensor moved = on({WEFT_DEVICE_CPU, 0});
+    moved.raw_.data = data;
+    return moved;
+  }
+
+  [[nodiscard]] bool is_on_device() const { return *this && raw_.device.type != WEFT_DEVICE_CPU; }
 
   /// The same view, marked as lying in that device's memory.
   [[nodiscard]] Tensor on(weft_device device) const {

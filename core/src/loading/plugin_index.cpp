@@ -4,8 +4,10 @@
 #include <weft/error.hpp>
 #include <weft/plugin_library.hpp>
 
+#include <charconv>
 #include <cstdlib>
 #include <fstream>
+#include <limits>
 
 #include "elf.hpp"
 
@@ -18,6 +20,13 @@ std::string index_heading(const std::filesystem::path& library) {
 
 /// A file that lacks this last line was cut short.
 constexpr const char* index_end = "end";
+
+/// Unlike atof(), this does not depend on the locale.
+double real_in(const std::string& text) {
+  double number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
 
 }  // namespace
 
@@ -43,6 +52,8 @@ std::optional<PluginIndex> read_index(const std::filesystem::path& library) {
     if (key == "lends-to") index.lends_to = value;
     if (key == "rank") index.rank = std::atoi(value.c_str());
     if (key == "connects") index.connects = value == "1";
+    if (key == "start-seconds") index.start_seconds = real_in(value);
+    if (key == "seconds-per-byte") index.seconds_per_byte = real_in(value);
   }
   return std::nullopt;
 }
@@ -50,12 +61,14 @@ std::optional<PluginIndex> read_index(const std::filesystem::path& library) {
 void write_index(const std::filesystem::path& library, const PluginIndex& index) {
   std::ofstream file(index_path(library));
   file.imbue(std::locale::classic());
+  file.precision(std::numeric_limits<double>::max_digits10);
   file << index_heading(library) << "\nname " << index.name << "\nfamily " << index.family << '\n';
   for (const std::string& operation : index.operations) file << "operation " << operation << '\n';
   for (const std::string& alias : index.aliases) file << "alias " << alias << '\n';
   for (const std::string& device : index.device_files) file << "device-file " << device << '\n';
   file << "stands-in-for " << index.stands_in_for << "\nlends-to " << index.lends_to << "\nrank "
-       << index.rank << "\nconnects " << index.connects << '\n'
+       << index.rank << "\nconnects " << index.connects << "\nstart-seconds " << index.start_seconds
+       << "\nseconds-per-byte " << index.seconds_per_byte << '\n'
        << index_end
        << std::endl;  // NOLINT(performance-avoid-endl): a full disk shows at the flush.
   if (!file) throw Error(concat(index_path(library).string(), " cannot be written"));

@@ -1,5 +1,6 @@
 #include <weft/plugin_library.hpp>
 
+#include <weft/extensions/placement.h>
 #include <weft/error.hpp>
 #include <weft/system.hpp>
 
@@ -58,6 +59,10 @@ PluginIndex PluginLibrary::load() const {
                     .rank = table_->rank,
                     .connects = table_->connect != nullptr,
                     .device_files = {}};
+  if (const auto* overhead = extension_of<weft_overhead>(*table_, WEFT_EXTENSION_OVERHEAD)) {
+    found.start_seconds = overhead->start_seconds;
+    found.seconds_per_byte = overhead->seconds_per_byte;
+  }
   for (const weft_operation* raw : abi::items_of(table_->operations)) {
     const std::string& name = operations_.emplace_back(abi::from_c(*raw)).name;
     if (std::ranges::count(found.operations, name) > 0) {

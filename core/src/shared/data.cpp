@@ -1,6 +1,17 @@
 #include <weft/data.hpp>
 
+#include <algorithm>
+
 namespace weft {
+
+std::vector<Tensor> Data::tensors() const {
+  std::vector<Tensor> all;
+  if (tensor) all.push_back(tensor);
+  for (const auto& named : arrays) all.push_back(named.second);
+  return all;
+}
+
+bool Data::is_on_device() const { return std::ranges::any_of(tensors(), &Tensor::is_on_device); }
 
 void Data::require_made() const {
   if (!*this && !absence.empty()) throw InputError(absence);
@@ -27,7 +38,8 @@ weft_dtype meant_type(const Data& data) {
 namespace abi {
 
 Data from_c(const weft_data& raw) {
-  Data data{.tensor = Tensor(raw.tensor), .is_wanted = raw.wanted != 0};
+  Data data{.tensor = Tensor(raw.tensor), .is_wanted = raw.wanted != WEFT_UNWANTED};
+  data.stays_on_device = raw.wanted == WEFT_WANTED_ON_DEVICE;
   for (Index i = 0; i < raw.array_count; ++i) {
     data.arrays.emplace_back(raw.arrays[i].name, Tensor(raw.arrays[i].tensor));
   }
@@ -37,11 +49,16 @@ Data from_c(const weft_data& raw) {
   return data;
 }
 
+std::int32_t wanted_code(const Data& data) {
+  if (!data.is_wanted) return WEFT_UNWANTED;
+  return data.stays_on_device ? WEFT_WANTED_ON_DEVICE : WEFT_WANTED;
+}
+
 weft_data DataStore::to_c(const Data& data) {
   std::vector<weft_named_tensor>& arrays = lists_.emplace_back();
   for (const auto& [name, array] : data.arrays) arrays.push_back({values_.keep(name), array.raw()});
   return {data.tensor.raw(), arrays.data(), std::ssize(arrays), values_.to_c(data.attributes),
-          data.is_wanted ? 1 : 0};
+          wanted_code(data)};
 }
 
 }  // namespace abi

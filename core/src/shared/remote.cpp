@@ -1,5 +1,6 @@
 #include <weft/remote.hpp>
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -50,8 +51,7 @@ Tensor as_floats(const Tensor& integers, std::vector<float>& storage) {
 }
 
 /// Why a tensor may not lie where it does; empty if it may.
-std::string device_error(const weft_port& port, const Tensor& tensor,
-                         const std::optional<weft_device>& lent) {
+std::string device_error(const weft_port& port, const Tensor& tensor, const weft_stream* lent) {
   const bool is_image = port.kind == WEFT_PORT_IMAGE || port.kind == WEFT_PORT_MASK;
   const Devices devices = port.devices == 0 && is_image ? host_only : port.devices;
   if (!tensor || devices == 0) return "";
@@ -60,8 +60,9 @@ std::string device_error(const weft_port& port, const Tensor& tensor,
     if (devices == host_only) return "must be in host memory";
     return concat("cannot be on a device of the type ", device.type);
   }
-  if (lent && lent->type == device.type && lent->id != device.id) {
-    return concat("is on device ", device.id, ", and the operation runs on device ", lent->id);
+  if (lent != nullptr && lent->device.type == device.type && lent->device.id != device.id) {
+    return concat("is on device ", device.id, ", and the operation runs on device ",
+                  lent->device.id);
   }
   return "";
 }
@@ -76,9 +77,9 @@ class Remote : public Base {
  public:
   Remote(weft_instance instance, InstanceContext context)
       : context_(std::move(context)),
-        calls_(*instance.operation),
-        self_(instance.self, calls_.destroy),
-        ports_(items_of(calls_.ports)),
+        calls_(instance.operation),
+        self_(instance.self, calls_->destroy),
+        ports_(items_of(calls_->ports)),
         data_(ports_.size()),
         converted_(ports_.size()) {
     for (std::size_t i = 0; i < ports_.size(); ++i) {
@@ -93,6 +94,7 @@ class Remote : public Base {
   void start() override {
     started_ = false;
     clear_outputs();
+    if (context_.successor) move_if_better();
     DataStore store;
     std::vector<weft_data> raw;
     for (std::size_t i = 0; i < ports_.size(); ++i) {
@@ -107,7 +109,8 @@ class Remote : public Base {
       }
       raw.push_back(store.to_c(data));
     }
-    call(calls_.start, self_.get(), raw.data());
+    if (context_.queue != nullptr) costs_at_start_ = *context_.queue->costs;
+    call(calls_->start, self_.get(), raw.data());
     state_ = {};
     started_ = true;
   }
@@ -117,7 +120,7 @@ class Remote : public Base {
     if (state_.done != 0) throw InputError("the run is done; start() begins another");
     state_ = {};
     state_.size = sizeof state_;
-    call(calls_.step, self_.get(), &state_);
+    call(calls_->step, self_.get(), &state_);
     Progress progress{.done = state_.done != 0, .fraction = state_.fraction, .metrics = {}};
     for (Index i = 0; i < state_.metric_count; ++i) {
       const weft_metric& metric = state_.metrics[i];
@@ -132,10 +135,10 @@ class Remote : public Base {
   void publish() override {
     require_start();
     std::vector<weft_data> raw(ports_.size());
-    for (std::size_t i = 0; i < ports_.size(); ++i) raw[i].wanted = data_[i].is_wanted ? 1 : 0;
-    call(calls_.publish, self_.get(), raw.data());
+    for (std::size_t i = 0; i < ports_.size(); ++i) raw[i].wanted = wanted_code(data_[i]);
+    call(calls_->publish, self_.get(), raw.data());
     for (std::size_t i = 0; i < ports_.size(); ++i) {
-      raw[i].wanted = data_[i].is_wanted ? 1 : 0;
+      raw[i].wanted = wanted_code(data_[i]);
       if (ports_[i]->role != WEFT_PORT_OUTPUT) continue;
       data_[i] = from_c(raw[i]);
       check_devices<Error>(i, "output");
@@ -147,16 +150,64 @@ class Remote : public Base {
     return context_.block_at ? context_.block_at(address) : nullptr;
   }
 
+  [[nodiscard]] const InstanceContext* instance_context() const override { return &context_; }
+
+  [[nodiscard]] const void* extension(const char* name) override {
+    const auto* instances = static_cast<const weft_instances*>(
+        calls_->extension != nullptr ? calls_->extension(calls_, WEFT_EXTENSION_INSTANCES)
+                                     : nullptr);
+    return instances != nullptr ? instances->extension(self_.get(), name) : nullptr;
+  }
+
+  [[nodiscard]] DeviceUsage device_usage() const override {
+    const weft_queue* queue = context_.queue;
+    if (queue == nullptr) return {};
+    const auto since_start = [&](const char* name, auto member) {
+      const auto value = static_cast<double>(queue->costs->*member - costs_at_start_.*member);
+      return Metric{.name = name, .value = value, .is_detail = true};
+    };
+    DeviceUsage usage{{since_start("launches", &weft_device_costs::launches),
+                       since_start("kernels", &weft_device_costs::kernels),
+                       since_start("waits", &weft_device_costs::waits),
+                       since_start("bytes_to_device", &weft_device_costs::bytes_to_device),
+                       since_start("bytes_to_host", &weft_device_costs::bytes_to_host),
+                       since_start("device_seconds", &weft_device_costs::device_seconds)}};
+    for (int i = 0; const char* text = queue->fallback(queue->self, i); ++i)
+      usage.fallbacks.emplace_back(text);
+    return usage;
+  }
+
  protected:
   [[nodiscard]] const weft_progress& state() const { return state_; }
 
  private:
+  /// Only the instance changes, so the caller's references to the ports stay valid.
+  void move_if_better() {
+    std::map<std::string, Data> inputs;
+    for (std::size_t i = 0; i < ports_.size(); ++i) {
+      if (ports_[i]->role != WEFT_PORT_OUTPUT) inputs[ports_[i]->name] = data_[i];
+    }
+    const std::unique_ptr<Operation> successor = context_.successor(inputs);
+    if (!successor) return;
+    auto* other = dynamic_cast<Remote*>(successor.get());
+    const auto name = [](const weft_port* port) { return std::string_view(port->name); };
+    if (other == nullptr || !std::ranges::equal(ports_, other->ports_, {}, name, name)) {
+      throw Error(concat('\'', calls_->name, "' has other ports on '", backend_of(*successor),
+                         "' than on '", context_.backend, "'; name the backend to use"));
+    }
+    std::swap(context_, other->context_);
+    std::swap(calls_, other->calls_);
+    std::swap(self_, other->self_);
+    std::swap(ports_, other->ports_);
+  }
+
   void clear_outputs() {
     for (std::size_t i = 0; i < ports_.size(); ++i) {
       if (ports_[i]->role != WEFT_PORT_OUTPUT) continue;
       data_[i] = {.is_wanted = data_[i].is_wanted,
                   .absence = std::string("the output '") + ports_[i]->name +
-                             "' has not been made yet; call run(), or publish() after a step"};
+                             "' has not been made yet; call run(), or publish() after a step",
+                  .stays_on_device = data_[i].stays_on_device};
     }
   }
 
@@ -169,12 +220,10 @@ class Remote : public Base {
 
   template <class Failure>
   void check_devices(std::size_t i, const char* role) const {
-    const auto check = [&](const Tensor& tensor) {
-      const std::string cause = device_error(*ports_[i], tensor, context_.device);
+    for (const Tensor& tensor : data_[i].tensors()) {
+      const std::string cause = device_error(*ports_[i], tensor, context_.stream);
       if (!cause.empty()) throw Failure(concat("the ", role, " '", ports_[i]->name, "' ", cause));
-    };
-    check(data_[i].tensor);
-    for (const auto& named : data_[i].arrays) check(named.second);
+    }
   }
 
   void check_forms(const weft_port& input) const {
@@ -193,12 +242,13 @@ class Remote : public Base {
   }
 
   InstanceContext context_;
-  const weft_operation& calls_;
+  const weft_operation* calls_;
   std::shared_ptr<void> self_;  // Unlike unique_ptr, it also destroys an instance that is NULL.
   std::vector<const weft_port*> ports_;
   std::vector<Data> data_;
   std::vector<std::vector<float>> converted_;  // For each port, the elements of a wide mask.
   weft_progress state_{};
+  weft_device_costs costs_at_start_{};
   bool started_ = false;
 };
 
@@ -231,3 +281,23 @@ std::unique_ptr<Operation> adopt(weft_instance instance, InstanceContext context
 }
 
 }  // namespace weft::abi
+
+namespace weft {
+
+std::string backend_of(const Operation& operation) {
+  const abi::InstanceContext* context = operation.instance_context();
+  return context != nullptr ? context->backend : "";
+}
+
+const weft_stream* stream_of(const Operation& operation) {
+  const abi::InstanceContext* context = operation.instance_context();
+  return context != nullptr ? context->stream : nullptr;
+}
+
+void synchronize(const Operation& operation) {
+  const abi::InstanceContext* context = operation.instance_context();
+  if (context != nullptr && context->queue != nullptr)
+    abi::call(context->queue->wait, context->queue->self);
+}
+
+}  // namespace weft

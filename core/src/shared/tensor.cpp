@@ -29,6 +29,16 @@ Tensor::Tensor(const void* data, weft_dtype dtype, const std::vector<Index>& sha
 
 std::vector<Index> Tensor::shape() const { return {raw_.shape, raw_.shape + ndim()}; }
 
+std::span<std::byte> Tensor::extent() const {
+  if (size() == 0) return {};
+  Index lowest = 0;
+  Index highest = 0;
+  for (int axis = 0; axis < ndim(); ++axis)
+    (stride(axis) < 0 ? lowest : highest) += (shape(axis) - 1) * stride(axis);
+  const Index element = raw_.dtype.bits / 8;
+  return {bytes() + lowest * element, bytes() + (highest + 1) * element};
+}
+
 void pack(const Tensor& tensor, std::byte* to) {
   if (tensor.size() == 0) return;
   const Index element = tensor.dtype().bits / 8;

@@ -1,121 +1,48 @@
-// The backend `cuda` when nvcc compiles this file, and `hip` when hipcc does. It finds the GPUs,
-// and lends one of them and a stream to each operation.
-#include <executors/gpu/device.cuh>
+// The backend `cuda` when nvcc compiles this file, and `hip` when hipcc does. It lends a GPU, a
+// stream and the queue of work on that stream to each operation.
 #include <weft/sdk/plugin.hpp>
 
-#include <sstream>
-#include <string>
-#include <vector>
+#include "devices.cuh"
+#include "queue_table.cuh"
 
 namespace weft::gpu {
 namespace {
 
-#ifdef __HIPCC__
-
-constexpr const char* vendor = "AMD";
-
-std::string capability_of(const DeviceProperties& device) {
-  const std::string name = device.gcnArchName;  // Such as gfx90a:sramecc+:xnack-
-  return name.substr(0, name.find(':'));
-}
-
-bool has_code_for(const DeviceProperties& device) {
-  return std::string(" " WEFT_GPU_ARCHITECTURES " ").find(' ' + capability_of(device) + ' ') !=
-         std::string::npos;
-}
-
-#else
-
-constexpr const char* vendor = "NVIDIA";
-
-std::string capability_of(const DeviceProperties& device) {
-  return concat(device.major, '.', device.minor);
-}
-
-/// Machine code (sm_) runs on later devices of the same major version, and PTX (compute_) on any
-/// later one.
-bool has_code_for(const DeviceProperties& device) {
-  std::istringstream names(WEFT_GPU_ARCHITECTURES);
-  for (std::string name; names >> name;) {
-    const int built_for = std::stoi(name.substr(name.find('_') + 1));
-    if (10 * device.major + device.minor < built_for) continue;
-    if (name.starts_with("compute_") || device.major == built_for / 10) return true;
+/// The caller's stream if there is one, and else a new one.
+class Stream {
+ public:
+  Stream(int device, void* given) : stream_(static_cast<GPU(Stream_t)>(given)) {
+    check(GPU(SetDevice)(device), "start");
+    if (given != nullptr) return;
+    check(GPU(StreamCreateWithFlags)(&stream_, GPU(StreamNonBlocking)), "create a stream");
+    own_.reset(stream_);
   }
-  return false;
-}
 
-#endif
+  [[nodiscard]] GPU(Stream_t) get() const { return stream_; }
 
-/// The runtime's numbers of the GPUs that this build has code for, and a remark on each other one.
-struct DeviceList {
-  std::vector<int> usable;
-  std::vector<std::string> passed_over;
+ private:
+  GPU(Stream_t) stream_;
+  Owned<GPU(Stream_t), GPU(StreamDestroy)> own_;
 };
 
-/// Throws with the reason if there is none to use.
-DeviceList find_devices() {
-  int count = 0;  // With no driver, the call leaves it as it is.
-  const GPU(Error_t) status = GPU(GetDeviceCount)(&count);
-  if (status != GPU(Success) || count == 0) {
-    (void)GPU(GetLastError)();
-    throw Error(concat("no ", vendor, " GPU with a recent enough driver was found (",
-                       GPU(GetErrorString)(status), ')'));
-  }
-  DeviceList list;
-  for (int id = 0; id < count; ++id) {
-    const DeviceProperties device = properties_of(id);
-    if (has_code_for(device)) {
-      list.usable.push_back(id);
-    } else {
-      list.passed_over.push_back(concat(device.name, " has capability ", capability_of(device),
-                                        ", and this build is for " WEFT_GPU_ARCHITECTURES));
-    }
-  }
-  if (list.usable.empty()) throw Error(join(list.passed_over, "; "));
-  return list;
-}
-
-const DeviceList& devices() {
-  static const DeviceList list = find_devices();
-  return list;
-}
-
-/// A line on each usable device. Only usable devices get a number, so that no rank is given an
-/// unusable GPU.
-std::vector<std::string> list_devices() {
-  std::vector<std::string> lines;
-  for (const int id : devices().usable) {
-    const DeviceProperties device = properties_of(id);
-    lines.push_back(concat("device ", lines.size(), ": ", device.name, ", ",
-                           device.multiProcessorCount, " multiprocessors, ",
-                           device.totalGlobalMem >> 20U, " MiB, capability ",
-                           capability_of(device)));
-  }
-  for (const std::string& remark : devices().passed_over) lines.back() += "; not used: " + remark;
-  return lines;
-}
-
-/// Uses the caller's stream if there is one, and else creates one.
 class StreamResources final : public Resources {
  public:
-  explicit StreamResources(const Context& context)
-      : table_{{device_type, devices().usable.at(context.device())}, context.stream()} {
-    check(GPU(SetDevice)(table_.device.id), "start");
-    if (table_.stream != nullptr) return;
-    check(GPU(StreamCreateWithFlags)(&own_stream_, GPU(StreamNonBlocking)), "create a stream");
-    table_.stream = own_stream_;
-  }
-  ~StreamResources() override {
-    if (own_stream_ != nullptr) (void)GPU(StreamDestroy)(own_stream_);
-  }
+  explicit StreamResources(Context& context)
+      : device_(devices().usable.at(context.device())),
+        stream_(device_, context.stream()),
+        queue_(device_, stream_.get(), context.communicator().cores()) {}
 
   [[nodiscard]] const void* extension(std::string_view name) const override {
-    return name == WEFT_EXTENSION_STREAM ? &table_ : nullptr;
+    if (name == WEFT_EXTENSION_QUEUE) return &queue_table_;
+    return name == WEFT_EXTENSION_STREAM ? &stream_table_ : nullptr;
   }
 
  private:
-  weft_stream table_;
-  GPU(Stream_t) own_stream_ = nullptr;
+  int device_;
+  Stream stream_;
+  Queue queue_;
+  weft_stream stream_table_{{device_type, device_}, stream_.get()};
+  weft_queue queue_table_ = table_of(queue_);
 };
 
 }  // namespace
@@ -129,8 +56,11 @@ void weft::define_plugin(Plugin& plugin) {
     plugin.stands_in_for = "cuda";
     plugin.rank = 30;
   }
+  // The driver and a context take some tenths of a second. Transfers pass through pinned memory,
+  // which the host's cores fill at about 10 GB/s.
+  plugin.overhead = {.start_seconds = 0.4, .seconds_per_byte = 1e-10};
   plugin.probe = gpu::list_devices;
-  plugin.lend = [](const Context& context) {
-    return std::make_unique<gpu::StreamResources>(context);
-  };
+  plugin.acquire = gpu::acquire_device;
+  plugin.inspect = gpu::inspect_device;
+  plugin.lend = [](Context& context) { return std::make_unique<gpu::StreamResources>(context); };
 }

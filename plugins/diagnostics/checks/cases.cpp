@@ -17,18 +17,18 @@ void check_primitives(const Subject& subject, Index rows, Index columns, Index l
   primitives->port("keys") = Tensor(keys.data(), {rows, columns});
   const double sum = primitives->run().metric("sum");
 
-  const auto output_is = [&](const char* port, const std::vector<Index>& expected) {
-    return std::equal(expected.begin(), expected.end(), primitives->port(port).data<Index>());
-  };
   std::vector<Index> expected(count);
   std::exclusive_scan(keys.begin(), keys.end(), expected.begin(), Index{0});
-  expect(output_is("scan", expected), "the scan of ", count, " values is wrong");
+  expect(std::equal(expected.begin(), expected.end(), primitives->port("scan").data<Index>()),
+         "the scan of ", count, " values is wrong");
   expect(sum == static_cast<double>(expected.back() + keys.back()), "the sum of ", rows, 'x',
          columns, " values is wrong");
 
   std::iota(expected.begin(), expected.end(), 0);
   std::ranges::sort(expected, {}, [&](Index i) { return std::pair(keys[i], i); });
-  expect(output_is("order", expected), "the sort of ", count, " keys is wrong, or not stable");
+  expect(
+      std::equal(expected.begin(), expected.end(), primitives->port("order").data<std::uint32_t>()),
+      "the sort of ", count, " keys is wrong, or not stable");
 }
 
 const Registration executor_cases({

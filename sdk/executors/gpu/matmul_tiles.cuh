@@ -81,6 +81,16 @@ struct AddParts {
   }
 };
 
+/// The blocks that keep the device busy.
+inline Index product_blocks(const Device& device) {
+  return 4 * Index{device.properties().multiProcessorCount};
+}
+
+/// The most that tiled_matmul() allocates. A split product has fewer than twice those blocks.
+inline Index tiled_scratch_bytes(const Device& device) {
+  return 2 * product_blocks(device) * product_tile * product_tile * Index{sizeof(float)};
+}
+
 /// A weight gradient is a small matrix with a long sum, which is split until every multiprocessor
 /// has blocks.
 template <class Ex>
@@ -88,7 +98,7 @@ void tiled_matmul(Ex& ex, Product product) {
   constexpr Index fewest_terms = 4 * product_depth;
   const Index rows = ceil_div(product.m, product_tile);
   const Index columns = ceil_div(product.n, product_tile);
-  const Index wanted = ceil_div(4 * Index{ex.properties().multiProcessorCount}, rows * columns);
+  const Index wanted = ceil_div(product_blocks(ex), rows * columns);
   const Index terms = round_up(greater(ceil_div(product.k, wanted), fewest_terms), product_depth);
   const Index splits = ceil_div(product.k, terms);
 

@@ -16,6 +16,7 @@ struct Product {
   Factor a, b;
   float* c;
   Index m, n, k;
+  bool allows_tf32 = false;  ///< Whether the factors may be rounded to 10 bits of mantissa.
 
   [[nodiscard]] WEFT_KERNEL Index a_pitch() const { return a.is_transposed ? m : k; }
   [[nodiscard]] WEFT_KERNEL Index b_pitch() const { return b.is_transposed ? k : n; }
@@ -41,6 +42,16 @@ void matmul(Ex& ex, const Product& product) {
     ex.matmul(product);
   } else {
     ex.for_each(Range{.x = {0, product.n}, .y = {0, product.m}, .cost = product.k}, product);
+  }
+}
+
+/// The most bytes that any matmul() takes from the arena while it runs.
+template <Executor Ex>
+Index matmul_scratch_bytes(const Ex& ex) {
+  if constexpr (requires { ex.matmul_scratch_bytes(); }) {
+    return ex.matmul_scratch_bytes();
+  } else {
+    return 0;
   }
 }
 

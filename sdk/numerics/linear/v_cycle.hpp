@@ -5,21 +5,17 @@
 
 namespace weft::linear {
 
-/// Approximates the solution on `level` from a first guess of zero. `coarser` holds at least one
-/// level, and may be of another type. If ascend() is the transpose of descend(), the cycle is
-/// symmetric, as a preconditioner for conjugate gradients must be.
-template <class Level, class CoarseLevel>
-auto v_cycle(Level& level, std::span<CoarseLevel> coarser)
-    -> decltype(level.ascend(coarser.front())) {
-  CoarseLevel& next = coarser.front();
+/// Approximates the solution on the first level from a first guess of zero. If ascend() is the
+/// transpose of descend(), the cycle is symmetric, as a preconditioner for conjugate gradients must
+/// be.
+template <class Level>
+void v_cycle(std::span<Level> levels) {
+  Level& level = levels.front();
+  if (levels.size() == 1) return level.solve();
 
-  level.descend(next);  // Smooth, and restrict the residual to the next right-hand side.
-  if (coarser.size() > 1) {
-    v_cycle(next, coarser.subspan(1));
-  } else {
-    next.solve();
-  }
-  return level.ascend(next);  // Add the interpolated correction, and smooth.
+  level.descend(levels[1]);  // Smooth, and restrict the residual to the next right-hand side.
+  v_cycle(levels.subspan(1));
+  level.ascend(levels[1]);  // Add the interpolated correction, and smooth.
 }
 
 }  // namespace weft::linear

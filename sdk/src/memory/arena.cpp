@@ -16,14 +16,9 @@ namespace {
 
 constexpr Index alignment = 256;
 
-// To the address sanitizer a block is one allocation, unless it is told about the buffers.
 #ifdef __SANITIZE_ADDRESS__
-void forbid(std::byte* memory, Index bytes) { ASAN_POISON_MEMORY_REGION(memory, bytes); }
-void allow(std::byte* memory, Index bytes) { ASAN_UNPOISON_MEMORY_REGION(memory, bytes); }
-bool wants_canaries() { return false; }  // They would hide an overrun from it.
+bool wants_canaries() { return false; }  // They would hide an overrun from the sanitizer.
 #else
-void forbid(std::byte* /*memory*/, Index /*bytes*/) {}
-void allow(std::byte* /*memory*/, Index /*bytes*/) {}
 bool wants_canaries() { return std::getenv("WEFT_CANARIES") != nullptr; }
 #endif
 
@@ -51,6 +46,14 @@ class NoMemory final : public MemorySource {
 
 }  // namespace
 
+#ifdef __SANITIZE_ADDRESS__
+void MemorySource::set_addressable(std::byte* memory, Index bytes, bool is_addressable) noexcept {
+  (is_addressable ? __asan_unpoison_memory_region : __asan_poison_memory_region)(memory, bytes);
+}
+#else
+void MemorySource::set_addressable(std::byte*, Index, bool) noexcept {}
+#endif
+
 Arena::Arena(std::unique_ptr<MemorySource> source)
     : source_(std::move(source)), canaries_(wants_canaries() ? alignment : 0, std::byte{0xFB}) {}
 
@@ -68,7 +71,7 @@ Index Arena::Block::find_gap(Index bytes) const {
 void Arena::release_idle_blocks() noexcept {
   std::erase_if(blocks_, [&](const Block& block) {
     if (!block.buffers.empty() || only_measures_) return false;
-    allow(block.start, block.capacity);
+    source_->set_addressable(block.start, block.capacity, true);
     source_->release(block.start, block.capacity);
     return true;
   });
@@ -84,7 +87,7 @@ Arena::Block& Arena::block_that_fits(Index bytes, Index other_bytes) {
                             megabytes(available), " are available; make it smaller, or free some"));
   }
   blocks_.push_back({source_->allocate(bytes), bytes});
-  forbid(blocks_.back().start, bytes);
+  source_->set_addressable(blocks_.back().start, bytes, false);
   return blocks_.back();
 }
 
@@ -109,7 +112,7 @@ std::byte* Arena::allocate(Index bytes) {
   const Index offset = block.find_gap(needed);
   block.peak = greater(block.peak, offset + needed);
   std::byte* buffer = block.start + offset + margin;
-  if (!only_measures_) allow(buffer, bytes);
+  if (!only_measures_) source_->set_addressable(buffer, bytes, true);
   if (margin > 0) {
     source_->write(buffer - margin, canaries_.data(), margin);
     source_->write(buffer + bytes, canaries_.data(), margin);
@@ -125,7 +128,7 @@ void Arena::release(std::byte* memory) noexcept {
     if (!buffer || only_measures_) continue;
     const Index bytes = buffer.mapped() - 2 * margin;
     if (margin > 0) check_canaries(memory, bytes);
-    forbid(memory, bytes);
+    source_->set_addressable(memory, bytes, false);
   }
 }
 

@@ -11,8 +11,10 @@
 //     The attribute `device` of `observations` names the device that the environment works on; for
 //     ports that declare nothing, it alone allows device memory. Work on the device is queued on
 //     the stream that the environment was lent.
+//   - It may offer <weft/extensions/rollout.h>, which makes training on a GPU much quicker.
 #pragma once
 
+#include <weft/extensions/rollout.h>
 #include <weft/sdk/context.hpp>
 #include <weft/sdk/memory/buffer_set.hpp>
 #include <weft/sdk/schema.hpp>
@@ -105,12 +107,27 @@ struct EnvironmentArguments {
   }
 };
 
+/// Takes all the steps of a rollout in one kernel. Returns false, and does nothing, where the
+/// executor cannot.
+///
+/// `step` is a kernel of up to 512 bytes, with the members `Batch batch` and `Index step`. step(i)
+/// does all that Environment::advance() does to environment i, in the step of that number.
+template <Executor Ex, class Step>
+bool try_roll_out(Ex& ex, const weft_rollout& rollout, const Step& step) {
+  if constexpr (requires { ex.try_roll_out(rollout, step); }) {
+    return ex.try_roll_out(rollout, step);
+  } else {
+    return false;
+  }
+}
+
 class Environment : public Simulator {
  public:
   void start() final;
   Progress step() final;
   void publish() final;
   [[nodiscard]] double time() const final { return static_cast<double>(steps_) * step_seconds(); }
+  [[nodiscard]] const void* extension(const char* name) override;
 
  protected:
   /// For an environment that works in main memory.
@@ -139,6 +156,10 @@ class Environment : public Simulator {
   /// Reads the actions, takes one step, and writes the batch's other arrays.
   virtual void advance(const Batch& batch) = 0;
 
+  /// An environment whose step is one kernel may return try_roll_out() of it. steps() is then the
+  /// number of the rollout's first step. It is not called for pixels.
+  virtual bool roll_out(const Batch& /*batch*/, const weft_rollout& /*rollout*/) { return false; }
+
   /// An RGB image of the first environment, in main memory, or no tensor.
   virtual Tensor draw() { return {}; }
 
@@ -160,6 +181,7 @@ class Environment : public Simulator {
   void allocate();
   void read_actions();
   void download_outputs();
+  bool run_rollout(const weft_rollout& rollout);
 
   EnvironmentArguments& arguments_;
   std::unique_ptr<Memory> memory_, host_memory_;
@@ -169,6 +191,7 @@ class Environment : public Simulator {
   Batch host_batch_;  // A copy for a driver that cannot see device memory. Otherwise empty.
   bool has_device_ports_ = false;
   Index steps_ = 0;
+  weft_rollouts rollouts_{};
 };
 
 }  // namespace weft

@@ -15,10 +15,10 @@
 //   ex.exclusive_scan(values, count)
 //       Replaces each Index by the sum of those before it.
 //
-// alternate() and for_each_in_tiles() below, and sort_by_key() and matmul() in numerics/, are built
-// on these. An executor may override all but the sort, and every later member will be optional. An
-// executor with memory of its own may name its device() and stream(), so that operations can pass
-// that memory to each other.
+// alternate() and for_each_in_tiles() below, the functions in queueing.hpp, and sort_by_key() and
+// matmul() in numerics/ are built on these. An executor may override them, and every later member
+// will be optional. An executor with memory of its own may name its device() and stream(), so that
+// operations can pass that memory to each other.
 //
 // Calls take effect in their order. A kernel is a small, trivially copyable functor that does not
 // throw, and that writes nothing which another point of the same call reads or writes. CPUs run
@@ -27,10 +27,12 @@
 // halves the compile time of a kernel that wider vectors do not help.
 #pragma once
 
+#include <weft/extensions/queue.h>
 #include <weft/sdk/memory/arena.hpp>
 #include <weft/sdk/range.hpp>
 
 #include <concepts>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -48,6 +50,11 @@ struct Max {
   using Value = double;
   WEFT_KERNEL double operator()(double a, double b) const { return greater(a, b); }
 };
+
+using Transfer = weft_transfer;
+
+/// A place in an executor's queue, whose time can be read once the work before it is done.
+using Event = std::shared_ptr<void>;
 
 template <class Ex>
 concept Executor = requires(Ex& ex, void* memory, Index* values, const Range& range,

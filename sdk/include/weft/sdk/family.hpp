@@ -32,7 +32,7 @@ using FamilyExecutor = CpuExecutor;
 /// Makes the plugin one of this family's. Its operations run on every backend of the family.
 inline Operations<FamilyExecutor> family_operations(Plugin& plugin) {
   plugin.family = WEFT_FAMILY;
-  return {plugin, [](const Context& context) { return std::make_shared<FamilyExecutor>(context); }};
+  return {plugin, [](Context& context) { return std::make_shared<FamilyExecutor>(context); }};
 }
 
 }  // namespace weft

@@ -9,8 +9,13 @@
 // It is constructed from (Arguments&, Context&), which both outlive it. An operation that is added
 // in this way does its own work, and runs only as `-b mine`. For one that runs on every backend,
 // see family.hpp.
+//
+// The Arguments may have a member `double core_seconds() const`: roughly how long a run takes on
+// one core. `auto` then keeps small jobs off a GPU. <weft/extensions/placement.h> says what the
+// inputs hold at that point.
 #pragma once
 
+#include <weft/extensions/placement.h>
 #include <weft/operation.hpp>
 #include <weft/sdk/context.hpp>
 #include <weft/sdk/schema.hpp>
@@ -47,6 +52,9 @@ class Plugin {
     /// `weft doctor` calls the function.
     std::string dependency{};
     std::function<void()> load_dependency{};
+
+    /// As in weft_estimate. It is unset if the operation has no estimate.
+    std::function<double(const Options&, const weft_data* ports)> core_seconds{};
   };
 
   std::string name;  ///< What users type after -b, if the plugin is a backend.
@@ -55,8 +63,15 @@ class Plugin {
   std::string stands_in_for;  ///< A backend whose name it takes where that cannot run.
   int rank = 0;               ///< `auto` takes the usable backend of the highest rank.
 
+  /// What a job pays for running here. `auto` passes over the backend for a job that is too small.
+  weft_overhead overhead{};
+
   /// A line on each device. Throws with the reason if the backend cannot run on this machine.
   std::function<std::vector<std::string>()> probe;
+
+  /// As in weft_devices: they throw if that device cannot be had now, with words that can follow
+  /// "device N". Either may be unset.
+  std::function<void(int device)> acquire, inspect;
 
   /// The threads that it runs on, given those asked for and Communicator::cores(). 0 for the first
   /// leaves it the choice. Unset: 1.
@@ -102,14 +117,26 @@ class Plugin {
       schema.connect(&parts->arguments, *parts->operation);
       return std::shared_ptr<Operation>(parts, parts->operation.get());
     };
+    Estimator estimate = nullptr;
+    if constexpr (requires(const typename Op::Arguments& own) { own.core_seconds(); }) {
+      estimate = [](const SchemaBase& schema, const Options& options, const weft_data* ports) {
+        typename Op::Arguments arguments;
+        schema.write_to(options, &arguments);
+        schema.write_ports_to(ports, &arguments);
+        return static_cast<double>(arguments.core_seconds());
+      };
+    }
     return add_described(operation, description, Op::kind,
-                         std::unique_ptr<SchemaBase>(new Schema<typename Op::Arguments>), create);
+                         std::unique_ptr<SchemaBase>(new Schema<typename Op::Arguments>), create,
+                         estimate);
   }
 
   using Creator =
       std::function<std::shared_ptr<Operation>(const SchemaBase&, const Options&, Context&)>;
+  using Estimator = double (*)(const SchemaBase&, const Options&, const weft_data*);
   Entry& add_described(const std::string& operation, const std::string& description, Kind kind,
-                       std::unique_ptr<SchemaBase> schema, const Creator& create);
+                       std::unique_ptr<SchemaBase> schema, const Creator& create,
+                       Estimator estimate);
 
   std::vector<Entry> entries_;
 };

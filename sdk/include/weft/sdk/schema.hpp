@@ -200,9 +200,10 @@ class SchemaBase {
   [[nodiscard]] const std::vector<OptionInfo>& options() const { return options_; }
   [[nodiscard]] const std::vector<PortInfo>& ports() const { return ports_; }
 
-  // In these three, the pointer is to the schema's struct.
+  // In these four, the pointer is to the schema's struct.
   [[nodiscard]] Options read_from(const void* from) const;
   void write_to(const Options& resolved, void* to) const;
+  void write_ports_to(const weft_data* ports, void* to) const;
   void connect(void* arguments, Operation& operation) const;
 
   /// Makes `option` a table whose fields are this schema's options.
@@ -220,6 +221,7 @@ class SchemaBase {
   struct PortBinding {
     virtual ~PortBinding() = default;
     virtual void connect(const std::string& name, void* arguments, Operation& operation) const = 0;
+    virtual void write(const Data& data, void* to) const = 0;
   };
 
   OptionInfo& add_option(std::string_view name, std::string_view help,
@@ -289,6 +291,13 @@ class Schema final : public SchemaBase {
 
     void connect(const std::string& name, void* arguments, Operation& operation) const override {
       operation.connect(name, static_cast<Struct*>(arguments)->*member);
+    }
+    void write(const Data& data, void* to) const override {
+      if constexpr (std::is_base_of_v<Tensor, Slot>) {
+        static_cast<Tensor&>(static_cast<Struct*>(to)->*member) = data.tensor;
+      } else {
+        static_cast<Data&>(static_cast<Struct*>(to)->*member) = data;
+      }
     }
 
     Slot Struct::* member;

@@ -28,6 +28,9 @@ class MemorySource {
   /// These copy the canaries to and from a block, after all the work that is queued.
   virtual void write(std::byte* to, const std::byte* from, Index bytes) = 0;
   virtual void read(std::byte* to, const std::byte* from, Index bytes) = 0;
+
+  /// Tells the address sanitizer, to which a block is one allocation, where the buffers are.
+  virtual void set_addressable(std::byte* memory, Index bytes, bool is_addressable) noexcept;
 };
 
 class Context;

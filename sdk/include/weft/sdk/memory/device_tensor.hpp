@@ -1,7 +1,8 @@
 // Takes a port's tensor to where kernels can see it, and back.
 #pragma once
 
-#include <weft/sdk/executor.hpp>
+#include <weft/data.hpp>
+#include <weft/sdk/queueing.hpp>
 #include <weft/stopwatch.hpp>
 
 #include <cstddef>
@@ -40,7 +41,7 @@ inline DeviceTensor allocate_like(Arena& arena, const Tensor& model, weft_dtype 
 /// Makes an input dense and visible to kernels. Copies only if it is not both already.
 template <Executor Ex>
 DeviceTensor to_device(Ex& ex, const Tensor& tensor) {
-  if (tensor.raw().device.type != WEFT_DEVICE_CPU) {  // The host has checked which device it is.
+  if (tensor.is_on_device()) {  // The host has checked which device it is.
     if (!tensor.is_dense()) throw InputError("an input in a device's memory must be dense");
     return {tensor, nullptr};
   }
@@ -53,13 +54,6 @@ DeviceTensor to_device(Ex& ex, const Tensor& tensor) {
             copy.storage->size());
   copy.seconds = stopwatch.seconds();
   return copy;
-}
-
-/// Returns when the executor has done all that it was asked to. `memory` is any of its own.
-template <class Ex>
-void wait_for(Ex& ex, const void* memory) {
-  std::byte ignored{};
-  ex.download(&ignored, memory, 1);
 }
 
 /// Uninitialised host memory for an output, which the caller can keep without a copy. Do not write
@@ -81,11 +75,20 @@ template <Executor Ex>
 DeviceTensor to_host(Ex& ex, const Context& context, const DeviceTensor& array) {
   const Tensor& tensor = array.view;
   if (Ex::shares_host_memory || tensor.size() == 0) return array;
-  wait_for(ex, tensor.bytes());
-  const Stopwatch stopwatch;
-  DeviceTensor copy = allocate_output(context, tensor.dtype(), tensor.shape());
-  ex.download(copy.view.bytes(), tensor.bytes(), copy.storage->size());
-  return {view_like(tensor, copy.view.bytes()), copy.storage, stopwatch.seconds()};
+  const DeviceTensor copy = allocate_output(context, tensor.dtype(), tensor.shape());
+  const double seconds =
+      timed_download(ex, copy.view.bytes(), tensor.bytes(), copy.storage->size());
+  return {view_like(tensor, copy.view.bytes()), copy.storage, seconds};
+}
+
+/// As to_host(), unless the host lets the port's output stay on the device. The port must be
+/// declared with also_on_device().
+template <Executor Ex>
+DeviceTensor to_port(Ex& ex, const Context& context, const DeviceTensor& array, const Data& port) {
+  if constexpr (!Ex::shares_host_memory && requires { ex.device(); }) {
+    if (port.stays_on_device) return {array.view.on(ex.device()), array.storage};
+  }
+  return to_host(ex, context, array);
 }
 
 }  // namespace weft

@@ -2,8 +2,9 @@
 // from it.
 #pragma once
 
-#include <weft/sdk/executor.hpp>
+#include <weft/sdk/queueing.hpp>
 
+#include <functional>
 #include <vector>
 
 namespace weft {
@@ -20,6 +21,24 @@ class Memory {
   virtual void download(void* to, const void* from, Index bytes) = 0;
   virtual void copy(void* to, const void* from, Index bytes) = 0;
   virtual void zero(void* to, Index bytes) = 0;
+
+  // These are as in queueing.hpp. The defaults suit memory that nothing is queued for.
+  virtual void download_all(std::span<const Transfer> transfers) {
+    for (const auto& [to, from, bytes] : transfers) download(to, from, bytes);
+  }
+  virtual void wait() {}
+  [[nodiscard]] virtual bool runs_ahead() const { return false; }
+  virtual Event record_event() { return record_time(); }
+  virtual double seconds_between(const Event& from, const Event& to) {
+    return seconds_between_times(from, to);
+  }
+  /// Graphs with the same `name`, which is any address, should mostly have the same kernels.
+  virtual void as_named_graph(const void* /*name*/, const std::function<void()>& body) { body(); }
+
+  template <class Body>
+  void as_graph(const Body& body) {
+    as_named_graph(&type_tag<Body>, body);
+  }
 
   /// Its type is 0 if no other operation can use this memory.
   [[nodiscard]] virtual weft_device device() const = 0;
@@ -65,6 +84,19 @@ class MemoryOf : public Interface {
   void download(void* to, const void* from, Index bytes) override { ex_.download(to, from, bytes); }
   void copy(void* to, const void* from, Index bytes) override { ex_.copy(to, from, bytes); }
   void zero(void* to, Index bytes) override { ex_.zero(to, bytes); }
+
+  void download_all(std::span<const Transfer> transfers) override {
+    weft::download_all(ex_, transfers);
+  }
+  void wait() override { wait_for(ex_); }
+  [[nodiscard]] bool runs_ahead() const override { return weft::runs_ahead(ex_); }
+  Event record_event() override { return weft::record_event(ex_); }
+  double seconds_between(const Event& from, const Event& to) override {
+    return weft::seconds_between(ex_, from, to);
+  }
+  void as_named_graph(const void* name, const std::function<void()>& body) override {
+    weft::as_graph(ex_, body, name);
+  }
 
   [[nodiscard]] weft_device device() const override {
     if constexpr (names_device) {
