@@ -3,7 +3,9 @@ if(NOT TARGET Boost::context)
   return()
 endif()
 
-add_library(weft_emulator SHARED block.cpp runtime.cpp)
+weft_glob(sources *.cpp)
+list(FILTER sources EXCLUDE REGEX "/faults.cpp$") # That is a test.
+add_library(weft_emulator SHARED ${sources})
 target_include_directories(weft_emulator PUBLIC ..)
 target_link_libraries(weft_emulator PRIVATE Boost::context)
 target_compile_options(weft_emulator PRIVATE -O2)

@@ -20,7 +20,8 @@ struct Worker {
   context::fiber fibre;
   dim3 index;
   State state = State::finished;
-  int offered = 0, received = 0, distance = 0;
+  long long offered = 0, received = 0;
+  int distance = 0;
 };
 
 // Never destroyed: unwinding a fibre's stack at exit would only alarm the sanitizers.
@@ -108,7 +109,7 @@ void wait(State state) {
   }
 }
 
-int shuffle(int value, int distance) {
+long long shuffle(long long value, int distance) {
   Worker& self = *current;
   self.offered = self.received = value;
   self.distance = distance;
@@ -177,10 +178,7 @@ void run_block(const std::function<void()>& thread, bool downwards) {
 
 // NOLINTBEGIN(bugprone-reserved-identifier)
 void __syncthreads() { emulator::wait(emulator::State::at_barrier); }
-int __shfl_down_sync(unsigned /*mask*/, int value, int distance) {
+long long __shfl_down_sync(unsigned /*mask*/, long long value, int distance) {
   return emulator::shuffle(value, distance);
-}
-int __shfl_up_sync(unsigned /*mask*/, int value, int distance) {
-  return emulator::shuffle(value, -distance);
 }
 // NOLINTEND(bugprone-reserved-identifier)

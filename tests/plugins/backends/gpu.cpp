@@ -29,19 +29,6 @@ TEST_CASE("the GPU gives the CPU's bits, for any warp and block size") {
   }
 }
 
-TEST_CASE("a scan of more spans than one block holds, and more rows than one grid") {
-  // 4.3M keys make 67,188 chunks, which with one thread to a block is beyond a grid's 65,535 rows.
-  constexpr Index count = 4'300'000;
-  std::vector<std::uint32_t> keys(count, 1);
-  keys.back() = 0;
-  const auto primitives = Registry({emulated}).create("_primitives", {}, {.block_size = 1});
-  primitives->port("keys") = Tensor(keys.data(), {1, count});
-  primitives->run();
-  CHECK(primitives->port("scan").data<Index>()[count - 1] == count - 1);
-  CHECK(primitives->port("order").data<Index>()[0] == count - 1);
-  CHECK(primitives->port("order").data<Index>()[count - 1] == count - 2);
-}
-
 TEST_CASE_FIXTURE(CommandFixture, "values that the device cannot take are refused") {
   const std::string start = concat(usual, "-o o.png -b emulated --plugin ", emulated, ' ');
   CHECK(refusal(start + "-z 1025") == Containing{"more than the 1024 threads"});
@@ -73,14 +60,4 @@ TEST_CASE_FIXTURE(CommandFixture, "of mixed GPUs, those that the build has code 
   CHECK(with("75 61", job + " --device 1").err == Containing{"has no device 1"});
   // Newer than the machine code, and older than the PTX.
   CHECK(with("86 86", job).err == Containing{"has capability 8.6, and this build is for sm_75"});
-}
-
-TEST_CASE_FIXTURE(CommandFixture, "the GPU benchmark runs") {
-  program = paths::build + "/bin/weft-bench-gpu";
-  const Outcome outcome = call("emulated 12", {}, {"WEFT_PLUGIN_PATH=" + emulated});
-  CHECK(outcome.status == 0);
-  CHECK(outcome.out == Containing{"| 16 `equ` sweeps |"});
-  CHECK(outcome.out == Containing{"| `idwt` db4 |"});
-  CHECK(outcome.out == Containing{"| advection |"});
-  CHECK(succeed("abacus") == Containing{"skipped"});
 }

@@ -1,9 +1,10 @@
 #!/bin/sh
 # spills.sh FOLDER FAMILY [--strict]: lists the kernels that spill registers, by the GPU compiler's
-# reports in FOLDER. Like a warning, a spill comes and goes with the compiler's version and changes no
+# reports in FOLDER. The backend's kernels are the vendor's, and are left out.
+# Like a warning, a spill comes and goes with the compiler's version and changes no
 # result. So with --strict it fails the test, and otherwise the test is reported as skipped.
 set -eu
-reports=$(find "$1" -name "*_$2-report.txt" -exec cat {} +)
+reports=$(find "$1" -name "operations_*_$2-report.txt" -exec cat {} +)
 counts=$(echo "$reports" | grep -oE '[0-9]+ bytes spill (stores|loads)|GPRs Spill: [0-9]+' | tr -cd '0-9\n')
 echo "$(echo "$counts" | grep -c .) counts of spills for $2"
 echo "$reports" | grep -q relax_tiles
