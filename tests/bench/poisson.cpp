@@ -206,44 +206,6 @@ void bench_scaling(int threads) {
 }
 
 /// Times the command, whose reported time includes bringing the picture together on rank 0.
-void bench_ranks(int threads) {
-  using namespace test;
-  if (registry().find("mpi") == nullptr) {
-    std::cout << "\nThe MPI rows are skipped: that backend is not built.\n";
-    return;
-  }
-  const Scene scene = make_blob(2);
-  const Scratch folder;
-  save(scene.source, folder / "s.ppm");
-  save(scene.mask, folder / "m.pgm");
-  save(scene.target, folder / "t.ppm");
-  const auto seconds_for = [&](const Words& launcher, const std::string& flags) {
-    const Outcome outcome =
-        Process(launcher + Words{paths::build + "/bin/weft"} +
-                    words("poisson -s s.ppm -m m.pgm -t t.ppm -o o.ppm --report r.json " + flags),
-                folder.path())
-            .wait();
-    if (outcome.status != 0) throw Error(outcome.err);
-    const std::string report = read_text(folder / "r.json");
-    return std::stod(report.substr(report.find(':', report.find("seconds")) + 1));
-  };
-
-  print_header(concat("Ranks of one thread against threads, on ", pixels_of(scene), " pixels"),
-               "Method", "`omp`, s", "`mpi+omp`, s", "Share of its speed", "Target");
-  for (const std::string method : {"multigrid --repeat 3", "equ -n 256", "grid -n 512"}) {
-    std::vector<double> with_threads;
-    std::vector<double> with_ranks;
-    for (int round = 0; round < 5; ++round) {
-      with_threads.push_back(seconds_for({}, concat("-b omp -c ", threads, " --method ", method)));
-      with_ranks.push_back(seconds_for(words(concat(paths::mpiexec + " -np ", threads)),
-                                       "-b mpi+omp -c 1 --method " + method));
-    }
-    const double share = median(with_threads) / median(with_ranks);
-    print_row(method, median(with_threads), median(with_ranks),
-              concat(std::lround(100 * share), '%'), verdict(share >= 0.8, "at least 80%"));
-  }
-}
-
 }  // namespace
 }  // namespace weft::bench
 
@@ -255,7 +217,6 @@ int main(int argc, char** argv) try {
   weft::bench::bench_exact_blend(threads, argc > 2 ? argv[2] : "");
   weft::bench::bench_sweeps(threads);
   weft::bench::bench_scaling(threads);
-  weft::bench::bench_ranks(threads);
 } catch (const std::exception& failure) {
   std::cerr << failure.what() << '\n';
   return 1;

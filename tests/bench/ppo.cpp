@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 
 #include <cmath>
-#include <future>
 
 #include "bench/limits.hpp"
 #include "bench/table.hpp"
@@ -153,19 +152,6 @@ void bench_speeds(const Trainers& trainers, double pong, double peer_on_cartpole
                        trainers.threads);
 }
 
-/// What two ranks would reach if their messages were free: each does its half of the work as a
-/// process of its own, and the slower one sets the pace.
-double speed_of_two_halves() {
-  const auto half = [] {
-    return Trainers{1, ""}
-        .train("-e pong --environments 64 --batch-size 512 --total-steps 2e6")
-        .speed();
-  };
-  auto other = std::async(std::launch::async, half);
-  const double own = half();
-  return 2 * std::min(own, other.get());
-}
-
 void bench_ranks(const Trainers& trainers) {
   if (registry().find("mpi") == nullptr) {
     std::cout << "\nThe rows of DD-PPO are skipped: there is no mpi backend\n";
@@ -173,14 +159,13 @@ void bench_ranks(const Trainers& trainers) {
   }
   print_header("DD-PPO on Pong to +18, with one thread for each rank", "Seed",
                "One rank: million steps", "seconds", "Two ranks: million steps", "seconds",
-               "Ratio of steps in a second", "With no messages", "Target");
+               "Ratio of steps in a second", "Target");
   for (const int seed : {1, 2, 3}) {
     const std::string line = concat("-e pong --target-return 18 --total-steps 15e6 --seed ", seed);
     const Training one = trainers.train(line, 1);
     const Training two = trainers.train(line, 2);
     print_row(
         seed, one.steps / 1e6, one.seconds, two.steps / 1e6, two.seconds, two.speed() / one.speed(),
-        speed_of_two_halves() / one.speed(),
         verdict(two.mean_return >= 18 && two.speed() >= 1.7 * one.speed(), "15M steps, and 1.7"));
   }
   const std::string slowed = "-e rooms --plugin " + paths::test_plugins +

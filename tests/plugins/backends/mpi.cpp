@@ -1,6 +1,7 @@
 // The programs under mpiexec. `weft check` covers the results on more shapes.
 #include <nlohmann/json.hpp>
 
+#include <sched.h>
 #include <csignal>
 #include <fstream>
 
@@ -32,6 +33,16 @@ std::string if_rank(int rank) {
   return concat("[ ${OMPI_COMM_WORLD_RANK:-$PMI_RANK} = ", rank, " ] && ");
 }
 
+bool is_open_mpi() { return paths::mpiexec.find("--mca") != std::string::npos; }
+
+std::string fake_nccl() { return paths::build + "/tests/fake_nccl"; }
+
+int occurrences(const std::string& text, const std::string& word) {
+  int count = 0;
+  for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) ++count;
+  return count;
+}
+
 struct MpiFixture : TrainingFixture {
   MpiFixture() { usual += "-o o.png "; }
 
@@ -52,6 +63,18 @@ struct MpiFixture : TrainingFixture {
   /// The words for two ranks that run `line`, and a third that runs what follows.
   [[nodiscard]] static Words two_ranks_with(const std::string& line) {
     return {"-np", "3", "sh", "-c", if_rank(2) + R"(exec "$@"; set -f; exec "$1" $0)", line};
+  }
+
+  /// Runs a scenario of mpi_host/host.c, and checks that each rank left MPI with nothing pending.
+  Outcome host(int ranks, const std::string& line, const Words& variables = {}) {
+    program = "env";
+    Outcome outcome =
+        launch(ranks, concat(join(variables, " "), ' ', paths::build, "/bin/weft-mpi-host ",
+                             paths::plugins, "/libbackend_mpi.so ", line));
+    INFO(line, " on ", ranks, " ranks\n", outcome.err);
+    CHECK(outcome.status == 0);
+    CHECK(occurrences(outcome.out, "audited") == ranks);
+    return outcome;
   }
 
   /// Checks that the job ends with one message and touches no file. Returns the message.
@@ -86,7 +109,7 @@ TEST_CASE_FIXTURE(MpiFixture,
     CHECK(load(folder / "o.png") == run(blend, options).picture);
     const auto report = nlohmann::json::parse(read_text(folder / "r.json"));
     CHECK(report["ranks"] == ranks);
-    CHECK(report["backend"] == "mpi+" + registry().choose("poisson", "auto").name());
+    CHECK(report["backend"] == "mpi+omp");
   }
 }
 
@@ -110,6 +133,63 @@ TEST_CASE_FIXTURE(MpiFixture, "ranks share the machine's cores, unless they are 
   CHECK(threads_of({"-np", "1"}) == cores);
   CHECK(threads_of({"-np", "2"}) == std::max(1, cores / 2));
   CHECK(threads_of({"-np", "2"}, "-c 3") == 3);
+}
+
+TEST_CASE_FIXTURE(MpiFixture, "Open MPI's default binding is undone, and no other" *
+                                  doctest::skip(!is_open_mpi())) {
+  const int cores = registry().place("poisson", {.backend = "omp"}).threads;
+  const std::string line = concat(usual, "-b mpi+omp --report r.json");
+  const auto threads = [&] {
+    return nlohmann::json::parse(read_text(folder / "r.json"))["threads"].get<int>();
+  };
+  CHECK(launch({"-np", "1", "sh", "-c", R"("$0" "$@"; exit)"}, line).status == 0);
+  CHECK(threads() == cores);
+  CHECK(launch({"-np", "1", "--map-by", "ppr:1:node"}, line).status == 0);
+  CHECK(threads() == cores);
+  CHECK(launch({"-np", "1", "--bind-to", "hwthread"}, line).status == 0);
+  CHECK(threads() == 1);
+
+  // A shell under the name of Open MPI 5's launcher, which binds one rank as that does.
+  std::filesystem::create_symlink("/bin/sh", folder / "prterun");
+  write_text(folder / "bind", concat("PRTE_LAUNCHED=1 OMPI_COMM_WORLD_RANK=0 OMPI_COMMAND=weft "
+                                     "OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_pml=ob1 "
+                                     "OMPI_MCA_btl=self taskset -c ",
+                                     sched_getcpu(), ' ', program, ' ', line, "; exit"));
+  const auto threads_under = [&](const std::string& flags) {
+    CHECK(Process(words("./prterun bind " + flags), folder.path()).wait(90).status == 0);
+    return threads();
+  };
+  CHECK(threads_under("-np 1 --map-by node bin/weft --cpu 1") == cores);
+  CHECK(threads_under("-np 1 --map-by node:PE=1 weft") == 1);
+  CHECK(threads_under("--bindto core weft") == 1);
+}
+
+TEST_CASE_FIXTURE(MpiFixture, "long messages arrive whole, and nothing is pending when MPI ends") {
+  CHECK(host(2, "weft healthy").err == "");
+  CHECK(host(3, "funneled healthy").err == "");
+  CHECK(host(5, "funneled healthy").err == "");
+}
+
+TEST_CASE_FIXTURE(MpiFixture, "after a failure, MPI has let go of the caller's memory") {
+  host(3, "funneled fail_before_exchange");
+  host(3, "weft fail_during_exchange");
+  host(3, "funneled fail_in_sum");
+  host(3, "weft fail_everywhere");
+}
+
+TEST_CASE_FIXTURE(MpiFixture, "the thread level that MPI granted is kept to") {
+  CHECK(host(2, "weft other_thread").out == Containing{"allowed"});
+  CHECK(host(2, "funneled other_thread").out == Containing{"only from the thread that started it"});
+  CHECK(occurrences(host(2, "single other_thread").err, "only MPI_THREAD_SINGLE") == 1);
+}
+
+TEST_CASE_FIXTURE(MpiFixture, "NCCL adds only where each rank has a GPU of its own" *
+                                  doctest::skip(!std::filesystem::exists(fake_nccl()))) {
+  const Words stand_in{"LD_LIBRARY_PATH=" + fake_nccl()};
+  CHECK(occurrences(host(3, "weft nccl", stand_in).out, "destroyed") == 3);
+  CHECK(occurrences(host(2, "weft nccl", stand_in + Words{"WEFT_NO_NCCL=1"}).out, "destroyed") ==
+        0);
+  CHECK(occurrences(host(3, "funneled fail_before_nccl", stand_in).out, "aborted") == 3);
 }
 
 TEST_CASE_FIXTURE(MpiFixture, "a mistake that all ranks meet is reported once") {
