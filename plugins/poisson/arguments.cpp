@@ -1,20 +1,25 @@
 #include <poisson/arguments.hpp>
 
+#include <algorithm>
+
 namespace weft::poisson {
 
 void Arguments::describe(Schema<Arguments>& schema) {
   using A = Arguments;
   schema.input("source", &A::source, PortKind::image, "the image that the patch comes from")
-      .flag('s');
+      .flag('s')
+      .also_on_device();
   schema
       .input("mask", &A::mask, PortKind::mask,
              "selects the patch; without it, the source's alpha does, or else all of the source")
       .flag('m')
       .optional();
   schema.input("target", &A::target, PortKind::image, "the image that the patch goes into")
-      .flag('t');
+      .flag('t')
+      .also_on_device();
   schema.output("output", &A::output, PortKind::image, "the target with the patch blended in")
-      .flag('o');
+      .flag('o')
+      .also_on_device();
 
   schema.option("from", &A::from,
                 "X,Y of the mask's top-left pixel in the source; 0,0 if they are of one size");
@@ -67,6 +72,18 @@ void Arguments::check() const {
   refuse(iterations.has_value(), "-n");
   refuse(sweep.has_value(), "--sweep");
   refuse(residual_interval > 0, "--residual-interval");
+}
+
+// The rates are for one channel, from docs/benchmarks.md. The patch is taken to fill its picture.
+double Arguments::core_seconds() const {
+  const auto pixels_in = [](const Tensor& picture) {
+    return static_cast<double>(picture.size() > 0 ? picture.shape(0) * picture.shape(1) : 0);
+  };
+  const double pixels = std::min(pixels_in(mask ? mask : source), pixels_in(target.tensor));
+  const double unknowns = pixels * (target.tensor.shape(2) < 3 ? 1 : 3);
+  if (method == Method::multigrid) return 55e-9 * unknowns;
+  const double sweeps = iterations ? *iterations : pixels;  // Convergence takes about that many.
+  return (method == Method::equ ? 0.9e-9 : 0.27e-9) * sweeps * unknowns;
 }
 
 }  // namespace weft::poisson

@@ -33,6 +33,8 @@ struct Arguments {
 
   /// Throws InputError for an option that the method cannot honour.
   void check() const;
+
+  [[nodiscard]] double core_seconds() const;
 };
 
 }  // namespace weft::poisson

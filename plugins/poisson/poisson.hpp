@@ -33,9 +33,11 @@ class Poisson final : public Solver {
     region.target.load(ex_, decomposition.target_rows);
     run_ = std::make_unique<Run>(ex_, std::move(region), std::move(decomposition));
 
-    Equation equation = assemble_equation(run_->domain, arguments_);
-    run_->level = equation.level;
-    run_->method = method_for(run_->domain, std::move(equation));
+    as_graph(ex_, [&] {
+      Equation equation = assemble_equation(run_->domain, arguments_);
+      run_->level = equation.level;
+      run_->method = method_for(run_->domain, std::move(equation));
+    });
   }
 
   Progress step() override {
@@ -59,7 +61,7 @@ class Poisson final : public Solver {
     output.loaded.view = view_like(target, output.loaded.view.bytes());
     ex_.copy(output.loaded.view.bytes(), target.bytes(), output.loaded.storage->size());
     add_solution(run_->domain, run_->method->solution(), run_->level, output);
-    run_->output = to_host(ex_, context_, output.loaded);
+    run_->output = to_port(ex_, context_, output.loaded, arguments_.output);
     arguments_.output.tensor = run_->output.view;
     arguments_.output.attributes = arguments_.target.attributes;
   }
@@ -77,7 +79,7 @@ class Poisson final : public Solver {
     Domain<Ex> domain;
     double level = 1;  ///< As in Equation.
     std::unique_ptr<IterativeMethod> method;
-    DeviceTensor output;  ///< In host memory.
+    DeviceTensor output;
     bool is_published = false;
   };
 

@@ -7,9 +7,11 @@
 
 #include <weft/sdk/ranks/slab.hpp>
 
+#include <numerics/linear/v_cycle.hpp>
 #include <poisson/multigrid/storage.hpp>
 
 #include <array>
+#include <span>
 #include <utility>
 
 namespace weft::poisson {
@@ -103,6 +105,18 @@ struct FirstSweep {
   }
 };
 
+/// Computes b with the finer level's restriction, and sweeps in the same pass.
+template <class Restriction>
+struct RestrictAndSweep {
+  Restriction restriction;
+  FirstSweep sweep;
+
+  WEFT_KERNEL void operator()(Index x, Index y, Index c) const {
+    restriction(x, y, c);
+    sweep(x, y, c);
+  }
+};
+
 /// result = b - A e
 struct CoarseResidual {
   Stencil a;
@@ -165,14 +179,12 @@ template <Executor Ex>
 class CoarseLevel {
  public:
   /// Computes the level's operator from that of the finer level. `depth` is 1 for the first coarse
-  /// level. `storage` must outlive it.
+  /// level. `storage` must outlive it, and have clear margins.
   template <class FineStencil>
   CoarseLevel(Ex& ex, CoarseStorage& storage, const FineStencil& finer_stencil, int depth)
       : grids_(storage),
         slab_(ex, storage.shape.width, storage.partition, halo),
         sweeps_(lesser(depth, max_sweeps)) {
-    clear_margins(ex, grids_.stencil, grids_.weight, grids_.b, grids_.e, grids_.next_e,
-                  grids_.residual);
     fill(grids_.stencil, 1, kernels::Galerkin<FineStencil>{finer_stencil, grids_.stencil});
     slab_.exchange(grids_.stencil, halo);
     slab_.for_each(slab_.range(), kernels::SmoothingWeight{stencil(), grids_.weight});
@@ -184,16 +196,26 @@ class CoarseLevel {
   [[nodiscard]] Field<float> right_hand_side() const { return grids_.b; }
   [[nodiscard]] Field<float> solution() const { return grids_.e; }
 
-  /// Computes the right-hand side with the finer level's restriction kernel.
+  /// Computes the right-hand side with the finer level's restriction kernel, and does the first
+  /// sweep.
   template <class Restriction>
   void restrict_with(const Restriction& restriction) {
-    fill(grids_.b, grids_.b.planes(), restriction);
+    const kernels::FirstSweep sweep{grids_.weight, grids_.b, grids_.e};
+    fill(grids_.b, grids_.b.planes(), kernels::RestrictAndSweep<Restriction>{restriction, sweep});
+    if (is_gathered()) slab_.for_each(points(), sweep);
+  }
+
+  /// One V-cycle, after restrict_with() on the first level. Channels do not affect each other.
+  static void cycle(Ex& ex, std::span<CoarseLevel> levels) {
+    in_one_block<kernels::RestrictAndSweep<kernels::Restrict>, kernels::JacobiSweep,
+                 kernels::CoarseResidual, kernels::Prolong>(ex, [&] { linear::v_cycle(levels); });
   }
 
   void descend(CoarseLevel& next) {
-    smooth_from_zero(sweeps_);
-    slab_.for_each(points(),
-                   kernels::CoarseResidual{stencil(), grids_.b, grids_.e, grids_.residual});
+    smooth(sweeps_ - 1);
+    slab_.exchange_and_for_each(
+        grids_.e, 1, points(),
+        kernels::CoarseResidual{stencil(), grids_.b, grids_.e, grids_.residual});
     slab_.exchange(grids_.residual);
     next.restrict_with(kernels::Restrict{grids_.residual, next.right_hand_side()});
   }
@@ -201,12 +223,15 @@ class CoarseLevel {
   void ascend(const CoarseLevel& next) {
     slab_.for_each({{0, ceil_div(slab_.width(), 2)}, slab_.rows(), grids_.e.planes()},
                    kernels::Prolong{next.solution(), grids_.e});
-    slab_.exchange(grids_.e);
     smooth(sweeps_);
+    slab_.exchange(grids_.e, halo);
   }
 
   /// Solves the coarsest level, which has at most four points.
-  void solve() { smooth_from_zero(2 * max_sweeps); }
+  void solve() {
+    smooth(2 * max_sweeps - 1);
+    slab_.exchange(grids_.e, halo);
+  }
 
  private:
   /// Levels shrink fourfold, so more sweeps on the deeper ones cost little, and they save a third
@@ -216,25 +241,24 @@ class CoarseLevel {
 
   [[nodiscard]] Range points() const { return slab_.range(grids_.b.planes()); }
 
+  /// Whether every rank holds all of this level, but only its share of the finer one.
+  [[nodiscard]] bool is_gathered() const {
+    return grids_.share.is_shared() && !slab_.partition().is_shared();
+  }
+
   /// Each rank computes the rows that lie on its rows of the finer level.
   template <class Kernel>
   void fill(const Grid<float>& grid, Index planes, const Kernel& kernel) {
     slab_.for_each({{0, slab_.width()}, grids_.share.rows(), planes}, kernel);
-    if (!slab_.partition().is_shared()) slab_.all_gather(grid, grids_.share);
-  }
-
-  void smooth_from_zero(int sweeps) {
-    slab_.for_each(points(), kernels::FirstSweep{grids_.weight, grids_.b, grids_.e});
-    slab_.exchange(grids_.e, halo);
-    smooth(sweeps - 1);
+    if (is_gathered()) slab_.all_gather(grid, grids_.share);
   }
 
   void smooth(int sweeps) {
     for (int sweep = 0; sweep < sweeps; ++sweep) {
-      slab_.for_each(points(), kernels::JacobiSweep{{stencil(), grids_.b, grids_.e, grids_.next_e},
-                                                    grids_.weight});
+      slab_.exchange_and_for_each(
+          grids_.e, 1, points(),
+          kernels::JacobiSweep{{stencil(), grids_.b, grids_.e, grids_.next_e}, grids_.weight});
       std::swap(grids_.e, grids_.next_e);
-      slab_.exchange(grids_.e, halo);
     }
   }
 

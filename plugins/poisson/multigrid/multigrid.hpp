@@ -7,6 +7,7 @@
 #include <poisson/multigrid/reduced_system.hpp>
 
 #include <cmath>
+#include <limits>
 #include <utility>
 
 namespace weft::poisson {
@@ -16,34 +17,30 @@ class Multigrid final : public IterativeMethod {
  public:
   /// It iterates until every pixel is within `tolerance` grey levels of the solution.
   Multigrid(const Domain<Ex>& domain, Equation equation, double tolerance = 1)
-      : level_(equation.level),
-        stopping_change_(tolerance / (domain.region().target_has_transparency
-                                          ? safety_factor_with_transparency
-                                          : safety_factor)),
-        most_iterations_(domain.region().target_has_transparency
-                             ? 20 * (domain.width() + domain.height()) + 200
-                             : 200),
-        system_(domain, std::move(equation)) {}
+      : ex_(domain.executor()), level_(equation.level), system_(domain, std::move(equation)) {
+    const linear::Start start{system_.state(), stopping_for(domain, tolerance)};
+    finish_with(ex_, start, std::numeric_limits<double>::max());
+  }
 
   Progress step() override {
-    const auto [alpha, largest_direction] = cg_.iterate(system_);
-    const double change = alpha * largest_direction;
-    converged_ = change <= stopping_change_;
-    if (!converged_ && cg_.iterations() >= most_iterations_) {
-      throw Error(concat("multigrid has not converged after ", most_iterations_,
+    const Index ahead = state_.iterations == 0 ? usual_iterations : 2 + state_.iterations / 4;
+    linear::iterate(ex_, system_, system_.state(), runs_ahead(ex_) ? ahead : 1);
+    state_ = linear::read_state(ex_, system_.state());
+    if (state_.status == linear::CgState::out_of_iterations) {
+      throw Error(concat("multigrid has not converged after ", state_.iterations,
                          " iterations; simplify the mask, or the target's alpha under it"));
     }
     // Every iteration gains about the same number of digits.
-    largest_change_ = greater(largest_change_, change);
-    const double fraction = converged_ ? 1
-                                       : std::log(largest_change_ / change) /
-                                             std::log(largest_change_ / stopping_change_);
-    return {converged_,
+    const double change = state_.norm;
+    const double fraction = converged() ? 1
+                                        : std::log(state_.largest_norm / change) /
+                                              std::log(state_.largest_norm / state_.wanted_norm);
+    return {converged(),
             fraction,
-            {{"iterations", static_cast<double>(cg_.iterations())}, {"change", change * level_}}};
+            {{"iterations", static_cast<double>(state_.iterations)}, {"change", change * level_}}};
   }
 
-  [[nodiscard]] bool converged() const override { return converged_; }
+  [[nodiscard]] bool converged() const override { return state_.has_converged(); }
   CheckerField<double> solution() override { return system_.solution(); }
 
  private:
@@ -57,13 +54,21 @@ class Multigrid final : public IterativeMethod {
   /// error that jumps there. Conjugate gradients remove it slowly, and may stagnate for a while.
   static constexpr double safety_factor_with_transparency = 1 << 16;
 
+  /// Enough for most masks at 8 bits. A GPU gets so many in its first step.
+  static constexpr Index usual_iterations = 7;
+
+  /// The norm is the largest change of a pixel in an iteration.
+  static linear::Stopping stopping_for(const Domain<Ex>& domain, double tolerance) {
+    if (!domain.region().target_has_transparency)
+      return {.absolute = tolerance / safety_factor, .max_iterations = 200};
+    return {.absolute = tolerance / safety_factor_with_transparency,
+            .max_iterations = static_cast<int>(20 * (domain.width() + domain.height()) + 200)};
+  }
+
+  Ex& ex_;
   double level_;
-  double stopping_change_;
-  Index most_iterations_;
-  double largest_change_ = 0;
-  bool converged_ = false;
   ReducedSystem<Ex> system_;
-  linear::ConjugateGradient<ReducedSystem<Ex>> cg_;
+  linear::CgState state_;  // The host's copy, as of the last step.
 };
 
 }  // namespace weft::poisson

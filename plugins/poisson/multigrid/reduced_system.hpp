@@ -12,7 +12,6 @@
 // in z or p only changes the search direction, so they and the cycle are floats.
 #pragma once
 
-#include <numerics/linear/v_cycle.hpp>
 #include <poisson/multigrid/coarse_level.hpp>
 #include <poisson/problem/equation.hpp>
 
@@ -118,10 +117,10 @@ struct CorrectBlacks {
 /// p = z + beta p.  Returns p D p.  It moves 12 bytes.
 struct UpdateDirection {
   Field<float> degree, z, p;
-  float beta;
+  const double* beta;
 
   WEFT_KERNEL double operator()(Index i, Index y, Index c) const {
-    const float direction = z(i, y, c) + beta * p(i, y, c);
+    const float direction = z(i, y, c) + static_cast<float>(*beta) * p(i, y, c);
     p(i, y, c) = direction;
     return double{direction} * direction * degree(i, y);
   }
@@ -139,21 +138,31 @@ struct SpreadToReds {
   }
 };
 
-/// u += alpha p,  r -= alpha (D p - N t),  z = D^-1 r.  Returns |p|.  It moves 48 bytes.
+/// Finishes with p S p = p D p - t D t, given the second term.
+template <class Finish>
+struct SubtractFromDiagonal {
+  const double* diagonal_part;
+  Finish finish;
+
+  WEFT_KERNEL void operator()(double red_part) const { finish(*diagonal_part - red_part); }
+};
+
+/// u += alpha p,  r -= alpha (D p - N t),  z = D^-1 r.  Returns |alpha p|.  It moves 48 bytes.
 struct UpdateSolution {
   Field<float> degree, p, z;
   Field<double> t, u, r;
-  double alpha;
+  const double* alpha;
 
   WEFT_KERNEL double operator()(Index i, Index y, Index c) const {
     const float d = degree(i, y);
     const double direction = p(i, y, c);
     const double product = d * direction - sum_neighbours<double>(black, i, y, c, t);
-    const double residual = if_unknown(r(i, y, c) - alpha * product, d);
-    u(i, y, c) += alpha * direction;
+    const double residual = if_unknown(r(i, y, c) - *alpha * product, d);
+    const double change = *alpha * direction;
+    u(i, y, c) += change;
     r(i, y, c) = residual;
     z(i, y, c) = divide_by_degree(static_cast<float>(residual), d);
-    return magnitude(direction);
+    return magnitude(change);
   }
 };
 
@@ -181,6 +190,7 @@ class ReducedSystem {
         storage_(domain.arena(), domain.region(), domain.decomposition()) {
     Ex& ex = domain.executor();
     clear_margins(ex, u_, t_, z_, p_);
+    for (CoarseStorage& level : storage_.levels) level.clear_margins(ex);
     // An island's equations are linearly dependent, so one is dropped and its pixel is fixed.
     domain.for_each_run(domain.rows_within(domain.halo()), kernels::PinIsland{degree_});
     domain.for_each(domain.spans(1), kernels::ScaleReds{degree_[red], scaled_f_red_});
@@ -189,57 +199,50 @@ class ReducedSystem {
 
     levels_.reserve(storage_.levels.size());
     levels_.emplace_back(ex, storage_.levels[0], MaskStencil{degree_}, 1);
-    for (int i = 1; i < std::ssize(storage_.levels); ++i) {
-      levels_.emplace_back(ex, storage_.levels[i], levels_.back().stencil(), i + 1);
-    }
+    in_one_block<kernels::Galerkin<Stencil>, kernels::SmoothingWeight>(ex, [&] {
+      for (int i = 1; i < std::ssize(storage_.levels); ++i)
+        levels_.emplace_back(ex, storage_.levels[i], levels_.back().stencil(), i + 1);
+    });
   }
 
   ReducedSystem(const ReducedSystem&) = delete;
   ReducedSystem& operator=(const ReducedSystem&) = delete;
 
-  // The next three functions make it a linear::CgSystem.
+  [[nodiscard]] linear::CgState* state() const { return storage_.state.data(); }
 
-  double precondition() { return linear::v_cycle(*this, std::span(levels_)); }
+  // The next three functions are the steps of conjugate gradients.
 
-  double update_direction(double beta) {
-    const double diagonal_part =
-        sum(kernels::UpdateDirection{degree_[black], z_, p_, static_cast<float>(beta)});
-    domain_.exchange(p_);
-    const double red_part = sum(kernels::SpreadToReds{degree_[red], p_, t_});
-    domain_.exchange(t_);
-    return diagonal_part - red_part;
-  }
-
-  double advance(double alpha) {
-    return domain_.reduce(domain_.spans(), Max{},
-                          kernels::UpdateSolution{degree_[black], p_, z_, t_, u_, r_, alpha});
-  }
-
-  // The next two make it the finest level of linear::v_cycle. Its pre-smoothing, z = D^-1 r, has
-  // already been done by the kernel that wrote r.
-
-  void descend(CoarseLevel<Ex>& next) {
+  /// The finest level's pre-smoothing, z = D^-1 r, has been done by the kernel that wrote r.
+  void precondition(linear::SetBeta finish) {
+    CoarseLevel<Ex>& next = levels_[0];
     domain_.exchange(z_, 2);
     next.restrict_with(kernels::RestrictReds{degree_[red], z_, next.right_hand_side()});
+    CoarseLevel<Ex>::cycle(domain_.executor(), levels_);
+    domain_.reduce_spans(Sum{}, kernels::CorrectBlacks{degree_, next.solution(), z_, r_}, finish);
   }
 
-  double ascend(const CoarseLevel<Ex>& next) {
-    return sum(kernels::CorrectBlacks{degree_, next.solution(), z_, r_});
+  void update_direction(const double* beta, linear::SetAlpha finish) {
+    double* const diagonal_part = storage_.diagonal_part.data();
+    domain_.reduce_spans(Sum{}, kernels::UpdateDirection{degree_[black], z_, p_, beta},
+                         Store{diagonal_part});
+    domain_.exchange_and_reduce_spans(
+        p_, Sum{}, kernels::SpreadToReds{degree_[red], p_, t_},
+        kernels::SubtractFromDiagonal<linear::SetAlpha>{diagonal_part, finish});
+  }
+
+  void advance(const double* alpha, linear::EndIteration finish) {
+    domain_.exchange_and_reduce_spans(
+        t_, Max{}, kernels::UpdateSolution{degree_[black], p_, z_, t_, u_, r_, alpha}, finish);
   }
 
   /// Both colours of u. They are valid until the next iteration.
   CheckerField<double> solution() {
-    domain_.exchange(u_);
-    domain_.for_each(domain_.spans(), kernels::RecoverReds{degree_[red], scaled_f_red_, u_, t_});
+    domain_.exchange_and_for_each(u_, 1, domain_.spans(),
+                                  kernels::RecoverReds{degree_[red], scaled_f_red_, u_, t_});
     return {t_, u_};
   }
 
  private:
-  template <class Kernel>
-  double sum(const Kernel& kernel) const {
-    return domain_.reduce(domain_.spans(), Sum{}, kernel);
-  }
-
   const Domain<Ex>& domain_;
   Checkerboard<float> degree_;
   Grid<double> scaled_f_red_, r_;

@@ -30,6 +30,8 @@ MultigridStorage::MultigridStorage(Arena& arena, const Region& region,
   t = shape.allocate<double>(arena, shape.channels);
   z = shape.allocate<float>(arena, shape.channels);
   p = shape.allocate<float>(arena, shape.channels);
+  state = {arena, 1};
+  diagonal_part = {arena, 1};
 
   Partition finer = decomposition.partition;
   Index width = region.width;

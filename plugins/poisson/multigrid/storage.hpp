@@ -2,6 +2,7 @@
 // measure them.
 #pragma once
 
+#include <numerics/linear/conjugate_gradient.hpp>
 #include <poisson/problem/decomposition.hpp>
 
 #include <vector>
@@ -16,6 +17,11 @@ struct CoarseStorage {
   /// The level below one that is `finer_width` points wide, and is divided among ranks as `finer`.
   CoarseStorage(Arena& arena, const Partition& finer, Index finer_width, Index channels);
 
+  template <Executor Ex>
+  void clear_margins(Ex& ex) {
+    poisson::clear_margins(ex, stencil, weight, b, e, next_e, residual);
+  }
+
   Partition share;      ///< Gives each rank the rows that lie on its rows of the finer level.
   Partition partition;  ///< The same, or for a small level, all rows on every rank.
   GridShape shape;
@@ -28,6 +34,8 @@ struct MultigridStorage {
   // The vectors of conjugate gradients; see reduced_system.hpp. `t` lies on the reds.
   Grid<double> u, t;
   Grid<float> z, p;
+  Buffer<linear::CgState> state;
+  Buffer<double> diagonal_part;  ///< p D p
 
   std::vector<CoarseStorage> levels;  ///< The finest comes first.
 };

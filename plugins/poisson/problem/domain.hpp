@@ -1,6 +1,7 @@
 // The points that kernels run on: this rank's rows of the box, as a checkerboard.
 #pragma once
 
+#include <weft/sdk/queueing.hpp>
 #include <weft/sdk/ranks/slab.hpp>
 
 #include <poisson/problem/decomposition.hpp>
@@ -70,6 +71,22 @@ class Domain : public Slab<Ex> {
     return range;
   }
 
+  /// As reduce_then(), over the spans of all ranks. The total does not depend on their number.
+  template <class Reduction, class Kernel, class Finish>
+  void reduce_spans(Reduction reduction, const Kernel& kernel, const Finish& finish) const {
+    Exchange none = this->new_exchange();
+    reduce_spans_during(none, reduction, kernel, finish);
+  }
+
+  /// The same for a kernel that reads a row of the grid's halo, which travels meanwhile.
+  template <class T, class Reduction, class Kernel, class Finish>
+  void exchange_and_reduce_spans(const Grid<T>& grid, Reduction reduction, const Kernel& kernel,
+                                 const Finish& finish) const {
+    Exchange halos = this->new_exchange();
+    this->start_exchange(halos, grid);
+    reduce_spans_during(halos, reduction, kernel, finish);
+  }
+
   /// Calls kernel(run, index) on the islands' runs in these rows. The indices start at 0.
   template <class Kernel>
   void for_each_run(Interval rows, const Kernel& kernel) const {
@@ -82,6 +99,21 @@ class Domain : public Slab<Ex> {
   }
 
  private:
+  template <class Reduction, class Kernel, class Finish>
+  void reduce_spans_during(Exchange<Ex>& halos, Reduction reduction, const Kernel& kernel,
+                           const Finish& finish) const {
+    Ex& ex = this->executor();
+    Range range = spans();
+    if (!this->partition().is_shared()) return reduce_then(ex, range, reduction, kernel, finish);
+    std::vector<double> rows(this->height());
+    this->overlap(halos, 1, range.y, [&](Interval part) {
+      range.y = part;
+      ex.reduce_rows(range, reduction, kernel, rows.data() + part.begin);
+    });
+    this->partition().all_gather(rows.data(), sizeof(double));
+    finish_with(ex, finish, fold_in_lanes(rows, reduction));
+  }
+
   const Region& region_;
   const Decomposition& decomposition_;
   DomainStorage storage_;

@@ -214,17 +214,21 @@ void require_grey(const Domain<Ex>& domain, const Equation& equation, const Pict
   }
 }
 
+/// The planes must have clear margins. Unknowns on the target's edge also read the ring of pixels
+/// outside the box.
 template <Executor Ex>
 void import_picture(const Domain<Ex>& domain, const Picture& picture, Checkerboard<float>& planes) {
-  planes.clear_margins(domain.executor());
+  if (domain.rows().empty()) return;
+  const Interval stored = domain.rows().grown(domain.halo());
   picture.visit([&]<class T>(const Pixels<T>& pixels) {
     for (const Colour colour : both_colours) {
       const kernels::Import<T> import{pixels, picture.colours(), domain.channels(), colour,
                                       planes[colour]};
+      if (runs_ahead(domain.executor())) {  // One launch costs less than four that do less.
+        domain.for_each({{-1, domain.width()}, stored}, import);
+        continue;
+      }
       domain.for_each(domain.single_plane_spans(domain.halo()), import);
-      if (domain.rows().empty()) continue;
-      // Unknowns on the target's edge read the ring of pixels outside the box.
-      const Interval stored = domain.rows().grown(domain.halo());
       domain.for_each({{-1, 0}, stored}, import);
       for (const Index y : {Index{-1}, domain.height()}) {
         domain.for_each({{0, domain.width()}, stored & Interval{y, y + 1}}, import);
@@ -273,6 +277,7 @@ Equation assemble_equation(const Domain<Ex>& domain, const Arguments& arguments)
   }
 
   ImportedPictures pictures(domain.arena(), domain.shape());
+  clear_margins(domain.executor(), pictures.source, pictures.target);
   import_picture(domain, region.source, pictures.source);
   import_picture(domain, region.target, pictures.target);
   constexpr double common_white = kernels::RightHandSide::common_white;

@@ -69,6 +69,13 @@ struct Picture {
     if (!loaded.view) loaded = to_device(ex, rows(wanted));
   }
 
+  /// Takes the same pixels in a device's memory in place of the image.
+  template <Executor Ex>
+  void use_in_place(Ex& ex, const Tensor& on_device) {
+    image = on_device.as_part(0, 0, on_device.shape(0));
+    loaded = to_device(ex, image);
+  }
+
   [[nodiscard]] Index colours() const { return image.shape(2) >= 3 ? 3 : 1; }
   [[nodiscard]] bool has_alpha() const { return image.shape(2) > colours(); }
   [[nodiscard]] bool is_float() const { return image.dtype().code == WEFT_FLOAT; }

@@ -1,6 +1,8 @@
 #include <poisson/problem/region.hpp>
 
+#include <executors/cpu/executor.hpp>
 #include <poisson/problem/checkerboard.hpp>
+#include <poisson/problem/mask_statistics.hpp>
 
 #include <array>
 
@@ -56,6 +58,53 @@ Region::Region(const Arguments& arguments)
     throw InputError(concat("--at ", join(arguments.at, ","), " puts the patch wholly outside the ",
                             size_of(target), " target; move it"));
   }
+}
+
+void Region::find_unknowns(CpuExecutor& ex, const Arguments& arguments, const Context& context) {
+  mask.load(ex, mask_rows());
+  mask.visit([&]<class T>(const Pixels<T>& pixels) {
+    using Runs = kernels::HostRuns<T>;
+    choose_selection(arguments.select, [&](const PixelFilter& filter, PixelSubset subset) {
+      const kernels::MeasureLevels<T> measure{{pixels}, filter, subset};
+      return fold<LevelStatistics>(
+          reduce_rows(ex, Runs::range_of(mask.place), LevelStatistics{}, measure), {});
+    });
+    find_box(reduce_rows(ex, Runs::range_of(window), RowExtent{},
+                         kernels::ReadExtent<T>{{pixels}, selection, window.x}),
+             arguments.fills_overhang);
+  });
+  exclude_transparent(context);
+}
+
+void Region::find_unknowns_on_one_thread(Arguments arguments, const Context& context,
+                                         const Download& download) {
+  // The other rows of a copy are never touched.
+  const auto bring_to_host = [&](Tensor& image, const Picture& picture, Interval wanted) {
+    if (!image.is_on_device()) return DeviceTensor();
+    if (!image.is_dense()) throw InputError("a picture in a device's memory must be dense");
+    DeviceTensor copy = allocate_output(context, image.dtype(), image.shape());
+    const Tensor part = picture.rows(wanted);
+    download(copy.view.bytes() + (part.bytes() - image.bytes()), part.bytes(),
+             part.shape(0) * part.row_bytes());
+    image = copy.view;
+    return copy;
+  };
+  DeviceTensor source_copy;
+  DeviceTensor target_copy;
+  if (source.has_alpha() || (mask_is_source_ && target.has_alpha()))
+    source_copy = bring_to_host(arguments.source, source, source.place.y);
+  if (target.has_alpha())
+    target_copy = bring_to_host(arguments.target.tensor, target, window.y.grown(1));
+
+  CpuExecutor host(context, std::make_unique<SerialTeam>(), Simd::baseline);
+  Region found(arguments);  // Its mask may lie in the arena of `host`, so it must not outlive that.
+  found.find_unknowns(host, arguments, context);
+  found.mask.loaded = {};
+  *this = std::move(found);
+}
+
+Interval Region::mask_rows() const {
+  return mask_is_source_ && !source.has_alpha() ? Interval{} : mask.place.y;
 }
 
 void Region::choose_selection(Select select, const MeasureLevels& measure) {
@@ -120,6 +169,7 @@ void Region::exclude_transparent(const Context& context) {
     unknowns -= pixels_.exclude_transparent(target, PixelRoles::outside);
     if (unknowns == 0) context.note("the target is transparent under the patch, and stays so");
     mask = Picture(Tensor(pixels_.roles.data(), {height, width}), 0, 0);
+    mask_is_source_ = false;
     selection = PixelRoles::unknowns;
     window = box;
   }

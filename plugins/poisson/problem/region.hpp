@@ -8,8 +8,14 @@
 #include <poisson/problem/mask.hpp>
 #include <poisson/problem/transparency.hpp>
 
+#include <functional>
 #include <span>
+#include <type_traits>
 #include <vector>
+
+namespace weft {
+class CpuExecutor;
+}
 
 namespace weft::poisson {
 
@@ -51,6 +57,19 @@ class Region {
 
  private:
   explicit Region(const Arguments& arguments);
+
+  /// Reading a mask takes a dozen reductions, each of which depends on the last. A GPU would wait
+  /// for every one, so the host does them.
+  void find_unknowns(CpuExecutor& ex, const Arguments& arguments, const Context& context);
+
+  /// Of a picture on a device, it downloads the rows in which it looks for transparent pixels.
+  using Download = std::function<void(void* to, const void* from, Index bytes)>;
+  void find_unknowns_on_one_thread(Arguments arguments, const Context& context,
+                                   const Download& download);
+
+  /// The rows of the mask that kernels read. A source with no alpha selects all of itself.
+  [[nodiscard]] Interval mask_rows() const;
+
   void choose_selection(Select select, const MeasureLevels& measure);
   void find_box(std::span<const RowExtent::Value> window_rows, bool fills_overhang);
 
@@ -61,48 +80,23 @@ class Region {
   PixelRoles pixels_;
 };
 
-namespace kernels {
-
-template <class Runs>
-struct ReadExtent {
-  static constexpr bool baseline_only = true;
-
-  Runs mask;
-  PixelFilter selection;
-  Interval columns;
-
-  WEFT_KERNEL RowExtent::Value operator()(Index run, Index y, Index /*plane*/) const {
-    RowExtent::Value all;
-    mask.for_each_passing(selection, Runs::columns_of(run, columns), y, [&](Interval equal_pixels) {
-      all = RowExtent{}(all, {equal_pixels.size(), equal_pixels});
-    });
-    return all;
-  }
-};
-
-}  // namespace kernels
-
 template <Executor Ex>
 Region::Region(Ex& ex, const Arguments& arguments, const Context& context) : Region(arguments) {
-  const bool is_read = !mask_is_source_ || mask.has_alpha();
-  mask.load(ex, is_read ? mask.place.y : Interval{});
-  if (is_read && mask_is_source_) {  // The mask is the source, so one upload serves both.
-    source.loaded = mask.loaded;
+  if constexpr (std::is_same_v<Ex, CpuExecutor>) {
+    find_unknowns(ex, arguments, context);
+  } else {
+    find_unknowns_on_one_thread(arguments, context, [&](void* to, const void* from, Index bytes) {
+      ex.download(to, from, bytes);
+    });
+    if (arguments.target.tensor.is_on_device()) target.use_in_place(ex, arguments.target.tensor);
+    if (arguments.source.is_on_device()) source.use_in_place(ex, arguments.source);
+    if (arguments.source.is_on_device() && mask_is_source_) mask = source;
+  }
+  mask.load(ex, mask_rows());
+  if (mask_is_source_ && source.has_alpha()) {
+    source.loaded = mask.loaded;  // One upload serves both.
     source.loaded.seconds = 0;
   }
-  mask.visit([&]<class T>(const Pixels<T>& pixels) {
-    using Runs = kernels::MaskRuns<T, Ex::shares_host_memory>;
-    choose_selection(arguments.select, [&](const PixelFilter& filter, PixelSubset subset) {
-      const kernels::MeasureLevels<Runs> measure{{pixels}, filter, subset};
-      return fold<LevelStatistics>(
-          reduce_rows(ex, Runs::range_of(mask.place), LevelStatistics{}, measure), {});
-    });
-    find_box(reduce_rows(ex, Runs::range_of(window), RowExtent{},
-                         kernels::ReadExtent<Runs>{{pixels}, selection, window.x}),
-             arguments.fills_overhang);
-  });
-  exclude_transparent(context);
-  mask.load(ex, mask.place.y);
 }
 
 }  // namespace weft::poisson

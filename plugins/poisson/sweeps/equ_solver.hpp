@@ -104,7 +104,7 @@ struct Scatter {
 }  // namespace kernels
 
 template <Executor Ex, int lanes>
-class EquSolver final : public Relaxation {
+class EquSolver final : public Relaxation<Ex> {
  public:
   /// The equation must outlive it.
   EquSolver(const Domain<Ex>& domain, const Equation& equation)
@@ -135,10 +135,11 @@ class EquSolver final : public Relaxation {
               Tile{.rows = 2, .columns = domain_.width()});
   }
 
-  void exchange(int chain, Colour colour) override {
+  void start_exchange(Exchange<Ex>& halos, int chain, Colour colour) override {
     const List& list = storage_.lists[colour];
-    domain_.exchange_rows([&](Index y) { return list.u[chain].data() + first_label_[colour][y]; },
-                          domain_.halo() - 1);
+    domain_.start_exchange_of_rows(
+        halos, [&](Index y) { return list.u[chain].data() + first_label_[colour][y]; },
+        domain_.halo() - 1);
   }
 
   void copy(int chain, Colour colour, Field<double> to) override {

@@ -61,7 +61,7 @@ struct Widen {
 }  // namespace kernels
 
 template <Executor Ex>
-class GridSolver final : public Relaxation {
+class GridSolver final : public Relaxation<Ex> {
  public:
   /// `tile` is measured in pixels.
   GridSolver(const Domain<Ex>& domain, const Equation& equation, Tile tile)
@@ -85,8 +85,8 @@ class GridSolver final : public Relaxation {
     }
   }
 
-  void exchange(int chain, Colour colour) override {
-    domain_.exchange(storage_.u[chain][colour], domain_.halo() - 1);
+  void start_exchange(Exchange<Ex>& halos, int chain, Colour colour) override {
+    domain_.start_exchange(halos, storage_.u[chain][colour], domain_.halo() - 1);
   }
 
   void copy(int chain, Colour colour, Field<double> to) override {

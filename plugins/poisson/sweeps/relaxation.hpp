@@ -15,6 +15,7 @@ WEFT_KERNEL inline float relaxation_weight(float degree) { return degree > 0 ? 1
 /// its reds after sweep k depend only on the blacks after sweep k - 1, these on the reds before
 /// that, and so on. One chain starts with the blacks and one with the reds. So both orders run in
 /// place, through the same kernel.
+template <Executor Ex>
 class Relaxation {
  public:
   Relaxation() = default;
@@ -26,8 +27,8 @@ class Relaxation {
   /// each half-sweep leaves one more of its outer rows out of date.
   virtual void relax(int chain, Colour first, Index half_sweeps) = 0;
 
-  /// Refreshes the halo from the neighbouring ranks.
-  virtual void exchange(int chain, Colour colour) = 0;
+  /// Starts to refresh the halo from the neighbouring ranks.
+  virtual void start_exchange(Exchange<Ex>& halos, int chain, Colour colour) = 0;
 
   /// Writes one colour of a chain's u on the spans of this rank's rows.
   virtual void copy(int chain, Colour colour, Field<double> to) = 0;

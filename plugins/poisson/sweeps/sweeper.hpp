@@ -47,7 +47,9 @@ template <Executor Ex>
 std::vector<Metric> measure_residuals(const Domain<Ex>& domain, const Equation& equation,
                                       const Checkerboard<double>& u) {
   constexpr std::array names{"residual_r", "residual_g", "residual_b"};
-  for (const Grid<double>& half : u) domain.exchange(half);
+  Exchange halos = domain.new_exchange();
+  for (const Grid<double>& half : u) domain.start_exchange(halos, half);
+  halos.finish();
   std::vector<Metric> residuals;
   for (Index c = 0; c < domain.channels(); ++c) {
     double total = 0;
@@ -64,9 +66,10 @@ std::vector<Metric> measure_residuals(const Domain<Ex>& domain, const Equation& 
 template <Executor Ex>
 class Sweeper {
  public:
-  /// The equation must outlive it.
+  /// The domain and the equation must outlive it.
   Sweeper(const Domain<Ex>& domain, const Equation& equation, const Arguments& arguments)
-      : chains_(domain.decomposition().chains()),
+      : domain_(domain),
+        chains_(domain.decomposition().chains()),
         half_sweeps_per_exchange_(domain.decomposition().half_sweeps_per_exchange) {
     constexpr Index updates_per_step = 200'000'000;
     const Index size = domain.width() * domain.height() * 2 * domain.channels();
@@ -84,16 +87,30 @@ class Sweeper {
   /// Does the sweeps of one step, but no more than `most`. Returns how many it did.
   Index sweep(Index most) {
     const Index count = lesser(batch_, most);
+    if (count == 0) return 0;
     const Interval half_sweeps{done_ * 2 / chains_, (done_ + count) * 2 / chains_};
     const Index between_exchanges =
         half_sweeps_per_exchange_ > 0 ? half_sweeps_per_exchange_ : half_sweeps.size();
-    for (int chain = 0; chain < chains_; ++chain) {
-      for (Index half_sweep = half_sweeps.begin; half_sweep < half_sweeps.end;
-           half_sweep += between_exchanges) {
-        const Colour first = colour_of_half_sweep(chain, half_sweep);
-        relaxation_->exchange(chain, opposite(first));
-        relaxation_->relax(chain, first, lesser(between_exchanges, half_sweeps.end - half_sweep));
-      }
+    // The chains take turns. If there are two, the halo of each travels while the other is relaxed.
+    const Index turns = ceil_div(half_sweeps.size(), between_exchanges) * chains_;
+    const auto start_of = [&](Index turn) {
+      return half_sweeps.begin + turn / chains_ * between_exchanges;
+    };
+    Exchange halos = domain_.new_exchange();
+    const auto start_exchange = [&](Index turn) {
+      if (turn >= turns) return;
+      const auto chain = static_cast<int>(turn % chains_);
+      relaxation_->start_exchange(halos, chain,
+                                  opposite(colour_of_half_sweep(chain, start_of(turn))));
+    };
+    if (chains_ == 2) start_exchange(0);
+    for (Index turn = 0; turn < turns; ++turn) {
+      if (chains_ == 1) start_exchange(turn);
+      halos.finish();
+      if (chains_ == 2) start_exchange(turn + 1);
+      const auto chain = static_cast<int>(turn % chains_);
+      relaxation_->relax(chain, colour_of_half_sweep(chain, start_of(turn)),
+                         lesser(between_exchanges, half_sweeps.end - start_of(turn)));
     }
     done_ += count;
     return count;
@@ -113,10 +130,11 @@ class Sweeper {
     return (chain + half_sweep) % 2 == 0 ? black : red;
   }
 
+  const Domain<Ex>& domain_;
   int chains_;
   Index half_sweeps_per_exchange_;
   Index batch_ = 0, done_ = 0;
-  std::unique_ptr<Relaxation> relaxation_;
+  std::unique_ptr<Relaxation<Ex>> relaxation_;
 };
 
 }  // namespace weft::poisson
