@@ -15,7 +15,7 @@ double Liquid::project(const StepTimes& times, double max_speed) {
 
   timed(Stage::solids, [&] { boundaries_.begin_substep(kernels_, fields_, times); });
   timed(Stage::to_grid, [&] { kernels_.particles_to_grid(fields_, particles_); });
-  timed(Stage::surface, [&] {
+  timed_as_graph(Stage::surface, [&] {
     fields_.liquid = kernels_.build_level_set(fields_, scene_.vertical());
     kernels_.assemble_matrix(fields_, multigrid_);
   });
@@ -27,7 +27,7 @@ double Liquid::project(const StepTimes& times, double max_speed) {
   });
   if (state_.viscosity) timed(Stage::viscosity, [&] { apply_viscosity(*state_.viscosity); });
   timed(Stage::extrapolation, [&] { extrapolate_velocity(); });
-  return kernels_.max_flux(fields_, multigrid_);
+  return max_flux_;
 }
 
 // The second half transfers that velocity to the particles, and moves them through it.
@@ -47,14 +47,14 @@ void Liquid::advect(const Channels& inflow) {
   });
   sort_particles(inflow);
   has_projected_ = false;
-  ++statistics.substeps;
+  ++statistics_.substeps;
 }
 
 // A rough pressure shows where a solid would hold the liquid up by suction.
 void Liquid::separate_from_overhangs() {
-  if (!kernels_.touches_overhang(fields_, multigrid_)) return;
+  if (!kernels_.may_touch_overhang(fields_, multigrid_)) return;
   require_converged(
-      kernels_.solve_pressure(fields_, multigrid_, gravity_kick(), {0.01, rounding_error()}),
+      kernels_.solve_under_overhangs(fields_, multigrid_, gravity_kick(), {0.01, rounding_error()}),
       "the pressure under an overhang", "change --resolution and --cell-size");
   kernels_.release_suction(fields_, multigrid_, length(gravity_kick()) / 4);
 }
@@ -72,11 +72,12 @@ void Liquid::correct_volume() {
 
 // A p = -div (u + gravity + solid flux), where `gravity` has not been added to u yet.
 void Liquid::solve_pressure(Vec3 gravity) {
-  const linear::Outcome outcome =
+  const linear::CgState outcome =
       kernels_.solve_pressure(fields_, multigrid_, gravity, {options_.tolerance, rounding_error()});
   require_converged(outcome, "the pressure", "raise --tolerance");
-  statistics.iterations += outcome.iterations;
-  statistics.divergence = greater(statistics.divergence, outcome.residual);
+  statistics_.iterations += outcome.iterations;
+  statistics_.divergence = greater(statistics_.divergence, outcome.norm);
+  max_flux_ = outcome.measured;
 }
 
 // Viscosity acts between two projections. Without the first, a liquid that sticks to walls would
@@ -104,11 +105,12 @@ void Liquid::extrapolate_velocity() {
 
 // Sorts the particles by cell, and moves the active regions of the grid to where they are now.
 void Liquid::sort_particles(const Channels& added) {
-  timed(Stage::sort, [&] {
-    const Spans occupied =
+  timed_as_graph(Stage::sort, [&] {
+    const Occupancy occupied =
         find_runs(kernels_, fields_, particles_.sort(kernels_, added), particles_);
     kernels_.clear_fields(fields_);
-    fields_.move_regions(occupied);
+    fields_.move_regions(occupied.spans);
+    max_speed_ = occupied.max_speed;
   });
 }
 

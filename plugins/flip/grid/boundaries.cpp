@@ -37,6 +37,7 @@ void Boundaries::initialise(Kernels& kernels, Fields& fields) const {
   kernels.upload(uploaded_fixed_.data(), fixed_shapes_.data(), uploaded_fixed_.bytes());
   kernels.upload(fixed_nodes_.data(), scene_.fixed.nodes.data(), fixed_nodes_.bytes());
   voxelise(kernels, fields, {&scene_.domain.box, 1});
+  fields.overhangs = kernels.find_overhangs(fields);
 }
 
 void Boundaries::begin_substep(Kernels& kernels, Fields& fields, const StepTimes& times) {
@@ -54,7 +55,9 @@ void Boundaries::begin_substep(Kernels& kernels, Fields& fields, const StepTimes
   }
   kernels.upload(uploaded_moving_.data(), moving_.data(), uploaded_moving_.bytes());
   kernels.upload(moving_nodes_.data(), now.nodes.data(), moving_nodes_.bytes());
-  if (!changed.empty()) voxelise(kernels, fields, changed);
+  if (changed.empty()) return;
+  voxelise(kernels, fields, changed);
+  fields.overhangs = spans_over(changed, fields.lattice(), std::move(fields.overhangs));
 }
 
 Obstacles Boundaries::obstacles() const {

@@ -9,6 +9,7 @@ Fields::Fields(FieldAllocator& allocator, GridSlab grid, bool has_moving_obstacl
       surface(allocator.field<float>(slab)),
       line_runs(allocator.array<Run>(slab.stored_lines())),
       line_spans(allocator.array<Interval>(slab.stored_lines())),
+      scalars(allocator.array<double>(2)),
       near(allocator.region(slab)),
       around(allocator.region(slab)),
       voxelised(allocator.region(slab)) {

@@ -38,11 +38,13 @@ struct Fields {
   Buffer<Run> line_runs;        ///< The liquid's particles in each stored line.
   Buffer<Interval> line_spans;  ///< The interval of x that those particles occupy.
   Cells<Run> cell_runs;         ///< The particles in each cell. Allocated only on a device.
+  Buffer<double> scalars;       ///< Two results of reductions, until they are downloaded.
 
   Region near;       ///< The cells within one cell of a particle's.
   Region around;     ///< The cells within two.
   Region voxelised;  ///< The cells whose solids were computed most recently.
   Spans liquid;      ///< Covers the cells inside the surface.
+  Spans overhangs;   ///< Covers the overhung cells, and all that a moving obstacle has been near.
 };
 
 }  // namespace weft::flip

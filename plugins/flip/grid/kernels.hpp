@@ -15,6 +15,8 @@ class GridKernels {
 
   /// Computes the solids in `fields.voxelised`. `down` is the unit vector along gravity, or zero.
   virtual void voxelise_solids(const Fields& fields, const Obstacles& obstacles, Vec3 down) = 0;
+  /// Covers the overhung cells in `fields.voxelised` that can hold liquid.
+  virtual Spans find_overhangs(const Fields& fields) = 0;
 
   virtual void extrapolate_into_air(const Fields& fields, Vec3 gravity_kick) = 0;
   virtual void extrapolate_into_solids(const Fields& fields, Vec3 gravity_kick, bool slips) = 0;

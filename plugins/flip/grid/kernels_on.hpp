@@ -14,10 +14,9 @@ class GridKernelsOn : public virtual GridKernels {
   explicit GridKernelsOn(Ex& ex) : ex_(ex) {}
 
   void clear_fields(const Fields& fields) override {
-    for (const Cells<Face>& component : fields.velocity)
-      clear_cells(ex_, fields.slab, fields.around, component);
-    clear_cells(ex_, fields.slab, fields.near, fields.density);
-    clear_cells(ex_, fields.slab, fields.near, fields.surface);
+    const auto& [u, v, w] = fields.velocity;
+    clear_cells(ex_, fields.slab, fields.around, u, v, w);
+    clear_cells(ex_, fields.slab, fields.near, fields.density, fields.surface);
   }
 
   // Each rank computes its own halo, as far as a particle can move from its planes.
@@ -36,6 +35,11 @@ class GridKernelsOn : public virtual GridKernels {
       ex_.for_each(cells(2, 3),
                    kernels::ObstacleFlux{lattice, obstacles.moving, fields.solid_flux.data});
     }
+  }
+
+  Spans find_overhangs(const Fields& fields) override {
+    return find_spans(ex_, fields.slab, fields.voxelised,
+                      kernels::FindOverhang{fields.lattice(), fields.solids.data});
   }
 
   void extrapolate_into_air(const Fields& fields, Vec3 gravity_kick) override {

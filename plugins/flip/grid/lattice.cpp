@@ -24,6 +24,13 @@ Spans spans_over(std::span<const Box> boxes, const Lattice& lattice, Spans spans
   return spans;
 }
 
+bool overlap(const Spans& a, const Spans& b) {
+  for (std::size_t line = 0; line < a.size(); ++line) {
+    if (!(a[line] & b[line]).empty()) return true;
+  }
+  return false;
+}
+
 Spans dilated(const Spans& spans, const Lattice& lattice) {
   Spans result(spans.size());
   for (Index line = 0; line < std::ssize(spans); ++line) {

@@ -74,6 +74,9 @@ std::array<Interval, 3> cells_in(const Box& box, const Lattice& lattice);
 /// Adds the cells that the boxes touch to `spans`.
 Spans spans_over(std::span<const Box> boxes, const Lattice& lattice, Spans spans);
 
+/// Whether the two have a cell in common.
+bool overlap(const Spans& a, const Spans& b);
+
 /// Grows the spans by one cell in every direction, within the grid.
 Spans dilated(const Spans& spans, const Lattice& lattice);
 

@@ -6,13 +6,14 @@
 namespace weft::flip {
 namespace kernels {
 
-template <class T>
+template <class T, std::size_t count>
 struct ClearCell {
   Lattice lattice;
-  T* data;
+  std::array<T*, count> fields;
 
   WEFT_KERNEL void operator()(Index x, Index line, Index /*plane*/) const {
-    data[lattice.index(x, line)] = T{};
+    WEFT_UNROLL
+    for (T* field : fields) field[lattice.index(x, line)] = T{};
   }
 };
 
@@ -24,9 +25,12 @@ void for_each_cell(Ex& ex, const GridSlab& slab, const Region& region, const Ker
   ex.for_each(slab.range(region, slab.planes(), cost), kernel);
 }
 
-template <Executor Ex, class T>
-void clear_cells(Ex& ex, const GridSlab& slab, const Region& region, const Cells<T>& field) {
-  for_each_cell(ex, slab, region, kernels::ClearCell<T>{slab.lattice(), field.data});
+template <Executor Ex, class T, class... More>
+void clear_cells(Ex& ex, const GridSlab& slab, const Region& region, const Cells<T>& field,
+                 const More&... more) {
+  for_each_cell(
+      ex, slab, region,
+      kernels::ClearCell<T, 1 + sizeof...(More)>{slab.lattice(), {field.data, more.data...}});
 }
 
 /// Reduces over all ranks. The result does not depend on their number.
@@ -35,6 +39,34 @@ double reduce_cells(Ex& ex, const GridSlab& slab, const Region& region, Reductio
                     const Kernel& kernel) {
   const Range own = slab.range(region, slab.planes());
   return slab.combine<Reduction>(reduce_rows(ex, own, reduction, kernel), own.y);
+}
+
+/// As reduce_cells(), and passes the result to `finish` as reduce_then() does. A GPU that has the
+/// whole grid adds in another order, and does not wait.
+template <Executor Ex, class Reduction, class Kernel, class Finish>
+void reduce_cells_then(Ex& ex, const GridSlab& slab, const Region& region, Reduction reduction,
+                       const Kernel& kernel, const Finish& finish) {
+  if constexpr (!Ex::shares_host_memory) {
+    if (runs_ahead(ex))
+      return reduce_then(ex, slab.range(region, slab.planes()), reduction, kernel, finish);
+  }
+  finish_with(ex, finish, reduce_cells(ex, slab, region, reduction, kernel));
+}
+
+/// The reduction that gives the smallest interval which contains all the others.
+struct Hull {
+  using Value = Interval;
+  WEFT_KERNEL Interval operator()(Interval a, Interval b) const { return a | b; }
+};
+
+/// The spans, on all ranks, that cover the intervals of x which the kernel returns.
+template <Executor Ex, class Kernel>
+Spans find_spans(Ex& ex, const GridSlab& slab, const Region& region, const Kernel& kernel) {
+  const Range cells = slab.range(region, slab.planes());
+  Spans spans = slab.empty_spans();
+  ex.reduce_rows(cells, Hull{}, kernel, spans.data() + cells.y.begin);
+  slab.all_gather(spans);
+  return spans;
 }
 
 }  // namespace weft::flip

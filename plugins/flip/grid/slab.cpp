@@ -19,6 +19,13 @@ void GridSlab::exchange(const Cells<Face>& field, Index depth) const {
   slab_.exchange(field.grid, depth);
 }
 
+void GridSlab::exchange_during(const Cells<float>& field,
+                               const std::function<void(Interval)>& work) const {
+  Exchange halos = slab_.new_exchange();
+  slab_.start_exchange(halos, field.grid);
+  slab_.overlap(halos, 1, planes(), work);
+}
+
 void GridSlab::all_gather(const Cells<float>& field, const Partition& part) const {
   slab_.all_gather(field.grid, part);
 }

@@ -7,6 +7,8 @@
 #include <flip/grid/faces.hpp>
 #include <flip/grid/lattice.hpp>
 
+#include <functional>
+
 namespace weft::flip {
 
 /// The ranks divide the planes of z in blocks of this many. A sub-step reaches no farther, and the
@@ -59,6 +61,10 @@ class GridSlab {
   /// Fills `depth` planes of the halo on each side from the neighbouring ranks.
   void exchange(const Cells<float>& field, Index depth = 1) const;
   void exchange(const Cells<Face>& field, Index depth = 1) const;
+
+  /// Exchanges one plane, and calls work(planes) on parts of this rank's planes: on the interior
+  /// while the halos travel, and then on the rest. The work may read the field, and not write it.
+  void exchange_during(const Cells<float>& field, const std::function<void(Interval)>& work) const;
 
   /// Completes a field that every rank holds whole, and of which each has computed its `part`.
   void all_gather(const Cells<float>& field, const Partition& part) const;

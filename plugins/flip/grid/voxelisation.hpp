@@ -157,4 +157,18 @@ struct ObstacleFlux {
   }
 };
 
+/// Returns the cell's x if it is overhung, and not closed on all sides.
+struct FindOverhang {
+  static constexpr bool baseline_only = true;
+
+  Lattice lattice;
+  const Solid* solids;
+
+  WEFT_KERNEL Interval operator()(Index x, Index line, Index /*plane*/) const {
+    const Index i = lattice.index(x, line);
+    const bool can_fill = solids[i].is_mostly_free() || has_open_face(lattice, solids, i);
+    return solids[i].is_overhung && can_fill ? Interval{x, x + 1} : Interval{};
+  }
+};
+
 }  // namespace weft::flip::kernels

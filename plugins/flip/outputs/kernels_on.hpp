@@ -1,6 +1,8 @@
 // Launches the outputs' kernels on an executor.
 #pragma once
 
+#include <weft/sdk/ranks/collectives.hpp>
+
 #include <flip/grid/launch.hpp>
 #include <flip/outputs/diagnostics.hpp>
 #include <flip/outputs/kernels.hpp>
@@ -17,8 +19,11 @@ class OutputKernelsOn : public virtual OutputKernels {
                 Vec3 gravity) override {
     const kernels::EnclosedVolume volume{fields.lattice(), fields.level_set(), fields.solids.data};
     const kernels::Energy<lanes> energy{velocity(fields, particles, elapsed), gravity};
-    return {reduce_cells(ex_, fields.slab, fields.near, Sum{}, volume),
-            reduce_packs(ex_, particles, Sum{}, energy)};
+    double* const both = fields.scalars.data();
+    reduce_cells_then(ex_, fields.slab, fields.near, Sum{}, volume, Store{both});
+    reduce_own_packs_to(ex_, particles, Sum{}, energy, both + 1);
+    const std::vector<double> results = download(ex_, fields.scalars);
+    return {results[0], sum_over(particles.ranks(), results[1])};
   }
 
   Compression compression(const Fields& fields, const Region& liquid) override {

@@ -27,11 +27,16 @@ class ParticleKernels {
   /// Fills `keys` by a stable sort. Removed particles come last.
   virtual void sort_by_cell(const GridSlab& slab, const ParticleView& particles,
                             const SortKeys& keys) = 0;
+  /// The indices, in order, of the own particles that lie in these planes and are not removed.
+  virtual Buffer<std::uint32_t> select_in_planes(const Particles& particles, Interval planes) = 0;
+  /// Marks as removed those of the selected particles that lie outside these planes.
+  virtual void remove_outside_planes(const Particles& particles,
+                                     const Buffer<std::uint32_t>& selected, Interval planes) = 0;
   /// to[i] = from[order[i]]
   virtual void permute(const float* from, const std::uint32_t* order, float* to, Index count) = 0;
   /// Sets the runs and the spans in `fields`, which are zero, from the particles' sorted cells.
   virtual void mark_runs(const Fields& fields, const std::uint32_t* cells, Index count) = 0;
-  /// The number of sorted particles before each of the three planes at either end of a slab.
+  /// The number of sorted particles before the slab, and before its end.
   virtual std::vector<double> count_before_planes(const float* z, Index count, Interval slab) = 0;
 
   /// Sets the density and the velocity, which are zero.
@@ -39,8 +44,9 @@ class ParticleKernels {
   /// Updates the particles' velocities from the grid, and moves them. It ignores obstacles.
   virtual void advect(const Fields& fields, const Particles& particles,
                       const Advection& advection) = 0;
-  /// The largest speed on any rank; infinite if one is a NaN.
-  virtual double max_speed(const Particles& particles) = 0;
+  /// Sets the first of `fields.scalars` to the largest squared speed on this rank, or to infinity
+  /// if a speed is a NaN.
+  virtual void measure_speed(const Fields& fields, const Particles& particles) = 0;
 
   virtual void collide(const Fields& fields, const Particles& particles,
                        const StartPositions& starts, const Obstacles& obstacles) = 0;

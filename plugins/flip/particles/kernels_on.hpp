@@ -34,6 +34,25 @@ class ParticleKernelsOn : public virtual ParticleKernels {
                 static_cast<int>(std::bit_width(cells)));
   }
 
+  Buffer<std::uint32_t> select_in_planes(const Particles& particles, Interval planes) override {
+    using Select = kernels::SelectInPlanes;
+    const Index chunks = ceil_div(particles.own().size(), Select::chunk_size);
+    const Buffer<Index> places(ex_.arena(), chunks + 1);  // The last gets the total.
+    Select select{particles.view(), particles.own(), planes, places.data(), nullptr};
+    for_each_item(ex_, chunks + 1, select, Select::chunk_size);
+    ex_.exclusive_scan(places.data(), places.size());
+    Buffer<std::uint32_t> selected(ex_.arena(), download_value(ex_, places.data() + chunks));
+    select.selected = selected.data();
+    if (selected.size() > 0) for_each_item(ex_, chunks, select, Select::chunk_size);
+    return selected;
+  }
+
+  void remove_outside_planes(const Particles& particles, const Buffer<std::uint32_t>& selected,
+                             Interval planes) override {
+    for_each_item(ex_, selected.size(),
+                  kernels::RemoveOutsidePlanes{particles.view(), selected.data(), planes});
+  }
+
   void permute(const float* from, const std::uint32_t* order, float* to, Index count) override {
     for_each_item(ex_, count, kernels::Permute{from, order, to});
   }
@@ -46,7 +65,7 @@ class ParticleKernelsOn : public virtual ParticleKernels {
   }
 
   std::vector<double> count_before_planes(const float* z, Index count, Interval slab) override {
-    return reduce_rows(ex_, {{0, 1}, {0, 6}}, Sum{}, kernels::CountBeforePlane{z, count, slab});
+    return reduce_rows(ex_, {{0, 1}, {0, 2}}, Sum{}, kernels::CountBeforePlane{z, count, slab});
   }
 
   [[gnu::noinline]] void particles_to_grid(const Fields& fields,
@@ -67,8 +86,9 @@ class ParticleKernelsOn : public virtual ParticleKernels {
     }
   }
 
-  double max_speed(const Particles& particles) override {
-    return std::sqrt(reduce_packs(ex_, particles, Max{}, kernels::SquaredSpeed{particles.view()}));
+  void measure_speed(const Fields& fields, const Particles& particles) override {
+    reduce_own_packs_to(ex_, particles, Max{}, kernels::SquaredSpeed{particles.view()},
+                        fields.scalars.data());
   }
 
   [[gnu::noinline]] void collide(const Fields& fields, const Particles& particles,

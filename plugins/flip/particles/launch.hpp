@@ -1,6 +1,8 @@
 // Runs kernels over a rank's own particles, one at a time or in packs.
 #pragma once
 
+#include <weft/sdk/flat.hpp>
+
 #include <flip/particles/particles.hpp>
 
 namespace weft::flip {
@@ -55,7 +57,7 @@ struct InRows {
 /// Calls kernel(i) for each i below `count`.
 template <Executor Ex, class Kernel>
 void for_each_item(Ex& ex, Index count, const Kernel& kernel, Index cost = 1) {
-  for (const Range& range : flat_ranges(count, InRows<Kernel>::row_length, cost))
+  for (const Range& range : ranges_for<Ex>(count, InRows<Kernel>::row_length, cost))
     ex.for_each(range, InRows<Kernel>{kernel});
 }
 
@@ -80,11 +82,24 @@ double reduce_own_packs(Ex& ex, const Particles& particles, Reduction reduction,
                 Rows{{kernel, particles.own()}});
 }
 
-/// Reduces over all ranks.
+/// Adapts a reduction's kernel(i) to whole rows, of which the last may pass `count`.
+template <class Kernel>
+struct Below {
+  Kernel kernel;
+  Index count;
+
+  WEFT_KERNEL double operator()(Index i) const { return i < count ? kernel(i) : 0; }
+};
+
+/// As reduce_own_packs(), and leaves the result in the executor's memory.
 template <Executor Ex, class Reduction, class Kernel>
-double reduce_packs(Ex& ex, const Particles& particles, Reduction reduction, const Kernel& kernel) {
-  const double own = reduce_own_packs(ex, particles, reduction, kernel);
-  return fold<Reduction>(all_gather(particles.ranks(), own), reduction);
+void reduce_own_packs_to(Ex& ex, const Particles& particles, Reduction reduction,
+                         const Kernel& kernel, double* result) {
+  using Rows = InRows<Below<PerPack<pack_size<Ex>, Kernel>>>;
+  const Index packs = ceil_div(particles.own().size(), pack_size<Ex>);
+  const Range rows{
+      .x = {0, Rows::row_length}, .y = {0, ceil_div(packs, Rows::row_length)}, .cost = 10};
+  reduce_then(ex, rows, reduction, Rows{{{kernel, particles.own()}, packs}}, Store{result});
 }
 
 /// The number of this rank's particles for which kernel(particle) returns true.

@@ -52,4 +52,8 @@ struct ParticleView {
   }
 };
 
+WEFT_KERNEL inline bool is_in_planes(float z, Interval planes) {
+  return z >= static_cast<float>(planes.begin) && z < static_cast<float>(planes.end);
+}
+
 }  // namespace weft::flip

@@ -2,6 +2,8 @@
 
 #include <flip/particles/kernels.hpp>
 
+#include <algorithm>
+
 namespace weft::flip {
 namespace {
 
@@ -11,6 +13,10 @@ constexpr Index channel_padding = 16;
 Index float_bytes(Index count) { return count * Index{sizeof(float)}; }
 
 Index count_of(const Channels& channels) { return channels.empty() ? 0 : std::ssize(channels[0]); }
+
+double max_speed_over(Communicator& ranks, double own_squared_speed) {
+  return std::sqrt(fold<Max>(all_gather(ranks, own_squared_speed), {}));
+}
 
 }  // namespace
 
@@ -44,16 +50,14 @@ StartPositions Particles::copy_positions() const {
 
 Buffer<std::uint32_t> Particles::sort(ParticleKernels& kernels, const Channels& added) {
   const bool is_shared = slab_.partition().is_shared();
-  if (is_shared && !slab_.planes().empty()) {
-    sort_range(kernels, own_);
-    migrate(kernels);
-  }
+  if (is_shared && !slab_.planes().empty()) migrate(kernels);
   if (count_of(added) > 0) splice({}, {0, count_}, added);
-  Buffer<std::uint32_t> cells = sort_range(kernels, {0, count_});
+  Buffer<std::uint32_t> cells = sort_all(kernels);
   own_ = {0, count_};
   if (is_shared) {
-    const std::vector<Index> before = count_before_planes(kernels);
-    own_ = {before[1], before[4]};
+    const std::vector<double> before =
+        kernels.count_before_planes(channels_[2].data(), count_, slab_.planes());
+    own_ = {static_cast<Index>(before[0]), static_cast<Index>(before[1])};
   }
   return cells;
 }
@@ -79,13 +83,12 @@ void Particles::clear_padding(const Buffer<float>& channel) const {
                       float_bytes(channel_padding));
 }
 
-// Keeps only the particles in `kept` that are not removed, and returns their cells.
-Buffer<std::uint32_t> Particles::sort_range(ParticleKernels& kernels, Interval kept) {
-  SortKeys keys(arena_, kept.size());
-  ParticleView unsorted = view();
-  for (std::size_t c = 0; c < channels_.size(); ++c) unsorted.channels[c] += kept.begin;
+// Drops the removed particles, and returns the cells of the others.
+Buffer<std::uint32_t> Particles::sort_all(ParticleKernels& kernels) {
+  SortKeys keys(arena_, count_);
+  const ParticleView unsorted = view();
   kernels.sort_by_cell(slab_, unsorted, keys);
-  count_ = kept.size() - std::exchange(removed_, 0);
+  count_ -= std::exchange(removed_, 0);
   for (std::size_t c = 0; c < channels_.size(); ++c) {
     Buffer<float> sorted = allocate_channel(count_);
     clear_padding(sorted);
@@ -95,22 +98,34 @@ Buffer<std::uint32_t> Particles::sort_range(ParticleKernels& kernels, Interval k
   return std::move(keys.cells);
 }
 
-// The counts before the planes begin - 1, begin, begin + 1, end - 1, end and end + 1 of the slab.
-std::vector<Index> Particles::count_before_planes(ParticleKernels& kernels) const {
-  const std::vector<double> counts =
-      kernels.count_before_planes(channels_[2].data(), count_, slab_.planes());
-  return {counts.begin(), counts.end()};
-}
-
 // Sends each neighbour the particles that are now its own or its ghosts. No particle has moved
 // farther than a neighbour.
 void Particles::migrate(ParticleKernels& kernels) {
   const int rank_before = slab_.partition().rank_before();
   const int rank_after = slab_.partition().rank_after();
-  const std::vector<Index> before = count_before_planes(kernels);
-  const Channels from_before = send_and_receive({before[3], count_}, rank_after, rank_before);
-  const Channels from_after = send_and_receive({0, before[2]}, rank_before, rank_after);
-  splice(from_before, {before[0], before[5]}, from_after);
+  const auto [begin, end] = slab_.planes();
+  const Channels for_after = hand_over(kernels, {end - 1, end + block_planes}, rank_after);
+  const Channels for_before = hand_over(kernels, {begin - block_planes, begin + 1}, rank_before);
+  const Channels from_before = send_and_receive(for_after, rank_after, rank_before);
+  const Channels from_after = send_and_receive(for_before, rank_before, rank_after);
+  splice(from_before, own_, from_after);
+}
+
+// Copies the own particles in these planes to the host, and removes those that are too far from
+// the slab to stay as ghosts.
+Channels Particles::hand_over(ParticleKernels& kernels, Interval planes, int to) {
+  Channels outgoing(channels_.size());
+  if (to == Communicator::nobody) return outgoing;
+  const Buffer<std::uint32_t> selected = kernels.select_in_planes(*this, planes);
+  const Buffer<float> gathered(arena_, selected.size());
+  for (std::size_t c = 0; c < channels_.size(); ++c) {
+    kernels.permute(channels_[c].data(), selected.data(), gathered.data(), selected.size());
+    outgoing[c] = slab_.memory().get(gathered);
+  }
+  const Interval kept = slab_.planes().grown(1);
+  kernels.remove_outside_planes(*this, selected, kept);
+  removed_ += std::ranges::count_if(outgoing[2], [&](float z) { return !is_in_planes(z, kept); });
+  return outgoing;
 }
 
 // Replaces the particles by `first`, then the ones in `kept`, and then `last`.
@@ -128,8 +143,7 @@ void Particles::splice(const Channels& first, Interval kept, const Channels& las
   }
 }
 
-Channels Particles::send_and_receive(Interval sent, int to, int from) const {
-  const Channels outgoing = download(to == Communicator::nobody ? Interval{} : sent);
+Channels Particles::send_and_receive(const Channels& outgoing, int to, int from) const {
   const std::array size{outgoing[0].size()};
   std::array<std::size_t, 1> incoming_size{};
   ranks().exchange(std::as_bytes(std::span(size)), to,
@@ -142,8 +156,8 @@ Channels Particles::send_and_receive(Interval sent, int to, int from) const {
   return incoming;
 }
 
-Spans find_runs(ParticleKernels& kernels, const Fields& fields, const Buffer<std::uint32_t>& cells,
-                const Particles& particles) {
+Occupancy find_runs(ParticleKernels& kernels, const Fields& fields,
+                    const Buffer<std::uint32_t>& cells, const Particles& particles) {
   const GridSlab& slab = fields.slab;
   const Buffer<Run>& cell_runs = fields.cell_runs.grid.storage();
   Memory& memory = slab.memory();
@@ -151,16 +165,25 @@ Spans find_runs(ParticleKernels& kernels, const Fields& fields, const Buffer<std
   memory.zero(fields.line_runs.data(), fields.line_runs.bytes());
   memory.zero(cell_runs.data(), cell_runs.bytes());
   kernels.mark_runs(fields, cells.data(), particles.count_with_ghosts());
+  kernels.measure_speed(fields, particles);
 
   Spans spans = slab.empty_spans();
+  double squared_speed = 0;
   const Interval own = slab.lines_of(slab.planes());
   if (!own.empty()) {
-    memory.download(&spans[own.begin],
-                    fields.line_spans.data() + slab.halo() * slab.lattice().lines,
-                    own.size() * Index{sizeof(Interval)});
+    const Interval* own_spans = fields.line_spans.data() + slab.halo() * slab.lattice().lines;
+    memory.download_all(std::array{
+        weft_transfer{&spans[own.begin], own_spans, own.size() * Index{sizeof(Interval)}},
+        weft_transfer{&squared_speed, fields.scalars.data(), sizeof squared_speed}});
   }
   slab.all_gather(spans);
-  return spans;
+  return {std::move(spans), max_speed_over(slab.ranks(), squared_speed)};
+}
+
+double max_speed(ParticleKernels& kernels, const Fields& fields, const Particles& particles) {
+  kernels.measure_speed(fields, particles);
+  return max_speed_over(particles.ranks(),
+                        download_value(fields.slab.memory(), fields.scalars.data()));
 }
 
 }  // namespace weft::flip

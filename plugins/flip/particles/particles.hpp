@@ -60,11 +60,11 @@ class Particles {
  private:
   [[nodiscard]] Buffer<float> allocate_channel(Index count) const;
   void clear_padding(const Buffer<float>& channel) const;
-  Buffer<std::uint32_t> sort_range(ParticleKernels& kernels, Interval kept);
-  [[nodiscard]] std::vector<Index> count_before_planes(ParticleKernels& kernels) const;
+  Buffer<std::uint32_t> sort_all(ParticleKernels& kernels);
   void migrate(ParticleKernels& kernels);
+  Channels hand_over(ParticleKernels& kernels, Interval planes, int to);
   void splice(const Channels& first, Interval kept, const Channels& last);
-  [[nodiscard]] Channels send_and_receive(Interval sent, int to, int from) const;
+  [[nodiscard]] Channels send_and_receive(const Channels& outgoing, int to, int from) const;
 
   Arena& arena_;
   const GridSlab& slab_;
@@ -73,9 +73,17 @@ class Particles {
   Interval own_;
 };
 
-/// Sets the runs in `fields` from the cells that Particles::sort() returned. Returns the spans that
-/// hold particles on any rank.
-Spans find_runs(ParticleKernels& kernels, const Fields& fields, const Buffer<std::uint32_t>& cells,
-                const Particles& particles);
+/// What the host needs to know of the particles on all ranks, to plan a sub-step.
+struct Occupancy {
+  Spans spans;           ///< The cells that hold particles.
+  double max_speed = 0;  ///< Infinite if a speed is a NaN.
+};
+
+/// Sets the runs in `fields` from the cells that Particles::sort() returned.
+Occupancy find_runs(ParticleKernels& kernels, const Fields& fields,
+                    const Buffer<std::uint32_t>& cells, const Particles& particles);
+
+/// The largest speed on any rank; infinite if one is a NaN.
+double max_speed(ParticleKernels& kernels, const Fields& fields, const Particles& particles);
 
 }  // namespace weft::flip

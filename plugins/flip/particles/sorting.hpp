@@ -19,6 +19,40 @@ struct CellKeys {
   }
 };
 
+/// Lists the particles in some planes, in their order. A first pass counts those of each chunk, and
+/// after a scan of the counts a second pass writes their indices.
+struct SelectInPlanes {
+  static constexpr Index chunk_size = 64;
+
+  ParticleView particles;
+  Interval candidates, planes;
+  Index* places;
+  std::uint32_t* selected;  // Null in the first pass.
+
+  WEFT_KERNEL void operator()(Index chunk) const {
+    const Interval own =
+        Interval{0, chunk_size}.shifted(candidates.begin + chunk * chunk_size) & candidates;
+    if (selected != nullptr && places[chunk] == places[chunk + 1]) return;
+    Index place = selected != nullptr ? places[chunk] : 0;
+    for (Index p = own.begin; p < own.end; ++p) {
+      if (!is_in_planes(particles.channels[2][p], planes) || particles.is_removed(p)) continue;
+      if (selected != nullptr) selected[place] = static_cast<std::uint32_t>(p);
+      ++place;
+    }
+    if (selected == nullptr) places[chunk] = place;
+  }
+};
+
+struct RemoveOutsidePlanes {
+  ParticleView particles;
+  const std::uint32_t* selected;
+  Interval planes;
+
+  WEFT_KERNEL void operator()(Index i) const {
+    if (!is_in_planes(particles.channels[2][selected[i]], planes)) particles.remove(selected[i]);
+  }
+};
+
 struct Permute {
   const float* from;
   const std::uint32_t* order;
@@ -59,15 +93,14 @@ struct MarkRuns {
   }
 };
 
-/// Counts the sorted particles before each of the three planes at either end of a slab, by binary
-/// search.
+/// Counts the sorted particles before a slab, and before its end, by binary search.
 struct CountBeforePlane {
   const float* z;
   Index count;
   Interval slab;
 
   WEFT_KERNEL double operator()(Index /*x*/, Index which, Index /*plane*/) const {
-    const Index plane = (which < 3 ? slab.begin : slab.end) + which % 3 - 1;
+    const Index plane = which == 0 ? slab.begin : slab.end;
     Interval left{0, count};
     while (!left.empty()) {
       const Index middle = (left.begin + left.end) / 2;

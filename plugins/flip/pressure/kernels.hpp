@@ -26,13 +26,17 @@ class PressureKernels {
   /// Builds the matrix on every level, for the cells in `fields.liquid`.
   virtual void assemble_matrix(const Fields& fields, Multigrid& multigrid) = 0;
 
-  virtual bool touches_overhang(const Fields& fields, const Multigrid& multigrid) = 0;
+  virtual bool may_touch_overhang(const Fields& fields, const Multigrid& multigrid) = 0;
   /// Holds the pressure at zero in the overhung cells where it is below -min_suction.
   virtual void release_suction(const Fields& fields, Multigrid& multigrid, float min_suction) = 0;
 
-  virtual linear::Outcome solve_pressure(const Fields& fields, Multigrid& multigrid,
+  /// A rough pressure, which shows where there is suction.
+  virtual linear::CgState solve_under_overhangs(const Fields& fields, Multigrid& multigrid,
+                                                Vec3 gravity_kick, Tolerance tolerance) = 0;
+  /// The result's `measured` is the largest flux through a face, once the pressure is applied.
+  virtual linear::CgState solve_pressure(const Fields& fields, Multigrid& multigrid,
                                          Vec3 gravity_kick, Tolerance tolerance) = 0;
-  virtual linear::Outcome solve_density(const Fields& fields, Multigrid& multigrid, float rate,
+  virtual linear::CgState solve_density(const Fields& fields, Multigrid& multigrid, float rate,
                                         Tolerance tolerance) = 0;
 
   /// Adds gravity to the wet faces, and subtracts the pressure's gradient.
@@ -40,9 +44,6 @@ class PressureKernels {
                               Vec3 gravity_kick) = 0;
   virtual void subtract_gradient(const Fields& fields, const Multigrid& multigrid,
                                  GradientWeights weights) = 0;
-
-  /// The largest flux through a face of a liquid cell, on any rank.
-  virtual double max_flux(const Fields& fields, const Multigrid& multigrid) = 0;
 };
 
 }  // namespace weft::flip

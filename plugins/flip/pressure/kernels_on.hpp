@@ -20,29 +20,42 @@ class PressureKernelsOn : public virtual PressureKernels {
                                                  1e-3F / (longest * longest)});
   }
 
-  bool touches_overhang(const Fields& fields, const Multigrid& multigrid) override {
-    return reduce_cells(ex_, fields.slab, multigrid.finest().region, Max{},
-                        kernels::IsOverhung{fields.geometry()}) > 0;
+  // On a GPU the answer would cost a wait, and a solve that releases nothing does no harm.
+  bool may_touch_overhang(const Fields& fields, const Multigrid& multigrid) override {
+    if (!overlap(fields.liquid, fields.overhangs)) return false;
+    return runs_ahead(ex_) || reduce_cells(ex_, fields.slab, multigrid.finest().region, Max{},
+                                           kernels::IsOverhung{fields.geometry()}) > 0;
   }
 
   void release_suction(const Fields& fields, Multigrid& multigrid, float min_suction) override {
-    MultigridSolver<Ex>(ex_, multigrid)
-        .update_matrix(kernels::ReleaseSuction{fields.geometry(), multigrid.finest().matrix(),
-                                               multigrid.solution.data, min_suction});
+    const kernels::ReleaseSuction kernel{fields.geometry(), multigrid.finest().matrix(),
+                                         multigrid.solution.data, min_suction};
+    as_graph(ex_, [&] { MultigridSolver<Ex>(ex_, multigrid).update_matrix(kernel); });
   }
 
-  linear::Outcome solve_pressure(const Fields& fields, Multigrid& multigrid, Vec3 gravity_kick,
+  linear::CgState solve_under_overhangs(const Fields& fields, Multigrid& multigrid,
+                                        Vec3 gravity_kick, Tolerance tolerance) override {
+    return MultigridSolver<Ex>(ex_, multigrid)
+        .solve(multigrid.overhang_solve, divergence(fields, multigrid, gravity_kick), tolerance);
+  }
+
+  linear::CgState solve_pressure(const Fields& fields, Multigrid& multigrid, Vec3 gravity_kick,
                                  Tolerance tolerance) override {
-    const kernels::NegativeDivergence b{fields.geometry(), fields.faces(), gravity_kick,
-                                        multigrid.finest().b.data};
-    return MultigridSolver<Ex>(ex_, multigrid).solve(b, tolerance);
+    const auto max_flux = [&](Store finish) {
+      const kernels::MaxFlux kernel{fields.geometry(), fields.faces(), multigrid.solution.data,
+                                    gravity_kick};
+      reduce_cells_then(ex_, fields.slab, fields.around, Max{}, kernel, finish);
+    };
+    return MultigridSolver<Ex>(ex_, multigrid)
+        .solve(multigrid.pressure_solve, divergence(fields, multigrid, gravity_kick), tolerance,
+               max_flux);
   }
 
-  linear::Outcome solve_density(const Fields& fields, Multigrid& multigrid, float rate,
+  linear::CgState solve_density(const Fields& fields, Multigrid& multigrid, float rate,
                                 Tolerance tolerance) override {
     const kernels::DensityError b{fields.geometry(), fields.density.data, rate,
                                   multigrid.finest().b.data};
-    return MultigridSolver<Ex>(ex_, multigrid).solve(b, tolerance);
+    return MultigridSolver<Ex>(ex_, multigrid).solve(multigrid.density_solve, b, tolerance);
   }
 
   void apply_pressure(const Fields& fields, const Multigrid& multigrid,
@@ -60,12 +73,12 @@ class PressureKernelsOn : public virtual PressureKernels {
     for_each_cell(ex_, fields.slab, fields.around, kernel, 4);
   }
 
-  double max_flux(const Fields& fields, const Multigrid& multigrid) override {
-    return reduce_cells(ex_, fields.slab, multigrid.finest().region, Max{},
-                        kernels::MaxFlux{fields.geometry(), fields.faces()});
+ private:
+  static kernels::NegativeDivergence divergence(const Fields& fields, const Multigrid& multigrid,
+                                                Vec3 gravity_kick) {
+    return {fields.geometry(), fields.faces(), gravity_kick, multigrid.finest().b.data};
   }
 
- private:
   Ex& ex_;
 };
 

@@ -8,6 +8,13 @@ Level::Level(FieldAllocator& allocator, GridSlab grid, Partition computed_planes
     *field = allocator.field<float>(slab);
 }
 
+// The region's spans are aligned, and may reach past the cells that have children.
+Range Level::cells_over(const Level& fine) const {
+  Range range = slab.range(region, computed.rows(), 2);
+  range.x = range.x & Interval{0, ceil_div(fine.slab.lattice().cells[0], 2)};
+  return range;
+}
+
 void Level::gather(const Cells<float>& field) const {
   if (!slab.partition().is_shared()) slab.all_gather(field, computed);
 }
@@ -15,7 +22,11 @@ void Level::gather(const Cells<float>& field) const {
 // The ranks divide a level while their slabs are at least two planes thick. Each rank holds the
 // coarser levels whole.
 Multigrid::Multigrid(FieldAllocator& allocator, const GridSlab& slab)
-    : solution(allocator.field<float>(slab)), direction(allocator.field<float>(slab)) {
+    : solution(allocator.field<float>(slab)),
+      direction(allocator.field<float>(slab)),
+      overhang_solve(allocator.arena()),
+      density_solve(allocator.arena()),
+      pressure_solve(allocator.arena()) {
   Partition partition = slab.partition();
   std::array<int, 3> cells = slab.lattice().cells;
   levels.emplace_back(allocator, slab, partition);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <flip/grid/slab.hpp>
+#include <flip/pressure/solve_record.hpp>
 
 namespace weft::flip {
 
@@ -17,14 +18,20 @@ struct Matrix {
   std::array<float*, 3> weights;  ///< The coupling to the previous cell along each axis.
   float* dirichlet;
 
-  [[nodiscard]] WEFT_KERNEL float times(const float* x, Index i) const {
-    float sum = dirichlet[i] * x[i];
+  /// (A x)[i], where x is `own` at i, and neighbour(axis, step) a step of -1 or 1 away.
+  template <class Neighbour>
+  [[nodiscard]] WEFT_KERNEL float times(Index i, float own, const Neighbour& neighbour) const {
+    float sum = dirichlet[i] * own;
     WEFT_UNROLL
     for (int a = 0; a < 3; ++a) {
-      const Index step = lattice.stride(a);
-      sum += weights[a][i] * (x[i] - x[i - step]) + weights[a][i + step] * (x[i] - x[i + step]);
+      sum += weights[a][i] * (own - neighbour(a, -1)) +
+             weights[a][i + lattice.stride(a)] * (own - neighbour(a, 1));
     }
     return sum;
+  }
+
+  [[nodiscard]] WEFT_KERNEL float times(const float* x, Index i) const {
+    return times(i, x[i], [&](int axis, int step) { return x[i + step * lattice.stride(axis)]; });
   }
 
   /// value / A[i, i]
@@ -42,6 +49,9 @@ struct Level {
   [[nodiscard]] Matrix matrix() const {
     return {slab.lattice(), {weights[0].data, weights[1].data, weights[2].data}, dirichlet.data};
   }
+
+  /// The cells that this rank computes from the finer level.
+  [[nodiscard]] Range cells_over(const Level& fine) const;
 
   /// Completes a field that was computed from the finer level, if every rank holds this level
   /// whole.
@@ -62,6 +72,7 @@ struct Multigrid {
   std::vector<Level> levels;  ///< From the finest down to a single cell.
   Cells<float> solution;      ///< The result of the last solve.
   Cells<float> direction;     ///< The search direction of conjugate gradients.
+  SolveRecord overhang_solve, density_solve, pressure_solve;
 };
 
 }  // namespace weft::flip

@@ -111,20 +111,23 @@ struct DensityError {
   }
 };
 
-/// The largest flux through a face of a liquid cell. It stands in for the speed, because a sliver
-/// of a face moves no particle far, however fast it is.
+/// The largest flux that ApplyPressure will leave on a cell's lower faces. It stands in for the
+/// speed, because a sliver of a face moves no particle far, however fast it is.
 struct MaxFlux {
   Geometry geometry;
   Faces faces;
+  const float* p;
+  Vec3 gravity_kick;
 
   WEFT_KERNEL double operator()(Index x, Index line, Index /*plane*/) const {
     const Index i = geometry.lattice.index(x, line);
-    if (!geometry.level_set.is_liquid(i)) return 0;
     float largest = 0;
-    geometry.for_each_side(i, [&](int axis, float /*sign*/, Index face, Index /*neighbour*/) {
-      largest =
-          greater(largest, geometry.open(axis, face) * magnitude(faces[axis][face].velocity()));
-    });
+    WEFT_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      if (!geometry.is_wet(a, i)) continue;
+      const float change = gravity_kick[a] - geometry.gradient(p, a, i);
+      largest = greater(largest, geometry.open(a, i) * magnitude(faces[a][i].velocity() + change));
+    }
     return largest;
   }
 };

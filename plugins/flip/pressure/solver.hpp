@@ -1,10 +1,9 @@
 // Solves A x = b by conjugate gradients, preconditioned by a V-cycle.
 #pragma once
 
+#include <flip/pressure/fused_cycle.hpp>
 #include <flip/pressure/kernels.hpp>
-#include <flip/pressure/v_cycle.hpp>
 #include <numerics/linear/conjugate_gradient.hpp>
-#include <numerics/linear/v_cycle.hpp>
 
 namespace weft::flip {
 namespace kernels {
@@ -24,11 +23,12 @@ struct UpdateDirection {
   Lattice lattice;
   const float* z;
   float* p;
-  float beta;
+  const double* beta;
 
   WEFT_KERNEL void operator()(Index x, Index line, Index /*plane*/) const {
     const Index i = lattice.index(x, line);
-    p[i] = beta != 0 ? z[i] + beta * p[i] : z[i];
+    const auto weight = static_cast<float>(*beta);
+    p[i] = weight != 0 ? z[i] + weight * p[i] : z[i];
   }
 };
 
@@ -51,12 +51,13 @@ struct UpdateSolution {
   Lattice lattice;
   const float *p, *q;
   float *x, *r;
-  float alpha;
+  const double* alpha;
 
   WEFT_KERNEL double operator()(Index column, Index line, Index /*plane*/) const {
     const Index i = lattice.index(column, line);
-    x[i] += alpha * p[i];
-    const float residual = r[i] - alpha * q[i];
+    const auto step = static_cast<float>(*alpha);
+    x[i] += step * p[i];
+    const float residual = r[i] - step * q[i];
     r[i] = residual;
     return magnitude(residual);
   }
@@ -76,12 +77,16 @@ class MultigridSolver {
   /// Clears the matrix, and moves every level to cover these unknowns.
   void reset(Spans unknowns) {
     clear_cells(ex_, finest_.slab, finest_.region, multigrid_.solution);
-    levels_[0].reset(unknowns);
-    for (std::size_t l = 1; l < levels_.size(); ++l) {
-      const GridSlab& coarse = multigrid_.levels[l].slab;
-      unknowns = coarsened(unknowns, multigrid_.levels[l - 1].slab.lattice(), coarse.lattice(),
-                           coarse.partition().height());
-      levels_[l].reset(unknowns);
+    in_one_block<typename LevelOn<Ex>::Clear>(ex_, [&] {
+      for (LevelOn<Ex>& level : levels_) level.clear();
+    });
+    for (std::size_t l = 0; l < levels_.size(); ++l) {
+      Level& level = multigrid_.levels[l];
+      if (l > 0) {
+        unknowns = coarsened(unknowns, multigrid_.levels[l - 1].slab.lattice(),
+                             level.slab.lattice(), level.slab.partition().height());
+      }
+      level.slab.assign(level.region, aligned(unknowns));
     }
   }
 
@@ -90,40 +95,56 @@ class MultigridSolver {
   void update_matrix(const Kernel& kernel) {
     for_each_cell(ex_, finest_.slab, finest_.region, kernel, 4);
     finest_.slab.exchange(finest_.weights[2]);
-    for (std::size_t l = 1; l < levels_.size(); ++l) levels_[l].coarsen(multigrid_.levels[l - 1]);
+    in_one_block<kernels::Coarsen>(ex_, [&] {
+      for (std::size_t l = 1; l < levels_.size(); ++l) levels_[l].coarsen(multigrid_.levels[l - 1]);
+    });
   }
 
-  /// `kernel` sets the right-hand side, and returns its magnitude.
-  template <class Kernel>
-  linear::Outcome solve(const Kernel& kernel, Tolerance tolerance) {
-    clear_cells(ex_, finest_.slab, finest_.region, multigrid_.solution);
-    const double residual = reduce(Max{}, kernel);
-    const double wanted = greater(tolerance.relative * residual, tolerance.absolute);
-    const linear::Outcome outcome = linear::solve(*this, residual, wanted, max_iterations);
-    finest_.slab.exchange(multigrid_.solution);
-    return outcome;
+  /// `kernel` sets the right-hand side, and returns its magnitude. A `measure` is as in
+  /// linear::solve(), and may read the solution's halo.
+  template <class Kernel, class... Measure>
+  linear::CgState solve(SolveRecord& record, const Kernel& kernel, Tolerance tolerance,
+                        const Measure&... measure) {
+    as_graph(ex_, [&] {
+      clear_cells(ex_, finest_.slab, finest_.region, multigrid_.solution);
+      reduce(Max{}, kernel,
+             record.start({.absolute = tolerance.absolute,
+                           .relative = tolerance.relative,
+                           .max_iterations = max_iterations}));
+    });
+    return record.solve(ex_, *this, [&]([[maybe_unused]] Store finish) {
+      finest_.slab.exchange(multigrid_.solution);
+      (measure(finish), ...);
+    });
   }
 
   // The steps of conjugate gradients. The finest level's b is r, its x is z, and its scratch is A
   // p.
 
-  double precondition() {
-    linear::v_cycle(levels_[0], std::span<LevelOn<Ex>>(levels_).subspan(1));
-    return reduce(Sum{}, kernels::Dot{lattice(), finest_.b.data, finest_.x.data});
+  void precondition(linear::SetBeta finish) {
+    if constexpr (!Ex::shares_host_memory) {
+      if (runs_ahead(ex_)) return FusedLevel<Ex>::cycle(ex_, multigrid_.levels, finish);
+    }
+    linear::v_cycle(std::span(levels_));
+    reduce(Sum{}, kernels::Dot{lattice(), finest_.b.data, finest_.x.data}, finish);
   }
 
-  double update_direction(double beta) {
+  void update_direction(const double* beta, linear::SetAlpha finish) {
     float* const p = multigrid_.direction.data;
     for_each_cell(ex_, finest_.slab, finest_.region,
-                  kernels::UpdateDirection{lattice(), finest_.x.data, p, static_cast<float>(beta)});
+                  kernels::UpdateDirection{lattice(), finest_.x.data, p, beta});
     finest_.slab.exchange(multigrid_.direction);
-    return reduce(Sum{}, kernels::ApplyMatrix{finest_.matrix(), p, finest_.scratch.data});
+    reduce(Sum{}, kernels::ApplyMatrix{finest_.matrix(), p, finest_.scratch.data}, finish);
   }
 
-  double advance(double alpha) {
-    return reduce(Max{}, kernels::UpdateSolution{lattice(), multigrid_.direction.data,
-                                                 finest_.scratch.data, multigrid_.solution.data,
-                                                 finest_.b.data, static_cast<float>(alpha)});
+  void advance(const double* alpha, linear::EndIteration finish) {
+    const kernels::UpdateSolution kernel{lattice(),
+                                         multigrid_.direction.data,
+                                         finest_.scratch.data,
+                                         multigrid_.solution.data,
+                                         finest_.b.data,
+                                         alpha};
+    reduce(Max{}, kernel, finish);
   }
 
  private:
@@ -132,9 +153,9 @@ class MultigridSolver {
 
   [[nodiscard]] const Lattice& lattice() const { return finest_.slab.lattice(); }
 
-  template <class Reduction, class Kernel>
-  double reduce(Reduction reduction, const Kernel& kernel) {
-    return reduce_cells(ex_, finest_.slab, finest_.region, reduction, kernel);
+  template <class Reduction, class Kernel, class Finish>
+  void reduce(Reduction reduction, const Kernel& kernel, const Finish& finish) {
+    reduce_cells_then(ex_, finest_.slab, finest_.region, reduction, kernel, finish);
   }
 
   Ex& ex_;

@@ -3,8 +3,13 @@
 
 #include <flip/grid/launch.hpp>
 #include <flip/pressure/multigrid.hpp>
+#include <numerics/linear/v_cycle.hpp>
 
 namespace weft::flip {
+
+/// The weights of two Chebyshev sweeps that damp the upper four fifths of the spectrum.
+inline constexpr float first_omega = 1.577F, second_omega = 0.566F;
+
 namespace kernels {
 
 /// Weighted Jacobi: to = from + omega (b - A from) / diagonal. It moves 28 bytes for each cell.
@@ -100,24 +105,29 @@ struct Prolong {
 
 }  // namespace kernels
 
+inline kernels::GridPair pair_of(const Level& fine, const Level& coarse) {
+  return {fine.slab.lattice(), coarse.slab.lattice()};
+}
+
 /// A Level as linear::v_cycle() takes it.
 template <Executor Ex>
 class LevelOn {
  public:
   LevelOn(Ex& ex, Level& level) : ex_(ex), level_(level) {}
 
-  /// Clears every field, and moves the level to new unknowns.
-  void reset(Spans unknowns) {
-    for (const Cells<float>* field : {&level_.weights[0], &level_.weights[1], &level_.weights[2],
-                                      &level_.dirichlet, &level_.b, &level_.x, &level_.scratch})
-      clear_cells(ex_, level_.slab, level_.region, *field);
-    level_.slab.assign(level_.region, aligned(std::move(unknowns)));
+  /// The kernel of clear().
+  using Clear = kernels::ClearCell<float, 7>;
+
+  void clear() {
+    const auto& [x, y, z] = level_.weights;
+    clear_cells(ex_, level_.slab, level_.region, x, y, z, level_.dirichlet, level_.b, level_.x,
+                level_.scratch);
   }
 
   /// Computes this level's matrix from the finer level's.
   void coarsen(const Level& fine) {
-    ex_.for_each(cells_over(fine),
-                 kernels::Coarsen{pair_with(fine), fine.matrix(), level_.matrix()});
+    ex_.for_each(level_.cells_over(fine),
+                 kernels::Coarsen{pair_of(fine, level_), fine.matrix(), level_.matrix()});
     for (const Cells<float>& weights : level_.weights) level_.gather(weights);
     level_.gather(level_.dirichlet);
     level_.slab.exchange(level_.weights[2]);
@@ -127,15 +137,15 @@ class LevelOn {
     const Level& coarse = next.level_;
     relax<true>(level_.scratch, level_.scratch, first_omega);
     relax<false>(level_.scratch, level_.x, second_omega);
-    level_.slab.exchange(level_.x);
-    for_each(kernels::Residual{level_.matrix(), level_.b.data, level_.x.data, level_.scratch.data});
-    ex_.for_each(next.cells_over(level_),
-                 kernels::Restrict{next.pair_with(level_), level_.scratch.data, coarse.b.data});
+    exchange_and_for_each(level_.x, kernels::Residual{level_.matrix(), level_.b.data, level_.x.data,
+                                                      level_.scratch.data});
+    ex_.for_each(coarse.cells_over(level_), kernels::Restrict{pair_of(level_, next.level_),
+                                                              level_.scratch.data, coarse.b.data});
     coarse.gather(coarse.b);
   }
 
   void ascend(LevelOn& next) {
-    for_each(kernels::Prolong{next.pair_with(level_), next.level_.x.data, level_.x.data});
+    for_each(kernels::Prolong{pair_of(level_, next.level_), next.level_.x.data, level_.x.data});
     relax<false>(level_.x, level_.scratch, second_omega);
     relax<false>(level_.scratch, level_.x, first_omega);
   }
@@ -144,30 +154,27 @@ class LevelOn {
   void solve() { relax<true>(level_.x, level_.x, 1); }
 
  private:
-  /// The weights of two Chebyshev sweeps that damp the upper four fifths of the spectrum.
-  static constexpr float first_omega = 1.577F, second_omega = 0.566F;
-
-  [[nodiscard]] kernels::GridPair pair_with(const Level& fine) const {
-    return {fine.slab.lattice(), level_.slab.lattice()};
-  }
-
-  /// The cells that this rank computes from the finer level. The region's spans are aligned, and
-  /// may reach past the cells that have children.
-  [[nodiscard]] Range cells_over(const Level& fine) const {
-    Range range = level_.slab.range(level_.region, level_.computed.rows(), 2);
-    range.x = range.x & Interval{0, ceil_div(fine.slab.lattice().cells[0], 2)};
-    return range;
-  }
-
   template <class Kernel>
   void for_each(const Kernel& kernel) {
     for_each_cell(ex_, level_.slab, level_.region, kernel);
   }
 
+  template <class Kernel>
+  void exchange_and_for_each(const Cells<float>& field, const Kernel& kernel) {
+    level_.slab.exchange_during(field, [&](Interval planes) {
+      ex_.for_each(level_.slab.range(level_.region, planes), kernel);
+    });
+  }
+
   template <bool from_zero>
   void relax(const Cells<float>& from, const Cells<float>& to, float omega) {
-    if (!from_zero) level_.slab.exchange(from);
-    for_each(kernels::Jacobi<from_zero>{level_.matrix(), level_.b.data, from.data, to.data, omega});
+    const kernels::Jacobi<from_zero> sweep{level_.matrix(), level_.b.data, from.data, to.data,
+                                           omega};
+    if constexpr (from_zero) {
+      for_each(sweep);
+    } else {
+      exchange_and_for_each(from, sweep);
+    }
   }
 
   Ex& ex_;

@@ -181,4 +181,10 @@ void Arguments::describe(Schema<Arguments>& schema) {
       .range(16, 4096);
 }
 
+// The rate is that of the drop in docs/benchmarks.md, whose liquid fills about a fifth of the
+// cells.
+double Arguments::core_seconds() const {
+  return 0.95e-6 * frames * resolution[0] * resolution[1] * resolution[2];
+}
+
 }  // namespace weft::flip

@@ -117,6 +117,8 @@ struct Arguments : SceneOptions {
   Data mesh, particles, diffuse, preview, pressure, grids, checkpoint;
 
   static void describe(Schema<Arguments>& schema);
+
+  [[nodiscard]] double core_seconds() const;
 };
 
 }  // namespace weft::flip

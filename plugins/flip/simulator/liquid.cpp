@@ -1,7 +1,5 @@
 #include <flip/simulator/liquid.hpp>
 
-#include <weft/stopwatch.hpp>
-
 namespace weft::flip {
 
 Liquid::Liquid(Kernels& kernels, const Scene& scene, const Partition& planes,
@@ -16,8 +14,6 @@ Liquid::Liquid(Kernels& kernels, const Scene& scene, const Partition& planes,
   if (state_.diffuse) state_.diffuse->upload(start.diffuse);
   sort_particles({});
 }
-
-double Liquid::max_speed() const { return kernels_.max_speed(particles_); }
 
 Totals Liquid::totals() const {
   return kernels_.totals(fields_, particles_, times_.elapsed_fraction(), scene_.gravity);
@@ -60,10 +56,15 @@ Grids Liquid::grids(float level) {
 }
 
 void Liquid::timed(Stage stage, const std::function<void()>& work) {
-  const Stopwatch stopwatch;
+  Event begin = kernels_.record_event();
   work();
-  if (!kernels_.is_host()) wait_for(kernels_, fields_.near.uploaded.data());
-  statistics.seconds[static_cast<std::size_t>(stage)] += stopwatch.seconds();
+  timed_stages_.push_back({stage, std::move(begin), kernels_.record_event()});
+}
+
+Statistics Liquid::take_statistics() {
+  for (const auto& [stage, begin, end] : std::exchange(timed_stages_, {}))
+    statistics_.seconds[static_cast<std::size_t>(stage)] += kernels_.seconds_between(begin, end);
+  return std::exchange(statistics_, {});
 }
 
 Vec3 Liquid::gravity_kick() const { return scene_.gravity * static_cast<float>(times_.kick()); }

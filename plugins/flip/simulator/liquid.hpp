@@ -38,9 +38,9 @@ struct NotConverged : Error {
   using Error::Error;
 };
 
-inline void require_converged(const linear::Outcome& outcome, const char* solve,
+inline void require_converged(const linear::CgState& outcome, const char* solve,
                               const char* remedy) {
-  if (outcome.has_converged) return;
+  if (outcome.has_converged()) return;
   throw NotConverged(
       concat(solve, " did not converge in ", outcome.iterations, " iterations; ", remedy));
 }
@@ -61,7 +61,7 @@ class Liquid {
   void advect(const Channels& inflow);
 
   /// The speed of the fastest particle; infinite if one is a NaN.
-  [[nodiscard]] double max_speed() const;
+  [[nodiscard]] double max_speed() const { return max_speed_; }
 
   // The rest describes the present moment, and is valid between project() and advect().
 
@@ -73,12 +73,25 @@ class Liquid {
   Mesh mesh(float level);
   Grids grids(float level);
 
-  /// Adds the time that `work` takes to the statistics, and waits for the device to finish it.
+  /// Adds the time that the executor takes for `work` to the statistics.
   void timed(Stage stage, const std::function<void()>& work);
 
-  Statistics statistics;
+  /// Returns the statistics, and begins new ones.
+  Statistics take_statistics();
 
  private:
+  /// A stage that has been queued. Its time can be read once the executor has done it.
+  struct TimedStage {
+    Stage stage;
+    Event begin, end;
+  };
+
+  /// As timed(), for a stage of many kernels, which a GPU then gets in one launch.
+  template <class Work>
+  void timed_as_graph(Stage stage, const Work& work) {
+    timed(stage, [&] { kernels_.as_graph(work); });
+  }
+
   void separate_from_overhangs();
   void correct_volume();
   void solve_pressure(Vec3 gravity);
@@ -106,7 +119,12 @@ class Liquid {
   Boundaries& boundaries_ = state_.boundaries;
   Particles& particles_ = state_.particles;
 
+  Statistics statistics_;
+  std::vector<TimedStage> timed_stages_;
+
   StepTimes times_;
+  double max_speed_ = 0;        // Of the particles.
+  double max_flux_ = 0;         // That the last pressure has left.
   bool has_projected_ = false;  // Since the particles last moved.
   double speed_scale_ = 0;      // The speed that the solves' absolute tolerances are relative to.
 };

@@ -61,7 +61,7 @@ class Flip final : public Simulator {
     Progress progress{.done = clock_.frame >= arguments_.frames, .metrics = {}};
     progress.fraction = progress.done ? 1 : time() * arguments_.fps / arguments_.frames;
     if (std::exchange(is_resuming_, false)) {
-      liquid_->statistics = {};  // This sub-step was counted before the checkpoint.
+      liquid_->take_statistics();  // This sub-step was counted before the checkpoint.
     } else if (clock_.elapsed == 0) {
       outputs_->update(*liquid_, time());
       progress.frame = clock_.frame;
@@ -244,9 +244,9 @@ class Flip final : public Simulator {
   }
 
   std::vector<Metric> end_frame() {
-    const Statistics statistics = std::exchange(liquid_->statistics, {});
     const double cell = arguments_.cell_size;
     const Totals totals = liquid_->totals();
+    const Statistics statistics = liquid_->take_statistics();
     const double particles = count_particles(liquid_->state().particles);
     const std::optional<Particles>& diffuse = liquid_->state().diffuse;
     check_compression(particles / particles_per_cell);

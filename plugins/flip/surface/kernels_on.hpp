@@ -15,12 +15,14 @@ class SurfaceKernelsOn : public virtual SurfaceKernels {
 
   Spans build_level_set(const Fields& fields, int vertical) override {
     const GridSlab& slab = fields.slab;
-    const Range cells = slab.range(fields.near, slab.planes());
-    Spans liquid = slab.empty_spans();
-    ex_.reduce_rows(cells, kernels::Hull{},
-                    kernels::BuildLevelSet{liquid_fraction(fields, vertical), fields.level_set()},
-                    liquid.data() + cells.y.begin);
-    slab.all_gather(liquid);
+    const kernels::BuildLevelSet kernel{liquid_fraction(fields, vertical), fields.level_set()};
+    Spans liquid;
+    if constexpr (Ex::shares_host_memory) {
+      liquid = find_spans(ex_, slab, fields.near, kernel);
+    } else {  // Tighter spans would cost a wait.
+      for_each_cell(ex_, slab, fields.near, kernel);
+      liquid = fields.near.spans;
+    }
     slab.exchange(fields.surface, 2);
     return liquid;
   }

@@ -83,10 +83,4 @@ struct BuildLevelSet {
   }
 };
 
-/// The reduction that gives the smallest interval which contains all the others.
-struct Hull {
-  using Value = Interval;
-  WEFT_KERNEL Interval operator()(Interval a, Interval b) const { return a | b; }
-};
-
 }  // namespace weft::flip::kernels

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <flip/grid/slab.hpp>
+#include <flip/pressure/solve_record.hpp>
 
 namespace weft::flip {
 
@@ -12,6 +13,7 @@ struct ViscosityFields {
   ViscosityFields(FieldAllocator& allocator, const GridSlab& slab)
       : region(allocator.region(slab)),
         normal_weights(allocator.field<float>(slab)),
+        record(allocator.arena()),
         first_pressure(allocator.field<float>(slab)) {
     for (FaceFields* fields :
          {&masses, &shear_weights, &change, &residual, &direction, &product, &inverse_diagonal}) {
@@ -27,6 +29,7 @@ struct ViscosityFields {
 
   // The vectors of conjugate gradients, and its preconditioner.
   FaceFields change, residual, direction, product, inverse_diagonal;
+  SolveRecord record;
 
   Cells<float> first_pressure;  ///< The result of the first of a sub-step's two projections.
 };

@@ -15,7 +15,7 @@ class ViscosityKernels {
 
   /// Diffuses the velocity of the wet faces. The solve ends when the velocity is right to
   /// `tolerance`, or to a hundredth of the change if that is smaller.
-  virtual linear::Outcome solve_viscosity(const Fields& fields, ViscosityFields& viscosity,
+  virtual linear::CgState solve_viscosity(const Fields& fields, ViscosityFields& viscosity,
                                           const std::vector<ActiveInflow>& inflows, float diffusion,
                                           bool slips, double tolerance) = 0;
 

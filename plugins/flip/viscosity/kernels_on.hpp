@@ -10,20 +10,19 @@ namespace weft::flip {
 /// The steps of conjugate gradients for (M + K) d = -K u, with a diagonal preconditioner.
 template <Executor Ex>
 struct StressSolver {
-  double precondition() {
-    return reduce_cells(ex, slab, fields.region, Sum{}, kernels::PreconditionStress{system});
+  void precondition(linear::SetBeta finish) {
+    reduce_cells_then(ex, slab, fields.region, Sum{}, kernels::PreconditionStress{system}, finish);
   }
 
-  double update_direction(double beta) {
-    for_each_cell(ex, slab, fields.region,
-                  kernels::UpdateStressDirection{system, static_cast<float>(beta)}, 3);
+  void update_direction(const double* beta, linear::SetAlpha finish) {
+    for_each_cell(ex, slab, fields.region, kernels::UpdateStressDirection{system, beta}, 3);
     for (const Cells<float>& component : fields.direction) slab.exchange(component);
-    return reduce_cells(ex, slab, fields.region, Sum{}, kernels::ApplyStressMatrix{system});
+    reduce_cells_then(ex, slab, fields.region, Sum{}, kernels::ApplyStressMatrix{system}, finish);
   }
 
-  double advance(double alpha) {
-    return reduce_cells(ex, slab, fields.region, Max{},
-                        kernels::UpdateStressSolution{system, static_cast<float>(alpha)});
+  void advance(const double* alpha, linear::EndIteration finish) {
+    reduce_cells_then(ex, slab, fields.region, Max{}, kernels::UpdateStressSolution{system, alpha},
+                      finish);
   }
 
   Ex& ex;
@@ -37,7 +36,7 @@ class ViscosityKernelsOn : public virtual ViscosityKernels {
  public:
   explicit ViscosityKernelsOn(Ex& ex) : ex_(ex) {}
 
-  linear::Outcome solve_viscosity(const Fields& fields, ViscosityFields& viscosity,
+  linear::CgState solve_viscosity(const Fields& fields, ViscosityFields& viscosity,
                                   const std::vector<ActiveInflow>& inflows, float diffusion,
                                   bool slips, double tolerance) override {
     const GridSlab& slab = fields.slab;
@@ -61,11 +60,13 @@ class ViscosityKernelsOn : public virtual ViscosityKernels {
     for (const Cells<float>& component : viscosity.shear_weights) slab.exchange(component);
     for (const Cells<float>& component : viscosity.direction) slab.exchange(component);
 
-    const double residual =
-        reduce_cells(ex_, slab, region, Max{}, kernels::InitialStressResidual{system});
-    const double wanted = greater(lesser(tolerance, residual / 100), 1e-4 * tolerance);
+    reduce_cells_then(ex_, slab, region, Max{}, kernels::InitialStressResidual{system},
+                      viscosity.record.start({.absolute = 1e-4 * tolerance,
+                                              .relative = 0.01,
+                                              .ceiling = tolerance,
+                                              .max_iterations = max_iterations}));
     StressSolver<Ex> solver{ex_, slab, viscosity, system};
-    const linear::Outcome outcome = linear::solve(solver, residual, wanted, max_iterations);
+    const linear::CgState outcome = viscosity.record.solve(ex_, solver);
     for_each_cell(ex_, slab, region, kernels::AddToFaces{slab.lattice(), system.d, faces}, 2);
     return outcome;
   }

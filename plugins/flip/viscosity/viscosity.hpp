@@ -160,12 +160,13 @@ struct PreconditionStress : StressSystem {
 
 /// p = z + beta p
 struct UpdateStressDirection : StressSystem {
-  float beta;
+  const double* beta;
 
   WEFT_KERNEL void operator()(Index x, Index line, Index /*plane*/) const {
     const Index i = stress.lattice.index(x, line);
     WEFT_UNROLL
-    for (int a = 0; a < 3; ++a) p[a][i] = r[a][i] * inverse_diagonal[a][i] + beta * p[a][i];
+    for (int a = 0; a < 3; ++a)
+      p[a][i] = r[a][i] * inverse_diagonal[a][i] + static_cast<float>(*beta) * p[a][i];
   }
 };
 
@@ -183,12 +184,12 @@ struct ApplyStressMatrix : StressSystem {
 
 /// d += alpha p,  r -= alpha q;  returns |r|
 struct UpdateStressSolution : StressSystem {
-  float alpha;
+  const double* alpha;
 
   WEFT_KERNEL double operator()(Index x, Index line, Index /*plane*/) const {
     return on_faces<Max>(x, line, [&](int a, Index i) {
-      d[a][i] += alpha * p[a][i];
-      const float residual = r[a][i] - alpha * q[a][i];
+      d[a][i] += static_cast<float>(*alpha) * p[a][i];
+      const float residual = r[a][i] - static_cast<float>(*alpha) * q[a][i];
       r[a][i] = residual;
       return magnitude(residual);
     });

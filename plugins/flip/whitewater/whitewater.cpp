@@ -38,7 +38,7 @@ void advance_whitewater(Kernels& kernels, const Scene& scene, const Fields& fiel
   const WhitewaterOptions options = scene.options.whitewater.value_or(WhitewaterOptions{});
   const auto dt = static_cast<float>(times.after);
   const float full_speed = scene.whitewater_speed();
-  const int moves = count_moves(kernels.max_speed(diffuse), scene.gravity, dt);
+  const int moves = count_moves(max_speed(kernels, fields, diffuse), scene.gravity, dt);
   const float move_dt = dt / static_cast<float>(moves);
   // With this drag, a bubble's terminal speed is a fifth of `full_speed`.
   const float retained = 1 / (1 + move_dt * length(scene.gravity) / (full_speed / 5));

@@ -285,17 +285,11 @@ TEST_CASE("a bar sags in inverse proportion to its viscosity, up to the most tha
 }
 
 TEST_CASE("a solve that runs out of iterations is an error") {
-  // It halves its residual in each iteration.
-  struct System {
-    double residual = 1;
-
-    static double precondition() { return 1; }
-    static double update_direction(double /*beta*/) { return 1; }
-    double advance(double /*alpha*/) { return residual /= 2; }
-  };
-  const auto solve = [](int most_iterations) {
-    System system;
-    flip::require_converged(linear::solve(system, 1, 1e-3, most_iterations), "it", "do this");
+  const auto solve = [](int max_iterations) {
+    linear::CgState state;
+    linear::Start{&state, {.absolute = 1e-3, .max_iterations = max_iterations}}(1);
+    while (state.status == linear::CgState::running) linear::EndIteration{&state}(state.norm / 2);
+    flip::require_converged(state, "it", "do this");
   };
   CHECK_NOTHROW(solve(10));
   CHECK(message_of<Error>([&] { solve(9); }) == "it did not converge in 9 iterations; do this");
