@@ -4,9 +4,9 @@ weft_glob(cpu_sources cpu/*.cpp)
 weft_add_operations(ppo plugin.cpp
   HOST_SOURCES ${host_sources} CPU_SOURCES ${cpu_sources} LIBRARIES weft_tool_headers)
 
-# Host code mostly launches kernels. Only these two files have loops that need to be vectorised.
+# Host code mostly launches kernels. Only this file has loops that need to be vectorised.
 target_compile_options(operations_ppo_host PRIVATE ${WEFT_LIGHT_OPTIMISATION})
-set_source_files_properties(network/orthogonal.cpp trainer/gradient_sum.cpp PROPERTIES
+set_source_files_properties(network/orthogonal.cpp PROPERTIES
   COMPILE_OPTIONS $<$<BOOL:${WEFT_LIGHT_OPTIMISATION}>:-O3>)
 
 # Only their headers are used here. oneDNN is loaded when a network first runs.

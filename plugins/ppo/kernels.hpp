@@ -3,14 +3,20 @@
 
 #include <weft/sdk/memory/memory.hpp>
 
-#include <ppo/network/layer.hpp>
-#include <ppo/trainer/loss.hpp>
+#include <ppo/network/pass.hpp>
 #include <ppo/trainer/moments.hpp>
 
 #include <functional>
+#include <memory>
 #include <vector>
 
 namespace weft::ppo {
+
+/// The transfer that fills `values`, for Memory::download_all().
+template <class T>
+Transfer download_into(std::vector<T>& values, const T* from) {
+  return {values.data(), from, std::ssize(values) * Index{sizeof(T)}};
+}
 
 class Kernels : public Memory {
  public:
@@ -28,8 +34,18 @@ class Kernels : public Memory {
   /// Loads the libraries that layers need, so that a missing one is reported before any work.
   virtual void load_libraries() {}
 
-  /// The floats of scratch memory that the layer needs for each sample.
-  [[nodiscard]] virtual Index workspace_size(const Layer& layer) const = 0;
+  /// Whether the products and convolutions of layers may round their factors to TF32.
+  virtual void allow_tf32(bool is_allowed) = 0;
+
+  /// A pass that does without the kernels for layers below, or null if there is none for this
+  /// network. It only allocates.
+  virtual std::unique_ptr<Pass> fused_pass(Arena& /*arena*/, const Architecture& /*architecture*/,
+                                           Index /*largest_batch*/) {
+    return nullptr;
+  }
+
+  /// Takes the most from `arena` that the layer does on `count` samples, and gives it back.
+  virtual void measure_scratch(Arena& arena, const Layer& layer, Index count) = 0;
 
   /// Writes the scaled observations to `input`, with their channels last.
   virtual void gather_input(const Samples& samples, const InputScaling& scaling,
@@ -52,13 +68,17 @@ class Kernels : public Memory {
 
   // The rollout.
 
-  virtual void sample_actions(const ActionSampling& sampling, Index count) = 0;
+  virtual void sample_actions(const ActionSampling& sampling, const Heads& heads,
+                              Interval environments) = 0;
 
   /// Copies the value of each sample to its index in `values`.
   virtual void store_values(const Heads& heads, const Samples& samples, float* values) = 0;
 
   /// Stores the rewards and episode ends that the environments have just given.
-  virtual void record_step(const StepRecord& record) = 0;
+  virtual void record_steps(const StepRecord& record) = 0;
+
+  /// Copies the final observation of each truncated episode to its environment's place in `kept`.
+  virtual void keep_truncated(const Batch& batch, Index observation_bytes, std::byte* kept) = 0;
 
   /// Sets the advantages and the value's targets.
   virtual void estimate_advantages(const AdvantageEstimation& estimation) = 0;
@@ -68,19 +88,22 @@ class Kernels : public Memory {
   /// Writes a random permutation of 0 to count - 1.
   virtual void shuffle(std::int32_t* order, Index count, std::uint64_t seed) = 0;
 
-  /// Sets the loss's terms, and its gradient with respect to the network's outputs.
-  virtual void loss_gradient(const ClippedLoss& loss) = 0;
+  /// Sets the loss's terms, and its gradient with respect to the network's outputs and to each
+  /// sample's log_std.
+  virtual void loss_gradient(const ClippedLoss& loss, const Heads& heads, const Heads& gradients,
+                             float* log_std_gradients) = 0;
 
-  /// Clips the gradient's norm, and takes a step. If the norm is not finite, it returns false and
-  /// changes nothing.
-  [[nodiscard]] virtual bool step_optimizer(const OptimizerStep& step) = 0;
+  /// Clips the gradient's norm, and takes a step. A norm that is not finite gives NaNs.
+  virtual void step_optimizer(const OptimizerStep& step) = 0;
 
-  // Statistics. These wait for the executor.
+  // Statistics. Their results stay in the executor's memory.
 
-  /// Item `part * columns + column` holds the moments of that column in that part.
-  virtual std::vector<Moments> moments(const Table& table) = 0;
+  /// Result `part * columns + column` holds the moments of that column in that part.
+  virtual void moments(const Table& table, Moments* results) = 0;
 
-  virtual double sum_of_squares(const float* values, Index count) = 0;
+  virtual void standardize(const Moments* moments, Index count, Standardization* results) = 0;
+
+  virtual void sum_of_squares(const float* values, Index count, double* result) = 0;
 };
 
 }  // namespace weft::ppo

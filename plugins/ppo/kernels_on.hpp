@@ -1,7 +1,6 @@
 // Launches the kernels on an executor. Only the units that are compiled for each family include it.
 #pragma once
 
-#include <numerics/linear/matmul.hpp>
 #include <weft/sdk/flat.hpp>
 
 #include <ppo/kernels.hpp>
@@ -19,8 +18,10 @@ class KernelsOn : public MemoryOf<Ex, Kernels> {
  public:
   KernelsOn(Ex& ex, const Context& /*context*/) : MemoryOf<Ex, Kernels>(ex) {}
 
-  [[nodiscard]] Index workspace_size(const Layer& layer) const override {
-    return layer.is_dense() ? 0 : layer.output.pixels() * layer.window.size();
+  void allow_tf32(bool is_allowed) override { allows_tf32_ = is_allowed; }
+
+  void measure_scratch(Arena& arena, const Layer& layer, Index count) override {
+    measure_convolution(executor(), arena, layer, layer.is_dense() ? 0 : count);
   }
 
   void gather_input(const Samples& samples, const InputScaling& scaling, const Extents& extents,
@@ -65,16 +66,27 @@ class KernelsOn : public MemoryOf<Ex, Kernels> {
     for_each_index(executor(), size, Accumulate{total, part});
   }
 
-  void sample_actions(const ActionSampling& sampling, Index count) override {
-    for_each_index(executor(), count, SampleActions{sampling});
+  void sample_actions(const ActionSampling& sampling, const Heads& heads,
+                      Interval environments) override {
+    for_each_index(executor(), environments.size(),
+                   SampleActions{sampling, heads, environments.begin});
   }
 
   void store_values(const Heads& heads, const Samples& samples, float* values) override {
     for_each_index(executor(), samples.range.size(), StoreValues{heads, samples, values});
   }
 
-  void record_step(const StepRecord& record) override {
-    for_each_index(executor(), record.batch.count, RecordStep{record});
+  void record_steps(const StepRecord& record) override {
+    if (record.steps == 1) {
+      for_each_index(executor(), record.batch.count, RecordStep{record});
+    } else {
+      for_each_index(executor(), record.batch.count, RecordSteps{{record}}, record.steps);
+    }
+  }
+
+  void keep_truncated(const Batch& batch, Index observation_bytes, std::byte* kept) override {
+    executor().for_each(Range{{0, KeepTruncated::lanes}, {0, batch.count}},
+                        KeepTruncated{batch, observation_bytes, kept});
   }
 
   void estimate_advantages(const AdvantageEstimation& estimation) override {
@@ -88,32 +100,36 @@ class KernelsOn : public MemoryOf<Ex, Kernels> {
     for_each_index(executor(), count, Shuffle{order, size, bits, seed});
   }
 
-  void loss_gradient(const ClippedLoss& loss) override {
-    for_each_index(executor(), loss.samples.range.size(), LossGradient{loss});
+  void loss_gradient(const ClippedLoss& loss, const Heads& heads, const Heads& gradients,
+                     float* log_std_gradients) override {
+    for_each_index(executor(), loss.samples.range.size(),
+                   LossGradient{{loss}, heads, gradients, log_std_gradients});
   }
 
-  [[nodiscard]] bool step_optimizer(const OptimizerStep& step) override {
-    const double norm = std::sqrt(sum_of_squares(step.gradient, step.size));
-    if (!std::isfinite(norm)) return false;
-    const double limit = step.max_gradient_norm;
-    const double scale = limit > 0 && norm > limit ? limit / norm : 1;
+  void step_optimizer(const OptimizerStep& step) override {
+    const Squares squares{step.gradient, step.size};
+    reduce_then(
+        executor(), squares.range(), Sum{}, squares,
+        ClipNorm{step.max_gradient_norm, step.is_adam ? 1 : step.learning_rate, step.factor});
     if (step.is_adam) {
-      for_each_index(executor(), step.size, AdamStep::of(step, scale));
+      for_each_index(executor(), step.size, AdamStep::of(step));
     } else {
-      for_each_index(
-          executor(), step.size,
-          SgdStep{step.parameters, step.gradient, static_cast<float>(step.learning_rate * scale)});
+      for_each_index(executor(), step.size, SgdStep{step.parameters, step.gradient, step.factor});
     }
-    return true;
   }
 
-  std::vector<Moments> moments(const Table& table) override {
+  void moments(const Table& table, Moments* results) override {
     const TableMoments kernel{table};
-    return reduce_rows(executor(), kernel.range(), AddMoments{}, kernel);
+    reduce_rows_on_device(executor(), kernel.range(), AddMoments{}, kernel, results);
   }
 
-  double sum_of_squares(const float* values, Index count) override {
-    return sum_over_indices(executor(), count, Square{values});
+  void standardize(const Moments* moments, Index count, Standardization* results) override {
+    for_each_index(executor(), count, Standardize{moments, results});
+  }
+
+  void sum_of_squares(const float* values, Index count, double* result) override {
+    const Squares squares{values, count};
+    reduce_then(executor(), squares.range(), Sum{}, squares, Store{result});
   }
 
  protected:
@@ -132,35 +148,48 @@ class KernelsOn : public MemoryOf<Ex, Kernels> {
     }
   }
 
-  /// Y = X W', where X has a row for each window of the input.
+  /// Y = X W'
   virtual void apply_weights(const Layer& layer, const float* weights, const LayerBatch& batch) {
-    const Index rows = batch.count * layer.output.pixels();
-    const Index width = layer.window.size();
-    if (!layer.is_dense()) {
-      executor().for_each(Range{{0, width}, {0, rows}},
-                          Im2Col{layer, batch.input, batch.workspace});
+    if (layer.is_dense()) {
+      multiply({{batch.input},
+                {weights, true},
+                batch.output,
+                batch.count,
+                layer.output.channels,
+                layer.input.size(),
+                allows_tf32_});
+    } else {
+      convolve(executor(), {ConvolutionPass::forward, layer, batch.count, batch.input, weights,
+                            nullptr, batch.output, allows_tf32_});
     }
-    const float* windows = layer.is_dense() ? batch.input : batch.workspace;
-    multiply({{windows}, {weights, true}, batch.output, rows, layer.output.channels, width});
   }
 
-  /// dW = dY' X, and dX = dY W. The workspace holds X, and then dX.
+  /// dW = dY' X, and dX = dY W.
   virtual void apply_weights_backward(const Layer& layer, const float* weights,
                                       const LayerBatch& batch, float* weight_gradient) {
-    const Index rows = batch.count * layer.output.pixels();
-    const Index width = layer.window.size();
-    const Index channels = layer.output.channels;
-    const float* windows = layer.is_dense() ? batch.input : batch.workspace;
-    multiply({{batch.output_gradient, true}, {windows}, weight_gradient, channels, width, rows});
+    const float* dy = batch.output_gradient;
+    const Index inputs = layer.input.size();
+    const Index outputs = layer.output.channels;
+    const auto convolve_back = [&](ConvolutionPass::Kind kind, float* result) {
+      convolve(executor(),
+               {kind, layer, batch.count, batch.input, weights, dy, result, allows_tf32_});
+    };
+    if (layer.is_dense()) {
+      multiply(
+          {{dy, true}, {batch.input}, weight_gradient, outputs, inputs, batch.count, allows_tf32_});
+    } else {
+      convolve_back(ConvolutionPass::backward_filter, weight_gradient);
+    }
     if (batch.input_gradient == nullptr) return;
-
-    float* window_gradient = layer.is_dense() ? batch.input_gradient : batch.workspace;
-    multiply({{batch.output_gradient}, {weights}, window_gradient, rows, width, channels});
-    if (!layer.is_dense()) {
-      executor().for_each(Range{{0, layer.input.size()}, {0, batch.count}},
-                          Col2Im{layer, batch.workspace, batch.input_gradient});
+    if (layer.is_dense()) {
+      multiply({{dy}, {weights}, batch.input_gradient, batch.count, inputs, outputs, allows_tf32_});
+    } else {
+      convolve_back(ConvolutionPass::backward_data, batch.input_gradient);
     }
   }
+
+ private:
+  bool allows_tf32_ = false;
 };
 
 }  // namespace weft::ppo

@@ -3,7 +3,9 @@
 
 #include <ppo/operations.hpp>
 
-#ifndef WEFT_GPU_FAMILY
+#ifdef WEFT_GPU_FAMILY
+#include <ppo/gpu/kernels.cuh>
+#else
 #include <ppo/cpu/kernels.hpp>
 #endif
 
@@ -11,7 +13,7 @@ void weft::define_plugin(Plugin& plugin) {
   plugin.name = "ppo";
   plugin.summary = "reinforcement learning by PPO";
 #ifdef WEFT_GPU_FAMILY
-  ppo::add_operations(family_operations(plugin));
+  ppo::add_operations(family_operations(plugin).with_kernels<ppo::Kernels, ppo::GpuKernels>());
 #else
   Plugin::Entry& entry = ppo::add_operations(
       family_operations(plugin).with_kernels<ppo::Kernels, ppo::cpu::TeamKernels>());

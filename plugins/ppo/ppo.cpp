@@ -24,7 +24,7 @@ void Trainer::iterate() {
   const Index length = lesser(hyperparameters_.rollout_steps, ceil_div(steps_left, environments));
 
   collect_rollout(length);
-  update_statistics();
+  update_statistics();  // On a GPU, the host waits only here.
   rollout_.estimate_advantages(static_cast<float>(hyperparameters_.gamma),
                                static_cast<float>(hyperparameters_.lambda),
                                history_.normalizer.reward_scale());
@@ -45,12 +45,12 @@ void Trainer::collect_rollout(Index length) {
   };
   const std::uint64_t seed =
       seed_for(RandomStream::actions, hyperparameters_.seed, history_.updates);
+  const auto gamma = static_cast<float>(hyperparameters_.gamma);
 
   rollout_.set_length(0);
-  while (rollout_.length() < length && !is_preempted()) {
-    rollout_.take_step(agent_, *environments_, random_bits(seed, rollout_.length()),
-                       static_cast<float>(hyperparameters_.gamma));
-  }
+  if (!may_preempt) rollout_.try_all_steps(agent_, *environments_, length, seed, gamma);
+  while (rollout_.length() < length && !is_preempted())
+    rollout_.take_step(agent_, *environments_, random_bits(seed, rollout_.length()), gamma);
   if (may_preempt) ranks_.arrive();
   rollout_.bootstrap(agent_, *environments_);
 }
@@ -60,17 +60,19 @@ void Learner::update(const Rollout& rollout, Index minibatches, double remaining
   const double learning_rate = hyperparameters_.learning_rate * remaining;
   const double entropy_weight = hyperparameters_.entropy_weight * remaining * remaining;
 
-  const Interval samples{0, rollout.size()};
   for (Index epoch = 0; epoch < hyperparameters_.epochs; ++epoch) {
-    shuffle(samples.size());
-    const std::vector<Moments> advantages = advantage_moments(rollout, minibatches);
-    for (Index i = 0; i < minibatches; ++i) {
-      compute_gradient(rollout, samples.part(i, minibatches), advantages[i], entropy_weight);
-      average_gradient_over_ranks();
-      step_optimizer(learning_rate);
-    }
+    launch_together([&] {
+      shuffle(rollout.size());
+      standardize_advantages(rollout, minibatches);
+      for (Index i = 0; i < minibatches; ++i) {
+        compute_gradient(rollout, i, minibatches, entropy_weight);
+        average_gradient_over_ranks();
+        step_optimizer(learning_rate);
+      }
+      measure_parameters();
+    });
   }
-  require_finite_parameters();  // So that no checkpoint holds a NaN.
+  if (!kernels_.runs_ahead()) require_finite_parameters();  // Otherwise the next wait checks them.
 }
 
 }  // namespace weft::ppo

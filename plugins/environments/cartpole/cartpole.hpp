@@ -61,6 +61,10 @@ class CartPole final : public Environment {
     for_each_index(ex_, batch.count, Step{batch, states_, seed(), first(), steps()}, 8);
   }
 
+  bool roll_out(const Batch& batch, const weft_rollout& rollout) override {
+    return try_roll_out(ex_, rollout, Step{batch, states_, seed(), first(), steps()});
+  }
+
   Tensor draw() override {
     State state{};
     ex_.download(&state, states_, sizeof state);

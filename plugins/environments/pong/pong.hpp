@@ -60,6 +60,10 @@ class Pong final : public Environment {
     observe(current);
   }
 
+  bool roll_out(const Batch& batch, const weft_rollout& rollout) override {
+    return try_roll_out(ex_, rollout, PlayAndObserve{{batch, games_, seeds_, steps()}});
+  }
+
   void observe(const Step& current) {
     const Index count = games_.count;
     if (side_ == 0) for_each_index(ex_, count, ObserveState{current}, 4);
@@ -69,8 +73,10 @@ class Pong final : public Environment {
 
   Tensor draw() override {
     std::array<int, Game::member_count> members{};
+    std::array<Transfer, Game::member_count> transfers{};
     for (Index i = 0; i < Game::member_count; ++i)
-      ex_.download(&members[i], games_.members + i * games_.count, sizeof(int));
+      transfers[i] = {&members[i], games_.members + i * games_.count, sizeof(int)};
+    download_all(ex_, transfers);
     draw_picture(canvas_, Games{members.data(), 1}.load(0));
     return canvas_.tensor();
   }

@@ -77,4 +77,11 @@ struct ObserveState : Step {
   }
 };
 
+struct PlayAndObserve : Step {
+  WEFT_KERNEL void operator()(Index i) const {
+    Play{*this}(i);
+    ObserveState{*this}(i);
+  }
+};
+
 }  // namespace weft::environments::pong

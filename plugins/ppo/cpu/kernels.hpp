@@ -18,7 +18,7 @@ class WorkerKernels : public KernelsOn<CpuExecutor> {
   using KernelsOn::KernelsOn;
 
   void load_libraries() override { onednn(); }
-  [[nodiscard]] Index workspace_size(const Layer& /*layer*/) const override { return 0; }
+  void measure_scratch(Arena& /*arena*/, const Layer& /*layer*/, Index /*count*/) override {}
 
  protected:
   void multiply(const Product& product) override {

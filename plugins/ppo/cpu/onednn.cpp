@@ -315,7 +315,7 @@ class LoadedOneDnn final : public OneDnn {
   // better on large ones, and on those that are narrower than a vector.
   void matmul(const Product& product) override {
     const OneThread one_thread;
-    const auto& [a, b, c, m, n, k] = product;
+    const auto& [a, b, c, m, n, k, allows_tf32] = product;
     if (n < 16 || m == 1 || greater(m, k) * n > 1 << 18) {
       const BlockedSignals blocked;
       require(DNNL(sgemm)(a.is_transposed ? 'T' : 'N', b.is_transposed ? 'T' : 'N', m, n, k, 1,

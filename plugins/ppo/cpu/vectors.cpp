@@ -123,7 +123,7 @@ HWY_INLINE float dot(const float* a, const float* b, Index count) {
 
 bool multiply_if_thin(const Product& product) {
   constexpr Index thin = 8;
-  const auto [a, b, c, m, n, k] = product;
+  const auto [a, b, c, m, n, k, allows_tf32] = product;
   const Strided<const float> left{a.data, a.is_transposed ? 1 : k, a.is_transposed ? m : 1};
   const Strided<float> result{c, n, 1};
   if (a.is_transposed && !b.is_transposed && n <= thin && n < m) {  // c' = b' a'

@@ -76,12 +76,16 @@ OwnedData to_checkpoint(const Options& identity, const History& history, const A
                            {"curve-returns", list_of(history.curve_returns)},
                            {"moments", moments},
                            {"optimizer-steps", optimizer.steps}};
+  std::vector<Transfer> downloads;
   for (const auto& [name, buffer] : stored_arrays(agent, optimizer)) {
     const Index size = buffer->size();
     if (size == 0) continue;
-    const Tensor whole(state.storage.emplace_back(agent.kernels().get(*buffer)).data(), {size});
+    std::vector<float>& values = state.storage.emplace_back(size);
+    downloads.push_back(download_into(values, buffer->data()));
+    const Tensor whole(values.data(), {size});
     state.data.arrays.emplace_back(name, rank == 0 ? whole : whole.rows(size, 0));
   }
+  agent.kernels().download_all(downloads);
   return state;
 }
 

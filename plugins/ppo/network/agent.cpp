@@ -1,5 +1,7 @@
 #include <ppo/network/agent.hpp>
 
+#include <ppo/network/layered_pass.hpp>
+
 namespace weft::ppo {
 namespace {
 
@@ -12,11 +14,16 @@ Index workers_for(const Kernels& kernels, const Architecture& architecture, Inde
 }
 
 /// A CPU takes as many samples at a time as fit its cache, but enough to pay for reading the
-/// weights. A GPU takes as many as fit about a gigabyte.
+/// weights. A GPU takes as many as fit about a gigabyte, with their unfolded windows.
 Index capacity_for(const Kernels& kernels, const Architecture& architecture, Index batch) {
-  const Index floats =
-      kernels.is_host() ? greater<Index>(1 << 17, 4 * architecture.parameter_count) : 1 << 26;
-  return std::clamp<Index>(floats / architecture.activation_size(), 1, batch);
+  auto floats = greater<Index>(1 << 17, 4 * architecture.parameter_count);
+  Index unfolded = 0;
+  if (!kernels.is_host()) {
+    floats = 1 << 27;
+    for (const Layer& layer : architecture.sequences[0])
+      unfolded = greater(unfolded, layer.is_dense() ? 0 : layer.unfolded_size());
+  }
+  return std::clamp<Index>(floats / (architecture.activation_size() + unfolded), 1, batch);
 }
 
 }  // namespace
@@ -24,13 +31,16 @@ Index capacity_for(const Kernels& kernels, const Architecture& architecture, Ind
 Agent::Agent(Arena& arena, Kernels& kernels, Architecture architecture, Index largest_batch)
     : kernels_(kernels),
       architecture_(std::move(architecture)),
-      capacity_(capacity_for(kernels, architecture_, largest_batch)),
       parameters_(arena, architecture_.parameter_count) {
   const Index gradient_size = architecture_.has_value ? parameters_.size() : 0;
   for (Index i = 0; i < workers_for(kernels, architecture_, largest_batch); ++i) {
-    workers_.push_back({{arena, kernels.worker(i), architecture_, capacity_},
-                        {arena, gradient_size},
-                        {arena, gradient_size}});
+    Kernels& own = kernels.worker(i);
+    std::unique_ptr<Pass> pass = own.fused_pass(arena, architecture_, largest_batch);
+    if (!pass) {
+      pass = std::make_unique<LayeredPass>(arena, own, architecture_,
+                                           capacity_for(kernels, architecture_, largest_batch));
+    }
+    workers_.push_back({own, std::move(pass), {arena, gradient_size}, {arena, gradient_size}});
   }
   const Spaces& spaces = architecture_.spaces;
   const Index features = spaces.has_pixels ? 0 : architecture_.input.size();
@@ -41,7 +51,7 @@ Agent::Agent(Arena& arena, Kernels& kernels, Architecture architecture, Index la
 
 void Agent::initialize() {
   for (Worker& worker : workers_) {
-    worker.pass.initialize();
+    worker.pass->initialize();
     // No pass writes to the padding between the parameters, and it counts in the gradient's norm.
     kernels_.zero(worker.gradient.data(), worker.gradient.bytes());
     kernels_.zero(worker.part_gradient.data(), worker.part_gradient.bytes());
@@ -61,7 +71,8 @@ void Agent::set_parameters(std::span<const float> values) {
 void Agent::set_scaling(const Scaling& scaling) {
   kernels_.upload(means_.data(), scaling.means.data(), means_.bytes());
   kernels_.upload(scales_.data(), scaling.scales.data(), scales_.bytes());
-  scaling_ = {architecture_.spaces.has_pixels, means_.data(), scales_.data(), scaling.scales[0]};
+  model_ = {parameters_.data(),
+            {architecture_.spaces.has_pixels, means_.data(), scales_.data(), scaling.scales[0]}};
 }
 
 ActionSpace Agent::action_space() const {
@@ -74,49 +85,40 @@ Index Agent::for_each_part(const Samples& samples,
   const Index workers = workers_for(kernels_, architecture_, samples.range.size());
   kernels_.run_workers(workers, [&](Index worker) {
     const Interval own = samples.range.part(worker, workers);
-    const Index parts = ceil_div(own.size(), capacity_);
+    const Index parts = ceil_div(own.size(), workers_[worker].pass->capacity());
     for (Index i = 0; i < parts; ++i)
       visit(workers_[worker], {samples.observations, samples.order, own.part(i, parts)}, i == 0);
   });
   return workers;
 }
 
-void Agent::forward(const Samples& samples, const OnOutputs& on_outputs) {
-  for_each_part(samples, [&](Worker& worker, const Samples& part, bool /*is_first*/) {
-    on_outputs(worker.pass, part, worker.pass.forward(parameters_.data(), part, scaling_));
-  });
-}
-
 void Agent::act(const Batch& batch, ActionSampling sampling) {
-  sampling.space = action_space();
-  sampling.actions = batch.actions;
-  forward({batch.observations, nullptr, {0, batch.count}},
-          [&](const Pass& pass, const Samples& part, const Heads& heads) {
-            ActionSampling own = sampling;
-            own.heads = heads;
-            own.first = part.range.begin;
-            pass.kernels().sample_actions(own, part.range.size());
-          });
+  sampling.sampler.space = action_space();
+  sampling.sampler.actions = batch.actions;
+  for_each_part({batch.observations, nullptr, {0, batch.count}},
+                [&](Worker& worker, const Samples& part, bool /*is_first*/) {
+                  worker.pass->act(model_, part, sampling);
+                });
 }
 
 void Agent::estimate_values(const Samples& samples, float* values) {
-  forward(samples, [&](const Pass& pass, const Samples& part, const Heads& heads) {
-    pass.kernels().store_values(heads, part, values);
+  for_each_part(samples, [&](Worker& worker, const Samples& part, bool /*is_first*/) {
+    worker.pass->estimate_values(model_, part, values);
   });
 }
 
-float* Agent::gradient(const Samples& samples, const OnOutputs& loss) {
+float* Agent::gradient(const ClippedLoss& loss) {
   const Index size = parameters_.size();
   const Index used =
-      for_each_part(samples, [&](Worker& worker, const Samples& part, bool is_first) {
-        Pass& pass = worker.pass;
-        loss(pass, part, pass.forward(parameters_.data(), part, scaling_));
+      for_each_part(loss.samples, [&](Worker& worker, const Samples& part, bool is_first) {
+        ClippedLoss own = loss;
+        own.samples = part;
         float* written = (is_first ? worker.gradient : worker.part_gradient).data();
-        pass.backward(parameters_.data(), part.range.size(), written);
-        if (!is_first) pass.kernels().accumulate(worker.gradient.data(), written, size);
+        worker.pass->differentiate(model_, own, written);
+        if (!is_first) worker.kernels.accumulate(worker.gradient.data(), written, size);
       });
   float* total = workers_[0].gradient.data();
-  if (samples.range.empty()) kernels_.zero(total, parameters_.bytes());
+  if (loss.samples.range.empty()) kernels_.zero(total, parameters_.bytes());
   for (Index i = 1; i < used; ++i) kernels_.accumulate(total, workers_[i].gradient.data(), size);
   return total;
 }

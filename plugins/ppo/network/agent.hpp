@@ -1,7 +1,7 @@
 // An actor and a critic: a network with its parameters. The workers share out each batch.
 #pragma once
 
-#include <ppo/network/pass.hpp>
+#include <ppo/kernels.hpp>
 
 #include <span>
 
@@ -9,9 +9,6 @@ namespace weft::ppo {
 
 class Agent {
  public:
-  /// Called on a worker's thread for each part of a batch, with the network's outputs for it.
-  using OnOutputs = std::function<void(const Pass& pass, const Samples& part, const Heads& heads)>;
-
   /// Only allocates. Call initialize(), and set the parameters and the scaling, before the rest.
   Agent(Arena& arena, Kernels& kernels, Architecture architecture, Index largest_batch);
   Agent(const Agent&) = delete;
@@ -27,23 +24,28 @@ class Agent {
   [[nodiscard]] const Buffer<float>& parameters() const { return parameters_; }
   [[nodiscard]] ActionSpace action_space() const;
 
-  /// Writes an action for each environment. It fills in the members of `sampling` up to `actions`.
+  /// These two are as in a Pass.
+  void measure_scratch(Arena& arena) const { workers_[0].pass->measure_scratch(arena); }
+  [[nodiscard]] std::optional<weft_mlp> small_policy() const {
+    return workers_[0].pass->small_policy(model_);
+  }
+
+  /// Writes an action for each environment. It fills in the sampler's `space` and `actions`.
   void act(const Batch& batch, ActionSampling sampling);
 
   /// Writes the value of each sample to its index in `values`.
   void estimate_values(const Samples& samples, float* values);
 
-  /// Runs the samples forward and backward. `loss` writes the gradients of the outputs into the
-  /// pass. Returns the gradient of the parameters, which is valid until the next call.
-  float* gradient(const Samples& samples, const OnOutputs& loss);
+  /// Runs the loss's samples forward and backward. Returns the gradient of the parameters, which is
+  /// valid until the next call.
+  float* gradient(const ClippedLoss& loss);
 
  private:
   struct Worker {
-    Pass pass;
+    Kernels& kernels;
+    std::unique_ptr<Pass> pass;
     Buffer<float> gradient, part_gradient;
   };
-
-  void forward(const Samples& samples, const OnOutputs& on_outputs);
 
   /// Divides the samples among the workers, and then into parts that fit a pass. Calls
   /// visit(worker, part, whether it is the worker's first part). Returns the workers that it used.
@@ -52,9 +54,8 @@ class Agent {
 
   Kernels& kernels_;
   Architecture architecture_;
-  Index capacity_;  // The most samples in one pass.
   Buffer<float> parameters_, bounds_, means_, scales_;
-  InputScaling scaling_{};
+  Model model_{};
   std::vector<Worker> workers_;
 };
 

@@ -62,7 +62,9 @@ Architecture::Architecture(const Spaces& sizes, Network kind, const std::vector<
                                 " are too small for the network ", name));
       const Extents out{(in.rows - window.rows) / stride + 1,
                         (in.columns - window.columns) / stride + 1, channels};
-      sequence.push_back({in, window, stride, out, activation, append(channels * window.size()),
+      sequence.push_back({{in, window, stride, out},
+                          activation,
+                          append(channels * window.size()),
                           append(channels)});
       in = out;
     };
@@ -84,6 +86,14 @@ Index Architecture::activation_size() const {
     for (const Layer& layer : sequence) size += layer.output.size();
   }
   return size;
+}
+
+Index Architecture::multiply_adds() const {
+  Index count = 0;
+  for (const Sequence& sequence : sequences) {
+    for (const Layer& layer : sequence) count += layer.output.size() * layer.window.size();
+  }
+  return count;
 }
 
 std::vector<float> Architecture::initial_parameters(std::uint64_t seed) const {

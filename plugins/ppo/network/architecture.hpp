@@ -13,6 +13,13 @@ namespace weft::ppo {
 enum class Network : std::uint8_t { mlp, small_cnn, nature_cnn };
 inline constexpr std::array network_names{"mlp", "small-cnn", "nature-cnn"};
 
+/// What one core takes for a multiply-add in a network, by docs/benchmarks.md.
+inline constexpr double seconds_per_multiply_add = 25e-12;
+
+inline Network default_network(const Spaces& spaces) {
+  return spaces.has_pixels ? Network::small_cnn : Network::mlp;
+}
+
 /// The default widths of a network's dense layers.
 std::vector<Index> default_hidden(Network network);
 
@@ -45,6 +52,9 @@ struct Architecture {
 
   /// The number of floats in one sample's input and in the outputs of all layers.
   [[nodiscard]] Index activation_size() const;
+
+  /// Those of one sample's forward pass.
+  [[nodiscard]] Index multiply_adds() const;
 
   /// Orthogonal weights, which are small for the policy's outputs, and zero biases.
   [[nodiscard]] std::vector<float> initial_parameters(std::uint64_t seed) const;

@@ -76,56 +76,6 @@ struct ActivationBackward {
   }
 };
 
-/// Copies each window of the input to a row of a matrix. Runs over (index in a window, window).
-struct Im2Col {
-  Layer layer;
-  const float* input;
-  float* windows;
-
-  WEFT_KERNEL void operator()(Index i, Index window, Index /*plane*/) const {
-    const Index line = layer.window.columns * layer.input.channels;
-    const Index pixel = window % layer.output.pixels();
-    const Index row = pixel / layer.output.columns * layer.stride + i / line;
-    const Index column = pixel % layer.output.columns * layer.stride;
-    windows[window * layer.window.size() + i] =
-        input[window / layer.output.pixels() * layer.input.size() +
-              (row * layer.input.columns + column) * layer.input.channels + i % line];
-  }
-};
-
-/// The transpose of Im2Col: sums over the windows that hold an element of the input. Runs over
-/// (index in a sample, sample).
-struct Col2Im {
-  Layer layer;
-  const float* windows;
-  float* input;
-
-  WEFT_KERNEL void operator()(Index i, Index n, Index /*plane*/) const {
-    const Index channels = layer.input.channels;
-    const Index row = i / channels / layer.input.columns;
-    const Index column = i / channels % layer.input.columns;
-    const Interval ys = covering(row, layer.window.rows, layer.output.rows);
-    const Interval xs = covering(column, layer.window.columns, layer.output.columns);
-    float sum = 0;
-    for (Index y = ys.begin; y < ys.end; ++y) {
-      WEFT_ROLLED
-      for (Index x = xs.begin; x < xs.end; ++x) {
-        const Index window = (n * layer.output.rows + y) * layer.output.columns + x;
-        const Index pixel =
-            (row - y * layer.stride) * layer.window.columns + column - x * layer.stride;
-        sum += windows[window * layer.window.size() + pixel * channels + i % channels];
-      }
-    }
-    input[n * layer.input.size() + i] = sum;
-  }
-
-  /// Along one axis, the windows that hold the input's index `at`.
-  [[nodiscard]] WEFT_KERNEL Interval covering(Index at, Index side, Index count) const {
-    return Interval{floor_div(at - side, layer.stride) + 1, at / layer.stride + 1} &
-           Interval{0, count};
-  }
-};
-
 struct Accumulate {
   float* to;
   const float* from;

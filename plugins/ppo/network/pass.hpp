@@ -1,44 +1,43 @@
-// The forward and backward pass of one worker, and the activations that they need.
+// Takes some samples through a network, on one worker.
 #pragma once
 
-#include <ppo/kernels.hpp>
 #include <ppo/network/architecture.hpp>
+#include <ppo/trainer/loss.hpp>
+
+#include <optional>
 
 namespace weft::ppo {
 
+/// A constructor only allocates. Call initialize() before the rest.
 class Pass {
  public:
-  /// Only allocates, for up to `capacity` samples at a time. Call initialize() before any pass.
-  Pass(Arena& arena, Kernels& worker, const Architecture& architecture, Index capacity);
+  Pass() = default;
+  Pass(const Pass&) = delete;
+  Pass& operator=(const Pass&) = delete;
+  virtual ~Pass() = default;
 
-  void initialize();
+  virtual void initialize() = 0;
 
-  [[nodiscard]] Kernels& kernels() const { return kernels_; }
+  /// The most samples at a time.
+  [[nodiscard]] virtual Index capacity() const = 0;
 
-  Heads forward(const float* parameters, const Samples& samples, const InputScaling& scaling);
+  /// Takes the most from `arena` that a pass does while it runs, and gives it back.
+  virtual void measure_scratch(Arena& /*arena*/) const {}
 
-  // A loss writes its gradients to these two, between forward() and backward().
-  [[nodiscard]] Heads head_gradients() const { return heads(&Stage::output_gradient); }
-  [[nodiscard]] float* log_std_gradients() const { return log_std_gradients_.data(); }
+  /// The policy's network, if it is small enough for an environment to run it.
+  [[nodiscard]] virtual std::optional<weft_mlp> small_policy(const Model& /*model*/) const {
+    return std::nullopt;
+  }
 
-  /// Sets the gradient of every parameter. It leaves the padding between them as it is.
-  void backward(const float* parameters, Index count, float* gradient);
+  /// Draws an action for each sample, which is the observation of the environment of its index.
+  virtual void act(const Model& model, const Samples& samples, const ActionSampling& sampling) = 0;
 
- private:
-  /// A layer and its arrays.
-  struct Stage {
-    const Layer& layer;
-    Buffer<float> output, output_gradient, workspace;
-  };
+  /// Writes the value of each sample to its index in `values`.
+  virtual void estimate_values(const Model& model, const Samples& samples, float* values) = 0;
 
-  [[nodiscard]] LayerBatch batch_of(const std::vector<Stage>& stages, std::size_t index,
-                                    Index count) const;
-  [[nodiscard]] Heads heads(Buffer<float> Stage::* array) const;
-
-  Kernels& kernels_;
-  const Architecture& architecture_;
-  Buffer<float> input_, ones_, log_std_gradients_;
-  std::vector<std::vector<Stage>> sequences_;
+  /// Sets the loss's terms, and its gradient for every parameter. The padding between the
+  /// parameters must hold zeros, and still does afterwards.
+  virtual void differentiate(const Model& model, const ClippedLoss& loss, float* gradient) = 0;
 };
 
 }  // namespace weft::ppo

@@ -1,7 +1,7 @@
 // What goes into a network, and what comes out. The pointers are to the executor's memory.
 #pragma once
 
-#include <weft/sdk/range.hpp>
+#include <numerics/learning/distribution.hpp>
 
 #include <cstdint>
 
@@ -26,21 +26,18 @@ struct InputScaling {
   float pixel_scale;
 };
 
+/// All that a network's outputs depend on, besides its input.
+struct Model {
+  const float* parameters;
+  InputScaling scaling;
+};
+
 /// A network's outputs for some samples, or the loss's gradient with respect to them.
 struct Heads {
   float* policy = nullptr;  ///< The logits of discrete actions, or the means of continuous ones.
   Index policy_pitch = 0;
   float* value = nullptr;
   Index value_pitch = 0;
-};
-
-/// How actions are drawn from the policy's outputs.
-struct ActionSpace {
-  Index size = 0;                  ///< The number of choices, or of an action's components.
-  const float* log_std = nullptr;  ///< For each component. Null for discrete actions.
-  const float* bounds = nullptr;   ///< The low and the high bound of each component.
-
-  [[nodiscard]] WEFT_KERNEL bool is_discrete() const { return log_std == nullptr; }
 };
 
 }  // namespace weft::ppo

@@ -9,6 +9,8 @@
 namespace weft::ppo {
 namespace {
 
+constexpr Index max_environments = 32;
+
 /// The frames of one episode.
 class Recording {
  public:
@@ -54,11 +56,13 @@ struct PlayBuffers {
               const Architecture& architecture, Index count)
       : environment(arena, info, count),
         agent(arena, kernels, architecture, count),
-        nan_flags(arena, count) {}
+        nan_flags(arena, count),
+        squares(arena, 2) {}
 
   EnvironmentBuffers environment;
   Agent agent;
   Buffer<float> nan_flags;
+  Buffer<double> squares;  ///< The sums of those of the observations, and of `nan_flags`.
 };
 
 // Environment i of n plays episodes i, i + n and so on. To count the first episodes that end would
@@ -87,13 +91,24 @@ class Player final : public Simulator {
                     "the seed of the episodes, none of which a training run has seen");
       EnvironmentOptions::declare(schema);
     }
+
+    // An episode is taken to have 1000 steps, and a filter to be applied at 100 places. The host
+    // waits for a GPU in each step, so one saves nothing on steps that are quicker than that wait.
+    [[nodiscard]] double core_seconds() const {
+      constexpr double wait_seconds = 100e-6;
+      double per_sample = 0;
+      for (const Tensor& weights : policy.tensors())
+        per_sample += seconds_per_multiply_add * weights.size() * (weights.ndim() == 4 ? 100 : 1);
+      return per_sample * lesser(episodes, max_environments) > wait_seconds
+                 ? 1000 * per_sample * episodes
+                 : 0;
+    }
   };
 
   Player(Arguments& arguments, Context& context, Kernels& kernels)
       : arguments_(arguments), context_(context), kernels_(kernels) {}
 
   void start() override {
-    constexpr Index max_environments = 32;
     const Index count = lesser(arguments_.episodes, max_environments);
     const PolicyFile file(arguments_.policy);
     environments_.reset();
@@ -109,6 +124,7 @@ class Player final : public Simulator {
     Arena& arena = kernels_.arena();
     arena.reserve(arena.measure([&](Arena& measuring) {
       const PlayBuffers measured(measuring, kernels_, info, architecture, count);
+      measured.agent.measure_scratch(measuring);
     }));
     buffers_ = std::make_unique<PlayBuffers>(arena, kernels_, info, architecture, count);
     environments_->connect(buffers_->environment);
@@ -126,17 +142,7 @@ class Player final : public Simulator {
 
   Progress step() override {
     const Batch& batch = environments_->batch();
-    require_finite_observations(batch);
-    buffers_->agent.act(batch,
-                        {.is_greedy = !arguments_.sample,
-                         .seed = seed_for(RandomStream::play_actions, arguments_.seed, steps_++),
-                         .nan_flags = buffers_->nan_flags.data()});
-    if (!std::isfinite(kernels_.sum_of_squares(buffers_->nan_flags.data(), batch.count)))
-      throw Error("the policy gave an output that is NaN or infinite; its weights are too large");
-    environments_->step();
-    const std::vector<float> rewards = kernels_.get(batch.rewards, batch.count);
-    const std::vector<std::uint8_t> terminated = kernels_.get(batch.terminated, batch.count);
-    const std::vector<std::uint8_t> truncated = kernels_.get(batch.truncated, batch.count);
+    const auto [rewards, terminated, truncated] = take_step(batch);
     for (Index i = 0; i < batch.count; ++i) {
       if (episodes_[i] >= arguments_.episodes) continue;
       returns_.data()[episodes_[i]] += rewards[i];
@@ -182,13 +188,36 @@ class Player final : public Simulator {
     return spec;
   }
 
-  /// Given a NaN, a greedy policy would take action 0, and its score would mean nothing.
-  void require_finite_observations(const Batch& batch) const {
+  struct StepResults {
+    std::vector<float> rewards;
+    std::vector<std::uint8_t> terminated, truncated;
+  };
+
+  /// It waits once. Given a NaN, a greedy policy takes action 0, and its score would mean nothing.
+  StepResults take_step(const Batch& batch) {
     const Spaces& spaces = environments_->info().spaces;
-    if (!spaces.has_pixels &&
-        !std::isfinite(kernels_.sum_of_squares(static_cast<const float*>(batch.observations),
-                                               batch.count * spaces.observation_size())))
+    const Index numbers = spaces.has_pixels ? 0 : batch.count * spaces.observation_size();
+    double* const sums = buffers_->squares.data();
+    kernels_.sum_of_squares(static_cast<const float*>(batch.observations), numbers, sums);
+    buffers_->agent.act(
+        batch, {.sampler = {.seed = seed_for(RandomStream::play_actions, arguments_.seed, steps_++),
+                            .is_greedy = !arguments_.sample},
+                .nan_flags = buffers_->nan_flags.data()});
+    kernels_.sum_of_squares(buffers_->nan_flags.data(), batch.count, sums + 1);
+    environments_->step();
+
+    std::vector<double> squares(2);
+    const std::vector<std::uint8_t> flags(batch.count);
+    StepResults results{std::vector<float>(batch.count), flags, flags};
+    kernels_.download_all(std::array{download_into(squares, sums),
+                                     download_into(results.rewards, batch.rewards),
+                                     download_into(results.terminated, batch.terminated),
+                                     download_into(results.truncated, batch.truncated)});
+    if (!std::isfinite(squares[0]))
       throw Error("the environment gave an observation that is NaN or infinite");
+    if (!std::isfinite(squares[1]))
+      throw Error("the policy gave an output that is NaN or infinite; its weights are too large");
+    return results;
   }
 
   void record() {

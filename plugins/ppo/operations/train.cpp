@@ -44,6 +44,24 @@ class Ppo final : public Solver {
               "the share of the ranks whose finishing cuts the others' rollouts short; 1 for never")
           .range(0.01, 1);
     }
+
+    // No environment exists yet, so its spaces are guessed from the options. A step is run forward
+    // once, and then forward and backward in each epoch.
+    [[nodiscard]] double core_seconds() const {
+      const bool has_pixels = std::ranges::count(spec().options, "observation=pixels") > 0 ||
+                              environment.starts_with("gym:ALE/") ||
+                              network.value_or(Network::mlp) != Network::mlp;
+      const Index side = screen_size == 42 ? 42 : 84;
+      const Spaces spaces{has_pixels ? std::vector<Index>{4, side, side} : std::vector<Index>{8},
+                          has_pixels, 3};
+      const Network kind = network.value_or(default_network(spaces));
+      const Architecture guess(spaces, kind, hidden.value_or(default_hidden(kind)), true);
+      const auto* taken = find_item<Index>(resume_from.attributes, "steps");
+      const Index steps =
+          total_steps - std::clamp<Index>(taken != nullptr ? *taken : 0, 0, total_steps);
+      return seconds_per_multiply_add * guess.multiply_adds() * (1 + 3 * epochs.value_or(2)) *
+             steps;
+    }
   };
 
   Ppo(Arguments& arguments, Context& context, Kernels& kernels)
@@ -94,8 +112,10 @@ class Ppo final : public Solver {
   void publish() override {
     policy_ = {};  // The old copies are released before the new ones are made.
     checkpoint_ = {};
-    if (arguments_.policy.is_wanted) policy_ = trainer_->policy();
-    if (arguments_.checkpoint.is_wanted) checkpoint_ = trainer_->checkpoint();
+    explaining_divergence([&] {
+      if (arguments_.policy.is_wanted) policy_ = trainer_->policy();
+      if (arguments_.checkpoint.is_wanted) checkpoint_ = trainer_->checkpoint();
+    });
     arguments_.policy = policy_.data;
     arguments_.checkpoint = checkpoint_.data;
     const Index points = std::ssize(history().curve_steps);

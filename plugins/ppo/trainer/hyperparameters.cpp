@@ -24,7 +24,7 @@ Defaults defaults_for(const Spaces& spaces) {
 
 Hyperparameters::Hyperparameters(const LearningOptions& given, const Spaces& spaces, Index ranks)
     : CommonHyperparameters(given),
-      network(given.network.value_or(spaces.has_pixels ? Network::small_cnn : Network::mlp)),
+      network(given.network.value_or(default_network(spaces))),
       hidden(given.hidden.value_or(default_hidden(network))),
       gamma(given.gamma.value_or(spaces.discount)) {
   const Defaults defaults = defaults_for(spaces);

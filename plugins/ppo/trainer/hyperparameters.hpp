@@ -16,6 +16,7 @@ struct CommonHyperparameters {
   Optimizer optimizer = Optimizer::adam;
   double lambda = 0.95, clip = 0.2, value_weight = 0.5, max_gradient_norm = 0.5;
   Index seed = 0;
+  bool allows_tf32 = false;
 };
 
 /// The hyperparameters as the user gives them. One that is not set is chosen for the environment.
@@ -83,6 +84,9 @@ struct LearningOptions : CommonHyperparameters {
         .option("max-gradient-norm", &Own::max_gradient_norm,
                 "a longer gradient is shortened to it; 0 for no limit")
         .range(0, 1e38);
+    schema.option("tf32", &Own::allows_tf32,
+                  "let cuBLAS and cuDNN round their factors to TF32, which is faster on NVIDIA's "
+                  "tensor cores");
   }
 };
 

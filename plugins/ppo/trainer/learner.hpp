@@ -28,12 +28,19 @@ class Learner {
   /// number of minibatches, whatever the lengths of their rollouts. It is defined in ppo.cpp.
   void update(const Rollout& rollout, Index minibatches, double remaining);
 
+  /// An update does not wait to learn whether it has diverged. A caller that waits anyway makes
+  /// this download along with its own, and the next call below then needs no wait.
+  [[nodiscard]] Transfer check_download();
+
+  /// Throws Diverged unless all parameters are finite.
+  void require_finite_parameters();
+
   /// The members of LossTerms, and one more.
   static constexpr std::array metric_names{"policy_loss", "value_loss",    "entropy",
                                            "kl",          "clip_fraction", "explained_variance"};
 
   /// The means over all ranks in the last epoch.
-  [[nodiscard]] std::vector<Metric> metrics(const Rollout& rollout) const;
+  [[nodiscard]] std::vector<Metric> metrics(const Rollout& rollout);
 
   [[nodiscard]] OptimizerState& optimizer() { return optimizer_; }
   [[nodiscard]] const OptimizerState& optimizer() const { return optimizer_; }
@@ -44,14 +51,14 @@ class Learner {
  private:
   void shuffle(Index count);
 
-  /// The moments of the advantages in each minibatch, over all ranks.
-  [[nodiscard]] std::vector<Moments> advantage_moments(const Rollout& rollout,
-                                                       Index minibatches) const;
-  void compute_gradient(const Rollout& rollout, Interval minibatch, const Moments& advantages,
+  /// Finds the mean and the deviation of the advantages in each minibatch, over all ranks.
+  void standardize_advantages(const Rollout& rollout, Index minibatches);
+  void compute_gradient(const Rollout& rollout, Index minibatch, Index minibatches,
                         double entropy_weight);
   void average_gradient_over_ranks();
   void step_optimizer(double learning_rate);
-  void require_finite_parameters() const;
+  void measure_parameters();
+  void launch_together(const std::function<void()>& epoch);
 
   Agent& agent_;
   Kernels& kernels_;
@@ -59,6 +66,13 @@ class Learner {
   Communicator& ranks_;
   Buffer<std::int32_t> order_;  // The rollout's samples, shuffled.
   Buffer<LossTerms> terms_;
+  Buffer<Moments> moments_;  // Of each minibatch's advantages, or of the metrics.
+  Buffer<Standardization> advantage_scalings_;
+  Buffer<float> gradient_factor_;
+  Buffer<double> parameter_squares_;  // Their sum. It is not finite once an update has diverged.
+  double known_parameter_squares_ = 0;
+  bool is_check_due_ = false;  // Whether the host has yet to download that sum.
+  bool has_run_ = false;
   OptimizerState optimizer_;
   float* gradient_ = nullptr;
 };

@@ -1,7 +1,6 @@
 // The kernels of an update: the shuffle, the clipped loss and the optimisers.
 #pragma once
 
-#include <ppo/network/distribution.hpp>
 #include <ppo/trainer/loss.hpp>
 
 namespace weft::ppo {
@@ -27,23 +26,27 @@ struct Shuffle {
 };
 
 /// The terms of sample n's loss, and the loss's gradient with respect to the network's outputs.
-struct LossGradient : ClippedLoss {
-  WEFT_KERNEL void operator()(Index n) const {
-    const Index at = samples[n];
+struct SampleLoss : ClippedLoss {
+  WEFT_KERNEL void differentiate_policy(Index n, const float* outputs, float* gradient,
+                                        float* log_std_gradient) const {
     LossTerms& term = terms[samples.range.begin + n];
     if (space.is_discrete()) {
-      categorical_gradient(n, at, term);
+      categorical_gradient(samples[n], outputs, gradient, term);
     } else {
-      normal_gradient(n, at, term);
+      normal_gradient(samples[n], outputs, gradient, log_std_gradient, term);
     }
-    const float error = heads.value[n * heads.value_pitch] - transitions.targets[at];
-    head_gradients.value[n * head_gradients.value_pitch] = sample_weight * value_weight * 2 * error;
-    term.value_loss = error * error;
+  }
+
+  WEFT_KERNEL void differentiate_value(Index n, float value, float* gradient) const {
+    const float error = value - transitions.targets[samples[n]];
+    *gradient = sample_weight * value_weight * 2 * error;
+    terms[samples.range.begin + n].value_loss = error * error;
   }
 
   /// The derivative of the clipped surrogate by the action's log probability.
   WEFT_KERNEL float surrogate_slope(float log_probability, Index at, LossTerms& term) const {
-    const float advantage = (transitions.advantages[at] - advantage_mean) * advantage_scale;
+    const float advantage =
+        (transitions.advantages[at] - advantage_scaling->mean) * advantage_scaling->scale;
     const float log_ratio = log_probability - transitions.log_probabilities[at];
     const float ratio = std::exp(log_ratio);
     const float clipped = lesser(greater(ratio, 1 - clip), 1 + clip);
@@ -53,11 +56,11 @@ struct LossGradient : ClippedLoss {
     return clipped * advantage < ratio * advantage ? 0 : -ratio * advantage;
   }
 
-  WEFT_KERNEL void categorical_gradient(Index n, Index at, LossTerms& term) const {
-    const Categorical policy(heads.policy + n * heads.policy_pitch, space.size);
+  WEFT_KERNEL void categorical_gradient(Index at, const float* logits, float* gradient,
+                                        LossTerms& term) const {
+    const Categorical policy(logits, space.size);
     const auto taken = static_cast<Index>(transitions.actions[at]);
     const float slope = surrogate_slope(policy.log_probability(taken), at, term);
-    float* gradient = head_gradients.policy + n * head_gradients.policy_pitch;
     float entropy = 0;
     WEFT_ROLLED
     for (Index i = 0; i < space.size; ++i) {
@@ -73,14 +76,13 @@ struct LossGradient : ClippedLoss {
     term.entropy = entropy;
   }
 
-  WEFT_KERNEL void normal_gradient(Index n, Index at, LossTerms& term) const {
-    float* gradient = head_gradients.policy + n * head_gradients.policy_pitch;
+  WEFT_KERNEL void normal_gradient(Index at, const float* means, float* gradient,
+                                   float* log_std_gradient, LossTerms& term) const {
     float log_density = 0;
     float entropy = 0;
     WEFT_ROLLED
     for (Index j = 0; j < space.size; ++j) {
-      const float offset =
-          transitions.actions[at * space.size + j] - heads.policy[n * heads.policy_pitch + j];
+      const float offset = transitions.actions[at * space.size + j] - means[j];
       gradient[j] = offset * std::exp(-space.log_std[j]);
       log_density += normal_log_density(gradient[j], space.log_std[j]);
       entropy -= normal_log_density(1, space.log_std[j]);  // The mean of z^2 is 1.
@@ -90,19 +92,44 @@ struct LossGradient : ClippedLoss {
     for (Index j = 0; j < space.size; ++j) {
       const float z = gradient[j];
       gradient[j] = sample_weight * slope * z * std::exp(-space.log_std[j]);
-      log_std_gradients[n * space.size + j] =
-          sample_weight * (slope * (z * z - 1) - entropy_weight);
+      log_std_gradient[j] = sample_weight * (slope * (z * z - 1) - entropy_weight);
     }
     term.entropy = entropy;
   }
 };
 
+struct LossGradient {
+  SampleLoss loss;
+  Heads heads, gradients;
+  float* log_std_gradients;  ///< A row for each sample.
+
+  WEFT_KERNEL void operator()(Index n) const {
+    loss.differentiate_policy(n, heads.policy + n * heads.policy_pitch,
+                              gradients.policy + n * gradients.policy_pitch,
+                              log_std_gradients + n * loss.space.size);
+    loss.differentiate_value(n, heads.value[n * heads.value_pitch],
+                             gradients.value + n * gradients.value_pitch);
+  }
+};
+
+/// From the gradient's sum of squares: factor = weight * min(1, limit / norm). If the norm is not
+/// finite, the factor is NaN, and so will every parameter be.
+struct ClipNorm {
+  double limit, weight;
+  float* factor;
+
+  WEFT_KERNEL void operator()(double squares) const {
+    const double norm = std::sqrt(squares);
+    *factor =
+        static_cast<float>(weight * (limit > 0 && norm > limit ? limit / norm : 1) + 0 * norm);
+  }
+};
+
 struct SgdStep {
   float* parameters;
-  const float* gradient;
-  float rate;
+  const float *gradient, *rate;
 
-  WEFT_KERNEL void operator()(Index i) const { parameters[i] -= rate * gradient[i]; }
+  WEFT_KERNEL void operator()(Index i) const { parameters[i] -= *rate * gradient[i]; }
 };
 
 /// Adam (Kingma and Ba, 2015). It moves 28 bytes for each parameter.
@@ -110,24 +137,23 @@ struct AdamStep {
   static constexpr float beta1 = 0.9F, beta2 = 0.999F, epsilon = 1e-5F;
 
   float *parameters, *means, *squares;
-  const float* gradient;
-  float gradient_scale;
+  const float *gradient, *gradient_scale;
   float rate;          ///< learning rate / (1 - beta1^t)
   float square_scale;  ///< 1 / (1 - beta2^t)
 
-  static AdamStep of(const OptimizerStep& step, double scale) {
+  static AdamStep of(const OptimizerStep& step) {
     const auto time = static_cast<double>(step.number);
     return {step.parameters,
             step.means,
             step.squares,
             step.gradient,
-            static_cast<float>(scale),
+            step.factor,
             static_cast<float>(step.learning_rate / (1 - std::pow(double{beta1}, time))),
             static_cast<float>(1 / (1 - std::pow(double{beta2}, time)))};
   }
 
   WEFT_KERNEL void operator()(Index i) const {
-    const float g = gradient_scale * gradient[i];
+    const float g = *gradient_scale * gradient[i];
     means[i] = flushed(beta1 * means[i] + (1 - beta1) * g);
     squares[i] = flushed(beta2 * squares[i] + (1 - beta2) * g * g);
     parameters[i] -= rate * means[i] / (std::sqrt(square_scale * squares[i]) + epsilon);

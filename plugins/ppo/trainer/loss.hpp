@@ -10,16 +10,19 @@ struct LossTerms {
   float policy_loss, value_loss, entropy, kl, clip_fraction;
 };
 
-/// The arguments of Kernels::loss_gradient(). ppo.cpp has the formula.
+/// Gives some numbers the mean 0 and the deviation 1, as (x - mean) * scale.
+struct Standardization {
+  float mean, scale;
+};
+
+/// The loss of some samples of a minibatch. ppo.cpp has the formula.
 struct ClippedLoss {
-  Heads heads, head_gradients;
-  float* log_std_gradients;  ///< A row for each sample.
   ActionSpace space;
   Samples samples;
   Transitions transitions;
   LossTerms* terms;  ///< In the order of the shuffled samples.
 
-  float advantage_mean, advantage_scale;  ///< They normalise the minibatch's advantages.
+  const Standardization* advantage_scaling;  ///< That of the whole minibatch.
   float clip, value_weight, entropy_weight;
   float sample_weight;  ///< 1 / (the minibatch's size x the number of ranks)
 };
@@ -31,6 +34,7 @@ struct OptimizerStep {
   const float* gradient;
   double learning_rate;
   double max_gradient_norm;  ///< 0 for no limit.
+  float* factor;             ///< Room for what the gradient is multiplied by.
 
   bool is_adam;            ///< Otherwise it is a step of SGD, which does not use the rest.
   float *means, *squares;  ///< Adam's first and second moments.

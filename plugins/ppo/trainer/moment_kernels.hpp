@@ -1,6 +1,7 @@
 // The reductions that give moments and norms.
 #pragma once
 
+#include <ppo/trainer/loss.hpp>
 #include <ppo/trainer/moments.hpp>
 
 namespace weft::ppo {
@@ -23,10 +24,38 @@ struct TableMoments : Table {
   }
 };
 
-struct Square {
-  const float* values;
+/// A single number has no variance, so it is left as it is.
+struct Standardize {
+  static constexpr bool baseline_only = true;
 
-  WEFT_KERNEL double operator()(Index i) const { return values[i] * values[i]; }
+  const Moments* moments;
+  Standardization* results;
+
+  WEFT_KERNEL void operator()(Index i) const {
+    const Moments& of = moments[i];
+    results[i] = {0, 1};
+    if (of.count <= 1) return;
+    results[i] = {static_cast<float>(of.mean()),
+                  static_cast<float>(1 / (std::sqrt(of.variance()) + 1e-8))};
+  }
+};
+
+/// The squares of a list. Threads share out rows, so a long list should be a multiple of one.
+struct Squares {
+  static constexpr Index row_length = 256;
+
+  const float* values;
+  Index count;
+
+  [[nodiscard]] Range range() const {
+    if (count % row_length != 0) return {{0, count}, {0, 1}};
+    return {{0, row_length}, {0, count / row_length}};
+  }
+
+  WEFT_KERNEL double operator()(Index x, Index y, Index /*plane*/) const {
+    const float value = values[y * row_length + x];
+    return value * value;
+  }
 };
 
 }  // namespace weft::ppo

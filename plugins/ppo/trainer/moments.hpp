@@ -18,8 +18,10 @@ struct Moments {
     return *this;
   }
 
-  [[nodiscard]] double mean() const { return sum / count; }
-  [[nodiscard]] double variance() const { return greater(squares / count - mean() * mean(), 0.0); }
+  [[nodiscard]] WEFT_KERNEL double mean() const { return sum / count; }
+  [[nodiscard]] WEFT_KERNEL double variance() const {
+    return greater(squares / count - mean() * mean(), 0.0);
+  }
 };
 
 /// A row-major matrix whose rows are divided into parts of nearly equal size.

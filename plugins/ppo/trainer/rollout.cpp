@@ -11,7 +11,8 @@ Rollout::Rollout(Arena& arena, Kernels& kernels, const Spaces& spaces, Index env
       observations_(buffers_.add<std::byte>(max_length * environments, spaces.observation_bytes())),
       returns_(arena, environments),
       discounted_returns_(arena, environments),
-      truncated_(arena, environments) {
+      moments_(arena, max_length * (features() + 1)),
+      truncated_(arena, environments * (kernels.is_host() ? 1 : max_length)) {
   const Index steps = max_length * environments;
   transitions_ = {.actions = buffers_.add<float>(steps, spaces.action_size()),
                   .log_probabilities = buffers_.add<float>(steps),
@@ -22,6 +23,10 @@ Rollout::Rollout(Arena& arena, Kernels& kernels, const Spaces& spaces, Index env
                   .episode_returns = buffers_.add<float>(steps),
                   .advantages = buffers_.add<float>(steps),
                   .targets = buffers_.add<float>(steps)};
+  if (kernels.is_host()) return;
+  final_observations_ = buffers_.add<std::byte>(steps, spaces.observation_bytes());
+  terminated_flags_ = buffers_.add<std::uint8_t>(steps);
+  truncated_flags_ = buffers_.add<std::uint8_t>(steps);
 }
 
 void Rollout::initialize() {
@@ -35,28 +40,63 @@ void Rollout::take_step(Agent& agent, VectorEnvironment& environments, std::uint
   const Index row_start = size();
   const Index bytes = spaces_.observation_bytes();
   kernels_.copy(observations_ + row_start * bytes, batch.observations, environments_ * bytes);
-  agent.act(batch, {.seed = seed,
-                    .global_offset = environments.first(),
-                    .transitions = transitions_,
-                    .row_start = row_start});
+  agent.act(batch, {.sampler = {.drawn = transitions_.actions + row_start * spaces_.action_size(),
+                                .seed = seed,
+                                .global_offset = environments.first()},
+                    .log_probabilities = transitions_.log_probabilities + row_start,
+                    .values = transitions_.values + row_start});
   environments.step();
-  kernels_.record_step({batch, transitions_, row_start, spaces_.learns_from_sign, gamma,
-                        returns_.data(), discounted_returns_.data()});
-  bootstrap_truncated(agent, batch);
-  ++length_;
+  record(batch, 1, gamma);
+  if (final_observations_ != nullptr) {
+    kernels_.keep_truncated(batch, bytes, final_observations_ + row_start * bytes);
+  } else {
+    bootstrap_truncated(agent, std::span(transitions_.ends + row_start, environments_),
+                        batch.final_observations, transitions_.final_values + row_start);
+  }
 }
 
-// Truncations are rare, so it pays to download the flags and to run the network on those alone.
-void Rollout::bootstrap_truncated(Agent& agent, const Batch& batch) {
-  const std::vector<EpisodeEnd> ends = kernels_.get(transitions_.ends + size(), environments_);
+void Rollout::try_all_steps(Agent& agent, VectorEnvironment& environments, Index length,
+                            std::uint64_t seed, float gamma) {
+  const std::optional<weft_mlp> policy = agent.small_policy();
+  if (!policy) return;
+  const weft_rollout rollout{.policy = *policy,
+                             .log_std = agent.action_space().log_std,
+                             .bounds = agent.action_space().bounds,
+                             .seed = seed,
+                             .first = environments.first(),
+                             .steps = length,
+                             .observations = reinterpret_cast<float*>(observations_),
+                             .final_observations = reinterpret_cast<float*>(final_observations_),
+                             .actions = transitions_.actions,
+                             .log_probabilities = transitions_.log_probabilities,
+                             .rewards = transitions_.rewards,
+                             .terminated = terminated_flags_,
+                             .truncated = truncated_flags_};
+  if (!environments.try_roll_out(rollout)) return;
+  record({.count = environments_,
+          .rewards = rollout.rewards,
+          .terminated = rollout.terminated,
+          .truncated = rollout.truncated},
+         length, gamma);
+  agent.estimate_values({observations_, nullptr, {0, size()}}, transitions_.values);
+}
+
+void Rollout::record(const Batch& batch, Index steps, float gamma) {
+  kernels_.record_steps({batch, steps, transitions_, size(), spaces_.learns_from_sign, gamma,
+                         returns_.data(), discounted_returns_.data()});
+  length_ += steps;
+}
+
+// Truncations are rare, so it pays to run the network on those alone. `ends` is on the host.
+void Rollout::bootstrap_truncated(Agent& agent, std::span<const EpisodeEnd> ends,
+                                  const void* observations, float* values) {
   std::vector<std::int32_t> indices;
-  for (std::int32_t i = 0; i < environments_; ++i) {
+  for (std::int32_t i = 0; i < std::ssize(ends); ++i) {
     if (ends[i] == EpisodeEnd::truncated) indices.push_back(i);
   }
   if (indices.empty()) return;
   kernels_.upload(truncated_.data(), indices.data(), 4 * std::ssize(indices));
-  agent.estimate_values({batch.final_observations, truncated_.data(), {0, std::ssize(indices)}},
-                        transitions_.final_values + size());
+  agent.estimate_values({observations, truncated_.data(), {0, std::ssize(indices)}}, values);
 }
 
 void Rollout::bootstrap(Agent& agent, const VectorEnvironment& environments) {
@@ -64,27 +104,31 @@ void Rollout::bootstrap(Agent& agent, const VectorEnvironment& environments) {
                         transitions_.values + size());
 }
 
-std::vector<FinishedEpisode> Rollout::finished_episodes() const {
-  const std::vector<float> totals = kernels_.get(transitions_.episode_returns, size());
-  std::vector<FinishedEpisode> episodes;
-  for (Index at = 0; at < size(); ++at) {
-    if (!is_nan(totals[at])) episodes.push_back({at / environments_, totals[at]});
+RolloutSummary Rollout::summarize(Agent& agent, Transfer other) {
+  // Each step is a part of its own, which gives threads and GPUs enough rows to share out. Until
+  // the advantages are estimated, `targets` holds the discounted returns.
+  const Index feature_parts = length_ * features();
+  if (feature_parts > 0) {
+    kernels_.moments({reinterpret_cast<const float*>(observations_), size(), features(), length_},
+                     moments_.data());
   }
-  return episodes;
-}
+  kernels_.moments({transitions_.targets, size(), 1, length_}, moments_.data() + feature_parts);
 
-// Each step is a part of its own, which gives threads and GPUs enough rows to share out.
-std::vector<Moments> Rollout::moments() const {
-  const Index features = spaces_.has_pixels ? 0 : spaces_.observation_size();
-  std::vector<Moments> all(features + 1);
-  if (features > 0) {
-    const auto parts = kernels_.moments(
-        {reinterpret_cast<const float*>(observations_), size(), features, length_});
-    for (Index i = 0; i < std::ssize(parts); ++i) all[i % features] += parts[i];
+  std::vector<Moments> parts(feature_parts + length_);
+  std::vector<float> totals(size());
+  std::vector<EpisodeEnd> ends(final_observations_ != nullptr ? size() : 0);
+  kernels_.download_all(std::array{download_into(parts, moments_.data()),
+                                   download_into(totals, transitions_.episode_returns),
+                                   download_into(ends, transitions_.ends), other});
+  bootstrap_truncated(agent, ends, final_observations_, transitions_.final_values);
+
+  RolloutSummary summary{std::vector<Moments>(features() + 1), {}};
+  for (Index i = 0; i < std::ssize(parts); ++i)
+    summary.moments[i < feature_parts ? i % features() : features()] += parts[i];
+  for (Index at = 0; at < size(); ++at) {
+    if (!is_nan(totals[at])) summary.episodes.push_back({at / environments_, totals[at]});
   }
-  for (const Moments& part : kernels_.moments({transitions_.targets, size(), 1, length_}))
-    all.back() += part;
-  return all;
+  return summary;
 }
 
 void Rollout::estimate_advantages(float gamma, float lambda, float reward_scale) {

@@ -11,6 +11,12 @@ struct FinishedEpisode {
   double total_reward;
 };
 
+/// What the host learns of a rollout.
+struct RolloutSummary {
+  std::vector<Moments> moments;  ///< As a Normalizer keeps them.
+  std::vector<FinishedEpisode> episodes;
+};
+
 class Rollout {
  public:
   /// Only allocates. Call initialize() before the first step.
@@ -31,19 +37,28 @@ class Rollout {
   /// Takes an action in every environment, and appends the transitions.
   void take_step(Agent& agent, VectorEnvironment& environments, std::uint64_t seed, float gamma);
 
+  /// Takes `length` steps in one kernel, if the policy is small and the environment offers that.
+  /// Otherwise it does nothing. Step t has the seed random_bits(seed, t).
+  void try_all_steps(Agent& agent, VectorEnvironment& environments, Index length,
+                     std::uint64_t seed, float gamma);
+
   /// Stores the values of the observations that follow the last step.
   void bootstrap(Agent& agent, const VectorEnvironment& environments);
 
-  [[nodiscard]] std::vector<FinishedEpisode> finished_episodes() const;
-
-  /// The moments of each feature, and last of the discounted returns, as a Normalizer keeps them.
-  /// Call it before estimate_advantages(), which overwrites those returns.
-  [[nodiscard]] std::vector<Moments> moments() const;
+  /// Follows bootstrap(). It waits once, and then makes the download `other` too. It also values
+  /// the last observations of truncated episodes, where the steps have not.
+  [[nodiscard]] RolloutSummary summarize(Agent& agent, Transfer other);
 
   void estimate_advantages(float gamma, float lambda, float reward_scale);
 
  private:
-  void bootstrap_truncated(Agent& agent, const Batch& batch);
+  void record(const Batch& batch, Index steps, float gamma);
+  void bootstrap_truncated(Agent& agent, std::span<const EpisodeEnd> ends, const void* observations,
+                           float* values);
+
+  [[nodiscard]] Index features() const {
+    return spaces_.has_pixels ? 0 : spaces_.observation_size();
+  }
 
   Kernels& kernels_;
   Spaces spaces_;
@@ -53,7 +68,13 @@ class Rollout {
   Transitions transitions_;
   Buffer<double> returns_;
   Buffer<float> discounted_returns_;
-  Buffer<std::int32_t> truncated_;  // The environments that the last step has truncated.
+  Buffer<Moments> moments_;  // Of each step's features, and then of each step's discounted returns.
+  Buffer<std::int32_t> truncated_;  // The indices of the samples that were truncated.
+
+  // A device does not stop after each step to see which episodes were truncated. It keeps their
+  // last observations, and the flags of all steps. These are null on the host.
+  std::byte* final_observations_ = nullptr;
+  std::uint8_t *terminated_flags_ = nullptr, *truncated_flags_ = nullptr;
 };
 
 }  // namespace weft::ppo

@@ -1,55 +1,33 @@
 // The kernels that fill a rollout. Each is called with the index of an environment or a sample.
 #pragma once
 
-#include <ppo/network/distribution.hpp>
 #include <ppo/trainer/transitions.hpp>
 
 #include <limits>
 
 namespace weft::ppo {
 
-struct SampleActions : ActionSampling {
+/// Draws the action of environment i from its policy's outputs.
+WEFT_KERNEL inline void sample_action(const ActionSampling& sampling, const float* outputs,
+                                      Index i) {
+  const float log_probability = sampling.sampler.draw(outputs, i);
+  if (sampling.log_probabilities != nullptr) sampling.log_probabilities[i] = log_probability;
+  if (sampling.nan_flags == nullptr) return;
+  // 0 * x is 0 for a finite x, and NaN for any other.
+  float flag = 0 * log_probability;
+  WEFT_ROLLED
+  for (Index j = 0; j < sampling.sampler.space.size; ++j) flag += 0 * outputs[j];
+  sampling.nan_flags[i] = flag;
+}
+
+struct SampleActions {
+  ActionSampling sampling;
+  Heads heads;
+  Index first;  ///< The environment that the first row of `heads` belongs to.
+
   WEFT_KERNEL void operator()(Index n) const {
-    const float* outputs = heads.policy + n * heads.policy_pitch;
-    const float log_probability = space.is_discrete() ? sample_discrete(outputs, first + n)
-                                                      : sample_continuous(outputs, first + n);
-    if (nan_flags != nullptr) {
-      // 0 * x is 0 for a finite x, and NaN for any other.
-      float flag = 0 * log_probability;
-      WEFT_ROLLED
-      for (Index j = 0; j < space.size; ++j) flag += 0 * outputs[j];
-      nan_flags[first + n] = flag;
-    }
-    if (transitions.actions == nullptr) return;
-    transitions.log_probabilities[row_start + first + n] = log_probability;
-    transitions.values[row_start + first + n] = heads.value[n * heads.value_pitch];
-  }
-
-  // These two write the action of environment i, and return its log probability.
-
-  WEFT_KERNEL float sample_discrete(const float* logits, Index i) const {
-    const Categorical policy(logits, space.size);
-    const Index choice =
-        is_greedy ? policy.likeliest : policy.sample(random_unit(seed, global_offset + i));
-    static_cast<std::int32_t*>(actions)[i] = static_cast<std::int32_t>(choice);
-    if (transitions.actions != nullptr)
-      transitions.actions[row_start + i] = static_cast<float>(choice);
-    return policy.log_probability(choice);
-  }
-
-  WEFT_KERNEL float sample_continuous(const float* means, Index i) const {
-    float log_density = 0;
-    WEFT_ROLLED
-    for (Index j = 0; j < space.size; ++j) {
-      const float z = is_greedy ? 0 : random_normal(seed, (global_offset + i) * space.size + j);
-      const float action = means[j] + z * std::exp(space.log_std[j]);
-      static_cast<float*>(actions)[i * space.size + j] =
-          lesser(greater(action, space.bounds[2 * j]), space.bounds[2 * j + 1]);
-      if (transitions.actions != nullptr)
-        transitions.actions[(row_start + i) * space.size + j] = action;
-      log_density += normal_log_density(z, space.log_std[j]);
-    }
-    return log_density;
+    sample_action(sampling, heads.policy + n * heads.policy_pitch, first + n);
+    if (sampling.values != nullptr) sampling.values[first + n] = heads.value[n * heads.value_pitch];
   }
 };
 
@@ -64,13 +42,17 @@ struct StoreValues {
 };
 
 struct RecordStep : StepRecord {
-  WEFT_KERNEL void operator()(Index i) const {
-    const Index at = row_start + i;
-    const float reward = batch.rewards[i];
+  WEFT_KERNEL void operator()(Index i) const { record(i, i); }
+
+  /// `given` is the place of environment i's step in the batch.
+  WEFT_KERNEL void record(Index i, Index given) const {
+    const Index at = row_start + given;
+    const float reward = batch.rewards[given];
     // A reward that is not finite gets the sign NaN, so that it still stops the run.
     const float sign = (reward > 0 ? 1.0F : reward < 0 ? -1.0F : 0) + 0 * reward;
-    const EpisodeEnd timeout = batch.truncated[i] != 0 ? EpisodeEnd::truncated : EpisodeEnd::none;
-    const EpisodeEnd end = batch.terminated[i] != 0 ? EpisodeEnd::terminated : timeout;
+    const EpisodeEnd timeout =
+        batch.truncated[given] != 0 ? EpisodeEnd::truncated : EpisodeEnd::none;
+    const EpisodeEnd end = batch.terminated[given] != 0 ? EpisodeEnd::terminated : timeout;
     const bool goes_on = end == EpisodeEnd::none;
     const double total = returns[i] + reward;
     transitions.rewards[at] = learns_from_sign ? sign : reward;
@@ -82,6 +64,31 @@ struct RecordStep : StepRecord {
     transitions.targets[at] = gamma * discounted_returns[i] + transitions.rewards[at];
     returns[i] = goes_on ? total : 0;
     discounted_returns[i] = goes_on ? transitions.targets[at] : 0;
+  }
+};
+
+struct RecordSteps : RecordStep {
+  static constexpr bool baseline_only = true;
+
+  WEFT_KERNEL void operator()(Index i) const {
+    WEFT_ROLLED
+    for (Index step = 0; step < steps; ++step) record(i, step * batch.count + i);
+  }
+};
+
+/// Runs over (lane, environment). The lanes share out the bytes of an observation.
+struct KeepTruncated {
+  static constexpr bool baseline_only = true;
+  static constexpr Index lanes = 64;
+
+  Batch batch;
+  Index bytes;
+  std::byte* kept;
+
+  WEFT_KERNEL void operator()(Index lane, Index i, Index /*plane*/) const {
+    if (batch.truncated[i] == 0) return;
+    for (Index at = i * bytes + lane; at < (i + 1) * bytes; at += lanes)
+      kept[at] = static_cast<const std::byte*>(batch.final_observations)[at];
   }
 };
 

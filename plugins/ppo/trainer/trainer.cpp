@@ -1,9 +1,10 @@
 // Sets up a run, keeps its statistics, and saves it.
 #include <ppo/trainer/trainer.hpp>
 
-#include <weft/sdk/flat.hpp>
 #include <weft/sdk/random.hpp>
 #include <weft/sdk/ranks/collectives.hpp>
+
+#include <ppo/trainer/moment_kernels.hpp>
 
 #include <map>
 
@@ -16,16 +17,6 @@ Index largest_batch(const Hyperparameters& hyperparameters, Index ranks) {
   const Index all = hyperparameters.environments;
   const Index own = ceil_div(all, ranks);
   return greater(own, ceil_div(hyperparameters.batch_size * own, all));
-}
-
-/// The most results of one reduction: of a rollout's moments, of the advantages' or of a norm.
-Index largest_reduction(const Hyperparameters& hyperparameters, const Architecture& architecture) {
-  const Index steps = hyperparameters.rollout_steps;
-  const Index features = architecture.spaces.has_pixels ? 1 : architecture.input.size();
-  const Index minibatches =
-      ceil_div(steps * hyperparameters.environments, hyperparameters.batch_size);
-  return std::max({steps * features, minibatches, architecture.parameter_count / flat_width,
-                   std::ssize(Learner::metric_names)});
 }
 
 }  // namespace
@@ -42,13 +33,13 @@ void Trainer::reserve(Context& context, Kernels& kernels, const TrainerConfig& c
         Batch::allocate(buffers, trainer.spaces(), trainer.own_environments_.size());
       });
     }
+    trainer.agent_.measure_scratch(arena);
     if (kernels.is_host()) {
       other_bytes += trainer.agent_.parameters().bytes() +
                      checkpoint_bytes(trainer.agent_, trainer.learner_.optimizer());
     } else {
-      // A device keeps the results of a reduction in the arena until they are downloaded.
-      const Buffer<Moments> results(
-          arena, largest_reduction(config.hyperparameters, trainer.agent_.architecture()));
+      // A norm has a partial sum for each row of the parameters.
+      const Buffer<double> rows(arena, trainer.agent_.parameters().size() / Squares::row_length);
     }
   };
   prefixing_errors("--environments, --rollout-steps or --hidden is too large: ", [&] {
@@ -101,7 +92,8 @@ void Trainer::start(const Data& checkpoint) {
 // It counts the steps that all ranks have really taken, so that they agree on the learning rate and
 // on when to stop.
 void Trainer::update_statistics() {
-  std::vector<Moments> added = rollout_.moments();
+  auto [added, episodes] = rollout_.summarize(agent_, learner_.check_download());
+  learner_.require_finite_parameters();
   all_reduce(ranks_, std::span(added));
   for (const Moments& moments : added) {
     if (!std::isfinite(moments.squares))
@@ -112,7 +104,7 @@ void Trainer::update_statistics() {
     history_.normalizer.moments[i] += added[i];
 
   std::multimap<Index, double> by_step;
-  for (const FinishedEpisode& episode : concatenate(ranks_, rollout_.finished_episodes()))
+  for (const FinishedEpisode& episode : concatenate(ranks_, episodes))
     by_step.emplace(episode.step, episode.total_reward);
   for (const auto& [step, total_reward] : by_step) {
     if (!std::isfinite(total_reward)) throw Diverged("an episode's return is infinite");
@@ -134,14 +126,16 @@ Options Trainer::identity() const {
   return identity_of(config_.environment, spaces(), hyperparameters_, config_.normalizes);
 }
 
-OwnedData Trainer::policy() const {
+OwnedData Trainer::policy() {
+  learner_.require_finite_parameters();
   const Architecture& architecture = agent_.architecture();
   OwnedData file = to_tensors(architecture, agent_.kernels().get(agent_.parameters()), scaling());
   file.data.attributes = policy_metadata(architecture, config_.environment, history_.steps);
   return file;
 }
 
-OwnedData Trainer::checkpoint() const {
+OwnedData Trainer::checkpoint() {
+  learner_.require_finite_parameters();
   return to_checkpoint(identity(), history_, agent_, learner_.optimizer(), ranks_.rank());
 }
 

@@ -33,13 +33,14 @@ class Trainer {
   void iterate();
 
   [[nodiscard]] History& history() { return history_; }
-  [[nodiscard]] std::vector<Metric> loss_metrics() const { return learner_.metrics(rollout_); }
+  [[nodiscard]] std::vector<Metric> loss_metrics() { return learner_.metrics(rollout_); }
 
   /// Throws Error unless all ranks have the same parameters, to the last bit.
   void check_ranks_agree() const;
 
-  [[nodiscard]] OwnedData policy() const;
-  [[nodiscard]] OwnedData checkpoint() const;
+  // These two throw Diverged, so that no file holds a NaN.
+  [[nodiscard]] OwnedData policy();
+  [[nodiscard]] OwnedData checkpoint();
 
  private:
   void collect_rollout(Index length);

@@ -21,29 +21,20 @@ struct Transitions {
   float *advantages = nullptr, *targets = nullptr;
 };
 
-/// The arguments of Kernels::sample_actions().
+/// How actions are drawn, and what is kept of them. Each array is optional, and has an item for
+/// each environment.
 struct ActionSampling {
-  Heads heads{};
-  ActionSpace space{};
-  Index first = 0;  ///< The environment that the first row of `heads` belongs to.
-  void* actions = nullptr;
-
-  bool is_greedy = false;   ///< Take the likeliest action.
-  std::uint64_t seed = 0;   ///< It differs in each step.
-  Index global_offset = 0;  ///< The index of this rank's first environment among all ranks'.
-
-  Transitions transitions{};  ///< If set, it gets the actions, log probabilities and values.
-  Index row_start = 0;        ///< The offset of this step in `transitions`.
-
-  /// If set, it gets 0 for each environment, or NaN where an output is not finite.
-  float* nan_flags = nullptr;
+  ActionSampler sampler;
+  float *log_probabilities = nullptr, *values = nullptr;
+  float* nan_flags = nullptr;  ///< It gets 0, or NaN where an output of the policy is not finite.
 };
 
-/// The arguments of Kernels::record_step().
+/// The arguments of Kernels::record_steps().
 struct StepRecord {
-  Batch batch;
+  Batch batch;  ///< Its rewards and its two flags have a row for each step.
+  Index steps;
   Transitions transitions;
-  Index row_start;  ///< The offset of this step in `transitions`.
+  Index row_start;  ///< The offset of the first step in `transitions`.
   bool learns_from_sign;
   float gamma;
   double* returns;            ///< The sum of the rewards so far in each environment's episode.

@@ -142,6 +142,16 @@ void VectorEnvironment::step() {
   if (!info_.shares_memory) upload_outputs();
 }
 
+bool VectorEnvironment::try_roll_out(const weft_rollout& rollout) {
+  const auto* offered =
+      static_cast<const weft_rollouts*>(simulator_->extension(WEFT_EXTENSION_ROLLOUTS));
+  if (offered == nullptr || !info_.shares_memory) return false;
+  std::int32_t has_run = 0;
+  prefixing_errors(error_prefix_,
+                   [&] { abi::call(offered->run, offered->self, &rollout, &has_run); });
+  return has_run != 0;
+}
+
 // The final observations are needed only where an episode is truncated.
 void VectorEnvironment::upload_outputs() {
   const auto to = batch_.outputs(info_.spaces);

@@ -80,6 +80,9 @@ class VectorEnvironment {
   /// Takes the batch's actions, and updates its other arrays.
   void step();
 
+  /// Takes all of a rollout's steps. Returns false, and does nothing, if the environment cannot.
+  bool try_roll_out(const weft_rollout& rollout);
+
   /// A picture of the first environment. It holds no tensor if the environment draws none.
   const Data& picture();
 

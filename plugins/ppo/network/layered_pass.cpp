@@ -1,9 +1,10 @@
-#include <ppo/network/pass.hpp>
+#include <ppo/network/layered_pass.hpp>
 
 namespace weft::ppo {
 
-Pass::Pass(Arena& arena, Kernels& worker, const Architecture& architecture, Index capacity)
-    : kernels_(worker), architecture_(architecture) {
+LayeredPass::LayeredPass(Arena& arena, Kernels& worker, const Architecture& architecture,
+                         Index capacity)
+    : kernels_(worker), architecture_(architecture), capacity_(capacity) {
   const auto per_sample = [&](Index size) {
     return size > 0 ? Buffer<float>(arena, capacity * size) : Buffer<float>();
   };
@@ -15,29 +16,49 @@ Pass::Pass(Arena& arena, Kernels& worker, const Architecture& architecture, Inde
   for (const Sequence& sequence : architecture.sequences) {
     std::vector<Stage>& stages = sequences_.emplace_back();
     for (const Layer& layer : sequence) {
-      stages.push_back({layer, per_sample(layer.output.size()), for_training(layer.output.size()),
-                        per_sample(worker.workspace_size(layer))});
+      stages.push_back({layer, per_sample(layer.output.size()), for_training(layer.output.size())});
     }
   }
   log_std_gradients_ = for_training(architecture.policy_size);
   ones_ = per_sample(architecture.sequences[0][0].output.pixels());  // No later layer has more.
 }
 
-void Pass::initialize() {
+void LayeredPass::initialize() {
   kernels_.load_libraries();
   kernels_.upload(ones_.data(), std::vector<float>(ones_.size(), 1).data(), ones_.bytes());
 }
 
-Heads Pass::forward(const float* parameters, const Samples& samples, const InputScaling& scaling) {
-  kernels_.gather_input(samples, scaling, architecture_.input, input_.data());
+void LayeredPass::measure_scratch(Arena& arena) const {
+  for (const Sequence& sequence : architecture_.sequences) {
+    for (const Layer& layer : sequence) kernels_.measure_scratch(arena, layer, capacity_);
+  }
+}
+
+void LayeredPass::act(const Model& model, const Samples& samples, const ActionSampling& sampling) {
+  kernels_.sample_actions(sampling, forward(model, samples), samples.range);
+}
+
+void LayeredPass::estimate_values(const Model& model, const Samples& samples, float* values) {
+  kernels_.store_values(forward(model, samples), samples, values);
+}
+
+void LayeredPass::differentiate(const Model& model, const ClippedLoss& loss, float* gradient) {
+  kernels_.loss_gradient(loss, forward(model, loss.samples), heads(&Stage::output_gradient),
+                         log_std_gradients_.data());
+  backward(model.parameters, loss.samples.range.size(), gradient);
+}
+
+Heads LayeredPass::forward(const Model& model, const Samples& samples) {
+  kernels_.gather_input(samples, model.scaling, architecture_.input, input_.data());
   for (const std::vector<Stage>& stages : sequences_) {
     for (std::size_t i = 0; i < stages.size(); ++i)
-      kernels_.forward(stages[i].layer, parameters, batch_of(stages, i, samples.range.size()));
+      kernels_.forward(stages[i].layer, model.parameters,
+                       batch_of(stages, i, samples.range.size()));
   }
   return heads(&Stage::output);
 }
 
-void Pass::backward(const float* parameters, Index count, float* gradient) {
+void LayeredPass::backward(const float* parameters, Index count, float* gradient) {
   for (const std::vector<Stage>& stages : sequences_) {
     for (std::size_t i = stages.size(); i-- > 0;)
       kernels_.backward(stages[i].layer, parameters, batch_of(stages, i, count), gradient);
@@ -48,18 +69,18 @@ void Pass::backward(const float* parameters, Index count, float* gradient) {
   }
 }
 
-LayerBatch Pass::batch_of(const std::vector<Stage>& stages, std::size_t index, Index count) const {
+LayerBatch LayeredPass::batch_of(const std::vector<Stage>& stages, std::size_t index,
+                                 Index count) const {
   const Stage& stage = stages[index];
   return {.count = count,
           .input = index > 0 ? stages[index - 1].output.data() : input_.data(),
           .output = stage.output.data(),
           .output_gradient = stage.output_gradient.data(),
           .input_gradient = index > 0 ? stages[index - 1].output_gradient.data() : nullptr,
-          .workspace = stage.workspace.data(),
           .ones = ones_.data()};
 }
 
-Heads Pass::heads(Buffer<float> Stage::* array) const {
+Heads LayeredPass::heads(Buffer<float> Stage::* array) const {
   const Stage& policy = sequences_.front().back();
   const Stage& value = sequences_.back().back();
   const Index pitch = value.layer.output.channels;
