@@ -25,6 +25,18 @@ Tensor with_row_major_strides(const Tensor& array) {
   return array.is_dense() ? view_like(array, array.bytes()) : array;
 }
 
+/// A view of those of the `rows` of the whole that `part` has.
+Tensor rows_at(const Tensor& part, Interval rows) {
+  const Interval local = (rows & rows_in(part)).shifted(-rows_in(part).begin);
+  return part.rows(local.empty() ? 0 : local.begin, local.size());
+}
+
+/// The rows before the interior, and those after it. Either may be empty.
+std::array<Interval, 2> ends_of(Interval rows, Interval interior) {
+  if (interior.empty()) return {rows, Interval{}};
+  return {Interval{rows.begin, interior.begin}, Interval{interior.end, rows.end}};
+}
+
 }  // namespace
 
 Cascade::Cascade(Kernels& kernels, Communicator& ranks, const Layout& layout, weft_dtype dtype,
@@ -82,40 +94,119 @@ void Cascade::run(std::span<Level> levels, bool is_synthesis) {
   if (is_synthesis) kernels_.run_pass(pass);
 }
 
+// Ranks take two levels at a time. Their interior rows go through both in one pass, in place. The
+// rows at either end go through each level by itself, from a copy of their windows.
+
 void Cascade::decompose_with_halos(const Tensor& signal, const Bands& bands) {
   DeviceTensor approximation{signal, nullptr};
-  for (int level = 1; level <= layout_.levels(); ++level) {
-    const Axis axis = layout_.axis(level, 0);
-    const Interval lows = rows_of(level, 0);
-    const Interval window = lows.empty() ? Interval{} : axis.samples_for(lows);
-    const DeviceTensor samples = fetch_rows(kernels_, ranks_, approximation.view, window,
-                                            [&](Index row) { return axis.sample(row); });
-    approximation =
-        level < layout_.levels() ? allocate_approximation(level) : DeviceTensor{bands[0], nullptr};
-    Level local = describe(level, samples.view, bands_at(level, approximation.view, bands));
-    local.axes[0] = axis.restricted_to(window, lows, rows_of(level, layout_.keys() - 1));
-    run({&local, 1}, false);
+  for (int first = 1; first <= layout_.levels(); first += 2) {
+    const Interior interior = interior_from(first, false);
+    const DeviceTensor finest = approximation;
+    for (int level = first; level <= interior.last; ++level) {
+      const DeviceTensor finer =
+          std::exchange(approximation, level < layout_.levels() ? allocate_approximation(level)
+                                                                : DeviceTensor{bands[0], nullptr});
+      for (const Interval lows : ends_of(rows_of(level, 0), interior.skipped_by_ends(level)))
+        decompose_end(level, lows, finer.view, bands_at(level, approximation.view, bands));
+    }
+    run_interior(interior, finest.view, approximation.view, bands, false);
   }
 }
 
 void Cascade::reconstruct_with_halos(const Bands& bands, const Tensor& signal) {
   DeviceTensor approximation{bands[0], nullptr};
-  for (int level = layout_.levels(); level > 0; --level) {
-    const Axis axis = layout_.axis(level, 0);
-    const Interval samples = rows_of(level - 1, 0);
-    const Interval window =
-        samples.empty() ? Interval{} : axis.coefficients_for(axis.pairs_for(samples));
-    Pyramid windows;
-    for (const Tensor& band : bands_at(level, approximation.view, bands)) {
-      const bool high = std::ssize(windows.bands) >= layout_.keys() / 2;
-      windows.add(fetch_rows(kernels_, ranks_, band, window,
-                             [&](Index row) { return Extension{axis.coefficient(row, high)}; }));
+  for (int first = (layout_.levels() - 1) / 2 * 2 + 1; first > 0; first -= 2) {
+    const Interior interior = interior_from(first, true);
+    const DeviceTensor coarsest = approximation;
+    for (int level = interior.last; level >= first; --level) {
+      const DeviceTensor coarser =
+          std::exchange(approximation, level > 1 ? allocate_approximation(level - 1)
+                                                 : DeviceTensor{signal, nullptr});
+      for (const Interval samples :
+           ends_of(rows_of(level - 1, 0), interior.skipped_by_ends(level - 1)))
+        reconstruct_end(level, samples, bands_at(level, coarser.view, bands), approximation.view);
     }
-    approximation = level > 1 ? allocate_approximation(level - 1) : DeviceTensor{signal, nullptr};
-    Level local = describe(level, approximation.view, windows.bands);
-    local.axes[0] = axis.restricted_to(samples, window, window);
-    run({&local, 1}, true);
+    run_interior(interior, approximation.view, coarsest.view, bands, true);
   }
+}
+
+void Cascade::decompose_end(int level, Interval lows, const Tensor& finer, Bands by_key) {
+  const Axis axis = layout_.axis(level, 0);
+  const Interval window = lows.empty() ? Interval{} : axis.samples_for(lows);
+  const DeviceTensor samples =
+      fetch_rows(kernels_, ranks_, finer, window, [&](Index row) { return axis.sample(row); });
+  for (Tensor& band : by_key) band = rows_at(band, lows);
+  Level local = describe(level, samples.view, by_key);
+  local.axes[0] = axis.restricted_to(window, lows, lows & rows_of(level, layout_.keys() - 1));
+  run({&local, 1}, false);
+}
+
+void Cascade::reconstruct_end(int level, Interval samples, const Bands& by_key,
+                              const Tensor& finer) {
+  const Axis axis = layout_.axis(level, 0);
+  const Interval window =
+      samples.empty() ? Interval{} : axis.coefficients_for(axis.pairs_for(samples));
+  Pyramid windows;
+  for (const Tensor& band : by_key) {
+    const bool high = std::ssize(windows.bands) >= layout_.keys() / 2;
+    windows.add(fetch_rows(kernels_, ranks_, band, window,
+                           [&](Index row) { return Extension{axis.coefficient(row, high)}; }));
+  }
+  Level local = describe(level, rows_at(finer, samples), windows.bands);
+  local.axes[0] = axis.restricted_to(samples, window, window);
+  run({&local, 1}, true);
+}
+
+// The rows are narrowed on the way to the coarsest level, and worked out from that one on the way
+// back, so that each level's rows are exactly those that go with the next level's.
+Cascade::Interior Cascade::interior_from(int first, bool is_synthesis) const {
+  Interior interior{first, lesser(first + 1, layout_.levels()), layout_.axis(first, 0).taps, {}};
+  Interval rows = rows_of(first - 1, 0);
+  for (int level = first; level <= interior.last; ++level) {
+    const Axis axis = layout_.axis(level, 0);
+    rows = is_synthesis ? axis.coefficients_for(axis.pairs_within(rows))
+                        : axis.coefficients_within(rows);
+    rows = rows & rows_of(level, layout_.keys() - 1);
+  }
+  for (int level = interior.last; level >= first - 1; --level) {
+    if (rows.empty()) return {first, interior.last, interior.taps, {}};
+    interior.rows[level - first + 1] = rows;
+    const Axis axis = layout_.axis(greater(level, 1), 0);
+    rows = is_synthesis ? axis.samples_from(rows) : axis.samples_for(rows);
+  }
+  return interior;
+}
+
+void Cascade::run_interior(const Interior& interior, const Tensor& finest, const Tensor& coarsest,
+                           const Bands& bands, bool is_synthesis) {
+  if (interior.at(interior.last).empty()) return;
+  std::vector<Level> levels;
+  Tensor finer = rows_at(finest, interior.at(interior.first - 1));
+  for (int level = interior.first; level <= interior.last; ++level) {
+    const Interval rows = interior.at(level);
+    Bands by_key = bands_at(level, coarsest, bands);
+    for (Tensor& band : by_key) band = rows_at(band, rows);
+    if (level < interior.last) by_key[0] = unstored_approximation(level, rows);
+    levels.push_back(describe(level, finer, by_key));
+    levels.back().axes[0] =
+        layout_.axis(level, 0).restricted_to(interior.at(level - 1), rows, rows);
+    finer = by_key[0];
+  }
+  run(levels, is_synthesis);
+}
+
+Tensor Cascade::unstored_approximation(int level, Interval rows) const {
+  Shape shape = layout_.shape_of(level, 0);
+  shape[0] = rows.size();
+  return {nullptr, dtype_, shape};
+}
+
+// Haar's windows do not overlap, so they stay within a rank if its rows halve evenly at each level.
+bool Cascade::needs_halos() const {
+  if (!is_first_axis_divided() || layout_.levels() == 0) return false;
+  const Axis axis = layout_.axis(1, 0);
+  return axis.taps > 2 || (axis.samples >> layout_.levels()) == 0 ||
+         axis.samples % (Index{ranks_.ranks()} << layout_.levels()) != 0;
 }
 
 Interval Cascade::rows_of(int level, int key) const {
@@ -161,8 +252,9 @@ Pyramid Cascade::load_bands(const Bands& whole) const {
   for (const Tensor& band : whole) {
     const Interval rows = rows_of_band(pyramid.bands.size());
     const Tensor part = band.rows(rows.begin, rows.size());
-    const bool is_read_in_place = kernels_.is_host() && part.holds(dtype_) && !needs_halos() &&
-                                  layout_.levels() > 0 && has_simple_strides(part, layout_.axes());
+    const bool is_visible = kernels_.is_host() || (part.is_on_device() && !needs_halos());
+    const bool is_read_in_place = is_visible && part.holds(dtype_) && layout_.levels() > 0 &&
+                                  has_simple_strides(part, layout_.axes());
     pyramid.add(is_read_in_place ? DeviceTensor{part, nullptr}
                                  : to_device_as(kernels_, part, dtype_));
   }
@@ -200,11 +292,12 @@ std::vector<Level> Cascade::describe_all(const Tensor& signal, const Bands& band
   std::vector<Level> levels;
   Tensor finer = signal;
   for (int level = 1; level <= layout_.levels(); ++level) {
-    Shape shape = layout_.shape_of(level, 0);
-    shape[0] = rows_of(level, 0).size();
     const Tensor approximation =
-        level < layout_.levels() ? Tensor(nullptr, dtype_, shape) : bands[0];
+        level < layout_.levels() ? unstored_approximation(level, rows_of(level, 0)) : bands[0];
     levels.push_back(describe(level, finer, bands_at(level, approximation, bands)));
+    if (const Interval lows = rows_of(level, 0); is_first_axis_divided())
+      levels.back().axes[0] =
+          layout_.axis(level, 0).restricted_to(rows_of(level - 1, 0), lows, lows);
     finer = approximation;
   }
   return levels;

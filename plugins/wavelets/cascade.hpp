@@ -28,8 +28,7 @@ class Cascade {
   void decompose(const Tensor& signal, const Bands& bands);
   void reconstruct(const Bands& bands, const Tensor& signal);
 
-  /// These two take whole arrays in host memory, and prepare them for decompose() and
-  /// reconstruct().
+  /// These two take the caller's whole arrays, and prepare them for decompose() and reconstruct().
   [[nodiscard]] DeviceTensor load_signal(const Tensor& whole) const;
   [[nodiscard]] Pyramid load_bands(const Bands& whole) const;
 
@@ -38,8 +37,26 @@ class Cascade {
   [[nodiscard]] Pyramid allocate_bands(Storage storage = Storage::scratch) const;
 
  private:
+  /// The rows that a rank takes through the levels from `first` to `last` with no halo.
+  struct Interior {
+    int first, last, taps;
+    std::array<Interval, 3> rows;  ///< Of level first - 1, and so on.
+
+    [[nodiscard]] Interval at(int level) const { return rows[level - first + 1]; }
+
+    /// The rows of a level that the ends need not compute. The interior's pass does not store the
+    /// approximation between its two levels, of which the ends read some, and it may leave out the
+    /// last details of its first level.
+    [[nodiscard]] Interval skipped_by_ends(int level) const {
+      return level == first && last > first ? at(level).grown(-taps) : at(level);
+    }
+  };
+
   /// Whether the first axis is transformed and divided. If not, each rank has whole signals.
-  [[nodiscard]] bool needs_halos() const { return ranks_.ranks() > 1 && layout_.axes()[0] == 0; }
+  [[nodiscard]] bool is_first_axis_divided() const {
+    return ranks_.ranks() > 1 && layout_.axes()[0] == 0;
+  }
+  [[nodiscard]] bool needs_halos() const;
   [[nodiscard]] Interval rows_of(int level, int key) const;
   [[nodiscard]] Interval rows_of_band(std::size_t index) const;
   [[nodiscard]] DeviceTensor allocate_approximation(int level,
@@ -54,6 +71,14 @@ class Cascade {
   void run(std::span<Level> levels, bool is_synthesis);
   void decompose_with_halos(const Tensor& signal, const Bands& bands);
   void reconstruct_with_halos(const Bands& bands, const Tensor& signal);
+  void decompose_end(int level, Interval lows, const Tensor& finer, Bands by_key);
+  void reconstruct_end(int level, Interval samples, const Bands& by_key, const Tensor& finer);
+  [[nodiscard]] Interior interior_from(int first, bool is_synthesis) const;
+  void run_interior(const Interior& interior, const Tensor& finest, const Tensor& coarsest,
+                    const Bands& bands, bool is_synthesis);
+
+  /// It has no memory. run() gives it some if the kernels do not keep it in a cache.
+  [[nodiscard]] Tensor unstored_approximation(int level, Interval rows) const;
 
   Kernels& kernels_;
   Communicator& ranks_;

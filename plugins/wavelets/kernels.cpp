@@ -57,6 +57,10 @@ class DryRun final : public Kernels {
   void zero(void* /*to*/, Index /*bytes*/) override {}
   void on_host(Index /*tasks*/, const std::function<void(Index)>& /*task*/) override {}
   void clear(const Tensor& /*array*/) override {}
+  void convert_on_device(const MatrixView& /*from*/, const MatrixView& /*to*/, Index /*width*/,
+                         const ScaleAndClip& /*mapping*/) override {}
+  void search_on_device(const Tensor& /*array*/, const Search& /*search*/,
+                        int* /*is_found*/) override {}
   void shrink(const Tensor& /*array*/, Threshold /*rule*/, double /*threshold*/) override {}
   void roll(const Tensor& /*from*/, const Tensor& /*to*/, std::array<Index, 3> /*shifts*/,
             double /*weight*/, bool /*adds*/) override {}
@@ -80,6 +84,12 @@ class DryRun final : public Kernels {
 };
 
 }  // namespace
+
+MatrixView as_matrix(const Tensor& array) {
+  const int last = array.ndim() - 1;
+  return {array.slice(last, 0, 1),
+          Tensor(array.bytes(), array.dtype(), {array.shape(last)}, {array.stride(last)})};
+}
 
 void Kernels::reserve_for(std::vector<Index> key, const std::function<void(Kernels&)>& work) {
   transfer_seconds = 0;

@@ -71,6 +71,32 @@ enum class Storage : std::uint8_t {
   host_output,   ///< For an output that host code writes.
 };
 
+/// Multiplies a value by `scale`, and then clips it.
+struct ScaleAndClip {
+  double scale = 1;
+  double least = -std::numeric_limits<double>::infinity();
+  double most = std::numeric_limits<double>::infinity();
+
+  bool operator==(const ScaleAndClip&) const = default;
+};
+
+/// An array of any type as a matrix. Each element of `rows` is the start of a row, and the offset
+/// of each element of `columns`, from the first on, is that of a column.
+struct MatrixView {
+  Tensor rows, columns;
+  Index first_column = 0;
+};
+
+/// The last axis as the columns, and the others as the rows.
+MatrixView as_matrix(const Tensor& array);
+
+/// What Kernels::search_on_device() looks for, besides NaNs and infinities.
+struct Search {
+  bool negatives = false;
+  Index run = 0;   ///< If not 0, an element that starts this many equal ones...
+  Index step = 0;  ///< ...which lie this far apart.
+};
+
 /// A batch is a dense array of floats that has a signal's axes, and then one that counts signals.
 inline Index signals_in(const Tensor& batch) { return batch.shape(batch.ndim() - 1); }
 
@@ -99,6 +125,11 @@ class Kernels : public Memory {
   /// Brings a dense array to host memory that the caller can keep. Copies only from a device.
   virtual DeviceTensor to_host(const DeviceTensor& array) = 0;
 
+  /// Whether an output is to be left in the executor's memory.
+  [[nodiscard]] bool leaves_on_device(const Data& output) const {
+    return output.is_wanted && output.stays_on_device && !is_host() && device().type != 0;
+  }
+
   /// Runs tasks that work on host memory, on the executor's threads if those are the host's. A
   /// task may call this too, and then runs the inner tasks itself.
   virtual void on_host(Index tasks, const std::function<void(Index)>& task) = 0;
@@ -118,6 +149,15 @@ class Kernels : public Memory {
 
   /// Sets an array with any strides to zero.
   virtual void clear(const Tensor& array) = 0;
+
+  // These two are only for an executor whose memory is not the host's. They take any strides.
+
+  /// Converts `width` columns. `to` holds int32, float32 or float64, and may be `from`.
+  virtual void convert_on_device(const MatrixView& from, const MatrixView& to, Index width,
+                                 const ScaleAndClip& mapping) = 0;
+
+  /// Sets `*is_found`, in the executor's memory, to 1 if the array has such an element.
+  virtual void search_on_device(const Tensor& array, const Search& search, int* is_found) = 0;
 
   // The rest takes dense arrays of floats.
 

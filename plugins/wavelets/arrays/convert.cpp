@@ -106,10 +106,29 @@ void convert(Kernels& kernels, const Tensor& from, const Tensor& to, const Scale
   });
 }
 
+void convert_on_device(Kernels& kernels, const Tensor& from, const Tensor& to,
+                       const ScaleAndClip& mapping) {
+  visit_type(from, [](auto) {});  // Refuses an unknown type, which the kernel would misread.
+  if (from.size() == 0) return;
+  kernels.convert_on_device(as_matrix(from), as_matrix(to), from.shape(from.ndim() - 1), mapping);
+}
+
 DeviceTensor to_device_as(Kernels& kernels, const Tensor& array, weft_dtype dtype, double scale,
                           const Tensor& spare) {
+  const bool needs_conversion = !array.is_dense() || !array.holds(dtype) || scale != 1;
+  if (array.is_on_device() && !needs_conversion) return {array, nullptr};
+  // Narrow samples cross to a device as they are.
+  const bool is_narrow = !kernels.is_host() && array.is_dense() && array.dtype().bits < dtype.bits;
+  if (array.is_on_device() || is_narrow) {
+    DeviceTensor converted = allocate_like(kernels, Storage::scratch, array, dtype);
+    const DeviceTensor given = array.is_on_device() ? DeviceTensor{array, nullptr}
+                                                    : to_device_as(kernels, array, array.dtype());
+    convert_on_device(kernels, given.view, converted.view, {scale});
+    return converted;
+  }
+
   DeviceTensor ready{array, nullptr};
-  if (!array.is_dense() || !array.holds(dtype) || scale != 1) {
+  if (needs_conversion) {
     ready = spare ? DeviceTensor{spare, nullptr}
                   : allocate_like(kernels, Storage::host_scratch, array, dtype);
     convert(kernels, array, ready.view, {scale});
@@ -122,10 +141,36 @@ DeviceTensor to_device_as(Kernels& kernels, const Tensor& array, weft_dtype dtyp
   return copy;
 }
 
+DeviceTensor readable_on_host(Kernels& kernels, const Tensor& array) {
+  if (!array.is_on_device()) return {array, nullptr};
+  const std::span extent = array.extent();
+  DeviceTensor copy =
+      kernels.allocate(Storage::host_scratch, dtype_of<std::uint8_t>(), {std::ssize(extent)});
+  kernels.download(copy.view.bytes(), extent.data(), std::ssize(extent));
+  copy.view = array.moved_to(copy.view.bytes() + (array.bytes() - extent.data()));
+  return copy;
+}
+
+bool is_irregular_on_device(Kernels& kernels, const Tensor& array, const std::vector<int>& axes,
+                            Index run) {
+  visit_type(array, [](auto) {});  // Refuses an unknown type, which the kernel would misread.
+  const Buffer<int> is_found = kernels.put(std::vector{0});
+  if (array.dtype().code != WEFT_UINT)
+    kernels.search_on_device(array, {.negatives = array.dtype().code == WEFT_INT}, is_found.data());
+  for (const int axis : axes) {
+    if (run == 0 || array.shape(axis) < run) continue;
+    kernels.search_on_device(array.slice(axis, 0, array.shape(axis) - run + 1),
+                             {.run = run, .step = array.stride(axis)}, is_found.data());
+  }
+  return download_value(kernels, is_found.data()) != 0;
+}
+
 bool is_all_finite(Kernels& kernels, const Tensor& array) {
-  return array.dtype().code != WEFT_FLOAT || visit_float_type(array.dtype(), [&]<class T>(T) {
-           return !has_any<T>(kernels, array, [](T value) { return !std::isfinite(value); });
-         });
+  if (array.dtype().code != WEFT_FLOAT) return true;
+  if (array.is_on_device()) return !is_irregular_on_device(kernels, array);
+  return visit_float_type(array.dtype(), [&]<class T>(T) {
+    return !has_any<T>(kernels, array, [](T value) { return !std::isfinite(value); });
+  });
 }
 
 bool has_negative_integers(Kernels& kernels, const Tensor& array) {

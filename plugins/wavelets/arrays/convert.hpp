@@ -3,18 +3,7 @@
 
 #include <wavelets/kernels.hpp>
 
-#include <limits>
-
 namespace weft::wavelets {
-
-/// Multiplies a value by `scale`, and then clips it.
-struct ScaleAndClip {
-  double scale = 1;
-  double least = -std::numeric_limits<double>::infinity();
-  double most = std::numeric_limits<double>::infinity();
-
-  bool operator==(const ScaleAndClip&) const = default;
-};
 
 /// Converts `count` consecutive elements, starting at element `first` of `from`.
 void convert_run(const void* from, weft_dtype from_type, Index first, void* to, weft_dtype to_type,
@@ -24,15 +13,27 @@ void convert_run(const void* from, weft_dtype from_type, Index first, void* to, 
 void convert(Kernels& kernels, const Tensor& from, const Tensor& to,
              const ScaleAndClip& mapping = {});
 
+/// The same for arrays in the memory of a device.
+void convert_on_device(Kernels& kernels, const Tensor& from, const Tensor& to,
+                       const ScaleAndClip& mapping = {});
+
 /// The array times `scale`: dense, of that type, and in the executor's memory. It is copied only if
-/// it has to be. A conversion writes to `spare`, if that is given.
+/// it has to be. A conversion on the host writes to `spare`, if that is given.
 DeviceTensor to_device_as(Kernels& kernels, const Tensor& array, weft_dtype dtype, double scale = 1,
                           const Tensor& spare = {});
 
-/// Whether an array in host memory, with any strides, has no NaN and no infinity.
+/// A caller's array in host memory, with its strides. It is copied only from a device.
+DeviceTensor readable_on_host(Kernels& kernels, const Tensor& array);
+
+/// Whether an array on the device has a NaN, an infinity, a negative integer, or `run` equal
+/// samples in a row along one of `axes`.
+bool is_irregular_on_device(Kernels& kernels, const Tensor& array,
+                            const std::vector<int>& axes = {}, Index run = 0);
+
+/// Whether an array with any strides has no NaN and no infinity.
 bool is_all_finite(Kernels& kernels, const Tensor& array);
 
-/// Whether such an array holds integers, of which some are below zero.
+/// Whether an array in host memory holds integers, of which some are below zero.
 bool has_negative_integers(Kernels& kernels, const Tensor& array);
 
 /// The largest value of an integer type, or 1 for floats.

@@ -98,7 +98,7 @@ Signals::Signals(const Tensor& array, const std::vector<int>& axes) {
     (is_along ? strides : batch_strides).push_back(array.stride(axis));
   }
   if (batch_shape.empty()) batch_shape = batch_strides = {1};
-  first_ = Tensor(array.bytes(), array.dtype(), shape, strides);
+  first_ = Tensor(array.bytes(), array.dtype(), shape, strides).on(array.raw().device);
   corners_ = Tensor(array.bytes(), array.dtype(), batch_shape, batch_strides);
   visit_type(array, [](auto) {});  // Refuses an unknown type now, since tasks must not throw.
 }
@@ -118,6 +118,12 @@ void Signals::scatter(Kernels& kernels, const Tensor& batch, Index first) const 
 // The array is walked in the order of its memory, since the batch is in the cache.
 void Signals::copy(Kernels& kernels, Index first, const Tensor& batch, bool gathers,
                    double scale) const {
+  if (first_.is_on_device()) {
+    const MatrixView signals{first_, corners_, first};
+    return kernels.convert_on_device(gathers ? signals : as_matrix(batch),
+                                     gathers ? as_matrix(batch) : signals, signals_in(batch),
+                                     {scale});
+  }
   constexpr Index rows_at_once = 256;  // A cache line of each fits the first-level cache.
   const Tensor& from = gathers ? first_ : batch;
   const Tensor& to = gathers ? batch : first_;

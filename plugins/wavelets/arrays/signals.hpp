@@ -5,7 +5,7 @@
 
 namespace weft::wavelets {
 
-/// The array may have any strides. It and the batches are in host memory.
+/// The array may have any strides. The batches are on the device if it is, and else on the host.
 class Signals {
  public:
   Signals() = default;

@@ -1,5 +1,8 @@
 #include <wavelets/arrays/slabs.hpp>
 
+#include <weft/sdk/ranks/exchange.hpp>
+
+#include <list>
 #include <map>
 #include <set>
 
@@ -15,25 +18,18 @@ void for_each_outside(Interval rows, Index height, const Visitor& visit) {
   for (Index row = greater(rows.begin, height); row < rows.end; ++row) visit(row);
 }
 
-/// The rows that one rank needs from another: an interval, and single rows for the boundary
-/// extension.
-struct RowMessage {
-  RowMessage(Interval wanted, Interval held, Index height,
-             const std::function<Extension(Index)>& extend)
-      : run(wanted & held) {
-    for_each_outside(wanted, height, [&](Index row) {
-      extend(row).evaluate([&](Index source) {
-        if (held.contains(source)) singles.insert(source);
-        return 0;
-      });
+/// Those of the `held` rows from which the `wanted` rows outside the array are made.
+std::set<Index> sources_of_outside_rows(Interval wanted, Interval held, Index height,
+                                        const std::function<Extension(Index)>& extend) {
+  std::set<Index> sources;
+  for_each_outside(wanted, height, [&](Index row) {
+    extend(row).evaluate([&](Index source) {
+      if (held.contains(source)) sources.insert(source);
+      return 0;
     });
-  }
-
-  [[nodiscard]] Index rows() const { return run.size() + std::ssize(singles); }
-
-  Interval run;
-  std::set<Index> singles;
-};
+  });
+  return sources;
+}
 
 }  // namespace
 
@@ -61,42 +57,62 @@ DeviceTensor fetch_rows(Kernels& kernels, Communicator& ranks, const Tensor& par
   shape[0] = height;
   DeviceTensor result = allocate_rows(kernels, Storage::scratch, part.dtype(), shape, wanted);
   if (kernels.is_dry_run()) return result;
-  const auto source = [&](Index row) { return part.bytes() + (row - held.begin) * row_bytes; };
-  const auto place = [&](Index row) {
-    return result.view.bytes() + (row - wanted.begin) * row_bytes;
+  const auto source = [&](Interval rows) {
+    return part.rows(rows.begin - held.begin, rows.size());
   };
-
+  const auto place = [&](Interval rows) {
+    if (rows.empty()) return std::span<std::byte>();
+    return std::span(result.view.bytes() + (rows.begin - wanted.begin) * row_bytes,
+                     rows.size() * row_bytes);
+  };
+  const auto read = [&](Interval rows, std::byte* on_host) {
+    if (!part.is_dense()) return pack(source(rows), on_host);
+    kernels.download(on_host, source(rows).bytes(), rows.size() * row_bytes);
+  };
   const auto all = all_gather(ranks, std::array{held, wanted});
-  std::map<Index, Bytes> singles;
-  for (int turn = 0; turn < ranks.ranks(); ++turn) {
-    const auto to = static_cast<int>(modulo(ranks.rank() + turn, ranks.ranks()));
-    const auto from = static_cast<int>(modulo(ranks.rank() - turn, ranks.ranks()));
-    RowMessage sent(all[to][1], held, height, extend);
-    RowMessage received(wanted, all[from][0], height, extend);
-    if (turn == 0 && !sent.run.empty()) {
-      kernels.copy(place(sent.run.begin), source(sent.run.begin), sent.run.size() * row_bytes);
-      sent.run = received.run = {};
+  const auto for_each_turn = [&](int first_turn, const auto& visit) {
+    for (int turn = first_turn; turn < ranks.ranks(); ++turn) {
+      visit(static_cast<int>(modulo(ranks.rank() + turn, ranks.ranks())),
+            static_cast<int>(modulo(ranks.rank() - turn, ranks.ranks())));
     }
+  };
+  constexpr int nobody = Communicator::nobody;
 
-    Bytes outgoing(sent.rows() * row_bytes);
-    if (!sent.run.empty())
-      kernels.download(outgoing.data(), source(sent.run.begin), sent.run.size() * row_bytes);
-    for (Index at = sent.run.size(); const Index row : sent.singles) {
-      kernels.download(&outgoing[at++ * row_bytes], source(row), row_bytes);
-    }
-    Bytes incoming = turn == 0 ? outgoing : Bytes(received.rows() * row_bytes);
-    if (turn > 0) {
-      ranks.exchange(outgoing, outgoing.empty() ? Communicator::nobody : to, incoming,
-                     incoming.empty() ? Communicator::nobody : from);
-    }
-    if (!received.run.empty())
-      kernels.upload(place(received.run.begin), incoming.data(), received.run.size() * row_bytes);
-    for (auto at = incoming.begin() + received.run.size() * row_bytes;
-         const Index row : received.singles) {
+  // The rows inside the array go straight to their places. This rank copies its own meanwhile.
+  std::list<Bytes> packed;
+  Exchange<Memory> exchange(kernels, ranks);
+  for_each_turn(1, [&](int to, int from) {
+    const Interval sent = all[to][1] & held;
+    const std::span<std::byte> incoming = place(wanted & all[from][0]);
+    std::byte* outgoing = sent.empty() ? nullptr : source(sent).bytes();
+    if (!sent.empty() && !part.is_dense())
+      read(sent, outgoing = packed.emplace_back(sent.size() * row_bytes).data());
+    exchange.start({outgoing, static_cast<std::size_t>(sent.size() * row_bytes)},
+                   sent.empty() ? nobody : to, incoming, incoming.empty() ? nobody : from);
+  });
+  if (const Interval own = wanted & held; !own.empty() && part.is_dense()) {
+    kernels.copy(place(own).data(), source(own).bytes(), own.size() * row_bytes);
+  } else if (!own.empty()) {
+    read(own, place(own).data());
+  }
+  exchange.finish();
+
+  // The rows outside it are made on the host, from single rows inside.
+  std::map<Index, Bytes> singles;
+  for_each_turn(0, [&](int to, int from) {
+    const std::set<Index> sent = sources_of_outside_rows(all[to][1], held, height, extend);
+    const std::set<Index> received = sources_of_outside_rows(wanted, all[from][0], height, extend);
+    Bytes outgoing(sent.size() * row_bytes);
+    for (Index at = 0; const Index row : sent) read({row, row + 1}, &outgoing[at++ * row_bytes]);
+    Bytes incoming = to == ranks.rank() ? outgoing : Bytes(received.size() * row_bytes);
+    if (to != ranks.rank())
+      ranks.exchange(outgoing, sent.empty() ? nobody : to, incoming,
+                     received.empty() ? nobody : from);
+    for (auto at = incoming.begin(); const Index row : received) {
       singles[row].assign(at, at + row_bytes);
       at += row_bytes;
     }
-  }
+  });
 
   visit_sample_type(part.dtype(), [&]<class T>(T) {
     std::vector<T> made(row_bytes / sizeof(T));
@@ -105,7 +121,7 @@ DeviceTensor fetch_rows(Kernels& kernels, Communicator& ranks, const Tensor& par
     };
     for_each_outside(wanted, height, [&](Index row) {
       extend(row).evaluate(single, std::ssize(made), made.data());
-      kernels.upload(place(row), made.data(), row_bytes);
+      kernels.upload(place({row, row + 1}).data(), made.data(), row_bytes);
     });
   });
   return result;

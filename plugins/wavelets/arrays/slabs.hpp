@@ -23,7 +23,7 @@ DeviceTensor allocate_rows(Kernels& kernels, Storage storage, weft_dtype dtype,
 DeviceTensor allocate_like(Kernels& kernels, Storage storage, const Tensor& part, weft_dtype dtype);
 
 /// A copy of the `wanted` rows, from whichever ranks have them. `extend` defines the rows outside
-/// the array. All ranks call it, each with its dense part.
+/// the array. All ranks call it, each with its part, which on a device must be dense.
 DeviceTensor fetch_rows(Kernels& kernels, Communicator& ranks, const Tensor& part, Interval wanted,
                         const std::function<Extension(Index)>& extend = {});
 

@@ -36,9 +36,11 @@ Tensor repeated_for_colours(const Tensor& picture) {
 
 void Denoise::Arguments::describe(Schema<Arguments>& schema) {
   schema.input("input", &Arguments::input, PortKind::array, "a noisy signal, image or volume")
-      .flag('i');
+      .flag('i')
+      .also_on_device();
   schema.output("output", &Arguments::output, PortKind::array, "the result, in the input's units")
-      .flag('o');
+      .flag('o')
+      .also_on_device();
   schema
       .option("method", &Arguments::method,
               "BayesShrink, with a threshold for each band, or the smoother VisuShrink")
@@ -60,6 +62,16 @@ void Denoise::Arguments::describe(Schema<Arguments>& schema) {
               "instead, keep this fraction of the coefficients, the largest, and report the PSNR")
       .range(0, 1);
   declare(schema, "three fewer than the wavelet has room for");
+}
+
+// By docs/benchmarks.md, a cycle takes two transforms and 3.3 ns for each sample. Integers are
+// worked on in float64.
+double Denoise::Arguments::core_seconds() const {
+  if (!input.tensor) return 0;
+  const Layout signal = layout(input.tensor.shape(), input.attributes);
+  const double cycle = 2 * seconds_to_transform(input, signal.bank()) +
+                       3.3e-9 * static_cast<double>(input.tensor.size());
+  return cycle * static_cast<double>(cycles(signal.rank())) * (input.tensor.holds<float>() ? 1 : 2);
 }
 
 Denoise::Denoise(Arguments& arguments, Context& context, Kernels& kernels)
@@ -86,9 +98,19 @@ Layout Denoise::choose_layout() const {
   return options.layout(input.tensor.shape(), input.attributes);
 }
 
-Denoise::Setup Denoise::choose_setup() const {
+// The host finds the samples to exclude, measures the PSNR, and deals signals out to ranks. A
+// search on the device shows whether there can be any to exclude.
+bool Denoise::needs_input_on_host(const Layout& layout) const {
   const Tensor& input = arguments_.input.tensor;
-  const Layout layout = choose_layout();
+  const bool may_overflow = input.holds<double>() && arguments_.precision == Precision::float32;
+  return context_.communicator().ranks() > 1 || arguments_.keep || may_overflow ||
+         alpha_of(input, arguments_.input.attributes) ||
+         is_irregular_on_device(kernels_, input, layout.axes(),
+                                arguments_.sigma ? 0 : ExcludedSamples::shortest_flat_run);
+}
+
+Denoise::Setup Denoise::choose_setup(const Layout& layout) const {
+  const Tensor& input = arguments_.input.tensor;
   Communicator& ranks = context_.communicator();
   const Interval rows = own_rows(ranks, input.shape(0));
   const Tensor own = input.rows(rows.begin, rows.size());
@@ -101,7 +123,8 @@ Denoise::Setup Denoise::choose_setup() const {
   ScaleAndClip back;
   if (is_integer) {
     const double most = full_scale(input.dtype());
-    const bool is_signed = on_any_rank(ranks, has_negative_integers(kernels_, own));
+    const bool is_signed =
+        !own.is_on_device() && on_any_rank(ranks, has_negative_integers(kernels_, own));
     back = {most, is_signed ? -most - 1 : 0, most};
   }
 
@@ -111,18 +134,26 @@ Denoise::Setup Denoise::choose_setup() const {
       .dtype = dtype,
       .to_input_units = back,
       .has_transparency = alpha && on_any_rank(ranks, has_transparent_pixels(alpha)),
-      .corrects_inverse = !arguments_.is_inexact && needs_correction(layout.bank(), dtype, false)};
+      .corrects_inverse = !arguments_.is_inexact && needs_correction(layout.bank(), dtype, false),
+      .stays_on_device =
+          kernels_.leaves_on_device(arguments_.output) && ranks.ranks() == 1 && !arguments_.keep};
 }
 
 void Denoise::start() {
   run_.reset();  // The host can then reuse the output's memory.
-  const Setup setup = choose_setup();
-  const Data& input = arguments_.input;
+  downloaded_input_ = {};
+  Data& input = arguments_.input;
+  const Layout layout = choose_layout();
+  if (input.tensor.is_on_device() && needs_input_on_host(layout)) {
+    downloaded_input_ = readable_on_host(kernels_, input.tensor);
+    input.tensor = downloaded_input_.view;
+  }
+  const Setup setup = choose_setup(layout);
   const bool has_alpha = static_cast<bool>(alpha_of(input.tensor, input.attributes));
   // Every step allocates as the first one does.
-  kernels_.reserve_for(
-      memory_key(setup.layout, setup.dtype, {input.tensor}, {has_alpha, setup.has_transparency}),
-      [&](Kernels& dry_run) { run_step(*start_run(dry_run, setup)); });
+  kernels_.reserve_for(memory_key(setup.layout, setup.dtype, {input.tensor},
+                                  {has_alpha, setup.has_transparency, setup.stays_on_device}),
+                       [&](Kernels& dry_run) { run_step(*start_run(dry_run, setup)); });
   run_ = start_run(kernels_, setup);
   arguments_.output.attributes = attributes_of(arguments_.input);
 }
@@ -138,14 +169,21 @@ std::unique_ptr<Denoise::Run> Denoise::start_run(Kernels& kernels, const Setup& 
   const bool shares_signals = axes[0] == 0;
   auto run = std::make_unique<Run>(
       Run{kernels, shares_signals ? ranks : alone_, setup,
-          allocate_rows(kernels, Storage::host_output, setup.dtype, input.shape(), rows)});
+          allocate_rows(kernels, setup.stays_on_device ? Storage::output : Storage::host_output,
+                        setup.dtype, input.shape(), rows)});
+  if (setup.stays_on_device) run->output.view = run->output.view.on(kernels.device());
   run->input = shares_signals ? input : own;
   run->denoised = run->output.view;
   Signals alphas;
   if (const Tensor alpha = alpha_of(own, attributes)) {
     const int last = input.ndim() - 1;
     const Index colours = input.shape(last) - 1;
-    convert(kernels, alpha, run->output.view.slice(last, colours, 1));
+    const Tensor place = run->output.view.slice(last, colours, 1);
+    if (setup.stays_on_device) {
+      convert_on_device(kernels, to_device_as(kernels, alpha, setup.dtype).view, place);
+    } else {
+      convert(kernels, alpha, place);
+    }
     if (setup.has_transparency) alphas = {repeated_for_colours(run->input), axes};
     run->input = run->input.slice(last, 0, colours);
     run->denoised = run->denoised.slice(last, 0, colours);
@@ -176,12 +214,13 @@ Progress Denoise::step() {
   return {.done = true, .fraction = 1, .metrics = final_metrics()};
 }
 
-// A published block must not be written again, so an unfinished output is published as a copy.
+// A published block of the host's must not be written again, so an unfinished output is published
+// as a copy.
 void Denoise::publish() {
   const Tensor& output = run_->output.view;
   run_->snapshot = {};
   arguments_.output.tensor = output;
-  if (run_->steps_done == run_->steps) return;
+  if (run_->steps_done == run_->steps || output.is_on_device()) return;
   run_->snapshot = allocate_output(context_, output.dtype(), output.shape());
   std::memcpy(run_->snapshot.view.bytes(), output.bytes(), run_->snapshot.storage->size());
   arguments_.output.tensor = view_like(output, run_->snapshot.view.bytes());
@@ -215,7 +254,7 @@ void Denoise::denoise_signal(Run& run, Index index, Index cycle) const {
   const Shape shape = run.loading.input[index].shape();
   prepare_shrinkage(run, run.ranks, shape);
   const Tensor place = run.places[index].as_part(0, own_rows(run.ranks, shape[0]).begin, shape[0]);
-  const bool is_in_place = run.kernels.is_host() && place.is_dense();
+  const bool is_in_place = (run.kernels.is_host() || place.is_on_device()) && place.is_dense();
   if (!is_in_place && !run.result.storage) run.result = run.shrinkage->allocate_result();
   const DeviceTensor result = is_in_place ? DeviceTensor{place, nullptr} : run.result;
   if (cycle == 0) {
@@ -226,6 +265,11 @@ void Denoise::denoise_signal(Run& run, Index index, Index cycle) const {
   run.shrinkage->run_cycle(run.noisy, cycle, result.view, run.metrics);
   if (cycle + 1 < cycles(run)) return;
 
+  if (place.is_on_device()) {
+    finish_on_device(run, result);
+    if (!is_in_place) convert_on_device(run.kernels, result.view, place);
+    return;
+  }
   if (!is_in_place || run.setup.to_input_units != ScaleAndClip{}) {
     convert(run.kernels, run.kernels.to_host(result).view, place, run.setup.to_input_units);
   }
@@ -248,12 +292,27 @@ void Denoise::denoise_batches(Run& run, Index round, Index cycle) {
     run.shrinkage->run_cycle(run.noisy, cycle, result.view, run.metrics);
     if (!is_last_cycle) return;
 
+    if (run.setup.stays_on_device) {
+      finish_on_device(run, result);
+      run.places.scatter(run.kernels, result.view, own.begin);
+      return;
+    }
     finished = run.kernels.to_host(result);
     if (run.setup.to_input_units != ScaleAndClip{})
       convert(run.kernels, finished.view, finished.view, run.setup.to_input_units);
     run.noisy.restore_excluded(run.kernels, finished.view);
   }
   if (is_last_cycle && !run.kernels.is_dry_run()) deliver_batches(run, round, finished.view);
+}
+
+// Brings a dense result into the input's units. Only the host knows which samples were excluded.
+void Denoise::finish_on_device(const Run& run, const DeviceTensor& result) {
+  if (run.setup.to_input_units != ScaleAndClip{})
+    convert_on_device(run.kernels, result.view, result.view, run.setup.to_input_units);
+  if (!run.noisy.filled()) return;
+  const DeviceTensor on_host = run.kernels.to_host(result);
+  run.noisy.restore_excluded(run.kernels, on_host.view);
+  run.kernels.upload(result.view.bytes(), on_host.view.bytes(), on_host.storage->size());
 }
 
 Interval Denoise::batch_of(const Run& run, Index round, int rank) {

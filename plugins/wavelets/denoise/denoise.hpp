@@ -14,6 +14,7 @@ class Denoise final : public Transform {
     Data input, output;
 
     static void describe(Schema<Arguments>& schema);
+    [[nodiscard]] double core_seconds() const;
   };
 
   Denoise(Arguments& arguments, Context& context, Kernels& kernels);
@@ -31,6 +32,7 @@ class Denoise final : public Transform {
     ScaleAndClip to_input_units;
     bool has_transparency;
     bool corrects_inverse;
+    bool stays_on_device;  ///< Whether the output does.
   };
 
   /// The state of one run. Each step is one shift of one signal, or of one batch on each rank.
@@ -53,12 +55,14 @@ class Denoise final : public Transform {
   };
 
   [[nodiscard]] Layout choose_layout() const;
-  [[nodiscard]] Setup choose_setup() const;
+  [[nodiscard]] bool needs_input_on_host(const Layout& layout) const;
+  [[nodiscard]] Setup choose_setup(const Layout& layout) const;
   [[nodiscard]] std::unique_ptr<Run> start_run(Kernels& kernels, const Setup& setup);
   void prepare_shrinkage(Run& run, Communicator& ranks, const Shape& shape) const;
   void run_step(Run& run);
   void denoise_signal(Run& run, Index index, Index cycle) const;
   void denoise_batches(Run& run, Index round, Index cycle);
+  static void finish_on_device(const Run& run, const DeviceTensor& result);
   static void deliver_batches(const Run& run, Index round, const Tensor& own);
   [[nodiscard]] static Interval batch_of(const Run& run, Index round, int rank);
   [[nodiscard]] Index cycles(const Run& run) const {
@@ -70,6 +74,7 @@ class Denoise final : public Transform {
   Context& context_;
   Kernels& kernels_;
   SingleProcess alone_;
+  DeviceTensor downloaded_input_;
   std::unique_ptr<Run> run_;
 };
 

@@ -25,6 +25,10 @@ NoisySignals::NoisySignals(Kernels& kernels, Communicator& ranks, const Loading&
                            Index index, const Tensor& spare)
     : excluded_(1) {
   const Tensor whole = loading.input[index];
+  if (whole.is_on_device()) {
+    marked_ = to_device_as(kernels, whole, loading.dtype, loading.scale);
+    return;
+  }
   const Interval rows = own_rows(ranks, whole.shape(0));
   auto excluded = find_excluded(kernels, ranks, loading, index);
   if (loading.alpha.count() == 0 && !excluded->has_flat_regions()) {
@@ -47,8 +51,12 @@ NoisySignals::NoisySignals(Kernels& kernels, const Loading& loading, Interval in
     : excluded_(indices.size()), is_batch_(true) {
   std::vector<Index> shape = loading.input[0].shape();
   shape.push_back(indices.size());
-  marked_ = kernels.allocate(Storage::host_scratch, loading.dtype, shape);
+  const bool is_on_device = loading.input[0].is_on_device();
+  marked_ = kernels.allocate(is_on_device ? Storage::scratch : Storage::host_scratch, loading.dtype,
+                             shape);
   loading.input.gather(kernels, indices.begin, loading.scale, marked());
+  if (is_on_device) return;
+
   const bool has_alpha = loading.alpha.count() > 0;
   const std::vector<std::uint8_t> are_irregular = find_irregular(
       kernels, marked(), loading.excludes_flat_regions ? ExcludedSamples::shortest_flat_run : 0);

@@ -8,7 +8,7 @@ namespace weft::wavelets {
 
 /// What loading needs to know.
 struct Loading {
-  Signals input;
+  Signals input;  ///< If it is on a device, it has no samples to exclude.
   Signals alpha;  ///< It has no signals unless some pixels are transparent.
   weft_dtype dtype;
   double scale;  ///< Samples are multiplied by it.

@@ -124,6 +124,12 @@ struct Axis {
     return {2 * coefficients.begin - left_reach, 2 * coefficients.end - left_reach + taps - 2};
   }
 
+  /// The coefficients whose whole windows lie in `held`.
+  [[nodiscard]] Interval coefficients_within(Interval held) const {
+    return {floor_div(held.begin + left_reach + 1, 2),
+            floor_div(held.end + left_reach - taps, 2) + 1};
+  }
+
   [[nodiscard]] WEFT_KERNEL Extension sample(Index i) const { return extend(i, samples, mode); }
 
   // Synthesis. Pair p is two samples, made from coefficients p to p + taps / 2 - 1 of both bands.
@@ -138,6 +144,16 @@ struct Axis {
 
   [[nodiscard]] WEFT_KERNEL Interval coefficients_for(Interval pairs) const {
     return {pairs.begin, pairs.end + taps / 2 - 1};
+  }
+
+  /// The pairs that lie wholly in `held`.
+  [[nodiscard]] Interval pairs_within(Interval held) const {
+    return {(held.begin + 1 - first_of_pair(0)) >> 1, (held.end - first_of_pair(0)) >> 1};
+  }
+
+  /// The samples that can be made from these coefficients alone.
+  [[nodiscard]] Interval samples_from(Interval coefficients) const {
+    return {first_of_pair(coefficients.begin), first_of_pair(coefficients.end - taps / 2 + 1)};
   }
 
   /// The index of the stored coefficient that stands at position k of an extended band.

@@ -9,24 +9,16 @@
 
 namespace weft::wavelets::gpu {
 
+/// One level of a 2x2 block. It keeps the taps in registers: through a pointer, they would be
+/// loaded again after each barrier.
 template <class T>
-struct HaarPyramid {
-  static constexpr int most_levels = 5;
-  static constexpr int tile_rows = 32, tile_columns = 128;
-
+struct HaarFilter {
   /// Four bands indexed by key, or the corners of a 2x2 block in row order.
   using Four = std::array<T, 4>;
 
-  struct Band {
-    T* data;
-    Index batch_step, row_step;
-  };
+  Four taps;
 
-  const T* taps;
-  int levels;
-  Index rows, columns;  ///< Both are multiples of 2^levels.
-  Band signal;
-  std::array<std::array<Band, 4>, most_levels> bands;
+  __device__ explicit HaarFilter(const T* from) : taps{from[0], from[1], from[2], from[3]} {}
 
   /// Analysis filters the columns first and synthesis filters them last, as in every other kernel.
   [[nodiscard]] __device__ Four analyse(const Four& x) const {
@@ -43,8 +35,25 @@ struct HaarPyramid {
   }
 
   [[nodiscard]] __device__ Pair<T> step(T a, T b) const {
-    return Filter<T>{taps, 2, false}([&](int j) { return j == 0 ? a : b; });
+    return Filter<T>{taps.data(), 2, false}([&](int j) { return j == 0 ? a : b; });
   }
+};
+
+template <class T>
+struct HaarPyramid {
+  static constexpr int most_levels = 5;
+  static constexpr int tile_rows = 32, tile_columns = 128;
+
+  struct Band {
+    T* data;
+    Index batch_step, row_step;
+  };
+
+  const T* taps;
+  int levels;
+  Index rows, columns;  ///< Both are multiples of 2^levels.
+  Band signal;
+  std::array<std::array<Band, 4>, most_levels> bands;
 
   /// A thread's position in the bands of a level. Levels count from 1.
   struct Place {
@@ -81,7 +90,8 @@ struct HaarPyramid {
 
 template <class T>
 __global__ void __launch_bounds__(tile_threads) analyse_haar(HaarPyramid<T> haar) {
-  using Four = typename HaarPyramid<T>::Four;
+  using Four = typename HaarFilter<T>::Four;
+  const HaarFilter<T> filter(haar.taps);
   WEFT_UNROLL
   for (int level = 2; level <= haar.most_levels; ++level) {
     if (level > haar.levels) break;
@@ -99,8 +109,8 @@ __global__ void __launch_bounds__(tile_threads) analyse_haar(HaarPyramid<T> haar
       for (int y = 0; y < 2; ++y) {
         const Four& above = rows[2 * y].at;
         const Four& below = rows[2 * y + 1].at;
-        const Four left = haar.analyse({above[0], above[1], below[0], below[1]});
-        const Four right = haar.analyse({above[2], above[3], below[2], below[3]});
+        const Four left = filter.analyse({above[0], above[1], below[0], below[1]});
+        const Four right = filter.analyse({above[2], above[3], below[2], below[3]});
         block[2 * y] = left[0];
         block[2 * y + 1] = right[0];
         WEFT_UNROLL
@@ -114,7 +124,7 @@ __global__ void __launch_bounds__(tile_threads) analyse_haar(HaarPyramid<T> haar
                place.finer[place.pitch + 1]};
     }
 
-    const Four coefficients = haar.analyse(block);
+    const Four coefficients = filter.analyse(block);
     *place.own = coefficients[0];
     WEFT_UNROLL
     for (int key = 0; key < 4; ++key) {
@@ -126,7 +136,8 @@ __global__ void __launch_bounds__(tile_threads) analyse_haar(HaarPyramid<T> haar
 
 template <class T>
 __global__ void __launch_bounds__(tile_threads) synthesise_haar(HaarPyramid<T> haar) {
-  using Four = typename HaarPyramid<T>::Four;
+  using Four = typename HaarFilter<T>::Four;
+  const HaarFilter<T> filter(haar.taps);
   // All loads are issued before the first barrier, so that their latencies overlap.
   std::array<Four, HaarPyramid<T>::most_levels + 1> coefficients{};
   std::array<std::array<Wide<T, 2>, 4>, 2> finest{};
@@ -154,7 +165,7 @@ __global__ void __launch_bounds__(tile_threads) synthesise_haar(HaarPyramid<T> h
     const auto place = haar.place_at(level);
     if (!place.is_used) continue;
     if (level < haar.levels) coefficients[level][0] = *place.own;
-    const Four block = haar.synthesise(coefficients[level]);
+    const Four block = filter.synthesise(coefficients[level]);
     WEFT_UNROLL
     for (int y = 0; y < 2; ++y) {
       if (level > 2) {
@@ -164,9 +175,9 @@ __global__ void __launch_bounds__(tile_threads) synthesise_haar(HaarPyramid<T> h
       }
       const auto& details = finest[y];
       const Four left =
-          haar.synthesise({block[2 * y], details[1].at[0], details[2].at[0], details[3].at[0]});
-      const Four right =
-          haar.synthesise({block[2 * y + 1], details[1].at[1], details[2].at[1], details[3].at[1]});
+          filter.synthesise({block[2 * y], details[1].at[0], details[2].at[0], details[3].at[0]});
+      const Four right = filter.synthesise(
+          {block[2 * y + 1], details[1].at[1], details[2].at[1], details[3].at[1]});
       Wide<T, 4>{{left[0], left[1], right[0], right[1]}}.store(
           haar.at(haar.signal, 4 * place.y + 2 * y, 4 * place.x));
       Wide<T, 4>{{left[2], left[3], right[2], right[3]}}.store(

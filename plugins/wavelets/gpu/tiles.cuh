@@ -11,14 +11,30 @@ namespace weft::wavelets::gpu {
 using weft::gpu::Device;
 using weft::gpu::shared_memory;
 
-/// Adjacent elements that are loaded or stored by one instruction.
+/// Adjacent elements that are loaded or stored in words of up to 16 bytes.
+/// tests/plugins/wavelets/machine_code.sh looks for those words in the compiled kernels.
 template <class T, int count>
 struct alignas(lesser<std::size_t>(count * sizeof(T), 16)) Wide {
   std::array<T, count> at;
 
-  static __device__ bool fits(const T* address) {
-    return reinterpret_cast<std::uintptr_t>(address) % alignof(Wide) == 0;
+  __device__ void store_aligned(T* to) const { *reinterpret_cast<Wide*>(to) = *this; }
+
+  // load() and store() are for global memory, and take any element's address.
+#ifdef __HIPCC__
+
+  /// AMD's wide words need only an element's alignment.
+  typedef T Vector __attribute__((ext_vector_type(count), aligned(sizeof(T))));
+
+  static __device__ Wide load(const T* from) {
+    const Vector vector = *reinterpret_cast<const Vector*>(from);
+    return __builtin_bit_cast(Wide, vector);
   }
+
+  __device__ void store(T* to) const {
+    *reinterpret_cast<Vector*>(to) = __builtin_bit_cast(Vector, *this);
+  }
+
+#else
 
   static __device__ Wide load(const T* from) {
     if (fits(from)) return *reinterpret_cast<const Wide*>(from);
@@ -29,13 +45,35 @@ struct alignas(lesser<std::size_t>(count * sizeof(T), 16)) Wide {
   }
 
   __device__ void store(T* to) const {
-    if (fits(to)) {
-      *reinterpret_cast<Wide*>(to) = *this;
-    } else {
-      WEFT_UNROLL
-      for (int i = 0; i < count; ++i) to[i] = at[i];
-    }
+    if (fits(to)) return store_words(to);
+    WEFT_UNROLL
+    for (int i = 0; i < count; ++i) to[i] = at[i];
   }
+
+ private:
+  static __device__ bool fits(const T* address) {
+    return reinterpret_cast<std::uintptr_t>(address) % alignof(Wide) == 0;
+  }
+
+  /// nvcc would merge a plain assignment with the loop in store(), and keep only the narrow stores.
+  /// __stwb() is a write-back store that it leaves alone.
+  __device__ void store_words(T* to) const {
+#ifdef __CUDA_ARCH__
+    if constexpr (std::is_same_v<T, double>) {
+      WEFT_UNROLL
+      for (int i = 0; i < count; i += 2)
+        __stwb(reinterpret_cast<double2*>(to + i), make_double2(at[i], at[i + 1]));
+    } else if constexpr (count == 4) {
+      __stwb(reinterpret_cast<float4*>(to), make_float4(at[0], at[1], at[2], at[3]));
+    } else {
+      __stwb(reinterpret_cast<float2*>(to), make_float2(at[0], at[1]));
+    }
+#else
+    store_aligned(to);
+#endif
+  }
+
+#endif
 };
 
 inline constexpr int tile_threads = 256;
@@ -134,7 +172,7 @@ __global__ void __launch_bounds__(tile_threads) analyse_tiles(TiledLevel<T> leve
         four.at[i] = weight != 0 ? weight * *level.sample(block, row.index, column.index) : 0;
       }
     }
-    four.store(window + y * pitch + 4 * quad);
+    four.store_aligned(window + y * pitch + 4 * quad);
   });
   __syncthreads();
 
@@ -188,7 +226,7 @@ __global__ void __launch_bounds__(tile_threads) synthesise_tiles(TiledLevel<T> l
 
   for_each_point_of(2 * rows, level.tile.columns, [&](int y, int p) {
     const auto pair = filter([&](int j) { return window(y % 2 * 2 + j % 2, y / 2, p + j / 2); });
-    Wide<T, 2>{{pair.first, pair.second}}.store(halves + y * width + 2 * p);
+    Wide<T, 2>{{pair.first, pair.second}}.store_aligned(halves + y * width + 2 * p);
   });
   __syncthreads();
 

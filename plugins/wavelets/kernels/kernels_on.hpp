@@ -7,6 +7,7 @@
 #include <wavelets/kernels/columns.hpp>
 #include <wavelets/kernels/elementwise.hpp>
 #include <wavelets/kernels/separable.hpp>
+#include <wavelets/kernels/strided.hpp>
 
 namespace weft::wavelets {
 
@@ -68,6 +69,22 @@ class KernelsOn final : public MemoryOf<Ex, Kernels> {
       ex_.for_each({{0, array.shape(last)}, {0, array.size() / array.shape(last)}},
                    elementwise::Clear<T>{array.data<T>(), starts, array.stride(last)});
     });
+  }
+
+  void convert_on_device(const MatrixView& from, const MatrixView& to, Index width,
+                         const ScaleAndClip& mapping) override {
+    if constexpr (!Ex::shares_host_memory) {
+      ex_.for_each({{0, width}, {0, from.rows.size()}},
+                   strided::Convert{strided::Matrix(from), strided::Matrix(to), mapping});
+    }
+  }
+
+  void search_on_device(const Tensor& array, const Search& search, int* is_found) override {
+    if constexpr (!Ex::shares_host_memory) {
+      const MatrixView matrix = as_matrix(array);
+      ex_.for_each({{0, matrix.columns.size()}, {0, matrix.rows.size()}},
+                   strided::Find{strided::Matrix(matrix), search, is_found});
+    }
   }
 
   Energy energy(const Tensor& array, double scale) override {

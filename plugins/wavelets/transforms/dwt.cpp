@@ -48,12 +48,27 @@ class DwtRun {
     decompose(arguments_.input.tensor, layout_.unpack(packed.view));
     for (const Tensor& gap : layout_.gaps(packed.view)) kernels_.clear(gap);
 
+    const DeviceTensor on_device{packed.view.on(kernels_.device()), packed.storage};
+    const DeviceTensor on_host = draws || needs_host() ? kernels_.to_host(packed) : DeviceTensor();
+    refuse_non_finite(layout_.unpack(on_host.view ? on_host.view : on_device.view)[0]);
+
+    const auto array_for = [&](const Data& form) {
+      return kernels_.leaves_on_device(form) ? on_device : on_host;
+    };
     Dwt::Outputs outputs;
-    outputs.packed = kernels_.to_host(packed);
-    outputs.pyramid.bands = layout_.unpack(outputs.packed.view);
-    refuse_non_finite(outputs.pyramid.bands[0]);
-    if (draws) outputs.picture = draw(outputs.pyramid.bands);
+    outputs.packed = array_for(arguments_.packed);
+    if (const DeviceTensor array = array_for(arguments_.output); array.view)
+      outputs.pyramid = {layout_.unpack(array.view), {array}};
+    if (draws) outputs.picture = draw(layout_.unpack(on_host.view));
     return outputs;
+  }
+
+  /// Whether the coefficients must come to the host.
+  [[nodiscard]] bool needs_host() const {
+    const bool bands_stay = kernels_.leaves_on_device(arguments_.output);
+    const bool packed_stays = kernels_.leaves_on_device(arguments_.packed);
+    return (!bands_stay && (arguments_.output.is_wanted || !packed_stays)) ||
+           (!packed_stays && arguments_.packed.is_wanted);
   }
 
   Dwt::Outputs on_several_ranks(bool draws) {
@@ -159,14 +174,17 @@ class DwtRun {
 
 void Dwt::Arguments::describe(Schema<Arguments>& schema) {
   schema.input("input", &Arguments::input, PortKind::array, "a signal, an image or a volume")
-      .flag('i');
+      .flag('i')
+      .also_on_device();
   schema
       .output("output", &Arguments::output, PortKind::arrays, "the bands, with all that idwt needs")
-      .flag('o');
+      .flag('o')
+      .also_on_device();
   schema
       .output("packed", &Arguments::packed, PortKind::array,
               "one array, as pywt.coeffs_to_array makes it")
-      .form_of("output");
+      .form_of("output")
+      .also_on_device();
   schema
       .output("picture", &Arguments::picture, PortKind::image,
               "the pyramid, each band scaled to be seen")
@@ -187,7 +205,12 @@ Dwt::Dwt(Arguments& arguments, Context& context, Kernels& kernels)
 
 std::vector<Metric> Dwt::apply() {
   outputs_ = {};  // The host can then reuse their memory.
-  const Tensor& input = arguments_.input.tensor;
+  Tensor& input = arguments_.input.tensor;
+  DeviceTensor downloaded;  // The host finds a picture's transparent pixels.
+  if (arguments_.picture.is_wanted && alpha_of(input, arguments_.input.attributes)) {
+    downloaded = readable_on_host(kernels_, input);
+    input = downloaded.view;
+  }
   const Layout layout = arguments_.layout_for(arguments_.input);
   const weft_dtype dtype = choose_dtype(layout);
   check_variant(arguments_.variant, layout);
@@ -200,7 +223,7 @@ std::vector<Metric> Dwt::apply() {
 
   Communicator& ranks = context_.communicator();
   const Interval rows = own_rows(ranks, input.shape(0));
-  if (layout.bank().is_integer()) require_integers(input.rows(rows.begin, rows.size()));
+  if (layout.bank().is_integer()) require_integers(kernels_, input.rows(rows.begin, rows.size()));
   kernels_.require_variant(arguments_.variant);
   const bool hides_transparent =
       arguments_.picture.is_wanted &&
@@ -208,10 +231,12 @@ std::vector<Metric> Dwt::apply() {
   const auto transform = [&](Kernels& kernels) {
     return DwtRun(kernels, ranks, arguments_, layout, dtype).run(hides_transparent);
   };
-  kernels_.reserve_for(memory_key(layout, dtype, {input},
-                                  {arguments_.output.is_wanted, arguments_.packed.is_wanted,
-                                   arguments_.picture.is_wanted, hides_transparent}),
-                       transform);
+  kernels_.reserve_for(
+      memory_key(layout, dtype, {input},
+                 {arguments_.output.is_wanted, arguments_.packed.is_wanted,
+                  arguments_.picture.is_wanted, hides_transparent,
+                  arguments_.output.stays_on_device, arguments_.packed.stays_on_device}),
+      transform);
   outputs_ = transform(kernels_);
 
   arguments_.packed.tensor = outputs_.packed.view;
@@ -237,8 +262,8 @@ weft_dtype Dwt::choose_dtype(const Layout& layout) const {
   if (has_wide_integers && arguments_.precision == Precision::automatic &&
       !layout.bank().is_integer() && !is_exact_up_to(full_scale(input.dtype()))) {
     const Interval rows = own_rows(context_.communicator(), input.shape(0));
-    const ValueRange range =
-        sum_over(context_.communicator(), range_of(input.rows(rows.begin, rows.size())));
+    const DeviceTensor own = readable_on_host(kernels_, input.rows(rows.begin, rows.size()));
+    const ValueRange range = sum_over(context_.communicator(), range_of(own.view));
     if (const double largest = greater(-range.least, range.most); !is_exact_up_to(largest)) {
       const bool can_lower = largest <= 0x1p53;  // With no levels, a double holds that much.
       throw InputError(concat("the input has integers too large for ", layout.levels(),

@@ -14,10 +14,10 @@ class Dwt final : public Transform {
     bool spreads_nans = false;
 
     static void describe(Schema<Arguments>& schema);
+    [[nodiscard]] double core_seconds() const { return seconds_to_transform(input, bank()); }
   };
 
-  /// This rank's part of each form of the output, in host memory. A form that is not wanted may be
-  /// missing.
+  /// This rank's part of each form of the output. A form that is not wanted may be missing.
   struct Outputs {
     Pyramid pyramid;
     DeviceTensor packed, picture;

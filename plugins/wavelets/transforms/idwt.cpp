@@ -47,19 +47,28 @@ DeviceTensor in_original_type(Kernels& kernels, Communicator& ranks, const Devic
 
 void Idwt::Arguments::describe(Schema<Arguments>& schema) {
   schema.input("input", &Arguments::input, PortKind::arrays, "the bands, as dwt wrote them")
-      .flag('i');
+      .flag('i')
+      .also_on_device();
   schema
       .input("packed", &Arguments::packed, PortKind::array,
              "one array, with the flags that it was made with")
-      .form_of("input");
+      .form_of("input")
+      .also_on_device();
   schema.output("output", &Arguments::output, PortKind::array, "the signal, image or volume")
-      .flag('o');
+      .flag('o')
+      .also_on_device();
   declare(schema, "as many as the input says");
   schema.option("shape", &Arguments::shape, "the original's, if the input does not say").range(1);
   schema
       .option("integers", &Arguments::integers,
               "the original's type, for an image or a sound file, in place of what the input says")
       .choices({"uint8", "int16", "uint16", "int32"});
+}
+
+double Idwt::Arguments::core_seconds() const {
+  const Data& bands = input ? input : packed;
+  const auto stored = TransformSpec::from_attributes(bands.attributes);
+  return seconds_to_transform(bands, stored ? stored->layout.bank() : bank());
 }
 
 Idwt::Idwt(Arguments& arguments, Context& context, Kernels& kernels)
@@ -83,7 +92,7 @@ std::vector<Metric> Idwt::apply() {
   weft_dtype dtype = arguments_.dtype_for(layout, bands[0].dtype());
   for (const Tensor& band : bands) {
     const Interval rows = own_rows(context_.communicator(), band.shape(0));
-    if (layout.bank().is_integer()) require_integers(band.rows(rows.begin, rows.size()));
+    if (layout.bank().is_integer()) require_integers(kernels_, band.rows(rows.begin, rows.size()));
     if (const weft_dtype own = arguments_.dtype_for(layout, band.dtype()); own.bits > dtype.bits)
       dtype = own;
   }
@@ -99,18 +108,21 @@ std::vector<Metric> Idwt::apply() {
   const bool is_for_integers = find_item<std::string>(attributes, "integers") != nullptr;
   const bool corrects =
       !arguments_.is_inexact && needs_correction(layout.bank(), dtype, is_for_integers);
+  // The host finds out whether the result of int53 fits the original's type.
+  const bool stays = kernels_.leaves_on_device(arguments_.output) && !layout.bank().is_integer();
   const auto invert = [&](Kernels& kernels) {
     Cascade cascade(kernels, ranks, layout, dtype);
     const DeviceTensor signal = cascade.allocate_signal(Storage::output);
     cascade.reconstruct(cascade.load_bands(bands).bands, signal.view);
     if (corrects) correct_inverse(kernels, ranks, cascade, signal.view);
+    if (stays) return DeviceTensor{signal.view.on(kernels.device()), signal.storage};
     const DeviceTensor result = kernels.to_host(signal);
     return layout.bank().is_integer() ? in_original_type(kernels, ranks, result, attributes)
                                       : result;
   };
   const weft_dtype original = meant_type({.tensor = bands[0], .attributes = attributes});
-  kernels_.reserve_for(memory_key(layout, dtype, bands, {corrects, original.code, original.bits}),
-                       invert);
+  kernels_.reserve_for(
+      memory_key(layout, dtype, bands, {corrects, stays, original.code, original.bits}), invert);
   output_ = invert(kernels_);
   arguments_.output.tensor = output_.view;
   return kernels_.metrics({{"levels", static_cast<double>(layout.levels())}});

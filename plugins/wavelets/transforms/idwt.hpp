@@ -14,6 +14,7 @@ class Idwt final : public Transform {
     std::optional<std::string> integers;
 
     static void describe(Schema<Arguments>& schema);
+    [[nodiscard]] double core_seconds() const;
   };
 
   Idwt(Arguments& arguments, Context& context, Kernels& kernels);

@@ -129,7 +129,7 @@ std::vector<Index> memory_key(const Layout& layout, weft_dtype dtype,
   for (const int axis : layout.axes()) key.push_back(axis);
   for (const Index side : layout.shape()) key.push_back(side);
   for (const Tensor& input : inputs) {
-    key.insert(key.end(), {input.dtype().code, input.dtype().bits});
+    key.insert(key.end(), {input.dtype().code, input.dtype().bits, input.is_on_device()});
     for (int axis = 0; axis < input.ndim(); ++axis) key.push_back(input.stride(axis));
   }
   return key;

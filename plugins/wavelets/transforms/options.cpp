@@ -114,6 +114,13 @@ weft_dtype TransformOptions::dtype_for(const Layout& layout, weft_dtype input) c
   return is_single ? dtype_of<float>() : dtype_of<double>();
 }
 
+// The rates are fitted to the times of haar, db4 and bior4.4 in docs/benchmarks.md.
+double seconds_to_transform(const Data& input, const FilterBank& bank) {
+  double samples = 0;
+  for (const Tensor& array : input.tensors()) samples += static_cast<double>(array.size());
+  return samples * (0.37e-9 + 0.046e-9 * bank.length());
+}
+
 // Rounding errors add up as a random walk. The exponent 1.7 is fitted to rbio3.1, the worst of the
 // named wavelets. A mode that extrapolates doubles the coefficients at the ends at each level.
 bool round_trips_integers(const Layout& layout, double largest, int digits) {
@@ -127,10 +134,10 @@ bool round_trips_integers(const Layout& layout, double largest, int digits) {
   return error < 0.1;
 }
 
-void require_integers(const Tensor& array) {
+void require_integers(Kernels& kernels, const Tensor& array) {
   const weft_dtype type = array.dtype();
   if (type.code != WEFT_FLOAT && (type.bits < 32 || array.holds<std::int32_t>())) return;
-  const ValueRange range = range_of(array);
+  const ValueRange range = range_of(readable_on_host(kernels, array).view);
   if (!range.are_all_whole || range.least < -0x1p31 || range.most >= 0x1p31) {
     throw InputError(
         "int53 takes whole numbers that fit int32, and the input has others; "

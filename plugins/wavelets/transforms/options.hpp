@@ -4,6 +4,7 @@
 #include <weft/sdk/context.hpp>
 #include <weft/sdk/schema.hpp>
 
+#include <wavelets/kernels.hpp>
 #include <wavelets/transforms/layout.hpp>
 
 namespace weft::wavelets {
@@ -73,12 +74,15 @@ struct TransformOptions {
   [[nodiscard]] weft_dtype dtype_for(const Layout& layout, weft_dtype input) const;
 };
 
+/// Roughly what one core takes to transform the input, or to invert it.
+double seconds_to_transform(const Data& input, const FilterBank& bank);
+
 /// Whether integers up to `largest` safely survive a round trip in floats of `digits` binary
 /// digits.
 bool round_trips_integers(const Layout& layout, double largest, int digits);
 
 /// Throws InputError unless int53 can take the numbers as they are.
-void require_integers(const Tensor& array);
+void require_integers(Kernels& kernels, const Tensor& array);
 
 /// An input's attributes. If its elements are integers, the attribute `integers` names their type.
 Options attributes_of(const Data& input);

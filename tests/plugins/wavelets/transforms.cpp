@@ -46,7 +46,9 @@ Array painted(Index rows, Index columns, const std::function<Index(Index, Index)
 std::pair<Array, Array> there_and_back(const Runner& run, const Tensor& signal,
                                        const Options& options) {
   const TransformOutput bands = run("dwt", {signal}, options, "packed");
-  return {bands.array, run("idwt", bands.as_input(), {{"precision", "float32"}}).array};
+  const bool is_integer = bands.dtype.code != WEFT_FLOAT;
+  const Options back = is_integer ? Options{} : Options{{"precision", "float32"}};
+  return {bands.array, run("idwt", bands.as_input(), back).array};
 }
 
 }  // namespace
@@ -135,7 +137,8 @@ TEST_CASE("test images come back") {
 
 TEST_CASE("the same bits for any threads and ranks, even more ranks than rows") {
   Random random(33);
-  for (const Shape& shape : std::vector<Shape>{{50'001}, {240, 250}, {37, 40, 41}, {3, 20}}) {
+  for (const Shape& shape :
+       std::vector<Shape>{{50'001}, {240, 250}, {320, 24}, {37, 40, 41}, {3, 20}}) {
     const TypedArray signal(random_array(random, shape), dtype_of<float>());
     for (const char* wavelet : {"haar", "db3"}) {
       const Options options{{"wavelet", wavelet},
@@ -153,6 +156,28 @@ TEST_CASE("the same bits for any threads and ranks, even more ranks than rows") 
       });
       CHECK(agreed == 5);
     }
+  }
+}
+
+TEST_CASE("the rows at the ends of a rank's slab meet its interior, for any size and filter") {
+  constexpr std::array wavelets{"haar", "db2", "db5", "bior2.2", "int53"};
+  Random random(34);
+  for (int trial = 0; trial < 40; ++trial) {
+    const Shape shape{random.between(30, 260), 4 * random.between(2, 5)};
+    const TypedArray signal(random_array(random, shape), dtype_of<std::int16_t>());
+    Options options{{"wavelet", wavelets[trial % 5]},
+                    {"axes", trial % 3 == 0 ? "0" : "0,1"},
+                    {"levels", random.between(1, 3)}};
+    if (trial % 5 < 4) options.emplace_back("mode", wavelet_modes[random.between(0, 8)]);
+    const int count = static_cast<int>(random.between(2, 3));
+    INFO(join(shape, "x"), ' ', to_string(options), " on ", count, " ranks");
+    const auto expected = there_and_back({{.backend = "serial"}}, signal.tensor(), options);
+    std::atomic<int> agreed = 0;
+    on_ranks(count, [&](const auto& ranks) {
+      const Runner run{{.backend = "omp", .threads = 2, .communicator = ranks}};
+      agreed += there_and_back(run, signal.tensor(), options) == expected ? 1 : 0;
+    });
+    CHECK(agreed == count);
   }
 }
 
