@@ -11,7 +11,11 @@ namespace {
 
 Placement requested_placement(const Request& request, const Selection& selection) {
   Placement placement = request.placement;
-  placement.backend = selection.backend_name;
+  // The cases are for the selected backend, so `auto` must not pass over it if its GPUs are taken.
+  const std::string& name = selection.backend_name;
+  const Backend* first = selection.registry.find(name.substr(0, name.find('+')));
+  placement.backend = selection.backend->name();
+  if (first != nullptr && first->connects()) placement.backend.insert(0, first->name() + '+');
   placement.log = [](LogLevel, const std::string&) {};
   return placement;
 }

@@ -41,6 +41,15 @@ std::optional<StandIn> stand_in_for(const Registry& registry, const Candidates& 
   return std::nullopt;
 }
 
+/// Acquires the first free device, which is the one that the job then gets.
+bool has_free_device(const Backend& backend) {
+  const auto devices = static_cast<int>(backend.probe().devices.size());
+  for (int device = 0; device < std::max(devices, 1); ++device) {
+    if (backend.acquire(device).empty()) return true;
+  }
+  return false;
+}
+
 OptionInfo text(const char* name, char flag, const char* help, const char* default_value = "",
                 std::vector<std::string> choices = {}) {
   OptionInfo option;
@@ -210,7 +219,8 @@ StandIn choose_stand_in(const Registry& registry, const std::string& name) {
   for (const std::string& candidate : wanted) {
     const auto candidates = std::ranges::find(all_backends, candidate, &Candidates::name);
     if (candidates == all_backends.end()) continue;
-    if (const auto found = stand_in_for(registry, *candidates)) return *found;
+    const auto found = stand_in_for(registry, *candidates);
+    if (found && (!name.empty() || has_free_device(*registry.find(found->backend)))) return *found;
     if (!name.empty() && registry.find(candidates->backends.front()) != nullptr) {
       (void)registry.choose("poisson", candidates->backends.front());  // Throws the reason.
     }

@@ -33,7 +33,7 @@ std::string numpy_style(double value) {
 }
 
 Placement place(const Registry& registry, const Command& command, const StandIn& stand_in) {
-  Placement placement = registry.place(
+  Placement placement = registry.place_together(
       "poisson",
       {.backend = stand_in.backend, .threads = command.threads, .block_size = command.block_size});
   if (command.threads == 0) placement.threads = std::min(placement.threads, default_thread_limit);

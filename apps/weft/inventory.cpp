@@ -13,12 +13,25 @@ std::string title_of(const Backend& backend) {
   return concat(backend.name(), aliases.empty() ? "" : concat(" (also ", join(aliases), ')'));
 }
 
-void print_probe(const Backend& backend) {
+/// Returns whether the backend can run now.
+bool print_probe(const Backend& backend) {
   const Backend::Probe& probe = backend.probe();
-  std::cout << "  " << title_of(backend) << ": "
-            << (probe.usable ? "usable" : "cannot run: " + probe.reason) << "\n    "
-            << backend.library().path().string() << '\n';
-  for (const std::string& device : probe.devices) std::cout << "    " << device << '\n';
+  std::string devices;
+  bool has_device = probe.devices.empty();
+  for (int number = 0; number < std::ssize(probe.devices); ++number) {
+    const std::string fault = probe.usable ? backend.inspect(number) : "";
+    devices += concat("    ", probe.devices[number], '\n');
+    if (!fault.empty()) devices += concat("      passed over: it ", fault, '\n');
+    has_device |= fault.empty();
+  }
+  const bool can_run = probe.usable && has_device;
+  const std::string reason = probe.usable ? "no device can be used now" : probe.reason;
+  std::cout << "  " << title_of(backend) << ": " << (can_run ? "usable" : "cannot run: " + reason)
+            << "\n    " << backend.library().path().string() << '\n'
+            << devices;
+  if (can_run && backend.has_overhead())
+    std::cout << "    `auto` takes it only for a job that pays for starting it\n";
+  return can_run;
 }
 
 void print_operations(const PluginLibrary& library) {
@@ -80,8 +93,7 @@ bool print_diagnosis(const Registry& registry, const std::vector<std::filesystem
     if (backend->connects()) {
       connectors.push_back(backend.get());
     } else {
-      print_probe(*backend);
-      any_usable |= backend->probe().usable;
+      any_usable |= print_probe(*backend);
     }
   }
   if (registry.backends().size() == connectors.size()) std::cout << "  none\n";

@@ -34,7 +34,8 @@ OwnedData array_from(OwnedData image, bool has_alpha) {
   const Index channels = shape.back();
   if (channels == 1) {
     shape.pop_back();
-    image.tensor = Tensor(image.tensor.bytes(), image.tensor.dtype(), shape);
+    image.tensor =
+        Tensor(image.tensor.bytes(), image.tensor.dtype(), shape).on(image.tensor.raw().device);
   } else {
     image.attributes.emplace_back("channel-axis", shape.size() - 1);
   }
@@ -103,6 +104,11 @@ OwnedData without_other_bands(OwnedData array, const FileOptions& options) {
 bool is_convertible(PortKind from, PortKind to) {
   constexpr std::array kinds{PortKind::image, PortKind::mask, PortKind::array};
   return std::ranges::count(kinds, from) > 0 && std::ranges::count(kinds, to) > 0;
+}
+
+bool conversion_reads_samples(PortKind from, PortKind to, const FileOptions& options) {
+  return (to == PortKind::mask && !options.labels.empty()) ||
+         (from == PortKind::array && to != PortKind::array);
 }
 
 OwnedData converted(const OwnedData& data, PortKind from, PortKind to, const FileOptions& options) {

@@ -37,6 +37,9 @@ OwnedData without_other_bands(OwnedData array, const FileOptions& options);
 /// Whether both kinds are arrays, images or masks.
 bool is_convertible(PortKind from, PortKind to);
 
+/// Whether converted() may read the samples, which must then be in host memory.
+bool conversion_reads_samples(PortKind from, PortKind to, const FileOptions& options);
+
 /// Converts data to another kind of port, as if it had gone through a lossless image file.
 OwnedData converted(const OwnedData& data, PortKind from, PortKind to, const FileOptions& options);
 

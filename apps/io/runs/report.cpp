@@ -38,7 +38,7 @@ std::vector<Metric> headline_metrics(const std::vector<Metric>& metrics) {
   const std::size_t leading = std::ranges::any_of(metrics, &Metric::is_live) ? 1 : 3;
   std::vector<Metric> chosen;
   for (const Metric& metric : metrics) {
-    if (std::isnan(metric.value) || metric.name == "memory") continue;
+    if (std::isnan(metric.value) || metric.is_detail || metric.name == "memory") continue;
     const bool is_part_of_time = metric.name.ends_with("_seconds");
     if (metric.is_live || (chosen.size() < leading && !is_part_of_time)) chosen.push_back(metric);
   }
@@ -58,6 +58,8 @@ Options table_of(const Report& report) {
                 {"threads", report.threads},     {"ranks", report.ranks},
                 {"seconds", report.seconds},     {"metrics", metrics}};
   if (report.converged) table.emplace_back("converged", *report.converged);
+  if (!report.fallbacks.empty())
+    table.emplace_back("fallbacks", Value::List(report.fallbacks.begin(), report.fallbacks.end()));
   if (!report.step.empty()) table.emplace_back("step", report.step);
   if (!report.input.empty()) table.emplace_back("input", report.input);
   return table;
@@ -73,8 +75,10 @@ void serialise(const Report& report, std::ostream& out) {
       << report.is_bad_input << ' ' << report.metrics.size();
   for (const Metric& metric : report.metrics) {
     out << std::quoted(metric.name) << std::bit_cast<Index>(metric.value) << ' ' << metric.adds_up
-        << ' ' << metric.is_live;
+        << ' ' << metric.is_live << ' ' << metric.is_detail;
   }
+  out << ' ' << report.fallbacks.size();
+  for (const std::string& fallback : report.fallbacks) out << std::quoted(fallback);
 }
 
 Report deserialise(std::istream& in) {
@@ -96,8 +100,10 @@ Report deserialise(std::istream& in) {
   for (Metric& metric : report.metrics) {
     in >> std::quoted(metric.name);
     metric.value = std::bit_cast<double>(next());
-    in >> metric.adds_up >> metric.is_live;
+    in >> metric.adds_up >> metric.is_live >> metric.is_detail;
   }
+  report.fallbacks.resize(next());
+  for (std::string& fallback : report.fallbacks) in >> std::quoted(fallback);
   return report;
 }
 
@@ -105,6 +111,16 @@ Report deserialise(std::istream& in) {
 
 double Report::metric(const std::string& name) const {
   return Progress{.metrics = metrics}.metric(name);
+}
+
+void set_device_usage(Report& report, const Operation& operation) {
+  const DeviceUsage usage = operation.device_usage();
+  std::erase_if(report.metrics, [](const Metric& metric) { return metric.is_detail; });
+  for (const Metric& metric : usage.metrics) {
+    if (std::ranges::count(report.metrics, metric.name, &Metric::name) == 0)
+      report.metrics.push_back(metric);
+  }
+  report.fallbacks = usage.fallbacks;
 }
 
 // A metric has no declared unit, so its name gives one.

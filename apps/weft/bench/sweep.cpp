@@ -178,6 +178,17 @@ SweepResults::Row measure_at(const Registry& registry, const Point& point, const
   const Index warm_up = bench.value("warm-up").get<Index>();
   std::vector<double> seconds(warm_up + point.settings.value("repeat").get<Index>());
   Job job(registry, *point.operation, point.settings, console);
+  Work work;
+  if (job.is_placed_by_size()) {
+    std::map<std::string, Data> all = job.read_ahead(point.settings);
+    all.insert(inputs.begin(), inputs.end());
+    work.add(job.estimate(all), static_cast<double>(seconds.size()));
+  }
+  job.place(work);
+  if (job.is_placed_by_size() && job.backend().has_overhead()) {
+    console.log(LogLevel::note, concat("`auto` takes '", job.placement().backend,
+                                       "' for the larger jobs; give -b to time one backend"));
+  }
   row.metrics = job.measure(point.settings, inputs, seconds).metrics;
   seconds.erase(seconds.begin(), seconds.begin() + warm_up);
   row.measure = row.median = median(seconds);

@@ -235,7 +235,7 @@ TEST_CASE_FIXTURE(CommandFixture, "libraries that throw while they are loaded ar
 
   // A program that has not allowed a restart goes on, as far as its own message.
   program = paths::build + "/bin/weft-bench-gpu";
-  const Outcome outcome = call("abacus", {}, path);
-  CHECK(outcome.status == 0);
+  const Outcome outcome = call("abacus --measure machine/card", {}, path);
+  CHECK(outcome.status == 77);
   CHECK(outcome.out == Containing{"more/a.so was turned down: its static initialiser threw"});
 }

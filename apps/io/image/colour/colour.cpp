@@ -37,15 +37,20 @@ void subtract_inks(const Tensor& inks, const Tensor& rgb) {
 
 }  // namespace
 
-std::optional<OwnedData> in_colour_space_of(const Data& picture, const Data& target, int threads) {
+bool profiles_differ(const Data& picture, const Data& target) {
   const auto own = profile_of(picture);
   const auto wanted = profile_of(target);
+  return own && wanted && *own != *wanted;
+}
+
+std::optional<OwnedData> in_colour_space_of(const Data& picture, const Data& target, int threads) {
   const Tensor& pixels = picture.tensor;
   const Index channels = pixels.shape(2);
-  if (!own || !wanted || *own == *wanted || pixels.ndim() > 3 || channels > 4) return std::nullopt;
+  if (!profiles_differ(picture, target) || pixels.ndim() > 3 || channels > 4) return std::nullopt;
   const auto& codec = colour_module.load<ColourCodec>();
-  const std::string from = from_hex(*own);
-  const std::string to = from_hex(*wanted);
+  const std::string_view wanted = profile_of(target).value_or("");
+  const std::string from = from_hex(profile_of(picture).value_or(""));
+  const std::string to = from_hex(wanted);
   if (!codec.differ(from, to)) return std::nullopt;
 
   const weft_dtype dtype =
@@ -58,7 +63,7 @@ std::optional<OwnedData> in_colour_space_of(const Data& picture, const Data& tar
   if (channels < 3) result = converted_pixels(result.tensor, dtype, channels, threads);
   result.attributes = picture.attributes;
   std::erase_if(result.attributes, [](const auto& item) { return item.first == "icc-profile"; });
-  if (!to.empty()) result.attributes.emplace_back("icc-profile", std::string(*wanted));
+  if (!to.empty()) result.attributes.emplace_back("icc-profile", std::string(wanted));
   return result;
 }
 

@@ -6,6 +6,9 @@
 
 namespace weft::formats {
 
+/// Whether both colour spaces are known, and their profiles are not the same bytes.
+bool profiles_differ(const Data& picture, const Data& target);
+
 /// The picture in the colour space of `target`, with the deeper of their two types and with that
 /// profile as its attribute. Returns nothing if it is in that space already, or if either picture
 /// is floats without a profile, whose space is unknown.

@@ -40,24 +40,28 @@ Workers workers_for(const Pipeline& pipeline, Index files) {
   constexpr Index most_for_a_device = 4;
   int threads = std::numeric_limits<int>::max();
   bool shares_device = false;
+  std::vector<std::string> backends;
   for (const auto& job : pipeline.jobs()) {
     threads = std::min(threads, job->host_threads());
     shares_device |= !job->runs_on_host();
+    backends.push_back(job->placement().backend);
   }
   const Index count = std::min({files, Index{threads}, most_workers_in_address_space(),
                                 shares_device ? most_for_a_device : files});
-  return {static_cast<int>(count), threads, shares_device};
+  return {static_cast<int>(count), threads, shares_device, backends};
+}
+
+double bytes_in(const std::filesystem::path& file) {
+  std::error_code failure;
+  const auto size = std::filesystem::file_size(file, failure);
+  return failure ? 0 : static_cast<double>(size);
 }
 
 /// Leaves out each file that would keep one worker busy long after the others have finished.
 void leave_out_largest(const Pipeline& pipeline, const Batch& batch, std::vector<Index>& files) {
   std::map<Index, double> bytes;
   double total = 0;
-  for (const Index file : files) {
-    std::error_code failure;
-    const auto size = std::filesystem::file_size(batch.file(file), failure);
-    total += bytes[file] = failure ? 0 : static_cast<double>(size);
-  }
+  for (const Index file : files) total += bytes[file] = bytes_in(batch.file(file));
   while (!files.empty()) {
     const auto largest =
         std::ranges::max_element(files, {}, [&](Index file) { return bytes[file]; });
@@ -69,6 +73,17 @@ void leave_out_largest(const Pipeline& pipeline, const Batch& batch, std::vector
 }
 
 }  // namespace
+
+// Reading every file twice would take too long, so the work is taken to follow the files' sizes.
+BatchSample sample_of(const Batch& batch, int ranks) {
+  std::vector<std::pair<double, Index>> sizes;
+  double total = 0;
+  for (Index file = 0; file < batch.size(); ++file)
+    total += sizes.emplace_back(std::max(bytes_in(batch.file(file)), 1.0), file).first;
+  const auto median = sizes.begin() + (batch.size() - 1) / 2;
+  std::ranges::nth_element(sizes, median);
+  return {median->second, total / median->first / ranks};
+}
 
 BatchPlan plan_batch(const Pipeline& pipeline, const Batch& batch, std::vector<Index> files) {
   const auto bakes = [](const Step& step) { return step.operation->bakes(); };

@@ -6,6 +6,14 @@
 
 namespace weft::io {
 
+/// A typical file, and how many times its work each rank has.
+struct BatchSample {
+  Index file;
+  double times;
+};
+
+BatchSample sample_of(const Batch& batch, int ranks);
+
 struct BatchPlan {
   Workers workers{};
   std::vector<Index> files{};  ///< Those for the workers. The others run alone afterwards.

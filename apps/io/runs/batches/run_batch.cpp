@@ -16,10 +16,12 @@ namespace {
 
 /// Each folder that a batch resumes has options of its own, and so needs operations of its own.
 std::vector<Report> run_resumed(const Registry& registry, std::vector<Step> steps,
-                                Session& session) {
+                                double batch_size, Session& session) {
   for (Step& step : steps)
     in_step(step.name, [&] { inherit_stored_options(*step.operation, step.settings); });
-  return Pipeline(registry, steps, session).run(steps, false);
+  Pipeline pipeline(registry, steps, session);
+  pipeline.choose_backends(steps, batch_size);
+  return pipeline.run(steps, false);
 }
 
 /// The ranks take the files in turn, and each works alone. Returns this rank's reports.
@@ -32,6 +34,8 @@ std::vector<Report> run_own_files(const Registry& registry, const std::vector<St
   Pipeline pipeline(registry, steps, session);
   if (ranks.rank() == 0) pipeline.check_outputs(batch.steps_for(0));
   barrier(ranks);
+  const BatchSample sample = sample_of(batch, ranks.ranks());
+  if (!files.empty()) pipeline.choose_backends(batch.steps_for(sample.file), sample.times);
 
   std::map<Index, std::vector<Report>> done;
   const auto finish = [&](Index file, std::vector<Report> reports) {
@@ -56,7 +60,7 @@ std::vector<Report> run_own_files(const Registry& registry, const std::vector<St
     if (done.contains(file)) continue;
     alone.begin_file(formats::quote(batch.file(file)));
     finish(file, reports_or_failure([&] {
-             return resumes ? run_resumed(registry, batch.steps_for(file), session)
+             return resumes ? run_resumed(registry, batch.steps_for(file), sample.times, session)
                             : pipeline.run(batch.steps_for(file), false);
            }));
     check_stop();

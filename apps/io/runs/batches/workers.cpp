@@ -50,9 +50,9 @@ bool lacked_memory(const std::vector<Report>& reports) {
 /// The files that the workers take, one after the other, and their results.
 class FileQueue {
  public:
-  FileQueue(const Workers& workers, const Registry& registry, const Batch& batch,
+  FileQueue(Workers workers, const Registry& registry, const Batch& batch,
             std::span<const Index> files)
-      : workers_(workers),
+      : workers_(std::move(workers)),
         registry_(registry),
         batch_(batch),
         files_(files),
@@ -93,6 +93,8 @@ class FileQueue {
  private:
   [[nodiscard]] std::vector<Step> steps_for(Index file) const {
     std::vector<Step> steps = batch_.steps_for(file);
+    for (std::size_t i = 0; i < steps.size(); ++i)
+      steps[i].settings.replace("backend", workers_.backends[i]);
     if (workers_.share_a_device) return steps;
     for (Step& step : steps) step.settings.replace("threads", workers_.threads / workers_.count);
     return steps;

@@ -11,8 +11,9 @@ namespace weft::io {
 
 struct Workers {
   int count = 1;
-  int threads = 1;              ///< For all of them together.
-  bool share_a_device = false;  ///< If so, only one computes at a time.
+  int threads = 1;                      ///< For all of them together.
+  bool share_a_device = false;          ///< If so, only one computes at a time.
+  std::vector<std::string> backends{};  ///< For each step, so that `auto` chooses only once.
 };
 
 struct FileResult {

@@ -209,8 +209,9 @@ class Bake {
   void add_to_totals(const std::vector<Metric>& metrics) {
     totals_.resize(metrics.size());
     for (std::size_t i = 0; i < metrics.size(); ++i) {
-      const auto& [name, value, adds_up, is_live] = metrics[i];
-      totals_[i] = {name, value + (adds_up ? totals_[i].value : 0), adds_up, is_live};
+      const double before = metrics[i].adds_up ? totals_[i].value : 0;
+      totals_[i] = metrics[i];
+      totals_[i].value += before;
     }
   }
 

@@ -6,28 +6,21 @@
 
 #include <list>
 
-#include "formats/originals.hpp"
 #include "runs/agreement.hpp"
 #include "runs/folders/bake.hpp"
 #include "runs/jobs/output_writer.hpp"
 #include "runs/options/file_flags.hpp"
+#include "runs/report.hpp"
 
 namespace weft::io {
 namespace {
 
-Placement place(const Registry& registry, const std::string& operation, const Settings& settings,
-                Session& session) {
+Placement requested_placement(const Settings& settings, Session& session) {
   Placement placement = placement_from(settings);
   placement.communicator = session.shared_ranks();
   placement.log = session.logger();
-  return registry.place(operation, placement);
-}
-
-/// The threads for files start from the caller's, and so can use only the cores that it may.
-int threads_for_files(const Placement& placement, bool runs_on_host, int requested) {
-  if (requested > 0) return runs_on_host ? placement.threads : requested;
-  const int share = runs_on_host ? placement.threads : placement.communicator->cores();
-  return share > 0 ? std::min(share, usable_cores()) : usable_cores();
+  placement.work = Work();
+  return placement;
 }
 
 Options agreed_options(const OperationInfo& operation, const Settings& settings,
@@ -51,33 +44,6 @@ void agree_on_outputs(Communicator& ranks, const std::vector<Output>& outputs) {
   agree_on_value(ranks, "their outputs or the outputs' formats", formats);
 }
 
-std::optional<bool> convergence_of(const Operation& operation) {
-  const auto* solver = dynamic_cast<const Solver*>(&operation);
-  return solver != nullptr ? std::optional(solver->converged()) : std::nullopt;
-}
-
-/// Copies the whole output to every rank, since it may be a view of an input that is about to be
-/// freed.
-formats::OwnedData whole_copy(const Data& parts, Communicator& ranks) {
-  formats::OwnedData copy;
-  static_cast<Data&>(copy) = parts;
-  copy.memory.push_back(formats::find_original(parts));
-  const auto complete = [&](Tensor& tensor) {
-    if (!tensor) return;
-    if (tensor.raw().device.type != WEFT_DEVICE_CPU)
-      throw Error("the operation left an output on its device");
-    std::vector<std::byte> storage;
-    const Tensor whole = gather(ranks, tensor, storage);
-    tensor = copy.allocate(tensor.dtype(),
-                           {tensor.raw().global_shape, tensor.raw().global_shape + tensor.ndim()});
-    if (ranks.rank() == 0) pack(whole, tensor.bytes());
-    broadcast(ranks, std::span(tensor.bytes(), tensor.shape(0) * tensor.row_bytes()));
-  };
-  complete(copy.tensor);
-  for (auto& [name, array] : copy.arrays) complete(array);
-  return copy;
-}
-
 }  // namespace
 
 Job::Job(const Registry& registry, const OperationInfo& operation, const Settings& settings,
@@ -86,12 +52,51 @@ Job::Job(const Registry& registry, const OperationInfo& operation, const Setting
       info_(operation),
       session_(session),
       ranks_(session.ranks()),
-      placement_(place(registry, operation.name, settings, session)),
-      runs_on_host_(registry.choose(operation.name, placement_.backend).family() == "cpu"),
-      host_threads_(threads_for_files(placement_, runs_on_host_, placement_from(settings).threads)),
-      operation_(
-          registry.create(operation.name, agreed_options(operation, settings, ranks_), placement_)),
+      requested_(requested_placement(settings, session)),
+      is_placed_by_size_(registry.chooses_by_size(operation.name, requested_)),
+      placement_(registry.place_together(operation.name, requested_)),
+      options_(agreed_options(operation, settings, ranks_)),
+      operation_(registry.create(operation.name, options_, placement_)),
       meshes_(operation, settings, *operation_, ranks_) {}
+
+std::map<std::string, Data> Job::read_ahead(const Settings& settings) {
+  // A wrong output is refused before any file is read.
+  if (!info_.bakes()) choose_outputs(info_, settings, *operation_);
+  return io::read_ahead(info_, settings, file_options(settings), ranks_, files_);
+}
+
+Work Job::estimate(const std::map<std::string, Data>& inputs) const {
+  return registry_.estimate(info_.name, options_, inputs);
+}
+
+void Job::place(const std::optional<Work>& work) {
+  requested_.work = work;
+  const Placement placed =
+      registry_.place_together(info_.name, is_placed_by_size_ ? requested_ : placement_);
+  if (placed.backend == placement_.backend) return;
+  std::unique_ptr<Operation> moved = registry_.create(info_.name, options_, placed);
+  for (const PortInfo& port : info_.ports) moved->data(port.name) = operation_->data(port.name);
+  operation_ = std::move(moved);
+  placement_ = placed;
+}
+
+// Ranks pass their parts of an output to each other in host memory.
+bool Job::reads_device_of(const Job& producer, const std::string& port) const {
+  const weft_stream* stream = stream_of(*operation_);
+  if (stream == nullptr || ranks_.ranks() > 1 || &backend() != &producer.backend() ||
+      placement_.device != producer.placement_.device)
+    return false;
+  const auto& ports = registry_.describe(info_.name, placement_.backend).ports;
+  const auto found = std::ranges::find(ports, port, &PortInfo::name);
+  return found != ports.end() && (found->devices & devices_of(stream->device.type)) != 0;
+}
+
+// The threads for files start from the caller's, and so can use only the cores that it may.
+int Job::host_threads() const {
+  if (requested_.threads > 0) return runs_on_host() ? placement_.threads : requested_.threads;
+  const int share = runs_on_host() ? placement_.threads : ranks_.cores();
+  return share > 0 ? std::min(share, usable_cores()) : usable_cores();
+}
 
 void Job::check_outputs(const Settings& settings) {
   if (info_.bakes()) {
@@ -103,19 +108,25 @@ void Job::check_outputs(const Settings& settings) {
   }
 }
 
-Report Job::run(const Settings& settings, const InMemory& given, InMemory& kept) {
+Report Job::run(const Settings& settings, GivenInputs given,
+                std::map<std::string, KeptOutput>& kept) {
   session_.begin_task();
   if (info_.bakes()) {
     const auto inputs = bind(settings, given);
     Report report = blank_report();
     bake(registry_, *operation_, info_, settings, report, session_);
-    report.converged = convergence_of(*operation_);
+    finish(report);
+    session_.flush();
     return report;
   }
   const std::vector<Output> outputs = choose_outputs(info_, settings, *operation_);
-  for (const auto& [port, data] : kept) operation_->data(port).is_wanted = true;
+  for (const auto& [port, output] : kept) operation_->data(port).is_wanted = true;
   agree_on_outputs(ranks_, outputs);
   BoundInputs inputs = bind(settings, given);
+  for (const auto& [port, output] : kept) {
+    operation_->data(port).stays_on_device =
+        output.may_stay_on_device && !inputs.pictures.rescales_outputs();
+  }
   // The writers are destroyed in reverse order, so that the one that made a shared folder can
   // remove it.
   std::list<OutputWriter> writers;
@@ -124,9 +135,19 @@ Report Job::run(const Settings& settings, const InMemory& given, InMemory& kept)
   std::vector<double> seconds(settings.value("repeat").get<Index>());
   Report report = time_runs(seconds, [&] {
     inputs.pictures.finish_outputs();
-    for (OutputWriter& writer : writers) writer.collect(operation_->data(writer.port()));
+    for (auto& [port, output] : kept) {
+      if (operation_->data(port).is_on_device()) output.take(operation_, port, given.data, ranks_);
+    }
+    for (OutputWriter& writer : writers) {
+      const Data& data = operation_->data(writer.port());
+      const bool has_stayed = data.stays_on_device && data.is_on_device();
+      writer.collect(has_stayed ? kept.at(writer.port()).on_host() : data);
+    }
   });
-  for (auto& [port, data] : kept) data = whole_copy(operation_->data(port), ranks_);
+  // Copies in host memory are no part of the time.
+  for (auto& [port, output] : kept) {
+    if (!operation_->data(port).is_on_device()) output.take(operation_, port, given.data, ranks_);
+  }
   for (OutputWriter& writer : writers) writer.encode();
   session_.flush();  // Not earlier, so that a refusal is the only line.
   for (OutputWriter& writer : writers) writer.write(session_);
@@ -143,7 +164,8 @@ Report Job::measure(const Settings& settings, const InMemory& given, std::span<d
     const auto first = std::ranges::find(info_.ports, PortRole::output, &PortInfo::role);
     if (first != info_.ports.end()) operation_->data(first->name).is_wanted = true;
   }
-  const auto inputs = bind(settings, given);
+  GivenInputs on_host{given};
+  const auto inputs = bind(settings, on_host);
   Report report = time_runs(seconds, [] {});
   session_.flush();
   return report;
@@ -151,16 +173,18 @@ Report Job::measure(const Settings& settings, const InMemory& given, std::span<d
 
 formats::FileOptions Job::file_options(const Settings& settings) const {
   formats::FileOptions options = file_options_from(info_, settings);
-  options.threads = host_threads_;
+  options.threads = host_threads();
   options.note = [this](const std::string& message) { session_.log(LogLevel::note, message); };
   return options;
 }
 
-Job::BoundInputs Job::bind(const Settings& settings, const InMemory& given) {
+Job::BoundInputs Job::bind(const Settings& settings, GivenInputs& given) {
   const formats::FileOptions options = file_options(settings);
   std::vector<formats::Input> files =
-      bind_inputs(info_, settings, options, *operation_, session_, pictures_);
-  for (const auto& [port, data] : given) operation_->data(port) = data;
+      bind_inputs(info_, settings, options, *operation_, session_, files_);
+  for (const auto& [port, data] : given.data) operation_->data(port) = data;
+  for (const std::string& port : PreparedPictures::needed_on_host(info_, *operation_))
+    operation_->data(port) = given.data[port] = given.on_host(port);
   require_mask_for_labels(info_, *operation_, options);
   input_size_ = 0;
   for (const PortInfo& port : info_.ports) {
@@ -187,8 +211,16 @@ Report Job::time_runs(std::span<double> seconds, const std::function<void()>& co
   }
   barrier(ranks_);  // Nothing is written unless every rank has come this far.
   report.seconds = median({seconds.begin(), seconds.end()});
-  report.converged = convergence_of(*operation_);
+  finish(report);
   return report;
+}
+
+/// Adds what the operation says about its last run.
+void Job::finish(Report& report) {
+  if (const auto* solver = dynamic_cast<const Solver*>(operation_.get()))
+    report.converged = solver->converged();
+  set_device_usage(report, *operation_);
+  if (!report.fallbacks.empty()) session_.log(LogLevel::note, join(report.fallbacks, "; "));
 }
 
 Report Job::blank_report() const {

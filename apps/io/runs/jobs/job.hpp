@@ -6,6 +6,7 @@
 #include <map>
 
 #include "formats/data_file.hpp"
+#include "runs/jobs/kept_output.hpp"
 #include "runs/jobs/named_files.hpp"
 #include "runs/jobs/ports.hpp"
 #include "runs/jobs/prepared_pictures.hpp"
@@ -14,21 +15,50 @@
 
 namespace weft::io {
 
-/// Data by port name. Every rank has all of it.
-using InMemory = std::map<std::string, formats::OwnedData>;
+/// The inputs that come from memory and not from files.
+struct GivenInputs {
+  InMemory data;
+
+  /// Gives a copy in host memory of one that is on a device.
+  std::function<formats::OwnedData(const std::string& port)> on_host{};
+};
 
 class Job {
  public:
   /// `settings` have been resolved against all_options(operation). It runs on the session's ranks.
+  /// With `auto`, it is taken for a small job until place() says otherwise.
   Job(const Registry& registry, const OperationInfo& operation, const Settings& settings,
       Session& session);
+
+  /// Whether the size of the job decides its backend.
+  [[nodiscard]] bool is_placed_by_size() const { return is_placed_by_size_; }
+
+  /// Reads the input files that can be read now, and returns their data by port. That stays valid
+  /// until the next run, which need not read them again, or until forget_files().
+  std::map<std::string, Data> read_ahead(const Settings& settings);
+  void forget_files() { files_.clear(); }
+
+  /// The work of one run on such inputs.
+  [[nodiscard]] Work estimate(const std::map<std::string, Data>& inputs) const;
+
+  /// Moves to the backend that `auto` gives for that much work, or without `work` to the best one.
+  /// Every rank must call it.
+  void place(const std::optional<Work>& work);
+
+  [[nodiscard]] const Placement& placement() const { return placement_; }
+  [[nodiscard]] const Backend& backend() const {
+    return registry_.choose(info_.name, placement_.backend);
+  }
+
+  /// Whether an input port can take arrays in the memory of the device that `producer` runs on.
+  [[nodiscard]] bool reads_device_of(const Job& producer, const std::string& port) const;
 
   /// Throws InputError unless the outputs that `settings` name can be written.
   void check_outputs(const Settings& settings);
 
   /// `settings` may name other files than before. Inputs also come from `given`, and the outputs
-  /// whose ports are keys of `kept` are copied there.
-  Report run(const Settings& settings, const InMemory& given, InMemory& kept);
+  /// whose ports are keys of `kept` are kept there.
+  Report run(const Settings& settings, GivenInputs given, std::map<std::string, KeptOutput>& kept);
 
   /// Writes nothing. Returns the last run's report, and each run's time in `seconds`.
   Report measure(const Settings& settings, const InMemory& given, std::span<double> seconds);
@@ -37,10 +67,10 @@ class Job {
   [[nodiscard]] formats::FileOptions file_options(const Settings& settings) const;
 
   /// Whether the operation runs on the same threads that read and write its files.
-  [[nodiscard]] bool runs_on_host() const { return runs_on_host_; }
+  [[nodiscard]] bool runs_on_host() const { return backend().family() == "cpu"; }
 
   /// The threads that may read and write its files.
-  [[nodiscard]] int host_threads() const { return host_threads_; }
+  [[nodiscard]] int host_threads() const;
 
   /// The number of elements in the first input of the last run.
   [[nodiscard]] Index input_size() const { return input_size_; }
@@ -52,20 +82,22 @@ class Job {
     PreparedPictures pictures;
   };
 
-  BoundInputs bind(const Settings& settings, const InMemory& given);
+  BoundInputs bind(const Settings& settings, GivenInputs& given);
   Report time_runs(std::span<double> seconds, const std::function<void()>& collect);
   [[nodiscard]] Report blank_report() const;
+  void finish(Report& report);
 
   const Registry& registry_;
   const OperationInfo& info_;
   Session& session_;
   Communicator& ranks_;
+  Placement requested_;
+  bool is_placed_by_size_;
   Placement placement_;
-  bool runs_on_host_;
-  int host_threads_;
-  std::unique_ptr<Operation> operation_;
+  Options options_;
+  std::shared_ptr<Operation> operation_;
   NamedFiles meshes_;
-  PictureCache pictures_;
+  InputCache files_;
   Index input_size_ = 0;
 };
 

@@ -96,7 +96,7 @@ void PortFiles::read(const std::map<std::string, std::filesystem::path>& inputs)
   CallbackSession session(state.callbacks);
   state.real_paths.clear();
   try {
-    PictureCache unused;  // The files may have changed since the last call.
+    InputCache unused;  // The files may have changed since the last call.
     state.inputs = bind_inputs(state.info, settings, options_in(session, state.options),
                                state.operation, session, unused);
     require_mask_for_labels(state.info, state.operation, state.options);

@@ -14,12 +14,18 @@ struct InputFile {
   std::filesystem::path path;
   formats::Input input{};  // It has no format until the file has been read.
   std::vector<std::string> notes{};
+
+  /// The port that suits the file, once it has been read.
+  [[nodiscard]] const std::string& form() const {
+    return std::ranges::find(forms, input.kind, &PortInfo::kind)->name;
+  }
 };
 
 /// Reads several files at once, if at least two are large enough to pay for a thread. A pipe is
 /// read on the caller's thread, where the wait for it can be interrupted.
 void read_files(std::vector<InputFile>& files, const formats::FileOptions& options,
-                formats::Paging paging) {
+                const Communicator& ranks) {
+  const auto paging = ranks.ranks() > 1 ? formats::Paging::on_demand : formats::Paging::at_once;
   constexpr std::uintmax_t worth_a_thread = 50'000;
   int large_files = 0;
   bool has_pipe = false;
@@ -122,9 +128,31 @@ void clear_file_inputs(const OperationInfo& info, Operation& operation) {
   }
 }
 
+std::map<std::string, Data> read_ahead(const OperationInfo& info, const Settings& settings,
+                                       const formats::FileOptions& options,
+                                       const Communicator& ranks, InputCache& cache) {
+  std::vector<InputFile> files;
+  for (const PortInfo& port : file_ports(info)) {
+    const auto path = port.role != PortRole::output ? settings.path(port.name) : std::nullopt;
+    if (std::error_code ignored; path && std::filesystem::is_regular_file(*path, ignored))
+      files.push_back({forms_of(info, port.name), *path});
+  }
+  try {
+    read_files(files, options, ranks);
+  } catch (const Error&) {
+    std::erase_if(files, [](const InputFile& file) { return file.input.format == nullptr; });
+  }
+  std::map<std::string, Data> inputs;
+  for (const InputFile& file : files) {
+    inputs[file.form()] = file.input.data;
+    cache[{file.forms[0].name, file.path}] = {file.input, file.notes};
+  }
+  return inputs;
+}
+
 std::vector<formats::Input> bind_inputs(const OperationInfo& info, const Settings& settings,
                                         const formats::FileOptions& options, Operation& operation,
-                                        Session& session, PictureCache& cache) {
+                                        Session& session, InputCache& cache) {
   Communicator& ranks = session.ranks();
   clear_file_inputs(info, operation);
   std::vector<InputFile> files;
@@ -134,22 +162,24 @@ std::vector<formats::Input> bind_inputs(const OperationInfo& info, const Setting
     agree_on_value(ranks, concat("the input '", port.name, "'"), path.has_value());
     if (!path) continue;
     InputFile& file = files.emplace_back(InputFile{forms_of(info, port.name), *path});
-    if (auto cached = cache.extract({port.name, *path})) file.input = std::move(cached.mapped());
+    if (auto cached = cache.extract({port.name, *path})) {
+      file.input = std::move(cached.mapped().input);
+      file.notes = std::move(cached.mapped().notes);
+    }
   }
   cache.clear();
-  read_files(files, options,
-             ranks.ranks() > 1 ? formats::Paging::on_demand : formats::Paging::at_once);
+  read_files(files, options, ranks);
 
   std::vector<formats::Input> inputs;
-  for (const auto& [forms, path, input, notes] : files) {
+  for (const InputFile& file : files) {
+    const auto& [forms, path, input, notes] = file;
     for (const std::string& note : notes) options.note(note);
     const std::string what = concat("the input '", forms[0].name, "'");
-    const std::string& form = std::ranges::find(forms, input.kind, &PortInfo::kind)->name;
-    agree_on_value(ranks, what, form);
+    agree_on_value(ranks, what, file.form());
     agree_on_data(ranks, what, input.data, input.is_mapped);
-    operation.data(form) = input.data;
+    operation.data(file.form()) = input.data;
     if (input.kind == PortKind::image || input.kind == PortKind::mask)
-      cache[{forms[0].name, path}] = input;
+      cache[{forms[0].name, path}] = {input};
     inputs.push_back(input);
   }
   require_parts_to_exist(inputs, options);

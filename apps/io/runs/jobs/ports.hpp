@@ -28,15 +28,27 @@ Output choose_form(const std::vector<PortInfo>& forms, const std::filesystem::pa
 std::vector<Output> choose_outputs(const OperationInfo& info, const Settings& settings,
                                    Operation& operation);
 
-/// The pictures of a job's last run, by port and path. The files of a batch often share some
-/// inputs, which no step of the batch may write.
-using PictureCache = std::map<std::pair<std::string, std::filesystem::path>, formats::Input>;
+struct CachedInput {
+  formats::Input input;
+  std::vector<std::string> notes{};  ///< From reading it, if they have not been shown yet.
+};
+
+/// The files that a job need not read again, by port and path: those that it has read ahead, or
+/// else the pictures of its last run. The files of a batch often share some inputs, which no step
+/// of the batch may write.
+using InputCache = std::map<std::pair<std::string, std::filesystem::path>, CachedInput>;
+
+/// Reads the input files into `cache`, and returns their data by port. It leaves out pipes, which
+/// can be read only once, and files that cannot be read, which bind_inputs() reports.
+std::map<std::string, Data> read_ahead(const OperationInfo& info, const Settings& settings,
+                                       const formats::FileOptions& options,
+                                       const Communicator& ranks, InputCache& cache);
 
 /// Reads the input files into their ports, and returns their memory, which must outlive the runs.
 /// Throws InputError if the files differ between ranks.
 std::vector<formats::Input> bind_inputs(const OperationInfo& info, const Settings& settings,
                                         const formats::FileOptions& options, Operation& operation,
-                                        Session& session, PictureCache& cache);
+                                        Session& session, InputCache& cache);
 
 /// Unbinds every input that takes a file.
 void clear_file_inputs(const OperationInfo& info, Operation& operation);

@@ -12,6 +12,10 @@ namespace {
 
 bool holds_floats(const Tensor& tensor) { return tensor && tensor.dtype().code == WEFT_FLOAT; }
 
+bool is_bound_picture(const PortInfo& port, Operation& operation) {
+  return port.role != PortRole::output && port.kind == PortKind::image && operation.data(port.name);
+}
+
 struct InputPicture {
   InputPicture(const PortInfo& bound, const Data& data)
       : port(&bound),
@@ -63,6 +67,7 @@ void convert_own_masks(const OperationInfo& info, Operation& operation,
     if (port.role == PortRole::output || port.kind != PortKind::mask) continue;
     Tensor& mask = operation.data(port.name).tensor;
     if (mask.holds(given.dtype()) && mask.shape() == given.shape() && mask.is_dense() &&
+        !mask.is_on_device() &&
         std::memcmp(mask.bytes(), given.bytes(), given.shape(0) * given.row_bytes()) == 0)
       mask = converted;
   }
@@ -75,8 +80,7 @@ PreparedPictures::PreparedPictures(const OperationInfo& info, Operation& operati
     : info_(info), operation_(operation) {
   std::vector<InputPicture> pictures;
   for (const PortInfo& port : info.ports) {
-    if (port.role != PortRole::output && port.kind == PortKind::image &&
-        operation.data(port.name)) {
+    if (is_bound_picture(port, operation)) {
       pictures.emplace_back(port, operation.data(port.name));
       last_input_ = &port;
     }
@@ -96,6 +100,22 @@ PreparedPictures::PreparedPictures(const OperationInfo& info, Operation& operati
       own = copies_[picture.port->name] = std::move(*converted);
   }
   for (const InputPicture& picture : pictures) convert_own_masks(info, operation, picture);
+}
+
+std::vector<std::string> PreparedPictures::needed_on_host(const OperationInfo& info,
+                                                          Operation& operation) {
+  std::vector<std::string> ports;
+  for (const PortInfo& port : info.ports) {
+    if (is_bound_picture(port, operation)) ports.push_back(port.name);
+  }
+  if (ports.empty()) return {};
+  const Data& last = operation.data(ports.back());
+  std::erase_if(ports, [&](const std::string& port) {
+    const Data& picture = operation.data(port);
+    return !picture.is_on_device() ||
+           (!holds_floats(picture.tensor) && !formats::profiles_differ(picture, last));
+  });
+  return ports;
 }
 
 void PreparedPictures::finish_outputs() {

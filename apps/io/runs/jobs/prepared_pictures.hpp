@@ -18,6 +18,12 @@ class PreparedPictures {
   PreparedPictures(const OperationInfo& info, Operation& operation,
                    const formats::FileOptions& options);
 
+  /// The input images on a device that the constructor would have to read.
+  static std::vector<std::string> needed_on_host(const OperationInfo& info, Operation& operation);
+
+  /// Whether finish_outputs() may read the outputs.
+  [[nodiscard]] bool rescales_outputs() const { return applied_.has_value(); }
+
   /// After a run, rescales its float images back to the inputs' scale. An image without attributes
   /// gets those of the last input image, if it has that size. A second call does nothing.
   void finish_outputs();

@@ -72,7 +72,8 @@ std::vector<OptionInfo> own_options(const OperationInfo& operation) {
 const std::vector<OptionInfo>& host_options() {
   using enum ValueType;
   static const std::vector<OptionInfo> options{
-      make_option("backend", 'b', text, "auto", "one from `weft list`, or the best usable one"),
+      make_option("backend", 'b', text, "auto",
+                  "one from `weft list`, or the best one for the job"),
       bounded(make_option("threads", 'c', integer, 0, "CPU threads; 0 lets the backend choose"), 0,
               1024),
       bounded(make_option("device", 0, integer, {},

@@ -1,8 +1,33 @@
 #include "runs/pipelines/pipeline.hpp"
 
+#include <algorithm>
+#include <set>
+
 #include "image/image_array.hpp"
+#include "runs/report.hpp"
 
 namespace weft::io {
+namespace {
+
+/// An array with no elements that is as large as the largest input, and stands for a step's output.
+Tensor like_largest(const std::map<std::string, Data>& inputs) {
+  Tensor largest;
+  for (const auto& [port, data] : inputs) {
+    Index size = 0;
+    for (const Tensor& tensor : data.tensors()) size += tensor.size();
+    if (size <= largest.size()) continue;
+    largest = Tensor(nullptr, data.tensors()[0].dtype(),
+                     data.tensor ? data.tensor.shape() : std::vector{size});
+  }
+  return largest;
+}
+
+Data as_input(const PortInfo& port, const Tensor& tensor) {
+  if (tensor && has_named_arrays(port.kind)) return {.arrays = {{"", tensor}}};
+  return {.tensor = tensor};
+}
+
+}  // namespace
 
 Pipeline::Pipeline(const Registry& registry, const std::vector<Step>& steps, Session& session)
     : session_(session) {
@@ -19,27 +44,93 @@ void Pipeline::check_outputs(const std::vector<Step>& steps) {
     in_step(steps[i].name, [&] { jobs_[i]->check_outputs(steps[i].settings); });
 }
 
+void Pipeline::choose_backends(const std::vector<Step>& steps, std::optional<double> batch_size) {
+  // If one step has a device anyway, the others join it.
+  const auto has_device = [](const auto& job) { return job->backend().has_overhead(); };
+  std::optional<Work> work;
+  if (std::ranges::any_of(jobs_, &Job::is_placed_by_size) &&
+      std::ranges::none_of(jobs_, has_device))
+    work.emplace().add(estimate(steps, !batch_size), batch_size.value_or(1));
+  for (std::size_t i = 0; i < steps.size(); ++i)
+    in_step(steps[i].name, [&] { jobs_[i]->place(work); });
+}
+
+// A later step keeps the files that it has read ahead only if no step can have changed them by
+// then, and only while they take little memory.
+Work Pipeline::estimate(const std::vector<Step>& steps, bool keeps_files) {
+  constexpr double most_kept_bytes = 512 << 20;
+  Work total;
+  double bytes_read = 0;
+  std::vector<Tensor> outputs;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const Step& step = steps[i];
+    Job& job = *jobs_[i];
+    auto inputs = in_step(step.name, [&] { return job.read_ahead(step.settings); });
+    for (const Link& link : step.links)
+      inputs[link.to.name] = as_input(link.to, outputs[link.step]);
+    for (const std::string& key : step.read_keys()) {
+      // A file that does not exist yet is taken for the last step's output.
+      const std::vector<PortInfo> forms = forms_of(*step.operation, key);
+      const auto is_read = [&](const PortInfo& form) { return inputs.contains(form.name); };
+      if (i > 0 && std::ranges::none_of(forms, is_read))
+        inputs[key] = as_input(forms[0], outputs.back());
+    }
+    outputs.push_back(like_largest(inputs));
+    const Work work = job.estimate(inputs);
+    if (job.is_placed_by_size())
+      total.add(work, static_cast<double>(step.settings.value("repeat").get<Index>()));
+
+    for (const auto& [port, data] : inputs) {
+      for (const Tensor& tensor : data.tensors())
+        bytes_read += static_cast<double>(tensor.shape(0) * tensor.row_bytes());
+    }
+    if (!keeps_files || (i > 0 && bytes_read > most_kept_bytes)) job.forget_files();
+    keeps_files &= step.written_keys().empty();
+  }
+  return total;
+}
+
+bool Pipeline::stays_on_device(const std::vector<Step>& steps, std::size_t reader,
+                               const Link& link) const {
+  const Job& job = *jobs_[reader];
+  return job.reads_device_of(*jobs_[link.step], link.to.name) &&
+         !formats::conversion_reads_samples(link.from.kind, link.to.kind,
+                                            job.file_options(steps[reader].settings));
+}
+
 std::vector<Report> Pipeline::run(const std::vector<Step>& steps, bool is_last) {
-  std::vector<InMemory> outputs(steps.size());
+  std::vector<std::map<std::string, KeptOutput>> outputs(steps.size());
   std::vector<std::size_t> last_reader(steps.size());
+  std::set<const Link*> on_device;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     for (const Link& link : steps[i].links) {
-      outputs[link.step][link.from.name];
+      if (stays_on_device(steps, i, link)) on_device.insert(&link);
+      outputs[link.step][link.from.name].may_stay_on_device |= on_device.contains(&link);
       last_reader[link.step] = i;
     }
   }
   std::vector<Report> reports;
   for (std::size_t i = 0; i < steps.size(); ++i) {
+    const auto input_from = [&](const Link& link, bool may_be_on_device) {
+      KeptOutput& output = outputs[link.step][link.from.name];
+      const bool is_taken_in_place = may_be_on_device && output.data().tensor.is_dense();
+      const formats::OwnedData& data = is_taken_in_place ? output.data() : output.on_host();
+      // A download counts for the step whose output it is.
+      if (output.producer() != nullptr) set_device_usage(reports[link.step], *output.producer());
+      return prefixing_errors(concat("the input '", link.to.name, "': "), [&] {
+        return formats::converted(data, link.from.kind, link.to.kind,
+                                  jobs_[i]->file_options(steps[i].settings));
+      });
+    };
     reports.push_back(in_step(steps[i].name, [&] {
-      InMemory inputs;
-      const formats::FileOptions options = jobs_[i]->file_options(steps[i].settings);
-      for (const Link& link : steps[i].links) {
-        inputs[link.to.name] = prefixing_errors(concat("the input '", link.to.name, "': "), [&] {
-          return formats::converted(outputs[link.step][link.from.name], link.from.kind,
-                                    link.to.kind, options);
-        });
-      }
-      return jobs_[i]->run(steps[i].settings, inputs, outputs[i]);
+      GivenInputs inputs;
+      for (const Link& link : steps[i].links)
+        inputs.data[link.to.name] = input_from(link, on_device.contains(&link));
+      inputs.on_host = [&](const std::string& port) {
+        const auto is_into_port = [&](const Link& link) { return link.to.name == port; };
+        return input_from(*std::ranges::find_if(steps[i].links, is_into_port), false);
+      };
+      return jobs_[i]->run(steps[i].settings, std::move(inputs), outputs[i]);
     }));
     reports.back().step = steps[i].name;
     has_written_ |= !steps[i].written_keys().empty();

@@ -15,6 +15,10 @@ class Pipeline {
   /// Checks every step's outputs first, so that a mistake in a late step costs no time.
   void check_outputs(const std::vector<Step>& steps);
 
+  /// Moves the steps that have `auto` to a device, if the pipeline as a whole pays for starting it.
+  /// `batch_size` says how many times as large as `steps` a batch is. Every rank must call it.
+  void choose_backends(const std::vector<Step>& steps, std::optional<double> batch_size = {});
+
   /// `steps` may name other files than before. With `is_last`, each step frees its memory when it
   /// ends.
   std::vector<Report> run(const std::vector<Step>& steps, bool is_last);
@@ -23,6 +27,12 @@ class Pipeline {
   [[nodiscard]] bool has_written() const { return has_written_; }
 
  private:
+  Work estimate(const std::vector<Step>& steps, bool keeps_files);
+
+  /// Whether the reader can take the output from the device that makes it.
+  [[nodiscard]] bool stays_on_device(const std::vector<Step>& steps, std::size_t reader,
+                                     const Link& link) const;
+
   Session& session_;
   bool has_written_ = false;
   std::vector<std::unique_ptr<Job>> jobs_;

@@ -42,6 +42,7 @@ std::vector<Report> run_steps(const Registry& registry, const std::vector<Step>&
     if (report_file) report_file->write(to_json(reports));
   } else if (pipeline) {
     if (steps.size() > 1) pipeline->check_outputs(steps);
+    pipeline->choose_backends(steps);
     try {
       reports = pipeline->run(steps, true);
     } catch (const InputError& failure) {

@@ -24,6 +24,9 @@ struct Report {
   std::string error{};
   bool is_bad_input = false;  ///< Whether the error was an InputError.
 
+  /// On a GPU, each vendor's library that the run did without, and why.
+  std::vector<std::string> fallbacks{};
+
   /// Throws InputError if there is no metric of that name.
   [[nodiscard]] double metric(const std::string& name) const;
 };

@@ -1,0 +1,145 @@
+// What passes between the steps of a pipeline stays on the GPU where it can.
+#include "support/emulated_fixture.hpp"
+
+using namespace weft;
+using namespace weft::test;
+
+namespace {
+
+struct GpuPipeline : EmulatedFixture {
+  static constexpr int picture_bytes = 64 * 64 * 3;
+  static constexpr int float_bytes = 4 * picture_bytes;
+  static constexpr int few_bytes = 256;
+
+  GpuPipeline() { save(random_picture(random, 64, 64), folder / "in.png"); }
+
+  static std::string step(const char* operation, const std::string& keys) {
+    return concat("[[step]]\noperation = '", operation, "'\n", keys, '\n');
+  }
+
+  /// Runs the steps on the emulator, and checks that `result` is what the CPU makes.
+  void run_steps(const std::string& config, const std::string& flags = "",
+                 const std::string& result = "o.npy") {
+    write_text(folder / "job.toml", config);
+    CHECK(emulate("run job.toml -b serial").status == 0);
+    const std::string expected = read_text(folder / result);
+    std::filesystem::remove(folder / result);
+    runs = report_of("run job.toml -b emulated " + flags)["runs"];
+    CHECK((read_text(folder / result) == expected));
+  }
+
+  [[nodiscard]] int uploads(int step) const { return runs[step]["metrics"]["bytes_to_device"]; }
+  [[nodiscard]] int downloads(int step) const { return runs[step]["metrics"]["bytes_to_host"]; }
+
+  std::string dwt = step("dwt", "input = 'in.png'\nlevels = 3");
+  std::string idwt = step("idwt", "input = '@dwt'\noutput = 'o.npy'");
+  nlohmann::json runs;
+};
+
+}  // namespace
+
+TEST_SUITE_BEGIN("gpu");
+
+TEST_CASE_FIXTURE(GpuPipeline, "of dwt and idwt, only the last output comes back") {
+  for (const char* flags : {"", "--repeat 2"}) {
+    run_steps(dwt + idwt, flags);
+    CHECK(uploads(0) < picture_bytes + few_bytes);
+    CHECK(downloads(0) == 0);
+    CHECK(uploads(1) < few_bytes);
+    CHECK(downloads(1) == float_bytes);
+  }
+}
+
+TEST_CASE_FIXTURE(GpuPipeline, "an output that is also written comes back once, and stays too") {
+  for (const std::string file : {"c.npz", "c.npy"}) {
+    CAPTURE(file);
+    run_steps(concat(dwt, "output = '", file, "'\n", idwt), "", file);
+    CHECK(downloads(0) == float_bytes);
+    CHECK(uploads(1) < few_bytes);
+  }
+}
+
+TEST_CASE_FIXTURE(GpuPipeline, "readers on other backends and devices share one download") {
+  const auto other = [](const char* name) {
+    return step("idwt", concat("name = '", name, "'\ninput = '@dwt'\noutput = '", name, ".npy'"));
+  };
+  run_steps(dwt + other("cpu") + idwt + other("second"),
+            "--set cpu.backend=omp --set second.device=1");
+  CHECK(downloads(0) == float_bytes);
+  CHECK(uploads(2) < few_bytes);
+  CHECK(uploads(3) >= float_bytes);
+  for (const char* file : {"cpu.npy", "second.npy"})
+    CHECK((read_text(folder / file) == read_text(folder / "o.npy")));
+}
+
+TEST_CASE_FIXTURE(GpuPipeline, "the result of denoise goes straight into dwt, in a batch too") {
+  const std::string denoise = "method = 'visu'\nsigma = 9\nprecision = 'float32'\ninput = ";
+  run_steps(step("denoise", denoise + "'in.png'") +
+            step("dwt", "input = '@denoise'\noutput = 'o.npy'"));
+  CHECK(downloads(0) < few_bytes);
+  CHECK(uploads(1) < few_bytes);
+  CHECK(downloads(1) == float_bytes);
+
+  std::filesystem::copy(folder / "in.png", folder / "in2.png");
+  save(random_picture(random, 64, 64), folder / "in3.png");
+  for (const char* threads : {"-c 1", "-c 2"}) {
+    run_steps(step("denoise", denoise + "'in*.png'") +
+                  step("dwt", "input = '@denoise'\noutput = '{name}.npy'"),
+              threads, "in3.npy");
+    CHECK(uploads(5) < few_bytes);
+  }
+}
+
+TEST_CASE_FIXTURE(GpuPipeline, "an array comes to the host to be rounded into a picture") {
+  run_steps(dwt + step("idwt", "input = '@dwt'") +
+                step("poisson", "source = 's.png'\ntarget = '@idwt'\noutput = 'o.png'"),
+            "", "o.png");
+  CHECK(downloads(0) == 0);
+  CHECK(downloads(1) == float_bytes);
+}
+
+TEST_CASE_FIXTURE(GpuPipeline, "a blend stays on the device as a target, a source or an array") {
+  save(random_picture(random, 12, 10), folder / "patch.png");
+  const std::string first = step("poisson", "source = 'patch.png'\ntarget = 'in.png'\nat = [9, 9]");
+  const auto second = [](const std::string& keys) {
+    return step("poisson", "name = 'second'\noutput = 'o.png'\n" + keys);
+  };
+  // Small kernels upload their parameters too, so this compares with a step on another device.
+  const auto uploads_spared = [&] {
+    const nlohmann::json apart =
+        report_of("run job.toml -b emulated --set second.device=1")["runs"];
+    return apart[1]["metrics"]["bytes_to_device"].get<int>() - uploads(1);
+  };
+  run_steps(first + second("source = 'patch.png'\ntarget = '@poisson'\nat = [15, 12]"), "",
+            "o.png");
+  CHECK(downloads(0) < few_bytes);
+  CHECK(uploads_spared() == picture_bytes);
+  CHECK(downloads(1) < picture_bytes + few_bytes);
+
+  save(random_picture(random, 70, 70), folder / "big.png");
+  const std::string as_source = second("source = '@poisson'\ntarget = 'big.png'\nat = [3, 3]");
+  run_steps(first + as_source, "", "o.png");
+  CHECK(downloads(0) < few_bytes);
+  CHECK(uploads_spared() == picture_bytes);
+
+  run_steps(first + step("dwt", "input = '@poisson'\nlevels = 3\noutput = 'o.npy'"));
+  CHECK(downloads(0) < few_bytes);
+  CHECK(uploads(1) < few_bytes);
+
+  // The host looks for transparent pixels in the rows of the patch, or in all of a source.
+  Raster with_holes = random_picture(random, 64, 64, 4);
+  for (Index i = 0; i < 64; ++i) with_holes(i, i, 3) = 0;
+  save(with_holes, folder / "in.png");
+  run_steps(first + second("source = 'patch.png'\ntarget = '@poisson'\nat = [15, 12]"), "",
+            "o.png");
+  CHECK(downloads(0) < few_bytes);
+  CHECK(downloads(1) < 4 * 64 * (64 + 12) + few_bytes);
+  run_steps(first + as_source, "", "o.png");
+  CHECK(downloads(0) < few_bytes);
+
+  // It also checks the scale of floats.
+  save(random_picture(random, 64, 64, 3, 32), folder / "in.tif");
+  run_steps(step("poisson", "source = 'patch.png'\ntarget = 'in.tif'") + as_source, "", "o.png");
+  CHECK(downloads(0) >= float_bytes);
+  CHECK(downloads(0) < 2 * float_bytes);
+}
