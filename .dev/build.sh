@@ -30,6 +30,7 @@ configure_programs() {
 configure_tests() {
   install_for_tests
   configure "$1" -DWEFT_BUILD_TESTS=ON
+  if has_target "$(folder_of "$1")" backend_cuda; then install_disassembler; fi
 }
 
 # targets_of FOLDER: prints the name of each target that the folder is configured to build.

@@ -19,7 +19,8 @@ format() {
 
 lint_scripts() {
   local python_files mypy
-  find tests -name '*.sh' -exec shellcheck --external-sources --check-sourced run .ci/run sdk/cmake/with-report {} +
+  find tests -name '*.sh' -exec shellcheck --external-sources --check-sourced run .ci/run .dev/kit-launcher.sh \
+    sdk/cmake/with-report {} +
   sources bash | xargs shellcheck --shell bash
   mapfile -t python_files < <(sources py)
   ruff check "${python_files[@]}"
@@ -27,7 +28,8 @@ lint_scripts() {
   mypy=$(from_pypi mypy "${gym_packages[@]}")
   "${mypy:?mypy could not be installed}" --strict --cache-dir "$cache_folder/mypy" \
     plugins/environments/gym/worker.py .dev/tidy.py
-  "$mypy" --strict --ignore-missing-imports --cache-dir "$cache_folder/mypy-blender" configs/blender.py
+  "$mypy" --strict --ignore-missing-imports --cache-dir "$cache_folder/mypy-blender" configs/blender.py \
+    apps/bench/trial/peers/*.py
 }
 
 # lint [PATTERN]: clang-tidy gets only the units whose path matches the pattern.

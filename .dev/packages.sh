@@ -9,13 +9,14 @@ optional_packages=(ccache mold libeigen3-dev libsndfile1-dev libassimp-dev libop
   libheif-dev libwebp-dev libflac-dev libtinygltf-dev python3-venv)
 test_packages=(make libeigen3-dev doctest-dev libboost-context-dev libopencv-imgproc-dev libopencv-photo-dev)
 optional_test_packages=(libopenvdb-dev libopenmpi-dev openmpi-bin)
-hip_packages=(hipcc libamdhip64-dev) # hipcc brings its device libraries, whose name varies.
+hip_packages=(hipcc libamdhip64-dev librocprim-dev) # hipcc brings its device libraries, whose name varies.
 clang_packages=(clang-22 libclang-rt-22-dev libomp-22-dev)
 # Unlike earlier versions, clang-tidy 22 skips the system's headers, and so takes a third of the time.
 lint_packages=(clang-format-19 clang-tidy-22 clang-22 libomp-22-dev shellcheck python3-venv)
 
 gym_packages=(gymnasium==1.2.3 ale-py==0.12.1 opencv-python-headless safetensors mypy==1.18.2)
 ruff_package=ruff==0.14.0
+disassembler_packages=(nvidia-cuda-cuobjdump==13.4.92 nvidia-cuda-nvdisasm==13.4.92)
 
 # Every clone shares this folder, as it shares ccache's.
 cache_folder=${XDG_CACHE_HOME:-$HOME/.cache}/weft
@@ -127,6 +128,13 @@ from_pypi() (
 )
 
 gym_python() { from_pypi python "${gym_packages[@]}"; }
+
+# A test reads the machine code of CUDA kernels. Not every toolkit has the programs for that.
+install_disassembler() {
+  local nvcc
+  nvcc=$(command -v nvcc) || return 0
+  [[ -x $(dirname "$(readlink -f "$nvcc")")/nvdisasm ]] || from_pypi python "${disassembler_packages[@]}" >/dev/null
+}
 
 ruff() {
   local program

@@ -28,23 +28,57 @@ package() {
     -D CPACK_DEBIAN_PACKAGE_SUGGESTS="openmpi-bin, python3, g++, cmake"
 }
 
+# The codecs whose libraries are small. OpenCV's take 177 MB, OpenVDB's 58, libheif's 24, CFITSIO's 17 and Assimp's 13.
+kit_codecs='png|jpeg|tiff|webp|OpenEXR|gif|exif|lcms2|zip|FLAC|sndfile|tinygltf'
+kit_limit=60000000 # In bytes.
+
+# pack_system_libraries ARCHIVE FILE...: packs the libraries that the files need, but for Weft's own and
+# the parts of the C library. kit-launcher.sh unpacks them.
+pack_system_libraries() {
+  local archive=$1 folder=build/gpu-kit-libraries onednn
+  shift
+  rm -rf $folder
+  mkdir -p $folder/c++
+  onednn=$(sed -n 's/^oneDNN_LIBRARY:FILEPATH=//p' build/CMakeCache.txt) # It is loaded, and not linked.
+  cp -L "$onednn" "$folder/$(objdump -p "$onednn" | awk '$1 == "SONAME" { print $2 }')"
+  ldd "$onednn" "$@" |
+    awk '$2 == "=>" && $1 !~ /^lib(c|m|mvec|dl|rt|pthread|resolv|weft.*)\.so/ { print $3 }' | sort -u |
+    xargs cp -L -t $folder
+  mv $folder/lib{stdc++,gcc_s}.so.* $folder/c++
+  tar --sort=name --mtime=@0 -C $folder -cf - . | gzip -n >"$archive.tar.gz"
+  sha256sum <"$archive.tar.gz" | cut -d ' ' -f 1 >"$archive.sha256"
+  rm -rf $folder
+}
+
 gpu_kit() {
-  local kit=build/gpu-kit programs=(weft weft-check weft-bench-gpu) plugins target
+  local kit=build/gpu-kit programs=(weft weft-check weft-bench-gpu) plugins codecs target bytes
   configure_programs
   mapfile -t plugins < <(targets_of build | grep -xE 'backend_(serial|omp|cuda)|operations_.*_(cpu|cuda)')
-  if has_target build backend_cuda; then compile build "${programs[@]}" "${plugins[@]}"; fi
+  mapfile -t codecs < <(targets_of build | grep -xE "weft_($kit_codecs)")
+  if has_target build backend_cuda; then compile build "${programs[@]}" "${plugins[@]}" "${codecs[@]}"; fi
   if ! has_target build backend_cuda || ! has_target build weft-check; then
     echo "The kit needs the CUDA backend and weft check; the lines above say why one is not built." >&2
     exit 1
   fi
   rm -rf $kit
-  mkdir -p $kit/bin $kit/lib/weft
-  cp "${programs[@]/#/build/bin/}" $kit/bin
+  mkdir -p $kit/{bin,libexec,lib/weft/formats,share/weft/peers}
+  cp "${programs[@]/#/build/bin/}" $kit/libexec
+  ldd build/bin/weft | awk '$1 ~ /^libweft/ { print $3 }' | xargs -d '\n' cp -L -t $kit/lib
   for target in "${plugins[@]}"; do cp "build/lib/weft/lib$target".* $kit/lib/weft; done # With its index.
-  # The kit gets every library that these files need, except the parts of the C library.
-  ldd "${programs[@]/#/build/bin/}" $kit/lib/weft/*.so |
-    awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|rt|pthread)\.so/ { print $3 }' | sort -u |
-    xargs cp -L -t $kit/lib
-  strip --strip-unneeded $kit/bin/* $kit/lib/libweft* $kit/lib/weft/*.so
-  echo "Copy $kit ($(du -sm $kit | cut -f1) MB), and run there: bin/weft check cuda && bin/weft-bench-gpu"
+  for target in "${codecs[@]}"; do
+    if has_target build "$target"; then cp "build/lib/weft/formats/lib$target.so" $kit/lib/weft/formats; fi
+  done
+  local binaries=("$kit"/libexec/* "$kit"/lib/libweft* "$kit"/lib/weft/{.,formats}/*.so)
+  strip --strip-unneeded "${binaries[@]}"
+  pack_system_libraries $kit/lib/system "${binaries[@]}"
+  for target in trial bin/weft bin/weft-bench-gpu; do cp .dev/kit-launcher.sh $kit/$target; done
+  cp apps/bench/trial/peers/*.py $kit/share/weft/peers
+  cp docs/gpu-trial.md $kit/README.md
+
+  bytes=$(du -sb $kit | cut -f 1)
+  echo "Copy $kit ($((bytes / 1000000 + 1)) MB), and run there: ./trial OUT"
+  if ((bytes >= kit_limit)); then
+    echo "It should be under $((kit_limit / 1000000)) MB; fewer CMAKE_CUDA_ARCHITECTURES make it smaller." >&2
+    exit 1
+  fi
 }

@@ -1,7 +1,7 @@
 # `./run test`, `sanitize`, `fuzz` and `bench`.
 # shellcheck shell=bash
 
-benchmark_targets=(weft-bench-{poisson,wavelets,flip,ppo,gpu})
+benchmark_targets=(weft-bench-{poisson,wavelets,flip,ppo,ranks,gpu})
 script_packages=(PyWavelets==1.9.0 scikit-image==0.26.0 opencv-python-headless==5.1.0.95 astropy==8.0.3 tifffile)
 
 # build_and_test PRESET [TOOL] [CTEST ARGUMENT]...
@@ -54,6 +54,7 @@ bench() {
   build/bin/weft-bench-wavelets "$threads" "$(from_pypi python "${script_packages[@]}")"
   build/bin/weft-bench-flip "$threads" "$(command -v blender || true)" out/bench
   build/bin/weft-bench-ppo "$threads" "$(from_pypi python stable-baselines3==2.9.2 "${gym_packages[@]}")"
+  build/bin/weft-bench-ranks "$threads"
   for config in configs/sweeps/*.toml; do build/bin/weft bench "$config"; done
-  build/bin/weft-bench-gpu
+  build/bin/weft-bench-gpu || (($? == 77)) # With no GPU, it says so and exits with 77.
 }

@@ -48,6 +48,7 @@ set_target_properties(backend_emulated ${emulated_tools} PROPERTIES
 add_custom_target(weft_emulated DEPENDS backend_emulated ${emulated_tools})
 
 add_subdirectory(fixtures)
+add_subdirectory(plugins/backends/mpi_host)
 add_subdirectory(bench)
 
 add_custom_target(tests_all)
@@ -57,6 +58,7 @@ add_dependencies(tests_all weft-fpie weft-bench-gpu weft_backends weft_emulated 
 
 weft_suite(mpi LABEL mpi NEEDS backend_mpi)
 weft_suite(emulated LABEL emulated)
+weft_suite(trial LABEL emulated NEEDS backend_omp)
 weft_suite(meshes NEEDS weft_assimp)
 weft_suite(webp NEEDS weft_webp)
 weft_suite(vdb NEEDS weft_openvdb)
@@ -93,6 +95,7 @@ foreach(tool ${tool_names})
   endif()
 endforeach()
 # The trainer's tests need environments, and the environments' tests need the trainer.
+target_link_libraries(weft-tests-ppo PRIVATE weft_emulator)
 depend_on_those_built(tests_ppo operations_environments_cpu backend_docking)
 depend_on_those_built(tests_environments operations_ppo_cpu backend_gym)
 depend_on_those_built(tests_flip weft_assimp weft_openvdb)
@@ -117,7 +120,7 @@ list(REMOVE_ITEM framework_sources ${emulator_sources})
 list(FILTER framework_sources EXCLUDE REGEX
   "/tests/((bench|fixtures|oracles|support)/[^/]*|fuzz/(main|parsers).cpp)$")
 add_test_program(weft-tests framework ${framework_sources})
-target_link_libraries(weft-tests PRIVATE weft_parsers weft_emulator ZLIB::ZLIB)
+target_link_libraries(weft-tests PRIVATE weft_parsers weft_emulator weft_trial_supervisor ZLIB::ZLIB)
 add_dependencies(tests_all weft-tests)
 if(WEFT_SANITIZE) # This file has kernels, which would be slow without optimisation.
   set_property(SOURCE sdk/executor.cpp PROPERTY COMPILE_OPTIONS -O1)
@@ -145,6 +148,9 @@ foreach(backend cuda hip)
   add_weft_test(spills-${backend} ${backend} backend_${backend}
     ${here}/plugins/backends/spills.sh ${PROJECT_BINARY_DIR}/plugins ${backend}
     $<$<BOOL:${WEFT_WARNINGS_AS_ERRORS}>:--strict>)
+  add_weft_test(machine-code-${backend} ${backend} backend_${backend}
+    ${here}/plugins/wavelets/machine_code.sh ${WEFT_PLUGIN_DIR}/liboperations_wavelets_${backend}.so
+    ${backend} ${PROJECT_SOURCE_DIR}/build/pypi/nvidia-cuda-cuobjdump)
   add_weft_test(no-gpu-${backend} ${backend} backend_${backend}
     ${here}/plugins/backends/no_gpu.sh ${weft} ${backend})
   add_weft_test(check-${backend} ${backend} backend_${backend} ${weft} check ${backend})
