@@ -51,16 +51,16 @@ class SurfaceKernelsOn : public virtual SurfaceKernels {
 
     // The host needs the totals to allocate the outputs.
     const Index own_lines = slab.lines_of(slab.planes()).size();
-    const DeviceTensor vertices =
-        allocate_array(ex_, context_, vertex_array(read(cubes.line_vertices + lines.size())));
-    const DeviceTensor triangles =
-        allocate_array(ex_, context_, triangle_array(read(cubes.line_triangles + own_lines)));
+    const DeviceTensor vertices = allocate_array(
+        ex_, context_, vertex_array(download_value(ex_, cubes.line_vertices + lines.size())));
+    const DeviceTensor triangles = allocate_array(
+        ex_, context_, triangle_array(download_value(ex_, cubes.line_triangles + own_lines)));
     ex_.for_each(corners, kernels::EmitVertices{cubes, velocity(fields, surface), surface.cell_size,
                                                 rows_of<Vertex>(vertices)});
     for_each_cell(ex_, slab, fields.around,
                   kernels::EmitTriangles{cubes, rows_of<std::uint32_t>(triangles)}, 4);
     return {to_host(ex_, context_, vertices), to_host(ex_, context_, triangles),
-            read(cubes.line_vertices + own_lines)};
+            download_value(ex_, cubes.line_vertices + own_lines)};
   }
 
   Grids sample_grids(const Fields& fields, const Isosurface& surface,
@@ -102,12 +102,6 @@ class SurfaceKernelsOn : public virtual SurfaceKernels {
                                     surface.level, values.data};
     for_each_cell(ex_, fields.slab, fields.near, kernel, 10);
     fields.slab.exchange(values, 3);
-  }
-
-  Index read(const Index* on_device) {
-    Index value = 0;
-    ex_.download(&value, on_device, sizeof value);
-    return value;
   }
 
   Ex& ex_;

@@ -35,10 +35,4 @@ void for_each_index(Ex& ex, Index count, const Kernel& kernel, Index cost = 1) {
   }
 }
 
-/// The sum of kernel(i), on this rank alone.
-template <Executor Ex, class Kernel>
-double sum_over_indices(Ex& ex, Index count, const Kernel& kernel) {
-  return reduce(ex, flat_ranges(count, flat_width), Sum{}, Flattened<Kernel>{kernel});
-}
-
 }  // namespace weft

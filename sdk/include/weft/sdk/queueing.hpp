@@ -1,7 +1,8 @@
-// Keeps a device from waiting for the host. A launch costs a GPU microseconds, and a wait of the
-// host tens of them, which is more than most kernels take.
+// Functions that reduce a GPU's launches and the host's waits for it. A launch costs microseconds
+// and a wait tens of them, which is more than most kernels take.
 //
-// Each function works on any executor. One that has a member of the same name does better.
+// Each function calls an optional member of the executor. For an executor without that member, it
+// gets the same result from the required members.
 #pragma once
 
 #include <weft/sdk/executor.hpp>
@@ -17,6 +18,16 @@ namespace weft {
 /// An address that stands for a type.
 template <class T>
 inline char type_tag = 0;
+
+/// Where an executor's memory lies. The type is 0 for a device that the executor does not name.
+template <class Ex>
+weft_device device_of(const Ex& ex) {
+  if constexpr (requires { ex.device(); }) {
+    return ex.device();
+  } else {
+    return {Ex::shares_host_memory ? WEFT_DEVICE_CPU : 0, 0};
+  }
+}
 
 /// Returns when the executor has done all that it was asked to.
 template <Executor Ex>

@@ -98,16 +98,10 @@ class MemoryOf : public Interface {
     weft::as_graph(ex_, body, name);
   }
 
-  [[nodiscard]] weft_device device() const override {
-    if constexpr (names_device) {
-      return ex_.device();
-    } else {
-      return {Ex::shares_host_memory ? WEFT_DEVICE_CPU : 0, 0};
-    }
-  }
+  [[nodiscard]] weft_device device() const override { return device_of(ex_); }
 
   [[nodiscard]] void* stream() const override {
-    if constexpr (names_device) {
+    if constexpr (requires { ex_.device(); }) {
       return ex_.stream();
     } else {
       return nullptr;
@@ -118,8 +112,6 @@ class MemoryOf : public Interface {
   Ex& executor() { return ex_; }
 
  private:
-  static constexpr bool names_device = requires(Ex& ex) { ex.device(); };
-
   Ex& ex_;
 };
 

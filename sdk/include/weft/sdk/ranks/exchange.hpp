@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/communicator.hpp>
+#include <weft/sdk/queueing.hpp>
 
 #include <cstddef>
 #include <span>
@@ -9,16 +10,6 @@
 #include <vector>
 
 namespace weft {
-
-/// Where an executor's memory lies. The type is 0 for a device that the executor does not name.
-template <class Ex>
-weft_device device_of(const Ex& ex) {
-  if constexpr (requires { ex.device(); }) {
-    return ex.device();
-  } else {
-    return {Ex::shares_host_memory ? WEFT_DEVICE_CPU : 0, 0};
-  }
-}
 
 /// `Ex` is an executor or a Memory. The communicator gets the executor's own memory if it takes
 /// that, and else copies in host memory. Make no other call on the communicator before finish().
@@ -67,7 +58,8 @@ class Exchange {
     std::span<std::byte> place;  // Of `incoming`, in the executor's memory.
   };
 
-  /// A communicator knows nothing of the executor's queue. Without a wait(), a download serves.
+  /// A communicator knows nothing of the executor's queue. For an executor without wait(), this
+  /// downloads a byte, since a download must wait for the queued work.
   void wait_for_queue([[maybe_unused]] std::span<const std::byte> memory) {
     if constexpr (requires { ex_.wait(); }) {
       ex_.wait();
