@@ -7,7 +7,7 @@
 //   - Blocks run in a shuffled order, so a race between them changes results. WEFT_EMULATED_SEED
 //     chooses the order.
 //   - Device memory cannot be touched outside a launch or a copy, and a kernel's arguments must not
-//     point to host memory.
+//     point to host memory or to freed memory.
 //   - Shared memory starts as NaNs and has exactly the size asked for. Threads run from barrier to
 //     barrier, upwards in even blocks and downwards in odd ones, so a missing barrier changes
 //     results.
@@ -53,6 +53,10 @@ inline float __fmaf_rn(float a, float b, float c) { return static_cast<float>(do
 inline void __threadfence() {}
 inline unsigned atomicInc(unsigned* counter, unsigned last) {
   return std::exchange(*counter, *counter >= last ? 0 : *counter + 1);
+}
+inline void atomicAdd(unsigned long long* sum, unsigned long long value) { *sum += value; }
+inline void atomicMax(unsigned long long* most, unsigned long long value) {
+  if (value > *most) *most = value;
 }
 
 enum cudaError_t : std::uint8_t { cudaSuccess, cudaErrorEmulated };
@@ -131,7 +135,7 @@ void set_addressable(cudaStream_t stream, const void* memory, std::size_t bytes,
 /// What the emulator itself has seen on all streams, to compare with Weft's own counts.
 struct Counts {
   std::int64_t kernels = 0;  ///< With fills, copies within the device and calls to libraries.
-  std::int64_t graph_launches = 0, instantiations = 0, waits = 0;
+  std::int64_t instantiations = 0, waits = 0;
   std::int64_t bytes_to_device = 0, bytes_to_host = 0;
   std::int64_t pageable_bytes = 0;  ///< Those of both that were not in pinned memory.
 };

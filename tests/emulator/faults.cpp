@@ -1,6 +1,7 @@
 // The emulator catches the bugs that it is there for.
 #include <executors/gpu/runtime.cuh>
 
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <array>
@@ -199,6 +200,33 @@ TEST_CASE_FIXTURE(Bench, "a host pointer is an error, even inside a functor" *
   }
   CHECK_FALSE(gpu::succeeds(
       cudaMemcpyAsync(&on_stack, on_heap.data(), sizeof(int), cudaMemcpyHostToDevice, stream)));
+}
+
+TEST_CASE_FIXTURE(Bench, "a count beside the upper half of an old address is no pointer") {
+  constexpr std::size_t span = std::size_t{1} << 33U;
+  void* const mapping = mmap(nullptr, span, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  REQUIRE(mapping != MAP_FAILED);
+  const std::uintptr_t upper_half = (reinterpret_cast<std::uintptr_t>(mapping) >> 32U) + 1;
+  const auto launch_with = [&](std::uintptr_t lower_half) {
+    const std::array words{upper_half << 32U | lower_half};
+    emulator::enqueue_grid(dim3(1), dim3(1), 0, stream, words, [] {});
+    return cudaGetLastError();
+  };
+  CHECK(launch_with(6) == cudaSuccess);
+  CHECK(launch_with(1 << 20) != cudaSuccess);
+  munmap(mapping, span);
+}
+
+TEST_CASE_FIXTURE(Bench, "a pointer to freed memory is an error, also after other allocations" *
+                             doctest::skip(!__has_builtin(__builtin_clear_padding))) {
+  void* freed = nullptr;
+  void* later = nullptr;
+  REQUIRE(gpu::succeeds(cudaMalloc(&freed, sizeof(int))));
+  REQUIRE(gpu::succeeds(cudaFree(freed)));
+  REQUIRE(gpu::succeeds(cudaMalloc(&later, sizeof(int))));
+  CHECK(launch(store, dim3(1), dim3(1), 0, Functor{'a', static_cast<int*>(freed)}) ==
+        Containing{"freed memory"});
+  CHECK(gpu::succeeds(cudaFree(later)));
 }
 
 TEST_CASE_FIXTURE(Bench, "the host cannot read device memory") {

@@ -26,7 +26,8 @@ inline void require(bool holds, const char* fault) {
 // Memory.
 
 bool is_on_device(const void* memory, std::size_t bytes);
-bool points_to_host(std::uintptr_t word);
+/// Whether the word is an address in host memory or in freed device memory.
+bool is_forbidden_pointer(std::uintptr_t word);
 
 /// Device memory can be touched while an object of this class lives.
 struct DeviceAccess {

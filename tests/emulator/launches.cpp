@@ -56,7 +56,8 @@ void enqueue_grid(dim3 blocks, dim3 threads, std::size_t shared_bytes, cudaStrea
             "invalid grid size");
     require(shared_bytes <= shared_limit, "too much shared memory");
     for (const std::uintptr_t word : words) {
-      require(!points_to_host(word), "a kernel was given a pointer to host memory");
+      require(!is_forbidden_pointer(word),
+              "a kernel was given a pointer to host memory or to freed memory");
     }
     push(stream, {Command::kernel, [=, device = current_device, thread = std::move(thread)] {
                     run_grid(blocks, threads, shared_bytes, device, thread);

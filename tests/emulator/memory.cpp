@@ -39,12 +39,15 @@ void* map_block(Blocks& blocks, std::size_t bytes) {
   return block;
 }
 
-/// Freeing waits for all streams, though not for work that is still being captured.
+/// Freeing waits for all streams, though not for work that is still being captured. The addresses
+/// stay reserved, so that a stale pointer is always a fault, whatever the process maps later.
 void unmap_block(Blocks& blocks, void* block) {
   finish_all_streams();
   const auto allocation = blocks.extract(address_of(block));
   require(!allocation.empty(), "that is no allocation");
-  munmap(block, allocation.mapped());
+  require(mmap(block, allocation.mapped(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+               0) == block,
+          "out of memory");
 }
 
 /// A memory protection key, or -1 where the system has none. With a key, one instruction opens or
@@ -99,11 +102,14 @@ bool emulator::is_on_device(const void* memory, std::size_t bytes) {
 }
 
 // Sizes and indices are far smaller than the address of any stack, heap or mapping.
-bool emulator::points_to_host(std::uintptr_t word) {
+bool emulator::is_forbidden_pointer(std::uintptr_t word) {
   constexpr std::uintptr_t page = 4096;
   // Below this, the address sanitizer maps its shadow, and two small numbers can look like an
   // address.
   if (word < std::uintptr_t{1} << 45U || word >= std::uintptr_t{1} << 47U) return false;
+  // GCC 12 does not clear the padding that follows a long array of structs. A small count there
+  // can have the upper half of an old address beside it.
+  if (static_cast<std::uint32_t>(word) < 1U << 16U) return false;
   unsigned char resident = 0;
   return !contains(allocations, word, 0) &&
          mincore(pointer_to(word / page * page), 1, &resident) == 0;

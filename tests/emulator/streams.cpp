@@ -239,7 +239,6 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
   return call([&] {
     require(!is_capturing(stream), "a graph cannot be launched into a capture");
-    ++seen.graph_launches;
     push(stream, {Command::kernel, [commands = executable->commands] {
                     for (const Command& command : *commands) command.run();
                   }});
