@@ -274,6 +274,7 @@ std::unique_ptr<Operation> Registry::create_placed(const std::string& operation,
                                .backend = placed.backend,
                                .stream = services->lent_stream(),
                                .queue = services->queue(),
+                               .samples = services->samples(),
                                .services = services,
                                .block_at = block_at,
                                .successor = std::move(successor)});

@@ -30,6 +30,11 @@ class Services {
     return static_cast<const weft_queue*>(extension(WEFT_EXTENSION_QUEUE));
   }
 
+  /// What that device can do to floats for a host, or null.
+  [[nodiscard]] const weft_samples* samples() const {
+    return static_cast<const weft_samples*>(extension(WEFT_EXTENSION_SAMPLES));
+  }
+
   [[nodiscard]] const OutputPool& outputs() const { return outputs_; }
 
  private:

@@ -21,10 +21,35 @@ Options picture_attributes(Options attributes, bool keeps_white) {
   return attributes;
 }
 
+bool has_image_shape(const Tensor& tensor) {
+  return tensor.ndim() >= 2 && tensor.ndim() <= 3 && tensor.shape(2) <= 4;
+}
+
+/// Whether a second or fourth channel is not alpha.
+bool has_other_band(const Data& array) {
+  const bool* has_alpha = find_item<bool>(array.attributes, "has-alpha");
+  return array.tensor.shape(2) % 2 == 0 && has_alpha != nullptr && !*has_alpha;
+}
+
+bool is_negative(const Data& floats) {
+  return find_item<bool>(floats.attributes, "white-is-zero") != nullptr;
+}
+
+/// The value of white in data that stands for uint8 or uint16.
+double white_of(const Data& integers) {
+  if (const Index* own = own_white(integers)) return static_cast<double>(*own);
+  const weft_dtype meant = meant_type(integers);
+  return range_of(meant, meant.bits).high;
+}
+
+bool picks_labels(PortKind to, const FileOptions& options) {
+  return to == PortKind::mask && !options.labels.empty();
+}
+
 }  // namespace
 
 void require_image_shape(const Tensor& tensor) {
-  if (tensor.ndim() < 2 || tensor.ndim() > 3 || tensor.shape(2) > 4)
+  if (!has_image_shape(tensor))
     refuse_shape(tensor, "rows x columns, with up to 4 channels on a third axis");
 }
 
@@ -73,26 +98,22 @@ std::optional<OwnedData> floats_for_holes(const Data& integers) {
     has_holes |= std::ranges::any_of(values, [](double value) { return std::isnan(value); });
   });
   if (!has_holes) return std::nullopt;
-  const Index* own = own_white(integers);
-  const double white =
-      own != nullptr ? static_cast<double>(*own) : range_of(meant, meant.bits).high;
-  OwnedData floats = rescaled(integers.tensor, {0, white}, {0, 1});
+  OwnedData floats = rescaled(integers.tensor, {0, white_of(integers)}, {0, 1});
   floats.attributes = picture_attributes(integers.attributes, false);
   floats.attributes.insert(floats.attributes.end(), {{"integers", name_of(meant)}, {"white", 1}});
   return floats;
 }
 
 OwnedData with_black_zero(OwnedData floats, ValueRange range) {
-  if (find_item<bool>(floats.attributes, "white-is-zero") == nullptr) return floats;
+  if (!is_negative(floats)) return floats;
   OwnedData positive = rescale_picture(floats.tensor, {range.high, range.low}, range);
   positive.attributes = std::move(floats.attributes);
   return positive;
 }
 
 OwnedData without_other_bands(OwnedData array, const FileOptions& options) {
+  if (!has_other_band(array)) return array;
   const Index channels = array.tensor.shape(2);
-  const bool* has_alpha = find_item<bool>(array.attributes, "has-alpha");
-  if (channels % 2 != 0 || has_alpha == nullptr || *has_alpha) return array;
   if (!options.is_lossy) {
     throw InputError(concat("a picture cannot hold the ", channels == 4 ? "fourth" : "second",
                             " band; write a .tif file, or give --lossy to leave it out"));
@@ -106,13 +127,8 @@ bool is_convertible(PortKind from, PortKind to) {
   return std::ranges::count(kinds, from) > 0 && std::ranges::count(kinds, to) > 0;
 }
 
-bool conversion_reads_samples(PortKind from, PortKind to, const FileOptions& options) {
-  return (to == PortKind::mask && !options.labels.empty()) ||
-         (from == PortKind::array && to != PortKind::array);
-}
-
 OwnedData converted(const OwnedData& data, PortKind from, PortKind to, const FileOptions& options) {
-  if (to == PortKind::mask && !options.labels.empty()) return select_labels(data, options.labels);
+  if (picks_labels(to, options)) return select_labels(data, options.labels);
   if ((from == PortKind::array) == (to == PortKind::array)) return data;
   if (to == PortKind::array) {
     OwnedData array = array_from(data, data.tensor.shape(2) % 2 == 0);
@@ -135,6 +151,27 @@ OwnedData converted(const OwnedData& data, PortKind from, PortKind to, const Fil
   }
   picture.attributes = picture_attributes(data.attributes, is_float);
   return picture;
+}
+
+std::optional<OwnedData> converted_on_device(const OwnedData& data, PortKind from, PortKind to,
+                                             const FileOptions& options,
+                                             const DeviceSamples& device) {
+  if (picks_labels(to, options) || !data.tensor.is_dense()) return std::nullopt;
+  // A host measures the floats that go into a picture.
+  const bool needs_reading =
+      to != PortKind::array && (from == PortKind::array || data.tensor.dtype().code == WEFT_FLOAT);
+  if (needs_reading && !device.can_read(data.tensor)) return std::nullopt;
+  if (from != PortKind::array || to == PortKind::array) return converted(data, from, to, options);
+
+  if (!has_image_shape(data.tensor) || has_other_band(data) || is_negative(data))
+    return std::nullopt;
+  const weft_dtype meant = meant_type(data);
+  if (meant.code == WEFT_FLOAT) return converted(data, from, to, options);
+  if (!is_pixel_integer(meant)) return std::nullopt;
+  Quantized rounded = device.quantize(data.tensor, white_of(data), meant);
+  if (!rounded.fits(Overshoot::clipped)) return std::nullopt;
+  rounded.samples.attributes = picture_attributes(data.attributes, false);
+  return std::move(rounded.samples);
 }
 
 }  // namespace weft::formats

@@ -5,7 +5,7 @@
 
 #include <weft/description.hpp>
 
-#include "samples/array.hpp"
+#include "samples/device_samples.hpp"
 
 namespace weft::formats {
 
@@ -37,10 +37,13 @@ OwnedData without_other_bands(OwnedData array, const FileOptions& options);
 /// Whether both kinds are arrays, images or masks.
 bool is_convertible(PortKind from, PortKind to);
 
-/// Whether converted() may read the samples, which must then be in host memory.
-bool conversion_reads_samples(PortKind from, PortKind to, const FileOptions& options);
-
 /// Converts data to another kind of port, as if it had gone through a lossless image file.
 OwnedData converted(const OwnedData& data, PortKind from, PortKind to, const FileOptions& options);
+
+/// As converted(), for data on a device. Returns nothing for data that only the host can convert or
+/// refuse: labels, negatives, extra bands, and integers with holes or far out of their range.
+std::optional<OwnedData> converted_on_device(const OwnedData& data, PortKind from, PortKind to,
+                                             const FileOptions& options,
+                                             const DeviceSamples& device);
 
 }  // namespace weft::formats

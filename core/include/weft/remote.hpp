@@ -3,6 +3,7 @@
 
 #include <weft/abi.h>
 #include <weft/extensions/queue.h>
+#include <weft/extensions/samples.h>
 #include <weft/operation.hpp>
 
 #include <functional>
@@ -20,9 +21,10 @@ using Successor = std::function<std::unique_ptr<Operation>(const std::map<std::s
 struct InstanceContext {
   int rank = 0;
   std::string backend{};
-  const weft_stream* stream = nullptr;  ///< The device that the backend has lent, if it is known.
-  const weft_queue* queue = nullptr;    ///< The queue of that device.
-  std::shared_ptr<void> services{};     ///< Kept alive until the instance has been destroyed.
+  const weft_stream* stream = nullptr;    ///< The device that the backend has lent, if it is known.
+  const weft_queue* queue = nullptr;      ///< The queue of that device.
+  const weft_samples* samples = nullptr;  ///< What that device can do to floats for a host.
+  std::shared_ptr<void> services{};       ///< Kept alive until the instance has been destroyed.
   std::function<std::shared_ptr<const void>(const void*)> block_at{};  ///< As in Operation.
   Successor successor{};
 };

@@ -4,6 +4,7 @@
 
 #include "devices.cuh"
 #include "queue_table.cuh"
+#include "samples.cuh"
 
 namespace weft::gpu {
 namespace {
@@ -34,6 +35,7 @@ class StreamResources final : public Resources {
 
   [[nodiscard]] const void* extension(std::string_view name) const override {
     if (name == WEFT_EXTENSION_QUEUE) return &queue_table_;
+    if (name == WEFT_EXTENSION_SAMPLES) return &samples_table_;
     return name == WEFT_EXTENSION_STREAM ? &stream_table_ : nullptr;
   }
 
@@ -43,6 +45,7 @@ class StreamResources final : public Resources {
   Queue queue_;
   weft_stream stream_table_{{device_type, device_}, stream_.get()};
   weft_queue queue_table_ = table_of(queue_);
+  weft_samples samples_table_ = samples_table_of(queue_);
 };
 
 }  // namespace

@@ -33,6 +33,7 @@ class Queue {
   }
 
   void activate() const { check(GPU(SetDevice)(device_), "start"); }
+  [[nodiscard]] GPU(Stream_t) stream() const { return stream_; }
   [[nodiscard]] const weft_device_costs& costs() const { return costs_; }
   [[nodiscard]] std::uint32_t* block_counter() const {
     return reinterpret_cast<std::uint32_t*>(block_counter_.get());

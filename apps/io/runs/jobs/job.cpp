@@ -183,7 +183,7 @@ Job::BoundInputs Job::bind(const Settings& settings, GivenInputs& given) {
   std::vector<formats::Input> files =
       bind_inputs(info_, settings, options, *operation_, session_, files_);
   for (const auto& [port, data] : given.data) operation_->data(port) = data;
-  for (const std::string& port : PreparedPictures::needed_on_host(info_, *operation_))
+  for (const std::string& port : PreparedPictures::needed_on_host(info_, *operation_, options))
     operation_->data(port) = given.data[port] = given.on_host(port);
   require_mask_for_labels(info_, *operation_, options);
   input_size_ = 0;
@@ -191,7 +191,7 @@ Job::BoundInputs Job::bind(const Settings& settings, GivenInputs& given) {
     if (input_size_ == 0 && port.role != PortRole::output)
       input_size_ = operation_->port(port.name).size();
   }
-  return {std::move(files), PreparedPictures(info_, *operation_, options)};
+  return {std::move(files), PreparedPictures(info_, *operation_, options, given.extremes)};
 }
 
 Report Job::time_runs(std::span<double> seconds, const std::function<void()>& collect) {

@@ -21,6 +21,8 @@ struct GivenInputs {
 
   /// Gives a copy in host memory of one that is on a device.
   std::function<formats::OwnedData(const std::string& port)> on_host{};
+
+  PreparedPictures::Extremes extremes{};
 };
 
 class Job {

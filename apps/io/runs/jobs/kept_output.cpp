@@ -4,6 +4,7 @@
 #include <weft/remote.hpp>
 
 #include "formats/originals.hpp"
+#include "image/image_array.hpp"
 
 namespace weft::io {
 namespace {
@@ -59,6 +60,21 @@ void KeptOutput::take(const std::shared_ptr<Operation>& producer, const std::str
     if (is_view_of(output, input))
       data_.memory.insert(data_.memory.end(), input.memory.begin(), input.memory.end());
   }
+}
+
+formats::OwnedData KeptOutput::converted(PortKind from, PortKind to,
+                                         const formats::FileOptions& options,
+                                         bool takes_device_memory) {
+  if (producer_ && takes_device_memory) {
+    const formats::DeviceSamples device(producer_);
+    if (auto data = formats::converted_on_device(data_, from, to, options, device))
+      return std::move(*data);
+  }
+  return formats::converted(on_host(), from, to, options);
+}
+
+formats::ValueRange KeptOutput::extremes() const {
+  return formats::DeviceSamples(producer_).extremes_of(data_.tensor);
 }
 
 const formats::OwnedData& KeptOutput::on_host() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <weft/communicator.hpp>
+#include <weft/description.hpp>
 #include <weft/operation.hpp>
 
 #include <map>
@@ -25,8 +26,13 @@ class KeptOutput {
   void take(const std::shared_ptr<Operation>& producer, const std::string& port,
             const InMemory& inputs, Communicator& ranks);
 
-  /// The output where the operation has left it.
-  [[nodiscard]] const formats::OwnedData& data() const { return data_; }
+  /// The output as a port of the kind `to` takes it. It is in host memory, unless the reader
+  /// `takes_device_memory` and the device can convert it.
+  formats::OwnedData converted(PortKind from, PortKind to, const formats::FileOptions& options,
+                               bool takes_device_memory);
+
+  /// Of floats that converted() has left on the device.
+  [[nodiscard]] formats::ValueRange extremes() const;
 
   /// Downloads it at the first call, if it is on a device. A single array is dense.
   const formats::OwnedData& on_host();

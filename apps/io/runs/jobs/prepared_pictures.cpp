@@ -16,13 +16,20 @@ bool is_bound_picture(const PortInfo& port, Operation& operation) {
   return port.role != PortRole::output && port.kind == PortKind::image && operation.data(port.name);
 }
 
+/// The scale that float pictures must be brought from, unless that is 0 to 1.
+std::optional<formats::ValueRange> other_scale(const formats::FileOptions& options) {
+  return options.range == formats::ValueRange() ? std::nullopt : options.range;
+}
+
 struct InputPicture {
-  InputPicture(const PortInfo& bound, const Data& data)
+  InputPicture(const PortInfo& bound, const Data& data, const PreparedPictures::Extremes& on_device)
       : port(&bound),
         as_given(data.tensor),
         is_float(holds_floats(data.tensor)),
-        says_white(find_item<Index>(data.attributes, "white") != nullptr),
-        extremes(is_float ? formats::extremes_of(data.tensor) : formats::ValueRange()) {}
+        says_white(find_item<Index>(data.attributes, "white") != nullptr) {
+    if (is_float)
+      extremes = data.is_on_device() ? on_device.at(bound.name) : formats::extremes_of(data.tensor);
+  }
 
   /// Highlights may be a few times white, and noise a little below black.
   [[nodiscard]] bool is_off_scale() const { return extremes.low < -0.5 || extremes.high > 8; }
@@ -76,21 +83,22 @@ void convert_own_masks(const OperationInfo& info, Operation& operation,
 }  // namespace
 
 PreparedPictures::PreparedPictures(const OperationInfo& info, Operation& operation,
-                                   const formats::FileOptions& options)
+                                   const formats::FileOptions& options, const Extremes& on_device)
     : info_(info), operation_(operation) {
   std::vector<InputPicture> pictures;
   for (const PortInfo& port : info.ports) {
     if (is_bound_picture(port, operation)) {
-      pictures.emplace_back(port, operation.data(port.name));
+      pictures.emplace_back(port, operation.data(port.name), on_device);
       last_input_ = &port;
     }
   }
   const std::optional<formats::ValueRange>& range = options.range;
   if (range != formats::ValueRange()) require_known_scale(pictures, range.has_value());
   for (const InputPicture& picture : pictures) {
-    if (!range || range == formats::ValueRange() || !picture.is_float) continue;
-    rescale(*picture.port, *range, {});
-    applied_ = range;
+    const auto scale = other_scale(options);
+    if (!scale || !picture.is_float) continue;
+    rescale(*picture.port, *scale, {});
+    applied_ = scale;
   }
   for (const InputPicture& picture : pictures) {
     if (picture.is_off_scale() && !range) continue;  // A profile needs to know what white is.
@@ -103,7 +111,8 @@ PreparedPictures::PreparedPictures(const OperationInfo& info, Operation& operati
 }
 
 std::vector<std::string> PreparedPictures::needed_on_host(const OperationInfo& info,
-                                                          Operation& operation) {
+                                                          Operation& operation,
+                                                          const formats::FileOptions& options) {
   std::vector<std::string> ports;
   for (const PortInfo& port : info.ports) {
     if (is_bound_picture(port, operation)) ports.push_back(port.name);
@@ -112,8 +121,8 @@ std::vector<std::string> PreparedPictures::needed_on_host(const OperationInfo& i
   const Data& last = operation.data(ports.back());
   std::erase_if(ports, [&](const std::string& port) {
     const Data& picture = operation.data(port);
-    return !picture.is_on_device() ||
-           (!holds_floats(picture.tensor) && !formats::profiles_differ(picture, last));
+    const bool is_rescaled = holds_floats(picture.tensor) && other_scale(options);
+    return !picture.is_on_device() || !(is_rescaled || formats::profiles_differ(picture, last));
   });
   return ports;
 }

@@ -12,14 +12,18 @@ namespace weft::io {
 
 class PreparedPictures {
  public:
+  /// The extremes of each float image that lies on a device, by port name.
+  using Extremes = std::map<std::string, formats::ValueRange>;
+
   /// Rescales the operation's float images from `options.range` to 0 to 1. Without a range, it
   /// throws InputError if the result would depend on a guess at their scale. Then it converts the
   /// input images to the colour space of the last one. It must outlive the operation's runs.
   PreparedPictures(const OperationInfo& info, Operation& operation,
-                   const formats::FileOptions& options);
+                   const formats::FileOptions& options, const Extremes& on_device = {});
 
   /// The input images on a device that the constructor would have to read.
-  static std::vector<std::string> needed_on_host(const OperationInfo& info, Operation& operation);
+  static std::vector<std::string> needed_on_host(const OperationInfo& info, Operation& operation,
+                                                 const formats::FileOptions& options);
 
   /// Whether finish_outputs() may read the outputs.
   [[nodiscard]] bool rescales_outputs() const { return applied_.has_value(); }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "image/image_array.hpp"
 #include "runs/report.hpp"
 
 namespace weft::io {
@@ -25,6 +24,34 @@ Tensor like_largest(const std::map<std::string, Data>& inputs) {
 Data as_input(const PortInfo& port, const Tensor& tensor) {
   if (tensor && has_named_arrays(port.kind)) return {.arrays = {{"", tensor}}};
   return {.tensor = tensor};
+}
+
+/// The outputs of one step that later ones read, by port name.
+using KeptOutputs = std::map<std::string, KeptOutput>;
+
+/// The inputs that a step takes from the `outputs` of earlier ones, which must outlive them.
+/// `on_device` has the links whose two steps share a device.
+GivenInputs linked_inputs(const Step& step, const formats::FileOptions& options,
+                          std::vector<KeptOutputs>& outputs,
+                          const std::set<const Link*>& on_device) {
+  const auto convert = [&outputs, options](const Link& link, bool takes_device_memory) {
+    return prefixing_errors(concat("the input '", link.to.name, "': "), [&] {
+      return outputs[link.step][link.from.name].converted(link.from.kind, link.to.kind, options,
+                                                          takes_device_memory);
+    });
+  };
+  GivenInputs inputs;
+  inputs.on_host = [&step, convert](const std::string& port) {
+    const auto is_into_port = [&](const Link& link) { return link.to.name == port; };
+    return convert(*std::ranges::find_if(step.links, is_into_port), false);
+  };
+  for (const Link& link : step.links) {
+    const Data& data = inputs.data[link.to.name] = convert(link, on_device.contains(&link));
+    if (link.to.kind == PortKind::image && data.is_on_device() &&
+        data.tensor.dtype().code == WEFT_FLOAT)
+      inputs.extremes[link.to.name] = outputs[link.step][link.from.name].extremes();
+  }
+  return inputs;
 }
 
 }  // namespace
@@ -90,49 +117,31 @@ Work Pipeline::estimate(const std::vector<Step>& steps, bool keeps_files) {
   return total;
 }
 
-bool Pipeline::stays_on_device(const std::vector<Step>& steps, std::size_t reader,
-                               const Link& link) const {
-  const Job& job = *jobs_[reader];
-  return job.reads_device_of(*jobs_[link.step], link.to.name) &&
-         !formats::conversion_reads_samples(link.from.kind, link.to.kind,
-                                            job.file_options(steps[reader].settings));
-}
-
 std::vector<Report> Pipeline::run(const std::vector<Step>& steps, bool is_last) {
-  std::vector<std::map<std::string, KeptOutput>> outputs(steps.size());
+  std::vector<KeptOutputs> outputs(steps.size());
   std::vector<std::size_t> last_reader(steps.size());
   std::set<const Link*> on_device;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     for (const Link& link : steps[i].links) {
-      if (stays_on_device(steps, i, link)) on_device.insert(&link);
+      if (jobs_[i]->reads_device_of(*jobs_[link.step], link.to.name)) on_device.insert(&link);
       outputs[link.step][link.from.name].may_stay_on_device |= on_device.contains(&link);
       last_reader[link.step] = i;
     }
   }
   std::vector<Report> reports;
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    const auto input_from = [&](const Link& link, bool may_be_on_device) {
-      KeptOutput& output = outputs[link.step][link.from.name];
-      const bool is_taken_in_place = may_be_on_device && output.data().tensor.is_dense();
-      const formats::OwnedData& data = is_taken_in_place ? output.data() : output.on_host();
-      // A download counts for the step whose output it is.
-      if (output.producer() != nullptr) set_device_usage(reports[link.step], *output.producer());
-      return prefixing_errors(concat("the input '", link.to.name, "': "), [&] {
-        return formats::converted(data, link.from.kind, link.to.kind,
-                                  jobs_[i]->file_options(steps[i].settings));
-      });
-    };
     reports.push_back(in_step(steps[i].name, [&] {
-      GivenInputs inputs;
-      for (const Link& link : steps[i].links)
-        inputs.data[link.to.name] = input_from(link, on_device.contains(&link));
-      inputs.on_host = [&](const std::string& port) {
-        const auto is_into_port = [&](const Link& link) { return link.to.name == port; };
-        return input_from(*std::ranges::find_if(steps[i].links, is_into_port), false);
-      };
-      return jobs_[i]->run(steps[i].settings, std::move(inputs), outputs[i]);
+      const Settings& settings = steps[i].settings;
+      GivenInputs inputs =
+          linked_inputs(steps[i], jobs_[i]->file_options(settings), outputs, on_device);
+      return jobs_[i]->run(settings, std::move(inputs), outputs[i]);
     }));
     reports.back().step = steps[i].name;
+    // A conversion or a download counts for the step whose output it is.
+    for (const Link& link : steps[i].links) {
+      if (const Operation* producer = outputs[link.step][link.from.name].producer())
+        set_device_usage(reports[link.step], *producer);
+    }
     has_written_ |= !steps[i].written_keys().empty();
     for (const Link& link : steps[i].links) {
       if (last_reader[link.step] == i) outputs[link.step].clear();

@@ -29,10 +29,6 @@ class Pipeline {
  private:
   Work estimate(const std::vector<Step>& steps, bool keeps_files);
 
-  /// Whether the reader can take the output from the device that makes it.
-  [[nodiscard]] bool stays_on_device(const std::vector<Step>& steps, std::size_t reader,
-                                     const Link& link) const;
-
   Session& session_;
   bool has_written_ = false;
   std::vector<std::unique_ptr<Job>> jobs_;

@@ -1,4 +1,8 @@
 // What passes between the steps of a pipeline stays on the GPU where it can.
+#include <weft/io/files.hpp>
+
+#include <limits>
+
 #include "support/emulated_fixture.hpp"
 
 using namespace weft;
@@ -10,8 +14,12 @@ struct GpuPipeline : EmulatedFixture {
   static constexpr int picture_bytes = 64 * 64 * 3;
   static constexpr int float_bytes = 4 * picture_bytes;
   static constexpr int few_bytes = 256;
+  static constexpr int ramp_samples = 80 * 80;  // More than one block rounds them.
 
-  GpuPipeline() { save(random_picture(random, 64, 64), folder / "in.png"); }
+  GpuPipeline() {
+    save(random_picture(random, 64, 64), folder / "in.png");
+    save(random_picture(random, 12, 10, 1), folder / "grey.png");
+  }
 
   static std::string step(const char* operation, const std::string& keys) {
     return concat("[[step]]\noperation = '", operation, "'\n", keys, '\n');
@@ -26,6 +34,30 @@ struct GpuPipeline : EmulatedFixture {
     std::filesystem::remove(folder / result);
     runs = report_of("run job.toml -b emulated " + flags)["runs"];
     CHECK((read_text(folder / result) == expected));
+  }
+
+  /// Checks that the emulator refuses the steps as the CPU does, and returns the message.
+  [[nodiscard]] std::string refuse_steps(const std::string& config) const {
+    write_text(folder / "job.toml", config);
+    const Outcome outcome = emulate("run job.toml -b emulated");
+    CHECK(outcome.status == 2);
+    CHECK(outcome.err == emulate("run job.toml -b serial").err);
+    return outcome.err;
+  }
+
+  /// Steps that pass a grey ramp from `low` to `high` through dwt and idwt, to be a blend's target.
+  /// The ramp has `corner` as its last sample.
+  [[nodiscard]] std::string ramp_as_target(float low, float high, float corner,
+                                           const std::string& idwt_keys,
+                                           const std::string& poisson_keys = "") const {
+    std::vector<float> ramp(ramp_samples, corner);
+    for (int i = 0; i + 1 < ramp_samples; ++i)
+      ramp[i] = low + (high - low) * static_cast<float>(i) / (ramp_samples - 2);
+    io::write(folder / "ramp.npy", PortKind::array, {Tensor(ramp.data(), {80, 80})});
+    return step("dwt", "input = 'ramp.npy'\nwavelet = 'haar'\nlevels = 1\nspread-nans = true") +
+           step("idwt", "input = '@dwt'\n" + idwt_keys) +
+           step("poisson",
+                "source = 'grey.png'\ntarget = '@idwt'\noutput = 'o.npy'\n" + poisson_keys);
   }
 
   [[nodiscard]] int uploads(int step) const { return runs[step]["metrics"]["bytes_to_device"]; }
@@ -90,12 +122,60 @@ TEST_CASE_FIXTURE(GpuPipeline, "the result of denoise goes straight into dwt, in
   }
 }
 
-TEST_CASE_FIXTURE(GpuPipeline, "an array comes to the host to be rounded into a picture") {
-  run_steps(dwt + step("idwt", "input = '@dwt'") +
-                step("poisson", "source = 's.png'\ntarget = '@idwt'\noutput = 'o.png'"),
+TEST_CASE_FIXTURE(GpuPipeline, "an array is rounded into a picture on the device") {
+  save(random_picture(random, 64, 64, 3, 16), folder / "deep.png");
+  const auto blend_into = [](const std::string& target) {
+    return step("poisson", "source = 'grey.png'\noutput = 'o.png'\ntarget = '" + target + "'");
+  };
+  for (const std::string file : {"in.png", "deep.png"}) {
+    for (const std::string precision : {"float32", "float64"}) {
+      CAPTURE(file);
+      CAPTURE(precision);
+      run_steps(step("dwt", concat("input = '", file, "'\nprecision = '", precision, "'")) +
+                    step("idwt", "input = '@dwt'") + blend_into("@idwt"),
+                "", "o.png");
+      CHECK(downloads(0) + downloads(1) < few_bytes);
+    }
+  }
+
+  // Samples of 10 bits are stretched over 16.
+  std::string pgm = "P2 64 64 1023\n";
+  for (int i = 0; i < 64 * 64; ++i) pgm += concat(i % 1024, ' ');
+  write_text(folder / "ten.pgm", pgm);
+  run_steps(step("dwt", "input = 'ten.pgm'") + step("idwt", "input = '@dwt'") + blend_into("@idwt"),
             "", "o.png");
-  CHECK(downloads(0) == 0);
-  CHECK(downloads(1) == float_bytes);
+  CHECK(downloads(1) < few_bytes);
+
+  run_steps(
+      step("denoise", "input = 'in.png'\nmethod = 'visu'\nsigma = 9") + blend_into("@denoise"), "",
+      "o.png");
+  CHECK(downloads(0) < few_bytes);
+}
+
+TEST_CASE_FIXTURE(GpuPipeline, "a device clips a slight overshoot, and leaves more to the host") {
+  const std::string as_bytes = "integers = 'uint8'";
+  run_steps(ramp_as_target(-8, 263, 300, as_bytes));
+  CHECK(downloads(1) < few_bytes);
+
+  // One sample is far out, and then many are a little.
+  CHECK(refuse_steps(ramp_as_target(0, 255, 400, as_bytes)).find("to 400") != std::string::npos);
+  CHECK(refuse_steps(ramp_as_target(-60, 255, 0, as_bytes)).find("from -60") != std::string::npos);
+
+  run_steps(ramp_as_target(0, 255, std::numeric_limits<float>::quiet_NaN(), as_bytes));
+  CHECK(downloads(1) >= 4 * ramp_samples);
+}
+
+TEST_CASE_FIXTURE(GpuPipeline, "floats become a picture on the device, which checks their scale") {
+  for (const float corner : {1.0F, std::numeric_limits<float>::infinity()}) {
+    run_steps(ramp_as_target(-0.25, 2, corner, ""));
+    CHECK(downloads(1) < few_bytes);
+  }
+  CHECK(refuse_steps(ramp_as_target(3, 200, 255, "")).find("to 255") != std::string::npos);
+  CHECK(refuse_steps(ramp_as_target(-9, -2, -4, "")).find("from -9") != std::string::npos);
+
+  // The host brings floats from another scale.
+  run_steps(ramp_as_target(3, 200, 255, "", "range = [0, 255]"));
+  CHECK(downloads(1) >= 4 * ramp_samples);
 }
 
 TEST_CASE_FIXTURE(GpuPipeline, "a blend stays on the device as a target, a source or an array") {
@@ -137,9 +217,7 @@ TEST_CASE_FIXTURE(GpuPipeline, "a blend stays on the device as a target, a sourc
   run_steps(first + as_source, "", "o.png");
   CHECK(downloads(0) < few_bytes);
 
-  // It also checks the scale of floats.
   save(random_picture(random, 64, 64, 3, 32), folder / "in.tif");
   run_steps(step("poisson", "source = 'patch.png'\ntarget = 'in.tif'") + as_source, "", "o.png");
-  CHECK(downloads(0) >= float_bytes);
-  CHECK(downloads(0) < 2 * float_bytes);
+  CHECK(downloads(0) < 2 * few_bytes);  // Floats take more iterations, whose states come back.
 }
