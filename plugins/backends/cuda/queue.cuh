@@ -246,8 +246,7 @@ class Queue {
 
   void launch_due_fills() {
     if (fills_.count == 0) return;
-    const FillList due = fills_;
-    fills_.count = 0;
+    const FillList due = std::exchange(fills_, {});
     announce(1);
     launch_fills(due, stream_);
   }

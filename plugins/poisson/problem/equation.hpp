@@ -25,7 +25,8 @@ struct PeakSearch {
   };
 
   WEFT_KERNEL Value operator()(const Value& a, const Value& b) const {
-    const Value& later = b.bad_y >= 0 ? b : a;
+    const bool is_b_later = b.bad_y > a.bad_y || (b.bad_y == a.bad_y && b.bad_x > a.bad_x);
+    const Value& later = is_b_later ? b : a;
     return {greater(a.peak, b.peak), later.bad_x, later.bad_y};
   }
 };

@@ -122,6 +122,27 @@ TEST_CASE_FIXTURE(GpuPipeline, "the result of denoise goes straight into dwt, in
   }
 }
 
+TEST_CASE_FIXTURE(GpuPipeline, "a batch may mix depths and channels, whose memory differs") {
+  save(random_picture(random, 33, 29, 1, 16), folder / "mixed1.png");
+  save(random_picture(random, 33, 29), folder / "mixed2.png");
+  save(random_picture(random, 33, 29, 4, 16), folder / "mixed3.png");
+  save(random_picture(random, 33, 29, 1), folder / "mixed4.png");
+  const std::string steps =
+      step("dwt", "input = 'mixed?.png'") + step("idwt", "input = '@dwt'") +
+      step("poisson",
+           "source = 'grey.png'\ntarget = '@idwt'\nat = [8, 8]\noutput = 'o/{name}.png'");
+  for (const char* threads : {"-c 1", "-c 2"}) run_steps(steps, threads, "o/mixed4.png");
+}
+
+TEST_CASE_FIXTURE(GpuPipeline, "of several NaNs, a GPU names the one that a CPU does") {
+  std::vector<float> samples(ramp_samples, 0.5F);
+  for (const int x : {5, 6, 7, 8}) samples[7 * 80 + x] = std::numeric_limits<float>::quiet_NaN();
+  io::write(folder / "holes.npy", PortKind::array, {Tensor(samples.data(), {80, 80})});
+  const std::string keys =
+      "source = 'grey.png'\ntarget = 'holes.npy'\nat = [3, 3]\noutput = 'o.npy'";
+  CHECK(refuse_steps(step("poisson", keys)).find("at 8,7") != std::string::npos);
+}
+
 TEST_CASE_FIXTURE(GpuPipeline, "an array is rounded into a picture on the device") {
   save(random_picture(random, 64, 64, 3, 16), folder / "deep.png");
   const auto blend_into = [](const std::string& target) {
