@@ -132,8 +132,11 @@ std::vector<Report> Pipeline::run(const std::vector<Step>& steps, bool is_last) 
   for (std::size_t i = 0; i < steps.size(); ++i) {
     reports.push_back(in_step(steps[i].name, [&] {
       const Settings& settings = steps[i].settings;
-      GivenInputs inputs =
-          linked_inputs(steps[i], jobs_[i]->file_options(settings), outputs, on_device);
+      GivenInputs inputs;
+      if (!steps[i].links.empty()) {
+        const std::unique_lock device = session_.lock_device();  // A conversion may use it.
+        inputs = linked_inputs(steps[i], jobs_[i]->file_options(settings), outputs, on_device);
+      }
       return jobs_[i]->run(settings, std::move(inputs), outputs[i]);
     }));
     reports.back().step = steps[i].name;
