@@ -29,12 +29,9 @@ struct MeasureLevels {
     return true;
   }
 
+  /// For a pixel that is not on the border.
   [[nodiscard]] bool is_in_subset(Index x, Index y, float level) const {
     if (subset == PixelSubset::local_minima) return is_local_minimum(x, y, level);
-    const Rectangle& place = mask.pixels.place;
-    const bool is_on_border = !place.contains(x - 1, y - 1) || !place.contains(x + 1, y + 1);
-    if (subset == PixelSubset::border || is_on_border)
-      return subset == PixelSubset::border && is_on_border;
     int equal = 0;
     float lowest = level;
     float highest = level;
@@ -50,17 +47,31 @@ struct MeasureLevels {
     return equal <= 3 && highest > level;
   }
 
+  /// Those of the columns whose pixels are not on the border.
+  [[nodiscard]] Interval inner_part(Interval columns, Index y) const {
+    const Rectangle& place = mask.pixels.place;
+    return place.y.grown(-1).contains(y) ? columns & place.x.grown(-1) : Interval{};
+  }
+
+  [[nodiscard]] Index count_in_subset(Interval equal_pixels, Index y, float level) const {
+    if (subset == PixelSubset::all) return equal_pixels.size();
+    const Interval inner = inner_part(equal_pixels, y);
+    if (subset == PixelSubset::border) return equal_pixels.size() - inner.size();
+    Index count = 0;
+    for (Index x = inner.begin; x < inner.end; ++x) count += is_in_subset(x, y, level) ? 1 : 0;
+    return count;
+  }
+
   LevelStatistics::Value operator()(Index run, Index y, Index /*plane*/) const {
     LevelStatistics::Value all;
+    const Interval columns = HostRuns<T>::columns_of(run, mask.pixels.place.x);
+    if (subset == PixelSubset::border && inner_part(columns, y) == columns) return all;
     const auto include = [&](Interval equal_pixels) {
       const float level = filter.level_at(mask.pixels, equal_pixels.begin, y);
-      Index count = equal_pixels.size();
-      for (Index x = equal_pixels.begin; subset != PixelSubset::all && x < equal_pixels.end; ++x) {
-        count -= is_in_subset(x, y, level) ? 0 : 1;
-      }
+      const Index count = count_in_subset(equal_pixels, y, level);
       if (count > 0) all = LevelStatistics{}(all, {count, level, level, is_nan(level)});
     };
-    mask.for_each_passing(filter, HostRuns<T>::columns_of(run, mask.pixels.place.x), y, include);
+    mask.for_each_passing(filter, columns, y, include);
     return all;
   }
 };
