@@ -138,7 +138,7 @@ void Environment::allocate() {
 
 void Environment::check_actions() {
   const Tensor& given = arguments_.actions.tensor;
-  has_device_ports_ = given && given.raw().device.type != WEFT_DEVICE_CPU;
+  has_device_ports_ = given.is_on_device();
   if (!given) return;
   const Tensor wanted = spaces_.actions(nullptr, arguments_.environments);
   if (given.shape(0) != wanted.shape(0) || given.shape(1) != wanted.shape(1) || given.ndim() > 2) {

@@ -205,7 +205,6 @@ void bench_scaling(int threads) {
             verdict(ratio <= 12 && bytes <= 150, "at most 12x and 150 bytes"));
 }
 
-/// Times the command, whose reported time includes bringing the picture together on rank 0.
 }  // namespace
 }  // namespace weft::bench
 

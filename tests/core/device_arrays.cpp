@@ -6,8 +6,7 @@
 #include "check/support/random.hpp"
 #include "check/support/runner.hpp"
 #include "emulator/cuda_runtime.hpp"
-#include "support/checks.hpp"
-#include "support/paths.hpp"
+#include "support/emulated_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
@@ -16,11 +15,6 @@ namespace {
 
 /// A few numbers, such as a filter's taps or a flag.
 constexpr double few_bytes = 256;
-
-const Registry& emulated_tools() {
-  static const Registry both({paths::emulated, paths::plugins});
-  return both;
-}
 
 /// Noise in host memory, and a copy of it on device 0.
 template <class T>
@@ -63,7 +57,7 @@ std::string content_of(const Data& data) {
 struct DeviceRun {
   DeviceRun(const std::string& name, const Options& options, const Data& input, bool stays,
             const std::string& port = "output")
-      : operation(emulated_tools().create(name, options, {.backend = "emulated"})) {
+      : operation(registry_with_emulator().create(name, options, {.backend = "emulated"})) {
     operation->data(name == "idwt" && input.tensor ? "packed" : "input") = input;
     operation->data("output").is_wanted = false;
     operation->data(port).is_wanted = true;
@@ -198,7 +192,8 @@ TEST_CASE("on the caller's stream, nobody waits between its work and the operati
   cudaStream_t stream = nullptr;
   REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
   {
-    const auto dwt = emulated_tools().create("dwt", {{"spread-nans", true}}, {.stream = stream});
+    const auto dwt =
+        registry_with_emulator().create("dwt", {{"spread-nans", true}}, {.stream = stream});
     CHECK(stream_of(*dwt)->stream == stream);
     dwt->port("input") = image.on_device;
     dwt->data("output").stays_on_device = true;
@@ -212,7 +207,7 @@ TEST_CASE("on the caller's stream, nobody waits between its work and the operati
 
 TEST_CASE("an input on a device takes `auto` to that device, however small it is") {
   const Mirrored<float> signal({16});
-  const auto dwt = emulated_tools().create("dwt");
+  const auto dwt = registry_with_emulator().create("dwt");
   dwt->port("input") = signal.on_device;
   dwt->run();
   CHECK(backend_of(*dwt) == "emulated");

@@ -10,16 +10,10 @@ using namespace weft::test;
 
 namespace {
 
-/// A real GPU, if there is one, comes after the emulator, which has the same rank.
-const Registry& with_emulator() {
-  static const Registry both({paths::emulated, paths::plugins});
-  return both;
-}
-
 /// What a device would save on one thread, by the operation's estimate.
 double saving_of(const std::string& operation, const std::map<std::string, Data>& inputs) {
-  const Work work = with_emulator().estimate(operation, {}, inputs);
-  const PluginIndex& index = with_emulator().find("emulated")->library().index();
+  const Work work = registry_with_emulator().estimate(operation, {}, inputs);
+  const PluginIndex& index = registry_with_emulator().find("emulated")->library().index();
   return work.core_seconds - work.bytes * index.seconds_per_byte;
 }
 
@@ -52,8 +46,8 @@ TEST_SUITE_BEGIN("placement");
 TEST_CASE("with the usual overhead, only large jobs go to a GPU") {
   const auto backend_for = [](const char* operation, const Options& options,
                               const std::map<std::string, Data>& inputs) {
-    const Work work = with_emulator().estimate(operation, options, inputs);
-    return with_emulator().place(operation, {.threads = 2, .work = work}).backend;
+    const Work work = registry_with_emulator().estimate(operation, options, inputs);
+    return registry_with_emulator().place(operation, {.threads = 2, .work = work}).backend;
   };
   const auto blend_of = [](Index side) {
     const Data picture{shaped(dtype_of<std::uint8_t>(), {side, side, 3})};
@@ -76,9 +70,9 @@ TEST_CASE("with the usual overhead, only large jobs go to a GPU") {
 }
 
 TEST_CASE("an operation with no estimate, or with no other backend, goes by the ranks") {
-  CHECK(backend_of(*with_emulator().create("_primitives")) == "emulated");
+  CHECK(backend_of(*registry_with_emulator().create("_primitives")) == "emulated");
   CHECK(backend_of(*Registry({paths::emulated}).create("dwt")) == "emulated");
-  CHECK(backend_of(*with_emulator().create("dwt", {}, {.device = 1})) == "emulated");
+  CHECK(backend_of(*registry_with_emulator().create("dwt", {}, {.device = 1})) == "emulated");
 }
 
 TEST_CASE("an operation with the default placement moves at the first run that pays for it") {
@@ -89,7 +83,7 @@ TEST_CASE("an operation with the default placement moves at the first run that p
   const ScopedVariable cost("WEFT_START_SECONDS",
                             concat(saving_of("denoise", {{"input", {large}}}) / 2));
 
-  const auto denoise = with_emulator().create<Transform>("denoise", {}, {.threads = 1});
+  const auto denoise = registry_with_emulator().create<Transform>("denoise", {}, {.threads = 1});
   Tensor& input = denoise->port("input");
   input = small;
   denoise->run();
@@ -113,8 +107,9 @@ TEST_CASE("ranks that would choose differently take the same backend") {
   std::array<std::string, 2> backends;
   on_ranks(2, [&](const std::shared_ptr<Communicator>& ranks) {
     const Work work{.core_seconds = ranks->rank() == 0 ? 1e6 : 0};
-    backends[ranks->rank()] =
-        with_emulator().place_together("flip", {.communicator = ranks, .work = work}).backend;
+    backends[ranks->rank()] = registry_with_emulator()
+                                  .place_together("flip", {.communicator = ranks, .work = work})
+                                  .backend;
   });
   CHECK(join(backends) == "omp, omp");
 }

@@ -1,6 +1,8 @@
 // Runs the command with the emulated GPU on offer, and reads its report.
 #pragma once
 
+#include <weft/registry.hpp>
+
 #include <nlohmann/json.hpp>
 
 #include <cstdlib>
@@ -8,6 +10,12 @@
 #include "support/command_fixture.hpp"
 
 namespace weft::test {
+
+/// The emulator beside the real backends. A real GPU has the same rank, and comes after it.
+inline const Registry& registry_with_emulator() {
+  static const Registry both({paths::emulated, paths::plugins});
+  return both;
+}
 
 /// Sets an environment variable for as long as it lives.
 struct ScopedVariable {

@@ -31,7 +31,7 @@ bool has_other_band(const Data& array) {
   return array.tensor.shape(2) % 2 == 0 && has_alpha != nullptr && !*has_alpha;
 }
 
-bool is_negative(const Data& floats) {
+bool is_white_zero(const Data& floats) {
   return find_item<bool>(floats.attributes, "white-is-zero") != nullptr;
 }
 
@@ -105,7 +105,7 @@ std::optional<OwnedData> floats_for_holes(const Data& integers) {
 }
 
 OwnedData with_black_zero(OwnedData floats, ValueRange range) {
-  if (!is_negative(floats)) return floats;
+  if (!is_white_zero(floats)) return floats;
   OwnedData positive = rescale_picture(floats.tensor, {range.high, range.low}, range);
   positive.attributes = std::move(floats.attributes);
   return positive;
@@ -157,13 +157,14 @@ std::optional<OwnedData> converted_on_device(const OwnedData& data, PortKind fro
                                              const FileOptions& options,
                                              const DeviceSamples& device) {
   if (picks_labels(to, options) || !data.tensor.is_dense()) return std::nullopt;
-  // A host measures the floats that go into a picture.
-  const bool needs_reading =
-      to != PortKind::array && (from == PortKind::array || data.tensor.dtype().code == WEFT_FLOAT);
-  if (needs_reading && !device.can_read(data.tensor)) return std::nullopt;
-  if (from != PortKind::array || to == PortKind::array) return converted(data, from, to, options);
+  if (to == PortKind::array) return converted(data, from, to, options);
+  // The device must round an array, and find the extremes of a float picture.
+  const bool is_array = from == PortKind::array;
+  if ((is_array || data.tensor.dtype().code == WEFT_FLOAT) && !device.can_read(data.tensor))
+    return std::nullopt;
+  if (!is_array) return data;
 
-  if (!has_image_shape(data.tensor) || has_other_band(data) || is_negative(data))
+  if (!has_image_shape(data.tensor) || has_other_band(data) || is_white_zero(data))
     return std::nullopt;
   const weft_dtype meant = meant_type(data);
   if (meant.code == WEFT_FLOAT) return converted(data, from, to, options);

@@ -40,8 +40,8 @@ bool is_convertible(PortKind from, PortKind to);
 /// Converts data to another kind of port, as if it had gone through a lossless image file.
 OwnedData converted(const OwnedData& data, PortKind from, PortKind to, const FileOptions& options);
 
-/// As converted(), for data on a device. Returns nothing for data that only the host can convert or
-/// refuse: labels, negatives, extra bands, and integers with holes or far out of their range.
+/// As converted(), for data on a device. Returns nothing if only the host can convert or refuse the
+/// data. docs/cli.md lists those cases, under "Pipelines on a GPU".
 std::optional<OwnedData> converted_on_device(const OwnedData& data, PortKind from, PortKind to,
                                              const FileOptions& options,
                                              const DeviceSamples& device);

@@ -1,5 +1,7 @@
 #include <weft/remote.hpp>
 
+#include <weft/plugin_library.hpp>
+
 #include <algorithm>
 #include <utility>
 #include <vector>
@@ -35,7 +37,7 @@ void check_input(const weft_port& port, const Data& data) {
 /// Whether the tensor is a mask that the host has to convert, such as one of NumPy's int64.
 bool is_wide_mask(const weft_port& port, const Tensor& tensor) {
   return port.kind == WEFT_PORT_MASK && tensor.bytes() != nullptr && tensor.size() > 0 &&
-         tensor.raw().device.type == WEFT_DEVICE_CPU &&
+         !tensor.is_on_device() &&
          (tensor.dtype().code == WEFT_INT ||
           (tensor.dtype().code == WEFT_UINT && tensor.dtype().bits > 16));
 }
@@ -153,9 +155,7 @@ class Remote : public Base {
   [[nodiscard]] const InstanceContext* instance_context() const override { return &context_; }
 
   [[nodiscard]] const void* extension(const char* name) override {
-    const auto* instances = static_cast<const weft_instances*>(
-        calls_->extension != nullptr ? calls_->extension(calls_, WEFT_EXTENSION_INSTANCES)
-                                     : nullptr);
+    const auto* instances = extension_of<weft_instances>(*calls_, WEFT_EXTENSION_INSTANCES);
     return instances != nullptr ? instances->extension(self_.get(), name) : nullptr;
   }
 

@@ -23,7 +23,7 @@ class Multigrid final : public IterativeMethod {
   }
 
   Progress step() override {
-    const Index ahead = state_.iterations == 0 ? usual_iterations : 2 + state_.iterations / 4;
+    const Index ahead = state_.iterations == 0 ? usual_iterations : state_.next_batch_size();
     linear::iterate(ex_, system_, system_.state(), runs_ahead(ex_) ? ahead : 1);
     state_ = linear::read_state(ex_, system_.state());
     if (state_.status == linear::CgState::out_of_iterations) {

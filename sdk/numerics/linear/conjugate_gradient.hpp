@@ -41,6 +41,9 @@ struct CgState {
 
   [[nodiscard]] bool has_converged() const { return status == converged; }
 
+  /// How many more iterations to queue on a GPU, when those so far were too few.
+  [[nodiscard]] Index next_batch_size() const { return 2 + iterations / 4; }
+
   WEFT_KERNEL void test(double latest) {
     norm = latest;
     if (norm <= wanted_norm) {
@@ -137,7 +140,7 @@ CgState solve(Ex& ex, System& system, CgState* state, Index expected, const Meas
     measure(Store{&state->measured});
     const CgState copy = read_state(ex, state);
     if (copy.status != CgState::running) return copy;
-    count = 2 + copy.iterations / 4;
+    count = copy.next_batch_size();
   }
 }
 

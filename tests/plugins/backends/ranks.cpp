@@ -97,13 +97,6 @@ struct AddDistantRows {
   }
 };
 
-struct OneThread final : Team {
-  [[nodiscard]] int size() const override { return 1; }
-  void run(Index count, const std::function<void(Index)>& task) override {
-    for (Index i = 0; i < count; ++i) task(i);
-  }
-};
-
 }  // namespace
 
 TEST_SUITE_BEGIN("ranks");
@@ -116,7 +109,7 @@ TEST_CASE("a kernel that overlaps with an exchange sees the halos, and runs once
       const weft_host host{.communicator = &table,
                            .available_memory = [](void*) { return Index{5'000'000}; }};
       Context context(host);
-      CpuExecutor ex(context, std::make_unique<OneThread>(), Simd::baseline);
+      CpuExecutor ex(context, std::make_unique<SerialTeam>(), Simd::baseline);
       const Slab slab(ex, 1, {context.communicator(), std::vector<Index>(height, 1), 2}, 2);
       const auto value = [&](Index y) { return y >= 0 && y < height ? int(y * y + 1) : 0; };
       const Grid<int> from = slab.grid<int>();

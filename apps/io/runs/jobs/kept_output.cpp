@@ -17,8 +17,7 @@ formats::OwnedData whole_copy(const Data& parts, Communicator& ranks) {
   copy.memory.push_back(formats::find_original(parts));
   const auto complete = [&](Tensor& tensor) {
     if (!tensor) return;
-    if (tensor.raw().device.type != WEFT_DEVICE_CPU)
-      throw Error("the operation left an output on its device");
+    if (tensor.is_on_device()) throw Error("the operation left an output on its device");
     std::vector<std::byte> storage;
     const Tensor whole = gather(ranks, tensor, storage);
     tensor = copy.allocate(tensor.dtype(),

@@ -42,7 +42,7 @@ void OutputWriter::collect(const Data& data) {
     throw Error(concat("the ranks give different arrays for '", output_.port.name, "'"));
   }
   for (const Tensor* tensor : tensors) {
-    if (*tensor && tensor->raw().device.type != WEFT_DEVICE_CPU) {
+    if (tensor->is_on_device()) {
       throw Error(concat("the operation left '", output_.port.name, "' on its device"));
     }
   }

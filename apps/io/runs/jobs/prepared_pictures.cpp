@@ -94,8 +94,8 @@ PreparedPictures::PreparedPictures(const OperationInfo& info, Operation& operati
   }
   const std::optional<formats::ValueRange>& range = options.range;
   if (range != formats::ValueRange()) require_known_scale(pictures, range.has_value());
+  const auto scale = other_scale(options);
   for (const InputPicture& picture : pictures) {
-    const auto scale = other_scale(options);
     if (!scale || !picture.is_float) continue;
     rescale(*picture.port, *scale, {});
     applied_ = scale;

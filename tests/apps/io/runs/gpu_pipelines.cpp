@@ -140,7 +140,7 @@ TEST_CASE_FIXTURE(GpuPipeline, "of several NaNs, a GPU names the one that a CPU 
   io::write(folder / "holes.npy", PortKind::array, {Tensor(samples.data(), {80, 80})});
   const std::string keys =
       "source = 'grey.png'\ntarget = 'holes.npy'\nat = [3, 3]\noutput = 'o.npy'";
-  CHECK(refuse_steps(step("poisson", keys)).find("at 8,7") != std::string::npos);
+  CHECK(refuse_steps(step("poisson", keys)) == Containing{"at 8,7"});
 }
 
 TEST_CASE_FIXTURE(GpuPipeline, "an array is rounded into a picture on the device") {
@@ -179,8 +179,8 @@ TEST_CASE_FIXTURE(GpuPipeline, "a device clips a slight overshoot, and leaves mo
   CHECK(downloads(1) < few_bytes);
 
   // One sample is far out, and then many are a little.
-  CHECK(refuse_steps(ramp_as_target(0, 255, 400, as_bytes)).find("to 400") != std::string::npos);
-  CHECK(refuse_steps(ramp_as_target(-60, 255, 0, as_bytes)).find("from -60") != std::string::npos);
+  CHECK(refuse_steps(ramp_as_target(0, 255, 400, as_bytes)) == Containing{"to 400"});
+  CHECK(refuse_steps(ramp_as_target(-60, 255, 0, as_bytes)) == Containing{"from -60"});
 
   run_steps(ramp_as_target(0, 255, std::numeric_limits<float>::quiet_NaN(), as_bytes));
   CHECK(downloads(1) >= 4 * ramp_samples);
@@ -191,8 +191,8 @@ TEST_CASE_FIXTURE(GpuPipeline, "floats become a picture on the device, which che
     run_steps(ramp_as_target(-0.25, 2, corner, ""));
     CHECK(downloads(1) < few_bytes);
   }
-  CHECK(refuse_steps(ramp_as_target(3, 200, 255, "")).find("to 255") != std::string::npos);
-  CHECK(refuse_steps(ramp_as_target(-9, -2, -4, "")).find("from -9") != std::string::npos);
+  CHECK(refuse_steps(ramp_as_target(3, 200, 255, "")) == Containing{"to 255"});
+  CHECK(refuse_steps(ramp_as_target(-9, -2, -4, "")) == Containing{"from -9"});
 
   // The host brings floats from another scale.
   run_steps(ramp_as_target(3, 200, 255, "", "range = [0, 255]"));
