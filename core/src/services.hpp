@@ -30,7 +30,7 @@ class Services {
     return static_cast<const weft_queue*>(extension(WEFT_EXTENSION_QUEUE));
   }
 
-  /// What that device can do to floats for a host, or null.
+  /// The functions that round and measure floats on that device, or null.
   [[nodiscard]] const weft_samples* samples() const {
     return static_cast<const weft_samples*>(extension(WEFT_EXTENSION_SAMPLES));
   }

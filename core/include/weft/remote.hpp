@@ -23,7 +23,7 @@ struct InstanceContext {
   std::string backend{};
   const weft_stream* stream = nullptr;    ///< The device that the backend has lent, if it is known.
   const weft_queue* queue = nullptr;      ///< The queue of that device.
-  const weft_samples* samples = nullptr;  ///< What that device can do to floats for a host.
+  const weft_samples* samples = nullptr;  ///< Rounds and measures floats on that device.
   std::shared_ptr<void> services{};       ///< Kept alive until the instance has been destroyed.
   std::function<std::shared_ptr<const void>(const void*)> block_at{};  ///< As in Operation.
   Successor successor{};

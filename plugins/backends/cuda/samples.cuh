@@ -87,7 +87,7 @@ std::array<Word, 2> reduce_floats(Queue& queue, const Tensor& floats, Kernel ker
 template <class Float>
 std::array<double, 2> extremes(Queue& queue, const Tensor& floats) {
   const auto [negated_least, greatest] = reduce_floats<Float>(queue, floats, find_extremes<Float>);
-  return {0 - number_of(negated_least), number_of(greatest)};
+  return {0 - number_of(negated_least), number_of(greatest)};  // 0 - x is never -0.
 }
 
 template <class Pixel>

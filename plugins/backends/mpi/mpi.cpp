@@ -85,7 +85,8 @@ class World final : public Communicator {
   void cancel_exchanges() noexcept override { messages_.cancel(); }
 
   // Two ranks swap their values, which takes half the time of MPI's reduction and broadcast. Both
-  // get the same bits, since a + b is b + a.
+  // get the same bits, since a + b is b + a. Unlike Communicator's default, this reuses its buffer
+  // and adds with MPI's optimised loop.
   void all_reduce(std::span<float> values) override {
     if (ranks() != 2) return communicate([&] { messages_.all_reduce(values); });
     for (std::size_t at = 0; at < values.size(); at += received_.size()) {

@@ -65,7 +65,7 @@ Uuid enter_gpu_of(const float* memory) {
   return std::bit_cast<Uuid>(uuid);
 }
 
-bool has_each_its_own(std::vector<Uuid> gpus) {
+bool are_distinct_gpus(std::vector<Uuid> gpus) {
   std::ranges::sort(gpus);
   return gpus.front() != Uuid{} && std::ranges::adjacent_find(gpus) == gpus.end();
 }
@@ -108,7 +108,7 @@ bool Nccl::try_all_reduce(Communicator& ranks, std::span<float> values, weft_dev
   // This also shows that no rank has failed. NCCL would wait for one for ever, and hear no notice.
   const std::vector<Uuid> gpus =
       all_gather(ranks, device.type == WEFT_DEVICE_CUDA ? enter_gpu_of(values.data()) : Uuid{});
-  if (!has_each_its_own(gpus)) return false;
+  if (!are_distinct_gpus(gpus)) return false;
 
   if (session_ == nullptr) {
     may_be_usable_ = !on_any_rank(ranks, !nccl_library());

@@ -82,9 +82,9 @@ double reduce_own_packs(Ex& ex, const Particles& particles, Reduction reduction,
                 Rows{{kernel, particles.own()}});
 }
 
-/// Adapts a reduction's kernel(i) to whole rows, of which the last may pass `count`.
+/// Gives kernel(i) for i below `count`, and 0 for the rest of the last row.
 template <class Kernel>
-struct Below {
+struct ZeroPadded {
   Kernel kernel;
   Index count;
 
@@ -95,7 +95,7 @@ struct Below {
 template <Executor Ex, class Reduction, class Kernel>
 void reduce_own_packs_to(Ex& ex, const Particles& particles, Reduction reduction,
                          const Kernel& kernel, double* result) {
-  using Rows = InRows<Below<PerPack<pack_size<Ex>, Kernel>>>;
+  using Rows = InRows<ZeroPadded<PerPack<pack_size<Ex>, Kernel>>>;
   const Index packs = ceil_div(particles.own().size(), pack_size<Ex>);
   const Range rows{
       .x = {0, Rows::row_length}, .y = {0, ceil_div(packs, Rows::row_length)}, .cost = 10};

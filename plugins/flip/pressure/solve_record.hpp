@@ -1,4 +1,4 @@
-// What is kept of a linear solve that comes back in every sub-step.
+// The scalars of a linear solve that runs in every sub-step, and its last number of iterations.
 #pragma once
 
 #include <numerics/linear/conjugate_gradient.hpp>

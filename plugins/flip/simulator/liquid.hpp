@@ -123,8 +123,8 @@ class Liquid {
   std::vector<TimedStage> timed_stages_;
 
   StepTimes times_;
-  double max_speed_ = 0;        // Of the particles.
-  double max_flux_ = 0;         // That the last pressure has left.
+  double max_speed_ = 0;        // The speed of the fastest particle.
+  double max_flux_ = 0;         // The largest flux after the last pressure solve.
   bool has_projected_ = false;  // Since the particles last moved.
   double speed_scale_ = 0;      // The speed that the solves' absolute tolerances are relative to.
 };

@@ -47,7 +47,7 @@ struct MeasureLevels {
     return equal <= 3 && highest > level;
   }
 
-  /// Those of the columns whose pixels are not on the border.
+  /// The part of `columns` in row y that is not on the mask's border.
   [[nodiscard]] Interval inner_part(Interval columns, Index y) const {
     const Rectangle& place = mask.pixels.place;
     return place.y.grown(-1).contains(y) ? columns & place.x.grown(-1) : Interval{};

@@ -53,7 +53,7 @@ struct Architecture {
   /// The number of floats in one sample's input and in the outputs of all layers.
   [[nodiscard]] Index activation_size() const;
 
-  /// Those of one sample's forward pass.
+  /// The multiply-adds of one sample's forward pass.
   [[nodiscard]] Index multiply_adds() const;
 
   /// Orthogonal weights, which are small for the policy's outputs, and zero biases.

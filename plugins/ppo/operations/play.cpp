@@ -62,7 +62,7 @@ struct PlayBuffers {
   EnvironmentBuffers environment;
   Agent agent;
   Buffer<float> nan_flags;
-  Buffer<double> squares;  ///< The sums of those of the observations, and of `nan_flags`.
+  Buffer<double> squares;  ///< The sums of squares of the observations and of `nan_flags`.
 };
 
 // Environment i of n plays episodes i, i + n and so on. To count the first episodes that end would

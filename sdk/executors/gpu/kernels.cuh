@@ -89,7 +89,7 @@ __global__ void __launch_bounds__(reduction_lanes, 1)
   if (threadIdx.x == 0) results[blockIdx.x] = result;
 }
 
-/// Where the blocks of reduce_all_rows() meet.
+/// The global memory in which the blocks of reduce_all_rows() leave their results.
 struct RowResults {
   volatile double* values;  ///< Volatile, since another block has written them during the kernel.
   unsigned* finished;       ///< Counts the blocks. It is 0 before and after the kernel.

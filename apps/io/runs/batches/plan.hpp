@@ -6,7 +6,7 @@
 
 namespace weft::io {
 
-/// A typical file, and how many times its work each rank has.
+/// A typical file of a batch. Each rank's share of the batch is `times` that file's work.
 struct BatchSample {
   Index file;
   double times;

@@ -31,7 +31,7 @@ class KeptOutput {
   formats::OwnedData converted(PortKind from, PortKind to, const formats::FileOptions& options,
                                bool takes_device_memory);
 
-  /// Of floats that converted() has left on the device.
+  /// The least and the greatest sample of a float picture that converted() has left on the device.
   [[nodiscard]] formats::ValueRange extremes() const;
 
   /// Downloads it at the first call, if it is on a device. A single array is dense.

@@ -8,7 +8,7 @@
 namespace weft::io {
 namespace {
 
-/// An array with no elements that is as large as the largest input, and stands for a step's output.
+/// A guess at a step's output: a tensor with the size of the largest input, but with no memory.
 Tensor like_largest(const std::map<std::string, Data>& inputs) {
   Tensor largest;
   for (const auto& [port, data] : inputs) {

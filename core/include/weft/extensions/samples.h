@@ -11,7 +11,8 @@
 
 #define WEFT_EXTENSION_SAMPLES "weft.samples/1"
 
-/* By how many levels rounded samples were clipped. A NaN counts as 2^20, and none as more. */
+/* The levels that clipping has cut off rounded samples. One sample counts for at most 2^20 levels,
+ * and a NaN counts for exactly that. */
 typedef struct weft_clipping {
   int64_t worst, total;
 } weft_clipping;
