@@ -46,7 +46,14 @@ TEST_CASE_FIXTURE(LongBake, "each row of the table is written once in each repea
 
 TEST_CASE_FIXTURE(LongBake, "a full disk leaves no half row, and the bake can be resumed") {
   const Words bake{paths::build + "/bin/weft", "run", "scene.toml"};
-  const Outcome full = Process(Words{"prlimit", "--fsize=4000"} + bake, folder.path()).wait();
+  // Rows contain timings, so now and then a whole row ends exactly at the limit. Such a run has no
+  // half row to remove, and is repeated.
+  Outcome full;
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    std::filesystem::remove_all(folder / "out");
+    full = Process(Words{"prlimit", "--fsize=4000"} + bake, folder.path()).wait();
+    if (table().size() != 4000 || !table().ends_with('\n')) break;
+  }
   CHECK(full.err == Containing{"cannot write 'out/frames.csv': File too large"});
   CHECK(table().size() < 4000);
   CHECK(table().ends_with('\n'));
