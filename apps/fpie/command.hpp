@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "common/fpie_backends.hpp"
+
 namespace weft::fpie {
 
 struct Command {
@@ -28,23 +30,6 @@ Command parse_command(const std::vector<std::string>& words);
 /// The value of -b, however wrong the other words are.
 std::string backend_named_in(const std::vector<std::string>& words);
 
-/// Whether it is `mpi`, or `mpi+LOCAL`.
-bool is_mpi(const std::string& backend);
-
 void print_usage();
-
-/// One of fpie's backends, and the one of Weft's that stands in for it.
-struct StandIn {
-  std::string name;
-  std::string backend;
-  bool always_jacobi = false;
-};
-
-/// The backends that can run here, in fpie's order.
-std::vector<StandIn> stand_ins(const Registry& registry);
-
-/// With an empty name, it takes the first usable of cuda, openmp and gcc. Throws with the reason if
-/// the backend cannot run.
-StandIn choose_stand_in(const Registry& registry, const std::string& name);
 
 }  // namespace weft::fpie

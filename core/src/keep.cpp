@@ -9,6 +9,13 @@
 namespace weft {
 namespace {
 
+std::vector<Tensor*> tensors_in(Data& data) {
+  std::vector<Tensor*> tensors;
+  if (data.tensor) tensors.push_back(&data.tensor);
+  for (auto& named : data.arrays) tensors.push_back(&named.second);
+  return tensors;
+}
+
 void keep_on_host(const Operation& operation, Tensor& tensor, KeptData& kept) {
   if (auto block = operation.block_at(tensor.bytes())) {
     kept.memory.push_back(std::move(block));
@@ -25,7 +32,7 @@ void keep_on_host(const Operation& operation, Tensor& tensor, KeptData& kept) {
 }
 
 /// The tensors keep their strides. Those that are views of one array come in one transfer.
-void download(const weft_queue& queue, std::vector<Tensor*> tensors, KeptData& kept) {
+void download_with(const weft_queue& queue, std::vector<Tensor*> tensors, KeptData& kept) {
   const auto start_of = [](const Tensor* tensor) { return tensor->extent().data(); };
   std::ranges::sort(tensors, {}, start_of);
   std::vector<weft_transfer> transfers;
@@ -47,27 +54,26 @@ void download(const weft_queue& queue, std::vector<Tensor*> tensors, KeptData& k
 
 }  // namespace
 
+void download(const Operation& operation, KeptData& data) {
+  std::vector<Tensor*> on_device;
+  for (Tensor* tensor : tensors_in(data)) {
+    if (tensor->size() == 0) *tensor = tensor->moved_to(nullptr);
+    if (tensor->is_on_device()) on_device.push_back(tensor);
+  }
+  if (on_device.empty()) return;
+  const abi::InstanceContext* context = operation.instance_context();
+  if (context == nullptr || context->queue == nullptr)
+    throw InputError("an array lies on a device, and cannot be kept");
+  download_with(*context->queue, std::move(on_device), data);
+}
+
 KeptData keep(Operation& operation, const std::string& port) {
   KeptData kept{operation.data(port), {}};
   kept.require_made();
-  std::vector<Tensor*> on_device;
-  const auto hold = [&](Tensor& tensor) {
-    if (tensor.size() == 0) {
-      tensor = tensor.moved_to(nullptr);
-    } else if (tensor.is_on_device()) {
-      on_device.push_back(&tensor);
-    } else {
-      keep_on_host(operation, tensor, kept);
-    }
-  };
-  if (kept.tensor) hold(kept.tensor);
-  for (auto& named : kept.arrays) hold(named.second);
-  if (on_device.empty()) return kept;
-
-  const abi::InstanceContext* context = operation.instance_context();
-  if (context == nullptr || context->queue == nullptr)
-    throw InputError(concat("the output '", port, "' lies on a device, and cannot be kept"));
-  download(*context->queue, std::move(on_device), kept);
+  for (Tensor* tensor : tensors_in(kept)) {
+    if (tensor->size() > 0 && !tensor->is_on_device()) keep_on_host(operation, *tensor, kept);
+  }
+  download(operation, kept);
   return kept;
 }
 

@@ -20,8 +20,10 @@ void* OutputPool::allocate(Index bytes, int sharers) {
     block.is_released = false;
     return block.memory.get();
   }
-  std::erase_if(blocks_, [](const Block& block) { return block.is_released; });
-  if (const Index available = available_memory(sharers); bytes > available) {
+  forget_released_blocks(bytes);
+  constexpr Index least_checked_bytes = 1 << 20;  // Asking the system takes longer than a small run.
+  if (const Index available = bytes < least_checked_bytes ? bytes : available_memory(sharers);
+      bytes > available) {
     constexpr Index megabyte = 1'000'000;
     throw InputError(concat("an output needs ", (bytes + megabyte - 1) / megabyte,
                             " MB of memory and ", available / megabyte,
@@ -30,6 +32,17 @@ void* OutputPool::allocate(Index bytes, int sharers) {
   const auto unmap = [bytes](std::byte* memory) { unmap_pages(memory, bytes); };
   blocks_.push_back({{map_pages(bytes), unmap}, bytes});
   return blocks_.back().memory.get();
+}
+
+// A caller often keeps each result until it has the next. Two blocks can then take turns, so the
+// newest block of this size stays, although the caller still has it.
+void OutputPool::forget_released_blocks(Index bytes) {
+  const std::byte* newest = nullptr;
+  for (const Block& block : blocks_) {
+    if (block.is_released && block.bytes == bytes) newest = block.memory.get();
+  }
+  std::erase_if(
+      blocks_, [&](const Block& block) { return block.is_released && block.memory.get() != newest; });
 }
 
 void OutputPool::release(void* address) noexcept {

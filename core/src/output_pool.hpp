@@ -27,6 +27,8 @@ class OutputPool {
     bool is_released = false;
   };
 
+  void forget_released_blocks(Index bytes);
+
   std::vector<Block> blocks_;
 };
 

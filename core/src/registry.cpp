@@ -1,5 +1,6 @@
 #include <weft/registry.hpp>
 
+#include <weft/embedding.hpp>
 #include <weft/options.hpp>
 #include <weft/system.hpp>
 
@@ -29,6 +30,8 @@ std::set<fs::path> libraries_at(const fs::path& path) {
 
 std::vector<fs::path> plugin_search_path(std::vector<fs::path> first) {
   std::vector<fs::path> search_path = std::move(first);
+  const std::optional<Embedding> host = embedding();
+  if (host) search_path.insert(search_path.end(), host->plugins.begin(), host->plugins.end());
   const char* variable = std::getenv("WEFT_PLUGIN_PATH");
   std::istringstream entries(variable != nullptr ? variable : "");
   for (std::string entry; std::getline(entries, entry, ':');) {
@@ -36,8 +39,9 @@ std::vector<fs::path> plugin_search_path(std::vector<fs::path> first) {
     if (!entry.empty()) search_path.emplace_back(entry);
   }
   // A program that links the library may live anywhere, so the library's folder is the fallback.
-  for (const fs::path& installed :
-       {program_path().parent_path().parent_path() / "lib/weft", library_folder() / "weft"}) {
+  const fs::path beside_program =
+      host ? fs::path() : program_path().parent_path().parent_path() / "lib/weft";
+  for (const fs::path& installed : {beside_program, library_folder() / "weft"}) {
     if (std::error_code ignored; fs::is_directory(installed, ignored)) {
       search_path.push_back(installed);
       break;

@@ -1,5 +1,6 @@
 #include "services.hpp"
 
+#include <weft/embedding.hpp>
 #include <weft/options.hpp>
 #include <weft/system.hpp>
 
@@ -82,7 +83,10 @@ weft_descriptions Services::descriptions_table() {
 const void* Services::extension(const char* name) const {
   if (std::string_view(name) == WEFT_EXTENSION_ALLOCATOR) return &allocator_;
   if (std::string_view(name) == WEFT_EXTENSION_DESCRIPTIONS) return &descriptions_;
-  return lender_ != nullptr ? lender_->extension(resources_.get(), name) : nullptr;
+  const void* lent = lender_ != nullptr ? lender_->extension(resources_.get(), name) : nullptr;
+  if (lent != nullptr) return lent;
+  const std::optional<Embedding> host = embedding();
+  return host && host->extension != nullptr ? host->extension(name) : nullptr;
 }
 
 void Services::open_resources() {

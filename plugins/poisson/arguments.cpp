@@ -3,21 +3,24 @@
 #include <algorithm>
 
 namespace weft::poisson {
+namespace {
 
-void Arguments::describe(Schema<Arguments>& schema) {
-  using A = Arguments;
-  schema.input("source", &A::source, PortKind::image, "the image that the patch comes from")
+template <class A>
+void declare(Schema<A>& schema) {
+  using TensorPort = Tensor A::*;
+  using DataPort = Data A::*;
+  schema.input("source", TensorPort{&A::source}, PortKind::image, "the image that the patch comes from")
       .flag('s')
       .also_on_device();
   schema
-      .input("mask", &A::mask, PortKind::mask,
+      .input("mask", TensorPort{&A::mask}, PortKind::mask,
              "selects the patch; without it, the source's alpha does, or else all of the source")
       .flag('m')
       .optional();
-  schema.input("target", &A::target, PortKind::image, "the image that the patch goes into")
+  schema.input("target", DataPort{&A::target}, PortKind::image, "the image that the patch goes into")
       .flag('t')
       .also_on_device();
-  schema.output("output", &A::output, PortKind::image, "the target with the patch blended in")
+  schema.output("output", DataPort{&A::output}, PortKind::image, "the target with the patch blended in")
       .flag('o')
       .also_on_device();
 
@@ -59,6 +62,39 @@ void Arguments::describe(Schema<Arguments>& schema) {
       .option("mpi-sync-interval", &A::sync_interval,
               "the most sweeps between exchanges among ranks; it changes only the speed")
       .range(1);
+}
+
+}  // namespace
+
+void Arguments::describe(Schema<Arguments>& schema) { declare(schema); }
+
+void DropInArguments::describe(Schema<DropInArguments>& schema) {
+  using Port = Tensor DropInArguments::*;
+  declare(schema);
+  schema
+      .input("weights", Port{&Arguments::weights}, PortKind::image,
+             "the source's share of the gradient at each pixel; max then mixes as OpenCV does")
+      .optional();
+  schema
+      .input("until", Port{&Arguments::until}, PortKind::array,
+             "the sweep at which to measure the residual next; the host may raise it between steps")
+      .optional();
+}
+
+void Arguments::check_drop_in_inputs() const {
+  if (until && !(until.holds<Index>() && until.size() == 1))
+    throw InputError("the input 'until' must be one int64");
+  if (!weights) return;
+  const Tensor& pixels = target.tensor;
+  const auto fits = [&](const Tensor& picture, Index most_channels) {
+    return picture.holds<std::uint8_t>() && picture.shape(0) == pixels.shape(0) &&
+           picture.shape(1) == pixels.shape(1) && picture.shape(2) % 2 == 1 &&
+           picture.shape(2) <= most_channels;
+  };
+  if (!fits(pixels, 3) || !fits(source, pixels.shape(2)) || !fits(weights, 1) ||
+      at != std::array{0, 0} || from) {
+    throw InputError("with weights, the pictures must be uint8 without alpha, and lie on each other");
+  }
 }
 
 void Arguments::check() const {

@@ -29,12 +29,22 @@ struct Arguments {
   int residual_interval = 0;
   std::optional<int> sync_interval;
 
+  Tensor weights, until;  ///< Only DropInArguments declares these.
+
   static void describe(Schema<Arguments>& schema);
 
   /// Throws InputError for an option that the method cannot honour.
   void check() const;
 
+  /// Throws InputError if `weights` or `until` does not fit the other inputs.
+  void check_drop_in_inputs() const;
+
   [[nodiscard]] double core_seconds() const;
+};
+
+/// Those of `_poisson`, which does what OpenCV's and fpie's Python interfaces need in addition.
+struct DropInArguments : Arguments {
+  static void describe(Schema<DropInArguments>& schema);
 };
 
 }  // namespace weft::poisson

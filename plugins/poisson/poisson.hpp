@@ -15,7 +15,7 @@
 namespace weft::poisson {
 
 template <Executor Ex>
-class Poisson final : public Solver {
+class Poisson : public Solver {
  public:
   using Arguments = poisson::Arguments;
 
@@ -26,6 +26,7 @@ class Poisson final : public Solver {
 
   void start() override {
     run_.reset();
+    arguments_.check_drop_in_inputs();
     Region region(ex_, arguments_, context_);
     Decomposition decomposition(arguments_, region, context_.communicator());
     reserve_memory(ex_.arena(), arguments_, region, decomposition, Ex::shares_host_memory);

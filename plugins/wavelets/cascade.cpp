@@ -42,8 +42,7 @@ std::array<Interval, 2> ends_of(Interval rows, Interval interior) {
 Cascade::Cascade(Kernels& kernels, Communicator& ranks, const Layout& layout, weft_dtype dtype,
                  Variant variant)
     : kernels_(kernels), ranks_(ranks), layout_(layout), dtype_(dtype), variant_(variant) {
-  std::vector<double> taps = layout.bank().analysis_taps();
-  for (const double tap : layout.bank().synthesis_taps()) taps.push_back(tap);
+  const std::vector<double> taps = layout.bank().taps();
   taps_ = kernels.allocate(Storage::scratch, dtype, {2, std::ssize(taps) / 2});
   std::vector<std::byte> rounded(taps_.storage->size());
   convert_run(taps.data(), dtype_of<double>(), 0, rounded.data(), dtype, std::ssize(taps));

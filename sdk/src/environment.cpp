@@ -140,6 +140,8 @@ void Environment::check_actions() {
   const Tensor& given = arguments_.actions.tensor;
   has_device_ports_ = given.is_on_device();
   if (!given) return;
+  if (has_device_ports_ && pauses_after_end())
+    throw InputError("--autoreset next-step needs the actions in host memory");
   const Tensor wanted = spaces_.actions(nullptr, arguments_.environments);
   if (given.shape(0) != wanted.shape(0) || given.shape(1) != wanted.shape(1) || given.ndim() > 2) {
     throw InputError(concat("the actions must have the shape ", join(wanted.shape(), "x"), ", not ",
@@ -167,8 +169,8 @@ void Environment::read_actions() {
     const Index pitch = given.stride(0);
     for (Index i = 0; i < batch_.count && spaces_.choices > 0; ++i) {
       const auto choice = static_cast<double>(actions[i * pitch]);
-      if (choice < 0 || choice >= static_cast<double>(spaces_.choices) ||
-          std::trunc(choice) != choice)
+      const bool is_whole = std::is_integral_v<T> || std::trunc(choice) == choice;
+      if (choice < 0 || choice >= static_cast<double>(spaces_.choices) || !is_whole)
         throw InputError(concat("an action must be a whole number from 0 to ", spaces_.choices - 1,
                                 ", not ", choice));
       static_cast<std::int32_t*>(converted)[i] = static_cast<std::int32_t>(choice);
@@ -187,12 +189,25 @@ void Environment::read_actions() {
 Progress Environment::step() {
   if (arguments_.actions) read_actions();
   ++steps_;
+  if (pauses_after_end() && memory_->is_host()) swap_final_observations(batch_);
   advance(batch_);
   download_outputs();
+  if (pauses_after_end()) swap_final_observations(memory_->is_host() ? batch_ : host_batch_);
   const Index last = arguments_.steps;
   return {.done = steps_ == last,
           .fraction = last > 0 ? static_cast<double>(steps_) / static_cast<double>(last) : 0,
           .metrics = {}};
+}
+
+/// Swaps the first observation of each new episode with the last of the one that has just ended.
+void Environment::swap_final_observations(const Batch& batch) const {
+  const Index bytes = spaces_.observation_bytes();
+  for (Index i = 0; i < batch.count; ++i) {
+    if ((batch.terminated[i] | batch.truncated[i]) == 0) continue;
+    std::byte* const shown = static_cast<std::byte*>(batch.observations) + i * bytes;
+    std::swap_ranges(shown, shown + bytes,
+                     static_cast<std::byte*>(batch.final_observations) + i * bytes);
+  }
 }
 
 void Environment::download_outputs() {

@@ -19,4 +19,8 @@ struct KeptData : Data {
 /// a GPU is downloaded. Throws InputError for an output that was not made.
 KeptData keep(Operation& operation, const std::string& port);
 
+/// Replaces the tensors that lie on the operation's GPU by copies in host memory. Throws InputError
+/// if there are some, and the operation runs on no GPU.
+void download(const Operation& operation, KeptData& data);
+
 }  // namespace weft

@@ -6,6 +6,7 @@ namespace weft::environments::cartpole {
 // It is defined here so that it is compiled once, and not for each family.
 void CartPoleArguments::describe(Schema<CartPoleArguments>& schema) {
   EnvironmentArguments::describe(schema);
+  declare_autoreset(schema);
 }
 
 void draw_picture(Canvas& canvas, const State& state) {

@@ -58,7 +58,12 @@ class CartPole final : public Environment {
   void reset(const Batch& batch) override { advance(batch); }
 
   void advance(const Batch& batch) override {
-    for_each_index(ex_, batch.count, Step{batch, states_, seed(), first(), steps()}, 8);
+    const Step step{batch, states_, seed(), first(), steps()};
+    if (pauses_after_end()) {
+      for_each_index(ex_, batch.count, PausingAfterEnd<Step>{step}, 8);
+    } else {
+      for_each_index(ex_, batch.count, step, 8);
+    }
   }
 
   bool roll_out(const Batch& batch, const weft_rollout& rollout) override {

@@ -14,6 +14,21 @@ inline constexpr double push_force = 10, dt = 0.02;
 inline constexpr double max_x = 2.4, max_angle = 12 * 2 * std::numbers::pi / 360;
 inline constexpr Index max_steps = 500;
 
+// An episode ends when the pole passes `max_angle`, and up to there these Taylor series are exact
+// to rounding. They are several times as quick as the C library, and the same on every machine.
+
+WEFT_KERNEL inline double small_sine(double x) {
+  const double s = x * x;
+  const double tail = 1.0 / 362880 - s * (1.0 / 39916800);
+  return x - x * s * (1.0 / 6 - s * (1.0 / 120 - s * (1.0 / 5040 - s * tail)));
+}
+
+WEFT_KERNEL inline double small_cosine(double x) {
+  const double s = x * x;
+  const double tail = 1.0 / 40320 - s * (1.0 / 3628800 - s * (1.0 / 479001600));
+  return 1 - s * (1.0 / 2 - s * (1.0 / 24 - s * (1.0 / 720 - s * tail)));
+}
+
 struct State {
   double x, velocity, angle, angular_velocity;
   Index steps;
@@ -28,8 +43,8 @@ struct State {
 
   /// The state after one explicit Euler step.
   [[nodiscard]] WEFT_KERNEL State next(double force) const {
-    const double sine = std::sin(angle);
-    const double cosine = std::cos(angle);
+    const double sine = small_sine(angle);
+    const double cosine = small_cosine(angle);
     const double q =
         (force + pole_mass * half_length * angular_velocity * angular_velocity * sine) / total_mass;
     const double angular_acceleration =

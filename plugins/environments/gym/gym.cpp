@@ -1,12 +1,12 @@
 // Gymnasium's environments, in a Python child process for each thread. Nothing of Python's is
-// linked, so a game can neither end Weft's process nor bring its licence into it.
+// linked, so a game can neither end Weft's process nor bring its licence into it. If the host is
+// Python itself, it runs the environments that only it knows.
 #include <weft/sdk/environment.hpp>
 #include <weft/sdk/plugin.hpp>
 #include <weft/sdk/random.hpp>
 
 #include <sched.h>
 #include <charconv>
-#include <list>
 #include <sstream>
 
 #include "worker.hpp"
@@ -36,6 +36,7 @@ class Gym final : public Environment {
       schema.option("id", &Arguments::id, "the environment's ID, as gymnasium.make() takes it")
           .required();
       EnvironmentArguments::describe(schema);
+      declare_autoreset(schema);
     }
   };
 
@@ -43,28 +44,41 @@ class Gym final : public Environment {
       : Environment(arguments, context), arguments_(arguments), context_(context) {}
 
  private:
-  /// A child process, and the rows of the batch that it steps.
+  /// A server, and the rows of the batch that it steps.
   struct Shard {
-    Shard(Interval range, const Arguments& arguments, bool draws, Index memory)
-        : rows(range),
-          worker({arguments.id, concat(range.size()), draws ? "1" : "0", concat(memory)}) {}
-
     Interval rows;
-    Worker worker;
+    std::unique_ptr<Channel> channel;
   };
 
-  // The child processes are kept from one start to the next, unless a request to one has failed.
+  void open_shards() {
+    const Interval all{0, arguments_.environments};
+    const auto* python = context_.extension<weft_python>(WEFT_EXTENSION_PYTHON);
+    if (auto channel = python != nullptr ? open_in_host(*python, arguments_.id) : nullptr) {
+      shards_.push_back({all, std::move(channel)});
+      return;
+    }
+    const bool is_named = python != nullptr && *python->executable != '\0';
+    const auto count = lesser<Index>(context_.threads(), all.size());
+    for (Index i = 0; i < count; ++i) {
+      shards_.push_back(
+          {all.part(i, count), std::make_unique<Worker>(is_named ? python->executable : "python3")});
+    }
+  }
+
+  // The servers are kept from one start to the next, unless a request to one has failed.
   Spaces spaces() override {
     const bool draws = arguments_.picture.is_wanted;
     if (are_workers_ready_ && draws == draws_) return spaces_;
+    are_workers_ready_ = false;
     shards_.clear();
     draws_ = draws;
-    const auto count = lesser<Index>(context_.threads(), arguments_.environments);
-    const Index memory = context_.available_memory() / count;
-    for (Index i = 0; i < count; ++i)
-      shards_.emplace_back(Interval{0, arguments_.environments}.part(i, count), arguments_,
-                           draws && i == 0, memory);
-    gather([&](Interval /*rows*/, Worker& worker) {
+    open_shards();
+    const Index memory = context_.available_memory() / std::ssize(shards_);
+    for (auto& [rows, channel] : shards_) {
+      channel->request('m', concat(rows.size(), ' ', draws && rows.begin == 0, ' ',
+                                   pauses_after_end(), ' ', memory, ' ', arguments_.id));
+    }
+    gather([&](Interval /*rows*/, Channel& worker) {
       const auto header = numbers_in<double>(worker.read_text());
       spaces_ = {.observation = numbers_in<Index>(worker.read_text()),
                  .has_pixels = header.at(0) != 0,
@@ -83,14 +97,14 @@ class Gym final : public Environment {
     std::vector<std::uint32_t> seeds(batch.count);
     for (Index i = 0; i < batch.count; ++i) seeds[i] = random_bits(seed(), first() + i) >> 33U;
     scatter('r', seeds.data(), 4);
-    gather([&](Interval rows, Worker& worker) {
+    gather([&](Interval rows, Channel& worker) {
       read_observations(worker, batch.observations, rows);
     });
   }
 
   void advance(const Batch& batch) override {
     scatter('s', batch.actions, 4 * spaces_.action_size());
-    gather([&](Interval rows, Worker& worker) {
+    gather([&](Interval rows, Channel& worker) {
       worker.read(batch.rewards + rows.begin, 4 * rows.size());
       worker.read(batch.terminated + rows.begin, rows.size());
       worker.read(batch.truncated + rows.begin, rows.size());
@@ -103,7 +117,7 @@ class Gym final : public Environment {
   }
 
   Tensor draw() override {
-    Worker& worker = shards_.front().worker;
+    Channel& worker = *shards_.front().channel;
     are_workers_ready_ = false;
     worker.request('d');
     worker.await_answer();
@@ -117,30 +131,31 @@ class Gym final : public Environment {
   /// Sends every worker its rows of `data`. The workers then run at the same time.
   void scatter(char request, const void* data, Index row_bytes) {
     are_workers_ready_ = false;
-    for (auto& [rows, worker] : shards_)
-      worker.request(request, static_cast<const char*>(data) + rows.begin * row_bytes,
-                     rows.size() * row_bytes);
+    for (auto& [rows, channel] : shards_) {
+      channel->request(request, std::string_view(static_cast<const char*>(data) + rows.begin * row_bytes,
+                                                 rows.size() * row_bytes));
+    }
   }
 
   /// Calls read(rows, worker) for each worker, once that has answered.
   template <class Read>
   void gather(const Read& read) {
     are_workers_ready_ = false;
-    for (auto& [rows, worker] : shards_) {
-      worker.await_answer();
-      read(rows, worker);
+    for (auto& [rows, channel] : shards_) {
+      channel->await_answer();
+      read(rows, *channel);
     }
     are_workers_ready_ = true;
   }
 
-  void read_observations(Worker& worker, void* all, Interval rows) const {
+  void read_observations(Channel& worker, void* all, Interval rows) const {
     const Index bytes = spaces_.observation_bytes();
     worker.read(static_cast<char*>(all) + rows.begin * bytes, rows.size() * bytes);
   }
 
   Arguments& arguments_;
   Context& context_;
-  std::list<Shard> shards_;
+  std::vector<Shard> shards_;
   bool are_workers_ready_ = false, draws_ = false;
   Spaces spaces_;
   double fps_ = 30;

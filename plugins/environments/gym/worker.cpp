@@ -56,7 +56,7 @@ Worker::Descriptor::~Descriptor() {
   if (number >= 0) close(number);
 }
 
-Worker::Worker(const std::vector<std::string>& arguments) {
+Worker::Worker(const char* usual_python) {
   std::array<int, 2> ends{};
   checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "make a socket");
   Descriptor childs_end;
@@ -70,9 +70,8 @@ Worker::Worker(const std::vector<std::string>& arguments) {
   kill_pipe_.number = ends[1];
 
   const char* named = std::getenv("WEFT_PYTHON");
-  std::vector<std::string> words{named != nullptr && *named != '\0' ? named : "python3", "-c",
+  std::vector<std::string> words{named != nullptr && *named != '\0' ? named : usual_python, "-c",
                                  launcher, worker_source};
-  words.insert(words.end(), arguments.begin(), arguments.end());
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
 
@@ -138,12 +137,13 @@ void Worker::report_death() {
                      ')', last.empty() ? "" : "; it last printed: " + last));
 }
 
-void Worker::request(char letter, const void* data, Index bytes) {
-  std::string message{letter};
-  if (bytes > 0) message.append(static_cast<const char*>(data), bytes);
-  for (std::size_t sent = 0; sent < message.size();) {
+void Worker::send(const std::string& message) {
+  const Index length = std::ssize(message);
+  const std::string framed =
+      std::string(reinterpret_cast<const char*>(&length), sizeof length) + message;
+  for (std::size_t sent = 0; sent < framed.size();) {
     const ssize_t count =
-        send(socket_.number, &message[sent], message.size() - sent, MSG_NOSIGNAL | MSG_DONTWAIT);
+        ::send(socket_.number, &framed[sent], framed.size() - sent, MSG_NOSIGNAL | MSG_DONTWAIT);
     if (count < 0 && errno != EAGAIN) report_death();
     if (count < 0) wait_for(POLLOUT);
     sent += std::max<ssize_t>(count, 0);
@@ -158,21 +158,6 @@ void Worker::read(void* to, Index bytes) {
     if (count < 0) wait_for(POLLIN);
     got += std::max<ssize_t>(count, 0);
   }
-}
-
-std::string Worker::read_text() {
-  Index length = 0;
-  read(&length, sizeof length);
-  std::string text(length, '\0');
-  read(text.data(), length);
-  return text;
-}
-
-void Worker::await_answer() {
-  char status = 0;
-  read(&status, 1);
-  if (status == WEFT_BAD_INPUT) throw InputError(read_text());
-  if (status != WEFT_OK) throw Error(read_text());
 }
 
 }  // namespace weft::gym

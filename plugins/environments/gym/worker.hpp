@@ -1,33 +1,22 @@
 // A Python child process that runs worker.py, and the socket to it.
 #pragma once
 
-#include <weft/tensor.hpp>
-
 #include <sys/types.h>
 #include <string>
-#include <vector>
+
+#include "channel.hpp"
 
 namespace weft::gym {
 
 /// If the child has died, each call throws Error with the last line that the child printed. The
 /// child and its process group end when this object is destroyed or this process ends in any way.
-class Worker {
+class Worker final : public Channel {
  public:
-  /// Starts the Python that WEFT_PYTHON names, or else python3.
-  explicit Worker(const std::vector<std::string>& arguments);
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
-  ~Worker();
+  /// Starts the Python that WEFT_PYTHON names, or else `usual_python`.
+  explicit Worker(const char* usual_python);
+  ~Worker() override;
 
-  void request(char letter, const void* data = nullptr, Index bytes = 0);
-
-  /// Reads the weft_status that begins an answer. If that is a failure, throws the child's message.
-  void await_answer();
-
-  void read(void* to, Index bytes);
-
-  /// Reads a length of eight bytes, and then a text of that length.
-  std::string read_text();
+  void read(void* to, Index bytes) override;
 
  private:
   /// A file descriptor that is closed on destruction.
@@ -39,6 +28,8 @@ class Worker {
     Descriptor& operator=(const Descriptor&) = delete;
     ~Descriptor();
   };
+
+  void send(const std::string& message) override;
 
   /// Checks without waiting, and without reaping the child.
   [[nodiscard]] bool has_ended() const;

@@ -1,38 +1,29 @@
-"""Hosts some Gymnasium environments for the gym plugin, over the socket on descriptor 3.
+"""A server of Gymnasium environments for the gym plugin. The Python package has it too.
 
-Arguments: the id, the count, 1 to draw pictures, and the bytes of memory that it may take. A
-request is a letter and its arrays, and its answer is a status byte and its arrays; worker.hpp has
-the statuses. Arrays are raw and dense. Descriptor 4 must stay open: worker.cpp says why.
+A request is a letter and its data, and its answer is a status byte and its arrays, which are raw
+and dense. As a program, it takes requests from the socket on descriptor 3, each after a length of
+eight bytes. Descriptor 4 must stay open: worker.cpp says why.
 """
 
 from __future__ import annotations
 
+import functools
 import mmap
 import socket
 import sys
 import traceback
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    Factory = Callable[[], "gym.Env[Any, Any]"]
 
 OK, FAILED, BAD_INPUT = b"\0", b"\1", b"\2"
+FUNCTION_ID = "<function>"  # The id of an environment that a user's function makes.
 
 
 class Refusal(Exception):
     """An error in the user's input or installation."""
-
-
-class Connection:
-    def __init__(self) -> None:
-        self.socket = socket.socket(fileno=3)
-        self.incoming = self.socket.makefile("rb")
-
-    def read(self, size: int) -> bytes:
-        data = self.incoming.read(size)
-        if len(data) < size:
-            sys.exit()  # Weft has finished.
-        return data
-
-    def answer(self, *parts: bytes, status: bytes = OK) -> None:
-        self.socket.sendall(b"".join((status, *parts)))
 
 
 def text(*words: object) -> bytes:
@@ -52,12 +43,15 @@ def advice_to_install(missing: ImportError, packages: str) -> str:
     return f"{sys.executable}: {missing}; {remedy}"
 
 
-connection = Connection()
 try:
     import gymnasium as gym
     import numpy as np
 except ImportError as missing:
-    connection.answer(text(advice_to_install(missing, "gymnasium")), status=BAD_INPUT)
+    if __name__ != "__main__":
+        raise
+    with socket.socket(fileno=3) as host:
+        host.recv(4096)  # The host must be able to send its first request.
+        host.sendall(BAD_INPUT + text(advice_to_install(missing, "gymnasium")))
     sys.exit()
 
 
@@ -85,7 +79,7 @@ def is_atari(name: str) -> bool:
     return known or name.startswith("ALE/")
 
 
-def make(name: str, draws: bool) -> gym.Env[Any, Any]:
+def make(name: str, draws: bool = False) -> gym.Env[Any, Any]:
     options: dict[str, Any] = {"render_mode": "rgb_array"} if draws else {}
     if not is_atari(name):
         return gym.make(name, **options)
@@ -105,13 +99,13 @@ def resident_bytes() -> int:
 
 
 def make_all(
-    name: str, count: int, draws: bool, memory: int
+    first: gym.Env[Any, Any], factory: Factory, count: int, memory: int
 ) -> list[gym.Env[Any, Any]]:
     """Refuses a count that cannot fit, as soon as enough are made to measure their size."""
-    games = [make(name, draws)]  # The first also loads what all of them share.
+    games = [first]  # It has also loaded what all of them share.
     start = resident_bytes()
     for measured in range(1, count):
-        games.append(make(name, False))
+        games.append(factory())
         grown = resident_bytes() - start
         needed = grown * count // measured
         if grown > 8 << 20 and needed > memory:
@@ -131,15 +125,16 @@ def to_bytes(pixels: Any, what: str) -> Any:
     return converted
 
 
-class Games:
-    def __init__(self, name: str, count: int, draws: bool, memory: int) -> None:
-        self.games = make_all(name, count, draws, memory)
-        self.is_atari = is_atari(name)
-        self.observation_space: Any = self.games[0].observation_space
-        self.action_space: Any = self.games[0].action_space
+class Spaces:
+    """Converts between an environment's observations and actions and Weft's."""
+
+    def __init__(self, game: gym.Env[Any, Any]) -> None:
+        self.observation_space: Any = game.observation_space
+        self.action_space: Any = game.action_space
         self.has_pixels = self.observation_space.dtype == np.uint8 and len(
             self.observation_space.shape or ()
         ) in (2, 3)
+        self.is_structured = not isinstance(self.observation_space, gym.spaces.Box)
         self.is_discrete = isinstance(self.action_space, gym.spaces.Discrete)
         if not self.is_discrete and not isinstance(self.action_space, gym.spaces.Box):
             raise Refusal(
@@ -149,6 +144,7 @@ class Games:
             raise Refusal(
                 f"its observations are {self.observation_space}, which have no fixed size"
             )
+        self.shape = self.convert(self.observation_space.sample()).shape
 
     def convert(self, observation: Any) -> Any:
         """Pictures get their channels first, and all else becomes a row of floats."""
@@ -165,95 +161,115 @@ class Games:
             else picture
         )
 
-    def encode(self, observation: Any, shape: tuple[int, ...]) -> bytes:
+    def encode(self, observation: Any) -> bytes:
         converted = self.convert(observation)
-        if converted.shape != shape:
+        if converted.shape != self.shape:
             raise ValueError(
-                f"an observation has the shape {converted.shape}, and not {shape}"
+                f"an observation has the shape {converted.shape}, and not {self.shape}"
             )
         return bytes(converted.tobytes())
 
-    def describe(self) -> tuple[bytes, ...]:
-        """The spaces and the frame rate, in the order in which gym.cpp reads them."""
-        self.shape = self.convert(self.observation_space.sample()).shape
-        fps = self.games[0].metadata.get("render_fps") or 30
-        choices = self.action_space.n if self.is_discrete else 0
-        return (
-            text(
-                int(self.has_pixels),
-                choices,
-                int(self.is_atari),
-                15 if self.is_atari else fps,
-            ),
-            text(*self.shape),
-            text(*([] if self.is_discrete else self.action_space.low.flat)),
-            text(*([] if self.is_discrete else self.action_space.high.flat)),
-        )
+    def decode(self, actions: bytes) -> list[Any]:
+        space = self.action_space
+        if self.is_discrete:
+            return list((np.frombuffer(actions, np.int32) + space.start).tolist())
+        values = np.frombuffer(actions, np.float32).astype(space.dtype)
+        return list(values.reshape(-1, *space.shape))
 
-    def reset(self) -> list[bytes]:
-        seeds = np.frombuffer(connection.read(4 * len(self.games)), np.uint32).tolist()
+
+class Server:
+    """With a `factory`, it makes that function's environments, whatever their id."""
+
+    def __init__(self, factory: Factory | None = None) -> None:
+        self.factory = factory
+        self.games: list[gym.Env[Any, Any]] = []
+
+    def answer(self, request: bytes) -> bytes:
+        handlers = {b"m": self.make, b"r": self.reset, b"s": self.step, b"d": self.draw}
+        try:
+            return b"".join([OK, *handlers[request[:1]](request[1:])])
+        except (Refusal, ImportError, gym.error.Error) as refusal:
+            return BAD_INPUT + text(refusal)
+
+    def close(self) -> None:
+        for game in self.games:
+            game.close()
+
+    def make(self, request: bytes) -> list[bytes]:
+        """Makes the environments. It gives the spaces and the frame rate, as gym.cpp reads them."""
+        count, draws, pauses, memory, name = request.decode().split(" ", 4)
+        if self.factory is None and name == FUNCTION_ID:
+            raise Refusal(
+                "it was made by a Python function; give that function as `environment`"
+            )
+        factory = self.factory or functools.partial(make, name)
+        first = factory() if self.factory else make(name, draws == "1")
+        self.spaces = spaces = Spaces(first)
+        self.games = make_all(first, factory, int(count), int(memory))
+        self.pauses_after_end = pauses == "1"
+
+        is_game = self.factory is None and is_atari(name)
+        fps = 15 if is_game else first.metadata.get("render_fps") or 30
+        actions = spaces.action_space
+        choices = actions.n if spaces.is_discrete else 0
         return [
-            self.encode(g.reset(seed=s)[0], self.shape)
-            for g, s in zip(self.games, seeds)
+            text(int(spaces.has_pixels), choices, int(is_game), fps),
+            text(*spaces.shape),
+            text(*([] if spaces.is_discrete else actions.low.flat)),
+            text(*([] if spaces.is_discrete else actions.high.flat)),
         ]
 
-    def read_actions(self) -> list[Any]:
-        count = len(self.games)
-        if self.is_discrete:
-            return list(
-                (
-                    np.frombuffer(connection.read(4 * count), np.int32)
-                    + self.action_space.start
-                ).tolist()
-            )
-        values = np.frombuffer(
-            connection.read(4 * count * self.action_space.low.size), np.float32
-        )
-        return list(
-            values.astype(self.action_space.dtype).reshape(
-                count, *self.action_space.shape
-            )
-        )
+    def reset(self, request: bytes) -> list[bytes]:
+        self.paused: dict[int, bytes] = {}  # The first observations of new episodes.
+        seeds = np.frombuffer(request, np.uint32).tolist()
+        return [
+            self.spaces.encode(game.reset(seed=seed)[0])
+            for game, seed in zip(self.games, seeds)
+        ]
 
-    def step(self) -> list[bytes]:
+    def step(self, request: bytes) -> list[bytes]:
         """Rewards, the two flags, observations, and the last ones of the episodes that ended."""
-        rewards, terminated, truncated, observations, finals = [], [], [], [], []
-        for game, action in zip(self.games, self.read_actions()):
-            observation, reward, has_ended, is_cut, _ = game.step(action)
+        count = len(self.games)
+        rewards = np.zeros(count, np.float32)
+        terminated, truncated = bytearray(count), bytearray(count)
+        observations, finals = [], []
+        for i, action in enumerate(self.spaces.decode(request)):
+            if i in self.paused:
+                observations.append(self.paused.pop(i))
+                continue
+            observation, reward, has_ended, is_cut, _ = self.games[i].step(action)
+            rewards[i] = float(reward)
+            terminated[i], truncated[i] = bool(has_ended), bool(is_cut)
+            shown = self.spaces.encode(observation)
             if has_ended or is_cut:
-                finals.append(self.encode(observation, self.shape))
-                observation, _ = game.reset()
-            rewards.append(float(reward))
-            terminated.append(bool(has_ended))
-            truncated.append(bool(is_cut))
-            observations.append(self.encode(observation, self.shape))
+                finals.append(shown)
+                shown = self.spaces.encode(self.games[i].reset()[0])
+                if self.pauses_after_end:
+                    self.paused[i] = shown
+            observations.append(shown)
         flags = [bytes(terminated), bytes(truncated)]
-        return [np.array(rewards, np.float32).tobytes(), *flags, *observations, *finals]
+        return [rewards.tobytes(), *flags, *observations, *finals]
 
-    def draw(self) -> list[bytes]:
+    def draw(self, _: bytes) -> list[bytes]:
         picture = np.asarray(self.games[0].render())
         if picture.ndim != 3:
             return [text()]
         return [text(*picture.shape), to_bytes(picture, "a picture").tobytes()]
 
 
-def serve(name: str, count: str, draws: str, memory: str) -> None:
-    games = Games(name, int(count), draws == "1", int(memory))
-    connection.answer(*games.describe())
-    requests = {b"r": games.reset, b"s": games.step, b"d": games.draw}
-    try:
-        while True:
-            connection.answer(*requests[connection.read(1)]())
-    except SystemExit:
-        for game in games.games:
-            game.close()
+def serve(host: socket.socket) -> None:
+    server = Server()
+    incoming = host.makefile("rb")
+    while length := incoming.read(8):  # The host closes the socket when it has finished.
+        try:
+            answer = server.answer(incoming.read(int.from_bytes(length, sys.byteorder)))
+        except Exception as failure:
+            where = traceback.extract_tb(failure.__traceback__)[-1]
+            cause = f"{type(failure).__name__}: {failure}"
+            answer = FAILED + text(f"{cause} ({where.filename}:{where.lineno})")
+        host.sendall(answer)
+    server.close()
 
 
-try:
-    serve(*sys.argv[1:])
-except (Refusal, ImportError, gym.error.Error) as refusal:
-    connection.answer(text(refusal), status=BAD_INPUT)
-except Exception as failure:
-    where = traceback.extract_tb(failure.__traceback__)[-1]
-    cause = f"{type(failure).__name__}: {failure} ({where.filename}:{where.lineno})"
-    connection.answer(text(cause), status=FAILED)
+if __name__ == "__main__":
+    serve(socket.socket(fileno=3))

@@ -24,6 +24,7 @@ void draw_score(Canvas& canvas, int score, Index right, Colour colour) {
 
 void PongArguments::describe(Schema<PongArguments>& schema) {
   EnvironmentArguments::describe(schema);
+  declare_autoreset(schema);
   schema
       .option("observation", &PongArguments::observation,
               "eight numbers, or the last four frames in grey")

@@ -56,8 +56,12 @@ class Pong final : public Environment {
 
   void advance(const Batch& batch) override {
     const Step current{batch, games_, seeds_, steps()};
-    for_each_index(ex_, batch.count, Play{current}, 4);
-    observe(current);
+    if (pauses_after_end()) {
+      for_each_index(ex_, batch.count, PausingAfterEnd<Play>{{current}}, 4);
+    } else {
+      for_each_index(ex_, batch.count, Play{current}, 4);
+    }
+    observe(current);  // A new game that has not moved shows the same again.
   }
 
   bool roll_out(const Batch& batch, const weft_rollout& rollout) override {

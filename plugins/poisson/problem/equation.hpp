@@ -10,6 +10,7 @@
 #pragma once
 
 #include <poisson/problem/domain.hpp>
+#include <poisson/problem/weighted_field.hpp>
 
 #include <cmath>
 #include <limits>
@@ -275,6 +276,11 @@ Equation assemble_equation(const Domain<Ex>& domain, const Arguments& arguments)
     const double peak = greater(greater(source_peak / region.source.white(), target_peak), 1e-30);
     equation.level = std::exp2(std::ilogb(peak)) * std::numeric_limits<float>::epsilon();
     equation.white = peak / equation.level;
+  }
+
+  if (arguments.weights) {
+    assemble_weighted_field(domain, arguments, equation);
+    return equation;
   }
 
   ImportedPictures pictures(domain.arena(), domain.shape());

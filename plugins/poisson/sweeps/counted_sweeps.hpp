@@ -23,6 +23,7 @@ class CountedSweeps final : public IterativeMethod {
         visible_error_(equation_.white / 255),
         wanted_(arguments.iterations.value_or(0)),
         residual_interval_(arguments.residual_interval > 0 ? arguments.residual_interval : wanted_),
+        until_(arguments.until ? arguments.until.data<Index>() : nullptr),
         u_(domain.allocate_solution()),
         sweeper_(std::make_unique<Sweeper<Ex>>(domain, equation_, arguments)) {}
 
@@ -52,7 +53,8 @@ class CountedSweeps final : public IterativeMethod {
  private:
   /// Does the sweeps of one step, and stops early where a residual is due.
   void sweep() {
-    const Index due = wanted_ == 0 ? 0 : lesser(round_up(done_ + 1, residual_interval_), wanted_);
+    Index due = wanted_ == 0 ? 0 : lesser(round_up(done_ + 1, residual_interval_), wanted_);
+    if (until_ != nullptr) due = std::clamp(*until_, done_, due);
     done_ += sweeper_->sweep(due - done_);
     residuals_.clear();
     if (done_ < due) return;
@@ -84,6 +86,7 @@ class CountedSweeps final : public IterativeMethod {
   double level_;
   double visible_error_;  // 1/255 of white, in this picture's grey levels.
   Index wanted_, residual_interval_;
+  const Index* until_;  // Null, or the host's own choice of the next sweep to stop at.
   Index done_ = 0;
   Checkerboard<double> u_;
   std::unique_ptr<Sweeper<Ex>> sweeper_;

@@ -18,6 +18,9 @@ Options options_for(const EnvironmentSpec& spec, Interval indices, std::uint64_t
                       {"first", indices.begin},
                       {"seed", seed >> 12U},
                       {"steps", 0}};
+  if (const auto* autoreset = find_item<std::string>(options, "autoreset");
+      autoreset != nullptr && *autoreset != "same-step")
+    throw InputError("the run needs its option 'autoreset' to be same-step; leave it out");
   for (const auto& [key, value] : batch) {
     if (find_item<std::string>(options, key) != nullptr)
       throw InputError(concat("its option '", key, "' is set by the run; leave it out"));

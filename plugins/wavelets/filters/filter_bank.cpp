@@ -1,5 +1,6 @@
 #include <wavelets/filters/filter_bank.hpp>
 
+#include <weft/extensions/wavelets.h>
 #include <weft/spelling.hpp>
 
 #include <algorithm>
@@ -95,7 +96,7 @@ FilterBank FilterBank::named(const std::string& name) {
 }
 
 FilterBank FilterBank::custom(Taps dec_lo, Taps dec_hi, Taps rec_lo, Taps rec_hi) {
-  constexpr std::size_t most_taps = 1024;
+  constexpr std::size_t most_taps = WEFT_WAVELET_MAX_TAPS;
   const std::size_t length = dec_lo.size();
   if (length < 2 || length > most_taps) {
     throw InputError(concat("dec-lo must have 2 to ", most_taps, " taps, not ", length));
@@ -126,6 +127,12 @@ Taps FilterBank::synthesis_taps() const {
     taps.insert(taps.end(), {rec_lo[j], rec_lo[j + 1], rec_hi[j], rec_hi[j + 1]});
   }
   return taps;
+}
+
+Taps FilterBank::taps() const {
+  Taps both = analysis_taps();
+  for (const double tap : synthesis_taps()) both.push_back(tap);
+  return both;
 }
 
 double FilterBank::reconstruction_error() const {

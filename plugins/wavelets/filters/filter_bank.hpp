@@ -30,6 +30,7 @@ struct FilterBank {
   /// The taps in the order that a Filter takes them.
   [[nodiscard]] Taps analysis_taps() const;
   [[nodiscard]] Taps synthesis_taps() const;
+  [[nodiscard]] Taps taps() const;  ///< Those of analysis, and then those of synthesis.
 
   /// How far synthesis is from undoing analysis; 0 for perfect reconstruction.
   [[nodiscard]] double reconstruction_error() const;

@@ -253,6 +253,11 @@ std::vector<Metric> Dwt::apply() {
   return kernels_.metrics({{"levels", static_cast<double>(layout.levels())}});
 }
 
+const void* Dwt::extension(const char* name) {
+  const bool has_it = std::string_view(name) == WEFT_EXTENSION_WAVELETS && kernels_.is_host();
+  return has_it ? &direct_.table() : nullptr;
+}
+
 weft_dtype Dwt::choose_dtype(const Layout& layout) const {
   const Tensor& input = arguments_.input.tensor;
   const auto is_exact_up_to = [&](double largest) {

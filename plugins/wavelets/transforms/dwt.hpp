@@ -2,6 +2,7 @@
 #pragma once
 
 #include <wavelets/cascade.hpp>
+#include <wavelets/transforms/direct.hpp>
 #include <wavelets/transforms/options.hpp>
 
 namespace weft::wavelets {
@@ -26,6 +27,7 @@ class Dwt final : public Transform {
   Dwt(Arguments& arguments, Context& context, Kernels& kernels);
 
   std::vector<Metric> apply() override;
+  [[nodiscard]] const void* extension(const char* name) override;
 
  private:
   [[nodiscard]] weft_dtype choose_dtype(const Layout& layout) const;
@@ -34,6 +36,7 @@ class Dwt final : public Transform {
   Context& context_;
   Kernels& kernels_;
   Outputs outputs_;
+  DirectTransforms direct_{kernels_};
 };
 
 }  // namespace weft::wavelets

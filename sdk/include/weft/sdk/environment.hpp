@@ -6,7 +6,8 @@
 //     with no `actions` bound, and learns the Spaces from `observations` and their attributes.
 //   - The driver then binds `actions`, starts again, and publishes once. All tensors are dense and
 //     keep their addresses, so the driver only writes actions, calls step(), and reads the outputs.
-//   - When an episode ends in a step, the next episode begins in the same step.
+//   - When an episode ends in a step, the next episode begins in the same step. An environment may
+//     also offer the option `autoreset`, whose choice `next-step` is Gymnasium's way.
 //   - The outputs lie where the actions do. That is the host, unless the ports declare a device.
 //     The attribute `device` of `observations` names the device that the environment works on; for
 //     ports that declare nothing, it alone allows device memory. Work on the device is queued on
@@ -74,10 +75,24 @@ struct Batch {
 /// Main memory, with an arena of its own.
 std::unique_ptr<Memory> make_host_memory(const Context& context);
 
+/// When the next episode begins. With `next_step`, the step that ends an episode shows its last
+/// observation. The step after that ignores its action, and shows the first of the next episode.
+enum class Autoreset : std::uint8_t { same_step, next_step };
+
 /// The ports and options of every environment. Derive from it to add options.
 struct EnvironmentArguments {
   Data actions, observations, final_observations, rewards, terminated, truncated, picture;
   Index environments = 1, first = 0, seed = 0, steps = 1;
+  Autoreset autoreset = Autoreset::same_step;
+
+  /// For an environment whose advance() heeds Environment::pauses_after_end().
+  template <class Derived>
+  static void declare_autoreset(Schema<Derived>& schema) {
+    schema
+        .option("autoreset", &EnvironmentArguments::autoreset,
+                "the step that shows a new episode: the one that ends the last, or the next")
+        .choices({"same-step", "next-step"});
+  }
 
   template <class Derived>
   static void describe(Schema<Derived>& schema) {
@@ -104,6 +119,17 @@ struct EnvironmentArguments {
     schema.option("first", &Base::first, "the first one's index among those of all ranks").range(0);
     schema.option("seed", &Base::seed, "the seed of the random numbers");
     schema.option("steps", &Base::steps, "the number of steps to take; 0 for no end").range(0);
+  }
+};
+
+/// The kernel `Step`, but for the environments whose episodes have ended in the step before.
+template <class Step>
+struct PausingAfterEnd : Step {
+  WEFT_KERNEL void operator()(Index i) const {
+    const Batch& arrays = this->batch;
+    if (arrays.terminated[i] == 0 && arrays.truncated[i] == 0) return Step::operator()(i);
+    arrays.rewards[i] = 0;
+    arrays.terminated[i] = arrays.truncated[i] = 0;
   }
 };
 
@@ -166,6 +192,12 @@ class Environment : public Simulator {
   /// The simulated time of one step. It sets the speed of a video.
   [[nodiscard]] virtual double step_seconds() const { return 1.0 / 30; }
 
+  /// If true, advance() must leave an environment as it is in the step after an episode has ended,
+  /// and clear its reward and its flags. PausingAfterEnd does that for a kernel.
+  [[nodiscard]] bool pauses_after_end() const {
+    return arguments_.autoreset == Autoreset::next_step;
+  }
+
   /// The steps since start(), including the one that is being taken.
   [[nodiscard]] Index steps() const { return steps_; }
 
@@ -181,6 +213,7 @@ class Environment : public Simulator {
   void allocate();
   void read_actions();
   void download_outputs();
+  void swap_final_observations(const Batch& batch) const;
   bool run_rollout(const weft_rollout& rollout);
 
   EnvironmentArguments& arguments_;

@@ -1,0 +1,121 @@
+#include "files.hpp"
+
+#include <weft/io/files.hpp>
+#include <weft/io/run.hpp>
+#include <weft/stopwatch.hpp>
+
+#include "arrays.hpp"
+#include "values.hpp"
+
+namespace weft::python {
+namespace {
+
+/// Passes the log on to `log`, and lets Ctrl-C stop the work.
+///
+/// An exception from Python only asks the work to stop, so that a run can save its checkpoint.
+/// without_gil() throws it afterwards.
+class Listener {
+ public:
+  explicit Listener(nb::handle log) : log_(log) {}
+
+  void call(const std::function<void()>& python) {
+    try {
+      if (!has_raised_) with_gil(python);
+    } catch (const Error&) {
+      has_raised_ = true;
+    }
+  }
+
+  /// Whether it is time to take the GIL again. Another Python thread may hold it for milliseconds.
+  static bool is_due(Stopwatch& since_last) {
+    constexpr double interval = 0.05;
+    if (since_last.seconds() < interval) return false;
+    since_last = {};
+    return true;
+  }
+
+  io::Callbacks callbacks() {
+    return {.log =
+                [this](LogLevel level, const std::string& text) {
+                  call([&] { log_(level == LogLevel::warning, to_python(text)); });
+                },
+            .should_stop =
+                [this] {
+                  if (is_due(since_signals_)) call(raise_for_signal);
+                  return has_raised_;
+                }};
+  }
+
+ private:
+  static void raise_for_signal() {
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  }
+
+  nb::handle log_;
+  Stopwatch since_signals_;
+  bool has_raised_ = false;
+};
+
+nb::dict report_to_python(const io::Report& report) {
+  const nb::dict fields;
+  fields["operation"] = to_python(report.operation);
+  fields["backend"] = to_python(report.backend);
+  fields["threads"] = report.threads;
+  fields["ranks"] = report.ranks;
+  fields["seconds"] = report.seconds;
+  fields["metrics"] = to_python(report.metrics);
+  fields["converged"] = report.converged ? nb::cast(*report.converged) : nb::none();
+  fields["step"] = to_python(report.step);
+  fields["input"] = to_python(report.input);
+  fields["error"] = to_python(report.error);
+  fields["is_bad_input"] = report.is_bad_input;
+  return fields;
+}
+
+nb::list run_config(nb::handle config, const nb::dict& overrides, nb::handle log, nb::handle show) {
+  Listener listener(log);
+  Stopwatch since_shown;
+  io::Callbacks callbacks = listener.callbacks();
+  callbacks.progress = [&](const std::string& operation, const Progress& progress) {
+    if (!Listener::is_due(since_shown) && !progress.done) return;
+    std::vector<Metric> live = progress.metrics;
+    std::erase_if(live, [](const Metric& metric) { return !metric.is_live; });
+    listener.call([&] { show(to_python(operation), progress.fraction, to_python(live)); });
+  };
+  std::vector<io::Report> reports;
+  without_gil([&, path = text_from(config), options = options_from(overrides)] {
+    reports = io::run_config(path, options, callbacks);
+  });
+  nb::list list;
+  for (const io::Report& report : reports) list.append(report_to_python(report));
+  return list;
+}
+
+nb::tuple read_file(nb::handle file, int kind, const nb::dict& flags, nb::handle log) {
+  Listener listener(log);
+  KeptData data;
+  without_gil([&, path = text_from(file), options = options_from(flags)] {
+    data = io::read(path, static_cast<PortKind>(kind), options, listener.callbacks());
+  });
+  return to_python(data, Small::viewed);
+}
+
+void write_file(nb::handle file, int kind, nb::handle content, const nb::dict& flags,
+                nb::handle log) {
+  Listener listener(log);
+  const KeptData data = data_from(content);
+  if (data.is_on_device()) throw InputError("an array must be in host memory to be written");
+  without_gil([&, path = text_from(file), options = options_from(flags)] {
+    io::write(path, static_cast<PortKind>(kind), data, options, listener.callbacks());
+  });
+}
+
+}  // namespace
+
+void bind_files(nb::module_& module) {
+  module.def("run", run_config);
+  module.def("read", read_file);
+  module.def("write", write_file);
+}
+
+}  // namespace weft::python

@@ -1,0 +1,1 @@
+"""The parts of the package `weft` that users do not import."""

@@ -1,0 +1,85 @@
+"""Configs, and the file formats of the command."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from weft import _native
+from weft._core import arrays, messages
+from weft._core.description import PortKind
+from weft._core.operation import from_data
+from weft._core.options import as_flags
+from weft._core.policy import Policy
+from weft._core.progress_bar import ProgressBar
+from weft._core.results import Mesh, Report
+
+Path = str | os.PathLike[str]
+
+KINDS_BY_EXTENSION = {".npz": PortKind.ARRAYS, ".safetensors": PortKind.WEIGHTS}
+
+
+def extension_of(path: Path) -> str:
+    return os.path.splitext(path)[1].lower()
+
+
+def run(config: Path, /, *, progress: bool | None = None, **overrides: Any) -> list[Report]:
+    """Does what `weft run CONFIG` does, and returns a report for each step and each file.
+
+    Keywords override the config's keys. For one step of a pipeline, give `**{"STEP.KEY": value}`.
+    If files of a batch fail, the others are still done. The exception then has them all as `reports`.
+    """
+    bar = ProgressBar(progress)
+    try:
+        results = _native.run(
+            os.fsdecode(config), as_flags(overrides), messages.log, bar.update
+        )
+    finally:
+        bar.close()
+    are_bad_inputs = [fields.pop("is_bad_input") for fields in results]
+    reports = [Report(**fields) for fields in results]
+    failures = [report for report in reports if report.error]
+    if failures:
+        error_type = ValueError if sum(are_bad_inputs) == len(failures) else RuntimeError
+        error = error_type(
+            f"{len(failures)} of the files have failed; the first: {failures[0].error}"
+        )
+        error.__dict__["reports"] = reports
+        raise error
+    return reports
+
+
+def read(path: Path, /, **options: Any) -> Any:
+    """Reads a picture, an array, a sound or a table as an array. Colours are RGB.
+
+    An .npz file gives Arrays, and a policy's file a Policy. The options are the command's flags for
+    files, such as `page` and `columns`.
+    """
+    kind = KINDS_BY_EXTENSION.get(extension_of(path), PortKind.ARRAY)
+    array, named, attributes = _native.read(
+        os.fsdecode(path), kind, as_flags(options), messages.log
+    )
+    # The arrays may be views of the mapped file, which cannot be written to.
+    named = {name: one.copy() for name, one in named.items()}
+    return from_data((array if array is None else array.copy(), named, attributes), kind)
+
+
+def kind_of(value: Any, path: Path) -> PortKind:
+    if isinstance(value, Mesh):
+        return PortKind.MESH
+    if isinstance(value, Mapping):
+        usual = PortKind.WEIGHTS if isinstance(value, Policy) else PortKind.ARRAYS
+        return KINDS_BY_EXTENSION.get(extension_of(path), usual)
+    return PortKind.VIDEO if extension_of(path) in (".gif", ".apng") else PortKind.ARRAY
+
+
+def write(path: Path, value: Any, /, **options: Any) -> None:
+    """Writes an array, Arrays, a Mesh or a Policy in the format that the extension names.
+
+    The options are the command's flags for files, such as `quality` and `range`. A format that
+    would lose data is refused, and an existing file is replaced only once the new one is complete.
+    """
+    kind = kind_of(value, path)
+    data = arrays.to_data(value, kind, "the value")
+    _native.write(os.fsdecode(path), kind, data, as_flags(options), messages.log)

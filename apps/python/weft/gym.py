@@ -1,0 +1,198 @@
+"""Any of Weft's environments as a Gymnasium `VectorEnv`. This module needs Gymnasium."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from weft._core.arrays import Array, host_array
+from weft._core.description import Kind, describe
+from weft._core.operation import Operation
+
+__all__ = ["WeftVectorEnv", "make_vec"]
+
+_OUTPUTS = ("observations", "final-observations", "rewards", "terminated", "truncated")
+
+
+class _Batch:
+    """One instance of an environment's operation. Its arrays are views that each step changes."""
+
+    def __init__(self, name: str, options: dict[str, Any], draws: bool) -> None:
+        self.operation = Operation(name, steps=0, **options)
+        self.outputs = [*_OUTPUTS, "picture"] if draws else list(_OUTPUTS)
+        self.operation.start(outputs=self.outputs)
+        observations, _, self.attributes = self.published("observations")
+        count, choices = len(observations), self.attributes["choices"]
+        del observations  # A view would keep the operation from reusing its memory.
+        self.actions = (
+            np.zeros(count, np.int64)
+            if choices
+            else np.zeros((count, len(self.attributes["low"])), np.float32)
+        )
+        self.operation.start(actions=self.actions, outputs=self.outputs)
+        views = [self.published(port)[0] for port in _OUTPUTS]
+        self.observations, self.final_observations, self.rewards = views[:3]
+        self.terminated, self.truncated = (flags.view(bool) for flags in views[3:])
+
+    def published(self, port: str) -> Any:
+        self.operation._guarded(self.operation._instance.publish)
+        return self.operation._instance.view(port)
+
+    def step(self, actions: Array) -> tuple[Array, Array, Array, Array]:
+        np.copyto(self.actions, actions, "same_kind")
+        self.operation._guarded(self.operation._instance.step, 0)
+        return (
+            self.observations.copy(),
+            self.rewards.copy(),
+            self.terminated.copy(),
+            self.truncated.copy(),
+        )
+
+
+class _SingleEnvironments:
+    """Gymnasium's NEXT_STEP for an operation that lacks the option `autoreset`.
+
+    Only whole instances can wait for a step, so each environment gets its own.
+    """
+
+    def __init__(self, batches: list[_Batch]) -> None:
+        self.batches = batches
+        self.is_paused = np.zeros(len(batches), bool)
+        self.attributes = batches[0].attributes
+        self.published = batches[0].published
+        self.observations = np.concatenate([one.observations for one in batches])
+
+    def step(self, actions: Array) -> tuple[Array, Array, Array, Array]:
+        observations = np.empty_like(self.observations)
+        rewards = np.zeros(len(actions), np.float32)
+        terminated, truncated = np.zeros((2, len(actions)), bool)
+        for i, one in enumerate(self.batches):
+            if not self.is_paused[i]:
+                _, (rewards[i],), (terminated[i],), (truncated[i],) = one.step(actions[i : i + 1])
+            has_ended = terminated[i] or truncated[i]
+            observations[i] = (one.final_observations if has_ended else one.observations)[0]
+        self.is_paused = terminated | truncated
+        return observations, rewards, terminated, truncated
+
+
+class WeftVectorEnv(VectorEnv[Array, Array, Array]):
+    """What make_vec() returns."""
+
+    def __init__(
+        self,
+        name: str,
+        num_envs: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        self._name, has_id, own_id = name.partition(":")
+        description = describe(self._name)
+        if description.kind != Kind.SIMULATOR or "actions" not in description.inputs:
+            raise ValueError(f"'{name}' is an operation, but no environment")
+        self._mode = AutoresetMode(autoreset_mode)
+        if self._mode == AutoresetMode.DISABLED:
+            raise ValueError("Weft's environments reset themselves, in this step or the next")
+        if render_mode not in (None, "rgb_array"):
+            raise ValueError(f"render_mode must be None or 'rgb_array', not {render_mode!r}")
+        for keyword in {"environments", "first", "seed", "steps", "autoreset"} & {*options}:
+            raise TypeError(f"make_vec() and reset() set '{keyword}' themselves")
+        self._options = {**options, "id": own_id} if has_id else options
+        self._can_pause = "autoreset" in description.options
+        self.num_envs, self.render_mode = num_envs, render_mode
+        self._batch = self._begin(seed=0)
+        self._needs_reset = True
+
+        observation, attributes = self._batch.observations[0], self._batch.attributes
+        low, high = (0, 255) if observation.dtype == np.uint8 else (-np.inf, np.inf)
+        self.single_observation_space = gymnasium.spaces.Box(
+            low, high, observation.shape, observation.dtype
+        )
+        if attributes["choices"]:
+            self.single_action_space = gymnasium.spaces.Discrete(attributes["choices"])
+        else:
+            least, most = np.array([attributes["low"], attributes["high"]], np.float32)
+            self.single_action_space = gymnasium.spaces.Box(least, most)
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+        self.metadata = {"autoreset_mode": self._mode, "render_modes": ["rgb_array"]}
+        if render_mode is not None:
+            self.metadata["render_fps"] = self._batch.published("picture")[2].get("fps")
+
+    def _begin(self, seed: int) -> _Batch | _SingleEnvironments:
+        options = {**self._options, "seed": seed, "environments": self.num_envs}
+        draws = self.render_mode is not None
+        if self._mode == AutoresetMode.SAME_STEP:
+            return _Batch(self._name, options, draws)
+        if self._can_pause:
+            return _Batch(self._name, {**options, "autoreset": "next-step"}, draws)
+        if self.num_envs < 1:
+            raise ValueError(f"num_envs must be at least 1, not {self.num_envs}")
+        return _SingleEnvironments(
+            [
+                _Batch(self._name, {**options, "environments": 1, "first": i}, draws and i == 0)
+                for i in range(self.num_envs)
+            ]
+        )
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        """Begins a new episode in every environment. One seed stands for all of them."""
+        if options:
+            raise ValueError("Weft's environments take their options from make_vec()")
+        super().reset(seed=seed)
+        if seed is None:
+            seed = int(self.np_random.integers(1 << 52))
+        self._batch = self._begin(seed)
+        self._needs_reset = False
+        return self._batch.observations.copy(), {}
+
+    def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        if self._needs_reset:
+            raise gymnasium.error.ResetNeeded("call reset() before step()")
+        if not isinstance(actions, np.ndarray):
+            actions = host_array(actions, "actions")
+        if actions.shape != self.action_space.shape:
+            raise ValueError(
+                f"the actions must have the shape {self.action_space.shape}, not {actions.shape}"
+            )
+        batch = self._batch
+        observations, rewards, terminated, truncated = batch.step(actions)
+        infos: dict[str, Any] = {}
+        if self._mode == AutoresetMode.SAME_STEP and isinstance(batch, _Batch):
+            has_ended = terminated | truncated
+            if has_ended.any():
+                final = np.full(self.num_envs, None, object)
+                for i in np.flatnonzero(has_ended):
+                    final[i] = batch.final_observations[i].copy()
+                infos = {"final_obs": final, "_final_obs": has_ended}
+                infos |= {"final_info": {}, "_final_info": has_ended.copy()}
+        return observations, rewards, terminated, truncated, infos
+
+    def render(self) -> tuple[Any, ...] | None:
+        """A tuple with one picture, which shows the first environment."""
+        if self.render_mode is None:
+            return None
+        picture = self._batch.published("picture")[0]
+        if picture is None:
+            raise ValueError(f"'{self._name}' draws no picture")
+        return (picture.copy(),)
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._needs_reset = True
+        self.__dict__.pop("_batch", None)
+
+
+def make_vec(name: str, num_envs: int = 1, **options: Any) -> WeftVectorEnv:
+    """A batch of the environment `name`: `cartpole`, `pong`, `gym:ID`, or one from a plugin.
+
+    `autoreset_mode` and `render_mode` are as in Gymnasium. Other keywords are the environment's own
+    options, such as `observation="pixels"`, and `backend` and `threads`.
+    """
+    return WeftVectorEnv(name, num_envs, **options)

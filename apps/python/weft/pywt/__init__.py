@@ -1,0 +1,89 @@
+"""PyWavelets' decimated transforms, with Weft's kernels behind them.
+
+    import weft.pywt as pywt
+"""
+
+from weft.pywt._coefficients import (
+    array_to_coeffs,
+    coeffs_to_array,
+    ravel_coeffs,
+    unravel_coeffs,
+)
+from weft.pywt._modes import Modes, pad
+from weft.pywt._multilevel import (
+    wavedec,
+    wavedec2,
+    wavedecn,
+    waverec,
+    waverec2,
+    waverecn,
+)
+from weft.pywt._separable import FswavedecnResult, fswavedecn, fswaverecn
+from weft.pywt._single_level import (
+    downcoef,
+    dwt,
+    dwt2,
+    dwtn,
+    idwt,
+    idwt2,
+    idwtn,
+    upcoef,
+)
+from weft.pywt._sizes import (
+    dwt_coeff_len,
+    dwt_max_level,
+    dwtn_max_level,
+    wavedecn_shapes,
+    wavedecn_size,
+)
+from weft.pywt._thresholds import threshold, threshold_firm
+from weft.pywt._wavelets import (
+    ContinuousWavelet,
+    DiscreteContinuousWavelet,
+    Wavelet,
+    families,
+    orthogonal_filter_bank,
+    qmf,
+    wavelist,
+)
+
+__version__ = "1.9.0"  # That of the PyWavelets whose interface this is.
+__all__ = [
+    "ContinuousWavelet",
+    "DiscreteContinuousWavelet",
+    "FswavedecnResult",
+    "Modes",
+    "Wavelet",
+    "array_to_coeffs",
+    "coeffs_to_array",
+    "downcoef",
+    "dwt",
+    "dwt2",
+    "dwt_coeff_len",
+    "dwt_max_level",
+    "dwtn",
+    "dwtn_max_level",
+    "families",
+    "fswavedecn",
+    "fswaverecn",
+    "idwt",
+    "idwt2",
+    "idwtn",
+    "orthogonal_filter_bank",
+    "pad",
+    "qmf",
+    "ravel_coeffs",
+    "threshold",
+    "threshold_firm",
+    "unravel_coeffs",
+    "upcoef",
+    "wavedec",
+    "wavedec2",
+    "wavedecn",
+    "wavedecn_shapes",
+    "wavedecn_size",
+    "wavelist",
+    "waverec",
+    "waverec2",
+    "waverecn",
+]
