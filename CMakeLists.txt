@@ -1,5 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
+if(SKBUILD) # pip is building the Python package.
+  include(apps/python/prerequisites.cmake)
+  weft_require_compiler()
+endif()
 project(Weft VERSION 1.0.0 DESCRIPTION "Heavy numerical jobs on any hardware" LANGUAGES C CXX)
+if(SKBUILD)
+  weft_require_packages()
+endif()
 
 option(USE_CUDA "Build the CUDA backend if nvcc is found" ON)
 option(USE_HIP "Build the HIP backend if hipcc is found" ON)
@@ -89,7 +96,7 @@ if(WEFT_BUILD_TESTS)
 endif()
 add_subdirectory(plugins)
 add_subdirectory(apps)
-if(NOT SKBUILD) # pip builds only what the Python package holds.
+if(NOT SKBUILD)
   add_subdirectory(apps/check)
   add_subdirectory(apps/bench)
 endif()

@@ -26,10 +26,14 @@ configure_programs() {
   if [[ -f build/CMakeCache.txt ]]; then configure default; else configure default -DWEFT_BUILD_TESTS=OFF; fi
 }
 
+# configure_with_python PRESET [CMAKE ARGUMENT]...: if the Python packages cannot be installed, the
+# tests that need them are skipped.
+configure_with_python() { configure "$@" -DWEFT_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(test_python)"; }
+
 # configure_tests PRESET
 configure_tests() {
   install_for_tests
-  configure "$1" -DWEFT_BUILD_TESTS=ON
+  configure_with_python "$1" -DWEFT_BUILD_TESTS=ON
   if has_target "$(folder_of "$1")" backend_cuda; then install_disassembler; fi
 }
 

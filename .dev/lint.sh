@@ -13,7 +13,7 @@ format() {
   need clang-format-19
   clang_format -i
   local python_files
-  mapfile -t python_files < <(sources py)
+  mapfile -t python_files < <(sources py pyi)
   ruff format "${python_files[@]}"
 }
 
@@ -22,12 +22,12 @@ lint_scripts() {
   find tests -name '*.sh' -exec shellcheck --external-sources --check-sourced run .ci/run .dev/kit-launcher.sh \
     sdk/cmake/with-report {} +
   sources bash | xargs shellcheck --shell bash
-  mapfile -t python_files < <(sources py)
+  mapfile -t python_files < <(sources py pyi)
   ruff check "${python_files[@]}"
   ruff format --diff "${python_files[@]}"
-  mypy=$(from_pypi mypy "${gym_packages[@]}")
+  mypy=$(from_pypi mypy "${python_packages[@]}")
   "${mypy:?mypy could not be installed}" --strict --cache-dir "$cache_folder/mypy" \
-    plugins/environments/gym/worker.py .dev/tidy.py
+    .dev/tidy.py build/lint/python/{weft,weft_command.py} # The package is whole only in a build.
   "$mypy" --strict --ignore-missing-imports --cache-dir "$cache_folder/mypy-blender" configs/blender.py \
     apps/bench/trial/peers/*.py
 }
@@ -35,7 +35,7 @@ lint_scripts() {
 # lint [PATTERN]: clang-tidy gets only the units whose path matches the pattern.
 lint() {
   install_for_lint
-  configure lint >/dev/null
+  configure_with_python lint >/dev/null
   compile build/lint weft_pch >/dev/null
   clang_format --dry-run --Werror
   lint_scripts

@@ -7,14 +7,19 @@ build_packages=(g++ cmake ninja-build libboost-dev libboost-program-options-dev 
   libexif-dev liblcms2-dev libcfitsio-dev)
 optional_packages=(ccache mold libeigen3-dev libsndfile1-dev libassimp-dev libopenexr-dev
   libheif-dev libwebp-dev libflac-dev libtinygltf-dev python3-venv)
-test_packages=(make libeigen3-dev doctest-dev libboost-context-dev libopencv-imgproc-dev libopencv-photo-dev)
+test_packages=(make libeigen3-dev doctest-dev libboost-context-dev libopencv-imgproc-dev libopencv-photo-dev
+  python3-dev)
 optional_test_packages=(libopenvdb-dev libopenmpi-dev openmpi-bin)
 hip_packages=(hipcc libamdhip64-dev librocprim-dev) # hipcc brings its device libraries, whose name varies.
 clang_packages=(clang-22 libclang-rt-22-dev libomp-22-dev)
 # Unlike earlier versions, clang-tidy 22 skips the system's headers, and so takes a third of the time.
 lint_packages=(clang-format-19 clang-tidy-22 clang-22 libomp-22-dev shellcheck python3-venv)
 
-gym_packages=(gymnasium==1.2.3 ale-py==0.12.1 opencv-python-headless safetensors mypy==1.18.2)
+gym_packages=(gymnasium==1.2.3 ale-py==0.12.1 opencv-python-headless==5.1.0.95 safetensors)
+# To build, test and lint the Python package.
+python_packages=(nanobind==3.1.0 pytest==9.2.0 mypy==1.18.2 PyWavelets==1.9.0 scikit-image==0.26.0 mpi4py==4.1.2
+  "${gym_packages[@]}")
+wheel_packages=(auditwheel patchelf)
 ruff_package=ruff==0.14.0
 disassembler_packages=(nvidia-cuda-cuobjdump==13.4.92 nvidia-cuda-nvdisasm==13.4.92)
 
@@ -128,6 +133,7 @@ from_pypi() (
 )
 
 gym_python() { from_pypi python "${gym_packages[@]}"; }
+test_python() { from_pypi python "${python_packages[@]}"; }
 
 # A test reads the machine code of CUDA kernels. Not every toolkit has the programs for that.
 install_disassembler() {

@@ -1,4 +1,4 @@
-# `./run package` and `./run gpu-kit`.
+# `./run package`, `./run wheel` and `./run gpu-kit`.
 # shellcheck shell=bash
 
 # debian_dependencies FILE...: prints the packages whose libraries the files link, as in a control file.
@@ -26,6 +26,22 @@ package() {
   cpack --config build/CPackConfig.cmake -B build -G DEB \
     -D CPACK_DEBIAN_PACKAGE_DEPENDS="$onednn, $depends" -D CPACK_DEBIAN_PACKAGE_RECOMMENDS="$recommends" \
     -D CPACK_DEBIAN_PACKAGE_SUGGESTS="openmpi-bin, python3, g++, cmake"
+}
+
+# The wheel leaves out the codecs whose libraries are very large, or under the GPL as x265 is. MPI and
+# HIP's runtime must be those of the machine that it runs on.
+wheel() {
+  local auditwheel tools folder=build/wheel
+  install_for_programs
+  need python3-dev python3-venv
+  auditwheel=$(from_pypi auditwheel "${wheel_packages[@]}")
+  tools=$(dirname "${auditwheel:?auditwheel could not be installed}")
+  rm -f $folder/*.whl build/weft_compute-*.whl
+  "$tools/pip" wheel . --verbose --no-deps --wheel-dir $folder --config-settings build-dir=$folder/'{wheel_tag}' \
+    --config-settings cmake.define.WEFT_WITHOUT_FORMATS='opencv;heif;vdb' \
+    --config-settings cmake.define.WEFT_CARRY_ONEDNN=ON
+  PATH=$tools:$PATH "$auditwheel" repair $folder/*.whl --wheel-dir build --exclude 'libmpi*' --exclude 'libamdhip64*'
+  echo "Install it with: pip install" build/weft_compute-*.whl
 }
 
 # The codecs whose libraries are small. OpenCV's take 177 MB, OpenVDB's 58, libheif's 24, CFITSIO's 17 and Assimp's 13.

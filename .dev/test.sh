@@ -25,7 +25,6 @@ build_and_test() {
     targets=(all "${benchmark_targets[@]}") # No test runs the benchmarks, but they must compile.
   fi
   compile "$folder" "${targets[@]}"
-  gym_python >/dev/null # Without Gymnasium, the suite `gym` is skipped.
   ctest --preset "$preset" --parallel "$(nproc)" "${selection[@]}" "$@"
 }
 
@@ -47,7 +46,8 @@ bench() {
   local threads=${1:-2} config
   want blender
   configure_tests default
-  compile build "${program_targets[@]}" "${benchmark_targets[@]}"
+  compile build "${program_targets[@]}" "${benchmark_targets[@]}" weft_python
+  PYTHONPATH=build/python "$(test_python)" tests/bench/python_package.py
   "$(from_pypi python "${script_packages[@]}")" tests/bench/commands/commands.py build/bin/weft
   python3 tests/bench/busy.py build/bin/weft
   build/bin/weft-bench-poisson "$threads" "$(from_pypi fpie fpie==0.3.2)"

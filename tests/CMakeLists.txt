@@ -65,7 +65,7 @@ weft_suite(vdb NEEDS weft_openvdb)
 weft_suite(exr NEEDS weft_OpenEXR)
 weft_suite(heif NEEDS weft_heif)
 weft_suite(gym NEEDS backend_gym WRAPPER ${here}/plugins/environments/with_python.sh
-  ${PROJECT_SOURCE_DIR}/build/pypi/gymnasium/bin/python)
+  ${PROJECT_SOURCE_DIR}/build/pypi/nanobind/bin/python)
 if(WEFT_SANITIZE) # The long shots run the same code as the short ones.
   weft_suite(shots ARGUMENTS "--test-case-exclude=thin walls*,*any height*,a paddle*,visco*,whitewater*")
 endif()
@@ -110,6 +110,21 @@ foreach(tool ${tools})
     add_weft_test(${tool}/check-emulated-warp64 emulated weft ${check} ${emulated} --device 1)
   endif()
 endforeach()
+
+# The Python package -------------------------------------------------------------------------------
+
+if(NOT WEFT_SANITIZE)
+  add_custom_target(tests_python)
+  depend_on_those_built(tests_python weft_python weft_emulated weft_fixtures)
+  add_dependencies(tests_all tests_python)
+  weft_glob(scripts apps/python/test_*.py)
+  foreach(script ${scripts})
+    string(REGEX REPLACE ".*/test_(.*)\\.py" "python/\\1" name ${script})
+    add_weft_test(${name} python weft_python ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
+      WEFT_BUILD=${PROJECT_BINARY_DIR} "WEFT_MPIEXEC=${mpiexec}" "${Python_EXECUTABLE}" -m pytest -q ${script})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 5) # pytest's status if a whole file is skipped.
+  endforeach()
+endif()
 
 # The framework ------------------------------------------------------------------------------------
 

@@ -21,7 +21,8 @@ void* OutputPool::allocate(Index bytes, int sharers) {
     return block.memory.get();
   }
   forget_released_blocks(bytes);
-  constexpr Index least_checked_bytes = 1 << 20;  // Asking the system takes longer than a small run.
+  constexpr Index least_checked_bytes = 1
+                                        << 20;  // Asking the system takes longer than a small run.
   if (const Index available = bytes < least_checked_bytes ? bytes : available_memory(sharers);
       bytes > available) {
     constexpr Index megabyte = 1'000'000;
@@ -41,8 +42,9 @@ void OutputPool::forget_released_blocks(Index bytes) {
   for (const Block& block : blocks_) {
     if (block.is_released && block.bytes == bytes) newest = block.memory.get();
   }
-  std::erase_if(
-      blocks_, [&](const Block& block) { return block.is_released && block.memory.get() != newest; });
+  std::erase_if(blocks_, [&](const Block& block) {
+    return block.is_released && block.memory.get() != newest;
+  });
 }
 
 void OutputPool::release(void* address) noexcept {

@@ -9,7 +9,9 @@ template <class A>
 void declare(Schema<A>& schema) {
   using TensorPort = Tensor A::*;
   using DataPort = Data A::*;
-  schema.input("source", TensorPort{&A::source}, PortKind::image, "the image that the patch comes from")
+  schema
+      .input("source", TensorPort{&A::source}, PortKind::image,
+             "the image that the patch comes from")
       .flag('s')
       .also_on_device();
   schema
@@ -17,10 +19,13 @@ void declare(Schema<A>& schema) {
              "selects the patch; without it, the source's alpha does, or else all of the source")
       .flag('m')
       .optional();
-  schema.input("target", DataPort{&A::target}, PortKind::image, "the image that the patch goes into")
+  schema
+      .input("target", DataPort{&A::target}, PortKind::image, "the image that the patch goes into")
       .flag('t')
       .also_on_device();
-  schema.output("output", DataPort{&A::output}, PortKind::image, "the target with the patch blended in")
+  schema
+      .output("output", DataPort{&A::output}, PortKind::image,
+              "the target with the patch blended in")
       .flag('o')
       .also_on_device();
 
@@ -93,7 +98,8 @@ void Arguments::check_drop_in_inputs() const {
   };
   if (!fits(pixels, 3) || !fits(source, pixels.shape(2)) || !fits(weights, 1) ||
       at != std::array{0, 0} || from) {
-    throw InputError("with weights, the pictures must be uint8 without alpha, and lie on each other");
+    throw InputError(
+        "with weights, the pictures must be uint8 without alpha, and lie on each other");
   }
 }
 

@@ -86,7 +86,10 @@ class Poisson : public Solver {
 
   std::unique_ptr<IterativeMethod> method_for(const Domain<Ex>& domain, Equation equation) const {
     if (arguments_.method == Method::multigrid) {
-      return std::make_unique<Multigrid<Ex>>(domain, std::move(equation));
+      // The usual tolerance has a margin for masks with few known pixels. OpenCV's problem is a
+      // rectangle, on which this one leaves an error of about a tenth of a level.
+      const double tolerance = arguments_.weights ? 16 : 1;
+      return std::make_unique<Multigrid<Ex>>(domain, std::move(equation), tolerance);
     }
     if (arguments_.iterations) {
       return std::make_unique<CountedSweeps<Ex>>(domain, std::move(equation), arguments_, context_);

@@ -110,6 +110,7 @@ void Environment::start() {
   buffers_.zero(*memory_);
   host_buffers_.zero(*host_memory_);
   steps_ = 0;
+  ended_.clear();
   reset(batch_);
   download_outputs();
 }
@@ -192,18 +193,32 @@ Progress Environment::step() {
   if (pauses_after_end() && memory_->is_host()) swap_final_observations(batch_);
   advance(batch_);
   download_outputs();
-  if (pauses_after_end()) swap_final_observations(memory_->is_host() ? batch_ : host_batch_);
+  if (pauses_after_end()) {
+    const Batch& shown = memory_->is_host() ? batch_ : host_batch_;
+    find_ended(shown);
+    swap_final_observations(shown);
+  }
   const Index last = arguments_.steps;
   return {.done = steps_ == last,
           .fraction = last > 0 ? static_cast<double>(steps_) / static_cast<double>(last) : 0,
           .metrics = {}};
 }
 
+// The loop has no branch, since a processor could not predict which episodes end.
+void Environment::find_ended(const Batch& batch) {
+  ended_.resize(batch.count);
+  Index count = 0;
+  for (std::int32_t i = 0; i < batch.count; ++i) {
+    ended_[count] = i;
+    count += (batch.terminated[i] | batch.truncated[i]) != 0 ? 1 : 0;
+  }
+  ended_.resize(count);
+}
+
 /// Swaps the first observation of each new episode with the last of the one that has just ended.
 void Environment::swap_final_observations(const Batch& batch) const {
   const Index bytes = spaces_.observation_bytes();
-  for (Index i = 0; i < batch.count; ++i) {
-    if ((batch.terminated[i] | batch.truncated[i]) == 0) continue;
+  for (const Index i : ended_) {
     std::byte* const shown = static_cast<std::byte*>(batch.observations) + i * bytes;
     std::swap_ranges(shown, shown + bytes,
                      static_cast<std::byte*>(batch.final_observations) + i * bytes);

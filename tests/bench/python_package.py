@@ -4,6 +4,7 @@ Every call makes new outputs, and the result of the call before is still alive m
 `result = f(x)` in a loop. The two sides take turns, and each time is the median of the rounds.
 """
 
+import os
 import statistics
 import subprocess
 import sys
@@ -40,7 +41,10 @@ def compare(ours, theirs, round_seconds=ROUND_SECONDS):
 
 def row(work, times, target=""):
     ours, theirs = times
-    print(f"| {work} | {ours * 1e3:.3g} | {theirs * 1e3:.3g} | {theirs / ours:.3g} | {target} |", flush=True)
+    print(
+        f"| {work} | {ours * 1e3:.3g} | {theirs * 1e3:.3g} | {theirs / ours:.3g} | {target} |",
+        flush=True,
+    )
 
 
 def start_up():
@@ -52,13 +56,21 @@ imported = time.perf_counter()
 weft.denoise(numpy.ones(64))
 print(imported - start, time.perf_counter() - imported)
 """
-    runs = [subprocess.check_output([sys.executable, "-c", program]).split() for _ in range(9)]
+    # An installed package has its bytecode, which the first of these runs writes.
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
+    command = [sys.executable, "-c", program]
+    runs = [subprocess.check_output(command, env=environment).split() for _ in range(9)]
     imports, calls = (statistics.median(map(float, column)) for column in zip(*runs))
-    print(f"`import weft` takes {imports * 1e3:.0f} ms after NumPy (target 30), and the first call {calls * 1e3:.0f} ms.\n")
+    print(
+        f"`import weft` takes {imports * 1e3:.0f} ms after NumPy (target 30), and the first call {calls * 1e3:.0f} ms.\n"
+    )
 
 
 def both(function, *arguments, **keywords):
-    return [partial(getattr(module, function), *arguments, **keywords) for module in (weft.pywt, pywt)]
+    return [
+        partial(getattr(module, function), *arguments, **keywords)
+        for module in (weft.pywt, pywt)
+    ]
 
 
 def slowest_size(random):
@@ -77,7 +89,9 @@ def slowest_size(random):
                 given = {forward: [x], inverse: bands if inverse == "idwt" else [bands]}
                 for function, found in results.items():
                     times = compare(*both(function, *given[function], wavelet), 0.01)
-                    found.append((times[1] / times[0], f"{wavelet}, side {side}", times))
+                    found.append(
+                        (times[1] / times[0], f"{wavelet}, side {side}", times)
+                    )
         for function, found in results.items():
             _, case, times = min(found)
             row(f"`{function}` at its worst size: {case}", times, 1)
@@ -89,7 +103,11 @@ def wavelets():
     for side, target in ((512, 10), (4096, 25)):
         for dtype in ("float32", "float64"):
             image = random.random((side, side), dtype)
-            row(f"`wavedec2`, db4, {side}x{side}, {dtype}", compare(*both("wavedec2", image, "db4")), target)
+            row(
+                f"`wavedec2`, db4, {side}x{side}, {dtype}",
+                compare(*both("wavedec2", image, "db4")),
+                target,
+            )
     slowest_size(random)
 
 
@@ -98,14 +116,24 @@ def clones():
     for radius, target in ((179, 4), (565, 5)):
         side = 2 * radius + 60
         source = cv2.resize(cv2.imread(IMAGES / "cat.jpg"), (side, side))
-        background = cv2.resize(cv2.imread(IMAGES / "coffee.jpg"), (side + 100, side + 100))
+        background = cv2.resize(
+            cv2.imread(IMAGES / "coffee.jpg"), (side + 100, side + 100)
+        )
 
         def clone(module, mask):
             centre = (side // 2 + 50,) * 2
-            return module.seamlessClone(source, background, mask.copy(), centre, cv2.NORMAL_CLONE)
+            return module.seamlessClone(
+                source, background, mask.copy(), centre, cv2.NORMAL_CLONE
+            )
 
         masks = [
-            cv2.circle(np.zeros((side, side), np.uint8), (side // 2,) * 2, radius + more, 255, -1)
+            cv2.circle(
+                np.zeros((side, side), np.uint8),
+                (side // 2,) * 2,
+                radius + more,
+                255,
+                -1,
+            )
             for more in range(5)
         ]
         mask = min(masks, key=lambda one: seconds_per_call(partial(clone, cv2, one), 1))

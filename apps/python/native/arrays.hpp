@@ -1,6 +1,7 @@
 // Passes arrays between Python and a port without a copy.
 //
-// In Python, a port's data is a tuple: an array or None, a dict of named arrays, and the attributes.
+// In Python, a port's data is a tuple: an array or None, a dict of named arrays, and the
+// attributes.
 #pragma once
 
 #include <weft/keep.hpp>

@@ -71,7 +71,8 @@ void BoundInputs::bind(Operation& operation, const PortInfo& port, Communicator&
   for (const Tensor& tensor : data.tensors()) require_fit_in_memory(tensor, port.name);
   if (data.is_on_device()) {
     const weft_stream* lent = stream_of(operation);
-    const bool takes_device = lent != nullptr && (port.devices & devices_of(lent->device.type)) != 0;
+    const bool takes_device =
+        lent != nullptr && (port.devices & devices_of(lent->device.type)) != 0;
     if (!takes_device || !data.tensor.is_dense() || ranks.ranks() > 1)
       download_input(operation, port.name);
   }
@@ -88,7 +89,8 @@ void BoundInputs::download_input(Operation& operation, const std::string& port) 
   };
   if (std::ranges::any_of(data.tensors(), is_elsewhere)) {
     throw InputError(concat("the input '", port, "' is on a device that the backend '",
-                            backend_of(operation), "' does not run on; move it, or choose another"));
+                            backend_of(operation),
+                            "' does not run on; move it, or choose another"));
   }
   download(operation, data);
   operation.data(port) = data;

@@ -118,9 +118,8 @@ nb::list describe_backends() {
 
 std::shared_ptr<Communicator> connect(nb::handle backend) {
   std::shared_ptr<Communicator> ranks;
-  without_gil([&, plugins = registry(), name = text_from(backend)] {
-    ranks = plugins->connect(name);
-  });
+  without_gil(
+      [&, plugins = registry(), name = text_from(backend)] { ranks = plugins->connect(name); });
   return ranks;
 }
 

@@ -3,72 +3,14 @@
 #include <weft/extensions/wavelets.h>
 
 #include <array>
-#include <bit>
 #include <list>
 
+#include "dense_buffer.hpp"
 #include "plugins.hpp"
 #include "values.hpp"
 
 namespace weft::python {
 namespace {
-
-/// The buffer of a dense array. It takes a tenth of the time to get that nanobind's ndarray does.
-class DenseBuffer {
- public:
-  DenseBuffer(nb::handle array, bool is_written) {
-    const int flags = PyBUF_C_CONTIGUOUS | PyBUF_FORMAT | (is_written ? PyBUF_WRITABLE : 0);
-    if (PyObject_GetBuffer(array.ptr(), &view_, flags) != 0) throw nb::python_error();
-  }
-  DenseBuffer(const DenseBuffer&) = delete;
-  DenseBuffer& operator=(const DenseBuffer&) = delete;
-  ~DenseBuffer() { PyBuffer_Release(&view_); }
-
-  [[nodiscard]] Index bytes() const { return view_.len; }
-
-  [[nodiscard]] weft_tensor tensor() const {
-    if (view_.ndim > WEFT_MAX_DIMS) throw InputError("the array has too many axes");
-    return with_shape({view_.shape, static_cast<std::size_t>(view_.ndim)});
-  }
-
-  /// As three axes: all those before `axis`, that one, and all those after it.
-  [[nodiscard]] weft_tensor around(int axis) const {
-    if (axis < 0 || axis >= view_.ndim) throw InputError("the array has no such axis");
-    std::array<Py_ssize_t, 3> shape{1, 1, 1};
-    for (int a = 0; a < view_.ndim; ++a) shape[a < axis ? 0 : a == axis ? 1 : 2] *= view_.shape[a];
-    return with_shape(shape);
-  }
-
- private:
-  [[nodiscard]] weft_tensor with_shape(std::span<const Py_ssize_t> shape) const {
-    weft_tensor tensor{};
-    tensor.data = view_.buf;
-    tensor.device = {WEFT_DEVICE_CPU, 0};
-    tensor.ndim = static_cast<int>(shape.size());
-    tensor.dtype = dtype();
-    Index stride = 1;
-    for (int axis = tensor.ndim; axis-- > 0; stride *= shape[axis]) {
-      tensor.shape[axis] = tensor.global_shape[axis] = shape[axis];
-      tensor.strides[axis] = stride;
-    }
-    return tensor;
-  }
-
-  /// The format is as in the module `struct`.
-  [[nodiscard]] weft_dtype dtype() const {
-    std::string_view format = view_.format;
-    if (format.starts_with(std::endian::native == std::endian::little ? '<' : '>'))
-      format.remove_prefix(1);
-    const auto bits = static_cast<std::uint8_t>(8 * view_.itemsize);
-    for (const auto& [letters, code] : std::initializer_list<std::pair<std::string_view, int>>{
-             {"df", WEFT_FLOAT}, {"BHILQ", WEFT_UINT}, {"bhilq", WEFT_INT}}) {
-      if (format.size() == 1 && letters.find(format[0]) != std::string_view::npos)
-        return {static_cast<std::uint8_t>(code), bits, 1};
-    }
-    throw nb::type_error("an array must hold integers, float32 or float64");
-  }
-
-  Py_buffer view_{};
-};
 
 /// An instance of `dwt` on the processor, which one thread at a time uses.
 struct Engine {
@@ -121,19 +63,55 @@ weft_wavelet_transform request_for(const nb::bytes& filters, int mode, bool is_i
   return request;
 }
 
-void transform_axis(nb::handle signal, nb::handle low, nb::handle high, const nb::bytes& filters,
-                    int mode, int axis, bool is_inverse) {
-  const DenseBuffer samples(signal, is_inverse);
-  const DenseBuffer lows(low, !is_inverse);
-  const DenseBuffer highs(high, !is_inverse);
-  if (samples.bytes() == 0) return;  // A batch may have no signals.
-  const std::array bands{lows.around(axis), highs.around(axis)};
-  weft_wavelet_transform request = request_for(filters, mode, is_inverse);
+Index band_length(Index samples, Index taps, int mode) {
+  if (samples < 1) throw InputError("an axis without samples cannot be transformed");
+  return mode == WEFT_WAVELET_PERIODIZATION ? samples - samples / 2 : (samples + taps - 1) / 2;
+}
+
+Index signal_length(Index coefficients, Index taps, int mode) {
+  const Index samples = 2 * coefficients - (mode == WEFT_WAVELET_PERIODIZATION ? 0 : taps - 2);
+  if (samples > 0) return samples;
+  throw InputError(concat("bands of ", coefficients,
+                          " coefficients are too short for a wavelet of ", taps,
+                          " taps; the wavelet and the mode must be those that made them"));
+}
+
+void transform_axis(weft_wavelet_transform request, const DenseBuffer& signal,
+                    const DenseBuffer& low, const DenseBuffer& high, int axis) {
+  if (signal.bytes() == 0) return;  // A batch may have no signals.
+  const std::array bands{low.around(axis), high.around(axis)};
   request.levels = request.axis_count = request.axes[0] = 1;
-  request.signal = samples.around(axis);
+  request.signal = signal.around(axis);
   request.bands = bands.data();
   request.band_count = std::ssize(bands);
-  run_transform(request, samples.bytes());
+  run_transform(request, signal.bytes());
+}
+
+// These two allocate their results, since Python would take longer for that than the kernels do.
+
+nb::tuple split_axis(nb::handle signal, nb::handle band_type, const nb::bytes& filters, int mode,
+                     Index given_axis) {
+  const weft_wavelet_transform request = request_for(filters, mode, false);
+  const DenseBuffer samples(signal, false);
+  const int axis = samples.axis_for(given_axis);
+  const nb::object shape =
+      samples.shape_with(axis, band_length(samples.side(axis), request.taps, mode));
+  const nb::object low = empty_array(shape, band_type);
+  const nb::object high = empty_array(shape, band_type);
+  transform_axis(request, samples, {low, true}, {high, true}, axis);
+  return nb::make_tuple(low, high);
+}
+
+nb::object merge_axis(nb::handle low, nb::handle high, const nb::bytes& filters, int mode,
+                      Index given_axis) {
+  // All other modes have one inverse.
+  const auto request = request_for(filters, mode == WEFT_WAVELET_PERIODIZATION ? mode : 0, true);
+  const DenseBuffer lows(low, false);
+  const int axis = lows.axis_for(given_axis);
+  const nb::object signal = empty_array(
+      lows.shape_with(axis, signal_length(lows.side(axis), request.taps, mode)), low.attr("dtype"));
+  transform_axis(request, {signal, true}, lows, {high, false}, axis);
+  return signal;
 }
 
 void transform_levels(nb::handle signal, const nb::list& arrays, const nb::bytes& filters, int mode,
@@ -170,7 +148,10 @@ nb::bytes wavelet_filters(nb::handle name) {
 }  // namespace
 
 void bind_wavelets(nb::module_& module) {
-  module.def("transform_axis", transform_axis);
+  module.def("band_length", band_length);
+  module.def("signal_length", signal_length);
+  module.def("split_axis", split_axis);
+  module.def("merge_axis", merge_axis);
   module.def("transform_levels", transform_levels);
   module.def("free_wavelet_memory", [] { idle_engines().clear(); });
   module.def("wavelet_names", wavelet_names);

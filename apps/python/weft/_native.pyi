@@ -56,16 +56,14 @@ def read(path: str, kind: int, options: dict[str, Any], log: _Log, /) -> _Data: 
 def write(
     path: str, kind: int, data: _Data, options: dict[str, Any], log: _Log, /
 ) -> None: ...
-def transform_axis(
-    signal: _Array,
-    low: _Array,
-    high: _Array,
-    filters: bytes,
-    mode: int,
-    axis: int,
-    is_inverse: bool,
-    /,
-) -> None: ...
+def band_length(samples: int, taps: int, mode: int, /) -> int: ...
+def signal_length(coefficients: int, taps: int, mode: int, /) -> int: ...
+def split_axis(
+    signal: _Array, band_type: npt.DTypeLike, filters: bytes, mode: int, axis: int, /
+) -> tuple[_Array, _Array]: ...
+def merge_axis(
+    low: _Array, high: _Array, filters: bytes, mode: int, axis: int, /
+) -> _Array: ...
 def transform_levels(
     signal: _Array,
     bands: list[_Array],

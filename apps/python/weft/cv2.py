@@ -1,6 +1,6 @@
 """OpenCV's `seamlessClone`. Every other name is OpenCV's own, if that is installed.
 
-    import weft.cv2 as cv2
+import weft.cv2 as cv2
 """
 
 from __future__ import annotations
@@ -48,7 +48,11 @@ def _picture(value: Any, name: str) -> Array:
         picture = picture * np.uint8(255)
     if picture.ndim == 2:
         picture = picture[..., None]
-    if picture.dtype != np.uint8 or picture.ndim != 3 or picture.shape[2] not in (1, 3, 4):
+    if (
+        picture.dtype != np.uint8
+        or picture.ndim != 3
+        or picture.shape[2] not in (1, 3, 4)
+    ):
         raise _error_type()(
             f"{name} must be a uint8 picture of 1, 3 or 4 channels, not {picture.dtype} of"
             f" the shape {picture.shape}; weft.poisson takes other types"
@@ -130,7 +134,10 @@ def seamlessClone(
             top, left = y - height // 2, x - width // 2
         if rows.stop > source.shape[0] or columns.stop > source.shape[1]:
             raise _error_type()("the mask selects pixels beyond the edge of src")
-        if not (0 <= top <= target.shape[0] - height and 0 <= left <= target.shape[1] - width):
+        if not (
+            0 <= top <= target.shape[0] - height
+            and 0 <= left <= target.shape[1] - width
+        ):
             raise _error_type()(
                 f"the mask's box of {width}x{height} at {left},{top} leaves dst, which is"
                 f" {target.shape[1]}x{target.shape[0]}; move p, or use weft.poisson, which clips"

@@ -72,9 +72,13 @@ class _SingleEnvironments:
         terminated, truncated = np.zeros((2, len(actions)), bool)
         for i, one in enumerate(self.batches):
             if not self.is_paused[i]:
-                _, (rewards[i],), (terminated[i],), (truncated[i],) = one.step(actions[i : i + 1])
+                _, (rewards[i],), (terminated[i],), (truncated[i],) = one.step(
+                    actions[i : i + 1]
+                )
             has_ended = terminated[i] or truncated[i]
-            observations[i] = (one.final_observations if has_ended else one.observations)[0]
+            observations[i] = (
+                one.final_observations if has_ended else one.observations
+            )[0]
         self.is_paused = terminated | truncated
         return observations, rewards, terminated, truncated
 
@@ -97,10 +101,16 @@ class WeftVectorEnv(VectorEnv[Array, Array, Array]):
             raise ValueError(f"'{name}' is an operation, but no environment")
         self._mode = AutoresetMode(autoreset_mode)
         if self._mode == AutoresetMode.DISABLED:
-            raise ValueError("Weft's environments reset themselves, in this step or the next")
+            raise ValueError(
+                "Weft's environments reset themselves, in this step or the next"
+            )
         if render_mode not in (None, "rgb_array"):
-            raise ValueError(f"render_mode must be None or 'rgb_array', not {render_mode!r}")
-        for keyword in {"environments", "first", "seed", "steps", "autoreset"} & {*options}:
+            raise ValueError(
+                f"render_mode must be None or 'rgb_array', not {render_mode!r}"
+            )
+        for keyword in {"environments", "first", "seed", "steps", "autoreset"} & {
+            *options
+        }:
             raise TypeError(f"make_vec() and reset() set '{keyword}' themselves")
         self._options = {**options, "id": own_id} if has_id else options
         self._can_pause = "autoreset" in description.options
@@ -135,7 +145,11 @@ class WeftVectorEnv(VectorEnv[Array, Array, Array]):
             raise ValueError(f"num_envs must be at least 1, not {self.num_envs}")
         return _SingleEnvironments(
             [
-                _Batch(self._name, {**options, "environments": 1, "first": i}, draws and i == 0)
+                _Batch(
+                    self._name,
+                    {**options, "environments": 1, "first": i},
+                    draws and i == 0,
+                )
                 for i in range(self.num_envs)
             ]
         )
@@ -155,7 +169,9 @@ class WeftVectorEnv(VectorEnv[Array, Array, Array]):
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         if self._needs_reset:
-            raise gymnasium.error.ResetNeeded("call reset() before step()")
+            raise gymnasium.error.ResetNeeded(
+                "call reset() first, and after a step has failed"
+            )
         if not isinstance(actions, np.ndarray):
             actions = host_array(actions, "actions")
         if actions.shape != self.action_space.shape:
@@ -163,7 +179,9 @@ class WeftVectorEnv(VectorEnv[Array, Array, Array]):
                 f"the actions must have the shape {self.action_space.shape}, not {actions.shape}"
             )
         batch = self._batch
+        self._needs_reset = True  # If the step fails.
         observations, rewards, terminated, truncated = batch.step(actions)
+        self._needs_reset = False
         infos: dict[str, Any] = {}
         if self._mode == AutoresetMode.SAME_STEP and isinstance(batch, _Batch):
             has_ended = terminated | truncated

@@ -39,7 +39,9 @@ def stubs() -> str:
         and description.function_name not in taken
     ]
     names = [description.function_name for description in descriptions]
-    return f"{HEADING}\n__all__ = {names}\n" + "".join(map(signatures.stub, descriptions))
+    return f"{HEADING}\n__all__ = {names}\n" + "".join(
+        map(signatures.stub, descriptions)
+    )
 
 
 def main() -> None:

@@ -46,8 +46,12 @@ void pack(const Tensor& tensor, std::byte* to) {
     std::memcpy(to, tensor.bytes(), tensor.size() * element);
     return;
   }
-  const Index count = tensor.shape(tensor.ndim() - 1);
-  const Index stride = tensor.stride(tensor.ndim() - 1);
+  // A line is the last axis, and those before it that continue it, as in a crop of a picture.
+  int line_axis = tensor.ndim() - 1;
+  Index count = tensor.shape(line_axis);
+  const Index stride = tensor.stride(line_axis);
+  while (line_axis > 0 && tensor.stride(line_axis - 1) == count * stride)
+    count *= tensor.shape(--line_axis);
   const Index run = stride == 1 ? count : 1;  // Elements that can be copied at once.
   std::array<Index, WEFT_MAX_DIMS> index{};
   Index from = 0;
@@ -55,7 +59,7 @@ void pack(const Tensor& tensor, std::byte* to) {
     for (Index i = 0; i < count; i += run, to += run * element) {
       std::memcpy(to, tensor.bytes() + (from + i * stride) * element, run * element);
     }
-    for (int axis = tensor.ndim() - 1; axis-- > 0;) {  // Step to the next line, with carries.
+    for (int axis = line_axis; axis-- > 0;) {  // Step to the next line, with carries.
       from += tensor.stride(axis);
       if (++index[axis] < tensor.shape(axis)) break;
       from -= std::exchange(index[axis], 0) * tensor.stride(axis);

@@ -9,29 +9,70 @@
 
 namespace weft::environments::cartpole {
 
-/// A kernel that steps environment i. Step 0 only begins the first episode.
+/// A structure of arrays, so that a vector takes neighbouring environments.
+struct States {
+  double* coordinates = nullptr;  ///< Four rows, with a column for each environment.
+  int* steps = nullptr;
+  Index count = 0;
+
+  [[nodiscard]] WEFT_KERNEL State load(Index i) const {
+    const double* own = coordinates + i;
+    return {own[0], own[count], own[2 * count], own[3 * count], steps[i]};
+  }
+
+  WEFT_KERNEL void store(const State& state, Index i) const {
+    double* own = coordinates + i;
+    own[0] = state.x;
+    own[count] = state.velocity;
+    own[2 * count] = state.angle;
+    own[3 * count] = state.angular_velocity;
+    steps[i] = state.steps;
+  }
+};
+
+/// What the kernels of one step share. Each is called with the index of an environment.
 struct Step {
   Batch batch;
-  State* states;
+  States states;
   std::uint64_t seed;
   Index first, step;
+  int pauses_after_end;  ///< 1 or 0
+};
+
+/// Takes the action. It has no branch, so that it vectorises: a paused environment moves for no
+/// time.
+struct Move : Step {
+  WEFT_KERNEL void operator()(Index i) const {
+    const int moves = 1 - (pauses_after_end & (batch.terminated[i] | batch.truncated[i]));
+    const bool pushes_right = static_cast<const std::int32_t*>(batch.actions)[i] == 1;
+    const State state = states.load(i).after(moves, pushes_right ? push_force : -push_force);
+    states.store(state, i);
+    state.observe(batch.observations, i);
+    batch.rewards[i] = static_cast<float>(moves);
+    const double excess = greater(magnitude(state.x) - max_x, magnitude(state.angle) - max_angle);
+    batch.terminated[i] = excess > 0 ? 1 : 0;
+    batch.truncated[i] = state.steps == max_steps ? 1 : 0;
+  }
+};
+
+/// Begins an episode where one has ended, and everywhere in step 0.
+struct Restart : Step {
+  static constexpr bool vectorises_itself = true;
+  static constexpr bool baseline_only = true;
 
   WEFT_KERNEL void operator()(Index i) const {
-    State state{};
-    if (step > 0) {
-      const bool pushes_right = static_cast<const std::int32_t*>(batch.actions)[i] == 1;
-      state = states[i].next(pushes_right ? push_force : -push_force);
-      batch.rewards[i] = 1;
-      batch.terminated[i] =
-          magnitude(state.x) > max_x || magnitude(state.angle) > max_angle ? 1 : 0;
-      batch.truncated[i] = state.steps == max_steps ? 1 : 0;
-    }
-    if (step == 0 || batch.terminated[i] != 0 || batch.truncated[i] != 0) {
-      state.observe(batch.final_observations, i);
-      state = State::initial(random_bits(random_bits(seed, first + i), step));
-    }
+    if (step > 0 && (batch.terminated[i] | batch.truncated[i]) == 0) return;
+    states.load(i).observe(batch.final_observations, i);
+    const State state = State::initial(random_bits(random_bits(seed, first + i), step));
+    states.store(state, i);
     state.observe(batch.observations, i);
-    states[i] = state;
+  }
+};
+
+struct MoveAndRestart : Step {
+  WEFT_KERNEL void operator()(Index i) const {
+    Move{*this}(i);
+    Restart{*this}(i);
   }
 };
 
@@ -52,33 +93,41 @@ class CartPole final : public Environment {
   [[nodiscard]] double step_seconds() const override { return dt; }
 
   void allocate_state(BufferSet& buffers, Index count) override {
-    states_ = buffers.add<State>(count);
+    states_ = {buffers.add<double>(4, count), buffers.add<int>(count), count};
   }
 
-  void reset(const Batch& batch) override { advance(batch); }
+  [[nodiscard]] Step step_of(const Batch& batch) const {
+    return {batch, states_, seed(), first(), steps(), pauses_after_end() ? 1 : 0};
+  }
+
+  void reset(const Batch& batch) override {
+    for_each_index(ex_, batch.count, Restart{step_of(batch)});
+  }
 
   void advance(const Batch& batch) override {
-    const Step step{batch, states_, seed(), first(), steps()};
-    if (pauses_after_end()) {
-      for_each_index(ex_, batch.count, PausingAfterEnd<Step>{step}, 8);
+    if constexpr (Ex::shares_host_memory) {
+      for_each_index(ex_, batch.count, Move{step_of(batch)}, 2);
+      reset(batch);
     } else {
-      for_each_index(ex_, batch.count, step, 8);
+      for_each_index(ex_, batch.count, MoveAndRestart{step_of(batch)});  // It saves a launch.
     }
   }
 
   bool roll_out(const Batch& batch, const weft_rollout& rollout) override {
-    return try_roll_out(ex_, rollout, Step{batch, states_, seed(), first(), steps()});
+    return try_roll_out(ex_, rollout, MoveAndRestart{step_of(batch)});
   }
 
   Tensor draw() override {
     State state{};
-    ex_.download(&state, states_, sizeof state);
+    download_all(ex_, std::array{Transfer{&state.x, states_.coordinates, sizeof state.x},
+                                 Transfer{&state.angle, states_.coordinates + 2 * states_.count,
+                                          sizeof state.angle}});
     draw_picture(canvas_, state);
     return canvas_.tensor();
   }
 
   Ex& ex_;
-  State* states_ = nullptr;
+  States states_;
   Canvas canvas_;
 };
 

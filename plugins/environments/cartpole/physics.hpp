@@ -12,7 +12,7 @@ namespace weft::environments::cartpole {
 inline constexpr double gravity = 9.8, pole_mass = 0.1, total_mass = 1.1, half_length = 0.5;
 inline constexpr double push_force = 10, dt = 0.02;
 inline constexpr double max_x = 2.4, max_angle = 12 * 2 * std::numbers::pi / 360;
-inline constexpr Index max_steps = 500;
+inline constexpr int max_steps = 500;
 
 // An episode ends when the pole passes `max_angle`, and up to there these Taylor series are exact
 // to rounding. They are several times as quick as the C library, and the same on every machine.
@@ -31,7 +31,7 @@ WEFT_KERNEL inline double small_cosine(double x) {
 
 struct State {
   double x, velocity, angle, angular_velocity;
-  Index steps;
+  int steps;
 
   /// The values are drawn as floats, so that the first observation holds the exact state.
   WEFT_KERNEL static State initial(std::uint64_t seed) {
@@ -41,8 +41,9 @@ struct State {
     return {draw(0), draw(1), draw(2), draw(3), 0};
   }
 
-  /// The state after one explicit Euler step.
-  [[nodiscard]] WEFT_KERNEL State next(double force) const {
+  /// The state after `count` explicit Euler steps, which is 1 or 0.
+  [[nodiscard]] WEFT_KERNEL State after(int count, double force) const {
+    const double time = count * dt;
     const double sine = small_sine(angle);
     const double cosine = small_cosine(angle);
     const double q =
@@ -52,8 +53,8 @@ struct State {
         (half_length * (4.0 / 3 - pole_mass * cosine * cosine / total_mass));
     const double acceleration =
         q - pole_mass * half_length * angular_acceleration * cosine / total_mass;
-    return {x + dt * velocity, velocity + dt * acceleration, angle + dt * angular_velocity,
-            angular_velocity + dt * angular_acceleration, steps + 1};
+    return {x + time * velocity, velocity + time * acceleration, angle + time * angular_velocity,
+            angular_velocity + time * angular_acceleration, steps + count};
   }
 
   WEFT_KERNEL void observe(void* observations, Index i) const {

@@ -60,8 +60,8 @@ class Gym final : public Environment {
     const bool is_named = python != nullptr && *python->executable != '\0';
     const auto count = lesser<Index>(context_.threads(), all.size());
     for (Index i = 0; i < count; ++i) {
-      shards_.push_back(
-          {all.part(i, count), std::make_unique<Worker>(is_named ? python->executable : "python3")});
+      shards_.push_back({all.part(i, count),
+                         std::make_unique<Worker>(is_named ? python->executable : "python3")});
     }
   }
 
@@ -132,8 +132,9 @@ class Gym final : public Environment {
   void scatter(char request, const void* data, Index row_bytes) {
     are_workers_ready_ = false;
     for (auto& [rows, channel] : shards_) {
-      channel->request(request, std::string_view(static_cast<const char*>(data) + rows.begin * row_bytes,
-                                                 rows.size() * row_bytes));
+      channel->request(request,
+                       std::string_view(static_cast<const char*>(data) + rows.begin * row_bytes,
+                                        rows.size() * row_bytes));
     }
   }
 

@@ -260,7 +260,9 @@ class Server:
 def serve(host: socket.socket) -> None:
     server = Server()
     incoming = host.makefile("rb")
-    while length := incoming.read(8):  # The host closes the socket when it has finished.
+    while length := incoming.read(
+        8
+    ):  # The host closes the socket when it has finished.
         try:
             answer = server.answer(incoming.read(int.from_bytes(length, sys.byteorder)))
         except Exception as failure:

@@ -7,6 +7,8 @@
 namespace weft::wavelets {
 namespace {
 
+static_assert(static_cast<int>(Mode::periodization) == WEFT_WAVELET_PERIODIZATION);
+
 const char* published_name(std::int32_t number) {
   static const std::vector<std::string> names = [] {
     std::vector<std::string> all = FilterBank::names();

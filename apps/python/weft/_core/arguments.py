@@ -10,7 +10,9 @@ from weft._core.environments import FUNCTION_ID, Factory
 from weft._core.options import did_you_mean, plain, with_declared_keys
 from weft._core.results import Mesh
 
-REPORT = "report"  # `outputs` may name it. The command reserves the name, so no port has it.
+REPORT = (
+    "report"  # `outputs` may name it. The command reserves the name, so no port has it.
+)
 
 
 def unexpected(description: Description, keyword: str) -> TypeError:
@@ -65,7 +67,9 @@ def outputs_of(description: Description, outputs: Any) -> list[str]:
         if not isinstance(name, str):
             raise TypeError("outputs must be a name, or a list or a tuple of names")
         if python_name(name) not in known:
-            raise ValueError(f"there is no output '{name}'; choose from {', '.join(known)}")
+            raise ValueError(
+                f"there is no output '{name}'; choose from {', '.join(known)}"
+            )
     return [python_name(name) for name in names]
 
 

@@ -105,4 +105,8 @@ def to_data(value: Any, kind: int, what: str, stream: int | None = None) -> Data
         str(name): native_array(array, f"'{name}' of {what}", stream)
         for name, array in value.items()
     }
-    return None, named, plain(getattr(value, "attributes", {}), f"an attribute of {what}")
+    return (
+        None,
+        named,
+        plain(getattr(value, "attributes", {}), f"an attribute of {what}"),
+    )

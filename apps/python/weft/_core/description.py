@@ -90,7 +90,9 @@ class Port(NamedTuple):
 
 
 def option_from(fields: dict[str, Any]) -> Option:
-    return Option(**{**fields, "fields": [option_from(one) for one in fields["fields"]]})
+    return Option(
+        **{**fields, "fields": [option_from(one) for one in fields["fields"]]}
+    )
 
 
 class Description:

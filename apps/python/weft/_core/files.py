@@ -24,7 +24,9 @@ def extension_of(path: Path) -> str:
     return os.path.splitext(path)[1].lower()
 
 
-def run(config: Path, /, *, progress: bool | None = None, **overrides: Any) -> list[Report]:
+def run(
+    config: Path, /, *, progress: bool | None = None, **overrides: Any
+) -> list[Report]:
     """Does what `weft run CONFIG` does, and returns a report for each step and each file.
 
     Keywords override the config's keys. For one step of a pipeline, give `**{"STEP.KEY": value}`.
@@ -41,7 +43,9 @@ def run(config: Path, /, *, progress: bool | None = None, **overrides: Any) -> l
     reports = [Report(**fields) for fields in results]
     failures = [report for report in reports if report.error]
     if failures:
-        error_type = ValueError if sum(are_bad_inputs) == len(failures) else RuntimeError
+        error_type = (
+            ValueError if sum(are_bad_inputs) == len(failures) else RuntimeError
+        )
         error = error_type(
             f"{len(failures)} of the files have failed; the first: {failures[0].error}"
         )
@@ -62,12 +66,14 @@ def read(path: Path, /, **options: Any) -> Any:
     )
     # The arrays may be views of the mapped file, which cannot be written to.
     named = {name: one.copy() for name, one in named.items()}
-    return from_data((array if array is None else array.copy(), named, attributes), kind)
+    return from_data(
+        (array if array is None else array.copy(), named, attributes), kind
+    )
 
 
 def kind_of(value: Any, path: Path) -> PortKind:
     if isinstance(value, Mesh):
-        return PortKind.MESH
+        raise TypeError("weft.run() writes the meshes of a scene; write() takes none")
     if isinstance(value, Mapping):
         usual = PortKind.WEIGHTS if isinstance(value, Policy) else PortKind.ARRAYS
         return KINDS_BY_EXTENSION.get(extension_of(path), usual)
@@ -75,7 +81,7 @@ def kind_of(value: Any, path: Path) -> PortKind:
 
 
 def write(path: Path, value: Any, /, **options: Any) -> None:
-    """Writes an array, Arrays, a Mesh or a Policy in the format that the extension names.
+    """Writes an array, Arrays or a Policy in the format that the extension names.
 
     The options are the command's flags for files, such as `quality` and `range`. A format that
     would lose data is refused, and an existing file is replaced only once the new one is complete.

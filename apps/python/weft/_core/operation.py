@@ -139,7 +139,9 @@ class Operation:
         outputs = keywords.pop(description.outputs_keyword, None)
         wanted = arguments.outputs_of(description, outputs)
         inputs = arguments.inputs_of(description, positional, keywords)
-        given = [array for value in inputs.values() for array in arrays.arrays_in(value)]
+        given = [
+            array for value in inputs.values() for array in arrays.arrays_in(value)
+        ]
         on_device = [array for array in given if arrays.device_of(array) is not None]
         first = next(iter(on_device or given), None)
         self._begin_run(
@@ -151,7 +153,9 @@ class Operation:
         for keyword, value in inputs.items():
             port = description.inputs[keyword]
             what = f"the input '{keyword}'"
-            data[port.name] = arrays.to_data(value, port.kind, what, self._instance.stream)
+            data[port.name] = arrays.to_data(
+                value, port.kind, what, self._instance.stream
+            )
         ports = [description.outputs[name].name for name in wanted if name != REPORT]
         self._instance.start(data, ports, bool(on_device))
 
@@ -165,8 +169,8 @@ class Operation:
 
     def _step(self, seconds: float) -> Progress:
         self._results = None
-        done, fraction, metrics, frame, simulated, self._live, adding_up = self._guarded(
-            self._instance.step, seconds
+        done, fraction, metrics, frame, simulated, self._live, adding_up = (
+            self._guarded(self._instance.step, seconds)
         )
         self._metrics = metrics or self._metrics
         for name in adding_up if frame is not None else ():

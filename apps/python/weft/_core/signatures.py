@@ -128,7 +128,11 @@ def docstring(description: Description) -> str:
     lines = [description.summary + ".", "", "Parameters", "----------"]
     for one in parameters(description):
         is_plain = one.default is None or one.default is REQUIRED
-        note = ", optional" * (one.default is None) if is_plain else f", default {one.default!r}"
+        note = (
+            ", optional" * (one.default is None)
+            if is_plain
+            else f", default {one.default!r}"
+        )
         lines.append(entry(f"{one.name} : {one.type}{note}", one.help))
         if option := description.options.get(one.name):
             lines += [f"      {key}" for key in keys_of(option)]

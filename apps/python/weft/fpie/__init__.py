@@ -1,7 +1,7 @@
 """fpie's processors, with Weft's sweeps behind them.
 
-    from weft.fpie.process import EquProcessor
-    from weft.fpie.io import read_images, write_image
+from weft.fpie.process import EquProcessor
+from weft.fpie.io import read_images, write_image
 """
 
 from weft.fpie import io, process

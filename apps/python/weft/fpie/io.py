@@ -22,7 +22,9 @@ def read_image(name: files.Path) -> Array:
     if picture.dtype == np.uint16:
         picture = (picture >> 8).astype(np.uint8)
     if picture.dtype != np.uint8:
-        raise ValueError(f"'{name}' holds {picture.dtype}; use weft.read and weft.poisson")
+        raise ValueError(
+            f"'{name}' holds {picture.dtype}; use weft.read and weft.poisson"
+        )
     return np.ascontiguousarray(picture[..., ::-1])
 
 

@@ -96,7 +96,12 @@ class BaseProcessor:
         source, target = _picture(src, "source"), _picture(tgt, "target")
         selected = _selection(mask)
         rows, columns = (np.flatnonzero(selected.any(axis=axis)) for axis in (1, 0))
-        top, bottom, left, right = rows[0] - 1, rows[-1] + 1, columns[0] - 1, columns[-1] + 1
+        top, bottom, left, right = (
+            rows[0] - 1,
+            rows[-1] + 1,
+            columns[0] - 1,
+            columns[-1] + 1,
+        )
         places = {}
         for name, picture, keyword, offsets in (
             ("source", source, "from_", mask_on_src),
@@ -120,13 +125,17 @@ class BaseProcessor:
         """Under MPI, gives every rank the problem that rank 0 has posed."""
         if self.backend == "mpi":
             own = pickle.dumps(self._problem if self.root else None)
-            self._problem = pickle.loads(_native.broadcast(self._options["backend"], own))
+            self._problem = pickle.loads(
+                _native.broadcast(self._options["backend"], own)
+            )
             self._solver = None
 
     def step(self, iteration: int) -> tuple[Array, Array] | None:
         """Runs that many more sweeps. Returns the whole target, and each channel's residual."""
         if self._problem is None:
-            raise ValueError("there is no problem to solve; call reset(), and then sync()")
+            raise ValueError(
+                "there is no problem to solve; call reset(), and then sync()"
+            )
         if self._solver is None:
             self._solver = self._start(*self._problem)
         most = _MOST_SWEEPS - 1 - int(self._sweeps[0])

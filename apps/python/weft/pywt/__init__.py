@@ -1,6 +1,6 @@
 """PyWavelets' decimated transforms, with Weft's kernels behind them.
 
-    import weft.pywt as pywt
+import weft.pywt as pywt
 """
 
 from weft.pywt._coefficients import (

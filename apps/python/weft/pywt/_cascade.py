@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from weft._core.arrays import Array
+from weft._native import band_length, merge_axis, signal_length, transform_levels
 from weft.pywt import _kernels
 from weft.pywt._kernels import BYTES_PER_TAP, Shape
 from weft.pywt._modes import kernel_mode
@@ -24,6 +25,7 @@ Details = dict[str, Array]
 
 # A smaller array is quicker one axis and one level at a time, since that needs no set-up.
 LEAST_FUSED_SAMPLES = 4096
+LEAST_FUSED_SAMPLES_IN_1D = 65536
 
 
 class Transform(NamedTuple):
@@ -95,18 +97,24 @@ def fused_plan(transform: Transform, shape: Shape, levels: int) -> FusedPlan | N
     ]
     shapes = [shape]
     for _ in range(levels):
-        shapes.insert(0, transform.resized(shapes[0], _kernels.band_length))
+        shapes.insert(0, transform.resized(shapes[0], band_length))
     return FusedPlan(ascending, keys, shapes[:-1])
 
 
-def decompose(data: Array, transform: Transform, levels: int) -> tuple[Array, list[Details]]:
+def decompose(
+    data: Array, transform: Transform, levels: int
+) -> tuple[Array, list[Details]]:
     signal = _kernels.as_signal(data)
     keys = keys_for(len(transform.axes))[1:]
-    plan = signal.size >= LEAST_FUSED_SAMPLES and fused_plan(transform, signal.shape, levels)
+    plan = signal.size >= LEAST_FUSED_SAMPLES and fused_plan(
+        transform, signal.shape, levels
+    )
     if plan:
         dtype = _kernels.band_type(signal.dtype)
         approximation = np.empty(plan.shapes[0], dtype)
-        details = [{key: np.empty(shape, dtype) for key in keys} for shape in plan.shapes]
+        details = [
+            {key: np.empty(shape, dtype) for key in keys} for shape in plan.shapes
+        ]
         run_fused(signal, approximation, details, transform, plan, is_inverse=False)
         return approximation, details
 
@@ -114,7 +122,11 @@ def decompose(data: Array, transform: Transform, levels: int) -> tuple[Array, li
     for _ in range(levels):
         bands = [signal]
         for axis, filters, mode in zip(*transform):
-            bands = [half for band in bands for half in _kernels.split(band, filters, mode, axis)]
+            bands = [
+                half
+                for band in bands
+                for half in _kernels.split(band, filters, mode, axis)
+            ]
         signal = bands[0]
         details.insert(0, dict(zip(keys, bands[1:])))
     return signal, details
@@ -130,7 +142,7 @@ def run_fused(
 ) -> None:
     bands = [approximation] + [level[key] for level in details for key in plan.keys]
     filters, mode = transform.filters[0], transform.modes[0]
-    _kernels.run_levels(signal, bands, filters, mode, plan.axes, is_inverse)
+    transform_levels(signal, bands, filters, mode, plan.axes, len(details), is_inverse)
 
 
 def reconstruct(
@@ -154,17 +166,28 @@ def reconstruct(
     if approximation is not None:
         arrays.insert(0, np.asarray(approximation))
     elif not given[0]:
-        raise ValueError("the coarsest level must have at least one band that is not None")
+        raise ValueError(
+            "the coarsest level must have at least one band that is not None"
+        )
     dtype = common_type(arrays)
     transform = transform_for(arrays[0].ndim, wavelet, mode, axes)
     first = np.zeros(arrays[0].shape, dtype) if approximation is None else arrays[0]
     levels, shape = completed(given, first.shape, dtype, transform, crops)
 
-    plan = arrays[-1].size >= LEAST_FUSED_SAMPLES // 4 and fused_plan(transform, shape, len(levels))
+    plan = arrays[-1].size >= LEAST_FUSED_SAMPLES // 4 and fused_plan(
+        transform, shape, len(levels)
+    )
     shapes = [next(iter(level.values())).shape for level in levels]
     if plan and plan.shapes == shapes and first.shape == shapes[0]:
         signal = np.empty(shape, dtype)
-        run_fused(signal, _kernels.dense(first, dtype), levels, transform, plan, is_inverse=True)
+        run_fused(
+            signal,
+            _kernels.dense(first, dtype),
+            levels,
+            transform,
+            plan,
+            is_inverse=True,
+        )
         return signal
 
     signal = first
@@ -174,7 +197,9 @@ def reconstruct(
         bands = [_kernels.dense(signal, dtype), *level.values()]
         for axis, filters, own_mode in reversed(list(zip(*transform))):
             pairs = zip(bands[::2], bands[1::2])
-            bands = [_kernels.merge(low, high, filters, own_mode, axis) for low, high in pairs]
+            bands = [
+                merge_axis(low, high, filters, own_mode, axis) for low, high in pairs
+            ]
         signal = bands[0]
     return signal
 
@@ -201,21 +226,27 @@ def completed(
     whole = []
     for level in levels:
         if not level.keys() <= {*keys}:
-            raise ValueError(f"the keys of the details must be among {keys}, not {list(level)}")
+            raise ValueError(
+                f"the keys of the details must be among {keys}, not {list(level)}"
+            )
         shapes = {band.shape for band in level.values()} or {shape}
         sides = min(shapes)
-        if len(shapes) > 1 or (sides != shape and not (crops and fits(shape, sides, transform))):
+        if len(shapes) > 1 or (
+            sides != shape and not (crops and fits(shape, sides, transform))
+        ):
             raise ValueError(
                 f"coefficient shape mismatch: an approximation of {shape} has details of"
                 f" {' and '.join(map(str, shapes))}"
             )
         whole.append(
             {
-                key: _kernels.dense(level[key], dtype) if key in level else np.zeros(sides, dtype)
+                key: _kernels.dense(level[key], dtype)
+                if key in level
+                else np.zeros(sides, dtype)
                 for key in keys
             }
         )
-        shape = transform.resized(sides, _kernels.signal_length)
+        shape = transform.resized(sides, signal_length)
     return whole, shape
 
 

@@ -42,11 +42,16 @@ def unpacked(coeffs: Sequence[Any], axes: Any) -> tuple[Array, list[Details], Sh
     return approximation, levels, own
 
 
-def in_format(approximation: Array, levels: list[Details], output_format: str) -> list[Any]:
+def in_format(
+    approximation: Array, levels: list[Details], output_format: str
+) -> list[Any]:
     if output_format == "wavedecn":
         return [approximation, *levels]
     if output_format == "wavedec2":
-        return [approximation, *(tuple(level[key] for key in KEYS_2D) for level in levels)]
+        return [
+            approximation,
+            *(tuple(level[key] for key in KEYS_2D) for level in levels),
+        ]
     if output_format == "wavedec":
         return [approximation, *(level["d"] for level in levels)]
     raise ValueError(
@@ -72,13 +77,19 @@ def coeffs_to_array(
             place = [slice(None)] * len(shape)
             for axis, letter in zip(own, key):
                 side = band.shape[axis]
-                place[axis] = slice(shape[axis], shape[axis] + side) if letter == "d" else slice(side)
+                place[axis] = (
+                    slice(shape[axis], shape[axis] + side)
+                    if letter == "d"
+                    else slice(side)
+                )
             places[key] = tuple(place)
         slices.append(places)
         for axis in own:
             shape[axis] += level["d" * len(own)].shape[axis]
 
-    size = approximation.size + sum(band.size for level in levels for band in level.values())
+    size = approximation.size + sum(
+        band.size for level in levels for band in level.values()
+    )
     if size == math.prod(shape):
         array = np.empty(shape, approximation.dtype)
     elif padding is None:
@@ -99,11 +110,15 @@ def array_to_coeffs(
     if not coeff_slices:
         raise ValueError("the list of slices is empty")
     array = np.asarray(arr)
-    levels = [{key: array[at] for key, at in places.items()} for places in coeff_slices[1:]]
+    levels = [
+        {key: array[at] for key, at in places.items()} for places in coeff_slices[1:]
+    ]
     return in_format(array[coeff_slices[0]], levels, output_format)
 
 
-def ravel_coeffs(coeffs: Sequence[Any], axes: Any = None) -> tuple[Array, list[Any], list[Any]]:
+def ravel_coeffs(
+    coeffs: Sequence[Any], axes: Any = None
+) -> tuple[Array, list[Any], list[Any]]:
     """All coefficients in one row, and the slice and the shape of each band."""
     approximation, levels, _ = unpacked(coeffs, axes)
     end = approximation.size
@@ -134,4 +149,6 @@ def unravel_coeffs(
         {key: row[at].reshape(shapes[key]) for key, at in places.items()}
         for places, shapes in zip(coeff_slices[1:], coeff_shapes[1:])
     ]
-    return in_format(row[coeff_slices[0]].reshape(coeff_shapes[0]), levels, output_format)
+    return in_format(
+        row[coeff_slices[0]].reshape(coeff_shapes[0]), levels, output_format
+    )

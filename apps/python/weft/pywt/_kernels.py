@@ -1,7 +1,6 @@
-"""Allocates NumPy's arrays, and has Weft's kernels fill them.
+"""Brings arrays into the form that Weft's kernels take.
 
-`filters` is what filters_of() gives, and `mode` what kernel_mode() does. A complex array is
-transformed as a real one with a last axis of two.
+`filters` is what filters_of() gives, and `mode` what kernel_mode() does.
 """
 
 from __future__ import annotations
@@ -11,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from weft._core.arrays import Array
-from weft._native import transform_axis, transform_levels
-from weft.pywt._modes import PERIODIZATION, ZERO
+from weft._native import merge_axis, split_axis
+from weft.pywt._modes import SMOOTH, ZERO
 
 Shape = tuple[int, ...]
 DType = np.dtype[Any]
@@ -50,8 +49,19 @@ def as_signal(data: Any) -> Array:
     return dense(array, dtype if dtype in BAND_TYPES else band_type(dtype))
 
 
-def as_real(array: Array) -> Array:
-    return array[..., None].view(array.real.dtype) if array.dtype.kind == "c" else array
+def as_pair(low: Array, high: Array) -> tuple[Array, Array]:
+    """Two bands as dense arrays of the wider of their types."""
+    if low.shape != high.shape:
+        raise ValueError(f"cA has the shape {low.shape}, and cD {high.shape}")
+    dtype = low.dtype
+    if (
+        dtype is high.dtype is BAND_TYPES.get(dtype)
+        and low.flags.carray
+        and high.flags.carray
+    ):
+        return low, high
+    dtype = np.result_type(band_type(dtype), band_type(high.dtype))
+    return dense(low, dtype), dense(high, dtype)
 
 
 def axis_in(axis: int, ndim: int) -> int:
@@ -60,62 +70,26 @@ def axis_in(axis: int, ndim: int) -> int:
     return axis + ndim if axis < 0 else axis
 
 
-def band_length(samples: int, taps: int, mode: int) -> int:
-    return (samples + 1) // 2 if mode == PERIODIZATION else (samples + taps - 1) // 2
-
-
-def signal_length(coefficients: int, taps: int, mode: int) -> int:
-    samples = 2 * coefficients - (0 if mode == PERIODIZATION else taps - 2)
-    if samples < 1:
-        raise ValueError(
-            f"bands of {coefficients} coefficients are too short for a wavelet of {taps} taps;"
-            " the wavelet and the mode must be those of the decomposition"
-        )
-    return samples
-
-
 def split(signal: Array, filters: bytes, mode: int, axis: int) -> tuple[Array, Array]:
     """One level along one axis of what as_signal() has given."""
-    shape = list(signal.shape)
-    axis = axis_in(axis, len(shape))
-    if shape[axis] == 0:
-        raise ValueError("an axis without samples cannot be transformed")
-    shape[axis] = band_length(shape[axis], len(filters) // BYTES_PER_TAP, mode)
     dtype = BAND_TYPES[signal.dtype]
-    low, high = np.empty(shape, dtype), np.empty(shape, dtype)
-    if dtype.kind == "c":
-        transform_axis(as_real(signal), as_real(low), as_real(high), filters, mode, axis, False)
-    else:
-        transform_axis(signal, low, high, filters, mode, axis, False)
-    return low, high
+    if (
+        mode == SMOOTH
+        and dtype == np.float32
+        and is_shorter_than(signal, filters, axis)
+    ):
+        # The extension then rises far above the signal, whose digits float32 sums would lose.
+        low, high = split_axis(
+            signal.astype(np.float64), np.dtype(float), filters, mode, axis
+        )
+        return low.astype(dtype), high.astype(dtype)
+    return split_axis(signal, dtype, filters, mode, axis)
 
 
-def merge(low: Array, high: Array, filters: bytes, mode: int, axis: int) -> Array:
-    """The inverse of split(), for dense bands of one shape and type."""
-    shape = list(low.shape)
-    axis = axis_in(axis, len(shape))
-    mode = mode if mode == PERIODIZATION else ZERO  # The other modes have the same inverse.
-    shape[axis] = signal_length(shape[axis], len(filters) // BYTES_PER_TAP, mode)
-    signal = np.empty(shape, low.dtype)
-    if low.dtype.kind == "c":
-        transform_axis(as_real(signal), as_real(low), as_real(high), filters, mode, axis, True)
-    else:
-        transform_axis(signal, low, high, filters, mode, axis, True)
-    return signal
-
-
-def run_levels(
-    signal: Array,
-    bands: list[Array],
-    filters: bytes,
-    mode: int,
-    axes: Shape,
-    is_inverse: bool,
-) -> None:
-    """All levels at once, in the order and within the limits of <weft/extensions/wavelets.h>."""
-    levels = (len(bands) - 1) // (2 ** len(axes) - 1)
-    real_bands = [as_real(band) for band in bands]
-    transform_levels(as_real(signal), real_bands, filters, mode, axes, levels, is_inverse)
+def is_shorter_than(signal: Array, filters: bytes, axis: int) -> bool:
+    return bool(
+        signal.shape[axis_in(axis, signal.ndim)] < len(filters) // BYTES_PER_TAP
+    )
 
 
 def upsample(band: Array, filters: bytes, is_detail: bool, levels: int) -> Array:
@@ -125,5 +99,5 @@ def upsample(band: Array, filters: bytes, is_detail: bool, levels: int) -> Array
         padded, zeros = np.zeros((2, len(band) + 2 * margin), band_type(band.dtype))
         padded[margin : margin + len(band)] = band
         low, high = (zeros, padded) if is_detail else (padded, zeros)
-        band, is_detail = merge(low, high, filters, ZERO, 0), False
+        band, is_detail = merge_axis(low, high, filters, ZERO, 0), False
     return band

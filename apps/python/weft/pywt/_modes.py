@@ -26,16 +26,20 @@ OLD_NAMES = {
 # The kernels number the modes in the order of the choices of `weft dwt --mode`.
 KERNEL_NAMES = "zero constant symmetric reflect periodic smooth antisymmetric antireflect periodization".split()
 KERNEL_MODES = {name: number for number, name in enumerate(KERNEL_NAMES)}
-ZERO, PERIODIZATION = KERNEL_MODES["zero"], KERNEL_MODES["periodization"]
+ZERO, SMOOTH = KERNEL_MODES["zero"], KERNEL_MODES["smooth"]
 
 
 def name_of(mode: Mode) -> str:
     if not isinstance(mode, str):
         if not 0 <= operator.index(mode) < len(NAMES):
-            raise ValueError(f"Invalid mode {mode}; the numbers are 0 to {len(NAMES) - 1}")
+            raise ValueError(
+                f"Invalid mode {mode}; the numbers are 0 to {len(NAMES) - 1}"
+            )
         return NAMES[mode]
     if mode in OLD_NAMES:
-        messages.warn(f"the mode {mode} is now called {OLD_NAMES[mode]}", DeprecationWarning)
+        messages.warn(
+            f"the mode {mode} is now called {OLD_NAMES[mode]}", DeprecationWarning
+        )
         return OLD_NAMES[mode]
     if mode not in NAMES:
         raise ValueError(f"Unknown mode name '{mode}'; choose from {', '.join(NAMES)}")
@@ -83,7 +87,9 @@ def pad_last_axis(x: Array, before: int, after: int, mode: str) -> Array:
         if samples > 1:
             steps = np.arange(1, max(widths) + 1).astype(x.dtype)
             result[..., :before] += (x[..., :1] - x[..., 1:2]) * steps[:before][::-1]
-            result[..., before + samples :] += (x[..., -1:] - x[..., -2:-1]) * steps[:after]
+            result[..., before + samples :] += (x[..., -1:] - x[..., -2:-1]) * steps[
+                :after
+            ]
         return result
     numpys = {"zero": "constant", "constant": "edge", "periodic": "wrap"}
     return padded(x, widths, numpys.get(mode, mode))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from weft._core.arrays import Array
+from weft._native import merge_axis
 from weft.pywt import _cascade, _kernels
 from weft.pywt._modes import Mode, kernel_mode
 from weft.pywt._single_level import details_2d, idwt, two_axes
@@ -54,14 +55,16 @@ def wavedec(
 ) -> list[Array]:
     """Each level is one array of details."""
     array = np.asarray(data)
-    if array.size >= _cascade.LEAST_FUSED_SAMPLES:
+    if array.size >= _cascade.LEAST_FUSED_SAMPLES_IN_1D:
         approximation, *levels = wavedecn(array, wavelet, mode, level, (axis,))
         return [approximation, *(bands["d"] for bands in levels)]
 
     # A short signal takes less time to transform than wavedecn() takes to read its arguments.
     filters, own_mode = filters_of(wavelet), kernel_mode(mode)
     samples = array.shape[_kernels.axis_in(axis, array.ndim)]
-    count = checked_levels(level, most_levels(samples, len(filters) // _kernels.BYTES_PER_TAP))
+    count = checked_levels(
+        level, most_levels(samples, len(filters) // _kernels.BYTES_PER_TAP)
+    )
     coeffs = [_kernels.as_signal(array) if count else array]
     for _ in range(count):
         coeffs[:1] = _kernels.split(coeffs[0], filters, own_mode, axis)
@@ -70,7 +73,9 @@ def wavedec(
 
 def require_list(coeffs: Any) -> None:
     if not isinstance(coeffs, (list, tuple)) or not coeffs:
-        raise ValueError("the coefficients must be a list with at least an approximation")
+        raise ValueError(
+            "the coefficients must be a list with at least an approximation"
+        )
 
 
 def refuse_details(details: Any, wanted: str) -> ValueError:
@@ -130,15 +135,26 @@ def waverec(
     for details in levels:
         if details is not None and not isinstance(details, np.ndarray):
             raise refuse_details(details, "an array, as wavedec gives it")
-    if levels and levels[-1] is not None and levels[-1].size >= _cascade.LEAST_FUSED_SAMPLES:
+    if (
+        levels
+        and levels[-1] is not None
+        and levels[-1].size >= _cascade.LEAST_FUSED_SAMPLES_IN_1D
+    ):
         bands = [{"d": details} for details in levels]
         return _cascade.reconstruct(signal, bands, wavelet, mode, (axis,))
 
+    filters, own_mode = filters_of(wavelet), kernel_mode(mode)
     for details in levels:
-        if signal is not None and details is not None:
-            signal = np.asarray(signal)
-            along = _kernels.axis_in(axis, signal.ndim)
-            if signal.shape[along : along + 1] != details.shape[along : along + 1]:
-                signal = signal[(slice(None),) * along + (slice(-1),)]
-        signal = idwt(signal, details, wavelet, mode, axis)
+        if signal is None or details is None:
+            signal = idwt(signal, details, wavelet, mode, axis)
+            continue
+        signal = np.asarray(signal)
+        if (
+            signal.shape != details.shape
+        ):  # A signal of odd length comes back one sample longer.
+            signal = signal[
+                (slice(None),) * _kernels.axis_in(axis, signal.ndim) + (slice(-1),)
+            ]
+        low, high = _kernels.as_pair(signal, details)
+        signal = merge_axis(low, high, filters, own_mode, axis)
     return np.asarray(signal)

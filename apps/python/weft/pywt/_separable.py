@@ -42,7 +42,9 @@ class FswavedecnResult:
     @coeffs.setter
     def coeffs(self, array: Array) -> None:
         if array.shape != self._coeffs.shape:
-            raise ValueError(f"the coefficients must have the shape {self._coeffs.shape}")
+            raise ValueError(
+                f"the coefficients must have the shape {self._coeffs.shape}"
+            )
         self._coeffs = array
 
     @property
@@ -58,11 +60,15 @@ class FswavedecnResult:
 
     def __getitem__(self, levels: Sequence[int]) -> Array:
         if len(levels) != self.ndim_transform:
-            raise ValueError(f"an index has {self.ndim_transform} numbers, not {len(levels)}")
+            raise ValueError(
+                f"an index has {self.ndim_transform} numbers, not {len(levels)}"
+            )
         place = [slice(None)] * self.ndim
         for axis, level, slices in zip(self.axes, levels, self.coeff_slices):
             if not 0 <= level < len(slices):
-                raise ValueError(f"axis {axis} has the bands 0 to {len(slices) - 1}, not {level}")
+                raise ValueError(
+                    f"axis {axis} has the bands 0 to {len(slices) - 1}, not {level}"
+                )
             place[axis] = slices[level]
         return self._coeffs[tuple(place)]
 
@@ -71,7 +77,9 @@ class FswavedecnResult:
         if array.shape != band.shape:
             raise ValueError(f"that band has the shape {band.shape}, not {array.shape}")
         if array.dtype != band.dtype:
-            messages.warn(f"{array.dtype} is converted to the bands' {band.dtype}", UserWarning)
+            messages.warn(
+                f"{array.dtype} is converted to the bands' {band.dtype}", UserWarning
+            )
         band[...] = array
 
 
@@ -82,7 +90,11 @@ def as_wavelet(wavelet: Any) -> Wavelet:
 
 
 def fswavedecn(
-    data: Any, wavelet: Any, mode: Any = "symmetric", levels: Any = None, axes: Any = None
+    data: Any,
+    wavelet: Any,
+    mode: Any = "symmetric",
+    levels: Any = None,
+    axes: Any = None,
 ) -> FswavedecnResult:
     """`wavelet`, `mode` and `levels` may each be a tuple with an item for each axis."""
     array = np.asarray(data)

@@ -8,12 +8,17 @@ from typing import Any
 import numpy as np
 
 from weft._core.arrays import Array
+from weft._native import merge_axis
 from weft.pywt import _cascade
-from weft.pywt._kernels import as_signal, band_type, dense, merge, split, upsample
+from weft.pywt._kernels import as_pair, as_signal, split, upsample
 from weft.pywt._modes import Mode, kernel_mode
 from weft.pywt._wavelets import filters_of
 
-KEYS_2D = ("da", "ad", "dd")  # Of the horizontal, the vertical and the diagonal details.
+KEYS_2D = (
+    "da",
+    "ad",
+    "dd",
+)  # Of the horizontal, the vertical and the diagonal details.
 
 
 def two_axes(axes: Sequence[int]) -> Sequence[int]:
@@ -46,13 +51,8 @@ def idwt(
         raise ValueError("at least one of cA and cD must be given")
     low = np.zeros_like(cD) if cA is None else np.asarray(cA)
     high = np.zeros_like(low) if cD is None else np.asarray(cD)
-    if low.shape != high.shape:
-        raise ValueError(f"cA has the shape {low.shape}, and cD {high.shape}")
-    is_mixed = low.dtype != high.dtype
-    dtype = _cascade.common_type((low, high)) if is_mixed else band_type(low.dtype)
-    return merge(
-        dense(low, dtype), dense(high, dtype), filters_of(wavelet), kernel_mode(mode), axis
-    )
+    low, high = as_pair(low, high)
+    return merge_axis(low, high, filters_of(wavelet), kernel_mode(mode), axis)
 
 
 def dwtn(
@@ -80,7 +80,9 @@ def idwtn(
         _cascade.axes_in(axes, np.ndim(approximation))
     ):
         raise ValueError("each key must have one letter for each axis")
-    return _cascade.reconstruct(approximation, [details], wavelet, mode, axes, crops=False)
+    return _cascade.reconstruct(
+        approximation, [details], wavelet, mode, axes, crops=False
+    )
 
 
 def dwt2(
@@ -97,7 +99,9 @@ def idwt2(
     """The inverse of dwt2(). A band that is None stands for zeros."""
     approximation, details = coeffs
     levels = [details_2d(tuple(details))]
-    return _cascade.reconstruct(approximation, levels, wavelet, mode, two_axes(axes), crops=False)
+    return _cascade.reconstruct(
+        approximation, levels, wavelet, mode, two_axes(axes), crops=False
+    )
 
 
 def one_signal(part: str, data: Any, level: int) -> Array:
@@ -105,7 +109,9 @@ def one_signal(part: str, data: Any, level: int) -> Array:
     if part not in ("a", "d"):
         raise ValueError(f"part must be 'a' or 'd', not {part!r}")
     if signal.ndim != 1 or signal.size == 0:
-        raise ValueError(f"the data must be one signal, not of the shape {signal.shape}")
+        raise ValueError(
+            f"the data must be one signal, not of the shape {signal.shape}"
+        )
     if level < 1:
         raise ValueError(f"level must be at least 1, not {level}")
     return signal
@@ -122,9 +128,13 @@ def downcoef(
     return low if part == "a" else high
 
 
-def upcoef(part: str, coeffs: Any, wavelet: Any, level: int = 1, take: int = 0) -> Array:
+def upcoef(
+    part: str, coeffs: Any, wavelet: Any, level: int = 1, take: int = 0
+) -> Array:
     """What one band of that level adds to the signal. `take` keeps so many from its middle."""
-    signal = upsample(one_signal(part, coeffs, level), filters_of(wavelet), part == "d", level)
+    signal = upsample(
+        one_signal(part, coeffs, level), filters_of(wavelet), part == "d", level
+    )
     if not 0 < take < len(signal):
         return signal
     start = (len(signal) - take) // 2

@@ -8,8 +8,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from weft._core import messages
+from weft._native import band_length
 from weft.pywt._cascade import Transform, keys_for, transform_for
-from weft.pywt._kernels import BYTES_PER_TAP, Shape, band_length
+from weft.pywt._kernels import BYTES_PER_TAP, Shape
 from weft.pywt._modes import Mode, kernel_mode
 from weft.pywt._wavelets import filters_of
 
@@ -30,7 +31,9 @@ def dwt_max_level(data_len: int, filter_len: Any) -> int:
     """The most levels at which some coefficient is clear of the ends. A wavelet gives its length."""
     taps = taps_of(filter_len)
     if taps < 2 or data_len < 0:
-        raise ValueError("a filter has at least 2 taps, and a signal at least 0 samples")
+        raise ValueError(
+            "a filter has at least 2 taps, and a signal at least 0 samples"
+        )
     return most_levels(int(data_len), taps)
 
 
@@ -60,7 +63,8 @@ def checked_levels(level: int | None, usual: int) -> int:
         raise ValueError(f"Level value of {level} is too low: the least is 0")
     if level > usual:
         messages.warn(
-            f"Level value of {level} is too high: the ends reach every coefficient", UserWarning
+            f"Level value of {level} is too high: the ends reach every coefficient",
+            UserWarning,
         )
     return int(level)
 

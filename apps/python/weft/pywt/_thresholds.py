@@ -30,7 +30,9 @@ def threshold(data: Any, value: Any, mode: str = "soft", substitute: Any = 0) ->
     if mode in ("greater", "less"):
         if array.dtype.kind == "c":
             raise ValueError(f"the mode {mode} cannot compare complex numbers")
-        return np.where(array < value if mode == "greater" else array > value, substitute, array)
+        return np.where(
+            array < value if mode == "greater" else array > value, substitute, array
+        )
     if mode in ("soft", "garrote", "garotte"):
         kept = shrunk(array, value, 1 if mode == "soft" else 2)
         if np.ndim(substitute) == 0 and substitute == 0:
@@ -38,7 +40,9 @@ def threshold(data: Any, value: Any, mode: str = "soft", substitute: Any = 0) ->
     elif mode == "hard":
         kept = array
     else:
-        raise ValueError(f"the mode must be soft, garrote, hard, greater or less, not {mode!r}")
+        raise ValueError(
+            f"the mode must be soft, garrote, hard, greater or less, not {mode!r}"
+        )
     return np.where(np.abs(array) < value, substitute, kept)
 
 
@@ -48,4 +52,6 @@ def threshold_firm(data: Any, value_low: float, value_high: float) -> Array:
         raise ValueError("the values must satisfy 0 <= value_low <= value_high")
     array = np.asarray(data)
     slope = value_high / (value_high - value_low) if value_high > value_low else 0
-    return np.where(np.abs(array) > value_high, array, slope * shrunk(array, value_low, 1))
+    return np.where(
+        np.abs(array) > value_high, array, slope * shrunk(array, value_low, 1)
+    )

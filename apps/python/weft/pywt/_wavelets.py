@@ -68,7 +68,8 @@ def wavelist(family: str | None = None, kind: str = "all") -> list[str]:
     if family is not None or kind != "discrete":
         names += [name for one in FAMILIES.values() for name in one.continuous_names]
     return sorted(
-        (name for name in names if family in (None, split_name(name)[0])), key=split_name
+        (name for name in names if family in (None, split_name(name)[0])),
+        key=split_name,
     )
 
 
@@ -101,7 +102,11 @@ def filters_of(wavelet: Any) -> bytes:
 def own_filters(bank: Any) -> bytes:
     bank = getattr(bank, "filter_bank", bank)
     filters = [np.asarray(one, np.float64) for one in bank]
-    if len(filters) != 4 or len({one.shape for one in filters}) != 1 or filters[0].ndim != 1:
+    if (
+        len(filters) != 4
+        or len({one.shape for one in filters}) != 1
+        or filters[0].ndim != 1
+    ):
         raise ValueError("a filter bank is four filters of one length")
     if len(filters[0]) == 0:
         raise ValueError("a filter cannot be empty")

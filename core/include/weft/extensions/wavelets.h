@@ -12,6 +12,7 @@
 #define WEFT_EXTENSION_WAVELETS "weft.wavelets/1"
 
 enum { WEFT_WAVELET_MAX_TAPS = 1024, WEFT_WAVELET_MAX_AXES = 3 };
+enum { WEFT_WAVELET_PERIODIZATION = 8 }; /* the one mode whose bands do not grow with the filter */
 
 typedef struct weft_wavelet_transform {
   const double* filters; /* dec_lo, dec_hi, rec_lo and rec_hi, one after the other */

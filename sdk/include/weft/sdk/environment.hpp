@@ -213,6 +213,7 @@ class Environment : public Simulator {
   void allocate();
   void read_actions();
   void download_outputs();
+  void find_ended(const Batch& batch);
   void swap_final_observations(const Batch& batch) const;
   bool run_rollout(const weft_rollout& rollout);
 
@@ -222,6 +223,7 @@ class Environment : public Simulator {
   BufferSet buffers_, host_buffers_;
   Batch batch_;
   Batch host_batch_;  // A copy for a driver that cannot see device memory. Otherwise empty.
+  std::vector<std::int32_t> ended_;  // With `next_step`, the rows whose episodes have just ended.
   bool has_device_ports_ = false;
   Index steps_ = 0;
   weft_rollouts rollouts_{};

@@ -1,0 +1,242 @@
+"""weft.pywt against PyWavelets."""
+
+import pickle
+import sys
+import warnings
+
+import numpy as np
+import pytest
+import pywt
+from conftest import noise
+from numpy.testing import assert_allclose, assert_array_equal
+
+import weft.pywt
+
+pytestmark = pytest.mark.filterwarnings("ignore:Level value")
+
+
+def largest(result):
+    if isinstance(result, (dict, list, tuple)):
+        items = result.values() if isinstance(result, dict) else result
+        return max(map(largest, items), default=1)
+    return np.nanmax(np.abs(result), initial=1) if isinstance(result, np.ndarray) else 1
+
+
+def assert_same(ours, theirs, scale=None):
+    """The same containers, keys, shapes and types, and the same numbers but for rounding."""
+    scale = scale or largest(theirs)
+    assert type(ours) is type(theirs)
+    if isinstance(theirs, dict):
+        assert list(ours) == list(theirs)
+        ours, theirs = list(ours.values()), list(theirs.values())
+    if isinstance(theirs, (list, tuple)):
+        assert len(ours) == len(theirs)
+        for one, other in zip(ours, theirs):
+            assert_same(one, other, scale)
+    elif isinstance(theirs, np.ndarray):
+        is_single = theirs.dtype in (np.float32, np.complex64)
+        assert_allclose(
+            ours, theirs, 0, scale * (2e-5 if is_single else 1e-11), strict=True
+        )
+    else:
+        assert ours == theirs
+
+
+def compare(function, *arguments, **keywords):
+    """Returns PyWavelets' result, or None if both refuse."""
+    try:
+        theirs = getattr(pywt, function)(*arguments, **keywords)
+    except ValueError:
+        with pytest.raises(ValueError):
+            getattr(weft.pywt, function)(*arguments, **keywords)
+        return None
+    assert_same(getattr(weft.pywt, function)(*arguments, **keywords), theirs)
+    return theirs
+
+
+@pytest.mark.parametrize("mode", pywt.Modes.modes)
+def test_one_level_of_short_and_long_signals(mode):
+    for wavelet in ("haar", "db4", "bior3.5", "coif5"):
+        for samples in (1, 2, 3, 8, 33, 1000, 70_001):
+            if bands := compare("dwt", noise(samples), wavelet, mode):
+                compare("idwt", *bands, wavelet, mode)
+                compare("idwt", None, bands[1], wavelet, mode)
+            if bands := compare("wavedec", noise(samples), wavelet, mode, 3):
+                compare("waverec", bands, wavelet, mode)
+                compare("waverec", [*bands[:2], None, *bands[3:]], wavelet, mode)
+            compare("pad", noise(min(samples, 9) + 1, 3), ((4, 30), (2, 1)), mode)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_transforms(seed):
+    """Their sizes lie on both sides of that from which all levels are taken at once."""
+    random = np.random.default_rng(seed)
+    for _ in range(30):
+        ndim = random.integers(1, 7)
+        longest = round(random.choice([300, 60_000]) ** (1 / ndim))
+        shape = random.integers(max(1, longest // 2), longest + 2, ndim)
+        dtype = random.choice(["f4", "f8", "u1", "i8", "c8", "c16", "f2", "?", ">f4"])
+        data = noise(*shape, dtype=dtype)
+        data = data + 1j * data[::-1] if data.dtype.kind == "c" else data
+        data = data.T if random.random() < 0.3 else data
+        axes = tuple(
+            random.permutation(ndim)[: random.integers(1, min(ndim, 4) + 1)].tolist()
+        )
+        count = len(axes) if random.random() < 0.2 else 1
+        wavelet = tuple(
+            random.choice(["haar", "db2", "sym3", "rbio1.3"], count).tolist()
+        )
+        mode = tuple(random.choice(pywt.Modes.modes, count).tolist())
+        level = random.choice([None, 1, 2, 3])
+        if coeffs := compare("wavedecn", data, wavelet, mode, level, axes):
+            compare("waverecn", coeffs, wavelet, mode, axes)
+            compare("wavedecn_shapes", data.shape, wavelet, mode, level, axes)
+        if bands := compare("dwtn", data, wavelet, mode, axes):
+            bands.pop(random.choice(list(bands)))
+            compare("idwtn", bands, wavelet, mode, axes)
+
+
+def test_large_pictures_in_two_dimensions():
+    for image in (
+        noise(301, 203, dtype="uint8"),
+        noise(1801, 1803),
+        noise(5, 90, 70, dtype="f4"),
+    ):
+        coeffs = compare("wavedec2", image, "db4")
+        compare("waverec2", coeffs, "db4")
+        compare("waverec2", [*coeffs[:-1], (None, coeffs[-1][1], None)], "db4")
+        compare(
+            "idwt2",
+            compare("dwt2", image, "sym5", "periodization"),
+            "sym5",
+            "periodization",
+        )
+    compare("dwt", noise(0, 8), "db2")
+    compare("dwt2", noise(8, 8), "db2", axes=(1, 1))
+
+
+def test_bands_are_dense_arrays_of_their_own():
+    approximation, *levels = weft.pywt.wavedec2(noise(200, 200), "db2")
+    for band in (approximation, *(band for level in levels for band in level)):
+        assert band.flags.owndata and band.flags.carray
+
+
+def test_nans_spread_as_in_pywavelets():
+    image = noise(100, 100)
+    image[50, 50] = np.nan
+    compare("wavedec2", image, "db2", level=2)
+
+
+def test_wavelets():
+    compare("wavelist")
+    compare("families", False)
+    for kind in ("discrete", "continuous"):
+        compare("wavelist", kind=kind)
+        compare("wavelist", "coif", kind=kind)
+    for name in pywt.wavelist(kind="discrete"):
+        ours, theirs = weft.pywt.Wavelet(name.upper()), pywt.Wavelet(name)
+        assert str(ours) == str(theirs)
+        for fact in (
+            "filter_bank",
+            "inverse_filter_bank",
+            "dec_len",
+            "number",
+            "family_number",
+            "vanishing_moments_psi",
+            "vanishing_moments_phi",
+        ):
+            assert getattr(ours, fact) == getattr(theirs, fact), (name, fact)
+        assert_same(ours.wavefun(3), list(theirs.wavefun(3)))
+    bank = [[1, 2, 3], [4, 5, 6], [7, 8, 9], [1, 0, 1]]
+    own = pickle.loads(pickle.dumps(weft.pywt.Wavelet("own", bank)))
+    expected = pywt.dwt(noise(9), pywt.Wavelet("own", bank))
+    assert_same(weft.pywt.dwt(noise(9), own), expected)
+    assert_same(weft.pywt.dwt(noise(9), pywt.Wavelet("own", bank)), expected)
+    compare("qmf", [1, 2, 3, 4])
+    compare("orthogonal_filter_bank", [1, 2, 3, 4])
+
+
+def test_helpers():
+    for part in "ad":
+        compare("downcoef", part, noise(50), "db3", level=2)
+        for take in (0, 7, 8):
+            compare("upcoef", part, noise(5), "db3", 2, take)
+    for samples in (1, 7, 64):
+        compare("dwt_max_level", samples, "db4")
+        compare("dwt_coeff_len", samples, 8, "periodization")
+    for function, data, axes in (
+        ("wavedec", noise(40), None),
+        ("wavedec2", noise(30, 41), None),
+        ("wavedecn", noise(20, 3, 21), (2, 0)),
+    ):
+        coeffs = getattr(pywt, function)(
+            data, "db2", level=2, **({"axes": axes} if axes else {})
+        )
+        compare(
+            "array_to_coeffs",
+            *compare("coeffs_to_array", coeffs, np.nan, axes),
+            function,
+        )
+        compare("unravel_coeffs", *compare("ravel_coeffs", coeffs, axes), function)
+    ours, theirs = (
+        module.fswavedecn(noise(20, 33), ("db2", "haar"))
+        for module in (weft.pywt, pywt)
+    )
+    assert_same(ours.coeffs, theirs.coeffs)
+    assert (ours.coeff_slices, ours.detail_keys()) == (
+        theirs.coeff_slices,
+        theirs.detail_keys(),
+    )
+    assert_same(ours[1, 2], theirs[1, 2])
+    assert_same(weft.pywt.fswaverecn(ours), pywt.fswaverecn(theirs))
+
+
+def test_thresholds():
+    for data in (noise(50) - 0.5, noise(50, dtype="f4"), noise(50) * 1j, [0, 1, 2, -3]):
+        for mode in ("soft", "hard", "garrote", "greater", "less"):
+            compare("threshold", data, 0.3, mode)
+            compare("threshold", data, 0.3, mode, substitute=5)
+        compare("threshold_firm", data, 0.2, 0.4)
+    assert_array_equal(
+        weft.pywt.threshold([0.0, 1.0], 0), [0, 1]
+    )  # PyWavelets gives a NaN.
+
+
+def test_refusals_and_warnings():
+    with pytest.raises(np.exceptions.AxisError):
+        weft.pywt.dwt(noise(8), "haar", axis=1)
+    for arguments in (
+        ([], "haar"),
+        (noise(8), "db0"),
+        (noise(8), "morl"),
+        (noise(8), "haar", "x"),
+    ):
+        compare("dwt", *arguments)
+    compare("idwt", noise(3), noise(3), "db4")
+    compare("idwt", noise(5), noise(6), "db2")
+    compare("waverec2", [noise(9, 9), (noise(7, 7),) * 3], "haar")
+    compare("wavedecn", noise(8, 8), "haar", axes=(0, 0))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        weft.pywt.wavedec(noise(8), "haar", "per", level=9)
+    assert [(one.category, one.filename) for one in caught] == [
+        (DeprecationWarning, __file__),
+        (UserWarning, __file__),
+    ]
+
+
+def test_scikit_image_runs_on_it(monkeypatch):
+    from skimage.restoration import denoise_wavelet, estimate_sigma
+
+    def results():
+        image = noise(120, 130, 3)
+        return (
+            denoise_wavelet(image, channel_axis=-1, convert2ycbcr=True, wavelet="sym4"),
+            denoise_wavelet(image[..., 0], method="VisuShrink", mode="hard"),
+            np.array(estimate_sigma(image, channel_axis=-1)),
+        )
+
+    expected = results()
+    monkeypatch.setattr(pywt, "wavedecn", None)
+    monkeypatch.setitem(sys.modules, "pywt", weft.pywt)
+    assert_same(results(), expected)
