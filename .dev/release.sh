@@ -34,7 +34,7 @@ wheel() {
   local auditwheel tools folder=build/wheel
   install_for_programs
   need python3-dev python3-venv
-  auditwheel=$(from_pypi auditwheel "${wheel_packages[@]}")
+  auditwheel=$(from_pypi auditwheel auditwheel patchelf)
   tools=$(dirname "${auditwheel:?auditwheel could not be installed}")
   rm -f $folder/*.whl build/weft_compute-*.whl
   "$tools/pip" wheel . --verbose --no-deps --wheel-dir $folder --config-settings build-dir=$folder/'{wheel_tag}' \

@@ -113,7 +113,7 @@ def seamlessClone(
     """
     source, target = _picture(src, "src"), _picture(dst, "dst")
     if mask is None:
-        weights = np.full(source.shape[:2], 255, np.uint8)
+        weights: Array = np.full(source.shape[:2], 255, np.uint8)
     else:
         weights = _grey(_picture(mask, "mask"))
     kind = operator.index(flags) & ~_WIDE

@@ -86,7 +86,7 @@ def arrays_in(value: Any) -> list[Any]:
 
 
 def is_colour_picture(array: Any) -> bool:
-    shape = getattr(array, "shape", ())
+    shape: tuple[int, ...] = getattr(array, "shape", ())
     return len(shape) == 3 and shape[2] == 3 and min(shape[:2]) > 4
 
 

@@ -49,6 +49,7 @@ class Operation:
         self._options, self._factory = arguments.options_of(self._description, options)
         self._lock = threading.RLock()
         self._input_device: int | None = None
+        self._results: dict[str, Any] | None = None
         self._instance = _native.Instance(name, self._options)
         self._begin_run((), False, "numpy")
 
@@ -132,7 +133,7 @@ class Operation:
         self._metrics: dict[str, float] = {}
         self._sums: dict[str, float] = {}  # Of the metrics that cover one frame.
         self._live: list[str] = []
-        self._results: dict[str, Any] | None = None
+        self._results = None
 
     def _start(self, positional: Sequence[Any], keywords: dict[str, Any]) -> None:
         description = self._description

@@ -57,7 +57,7 @@ def parameters(description: Description) -> Iterator[Parameter]:
         port, forms = description.inputs[keyword], description.forms[keyword]
         is_required = port.role == Role.INPUT and len(forms) == 1
         types = {type_of_input(description.inputs[form]) for form in forms}
-        default = REQUIRED if is_required else None
+        default: Any = REQUIRED if is_required else None
         yield Parameter(keyword, " | ".join(sorted(types)), default, port.help, True)
     for keyword, port in description.inputs.items():
         if port.form_of:

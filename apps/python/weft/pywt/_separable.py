@@ -104,8 +104,8 @@ def fswavedecn(
     modes = for_each_axis(mode, len(own), name_of, "modes")
     counts = for_each_axis(levels, len(own), lambda count: count, "levels")
     slices = []
-    for axis, *settings in zip(own, wavelets, modes, counts):
-        bands = wavedec(array, *settings, axis=axis)
+    for axis, own_wavelet, own_mode, count in zip(own, wavelets, modes, counts):
+        bands = wavedec(array, own_wavelet, own_mode, count, axis)
         ends = itertools.accumulate((band.shape[axis] for band in bands), initial=0)
         slices.append([slice(*pair) for pair in itertools.pairwise(ends)])
         array = np.concatenate(bands, axis)
