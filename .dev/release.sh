@@ -28,8 +28,8 @@ package() {
     -D CPACK_DEBIAN_PACKAGE_SUGGESTS="openmpi-bin, python3, g++, cmake"
 }
 
-# The wheel leaves out the codecs whose libraries are very large, or under the GPL as x265 is. MPI and
-# HIP's runtime must be those of the machine that it runs on.
+# The wheel leaves out the codecs whose libraries are very large. MPI and HIP's runtime must
+# be those of the machine that it runs on.
 wheel() {
   local auditwheel tools folder=build/wheel
   install_for_programs

@@ -87,7 +87,7 @@ void DropInArguments::describe(Schema<DropInArguments>& schema) {
 }
 
 void Arguments::check_drop_in_inputs() const {
-  if (until && !(until.holds<Index>() && until.size() == 1))
+  if (until && (!until.holds<Index>() || until.size() != 1))
     throw InputError("the input 'until' must be one int64");
   if (!weights) return;
   const Tensor& pixels = target.tensor;

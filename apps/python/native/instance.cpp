@@ -36,7 +36,7 @@ class Instance {
 
   // In the child of a fork, an operation's device and helper processes are still the parent's.
   ~Instance() {
-    if (getpid() != creator_) new std::shared_ptr<Operation>(std::move(operation_));
+    if (getpid() != creator_) new (std::nothrow) std::shared_ptr<Operation>(std::move(operation_));
   }
 
   /// `inputs` has each port's data. If `stays_on_device`, outputs may be left on the device.

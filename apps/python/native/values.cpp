@@ -56,7 +56,7 @@ nb::object to_python(const Value& value) {
     case ValueType::list:
       return list_of(value.get<Value::List>());
     case ValueType::table: {
-      const nb::dict table;
+      nb::dict table;
       for (const auto& [key, item] : value.get<Options>()) table[to_python(key)] = to_python(item);
       return table;
     }
