@@ -1,4 +1,4 @@
-#include <weft/embedding.hpp>
+#include <weft/registry.hpp>
 
 #include <atomic>
 #include <utility>

@@ -1,6 +1,5 @@
 #include <weft/registry.hpp>
 
-#include <weft/embedding.hpp>
 #include <weft/options.hpp>
 #include <weft/system.hpp>
 

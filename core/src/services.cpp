@@ -1,6 +1,5 @@
 #include "services.hpp"
 
-#include <weft/embedding.hpp>
 #include <weft/options.hpp>
 #include <weft/system.hpp>
 

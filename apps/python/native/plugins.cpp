@@ -1,7 +1,6 @@
 #include "plugins.hpp"
 
 #include <weft/extensions/python.h>
-#include <weft/embedding.hpp>
 #include <weft/gather.hpp>
 
 #include "common/fpie_backends.hpp"

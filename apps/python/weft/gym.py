@@ -42,6 +42,10 @@ class _Batch:
         self.operation._guarded(self.operation._instance.publish)
         return self.operation._instance.view(port)
 
+    def pictures(self) -> list[Any]:
+        """The data of the port `picture`, for the first environment."""
+        return [self.published("picture")]
+
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array]:
         np.copyto(self.actions, actions, "same_kind")
         self.operation._guarded(self.operation._instance.step, 0)
@@ -54,17 +58,21 @@ class _Batch:
 
 
 class _SingleEnvironments:
-    """Gymnasium's NEXT_STEP for an operation that lacks the option `autoreset`.
+    """An instance for each environment, for what an operation cannot do for a whole batch.
 
-    Only whole instances can wait for a step, so each environment gets its own.
+    It draws only its first environment, and without the option `autoreset`, it cannot let one
+    environment wait for a step. With `pauses`, this class does that.
     """
 
-    def __init__(self, batches: list[_Batch]) -> None:
-        self.batches = batches
-        self.is_paused = np.zeros(len(batches), bool)
+    def __init__(self, batches: list[_Batch], pauses: bool) -> None:
+        self.batches, self.pauses = batches, pauses
         self.attributes = batches[0].attributes
-        self.published = batches[0].published
         self.observations = np.concatenate([one.observations for one in batches])
+        self.final_observations = [one.final_observations[0] for one in batches]
+        self.is_paused = np.zeros(len(batches), bool)
+
+    def pictures(self) -> list[Any]:
+        return [one.pictures()[0] for one in self.batches]
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array]:
         observations = np.empty_like(self.observations)
@@ -72,14 +80,11 @@ class _SingleEnvironments:
         terminated, truncated = np.zeros((2, len(actions)), bool)
         for i, one in enumerate(self.batches):
             if not self.is_paused[i]:
-                _, (rewards[i],), (terminated[i],), (truncated[i],) = one.step(
-                    actions[i : i + 1]
-                )
-            has_ended = terminated[i] or truncated[i]
-            observations[i] = (
-                one.final_observations if has_ended else one.observations
-            )[0]
-        self.is_paused = terminated | truncated
+                results = one.step(actions[i : i + 1])
+                rewards[i], terminated[i], truncated[i] = (r[0] for r in results[1:])
+            self.is_paused[i] = self.pauses and (terminated[i] or truncated[i])
+            shown = one.final_observations if self.is_paused[i] else one.observations
+            observations[i] = shown[0]
         return observations, rewards, terminated, truncated
 
 
@@ -132,27 +137,21 @@ class WeftVectorEnv(VectorEnv[Array, Array, Array]):
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.metadata = {"autoreset_mode": self._mode, "render_modes": ["rgb_array"]}
         if render_mode is not None:
-            self.metadata["render_fps"] = self._batch.published("picture")[2].get("fps")
+            self.metadata["render_fps"] = self._batch.pictures()[0][2].get("fps")
 
     def _begin(self, seed: int) -> _Batch | _SingleEnvironments:
         options = {**self._options, "seed": seed, "environments": self.num_envs}
         draws = self.render_mode is not None
-        if self._mode == AutoresetMode.SAME_STEP:
+        pauses = self._mode == AutoresetMode.NEXT_STEP
+        if pauses and self._can_pause:
+            options["autoreset"], pauses = "next-step", False
+        if self.num_envs < 1 or not (pauses or draws):
             return _Batch(self._name, options, draws)
-        if self._can_pause:
-            return _Batch(self._name, {**options, "autoreset": "next-step"}, draws)
-        if self.num_envs < 1:
-            raise ValueError(f"num_envs must be at least 1, not {self.num_envs}")
-        return _SingleEnvironments(
-            [
-                _Batch(
-                    self._name,
-                    {**options, "environments": 1, "first": i},
-                    draws and i == 0,
-                )
-                for i in range(self.num_envs)
-            ]
-        )
+        batches = [
+            _Batch(self._name, {**options, "environments": 1, "first": i}, draws)
+            for i in range(self.num_envs)
+        ]
+        return _SingleEnvironments(batches, pauses)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -183,7 +182,7 @@ class WeftVectorEnv(VectorEnv[Array, Array, Array]):
         observations, rewards, terminated, truncated = batch.step(actions)
         self._needs_reset = False
         infos: dict[str, Any] = {}
-        if self._mode == AutoresetMode.SAME_STEP and isinstance(batch, _Batch):
+        if self._mode == AutoresetMode.SAME_STEP:
             has_ended = terminated | truncated
             if has_ended.any():
                 final = np.full(self.num_envs, None, object)
@@ -194,13 +193,13 @@ class WeftVectorEnv(VectorEnv[Array, Array, Array]):
         return observations, rewards, terminated, truncated, infos
 
     def render(self) -> tuple[Any, ...] | None:
-        """A tuple with one picture, which shows the first environment."""
+        """An RGB picture of each environment."""
         if self.render_mode is None:
             return None
-        picture = self._batch.published("picture")[0]
-        if picture is None:
+        pictures = [data[0] for data in self._batch.pictures()]
+        if pictures[0] is None:
             raise ValueError(f"'{self._name}' draws no picture")
-        return (picture.copy(),)
+        return tuple(picture.copy() for picture in pictures)
 
     def close_extras(self, **kwargs: Any) -> None:
         self._needs_reset = True

@@ -64,3 +64,8 @@ def script(text, *launcher):
 def kit():
     for name in ("kit", "docking"):
         weft.load_plugin(FIXTURES / f"libbackend_{name}.so")
+
+
+@pytest.fixture(scope="session")
+def emulator():
+    weft.load_plugin(BUILD / "tests/emulated")

@@ -6,7 +6,7 @@ import weakref
 
 import numpy as np
 import pytest
-from conftest import BUILD, blend_inputs, noise, script
+from conftest import blend_inputs, noise, script
 from numpy.testing import assert_allclose, assert_array_equal
 
 import weft
@@ -190,11 +190,6 @@ def to_host(on_device):
     copy.step(0)
     copy.publish()
     return copy.output("packed")[0]
-
-
-@pytest.fixture(scope="module")
-def emulator():
-    weft.load_plugin(BUILD / "tests/emulated")
 
 
 def test_arrays_stay_on_their_device(emulator):

@@ -45,6 +45,19 @@ def test_seamless_clone_is_within_two_levels_of_opencv(name, flags):
     assert np.abs(ours.astype(int) - CUP).max() > 20
 
 
+@pytest.mark.parametrize("gradient", ["src", "max"])
+def test_the_weighted_blend_is_the_same_on_a_gpu(emulator, gradient):
+    inputs = {"source": CAT, "target": CUP[:161, :161], "weights": masks()["soft"]}
+    inputs["mask"] = np.pad(np.ones((159, 159), bool), 1)
+    on_gpu, on_cpu = (
+        weft.Operation("_poisson", gradient=gradient, backend=backend)(**inputs)
+        for backend in ("emulated", "omp")
+    )
+    assert_array_equal(on_gpu, on_cpu)
+    with pytest.raises(ValueError, match="lie on each other"):
+        weft.Operation("_poisson")(**{**inputs, "weights": masks()["soft"][1:]})
+
+
 def test_seamless_clone_at_its_limits():
     mask = masks()["disc"]
     for place in ((69, 150), (201, 69), (CUP.shape[1] - 70, 150)):

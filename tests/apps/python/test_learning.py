@@ -133,7 +133,9 @@ def test_a_stored_policy_acts_as_it_does_in_play(file):
 
 
 def test_a_policy_learns_cartpole_and_balances_gymnasiums():
-    policy = weft.ppo(environment="cartpole", target_return=475, total_steps=2_000_000)
+    policy = weft.ppo(
+        environment="cartpole", target_return=475, total_steps=2_000_000, backend="omp"
+    )
     game = gymnasium.make("CartPole-v1")
     observation, _ = game.reset(seed=0)
     for _ in range(300):
@@ -224,6 +226,22 @@ def test_wrappers_work_on_it(kit):
     assert [t for t, info in enumerate(infos) if "episode" in info[0]] == [6, 14]
 
 
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+@pytest.mark.parametrize(
+    "more", [{"render_mode": "rgb_array"}, {"backend": "emulated"}]
+)
+def test_neither_drawing_nor_a_gpu_changes_the_episodes(emulator, mode, more):
+    usual, other = (
+        rollout(weft.gym.make_vec("cartpole", 5, autoreset_mode=mode, **options), 80)
+        for options in ({}, more)
+    )
+    for step, same in zip(usual, other):
+        np.testing.assert_equal(step[:6], same[:6])
+        np.testing.assert_equal(
+            *(list(one[6].get("final_obs", [])) for one in (step, same))
+        )
+
+
 def test_seeds_pictures_and_refusals():
     environments = weft.gym.make_vec("cartpole", 4, render_mode="rgb_array")
     with pytest.raises(gymnasium.error.ResetNeeded):
@@ -231,7 +249,8 @@ def test_seeds_pictures_and_refusals():
     first, second, again = (environments.reset(seed=seed)[0] for seed in (1, None, 1))
     assert_array_equal(first, again)
     assert (first != second).all()
-    assert environments.render()[0].shape == (128, 352, 3)
+    pictures = environments.render()
+    assert np.shape(pictures) == (4, 128, 352, 3) and (pictures[0] != pictures[1]).any()
     for actions, error in (
         ([0, 1, 2, 0], ValueError),
         ([0], ValueError),

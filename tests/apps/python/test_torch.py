@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from conftest import blend_inputs, noise, script
-from gymnasium.wrappers.vector import NumpyToTorch, RecordEpisodeStatistics
+from gymnasium.wrappers import vector as wrappers
 
 import weft
 
@@ -53,8 +53,8 @@ def test_a_data_loaders_workers_denoise(modules):
 
 def test_a_plain_ppo_loop_learns_cartpole():
     torch.manual_seed(0)
-    statistics = RecordEpisodeStatistics(weft.gym.make_vec("cartpole", 64))
-    environments = NumpyToTorch(statistics)
+    statistics = wrappers.RecordEpisodeStatistics(weft.gym.make_vec("cartpole", 64))
+    environments = wrappers.NumpyToTorch(statistics)
 
     def network(outputs):
         linear, tanh = torch.nn.Linear, torch.nn.Tanh
