@@ -42,14 +42,14 @@ Tensor tensor_from(nb::handle object, KeptData& owner) {
 }
 
 template <class Framework>
-nb::object export_as(const Tensor& tensor, nb::handle owner, nb::rv_policy policy) {
+nb::object export_as(const Tensor& tensor, nb::handle owner) {
   const weft_tensor& raw = tensor.raw();
   const std::vector<std::size_t> shape(raw.shape, raw.shape + raw.ndim);
   static std::max_align_t nothing;  // An empty array needs an address too.
   return nb::ndarray<Framework>(tensor.size() > 0 ? raw.data : &nothing, shape.size(), shape.data(),
                                 owner, raw.strides, {raw.dtype.code, raw.dtype.bits, 1},
                                 raw.device.type, raw.device.id)
-      .cast(policy);
+      .cast(nb::rv_policy::reference);
 }
 
 }  // namespace
@@ -63,19 +63,14 @@ KeptData data_from(nb::handle data) {
   return kept;
 }
 
-nb::tuple to_python(const KeptData& data, Small small) {
+nb::tuple to_python(const KeptData& data) {
   using Shares = decltype(KeptData::memory);
   const nb::capsule owner(new Shares(data.memory),
                           [](void* shares) noexcept { delete static_cast<Shares*>(shares); });
   const auto array_of = [&](const Tensor& tensor) -> nb::object {
-    constexpr Index least_viewed_bytes = 64 << 10;
     if (!tensor) return nb::none();
-    if (tensor.is_on_device())
-      return export_as<nb::array_api>(tensor, owner, nb::rv_policy::reference);
-    const bool copies =
-        small == Small::copied && tensor.shape(0) * tensor.row_bytes() < least_viewed_bytes;
-    const nb::object view = export_as<nb::numpy>(tensor, owner, nb::rv_policy::reference);
-    return copies ? view.attr("copy")() : view;
+    return tensor.is_on_device() ? export_as<nb::array_api>(tensor, owner)
+                                 : export_as<nb::numpy>(tensor, owner);
   };
   const nb::dict arrays;
   for (const auto& [name, array] : data.arrays) arrays[to_python(name)] = array_of(array);

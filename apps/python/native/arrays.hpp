@@ -13,10 +13,7 @@ namespace weft::python {
 /// Views of Python's arrays, which it keeps alive. Each array has DLPack or the buffer protocol.
 KeptData data_from(nb::handle data);
 
-enum class Small : std::uint8_t { copied, viewed };
-
 /// NumPy arrays, or objects with DLPack for those on a device. Each has a share in all the memory.
-/// A small array is best copied, since it would keep a much larger block alive.
-nb::tuple to_python(const KeptData& data, Small small = Small::copied);
+nb::tuple to_python(const KeptData& data);
 
 }  // namespace weft::python

@@ -37,7 +37,9 @@ class Listener {
   io::Callbacks callbacks() {
     return {.log =
                 [this](LogLevel level, const std::string& text) {
-                  call([&] { log_(level == LogLevel::warning, to_python(text)); });
+                  call([&] {
+                    call_python(log_, nb::make_tuple(level == LogLevel::warning, to_python(text)));
+                  });
                 },
             .should_stop =
                 [this] {
@@ -80,7 +82,9 @@ nb::list run_config(nb::handle config, const nb::dict& overrides, nb::handle log
     if (!Listener::is_due(since_shown) && !progress.done) return;
     std::vector<Metric> live = progress.metrics;
     std::erase_if(live, [](const Metric& metric) { return !metric.is_live; });
-    listener.call([&] { show(to_python(operation), progress.fraction, to_python(live)); });
+    listener.call([&] {
+      call_python(show, nb::make_tuple(to_python(operation), progress.fraction, to_python(live)));
+    });
   };
   std::vector<io::Report> reports;
   without_gil([&, path = text_from(config), options = options_from(overrides)] {
@@ -97,7 +101,7 @@ nb::tuple read_file(nb::handle file, int kind, const nb::dict& flags, nb::handle
   without_gil([&, path = text_from(file), options = options_from(flags)] {
     data = io::read(path, static_cast<PortKind>(kind), options, listener.callbacks());
   });
-  return to_python(data, Small::viewed);
+  return to_python(data);
 }
 
 void write_file(nb::handle file, int kind, nb::handle content, const nb::dict& flags,

@@ -107,7 +107,7 @@ class Instance {
 
   /// The operation's own memory of an output, which is valid until the next start().
   nb::tuple view(nb::handle name) {
-    return to_python({operation_->data(text_from(name)), {operation_}}, Small::viewed);
+    return to_python(KeptData{operation_->data(text_from(name)), {operation_}});
   }
 
   void release_inputs() {

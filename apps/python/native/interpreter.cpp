@@ -12,11 +12,12 @@ namespace {
 thread_local std::exception_ptr raised_in_callback;
 
 /// While the interpreter shuts down, it ends a daemon thread that asks for the GIL by unwinding it.
-/// That would abort the process at the first destructor, so such a thread waits for the exit.
-template <class Take>
-auto take_gil(const Take& take) {
+/// Destructors would then crash the process, so such a thread waits for the exit. `call` is a
+/// function of Python's that may ask for the GIL.
+template <class Call>
+auto pause_at_shutdown(const Call& call) {
   try {
-    return take();
+    return call();
   } catch (...) {
     for (;;) pause();
   }
@@ -32,7 +33,7 @@ void without_gil(const std::function<void()>& work) {
   } catch (...) {
     failure = std::current_exception();
   }
-  take_gil([&] { PyEval_RestoreThread(thread); });
+  pause_at_shutdown([&] { PyEval_RestoreThread(thread); });
   if (raised_in_callback) failure = std::exchange(raised_in_callback, nullptr);
   if (failure) std::rethrow_exception(failure);
 }
@@ -40,7 +41,7 @@ void without_gil(const std::function<void()>& work) {
 void with_gil(const std::function<void()>& call) {
   struct Gil {
     ~Gil() { PyGILState_Release(state); }
-    PyGILState_STATE state = take_gil(PyGILState_Ensure);
+    PyGILState_STATE state = pause_at_shutdown(PyGILState_Ensure);
   };
   const Gil held;
   try {
@@ -49,6 +50,13 @@ void with_gil(const std::function<void()>& call) {
     if (!raised_in_callback) raised_in_callback = std::current_exception();
     throw Error(concat("Python has raised ", nb::type_name(raised.type()).c_str()));
   }
+}
+
+nb::object call_python(nb::handle function, const nb::tuple& arguments) {
+  PyObject* const result =
+      pause_at_shutdown([&] { return PyObject_CallObject(function.ptr(), arguments.ptr()); });
+  if (result == nullptr) throw nb::python_error();
+  return nb::steal(result);
 }
 
 void translate_errors() {

@@ -18,6 +18,9 @@ void without_gil(const std::function<void()>& work);
 /// can pass through a plugin.
 void with_gil(const std::function<void()>& call);
 
+/// function(*arguments). All calls of code that is written in Python must go through this.
+nb::object call_python(nb::handle function, const nb::tuple& arguments);
+
 /// Raises ValueError for an InputError, and RuntimeError for any other Error.
 void translate_errors();
 

@@ -30,7 +30,8 @@ struct Server {
 weft_status open_server(const char* id, void** server, weft_error* error) {
   return abi::guard(error, [&] {
     with_gil([&] {
-      const nb::object opened = interpreter().open_server(to_python(std::string(id)));
+      const nb::object opened =
+          call_python(interpreter().open_server, nb::make_tuple(to_python(std::string(id))));
       *server = opened.is_none() ? nullptr : new Server{opened, {}};
     });
   });
@@ -41,7 +42,8 @@ weft_status ask_server(void* self, const char* request, Index request_bytes, con
   return abi::guard(error, [&] {
     with_gil([&] {
       Server& server = *static_cast<Server*>(self);
-      server.answer = nb::bytes(server.object.attr("answer")(nb::bytes(request, request_bytes)));
+      server.answer = nb::bytes(call_python(server.object.attr("answer"),
+                                            nb::make_tuple(nb::bytes(request, request_bytes))));
       *answer = server.answer.c_str();
       *answer_bytes = static_cast<Index>(server.answer.size());
     });
@@ -53,7 +55,7 @@ void close_server(void* self) {
     const std::unique_ptr<Server> server(static_cast<Server*>(self));
     const nb::error_scope unwinding;  // An operation may be destroyed while an exception is raised.
     try {
-      server->object.attr("close")();
+      call_python(server->object.attr("close"), nb::tuple());
     } catch (nb::python_error& raised) {
       raised.discard_as_unraisable(server->object);
     }

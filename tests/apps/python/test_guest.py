@@ -131,15 +131,19 @@ def test_the_process_stays_as_it_is(tmp_path):
 
 def test_the_interpreter_exits_while_daemon_threads_are_at_work():
     done = script("""
-        import threading, time, weft
+        import threading, time, gymnasium, weft.pywt
         from conftest import noise
 
-        def work():
+        def repeat(work):
             while True:
-                weft.denoise(noise(64, 64))
+                work()
 
-        for _ in range(3):
-            threading.Thread(target=work, daemon=True).start()
+        for work in (
+            lambda: weft.denoise(noise(64, 64)),
+            lambda: weft.pywt.wavedec2(noise(128, 128), "db2"),
+            lambda: weft.ppo(environment=lambda: gymnasium.make("CartPole-v1"), environments=4),
+        ):
+            threading.Thread(target=repeat, args=[work], daemon=True).start()
         time.sleep(0.3)
     """)
     assert done.stderr == ""

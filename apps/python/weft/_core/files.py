@@ -9,8 +9,8 @@ from typing import Any
 from weft import _native
 from weft._core import arrays, messages
 from weft._core.description import PortKind
-from weft._core.operation import from_data
 from weft._core.options import as_flags
+from weft._core.outputs import from_data
 from weft._core.policy import Policy
 from weft._core.progress_bar import ProgressBar
 from weft._core.results import Mesh, Report
@@ -61,14 +61,10 @@ def read(path: Path, /, **options: Any) -> Any:
     files, such as `page` and `columns`.
     """
     kind = KINDS_BY_EXTENSION.get(extension_of(path), PortKind.ARRAY)
-    array, named, attributes = _native.read(
-        os.fsdecode(path), kind, as_flags(options), messages.log
-    )
-    # The arrays may be views of the mapped file, which cannot be written to.
-    named = {name: one.copy() for name, one in named.items()}
+    data = _native.read(os.fsdecode(path), kind, as_flags(options), messages.log)
     return from_data(
-        (array if array is None else array.copy(), named, attributes), kind
-    )
+        data, kind, copies_all=True
+    )  # They may be views of the mapped file.
 
 
 def kind_of(value: Any, path: Path) -> PortKind:

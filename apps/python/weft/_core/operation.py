@@ -10,26 +10,16 @@ from typing import Any, TypeVar
 from weft import _native
 from weft._core import arguments, arrays, environments, messages
 from weft._core.arguments import REPORT
-from weft._core.description import SINGLE_ARRAY_KINDS, PortKind, describe
+from weft._core.description import describe
+from weft._core.outputs import from_data
 from weft._core.policy import Policy
 from weft._core.progress_bar import ProgressBar
-from weft._core.results import Arrays, Frame, Mesh, Progress, Report
+from weft._core.results import Frame, Progress, Report
 
 T = TypeVar("T")
 
 # Short steps run for this long before Python has a turn, in which it can raise KeyboardInterrupt.
 SECONDS_BETWEEN_TURNS = 0.02
-
-
-def from_data(data: arrays.Data, kind: int, library: str = "numpy") -> Any:
-    array, named, attributes = data
-    if kind in SINGLE_ARRAY_KINDS:
-        return arrays.to_library(array, library)
-    if kind == PortKind.WEIGHTS and "policy.0.weight" in named:
-        return Policy(named, attributes)
-    named = {name: arrays.to_library(one, library) for name, one in named.items()}
-    result = Arrays(named, attributes)
-    return Mesh(result) if kind == PortKind.MESH else result
 
 
 class Operation:
