@@ -34,7 +34,7 @@ class Instance {
   Instance(const Instance&) = delete;
   Instance& operator=(const Instance&) = delete;
 
-  // In the child of a fork, an operation's device and helper processes are still the parent's.
+  // In the child of a fork, an operation's GPU is still the parent's.
   ~Instance() {
     if (getpid() != creator_) new (std::nothrow) std::shared_ptr<Operation>(std::move(operation_));
   }
@@ -185,7 +185,7 @@ class Instance {
 
   /// Python code that the operation runs, such as an environment, must not call it in turn.
   void call(const std::function<void()>& work) {
-    if (is_in_call_) throw Error("the operation is at work, and cannot be called from within");
+    if (is_in_call_) throw Error("the operation is in the middle of another call; make a new one");
     struct InCall {
       ~InCall() { flag = false; }
       bool& flag;

@@ -6,7 +6,7 @@ import weft.cv2 as cv2
 from __future__ import annotations
 
 import functools
-import importlib
+import importlib.util
 import operator
 from collections.abc import Sequence
 from typing import Any
@@ -21,28 +21,43 @@ NORMAL_CLONE_WIDE, MIXED_CLONE_WIDE, MONOCHROME_TRANSFER_WIDE = 9, 10, 11
 _WIDE = 8
 
 
+@functools.cache
+def _opencv() -> Any:
+    """None if it is not installed."""
+    return importlib.import_module("cv2") if importlib.util.find_spec("cv2") else None
+
+
 def __getattr__(name: str) -> Any:
+    if name == "_Error":  # So that it can be pickled.
+        return _error_type()
+    if name == "__all__":
+        own = [name for name in globals() if name.isupper()] + [
+            "seamlessClone",
+            "error",
+        ]
+        return [name for name in {*own, *dir(_opencv())} if not name.startswith("_")]
     if name.startswith("__") and name != "__version__":
         raise AttributeError(name)
-    try:
-        return getattr(importlib.import_module("cv2"), name)
-    except ImportError as missing:
-        if name == "error":
-            return ValueError
-        raise AttributeError(
-            f"weft.cv2 takes '{name}' from OpenCV; install opencv-python"
-        ) from missing
+    if (opencv := _opencv()) is not None:
+        return getattr(opencv, name)
+    if name == "error":
+        return ValueError
+    raise AttributeError(f"weft.cv2 takes '{name}' from OpenCV; install opencv-python")
 
 
 @functools.cache
 def _error_type() -> type[Exception]:
     """A script may catch either `cv2.error` or ValueError."""
     own = __getattr__("error")
-    return own if own is ValueError else type("error", (ValueError, own), {})
+    return own if own is ValueError else type("_Error", (ValueError, own), {})
 
 
 def _picture(value: Any, name: str) -> Array:
     """Rows x columns x channels."""
+    if value is None:
+        raise _error_type()(
+            f"{name} is None, as imread gives for a file that it cannot read"
+        )
     picture = host_array(value, name)
     if picture.dtype == bool:
         picture = picture * np.uint8(255)
@@ -112,7 +127,7 @@ def seamlessClone(
     The result is within two levels of OpenCV's. Unlike OpenCV, it leaves `mask` unchanged.
     """
     source, target = _picture(src, "src"), _picture(dst, "dst")
-    if mask is None:
+    if mask is None or np.size(mask) == 0:
         weights: Array = np.full(source.shape[:2], 255, np.uint8)
     else:
         weights = _grey(_picture(mask, "mask"))

@@ -101,6 +101,8 @@ class WeftVectorEnv(VectorEnv[Array, Array, Array]):
         **options: Any,
     ) -> None:
         self._name, has_id, own_id = name.partition(":")
+        if name in gymnasium.registry:
+            raise ValueError(f"'{name}' is an id of Gymnasium's; write 'gym:{name}'")
         description = describe(self._name)
         if description.kind != Kind.SIMULATOR or "actions" not in description.inputs:
             raise ValueError(f"'{name}' is an operation, but no environment")
@@ -177,6 +179,8 @@ class WeftVectorEnv(VectorEnv[Array, Array, Array]):
             raise ValueError(
                 f"the actions must have the shape {self.action_space.shape}, not {actions.shape}"
             )
+        if actions.dtype.kind == "f" and self._batch.attributes["choices"]:
+            raise TypeError(f"the actions must be integers, not {actions.dtype}")
         batch = self._batch
         self._needs_reset = True  # If the step fails.
         observations, rewards, terminated, truncated = batch.step(actions)

@@ -48,7 +48,13 @@ Messages::Messages() {
   check(MPI_Comm_size(world_, &ranks_));
   sent_.resize(ranks_);
   received_.resize(ranks_);
+  pieces_sent_.resize(ranks_);
+  pieces_awaited_.resize(ranks_);
   sends_.fill(MPI_REQUEST_NULL);
+  listen();
+}
+
+void Messages::listen() {
   check(MPI_Irecv(&notice_, sizeof notice_, MPI_BYTE, MPI_ANY_SOURCE, notice_tag, world_,
                   &listening_));
 }
@@ -68,6 +74,7 @@ void Messages::send_queued_pieces() {
                     static_cast<int>(piece.bytes.size()), MPI_BYTE, piece.to, data_tag, world_,
                     &sends_[slot]));
     ++sent_[piece.to];
+    ++pieces_sent_[piece.to];
     queued_.pop_front();
   }
 }
@@ -79,6 +86,7 @@ void Messages::receive(std::span<std::byte> bytes, int from) {
                     &request));
     receives_.push_back({request, from});
     ++received_[from];
+    ++pieces_awaited_[from];
   });
 }
 
@@ -101,6 +109,7 @@ void Messages::finish() {
 /// Waits for `awaited` or for a send, and returns whether it was `awaited`. The notice comes last,
 /// so that a call which can be completed is completed.
 bool Messages::wait_for_any(MPI_Request& awaited) {
+  require_senders();
   std::array<MPI_Request, window + 2> requests{};
   std::ranges::copy(sends_, requests.begin());
   requests[window] = awaited;
@@ -115,11 +124,23 @@ bool Messages::wait_for_any(MPI_Request& awaited) {
   if (finished <= window) return finished == window;
 
   ++received_[envelope.MPI_SOURCE];
+  if (notice_.status == WEFT_OK) {
+    ended_.emplace_back(envelope.MPI_SOURCE, notice_.total);
+    listen();
+    return false;
+  }
   others_know_ = true;
   const std::string message =
       concat("rank ", envelope.MPI_SOURCE, ": ", abi::message_of(notice_.error));
   if (notice_.status == WEFT_BAD_INPUT) throw InputError(message);
   throw Error(message);
+}
+
+void Messages::require_senders() const {
+  for (const auto& [rank, total] : ended_) {
+    if (pieces_awaited_[rank] > total.pieces || sums_started_ > total.sums)
+      throw Error(concat("rank ", rank, " has ended, and every rank must make this call"));
+  }
 }
 
 void Messages::cancel() noexcept {
@@ -149,13 +170,15 @@ void Messages::start_sum() {
 
 /// The bytes must not change afterwards.
 void Messages::send_to_all(const void* bytes, int count, int tag) {
-  for (int to = 0; to < ranks_; ++to) {
-    if (to == rank_) continue;
-    MPI_Request request = MPI_REQUEST_NULL;
-    check(MPI_Isend(bytes, count, MPI_BYTE, to, tag, world_, &request));
-    check(MPI_Request_free(&request));
-    ++sent_[to];
-  }
+  for (int to = 0; to < ranks_; ++to) send_and_forget(bytes, count, to, tag);
+}
+
+void Messages::send_and_forget(const void* bytes, int count, int to, int tag) {
+  if (to == rank_) return;
+  MPI_Request request = MPI_REQUEST_NULL;
+  check(MPI_Isend(bytes, count, MPI_BYTE, to, tag, world_, &request));
+  check(MPI_Request_free(&request));
+  ++sent_[to];
 }
 
 // An empty message to each rank, so that no rank has to serve a counter while it computes.
@@ -189,8 +212,17 @@ void Messages::send_notice() {
   if (!std::exchange(others_know_, true)) send_to_all(&own_notice_, sizeof own_notice_, notice_tag);
 }
 
+void Messages::say_goodbye() {
+  goodbyes_.resize(ranks_);
+  for (int to = 0; to < ranks_; ++to) {
+    goodbyes_[to].total = {pieces_sent_[to], sums_started_};
+    send_and_forget(&goodbyes_[to], offsetof(Notice, error), to, notice_tag);
+  }
+}
+
 void Messages::wind_down(std::optional<std::chrono::seconds> patience) {
   if (own_notice_.status != WEFT_OK) send_notice();
+  if (!others_know_) say_goodbye();
   cancel();
   if (listening_ != MPI_REQUEST_NULL) {
     if (const std::optional from = withdraw(listening_)) ++received_[*from];

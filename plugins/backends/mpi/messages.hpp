@@ -2,6 +2,7 @@
 //
 // While a call waits, it also listens for a notice that another rank has failed. It then throws
 // that rank's error, so that all ranks end with the same message, and the caller frees its memory.
+// A rank that ends without a failure says what it has sent, so that a call which needs more throws.
 // A receive can be cancelled before that, so it writes straight to the caller's memory. A send or a
 // collective cannot, so it works on a copy, and wind_down() completes it.
 #pragma once
@@ -16,6 +17,7 @@
 #include <deque>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace weft::mpi {
@@ -63,8 +65,14 @@ class Messages {
   void wind_down(std::optional<std::chrono::seconds> patience);
 
  private:
+  /// What a rank has sent to another in all: pieces of data, and its parts of sums.
+  struct Total {
+    Index pieces, sums;
+  };
+  /// With the status WEFT_OK, the sender has ended after sending `total`.
   struct Notice {
     weft_status status;
+    Total total;
     weft_error error;
   };
   struct Piece {
@@ -82,7 +90,11 @@ class Messages {
 
   void send_queued_pieces();
   void send_to_all(const void* bytes, int count, int tag);
+  void send_and_forget(const void* bytes, int count, int to, int tag);
   void send_notice();
+  void say_goodbye();
+  void listen();
+  void require_senders() const;
   void start_sum();
   bool wait_for_any(MPI_Request& awaited);
   [[nodiscard]] std::vector<Tally> swap_tallies(std::optional<std::chrono::seconds> patience);
@@ -92,6 +104,9 @@ class Messages {
   MPI_Comm world_ = MPI_COMM_NULL, summing_ = MPI_COMM_NULL;
   int rank_ = 0, ranks_ = 1;
   std::vector<Index> sent_, received_;  // The number of messages to and from each rank.
+  std::vector<Index> pieces_sent_, pieces_awaited_;  // Those of them that are data.
+  std::vector<Notice> goodbyes_;                     // To each rank.
+  std::vector<std::pair<int, Total>> ended_;         // The ranks that have said goodbye.
 
   std::deque<Piece> queued_;
   std::array<MPI_Request, window> sends_{};

@@ -32,7 +32,7 @@ class Channel {
   virtual void send(const std::string& message) = 0;
 };
 
-/// A channel to the host's own interpreter, if only that knows the environment. Otherwise null.
+/// A channel to the host's own interpreter, if that knows the environment. Otherwise null.
 std::unique_ptr<Channel> open_in_host(const weft_python& python, const std::string& id);
 
 }  // namespace weft::gym

@@ -50,12 +50,17 @@ class Gym final : public Environment {
     std::unique_ptr<Channel> channel;
   };
 
+  /// An environment that the host knows runs there, unless the host can tell children how to make
+  /// it.
   void open_shards() {
     const Interval all{0, arguments_.environments};
     const auto* python = context_.extension<weft_python>(WEFT_EXTENSION_PYTHON);
-    if (auto channel = python != nullptr ? open_in_host(*python, arguments_.id) : nullptr) {
-      shards_.push_back({all, std::move(channel)});
-      return;
+    std::string registration;
+    if (auto host = python != nullptr ? open_in_host(*python, arguments_.id) : nullptr) {
+      host->request('e', arguments_.id);
+      host->await_answer();
+      registration = host->read_text();
+      if (registration.empty()) return shards_.push_back({all, std::move(host)});
     }
     const bool is_named = python != nullptr && *python->executable != '\0';
     const auto count = lesser<Index>(context_.threads(), all.size());
@@ -63,6 +68,9 @@ class Gym final : public Environment {
       shards_.push_back({all.part(i, count),
                          std::make_unique<Worker>(is_named ? python->executable : "python3")});
     }
+    if (registration.empty()) return;
+    for (auto& [rows, channel] : shards_) channel->request('i', registration);
+    for (auto& [rows, channel] : shards_) channel->await_answer();
   }
 
   // The servers are kept from one start to the next, unless a request to one has failed.

@@ -116,7 +116,7 @@ void Worker::wait_for(short events) {
 }
 
 int Worker::reap() {
-  if (child_ == 0) return 0;
+  if (child_ == 0 || getpid() != parent_) return 0;
   shutdown(socket_.number, SHUT_RDWR);
   for (int waited = 0; waited < 1000 && !has_ended(); ++waited)
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
@@ -138,6 +138,8 @@ void Worker::report_death() {
 }
 
 void Worker::send(const std::string& message) {
+  if (getpid() != parent_)
+    throw Error("its Python processes were started before a fork; make the environment again");
   const Index length = std::ssize(message);
   const std::string framed =
       std::string(reinterpret_cast<const char*>(&length), sizeof length) + message;

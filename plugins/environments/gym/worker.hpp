@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sys/types.h>
+#include <unistd.h>
 #include <string>
 
 #include "channel.hpp"
@@ -42,9 +43,10 @@ class Worker final : public Channel {
   [[noreturn]] void report_death();
 
   Descriptor socket_;
-  Descriptor process_;    // Readable once the child has ended. It is -1 before Linux 5.3.
-  Descriptor kill_pipe_;  // Closing this end of a pipe kills the child's process group.
-  Descriptor log_;        // What the child prints.
+  Descriptor process_;       // Readable once the child has ended. It is -1 before Linux 5.3.
+  Descriptor kill_pipe_;     // Closing this end of a pipe kills the child's process group.
+  Descriptor log_;           // What the child prints.
+  pid_t parent_ = getpid();  // After a fork, the child process is still this one's.
   pid_t child_ = 0;
 };
 

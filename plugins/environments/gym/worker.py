@@ -8,7 +8,10 @@ eight bytes. Descriptor 4 must stay open: worker.cpp says why.
 from __future__ import annotations
 
 import functools
+import importlib
+import json
 import mmap
+import pickle
 import socket
 import sys
 import traceback
@@ -93,6 +96,16 @@ def make(name: str, draws: bool = False) -> gym.Env[Any, Any]:
     return gym.wrappers.FrameStackObservation(game, 4)
 
 
+def is_portable(spec: gym.envs.registration.EnvSpec) -> bool:
+    """Whether it is one of Gymnasium's or ALE's own environments, with plain data as arguments."""
+    try:
+        json.dumps(spec.kwargs)
+    except TypeError:
+        return False
+    is_stock = str(spec.entry_point).startswith(("gymnasium.", "ale_py"))
+    return is_stock and not spec.additional_wrappers
+
+
 def resident_bytes() -> int:
     with open("/proc/self/statm") as pages:
         return int(pages.read().split()[1]) * mmap.PAGESIZE
@@ -106,6 +119,8 @@ def make_all(
     start = resident_bytes()
     for measured in range(1, count):
         games.append(factory())
+        if games[-1].unwrapped is first.unwrapped:
+            raise Refusal("the function must make a new environment at each call")
         grown = resident_bytes() - start
         needed = grown * count // measured
         if grown > 8 << 20 and needed > memory:
@@ -185,7 +200,14 @@ class Server:
         self.games: list[gym.Env[Any, Any]] = []
 
     def answer(self, request: bytes) -> bytes:
-        handlers = {b"m": self.make, b"r": self.reset, b"s": self.step, b"d": self.draw}
+        handlers = {
+            b"e": self.export_registration,
+            b"i": self.import_registration,
+            b"m": self.make,
+            b"r": self.reset,
+            b"s": self.step,
+            b"d": self.draw,
+        }
         try:
             return b"".join([OK, *handlers[request[:1]](request[1:])])
         except (Refusal, ImportError, gym.error.Error) as refusal:
@@ -194,6 +216,19 @@ class Server:
     def close(self) -> None:
         for game in self.games:
             game.close()
+
+    def export_registration(self, name: bytes) -> list[bytes]:
+        """What a child process needs to make the same environment. It is empty if none could."""
+        spec = None if self.factory else gym.registry[name.decode()]
+        data = pickle.dumps(spec) if spec and is_portable(spec) else b""
+        return [len(data).to_bytes(8, sys.byteorder), data]
+
+    def import_registration(self, request: bytes) -> list[bytes]:
+        spec = pickle.loads(request)
+        # The import comes first, since it may register the id too.
+        importlib.import_module(spec.entry_point.partition(":")[0])
+        gym.registry[spec.id] = spec
+        return []
 
     def make(self, request: bytes) -> list[bytes]:
         """Makes the environments. It gives the spaces and the frame rate, as gym.cpp reads them."""

@@ -1,9 +1,11 @@
 """weft.cv2 against OpenCV, and weft.fpie against weft-fpie and fpie's own results."""
 
+import pickle
+
 import cv2
 import numpy as np
 import pytest
-from conftest import SOURCE, blend_inputs, command, disc
+from conftest import SOURCE, command, disc
 from numpy.testing import assert_allclose, assert_array_equal
 
 import weft.cv2
@@ -74,6 +76,9 @@ def test_seamless_clone_at_its_limits():
     )
     for tiny in (0 * mask, 255 * np.uint8(disc(161, 0)), 255 * np.uint8(disc(161, 1))):
         assert_array_equal(weft.cv2.seamlessClone(CAT, CUP, tiny, (99, 99), 1), CUP)
+    assert pickle.loads(pickle.dumps(error.value)).args == error.value.args
+    with pytest.raises(cv2.error, match="src is None"):
+        weft.cv2.seamlessClone(None, CUP, mask, (201, 150), 1)
     with pytest.raises(ValueError, match="uint8"):
         weft.cv2.seamlessClone(CAT / 255, CUP, mask, (201, 150), 1)
 
@@ -87,6 +92,7 @@ def test_seamless_clone_keeps_alpha_and_fills_a_given_array():
     )
     assert_array_equal(blend[..., 3], CUP[..., 0])
     assert weft.cv2.imread is cv2.imread
+    assert {"imread", "seamlessClone", "MIXED_CLONE"} <= {*weft.cv2.__all__}
 
 
 @pytest.mark.parametrize("method", [EquProcessor, GridProcessor])
@@ -129,9 +135,11 @@ def test_processors_do_as_the_command(tmp_path, method, backend):
 
 
 def test_processors_take_floats_and_refuse_what_fpie_gets_wrong(tmp_path):
-    source, selected, target = blend_inputs().values()
+    source, selected, target = CAT[:40, :40], disc(40, 15), CUP[100:164, :80]
     mask = 255 * selected
-    processor = EquProcessor("src")
+    processor = (
+        EquProcessor()
+    )  # Its choice of the stronger gradient has many ties here.
     assert (
         processor.backend == process.DEFAULT_BACKEND
         and processor.backend in process.ALL_BACKEND

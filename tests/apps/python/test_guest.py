@@ -77,7 +77,7 @@ def test_ctrl_c_raises_and_a_config_saves_its_checkpoint(tmp_path):
 
 def test_a_forked_child_works_after_its_parent_has_used_threads():
     script("""
-        import multiprocessing, cv2, numpy as np, weft
+        import multiprocessing, cv2, numpy as np, pytest, weft
         from conftest import noise
 
         kept = weft.Operation("denoise", backend="omp", threads=2)
@@ -85,7 +85,9 @@ def test_a_forked_child_works_after_its_parent_has_used_threads():
         games.reset(seed=0)
 
         def work(is_child):
-            if is_child:
+            if is_child and not games.closed:
+                with pytest.raises(RuntimeError, match="before a fork"):
+                    games.step(np.zeros(2, int))
                 games.close()  # That must leave the parent's processes alone.
             image = noise(400, 400)
             policy = weft.ppo(environment="cartpole", total_steps=8192, backend="omp", threads=2)

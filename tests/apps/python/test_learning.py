@@ -1,5 +1,6 @@
 """Training on environments of Python's, policies, and Weft's environments for Gymnasium."""
 
+import dataclasses
 import pickle
 
 import gymnasium
@@ -62,6 +63,32 @@ def test_a_function_makes_the_environments_and_the_policy_speaks_their_language(
         ] == [-1, 0, 1]
 
 
+def test_a_policy_takes_a_batch_of_any_space():
+    for name in ("FrozenLake-v1", "Blackjack-v1"):
+        policy = weft.ppo(
+            environment="gym:" + name, total_steps=256, environments=2
+        ).copy()
+        games = gymnasium.make_vec(name, 16, "sync")
+        games.observation_space.seed(0)
+        batch = games.observation_space.sample()
+        singles = gymnasium.vector.utils.iterate(games.observation_space, batch)
+        assert policy(batch).tolist() == [policy(one) for one in singles]
+
+
+def test_an_id_means_what_the_program_has_registered(monkeypatch):
+    short = dataclasses.replace(gymnasium.spec("CartPole-v1"), max_episode_steps=5)
+    monkeypatch.setitem(gymnasium.registry, "CartPole-v1", short)
+    steps = rollout(weft.gym.make_vec("gym:CartPole-v1", 2), 5)
+    assert [step[5].all() for step in steps] == [False] * 4 + [True]
+
+
+def test_an_environments_options_may_be_a_dict():
+    policy = weft.ppo(
+        environment="pong", environment_options={"screen_size": 42}, total_steps=1
+    )
+    assert policy.attributes["environment-options"] == "screen-size=42"
+
+
 def test_an_exception_in_an_environment_comes_out_as_it_is():
     class Broken(Signpost):
         def step(self, action):
@@ -74,6 +101,8 @@ def test_an_exception_in_an_environment_comes_out_as_it_is():
         weft.ppo(environment=Signpost())
     with pytest.raises(TypeError, match="has made a int"):
         weft.ppo(environment=lambda: 3)
+    with pytest.raises(ValueError, match="a new environment at each call"):
+        weft.ppo(environment=lambda only=Signpost(): only)
 
 
 def test_an_id_runs_in_this_python_whether_or_not_the_program_has_registered_it():

@@ -127,7 +127,22 @@ def test_an_object_is_called_again_and_stepped():
     with pytest.raises(ValueError, match="the run is done"):
         poisson.step()
     with pytest.raises(ValueError, match="no run is going on"):
-        weft.Operation("poisson").result()
+        weft.Operation("poisson").step()
+
+
+def test_a_new_run_gives_nothing_of_the_last():
+    denoise = weft.Operation("denoise")
+    denoise(noise(64))
+    denoise.start(noise(64, seed=1))
+    with pytest.raises(ValueError, match="no result before"):
+        denoise.result()
+    flip = weft.Operation("flip", **DROP)
+    first = flip()
+    next(first)
+    second = flip()
+    with pytest.raises(RuntimeError, match="another run"):
+        next(first)
+    assert next(second).number == 0
 
 
 def test_a_strangers_operations_are_functions(kit, caplog):
@@ -278,6 +293,9 @@ def test_run_does_a_config_with_overrides(tmp_path):
     assert (
         report.metrics == json.loads((tmp_path / "report.json").read_text())["metrics"]
     )
+    seen = []
+    weft.run(tmp_path / "job.toml", progress=seen.append)
+    assert seen[-1].done
     with pytest.raises(ValueError, match="nowhere.toml"):
         weft.run(tmp_path / "nowhere.toml")
 
@@ -310,6 +328,8 @@ def test_files_give_back_what_was_written(tmp_path):
     assert_allclose(weft.idwt(weft.read(tmp_path / "bands.npz")), noise(32))
     with pytest.raises(ValueError):
         weft.write(tmp_path / "lossy.png", 1000 * noise(9, 7))
+    with pytest.raises(TypeError, match="give a mask as numbers"):
+        weft.write(tmp_path / "black.png", noise(9, 7) > 0.5)
 
 
 def resident_megabytes():

@@ -196,6 +196,7 @@ def test_thresholds():
         for mode in ("soft", "hard", "garrote", "greater", "less"):
             compare("threshold", data, 0.3, mode)
             compare("threshold", data, 0.3, mode, substitute=5)
+        compare("threshold", data, np.nan)
         compare("threshold_firm", data, 0.2, 0.4)
     assert_array_equal(
         weft.pywt.threshold([0.0, 1.0], 0), [0, 1]

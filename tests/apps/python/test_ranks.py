@@ -88,3 +88,20 @@ def test_a_fault_on_one_rank_raises_on_both(signal, message):
         """,
         *TWO_RANKS,
     )
+
+
+@pytest.mark.parametrize("before", ["", "from mpi4py import MPI"])
+def test_a_rank_that_ends_early_leaves_no_other_waiting(before):
+    script(
+        f"""
+        {before}
+        import pytest, weft
+        from conftest import noise
+
+        weft.denoise(noise(64), backend="mpi")
+        if weft._native.rank("mpi") == 0:
+            with pytest.raises(RuntimeError, match="rank 1 has ended"):
+                weft.denoise(noise(64), backend="mpi")
+        """,
+        *TWO_RANKS,
+    )

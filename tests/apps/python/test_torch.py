@@ -19,6 +19,8 @@ def test_tensors_give_tensors():
     )
     image = torch.from_numpy(noise(200, 300))
     assert torch.allclose(weft.idwt(weft.dwt(image)), image)
+    negated = torch.complex(image, image).conj().imag
+    assert torch.allclose(weft.idwt(weft.dwt(negated)), -image)
     with pytest.raises(TypeError, match="detach"):
         weft.denoise(image.requires_grad_())
 

@@ -42,6 +42,11 @@ def to_library(array: Any, library: str) -> Any:
     return sys.modules[library].from_dlpack(array)
 
 
+def with_signs_applied(array: Any) -> Any:
+    """PyTorch may note that a view is negated, and DLPack would lose that note."""
+    return array.resolve_neg() if library_of(array) == "torch" else array
+
+
 def host_array(value: Any, what: str) -> Array:
     """A view if Weft can read the elements where they lie, and otherwise a copy."""
     if isinstance(value, str) or hasattr(value, "__fspath__"):
@@ -50,10 +55,10 @@ def host_array(value: Any, what: str) -> Array:
     if masked is not None and masked.is_masked(value):
         raise ValueError(f"{what} has masked elements; give them values with filled()")
     if isinstance(value, np.ndarray) or not hasattr(value, "__dlpack__"):
-        array = np.asarray(value)
+        array = np.asarray(memoryview(value) if isinstance(value, bytes) else value)
     else:
         try:
-            array = np.from_dlpack(value)
+            array = np.from_dlpack(with_signs_applied(value))
         except (BufferError, RuntimeError) as refusal:
             raise TypeError(f"{what} cannot be read: {refusal}") from refusal
 
@@ -76,7 +81,7 @@ def native_array(value: Any, what: str, stream: int | None) -> Any:
     if device_of(value) is None:
         return host_array(value, what)
     try:
-        return value.__dlpack__(stream=stream)
+        return with_signs_applied(value).__dlpack__(stream=stream)
     except BufferError as refusal:
         raise TypeError(f"{what} cannot be read: {refusal}") from refusal
 

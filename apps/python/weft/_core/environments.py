@@ -1,4 +1,4 @@
-"""Runs the Gymnasium environments that only this interpreter knows, for the backend `gym`."""
+"""Gives the backend `gym` the environments that this interpreter knows."""
 
 from __future__ import annotations
 
@@ -28,18 +28,14 @@ def making_with(factory: Factory | None) -> Iterator[None]:
         _factory.reset(token)
 
 
-def is_registered_here(name: str) -> bool:
-    """Whether the program has registered the id, so that another interpreter would not know it."""
+def is_registered(name: str) -> bool:
     gymnasium = sys.modules.get("gymnasium")
-    if gymnasium is None or name not in gymnasium.registry:
-        return False
-    entry_point = gymnasium.registry[name].entry_point
-    return not str(entry_point).startswith(("gymnasium.", "ale_py"))
+    return gymnasium is not None and name in gymnasium.registry
 
 
 def checked(factory: Factory) -> Any:
     environment = factory()
-    for member in ("observation_space", "action_space", "reset", "step"):
+    for member in ("observation_space", "action_space", "step", "unwrapped"):
         if not hasattr(environment, member) or hasattr(environment, "num_envs"):
             raise TypeError(
                 "the function must make one Gymnasium environment, and has made a"
@@ -49,9 +45,9 @@ def checked(factory: Factory) -> Any:
 
 
 def open_server(name: str) -> object:
-    """None leaves the environment to child processes, which step side by side."""
+    """None if this interpreter does not know the environment."""
     factory = _factory.get() if name == FUNCTION_ID else None
-    if factory is None and not is_registered_here(name):
+    if factory is None and not is_registered(name):
         return None
     from weft._gym_worker import Server
 

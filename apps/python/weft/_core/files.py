@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from weft import _native
@@ -13,7 +13,7 @@ from weft._core.options import as_flags
 from weft._core.outputs import from_data
 from weft._core.policy import Policy
 from weft._core.progress_bar import ProgressBar
-from weft._core.results import Mesh, Report
+from weft._core.results import Mesh, Progress, Report
 
 Path = str | os.PathLike[str]
 
@@ -25,17 +25,27 @@ def extension_of(path: Path) -> str:
 
 
 def run(
-    config: Path, /, *, progress: bool | None = None, **overrides: Any
+    config: Path,
+    /,
+    *,
+    progress: bool | Callable[[Progress], object] | None = None,
+    **overrides: Any,
 ) -> list[Report]:
     """Does what `weft run CONFIG` does, and returns a report for each step and each file.
 
     Keywords override the config's keys. For one step of a pipeline, give `**{"STEP.KEY": value}`.
     If files of a batch fail, the others are still done. The exception then has them all as `reports`.
     """
-    bar = ProgressBar(progress)
+    bar = ProgressBar(False if callable(progress) else progress)
+
+    def show(operation: str, fraction: float, live: dict[str, float]) -> None:
+        bar.update(operation, fraction, live)
+        if callable(progress):
+            progress(Progress(fraction >= 1, fraction, live))
+
     try:
         results = _native.run(
-            os.fsdecode(config), as_flags(overrides), messages.log, bar.update
+            os.fsdecode(config), as_flags(overrides), messages.log, show
         )
     finally:
         bar.close()
@@ -73,7 +83,11 @@ def kind_of(value: Any, path: Path) -> PortKind:
     if isinstance(value, Mapping):
         usual = PortKind.WEIGHTS if isinstance(value, Policy) else PortKind.ARRAYS
         return KINDS_BY_EXTENSION.get(extension_of(path), usual)
-    return PortKind.VIDEO if extension_of(path) in (".gif", ".apng") else PortKind.ARRAY
+    array = arrays.host_array(value, "the value")
+    if array.dtype == bool:
+        raise TypeError("give a mask as numbers, such as mask * numpy.uint8(255)")
+    is_video = array.ndim == 4 and extension_of(path) in (".gif", ".apng")
+    return PortKind.VIDEO if is_video else PortKind.ARRAY
 
 
 def write(path: Path, value: Any, /, **options: Any) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 import time
 from collections.abc import Callable, Generator, Sequence
@@ -10,7 +11,7 @@ from typing import Any, TypeVar
 from weft import _native
 from weft._core import arguments, arrays, environments, messages
 from weft._core.arguments import REPORT
-from weft._core.description import describe
+from weft._core.description import Kind, describe
 from weft._core.outputs import from_data
 from weft._core.policy import Policy
 from weft._core.progress_bar import ProgressBar
@@ -37,7 +38,8 @@ class Operation:
             raise TypeError(f"an operation's name is a str, not {type(name).__name__}")
         self._description = describe(name)
         self._options, self._factory = arguments.options_of(self._description, options)
-        self._lock = threading.RLock()
+        self._locks: dict[int, threading.RLock] = {}
+        self._runs = 0
         self._input_device: int | None = None
         self._results: dict[str, Any] | None = None
         self._instance = _native.Instance(name, self._options)
@@ -54,7 +56,7 @@ class Operation:
         with self._lock:
             try:
                 self.start(*positional, **inputs)
-                steps = self._steps(progress)
+                steps = self._steps(progress, self._runs)
                 if self._description.gives_frames:
                     return self._frames(steps)
                 for _ in steps:
@@ -78,6 +80,8 @@ class Operation:
     def result(self) -> Any:
         """The outputs that start() has asked for, as they stand after the last step."""
         with self._lock:
+            if not self._has_stepped and self._description.kind != Kind.SIMULATOR:
+                raise ValueError("there is no result before start() and step()")
             results = self._outputs()
             for name, value in results.items():
                 if value is None and self._instance.rank == 0:
@@ -102,6 +106,11 @@ class Operation:
                 converged=converged,
             )
 
+    @property
+    def _lock(self) -> threading.RLock:
+        """One for each process. After a fork, the thread that held the parent's may be gone."""
+        return self._locks.setdefault(os.getpid(), threading.RLock())
+
     def _guarded(self, work: Callable[..., T], *given: Any) -> T:
         """Does the work, and shows what it has logged. If it fails, other ranks are told."""
         began = time.perf_counter()
@@ -119,6 +128,8 @@ class Operation:
 
     def _begin_run(self, wanted: Sequence[str], is_single: bool, library: str) -> None:
         self._wanted, self._is_single, self._library = wanted, is_single, library
+        self._runs += 1
+        self._has_stepped = False
         self._seconds = 0.0
         self._metrics: dict[str, float] = {}
         self._sums: dict[str, float] = {}  # Of the metrics that cover one frame.
@@ -163,12 +174,13 @@ class Operation:
         done, fraction, metrics, frame, simulated, self._live, adding_up = (
             self._guarded(self._instance.step, seconds)
         )
+        self._has_stepped = True
         self._metrics = metrics or self._metrics
         for name in adding_up if frame is not None else ():
             self._sums[name] = self._sums.get(name, 0) + metrics[name]
         return Progress(done, fraction, metrics, frame, simulated)
 
-    def _steps(self, progress: Any) -> Generator[Progress, None, None]:
+    def _steps(self, progress: Any, run: int) -> Generator[Progress, None, None]:
         """Steps to the end of the run, and shows its progress."""
         is_silent = callable(progress) or self._instance.rank > 0
         bar = ProgressBar(False if is_silent else progress)
@@ -176,6 +188,8 @@ class Operation:
         try:
             while True:
                 with self._lock:
+                    if run != self._runs:
+                        raise RuntimeError("the operation has begun another run")
                     now = self._step(SECONDS_BETWEEN_TURNS)
                     live.update((name, now.metrics[name]) for name in self._live)
                 bar.update(self._description.name, now.fraction, live)

@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from weft._core.description import Option, python_name
+from weft._core.description import SCALAR, Option, ValueType, python_name
 
 DEEPEST_NESTING = 32
 
@@ -29,11 +29,16 @@ def plain(value: Any, name: str, depth: int = 0) -> Any:
 
 
 def with_declared_keys(value: Any, option: Option) -> Any:
-    """Lets the keys of a table be spelt as in Python, too."""
+    """Lets the keys of a table be spelt as in Python, and a dict stand for texts of KEY=VALUE."""
     if isinstance(value, list) and option.fields:
         return [with_declared_keys(item, option) for item in value]
     if not isinstance(value, dict):
         return value
+    if option.type == ValueType.TEXT and option.length != SCALAR:
+        return [
+            f"{flag}={str(item).lower() if isinstance(item, bool) else item}"
+            for flag, item in as_flags(value).items()
+        ]
     fields = {python_name(field.name): field for field in option.fields}
     table = {}
     for key, item in value.items():

@@ -21,6 +21,25 @@ def convolve(images: Array, weight: Array, stride: int) -> Array:
     return np.tensordot(windows, weight, ((1, 4, 5), (1, 2, 3))).transpose(0, 3, 1, 2)
 
 
+def flattened(spaces: Any, observation: Any) -> Any:
+    """One observation of a space such as Dict or Discrete as a row, or a VectorEnv's as rows."""
+    from gymnasium.spaces import Dict, Tuple
+    from gymnasium.vector.utils import batch_space, iterate
+
+    space, first = spaces.observation_space, observation
+    while isinstance(space, (Dict, Tuple)):
+        if len(first) != len(space):
+            raise ValueError(
+                f"an observation must have the {len(space)} parts of {space}"
+            )
+        key: Any = next(iter(space.keys())) if isinstance(space, Dict) else 0
+        space, first = space[key], first[key]
+    if np.ndim(first) <= len(space.shape or ()):
+        return spaces.convert(observation)
+    batched = batch_space(spaces.observation_space, len(first))
+    return [spaces.convert(one) for one in iterate(batched, observation)]
+
+
 class Policy(Arrays):
     """A network's weights under PyTorch's names. `policy(observation)` gives its best action."""
 
@@ -33,7 +52,7 @@ class Policy(Arrays):
             self._spaces, self._make_spaces = self._make_spaces(), None
         spaces = self._spaces
         if spaces is not None and spaces.is_structured:
-            observation = spaces.convert(observation)
+            observation = flattened(spaces, observation)
         batch, is_single = self._as_batch(host_array(observation, "the observation"))
         outputs = self._forward(batch.astype(np.float32))
         if not np.isfinite(outputs).all():

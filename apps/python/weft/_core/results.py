@@ -18,7 +18,9 @@ class Arrays(dict[str, Any]):
 
     def copy(self) -> Arrays:
         """The same arrays and attributes in a new dict."""
-        return type(self)(self, self.attributes)
+        other = type(self)(self)
+        vars(other).update(vars(self), attributes=dict(self.attributes))
+        return other
 
     def __repr__(self) -> str:
         shapes = (f"{name}: {getattr(a, 'shape', '?')}" for name, a in self.items())

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 import numpy as np
 
 from weft._core import files, messages
@@ -17,7 +19,14 @@ def as_three_channels(picture: Array) -> Array:
     return picture[..., :3] if picture.shape[2] >= 3 else picture[..., [0, 0, 0]]
 
 
+def as_bytes(picture: Array) -> Array:
+    if picture.dtype == np.uint8:
+        return picture
+    return np.asarray(np.rint(picture).clip(0, 255), np.uint8)
+
+
 def read_image(name: files.Path) -> Array:
+    os.stat(name)  # A missing file is a FileNotFoundError, as in fpie.
     picture = as_three_channels(files.read(name))
     if picture.dtype == np.uint16:
         picture = (picture >> 8).astype(np.uint8)
@@ -29,9 +38,7 @@ def read_image(name: files.Path) -> Array:
 
 
 def write_image(name: files.Path, image: Array) -> None:
-    picture = host_array(image, "the image")
-    if picture.dtype != np.uint8:
-        picture = np.rint(picture).clip(0, 255).astype(np.uint8)
+    picture = as_bytes(host_array(image, "the image"))
     files.write(name, as_three_channels(picture)[..., ::-1], lossy=True)
 
 

@@ -13,7 +13,16 @@ import numpy as np
 from weft import _native
 from weft._core.arrays import Array, host_array
 from weft._core.operation import Operation
-from weft.fpie.io import as_three_channels
+from weft.fpie.io import as_bytes, as_three_channels
+
+__all__ = [  # noqa: F822 (__getattr__ gives two of them)
+    "ALL_BACKEND",
+    "CPU_COUNT",
+    "DEFAULT_BACKEND",
+    "BaseProcessor",
+    "EquProcessor",
+    "GridProcessor",
+]
 
 CPU_COUNT = min(len(os.sched_getaffinity(0)), 8)
 
@@ -29,12 +38,11 @@ def __getattr__(name: str) -> Any:
     raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
 
 
-def _picture(value: Any, name: str) -> Array:
-    """A copy, so that the caller may change its own. Other types than uint8 are on its scale too."""
-    picture = as_three_channels(host_array(value, f"the {name}"))
-    if picture.dtype == np.uint8:
-        return picture.copy()
-    return picture.astype(np.float32) / np.float32(255)
+def _pictures(src: Any, tgt: Any) -> list[Array]:
+    """Copies, so that the caller may change its own. Unless both are uint8, both become floats."""
+    both = [host_array(src, "the source"), host_array(tgt, "the target")]
+    dtype = np.uint8 if both[0].dtype == both[1].dtype == np.uint8 else np.float32
+    return [as_three_channels(picture).astype(dtype, order="C") for picture in both]
 
 
 def _selection(mask: Any) -> Array:
@@ -93,7 +101,7 @@ class BaseProcessor:
     ) -> int:
         """Poses a new problem, and returns fpie's "# of vars". The offsets are (row, column)."""
         self._problem = self._solver = None
-        source, target = _picture(src, "source"), _picture(tgt, "target")
+        source, target = _pictures(src, tgt)
         selected = _selection(mask)
         rows, columns = (np.flatnonzero(selected.any(axis=axis)) for axis in (1, 0))
         top, bottom, left, right = (
@@ -149,9 +157,7 @@ class BaseProcessor:
         if not self.root:
             return None
         residuals = np.array([metrics[f"residual_{c}"] for c in "rgb"], np.float32)
-        if picture.dtype == np.uint8:
-            return picture, residuals
-        return np.rint(255 * picture).clip(0, 255).astype(np.uint8), 255 * residuals
+        return as_bytes(picture), residuals
 
     def _start(self, places: dict[str, Any], pictures: dict[str, Array]) -> Operation:
         solver = Operation(

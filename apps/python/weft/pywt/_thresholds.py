@@ -16,7 +16,9 @@ def shrunk(data: Array, value: Any, power: int) -> Array:
         if power == 2:
             factor *= factor
         np.subtract(1, factor, out=factor)
-        np.fmax(factor, 0, out=factor)  # Also where 0 / 0 has given NaN.
+        # fmax drops the NaN of 0 / 0. That of a value which is NaN must stay.
+        greater = np.maximum if np.isnan(value).any() else np.fmax
+        greater(factor, 0, out=factor)
     return np.asarray(data * factor)
 
 

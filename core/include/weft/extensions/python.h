@@ -12,7 +12,7 @@
 typedef struct weft_python {
   const char* executable; /* starts another interpreter with the same packages; may be empty */
 
-  /* Gives a server of Gymnasium environments in the host's own interpreter, if only that knows the
+  /* Gives a server of Gymnasium environments in the host's own interpreter, if that knows the
    * environment `id`. Otherwise it sets `server` to NULL. */
   weft_status (*open)(const char* id, void** server, weft_error* error);
   /* The server's answer to a request, which is valid until the next call on the server. The file
