@@ -21,8 +21,8 @@ void* OutputPool::allocate(Index bytes, int sharers) {
     return block.memory.get();
   }
   forget_released_blocks(bytes);
-  constexpr Index least_checked_bytes = 1
-                                        << 20;  // Asking the system takes longer than a small run.
+  // Asking the system for its free memory takes longer than a small run.
+  constexpr Index least_checked_bytes = 1 << 20;
   if (const Index available = bytes < least_checked_bytes ? bytes : available_memory(sharers);
       bytes > available) {
     constexpr Index megabyte = 1'000'000;

@@ -137,9 +137,8 @@ def test_processors_do_as_the_command(tmp_path, method, backend):
 def test_processors_take_floats_and_refuse_what_fpie_gets_wrong(tmp_path):
     source, selected, target = CAT[:40, :40], disc(40, 15), CUP[100:164, :80]
     mask = 255 * selected
-    processor = (
-        EquProcessor()
-    )  # Its choice of the stronger gradient has many ties here.
+    # Its choice of the stronger gradient has many ties here.
+    processor = EquProcessor()
     assert (
         processor.backend == process.DEFAULT_BACKEND
         and processor.backend in process.ALL_BACKEND

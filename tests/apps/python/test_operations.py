@@ -167,9 +167,8 @@ def test_a_strangers_operations_are_functions(kit, caplog):
     assert "what to multiply by" in weft.scale.__doc__
     assert "radius: how large it is" in weft.scale.__doc__
     assert "scale" in dir(weft)
-    assert (
-        weft.wait().metrics["waited"] == 3
-    )  # It has no output, and so gives its report.
+    # It has no output, and so gives its report.
+    assert weft.wait().metrics["waited"] == 3
     assert [frame.picture.tolist() for frame in weft.still(picture)] == [
         picture.tolist()
     ] * 2

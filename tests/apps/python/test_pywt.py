@@ -198,9 +198,8 @@ def test_thresholds():
             compare("threshold", data, 0.3, mode, substitute=5)
         compare("threshold", data, np.nan)
         compare("threshold_firm", data, 0.2, 0.4)
-    assert_array_equal(
-        weft.pywt.threshold([0.0, 1.0], 0), [0, 1]
-    )  # PyWavelets gives a NaN.
+    # PyWavelets gives a NaN.
+    assert_array_equal(weft.pywt.threshold([0.0, 1.0], 0), [0, 1])
 
 
 def test_refusals_and_warnings():

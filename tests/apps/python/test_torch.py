@@ -67,9 +67,8 @@ def test_a_plain_ppo_loop_learns_cartpole():
     actor, critic = network(2), network(1)
     optimiser = torch.optim.Adam([*actor.parameters(), *critic.parameters()], 2e-3)
     observations, _ = environments.reset(seed=0)
-    is_live = torch.ones(
-        64, dtype=bool
-    )  # False in a step that only begins a new episode.
+    # False in a step that only begins a new episode.
+    is_live = torch.ones(64, dtype=bool)
     for _ in range(200):
         steps = []
         with torch.no_grad():

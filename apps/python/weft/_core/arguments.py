@@ -10,9 +10,8 @@ from weft._core.environments import FUNCTION_ID, Factory
 from weft._core.options import did_you_mean, plain, with_declared_keys
 from weft._core.results import Mesh
 
-REPORT = (
-    "report"  # `outputs` may name it. The command reserves the name, so no port has it.
-)
+# `outputs` may name it. The command reserves the name, so no port has it.
+REPORT = "report"
 
 
 def unexpected(description: Description, keyword: str) -> TypeError:

@@ -72,9 +72,8 @@ def read(path: Path, /, **options: Any) -> Any:
     """
     kind = KINDS_BY_EXTENSION.get(extension_of(path), PortKind.ARRAY)
     data = _native.read(os.fsdecode(path), kind, as_flags(options), messages.log)
-    return from_data(
-        data, kind, copies_all=True
-    )  # They may be views of the mapped file.
+    # The arrays may be views of the mapped file.
+    return from_data(data, kind, copies_all=True)
 
 
 def kind_of(value: Any, path: Path) -> PortKind:

@@ -14,11 +14,8 @@ from weft.pywt._kernels import as_pair, as_signal, split, upsample
 from weft.pywt._modes import Mode, kernel_mode
 from weft.pywt._wavelets import filters_of
 
-KEYS_2D = (
-    "da",
-    "ad",
-    "dd",
-)  # Of the horizontal, the vertical and the diagonal details.
+# The keys of the horizontal, the vertical and the diagonal details.
+KEYS_2D = ("da", "ad", "dd")
 
 
 def two_axes(axes: Sequence[int]) -> Sequence[int]:
