@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # wheel.sh [WHEEL]: installs what `./run wheel` has made into a new virtual environment, and runs the
-# Python tests on it, beside PyTorch. The tests' own plugins come from `./run test`.
+# Python tests on it, beside PyTorch. The tests' own plugins and MPI's launcher come from `./run test`.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source .dev/packages.sh
@@ -21,4 +21,5 @@ grep -q "$scratch.*libdnnl" "$scratch/maps"
 if grep -E '/lib(dnnl|gomp|jpeg|lcms|toml|weft)' "$scratch/maps" | grep -v "$scratch"; then exit 1; fi
 
 "$scratch/bin/pip" install --quiet "${python_packages[@]}" torch array-api-compat
-PYTHONPATH='' WEFT_MPIEXEC=${WEFT_MPIEXEC:-mpiexec --oversubscribe} "$scratch/bin/python" -m pytest -q
+launcher=$(grep -m 1 -oP 'WEFT_MPIEXEC=\K[^"]*' build/tests/CTestTestfile.cmake)
+PYTHONPATH='' WEFT_MPIEXEC=$launcher "$scratch/bin/python" -m pytest -q
