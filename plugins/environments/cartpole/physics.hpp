@@ -46,13 +46,14 @@ struct State {
     const double time = count * dt;
     const double sine = small_sine(angle);
     const double cosine = small_cosine(angle);
-    constexpr double inverse_mass = 1 / total_mass;  // A division takes several times as long.
-    constexpr double pole_share = pole_mass * inverse_mass;
+    // Multiplying by the inverse of the mass is several times as fast as dividing by the mass.
+    constexpr double inverse_mass = 1 / total_mass;
+    constexpr double mass_ratio = pole_mass * inverse_mass;
     const double q = force * inverse_mass +
-                     pole_share * half_length * angular_velocity * angular_velocity * sine;
+                     mass_ratio * half_length * angular_velocity * angular_velocity * sine;
     const double angular_acceleration =
-        (gravity * sine - cosine * q) / (half_length * (4.0 / 3 - pole_share * cosine * cosine));
-    const double acceleration = q - pole_share * half_length * angular_acceleration * cosine;
+        (gravity * sine - cosine * q) / (half_length * (4.0 / 3 - mass_ratio * cosine * cosine));
+    const double acceleration = q - mass_ratio * half_length * angular_acceleration * cosine;
     return {x + time * velocity, velocity + time * acceleration, angle + time * angular_velocity,
             angular_velocity + time * angular_acceleration, steps + count};
   }
