@@ -16,16 +16,12 @@ using namespace weft::test;
 
 namespace {
 
-/// Open MPI 5 cannot be kept from adding its own remarks, which stand between two rules.
-std::string without_remarks(std::string text) {
-  const std::string rule = std::string(74, '-') + '\n';
-  for (auto first = text.find(rule); first != std::string::npos; first = text.find(rule, first)) {
-    const auto second = text.find(rule, first + rule.size());
-    if (second == std::string::npos) break;
-    text.erase(first, second + rule.size() - first);
-  }
-  return text;
-}
+/// How mpiexec starts the ranks.
+struct Ranks {
+  int count;
+  Words options{};  ///< For mpiexec.
+  Words wrapper{};  ///< A command that each rank runs, with the program as its next argument.
+};
 
 /// Starts a shell command that only one rank runs. mpiexec's own way to give ranks different
 /// commands, a colon, crashes Debian 13's mpiexec.
@@ -46,23 +42,30 @@ int occurrences(const std::string& text, const std::string& word) {
 struct MpiFixture : TrainingFixture {
   MpiFixture() { usual += "-o o.png "; }
 
-  /// `ranks` holds mpiexec's own words, up to the last program.
-  [[nodiscard]] Outcome launch(const Words& ranks, const std::string& line) const {
+  /// The outcome's `err` holds only what the ranks wrote. mpiexec adds remarks of its own when a
+  /// job fails, some of them only now and then, and none of its options stops them all.
+  [[nodiscard]] Outcome launch(const Ranks& ranks, const std::string& line) const {
+    const Scratch streams;
+    const Words launcher = words(concat(paths::mpiexec, " -np ", ranks.count)) + ranks.options;
+    const Words redirect{"sh", "-c", R"(exec "$@" 2>> "$0")", streams / "err"};
     Outcome outcome =
-        Process(words(paths::mpiexec) + ranks + Words{program} + words(line), folder.path())
+        Process(launcher + redirect + ranks.wrapper + Words{program} + words(line), folder.path())
             .wait(90);
-    outcome.err = without_remarks(outcome.err);
+    INFO("mpiexec wrote: ", outcome.err);
     CHECK_FALSE(outcome.timed_out);
+    REQUIRE(std::filesystem::exists(streams / "err"));
+    outcome.err = read_text(streams / "err");
     return outcome;
   }
 
   [[nodiscard]] Outcome launch(int ranks, const std::string& line) const {
-    return launch({"-np", std::to_string(ranks)}, line);
+    return launch(Ranks{ranks}, line);
   }
 
-  /// The words for two ranks that run `line`, and a third that runs what follows.
-  [[nodiscard]] static Words two_ranks_with(const std::string& line) {
-    return {"-np", "3", "sh", "-c", if_rank(2) + R"(exec "$@"; set -f; exec "$1" $0)", line};
+  /// Two ranks that run `line`, and a third that runs the line given to `launch`.
+  [[nodiscard]] static Ranks two_ranks_with(const std::string& line) {
+    return {.count = 3,
+            .wrapper = {"sh", "-c", if_rank(2) + R"(exec "$@"; set -f; exec "$1" $0)", line}};
   }
 
   /// Runs a scenario of mpi_host/host.c, and checks that each rank left MPI with nothing pending.
@@ -78,7 +81,7 @@ struct MpiFixture : TrainingFixture {
   }
 
   /// Checks that the job ends with one message and touches no file. Returns the message.
-  [[nodiscard]] std::string failure(const Words& ranks, const std::string& line,
+  [[nodiscard]] std::string failure(const Ranks& ranks, const std::string& line,
                                     int status = 2) const {
     const std::string before = folder.snapshot();
     const Outcome outcome = launch(ranks, line);
@@ -125,14 +128,14 @@ TEST_CASE_FIXTURE(MpiFixture, "more ranks than rows, a config, and no mpiexec at
 }
 
 TEST_CASE_FIXTURE(MpiFixture, "ranks share the machine's cores, unless they are told how") {
-  const auto threads_of = [&](const Words& ranks, const std::string& flags = "") {
+  const auto threads_of = [&](int ranks, const std::string& flags = "") {
     CHECK(launch(ranks, usual + "-b mpi+omp --report r.json " + flags).status == 0);
     return nlohmann::json::parse(read_text(folder / "r.json"))["threads"].get<int>();
   };
   const int cores = registry().place("poisson", {.backend = "omp"}).threads;
-  CHECK(threads_of({"-np", "1"}) == cores);
-  CHECK(threads_of({"-np", "2"}) == std::max(1, cores / 2));
-  CHECK(threads_of({"-np", "2"}, "-c 3") == 3);
+  CHECK(threads_of(1) == cores);
+  CHECK(threads_of(2) == std::max(1, cores / 2));
+  CHECK(threads_of(2, "-c 3") == 3);
 }
 
 TEST_CASE_FIXTURE(MpiFixture, "Open MPI's default binding is undone, and no other" *
@@ -142,11 +145,11 @@ TEST_CASE_FIXTURE(MpiFixture, "Open MPI's default binding is undone, and no othe
   const auto threads = [&] {
     return nlohmann::json::parse(read_text(folder / "r.json"))["threads"].get<int>();
   };
-  CHECK(launch({"-np", "1", "sh", "-c", R"("$0" "$@"; exit)"}, line).status == 0);
+  CHECK(launch({.count = 1, .wrapper = {"sh", "-c", R"("$0" "$@"; exit)"}}, line).status == 0);
   CHECK(threads() == cores);
-  CHECK(launch({"-np", "1", "--map-by", "ppr:1:node"}, line).status == 0);
+  CHECK(launch({.count = 1, .options = {"--map-by", "ppr:1:node"}}, line).status == 0);
   CHECK(threads() == cores);
-  CHECK(launch({"-np", "1", "--bind-to", "hwthread"}, line).status == 0);
+  CHECK(launch({.count = 1, .options = {"--bind-to", "hwthread"}}, line).status == 0);
   CHECK(threads() == 1);
 
   // A shell under the name of Open MPI 5's launcher, which binds one rank as that does.
@@ -193,7 +196,7 @@ TEST_CASE_FIXTURE(MpiFixture, "NCCL adds only where each rank has a GPU of its o
 }
 
 TEST_CASE_FIXTURE(MpiFixture, "a mistake that all ranks meet is reported once") {
-  const Words three{"-np", "3"};
+  const Ranks three{3};
   write_text(folder / "bad.toml", "operation = ");
   CHECK(failure(three, usual + "-b mpi --gradiant max") == Containing{"did you mean"});
   CHECK(failure(three, usual + "-b mpi+abacus") == Containing{"no backend 'abacus'"});
@@ -207,9 +210,9 @@ TEST_CASE_FIXTURE(MpiFixture, "a mistake that all ranks meet is reported once") 
 
 TEST_CASE_FIXTURE(MpiFixture, "a failure on one rank ends all of them") {
   const std::string line = usual + "-b mpi --report new/r.json ";
-  const Words two_sound = two_ranks_with(line);
+  const Ranks two_sound = two_ranks_with(line);
   CHECK(failure(two_sound, line + "-t gone.png") == Containing{"rank 2: cannot read 'gone.png'"});
-  CHECK(failure({"-np", "3"}, line + "-o /proc/o.png") == Containing{"cannot write"});
+  CHECK(failure(Ranks{3}, line + "-o /proc/o.png") == Containing{"cannot write"});
 
   // In the middle of a run.
   const Outcome outcome =
@@ -235,7 +238,7 @@ TEST_CASE_FIXTURE(MpiFixture, "weft-fpie gives the same lines and pictures for a
     CHECK(load(folder / "o.png") == expected);
     CHECK(load(folder / "iter00040.png") == snapshot);
   }
-  CHECK(failure({"-np", "3"}, line + "-bmpi -n 0") == Containing{"at least 1"});
+  CHECK(failure(Ranks{3}, line + "-bmpi -n 0") == Containing{"at least 1"});
 }
 
 TEST_CASE_FIXTURE(MpiFixture, "ranks that are given different jobs say so, and do nothing") {
@@ -357,7 +360,7 @@ TEST_CASE_FIXTURE(MpiFixture,
   CHECK(launch(3, line + "64096 -b mpi --resume").status == 0);
   CHECK(reported("steps") == 60032 + 4096);
   CHECK(measure(line + "70000 --resume", "mean_return") > 60);
-  CHECK(failure({"-np", "3"}, "ppo -e pong -o no -b mpi --environments 2") ==
+  CHECK(failure(Ranks{3}, "ppo -e pong -o no -b mpi --environments 2") ==
         Containing{"leaves some of the 3 ranks none"});
 }
 
