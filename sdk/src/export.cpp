@@ -8,6 +8,7 @@ namespace {
 struct OperationData {
   const Plugin::Entry& entry;
   weft_dependency dependency;
+  weft_resume resume;
 };
 
 /// What the host holds as `self`.
@@ -177,12 +178,23 @@ const void* operation_extension(const weft_operation* table, const char* name) {
   }};
   if (std::string_view(name) == WEFT_EXTENSION_INSTANCES) return &instances;
   const auto& data = *static_cast<const OperationData*>(table->data);
+  if (std::string_view(name) == WEFT_EXTENSION_RESUME) return &data.resume;
   static const weft_estimate estimate{core_seconds};
   if (std::string_view(name) == WEFT_EXTENSION_ESTIMATE)
     return data.entry.core_seconds ? &estimate : nullptr;
   const bool has_it =
       std::string_view(name) == WEFT_EXTENSION_DEPENDENCY && data.entry.load_dependency;
   return has_it ? &data.dependency : nullptr;
+}
+
+std::vector<std::string> free_options_among(const std::vector<OptionInfo>& options) {
+  std::vector<std::string> keys;
+  for (const OptionInfo& option : options) {
+    if (option.is_free_to_change) keys.push_back(option.name);
+    for (const std::string& field : free_options_among(option.fields))
+      keys.push_back(concat(option.name, '.', field));
+  }
+  return keys;
 }
 
 /// The plugin's description in C, and the memory that it points into.
@@ -253,7 +265,9 @@ class Tables {
         .kind = static_cast<std::int32_t>(entry.info.kind),
         .options = list_of<weft_option>(entry.info.options),
         .ports = list_of<weft_port>(entry.info.ports),
-        .data = keep(OperationData{entry, {entry.dependency.c_str(), load_dependency}}),
+        .data = keep(OperationData{entry,
+                                   {entry.dependency.c_str(), load_dependency},
+                                   {list_of<char>(*keep(free_options_among(entry.info.options)))}}),
         .create = create,
         .start = start,
         .step = step,

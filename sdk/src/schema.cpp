@@ -28,6 +28,10 @@ void SchemaBase::take_defaults_from(const void* initial) {
   }
 }
 
+void SchemaBase::all_free_to_change() {
+  for (OptionInfo& option : options_) option.is_free_to_change = true;
+}
+
 void SchemaBase::declare_table(OptionInfo& option) const {
   option.type = ValueType::table;
   option.fields = options_;

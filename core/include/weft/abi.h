@@ -416,6 +416,14 @@ typedef struct weft_dependency {
   weft_status (*load)(const weft_operation* operation, weft_error* error);
 } weft_dependency;
 
+/* From an operation that has a checkpoint: the options that a resumed run may change. A host that
+ * stores checkpoints refuses one that was made with another value of any other option. */
+#define WEFT_EXTENSION_RESUME "weft.resume/1"
+
+typedef struct weft_resume {
+  const char* const* free_options; /* a field of a table is named TABLE.FIELD */
+} weft_resume;
+
 /* From an operation: the extensions of each of its instances. */
 #define WEFT_EXTENSION_INSTANCES "weft.instances/1"
 typedef struct weft_instances {

@@ -2,6 +2,7 @@
 #include <weft/description.hpp>
 
 #include <weft/error.hpp>
+#include <weft/plugin_library.hpp>
 
 #include <algorithm>
 #include <set>
@@ -94,6 +95,18 @@ void check_read_into(const OptionInfo& option, const std::vector<PortInfo>& port
   }
 }
 
+void mark_free_to_change(std::vector<OptionInfo>& options, const std::string& key) {
+  const std::size_t dot = key.find('.');
+  const auto option = std::ranges::find(options, key.substr(0, dot), &OptionInfo::name);
+  if (option == options.end())
+    throw Error(concat("'", key, "' is free to change, and is no option"));
+  if (dot == std::string::npos) {
+    option->is_free_to_change = true;
+  } else {
+    mark_free_to_change(option->fields, key.substr(dot + 1));
+  }
+}
+
 /// Options and ports share one set of flags.
 void check_distinct_names(const OperationInfo& operation) {
   std::set<std::string> taken;
@@ -143,6 +156,10 @@ OperationInfo from_c(const weft_operation& raw) {
   }
   for (const OptionInfo& option : operation.options) check_read_into(option, operation.ports);
   check_distinct_names(operation);
+  if (const auto* resume = extension_of<weft_resume>(raw, WEFT_EXTENSION_RESUME)) {
+    for (const std::string& key : texts_of(resume->free_options))
+      mark_free_to_change(operation.options, key);
+  }
   return operation;
 }
 

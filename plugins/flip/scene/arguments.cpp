@@ -167,18 +167,22 @@ void Arguments::describe(Schema<Arguments>& schema) {
       .input("resume-from", &Arguments::resume_from, PortKind::checkpoint, "a state to go on from")
       .optional();
   schema.option("frames", &Arguments::frames, "the last frame; frame k is the state at k / fps")
-      .range(0);
+      .range(0)
+      .free_to_change();
   declare_scene(schema);
   schema
       .option("density", &Arguments::density,
               "scales the pressure and the energy, and not the motion")
-      .range(1e-9, 1e9);
+      .range(1e-9, 1e9)
+      .free_to_change();
   schema
       .option("surface-level", &Arguments::surface_level,
               "the fullness at which the mesh lies; lower shows thinner splashes")
-      .range(0.1, 0.8);
+      .range(0.1, 0.8)
+      .free_to_change();
   schema.option("preview-width", &Arguments::preview_width, "the preview's width in pixels")
-      .range(16, 4096);
+      .range(16, 4096)
+      .free_to_change();
 }
 
 // The rate is that of the drop in docs/benchmarks.md, whose liquid fills about a fifth of the

@@ -43,6 +43,7 @@ class Ppo final : public Solver {
               "preempt", &Arguments::preempt,
               "the share of the ranks whose finishing cuts the others' rollouts short; 1 for never")
           .range(0.01, 1);
+      schema.all_free_to_change();  // history_in() refuses another environment or network.
     }
 
     // No environment exists yet, so its spaces are guessed from the options. A step is run forward

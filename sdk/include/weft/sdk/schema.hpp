@@ -149,6 +149,12 @@ class OptionDetails {
     option_.read_into = std::move(port);
     return *this;
   }
+  /// For an option that a resumed run may change, such as the number of frames. A host refuses a
+  /// checkpoint that was made with another value of any other option.
+  OptionDetails& free_to_change() {
+    option_.is_free_to_change = true;
+    return *this;
+  }
 
  private:
   OptionInfo& option_;
@@ -199,6 +205,10 @@ class SchemaBase {
 
   [[nodiscard]] const std::vector<OptionInfo>& options() const { return options_; }
   [[nodiscard]] const std::vector<PortInfo>& ports() const { return ports_; }
+
+  /// Makes every option so far free to change. The operation must then itself refuse a checkpoint
+  /// that does not suit its options.
+  void all_free_to_change();
 
   // In these four, the pointer is to the schema's struct.
   [[nodiscard]] Options read_from(const void* from) const;
