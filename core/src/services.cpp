@@ -79,7 +79,15 @@ weft_descriptions Services::descriptions_table() {
   };
 }
 
+weft_memory_plan Services::memory_plan_table() {
+  return {.self = this, .plan = [](void* self, Index bytes, weft_error* error) {
+            return abi::guard(error, [&] { services_at(self).placement_.plan_memory(bytes); });
+          }};
+}
+
 const void* Services::extension(const char* name) const {
+  if (std::string_view(name) == WEFT_EXTENSION_MEMORY_PLAN)
+    return placement_.plan_memory ? &memory_plan_ : nullptr;
   if (std::string_view(name) == WEFT_EXTENSION_ALLOCATOR) return &allocator_;
   if (std::string_view(name) == WEFT_EXTENSION_DESCRIPTIONS) return &descriptions_;
   const void* lent = lender_ != nullptr ? lender_->extension(resources_.get(), name) : nullptr;

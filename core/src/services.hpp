@@ -1,6 +1,7 @@
 // What the host and the backend lend to one operation: the weft_host table and its extensions.
 #pragma once
 
+#include <weft/extensions/placement.h>
 #include <weft/registry.hpp>
 
 #include <list>
@@ -41,6 +42,7 @@ class Services {
   weft_host host_table();
   weft_allocator allocator_table();
   weft_descriptions descriptions_table();
+  weft_memory_plan memory_plan_table();
   [[nodiscard]] const void* extension(const char* name) const;
   void open_resources();
 
@@ -58,6 +60,7 @@ class Services {
   weft_host host_ = host_table();
   weft_allocator allocator_ = allocator_table();
   weft_descriptions descriptions_ = descriptions_table();
+  weft_memory_plan memory_plan_ = memory_plan_table();
   const weft_lender* lender_ = nullptr;  // Null until the resources are open.
   std::shared_ptr<void> resources_;
   std::list<Services> children_;

@@ -9,6 +9,7 @@ struct OperationData {
   const Plugin::Entry& entry;
   weft_dependency dependency;
   weft_resume resume;
+  weft_suggestions suggestions;
 };
 
 /// What the host holds as `self`.
@@ -179,6 +180,7 @@ const void* operation_extension(const weft_operation* table, const char* name) {
   if (std::string_view(name) == WEFT_EXTENSION_INSTANCES) return &instances;
   const auto& data = *static_cast<const OperationData*>(table->data);
   if (std::string_view(name) == WEFT_EXTENSION_RESUME) return &data.resume;
+  if (std::string_view(name) == WEFT_EXTENSION_SUGGESTIONS) return &data.suggestions;
   static const weft_estimate estimate{core_seconds};
   if (std::string_view(name) == WEFT_EXTENSION_ESTIMATE)
     return data.entry.core_seconds ? &estimate : nullptr;
@@ -195,6 +197,15 @@ std::vector<std::string> free_options_among(const std::vector<OptionInfo>& optio
       keys.push_back(concat(option.name, '.', field));
   }
   return keys;
+}
+
+Options suggestions_of(const std::vector<OptionInfo>& options) {
+  Options table;
+  for (const OptionInfo& option : options) {
+    if (const auto& words = option.suggestions; !words.empty())
+      table.emplace_back(option.name, Value::List(words.begin(), words.end()));
+  }
+  return table;
 }
 
 /// The plugin's description in C, and the memory that it points into.
@@ -267,7 +278,8 @@ class Tables {
         .ports = list_of<weft_port>(entry.info.ports),
         .data = keep(OperationData{entry,
                                    {entry.dependency.c_str(), load_dependency},
-                                   {list_of<char>(*keep(free_options_among(entry.info.options)))}}),
+                                   {list_of<char>(*keep(free_options_among(entry.info.options)))},
+                                   {values_.to_c(suggestions_of(entry.info.options))}}),
         .create = create,
         .start = start,
         .step = step,

@@ -424,6 +424,15 @@ typedef struct weft_resume {
   const char* const* free_options; /* a field of a table is named TABLE.FIELD */
 } weft_resume;
 
+/* From an operation: words that a shell may offer for an option that takes any text. */
+#define WEFT_EXTENSION_SUGGESTIONS "weft.suggestions/1"
+
+typedef struct weft_suggestions {
+  /* A table with a list of words for each such option. The word @PORT stands for the name of every
+   * operation that has that port. */
+  weft_value words;
+} weft_suggestions;
+
 /* From an operation: the extensions of each of its instances. */
 #define WEFT_EXTENSION_INSTANCES "weft.instances/1"
 typedef struct weft_instances {

@@ -26,6 +26,7 @@ struct OptionInfo {
   std::vector<OptionInfo> fields{};  ///< A table's fields.
   std::string read_into{};           ///< The port that gets the file which this names, if any.
   bool is_free_to_change = false;    ///< Whether a resumed run may give it another value.
+  std::vector<std::string> suggestions{};  ///< As in weft_suggestions.
 };
 
 enum class PortKind : std::uint8_t {

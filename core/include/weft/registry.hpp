@@ -43,6 +43,8 @@ struct Placement {
   /// For `auto`: all that the operation will be given to do. If it is unset, create() goes by the
   /// inputs of each run, and place() by the backends' ranks alone.
   std::optional<Work> work{};
+  /// Is told the bytes that the operation is about to hold, and may end the run by throwing.
+  std::function<void(Index)> plan_memory{};
 };
 
 /// For a module that brings Weft into someone else's program, such as a Python interpreter.

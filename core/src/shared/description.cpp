@@ -107,6 +107,17 @@ void mark_free_to_change(std::vector<OptionInfo>& options, const std::string& ke
   }
 }
 
+void add_suggestions(const Value& table, std::vector<OptionInfo>& options) {
+  if (table.type() != ValueType::table) return;
+  for (OptionInfo& option : options) {
+    const auto* words = find_item<Value::List>(table.get<Options>(), option.name);
+    if (words == nullptr) continue;
+    for (const Value& word : *words) {
+      if (const auto* text = word.get_if<std::string>()) option.suggestions.push_back(*text);
+    }
+  }
+}
+
 /// Options and ports share one set of flags.
 void check_distinct_names(const OperationInfo& operation) {
   std::set<std::string> taken;
@@ -160,6 +171,8 @@ OperationInfo from_c(const weft_operation& raw) {
     for (const std::string& key : texts_of(resume->free_options))
       mark_free_to_change(operation.options, key);
   }
+  if (const auto* suggestions = extension_of<weft_suggestions>(raw, WEFT_EXTENSION_SUGGESTIONS))
+    add_suggestions(from_c(suggestions->words), operation.options);
   return operation;
 }
 

@@ -60,6 +60,7 @@ const OptionInfo* first_change(const std::vector<OptionInfo>& declared, const Op
 
 bool is_same(const OptionInfo& option, const Value& now, const Value& stored) {
   if (now.type() != stored.type()) return false;
+  if (!option.read_into.empty()) return true;  // A mesh may have moved. Its digest is compared.
   if (const auto* list = now.get_if<Value::List>()) {
     return std::ranges::equal(
         *list, stored.get<Value::List>(),

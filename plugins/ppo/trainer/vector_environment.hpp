@@ -40,7 +40,8 @@ struct EnvironmentOptions {
                   "where it runs, if not with the network");
     return schema
         .option("environment", &Own::environment, "pong, cartpole, gym:ID, or one from a plugin")
-        .flag('e');
+        .flag('e')
+        .suggest({"@final-observations"});
   }
 };
 

@@ -28,7 +28,8 @@ struct TransformOptions {
     schema
         .option("wavelet", &TransformOptions::wavelet,
                 "haar (the usual), db1-38, sym2-20, coif1-17, biorN.M, rbioN.M, dmey or int53")
-        .flag('w');
+        .flag('w')
+        .suggest(FilterBank::names());
     schema
         .option("levels", &TransformOptions::levels,
                 concat("how many times to split; usually ", default_levels))

@@ -143,7 +143,8 @@ class Device {
 /// Plain allocations, which the arena pools.
 class DeviceMemory final : public MemorySource {
  public:
-  explicit DeviceMemory(const Device& device) : device_(device) {}
+  DeviceMemory(const Context& context, const Device& device)
+      : MemorySource(context), device_(device) {}
 
   std::byte* allocate(Index bytes) override {
     device_.activate();

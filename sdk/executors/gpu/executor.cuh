@@ -30,7 +30,7 @@ class GpuExecutor : public Device {
                borrow<weft_queue>(context, WEFT_EXTENSION_QUEUE)),
         block_size_(context.block_size() > 0 ? context.block_size() : 256),
         is_only_rank_(context.communicator().ranks() == 1),
-        arena_(std::make_unique<DeviceMemory>(*this)) {
+        arena_(std::make_unique<DeviceMemory>(context, *this)) {
     const int limit = lesser(properties().maxThreadsPerBlock, max_block_size);
     if (block_size_ > limit) {
       throw InputError(concat("--block-size ", block_size_, " is more than the ", limit,

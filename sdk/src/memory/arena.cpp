@@ -1,5 +1,6 @@
 #include <weft/sdk/memory/arena.hpp>
 
+#include <weft/sdk/context.hpp>
 #include <weft/sdk/range.hpp>
 
 #include <cstdio>
@@ -54,6 +55,13 @@ void MemorySource::set_addressable(std::byte* memory, Index bytes, bool is_addre
 void MemorySource::set_addressable(std::byte*, Index, bool) noexcept {}
 #endif
 
+MemorySource::MemorySource(const Context& context)
+    : plan_(context.extension<weft_memory_plan>(WEFT_EXTENSION_MEMORY_PLAN)) {}
+
+void MemorySource::plan(Index bytes) const {
+  if (plan_ != nullptr) abi::call(plan_->plan, plan_->self, bytes);
+}
+
 Arena::Arena(std::unique_ptr<MemorySource> source)
     : source_(std::move(source)), canaries_(wants_canaries() ? alignment : 0, std::byte{0xFB}) {}
 
@@ -86,6 +94,9 @@ Arena::Block& Arena::block_that_fits(Index bytes, Index other_bytes) {
     throw InputError(concat("the job needs ", megabytes(bytes + other_bytes), " of memory and ",
                             megabytes(available), " are available; make it smaller, or free some"));
   }
+  Index held = other_bytes;
+  for (const Block& block : blocks_) held += block.capacity;
+  source_->plan(held + bytes);
   blocks_.push_back({source_->allocate(bytes), bytes});
   source_->set_addressable(blocks_.back().start, bytes, false);
   return blocks_.back();

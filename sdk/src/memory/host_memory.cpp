@@ -12,7 +12,7 @@ class HostMemory final : public MemorySource {
  public:
   /// With a null allocator, blocks come from the operating system.
   HostMemory(const Context& context, const weft_allocator* allocator)
-      : context_(context), allocator_(allocator) {}
+      : MemorySource(context), context_(context), allocator_(allocator) {}
 
   std::byte* allocate(Index bytes) override {
     void* block = nullptr;

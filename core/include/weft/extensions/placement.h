@@ -35,6 +35,15 @@ typedef struct weft_devices {
   /* For `weft doctor`. It acquires the device only if nothing else shows whether that is free. */
   weft_status (*inspect)(const weft_plugin* plugin, int32_t device, weft_error* error);
 } weft_devices;
+/* From the host, in a dry run. The operation calls `plan` before it takes memory for its buffers,
+ * with all that it will then hold. If the call fails, so does the run. */
+#define WEFT_EXTENSION_MEMORY_PLAN "weft.memory_plan/1"
+
+typedef struct weft_memory_plan {
+  void* self;
+  weft_status (*plan)(void* self, int64_t bytes, weft_error* error);
+} weft_memory_plan;
+
 /* NOLINTEND(modernize-*) */
 
 #endif

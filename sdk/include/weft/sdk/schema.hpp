@@ -139,6 +139,12 @@ class OptionDetails {
     option_.choices = std::move(words);
     return *this;
   }
+  /// Words for a shell to complete, where any text is allowed. The word @PORT stands for the name
+  /// of every operation that has that port.
+  OptionDetails& suggest(std::vector<std::string> words) {
+    option_.suggestions = std::move(words);
+    return *this;
+  }
   OptionDetails& required() {
     option_.required = true;
     return *this;

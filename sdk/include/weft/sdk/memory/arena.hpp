@@ -1,6 +1,7 @@
 // An executor's memory: blocks, reserved for a run and carved into buffers.
 #pragma once
 
+#include <weft/extensions/placement.h>
 #include <weft/tensor.hpp>
 
 #include <cstddef>
@@ -12,10 +13,14 @@
 
 namespace weft {
 
+class Context;
+
 /// Where an arena's blocks come from.
 class MemorySource {
  public:
   MemorySource() = default;
+  /// In a dry run, such a source tells the host what its arena is about to take.
+  explicit MemorySource(const Context& context);
   MemorySource(const MemorySource&) = delete;
   MemorySource& operator=(const MemorySource&) = delete;
   virtual ~MemorySource() = default;
@@ -31,9 +36,13 @@ class MemorySource {
 
   /// Tells the address sanitizer, to which a block is one allocation, where the buffers are.
   virtual void set_addressable(std::byte* memory, Index bytes, bool is_addressable) noexcept;
-};
 
-class Context;
+  /// Comes before allocate(), with all the bytes that the run will then hold.
+  void plan(Index bytes) const;
+
+ private:
+  const weft_memory_plan* plan_ = nullptr;
+};
 
 /// Main memory, in huge pages where the system has them.
 std::unique_ptr<MemorySource> host_memory(const Context& context);
