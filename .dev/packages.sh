@@ -4,7 +4,7 @@
 build_packages=(g++ cmake ninja-build libboost-dev libboost-program-options-dev libtomlplusplus-dev
   nlohmann-json3-dev libopencv-core-dev libopencv-imgcodecs-dev libhwy-dev
   libdnnl-dev zlib1g-dev libgif-dev libzip-dev libjpeg-dev libpng-dev libisal-dev libtiff-dev
-  libexif-dev liblcms2-dev libcfitsio-dev)
+  libexif-dev liblcms2-dev libcfitsio-dev nettle-dev)
 optional_packages=(ccache mold libeigen3-dev libsndfile1-dev libassimp-dev libopenexr-dev
   libheif-dev libwebp-dev libflac-dev libtinygltf-dev python3-venv)
 test_packages=(make libeigen3-dev doctest-dev libboost-context-dev libopencv-imgproc-dev libopencv-photo-dev

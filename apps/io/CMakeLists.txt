@@ -2,6 +2,8 @@
 find_package(tomlplusplus 3.1 CONFIG REQUIRED)
 find_package(nlohmann_json 3.9 CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
+find_path(nettle_INCLUDE_DIR nettle/sha2.h REQUIRED)
+find_library(nettle_LIBRARY nettle REQUIRED)
 
 # The library is compiled as three units of about the same cost. Only the one that loops over
 # samples is fully optimised, and a new format joins that one.
@@ -14,11 +16,12 @@ weft_glob(runs_sources runs/*.cpp)
 list(REMOVE_ITEM samples_sources ${files_sources})
 list(REMOVE_ITEM runs_sources ${files_sources})
 
-set(dependencies Threads::Threads ZLIB::ZLIB tomlplusplus::tomlplusplus)
+set(dependencies Threads::Threads ZLIB::ZLIB tomlplusplus::tomlplusplus ${nettle_LIBRARY})
 set(objects "")
 foreach(unit samples files runs) # The linker keeps the first copy of an inline function.
   add_library(weft_io_${unit} OBJECT ${${unit}_sources})
   target_include_directories(weft_io_${unit} PRIVATE . include)
+  target_include_directories(weft_io_${unit} SYSTEM PRIVATE ${nettle_INCLUDE_DIR})
   target_link_libraries(weft_io_${unit} PRIVATE
     Weft::core Boost::headers nlohmann_json::nlohmann_json ${dependencies})
   target_compile_definitions(weft_io_${unit} PRIVATE ZLIB_CONST)

@@ -14,7 +14,7 @@ function(weft_require_packages)
     boost/dll.hpp=libboost-dev toml++/toml.h=libtomlplusplus-dev nlohmann/json.hpp=nlohmann-json3-dev
     hwy/highway.h=libhwy-dev oneapi/dnnl/dnnl.h=libdnnl-dev zlib.h=zlib1g-dev gif_lib.h=libgif-dev
     zip.h=libzip-dev jpeglib.h=libjpeg-dev png.h=libpng-dev isa-l.h=libisal-dev tiffio.h=libtiff-dev
-    libexif/exif-data.h=libexif-dev lcms2.h=liblcms2-dev fitsio.h=libcfitsio-dev)
+    libexif/exif-data.h=libexif-dev lcms2.h=liblcms2-dev fitsio.h=libcfitsio-dev nettle/sha2.h=nettle-dev)
   set(missing "")
   foreach(entry ${headers})
     string(REGEX MATCH "(.*)=(.*)" entry ${entry})

@@ -104,13 +104,18 @@ class Descriptor {
     };
     if (struct stat status{}; fstat(fd_, &status) == 0) check_size(status.st_size);
     std::string content;
-    std::array<char, 1 << 16> chunk{};
-    while (const ssize_t count =
-               when_ready(POLLIN, [&] { return read(fd_, chunk.data(), chunk.size()); })) {
-      check_size(std::ssize(content) + count);
-      content.append(chunk.data(), count);
-    }
+    stream([&](std::string_view piece) {
+      check_size(std::ssize(content) + std::ssize(piece));
+      content += piece;
+    });
     return content;
+  }
+
+  void stream(const Sink& sink) const {
+    std::array<char, 1 << 16> chunk;  // NOLINT(*-member-init): zeroing it would slow small files.
+    while (const ssize_t count =
+               when_ready(POLLIN, [&] { return read(fd_, chunk.data(), chunk.size()); }))
+      sink({chunk.data(), static_cast<std::size_t>(count)});
   }
 
   [[nodiscard]] Content map(Paging paging) const {
@@ -163,11 +168,17 @@ class Descriptor {
   bool may_block_ = false;
 };
 
+/// How the names of a file's temporary files start. They differ from those of other files, so that
+/// leftovers can be removed while other processes write to the same folder.
+std::string temporary_prefix(const fs::path& destination) {
+  return ".weft-" + std::to_string(std::hash<std::string>()(destination.filename())) + '-';
+}
+
 /// A new file beside `destination`, with the same permissions. It is removed afterwards, unless it
 /// has been renamed.
 struct TemporaryFile : TemporaryPath {
   explicit TemporaryFile(const fs::path& destination)
-      : TemporaryPath(destination.parent_path() / concat(".weft-", std::random_device()(), ".tmp")),
+      : TemporaryPath(destination.parent_path() / concat(temporary_prefix(destination), std::random_device()(), ".tmp")),
         access(Access::of(destination)) {
     const Descriptor created(path(), O_WRONLY | O_CREAT | O_EXCL);
     if (access) access->writable().apply_to(path());
@@ -202,6 +213,15 @@ fs::path real_path(const fs::path& path) {
 
 std::string read_file(const fs::path& path, std::optional<Index> most_bytes) {
   return reading(path, [&] { return Descriptor(path, O_RDONLY).read_all(most_bytes); });
+}
+
+void stream_file(const fs::path& path, const Sink& sink) {
+  reading(path, [&] {
+    Descriptor(path, O_RDONLY).stream([&](std::string_view piece) {
+      io::check_stop();
+      sink(piece);
+    });
+  });
 }
 
 std::string read_start(const fs::path& path, Index most_bytes) {
@@ -254,6 +274,20 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     throw refusal(failure.code().message());
   } catch (const Error& failure) {
     throw refusal(failure.what());
+  }
+}
+
+void Leftovers::remove_for(const fs::path& output) {
+  const std::string folder = output.native().substr(0, output.native().rfind('/') + 1);
+  const auto [listed, is_new] = names_.try_emplace(folder);
+  std::error_code ignored;
+  if (is_new) {
+    for (const auto& entry : fs::directory_iterator(folder + '.', ignored)) {
+      if (entry.path().native().ends_with(".tmp")) listed->second.push_back(entry.path().filename());
+    }
+  }
+  for (const std::string& name : listed->second) {
+    if (name.starts_with(temporary_prefix(output))) fs::remove(folder + name, ignored);
   }
 }
 

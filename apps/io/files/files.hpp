@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <functional>
 #include <list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -30,6 +31,9 @@ std::filesystem::path real_path(const std::filesystem::path& path);
 /// Reads a whole file, or throws InputError with the cause. Without `most_bytes`, memory is the
 /// limit.
 std::string read_file(const std::filesystem::path& path, std::optional<Index> most_bytes = {});
+
+/// Gives the sink a file's bytes a piece at a time, or throws InputError with the cause.
+void stream_file(const std::filesystem::path& path, const Sink& sink);
 
 /// Up to that many bytes from the start of a regular file; none if it is anything else.
 std::string read_start(const std::filesystem::path& path, Index most_bytes);
@@ -74,6 +78,17 @@ auto reading(const std::filesystem::path& path, const Body& body) {
 
 /// Writes into an existing file, and syncs it to the disk. Throws std::system_error.
 void write_at(const std::filesystem::path& path, Index offset, const Source& source);
+
+/// Removes the temporary files that a killed run has left when it wrote an OutputFile. It lists each
+/// folder once.
+class Leftovers {
+ public:
+  /// No other process may be writing `output`.
+  void remove_for(const std::filesystem::path& output);
+
+ private:
+  std::map<std::string, std::vector<std::string>> names_;  // By folder.
+};
 
 class OutputFile {
  public:

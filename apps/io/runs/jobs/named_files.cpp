@@ -4,23 +4,10 @@
 
 #include "formats/data_file.hpp"
 #include "runs/agreement.hpp"
+#include "runs/options/nested_values.hpp"
 
 namespace weft::io {
 namespace {
-
-/// Collects the files that `value` names. It is the setting `key`, or a part of it.
-void find_files(const OptionInfo& option, const Value& value, const std::string& key,
-                const Settings& settings, std::vector<NamedFile>& files) {
-  if (const auto* list = value.get_if<Value::List>()) {
-    for (const Value& item : *list) find_files(option, item, key, settings, files);
-  } else if (const auto* table = value.get_if<Options>()) {
-    for (std::size_t i = 0; i < table->size(); ++i)
-      find_files(option.fields.at(i), (*table)[i].second, key, settings, files);
-  } else if (const auto* text = value.get_if<std::string>();
-             text != nullptr && !option.read_into.empty()) {
-    files.push_back({key, option.read_into, *text, settings.locate(key, value)});
-  }
-}
 
 /// Joins the float64 triangles of the meshes that have them into the port's tensor. An attribute
 /// for each mesh gives its first triangle there, and its number of triangles.
@@ -40,8 +27,15 @@ void join_exact_triangles(const Data& exact, formats::OwnedData& port) {
 
 std::vector<NamedFile> files_named_by(const OperationInfo& info, const Settings& settings) {
   std::vector<NamedFile> files;
-  for (const OptionInfo& option : info.options)
-    find_files(option, settings.value(option.name), option.name, settings, files);
+  for (const OptionInfo& option : info.options) {
+    if (!names_files(option)) continue;
+    with_files_renamed(option, settings.value(option.name), option.name,
+                       [&](const OptionInfo& field, const std::string&, const std::string& text) {
+                         files.push_back({option.name, field.read_into, text,
+                                          settings.locate(option.name, text)});
+                         return text;
+                       });
+  }
   return files;
 }
 

@@ -7,6 +7,7 @@
 #include "runs/jobs/output_writer.hpp"
 #include "runs/jobs/prepared_pictures.hpp"
 #include "runs/options/file_flags.hpp"
+#include "runs/options/path_text.hpp"
 
 namespace weft::io {
 namespace {
@@ -89,7 +90,7 @@ void PortFiles::read(const std::map<std::string, std::filesystem::path>& inputs)
       declared.push_back({.name = port.name, .help = "", .type = ValueType::text});
   }
   Options paths;
-  for (const auto& [port, path] : inputs) paths.emplace_back(port, path.string());
+  for (const auto& [port, path] : inputs) paths.emplace_back(port, path.native().starts_with("~/") ? path.string() : literal_text(path));
   Settings settings(std::nullopt, paths);
   settings.resolve(declared);
 

@@ -12,38 +12,9 @@
 #include <vector>
 
 #include "runs/options/config.hpp"
+#include "runs/options/declarations.hpp"
 
 namespace weft::io {
-
-/// The options that every operation takes, such as "backend".
-const std::vector<OptionInfo>& host_options();
-
-/// The ports that the user names files for.
-std::vector<PortInfo> file_ports(const OperationInfo& operation);
-
-/// The file ports, as options whose values are paths.
-std::vector<OptionInfo> port_options(const OperationInfo& operation);
-
-/// Whether the operation writes a folder with a checkpoint that --resume can continue.
-bool has_checkpoint(const OperationInfo& operation);
-
-/// The options of an operation that writes a folder, such as "output" and "resume"; none for any
-/// other.
-std::vector<OptionInfo> folder_options(const OperationInfo& operation);
-
-/// The name of a host's option for this operation. It is `name`, or weft-NAME if the operation has
-/// its own option or port of that name.
-std::string host_name(const OperationInfo& operation, std::string name);
-
-/// The host's options with those names, and without the short flags that the operation uses.
-std::vector<OptionInfo> renamed_for(const OperationInfo& operation, std::vector<OptionInfo> hosts);
-
-enum class Outputs : std::uint8_t { required, optional };
-
-/// Every option of a run: ports, folder options, file flags, and the operation's and the host's
-/// own. Throws Error if the operation uses a name that is reserved for host_options().
-std::vector<OptionInfo> all_options(const OperationInfo& operation,
-                                    Outputs outputs = Outputs::required);
 
 /// The options that a resumed run takes from an earlier one.
 struct StoredOptions {
@@ -55,7 +26,8 @@ struct StoredOptions {
 
 class Settings {
  public:
-  /// The overrides, such as the command's flags, win over the config.
+  /// The overrides, such as the command's flags, win over the config. A key of either may name a
+  /// part of an option, as "liquid.0.sphere.radius" does.
   Settings(std::optional<Config> config, Options overrides);
 
   /// The operation that the config names.
@@ -78,8 +50,10 @@ class Settings {
 
   /// Replaces the value of a resolved setting. A path is then relative to the working directory.
   void replace(const std::string& name, const Value& value);
+  /// The same for a path in which nothing is to be expanded.
+  void set_path(const std::string& name, const std::filesystem::path& path);
 
-  /// A setting as a path. One from the config is relative to that file.
+  /// A setting as a path, with its variables expanded. One from a config is relative to that file.
   [[nodiscard]] std::optional<std::filesystem::path> path(const std::string& name) const;
   [[nodiscard]] std::vector<std::filesystem::path> paths(const std::string& name) const;
 
@@ -95,13 +69,18 @@ class Settings {
   /// The sources of values, of which a later one overrides an earlier one.
   [[nodiscard]] std::vector<const Options*> layers() const;
   [[nodiscard]] Options given_for(const std::vector<OptionInfo>& declared) const;
+  [[nodiscard]] Value with_base_of_option(const OptionInfo& option, const Value& value,
+                                          const std::string& key, const Options& layer) const;
   void check(const std::vector<OptionInfo>& declared, const Options& given);
   [[nodiscard]] std::string describe(const OptionError& failure) const;
 
   StoredOptions inherited_;
   std::optional<Config> config_;
   Options overrides_;
-  std::map<std::string, std::shared_ptr<const Value>> resolved_;  // Copies share the values.
+  // A batch copies the settings for each file, so copies share all but what has been replaced.
+  using Values = std::map<std::string, std::shared_ptr<const Value>>;
+  std::shared_ptr<const Values> resolved_ = std::make_shared<Values>();
+  std::map<std::string, Value> replaced_;
 };
 
 /// The backend, threads and device that the host's options ask for.
