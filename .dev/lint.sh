@@ -20,7 +20,7 @@ format() {
 lint_scripts() {
   local python_files mypy
   find tests -name '*.sh' -exec shellcheck --external-sources --check-sourced run .ci/run .dev/kit-launcher.sh \
-    sdk/cmake/with-report {} +
+    sdk/cmake/with-report configs/slurm.sh {} +
   sources bash | xargs shellcheck --shell bash
   mapfile -t python_files < <(sources py pyi)
   ruff check "${python_files[@]}"

@@ -44,12 +44,14 @@ fuzz() {
 
 bench() {
   local threads=${1:-2} config
+  need time
   want blender
   configure_tests default
   compile build "${program_targets[@]}" "${benchmark_targets[@]}" weft_python
   PYTHONPATH=build/python "$(test_python)" tests/bench/python_package.py
   "$(from_pypi python "${script_packages[@]}")" tests/bench/commands/commands.py build/bin/weft
   python3 tests/bench/busy.py build/bin/weft
+  python3 tests/bench/scaling.py build/bin/weft
   build/bin/weft-bench-poisson "$threads" "$(from_pypi fpie fpie==0.3.2)"
   build/bin/weft-bench-wavelets "$threads" "$(from_pypi python "${script_packages[@]}")"
   build/bin/weft-bench-flip "$threads" "$(command -v blender || true)" out/bench

@@ -27,3 +27,11 @@ foreach(target weft_app_support weft weft-fpie)
 endforeach()
 install(TARGETS weft weft-fpie EXPORT WeftTargets DESTINATION bin)
 install(FILES weft/completion.bash DESTINATION share/bash-completion/completions RENAME weft)
+
+# The manual pages come from the operations that have been built, and from no plugin of the user's.
+if(NOT SKBUILD AND NOT CMAKE_CROSSCOMPILING)
+  set(pages ${CMAKE_CURRENT_BINARY_DIR}/man1)
+  install(CODE "execute_process(COMMAND [[${CMAKE_COMMAND}]] -E env --unset=WEFT_PLUGIN_PATH [[XDG_DATA_HOME=${pages}]]
+    [[$<TARGET_FILE:weft>]] list --man [[${pages}]] OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)")
+  install(DIRECTORY ${pages} DESTINATION share/man FILES_MATCHING PATTERN "*.1")
+endif()

@@ -10,7 +10,7 @@
 #include "common/signals.hpp"
 #include "files/text.hpp"
 #include "formats/image/opencv/opencv.hpp"
-#include "runs/report.hpp"
+#include "runs/reports/readable.hpp"
 
 namespace weft::cli {
 namespace {
@@ -20,12 +20,6 @@ using namespace std::chrono_literals;
 std::string one_line(std::string message) {
   std::ranges::replace(message, '\n', ' ');
   return abridge(printable(message));
-}
-
-std::string rough_time(double seconds) {
-  if (seconds < 100) return concat(std::ceil(seconds), " s");
-  if (seconds < 6000) return concat(std::round(seconds / 60), " min");
-  return concat(std::round(seconds / 360) / 10, " h");
 }
 
 /// While it lives, what OpenCV prints to std::cerr is dropped, so that an error stays one line.
@@ -61,17 +55,21 @@ int Console::run(const std::string& program, const std::function<int(Console&)>&
   OpenCvFilter filter;
   Console console(program);
   const auto end = [&](int status, const std::string& message) {
+    log_from({});
     if (console.ranks().rank() == 0) console.show_error(message);
     console.ranks().fail(status == 2 ? WEFT_BAD_INPUT : WEFT_FAILED, message.c_str());
     return status;
   };
   try {
     const int status = body(console);
+    log_from({});
     console.flush();
     return std::cout.flush() || console.ranks().rank() != 0 ? status
                                                             : end(1, "cannot write to stdout");
-  } catch (const io::Stopped&) {
-    return end(128 + caught_signal(), "interrupted");
+  } catch (const io::OutOfTime& stop) {
+    return end(out_of_time_status, stop.what());
+  } catch (const io::Stopped& stop) {
+    return end(status_after(caught_signal()), stop.what());
   } catch (const InputError& failure) {
     return end(2, failure.what());
   } catch (const std::bad_alloc&) {
@@ -91,6 +89,31 @@ void Console::join(std::shared_ptr<Communicator> ranks) {
   std::cout.rdbuf(nullptr);
 }
 
+void Console::begin_run(const io::RunControls& controls) {
+  Session::begin_run(controls);
+  is_stdout_taken_ = controls.reports_to_stdout;
+  if (!is_terminal_) log_from([log = progress_log()] { return log->take_due_lines(); });
+  if (controls.verbosity == io::Verbosity::quiet) is_terminal_ = false;
+  // A run that has not stopped by itself then has the watchdog's three seconds.
+  if (const auto limit = controls.time_limit) set_alarm(std::max(*limit - 3, 0.98 * *limit));
+}
+
+void Console::on_sudden_exit(std::function<void(io::Status)> write) {
+  if (!write) {
+    before_sudden_exit({});
+    return;
+  }
+  before_sudden_exit([write = std::move(write)] {
+    write(caught_signal() == SIGALRM ? io::Status::out_of_time : io::Status::interrupted);
+  });
+}
+
+Index Console::save_requests() { return save_signals(); }
+
+int Console::stop_signal() const { return caught_signal(); }
+
+void Console::adopt_signal(int signal) { note_signal(signal); }
+
 void Console::show_log(LogLevel level, const std::string& message) {
   held_.push_back(
       concat(program_, level == LogLevel::warning ? ": warning: " : ": ", one_line(message)));
@@ -98,11 +121,18 @@ void Console::show_log(LogLevel level, const std::string& message) {
 
 void Console::show_status(const std::string& line) {
   flush();
-  std::cout << line << '\n';
+  (is_stdout_taken_ ? std::cerr : std::cout) << line + '\n' << std::flush;
 }
 
 void Console::show_report(const io::Report& report) {
-  if (report.error.empty()) show_status(io::summary(report));  // An error has been shown already.
+  if (!report.error.empty()) return;  // It has been shown already.
+  const bool is_of_many = !report.input.empty() || !report.combination.empty();
+  if (is_of_many && report.status == io::Status::done && verbosity() == io::Verbosity::quiet)
+    return;
+  if (is_of_many && report.status == io::Status::up_to_date &&
+      verbosity() != io::Verbosity::verbose)
+    return;
+  show_status(io::summary(report));
 }
 
 void Console::show_error(const std::string& message) {
@@ -110,12 +140,15 @@ void Console::show_error(const std::string& message) {
   std::cerr << concat(program_, ": ", one_line(message), '\n');
 }
 
-void Console::show_progress(const std::string& label, double fraction, const Progress& step) {
+void Console::draw_progress(const std::string& label, double fraction, const Progress& step) {
   const Clock::time_point now = Clock::now();
   fraction = std::min(fraction, 1.0);
   if (began_ == Clock::time_point{}) {
     began_ = drawn_ = now;
     began_at_ = fraction;
+  }
+  if (verbosity() == io::Verbosity::verbose && !is_terminal_) {
+    for (const std::string& line : progress_log()->take_due_lines()) show_error(line);
   }
   if (!held_.empty() && now - began_ >= 1s) flush();
   if (!is_terminal_ || now - drawn_ < 200ms || !(fraction > began_at_)) return;
@@ -129,7 +162,7 @@ void Console::show_progress(const std::string& label, double fraction, const Pro
   const double left =
       std::chrono::duration<double>(now - began_).count() * (1 - fraction) / (fraction - began_at_);
   std::cerr << concat('\r', label, " [", std::string(filled, '#'), std::string(width - filled, '.'),
-                      "] ", static_cast<int>(100 * fraction), '%', live, ", ", rough_time(left),
+                      "] ", static_cast<int>(100 * fraction), '%', live, ", ", io::rough_time(left),
                       " left\033[K");
   bar_shown_ = true;
   drawn_ = now;
@@ -142,12 +175,6 @@ void Console::flush() {
 
 void Console::erase_bar() {
   if (std::exchange(bar_shown_, false)) std::cerr << "\r\033[K";
-}
-
-bool Console::any_rank_stops() const {
-  const int signal = std::ranges::max(all_gather(ranks(), caught_signal()));
-  if (signal != 0) note_signal(signal);
-  return signal != 0;
 }
 
 }  // namespace weft::cli

@@ -15,22 +15,20 @@ namespace weft::cli {
 class Console final : public io::Session {
  public:
   /// Runs the body of `main`, and turns an exception into one line and an exit status: 1 if the run
-  /// failed, 2 for bad usage or input, 130 after Ctrl-C and 143 after SIGTERM.
+  /// failed, 2 for bad usage or input, 75 for the time limit, and 128 plus the number of a signal.
   static int run(const std::string& program, const std::function<int(Console&)>& body);
 
   /// From now on only rank 0 prints, and an error on one rank is passed to the others.
   void join(std::shared_ptr<Communicator> ranks) override;
 
-  /// Draws a bar and the live metrics, on a terminal and for work that takes a while.
-  void show_progress(const std::string& label, double fraction, const Progress& step) override;
-
-  void begin_task() override { began_ = {}; }
+  /// Off a terminal, the progress goes to stderr as lines from now on.
+  void begin_run(const io::RunControls& controls) override;
+  [[nodiscard]] bool keeps_reports() const override { return false; }
+  void on_sudden_exit(std::function<void(io::Status)> write) override;
+  [[nodiscard]] Index save_requests() override;
 
   /// Erases the bar, and shows the messages that are held. Call it before writing to stdout.
   void flush() override;
-
-  /// If any rank has caught a signal, all ranks then act as if they had caught it.
-  [[nodiscard]] bool any_rank_stops() const override;
 
   /// Throws io::Stopped after Ctrl-C or SIGTERM.
   static void check_interrupt() { io::check_stop(); }
@@ -39,6 +37,12 @@ class Console final : public io::Session {
   using Clock = std::chrono::steady_clock;
 
   explicit Console(std::string program);
+
+  /// Draws a bar and the live metrics, on a terminal and for work that takes a while.
+  void draw_progress(const std::string& label, double fraction, const Progress& step) override;
+  void restart_progress() override { began_ = {}; }
+  [[nodiscard]] int stop_signal() const override;
+  void adopt_signal(int signal) override;
 
   /// Holds messages until the work has gone on for a second, so that bad input gets only one line.
   void show_log(LogLevel level, const std::string& message) override;
@@ -50,6 +54,7 @@ class Console final : public io::Session {
   std::string program_;
   bool is_terminal_;
   bool bar_shown_ = false;
+  bool is_stdout_taken_ = false;  // By the report.
   Clock::time_point began_{}, drawn_{};
   double began_at_ = 0;  // The fraction at `began_`, which is above 0 for a resumed run.
   std::vector<std::string> held_;

@@ -30,6 +30,15 @@ po::options_description describe(const std::vector<Flag>& flags) {
   return description;
 }
 
+bool is_config(const std::string& word) { return word.ends_with(".toml"); }
+
+/// Whether a switch has taken the config after it for its value, as in `run --resume a.toml`.
+bool has_swallowed_config(const po::option& option, const std::vector<Flag>& flags) {
+  const auto flag = std::ranges::find(flags, option.string_key, &Flag::name);
+  return flag != flags.end() && flag->takes == Flag::Takes::optional_value &&
+         option.original_tokens.size() == 2 && is_config(option.value.front());
+}
+
 }  // namespace
 
 bool CommandLine::has(const std::string& name) const {
@@ -51,7 +60,11 @@ CommandLine parse_flags(const std::vector<std::string>& words, const std::vector
     bool after_unknown = false;
     for (const po::option& option : parser.run().options) {
       if (option.position_key >= 0) {
-        if (!after_unknown) line.positionals.push_back(option.value.front());
+        if (!after_unknown || is_config(option.value.front()))
+          line.positionals.push_back(option.value.front());
+      } else if (has_swallowed_config(option, flags)) {
+        line.flags.push_back({option.string_key, "true"});
+        line.positionals.push_back(option.value.front());
       } else if (!option.unregistered) {
         if (option.original_tokens.size() > 1 && option.value[0].starts_with("--")) {
           throw InputError(concat("--", option.string_key, " needs a value before ",

@@ -24,7 +24,7 @@ foreach(unit samples files runs) # The linker keeps the first copy of an inline 
   target_include_directories(weft_io_${unit} SYSTEM PRIVATE ${nettle_INCLUDE_DIR})
   target_link_libraries(weft_io_${unit} PRIVATE
     Weft::core Boost::headers nlohmann_json::nlohmann_json ${dependencies})
-  target_compile_definitions(weft_io_${unit} PRIVATE ZLIB_CONST)
+  target_compile_definitions(weft_io_${unit} PRIVATE ZLIB_CONST WEFT_VERSION="${PROJECT_VERSION}")
   # Calls within the library can then be inlined, as they are within a program.
   target_compile_options(weft_io_${unit} PRIVATE -fno-semantic-interposition)
   set_target_properties(weft_io_${unit} PROPERTIES

@@ -8,6 +8,6 @@ namespace weft::cli {
 
 /// `words` follow the program's name, and the last one is unfinished. An empty result lets the
 /// shell complete a file name.
-std::vector<std::string> completions(const std::vector<std::string>& words);
+std::vector<std::string> completions(std::vector<std::string> words);
 
 }  // namespace weft::cli

@@ -18,6 +18,7 @@ void print_row(const std::string& term, const std::string& meaning);
 void print_reference(const Registry& registry);
 
 void print_help(const Registry& registry);
+void print_run_help();
 void print_bench_help();
 void print_help(const OperationInfo& operation);
 

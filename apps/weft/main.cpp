@@ -15,10 +15,11 @@
 #include "files/files.hpp"
 #include "help.hpp"
 #include "inventory.hpp"
+#include "manual_pages.hpp"
 #include "runs/agreement.hpp"
 #include "runs/options/settings.hpp"
-#include "runs/pipelines/steps.hpp"
 #include "runs/run.hpp"
+#include "runs/sweeps/axes.hpp"
 
 namespace weft::cli {
 
@@ -48,8 +49,9 @@ std::vector<std::filesystem::path> search_path_for(const CommandLine& line) {
 int list_or_diagnose(const std::string& command, const Words& words) {
   std::vector<Flag> flags{{"plugin"}};
   if (command == "list")
-    flags.insert(flags.end(),
-                 {{"json", 0, Flag::Takes::nothing}, {"markdown", 0, Flag::Takes::nothing}});
+    flags.insert(
+        flags.end(),
+        {{"json", 0, Flag::Takes::nothing}, {"markdown", 0, Flag::Takes::nothing}, {"man"}});
   const CommandLine line = parse_strictly(words, flags, 1);
   const auto search_path = search_path_for(line);
   const Registry registry(search_path, Registry::Loading::at_once);
@@ -58,6 +60,9 @@ int list_or_diagnose(const std::string& command, const Words& words) {
     std::cout << list_as_json(registry);
   } else if (line.has("markdown")) {
     print_reference(registry);
+  } else if (const auto man = std::ranges::find(line.flags, "man", &CommandLine::Entry::name);
+             man != line.flags.end()) {
+    write_manual_pages(registry, man->value);
   } else {
     print_list(registry);
   }
@@ -90,7 +95,7 @@ void try_to_join(const Words& words, Console& console) {
   }
 }
 
-/// 1 if a file of a batch has failed, 2 if all that failed were bad input, and else 0.
+/// 1 if a file or a combination has failed, 2 if all that failed were bad input, and else 0.
 int exit_status(const std::vector<Report>& reports) {
   int status = 0;
   for (const Report& report : reports) {
@@ -103,12 +108,9 @@ int exit_status(const std::vector<Report>& reports) {
 
 int pipeline_command(const Words& words, const Config& config, const Registry& registry,
                      Console& console) {
-  std::vector<Flag> flags = flags_for(host_options());
-  for (const char* name : {"resume", "overwrite"})
-    flags.push_back({name, 0, Flag::Takes::optional_value});
   CommandLine line;
   try {
-    line = parse_strictly(words, flags, 2);
+    line = parse_strictly(words, flags_for(pipeline_options()), 2);
   } catch (const InputError& failure) {
     throw InputError(concat(failure.what(), io::step_option_hint));
   }
@@ -117,27 +119,35 @@ int pipeline_command(const Words& words, const Config& config, const Registry& r
         "weft bench times one operation; time [[step]] tables with `weft run --repeat N`");
   agree_on_task(console.ranks(), line.has("help") ? "--help" : "[[step]]");
   if (!line.has("help"))
-    return exit_status(io::run_pipeline(registry, config, overrides_from(line), console));
-  print_help(registry);
+    return exit_status(run_request(registry, {config, "", overrides_from(line)}, console));
+  print_run_help();
   return 0;
 }
 
 int bench_command(const Words& words, const Config& config, const std::string& operation,
                   const Registry& registry, Console& console) {
-  std::vector<OptionInfo> declared = all_options(registry.describe(operation));
-  std::erase_if(declared, [](const OptionInfo& option) { return option.name == "output"; });
+  const OperationInfo& info = registry.describe(operation);
+  std::vector<OptionInfo> declared = all_options(info);
+  std::erase_if(declared, [left_out = run_options(info)](const OptionInfo& option) {
+    return option.name == "output" || declares(left_out, option.name);
+  });
   for (OptionInfo& option : declared) option.flag = option.flag == 'o' ? '\0' : option.flag;
   declared.push_back(bench_options()[0]);
   const CommandLine line = parse_strictly(words, flags_for(declared), 2);
-  return run_sweep(registry, operation, config, overrides_from(line), console);
+  return run_benchmark(registry, operation, config, overrides_from(line), console);
 }
 
-/// The help is for the operation as that backend declares it, whether or not the backend can run.
-void print_operation_help(const Registry& registry, const std::string& operation,
-                          const std::string& backend) {
-  const Backend* named = registry.find(backend);
-  const PluginLibrary* provider = named != nullptr ? registry.provider(operation, *named) : nullptr;
-  print_help(provider != nullptr ? provider->describe(operation) : registry.describe(operation));
+/// The operation as the backend declares it, whether or not the backend can run.
+const OperationInfo& declared_operation(const Registry& registry, const std::string& operation,
+                                        const Settings& settings) {
+  try {
+    return describe_operation(registry, operation, settings);
+  } catch (const Error&) {
+    const Backend* named = registry.find(settings.value("backend").get<std::string>());
+    const PluginLibrary* provider =
+        named != nullptr ? registry.provider(operation, *named) : nullptr;
+    return provider != nullptr ? provider->describe(operation) : registry.describe(operation);
+  }
 }
 
 /// `weft OPERATION`, `weft run` and `weft bench`. `first_look` holds only the host's flags, since
@@ -156,14 +166,17 @@ int operation_command(const Words& words, const CommandLine& first_look, Console
     return 0;
   }
   if (first_look.has("help")) {
-    print_operation_help(registry, name, early.value("backend").get<std::string>());
+    print_help(declared_operation(registry, name, early));
     return 0;
   }
   if (config && is_bench) return bench_command(words, *config, name, registry, console);
 
-  const OperationInfo& operation = describe_operation(registry, name, early);
-  const CommandLine line = parse_strictly(words, flags_for(all_options(operation)), config ? 2 : 1);
-  return exit_status(run_operation(registry, operation, {config, overrides_from(line)}, console));
+  const bool has_folder = Axes::are_in({config, name, overrides_from(first_look)}) ||
+                          (config && config->record() != nullptr);
+  const std::vector<OptionInfo> options =
+      task_options(declared_operation(registry, name, early), has_folder);
+  const CommandLine line = parse_strictly(words, flags_for(options), config ? 2 : 1);
+  return exit_status(run_request(registry, {config, name, overrides_from(line)}, console));
 }
 
 /// The conformance suite names operations, so it is a separate program.
@@ -202,6 +215,8 @@ int dispatch(Words words, Console& console) {
     join_ranks_for("--help");
     if (command == "bench") {
       print_bench_help();
+    } else if (command == "run") {
+      print_run_help();
     } else {
       print_help(Registry(search_path_for(first_look), Registry::Loading::at_once));
     }

@@ -52,7 +52,8 @@ struct EmulatedGpu {
                  .extension = [](void* self, const char* name) -> const void* {
                    auto& own = *static_cast<EmulatedGpu*>(self);
                    if (std::string_view(name) == WEFT_EXTENSION_QUEUE) return &own.queue_table;
-                   return &own.stream_table;
+                   return std::string_view(name) == WEFT_EXTENSION_STREAM ? &own.stream_table
+                                                                          : nullptr;
                  }};
   Context context{host};
   gpu::GpuExecutor ex{context};

@@ -1,2 +1,11 @@
-#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
+#define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
+
+#include <cstdlib>
+
+int main(int argc, char** argv) {
+  // On a slow machine, a short run would otherwise log its progress among the lines that tests
+  // check.
+  setenv("WEFT_LOG_SECONDS", "0", 1);
+  return doctest::Context(argc, argv).run();
+}

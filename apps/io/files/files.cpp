@@ -96,7 +96,7 @@ class Descriptor {
   [[nodiscard]] std::string read_all(std::optional<Index> most_bytes = {}) const {
     // A growing string briefly needs three times its size, and a pipe's size is not known in
     // advance.
-    const Index limit = most_bytes.value_or(available_memory() / 3);
+    const Index limit = most_bytes ? *most_bytes : available_memory() / 3;
     const auto check_size = [&](Index size) {
       if (size <= limit) return;
       if (!most_bytes) throw std::bad_alloc();
@@ -178,7 +178,8 @@ std::string temporary_prefix(const fs::path& destination) {
 /// has been renamed.
 struct TemporaryFile : TemporaryPath {
   explicit TemporaryFile(const fs::path& destination)
-      : TemporaryPath(destination.parent_path() / concat(temporary_prefix(destination), std::random_device()(), ".tmp")),
+      : TemporaryPath(destination.parent_path() /
+                      concat(temporary_prefix(destination), std::random_device()(), ".tmp")),
         access(Access::of(destination)) {
     const Descriptor created(path(), O_WRONLY | O_CREAT | O_EXCL);
     if (access) access->writable().apply_to(path());
@@ -279,11 +280,13 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
 
 void Leftovers::remove_for(const fs::path& output) {
   const std::string folder = output.native().substr(0, output.native().rfind('/') + 1);
+  const std::scoped_lock lock(mutex_);
   const auto [listed, is_new] = names_.try_emplace(folder);
   std::error_code ignored;
   if (is_new) {
     for (const auto& entry : fs::directory_iterator(folder + '.', ignored)) {
-      if (entry.path().native().ends_with(".tmp")) listed->second.push_back(entry.path().filename());
+      if (entry.path().native().ends_with(".tmp"))
+        listed->second.push_back(entry.path().filename());
     }
   }
   for (const std::string& name : listed->second) {

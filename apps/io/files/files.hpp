@@ -9,6 +9,7 @@
 #include <list>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -79,14 +80,15 @@ auto reading(const std::filesystem::path& path, const Body& body) {
 /// Writes into an existing file, and syncs it to the disk. Throws std::system_error.
 void write_at(const std::filesystem::path& path, Index offset, const Source& source);
 
-/// Removes the temporary files that a killed run has left when it wrote an OutputFile. It lists each
-/// folder once.
+/// Removes the temporary files that a killed run has left when it wrote an OutputFile. It lists
+/// each folder once. Safe to share between threads.
 class Leftovers {
  public:
   /// No other process may be writing `output`.
   void remove_for(const std::filesystem::path& output);
 
  private:
+  std::mutex mutex_;
   std::map<std::string, std::vector<std::string>> names_;  // By folder.
 };
 

@@ -4,8 +4,12 @@
 
 #include "files/files.hpp"
 #include "runs/agreement.hpp"
-#include "runs/checkpoints/resume.hpp"
+#include "runs/batches/batch.hpp"
+#include "runs/options/path_text.hpp"
 #include "runs/pipelines/run_steps.hpp"
+#include "runs/records/repeating.hpp"
+#include "runs/reports/results.hpp"
+#include "runs/sweeps/run_sweep.hpp"
 
 namespace weft::io {
 namespace {
@@ -20,7 +24,75 @@ void report_rejections(const Registry& registry, const std::vector<std::filesyst
       if (library == path / library.filename())
         session.log(LogLevel::warning, concat(formats::quote(library), " is not used: ", reason));
     }
+    // Only WEFT_PLUGIN_PATH can have put a path that is not there into the search.
+    if (std::error_code ignored;
+        !std::filesystem::exists(std::filesystem::symlink_status(library, ignored)))
+      session.log(LogLevel::warning, concat("WEFT_PLUGIN_PATH names ", formats::quote(library),
+                                            ", which does not exist"));
   }
+}
+
+/// Writes the report of a run that has failed before its steps were known, as when its backend
+/// cannot run here.
+void report_early_failure(const Request& request, const Error& failure, Session& session) try {
+  Settings settings(request.config, request.overrides);
+  settings.resolve_known(host_options());
+  RunControls controls{.reports_to_stdout = settings.value("report") == Value("-")};
+  if (!controls.reports_to_stdout) controls.report_file = settings.path("report");
+  if (!settings.is_given("dry-run"))
+    Results(controls, [] { return Options(); }, request.operation, session).fail(failure);
+} catch (
+    const InputError&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to show.
+}
+
+std::vector<Report> run_checked(const Registry& registry, const Request& request, const Task& task,
+                                const Sweep* sweep, Session& session) {
+  const RunControls& controls = task.controls;
+  session.begin_run(controls);
+  const auto options = [&] {
+    if (sweep == nullptr) return recorded_options(task.steps, task.whole, controls, path_as_used);
+    return sweep->recorded_options([](const std::filesystem::path& own) {
+      return [own](const std::filesystem::path& path) {
+        const std::filesystem::path inner = part_below(own, path);
+        return path_as_used(inner.empty() ? path : own.parent_path() / inner);
+      };
+    });
+  };
+  const bool has_items = sweep != nullptr || Batch::is_in(task.steps, controls);
+  Results results(controls, options, has_items ? "" : request.operation, session);
+  Fingerprints fingerprints;
+  const RunContext run{.registry = registry,
+                       .whole = task.whole,
+                       .fingerprints = fingerprints,
+                       .controls = controls,
+                       .needs_metrics = controls.has_report() || session.keeps_reports(),
+                       .after_path_checks = [&] { results.trust_path(); }};
+  std::optional<Report> last;
+  const ReportSink sink = [&](Index item, std::vector<Report> reports) {
+    if (!has_items && !reports.empty()) last = reports.back();
+    results.add(item, std::move(reports));
+  };
+  try {
+    compare_with_record(run, request.overrides, session);
+    if (sweep != nullptr) {
+      run_sweep(run, *sweep, session, sink);
+    } else {
+      run_task(run, task, session, sink);
+    }
+  } catch (const std::exception& failure) {
+    // A rank that has run out of time may have reached this one as an Error.
+    const bool is_stop = dynamic_cast<const Stopped*>(&failure) != nullptr;
+    if (is_stop ? session.time_limit()->has_expired()
+                : std::string_view(failure.what()).ends_with(OutOfTime().what())) {
+      results.fail(OutOfTime());
+      throw OutOfTime();
+    }
+    results.fail(failure);
+    throw;
+  }
+  std::vector<Report> reports = results.finish();
+  if (last) session.finished(*last);
+  return reports;
 }
 
 /// Without a config, `name` is the operation.
@@ -30,13 +102,9 @@ std::vector<Report> run_for_host(const std::optional<Config>& config, std::strin
   try {
     const Settings settings(config, overrides);
     const Registry registry = open_registry(settings, session);
-    if (config && is_pipeline(*config)) {
-      agree_on_task(session.ranks(), "[[step]]");
-      return run_pipeline(registry, *config, overrides, session);
-    }
-    if (config) name = settings.operation();
-    agree_on_task(session.ranks(), name);
-    return run_operation(registry, describe_operation(registry, name, settings), settings, session);
+    if (config) name = is_pipeline(*config) ? "" : settings.operation();
+    agree_on_task(session.ranks(), name.empty() ? "[[step]]" : name);
+    return run_request(registry, {config, name, overrides}, session);
   } catch (const std::exception& failure) {
     // Otherwise the other ranks would wait for this one for ever.
     const bool is_bad_input = dynamic_cast<const InputError*>(&failure) != nullptr;
@@ -60,32 +128,18 @@ Registry open_registry(Settings settings, Session& session) {
   return registry;
 }
 
-const OperationInfo& describe_operation(const Registry& registry, const std::string& name,
-                                        Settings settings) {
-  settings.resolve_known(host_options());
-  if (const auto& config = settings.config();
-      config && find_item<Options>(config->values(), "sweep") != nullptr)
-    throw InputError(concat(config->place_of("sweep"), ": a [sweep] table is for `weft bench`"));
-  return registry.describe(name, settings.value("backend").get<std::string>());
-}
-
-std::vector<Report> run_operation(const Registry& registry, const OperationInfo& operation,
-                                  Settings settings, Session& session) {
-  inherit_stored_options(operation, settings);
-  settings.resolve(all_options(operation));
-  return run_steps(registry, {{"", &operation, settings}}, settings, session);
-}
-
-std::vector<Report> run_pipeline(const Registry& registry, const Config& config,
-                                 const Options& overrides, Session& session) {
+std::vector<Report> run_request(const Registry& registry, const Request& request,
+                                Session& session) {
+  std::optional<Sweep> sweep;
+  std::optional<Task> task;
   try {
-    Settings(std::nullopt, shared_overrides(overrides)).resolve(host_options());
-  } catch (const InputError& failure) {
-    throw InputError(concat(failure.what(), step_option_hint));
+    task = Axes::are_in(request) ? sweep.emplace(registry, request, session).first_task()
+                                 : read_task(registry, request, "", &session);
+  } catch (const Error& failure) {
+    report_early_failure(request, failure, session);
+    throw;
   }
-  Settings whole(config, overrides);
-  whole.resolve_known(host_options());
-  return run_steps(registry, read_steps(registry, config, overrides, session), whole, session);
+  return run_checked(registry, request, *task, sweep ? &*sweep : nullptr, session);
 }
 
 std::vector<Report> run(const std::string& operation, const Options& options,

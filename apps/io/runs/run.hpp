@@ -5,8 +5,7 @@
 #include <weft/io/run.hpp>
 #include <weft/registry.hpp>
 
-#include "runs/options/settings.hpp"
-#include "runs/session.hpp"
+#include "runs/pipelines/task.hpp"
 
 namespace weft::io {
 
@@ -14,19 +13,8 @@ namespace weft::io {
 /// reports its own errors, so this checks only the settings "backend" and "plugin".
 Registry open_registry(Settings settings, Session& session);
 
-/// The operation as the backend in the settings declares it.
-const OperationInfo& describe_operation(const Registry& registry, const std::string& name,
-                                        Settings settings);
-
-/// Checks the settings, and runs one operation, once or on a batch.
-std::vector<Report> run_operation(const Registry& registry, const OperationInfo& operation,
-                                  Settings settings, Session& session);
-
-/// Ends a message about an option that a pipeline does not take as a whole.
-inline constexpr const char* step_option_hint = " (for one step, use --set STEP.KEY=VALUE)";
-
-/// Checks and runs the [[step]] tables of a config.
-std::vector<Report> run_pipeline(const Registry& registry, const Config& config,
-                                 const Options& overrides, Session& session);
+/// Checks and runs an operation, a pipeline, a batch or a sweep. It returns the reports that the
+/// session keeps.
+std::vector<Report> run_request(const Registry& registry, const Request& request, Session& session);
 
 }  // namespace weft::io

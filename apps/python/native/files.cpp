@@ -5,6 +5,7 @@
 #include <weft/stopwatch.hpp>
 
 #include "arrays.hpp"
+#include "runs/reports/report_table.hpp"
 #include "values.hpp"
 
 namespace weft::python {
@@ -71,10 +72,18 @@ nb::dict report_to_python(const io::Report& report) {
   fields["input"] = to_python(report.input);
   fields["error"] = to_python(report.error);
   fields["is_bad_input"] = report.is_bad_input;
+  fields["status"] = io::word_for(report.status);
+  fields["combination"] = to_python(Value(report.combination));
+  fields["options"] = to_python(Value(report.options));
+  Value::List inputs;
+  for (const io::InputRecord& input : report.inputs) inputs.emplace_back(io::table_of(input));
+  fields["inputs"] = to_python(Value(inputs));
+  fields["outputs"] = to_python(Value(Value::List(report.outputs.begin(), report.outputs.end())));
   return fields;
 }
 
-nb::list run_config(nb::handle config, const nb::dict& overrides, nb::handle log, nb::handle show) {
+nb::list run_config(nb::handle config, const nb::dict& overrides, nb::handle log, nb::handle show,
+                    nb::handle write_line, nb::handle should_save) {
   Listener listener(log);
   Stopwatch since_shown;
   io::Callbacks callbacks = listener.callbacks();
@@ -86,10 +95,26 @@ nb::list run_config(nb::handle config, const nb::dict& overrides, nb::handle log
       call_python(show, nb::make_tuple(to_python(operation), progress.fraction, to_python(live)));
     });
   };
+  callbacks.progress_line = [&](const std::string& line) {
+    listener.call([&] { call_python(write_line, nb::make_tuple(to_python(line))); });
+  };
+  if (!should_save.is_none()) {
+    callbacks.should_save = [&] {
+      bool saves = false;
+      listener.call(
+          [&] { saves = static_cast<bool>(nb::bool_(call_python(should_save, nb::tuple()))); });
+      return saves;
+    };
+  }
   std::vector<io::Report> reports;
-  without_gil([&, path = text_from(config), options = options_from(overrides)] {
-    reports = io::run_config(path, options, callbacks);
-  });
+  try {
+    without_gil([&, path = text_from(config), options = options_from(overrides)] {
+      reports = io::run_config(path, options, callbacks);
+    });
+  } catch (const io::OutOfTime& stop) {
+    PyErr_SetString(PyExc_TimeoutError, stop.what());
+    throw nb::python_error();
+  }
   nb::list list;
   for (const io::Report& report : reports) list.append(report_to_python(report));
   return list;
@@ -117,7 +142,8 @@ void write_file(nb::handle file, int kind, nb::handle content, const nb::dict& f
 }  // namespace
 
 void bind_files(nb::module_& module) {
-  module.def("run", run_config);
+  module.def("run", run_config, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg().none());
   module.def("read", read_file);
   module.def("write", write_file);
 }

@@ -50,6 +50,8 @@ def run(
     overrides: dict[str, Any],
     log: _Log,
     show: Callable[[str, float, _Metrics], None],
+    write_line: Callable[[str], None],
+    should_save: Callable[[], object] | None,
     /,
 ) -> list[dict[str, Any]]: ...
 def read(path: str, kind: int, options: dict[str, Any], log: _Log, /) -> _Data: ...

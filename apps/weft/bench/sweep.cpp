@@ -10,17 +10,15 @@
 #include "runs/agreement.hpp"
 #include "runs/jobs/job.hpp"
 #include "runs/jobs/ports.hpp"
+#include "runs/options/path_text.hpp"
 #include "runs/pipelines/collisions.hpp"
-#include "runs/pipelines/steps.hpp"
+#include "runs/sweeps/axes.hpp"
 
 namespace weft::cli {
 
 using namespace io;
 
 namespace {
-
-constexpr std::size_t most_points = 10'000;
-constexpr std::size_t most_axes = 100;
 
 /// One combination of the swept values.
 struct Point {
@@ -30,31 +28,6 @@ struct Point {
   std::string why_skipped{};
   std::map<std::string, SyntheticInput> generated{};
 };
-
-/// Collects the swept keys. A key within one of the operation's tables is spelled with dots.
-void add_axes(const Options& table, const std::string& prefix, Options& axes) {
-  for (const auto& [key, values] : table) {
-    if (const auto* inner = values.get_if<Options>()) {
-      add_axes(*inner, concat(prefix, key, '.'), axes);
-    } else {
-      if (axes.size() == most_axes)
-        throw InputError(concat("the sweep has over ", most_axes,
-                                " keys; move those with one value above [sweep]"));
-      axes.emplace_back(prefix + key, values);
-    }
-  }
-}
-
-/// Sets a dotted key, and keeps the other keys of the tables around it.
-void set_within(Options& table, const std::string& key, const Value& value) {
-  const std::size_t dot = key.find('.');
-  const std::string name = key.substr(0, dot);
-  const auto* old = find_item<Options>(table, name);
-  Options inner = old != nullptr ? *old : Options();
-  if (dot != std::string::npos) set_within(inner, key.substr(dot + 1), value);
-  std::erase_if(table, [&](const auto& item) { return item.first == name; });
-  table.emplace_back(name, dot != std::string::npos ? Value(inner) : value);
-}
 
 /// Takes the overrides TABLE.KEY out of `overrides`, and returns them as KEY.
 Options take_overrides_for(const std::string& table, Options& overrides) {
@@ -77,68 +50,13 @@ const Options& table_in(const Config& config, const std::string& key) {
   return table != nullptr ? table->get<Options>() : none;
 }
 
-/// A `sweep` that is text is an option of the operation's own.
-bool has_own_sweep(const Config& config) {
-  return find_item<std::string>(config.values(), "sweep") != nullptr;
-}
-
-/// The keys in the file's order, with their lists. A key that the command line sets is not swept.
-Options axes_of(const Config& config, Options& overrides) {
-  Options axes;
-  if (!has_own_sweep(config)) add_axes(table_in(config, "sweep"), "", axes);
-  std::ranges::sort(axes, {}, [&](const auto& axis) {
-    return std::pair(config.part("sweep", {}).line_of(axis.first), axis.first);
-  });
-  for (const auto& [key, values] : take_overrides_for("sweep", overrides)) {
-    auto axis = std::ranges::find(axes, key, &Options::value_type::first);
-    if (axis == axes.end()) axis = axes.insert(axis, {key, {}});
-    axis->second = values;
-  }
-  std::erase_if(axes, [&](const auto& axis) {
-    return Settings(std::nullopt, overrides).is_given(axis.first.substr(0, axis.first.find('.')));
-  });
-  std::size_t points = 1;
-  for (const auto& [key, values] : axes) {
-    const std::string place = config.place_of("sweep." + key);
-    if (values.type() != ValueType::list || values.get<Value::List>().empty())
-      throw InputError(
-          concat(place, ": the key 'sweep.", key, "' must be a list of the values to try"));
-    if (key == "operation" || key == "plugin")
-      throw InputError(concat(place, ": the key ", excerpt(key), " cannot be swept"));
-    points *= values.get<Value::List>().size();
-    if (points > most_points)
-      throw InputError(concat(place, ": the sweep has over ", most_points, " combinations"));
-  }
-  return axes;
-}
-
-std::size_t count_combinations(const Options& axes) {
-  std::size_t count = 1;
-  for (const auto& [key, values] : axes) count *= values.get<Value::List>().size();
-  return count;
-}
-
-/// The last key changes fastest.
-std::vector<Value> combination_at(const Options& axes, std::size_t number) {
-  std::vector<Value> values(axes.size());
-  for (std::size_t k = axes.size(); k-- > 0;) {
-    const auto& list = axes[k].second.get<Value::List>();
-    values[k] = list[number % list.size()];
-    number /= list.size();
-  }
-  return values;
-}
-
-/// `config` has the keys that are not swept.
-Point point_at(const Registry& registry, const std::string& operation, const Config& config,
-               const Options& overrides, const Options& axes, std::size_t number,
-               Console& console) {
+Point point_at(const Registry& registry, const Axes& axes, Index number, Console& console) {
   Console::check_interrupt();
-  const std::vector<Value> values = combination_at(axes, number);
-  Options keys{{"repeat", 5}};
-  keys.insert(keys.end(), config.values().begin(), config.values().end());
-  for (std::size_t k = 0; k < axes.size(); ++k) set_within(keys, axes[k].first, values[k]);
-  Point point{values, {config.part("sweep", std::move(keys)), overrides}};
+  const Request request = axes.request_for(number);
+  const std::string& operation = request.operation;
+  Point point{{}, {request.config, request.overrides}};
+  for (const auto& [key, value] : axes.values(number)) point.values.push_back(value);
+  if (!point.settings.is_given("repeat")) point.settings.replace("repeat", 5);
   point.settings.resolve_known(host_options());
   const std::string backend = point.settings.value("backend").get<std::string>();
   try {
@@ -147,7 +65,7 @@ Point point_at(const Registry& registry, const std::string& operation, const Con
     point.operation = &registry.describe(operation, backend);
   } catch (const Error& failure) {
     // A sweep may name backends that only some machines have.
-    if (std::ranges::count(axes, "backend", &Options::value_type::first) == 0) throw;
+    if (std::ranges::count(axes.all(), "backend", &Axis::key) == 0) throw;
     point.why_skipped = failure.what();
     return point;
   }
@@ -234,9 +152,7 @@ std::string stem_for(const Settings& bench, const Config& config) {
     stem /= config.file().stem();
   else if (stem.extension() == ".csv" || stem.extension() == ".svg")
     stem.replace_extension();
-  // The path cannot be shortened if a link comes before a "..".
-  if (formats::real_path(stem.lexically_normal()) == formats::real_path(stem))
-    stem = stem.lexically_normal();
+  stem = tidy_path(stem);
   for (const std::string extension : {".csv", ".svg"}) {
     const std::string file = stem.string() + extension;
     const bool is_named = given.has_filename() &&
@@ -272,28 +188,24 @@ const std::vector<OptionInfo>& bench_options() {
   return options;
 }
 
-int run_sweep(const Registry& registry, const std::string& operation, const Config& config,
-              Options overrides, Console& console) {
+int run_benchmark(const Registry& registry, const std::string& operation, const Config& config,
+                  Options overrides, Console& console) {
   if (Settings(std::nullopt, overrides).is_given("report"))
     throw InputError("weft bench writes a CSV file, and no --report");
   const Settings bench = bench_settings(config, overrides);
-  const Options axes = axes_of(config, overrides);
-  const Config fixed =
-      has_own_sweep(config) ? config.without({"bench"}) : config.without({"bench", "sweep"});
-  const std::size_t count = count_combinations(axes);
+  const Axes axes({config.without({"bench"}), operation, overrides}, FlaggedAxis::dropped);
+  const Index count = axes.combinations();
   // Each point is made twice, to be checked and to be run, so that only one is in memory at a time.
-  const auto point_number = [&](std::size_t number) {
-    return point_at(registry, operation, fixed, overrides, axes, number, console);
-  };
+  const auto point_number = [&](Index number) { return point_at(registry, axes, number, console); };
   PathUses uses(registry, point_number(0).settings);
   bool can_run = false;
-  for (std::size_t number = 0; number < count; ++number) {
+  for (Index number = 0; number < count; ++number) {
     const Point point = point_number(number);
     if (point.operation != nullptr) add_inputs(point, *point.operation, uses);
     can_run |= point.operation != nullptr;
   }
   Communicator& ranks = console.ranks();
-  agree_on_value(ranks, "their sweeps", Value::List{axes, bench.value("warm-up")});
+  agree_on_value(ranks, "their sweeps", Value::List{axes.as_table(), bench.value("warm-up")});
   if (!can_run) throw Error(point_number(0).why_skipped);
 
   const auto& measure = bench.value("measure").get<std::string>();
@@ -301,7 +213,7 @@ int run_sweep(const Registry& registry, const std::string& operation, const Conf
                                                        : concat(operation, ": ", measure),
                        measure,
                        {}};
-  for (const auto& axis : axes) results.keys.push_back(axis.first);
+  for (const Axis& axis : axes.all()) results.keys.push_back(axis.key);
   const std::string stem = stem_for(bench, config);
   uses.add_output(stem + ".csv", "the sweep's table");
   uses.add_output(stem + ".svg", "the sweep's chart");
@@ -314,7 +226,7 @@ int run_sweep(const Registry& registry, const std::string& operation, const Conf
   }
 
   std::vector<std::string> failures;
-  for (std::size_t number = 0; number < count; ++number) {
+  for (Index number = 0; number < count; ++number) {
     const Point point = point_number(number);
     try {
       results.rows.push_back(measure_at(registry, point, bench, console));

@@ -9,8 +9,8 @@
 namespace weft::cli {
 
 /// `overrides` come from the command line. Returns the exit status.
-int run_sweep(const Registry& registry, const std::string& operation, const io::Config& config,
-              Options overrides, Console& console);
+int run_benchmark(const Registry& registry, const std::string& operation, const io::Config& config,
+                  Options overrides, Console& console);
 
 /// The keys of a config's [bench] table.
 const std::vector<OptionInfo>& bench_options();

@@ -16,6 +16,9 @@ BUILD = Path(os.environ.get("WEFT_BUILD", SOURCE / "build"))
 PROGRAMS = Path(weft.__file__).parent / "bin"
 FIXTURES = BUILD / "tests/plugins"
 
+# On a slow machine, a short run would otherwise log its progress.
+os.environ["WEFT_LOG_SECONDS"] = "0"
+
 DROP = {
     "resolution": (16, 16, 16),
     "frames": 3,

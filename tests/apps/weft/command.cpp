@@ -23,7 +23,7 @@ TEST_CASE_FIXTURE(CommandFixture,
   CHECK(load(folder / "new földer/deep/o.png") == run(blend).picture);
 
   const auto report = nlohmann::json::parse(read_text(folder / "r.json"));
-  CHECK(report.size() == 7);
+  CHECK(report.size() == 13);
   CHECK(report["converged"] == true);
   CHECK(report["operation"] == "poisson");
   CHECK(report["backend"] == "omp");
@@ -213,13 +213,15 @@ TEST_CASE_FIXTURE(CommandFixture,
   const Outcome outcome = process.wait();
   CHECK(outcome.status == 128 + signal);
   CHECK(outcome.err == Containing{"weft: interrupted\n"});
+  CHECK(nlohmann::json::parse(read_text(folder / "new/r.json"))["status"] == "interrupted");
+  fs::remove_all(folder / "new");
   CHECK(folder.snapshot() == before);
 }
 
 TEST_CASE_FIXTURE(CommandFixture, "a run that fails has status 1") {
   const Outcome outcome = call("clock --fail-at 2 --report r.json --plugin", {kit_plugin});
   CHECK(outcome.status == 1);
-  CHECK_FALSE(fs::exists(folder / "r.json"));
+  CHECK(nlohmann::json::parse(read_text(folder / "r.json"))["fraction"] == 0.25);
 }
 
 TEST_CASE_FIXTURE(CommandFixture, "libraries that throw while they are loaded are turned down") {

@@ -65,7 +65,6 @@ TEST_CASE_FIXTURE(CommandFixture, "a sweep's results replace only an earlier swe
   write_text(folder / "art/ecg.svg", "<svg/>");
   CHECK(refusal("bench ecg.toml -o art/") == Containing{"would replace 'art/ecg.svg'"});
   CHECK(refusal("bench ecg.toml -i s.png") == Containing{"would replace 'ecg.csv'"});
-  CHECK(refusal("run ecg.toml") == Containing{"is for `weft bench`"});
   CHECK(refusal("bench ecg.toml -o x --set sweep.backend=['opm']", 1) ==
         Containing{"no backend 'opm'"});
   succeed("bench ecg.toml -o times/");
@@ -84,5 +83,5 @@ TEST_CASE_FIXTURE(CommandFixture, "a key within a table is swept") {
              "[sweep]\nwhitewater.rate = [1, 2]\n");
   CHECK(succeed("bench job.toml").starts_with("| whitewater.rate |"));
   CHECK(refusal("bench job.toml --set sweep.whitewater.rate=[-1]") ==
-        Containing{"'whitewater.rate' must be at least"});
+        Containing{"whitewater.rate must be at least"});
 }

@@ -342,7 +342,7 @@ TEST_CASE_FIXTURE(MpiFixture,
         Containing{"frames 4 to 6"});
   for (const auto& entry : std::filesystem::directory_iterator(folder / "alone")) {
     CAPTURE(entry.path().filename());
-    CHECK((entry.path().extension() == ".csv" ||
+    CHECK((entry.path().extension() == ".csv" || entry.path().filename() == "run.toml" ||
            read_text(entry.path()) == read_text(folder / "shared" / entry.path().filename())));
   }
   CHECK(launch(2, bake + "--frames 1 -o shared -b mpi+serial").err == Containing{"earlier-1"});
@@ -397,6 +397,31 @@ TEST_CASE_FIXTURE(MpiFixture, "ranks pass a step's output on whole, and share ou
   CHECK(outcome.err == Containing{"cannot read 'n.png'"});
   CHECK(nlohmann::json::parse(read_text(folder / "r.json"))["runs"].size() == 4);
   CHECK(std::filesystem::exists(folder / "clean/t.png"));
+}
+
+TEST_CASE_FIXTURE(MpiFixture, "ranks share a sweep, a time limit and a solver's checkpoint") {
+  const std::string plugin = " -b mpi --plugin " + paths::test_plugins + "/libbackend_resumable.so";
+  const std::string sweep = "grow -i s.png --set sweep.seed=[1,2,3] --steps 30" + plugin;
+  succeed(sweep + " -o alone");
+  const Outcome stopped =
+      launch(2, sweep + " -o shared --pause 200 --time-limit 3 --report r.json");
+  CHECK(stopped.status == 75);
+  CHECK(nlohmann::json::parse(read_text(folder / "r.json"))["status"] == "out of time");
+  CHECK(launch(2, sweep + " -o shared --resume").out == Containing{"3 of 3 combinations done"});
+  CHECK(read_text(folder / "shared/sweep.csv") == read_text(folder / "alone/sweep.csv"));
+
+  const std::string solver = "settle -i s.png" + plugin;
+  succeed(solver + " -o alone.npy --steps 12");
+  CHECK(launch(3, solver + " -o shared.npy --steps 5").status == 0);
+  CHECK(launch(2, solver + " -o shared.npy --steps 12 --resume").out == Containing{"(taken 7)"});
+  CHECK(read_text(folder / "shared.npy") == read_text(folder / "alone.npy"));
+
+  write_text(
+      folder / "job.toml",
+      "[[step]]\noperation = 'ppo'\nenvironment = 'cartpole'\ntotal-steps = 1\noutput = 'run'\n"
+      "[[step]]\noperation = 'play'\npolicy = '@ppo.policy'\nepisodes = 1\n");
+  CHECK(launch(2, "run job.toml -b mpi").out == Containing{"play on mpi"});
+  CHECK(launch(2, "run job.toml -b mpi --resume").out == Containing{"ppo is up to date"});
 }
 
 TEST_CASE_FIXTURE(MpiFixture, "a rank that is killed ends the job, and leaves only whole files") {

@@ -22,12 +22,13 @@ struct BakeFixture : CommandFixture {
                    shapes);
   }
 
-  /// Everything but the table, whose times differ.
+  /// Everything but the table, whose times differ, and the record, which names the threads.
   [[nodiscard]] std::map<std::string, std::string> files_in(const std::string& name) const {
     std::map<std::string, std::string> files;
     for (const auto& entry : std::filesystem::directory_iterator(folder / name))
       files[entry.path().filename()] = read_text(entry.path());
     files.erase("frames.csv");
+    files.erase("run.toml");
     return files;
   }
 
@@ -116,7 +117,7 @@ TEST_CASE_FIXTURE(
 
 TEST_CASE_FIXTURE(BakeFixture, "a checkpoint that is another scene's, or damaged, is refused") {
   succeed("run scene.toml --frames 1");
-  CHECK(refusal("run scene.toml --resume --seed 1") == Containing{"another scene: 'seed'"});
+  CHECK(refusal("run scene.toml --resume --seed 1") == Containing{"--seed was 0 and is now 1"});
   const std::string good = read_text(folder / "out/checkpoint.safetensors");
   const auto refusal_of = [&](const std::string& content) {
     write_text(folder / "out/checkpoint.safetensors", content);
@@ -126,7 +127,7 @@ TEST_CASE_FIXTURE(BakeFixture, "a checkpoint that is another scene's, or damaged
   CHECK(refusal_of(good.substr(0, good.size() - 4) + "abcd") == Containing{"damaged"});
   CHECK(refusal_of("") == Containing{"checkpoint.safetensors"});
   write_scene("[[liquid]]\nsphere = { center = [0.6, 0.6, 0.9], radius = 0.41 }\n");
-  CHECK(refusal_of(good) == Containing{"another scene: 'liquid'"});
+  CHECK(refusal_of(good) == Containing{"'liquid' differs"});
 }
 
 TEST_CASE_FIXTURE(BakeFixture, "a checkpoint of format version 1 opens") {

@@ -17,9 +17,20 @@ constexpr int plot_left = 50, plot_right = 400, plot_top = 40, plot_bottom = 270
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
 constexpr std::array palette{"#0072B2", "#D55E00", "#009E73", "#E69F00", "#000000", "#56B4E9"};
 
-constexpr std::string_view svg_start =
-    "<svg xmlns='http://www.w3.org/2000/svg' width='520' height='315' font-family='sans-serif' "
-    "font-size='12'>\n<rect width='520' height='315' fill='white'/>\n";
+constexpr std::string_view svg_start = "<svg xmlns='http://www.w3.org/2000/svg' width='";
+constexpr std::string_view background_end = "' fill='white'/>\n";
+
+/// The picture grows to hold the title and the legend. A letter is taken to be 7 units wide.
+std::string opening_of(const Chart& chart) {
+  std::size_t width = std::max<std::size_t>(520, plot_left + 7 * chart.title.size() + 10);
+  for (std::size_t i = 0; i < chart.series.size(); ++i)
+    width = std::max(
+        width, plot_right + 16 + 7 * (chart.series[i].name.size() + (i < palette.size() ? 0 : 4)));
+  const std::size_t height = std::max<std::size_t>(315, plot_top + 10 + 18 * chart.series.size());
+  const std::string size = concat(std::min<std::size_t>(width, 1600), "' height='", height);
+  return concat(svg_start, size, "' font-family='sans-serif' font-size='12'>\n<rect width='", size,
+                background_end);
+}
 
 /// More labels along x would run into each other.
 constexpr std::size_t most_x_labels = 16;
@@ -45,8 +56,11 @@ std::vector<double> ticks_for(const Chart& chart, std::vector<double> Chart::Ser
                               bool is_log) {
   std::vector<double> all;
   for (const Chart::Series& line : chart.series) {
-    std::ranges::copy_if(line.*coordinate, std::back_inserter(all),
-                         [](double value) { return std::isfinite(value); });
+    for (const auto* values : {&(line.*coordinate), &line.lows, &line.highs}) {
+      std::ranges::copy_if(*values, std::back_inserter(all),
+                           [](double value) { return std::isfinite(value); });
+      if (coordinate == &Chart::Series::xs) break;
+    }
   }
   if (!is_log) all.push_back(0);
   const auto [least, most] = std::ranges::minmax(all);
@@ -75,8 +89,9 @@ double share_of(double value, const std::vector<double>& ticks, bool is_log) {
 }  // namespace
 
 std::optional<std::string> Chart::maker_of(std::string_view svg) {
-  if (!svg.starts_with(svg_start)) return std::nullopt;
-  svg.remove_prefix(svg_start.size());
+  const std::size_t end = svg.substr(0, 200).find(background_end);
+  if (!svg.starts_with(svg_start) || end == std::string_view::npos) return std::nullopt;
+  svg.remove_prefix(end + background_end.size());
   constexpr std::string_view tag = "<desc>";
   if (!svg.starts_with(tag)) return "";
   svg.remove_prefix(tag.size());
@@ -95,7 +110,7 @@ std::string Chart::svg() const {
   };
 
   std::string text =
-      concat(svg_start, maker.empty() ? "" : concat("<desc>", maker, "</desc>\n")) +
+      concat(opening_of(*this), maker.empty() ? "" : concat("<desc>", maker, "</desc>\n")) +
       label(plot_left, 22, "font-weight='bold'", title) +
       label((plot_left + plot_right) / 2.0, plot_bottom + 36, "text-anchor='middle'", x_label);
   for (const double y : levels) {
@@ -111,6 +126,14 @@ std::string Chart::svg() const {
   for (std::size_t i = 0; i < series.size(); ++i) {
     const Series& line = series[i];
     const char* colour = palette[i % palette.size()];
+    if (!line.lows.empty()) {
+      text += concat("<polygon fill='", colour, "' fill-opacity='0.2' points='");
+      for (std::size_t n = 0; n < line.xs.size(); ++n)
+        text += concat(x_of(line.xs[n]), ',', y_of(line.highs[n]), ' ');
+      for (std::size_t n = line.xs.size(); n-- > 0;)
+        text += concat(x_of(line.xs[n]), ',', y_of(line.lows[n]), ' ');
+      text += "'/>\n";
+    }
     text += concat(
         "<path fill='none' stroke-linecap='round' stroke-width='", line.is_dotted ? 6 : 2,
         "' stroke='", colour,

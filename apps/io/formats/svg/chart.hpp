@@ -13,6 +13,7 @@ struct Chart {
     std::string name;
     std::vector<double> xs{}, ys{};
     bool is_dotted = false;
+    std::vector<double> lows{}, highs{};  ///< The edges of a band at each x, if it has one.
   };
 
   std::string title, x_label;

@@ -3,7 +3,6 @@
 #include <sys/resource.h>
 #include <algorithm>
 #include <limits>
-#include <map>
 
 namespace weft::io {
 namespace {
@@ -15,15 +14,16 @@ bool can_be_repeated(const std::vector<Step>& steps) {
   std::vector<std::filesystem::path> written;
   for (const Step& step : steps) {
     for (const std::string& key : step.read_keys()) {
-      const std::filesystem::path path = step.settings.path(key).value_or("");
+      const std::filesystem::path path = step.path(key);
       if (std::error_code ignored; std::filesystem::is_other(path, ignored)) return false;
-      read.push_back(formats::real_path(path));
+      read.push_back(path);
     }
-    for (const std::string& key : step.written_keys())
-      written.push_back(formats::real_path(step.settings.path(key).value_or("")));
+    for (const std::string& key : step.written_keys()) written.push_back(step.path(key));
   }
-  return (steps.size() == 1 && written.size() == 1) ||
-         std::ranges::find_first_of(written, read) == written.end();
+  if (steps.size() == 1 && written.size() == 1) return true;
+  for (auto* paths : {&read, &written})
+    std::ranges::transform(*paths, paths->begin(), formats::real_path);
+  return std::ranges::find_first_of(written, read) == written.end();
 }
 
 /// A thread's stack and heap take address space, and keep it after the thread has ended.
@@ -36,19 +36,18 @@ Index most_workers_in_address_space() {
 
 /// On the host, whole files on one thread each are faster than one file on all threads. A device
 /// needs only a few workers to keep it busy, and each has its own memory there.
-Workers workers_for(const Pipeline& pipeline, Index files) {
+BatchPlan workers_for(const Pipeline& pipeline, Index files, std::optional<int> jobs) {
   constexpr Index most_for_a_device = 4;
   int threads = std::numeric_limits<int>::max();
   bool shares_device = false;
-  std::vector<std::string> backends;
   for (const auto& job : pipeline.jobs()) {
     threads = std::min(threads, job->host_threads());
     shares_device |= !job->runs_on_host();
-    backends.push_back(job->placement().backend);
   }
-  const Index count = std::min({files, Index{threads}, most_workers_in_address_space(),
-                                shares_device ? most_for_a_device : files});
-  return {static_cast<int>(count), threads, shares_device, backends};
+  const Index count =
+      std::min({files, Index{jobs.value_or(threads)}, most_workers_in_address_space(),
+                shares_device ? most_for_a_device : files});
+  return {{static_cast<int>(count), shares_device}, threads};
 }
 
 double bytes_in(const std::filesystem::path& file) {
@@ -59,13 +58,13 @@ double bytes_in(const std::filesystem::path& file) {
 
 /// Leaves out each file that would keep one worker busy long after the others have finished.
 void leave_out_largest(const Pipeline& pipeline, const Batch& batch, std::vector<Index>& files) {
-  std::map<Index, double> bytes;
+  std::vector<double> bytes(batch.size());
   double total = 0;
   for (const Index file : files) total += bytes[file] = bytes_in(batch.file(file));
   while (!files.empty()) {
     const auto largest =
         std::ranges::max_element(files, {}, [&](Index file) { return bytes[file]; });
-    const double share = total / workers_for(pipeline, std::ssize(files)).count;
+    const double share = total / workers_for(pipeline, std::ssize(files), {}).workers.count;
     if (bytes[*largest] <= 1.5 * share) return;
     total -= bytes[*largest];
     files.erase(largest);
@@ -75,22 +74,27 @@ void leave_out_largest(const Pipeline& pipeline, const Batch& batch, std::vector
 }  // namespace
 
 // Reading every file twice would take too long, so the work is taken to follow the files' sizes.
-BatchSample sample_of(const Batch& batch, int ranks) {
+BatchSample sample_of(const Batch& batch, std::span<const Index> files) {
   std::vector<std::pair<double, Index>> sizes;
   double total = 0;
-  for (Index file = 0; file < batch.size(); ++file)
+  for (const Index file : files)
     total += sizes.emplace_back(std::max(bytes_in(batch.file(file)), 1.0), file).first;
-  const auto median = sizes.begin() + (batch.size() - 1) / 2;
+  const auto median = sizes.begin() + (std::ssize(files) - 1) / 2;
   std::ranges::nth_element(sizes, median);
-  return {median->second, total / median->first / ranks};
+  return {median->second, total / median->first};
 }
 
-BatchPlan plan_batch(const Pipeline& pipeline, const Batch& batch, std::vector<Index> files) {
+BatchPlan plan_batch(const Pipeline& pipeline, const Batch& batch, std::vector<Index> files,
+                     std::optional<int> jobs) {
   const auto bakes = [](const Step& step) { return step.operation->bakes(); };
-  if (std::ranges::any_of(batch.steps_for(0), bakes)) return {};
+  if (std::ranges::any_of(batch.steps_for(0), bakes)) {
+    if (!jobs || !std::ranges::all_of(pipeline.jobs(), &Job::runs_on_host)) return {};
+  }
   std::erase_if(files, [&](Index file) { return !can_be_repeated(batch.steps_for(file)); });
-  leave_out_largest(pipeline, batch, files);
-  return {workers_for(pipeline, std::ssize(files)), std::move(files)};
+  if (!jobs) leave_out_largest(pipeline, batch, files);
+  BatchPlan plan = workers_for(pipeline, std::ssize(files), jobs);
+  plan.files = std::move(files);
+  return plan;
 }
 
 }  // namespace weft::io

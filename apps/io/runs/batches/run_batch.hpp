@@ -2,11 +2,11 @@
 #pragma once
 
 #include "runs/batches/batch.hpp"
+#include "runs/run_context.hpp"
 
 namespace weft::io {
 
-/// A file that fails does not stop the others. Every rank gets all of the reports.
-std::vector<Report> run_batch(const Registry& registry, const std::vector<Step>& steps,
-                              const Batch& batch, Session& session);
+/// A file that fails does not stop the others. The sink of every rank gets all of the reports.
+void run_batch(const RunContext& run, const Batch& batch, Session& session, const ReportSink& sink);
 
 }  // namespace weft::io

@@ -3,30 +3,12 @@
 #include "formats/json/json.hpp"
 #include "runs/folders/frame_files.hpp"
 #include "runs/jobs/named_files.hpp"
+#include "runs/options/path_text.hpp"
 
 namespace weft::io {
 namespace {
 
 constexpr Index options_version = 1;
-
-/// The folder that stored paths are relative to. For a run in earlier-N, that is its original
-/// folder.
-std::filesystem::path original_folder(const std::filesystem::path& folder) {
-  std::filesystem::path home = formats::real_path(folder);
-  if (!home.has_filename()) home = home.parent_path();
-  while (is_reserved_in_folder(home.filename())) home = home.parent_path();
-  return home;
-}
-
-std::vector<OptionInfo> stored_options(const OperationInfo& operation) {
-  const std::string overwrite = host_name(operation, "overwrite");
-  std::vector<OptionInfo> options = all_options(operation);
-  std::erase_if(options, [&](const OptionInfo& option) {
-    return option.name == "output" || option.name == "resume" || option.name == overwrite ||
-           std::ranges::count(host_options(), option.name, &OptionInfo::name) > 0;
-  });
-  return options;
-}
 
 StoredOptions parse_options(const std::string& text, const std::filesystem::path& folder) {
   const Options stored = formats::parse_attributes(text);
@@ -38,7 +20,7 @@ StoredOptions parse_options(const std::string& text, const std::filesystem::path
   if (values == nullptr || bases == nullptr) throw Error("its options are damaged");
   StoredOptions options{.source = {}, .values = *values};
   for (const auto& [name, base] : *bases)
-    options.bases[name] = formats::real_path(original_folder(folder) / to_string(base));
+    options.bases[name] = formats::real_path(folder_before_moving(folder) / to_string(base));
   return options;
 }
 
@@ -80,15 +62,47 @@ bool may_name_a_module(const OptionInfo& option, const Value& value) {
 }  // namespace
 
 bool asks_to_resume(const OperationInfo& operation, const Settings& settings) {
-  return has_checkpoint(operation) && settings.value("resume").get<bool>();
+  return has_checkpoint(operation) && settings.value(host_name(operation, "resume")).get<bool>();
 }
 
-std::optional<std::filesystem::path> folder_to_resume(const OperationInfo& operation,
-                                                      Settings settings) {
-  std::vector<OptionInfo> options = folder_options(operation);
+std::optional<std::filesystem::path> checkpoint_path(const OperationInfo& operation,
+                                                     const Settings& settings) {
+  if (!has_checkpoint(operation)) return std::nullopt;
+  if (operation.bakes()) {
+    const auto folder = settings.path("output");
+    return folder ? std::optional(*folder / Checkpoint::file_name) : std::nullopt;
+  }
+  for (const PortInfo& port : file_ports(operation)) {
+    const auto output = port.role == PortRole::output ? settings.path(port.name) : std::nullopt;
+    if (std::error_code ignored; output && !std::filesystem::is_other(*output, ignored) &&
+                                 !output->native().starts_with("/dev/std"))
+      return concat(output->string(), '.', Checkpoint::file_name);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::filesystem::path> checkpoint_to_resume(const OperationInfo& operation,
+                                                          Settings settings) {
+  if (!has_checkpoint(operation)) return std::nullopt;
+  std::vector<OptionInfo> options = port_options(operation);
+  std::ranges::move(folder_options(operation), std::back_inserter(options));
+  std::ranges::move(run_options(operation), std::back_inserter(options));
   for (OptionInfo& option : options) option.required = false;
   settings.resolve_known(options);
-  return asks_to_resume(operation, settings) ? settings.path("output") : std::nullopt;
+  return asks_to_resume(operation, settings) ? checkpoint_path(operation, settings) : std::nullopt;
+}
+
+std::vector<OptionInfo> stored_options(const OperationInfo& operation) {
+  std::vector<OptionInfo> left_out = host_options();
+  std::ranges::move(renamed_for(operation, run_options()), std::back_inserter(left_out));
+  left_out.push_back({host_name(operation, "overwrite"), ""});
+  if (operation.bakes()) left_out.push_back({"output", ""});
+  for (const PortInfo& port : file_ports(operation)) {
+    if (port.role == PortRole::output) left_out.push_back({port.name, ""});
+  }
+  std::vector<OptionInfo> options = all_options(operation);
+  std::erase_if(options, [&](const OptionInfo& option) { return declares(left_out, option.name); });
+  return options;
 }
 
 StoredOptions options_to_pass_on(const OperationInfo& operation, const Settings& settings) {
@@ -97,32 +111,51 @@ StoredOptions options_to_pass_on(const OperationInfo& operation, const Settings&
     if (const Value& value = settings.value(option.name); value != Value())
       options.values.emplace_back(option.name, value);
   }
-  for (const PortInfo& port : file_ports(operation))
-    options.bases[port.name] = settings.base_of(port.name);
+  for (const PortInfo& port : file_ports(operation)) {
+    if (port.role != PortRole::output && settings.value(port.name) != Value())
+      options.bases[port.name] = settings.base_of(port.name);
+  }
   for (const NamedFile& file : files_named_by(operation, settings))
     options.bases[file.option] = settings.base_of(file.option);
   return options;
 }
 
-std::string format_options(const OperationInfo& operation, const Settings& settings) {
-  const StoredOptions options = options_to_pass_on(operation, settings);
-  const std::filesystem::path folder = original_folder(settings.path("output").value_or(""));
+std::string format_options(const OperationInfo& operation, const Settings& settings,
+                           const Origin& origin) {
+  StoredOptions options = options_to_pass_on(operation, settings);
+  const std::filesystem::path folder = formats::real_path(
+      folder_before_moving(checkpoint_path(operation, settings).value_or("").parent_path()));
+  for (auto& [name, value] : options.values) {
+    if (!declares(port_options(operation), name)) continue;
+    value = literal_text(path_seen_from(folder, settings.locate(name, value)));
+    options.bases[name] = folder;
+  }
   Options bases;
   for (const auto& [name, base] : options.bases)
     bases.emplace_back(name, formats::real_path(base).lexically_relative(folder).string());
-  return formats::format_value(
-      Options{{"version", options_version}, {"values", options.values}, {"bases", bases}});
+  const std::vector<std::string>& sums = origin.summed_metrics;
+  return formats::format_value(Options{{"version", options_version},
+                                       {"values", options.values},
+                                       {"bases", bases},
+                                       {"inputs", origin.inputs},
+                                       {"sums", Value::List(sums.begin(), sums.end())}});
+}
+
+Origin origin_in(const Options& stored) {
+  Origin origin;
+  if (const auto* inputs = find_item<Options>(stored, "inputs")) origin.inputs = *inputs;
+  if (const auto* sums = find_item<Value::List>(stored, "sums"))
+    std::ranges::transform(*sums, std::back_inserter(origin.summed_metrics), to_string);
+  return origin;
 }
 
 void inherit_stored_options(const OperationInfo& operation, Settings& settings) {
-  const auto folder = folder_to_resume(operation, settings);
-  if (!folder) return;
-  const std::filesystem::path file = *folder / Checkpoint::file_name;
+  const std::filesystem::path file = checkpoint_to_resume(operation, settings).value_or("");
   if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return;
   const Checkpoint saved = Checkpoint::open(file, operation.name);
   StoredOptions stored = formats::reading(file, [&] {
-    return saved.options.empty() ? infer_options(operation, saved, *folder)
-                                 : parse_options(saved.options, *folder);
+    return saved.options.empty() ? infer_options(operation, saved, file.parent_path())
+                                 : parse_options(saved.options, file.parent_path());
   });
   stored.source = formats::quote(file);
 

@@ -4,12 +4,13 @@
 #include <weft/stopwatch.hpp>
 
 #include "files/stop.hpp"
+#include "formats/json/json.hpp"
 #include "runs/agreement.hpp"
-#include "runs/checkpoints/checkpoint.hpp"
-#include "runs/checkpoints/resume.hpp"
+#include "runs/checkpoints/changes.hpp"
 #include "runs/folders/folder_terms.hpp"
 #include "runs/folders/frame_files.hpp"
 #include "runs/folders/frame_table.hpp"
+#include "runs/options/nested_values.hpp"
 
 namespace weft::io {
 namespace {
@@ -27,13 +28,16 @@ std::optional<Checkpoint> check_and_read(const Folder& folder, const OperationIn
 class Bake {
  public:
   Bake(const Registry& registry, Operation& operation, const OperationInfo& info,
-       const Settings& settings, Session& session)
+       const Settings& settings, const Provenance& provenance, Report& report, Session& session)
       : operation_(operation),
         info_(info),
+        settings_(settings),
+        provenance_(provenance),
+        report_(report),
         ranks_(session.ranks()),
         session_(session),
         terms_(terms_for(info)),
-        folder_(registry, info, settings, ranks_),
+        folder_(registry, info, settings, session),
         saved_(check_and_read(folder_, info, ranks_)),
         planned_last_(planned_last_frame(info, settings)),
         table_(terms_) {
@@ -49,36 +53,54 @@ class Bake {
     }
     if (state_out_.empty()) return;
     interval_ = settings.value("checkpoint-every").get<Index>();
-    options_ = broadcast(ranks_, format_options(info, settings));
-    if (asks_to_resume(info, settings) && !saved_) {
+    if (saved_) changes_ = changes_since(*saved_, info, settings, provenance.inputs, ranks_);
+    if (asks_to_resume(info, settings) && !saved_ && !provenance.must_be_current) {
       session_.log(LogLevel::note,
                    concat(formats::quote(folder_.path()),
                           " has no checkpoint, so this starts from ", terms_.frame, " 0"));
     }
     if (saved_) note_default_options(flags_left_at_defaults(info, settings, *saved_));
     const std::filesystem::path table = folder_.path() / terms_.table;
-    if (saved_ && ranks_.rank() == 0 && std::filesystem::exists(table))
-      table_.read(formats::read_file(table), saved_->frame);
+    if (saved_ && !lacks(terms_.table))
+      table_.read(broadcast(ranks_, ranks_.rank() == 0 ? formats::read_file(table) : ""),
+                  saved_->frame);
+  }
+
+  Bake(const Bake&) = delete;
+  Bake& operator=(const Bake&) = delete;
+  ~Bake() {
+    if (!state_in_.empty()) operation_.data(state_in_) = {};
   }
 
   /// Returns the seconds that the operation took.
   double run() try {
     if (saved_) restore_frames(*saved_);
     table_.cut_after(saved_ ? saved_->frame : -1);  // --repeat runs the same frames again.
-    totals_.clear();
-    seconds_ = 0;
-    timed([&] { start(saved_ ? saved_->state : Data()); });
+    report_.metrics.clear();
+    report_.seconds = 0;
+    if (saved_) report_.frame = saved_->frame;
+    timed([&] { start_or_refuse(); });
+
     const GracePeriod to_save(GracePeriod::Length::while_computing);
     bool is_stopped = false;
+    Stopwatch this_frame;
     for (Progress progress; !progress.done && !is_stopped;) {
       progress = step();
+      report_.fraction = std::min(progress.fraction, 1.0);
       session_.show_progress(info_.name, progress.fraction, progress);
       if (progress.frame) {
-        is_stopped = session_.any_rank_stops();
-        write_frame(*progress.frame, progress, is_stopped);
+        session_.time_limit()->allow_for(std::exchange(this_frame, {}).seconds());
+        const Session::Requests requests = session_.poll_ranks();
+        is_stopped = requests.stop && !(progress.done && session_.time_limit()->has_expired());
+        write_frame(*progress.frame, progress, requests);
       } else if (progress.done && saved_ && last_frame_ < 0) {
+        if (provenance_.must_be_current && !changes_.empty()) refuse_changes();
         complete_ended_run(saved_->frame, progress.metrics);
       }
+    }
+    // The sums come from the table, so that they cover the frames from before a --resume too.
+    for (Metric& metric : report_.metrics) {
+      if (metric.adds_up) metric.value = table_.sum(metric.name);
     }
     finish();
     if (is_stopped && !state_out_.empty() && last_frame_ >= 0) {
@@ -87,14 +109,12 @@ class Bake {
       session_.flush();
     }
     if (is_stopped) throw Stopped();
-    check_stop();
-    return seconds_;
+    if (!session_.time_limit()->has_expired()) check_stop();
+    return report_.seconds;
   } catch (const InputError& failure) {
     if (last_frame_ < 0 && restored_ == 0) throw;
     throw Error(failure.what());  // An InputError would promise that no file has changed.
   }
-
-  [[nodiscard]] const std::vector<Metric>& totals() const { return totals_; }
 
   void report_files() const {
     const std::string folder = printable(folder_.path().lexically_normal().string());
@@ -127,12 +147,22 @@ class Bake {
   void timed(const Work& work) {
     const Stopwatch stopwatch;
     work();
-    seconds_ += stopwatch.seconds();
+    report_.seconds += stopwatch.seconds();
   }
 
   void start(const Data& state) {
     if (!state_in_.empty()) operation_.data(state_in_) = state;
     operation_.start();
+  }
+
+  [[noreturn]] void refuse_changes() const {
+    throw OutdatedCheckpoint(concat("--", changes_[0].first, " differs"));
+  }
+
+  /// The operation itself may refuse the checkpoint, for an option that it has left free to change.
+  void start_or_refuse() try { start(saved_ ? saved_->state : Data()); } catch (const InputError&) {
+    if (provenance_.must_be_current && !changes_.empty()) refuse_changes();
+    throw;
   }
 
   /// If the step fails, this still writes the earlier frames, which show what led to the failure.
@@ -176,10 +206,41 @@ class Bake {
             .state = operation_.data(state_out_)};
   }
 
+  /// The record keeps the options that resumed runs have changed, but for those that only add
+  /// files.
+  SharedFile record_file() const {
+    SharedFile file{broadcast(ranks_, record_name_in(folder_.path()))};
+    if (ranks_.rank() > 0) return file;
+    RunRecord record = provenance_.record;
+    record.place = {
+        {"backend", report_.backend}, {"threads", report_.threads}, {"ranks", report_.ranks}};
+    Options before = changes_;
+    std::erase_if(before,
+                  [](const auto& item) { return item.first == "frames" || item.first == "write"; });
+    if (saved_) record.changes = recorded_changes(folder_.path());
+    if (saved_ && !before.empty())
+      record.changes.emplace_back(Options{{"after-frame", saved_->frame}, {"before", before}});
+    file.append(ranks_, record.text());
+    return file;
+  }
+
+  /// Before the first frame is written, this stores what the folder and its checkpoints are made
+  /// from.
+  void describe_run(const std::vector<Metric>& metrics) {
+    Origin origin{provenance_.inputs};
+    for (const Metric& metric : metrics) {
+      if (metric.adds_up) origin.summed_metrics.push_back(metric.name);
+    }
+    if (!state_out_.empty()) options_ = broadcast(ranks_, format_options(info_, settings_, origin));
+    folder_.write({record_file()}, Folder::Rename::later);
+    is_described_ = true;
+  }
+
   // The checkpoint is written last, so that it never refers to a frame that is missing.
-  void write_frame(Index frame, const Progress& progress, bool is_stopped) {
+  void write_frame(Index frame, const Progress& progress, Session::Requests requests) {
+    if (!is_described_) describe_run(progress.metrics);
     table_.set_row(frame, progress.metrics);
-    add_to_totals(progress.metrics);
+    add_to_totals(report_.metrics, progress.metrics);
     const bool takes_over = folder_.has_earlier_run();
     // Frame 0 is only the initial state, so an earlier run is not moved aside for it.
     if (takes_over && frame == 0 && !progress.done) {
@@ -187,8 +248,8 @@ class Bake {
       folder_.write(files_for(series_, frame), Folder::Rename::later);
       return;
     }
-    const bool is_due = progress.done || is_stopped || takes_over || frame == 0 ||
-                        (interval_ > 0 && frame % interval_ == 0);
+    const bool is_due = progress.done || requests.stop || requests.save || takes_over ||
+                        frame == 0 || (interval_ > 0 && frame % interval_ == 0);
     const bool saves = is_due && !state_out_.empty();
     publish(is_due, saves);
     std::vector<PortInfo> ports = series_;
@@ -197,21 +258,17 @@ class Bake {
     files.push_back(table_file(is_due));  // --resume needs no row after the checkpoint.
     if (saves) files.push_back(checkpoint_at(frame).file(ranks_));
     folder_.write(std::move(files));
-    last_frame_ = frame;
+    report_.frame = last_frame_ = frame;
     // If a rank failed later, the others could not rename the checkpoint, so they do it now.
     if (takes_over || (saves && ranks_.ranks() > 1)) folder_.finish();
     if (takes_over && !folder_.note().empty()) {
       session_.log(LogLevel::note, folder_.note());
       session_.flush();
     }
-  }
-
-  void add_to_totals(const std::vector<Metric>& metrics) {
-    totals_.resize(metrics.size());
-    for (std::size_t i = 0; i < metrics.size(); ++i) {
-      const double before = metrics[i].adds_up ? totals_[i].value : 0;
-      totals_[i] = metrics[i];
-      totals_[i].value += before;
+    if (requests.save && saves && !requests.stop) {
+      folder_.finish();
+      session_.log(LogLevel::note, concat(terms_.frame, ' ', frame, " is saved"));
+      session_.flush();
     }
   }
 
@@ -246,13 +303,31 @@ class Bake {
     return folder_.rank_0_value(!std::filesystem::exists(folder_.path() / name));
   }
 
+  /// The metrics of a frame from before a --resume. The table has values that the operation may
+  /// not.
+  [[nodiscard]] std::vector<Metric> stored_metrics(Index frame,
+                                                   const std::vector<Metric>& given) const {
+    std::vector<Metric> metrics = table_.row(frame);
+    if (metrics.empty() || !saved_ || saved_->options.empty()) return given;
+    const Origin origin = origin_in(formats::parse_attributes(saved_->options));
+    for (Metric& metric : metrics) {
+      const auto own = std::ranges::find(given, metric.name, &Metric::name);
+      metric.is_live = own != given.end() && own->is_live;
+      metric.adds_up = std::ranges::count(origin.summed_metrics, metric.name) > 0;
+    }
+    return metrics;
+  }
+
   /// A resumed run that has no frames left may still lack what is written after the last one.
   void complete_ended_run(Index frame, const std::vector<Metric>& metrics) {
-    totals_ = metrics;
+    report_.metrics = stored_metrics(frame, metrics);
     publish(true, false);
     std::vector<PortInfo> ports = latest_;
     std::erase_if(ports, [&](const PortInfo& port) { return !lacks(frame_name(port, frame)); });
     std::vector<SharedFile> files = files_for(ports, frame);
+    if (saved_ && !saved_->options.empty() && changes_.empty() &&
+        lacks(record_name_in(folder_.path())))
+      files.push_back(record_file());
     if (!metrics.empty() && folder_.rank_0_value(!table_.has_row(frame))) {
       table_.set_row(frame, metrics);
       files.push_back(table_file());
@@ -302,8 +377,11 @@ class Bake {
           ports, [&](const PortInfo& port) { return !missing.contains(frame_name(port, frame)); });
       folder_.write(files_for(ports, frame), Folder::Rename::later);
     }
-    if (progress.frame != saved.frame ||
-        checkpoint_at(saved.frame).checksum(ranks_) != saved.stored_checksum)
+    Checkpoint reached = checkpoint_at(saved.frame);
+    // The attributes may name the files that were read, and those may have been moved.
+    if (std::ranges::any_of(info_.options, names_files))
+      reached.state.attributes = saved.state.attributes;
+    if (progress.frame != saved.frame || reached.checksum(ranks_) != saved.stored_checksum)
       throw Error(concat("cannot make ", first,
                          " again, as this backend takes the bake another way; ", remedy));
     folder_.write({table_file()});
@@ -314,6 +392,9 @@ class Bake {
 
   Operation& operation_;
   const OperationInfo& info_;
+  const Settings& settings_;
+  const Provenance& provenance_;
+  Report& report_;
   Communicator& ranks_;
   Session& session_;
   FolderTerms terms_;
@@ -327,8 +408,9 @@ class Bake {
   std::string options_;
 
   FrameTable table_;
-  std::vector<Metric> totals_;
-  double seconds_ = 0;
+  Options
+      changes_;  // The options that have changed since the checkpoint, with their earlier values.
+  bool is_described_ = false;
   Index last_frame_ = -1;  // The last frame that this run has written.
   Index restored_ = 0;     // The number of missing files that it has restored.
 };
@@ -343,21 +425,31 @@ void agree_on_folder_options(const OperationInfo& info, const Settings& settings
 }  // namespace
 
 void check_folder(const Registry& registry, const OperationInfo& info, const Settings& settings,
-                  Communicator& ranks) {
-  agree_on_folder_options(info, settings, ranks);
-  check_and_read(Folder(registry, info, settings, ranks), info, ranks);
+                  Session& session) {
+  agree_on_folder_options(info, settings, session.ranks());
+  check_and_read(Folder(registry, info, settings, session), info, session.ranks());
 }
 
 void bake(const Registry& registry, Operation& operation, const OperationInfo& info,
-          const Settings& settings, Report& report, Session& session) {
+          const Settings& settings, const Provenance& provenance, Report& report, Session& session,
+          const std::function<void()>& collect) {
   agree_on_folder_options(info, settings, session.ranks());
-  Bake frames(registry, operation, info, settings, session);
+  Bake frames(registry, operation, info, settings, provenance, report, session);
   std::vector<double> seconds(settings.value("repeat").get<Index>());
   for (double& run : seconds) run = frames.run();
   report.seconds = median(seconds);
-  report.metrics = frames.totals();
+  collect();
   session.flush();
   frames.report_files();
+}
+
+void add_to_totals(std::vector<Metric>& totals, const std::vector<Metric>& metrics) {
+  totals.resize(metrics.size());
+  for (std::size_t i = 0; i < metrics.size(); ++i) {
+    const double before = metrics[i].adds_up ? totals[i].value : 0;
+    totals[i] = metrics[i];
+    totals[i].value += before;
+  }
 }
 
 }  // namespace weft::io

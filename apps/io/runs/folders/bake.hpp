@@ -2,16 +2,32 @@
 #pragma once
 
 #include "runs/folders/run_files.hpp"
+#include "runs/records/run_record.hpp"
 #include "runs/session.hpp"
 
 namespace weft::io {
 
+/// What a run stores about itself in its folder and its checkpoint. Only rank 0 needs the first
+/// two.
+struct Provenance {
+  RunRecord record{};
+  Options inputs{};  ///< As in Origin.
+  /// Whether the result must suit the options as they are now. OutdatedCheckpoint is then thrown
+  /// too if an option that is free to change has changed, and the run cannot go on under it.
+  bool must_be_current = false;
+};
+
 /// Throws InputError if the folder is another run's, or if a file is in the way. Touches no file.
 void check_folder(const Registry& registry, const OperationInfo& info, const Settings& settings,
-                  Communicator& ranks);
+                  Session& session);
 
-/// Runs the operation, and fills in the report's time and metrics.
+/// Runs the operation, and keeps the report's time, metrics and progress up to date as it goes.
+/// `collect` is called at the end, while the operation can still publish.
 void bake(const Registry& registry, Operation& operation, const OperationInfo& info,
-          const Settings& settings, Report& report, Session& session);
+          const Settings& settings, const Provenance& provenance, Report& report, Session& session,
+          const std::function<void()>& collect);
+
+/// Takes the metrics of a frame into the totals of a run: some add up, and the others are replaced.
+void add_to_totals(std::vector<Metric>& totals, const std::vector<Metric>& metrics);
 
 }  // namespace weft::io

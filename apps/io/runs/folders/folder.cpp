@@ -62,9 +62,10 @@ void SharedFile::append(const Tensor& part, std::string_view prefix) {
 }
 
 Folder::Folder(const Registry& registry, const OperationInfo& operation, const Settings& settings,
-               Communicator& ranks)
-    : ranks_(ranks), path_(settings.path("output").value_or("")) {
-  if (ranks.rank() == 0) owner_.emplace(registry, operation, settings, ranks.ranks());
+               Session& session)
+    : ranks_(session.ranks()), path_(settings.path("output").value_or("")) {
+  Communicator& ranks = ranks_;
+  if (ranks.rank() == 0) owner_.emplace(registry, operation, settings, session.job_ranks());
   resumes_ = rank_0_value(owner_ && owner_->resumes());
   has_earlier_run_ = rank_0_value(owner_ && owner_->has_earlier_run());
   if (ranks.ranks() == 1) return;

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "runs/folders/folder_owner.hpp"
+#include "runs/session.hpp"
 
 namespace weft::io {
 
@@ -45,7 +46,7 @@ class Folder {
 
   /// Locks the folder that the settings name, or throws InputError. It changes no file in it.
   Folder(const Registry& registry, const OperationInfo& operation, const Settings& settings,
-         Communicator& ranks);
+         Session& session);
   Folder(const Folder&) = delete;
   Folder& operator=(const Folder&) = delete;
   ~Folder();

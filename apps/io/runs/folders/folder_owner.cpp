@@ -7,6 +7,7 @@
 #include "runs/checkpoints/checkpoint.hpp"
 #include "runs/checkpoints/resume.hpp"
 #include "runs/folders/folder_terms.hpp"
+#include "runs/records/run_record.hpp"
 
 namespace weft::io {
 namespace {
@@ -100,6 +101,10 @@ FolderOwner::FolderOwner(const Registry& registry, const OperationInfo& operatio
       resumes_(asks_to_resume(operation, settings) && fs::exists(path_ / Checkpoint::file_name)),
       overwrites_(settings.value(host_name(operation, "overwrite")).get<bool>()) {
   if (resumes_) listed_.insert(Checkpoint::file_name);  // Reading it shows whether it is Weft's.
+  // A user may have copied a record here to run it, or have put a config of their own in its place.
+  std::erase_if(listed_, is_record_name);
+  if (const std::string record = record_name_in(path_); is_run_record(path_ / record))
+    listed_.insert(record);
   if (resumes_ || overwrites_) recognised_ = recognised_files(path_, listed_, operation, registry);
   if (resumes_) return;
   std::erase_if(listed_, [&](const std::string& name) { return !owns(name); });
@@ -142,10 +147,11 @@ std::string FolderOwner::conflict_message(const std::string& name) const {
 }
 
 void FolderOwner::require_free(Index first_frame) const {
+  const std::string record = record_name_in(path_);
   for (const std::string& name : names_in(path_)) {
     if (name == file_list_name && !fs::is_regular_file(fs::symlink_status(path_ / name)))
       throw InputError(conflict_message(name));
-    if (!may_write(operation_, settings_, name, first_frame)) continue;
+    if (!may_write(operation_, settings_, name, first_frame) && name != record) continue;
     if (resumes_ ? !may_discard(name) : !owns(name)) throw InputError(conflict_message(name));
     if (may_discard(name) && (resumes_ || overwrites_))
       const formats::OutputFile write_check(path_ / name);
@@ -155,10 +161,14 @@ void FolderOwner::require_free(Index first_frame) const {
 
 void FolderOwner::remove_partial_files() {
   lock_.adopt_file();
+  formats::Leftovers leftovers;
+  for (const fs::path& write_check :
+       {path_ / terms_for(operation_).table, partial_path(path_, "weft")})
+    leftovers.remove_for(write_check);
   for (const std::string& name : names_in(path_)) {
     if (!name.starts_with('.') || !name.ends_with(partial_suffix)) continue;
     const std::string whole = name.substr(1, name.size() - 1 - partial_suffix.size());
-    if (listed_.contains(whole) || may_write(operation_, settings_, whole))
+    if (listed_.contains(whole) || is_record_name(whole) || may_write(operation_, settings_, whole))
       fs::remove(path_ / name);
   }
 }

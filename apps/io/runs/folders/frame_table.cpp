@@ -1,6 +1,7 @@
 #include "runs/folders/frame_table.hpp"
 
 #include <charconv>
+#include <cmath>
 #include <sstream>
 
 #include "formats/csv/csv.hpp"
@@ -20,6 +21,19 @@ std::vector<std::string> cells_in(const std::string& line) {
     }
   }
   return cells;
+}
+
+double number_in_cell(const std::vector<std::string>& cells, std::size_t column) {
+  double number = NAN;
+  if (column < cells.size())
+    std::from_chars(cells[column].data(), cells[column].data() + cells[column].size(), number);
+  return number;
+}
+
+std::string cell_for(const std::string& text) {
+  std::string cell = formats::csv_line({text});
+  cell.pop_back();
+  return cell;
 }
 
 }  // namespace
@@ -46,8 +60,7 @@ void FrameTable::set_row(Index frame, const std::vector<Metric>& metrics) {
   if (!rows_.empty() && frame <= rows_.rbegin()->first) file_size_.reset();
   Cells row{std::to_string(frame)};
   for (std::size_t column = 0; const Metric& metric : metrics) {
-    std::string name = formats::csv_line({metric.name});
-    name.pop_back();
+    const std::string name = cell_for(metric.name);
     if (++column >= columns_.size() || columns_[column] != name)
       column = std::find(columns_.begin() + 1, columns_.end(), name) - columns_.begin();
     if (column == columns_.size()) {
@@ -59,6 +72,27 @@ void FrameTable::set_row(Index frame, const std::vector<Metric>& metrics) {
   }
   new_lines_ += line_of(row);
   rows_[frame] = std::move(row);
+}
+
+std::vector<Metric> FrameTable::row(Index frame) const {
+  std::vector<Metric> metrics;
+  const auto found = rows_.find(frame);
+  for (std::size_t column = 1; found != rows_.end() && column < columns_.size(); ++column) {
+    std::string name = columns_[column];
+    std::erase(name, '"');
+    metrics.push_back({name, number_in_cell(found->second, column)});
+  }
+  return metrics;
+}
+
+double FrameTable::sum(const std::string& metric) const {
+  const std::size_t column =
+      std::find(columns_.begin() + 1, columns_.end(), cell_for(metric)) - columns_.begin();
+  double total = 0;
+  for (const auto& [frame, cells] : rows_) {
+    if (const double number = number_in_cell(cells, column); !std::isnan(number)) total += number;
+  }
+  return total;
 }
 
 std::string FrameTable::line_of(Cells cells) const {

@@ -25,6 +25,11 @@ class FrameTable {
   /// A metric that the table lacks gets a new column.
   void set_row(Index frame, const std::vector<Metric>& metrics);
 
+  /// The metrics in a frame's row; none if there is no such row.
+  [[nodiscard]] std::vector<Metric> row(Index frame) const;
+  /// The sum of a metric over all rows.
+  [[nodiscard]] double sum(const std::string& metric) const;
+
   /// Brings the file in `folder` up to date. Where it can, it only adds the new rows, so that a
   /// run's writes do not grow as the square of its length. The last write must have finished.
   /// With `is_synced`, all rows so far reach the disk.

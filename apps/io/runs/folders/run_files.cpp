@@ -6,6 +6,7 @@
 #include "runs/checkpoints/checkpoint.hpp"
 #include "runs/folders/folder_terms.hpp"
 #include "runs/folders/frame_files.hpp"
+#include "runs/records/run_record.hpp"
 
 namespace weft::io {
 namespace {
@@ -63,6 +64,10 @@ std::set<std::string> recognised_files_of(const OperationInfo& operation,
   std::set<std::string> found;
   bool has_signature = false;
   for (const std::string& name : names_in(folder)) {
+    if (is_record_name(name) && is_run_record(folder / name)) {
+      found.insert(name);
+      has_signature = true;
+    }
     if (!is_name_of(operation, name, any, any)) continue;
     const Evidence evidence = evidence_in(folder / name, operation);
     if (evidence != Evidence::none) found.insert(name);
@@ -82,7 +87,7 @@ std::vector<const OperationInfo*> baking_operations(const Registry& registry) {
 
 std::set<std::string> read_file_list(const std::filesystem::path& file) {
   std::set<std::string> names;
-  std::istringstream lines(formats::read_file(file));
+  std::istringstream lines(formats::read_file(file, 1 << 30));
   for (std::string line; std::getline(lines, line);) {
     if (line.starts_with("# weft-files ")) {
       if (line == file_list_heading) continue;
@@ -181,6 +186,15 @@ std::set<std::string> files_of_run_in(const std::filesystem::path& folder,
       add_continued_frames(*other, folder, names);
   }
   return names;
+}
+
+bool has_listed_files(const std::filesystem::path& folder) try {
+  return std::ranges::all_of(read_file_list(folder / file_list_name), [&](const std::string& name) {
+    std::error_code ignored;
+    return std::filesystem::exists(folder / name, ignored);
+  });
+} catch (const InputError&) {
+  return false;
 }
 
 std::vector<std::string> names_in(const std::filesystem::path& folder) {

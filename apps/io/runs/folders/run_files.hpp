@@ -35,6 +35,9 @@ std::set<std::string> recognised_files(const std::filesystem::path& folder,
 std::set<std::string> files_of_run_in(const std::filesystem::path& folder,
                                       const OperationInfo& operation, const Registry& registry);
 
+/// Whether the folder has a list, and every file in it.
+bool has_listed_files(const std::filesystem::path& folder);
+
 /// The sorted names in a folder; none if it is not a folder.
 std::vector<std::string> names_in(const std::filesystem::path& folder);
 

@@ -7,16 +7,18 @@
 #include <list>
 
 #include "runs/agreement.hpp"
-#include "runs/folders/bake.hpp"
-#include "runs/jobs/output_writer.hpp"
 #include "runs/options/file_flags.hpp"
-#include "runs/report.hpp"
+#include "runs/options/path_text.hpp"
+#include "runs/reports/report.hpp"
+#include "samples/samples.hpp"
 
 namespace weft::io {
 namespace {
 
-Placement requested_placement(const Settings& settings, Session& session) {
+Placement requested_placement(const Settings& settings, Session& session,
+                              std::function<void(Index)> plan_memory) {
   Placement placement = placement_from(settings);
+  placement.plan_memory = std::move(plan_memory);
   placement.communicator = session.shared_ranks();
   placement.log = session.logger();
   placement.work = Work();
@@ -44,15 +46,33 @@ void agree_on_outputs(Communicator& ranks, const std::vector<Output>& outputs) {
   agree_on_value(ranks, "their outputs or the outputs' formats", formats);
 }
 
+/// At most a few hundred points of each curve, with its last one.
+Options thinned_curves(const Data& curves) {
+  constexpr Index most_points = 400;
+  Options lists;
+  for (const auto& [name, array] : curves.arrays) {
+    Value::List points;
+    const Index stride = 1 + array.size() / most_points;
+    Index left = array.size();
+    formats::stream_values(array, [&](std::span<const double> values) {
+      for (const double value : values) {
+        if (--left % stride == 0) points.emplace_back(value);
+      }
+    });
+    lists.emplace_back(name, std::move(points));
+  }
+  return lists;
+}
+
 }  // namespace
 
 Job::Job(const Registry& registry, const OperationInfo& operation, const Settings& settings,
-         Session& session)
+         Session& session, std::function<void(Index)> plan_memory)
     : registry_(registry),
       info_(operation),
       session_(session),
       ranks_(session.ranks()),
-      requested_(requested_placement(settings, session)),
+      requested_(requested_placement(settings, session, std::move(plan_memory))),
       is_placed_by_size_(registry.chooses_by_size(operation.name, requested_)),
       placement_(registry.place_together(operation.name, requested_)),
       options_(agreed_options(operation, settings, ranks_)),
@@ -100,7 +120,7 @@ int Job::host_threads() const {
 
 void Job::check_outputs(const Settings& settings) {
   if (info_.bakes()) {
-    check_folder(registry_, info_, settings, ranks_);
+    if (settings.path("output")) check_folder(registry_, info_, settings, session_);
     return;
   }
   for (const Output& output : choose_outputs(info_, settings, *operation_)) {
@@ -108,17 +128,40 @@ void Job::check_outputs(const Settings& settings) {
   }
 }
 
-Report Job::run(const Settings& settings, GivenInputs given,
-                std::map<std::string, KeptOutput>& kept) {
-  session_.begin_task();
-  if (info_.bakes()) {
-    const auto inputs = bind(settings, given);
-    Report report = blank_report();
-    bake(registry_, *operation_, info_, settings, report, session_);
+void Job::begin_task(const Settings& settings, Report& report) {
+  describe(report);
+  const auto folder = info_.bakes() ? settings.path("output") : std::nullopt;
+  session_.begin_task(
+      {place_of(report) + (folder ? ", into " + formats::quote(tidy_path(*folder)) : ""),
+       info_.bakes() && info_.kind == Kind::simulator ? "frames" : ""});
+}
+
+void Job::run_into_folder(const Settings& settings, GivenInputs& given, KeptOutputs& kept,
+                          const Provenance& provenance, Report& report) {
+  const auto inputs = bind(settings, given);
+  bake(registry_, *operation_, info_, settings, provenance, report, session_, [&] {
     finish(report);
-    session_.flush();
-    return report;
+    curves_.clear();
+    for (const PortInfo& port : info_.ports) {
+      if (port.kind == PortKind::curves && port.series == Series::latest)
+        curves_.emplace_back(port.name, thinned_curves(operation_->data(port.name)));
+    }
+    if (kept.empty()) return;
+    for (const PortInfo& port : info_.ports)
+      operation_->data(port.name).is_wanted = kept.contains(port.name);
+    operation_->publish();
+    for (auto& [port, output] : kept) output.take(operation_, port, given.data, ranks_);
+  });
+}
+
+void Job::run(const Settings& settings, GivenInputs given, KeptOutputs& kept,
+              const Provenance& provenance, const BeforeRenaming& before_renaming, Report& report) {
+  begin_task(settings, report);
+  if (info_.bakes() && settings.path("output")) {
+    run_into_folder(settings, given, kept, provenance, report);
+    return;
   }
+
   const std::vector<Output> outputs = choose_outputs(info_, settings, *operation_);
   for (const auto& [port, output] : kept) operation_->data(port).is_wanted = true;
   agree_on_outputs(ranks_, outputs);
@@ -133,7 +176,10 @@ Report Job::run(const Settings& settings, GivenInputs given,
   for (const Output& output : outputs)
     writers.emplace_front(output, file_options(settings), ranks_);
   std::vector<double> seconds(settings.value("repeat").get<Index>());
-  Report report = time_runs(seconds, [&] {
+  std::optional<ResumableRun> resumable;
+  if (checkpoint_path(info_, settings))
+    resumable.emplace(*operation_, info_, settings, provenance.inputs, session_);
+  const auto collect = [&] {
     inputs.pictures.finish_outputs();
     for (auto& [port, output] : kept) {
       if (operation_->data(port).is_on_device()) output.take(operation_, port, given.data, ranks_);
@@ -143,20 +189,50 @@ Report Job::run(const Settings& settings, GivenInputs given,
       const bool has_stayed = data.stays_on_device && data.is_on_device();
       writer.collect(has_stayed ? kept.at(writer.port()).on_host() : data);
     }
-  });
+  };
+  time_runs(seconds, resumable ? &*resumable : nullptr, collect, report);
   // Copies in host memory are no part of the time.
   for (auto& [port, output] : kept) {
     if (!operation_->data(port).is_on_device()) output.take(operation_, port, given.data, ranks_);
   }
   for (OutputWriter& writer : writers) writer.encode();
   session_.flush();  // Not earlier, so that a refusal is the only line.
-  for (OutputWriter& writer : writers) writer.write(session_);
-  return report;
+  for (OutputWriter& writer : writers) writer.write(session_, before_renaming);
+  if (resumable) resumable->finish();
+}
+
+// A transform does all of its work in one step. It takes that step only if it has an estimate,
+// since it is then likely to plan its memory, where the caller stops it.
+double Job::rehearse(const Settings& settings) {
+  if (info_.bakes()) {
+    for (const PortInfo& port : info_.ports)
+      operation_->data(port.name).is_wanted = is_written(port, settings);
+  } else {
+    choose_outputs(info_, settings, *operation_);
+  }
+  GivenInputs none;
+  const BoundInputs bound = bind(settings, none);
+  std::map<std::string, Data> inputs;
+  double bytes = 0;
+  for (const PortInfo& port : info_.ports) {
+    if (port.role == PortRole::output) continue;
+    for (const Tensor& tensor : (inputs[port.name] = operation_->data(port.name)).tensors())
+      bytes += static_cast<double>(tensor.shape(0) * tensor.row_bytes());
+  }
+  try {
+    operation_->start();
+    if (info_.kind == Kind::transform && estimate(inputs).core_seconds > 0) operation_->step();
+  } catch (const Error& failure) {
+    if (!std::string_view(failure.what()).ends_with(end_of_rehearsal)) throw;
+  }
+  return bytes;
 }
 
 // The operation makes the outputs that the config names, or else its first.
 Report Job::measure(const Settings& settings, const InMemory& given, std::span<double> seconds) {
   session_.begin_task();
+  Report report;
+  describe(report);
   if (info_.bakes()) {
     for (const PortInfo& port : info_.ports)
       operation_->data(port.name).is_wanted = is_written(port, settings);
@@ -166,7 +242,7 @@ Report Job::measure(const Settings& settings, const InMemory& given, std::span<d
   }
   GivenInputs on_host{given};
   const auto inputs = bind(settings, on_host);
-  Report report = time_runs(seconds, [] {});
+  time_runs(seconds, nullptr, [] {}, report);
   session_.flush();
   return report;
 }
@@ -194,17 +270,27 @@ Job::BoundInputs Job::bind(const Settings& settings, GivenInputs& given) {
   return {std::move(files), PreparedPictures(info_, *operation_, options, given.extremes)};
 }
 
-Report Job::time_runs(std::span<double> seconds, const std::function<void()>& collect) {
+void Job::time_runs(std::span<double> seconds, ResumableRun* resumable,
+                    const std::function<void()>& collect, Report& report) {
   const std::unique_lock device = session_.lock_device();
-  Report report = blank_report();
   for (double done = 0; double& run : seconds) {
-    const auto show = [&](const Progress& progress) {
-      session_.progress(info_.name,
-                        (done + progress.fraction) / static_cast<double>(seconds.size()), progress);
-    };
     barrier(ranks_);
     const Stopwatch stopwatch;
-    report.metrics = operation_->run(show).metrics;
+    report.metrics.clear();
+    const auto observe = [&](const Progress& progress) {
+      if (!info_.bakes()) report.metrics = progress.metrics;
+      if (info_.bakes() && progress.frame) add_to_totals(report.metrics, progress.metrics);
+      report.seconds = stopwatch.seconds();
+      report.fraction =
+          std::min((done + progress.fraction) / static_cast<double>(seconds.size()), 1.0);
+      if (resumable == nullptr) check_stop();
+      session_.show_progress(info_.name, report.fraction, progress);
+    };
+    if (resumable != nullptr) {
+      resumable->run(observe);
+    } else {
+      operation_->run(observe);
+    }
     collect();
     run = stopwatch.seconds();
     ++done;
@@ -212,7 +298,6 @@ Report Job::time_runs(std::span<double> seconds, const std::function<void()>& co
   barrier(ranks_);  // Nothing is written unless every rank has come this far.
   report.seconds = median({seconds.begin(), seconds.end()});
   finish(report);
-  return report;
 }
 
 /// Adds what the operation says about its last run.
@@ -223,8 +308,11 @@ void Job::finish(Report& report) {
   if (!report.fallbacks.empty()) session_.log(LogLevel::note, join(report.fallbacks, "; "));
 }
 
-Report Job::blank_report() const {
-  return {info_.name, placement_.backend, placement_.threads, ranks_.ranks(), 0, {}};
+void Job::describe(Report& report) const {
+  report.operation = info_.name;
+  report.backend = placement_.backend;
+  report.threads = placement_.threads;
+  report.ranks = ranks_.ranks();
 }
 
 }  // namespace weft::io

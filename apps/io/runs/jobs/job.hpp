@@ -6,8 +6,11 @@
 #include <map>
 
 #include "formats/data_file.hpp"
+#include "runs/checkpoints/resumable_run.hpp"
+#include "runs/folders/bake.hpp"
 #include "runs/jobs/kept_output.hpp"
 #include "runs/jobs/named_files.hpp"
+#include "runs/jobs/output_writer.hpp"
 #include "runs/jobs/ports.hpp"
 #include "runs/jobs/prepared_pictures.hpp"
 #include "runs/options/settings.hpp"
@@ -25,12 +28,16 @@ struct GivenInputs {
   PreparedPictures::Extremes extremes{};
 };
 
+/// The outputs of one step that later ones read, by port name.
+using KeptOutputs = std::map<std::string, KeptOutput>;
+
 class Job {
  public:
   /// `settings` have been resolved against all_options(operation). It runs on the session's ranks.
-  /// With `auto`, it is taken for a small job until place() says otherwise.
+  /// With `auto`, it is taken for a small job until place() says otherwise. `plan_memory` is as in
+  /// Placement.
   Job(const Registry& registry, const OperationInfo& operation, const Settings& settings,
-      Session& session);
+      Session& session, std::function<void(Index)> plan_memory = {});
 
   /// Whether the size of the job decides its backend.
   [[nodiscard]] bool is_placed_by_size() const { return is_placed_by_size_; }
@@ -59,8 +66,20 @@ class Job {
   void check_outputs(const Settings& settings);
 
   /// `settings` may name other files than before. Inputs also come from `given`, and the outputs
-  /// whose ports are keys of `kept` are kept there.
-  Report run(const Settings& settings, GivenInputs given, std::map<std::string, KeptOutput>& kept);
+  /// whose ports are keys of `kept` are kept there. If it throws, the report says how far it came.
+  void run(const Settings& settings, GivenInputs given, KeptOutputs& kept,
+           const Provenance& provenance, const BeforeRenaming& before_renaming, Report& report);
+
+  /// Reads the inputs, and lets the operation check them and plan its memory. Returns their bytes.
+  /// `plan_memory` may end the operation's work by throwing an Error with the message below.
+  static constexpr const char* end_of_rehearsal = "the dry run ends here";
+  double rehearse(const Settings& settings);
+
+  /// Sets the operation, the backend, the threads and the ranks.
+  void describe(Report& report) const;
+
+  /// After a run that has written a folder: for each port of curves, its arrays as lists.
+  [[nodiscard]] const Options& curves() const { return curves_; }
 
   /// Writes nothing. Returns the last run's report, and each run's time in `seconds`.
   Report measure(const Settings& settings, const InMemory& given, std::span<double> seconds);
@@ -85,8 +104,11 @@ class Job {
   };
 
   BoundInputs bind(const Settings& settings, GivenInputs& given);
-  Report time_runs(std::span<double> seconds, const std::function<void()>& collect);
-  [[nodiscard]] Report blank_report() const;
+  void begin_task(const Settings& settings, Report& report);
+  void run_into_folder(const Settings& settings, GivenInputs& given, KeptOutputs& kept,
+                       const Provenance& provenance, Report& report);
+  void time_runs(std::span<double> seconds, ResumableRun* resumable,
+                 const std::function<void()>& collect, Report& report);
   void finish(Report& report);
 
   const Registry& registry_;
@@ -101,6 +123,7 @@ class Job {
   NamedFiles meshes_;
   InputCache files_;
   Index input_size_ = 0;
+  Options curves_;
 };
 
 }  // namespace weft::io

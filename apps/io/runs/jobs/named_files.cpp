@@ -29,12 +29,12 @@ std::vector<NamedFile> files_named_by(const OperationInfo& info, const Settings&
   std::vector<NamedFile> files;
   for (const OptionInfo& option : info.options) {
     if (!names_files(option)) continue;
-    with_files_renamed(option, settings.value(option.name), option.name,
-                       [&](const OptionInfo& field, const std::string&, const std::string& text) {
-                         files.push_back({option.name, field.read_into, text,
-                                          settings.locate(option.name, text)});
-                         return text;
-                       });
+    with_files_renamed(
+        option, settings.value(option.name), option.name,
+        [&](const OptionInfo& field, const std::string&, const std::string& text) {
+          files.push_back({option.name, field.read_into, text, settings.locate(option.name, text)});
+          return text;
+        });
   }
   return files;
 }

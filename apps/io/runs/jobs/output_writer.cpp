@@ -64,16 +64,20 @@ void OutputWriter::encode() {
                        : formats::encode_data(output_.path, kind, data_, options_);
 }
 
-void OutputWriter::write(Session& session) {
+void OutputWriter::write(Session& session, const BeforeRenaming& before_renaming) {
   if (!file_) {
     if (is_spread_) write_rows({});
     return;
   }
-  if (is_spread_) {
-    file_->replace([&](const std::filesystem::path& temporary) { write_rows(temporary); });
-  } else {
-    file_->write([&](const formats::Sink& sink) { content_(interruptible(sink)); });
-  }
+  file_->replace([&](const std::filesystem::path& temporary) {
+    if (is_spread_) {
+      write_rows(temporary);
+    } else {
+      formats::write_at(temporary, 0,
+                        [&](const formats::Sink& sink) { content_(interruptible(sink)); });
+    }
+    if (before_renaming && !file_->is_stream()) before_renaming(output_.path, temporary);
+  });
   session.status("wrote " + printable(output_.path.lexically_normal().string()));
 }
 

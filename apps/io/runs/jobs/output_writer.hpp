@@ -11,6 +11,10 @@
 
 namespace weft::io {
 
+/// Is given an output's path, and the complete file that is about to be renamed to it.
+using BeforeRenaming =
+    std::function<void(const std::filesystem::path& output, const std::filesystem::path& content)>;
+
 /// Every rank makes the same calls.
 class OutputWriter {
  public:
@@ -23,7 +27,7 @@ class OutputWriter {
   /// Throws InputError if the format cannot hold what was collected. No file is touched yet.
   void encode();
 
-  void write(Session& session);
+  void write(Session& session, const BeforeRenaming& before_renaming = {});
 
   [[nodiscard]] const std::string& port() const { return output_.port.name; }
 

@@ -90,7 +90,8 @@ void PortFiles::read(const std::map<std::string, std::filesystem::path>& inputs)
       declared.push_back({.name = port.name, .help = "", .type = ValueType::text});
   }
   Options paths;
-  for (const auto& [port, path] : inputs) paths.emplace_back(port, path.native().starts_with("~/") ? path.string() : literal_text(path));
+  for (const auto& [port, path] : inputs)
+    paths.emplace_back(port, path.native().starts_with("~/") ? path.string() : literal_text(path));
   Settings settings(std::nullopt, paths);
   settings.resolve(declared);
 

@@ -128,7 +128,8 @@ toml::table parse_file(const std::filesystem::path& file, std::string_view conte
 
 std::string read_config_text(const std::filesystem::path& file) {
   const bool is_record = formats::read_start(file, record_heading.size()) == record_heading;
-  return formats::read_file(file, largest_config * static_cast<Index>(is_record ? record_allowance : 1));
+  return formats::read_file(file,
+                            largest_config * static_cast<Index>(is_record ? record_allowance : 1));
 }
 
 /// If `root` is a run's record, this leaves its options and its operation there, and returns the
@@ -283,6 +284,7 @@ Config::Place Config::locate(std::string_view key) const {
 }
 
 std::filesystem::path Config::folder_of(std::string_view key) const {
+  if (record() != nullptr && key != "output") return folder_before_moving(file().parent_path());
   return files().size() == 1 ? file().parent_path() : locate(key).file.parent_path();
 }
 

@@ -52,6 +52,13 @@ bool declares(const std::vector<OptionInfo>& options, const std::string& name) {
   return std::ranges::find(options, name, &OptionInfo::name) != options.end();
 }
 
+void make_inputs_optional(const OperationInfo& operation, std::vector<OptionInfo>& options) {
+  for (OptionInfo& option : options) {
+    const auto port = std::ranges::find(operation.ports, option.name, &PortInfo::name);
+    if (port != operation.ports.end() && port->role == PortRole::input) option.required = false;
+  }
+}
+
 bool is_file_port(const OperationInfo& operation, const PortInfo& port) {
   if (port.kind == PortKind::checkpoint) return !operation.bakes() && !has_checkpoint(operation);
   return port.form_of.empty() && port.kind != PortKind::meshes &&
@@ -72,7 +79,9 @@ const std::vector<OptionInfo>& host_options() {
       bounded(make_option("block-size", 'z', integer, 0,
                           "GPU threads in a block; 0 lets the backend choose"),
               0, 0x7FFFFFFF),
-      make_option("report", 0, text, {}, "a JSON file, or - for stdout, for the time, the metrics, the options and the inputs"),
+      make_option(
+          "report", 0, text, {},
+          "a JSON file, or - for stdout, for the time, the metrics, the options and the inputs"),
       bounded(make_option("repeat", 0, integer, 1, "runs to take the median time of"), 1, 1e6),
       listed(make_option("plugin", 0, text, Value::List{},
                          "a library or a folder of them to try first; may be repeated")),
@@ -87,7 +96,8 @@ const std::vector<OptionInfo>& run_options() {
                   "do only what is missing, or whose inputs or options have changed"),
       make_option("dry-run", 0, boolean, false,
                   "check everything, and list what would be read and written, with the memory"),
-      make_option("inputs", 0, text, {}, "a text file that names a batch's files, one on each line"),
+      make_option("inputs", 0, text, {},
+                  "a text file that names a batch's files, one on each line"),
       make_option("shard", 0, text, {},
                   "take every Nth file or combination from the Kth, counting from 1"),
       bounded(make_option("jobs", 0, integer, {},
@@ -187,7 +197,9 @@ std::string host_name(const OperationInfo& operation, std::string name) {
 std::vector<OptionInfo> renamed_for(const OperationInfo& operation, std::vector<OptionInfo> hosts) {
   for (OptionInfo& option : hosts) {
     option.name = host_name(operation, option.name);
-    if (has_own(operation, [&](const auto& own) { return own.flag == option.flag; })) option.flag = 0;
+    if (option.flag != 0 &&
+        has_own(operation, [&](const auto& own) { return own.flag == option.flag; }))
+      option.flag = 0;
   }
   return hosts;
 }

@@ -41,9 +41,13 @@ std::vector<OptionInfo> renamed_for(const OperationInfo& operation, std::vector<
 enum class Outputs : std::uint8_t { required, optional };
 
 /// Every option of a run: ports, folder options, file flags, run options, and the
-/// operation's and the host's own. Throws Error if the operation uses a name that is reserved for host_options().
+/// operation's and the host's own. Throws Error if the operation uses a name that is reserved for
+/// host_options().
 std::vector<OptionInfo> all_options(const OperationInfo& operation,
                                     Outputs outputs = Outputs::required);
+
+/// For a run in which --inputs stands for one of the inputs.
+void make_inputs_optional(const OperationInfo& operation, std::vector<OptionInfo>& options);
 
 /// Whether one of the options has that name.
 bool declares(const std::vector<OptionInfo>& options, const std::string& name);

@@ -138,16 +138,19 @@ std::vector<OptionInfo> file_flags(const OperationInfo& operation) {
         port.kind == PortKind::image || port.kind == PortKind::mask;
     takes_mask |= !is_output && port.kind == PortKind::mask;
   }
-  std::vector<OptionInfo> flags = all_file_flags();
-  std::erase_if(flags, [&](const OptionInfo& flag) {
-    if (flag.name == "rate") return !gives_array;
-    if (flag.name == "label") return !takes_mask;
-    if (flag.name == "quality" || flag.name == "compression") return !gives_array && !gives_picture;
-    if (flag.name == "page" || flag.name == "layer") return !takes_array && !takes_picture;
-    if (flag.name != "range" && flag.name != "lossy") return !takes_array;
-    return !takes_array && !takes_picture && !gives_array && !gives_picture;
-  });
-  return renamed_for(operation, flags);
+  std::vector<OptionInfo> flags;
+  flags.reserve(all_file_flags().size());
+  std::ranges::remove_copy_if(
+      all_file_flags(), std::back_inserter(flags), [&](const OptionInfo& flag) {
+        if (flag.name == "rate") return !gives_array;
+        if (flag.name == "label") return !takes_mask;
+        if (flag.name == "quality" || flag.name == "compression")
+          return !gives_array && !gives_picture;
+        if (flag.name == "page" || flag.name == "layer") return !takes_array && !takes_picture;
+        if (flag.name != "range" && flag.name != "lossy") return !takes_array;
+        return !takes_array && !takes_picture && !gives_array && !gives_picture;
+      });
+  return renamed_for(operation, std::move(flags));
 }
 
 formats::FileOptions file_options_from(const OperationInfo& operation, const Settings& settings) {

@@ -126,7 +126,8 @@ Value with_files_renamed(const OptionInfo& option, const Value& value, const std
   if (const auto* list = value.get_if<Value::List>()) {
     Value::List items;
     for (const Value& item : *list)
-      items.push_back(with_files_renamed(option, item, concat(key, '[', items.size(), ']'), rename));
+      items.push_back(
+          with_files_renamed(option, item, concat(key, '[', items.size(), ']'), rename));
     return items;
   }
   if (const auto* given = value.get_if<Options>()) {

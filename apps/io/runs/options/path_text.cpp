@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "files/files.hpp"
+#include "runs/folders/folder_owner.hpp"
 
 namespace weft::io {
 namespace {
@@ -36,8 +37,8 @@ bool is_bare_variable(const std::string& name, const std::filesystem::path& entr
   if (std::getenv(name.c_str()) == nullptr)
     return !is_there && entry.filename().native().starts_with('$');
   if (!is_there) return true;
-  throw InputError(concat("may mean the variable ", name, " or ", formats::quote(entry), "; write ${",
-                          name, "} or $$", name));
+  throw InputError(concat("may mean the variable ", name, " or ", formats::quote(entry),
+                          "; write ${", name, "} or $$", name));
 }
 
 std::string expand_variables(const std::filesystem::path& base, std::string expanded,
@@ -53,7 +54,8 @@ std::string expand_variables(const std::filesystem::path& base, std::string expa
       expanded += value_of_variable(name);
       rest.remove_prefix(name.size() + 2);
     } else if (!name.empty() &&
-               is_bare_variable(name, base / concat(expanded, '$', rest.substr(0, rest.find('/'))))) {
+               is_bare_variable(name,
+                                base / concat(expanded, '$', rest.substr(0, rest.find('/'))))) {
       expanded += value_of_variable(name);
       rest.remove_prefix(name.size());
     } else {
@@ -85,9 +87,23 @@ std::string literal_text(const std::filesystem::path& path) {
   return text;
 }
 
+std::filesystem::path tidy_path(const std::filesystem::path& path) {
+  const std::filesystem::path tidy = path.lexically_normal();
+  const bool may_differ = path.native().find("..") != std::string::npos;
+  return may_differ && formats::real_path(tidy) != formats::real_path(path) ? path : tidy;
+}
+
+std::filesystem::path folder_before_moving(const std::filesystem::path& folder) {
+  const std::filesystem::path real = formats::real_path(folder);
+  std::filesystem::path home = real;
+  while (is_reserved_in_folder(home.filename())) home = home.parent_path();
+  return home == real ? folder : tidy_path(folder / home.lexically_relative(real));
+}
+
 std::filesystem::path part_below(const std::filesystem::path& folder,
                                  const std::filesystem::path& path) {
-  std::filesystem::path part = path.lexically_normal().lexically_relative(folder.lexically_normal());
+  std::filesystem::path part =
+      path.lexically_normal().lexically_relative(folder.lexically_normal());
   return !part.empty() && *part.begin() == ".." ? std::filesystem::path() : part;
 }
 

@@ -13,6 +13,13 @@ std::filesystem::path path_from(const std::filesystem::path& base, const std::st
 /// Text that path_from() takes for exactly this path.
 std::string literal_text(const std::filesystem::path& path);
 
+/// The path without its . and .. parts, unless a link before a .. makes those matter.
+std::filesystem::path tidy_path(const std::filesystem::path& path);
+
+/// For the files of a run that were moved to FOLDER/earlier-N, this is FOLDER, which the paths that
+/// they store start from. Any other folder is returned as it is.
+std::filesystem::path folder_before_moving(const std::filesystem::path& folder);
+
 /// The way from `folder` to a path that starts in the working directory. An absolute path is
 /// returned as it is, unless it lies within the folder.
 std::filesystem::path path_seen_from(const std::filesystem::path& folder,

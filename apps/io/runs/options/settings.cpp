@@ -39,7 +39,8 @@ Value as_declared(const OptionInfo& option, const Value& value) {
 /// The option that `key` names, or that it names a part of; or null.
 const OptionInfo* option_for(const std::vector<OptionInfo>& declared, const std::string& key) {
   auto option = std::ranges::find(declared, key, &OptionInfo::name);
-  if (option == declared.end()) option = std::ranges::find(declared, head_of(key), &OptionInfo::name);
+  if (option == declared.end())
+    option = std::ranges::find(declared, head_of(key), &OptionInfo::name);
   return option != declared.end() ? &*option : nullptr;
 }
 
@@ -100,7 +101,8 @@ Value Settings::with_base_of_option(const OptionInfo& option, const Value& value
   if (&layer == &inherited_.values) return value;
   return with_files_renamed(
       option, value, key, [&](const OptionInfo&, const std::string& part, const std::string& text) {
-        const std::filesystem::path from = config_ && &layer != &overrides_ ? config_->folder_of(part) : "";
+        const std::filesystem::path from =
+            config_ && &layer != &overrides_ ? config_->folder_of(part) : "";
         const std::filesystem::path to = base_of(head_of(key));
         try {
           return from == to ? text : literal_text(path_seen_from(to, path_from(from, text)));
@@ -127,7 +129,8 @@ std::string Settings::operation() const {
 void Settings::resolve(const std::vector<OptionInfo>& declared) {
   for (const Options* layer : layers()) {
     for (const auto& [name, value] : *layer) {
-      const bool is_known = option_for(declared, name) != nullptr || (config_ && name == "operation");
+      const bool is_known =
+          option_for(declared, name) != nullptr || (config_ && name == "operation");
       if (!is_known) check(declared, {{name, Value()}});  // Throws, with the nearest name.
     }
   }
@@ -161,12 +164,14 @@ std::string Settings::describe(const OptionError& failure) const {
   const std::string& key = failure.key();
   const std::string name = head_of(key);
   const auto about_part = [&](const std::string& given) {
-    return bracketed(given) == bracketed(key) ? ' ' + failure.cause()
-                                   : concat(": ", excerpt(key, 80), ' ', failure.cause());
+    return bracketed(given) == bracketed(key)
+               ? ' ' + failure.cause()
+               : concat(": ", excerpt(key, 80), ' ', failure.cause());
   };
   if (const std::string* given = key_for_part(overrides_, bracketed(key)))
     return concat("--set ", abridge(*given, 80), about_part(*given));
-  if (const std::string* given = config_ ? key_for_part(config_->values(), bracketed(key)) : nullptr)
+  if (const std::string* given =
+          config_ ? key_for_part(config_->values(), bracketed(key)) : nullptr)
     return concat(config_->place_of(*given), ": the key ", excerpt(*given, 80), about_part(*given));
   if (has(inherited_.values, name) && !is_given(name)) {
     return concat(inherited_.source, ": the option ", excerpt(key, 80), ' ', failure.cause(),
@@ -185,13 +190,23 @@ bool Settings::is_given(const std::string& name) const {
 }
 
 std::filesystem::path Settings::base_of(const std::string& name) const {
+  if (const auto kept = replaced_bases_.find(name); kept != replaced_bases_.end())
+    return kept->second;
   if (replaced_.contains(name) || has(overrides_, name)) return {};
   if (config_ && config_->find(name) != nullptr) return config_->folder_of(name);
   const auto base = inherited_.bases.find(name);
   return base != inherited_.bases.end() ? base->second : std::filesystem::path();
 }
 
-void Settings::replace(const std::string& name, const Value& value) { replaced_[name] = value; }
+void Settings::replace(const std::string& name, const Value& value) {
+  replaced_[name] = value;
+  replaced_bases_.erase(name);
+}
+
+void Settings::change_value(const std::string& name, Value value) {
+  replaced_bases_.insert_or_assign(name, base_of(name));
+  replaced_[name] = std::move(value);
+}
 
 void Settings::set_path(const std::string& name, const std::filesystem::path& path) {
   replace(name, literal_text(path));

@@ -50,7 +50,9 @@ class Settings {
 
   /// Replaces the value of a resolved setting. A path is then relative to the working directory.
   void replace(const std::string& name, const Value& value);
-  /// The same for a path in which nothing is to be expanded.
+  /// Like replace(), but the paths in the value start from where they did.
+  void change_value(const std::string& name, Value value);
+  /// Like replace(), for a path in which nothing is to be expanded.
   void set_path(const std::string& name, const std::filesystem::path& path);
 
   /// A setting as a path, with its variables expanded. One from a config is relative to that file.
@@ -81,6 +83,7 @@ class Settings {
   using Values = std::map<std::string, std::shared_ptr<const Value>>;
   std::shared_ptr<const Values> resolved_ = std::make_shared<Values>();
   std::map<std::string, Value> replaced_;
+  std::map<std::string, std::filesystem::path> replaced_bases_;
 };
 
 /// The backend, threads and device that the host's options ask for.

@@ -3,13 +3,26 @@
 #include "runs/checkpoints/resume.hpp"
 #include "runs/folders/folder_owner.hpp"
 #include "runs/jobs/named_files.hpp"
+#include "runs/records/run_record.hpp"
 
 namespace weft::io {
 
-PathUses::PathUses(const Registry& registry, const Settings& whole) : registry_(registry) {
-  if (const auto& config = whole.config()) add_input(config->file(), "the config");
+PathUses::PathUses(const Registry& registry, const Settings& whole, const RunControls& controls)
+    : registry_(registry) {
+  if (const auto& config = whole.config()) {
+    // A run may replace the record that it repeats.
+    for (const std::filesystem::path& file : config->files()) {
+      if (!is_record_name(file.filename()) || !is_run_record(file)) add_input(file, "the config");
+    }
+  }
   for (const std::filesystem::path& plugin : whole.paths("plugin")) add_input(plugin, "a plugin");
-  if (const auto report = whole.path("report")) add_output(*report, "the report");
+  if (controls.input_list) add_input(*controls.input_list, "the list of inputs");
+  if (controls.report_file) add_output(*controls.report_file, "the report");
+}
+
+void PathUses::for_each_place(
+    const std::function<void(const std::string& real, bool is_written)>& visit) const {
+  for (const auto& [real, place] : places_) visit(real, place.writer && place.writer->pass >= 0);
 }
 
 PathUses::Place& PathUses::place_of(const Use& use) {
@@ -74,7 +87,7 @@ void PathUses::refuse(const Use& first, const Use& second) {
   throw InputError(concat(
       formats::quote(second.path), " is named for two purposes, as ", first.purpose, " and as ",
       second.purpose,
-      is_of_batch ? " for another file of the batch; write to another folder" : "; rename one"));
+      is_of_batch ? " for another file or combination; write to another folder" : "; rename one"));
 }
 
 void PathUses::require_no_collision() const {
@@ -108,7 +121,8 @@ void PathUses::check_within_folders(const std::filesystem::path& real, const Use
     for (const FolderUse& bake : bakes) {
       if (!writes && use.pass == bake.pass && use.step != bake.step) continue;
       if (may_write(*bake.baker.operation, bake.baker.settings, name) ||
-          bake.earlier_files.contains(name) || (writes && is_reserved_in_folder(name))) {
+          (bake.earlier_files.contains(name) && !is_record_name(name)) ||
+          (writes && (is_reserved_in_folder(name) || is_record_name(name)))) {
         throw InputError(concat(formats::quote(use.path), " is named for two purposes, as ",
                                 use.purpose, " and as a part of the run's folder; rename it"));
       }
@@ -131,8 +145,9 @@ void PathUses::require_inputs_to_exist() const {
       std::error_code failure;
       if (std::filesystem::exists(reader.path, failure) || failure || is_made(real, reader))
         continue;
-      throw InputError(concat("cannot read ", formats::quote(reader.path), ", ", reader.purpose,
-                              ": it is not there, and no earlier step writes it"));
+      throw InputError(concat(
+          "cannot read ", formats::quote(reader.path), ", ", reader.purpose, ": it is not there",
+          reader.step > 0 ? ", and no earlier step writes it" : "; check the path"));
     }
   }
 }

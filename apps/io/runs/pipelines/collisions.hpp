@@ -12,8 +12,8 @@ namespace weft::io {
 /// other use of one file for two purposes is refused.
 class PathUses {
  public:
-  /// Starts with the config, the plugins and the report that `whole` names.
-  PathUses(const Registry& registry, const Settings& whole);
+  /// Starts with the configs and the plugins that `whole` names, the list of inputs and the report.
+  PathUses(const Registry& registry, const Settings& whole, const RunControls& controls = {});
 
   /// Adds a file that no output may replace. `purpose` is a phrase such as "the config".
   void add_input(const std::filesystem::path& path, const std::string& purpose);
@@ -27,6 +27,10 @@ class PathUses {
   /// These two throw InputError.
   void require_no_collision() const;
   void require_inputs_to_exist() const;  ///< An earlier step may write them.
+
+  /// Calls `visit` with the real path of each file or folder that a step uses.
+  void for_each_place(
+      const std::function<void(const std::string& real, bool is_written)>& visit) const;
 
  private:
   struct Use {

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "runs/report.hpp"
+#include "runs/pipelines/resuming.hpp"
+#include "runs/pipelines/step_run.hpp"
+#include "runs/records/output_record.hpp"
+#include "runs/reports/report.hpp"
 
 namespace weft::io {
 namespace {
@@ -25,9 +28,6 @@ Data as_input(const PortInfo& port, const Tensor& tensor) {
   if (tensor && has_named_arrays(port.kind)) return {.arrays = {{"", tensor}}};
   return {.tensor = tensor};
 }
-
-/// The outputs of one step that later ones read, by port name.
-using KeptOutputs = std::map<std::string, KeptOutput>;
 
 /// The inputs that a step takes from the `outputs` of earlier ones, which must outlive them.
 /// `on_device` has the links whose two steps share a device.
@@ -56,12 +56,12 @@ GivenInputs linked_inputs(const Step& step, const formats::FileOptions& options,
 
 }  // namespace
 
-Pipeline::Pipeline(const Registry& registry, const std::vector<Step>& steps, Session& session)
-    : session_(session) {
+Pipeline::Pipeline(const RunContext& run, const std::vector<Step>& steps, Session& session)
+    : run_(run), session_(session) {
   for (const Step& step : steps) {
     check_stop();
     jobs_.push_back(in_step(step.name, [&] {
-      return std::make_unique<Job>(registry, *step.operation, step.settings, session);
+      return std::make_unique<Job>(run.registry, *step.operation, step.settings, session);
     }));
   }
 }
@@ -117,42 +117,110 @@ Work Pipeline::estimate(const std::vector<Step>& steps, bool keeps_files) {
   return total;
 }
 
-std::vector<Report> Pipeline::run(const std::vector<Step>& steps, bool is_last) {
-  std::vector<KeptOutputs> outputs(steps.size());
-  std::vector<std::size_t> last_reader(steps.size());
-  std::set<const Link*> on_device;
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    for (const Link& link : steps[i].links) {
-      if (jobs_[i]->reads_device_of(*jobs_[link.step], link.to.name)) on_device.insert(&link);
-      outputs[link.step][link.from.name].may_stay_on_device |= on_device.contains(&link);
-      last_reader[link.step] = i;
-    }
-  }
-  std::vector<Report> reports;
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    reports.push_back(in_step(steps[i].name, [&] {
-      const Settings& settings = steps[i].settings;
-      GivenInputs inputs;
-      if (!steps[i].links.empty()) {
-        const std::unique_lock device = session_.lock_device();  // A conversion may use it.
-        inputs = linked_inputs(steps[i], jobs_[i]->file_options(settings), outputs, on_device);
+/// One run of all steps, on one set of files.
+class Pipeline::Pass {
+ public:
+  Pass(Pipeline& pipeline, const std::vector<Step>& steps, bool is_last,
+       std::vector<Report>& reports)
+      : pipeline_(pipeline),
+        run_(pipeline.run_),
+        session_(pipeline.session_),
+        steps_(steps),
+        is_last_(is_last),
+        reports_(reports),
+        states_(steps.size()),
+        outputs_(steps.size()) {
+    const auto& jobs = pipeline.jobs_;
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      for (const Link& link : steps[i].links) {
+        if (jobs[i]->reads_device_of(*jobs[link.step], link.to.name)) on_device_.insert(&link);
+        outputs_[link.step][link.from.name].may_stay_on_device |= on_device_.contains(&link);
+        states_[link.step].last_reader = i;
       }
-      return jobs_[i]->run(settings, std::move(inputs), outputs[i]);
-    }));
-    reports.back().step = steps[i].name;
-    // A conversion or a download counts for the step whose output it is.
-    for (const Link& link : steps[i].links) {
-      if (const Operation* producer = outputs[link.step][link.from.name].producer())
-        set_device_usage(reports[link.step], *producer);
     }
-    has_written_ |= !steps[i].written_keys().empty();
-    for (const Link& link : steps[i].links) {
-      if (last_reader[link.step] == i) outputs[link.step].clear();
-    }
-    if (is_last) jobs_[i].reset();
-    if (is_last && i + 1 < steps.size()) session_.finished(reports.back());
   }
-  return reports;
+
+  void run() {
+    for (std::size_t i = 0; i < steps_.size(); ++i) {
+      states_[i].report = reports_.size();
+      if (auto earlier = report_if_up_to_date(run_, steps_, i, session_.ranks())) {
+        reports_.push_back(std::move(*earlier));
+      } else {
+        run_sources_of(i);
+        reports_.push_back({.step = steps_[i].name, .status = Status::interrupted, .fraction = 0});
+        run_one(steps_, i, reports_.back());
+        pipeline_.has_written_ |= !steps_[i].written_keys().empty();
+      }
+      for (const Link& link : steps_[i].links) {
+        if (states_[link.step].last_reader == i) outputs_[link.step].clear();
+      }
+      if (is_last_ && !run_.is_in_sweep && i + 1 < steps_.size())
+        session_.finished(reports_.back());
+    }
+  }
+
+ private:
+  struct State {
+    std::size_t last_reader = 0;
+    std::size_t report = 0;  // Its place in the list.
+    bool has_run = false;
+  };
+
+  /// A step that was up to date runs after all if a later one needs its data. It writes no file
+  /// then, and resumes its folder if it has one with a checkpoint.
+  void run_sources_of(std::size_t reader) {
+    const auto has_run = [&](const Link& link) { return states_[link.step].has_run; };
+    if (std::ranges::all_of(steps_[reader].links, has_run)) return;
+    for (const std::size_t source : sources_of(steps_, reader)) {
+      if (source == reader || states_[source].has_run) continue;
+      for (const StepInput& input : inputs_of(steps_, source)) {
+        if (!has_been_replaced(run_, steps_, input)) continue;
+        throw InputError(
+            concat("step '", steps_[reader].name, "' needs the data of step '", steps_[source].name,
+                   "', whose input ", formats::quote(input.path),
+                   " has been replaced since; let it read the file in place of the @"));
+      }
+      std::vector<Step> steps = steps_;
+      const OperationInfo& operation = *steps[source].operation;
+      if (!operation.bakes() || !has_checkpoint(operation))
+        steps[source] = steps[source].without_outputs();
+      Report unused;
+      run_one(steps, source, unused);
+    }
+  }
+
+  void run_one(const std::vector<Step>& steps, std::size_t i, Report& report) {
+    const Step& step = steps_[i];
+    Job& job = *pipeline_.jobs_[i];
+    const auto make_inputs = [&] {
+      if (step.links.empty()) return GivenInputs();
+      const std::unique_lock device = session_.lock_device();  // A conversion may use it.
+      return linked_inputs(step, job.file_options(step.settings), outputs_, on_device_);
+    };
+    in_step(step.name,
+            [&] { run_step(run_, steps, i, job, make_inputs, outputs_[i], report, session_); });
+    states_[i].has_run = true;
+    // A conversion or a download counts for the step whose output it is.
+    for (const Link& link : step.links) {
+      if (const Operation* producer = outputs_[link.step][link.from.name].producer())
+        set_device_usage(reports_[states_[link.step].report], *producer);
+    }
+    if (is_last_) pipeline_.jobs_[i].reset();
+  }
+
+  Pipeline& pipeline_;
+  const RunContext& run_;
+  Session& session_;
+  const std::vector<Step>& steps_;
+  bool is_last_;
+  std::vector<Report>& reports_;
+  std::vector<State> states_;
+  std::vector<KeptOutputs> outputs_;
+  std::set<const Link*> on_device_;
+};
+
+void Pipeline::run(const std::vector<Step>& steps, bool is_last, std::vector<Report>& reports) {
+  Pass(*this, steps, is_last, reports).run();
 }
 
 }  // namespace weft::io

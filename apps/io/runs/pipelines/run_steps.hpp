@@ -1,12 +1,17 @@
-// Runs steps in their order, once or for each file of a batch.
+// Runs a task's steps in their order, once or for each file of a batch.
 #pragma once
 
-#include "runs/pipelines/steps.hpp"
+#include "runs/pipelines/task.hpp"
+#include "runs/run_context.hpp"
 
 namespace weft::io {
 
-/// `whole` has the host's options for the whole run. Every rank gets all of the reports.
-std::vector<Report> run_steps(const Registry& registry, const std::vector<Step>& steps,
-                              const Settings& whole, Session& session);
+/// The sink of every rank gets all of the reports, also if the run throws. Unless the task is a
+/// batch, the caller passes the last one on to the session.
+void run_task(RunContext run, const Task& task, Session& session, const ReportSink& sink);
+
+/// Whether the task as a whole gets a run.toml. It does if it has a folder, unless that is the
+/// folder of a step, which writes its own record.
+bool has_own_record(const Task& task);
 
 }  // namespace weft::io

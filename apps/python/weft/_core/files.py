@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -12,7 +13,7 @@ from weft._core.description import PortKind
 from weft._core.options import as_flags
 from weft._core.outputs import from_data
 from weft._core.policy import Policy
-from weft._core.progress_bar import ProgressBar
+from weft._core.progress_bar import ProgressBar, is_unwatched
 from weft._core.results import Mesh, Progress, Report
 
 Path = str | os.PathLike[str]
@@ -29,14 +30,24 @@ def run(
     /,
     *,
     progress: bool | Callable[[Progress], object] | None = None,
+    should_save: Callable[[], object] | None = None,
     **overrides: Any,
 ) -> list[Report]:
-    """Does what `weft run CONFIG` does, and returns a report for each step and each file.
+    """Does what `weft run CONFIG` does, and returns a report for each step, file and combination.
 
-    Keywords override the config's keys. For one step of a pipeline, give `**{"STEP.KEY": value}`.
-    If files of a batch fail, the others are still done. The exception then has them all as `reports`.
+    Keywords override the config's keys, and may be the command's flags, such as `resume`, `jobs`,
+    `dry_run` and `time_limit`. For one step of a pipeline, give `**{"STEP.KEY": value}`.
+    If files or combinations fail, the others are still done. The exception then has them all as
+    `reports`. A run that has stopped for its time limit raises TimeoutError.
+    A run that has checkpoints calls `should_save` at each frame, and saves one if that returns true.
     """
-    bar = ProgressBar(False if callable(progress) else progress)
+    bar = ProgressBar(
+        False if callable(progress) or overrides.get("quiet") else progress
+    )
+
+    def write_line(line: str) -> None:
+        if progress is None and is_unwatched():
+            print(f"weft: {line}", file=sys.stderr, flush=True)
 
     def show(operation: str, fraction: float, live: dict[str, float]) -> None:
         bar.update(operation, fraction, live)
@@ -45,7 +56,12 @@ def run(
 
     try:
         results = _native.run(
-            os.fsdecode(config), as_flags(overrides), messages.log, show
+            os.fsdecode(config),
+            as_flags(overrides),
+            messages.log,
+            show,
+            write_line,
+            should_save,
         )
     finally:
         bar.close()
@@ -56,8 +72,9 @@ def run(
         error_type = (
             ValueError if sum(are_bad_inputs) == len(failures) else RuntimeError
         )
+        items = "combinations" if failures[0].combination else "files"
         error = error_type(
-            f"{len(failures)} of the files have failed; the first: {failures[0].error}"
+            f"{len(failures)} of the {items} have failed; the first: {failures[0].error}"
         )
         error.__dict__["reports"] = reports
         raise error

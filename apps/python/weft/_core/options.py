@@ -54,7 +54,10 @@ def as_flags(keywords: Mapping[str, Any]) -> dict[str, Any]:
     flags = {}
     for keyword, value in keywords.items():
         step, dot, key = keyword.rpartition(".")
-        flags[step + dot + key.rstrip("_").replace("_", "-")] = plain(value, keyword)
+        is_sweep = keyword == "sweep" and isinstance(value, Mapping)
+        flags[step + dot + key.rstrip("_").replace("_", "-")] = (
+            as_flags(value) if is_sweep else plain(value, keyword)
+        )
     return flags
 
 

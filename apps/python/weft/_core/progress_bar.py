@@ -16,6 +16,11 @@ def is_in_notebook() -> bool:
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
+def is_unwatched() -> bool:
+    """Whether stderr goes to a log, as under a scheduler."""
+    return sys.stderr is not None and not sys.stderr.isatty() and not is_in_notebook()
+
+
 class ProgressBar:
     """With `wanted` None it shows only where a person is watching, and only for a long run."""
 

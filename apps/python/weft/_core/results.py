@@ -111,4 +111,12 @@ class Report:
     input: str = ""
     """The file of a batch."""
     error: str = ""
-    """Why that file has failed."""
+    """Why that file, or that combination, has failed."""
+    status: str = "done"
+    """Or "up to date", "planned" or "failed"."""
+    combination: dict[str, Any] = field(default_factory=dict)
+    """The swept keys of a sweep, with their values."""
+    options: dict[str, Any] = field(default_factory=dict, repr=False)
+    """This and the rest are filled in by weft.run() with `report` or `dry_run`."""
+    inputs: list[dict[str, Any]] = field(default_factory=list, repr=False)
+    outputs: list[str] = field(default_factory=list, repr=False)

@@ -191,7 +191,7 @@ TEST_CASE_FIXTURE(MeshFixture, "a bake does not go on with a mesh that has chang
   succeed("run shot/scene.toml --resume --frames 1");
   write_scene("cube.obj", with_every(obj_cube(), "v 1 1 1", "v 1 1.2 1"));
   CHECK(refusal("run shot/scene.toml --resume --frames 2") ==
-        Containing{"what a mesh's file holds differs"});
+        Containing{"the input for 'liquid' has other content"});
 }
 
 TEST_CASE_FIXTURE(MeshFixture, "OBJ and STL are read as exporters write them") {

@@ -70,6 +70,7 @@ TEST_CASE_FIXTURE(BatchFolder, "a batch that is stopped reports every file that 
           {.status = [&](const std::string& line) { written += line.starts_with("wrote") ? 1 : 0; },
            .should_stop = [&] { return written > 0; }}),
       io::Stopped);
+  std::filesystem::remove_all(folder / "out/.weft-done");
   CHECK(std::distance(std::filesystem::directory_iterator(folder / "out"), {}) == written);
 }
 

@@ -11,6 +11,8 @@ namespace {
 /// The flags that make a config's run short, and what it then writes.
 std::pair<std::string, std::string> briefly(const std::string& text) {
   const auto has = [&](const char* part) { return text.find(part) != std::string::npos; };
+  if (has("[sweep]") && !has("[bench]"))
+    return {"run -o study --total-steps 1 --environments 2 --hidden 2 --seed 1", "study/sweep.csv"};
   if (has("[sweep]")) {
     return {concat("bench -o sweep --repeat 1 --set bench.warm-up=0 ",
                    has("\"ppo\"") ? "--total-steps 1 --hidden 2" : "-i noise:256x256"),

@@ -1,5 +1,6 @@
 // What a report says about the work on a GPU.
-#include "runs/report.hpp"
+#include "runs/reports/report.hpp"
+#include "runs/reports/report_table.hpp"
 #include "support/emulated_fixture.hpp"
 #include "support/thread_ranks.hpp"
 
@@ -71,12 +72,14 @@ TEST_CASE("fall-backs are listed in a report, and reach the other ranks") {
   CHECK(nlohmann::json::parse(io::to_json(report))["fallbacks"] ==
         nlohmann::json{"no \"first\" library", "no second library"});
 
-  std::vector<io::Report> all;
+  std::vector<io::ItemReports> others;
   on_ranks(2, [&](const std::shared_ptr<Communicator>& ranks) {
-    auto gathered = io::gather_reports(*ranks, {report, report});
-    if (ranks->rank() == 0) all = std::move(gathered);
+    auto gathered = io::reports_of_other_ranks(*ranks, {{ranks->rank(), {report, report}}});
+    if (ranks->rank() == 0) others = std::move(gathered);
   });
-  REQUIRE(all.size() == 4);
-  CHECK(io::to_json(all[3]) == io::to_json(report));
-  CHECK(io::summary(all[3]) == io::summary(report));
+  REQUIRE(others.size() == 1);
+  CHECK(others[0].item == 1);
+  REQUIRE(others[0].reports.size() == 2);
+  CHECK(io::to_json(others[0].reports[1]) == io::to_json(report));
+  CHECK(io::summary(others[0].reports[1]) == io::summary(report));
 }

@@ -97,7 +97,7 @@ TEST_CASE_FIXTURE(CommandFixture, "a signal ends a run that waits for a pipe") {
   close(other_end);
   CHECK(outcome.status == 143);
   CHECK(outcome.err == "weft: interrupted\n");
-  CHECK_FALSE(fs::exists(folder / "new"));
+  CHECK(read_text(folder / "new/r.json") == Containing{R"("status": "interrupted")"});
 }
 
 TEST_CASE_FIXTURE(CommandFixture, "a signal ends a run whose stdout is blocked") {

@@ -133,7 +133,7 @@ TEST_CASE_FIXTURE(PipelineFolder, "each file of a batch gets its own warnings an
 
 TEST_CASE_FIXTURE(PipelineFolder, "a pattern without {name}, or the reverse, is refused") {
   CHECK(refusal("denoise -i *.png -o o.png") == Containing{"put {name} in that path"});
-  CHECK(refusal("denoise -i s.png -o {name}.tif") == Containing{"no input is a pattern"});
+  CHECK(refusal("ppo -e cartpole -o {name}") == Containing{"no input is a pattern"});
   CHECK(refusal("denoise -i *.jpg -o {name}.tif") == Containing{"no file is named like '*.jpg'"});
   CHECK(refusal("denoise -i *.png -o {name}.xyz") == Containing{"its extension"});
   CHECK(refusal("poisson -s *.png -t *.png -o {name}.tif") == Containing{"a batch has one"});

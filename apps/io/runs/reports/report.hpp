@@ -1,7 +1,6 @@
 // The parts of reporting that only Weft's own programs need.
 #pragma once
 
-#include <weft/communicator.hpp>
 #include <weft/io/report.hpp>
 
 namespace weft::io {
@@ -10,10 +9,13 @@ namespace weft::io {
 /// the operation's own keeps its name.
 void set_device_usage(Report& report, const Operation& operation);
 
-/// A metric for a person to read, such as "iterations 5" or "memory 1.78 MB".
-std::string describe_metric(const Metric& metric);
+/// Such as "ppo on omp, 2 threads".
+std::string place_of(const Report& report);
 
-/// The reports of all ranks, in the order of the ranks. Every rank must call it.
-std::vector<Report> gather_reports(Communicator& ranks, const std::vector<Report>& own);
+/// The report of the step that an exception has ended. A step's status is `interrupted` until it is
+/// done. If no step was under way, this adds a report.
+Report& unfinished_report(std::vector<Report>& reports);
+
+void mark_failed(Report& report, const std::exception& failure);
 
 }  // namespace weft::io
