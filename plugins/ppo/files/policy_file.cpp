@@ -105,9 +105,12 @@ bool names_python_module(const std::string& environment, const std::string& opti
 }
 
 /// The network computes in float32, so it rounds weights of float64.
-std::vector<float> floats_of(const Tensor& dense) {
-  if (dense.holds<double>()) return {dense.data<double>(), dense.data<double>() + dense.size()};
-  return {dense.data<float>(), dense.data<float>() + dense.size()};
+std::vector<float> floats_of(const Tensor& tensor) {
+  return visit_pixel_type(tensor, [&]<class T>(T) {
+    std::vector<T> dense(tensor.size());
+    pack(tensor, reinterpret_cast<std::byte*>(dense.data()));
+    return std::vector<float>(dense.begin(), dense.end());
+  });
 }
 
 [[noreturn]] void refuse_import(const std::string& flag) {
@@ -241,7 +244,7 @@ Architecture PolicyFile::architecture(const Spaces& spaces) const {
   for (const auto& [name, shape] : shapes) {
     const Tensor tensor = weights_.array(name);
     if (!tensor) refuse_policy("it has no tensor " + name);
-    if (tensor.dtype().code != WEFT_FLOAT || !tensor.is_dense() || tensor.shape() != shape) {
+    if (tensor.dtype().code != WEFT_FLOAT || tensor.shape() != shape) {
       refuse_policy(concat("its ", name, " is ", name_of(tensor.dtype()), ' ',
                            join(tensor.shape(), "x"),
                            ", and this environment and network need float32 ", join(shape, "x")));
