@@ -35,11 +35,14 @@ class KernelsOn final : public MemoryOf<Ex, Kernels>,
         WhitewaterKernelsOn<Ex>(ex) {}
 };
 
-void add_operations(const Operations<Kernels>& operations);
+Plugin::Entry& add_operations(const Operations<Kernels>& operations);
 
 template <Executor Ex>
 void add_operations(const Operations<Ex>& operations) {
-  add_operations(operations.template with_kernels<Kernels, KernelsOn<Ex>>());
+  Plugin::Entry& flip = add_operations(operations.template with_kernels<Kernels, KernelsOn<Ex>>());
+  if (Ex::shares_host_memory) return;
+  for (const Law law : {Law::backends, Law::ranks})
+    flip.laws.exempt(law, "a GPU adds in another order, and a liquid is chaotic");
 }
 
 }  // namespace weft::flip

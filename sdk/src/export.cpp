@@ -10,6 +10,7 @@ struct OperationData {
   weft_dependency dependency;
   weft_resume resume;
   weft_suggestions suggestions;
+  weft_laws laws;
 };
 
 /// What the host holds as `self`.
@@ -181,6 +182,7 @@ const void* operation_extension(const weft_operation* table, const char* name) {
   const auto& data = *static_cast<const OperationData*>(table->data);
   if (std::string_view(name) == WEFT_EXTENSION_RESUME) return &data.resume;
   if (std::string_view(name) == WEFT_EXTENSION_SUGGESTIONS) return &data.suggestions;
+  if (std::string_view(name) == WEFT_EXTENSION_LAWS) return &data.laws;
   static const weft_estimate estimate{core_seconds};
   if (std::string_view(name) == WEFT_EXTENSION_ESTIMATE)
     return data.entry.core_seconds ? &estimate : nullptr;
@@ -268,6 +270,11 @@ class Tables {
     });
   }
 
+  const weft_allowance* to_c(const Laws::Allowance& allowance) {
+    return keep(weft_allowance{static_cast<std::int32_t>(allowance.law), allowance.tolerance,
+                               allowance.exemption.c_str()});
+  }
+
   const weft_operation* to_c(const Plugin::Entry& entry) {
     return keep(weft_operation{
         .size = sizeof(weft_operation),
@@ -279,7 +286,9 @@ class Tables {
         .data = keep(OperationData{entry,
                                    {entry.dependency.c_str(), load_dependency},
                                    {list_of<char>(*keep(free_options_among(entry.info.options)))},
-                                   {values_.to_c(suggestions_of(entry.info.options))}}),
+                                   {values_.to_c(suggestions_of(entry.info.options))},
+                                   {list_of<weft_allowance>(entry.laws.allowances),
+                                    list_of<char>(entry.laws.varying_metrics)}}),
         .create = create,
         .start = start,
         .step = step,

@@ -12,6 +12,7 @@ Plugin::Entry& Plugin::add_described(const std::string& operation, const std::st
         return create(*shared, options, context);
       },
   });
+  entries_.back().laws = shared->laws;
   if (estimate != nullptr) {
     entries_.back().core_seconds = [shared, estimate](const Options& options,
                                                       const weft_data* ports) {

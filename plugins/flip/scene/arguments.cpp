@@ -162,10 +162,7 @@ void Arguments::describe(Schema<Arguments>& schema) {
       .series(Series::on_request);
   schema.input("meshes", &Arguments::meshes, PortKind::meshes, "those that the scene names")
       .optional();
-  schema.output("checkpoint", &Arguments::checkpoint, PortKind::checkpoint, "the state");
-  schema
-      .input("resume-from", &Arguments::resume_from, PortKind::checkpoint, "a state to go on from")
-      .optional();
+  schema.checkpoint(&Arguments::checkpoint, &Arguments::resume_from);
   schema.option("frames", &Arguments::frames, "the last frame; frame k is the state at k / fps")
       .range(0)
       .free_to_change();

@@ -24,8 +24,7 @@ class Flip final : public Simulator {
         context_(context),
         ranks_(context.communicator()),
         kernels_(kernels),
-        planes_(Partition(ranks_,
-                          std::vector<Index>(ceil_div(arguments.resolution[2], block_planes), 1), 1)
+        planes_(Partition(ranks_, ceil_div(arguments.resolution[2], block_planes))
                     .refined(block_planes)) {}
 
   void start() override {
@@ -285,8 +284,8 @@ class Flip final : public Simulator {
 
 // operations.hpp declares this. It is not included, so that an edit to a kernel rebuilds no host
 // code.
-void add_operations(const Operations<Kernels>& operations) {
-  operations.add<Flip>("flip", "Simulates a liquid, and bakes its frames");
+Plugin::Entry& add_operations(const Operations<Kernels>& operations) {
+  return operations.add<Flip>("flip", "Simulates a liquid, and bakes its frames");
 }
 
 }  // namespace weft::flip

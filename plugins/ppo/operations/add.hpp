@@ -7,6 +7,11 @@
 
 namespace weft::ppo {
 
+inline void exempt_from_rounding(Laws& laws) {
+  for (const Law law : {Law::threads, Law::ranks, Law::backends})
+    laws.exempt(law, "a network's sums then round otherwise, and the episodes drift apart");
+}
+
 void add_play(const Operations<Kernels>& operations);
 void add_update(const Operations<Kernels>& operations);
 

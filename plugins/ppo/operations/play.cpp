@@ -90,6 +90,7 @@ class Player final : public Simulator {
       schema.option("seed", &Arguments::seed,
                     "the seed of the episodes, none of which a training run has seen");
       EnvironmentOptions::declare(schema);
+      exempt_from_rounding(schema.laws);
     }
 
     // An episode is taken to have 1000 steps, and a filter to be applied at 100 places. The host

@@ -23,11 +23,7 @@ class Ppo final : public Solver {
           .output("curve", &Arguments::curve, PortKind::curves,
                   "The mean return of the last 100 episodes")
           .series(Series::latest);
-      schema.output("checkpoint", &Arguments::checkpoint, PortKind::checkpoint, "the state");
-      schema
-          .input("resume-from", &Arguments::resume_from, PortKind::checkpoint,
-                 "a state to go on from")
-          .optional();
+      schema.checkpoint(&Arguments::checkpoint, &Arguments::resume_from);
       EnvironmentOptions::declare(schema).required();
       schema
           .option("total-steps", &Arguments::total_steps,
@@ -44,6 +40,8 @@ class Ppo final : public Solver {
               "the share of the ranks whose finishing cuts the others' rollouts short; 1 for never")
           .range(0.01, 1);
       schema.all_free_to_change();  // history_in() refuses another environment or network.
+      exempt_from_rounding(schema.laws);
+      schema.laws.exempt(Law::resume, "a resumed run begins new episodes");
     }
 
     // No environment exists yet, so its spaces are guessed from the options. A step is run forward

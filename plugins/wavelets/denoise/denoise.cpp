@@ -62,6 +62,8 @@ void Denoise::Arguments::describe(Schema<Arguments>& schema) {
               "instead, keep this fraction of the coefficients, the largest, and report the PSNR")
       .range(0, 1);
   declare(schema, "three fewer than the wavelet has room for");
+  // The ranks add their sums in another order.
+  schema.laws.tolerate(Law::ranks, 1e-5);
 }
 
 // By docs/benchmarks.md, a cycle takes two transforms and 3.3 ns for each sample. Integers are

@@ -2,6 +2,7 @@
 
 #include <executors/cpu/lending.hpp>
 
+#include <cstdlib>
 #include <cstring>
 #include <numeric>
 #include <utility>
@@ -33,18 +34,24 @@ CpuExecutor::CpuExecutor(const Context& context, const LentTeam& lent)
     : CpuExecutor(context, lent.team, lent.simd) {}
 
 CpuExecutor::CpuExecutor(const Context& context, std::shared_ptr<Team> team, Simd simd)
-    : team_(std::move(team)), simd_(simd), arena_(host_memory(context)) {}
+    : team_(std::move(team)),
+      simd_(simd),
+      shuffles_rows_(std::getenv("WEFT_SHUFFLE_ROWS") != nullptr),
+      arena_(host_memory(context)) {}
 
 void CpuExecutor::share_rows(const Range& range, const void* work,
                              void (*call)(const void*, Interval)) {
   const Index rows = range.y.size();
   const Index worthwhile = range.x.size() * rows * range.planes * range.cost / points_per_task;
-  const Index tasks = lesser(lesser(rows, worthwhile), team_->size() * tasks_per_thread);
+  const Index tasks =
+      lesser(shuffles_rows_ ? rows : lesser(rows, worthwhile), team_->size() * tasks_per_thread);
   if (tasks <= 1 || team_->size() == 1) {
     call(work, range.y);
     return;
   }
-  team_->run(tasks, [&](Index task) { call(work, range.y.part(task, tasks)); });
+  team_->run(tasks, [&](Index task) {
+    call(work, range.y.part(shuffles_rows_ ? tasks - 1 - task : task, tasks));
+  });
 }
 
 void CpuExecutor::copy(void* to, const void* from, Index bytes) {

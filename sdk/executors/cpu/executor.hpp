@@ -1,5 +1,9 @@
 // The executor for processors: a team of threads over rows, and vector instructions along them.
 // Results depend on neither.
+//
+// With WEFT_SHUFFLE_ROWS set, as `weft check` has it, several threads share even the smallest
+// range, and take its parts from the last to the first. A kernel whose points depend on each other
+// then gives another result, however the threads are timed.
 #pragma once
 
 #include <executors/cpu/simd.hpp>
@@ -135,6 +139,7 @@ class CpuExecutor {
 
   std::shared_ptr<Team> team_;
   Simd simd_;
+  bool shuffles_rows_;
   Arena arena_;
 };
 

@@ -23,6 +23,11 @@ bool wants_canaries() { return false; }  // They would hide an overrun from the 
 bool wants_canaries() { return std::getenv("WEFT_CANARIES") != nullptr; }
 #endif
 
+std::optional<std::byte> wanted_fill() {
+  const char* value = std::getenv("WEFT_FILL");
+  return value != nullptr ? std::optional(static_cast<std::byte>(std::atoi(value))) : std::nullopt;
+}
+
 /// Always leaves a gap after the buffer, where an overrun shows.
 Index footprint(Index bytes) { return round_up(bytes + 1, alignment); }
 
@@ -63,7 +68,9 @@ void MemorySource::plan(Index bytes) const {
 }
 
 Arena::Arena(std::unique_ptr<MemorySource> source)
-    : source_(std::move(source)), canaries_(wants_canaries() ? alignment : 0, std::byte{0xFB}) {}
+    : source_(std::move(source)),
+      canaries_(wants_canaries() ? alignment : 0, std::byte{0xFB}),
+      fill_(wanted_fill()) {}
 
 Arena::~Arena() { release_idle_blocks(); }
 
@@ -106,6 +113,7 @@ Index Arena::measure(const std::function<void(Arena&)>& allocate_buffers) const 
   alignas(alignment) static std::byte origin;
   Arena measuring(std::make_unique<NoMemory>(*source_));
   measuring.only_measures_ = true;
+  measuring.fill_.reset();
   measuring.blocks_.push_back({&origin, NoMemory::capacity});
   allocate_buffers(measuring);
   return measuring.peak();
@@ -124,6 +132,7 @@ std::byte* Arena::allocate(Index bytes) {
   block.peak = greater(block.peak, offset + needed);
   std::byte* buffer = block.start + offset + margin;
   if (!only_measures_) source_->set_addressable(buffer, bytes, true);
+  if (fill_ && bytes > 0) source_->write(buffer, std::vector(bytes, *fill_).data(), bytes);
   if (margin > 0) {
     source_->write(buffer - margin, canaries_.data(), margin);
     source_->write(buffer + bytes, canaries_.data(), margin);

@@ -19,6 +19,12 @@ const T& stored_item(const Data& checkpoint, const char* name) {
   return *found;
 }
 
+inline Tensor stored_array(const Data& checkpoint, const char* name) {
+  const Tensor array = checkpoint.array(name);
+  if (!array) refuse_checkpoint(name);
+  return array;
+}
+
 /// The attribute that gives the version of an operation's own state.
 inline constexpr const char* state_version_key = "state-version";
 

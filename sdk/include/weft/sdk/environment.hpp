@@ -97,13 +97,11 @@ struct EnvironmentArguments {
   template <class Derived>
   static void describe(Schema<Derived>& schema) {
     using Base = EnvironmentArguments;
-    const auto output = [&](const char* name, Data Derived::* member, const char* help) {
+    const auto output = [&](const char* name, Data Base::* member, const char* help) {
       schema.output(name, member, PortKind::array, help).also_on_device();
     };
-    Data Derived::* const input = &Base::actions;
-    Data Derived::* const image = &Base::picture;
     schema
-        .input("actions", input, PortKind::array,
+        .input("actions", &Base::actions, PortKind::array,
                "the action for each environment; zeros if not given")
         .optional()
         .also_on_device();
@@ -113,7 +111,7 @@ struct EnvironmentArguments {
     output("rewards", &Base::rewards, "the rewards of the last step");
     output("terminated", &Base::terminated, "1 where the last step ended an episode");
     output("truncated", &Base::truncated, "1 where a limit cut an episode short");
-    schema.output("picture", image, PortKind::image, "a picture of the first environment");
+    schema.output("picture", &Base::picture, PortKind::image, "a picture of the first environment");
     schema.option("environments", &Base::environments, "the number of environments in the batch")
         .range(1);
     schema.option("first", &Base::first, "the first one's index among those of all ranks").range(0);

@@ -6,10 +6,11 @@
 //   }
 //
 // The build defines WEFT_FAMILY as the family's name, and WEFT_GPU_FAMILY for every family but cpu.
+// A build without CMake defines neither, and gives the family cpu.
 #pragma once
 
 #ifndef WEFT_FAMILY
-#error "Build this file with weft_add_operations()"
+#define WEFT_FAMILY "cpu"
 #endif
 
 #include <weft/sdk/memory/device_tensor.hpp>

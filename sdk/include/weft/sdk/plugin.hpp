@@ -55,6 +55,8 @@ class Plugin {
 
     /// As in weft_estimate. It is unset if the operation has no estimate.
     std::function<double(const Options&, const weft_data* ports)> core_seconds{};
+
+    Laws laws{};  ///< Those of the operation's schema, to which a family may add its own.
   };
 
   std::string name;  ///< What users type after -b, if the plugin is a backend.

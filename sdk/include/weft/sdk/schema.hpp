@@ -19,6 +19,7 @@
 
 #include <weft/description.hpp>
 #include <weft/operation.hpp>
+#include <weft/sdk/laws.hpp>
 
 #include <algorithm>
 #include <array>
@@ -225,6 +226,8 @@ class SchemaBase {
   /// Makes `option` a table whose fields are this schema's options.
   void declare_table(OptionInfo& option) const;
 
+  Laws laws;  ///< Tolerances and exemptions for `weft check`.
+
  protected:
   /// Reads and writes the member behind one option.
   struct OptionBinding {
@@ -262,7 +265,7 @@ class Schema final : public SchemaBase {
     take_defaults_from(&initial);
   }
 
-  /// `Owner` is the struct, or a base of it.
+  // In these four, `Owner` is the struct, or a base of it.
   template <class T, class Owner>
   OptionDetails option(std::string_view name, T Owner::* member, std::string_view help) {
     OptionInfo& option =
@@ -271,16 +274,24 @@ class Schema final : public SchemaBase {
     return OptionDetails(option);
   }
 
-  template <class Slot>
-  PortDetails input(std::string_view name, Slot Struct::* member, PortKind kind,
+  template <class Slot, class Owner>
+  PortDetails input(std::string_view name, Slot Owner::* member, PortKind kind,
                     std::string_view help) {
-    return add_port(name, help, kind, PortRole::input, bind(member));
+    return add_port(name, help, kind, PortRole::input, bind<Slot>(member));
   }
 
-  template <class Slot>
-  PortDetails output(std::string_view name, Slot Struct::* member, PortKind kind,
+  template <class Slot, class Owner>
+  PortDetails output(std::string_view name, Slot Owner::* member, PortKind kind,
                      std::string_view help) {
-    return add_port(name, help, kind, PortRole::output, bind(member));
+    return add_port(name, help, kind, PortRole::output, bind<Slot>(member));
+  }
+
+  /// The two ports that give an operation --resume. publish() sets `state` when it is wanted, and
+  /// start() goes on from `resume_from` if that holds arrays.
+  template <class Owner>
+  void checkpoint(Data Owner::* state, Data Owner::* resume_from) {
+    output("checkpoint", state, PortKind::checkpoint, "the state");
+    input("resume-from", resume_from, PortKind::checkpoint, "a state to go on from").optional();
   }
 
   [[nodiscard]] Options read(const Struct& from) const { return read_from(&from); }

@@ -8,6 +8,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <type_traits>
 #include <vector>
 
@@ -51,7 +52,8 @@ std::unique_ptr<MemorySource> host_memory(const Context& context);
 /// to the next, and space that one phase of a run gives back serves the next phase.
 ///
 /// With WEFT_CANARIES set, as `weft check` has it, each buffer lies between canaries, and releasing
-/// one whose canaries have changed aborts the process.
+/// one whose canaries have changed aborts the process. With WEFT_FILL set to a byte's value, each
+/// new buffer is filled with that byte, so that a read of uninitialised memory shows.
 class Arena {
  public:
   explicit Arena(std::unique_ptr<MemorySource> source);
@@ -93,6 +95,7 @@ class Arena {
   std::unique_ptr<MemorySource> source_;
   std::vector<Block> blocks_;
   std::vector<std::byte> canaries_;  // The bytes on each side of a buffer; usually none.
+  std::optional<std::byte> fill_;
   bool only_measures_ = false;
 };
 

@@ -17,6 +17,10 @@ class Partition {
   /// allows. `weights` has one entry for each row.
   Partition(Communicator& communicator, std::span<const Index> weights, Index min_rows);
 
+  /// Slabs of about equal height.
+  Partition(Communicator& communicator, Index height, Index min_rows = 1)
+      : Partition(communicator, std::vector<Index>(height, 1), min_rows) {}
+
   /// The partition of a coarser grid of `height` rows, whose row J lies on row 2J of this grid.
   [[nodiscard]] Partition coarsened(Index height) const;
 
