@@ -68,7 +68,9 @@ weft_suite(gym NEEDS backend_gym WRAPPER ${here}/plugins/environments/with_pytho
   ${PROJECT_SOURCE_DIR}/build/pypi/nanobind/bin/python)
 if(WEFT_SANITIZE) # The long shots run the same code as the short ones.
   weft_suite(shots ARGUMENTS "--test-case-exclude=thin walls*,*any height*,a paddle*,visco*,whitewater*")
+  set(few_laws ARGUMENTS "--test-case=sound operations*,faults in a resume") # Each fault starts processes.
 endif()
+weft_suite(laws NEEDS backend_omp ${few_laws})
 
 # Each tool ----------------------------------------------------------------------------------------
 
@@ -133,7 +135,7 @@ get_target_property(emulator_sources weft_emulator SOURCES)
 list(TRANSFORM emulator_sources PREPEND ${here}/emulator/ REGEX "^[^/]")
 list(REMOVE_ITEM framework_sources ${emulator_sources})
 list(FILTER framework_sources EXCLUDE REGEX
-  "/tests/((bench|fixtures|oracles|support)/[^/]*|fuzz/(main|parsers).cpp)$")
+  "/tests/((bench|oracles|support)/[^/]*|fixtures/.*|fuzz/(main|parsers).cpp)$")
 add_test_program(weft-tests framework ${framework_sources})
 target_link_libraries(weft-tests PRIVATE weft_parsers weft_emulator weft_trial_supervisor ZLIB::ZLIB)
 add_dependencies(tests_all weft-tests)

@@ -19,9 +19,10 @@ list(FILTER library_sources INCLUDE REGEX "/(support|checks)/[^/]*$")
 list(FILTER library_sources EXCLUDE REGEX "cases.cpp$")
 list(REMOVE_ITEM program_sources ${library_sources})
 
+find_package(Threads REQUIRED)
 add_library(weft_reference STATIC ${library_sources})
 target_include_directories(weft_reference PUBLIC .. ${PROJECT_SOURCE_DIR}/plugins)
-target_link_libraries(weft_reference PUBLIC Weft::core PRIVATE Eigen3::Eigen)
+target_link_libraries(weft_reference PUBLIC Weft::core PRIVATE Eigen3::Eigen Threads::Threads)
 
 add_executable(weft-check ${program_sources})
 target_link_libraries(weft-check PRIVATE weft_reference weft_app_support)

@@ -20,6 +20,10 @@ struct Subject {
   const Registry& registry;
   const Backend& backend;  ///< The one that does the work: for mpi+omp, omp.
   Placement placement;
+  mutable std::vector<std::string> remarks{};
+
+  /// Adds a few words to the line of a case that passes, such as what it has tried.
+  void remark(std::string text) const { remarks.push_back(std::move(text)); }
 
   [[nodiscard]] test::Runner runner() const { return {placement, registry}; }
 
@@ -28,13 +32,18 @@ struct Subject {
   [[nodiscard]] test::Runner serial_runner() const;
 };
 
+enum class CaseKind : std::uint8_t {
+  ordinary,
+  precondition,  ///< It runs in one process before all other cases, and its failure ends the check.
+  law,           ///< On the job of a config. If it is unsupported, the summary lists it.
+  made_up_law,   ///< The same, on the default options and made-up inputs.
+};
+
 struct Case {
   std::string operation;  ///< The case is unsupported if the backend does not offer it.
   std::string name;
   std::function<void(const Subject&)> run;
-
-  /// A precondition runs in one process before all other cases, and its failure ends the check.
-  bool is_precondition = false;
+  CaseKind kind = CaseKind::ordinary;
 };
 
 using Cases = std::vector<Case>;
@@ -52,6 +61,11 @@ Cases generic_cases(const std::string& operation);
 /// Thrown by a case that finds that it does not apply.
 struct Unsupported : Error {
   using Error::Error;
+};
+
+/// Thrown by a case whose config the operation refuses. It ends the whole check.
+struct RefusedConfig : InputError {
+  using InputError::InputError;
 };
 
 template <class... Parts>

@@ -4,6 +4,7 @@
 
 #include <iostream>
 
+#include "check/laws/sample.hpp"
 #include "check/selection.hpp"
 
 namespace weft::conformance {
@@ -22,12 +23,19 @@ Placement requested_placement(const Request& request, const Selection& selection
 
 }  // namespace
 
+void announce(const std::string& attempt) {
+  std::cout << marks::trying << attempt << '\n' << std::flush;
+}
+
 void list_cases(const Request& request) {
   const Selection selection(request);
   Placement placement = requested_placement(request, selection);
   placement.communicator = std::make_shared<SingleProcess>();
   // A device that does not exist is one error here, and not the failure of every case.
   placement = selection.registry.place(selection.operations.front(), placement);
+
+  for (const auto& config : request.configs)
+    read_sample(selection.registry, config, request.overrides, placement);
 
   if (selection.plugin != nullptr) {
     (void)selection.plugin->table();  // Throws if the library cannot be loaded.
@@ -37,8 +45,10 @@ void list_cases(const Request& request) {
   for (std::size_t number = 0; number < selection.cases.size(); ++number) {
     const Case& one = selection.cases[number];
     const bool is_offered = selection.offers(one.operation);
-    if (!one.is_precondition) {
-      std::cout << (is_offered ? concat(marks::offered, number, ' ') : concat(marks::lacking))
+    if (one.kind != CaseKind::precondition) {
+      std::cout << (is_offered
+                        ? concat(marks::offered, number, ' ', static_cast<int>(one.kind), ' ')
+                        : concat(marks::lacking))
                 << one.operation << ": " << one.name << '\n';
     } else if (is_offered) {
       one.run({selection.registry, *selection.backend, placement});
@@ -54,15 +64,20 @@ void run_cases(const Request& request, cli::Console& console) {
   console.join(placement.communicator);
   const bool joins = placement.backend != selection.backend->name();
   for (const std::size_t number : request.case_numbers) {
-    std::string reason;
+    const Subject subject{selection.registry, *selection.backend, placement};
+    std::string verdict;
     try {
-      selection.cases.at(number).run({selection.registry, *selection.backend, placement});
+      selection.cases.at(number).run(subject);
+      verdict = "1 " + join(subject.remarks, "; ");
     } catch (const Unsupported& unsupported) {
-      reason = unsupported.what();
+      verdict = concat("0 ", unsupported.what());
+    } catch (const RefusedConfig& refusal) {
+      std::cout << marks::refused << printable(refusal.what()) << '\n' << std::flush;
+      throw;
     }
     barrier(*placement.communicator);
-    std::cout << marks::ended << (joins ? placement.communicator->ranks() : 0) << ' ' << reason
-              << '\n';
+    std::cout << marks::ended << (joins ? placement.communicator->ranks() : 0) << ' '
+              << printable(verdict) << '\n';
   }
 }
 

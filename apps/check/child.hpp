@@ -12,18 +12,24 @@ namespace weft::conformance {
 namespace marks {
 
 // What list_cases() prints.
-inline constexpr std::string_view heading = "[heading] ";      ///< Then a line for the user.
-inline constexpr std::string_view offered = "[offered] ";      ///< Then NUMBER OPERATION: NAME.
+inline constexpr std::string_view heading = "[heading] ";  ///< Then a line for the user.
+inline constexpr std::string_view offered = "[offered] ";  ///< Then NUMBER KIND OPERATION: NAME.
 inline constexpr std::string_view lacking = "[not offered] ";  ///< Then OPERATION: NAME.
 
 /// run_cases() prints it after each case, since status 0 does not prove that the case ran to its
-/// end. Then comes the number of ranks, or 0 for a backend that joins no processes, and then the
-/// reason why the case is unsupported, if it is.
+/// end. Then comes the number of ranks, or 0 for a backend that joins no processes, then 1 if the
+/// case has passed and 0 if it is unsupported, and then its remarks or the reason.
 inline constexpr std::string_view ended = "[the case ended] ";
+
+inline constexpr std::string_view trying = "[trying] ";    ///< Then the text of announce().
+inline constexpr std::string_view refused = "[refused] ";  ///< Then the text of a RefusedConfig.
 
 }  // namespace marks
 
-/// Checks the preconditions, and lists the cases.
+/// Says what a case tries next, such as "on 3 ranks", for the report of a crash or a hang.
+void announce(const std::string& attempt);
+
+/// Checks the preconditions and the configs, and lists the cases.
 void list_cases(const Request& request);
 
 /// Runs the cases that --case names. Throws at the first that fails.

@@ -12,13 +12,19 @@ namespace weft::conformance {
 namespace {
 
 constexpr const char* usage =
-    R"(Checks operations against what they declare, and against oracles.
+    R"(Checks operations against what they declare, against laws, and against oracles.
 
 Usage: weft check BACKEND|PLUGIN|LIBRARY.so [options]
 
 For a backend, it checks every operation that runs there. For a plugin of operations, it checks
 only those, on the best backend that can run them.
 
+The laws: a result is the same on any number of threads or ranks, on each backend, after a
+resume, on a second run and with strided inputs, and an environment keeps its protocol.
+
+      --config FILE      a small job to try the laws on; may be repeated. An operation that has
+                         none gets its default options and made-up inputs.
+      --set KEY=VALUE    changes a key of the configs
   -b, --backend NAME     the backend to check a plugin of operations on
   -c, --threads N, --device N, -z, --block-size N, --plugin PATH
                          as for any operation

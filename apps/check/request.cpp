@@ -15,6 +15,8 @@ Request::Request(const test::Words& words) : arguments(words) {
                                      {"device"},
                                      {"block-size", 'z'},
                                      {"plugin"},
+                                     {"config"},
+                                     {"set"},
                                      {"only"},
                                      {"time-limit"},
                                      {"launcher"},
@@ -29,12 +31,18 @@ Request::Request(const test::Words& words) : arguments(words) {
   subject = line.positionals[0];
   names_backend = line.has("backend");
   lists_cases = line.has("list");
+  cli::CommandLine assignments;
   for (const auto& [name, value] : line.flags) {
     if (name == "plugin") plugins.emplace_back(value);
+    if (name == "config") configs.emplace_back(value);
+    if (name == "set") assignments.flags.push_back({name, value});
     if (name == "only") only.push_back(value);
     if (name == "launcher") launcher = test::words(value);
     if (name == "case") case_numbers.push_back(std::stoul(value));
   }
+  overrides = cli::overrides_from(assignments);
+  if (configs.empty() && !overrides.empty())
+    throw InputError("--set changes a config, and there is none; add --config FILE");
 
   std::vector<OptionInfo> options = io::host_options();
   options.push_back(

@@ -22,7 +22,8 @@ struct Request {
   std::string subject;
   bool names_backend = false;  ///< Whether -b was given.
   Placement placement;
-  std::vector<std::filesystem::path> plugins;
+  std::vector<std::filesystem::path> plugins, configs;
+  Options overrides;  ///< From --set, for every config.
   test::Words only, launcher;
   double time_limit = 0;  ///< In seconds, for each case.
 

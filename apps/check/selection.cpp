@@ -3,13 +3,16 @@
 #include <exception>
 #include <map>
 
+#include "check/laws/laws.hpp"
+#include "runs/options/settings.hpp"
+
 namespace weft::conformance {
 namespace {
 
 namespace fs = std::filesystem;
 
 /// A library that is named comes first. For liboperations_NAME_FAMILY.so, the same plugin's
-/// libraries for the other families follow from its folder, so that -b can name any backend.
+/// libraries for the other families follow from its folder, so that any backend can run it.
 std::vector<fs::path> search_path_for(const Request& request) {
   std::vector<fs::path> first;
   if (request.names_library()) {
@@ -18,7 +21,7 @@ std::vector<fs::path> search_path_for(const Request& request) {
       const std::string name = path.filename();
       return name.substr(0, name.rfind('_'));
     };
-    if (request.names_backend && without_family(library).starts_with("liboperations_")) {
+    if (without_family(library).starts_with("liboperations_")) {
       std::error_code ignored;
       for (const auto& entry : fs::directory_iterator(absolute(library).parent_path(), ignored)) {
         if (entry.path().extension() == ".so" && without_family(entry) == without_family(library))
@@ -114,7 +117,7 @@ Selection::Selection(const Request& request) : registry(search_path_for(request)
   } else {
     select_backend(named != nullptr ? named->index().name : request.subject);
   }
-  select_cases();
+  select_cases(request, named);
 }
 
 void Selection::select_backend(const std::string& name) {
@@ -144,16 +147,52 @@ void Selection::select_plugin(const Request& request, const PluginLibrary& named
   }
 }
 
-void Selection::select_cases() {
+Cases Selection::laws_of_configs(const Request& request) const {
+  Cases laws;
+  for (const fs::path& path : request.configs) {
+    const io::Config config = io::read_config(path);
+    for (const char* table : {"step", "sweep"}) {
+      if (config.find(table) == nullptr) continue;
+      throw InputError(concat(config.place_of(table), ": the laws take one job, and no '", table,
+                              "'; give each operation a config of its own"));
+    }
+    const std::string operation = io::Settings(config, request.overrides).operation();
+    if (is_internal(operation) || std::ranges::count(operations, operation) == 0) {
+      std::vector<std::string> listed = operations;
+      std::erase_if(listed, is_internal);
+      throw InputError(concat(config.place_of("operation"), ": '", request.subject,
+                              "' has no operation ", excerpt(operation), "; it has ",
+                              join(listed)));
+    }
+    const SampleReader read = [this, path, &request](const Placement& placement) {
+      return read_sample(registry, path, request.overrides, placement);
+    };
+    const bool is_first = std::ranges::count(laws, operation, &Case::operation) == 0;
+    const Cases own = law_cases(registry.provider(operation, *backend)->describe(operation), read,
+                                is_first ? "" : ", with " + path.string());
+    laws.insert(laws.end(), own.begin(), own.end());
+  }
+  return laws;
+}
+
+// The laws come last, since they change how later cases in the same process get memory and threads.
+void Selection::select_cases(const Request& request, const PluginLibrary* named) {
   std::map<std::string, Cases> by_operation;
   for (const std::string& operation : operations) {
     if (!is_internal(operation)) by_operation[operation] = generic_cases(operation);
   }
   for (const Case& one : registered_cases()) {
-    if (plugin == nullptr || one.is_precondition || plugin->has(one.operation))
+    if (plugin == nullptr || one.kind == CaseKind::precondition || plugin->has(one.operation))
       by_operation[one.operation].push_back(one);
   }
-  for (const auto& [operation, own] : by_operation) {
+  const Cases configured = laws_of_configs(request);
+  for (const Case& one : configured) by_operation[one.operation].push_back(one);
+  const PluginLibrary* checked = plugin != nullptr ? plugin : named;
+  for (auto& [operation, own] : by_operation) {
+    if (checked != nullptr && checked->has(operation) && !is_internal(operation) &&
+        std::ranges::count(configured, operation, &Case::operation) == 0) {
+      std::ranges::copy(law_cases(checked->describe(operation), {}, ""), std::back_inserter(own));
+    }
     cases.insert(cases.end(), own.begin(), own.end());
   }
 }

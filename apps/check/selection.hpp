@@ -27,7 +27,8 @@ struct Selection {
  private:
   void select_backend(const std::string& name);
   void select_plugin(const Request& request, const PluginLibrary& named);
-  void select_cases();
+  void select_cases(const Request& request, const PluginLibrary* named);
+  [[nodiscard]] Cases laws_of_configs(const Request& request) const;
 };
 
 }  // namespace weft::conformance

@@ -2,8 +2,8 @@
 #include <cstdlib>
 
 #include "check/support/runner.hpp"
+#include "check/support/thread_ranks.hpp"
 #include "support/emulated_fixture.hpp"
-#include "support/thread_ranks.hpp"
 
 using namespace weft;
 using namespace weft::test;

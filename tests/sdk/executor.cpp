@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "check/support/raster.hpp"
+#include "check/support/thread_ranks.hpp"
 #include "support/checks.hpp"
-#include "support/thread_ranks.hpp"
 
 using namespace weft;
 using namespace weft::test;

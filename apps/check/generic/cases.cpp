@@ -75,7 +75,7 @@ void check_shapes(const Subject& subject, const OperationInfo& operation) {
       expect(trial.run(model, {canary}) == first, shape,
              " bits, its result depends on an earlier run or on memory outside its input");
     }
-    expect(trial.run(model, {.canary = 0x7E, .is_strided = true}) == first, shape,
+    expect(trial.run(model, {.canary = 0x7E, .strides = test::Strides::flipped}) == first, shape,
            " bits, its result depends on its input's strides");
   }
   if (taken == 0) throw Unsupported("it refuses every generated input");

@@ -5,7 +5,9 @@
 #include <map>
 #include <set>
 
-#include "check/generic/guarded_input.hpp"
+#include "check/case.hpp"
+#include "check/support/guarded_input.hpp"
+#include "check/support/raster.hpp"
 
 namespace weft::conformance {
 
@@ -60,13 +62,14 @@ class Trial {
   }
 
   /// Gives every input the same shape, and runs once for each form of the outputs.
-  Results run(const test::Raster& model, Layout layout = {}) {
+  Results run(const test::Raster& model, test::Layout layout = {}) {
     test::Random random(1);
-    std::list<GuardedInput> inputs;
+    std::list<test::GuardedInput> inputs;
     for (const PortInfo& port : input_ports_) {
       const auto raster =
           test::random_picture(random, model.width, model.height, model.channels, model.bits);
-      operation_->port(port.name) = inputs.emplace_back(raster, layout).view();
+      operation_->port(port.name) =
+          inputs.emplace_back(test::Packed(raster).tensor(), layout).view();
     }
     Results results;
     run_for({}, results);

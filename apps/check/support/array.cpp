@@ -5,9 +5,7 @@
 #include <numeric>
 
 namespace weft::test {
-namespace {
 
-/// Each element's offset, in row-major order.
 std::vector<Index> offsets_in(const Tensor& tensor) {
   std::vector<Index> offsets(tensor ? 1 : 0);
   for (int axis = 0; axis < tensor.ndim(); ++axis) {
@@ -20,8 +18,6 @@ std::vector<Index> offsets_in(const Tensor& tensor) {
   }
   return offsets;
 }
-
-}  // namespace
 
 Array::Array(Shape extents)
     : shape(std::move(extents)),

@@ -29,6 +29,9 @@ struct Array {
 
 using Arrays = std::map<std::string, Array>;
 
+/// Each element's offset, in row-major order.
+std::vector<Index> offsets_in(const Tensor& tensor);
+
 /// Whole numbers from 0 to 255, so that every type holds them.
 Array random_array(Random& random, const Shape& shape);
 

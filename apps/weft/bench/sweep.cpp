@@ -6,7 +6,7 @@
 #include <iostream>
 
 #include "bench/sweep_results.hpp"
-#include "bench/synthetic_input.hpp"
+#include "common/synthetic_input.hpp"
 #include "runs/agreement.hpp"
 #include "runs/jobs/job.hpp"
 #include "runs/jobs/ports.hpp"

@@ -5,7 +5,7 @@
 #include <iomanip>
 #include <map>
 
-#include "bench/synthetic_input.hpp"
+#include "common/synthetic_input.hpp"
 #include "files/files.hpp"
 #include "formats/csv/csv.hpp"
 #include "formats/svg/chart.hpp"

@@ -38,7 +38,7 @@ const Registration executor_cases({
          [](const Subject& subject) {
            (void)subject.registry.create("_primitives", {}, subject.placement);
          },
-     .is_precondition = true},
+     .kind = CaseKind::precondition},
     {"_primitives", "sum, scan and sort at the edges of warps and blocks",
      [](const Subject& subject) {
        for (const Index columns : {1, 31, 32, 33, 63, 64, 65, 1023, 1024, 1025}) {

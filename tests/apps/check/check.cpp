@@ -15,7 +15,7 @@ TEST_SUITE_BEGIN("check");
 TEST_CASE_FIXTURE(CommandFixture,
                   "a sound plugin passes, and what it does not offer is counted apart") {
   const std::string out = succeed("check", {paths::test_plugins + "/libbackend_kit.so"});
-  CHECK(out == Containing{"\n12 passed, 0 failed, "});
+  CHECK(out == Containing{"\n30 passed, 0 failed, "});
   CHECK(out == Containing{"unsupported  poisson: "});
 }
 
@@ -104,7 +104,8 @@ TEST_CASE_FIXTURE(CommandFixture, "nothing to check is a failure") {
 TEST_CASE_FIXTURE(CommandFixture, "a case that only exits with 0 has not passed") {
   const Outcome outcome = call("check serial --launcher true");
   CHECK(outcome.status == 1);
-  CHECK(outcome.out == Containing{"before the case had ended\n0 passed"});
+  CHECK(outcome.out == Containing{"before the case had ended\n"});
+  CHECK(outcome.out == Containing{"\n0 passed"});
   // A case whose operation's name is misspelt would never run.
   CHECK(outcome.out.find("not offered") == std::string::npos);
 }

@@ -5,9 +5,9 @@
 #include <atomic>
 #include <emulator/cuda_runtime.hpp>
 
+#include "check/support/thread_ranks.hpp"
 #include "support/command_fixture.hpp"
 #include "support/gpu_budget.hpp"
-#include "support/thread_ranks.hpp"
 
 using namespace weft;
 using namespace weft::test;

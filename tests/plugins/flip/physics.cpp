@@ -6,9 +6,9 @@
 #include <atomic>
 #include <cmath>
 
+#include "check/support/thread_ranks.hpp"
 #include "oracles/liquid.hpp"
 #include "support/checks.hpp"
-#include "support/thread_ranks.hpp"
 
 using namespace weft;
 using namespace weft::test;

@@ -1,9 +1,9 @@
 // The same bits, whatever runs the job. Pictures are float64, so that nothing hides in rounding.
 #include <weft/options.hpp>
 
+#include "check/support/thread_ranks.hpp"
 #include "poisson/checks/masks.hpp"
 #include "support/checks.hpp"
-#include "support/thread_ranks.hpp"
 
 using namespace weft;
 using namespace weft::test;

@@ -1,9 +1,9 @@
 // PPO on the emulator: what it asks of a GPU, its fused kernels, and NVIDIA's libraries.
 #include <weft/registry.hpp>
 
+#include "check/support/thread_ranks.hpp"
 #include "emulator/cuda_runtime.hpp"
 #include "support/emulated_fixture.hpp"
-#include "support/thread_ranks.hpp"
 
 using namespace weft;
 using namespace weft::test;

@@ -9,8 +9,8 @@
 #include <cmath>
 
 #include "check/support/runner.hpp"
+#include "check/support/thread_ranks.hpp"
 #include "support/memory_checks.hpp"
-#include "support/thread_ranks.hpp"
 
 using namespace weft;
 using namespace weft::test;

@@ -10,9 +10,9 @@
 #include <sstream>
 
 #include "check/support/process.hpp"
+#include "check/support/thread_ranks.hpp"
 #include "support/checks.hpp"
 #include "support/paths.hpp"
-#include "support/thread_ranks.hpp"
 #include "wavelets/checks/trial.hpp"
 
 using namespace weft;

@@ -1,8 +1,8 @@
 // What a report says about the work on a GPU.
+#include "check/support/thread_ranks.hpp"
 #include "runs/reports/report.hpp"
 #include "runs/reports/report_table.hpp"
 #include "support/emulated_fixture.hpp"
-#include "support/thread_ranks.hpp"
 
 using namespace weft;
 using namespace weft::test;

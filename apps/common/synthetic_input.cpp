@@ -1,4 +1,4 @@
-#include "bench/synthetic_input.hpp"
+#include "common/synthetic_input.hpp"
 
 #include <charconv>
 #include <random>

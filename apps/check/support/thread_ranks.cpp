@@ -1,12 +1,13 @@
-#include "support/thread_ranks.hpp"
+#include "check/support/thread_ranks.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <condition_variable>
-#include <future>
+#include <exception>
 #include <map>
 #include <mutex>
 #include <queue>
+#include <set>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -15,27 +16,53 @@ namespace {
 
 class PostOffice {
  public:
+  explicit PostOffice(int ranks) : running_(ranks) {}
+
   void send(int from, int to, std::span<const std::byte> bytes) {
     const std::scoped_lock lock(mutex_);
     boxes_[{from, to}].emplace(bytes.begin(), bytes.end());
-    arrived_.notify_all();
+    changed_.notify_all();
   }
 
   void receive(int from, int to, std::span<std::byte> bytes) {
     std::unique_lock lock(mutex_);
     auto& box = boxes_[{from, to}];
-    if (!arrived_.wait_for(lock, std::chrono::seconds(60), [&] { return !box.empty(); })) {
-      throw Error("a message never came");
+    awaited_.insert(&box);
+    changed_.wait(lock, [&] { return !box.empty() || is_deadlocked(); });
+    awaited_.erase(&box);
+    if (box.empty())
+      throw Error(concat("rank ", to, " waits for a message that rank ", from, " never sends"));
+    if (box.front().size() != bytes.size()) {
+      throw Error(concat("rank ", to, " expects ", bytes.size(), " bytes from rank ", from,
+                         ", which sends ", box.front().size(), "; their calls do not match"));
     }
-    if (box.front().size() != bytes.size()) throw Error("a message has the wrong size");
     std::ranges::copy(box.front(), bytes.begin());
     box.pop();
   }
 
+  /// A rank calls it when it has ended, with what it has thrown.
+  void leave(const std::exception_ptr& failure) {
+    const std::scoped_lock lock(mutex_);
+    if (!first_failure_) first_failure_ = failure;
+    --running_;
+    changed_.notify_all();
+  }
+
+  [[nodiscard]] const std::exception_ptr& first_failure() const { return first_failure_; }
+
  private:
+  using Box = std::queue<std::vector<std::byte>>;
+
+  [[nodiscard]] bool is_deadlocked() const {
+    return std::ssize(awaited_) == running_ && std::ranges::all_of(awaited_, &Box::empty);
+  }
+
   std::mutex mutex_;
-  std::condition_variable arrived_;
-  std::map<std::pair<int, int>, std::queue<std::vector<std::byte>>> boxes_;
+  std::condition_variable changed_;
+  std::map<std::pair<int, int>, Box> boxes_;
+  std::set<const Box*> awaited_;
+  int running_;
+  std::exception_ptr first_failure_;
 };
 
 class ThreadRank final : public Communicator {
@@ -58,6 +85,10 @@ class ThreadRank final : public Communicator {
   void exchange(std::span<const std::byte> send, int to, std::span<std::byte> receive,
                 int from) override {
     if (!started_.empty()) throw Error("a call came while an exchange was under way");
+    for (const int other : {to, from}) {
+      if (other < nobody || other >= ranks_)
+        throw Error(concat("rank ", rank_, " names rank ", other, ", which does not exist"));
+    }
     if (to != nobody) post_.send(rank_, to, send);
     if (from != nobody) post_.receive(from, rank_, receive);
   }
@@ -93,14 +124,20 @@ class ThreadRank final : public Communicator {
 }  // namespace
 
 void on_ranks(int ranks, const std::function<void(std::shared_ptr<Communicator>)>& body) {
-  PostOffice post;
-  std::vector<std::future<void>> threads;
+  PostOffice post(ranks);
+  const auto run = [&](int rank) {
+    try {
+      body(std::make_shared<ThreadRank>(post, rank, ranks));
+      post.leave(nullptr);
+    } catch (...) {
+      post.leave(std::current_exception());
+    }
+  };
+  std::vector<std::thread> threads;
   threads.reserve(ranks);
-  for (int rank = 0; rank < ranks; ++rank) {
-    threads.push_back(
-        std::async(std::launch::async, body, std::make_shared<ThreadRank>(post, rank, ranks)));
-  }
-  for (std::future<void>& thread : threads) thread.get();
+  for (int rank = 0; rank < ranks; ++rank) threads.emplace_back(run, rank);
+  for (std::thread& thread : threads) thread.join();
+  if (post.first_failure()) std::rethrow_exception(post.first_failure());
 }
 
 }  // namespace weft::test

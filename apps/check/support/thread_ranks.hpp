@@ -8,7 +8,7 @@
 
 namespace weft::test {
 
-/// Runs `body` on so many ranks at once, and rethrows what the first of them threw. A rank that
+/// Runs `body` on so many ranks at once, and rethrows what was thrown first. A rank that
 /// waits for a message that never comes gets an error, not a hang.
 void on_ranks(int ranks, const std::function<void(std::shared_ptr<Communicator>)>& body);
 

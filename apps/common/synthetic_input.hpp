@@ -1,4 +1,4 @@
-// Synthetic inputs for a benchmark, such as "noise:512x512x3:uint8".
+// Synthetic inputs for a benchmark or a check, such as "noise:512x512x3:uint8".
 #pragma once
 
 #include <optional>

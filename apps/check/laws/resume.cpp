@@ -1,0 +1,158 @@
+// The law that a run which is stopped and resumed gives what an unbroken run gives.
+#include "check/laws/laws.hpp"
+
+namespace weft::conformance {
+namespace {
+
+/// A point at which a host may save a checkpoint.
+struct Stop {
+  Index at;     // As in Conditions.
+  Index steps;  // That an unbroken run takes to reach it.
+  bool is_end;
+};
+
+/// The first two, one in the middle, and the last two. A host also saves a bake that has ended.
+std::vector<Stop> stops_in(const Recording& unbroken, bool bakes) {
+  std::vector<Stop> all;
+  for (Index steps = 1; !bakes && steps < unbroken.steps(); ++steps)
+    all.push_back({steps, steps, false});
+  for (const Snapshot& snapshot : unbroken.snapshots) {
+    const bool is_end = snapshot.steps == unbroken.steps();
+    if (snapshot.frame && (!is_end || unbroken.is_done))
+      all.push_back({*snapshot.frame, snapshot.steps, is_end});
+  }
+  std::vector<Stop> chosen;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (i < 2 || i == all.size() / 2 || i + 2 >= all.size()) chosen.push_back(all[i]);
+  }
+  return chosen;
+}
+
+/// The snapshots that follow a stop. A resumed bake may give the frame of its checkpoint again.
+std::span<const Snapshot> snapshots_after(const Recording& recording, const Stop& stop) {
+  std::span<const Snapshot> rest = recording.snapshots;
+  while (!rest.empty() && rest[0].frame && rest[0].frame <= stop.at) rest = rest.subspan(1);
+  // A bake that has ended only has to say so.
+  return stop.is_end && rest.size() == 1 && !rest[0].frame ? rest.first(0) : rest;
+}
+
+class Resumption {
+ public:
+  Resumption(const Examination& exam, const Baseline& baseline)
+      : exam_(exam), baseline_(baseline), unbroken_(baseline.recording) {}
+
+  /// Each run resumes from a checkpoint of the run before it, and goes on to the end.
+  void check_chain(const std::vector<Stop>& stops) const {
+    Recording last = save(stops[0], exam_.plain, "when it is asked for a checkpoint");
+    for (std::size_t i = 0; i < stops.size() && last.checkpoint; ++i) {
+      const formats::OwnedData checkpoint = *last.checkpoint;
+      Conditions conditions = exam_.plain;
+      if (i + 1 < stops.size()) conditions.saves_at = stops[i + 1].at;
+      last = resume(checkpoint, stops[i], conditions, "");
+      if (!stops[i].is_end && (i + 1 == stops.size() || stops[i + 1].is_end))
+        check_state_is_used(checkpoint, stops[i], last);
+    }
+  }
+
+  /// Saves on three ranks, and resumes on three and on fewer.
+  void check_on_ranks(const Stop& stop) const {
+    const Allowance allowance = exam_.allowance_for(WEFT_LAW_RANKS);
+    if (!allowance.exemption.empty()) return;
+    Conditions conditions = exam_.plain;
+    conditions.thread_ranks = 3;
+    try {
+      exam_.expect_same(baseline_, conditions, "on 3 ranks", allowance.tolerance);
+    } catch (const Error&) {
+      return;  // That is for the law of the ranks to report.
+    }
+    const Recording saved =
+        save(stop, conditions, "when it is asked for a checkpoint on 3 ranks", allowance.tolerance);
+    for (; saved.checkpoint && conditions.thread_ranks > 0; --conditions.thread_ranks) {
+      (void)resume(*saved.checkpoint, stop, conditions,
+                   concat(", from 3 ranks to ", conditions.thread_ranks), allowance.tolerance);
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string resumed_after(const Stop& stop) const {
+    return concat("resumed after ", exam_.info.bakes() ? "frame " : "step ", stop.at,
+                  stop.is_end ? ", which is the last" : "");
+  }
+
+  [[nodiscard]] Recording save(const Stop& stop, Conditions conditions, const std::string& how,
+                               double tolerance = 0) const {
+    conditions.saves_at = stop.at;
+    Recording saved = exam_.run(baseline_, conditions, how);
+    exam_.compare(baseline_, unbroken_.snapshots, saved.snapshots, how, tolerance);
+    return saved;
+  }
+
+  [[nodiscard]] Recording resume(const Data& checkpoint, const Stop& stop, Conditions conditions,
+                                 const std::string& where, double tolerance = 0) const {
+    const std::string how = resumed_after(stop) + where;
+    conditions.resume_from = &checkpoint;
+    conditions.resumes_at = stop.at;
+    Recording resumed = exam_.run(baseline_, conditions, how);
+    const Index first_frame = resumed.snapshots[0].frame.value_or(stop.at);
+    expect(first_frame >= stop.at, baseline_.sample.label, how, ": it starts over at frame ",
+           first_frame);
+    exam_.compare(baseline_, snapshots_after(unbroken_, stop), snapshots_after(resumed, stop), how,
+                  tolerance);
+    // A resumed run may take one step to restore its state.
+    expect(stop.steps < 2 || resumed.steps() < unbroken_.steps(), baseline_.sample.label, how,
+           ": it starts over, and takes ", resumed.steps(), " steps where ",
+           unbroken_.steps() - stop.steps, " are left");
+    return resumed;
+  }
+
+  /// An operation that computes its state again, and does not read it, overlooks a change to it.
+  void check_state_is_used(const Data& checkpoint, const Stop& stop,
+                           const Recording& honest) const {
+    const formats::OwnedData changed = copy_of(checkpoint);
+    for (const Tensor& array : changed.tensors()) {
+      if (!array.holds<float>() && !array.holds<double>()) continue;
+      visit_pixel_type(array, [&]<class T>(T) {
+        for (T& value : std::span(array.data<T>(), array.size()))
+          value = static_cast<T>(0.75 * value);
+      });
+    }
+    if (difference(checkpoint, changed, "checkpoint", 0).empty()) return;
+    Conditions conditions = exam_.plain;
+    conditions.resume_from = &changed;
+    conditions.resumes_at = stop.at;
+    conditions.most_steps = honest.steps() + 1;
+    const std::string how = resumed_after(stop) + ", with other numbers in the checkpoint";
+    Recording resumed;
+    try {
+      resumed = exam_.run(baseline_, conditions, how);
+    } catch (const Error&) {
+      return;  // It has noticed the change.
+    }
+    const Tolerance none{.varying_metrics = exam_.tolerance_for(baseline_, 0).varying_metrics};
+    expect(resumed.steps() != honest.steps() ||
+               !difference(honest.snapshots, resumed.snapshots, none).empty(),
+           baseline_.sample.label, how, ": nothing changes, so it ignores its state");
+  }
+
+  const Examination& exam_;
+  const Baseline& baseline_;
+  const Recording& unbroken_;
+};
+
+}  // namespace
+
+void check_resume(const Examination& exam) {
+  if (checkpoint_port(exam.info, true).empty()) throw Unsupported("it has no checkpoint");
+  expect(!checkpoint_port(exam.info, false).empty(), "it has no input for its checkpoint");
+  for (const Baseline& baseline : exam.baselines) {
+    const std::vector<Stop> stops = stops_in(baseline.recording, exam.info.bakes());
+    if (stops.empty()) continue;
+    const Resumption resumption(exam, baseline);
+    resumption.check_chain(stops);
+    resumption.check_on_ranks(stops[(stops.size() - 1) / 2]);
+  }
+  if (stops_in(exam.baselines[0].recording, exam.info.bakes()).size() < 2)
+    throw Unsupported("the job is too short to tell a resume from a new start; make it longer");
+}
+
+}  // namespace weft::conformance
