@@ -13,7 +13,7 @@ project(Stranger LANGUAGES C CXX)
 include(FetchContent)
 FetchContent_Declare(Weft GIT_REPOSITORY file://$repository GIT_TAG $(git -C "$repository" rev-parse HEAD) OVERRIDE_FIND_PACKAGE)
 FetchContent_MakeAvailable(Weft)
-foreach(example operation backend environment plain_c host every_backend files)
+foreach(example operation backend environment plain_c host every_backend heat files)
   add_subdirectory(\${weft_SOURCE_DIR}/sdk/examples/\${example} \${example})
 endforeach()
 EOF
