@@ -15,8 +15,8 @@ set_target_properties(weft_sdk PROPERTIES EXPORT_NAME sdk
   POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 # With no fused multiply-add, every instruction set rounds alike. With no traps, a select between
 # two floating-point results can be vectorised, and with no errno, a square root.
-target_compile_options(weft_sdk PUBLIC
-  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math;-fno-math-errno>")
+set(arithmetic_flags -ffp-contract=off -fno-trapping-math -fno-math-errno)
+target_compile_options(weft_sdk PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:${arithmetic_flags}>")
 weft_strict(weft_sdk)
 weft_hot(weft_sdk)
 
@@ -25,3 +25,6 @@ install(DIRECTORY include/ DESTINATION include)
 install(DIRECTORY executors numerics DESTINATION include/weft-sdk PATTERN *.cpp EXCLUDE)
 install(DIRECTORY cmake/ DESTINATION lib/cmake/Weft)
 install(DIRECTORY examples DESTINATION share/weft)
+list(JOIN arithmetic_flags " " arithmetic_flags)
+configure_file(weft-sdk.pc.in weft-sdk.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/weft-sdk.pc DESTINATION lib/pkgconfig)

@@ -25,6 +25,16 @@ std::set<fs::path> libraries_at(const fs::path& path) {
   return libraries;
 }
 
+/// Empty if the user has no home. As the XDG specification says, a relative path counts as unset.
+fs::path user_plugin_folder() {
+  for (const auto& [variable, below] :
+       {std::pair{"XDG_DATA_HOME", "weft/plugins"}, {"HOME", ".local/share/weft/plugins"}}) {
+    const char* folder = std::getenv(variable);
+    if (folder != nullptr && folder[0] == '/') return fs::path(folder) / below;
+  }
+  return {};
+}
+
 }  // namespace
 
 std::vector<fs::path> plugin_search_path(std::vector<fs::path> first) {
@@ -37,6 +47,8 @@ std::vector<fs::path> plugin_search_path(std::vector<fs::path> first) {
     // To a shell an empty entry means the working directory. Here it means nothing.
     if (!entry.empty()) search_path.emplace_back(entry);
   }
+  if (std::error_code ignored; fs::is_directory(user_plugin_folder(), ignored))
+    search_path.push_back(user_plugin_folder());
   // A program that links the library may live anywhere, so the library's folder is the fallback.
   const fs::path beside_program =
       host ? fs::path() : program_path().parent_path().parent_path() / "lib/weft";

@@ -50,6 +50,29 @@ function(weft_add_plugin name)
   target_link_libraries(backend_${name} PRIVATE Weft::tools)
 endfunction()
 
+# weft_install_plugin(TARGET)
+#
+# Makes `cmake --install` put the library and its index where Weft finds them. The functions above
+# call it. With a prefix, the folder is PREFIX/lib/weft. Without one, it is that of Weft's own plugins,
+# or the user's if that cannot be written or if WEFT_INSTALL_FOR_USER is on.
+function(weft_install_plugin target)
+  option(WEFT_INSTALL_FOR_USER "Install plugins in the user's folder, and not beside Weft's own" OFF)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  get_target_property(is_installed Weft::abi IMPORTED)
+  if(is_installed)
+    get_filename_component(weft_prefix ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../.. ABSOLUTE)
+    set(choose "weft_plugin_folder(CMAKE_INSTALL_PREFIX [[${weft_prefix}]] [[${WEFT_INSTALL_FOR_USER}]])")
+  else() # The project builds Weft too, and installs both under one prefix.
+    set(choose "string(APPEND CMAKE_INSTALL_PREFIX /lib/weft)")
+  endif()
+  # The folder is known only when the user installs, so it stands in for the prefix of these two rules.
+  install(SCRIPT ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/WeftPluginFolder.cmake
+    CODE "set(weft_given_prefix \"\${CMAKE_INSTALL_PREFIX}\")" CODE "${choose}")
+  install(TARGETS ${target} LIBRARY DESTINATION .)
+  install(FILES $<TARGET_FILE_DIR:${target}>/lib$<TARGET_FILE_BASE_NAME:${target}>.index DESTINATION . OPTIONAL)
+  install(CODE "set(CMAKE_INSTALL_PREFIX \"\${weft_given_prefix}\")")
+endfunction()
+
 # weft_families(VARIABLE) lists the families that weft_add_operations() builds for. To add a family,
 # append its name to the global property WEFT_EXTRA_FAMILIES, and define the function
 # weft_add_FAMILY_module(TARGET SOURCE...).
@@ -87,6 +110,9 @@ function(_weft_add_library target)
   target_link_options(${target} PRIVATE
     LINKER:--undefined=weft_plugin_entry LINKER:-z,nodelete LINKER:--build-id
     "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin.map")
+  if(NOT PROJECT_NAME STREQUAL "Weft") # Weft's own build chooses which of its plugins to install.
+    weft_install_plugin(${target})
+  endif()
 endfunction()
 
 function(_weft_compile_as_plugin target)

@@ -19,6 +19,7 @@ function(set_weft_test_properties name label)
     LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/foreign_leaks.txt)
   # Each MPI rank would search for devices, which takes seconds under the sanitizers.
   list(APPEND environment HWLOC_COMPONENTS=-pci,-linuxio,-gl,-opencl)
+  list(APPEND environment XDG_DATA_HOME=/dev/null) # Hides the plugins that the user has installed.
   set_tests_properties("${name}" PROPERTIES LABELS ${label} TIMEOUT 900 ENVIRONMENT "${environment}"
     SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
 

@@ -62,7 +62,8 @@ void set_embedding(Embedding embedding);
 
 std::optional<Embedding> embedding();
 
-/// `first`, then WEFT_PLUGIN_PATH, then the installed plugins. Never the working directory.
+/// `first`, then WEFT_PLUGIN_PATH, then $XDG_DATA_HOME/weft/plugins, then Weft's own plugins. Never
+/// the working directory.
 std::vector<std::filesystem::path> plugin_search_path(
     std::vector<std::filesystem::path> first = {});
 
