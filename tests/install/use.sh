@@ -9,6 +9,8 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 ln -s "$1" weft
+export XDG_DATA_HOME=$scratch/data
+python3 "$here/links.py" "$1"
 if find weft/ | grep -i emulat; then exit 1; fi
 "$here/four_tools.sh" weft/bin/weft weft/share/weft/configs
 
@@ -28,7 +30,9 @@ build() {
 build backend -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1 &
 slowest=$!
 for example in operation environment plain_c host files walk; do build $example; done
-build every_backend ${emulator:+"-DCMAKE_PROJECT_INCLUDE=$emulator/emulator/family.cmake"}
+for example in every_backend heat; do
+  build $example ${emulator:+"-DCMAKE_PROJECT_INCLUDE=$emulator/emulator/family.cmake"}
+done
 wait $slowest
 weft/bin/weft check walk/build/libbackend_mine.so | tail -n 1
 
@@ -75,3 +79,8 @@ done
 files/build/blend "$images"/{cat,coffee}.jpg library.ppm "$images/eye-mask.png" 120,72 236,103
 $weft run weft/share/weft/configs/poisson.toml -o command.ppm
 cmp library.ppm command.ppm
+
+unset WEFT_PLUGIN_PATH
+"$here/heat.sh" "$scratch/weft/bin/weft" heat ${emulator:+"$emulator/emulated"}
+"$here/plugin_folders.sh" "$1" heat
+"$here/pkg_config.sh" "$1"
