@@ -119,24 +119,26 @@ class Heat final : public Simulator {
 
   Heat(Arguments& args, Context& context, Ex& ex) : args_(args), context_(context), ex_(ex) {}
 
-  void start() override { plate_ = std::make_unique<Plate<Ex>>(args_, context_, ex_); }
+  void start() override {
+    plate_ = std::make_unique<Plate<Ex>>(args_, context_, ex_);
+    frame_ = args_.resume_from ? plate_->steps / steps_per_frame : -1;
+  }
   Progress step() override {
-    if (frame() >= args_.frames) return {.done = true, .fraction = 1, .metrics = plate_->metrics()};
-    plate_->advance(steps_per_frame);
-    const double fraction = static_cast<double>(frame()) / args_.frames;
-    return {frame() == args_.frames, fraction, plate_->metrics(), frame()};
+    if (frame_ >= args_.frames) return {.done = true, .fraction = 1, .metrics = plate_->metrics()};
+    if (++frame_ > 0) plate_->advance(steps_per_frame);  // Frame 0 is the initial state.
+    const double fraction = static_cast<double>(frame_) / args_.frames;
+    return {frame_ == args_.frames, fraction, plate_->metrics(), frame_};
   }
   [[nodiscard]] double time() const override { return static_cast<double>(plate_->steps) * dt; }
   void publish() override { plate_->publish(args_, context_); }
 
  private:
   static constexpr int steps_per_frame = 25;
-  [[nodiscard]] Index frame() const { return plate_->steps / steps_per_frame; }
-
   Arguments& args_;
   Context& context_;
   Ex& ex_;
   std::unique_ptr<Plate<Ex>> plate_;
+  Index frame_ = -1;  // The last that was reached.
 };
 
 void weft::define_plugin(Plugin& plugin) {
