@@ -2,8 +2,9 @@
 //
 // Options have the names of the command's long flags, such as "output", "backend", "resume" and
 // "plugin". Both functions throw InputError for bad options or input, Error if the run fails, and
-// Stopped if the host stops it. They return one report for each step and each file of a batch. A
-// file of a batch that fails throws nothing: its report has the error, and the other files go on.
+// Stopped if the host stops it. They return one report for each step, file of a batch and
+// combination of a sweep. A file or a combination that fails throws nothing: its report has the
+// error, and the others go on.
 #pragma once
 
 #include <weft/io/callbacks.hpp>
