@@ -98,12 +98,12 @@ void Console::begin_run(const io::RunControls& controls) {
   if (const auto limit = controls.time_limit) set_alarm(std::max(*limit - 3, 0.98 * *limit));
 }
 
-void Console::on_sudden_exit(std::function<void(io::Status)> write) {
+void Console::on_sudden_exit(const std::function<void(io::Status)>& write) {
   if (!write) {
     before_sudden_exit({});
     return;
   }
-  before_sudden_exit([write = std::move(write)] {
+  before_sudden_exit([write] {
     write(caught_signal() == SIGALRM ? io::Status::out_of_time : io::Status::interrupted);
   });
 }

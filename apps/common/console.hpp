@@ -24,7 +24,7 @@ class Console final : public io::Session {
   /// Off a terminal, the progress goes to stderr as lines from now on.
   void begin_run(const io::RunControls& controls) override;
   [[nodiscard]] bool keeps_reports() const override { return false; }
-  void on_sudden_exit(std::function<void(io::Status)> write) override;
+  void on_sudden_exit(const std::function<void(io::Status)>& write) override;
   [[nodiscard]] Index save_requests() override;
 
   /// Erases the bar, and shows the messages that are held. Call it before writing to stdout.

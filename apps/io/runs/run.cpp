@@ -41,8 +41,8 @@ void report_early_failure(const Request& request, const Error& failure, Session&
   if (!controls.reports_to_stdout) controls.report_file = settings.path("report");
   if (!settings.is_given("dry-run"))
     Results(controls, [] { return Options(); }, request.operation, session).fail(failure);
-} catch (
-    const InputError&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to show.
+} catch (const InputError&) {
+  return;  // The first failure is the one to show.
 }
 
 std::vector<Report> run_checked(const Registry& registry, const Request& request, const Task& task,

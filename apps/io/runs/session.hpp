@@ -86,7 +86,7 @@ class Session {
   [[nodiscard]] virtual bool keeps_reports() const { return true; }
   /// `write` saves the report of the run so far. A host calls it if it must end the process at
   /// once.
-  virtual void on_sudden_exit(std::function<void(Status)> /*write*/) {}
+  virtual void on_sudden_exit(const std::function<void(Status)>& /*write*/) {}
 
   /// Passes each message on once.
   void log(LogLevel level, const std::string& message);

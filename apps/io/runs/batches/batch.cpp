@@ -73,8 +73,8 @@ std::pair<std::filesystem::path, std::filesystem::path> split_at_placeholders(
 }
 
 Batch::Batch(std::vector<Step> steps) : steps_(std::move(steps)) {
-  for (std::size_t i = 0; i < steps_.size(); ++i) {
-    for (const bool is_output : {true, false}) {
+  for (const bool is_output : {true, false}) {
+    for (std::size_t i = 0; i < steps_.size(); ++i) {
       // Other inputs may have placeholders too, such as a mask for each file.
       for (const std::string& key : is_output ? steps_[i].written_keys() : steps_[i].read_keys()) {
         const std::string& text = text_of_setting(steps_[i], key);
@@ -84,7 +84,6 @@ Batch::Batch(std::vector<Step> steps) : steps_(std::move(steps)) {
       }
     }
   }
-  std::ranges::stable_partition(templates_, &Template::is_output);
 }
 
 std::optional<Batch::Slot> Batch::find_pattern() {
@@ -246,9 +245,9 @@ void Batch::require_distinct_outputs() const {
   }
   if (!output_folder()) return;
   const std::string& output = templates_[0].path;
-  std::vector<std::pair<std::size_t, Index>> hashes;
+  std::vector<std::pair<std::size_t, Index>> hashes(size());
   for (Index i = 0; i < size(); ++i)
-    hashes.emplace_back(std::hash<std::string>()(filled(output, files_[i])), i);
+    hashes[i] = {std::hash<std::string>()(filled(output, files_[i])), i};
   std::ranges::sort(hashes);
   for (std::size_t i = 1; i < hashes.size(); ++i) {
     if (hashes[i - 1].first != hashes[i].first) continue;

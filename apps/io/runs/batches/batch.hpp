@@ -63,8 +63,8 @@ class Batch {
   void require_distinct_outputs() const;
 
   std::vector<Step> steps_;
-  std::vector<Template> templates_;
-  Slot slot_;  // The input that each file is.
+  std::vector<Template> templates_;  // The outputs come first.
+  Slot slot_;                        // The input that each file is.
   std::optional<std::filesystem::path> root_;
   bool is_from_pattern_ = false;
   std::vector<BatchFile> files_;

@@ -37,8 +37,8 @@ void PatternNote::write(const std::filesystem::path& folder) const try {
                                              {"input", input},
                                              {"root", path_seen_from(folder, root).string()}}) +
                    '\n');
-} catch (
-    const std::system_error&) {  // NOLINT(bugprone-empty-catch): the outputs' records warn of it.
+} catch (const std::system_error&) {
+  return;  // The outputs' records warn of it.
 }
 
 }  // namespace weft::io

@@ -163,15 +163,14 @@ void Settings::check(const std::vector<OptionInfo>& declared, const Options& giv
 std::string Settings::describe(const OptionError& failure) const {
   const std::string& key = failure.key();
   const std::string name = head_of(key);
-  const auto about_part = [&](const std::string& given) {
-    return bracketed(given) == bracketed(key)
-               ? ' ' + failure.cause()
-               : concat(": ", excerpt(key, 80), ' ', failure.cause());
+  const auto about_part = [&](const std::string& part) {
+    return bracketed(part) == bracketed(key) ? ' ' + failure.cause()
+                                             : concat(": ", excerpt(key, 80), ' ', failure.cause());
   };
-  if (const std::string* given = key_for_part(overrides_, bracketed(key)))
-    return concat("--set ", abridge(*given, 80), about_part(*given));
-  if (const std::string* given =
-          config_ ? key_for_part(config_->values(), bracketed(key)) : nullptr)
+  if (const std::string* flag = key_for_part(overrides_, bracketed(key)))
+    return concat("--set ", abridge(*flag, 80), about_part(*flag));
+  const std::string* given = config_ ? key_for_part(config_->values(), bracketed(key)) : nullptr;
+  if (config_ && given != nullptr)
     return concat(config_->place_of(*given), ": the key ", excerpt(*given, 80), about_part(*given));
   if (has(inherited_.values, name) && !is_given(name)) {
     return concat(inherited_.source, ": the option ", excerpt(key, 80), ' ', failure.cause(),

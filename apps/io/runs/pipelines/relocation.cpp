@@ -44,7 +44,7 @@ std::optional<std::filesystem::path> named_folder(Task& task) {
   Step& first = task.steps[0];
   if (!first.name.empty()) return task.whole.path("output");
   const std::string key = folder_key(first.operation);
-  const auto path = first.settings.path(key);
+  auto path = first.settings.path(key);
   if (!path || first.operation->bakes()) return std::nullopt;
   if (forms_of(*first.operation, key).empty()) return path;
   if (looks_like_file(*path)) return std::nullopt;
@@ -54,14 +54,13 @@ std::optional<std::filesystem::path> named_folder(Task& task) {
 
 /// The folder of the last output, which is that output itself if the step writes a folder.
 std::filesystem::path folder_of_last_output(const std::vector<Step>& steps) {
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    const std::vector<std::string> keys = step->written_keys();
-    if (keys.empty()) continue;
-    const std::filesystem::path path = step->path(keys[0]);
-    const bool is_folder = step->operation->bakes() && !has_placeholders(path);
-    return is_folder ? path : split_at_placeholders(path).first;
-  }
-  throw InputError("a sweep needs a folder for its results; give one with -o");
+  const auto last = std::find_if(steps.rbegin(), steps.rend(),
+                                 [](const Step& step) { return !step.written_keys().empty(); });
+  if (last == steps.rend())
+    throw InputError("a sweep needs a folder for its results; give one with -o");
+  const std::filesystem::path path = last->path(last->written_keys()[0]);
+  const bool is_folder = last->operation->bakes() && !has_placeholders(path);
+  return is_folder ? path : split_at_placeholders(path).first;
 }
 
 /// Where an output goes within the run's folder. One that lies below `home` keeps its place there.

@@ -25,7 +25,8 @@ Fingerprint fingerprint_in(std::string_view line) {
   Fingerprint file{{.size = -1}};
   for (Index* number : {&file.stamp.size, &file.stamp.modified, &file.stamp.changed}) {
     const std::size_t end = std::min(line.find(' '), line.size());
-    std::from_chars(line.data(), line.data() + end, *number);
+    const char* first = std::to_address(line.begin());
+    std::from_chars(first, first + end, *number);
     line.remove_prefix(std::min(end + 1, line.size()));
   }
   file.sha256 = line;

@@ -29,8 +29,8 @@ std::vector<Metric> headline_metrics(const std::vector<Metric>& metrics) {
 
 /// What a dry run has found, as the end of a summary.
 std::string planned_work(const Report& report) {
-  std::vector<std::string> inputs;
-  for (const InputRecord& input : report.inputs) inputs.push_back(input.path);
+  std::vector<std::string> inputs(report.inputs.size());
+  std::ranges::transform(report.inputs, inputs.begin(), &InputRecord::path);
   std::vector<std::string> parts;
   if (!inputs.empty()) parts.push_back("would read " + join(inputs));
   if (!report.outputs.empty()) parts.push_back("would write " + join(report.outputs));

@@ -53,7 +53,8 @@ void ReportFile::add(Index item, const Report& report) {
 }
 
 void ReportFile::write_pieces(std::vector<Piece>& pieces, const formats::Sink& sink) {
-  std::ranges::stable_sort(pieces, {}, &Piece::item);
+  std::ranges::sort(pieces, {},
+                    [](const Piece& piece) { return std::pair(piece.item, piece.offset); });
   std::string text = "[";
   for (const Piece& piece : pieces) {
     if (&piece != pieces.data()) text += ',';

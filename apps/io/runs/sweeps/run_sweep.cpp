@@ -185,7 +185,7 @@ class SweepItems final : public Items {
         });
     sweep_.for_each_distinct_task([&](const Task& task) {
       for (const Step& step : task.steps) {
-        const std::string& backend = step.settings.value("backend").get<std::string>();
+        const auto& backend = step.settings.value("backend").get<std::string>();
         const std::string& family = run_.registry.choose(step.operation->name, backend).family();
         uses_device_ |= !family.empty() && family != "cpu";
       }
@@ -224,7 +224,7 @@ class SweepItems final : public Items {
                        std::vector<Report>& reports) const {
     Task task = sweep_.task_for(combination);
     for (Step& step : task.steps) {
-      const std::string& backend = step.settings.value("backend").get<std::string>();
+      const auto& backend = step.settings.value("backend").get<std::string>();
       if (threads > 0 && step.settings.value("threads") == Value(0) &&
           run_.registry.choose(step.operation->name, backend).has_threads())
         step.settings.replace("threads", threads);

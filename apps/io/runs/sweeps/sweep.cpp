@@ -147,12 +147,14 @@ Task Sweep::derived_task(const std::vector<PlainAxis>& axes, Index combination) 
 }
 
 Task Sweep::task_for(Index combination) const {
+  const auto read = [&] {
+    return read_task(registry_, axes_.request_for(combination), name(combination), nullptr);
+  };
   try {
-    if (plain_axes_) return derived_task(*plain_axes_, combination);
-  } catch (
-      const OptionError&) {  // NOLINT(bugprone-empty-catch): read_task() says where the value is.
+    return plain_axes_ ? derived_task(*plain_axes_, combination) : read();
+  } catch (const OptionError&) {
+    return read();  // Its error says where the value stands.
   }
-  return read_task(registry_, axes_.request_for(combination), name(combination), nullptr);
 }
 
 Index Sweep::combination_with(std::size_t axis, std::size_t position) const {

@@ -28,7 +28,8 @@ void SweepTable::add(Index combination, const std::vector<Report>& reports) {
     for (const Metric& metric : report.metrics) {
       if (!metric.is_detail) add_metric(*row, report.step, metric.name, metric.value);
     }
-    if (report.converged) add_metric(*row, report.step, "converged", *report.converged ? 1 : 0);
+    if (report.converged)
+      add_metric(*row, report.step, "converged", report.converged == true ? 1 : 0);
   }
 }
 
