@@ -85,7 +85,18 @@ weft_memory_plan Services::memory_plan_table() {
           }};
 }
 
+weft_choices Services::choices_table() {
+  return {.self = this, .report = [](void* self, const char* option, const weft_value* value) {
+            weft_error ignored;
+            abi::guard(&ignored, [&] {
+              services_at(self).placement_.note_choice(option, abi::from_c(*value));
+            });
+          }};
+}
+
 const void* Services::extension(const char* name) const {
+  if (std::string_view(name) == WEFT_EXTENSION_CHOICES)
+    return placement_.note_choice ? &choices_ : nullptr;
   if (std::string_view(name) == WEFT_EXTENSION_MEMORY_PLAN)
     return placement_.plan_memory ? &memory_plan_ : nullptr;
   if (std::string_view(name) == WEFT_EXTENSION_ALLOCATOR) return &allocator_;

@@ -43,6 +43,7 @@ class Services {
   weft_allocator allocator_table();
   weft_descriptions descriptions_table();
   weft_memory_plan memory_plan_table();
+  weft_choices choices_table();
   [[nodiscard]] const void* extension(const char* name) const;
   void open_resources();
 
@@ -61,6 +62,7 @@ class Services {
   weft_allocator allocator_ = allocator_table();
   weft_descriptions descriptions_ = descriptions_table();
   weft_memory_plan memory_plan_ = memory_plan_table();
+  weft_choices choices_ = choices_table();
   const weft_lender* lender_ = nullptr;  // Null until the resources are open.
   std::shared_ptr<void> resources_;
   std::list<Services> children_;

@@ -13,6 +13,14 @@ std::unique_ptr<Operation> Context::create_any(const std::string& operation, con
   return abi::adopt(instance, {.rank = host_.communicator->rank});
 }
 
+void Context::report_choice(const std::string& option, const Value& value) const {
+  const auto* choices = extension<weft_choices>(WEFT_EXTENSION_CHOICES);
+  if (choices == nullptr) return;
+  abi::ValueStore store;
+  const weft_value raw = store.to_c(value);
+  choices->report(choices->self, option.c_str(), &raw);
+}
+
 OperationInfo Context::describe(const std::string& operation, const std::string& backend) const {
   const auto* descriptions = extension<weft_descriptions>(WEFT_EXTENSION_DESCRIPTIONS);
   if (descriptions == nullptr) throw Error("the host does not describe other operations");

@@ -191,11 +191,11 @@ const void* operation_extension(const weft_operation* table, const char* name) {
   return has_it ? &data.dependency : nullptr;
 }
 
-std::vector<std::string> free_options_among(const std::vector<OptionInfo>& options) {
+std::vector<std::string> keys_with(Change change, const std::vector<OptionInfo>& options) {
   std::vector<std::string> keys;
   for (const OptionInfo& option : options) {
-    if (option.is_free_to_change) keys.push_back(option.name);
-    for (const std::string& field : free_options_among(option.fields))
+    if (option.change == change) keys.push_back(option.name);
+    for (const std::string& field : keys_with(change, option.fields))
       keys.push_back(concat(option.name, '.', field));
   }
   return keys;
@@ -283,12 +283,14 @@ class Tables {
         .kind = static_cast<std::int32_t>(entry.info.kind),
         .options = list_of<weft_option>(entry.info.options),
         .ports = list_of<weft_port>(entry.info.ports),
-        .data = keep(OperationData{entry,
-                                   {entry.dependency.c_str(), load_dependency},
-                                   {list_of<char>(*keep(free_options_among(entry.info.options)))},
-                                   {values_.to_c(suggestions_of(entry.info.options))},
-                                   {list_of<weft_allowance>(entry.laws.allowances),
-                                    list_of<char>(entry.laws.varying_metrics)}}),
+        .data = keep(
+            OperationData{entry,
+                          {entry.dependency.c_str(), load_dependency},
+                          {list_of<char>(*keep(keys_with(Change::free, entry.info.options))),
+                           list_of<char>(*keep(keys_with(Change::midway, entry.info.options)))},
+                          {values_.to_c(suggestions_of(entry.info.options))},
+                          {list_of<weft_allowance>(entry.laws.allowances),
+                           list_of<char>(entry.laws.varying_metrics)}}),
         .create = create,
         .start = start,
         .step = step,

@@ -28,8 +28,8 @@ void SchemaBase::take_defaults_from(const void* initial) {
   }
 }
 
-void SchemaBase::all_free_to_change() {
-  for (OptionInfo& option : options_) option.is_free_to_change = true;
+void SchemaBase::all_may_change_midway() {
+  for (OptionInfo& option : options_) option.change = std::max(option.change, Change::midway);
 }
 
 void SchemaBase::declare_table(OptionInfo& option) const {

@@ -73,7 +73,7 @@ std::vector<Report> run_checked(const Registry& registry, const Request& request
     results.add(item, std::move(reports));
   };
   try {
-    compare_with_record(run, request.overrides, session);
+    compare_with_record(run, task.steps, request.overrides, session);
     if (sweep != nullptr) {
       run_sweep(run, *sweep, session, sink);
     } else {

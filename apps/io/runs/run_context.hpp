@@ -19,6 +19,7 @@ struct RunContext {
   /// Whether the run has several steps or items. Each output then gets a record, and --resume
   /// starts again on a folder whose inputs or options have changed.
   bool has_parts = false;
+  bool has_items = false;  ///< Whether it is a batch or a sweep.
   /// Whether the reports of the steps that --resume passes over need their metrics.
   bool needs_metrics = true;
   /// A combination of a sweep leaves it to the sweep to pass its reports on. It has all its

@@ -421,8 +421,22 @@ typedef struct weft_dependency {
 #define WEFT_EXTENSION_RESUME "weft.resume/1"
 
 typedef struct weft_resume {
-  const char* const* free_options; /* a field of a table is named TABLE.FIELD */
+  /* Those that have no bearing on the work so far, such as the number of frames. A field of a table
+   * is named TABLE.FIELD. */
+  const char* const* free_options;
+  /* Those that hold only for the work that follows. A sweep starts again if one of these changes.
+   */
+  const char* const* midway_options;
 } weft_resume;
+
+/* From the host: takes the value that an operation has chosen for an option that was not given, for
+ * the run's records. */
+#define WEFT_EXTENSION_CHOICES "weft.choices/1"
+
+typedef struct weft_choices {
+  void* self;
+  void (*report)(void* self, const char* option, const weft_value* value);
+} weft_choices;
 
 /* From an operation: words that a shell may offer for an option that takes any text. */
 #define WEFT_EXTENSION_SUGGESTIONS "weft.suggestions/1"

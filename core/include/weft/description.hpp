@@ -12,6 +12,9 @@
 
 namespace weft {
 
+/// Whether a resumed run may give an option another value; see weft_resume.
+enum class Change : std::uint8_t { never, midway, free };
+
 struct OptionInfo {
   std::string name;
   std::string help;
@@ -25,7 +28,7 @@ struct OptionInfo {
   std::vector<std::string> choices{};
   std::vector<OptionInfo> fields{};  ///< A table's fields.
   std::string read_into{};           ///< The port that gets the file which this names, if any.
-  bool is_free_to_change = false;    ///< Whether a resumed run may give it another value.
+  Change change = Change::never;
   std::vector<std::string> suggestions{};  ///< As in weft_suggestions.
 };
 

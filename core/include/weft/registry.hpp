@@ -45,6 +45,8 @@ struct Placement {
   std::optional<Work> work{};
   /// Is told the bytes that the operation is about to hold, and may end the run by throwing.
   std::function<void(Index)> plan_memory{};
+  /// Is told each value that the operation chooses for an option that was left out.
+  std::function<void(const std::string& option, const Value& value)> note_choice{};
 };
 
 /// For a module that brings Weft into someone else's program, such as a Python interpreter.

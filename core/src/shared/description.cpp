@@ -95,15 +95,15 @@ void check_read_into(const OptionInfo& option, const std::vector<PortInfo>& port
   }
 }
 
-void mark_free_to_change(std::vector<OptionInfo>& options, const std::string& key) {
+void allow_change(std::vector<OptionInfo>& options, const std::string& key, Change change) {
   const std::size_t dot = key.find('.');
   const auto option = std::ranges::find(options, key.substr(0, dot), &OptionInfo::name);
   if (option == options.end())
-    throw Error(concat("'", key, "' is free to change, and is no option"));
+    throw Error(concat("'", key, "' may change on a resume, and is no option"));
   if (dot == std::string::npos) {
-    option->is_free_to_change = true;
+    option->change = change;
   } else {
-    mark_free_to_change(option->fields, key.substr(dot + 1));
+    allow_change(option->fields, key.substr(dot + 1), change);
   }
 }
 
@@ -169,7 +169,9 @@ OperationInfo from_c(const weft_operation& raw) {
   check_distinct_names(operation);
   if (const auto* resume = extension_of<weft_resume>(raw, WEFT_EXTENSION_RESUME)) {
     for (const std::string& key : texts_of(resume->free_options))
-      mark_free_to_change(operation.options, key);
+      allow_change(operation.options, key, Change::free);
+    for (const std::string& key : texts_of(resume->midway_options))
+      allow_change(operation.options, key, Change::midway);
   }
   if (const auto* suggestions = extension_of<weft_suggestions>(raw, WEFT_EXTENSION_SUGGESTIONS))
     add_suggestions(from_c(suggestions->words), operation.options);

@@ -171,15 +171,15 @@ void Arguments::describe(Schema<Arguments>& schema) {
       .option("density", &Arguments::density,
               "scales the pressure and the energy, and not the motion")
       .range(1e-9, 1e9)
-      .free_to_change();
+      .may_change_midway();
   schema
       .option("surface-level", &Arguments::surface_level,
               "the fullness at which the mesh lies; lower shows thinner splashes")
       .range(0.1, 0.8)
-      .free_to_change();
+      .may_change_midway();
   schema.option("preview-width", &Arguments::preview_width, "the preview's width in pixels")
       .range(16, 4096)
-      .free_to_change();
+      .may_change_midway();
 }
 
 // The rate is that of the drop in docs/benchmarks.md, whose liquid fills about a fifth of the

@@ -28,9 +28,12 @@ class Ppo final : public Solver {
       schema
           .option("total-steps", &Arguments::total_steps,
                   "the steps to train for, of all environments together")
-          .range(1, 0x1p52);
-      schema.option("target-return", &Arguments::target_return,
-                    "stop when the last 100 episodes have this mean");
+          .range(1, 0x1p52)
+          .free_to_change();
+      schema
+          .option("target-return", &Arguments::target_return,
+                  "stop when the last 100 episodes have this mean")
+          .free_to_change();
       LearningOptions::declare(schema);
       schema.option("normalize", &Arguments::normalize,
                     "scale observations and rewards by what has been seen");
@@ -39,7 +42,7 @@ class Ppo final : public Solver {
               "preempt", &Arguments::preempt,
               "the share of the ranks whose finishing cuts the others' rollouts short; 1 for never")
           .range(0.01, 1);
-      schema.all_free_to_change();  // history_in() refuses another environment or network.
+      schema.all_may_change_midway();  // history_in() refuses another environment or network.
       exempt_from_rounding(schema.laws);
       schema.laws.exempt(Law::resume, "a resumed run begins new episodes");
     }
@@ -69,6 +72,7 @@ class Ppo final : public Solver {
   void start() override {
     trainer_.reset();
     const TrainerConfig config = configuration();
+    config.hyperparameters.report_to(context_);
     Trainer::reserve(context_, kernels_, config);
     auto trainer = std::make_unique<Trainer>(kernels_.arena(), context_, kernels_, config);
     trainer->start(arguments_.resume_from);

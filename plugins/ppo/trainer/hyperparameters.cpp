@@ -54,6 +54,19 @@ Hyperparameters::Hyperparameters(const LearningOptions& given, const Spaces& spa
         "a rank can keep 2^31 steps between updates; lower --environments or --rollout-steps");
 }
 
+void Hyperparameters::report_to(const Context& context) const {
+  const Options choices{{"network", network_names.at(static_cast<std::size_t>(network))},
+                        {"hidden", Value::List(hidden.begin(), hidden.end())},
+                        {"environments", environments},
+                        {"rollout-steps", rollout_steps},
+                        {"epochs", epochs},
+                        {"batch-size", batch_size},
+                        {"learning-rate", learning_rate},
+                        {"gamma", gamma},
+                        {"entropy-weight", entropy_weight}};
+  for (const auto& [option, value] : choices) context.report_choice(option, value);
+}
+
 std::uint64_t seed_for(RandomStream stream, Index seed, Index counter) {
   return random_bits(random_bits(random_bits(0, seed), static_cast<std::uint64_t>(stream)),
                      counter);

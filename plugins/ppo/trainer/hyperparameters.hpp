@@ -1,6 +1,7 @@
 // PPO's hyperparameters, their options and their defaults.
 #pragma once
 
+#include <weft/sdk/context.hpp>
 #include <weft/sdk/schema.hpp>
 
 #include <ppo/network/architecture.hpp>
@@ -94,6 +95,9 @@ struct LearningOptions : CommonHyperparameters {
 struct Hyperparameters : CommonHyperparameters {
   /// Throws InputError if the options contradict each other.
   Hyperparameters(const LearningOptions& given, const Spaces& spaces, Index ranks);
+
+  /// Tells the host those that it chooses if they are not given.
+  void report_to(const Context& context) const;
 
   Network network;
   std::vector<Index> hidden;

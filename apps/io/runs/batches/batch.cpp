@@ -115,11 +115,11 @@ std::optional<Batch::Slot> Batch::find_replaced_pattern() {
   return std::nullopt;
 }
 
-/// The input that was a pattern when a batch last wrote to the same outputs.
-std::optional<Batch::Slot> Batch::recall_pattern() {
+/// The one of the `slots` that was a pattern or a list when a batch last wrote to the same outputs.
+std::optional<Batch::Slot> Batch::recall_pattern(const std::vector<Slot>& slots) {
   const auto folder = output_folder();
   const auto note = folder ? PatternNote::read(*folder) : std::nullopt;
-  for (const Slot& slot : plain_inputs()) {
+  for (const Slot& slot : slots) {
     if (!note || note->step != steps_[slot.step].name || note->input != slot.key) continue;
     root_ = note->root;
     return slot;
@@ -150,13 +150,13 @@ Batch::Slot Batch::find_slot_for_list() {
   }
   if (missing.empty())
     throw InputError("--inputs stands for an input that is left out, and none is");
-  return missing[0];
+  return recall_pattern(missing).value_or(missing[0]);
 }
 
 // Without better evidence, it is the last required input of the first step that has any.
 Batch::Slot Batch::find_slot_for_file() {
   if (const auto replaced = find_replaced_pattern()) return *replaced;
-  if (const auto recalled = recall_pattern()) return *recalled;
+  if (const auto recalled = recall_pattern(plain_inputs())) return *recalled;
   std::optional<Slot> found;
   for (const Slot& slot : plain_inputs()) {
     const auto& ports = steps_[slot.step].operation->ports;
@@ -190,10 +190,9 @@ std::optional<Batch> Batch::find(const std::vector<Step>& steps, const RunContro
   Batch batch(steps);
   if (controls.input_list) {
     batch.slot_ = batch.find_slot_for_list();
-    batch.files_ = files_in_list(*controls.input_list, batch.root_ ? &*batch.root_ : nullptr);
+    batch.files_ = files_in_list(*controls.input_list, batch.root_);
   } else if (const auto pattern = batch.find_pattern()) {
     batch.slot_ = *pattern;
-    batch.is_from_pattern_ = true;
     const Step& step = steps[pattern->step];
     batch.files_ = Pattern(step.path(pattern->key), text_of_setting(step, pattern->key)).files();
     if (batch.files_.empty()) {
@@ -203,6 +202,7 @@ std::optional<Batch> Batch::find(const std::vector<Step>& steps, const RunContro
     batch.leave_out_own_outputs();
   } else {
     batch.slot_ = batch.find_slot_for_file();
+    batch.is_one_file_ = true;
     batch.files_ = {file_below(batch.root_ ? &*batch.root_ : nullptr,
                                steps[batch.slot_.step].path(batch.slot_.key))};
     return batch;
@@ -277,9 +277,14 @@ void Batch::remember_pattern() const {
   const auto has_dir = [](const Template& one) {
     return one.path.find(dir_code) != std::string::npos;
   };
-  if (is_from_pattern_ && folder && root_ &&
+  if (!is_one_file_ && folder && root_ &&
       (plain_inputs().size() > 1 || std::ranges::any_of(templates_, has_dir)))
     PatternNote{steps_[slot_.step].name, slot_.key, *root_}.write(*folder);
+}
+
+std::string Batch::option() const {
+  const std::string& step = steps_[slot_.step].name;
+  return step.empty() ? slot_.key : step + '.' + slot_.key;
 }
 
 std::string Batch::digest() const {

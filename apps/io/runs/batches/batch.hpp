@@ -26,6 +26,10 @@ class Batch {
 
   [[nodiscard]] Index size() const { return std::ssize(files_); }
   [[nodiscard]] const std::string& file(Index i) const { return files_[i].path; }
+  /// The option that each file is given for, as KEY or STEP.KEY.
+  [[nodiscard]] std::string option() const;
+  /// Whether one file stands in a pattern's place.
+  [[nodiscard]] bool is_one_file() const { return is_one_file_; }
   /// A digest of {dir} and {name} for all files.
   [[nodiscard]] std::string digest() const;
 
@@ -34,8 +38,8 @@ class Batch {
   /// The steps with only those inputs that all files share.
   [[nodiscard]] std::vector<Step> shared_steps() const;
 
-  /// Stores which input the pattern was, and where its {dir} starts. A file that later stands in
-  /// its place then gets the same output.
+  /// Stores which input the pattern or the list was, and where its {dir} starts. A file that later
+  /// stands in its place then gets the same output.
   void remember_pattern() const;
 
  private:
@@ -54,7 +58,7 @@ class Batch {
   explicit Batch(std::vector<Step> steps);
   [[nodiscard]] std::optional<Slot> find_pattern();
   [[nodiscard]] std::optional<Slot> find_replaced_pattern();
-  [[nodiscard]] std::optional<Slot> recall_pattern();
+  [[nodiscard]] std::optional<Slot> recall_pattern(const std::vector<Slot>& slots);
   [[nodiscard]] std::vector<Slot> plain_inputs() const;
   [[nodiscard]] Slot find_slot_for_list();
   [[nodiscard]] Slot find_slot_for_file();
@@ -66,7 +70,7 @@ class Batch {
   std::vector<Template> templates_;  // The outputs come first.
   Slot slot_;                        // The input that each file is.
   std::optional<std::filesystem::path> root_;
-  bool is_from_pattern_ = false;
+  bool is_one_file_ = false;
   std::vector<BatchFile> files_;
 };
 

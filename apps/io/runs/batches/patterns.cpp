@@ -190,13 +190,14 @@ BatchFile file_below(const std::filesystem::path* root, const std::filesystem::p
 }
 
 std::vector<BatchFile> files_in_list(const std::filesystem::path& list,
-                                     const std::filesystem::path* root) {
+                                     std::optional<std::filesystem::path>& root) {
   const std::vector<std::string> names = names_in_list(list);
   const std::filesystem::path base = base_of_list(list, names);
   std::vector<BatchFile> files;
   files.reserve(names.size());
   for (const std::string& name : names)
-    files.push_back(file_below(root, base / name, folders_in_name(name)));
+    files.push_back(file_below(root ? &*root : nullptr, base / name, folders_in_name(name)));
+  if (!root) root = base;
   return files;
 }
 

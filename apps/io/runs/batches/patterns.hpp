@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,8 +40,9 @@ bool has_wildcards(const std::string& text);
 BatchFile file_below(const std::filesystem::path* root, const std::filesystem::path& file,
                      const std::string& otherwise = "");
 
-/// The files that a list names, in its order. Throws InputError.
+/// The files that a list names, in its order. If there is no `root`, that is set to the folder that
+/// the names start from. Throws InputError.
 std::vector<BatchFile> files_in_list(const std::filesystem::path& list,
-                                     const std::filesystem::path* root);
+                                     std::optional<std::filesystem::path>& root);
 
 }  // namespace weft::io

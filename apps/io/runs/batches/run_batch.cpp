@@ -13,7 +13,7 @@
 #include "runs/options/path_text.hpp"
 #include "runs/pipelines/dry_run.hpp"
 #include "runs/pipelines/resuming.hpp"
-#include "runs/records/provenance.hpp"
+#include "runs/records/dependencies.hpp"
 
 namespace weft::io {
 namespace {
@@ -33,7 +33,7 @@ class BatchItems final : public Items {
   BatchItems(const RunContext& run, const Batch& batch, Session& session)
       : run_(run), batch_(batch), session_(session), first_steps_(batch.steps_for(0)) {
     const auto resumes = [](const Step& step) {
-      return asks_to_resume(*step.operation, step.settings);
+      return step.operation->bakes() && asks_to_resume(*step.operation, step.settings);
     };
     inherits_options_ = !run.is_in_sweep && std::ranges::any_of(first_steps_, resumes);
   }

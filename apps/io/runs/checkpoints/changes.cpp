@@ -3,24 +3,24 @@
 #include <weft/gather.hpp>
 
 #include "formats/json/json.hpp"
-#include "runs/records/provenance.hpp"
+#include "runs/records/dependencies.hpp"
 
 namespace weft::io {
 namespace {
 
-/// The value without the fields that are free to change.
-Value fixed_part(const OptionInfo& option, const Value& value) {
-  if (option.is_free_to_change) return {};
+/// The value without the fields that may change at least as freely as `least`.
+Value fixed_part(const OptionInfo& option, const Value& value, Change least) {
+  if (option.change >= least) return {};
   if (option.type != ValueType::table) return value;
   if (const auto* list = value.get_if<Value::List>()) {
     Value::List items;
-    for (const Value& item : *list) items.push_back(fixed_part(option, item));
+    for (const Value& item : *list) items.push_back(fixed_part(option, item, least));
     return items;
   }
   if (value.type() != ValueType::table) return value;
   Options table = value.get<Options>();
   for (std::size_t i = 0; i < table.size(); ++i)
-    table[i].second = fixed_part(option.fields.at(i), table[i].second);
+    table[i].second = fixed_part(option.fields.at(i), table[i].second, least);
   return table;
 }
 
@@ -66,7 +66,8 @@ OutdatedCheckpoint::OutdatedCheckpoint(const std::string& change)
       change_(change) {}
 
 Options changes_since(const Checkpoint& saved, const OperationInfo& operation,
-                      const Settings& settings, const Options& inputs, Communicator& ranks) {
+                      const Settings& settings, const Options& inputs, Change least,
+                      Communicator& ranks) {
   if (saved.options.empty()) return {};  // It is from release 1.0.
   const Options stored = formats::parse_attributes(saved.options);
   const auto* values = find_item<Options>(stored, "values");
@@ -82,9 +83,10 @@ Options changes_since(const Checkpoint& saved, const OperationInfo& operation,
     const Value then = without_file_names(option, stored_value(option, *values));
     const Value now = without_file_names(option, settings.value(option.name));
     if (then == now) continue;
-    if (!is_hosts && fixed_part(option, then) != fixed_part(option, now))
+    if ((!is_hosts || least == Change::free) &&
+        fixed_part(option, then, least) != fixed_part(option, now, least))
       throw OutdatedCheckpoint(describe_change(option, then, now));
-    changes.emplace_back(option.name, then);
+    changes.emplace_back(option.name, then.type() != ValueType::none ? then : "not given");
   }
   if (find_item<Options>(stored, "inputs") == nullptr) return changes;
   const std::string change = broadcast(ranks, changed_input(origin_in(stored).inputs, inputs));

@@ -16,10 +16,11 @@ class OutdatedCheckpoint : public InputError {
   std::runtime_error change_;  // Unlike a string, it is copied without an exception.
 };
 
-/// The options that have changed and may, with their earlier values. Throws OutdatedCheckpoint if
-/// an input or another option has changed. Only rank 0 needs to know the `inputs`, and every rank
-/// must call it.
+/// The options that have changed, with their earlier values. Throws OutdatedCheckpoint if an input
+/// has changed, or an option that may do so less freely than `least`. Only rank 0 needs to know the
+/// `inputs`, and every rank must call it.
 Options changes_since(const Checkpoint& saved, const OperationInfo& operation,
-                      const Settings& settings, const Options& inputs, Communicator& ranks);
+                      const Settings& settings, const Options& inputs, Change least,
+                      Communicator& ranks);
 
 }  // namespace weft::io

@@ -8,12 +8,12 @@
 namespace weft::io {
 
 ResumableRun::ResumableRun(Operation& operation, const OperationInfo& info,
-                           const Settings& settings, const Options& inputs, Session& session)
+                           const Settings& settings, const Provenance& provenance, Session& session)
     : operation_(operation),
       info_(info),
       session_(session),
       path_(checkpoint_path(info, settings).value_or("")),
-      options_(format_options(info, settings, {inputs})),
+      options_(format_options(info, settings, {provenance.inputs})),
       interval_(settings.value(host_name(info, "checkpoint-seconds")).get<double>()) {
   for (const PortInfo& port : info.ports) {
     if (port.kind == PortKind::checkpoint)
@@ -27,7 +27,7 @@ ResumableRun::ResumableRun(Operation& operation, const OperationInfo& info,
                   concat("this starts again; --resume would go on from ", formats::quote(path_)));
   } else if (is_there) {
     saved_ = Checkpoint::read(path_, info.name, ranks);
-    changes_since(*saved_, info, settings, inputs, ranks);
+    changes_since(*saved_, info, settings, provenance.inputs, provenance.least_change, ranks);
   }
 }
 

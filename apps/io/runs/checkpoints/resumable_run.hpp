@@ -2,6 +2,7 @@
 // Its checkpoint is a file beside its first output.
 #pragma once
 
+#include "runs/checkpoints/provenance.hpp"
 #include "runs/checkpoints/resume.hpp"
 #include "runs/session.hpp"
 
@@ -9,10 +10,10 @@ namespace weft::io {
 
 class ResumableRun {
  public:
-  /// With --resume, it reads the checkpoint, and throws InputError if that is another run's.
-  /// `inputs` are as in Origin. Every rank makes the same calls.
+  /// With --resume, it reads the checkpoint, and throws InputError if that is another run's. Every
+  /// rank makes the same calls.
   ResumableRun(Operation& operation, const OperationInfo& info, const Settings& settings,
-               const Options& inputs, Session& session);
+               const Provenance& provenance, Session& session);
   ResumableRun(const ResumableRun&) = delete;
   ResumableRun& operator=(const ResumableRun&) = delete;
   ~ResumableRun();

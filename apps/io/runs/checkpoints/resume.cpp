@@ -3,6 +3,7 @@
 #include "formats/json/json.hpp"
 #include "runs/folders/frame_files.hpp"
 #include "runs/jobs/named_files.hpp"
+#include "runs/options/nested_values.hpp"
 #include "runs/options/path_text.hpp"
 
 namespace weft::io {
@@ -20,7 +21,7 @@ StoredOptions parse_options(const std::string& text, const std::filesystem::path
   if (values == nullptr || bases == nullptr) throw Error("its options are damaged");
   StoredOptions options{.source = {}, .values = *values};
   for (const auto& [name, base] : *bases)
-    options.bases[name] = formats::real_path(folder_before_moving(folder) / to_string(base));
+    options.bases[name] = tidy_path(folder_before_moving(folder) / to_string(base));
   return options;
 }
 
@@ -125,9 +126,23 @@ std::string format_options(const OperationInfo& operation, const Settings& setti
   StoredOptions options = options_to_pass_on(operation, settings);
   const std::filesystem::path folder = formats::real_path(
       folder_before_moving(checkpoint_path(operation, settings).value_or("").parent_path()));
-  for (auto& [name, value] : options.values) {
-    if (!declares(port_options(operation), name)) continue;
-    value = literal_text(path_seen_from(folder, settings.locate(name, value)));
+  // The paths of a record lead through its folder, which may be deleted before this run is resumed.
+  const std::optional<Config>& config = settings.config();
+  const bool is_repeat = config && config->record() != nullptr;
+  for (auto& item : options.values) {
+    const std::string& name = item.first;
+    const auto spell = [&](const std::string& text) {
+      return literal_text(path_seen_from(folder, settings.locate(name, text)));
+    };
+    const auto option = std::ranges::find(operation.options, name, &OptionInfo::name);
+    if (!options.bases.contains(name) || (option != operation.options.end() && !is_repeat))
+      continue;
+    item.second = option == operation.options.end()
+                      ? spell(item.second.get<std::string>())
+                      : with_files_renamed(*option, item.second, name,
+                                           [&](const auto&, const auto&, const std::string& text) {
+                                             return spell(text);
+                                           });
     options.bases[name] = folder;
   }
   Options bases;
@@ -150,6 +165,8 @@ Origin origin_in(const Options& stored) {
 }
 
 void inherit_stored_options(const OperationInfo& operation, Settings& settings) {
+  // Any other checkpoint is removed at the end, and the same command would then mean another run.
+  if (!operation.bakes()) return;
   const std::filesystem::path file = checkpoint_to_resume(operation, settings).value_or("");
   if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return;
   const Checkpoint saved = Checkpoint::open(file, operation.name);

@@ -28,11 +28,13 @@ std::optional<Checkpoint> check_and_read(const Folder& folder, const OperationIn
 class Bake {
  public:
   Bake(const Registry& registry, Operation& operation, const OperationInfo& info,
-       const Settings& settings, const Provenance& provenance, Report& report, Session& session)
+       const Settings& settings, const Provenance& provenance, const Options& choices,
+       Report& report, Session& session)
       : operation_(operation),
         info_(info),
         settings_(settings),
         provenance_(provenance),
+        choices_(choices),
         report_(report),
         ranks_(session.ranks()),
         session_(session),
@@ -53,7 +55,9 @@ class Bake {
     }
     if (state_out_.empty()) return;
     interval_ = settings.value("checkpoint-every").get<Index>();
-    if (saved_) changes_ = changes_since(*saved_, info, settings, provenance.inputs, ranks_);
+    if (saved_)
+      changes_ = changes_since(*saved_, info, settings, provenance.inputs, provenance.least_change,
+                               ranks_);
     if (asks_to_resume(info, settings) && !saved_ && !provenance.must_be_current) {
       session_.log(LogLevel::note,
                    concat(formats::quote(folder_.path()),
@@ -95,6 +99,10 @@ class Bake {
         write_frame(*progress.frame, progress, requests);
       } else if (progress.done && saved_ && last_frame_ < 0) {
         if (provenance_.must_be_current && !changes_.empty()) refuse_changes();
+        if (!planned_last_ && changes_.empty()) {  // Only now is it known that no frames are left.
+          planned_last_ = saved_->frame;
+          restore_frames(*saved_);
+        }
         complete_ended_run(saved_->frame, progress.metrics);
       }
     }
@@ -218,7 +226,10 @@ class Bake {
     std::erase_if(before,
                   [](const auto& item) { return item.first == "frames" || item.first == "write"; });
     if (saved_) record.changes = recorded_changes(folder_.path());
-    if (saved_ && !before.empty())
+    std::ranges::copy_if(choices_, std::back_inserter(record.chosen), [&](const auto& choice) {
+      return declares(info_.options, choice.first) && settings_.value(choice.first) == Value();
+    });
+    if (saved_ && (!before.empty() || !provenance_.resumes_exactly))
       record.changes.emplace_back(Options{{"after-frame", saved_->frame}, {"before", before}});
     file.append(ranks_, record.text());
     return file;
@@ -248,9 +259,13 @@ class Bake {
       folder_.write(files_for(series_, frame), Folder::Rename::later);
       return;
     }
-    const bool is_due = progress.done || requests.stop || requests.save || takes_over ||
-                        frame == 0 || (interval_ > 0 && frame % interval_ == 0);
-    const bool saves = is_due && !state_out_.empty();
+    const bool is_asked_for = progress.done || requests.stop || requests.save;
+    const bool is_due =
+        is_asked_for || takes_over || frame == 0 || (interval_ > 0 && frame % interval_ == 0);
+    const bool may_wait =
+        !saved_ && provenance_.seconds_before_checkpoints > 0 &&
+        folder_.rank_0_value(report_.seconds < provenance_.seconds_before_checkpoints);
+    const bool saves = is_due && !state_out_.empty() && (is_asked_for || !may_wait);
     publish(is_due, saves);
     std::vector<PortInfo> ports = series_;
     if (is_due) ports.insert(ports.end(), latest_.begin(), latest_.end());
@@ -394,6 +409,7 @@ class Bake {
   const OperationInfo& info_;
   const Settings& settings_;
   const Provenance& provenance_;
+  const Options& choices_;
   Report& report_;
   Communicator& ranks_;
   Session& session_;
@@ -431,10 +447,10 @@ void check_folder(const Registry& registry, const OperationInfo& info, const Set
 }
 
 void bake(const Registry& registry, Operation& operation, const OperationInfo& info,
-          const Settings& settings, const Provenance& provenance, Report& report, Session& session,
-          const std::function<void()>& collect) {
+          const Settings& settings, const Provenance& provenance, const Options& choices,
+          Report& report, Session& session, const std::function<void()>& collect) {
   agree_on_folder_options(info, settings, session.ranks());
-  Bake frames(registry, operation, info, settings, provenance, report, session);
+  Bake frames(registry, operation, info, settings, provenance, choices, report, session);
   std::vector<double> seconds(settings.value("repeat").get<Index>());
   for (double& run : seconds) run = frames.run();
   report.seconds = median(seconds);

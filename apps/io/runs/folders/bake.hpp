@@ -1,31 +1,22 @@
 // Runs an operation that makes frames, and writes them to a folder that a later run can resume.
 #pragma once
 
+#include "runs/checkpoints/provenance.hpp"
 #include "runs/folders/run_files.hpp"
-#include "runs/records/run_record.hpp"
 #include "runs/session.hpp"
 
 namespace weft::io {
-
-/// What a run stores about itself in its folder and its checkpoint. Only rank 0 needs the first
-/// two.
-struct Provenance {
-  RunRecord record{};
-  Options inputs{};  ///< As in Origin.
-  /// Whether the result must suit the options as they are now. OutdatedCheckpoint is then thrown
-  /// too if an option that is free to change has changed, and the run cannot go on under it.
-  bool must_be_current = false;
-};
 
 /// Throws InputError if the folder is another run's, or if a file is in the way. Touches no file.
 void check_folder(const Registry& registry, const OperationInfo& info, const Settings& settings,
                   Session& session);
 
 /// Runs the operation, and keeps the report's time, metrics and progress up to date as it goes.
+/// `choices` are those of the operation, once it has started.
 /// `collect` is called at the end, while the operation can still publish.
 void bake(const Registry& registry, Operation& operation, const OperationInfo& info,
-          const Settings& settings, const Provenance& provenance, Report& report, Session& session,
-          const std::function<void()>& collect);
+          const Settings& settings, const Provenance& provenance, const Options& choices,
+          Report& report, Session& session, const std::function<void()>& collect);
 
 /// Takes the metrics of a frame into the totals of a run: some add up, and the others are replaced.
 void add_to_totals(std::vector<Metric>& totals, const std::vector<Metric>& metrics);

@@ -31,7 +31,8 @@ ItemQueue::ItemQueue(Items& items, const RunContext& run, Session& session, cons
     : items_(items), run_(run), session_(session), sink_(sink), ranks_(session.shared_ranks()) {
   const Shard shard = run.controls.shard.value_or(Shard());
   const Index count = items.info().items;
-  for (Index item = shard.first; item < count; item += shard.count) {
+  for (Index item = 0, chosen = 0; item < count; ++item) {
+    if (!items.is_chosen(item) || chosen++ % shard.count != shard.first) continue;
     if (shard_size_++ % ranks_->ranks() == ranks_->rank()) pending_.push_back(item);
   }
 }
@@ -103,7 +104,6 @@ void ItemQueue::run_side_by_side(const Workers& workers, std::span<const Index> 
                   .finished =
                       [&](Index item, std::vector<Report> reports) {
                         finished.push_back(item);
-                        progress_->count_item();
                         finish(item, std::move(reports));
                       }});
   std::ranges::sort(finished);
@@ -116,8 +116,7 @@ void ItemQueue::run_in_turn(const ItemRunner& runner) {
     check_stop();
     alone_->begin_file(items_.name(item));
     finish(item, reports_of_attempt(runner, item));
-    progress_->count_item();
-    session_.show_progress(label, 0, {});
+    if (!stop_requested()) session_.show_progress(label, 0, {});
   }
 }
 
@@ -126,6 +125,8 @@ void ItemQueue::finish(Index item, std::vector<Report> reports) {
     items_.mark(item, report);
     if (!report.error.empty() && !run_.is_in_sweep) session_.failed(report.error);
   }
+  if (progress_ != nullptr && status_of_item(reports) != Status::interrupted)
+    progress_->count_item();
   if (ranks_->ranks() > 1) for_other_ranks_.push_back({item, reports});
   pass_on(item, std::move(reports));
 }

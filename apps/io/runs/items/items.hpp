@@ -20,6 +20,8 @@ class Items {
 
   /// Its `items` is their number.
   [[nodiscard]] virtual TaskInfo info() const = 0;
+  /// Whether the user wants it run. Shards count only those items.
+  [[nodiscard]] virtual bool is_chosen(Index /*item*/) const { return true; }
   /// The name that the progress is shown under: that of the last operation.
   [[nodiscard]] virtual std::string label() const = 0;
   /// For a message, in quotes.

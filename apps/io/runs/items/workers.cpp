@@ -177,7 +177,7 @@ void run_on_workers(const Workers& workers, std::span<const Index> items,
         for (const auto& message : news.messages) message(session);
         if (!news.reports.empty()) events.finished(items[place], std::move(news.reports));
       }
-      session.show_progress(events.label, under_way, {});
+      if (!stop_requested()) session.show_progress(events.label, under_way, {});
     }
   } catch (...) {
     board.is_stopping = true;  // A callback has thrown.

@@ -1,5 +1,6 @@
 #include "runs/jobs/job.hpp"
 
+#include <weft/extensions/laws.h>
 #include <weft/gather.hpp>
 #include <weft/stopwatch.hpp>
 #include <weft/system.hpp>
@@ -16,8 +17,12 @@ namespace weft::io {
 namespace {
 
 Placement requested_placement(const Settings& settings, Session& session,
-                              std::function<void(Index)> plan_memory) {
+                              std::function<void(Index)> plan_memory, Options& choices) {
   Placement placement = placement_from(settings);
+  placement.note_choice = [&choices](const std::string& option, const Value& value) {
+    std::erase_if(choices, [&](const auto& item) { return item.first == option; });
+    choices.emplace_back(option, value);
+  };
   placement.plan_memory = std::move(plan_memory);
   placement.communicator = session.shared_ranks();
   placement.log = session.logger();
@@ -72,7 +77,7 @@ Job::Job(const Registry& registry, const OperationInfo& operation, const Setting
       info_(operation),
       session_(session),
       ranks_(session.ranks()),
-      requested_(requested_placement(settings, session, std::move(plan_memory))),
+      requested_(requested_placement(settings, session, std::move(plan_memory), choices_)),
       is_placed_by_size_(registry.chooses_by_size(operation.name, requested_)),
       placement_(registry.place_together(operation.name, requested_)),
       options_(agreed_options(operation, settings, ranks_)),
@@ -139,7 +144,7 @@ void Job::begin_task(const Settings& settings, Report& report) {
 void Job::run_into_folder(const Settings& settings, GivenInputs& given, KeptOutputs& kept,
                           const Provenance& provenance, Report& report) {
   const auto inputs = bind(settings, given);
-  bake(registry_, *operation_, info_, settings, provenance, report, session_, [&] {
+  bake(registry_, *operation_, info_, settings, provenance, choices_, report, session_, [&] {
     finish(report);
     curves_.clear();
     for (const PortInfo& port : info_.ports) {
@@ -178,7 +183,7 @@ void Job::run(const Settings& settings, GivenInputs given, KeptOutputs& kept,
   std::vector<double> seconds(settings.value("repeat").get<Index>());
   std::optional<ResumableRun> resumable;
   if (checkpoint_path(info_, settings))
-    resumable.emplace(*operation_, info_, settings, provenance.inputs, session_);
+    resumable.emplace(*operation_, info_, settings, provenance, session_);
   const auto collect = [&] {
     inputs.pictures.finish_outputs();
     for (auto& [port, output] : kept) {
@@ -306,6 +311,15 @@ void Job::finish(Report& report) {
     report.converged = solver->converged();
   set_device_usage(report, *operation_);
   if (!report.fallbacks.empty()) session_.log(LogLevel::note, join(report.fallbacks, "; "));
+}
+
+bool Job::resumes_exactly() const {
+  const weft_operation& table = registry_.provider(info_.name, backend())->table_of(info_.name);
+  const auto* laws = weft::extension_of<weft_laws>(table, WEFT_EXTENSION_LAWS);
+  return laws == nullptr ||
+         std::ranges::none_of(abi::items_of(laws->allowances), [](const weft_allowance* one) {
+           return one->law == WEFT_LAW_RESUME && !abi::text_of(one->exemption).empty();
+         });
 }
 
 void Job::describe(Report& report) const {

@@ -78,6 +78,12 @@ class Job {
   /// Sets the operation, the backend, the threads and the ranks.
   void describe(Report& report) const;
 
+  /// The values that the operation has chosen for options that may be left out.
+  [[nodiscard]] const Options& choices() const { return choices_; }
+
+  /// False if the operation declares that a resumed run differs from an unbroken one.
+  [[nodiscard]] bool resumes_exactly() const;
+
   /// After a run that has written a folder: for each port of curves, its arrays as lists.
   [[nodiscard]] const Options& curves() const { return curves_; }
 
@@ -115,6 +121,7 @@ class Job {
   const OperationInfo& info_;
   Session& session_;
   Communicator& ranks_;
+  Options choices_;
   Placement requested_;
   bool is_placed_by_size_;
   Placement placement_;

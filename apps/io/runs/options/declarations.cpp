@@ -118,7 +118,7 @@ std::vector<OptionInfo> run_options(const OperationInfo& operation) {
   if (has_checkpoint(operation) && operation.bakes()) {
     options.erase(options.begin());
   } else if (has_checkpoint(operation)) {
-    options[0].help = "go on from the checkpoint beside the output, with its options";
+    options[0].help = "go on from the checkpoint beside the output";
     options.insert(options.begin() + 1,
                    bounded(make_option("checkpoint-seconds", 0, ValueType::real, 60.0,
                                        "the time between checkpoints"),

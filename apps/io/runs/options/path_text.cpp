@@ -34,8 +34,10 @@ std::string value_of_variable(const std::string& name) {
 bool is_bare_variable(const std::string& name, const std::filesystem::path& entry) {
   std::error_code ignored;
   const bool is_there = std::filesystem::exists(entry, ignored);
+  const bool has_capitals =
+      name.size() > 1 && name.find_first_of(variable_letters.substr(26, 26)) == std::string::npos;
   if (std::getenv(name.c_str()) == nullptr)
-    return !is_there && entry.filename().native().starts_with('$');
+    return !is_there && (has_capitals || entry.filename().native().starts_with('$'));
   if (!is_there) return true;
   throw InputError(concat("may mean the variable ", name, " or ", formats::quote(entry),
                           "; write ${", name, "} or $$", name));

@@ -28,6 +28,7 @@ RunControls controls_from(const Settings& settings, const OperationInfo* operati
                        .is_dry = is_set("dry-run"),
                        .input_list = settings.path(name("inputs")),
                        .reports_to_stdout = settings.value("report") == Value("-")};
+  if (settings.value(name("inputs")) == Value("-")) controls.input_list = "/dev/stdin";
   if (!controls.reports_to_stdout) controls.report_file = settings.path("report");
   if (const auto* shard = settings.value(name("shard")).get_if<std::string>())
     controls.shard = parse_shard(*shard);

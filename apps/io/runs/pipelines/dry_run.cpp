@@ -3,7 +3,7 @@
 #include "runs/checkpoints/changes.hpp"
 #include "runs/pipelines/resuming.hpp"
 #include "runs/pipelines/step_run.hpp"
-#include "runs/records/provenance.hpp"
+#include "runs/records/dependencies.hpp"
 
 namespace weft::io {
 namespace {
@@ -17,7 +17,7 @@ void check_checkpoint(const RunContext& run, const std::vector<Step>& steps, std
   const std::filesystem::path file = checkpoint_path(operation, settings).value_or("");
   if (!std::filesystem::exists(file)) return;
   changes_since(Checkpoint::read(file, operation.name, session.ranks()), operation, settings,
-                input_digests(run, steps, step), session.ranks());
+                input_digests(run, steps, step), Change::midway, session.ranks());
 }
 
 void rehearse_step(const RunContext& run, const Step& step, bool has_inputs, Session& session,

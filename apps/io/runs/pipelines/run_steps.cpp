@@ -56,6 +56,10 @@ void run_once(const RunContext& run, const std::vector<Step>& steps, Session& se
 
 }  // namespace
 
+bool is_retry_in(const std::filesystem::path& folder, const std::optional<Batch>& batch) {
+  return batch && batch->is_one_file() && is_run_record(folder / record_name_in(folder));
+}
+
 bool has_own_record(const Task& task) {
   const auto has_folder = [&](const Step& step) {
     return step.operation->bakes() && step.settings.path("output") == task.folder;
@@ -68,12 +72,14 @@ void run_task(RunContext run, const Task& task, Session& session, const ReportSi
   agree_on_value(
       session.ranks(), "their steps, or in being a batch",
       Value::List{task.steps.size(), batch.has_value(), run.controls.resumes, run.controls.is_dry});
+  run.has_items = batch || run.is_in_sweep;
   run.has_parts = batch || task.folder || !task.steps[0].name.empty();
 
   // The record is written before the first output is, so that no output is ever without it.
   std::mutex record_mutex;
   bool has_record = false;
-  if (task.folder && has_own_record(task) && session.ranks().rank() == 0 && !run.controls.is_dry) {
+  if (task.folder && has_own_record(task) && !is_retry_in(*task.folder, batch) &&
+      session.ranks().rank() == 0 && !run.controls.is_dry) {
     const std::filesystem::path file = *task.folder / record_name_in(*task.folder);
     if (run.controls.resumes) formats::Leftovers().remove_for(file);
     run.before_writing = [&, path = file,

@@ -1,6 +1,7 @@
 // Runs a task's steps in their order, once or for each file of a batch.
 #pragma once
 
+#include "runs/batches/batch.hpp"
 #include "runs/pipelines/task.hpp"
 #include "runs/run_context.hpp"
 
@@ -13,5 +14,9 @@ void run_task(RunContext run, const Task& task, Session& session, const ReportSi
 /// Whether the task as a whole gets a run.toml. It does if it has a folder, unless that is the
 /// folder of a step, which writes its own record.
 bool has_own_record(const Task& task);
+
+/// Whether one file stands in a pattern's place, in a folder that has a record. That record and a
+/// sweep's table are for all files, and so stay as they are.
+bool is_retry_in(const std::filesystem::path& folder, const std::optional<Batch>& batch);
 
 }  // namespace weft::io

@@ -19,17 +19,28 @@ bool may_start_again(const RunContext& run, const Step& step) {
 }
 
 bool is_continued_later(const std::vector<Step>& steps, std::size_t step) {
-  return std::ranges::any_of(std::span(steps).subspan(step + 1), [&](const Step& later) {
-    return later.continues_folder && formats::real_path(later.path("output")) ==
-                                         formats::real_path(steps[step].path("output"));
-  });
+  return writes_folder(steps[step]) &&
+         std::ranges::any_of(std::span(steps).subspan(step + 1), [&](const Step& later) {
+           return later.continues_folder && formats::real_path(later.path("output")) ==
+                                                formats::real_path(steps[step].path("output"));
+         });
 }
 
 Provenance provenance_of(const RunContext& run, const std::vector<Step>& steps, std::size_t step,
-                         const Communicator& ranks) {
+                         const Job& job, const Communicator& ranks) {
+  // A run that is killed before its first checkpoint starts again, and so gives what an unbroken
+  // run does. For an operation whose resumed runs differ, that is worth a minute of its work.
+  constexpr double seconds_worth_repeating = 60;
   const Step& own = steps[step];
   Provenance provenance{.must_be_current = may_start_again(run, own) && writes_folder(own) &&
-                                           !is_continued_later(steps, step)};
+                                           !is_continued_later(steps, step),
+                        .resumes_exactly = job.resumes_exactly()};
+  // The items of a batch or a sweep are compared with each other, so none may mix two values.
+  if (run.has_items && may_start_again(run, own) && !is_continued_later(steps, step))
+    provenance.least_change = Change::free;
+  if (run.has_items && writes_folder(own) && has_checkpoint(*own.operation) &&
+      !provenance.resumes_exactly && !own.settings.is_given("checkpoint-every"))
+    provenance.seconds_before_checkpoints = seconds_worth_repeating;
   if (ranks.rank() > 0) return provenance;
   if (writes_folder(own)) provenance.record = record_of_folder(run, steps, step);
   if (checkpoint_path(*own.operation, own.settings))
@@ -41,10 +52,13 @@ Provenance provenance_of(const RunContext& run, const std::vector<Step>& steps, 
 /// checkpoint.
 bool holds_own_start(const Step& step, const RunRecord& record) try {
   const std::filesystem::path folder = step.path("output");
-  const std::string text = record.text();
-  const std::string stored = formats::read_file(folder / record_name_in(folder));
+  const auto options_and_inputs = [](const std::string& text) {
+    const std::size_t start = std::min(text.find("\n["), text.size());
+    return text.substr(start, text.find("\n[chosen]") - start);
+  };
   return !std::filesystem::exists(folder / Checkpoint::file_name) &&
-         stored.ends_with(text.substr(text.find("\n[")));
+         options_and_inputs(formats::read_file(folder / record_name_in(folder))) ==
+             options_and_inputs(record.text());
 } catch (const InputError&) {
   return false;
 }
@@ -83,7 +97,7 @@ void run_step(const RunContext& run, const std::vector<Step>& steps, std::size_t
   Communicator& ranks = session.ranks();
   job.describe(report);
   if (ranks.rank() == 0) add_provenance(run, steps, step, report);
-  const Provenance provenance = provenance_of(run, steps, step, ranks);
+  const Provenance provenance = provenance_of(run, steps, step, job, ranks);
   std::optional<OutputRecorder> recorder;
   BeforeRenaming record;
   if (ranks.rank() == 0 && keeps_records(run, own)) {
@@ -107,6 +121,11 @@ void run_step(const RunContext& run, const std::vector<Step>& steps, std::size_t
                        " starts again, since ", outdated.change()));
     settings.replace(host_name(operation, "resume"), false);
     job.run(settings, make_inputs(), kept, provenance, record, report);
+  }
+  for (const auto& choice : job.choices()) {
+    if (!report.options.empty() &&
+        std::ranges::count(report.options, choice.first, &Options::value_type::first) == 0)
+      report.options.push_back(choice);
   }
   if (recorder && writes_folder(own)) {
     const std::filesystem::path table = recorded_outputs(own)[0];

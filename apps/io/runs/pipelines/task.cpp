@@ -2,7 +2,7 @@
 
 #include "runs/checkpoints/resume.hpp"
 #include "runs/pipelines/relocation.hpp"
-#include "runs/records/provenance.hpp"
+#include "runs/records/dependencies.hpp"
 
 namespace weft::io {
 namespace {

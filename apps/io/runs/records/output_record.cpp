@@ -9,6 +9,7 @@
 #include "formats/json/json.hpp"
 #include "runs/folders/folder_terms.hpp"
 #include "runs/folders/run_files.hpp"
+#include "runs/records/recorded_options.hpp"
 #include "runs/reports/report_table.hpp"
 
 namespace weft::io {
@@ -62,10 +63,10 @@ std::optional<OutputRecord> read_output_record(const std::filesystem::path& outp
   for (std::size_t start = 0, end = text.find('\n'); end != std::string::npos;
        start = end + 1, end = text.find('\n', start))
     lines.push_back(std::string_view(text).substr(start, end - start));
-  if (lines.size() < 4 || lines[0] != output_record_heading || !lines.back().starts_with('{'))
+  if (lines.size() < 5 || lines[0] != output_record_heading || !lines.end()[-2].starts_with('{'))
     return std::nullopt;
   OutputRecord record{std::string(lines[1]), fingerprint_in(lines[2])};
-  for (std::size_t i = 3; i + 1 < lines.size(); ++i)
+  for (std::size_t i = 3; i + 2 < lines.size(); ++i)
     record.inputs.push_back(fingerprint_in(lines[i]));
   record.json = lines.back();
   return record;
@@ -148,6 +149,15 @@ bool keeps_records(const RunContext& run, const Step& step) {
 OutputRecorder::OutputRecorder(const RunContext& run, const std::vector<Step>& steps,
                                std::size_t step, Session& session)
     : run_(run), step_(steps[step]), session_(session), inputs_(all_inputs_of(steps, step)) {
+  Value::List sources;
+  for (const std::size_t source : sources_of(steps, step)) {
+    Options table{{"operation", steps[source].operation->name},
+                  {"options", recorded_options(steps, source, path_as_used)}};
+    if (!steps[source].name.empty()) table.emplace_back("name", steps[source].name);
+    sources.emplace_back(std::move(table));
+  }
+  origin_line_ =
+      formats::format_value(Options{{"version", WEFT_VERSION}, {"steps", sources}}) + '\n';
   for (const StepInput& input : inputs_) {
     const auto fingerprint = run.fingerprints.of(input.path, Hashing::if_small);
     if (!fingerprint) input_lines_.reset();
@@ -191,7 +201,7 @@ void OutputRecorder::write(const std::filesystem::path& output, const std::strin
   try {
     store_record(record_path(output),
                  concat(output_record_heading, '\n', step_.digest, '\n', output_line, *input_lines_,
-                        formats::format_value(table), '\n'),
+                        origin_line_, formats::format_value(table), '\n'),
                  is_in_place);
   } catch (const std::system_error& failure) {
     session_.log(LogLevel::warning,

@@ -5,7 +5,7 @@
 // then matches it. docs/records.md has the format.
 #pragma once
 
-#include "runs/records/provenance.hpp"
+#include "runs/records/dependencies.hpp"
 #include "runs/run_context.hpp"
 
 namespace weft::io {
@@ -42,6 +42,7 @@ class OutputRecorder {
   const Step& step_;
   Session& session_;
   std::vector<StepInput> inputs_;
+  std::string origin_line_;  // For people: the options of the step, and of those that feed it.
   std::optional<std::string> input_lines_ = "";  // Unset if an input is no regular file.
 };
 

@@ -1,10 +1,12 @@
 #include "runs/records/repeating.hpp"
 
+#include <set>
+
 #include "files/files.hpp"
 #include "runs/batches/batch.hpp"
 #include "runs/options/path_text.hpp"
 #include "runs/pipelines/task.hpp"
-#include "runs/records/provenance.hpp"
+#include "runs/records/dependencies.hpp"
 #include "runs/reports/report_table.hpp"
 
 namespace weft::io {
@@ -24,6 +26,28 @@ void add_inputs_of_pass(const RunContext& run, const std::vector<Step>& steps,
     }
     std::ranges::move(records, std::back_inserter(inputs));
   }
+}
+
+/// A file that only the batch or only its record has, if there is one.
+std::optional<InputRecord> other_file_of_batch(const RunContext& run,
+                                               const std::vector<Step>& steps,
+                                               const std::filesystem::path& home,
+                                               const std::vector<InputRecord>& recorded) {
+  const std::optional<Batch> batch = Batch::find(steps, run.controls);
+  if (!batch || batch->is_one_file()) return std::nullopt;
+  std::set<std::string> known;
+  for (const InputRecord& input : recorded) {
+    known.insert(formats::real_path(home / input.path));
+  }
+  for (Index i = 0; i < batch->size(); ++i) {
+    if (known.erase(formats::real_path(batch->file(i))) == 0)
+      return InputRecord{batch->option(), tidy_path(batch->file(i))};
+  }
+  for (const InputRecord& input : recorded) {
+    if (input.option == batch->option() && known.contains(formats::real_path(home / input.path)))
+      return InputRecord{input.option, tidy_path(home / input.path)};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -73,7 +97,8 @@ RunRecord record_of_folder(const RunContext& run, const std::vector<Step>& steps
   return record_of_steps(alone, needed, home, home);
 }
 
-void compare_with_record(const RunContext& run, const Options& replaced, Session& session) {
+void compare_with_record(const RunContext& run, const std::vector<Step>& steps,
+                         const Options& replaced, Session& session) {
   const std::optional<Config>& config = run.whole.config();
   if (!config || config->record() == nullptr || session.ranks().rank() > 0) return;
   const Options& record = *config->record();
@@ -87,10 +112,19 @@ void compare_with_record(const RunContext& run, const Options& replaced, Session
                          " has changed since the recorded run, so the result may differ"));
     }
   }
+  const auto other =
+      other_file_of_batch(run, steps, config->folder_of("input"), inputs_from(record));
+  if (const bool is_replaced = std::ranges::any_of(
+          replaced, [&](const auto& flag) { return other && flag.first == other->option; });
+      other && !is_replaced) {
+    session.log(
+        LogLevel::warning,
+        concat("the batch does not have the files of the recorded run; one that differs is ",
+               formats::quote(other->path)));
+  }
   if (find_item<Value::List>(record, "changes") != nullptr) {
     session.log(LogLevel::warning,
-                "the recorded run was resumed with other options, which its 'changes' lists; this "
-                "run has the last of them from the start");
+                "the recorded run was resumed, as its 'changes' says, so the result may differ");
   }
   if (const auto* version = find_item<std::string>(record, "version");
       version != nullptr && *version != WEFT_VERSION)

@@ -24,6 +24,7 @@ void add_recorded_inputs(const RunContext& run, const std::vector<Step>& steps,
 
 /// If the run's config is a record, this warns of all that may keep the run from repeating it.
 /// `replaced` has the options that the user has given anew.
-void compare_with_record(const RunContext& run, const Options& replaced, Session& session);
+void compare_with_record(const RunContext& run, const std::vector<Step>& steps,
+                         const Options& replaced, Session& session);
 
 }  // namespace weft::io

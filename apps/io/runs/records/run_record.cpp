@@ -24,6 +24,7 @@ std::string RunRecord::text() const {
     if (listed.insert(input.option + '=' + input.path).second) tables.emplace_back(table_of(input));
   }
   table.insert(table.end(), {{"options", options}, {"inputs", tables}});
+  if (!chosen.empty()) table.emplace_back("chosen", chosen);
   if (!changes.empty()) table.emplace_back("changes", changes);
   return std::string(record_heading) + format_toml(table);
 }

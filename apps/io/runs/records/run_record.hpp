@@ -15,7 +15,8 @@ struct RunRecord {
   Options options{};
   std::vector<InputRecord> inputs{};  ///< With paths that start in the record's folder.
   Options place{};        ///< The backend, the threads and the ranks, for one operation.
-  Value::List changes{};  ///< The options that resumed runs have changed.
+  Options chosen{};       ///< What the operation has chosen for the options that were left out.
+  Value::List changes{};  ///< The resumes that a repeat would differ by.
 
   [[nodiscard]] std::string text() const;
 };

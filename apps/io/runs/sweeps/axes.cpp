@@ -1,6 +1,7 @@
 #include "runs/sweeps/axes.hpp"
 
 #include "runs/options/nested_values.hpp"
+#include "runs/options/path_text.hpp"
 
 namespace weft::io {
 namespace {
@@ -49,11 +50,44 @@ void Axes::add_axis(const std::string& key, const Value& values, bool is_from_fl
     throw InputError(
         concat("the sweep has over ", most_axes, " keys; move those with one value above [sweep]"));
   if (axis == axes_.end()) axis = axes_.insert(axis, {key, {}});
-  *axis = {key, *list, is_from_flag};
+  *axis = {key, *list, is_from_flag ? 0 : list->size()};
 }
 
 void Axes::add_axes(const Options& table, const std::string& prefix, bool is_from_flag) {
   for (const auto& [key, values] : table) add_axis(prefix + key, values, is_from_flag);
+}
+
+// A flag's value is often text, whatever the option's type.
+bool Axes::is_same_value(const Axis& axis, std::size_t position, const Value& flag) const try {
+  const Value& listed = axis.values[position];
+  if (listed.type() == ValueType::integer || listed.type() == ValueType::real) {
+    const OptionInfo number{.name = "number", .help = "", .type = ValueType::real};
+    return resolve({number}, {{number.name, listed}}) == resolve({number}, {{number.name, flag}});
+  }
+  if (listed.type() == ValueType::text && flag.type() == ValueType::text && fixed_.config &&
+      position < axis.first_from_flag) {
+    const auto file =
+        path_from(fixed_.config->folder_of("sweep." + axis.key), listed.get<std::string>());
+    if (std::error_code ignored; std::filesystem::exists(file, ignored))
+      return std::filesystem::equivalent(file, path_from({}, flag.get<std::string>()), ignored);
+  }
+  return to_string(listed) == to_string(flag);
+} catch (const InputError&) {
+  return false;
+}
+
+bool Axes::apply_flag(Axis& axis, const std::string& key, const Value& value,
+                      FlaggedAxis flagged) const {
+  if (axis.values.empty() || !is_within(axis.key, key)) return false;
+  if (flagged == FlaggedAxis::dropped || !is_within(key, axis.key)) {
+    axis.values.clear();
+    return false;
+  }
+  std::size_t position = 0;
+  while (position < axis.values.size() && !is_same_value(axis, position, value)) ++position;
+  if (position == axis.values.size()) axis.values.push_back(value);
+  axis.chosen = position;
+  return true;
 }
 
 Axes::Axes(Request request, FlaggedAxis flagged) : fixed_(std::move(request)) {
@@ -80,20 +114,18 @@ Axes::Axes(Request request, FlaggedAxis flagged) : fixed_(std::move(request)) {
   }
   std::erase_if(fixed_.overrides, is_part_of_sweep);
 
-  for (const auto& flag : fixed_.overrides) {
-    for (Axis& axis : axes_) {
-      if (!is_within(axis.key, flag.first)) continue;
-      const bool is_narrowed = flagged == FlaggedAxis::narrowed && is_within(flag.first, axis.key);
-      axis = {axis.key, is_narrowed ? Value::List{flag.second} : Value::List(), true};
-    }
-  }
+  std::erase_if(fixed_.overrides, [&](const auto& flag) {
+    bool has_chosen = false;
+    for (Axis& axis : axes_) has_chosen |= apply_flag(axis, flag.first, flag.second, flagged);
+    return has_chosen;
+  });
   std::erase_if(axes_, [](const Axis& axis) { return axis.values.empty(); });
   Index count = 1;
   for (const Axis& axis : axes_) {
     count *= std::ssize(axis.values);
     if (count > most_combinations) {
-      throw InputError(concat(place_of(axis.key, axis.is_from_flag), ": the sweep has over ",
-                              most_combinations, " combinations"));
+      throw InputError(concat(place_of(axis.key, axis.first_from_flag == 0),
+                              ": the sweep has over ", most_combinations, " combinations"));
     }
   }
 }
@@ -128,10 +160,20 @@ Options Axes::values(Index combination) const {
   return chosen;
 }
 
+bool Axes::is_chosen(Index combination) const {
+  return std::ranges::equal(axes_, positions(combination),
+                            [](const Axis& axis, std::size_t position) {
+                              return axis.chosen.value_or(position) == position;
+                            });
+}
+
 Request Axes::request_for(Index combination) const {
   Request request{fixed_.config, fixed_.operation, {}};
-  for (std::size_t k = 0; auto& [key, value] : values(combination)) {
-    if (axes_[k++].is_from_flag || !request.config) {
+  const std::vector<std::size_t> places = positions(combination);
+  for (std::size_t k = 0; k < axes_.size(); ++k) {
+    const std::string& key = axes_[k].key;
+    Value value = axes_[k].values[places[k]];
+    if (places[k] >= axes_[k].first_from_flag || !request.config) {
       request.overrides.emplace_back(key, std::move(value));
     } else {
       request.config = request.config->with(key, std::move(value), "sweep." + key);

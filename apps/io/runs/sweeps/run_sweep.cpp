@@ -71,11 +71,15 @@ class SweepFiles {
     formats::OutputFile(record_).write(record.text());
   }
 
-  /// The table of a long sweep is written now and then, unless other shards write it too.
+  /// The table of a long sweep is written now and then, unless it has rows of other runs too.
   void add(Index combination, const std::vector<Report>& reports) {
     constexpr double interval = 10;
     table_.add(combination, reports);
-    if (!has_record_ || run_.controls.shard || since_writing_.seconds() < interval) return;
+    const bool is_partial =
+        run_.controls.shard || std::ranges::any_of(sweep_.axes().all(), [](const Axis& axis) {
+          return axis.chosen.has_value();
+        });
+    if (!has_record_ || is_partial || since_writing_.seconds() < interval) return;
     write_table();
   }
 
@@ -122,8 +126,14 @@ class SweepFiles {
 
 class SweepItems final : public Items {
  public:
-  SweepItems(const RunContext& run, const Sweep& sweep, SweepFiles& files, Session& session)
-      : run_(run), inner_(run), sweep_(sweep), files_(files), session_(session) {
+  SweepItems(const RunContext& run, const Sweep& sweep, SweepFiles& files, bool writes_files,
+             Session& session)
+      : run_(run),
+        inner_(run),
+        sweep_(sweep),
+        files_(files),
+        writes_files_(writes_files),
+        session_(session) {
     inner_.has_parts = inner_.needs_metrics = inner_.is_in_sweep = true;
     inner_.after_path_checks = nullptr;
     inner_.controls.shard.reset();
@@ -134,6 +144,9 @@ class SweepItems final : public Items {
     return {concat(label(), " on a sweep of ", sweep_.size(), " combinations, into ",
                    formats::quote(tidy_path(sweep_.folder()))),
             "combinations", sweep_.size()};
+  }
+  [[nodiscard]] bool is_chosen(Index combination) const override {
+    return sweep_.axes().is_chosen(combination);
   }
   [[nodiscard]] std::string label() const override {
     return sweep_.first_task().steps.back().operation->name;
@@ -193,7 +206,7 @@ class SweepItems final : public Items {
   }
 
   void run_pending(ItemQueue& queue) override {
-    if (queue.all_ranks().rank() == 0 && !run_.controls.is_dry) files_.write_record();
+    if (writes_files_) files_.write_record();
     barrier(queue.all_ranks());
     int jobs = run_.controls.jobs.value_or(1);
     if (jobs > 1 && uses_device_) {
@@ -247,6 +260,7 @@ class SweepItems final : public Items {
   RunContext inner_;  // For each combination.
   const Sweep& sweep_;
   SweepFiles& files_;
+  bool writes_files_;
   Session& session_;
   bool uses_device_ = false;
 };
@@ -257,11 +271,18 @@ void run_sweep(const RunContext& run, const Sweep& sweep, Session& session,
                const ReportSink& sink) {
   Communicator& ranks = session.ranks();
   if (ranks.ranks() > 1) agree_on_value(ranks, "their sweeps", sweep.axes().as_table());
-  const bool writes = ranks.rank() == 0 && !run.controls.is_dry;
+  const std::vector<Step>& steps = sweep.first_task().steps;
+  const bool is_retry = is_retry_in(sweep.folder(), Batch::find(steps, run.controls));
+  if (is_retry)
+    session.log(LogLevel::note,
+                "one file leaves the sweep's table as it is; --resume brings that up to date");
+  const bool writes = ranks.rank() == 0 && !run.controls.is_dry && !is_retry;
   SweepFiles files(run, sweep, session);
   if (ranks.rank() == 0) files.require_free();
-  SweepItems items(run, sweep, files, session);
+  SweepItems items(run, sweep, files, writes, session);
+  std::vector<bool> has_run(sweep.size());
   const ReportSink tabulating = [&](Index combination, std::vector<Report> reports) {
+    has_run[combination] = true;
     if (writes) files.add(combination, reports);
     sink(combination, std::move(reports));
   };
@@ -269,9 +290,8 @@ void run_sweep(const RunContext& run, const Sweep& sweep, Session& session,
     if (!writes) return;
     const StopScope unstoppable({});
     const GracePeriod for_the_disk(GracePeriod::Length::unlimited);
-    const Shard shard = run.controls.shard.value_or(Shard());
     for (Index other = 0; other < sweep.size(); ++other) {
-      if (other % shard.count == shard.first) continue;
+      if (has_run[other]) continue;
       if (const auto reports = items.find_results(other, false)) files.add(other, *reports);
     }
     files.write_results();

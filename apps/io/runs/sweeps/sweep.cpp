@@ -2,11 +2,11 @@
 
 #include <weft/options.hpp>
 
-#include <map>
+#include <set>
 
 #include "files/sha256.hpp"
 #include "runs/options/nested_values.hpp"
-#include "runs/records/provenance.hpp"
+#include "runs/records/dependencies.hpp"
 
 namespace weft::io {
 namespace {
@@ -28,23 +28,21 @@ std::string safe_in_name(std::string_view text, std::size_t longest) {
 
 std::string short_digest(const std::string& text) { return formats::sha256_of(text).substr(0, 8); }
 
-/// KEY=VALUE for each value, with only the file's name of a path. Values that would share a label
-/// get a digest too.
+/// KEY=VALUE for each value, with only the file's name of a path. A value whose label an earlier
+/// one has gets a digest too, so that adding to a list renames no folder.
 std::vector<std::string> labels_of(const Axis& axis) {
   std::vector<std::string> labels;
-  std::map<std::string, int> uses;
+  std::set<std::string> taken;
+  std::set<std::string> texts;
   for (const Value& value : axis.values) {
-    std::string text = to_string(value);
-    if (value.type() == ValueType::text) text.erase(0, text.rfind('/') + 1);
-    ++uses[labels.emplace_back(safe_in_name(axis.key, 60) + '=' + safe_in_name(text, 40))];
-  }
-  for (std::size_t i = 0; i < labels.size(); ++i) {
-    if (uses[labels[i]] == 1) continue;
-    labels[i] += '-' + short_digest(to_string(axis.values[i]));
-    if (++uses[labels[i]] > 1) {
-      throw InputError(concat("the sweep has ", excerpt(to_string(axis.values[i])), " twice for ",
-                              excerpt(axis.key), "; take one out"));
-    }
+    const std::string text = to_string(value);
+    if (!texts.insert(text).second)
+      throw InputError(concat("the sweep has ", excerpt(text), " twice for ", excerpt(axis.key),
+                              "; take one out"));
+    const std::size_t start = value.type() == ValueType::text ? text.rfind('/') + 1 : 0;
+    std::string& label = labels.emplace_back(safe_in_name(axis.key, 60) + '=' +
+                                             safe_in_name(text.substr(start), 40));
+    if (!taken.insert(label).second) label += '-' + short_digest(text);
   }
   return labels;
 }
@@ -78,7 +76,7 @@ Value swept_value(const Options& options, const std::string& key) {
 
 Sweep::Sweep(const Registry& registry, const Request& request, Session& session)
     : registry_(registry),
-      axes_(request, FlaggedAxis::narrowed),
+      axes_(request, FlaggedAxis::chosen),
       labels_(labels_of(axes_)),
       first_(read_task(registry, axes_.request_for(0), name(0), &session)),
       folder_(first_.folder.value_or("").parent_path()),

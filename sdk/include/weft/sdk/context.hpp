@@ -30,6 +30,10 @@ class Context {
     host_.log(host_.self, WEFT_LOG_WARNING, message.c_str());
   }
 
+  /// Tells the host the value that the operation has chosen for an option that the user may leave
+  /// out. It then stands in the run's report and record.
+  void report_choice(const std::string& option, const Value& value) const;
+
   /// Another operation by name, such as a trainer's environment. It must not outlive its creator.
   /// With no `backend`, it runs on this operation's backend if that offers it.
   template <class Interface = Operation>

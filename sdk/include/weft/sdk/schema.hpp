@@ -156,10 +156,16 @@ class OptionDetails {
     option_.read_into = std::move(port);
     return *this;
   }
-  /// For an option that a resumed run may change, such as the number of frames. A host refuses a
-  /// checkpoint that was made with another value of any other option.
+  /// For an option that has no bearing on the work so far, such as the number of frames. A host
+  /// refuses a checkpoint that was made with another value of any option that is not marked so.
   OptionDetails& free_to_change() {
-    option_.is_free_to_change = true;
+    option_.change = Change::free;
+    return *this;
+  }
+  /// For an option whose new value can hold from the checkpoint on, such as a learning rate. The
+  /// result then mixes both values, so a batch or a sweep starts again instead.
+  OptionDetails& may_change_midway() {
+    option_.change = Change::midway;
     return *this;
   }
 
@@ -213,9 +219,9 @@ class SchemaBase {
   [[nodiscard]] const std::vector<OptionInfo>& options() const { return options_; }
   [[nodiscard]] const std::vector<PortInfo>& ports() const { return ports_; }
 
-  /// Makes every option so far free to change. The operation must then itself refuse a checkpoint
-  /// that does not suit its options.
-  void all_free_to_change();
+  /// Lets every option so far change midway, unless it is free to change. The operation must then
+  /// itself refuse a checkpoint that does not suit its options.
+  void all_may_change_midway();
 
   // In these four, the pointer is to the schema's struct.
   [[nodiscard]] Options read_from(const void* from) const;

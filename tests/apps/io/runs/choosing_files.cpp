@@ -28,6 +28,10 @@ TEST_CASE_FIXTURE(RunsFixture, "one file in a pattern's place gets the output th
   succeed("poisson -s in/**/*.png -t t.png -o b/{dir}/{name}.png");
   CHECK(written_by("poisson -s in/x/e.png -t t.png -o b/{dir}/{name}.png") == "b/x/e.png");
   CHECK(written_by("poisson -s in/**/*.png -t t.png -o b/{dir}/{name}.png --resume") == "");
+  write_text(folder / "list.txt", "in/x/e.png\n");
+  CHECK(written_by("poisson --inputs list.txt -t t.png -o b/{dir}/{name}.png") == "b/x/e.png");
+  CHECK(written_by("poisson --inputs list.txt -t t.png -o d/{dir}/{name}.png") == "d/in/x/e.png");
+  CHECK(written_by("poisson -s in/x/e.png -t t.png -o d/{dir}/{name}.png") == "d/in/x/e.png");
   CHECK(written_by("poisson -s in/a.png -t t.png -o c/{dir}/{name}.png") == "c/t.png");
 }
 

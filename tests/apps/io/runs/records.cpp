@@ -157,7 +157,7 @@ TEST_CASE_FIXTURE(RecordsFixture, "the host refuses a checkpoint of other inputs
     succeed(run + " --resume --steps 6 -i same.png");
   }
   CHECK(text("out/run.toml") == Containing{"[[changes]]\nafter-frame = 4"});
-  CHECK(call("run out/run.toml -o again").err == Containing{"was resumed with other options"});
+  CHECK(call("run out/run.toml -o again").err == Containing{"the recorded run was resumed"});
   CHECK(text("again/value_0006.npy") == text("out/value_0006.npy"));
 }
 
@@ -171,8 +171,59 @@ TEST_CASE_FIXTURE(RecordsFixture, "a solver with a checkpoint and no folder is r
   CHECK(stopped.status == 143);
   CHECK(stopped.err == Containing{"--resume goes on from it"});
   CHECK(!has("o.npy"));
-  succeed("settle -o o.npy --resume --pause 0 --report r.json" + plugin);
+  succeed(settle + " -o o.npy --steps 400 --resume --report r.json");
   CHECK(text("o.npy") == text("whole.npy"));
   CHECK(json("r.json")["metrics"]["taken"] < 401);
   CHECK(!has(checkpoint));
+  CHECK(succeed(settle + " -o o.npy --steps 400 --resume") == "settle is up to date\n");
+}
+
+TEST_CASE_FIXTURE(RecordsFixture,
+                  "a folder that was resumed from its own options keeps relative paths") {
+  succeed(grow + " -o first");
+  succeed("run first/run.toml -o second");
+  std::filesystem::remove_all(folder / "first");
+  succeed("grow -o second --resume --steps 6" + plugin);
+  CHECK(text("second/run.toml") == Containing{"input = \"../in/a.png\""});
+  CHECK(text("second/checkpoint.safetensors").find(folder.path()) == std::string::npos);
+
+  const std::string frame = text("second/value_0003.npy");
+  std::filesystem::remove(folder / "second/value_0003.npy");
+  CHECK(call("grow -o second --resume" + plugin).out == Containing{"wrote 1 missing file"});
+  CHECK(text("second/value_0003.npy") == frame);
+}
+
+TEST_CASE_FIXTURE(RecordsFixture,
+                  "the records have what an operation has chosen, and a batch's options") {
+  succeed("ppo -e cartpole -o run --total-steps 1 --environments 2 --report r.json");
+  CHECK(json("r.json")["options"]["learning-rate"] == 0.005);
+  CHECK(text("run/run.toml") ==
+        Containing{"[chosen]\nnetwork = \"mlp\"\nhidden = [64, 64]\nrollout-steps = 32\n"});
+  succeed("denoise -i in/*.png -o out/{name}.png --sigma 7");
+  for (const std::string& part :
+       Words{R"("input":"in/b.png")", R"("sigma":7.0)", sha256sum("in/b.png")})
+    CHECK(text("out/.weft-done/b.png") == Containing{part});
+}
+
+TEST_CASE_FIXTURE(RecordsFixture,
+                  "the buffer of a glTF file counts as an input" * doctest::test_suite("meshes")) {
+  const auto write_triangle = [&](float side) {
+    const std::array<float, 9> corners{0, 0.3F, 0, side, 0.3F, 0, 0, 0.3F, side};
+    write_text(folder / "the buffer.bin",
+               {reinterpret_cast<const char*>(corners.data()), sizeof corners});
+  };
+  write_triangle(0.5F);
+  write_text(folder / "m.gltf",
+             R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+    "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"uri": "the%20buffer.bin", "byteLength": 36}]})");
+  const std::string sweep =
+      "flip --resolution 8,8,8 --frames 1 --write particles -o out --set sweep.seed=[1] --resume "
+      "--liquid {box={min=[0,0.5,0],max=[1,0.8,1]}} --obstacle {mesh={file='m.gltf'}}";
+  succeed(sweep);
+  CHECK(text("out/seed=1/run.toml") == Containing{sha256sum("the buffer.bin")});
+  write_triangle(0.6F);
+  CHECK(call(sweep).err ==
+        Containing{"starts again, since the input for 'obstacle' has other content"});
 }

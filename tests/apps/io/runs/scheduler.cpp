@@ -131,6 +131,7 @@ TEST_CASE_FIXTURE(RunsFixture, "a variable in a path is expanded, or is an error
   CHECK(refusal("run configs/job.toml") ==
         Containing{"uses the variable WEFT_SCRATCH, which is not set"});
   CHECK(refusal("denoise -i s.png -o $WEFT_SCRATCH/o.png") == Containing{"which is not set"});
+  CHECK(refusal("denoise -i s.png -o run-$WEFT_SCRATCH/o.png") == Containing{"which is not set"});
   CHECK(call("denoise -i s.png -o ${WEFT_SCRATCH}/o.png", {}, {"WEFT_SCRATCH="}).err ==
         Containing{"which is empty"});
   CHECK(written_by("denoise -i s.png -o $$WEFT_SCRATCH/a$b$5.png") == "$WEFT_SCRATCH/a$b$5.png");

@@ -78,6 +78,42 @@ TEST_CASE_FIXTURE(SweepRunFixture, "--resume finishes the rest of a sweep, and w
   CHECK(has("out/rate=0,seed=0/earlier-1/run.toml"));
 }
 
+TEST_CASE_FIXTURE(SweepRunFixture,
+                  "a flag runs one value of a key, and the table keeps the other rows") {
+  succeed(sweep);
+  const std::string table = text("out/sweep.csv");
+  const std::string record = text("out/run.toml");
+  CHECK(succeed(sweep + " --seed 1e1 --overwrite") == Containing{"2 of 2 combinations done"});
+  CHECK(text("out/sweep.csv") == table);
+  CHECK(text("out/run.toml") == record);
+  succeed(sweep + " --seed 7 --rate 1");
+  CHECK(text("out/sweep.csv").starts_with(table + "1,7,"));
+}
+
+TEST_CASE_FIXTURE(
+    SweepRunFixture,
+    "a combination of ppo mixes no two values, and starts again after an early kill") {
+  const std::string study =
+      "ppo -e cartpole --environments 2 --hidden 4 -c 1 --set sweep.seed=[1] ";
+  succeed(study + "-o whole --total-steps 2000 --learning-rate 0.01");
+  succeed(study + "-o out --total-steps 1000");
+  CHECK(call(study + "-o out --total-steps 2000 --learning-rate 0.01 --resume").err ==
+        Containing{"starts again, since --learning-rate was not given and is now 0.01"});
+  CHECK(text("out/seed=1/policy.safetensors") == text("whole/seed=1/policy.safetensors"));
+  succeed(study + "-o out --total-steps 3000 --learning-rate 0.01 --resume");
+  CHECK(text("out/seed=1/run.toml") == Containing{"[changes.before]\ntotal-steps = 2000"});
+
+  const std::string long_study = study + "-o killed --total-steps 1e9";
+  std::ignore = signal_after("killed/seed=1/policy.safetensors", SIGKILL, long_study);
+  CHECK(!has("killed/seed=1/checkpoint.safetensors"));
+  std::filesystem::remove(folder / "killed/seed=1/policy.safetensors");
+  CHECK(
+      signal_after("killed/seed=1/policy.safetensors", SIGTERM, long_study + " --resume").status ==
+      143);
+  CHECK(has("killed/seed=1/checkpoint.safetensors"));
+  CHECK(!has("killed/seed=1/earlier-1"));
+}
+
 TEST_CASE_FIXTURE(SweepRunFixture, "jobs that are stopped save their work") {
   const std::string jobs = sweep + " --jobs 2 --steps 50 --checkpoint-every 0 --report r.json";
   const Outcome outcome =
@@ -112,6 +148,12 @@ TEST_CASE_FIXTURE(SweepRunFixture, "an operation that writes a file is swept int
   CHECK(has("many/levels=2/d.png"));
   CHECK(count_of("\n", text("many/sweep.csv")) == 9);
   CHECK(succeed("run many/run.toml --resume") == Containing{"(2 up to date)"});
+  CHECK(call("run many/run.toml -i in/b.png").err ==
+        Containing{"leaves the sweep's table as it is"});
+  CHECK(count_of("\n", text("many/sweep.csv")) == 9);
+  CHECK(text("many/levels=1/run.toml") == Containing{"in/*.png"});
+  add_picture("in/e.png");
+  CHECK(call("run many/run.toml -o more").err == Containing{"one that differs is 'in/e.png'"});
 }
 
 TEST_CASE_FIXTURE(SweepRunFixture, "a sweep is refused before anything is run or replaced") {

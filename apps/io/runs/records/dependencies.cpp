@@ -1,9 +1,10 @@
-#include "runs/records/provenance.hpp"
+#include "runs/records/dependencies.hpp"
 
 #include <set>
 
 #include "files/sha256.hpp"
 #include "formats/json/json.hpp"
+#include "formats/mesh/buffer_files.hpp"
 #include "runs/jobs/named_files.hpp"
 #include "runs/options/file_flags.hpp"
 #include "runs/options/nested_values.hpp"
@@ -18,8 +19,11 @@ std::vector<StepInput> inputs_of(const std::vector<Step>& steps, std::size_t ste
     std::filesystem::path path = own.path(key);
     inputs.push_back({step, std::move(key), std::move(path)});
   }
-  for (const NamedFile& file : files_named_by(*own.operation, own.settings))
+  for (const NamedFile& file : files_named_by(*own.operation, own.settings)) {
     inputs.push_back({step, file.option, file.path});
+    for (std::filesystem::path& buffer : formats::buffer_files_of(file.path))
+      inputs.push_back({step, file.option, std::move(buffer)});
+  }
   return inputs;
 }
 
