@@ -20,6 +20,7 @@ struct Subject {
   const Registry& registry;
   const Backend& backend;  ///< The one that does the work: for mpi+omp, omp.
   Placement placement;
+  std::string handed_over{};  ///< The text of a ContinueInNewProcess, in that process.
   mutable std::vector<std::string> remarks{};
 
   /// Adds a few words to the line of a case that passes, such as what it has tried.
@@ -60,6 +61,11 @@ Cases generic_cases(const std::string& operation);
 
 /// Thrown by a case that finds that it does not apply.
 struct Unsupported : Error {
+  using Error::Error;
+};
+
+/// Thrown by a case that has passed so far. It is then run again in a new process.
+struct ContinueInNewProcess : Error {
   using Error::Error;
 };
 

@@ -64,13 +64,15 @@ void run_cases(const Request& request, cli::Console& console) {
   console.join(placement.communicator);
   const bool joins = placement.backend != selection.backend->name();
   for (const std::size_t number : request.case_numbers) {
-    const Subject subject{selection.registry, *selection.backend, placement};
+    const Subject subject{selection.registry, *selection.backend, placement, request.handed_over};
     std::string verdict;
     try {
       selection.cases.at(number).run(subject);
       verdict = "1 " + join(subject.remarks, "; ");
     } catch (const Unsupported& unsupported) {
       verdict = concat("0 ", unsupported.what());
+    } catch (const ContinueInNewProcess& handover) {
+      verdict = concat("2 ", handover.what());
     } catch (const RefusedConfig& refusal) {
       std::cout << marks::refused << printable(refusal.what()) << '\n' << std::flush;
       throw;

@@ -17,8 +17,9 @@ inline constexpr std::string_view offered = "[offered] ";  ///< Then NUMBER KIND
 inline constexpr std::string_view lacking = "[not offered] ";  ///< Then OPERATION: NAME.
 
 /// run_cases() prints it after each case, since status 0 does not prove that the case ran to its
-/// end. Then comes the number of ranks, or 0 for a backend that joins no processes, then 1 if the
-/// case has passed and 0 if it is unsupported, and then its remarks or the reason.
+/// end. Then comes the number of ranks, or 0 for a backend that joins no processes, and then one
+/// of these: 0 and why the case is unsupported, 1 and the remarks of a case that has passed, or 2
+/// and the text of a ContinueInNewProcess.
 inline constexpr std::string_view ended = "[the case ended] ";
 
 inline constexpr std::string_view trying = "[trying] ";    ///< Then the text of announce().

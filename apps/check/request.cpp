@@ -21,6 +21,7 @@ Request::Request(const test::Words& words) : arguments(words) {
                                      {"time-limit"},
                                      {"launcher"},
                                      {"case"},
+                                     {"handed-over"},
                                      {"list", 0, nothing}};
   const cli::CommandLine line = cli::parse_flags(words, flags, cli::Parsing::strict);
   wants_help = line.has("help");
@@ -38,6 +39,7 @@ Request::Request(const test::Words& words) : arguments(words) {
     if (name == "set") assignments.flags.push_back({name, value});
     if (name == "only") only.push_back(value);
     if (name == "launcher") launcher = test::words(value);
+    if (name == "handed-over") handed_over = value;
     if (name == "case") case_numbers.push_back(std::stoul(value));
   }
   overrides = cli::overrides_from(assignments);

@@ -30,6 +30,7 @@ struct Request {
   // Only child processes get these.
   bool lists_cases = false;
   std::vector<std::size_t> case_numbers;  ///< Positions in the list of cases.
+  std::string handed_over;                ///< As in Subject.
 };
 
 }  // namespace weft::conformance

@@ -105,8 +105,7 @@ class Supervisor {
   }
 
   /// Runs the cases in one child. If one of several fails, each then gets a child of its own.
-  void run_cases(const std::vector<ListedCase>& cases) {
-    Words flags;
+  void run_cases(const std::vector<ListedCase>& cases, Words flags = {}) {
     for (const ListedCase& one : cases) flags.insert(flags.end(), {"--case", one.number});
     std::cout.flush();
     const Outcome outcome = run_child(request_.launcher, flags);
@@ -136,6 +135,7 @@ class Supervisor {
     ranks_ = std::stoi(ending);
     const std::string verdict = after_first_word(ending);
     const std::string remark = after_first_word(verdict);
+    if (verdict.starts_with('2')) return run_cases({one}, {"--handed-over", remark});
     const std::string line = one.name + (remark.empty() ? "" : concat(" (", remark, ')'));
     if (verdict.starts_with('1')) {
       ++passed_;
@@ -173,6 +173,8 @@ class Supervisor {
     if (ranks_ == 1) {
       std::cout << "The cases ran on one rank only; for more, add --launcher \"mpiexec -np 3\"\n";
     }
+    if (ranks_ == 0 && !request_.launcher.empty())
+      std::cout << "The launcher's processes did not join as ranks; for that, add -b mpi\n";
     if (ranks_ > 1) std::cout << "The cases ran on " << ranks_ << " ranks\n";
     std::cout << passed_ << " passed, " << failed_ << " failed, " << unsupported_ << " unsupported";
     const std::size_t untried = untried_laws_.size();

@@ -85,13 +85,16 @@ std::string names_of(const std::vector<std::pair<std::string, Item>>& items) {
   return concat('{', join(names), '}');
 }
 
+bool is_compared(const std::string& metric, const Tolerance& tolerance) {
+  return metric != "memory" && !metric.ends_with("seconds") && !metric.ends_with("per_second") &&
+         std::ranges::count(tolerance.varying_metrics, metric) == 0;
+}
+
 std::string metric_difference(const std::vector<Metric>& expected, const std::vector<Metric>& found,
                               const Tolerance& tolerance) {
   for (const Metric& metric : expected) {
     const std::string& name = metric.name;
-    if (name == "memory" || name.ends_with("seconds") || name.ends_with("per_second") ||
-        std::ranges::count(tolerance.varying_metrics, name) > 0)
-      continue;
+    if (!is_compared(name, tolerance)) continue;
     const auto other = std::ranges::find(found, name, &Metric::name);
     if (other == found.end()) return concat("the metric '", name, "' is missing");
     const auto largest = tolerance.largest_metrics.find(name);
@@ -151,6 +154,27 @@ std::string difference(std::span<const Snapshot> expected, std::span<const Snaps
       return expected[i].frame ? concat("in ", moment_of(found[i]), ", ", text) : text;
   }
   return "";
+}
+
+std::string digest_of(std::span<const Snapshot> snapshots, const Tolerance& tolerance) {
+  std::size_t digest = 0;
+  const auto add = [&](std::string_view bytes) {
+    digest = 31 * digest + std::hash<std::string_view>()(bytes);
+  };
+  for (const Snapshot& snapshot : snapshots) {
+    for (const auto& [port, data] : snapshot.outputs) {
+      add(to_string(Value(data.attributes)));
+      for (const Tensor& array : data.tensors()) {
+        if (array.size() == 0) continue;
+        const auto bytes = static_cast<std::size_t>(array.shape(0) * array.row_bytes());
+        add({formats::chars_of(array), bytes});
+      }
+    }
+    for (const Metric& metric : snapshot.metrics) {
+      if (is_compared(metric.name, tolerance)) add(concat(std::hexfloat, metric.value));
+    }
+  }
+  return std::to_string(digest);
 }
 
 std::string first_non_finite(const Data& data, const std::string& port) {

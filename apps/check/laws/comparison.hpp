@@ -22,6 +22,9 @@ std::string difference(const Data& expected, const Data& found, const std::strin
 std::string difference(std::span<const Snapshot> expected, std::span<const Snapshot> found,
                        const Tolerance& tolerance);
 
+/// A hash of all that difference() compares, for a comparison across processes.
+std::string digest_of(std::span<const Snapshot> snapshots, const Tolerance& tolerance);
+
 /// The first NaN or infinity in dense tensors, in words, or else an empty text.
 std::string first_non_finite(const Data& data, const std::string& port);
 

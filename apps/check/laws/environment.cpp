@@ -146,21 +146,23 @@ void Driver::check_outputs(const Tensor& observations) const {
 }
 
 // Some environments hold an action for several steps, and so reach states that noise would not.
-Progress Driver::step() {
+Progress Driver::step(std::optional<std::uint64_t> policy_after_end) {
   constexpr std::array<Index, 4> holds{1, 1, 4, 32};
   const Index width = std::ssize(low_);
   for (Index i = 0; i < count_; ++i) {
     const Index index = policy_ == 0 ? 0 : first_ + i;
     const Index turn = steps_ / holds[index % holds.size()];
+    const std::uint64_t policy =
+        policy_after_end && steps_ > 0 && has_ended(i) ? *policy_after_end : policy_;
     if (choices_ > 0) {
-      discrete_[i] = static_cast<std::int32_t>(hashed_unit(policy_, index, turn, 0) * choices_);
+      discrete_[i] = static_cast<std::int32_t>(hashed_unit(policy, index, turn, 0) * choices_);
       continue;
     }
     for (Index j = 0; j < width; ++j) {
       const double low = std::isfinite(low_[j]) ? low_[j] : std::min(high_[j] - 2, -1.0);
       const double high = std::isfinite(high_[j]) ? high_[j] : std::max(low + 2, 1.0);
       continuous_[i * width + j] =
-          static_cast<float>(low + (high - low) * hashed_unit(policy_, index, turn, j));
+          static_cast<float>(low + (high - low) * hashed_unit(policy, index, turn, j));
     }
   }
   ++steps_;

@@ -36,8 +36,9 @@ class Driver {
   /// index among those of all ranks. With a `policy` of 0, all environments take the same actions.
   Driver(Operation& environment, Index count, Index first = 0, std::uint64_t policy = 1);
 
-  /// Writes the next actions, and takes a step.
-  Progress step();
+  /// Writes the next actions, and takes a step. An environment whose episode has just ended takes
+  /// the action of `policy_after_end`, if that is given.
+  Progress step(std::optional<std::uint64_t> policy_after_end = {});
 
   /// As it was published at the start.
   [[nodiscard]] const Tensor& output(const std::string& port) const { return outputs_.at(port); }

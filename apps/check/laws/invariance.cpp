@@ -15,6 +15,11 @@ Conditions on_threads(const Examination& exam, int threads) {
   return conditions;
 }
 
+std::string digest_of_plain_run(const Examination& exam) {
+  const Baseline& baseline = exam.baselines[0];
+  return digest_of(baseline.recording.snapshots, exam.tolerance_for(baseline, 0));
+}
+
 /// One instance runs the job again and again, with other runs in between that might leave a trace.
 void check_one_instance(const Examination& exam, const Baseline& baseline) {
   const Sample& sample = baseline.sample;
@@ -36,7 +41,7 @@ void check_one_instance(const Examination& exam, const Baseline& baseline) {
   Conditions abandoned = exam.plain;
   abandoned.most_steps = (baseline.recording.steps() + 1) / 2;
   if (!sample.inputs.empty())
-    run_after("a run on other inputs", with_rows_reversed(sample), abandoned);
+    run_after("a run on other inputs", with_other_inputs(sample), abandoned);
   run_after("a whole run", sample, exam.plain);
   run_after("a run that was abandoned", sample, abandoned);
   for (const Baseline& other : exam.baselines) {
@@ -82,7 +87,7 @@ void check_ranks(const Examination& exam) {
     }
   }
   if (taken.size() == 1) throw Unsupported(refusal);
-  exam.subject.remark(join(taken));
+  exam.subject.remark(join(taken) + (launched->ranks() > 1 ? "" : ", as threads"));
   if (!refusal.empty()) exam.subject.remark(refusal);
 }
 
@@ -143,6 +148,26 @@ void check_second_run(const Examination& exam) {
   if (exam.baselines[0].sample.is_made_up) return;
   std::this_thread::sleep_until(next_second);
   exam.expect_same(exam.baselines[0], exam.plain, "on a new instance, a second later");
+  if (exam.tolerance_for(exam.baselines[0], 0).share == 0)
+    throw ContinueInNewProcess(digest_of_plain_run(exam));
+}
+
+void check_second_process(const Subject& subject, const OperationInfo& info,
+                          const SampleReader& read) {
+  const Conditions plain{.placement = plain_placement(subject), .most_steps = 2};
+  const Sample job = read(plain.placement);
+  const bool has_inputs = !job.inputs.empty() && !is_environment(info);
+  const std::string how =
+      has_inputs ? "in a new process, after a run on other inputs" : "in a new process";
+  announce(how);
+  try {
+    if (has_inputs) record(subject.registry, with_other_inputs(job), plain);
+  } catch (const InputError& refusal) {
+    subject.remark(concat("it refuses other inputs: ", refusal.what()));
+  }
+  const Examination exam(subject, info, read, WEFT_LAW_REPEAT);
+  expect(digest_of_plain_run(exam) == subject.handed_over, how,
+         ": the result differs; look for a static variable, or a seed from the process");
 }
 
 void check_strides(const Examination& exam) {

@@ -56,6 +56,7 @@ std::vector<Law> laws_for(const OperationInfo& info) {
                {"protocol: the seed chooses the episodes", WEFT_LAW_SEED, check_seed},
                {"protocol: outputs keep their addresses", 0, check_addresses},
                {"protocol: each step reads the actions", 0, check_actions_are_read},
+               {"protocol: each step writes the rewards", 0, check_rewards_are_written},
                {"protocol: terminated is cleared", 0, flag("terminated")},
                {"protocol: truncated is cleared", 0, flag("truncated")},
                {"protocol: a new episode begins in the same step", 0, check_new_episodes}});
@@ -84,8 +85,9 @@ Cases law_cases(const OperationInfo& info, const SampleReader& read, const std::
   for (const Law& law : laws_for(info)) {
     add(law.name, [&info, read, law](const Subject& subject) {
       // Of a launcher's ranks, only the first is needed for the other laws.
-      if (law.code == WEFT_LAW_RANKS || subject.placement.communicator->rank() == 0)
-        law.check(Examination(subject, info, read, law.code));
+      if (law.code != WEFT_LAW_RANKS && subject.placement.communicator->rank() > 0) return;
+      if (!subject.handed_over.empty()) return check_second_process(subject, info, read);
+      law.check(Examination(subject, info, read, law.code));
     });
   }
   return cases;

@@ -33,7 +33,8 @@ std::vector<std::size_t> digests_of(const Examination& exam, const Sample& sampl
   for (Index step = 0; step < count_in(sample, "steps"); ++step) {
     run.driver.step();
     for (Index i = 0; i < run.count; ++i) {
-      for (const char* port : {"observations", "rewards"})
+      const char* last = run.driver.has_ended(i) ? "final-observations" : "observations";
+      for (const char* port : {"observations", "rewards", last})
         digests[i] = 31 * digests[i] + std::hash<std::string_view>()(run.driver.row(port, i));
     }
   }
@@ -151,6 +152,31 @@ void check_actions_are_read(const Examination& exam) {
          "actions that are written after start() change no observation and no reward");
 }
 
+// A constant reward that is written only at the start does no harm.
+void check_rewards_are_written(const Examination& exam) {
+  const Sample job = long_job_of(exam);
+  Driven plain(exam, job), marked(exam, job);
+  constexpr float mark = -12345;
+  const std::span rewards(plain.driver.output("rewards").data<float>(), plain.count);
+  const std::span marks(marked.driver.output("rewards").data<float>(), marked.count);
+  std::set<float> paid;
+  std::string kept;
+  for (Index step = 1; step <= count_in(job, "steps") && (kept.empty() || paid.size() < 2);
+       ++step) {
+    std::ranges::fill(marks, mark);
+    plain.driver.step();
+    marked.driver.step();
+    for (Index i = 0; i < plain.count; ++i) {
+      if (paid.size() < 2) paid.insert(rewards[i]);
+      if (kept.empty() && std::abs(marks[i] - rewards[i] - mark) < -mark / 2) {
+        kept = concat("in step ", step, ", environment ", i,
+                      " keeps or adds to the reward of the step before");
+      }
+    }
+  }
+  expect(kept.empty() || paid.size() < 2, kept);
+}
+
 // An episode may last one step, so a flag that is set twice running proves nothing. It is a fault
 // when an environment's first episode is longer, and yet its flag stays set.
 void check_flag(const Examination& exam, const std::string& flag) {
@@ -236,10 +262,12 @@ void check_next_step(const Examination& exam) {
   const Sample job = long_job_of(exam);
   Driven same(exam, job.with("autoreset", "same-step"));
   Driven next(exam, job.with("autoreset", "next-step"));
+  Driven other(exam, job.with("autoreset", "next-step"));
   std::vector<Index> first_ends(same.count);
   for (Index step = 1; step <= count_in(job, "steps"); ++step) {
     same.driver.step();
     next.driver.step();
+    other.driver.step(2);
     for (Index i = 0; i < same.count; ++i) {
       if (first_ends[i] == 0 && same.driver.has_ended(i)) {
         first_ends[i] = step;
@@ -250,6 +278,9 @@ void check_next_step(const Examination& exam) {
       } else if (first_ends[i] > 0 && first_ends[i] == step - 1) {
         expect(!next.driver.has_ended(i) && next.driver.output("rewards").data<float>()[i] == 0,
                "environment ", i, " does not clear its reward and its flags in step ", step,
+               ", which follows the end of an episode");
+        expect(next.driver.row("observations", i) == other.driver.row("observations", i),
+               "environment ", i, " does not ignore its action in step ", step,
                ", which follows the end of an episode");
       }
     }

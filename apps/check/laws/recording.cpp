@@ -105,8 +105,10 @@ Recording Recorder::take_steps(const Sample& sample, const Conditions& condition
   recorded_bytes_ = 0;
   operation_->start();
   for (Index steps = 1;; ++steps) {
-    const Progress progress = checked_step(recording);
+    Progress progress = checked_step(recording);
     conditions.check_time(start);
+    if (const auto* simulator = dynamic_cast<const Simulator*>(operation_.get()))
+      progress.metrics.push_back({"time()", simulator->time()});
     for (const Metric& metric : progress.metrics) {
       double& largest = recording.largest_metrics[metric.name];
       if (std::isfinite(metric.value)) largest = std::max(largest, std::abs(metric.value));

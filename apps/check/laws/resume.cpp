@@ -11,7 +11,8 @@ struct Stop {
   bool is_end;
 };
 
-/// The first two, one in the middle, and the last two. A host also saves a bake that has ended.
+/// All of a short job. Of a longer one, the first two, the last two, and some at even distances. A
+/// host also saves a bake that has ended.
 std::vector<Stop> stops_in(const Recording& unbroken, bool bakes) {
   std::vector<Stop> all;
   for (Index steps = 1; !bakes && steps < unbroken.steps(); ++steps)
@@ -22,8 +23,9 @@ std::vector<Stop> stops_in(const Recording& unbroken, bool bakes) {
       all.push_back({*snapshot.frame, snapshot.steps, is_end});
   }
   std::vector<Stop> chosen;
+  const std::size_t distance = all.size() / 16 + 1;
   for (std::size_t i = 0; i < all.size(); ++i) {
-    if (i < 2 || i == all.size() / 2 || i + 2 >= all.size()) chosen.push_back(all[i]);
+    if (i < 2 || i % distance == 0 || i + 2 >= all.size()) chosen.push_back(all[i]);
   }
   return chosen;
 }
@@ -34,6 +36,26 @@ std::span<const Snapshot> snapshots_after(const Recording& recording, const Stop
   while (!rest.empty() && rest[0].frame && rest[0].frame <= stop.at) rest = rest.subspan(1);
   // A bake that has ended only has to say so.
   return stop.is_end && rest.size() == 1 && !rest[0].frame ? rest.first(0) : rest;
+}
+
+/// Half and twice the value of a numeric option, where those are other values within its range.
+std::vector<Value> other_values_of(const OptionInfo& option, const Sample& sample) {
+  Value own = option.default_value;
+  for (const auto& [name, value] : sample.options) {
+    if (name == option.name) own = value;
+  }
+  std::vector<Value> values;
+  const auto add = [&]<class T>(const T* number) {
+    if (number == nullptr) return;
+    for (const T other : {*number / 2, *number * 2}) {
+      const auto real = static_cast<double>(other);
+      if (other != *number && real >= option.minimum && real <= option.maximum)
+        values.emplace_back(other);
+    }
+  };
+  add(own.get_if<Index>());
+  add(own.get_if<double>());
+  return values;
 }
 
 class Resumption {
@@ -73,6 +95,30 @@ class Resumption {
     }
   }
 
+  /// Resumes from the last stop that the job shares with one that has another value of the option.
+  void check_change(const std::string& option, const Value& value,
+                    const std::vector<Stop>& stops) const {
+    const Baseline other{baseline_.sample.with(option, value), unbroken_};
+    const std::string where = concat(" of a job with '", option, "' at ", to_string(value));
+    Conditions conditions = exam_.plain;
+    conditions.most_steps = unbroken_.steps();
+    std::optional<Stop> last;
+    Recording saved;
+    try {
+      const Recording whole = exam_.run(other, conditions, "in a plain run" + where);
+      for (const Stop& stop : stops_in(whole, exam_.info.bakes())) {
+        if (stop.at < stops.back().at) last = Stop{stop.at, stop.steps, false};
+      }
+      if (!last) return;
+      conditions.saves_at = last->at;
+      saved = exam_.run(other, conditions, "in a run that saves" + where);
+    } catch (const Error&) {
+      return;  // The operation need not take that value.
+    }
+    if (!saved.checkpoint) return;
+    (void)resume(*saved.checkpoint, *last, exam_.plain, where + ", which is free to change");
+  }
+
  private:
   [[nodiscard]] std::string resumed_after(const Stop& stop) const {
     return concat("resumed after ", exam_.info.bakes() ? "frame " : "step ", stop.at,
@@ -108,14 +154,7 @@ class Resumption {
   /// An operation that computes its state again, and does not read it, overlooks a change to it.
   void check_state_is_used(const Data& checkpoint, const Stop& stop,
                            const Recording& honest) const {
-    const formats::OwnedData changed = copy_of(checkpoint);
-    for (const Tensor& array : changed.tensors()) {
-      if (!array.holds<float>() && !array.holds<double>()) continue;
-      visit_pixel_type(array, [&]<class T>(T) {
-        for (T& value : std::span(array.data<T>(), array.size()))
-          value = static_cast<T>(0.75 * value);
-      });
-    }
+    const formats::OwnedData changed = scaled_copy(checkpoint, false);
     if (difference(checkpoint, changed, "checkpoint", 0).empty()) return;
     Conditions conditions = exam_.plain;
     conditions.resume_from = &changed;
@@ -151,8 +190,18 @@ void check_resume(const Examination& exam) {
     resumption.check_chain(stops);
     resumption.check_on_ranks(stops[(stops.size() - 1) / 2]);
   }
-  if (stops_in(exam.baselines[0].recording, exam.info.bakes()).size() < 2)
+  const Baseline& job = exam.baselines[0];
+  const std::vector<Stop> stops = stops_in(job.recording, exam.info.bakes());
+  if (stops.size() < 2)
     throw Unsupported("the job is too short to tell a resume from a new start; make it longer");
+  for (const OptionInfo& option : exam.info.options) {
+    if (option.change != Change::free) continue;
+    for (const Value& value : other_values_of(option, job.sample))
+      Resumption(exam, job).check_change(option.name, value, stops);
+  }
+  const Index all = stops.back().at - stops.front().at + 1;
+  exam.subject.remark(std::ssize(stops) < all ? concat(stops.size(), " of ", all, " stops")
+                                              : concat("all ", all, " stops"));
 }
 
 }  // namespace weft::conformance

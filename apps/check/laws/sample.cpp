@@ -146,14 +146,30 @@ std::vector<Sample> variants_of(const Sample& sample) {
   return variants;
 }
 
-Sample with_rows_reversed(Sample sample) {
+Sample with_other_inputs(Sample sample) {
   change_tensors(sample, [](const Tensor& tensor) {
     weft_tensor view = tensor.raw();
     view.data = tensor.bytes() + (tensor.shape(0) - 1) * tensor.row_bytes();
     view.strides[0] *= -1;
     return Tensor(view);
   });
+  // Integers in named arrays may be indices, such as the corners of a mesh's triangles.
+  for (auto& [port, data] : sample.inputs) data = scaled_copy(data, data.arrays.empty());
   return sample;
+}
+
+formats::OwnedData scaled_copy(const Data& data, bool scales_integers) {
+  formats::OwnedData copy = copy_of(data);
+  for (const Tensor& array : copy.tensors()) {
+    const bool is_real = array.holds<float>() || array.holds<double>();
+    const bool is_pixel = array.holds<std::uint8_t>() || array.holds<std::uint16_t>();
+    if (!is_real && !(is_pixel && scales_integers)) continue;
+    visit_pixel_type(array, [&]<class T>(T) {
+      for (T& value : std::span(array.data<T>(), array.size()))
+        value = static_cast<T>(0.75 * value);
+    });
+  }
+  return copy;
 }
 
 formats::OwnedData copy_of(const Data& data, const std::function<Tensor(const Tensor&)>& change) {

@@ -37,7 +37,10 @@ std::vector<Sample> made_up_samples(const OperationInfo& info);
 std::vector<Sample> variants_of(const Sample& sample);
 
 /// The same job with other numbers in inputs of the same shapes.
-Sample with_rows_reversed(Sample sample);
+Sample with_other_inputs(Sample sample);
+
+/// A copy with three quarters of each number, or only of those that are not integers.
+formats::OwnedData scaled_copy(const Data& data, bool scales_integers);
 
 /// The data with a dense copy of `change(tensor)` in the place of each tensor.
 formats::OwnedData copy_of(const Data& data,

@@ -89,7 +89,8 @@ TEST_CASE_FIXTURE(CommandFixture, "serial is not compared with itself") {
 TEST_CASE_FIXTURE(CommandFixture,
                   "cases that share a launch are run again alone if one of them fails") {
   const Outcome outcome = call("check --only aborts --launcher env", {buggy});
-  CHECK(outcome.out == call("check --only aborts", {buggy}).out);
+  const std::string cases = outcome.out.substr(0, outcome.out.find("The launcher's"));
+  CHECK(call("check --only aborts", {buggy}).out.starts_with(cases));
   CHECK(outcome.out == Containing{"it crashed: Aborted\npassed "});
 }
 

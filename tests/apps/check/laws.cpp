@@ -71,13 +71,19 @@ TEST_CASE_FIXTURE(LawFixture, "sound operations keep every law") {
     CHECK(outcome.status == 0);
     CHECK(outcome.out == Containing{"\n11 passed, 0 failed, 0 unsupported\n"});
     CHECK(outcome.out == Containing{"threads (1, 2, 3, 4, 7, 8, 16)"});
-    CHECK(outcome.out == Containing{"ranks (1, 2, 3, 4, 7)"});
+    CHECK(outcome.out == Containing{"ranks (1, 2, 3, 4, 7, as threads)"});
+    CHECK(outcome.out == Containing{"resume (all "});
     CHECK(outcome.out == Containing{"backends (omp, emulated, serial)"});
   }
   const Outcome outcome = check("corridor", "");
   CHECK(outcome.status == 0);
   CHECK(cases_that("not tried", outcome.out) == law_of_resuming + "; " + law_of_strides);
   CHECK(outcome.out == Containing{" 0 failed, 0 unsupported, 2 laws not tried\n"});
+  CHECK(check("corridor", "one-step", "protocol").status == 0);
+  CHECK(check("plate", "", law_of_resuming, {"--set", "last=40"}).out ==
+        Containing{"resume (16 of 40 stops)"});
+  CHECK(check("plate", "", law_of_ranks, {"--launcher", "env"}).out ==
+        Containing{"did not join as ranks; for that, add -b mpi"});
 }
 
 TEST_CASE_FIXTURE(LawFixture, "a fault breaks its own law, and no other") {
@@ -118,6 +124,9 @@ TEST_CASE_FIXTURE(LawFixture, "faults in a resume") {
       "plate",
       {{"starts-over", law_of_resuming, "resumed after frame 2: it starts over at frame 1"},
        {"loses-counter", law_of_resuming, "resumed after frame 1: "},
+       {"loses-kick", law_of_resuming, "resumed after frame 3: in frame 4, "},
+       {"loses-clock", law_of_resuming, "the metric 'time()' is 1, and not 2"},
+       {"not-free", law_of_resuming, "frame 3 of a job with 'last' at 3, which is free to change"},
        {"overshoots", law_of_resuming, "which is the last: it goes on to frame 7"},
        {"checkpoint-offset", law_of_resuming, "must be on one rank"}});
   expect_caught(
@@ -135,6 +144,9 @@ TEST_CASE_FIXTURE(LawFixture, "faults with memory and inputs") {
   expect_caught("plate-solver",
                 {{"stale-state", law_of_repeating, "on one instance, after "},
                  {"stale-input", law_of_repeating, "after a run on other inputs: "},
+                 {"member-cache", law_of_repeating, "after a run on other inputs: "},
+                 {"static-cache", law_of_repeating, "in a new process, after a run on other"},
+                 {"process-seed", law_of_repeating, "in a new process"},
                  {"clock-seed", law_of_repeating, "weft check: "},
                  {"dirty-arena", law_of_repeating, "with rubbish in uninitialised memory: "},
                  {"ignores-strides", law_of_strides, "with a gap after each row: "},
@@ -151,11 +163,12 @@ TEST_CASE_FIXTURE(LawFixture, "faults in an environment") {
       {{"keeps-terminated", "protocol: terminated is cleared", "and never clears it"},
        {"clears-late", "protocol: terminated is cleared", "is still set in the step after"},
        {"keeps-truncated", "protocol: truncated is cleared", "and never clears it"},
+       {"keeps-reward", "protocol: each step writes the rewards", "the reward of the step before"},
        {"no-reset", law_of_episodes, "no new episode begins"},
        {"no-final", law_of_episodes, "does not write its 'final-observations'"},
        {"late-final", law_of_episodes, "is taken from the new one"},
        {"early-final", law_of_episodes, "the observation of the step before"},
-       {"no-pause", "protocol: autoreset in the next step", "does not clear its reward"},
+       {"no-pause", "protocol: autoreset in the next step", "does not ignore its action"},
        {"no-seed", "protocol: the seed chooses the episodes", "gives the same episodes"},
        {"no-first", law_of_ranks, "each with its own 'first': "},
        {"endless", "protocol: it ends after its steps", "it is not done after step 5"},

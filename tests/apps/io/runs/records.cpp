@@ -69,7 +69,8 @@ TEST_CASE_FIXTURE(RecordsFixture, "a run that fails or is stopped reports how fa
   CHECK(report["fraction"] < 1);
 
   const std::string no_device = paths::test_plugins + "/libbackend_no_device.so";
-  CHECK(call(usual + "-o o.png -b abacus --report r.json --plugin " + no_device).status == 1);
+  CHECK(call("denoise -i s.png -o o.png -b abacus --report r.json --plugin " + no_device).status ==
+        1);
   CHECK(json("r.json")["error"].get<std::string>() == Containing{"no abacus was found"});
   CHECK(refusal("denoise -i none.png -o o.png --report r.json") == Containing{"none.png"});
 }
@@ -147,8 +148,8 @@ TEST_CASE_FIXTURE(RecordsFixture, "the record of a step's folder has the steps t
 TEST_CASE_FIXTURE(RecordsFixture, "the host refuses a checkpoint of other inputs or options") {
   for (const std::string& run : {grow + " -o out", settle + " -o o.npy"}) {
     CAPTURE(run);
-    succeed(run + " --rate 0.25");
-    CHECK(refusal(run + " --resume --rate 0.5") == Containing{"--rate was 0.25 and is now 0.5"});
+    succeed(run);
+    CHECK(refusal(run + " --resume --rate 0.25") == Containing{"--rate was 0.5 and is now 0.25"});
     CHECK(refusal(run + " --resume --dry-run --seed 1") == Containing{"--seed was 0 and is now 1"});
     CHECK(refusal(run + " --resume -i in/b.png") ==
           Containing{"the input for 'input' has other content"});
