@@ -98,12 +98,7 @@ class Bake {
         is_stopped = requests.stop && !(progress.done && session_.time_limit()->has_expired());
         write_frame(*progress.frame, progress, requests);
       } else if (progress.done && saved_ && last_frame_ < 0) {
-        if (provenance_.must_be_current && !changes_.empty()) refuse_changes();
-        if (!planned_last_ && changes_.empty()) {  // Only now is it known that no frames are left.
-          planned_last_ = saved_->frame;
-          restore_frames(*saved_);
-        }
-        complete_ended_run(saved_->frame, progress.metrics);
+        complete_ended_run(*saved_, progress.metrics);
       }
     }
     // The sums come from the table, so that they cover the frames from before a --resume too.
@@ -334,14 +329,19 @@ class Bake {
   }
 
   /// A resumed run that has no frames left may still lack what is written after the last one.
-  void complete_ended_run(Index frame, const std::vector<Metric>& metrics) {
+  void complete_ended_run(const Checkpoint& saved, const std::vector<Metric>& metrics) {
+    const Index frame = saved.frame;
+    if (provenance_.must_be_current && !changes_.empty()) refuse_changes();
+    if (!planned_last_ && changes_.empty()) {  // Only now is it known that no frames are left.
+      planned_last_ = frame;
+      restore_frames(saved);
+    }
     report_.metrics = stored_metrics(frame, metrics);
     publish(true, false);
     std::vector<PortInfo> ports = latest_;
     std::erase_if(ports, [&](const PortInfo& port) { return !lacks(frame_name(port, frame)); });
     std::vector<SharedFile> files = files_for(ports, frame);
-    if (saved_ && !saved_->options.empty() && changes_.empty() &&
-        lacks(record_name_in(folder_.path())))
+    if (!saved.options.empty() && changes_.empty() && lacks(record_name_in(folder_.path())))
       files.push_back(record_file());
     if (!metrics.empty() && folder_.rank_0_value(!table_.has_row(frame))) {
       table_.set_row(frame, metrics);

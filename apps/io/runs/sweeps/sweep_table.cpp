@@ -52,8 +52,8 @@ void SweepTable::write(const formats::Sink& sink) const {
       std::ranges::any_of(rows_, [](const auto& item) { return !item.second.input.empty(); });
   if (has_inputs) add_column("file");
   const std::size_t first_metric = header.size();
-  std::vector<std::size_t> columns(
-      names_.size());  // 0 until the name has a column, and then 1 more.
+  // For each name, its column plus one, or 0 if it has none yet.
+  std::vector<std::size_t> columns(names_.size());
   for (const auto& [combination, row] : rows_) {
     for (const auto& [place, value] : row.metrics) {
       if (columns[place] > 0) continue;
