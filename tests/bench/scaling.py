@@ -3,7 +3,6 @@
 scaling.py WEFT
 """
 
-import shutil
 import statistics
 import struct
 import subprocess
@@ -13,6 +12,7 @@ import time
 from pathlib import Path
 
 ROUNDS = 3
+SIZES = (1_000, 10_000)
 SIDE = 16
 
 
@@ -47,26 +47,30 @@ def measure(weft, folder, *flags):
     return time.perf_counter() - start, int((folder / "peak").read_text()) / 1000
 
 
-def medians(weft, write_job, items):
-    """The seconds and the memory of a run, and the seconds of resuming it."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        config = "operation = 'denoise'\n" + write_job(folder, items)
-        (folder / "job.toml").write_text(config)
-        rounds = []
-        for _ in range(ROUNDS):
-            shutil.rmtree(folder / "out", ignore_errors=True)
+def medians(weft, write_job, root):
+    """For each size: the seconds and the memory of a run, and the seconds of resuming it.
+
+    The sizes take turns. No file is deleted between rounds, since ext4 without a journal then
+    takes longer to create each new one.
+    """
+    rounds = {items: [] for items in SIZES}
+    for turn in range(ROUNDS):
+        for items in SIZES:
+            folder = root / f"{write_job.__name__}-{items}-{turn}"
+            folder.mkdir()
+            config = "operation = 'denoise'\n" + write_job(folder, items)
+            (folder / "job.toml").write_text(config)
             first = measure(weft, folder)
-            rounds.append((*first, measure(weft, folder, "--resume")[0]))
-        return [statistics.median(column) for column in zip(*rounds)]
+            rounds[items].append((*first, measure(weft, folder, "--resume")[0]))
+    return [list(map(statistics.median, zip(*rounds[items]))) for items in SIZES]
 
 
-def main(weft):
+def main(weft, root):
     print("| Job | 1,000 items | 10,000 items | Time, at most 12 | ", end="")
     print("Memory, at most 2 | Resuming 1,000 and 10,000, under 0.1 |")
     print("|---|---|---|---|---|---|")
     for name, write_job in (("Batch", write_batch), ("Sweep", write_sweep)):
-        small, large = (medians(weft, write_job, items) for items in (1_000, 10_000))
+        small, large = medians(weft, write_job, root)
         sizes = [
             f"{seconds:.2f} s, {peak:.0f} MB" for seconds, peak, _ in (small, large)
         ]
@@ -76,4 +80,5 @@ def main(weft):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve())
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(sys.argv[1]).resolve(), Path(scratch))
