@@ -11,6 +11,7 @@
 #include "check/laws/environment.hpp"
 #include "check/support/thread_ranks.hpp"
 #include "formats/json/json.hpp"
+#include "runs/options/declarations.hpp"
 
 namespace weft::conformance {
 namespace {
@@ -37,14 +38,6 @@ void require_own_rows(Communicator& ranks, const Tensor& part, const std::string
 void Conditions::check_time(std::clock_t start) const {
   if (most_seconds && static_cast<double>(std::clock() - start) > *most_seconds * CLOCKS_PER_SEC)
     throw Unsupported("its default options take too long; give it a small --config");
-}
-
-std::string checkpoint_port(const OperationInfo& info, bool is_output) {
-  for (const PortInfo& port : info.ports) {
-    if (port.kind == PortKind::checkpoint && (port.role == PortRole::output) == is_output)
-      return port.name;
-  }
-  return "";
 }
 
 formats::OwnedData gather_copy(Communicator& ranks, const Data& part, const std::string& port) {
@@ -95,7 +88,7 @@ void Recorder::bind(const Sample& sample, const Conditions& conditions) {
     operation_->data(port.name) = {.is_wanted = sample.outputs.contains(port.name)};
   for (const auto& [port, data] : sample.inputs) bind_copy(port, data, conditions.strides);
   if (conditions.resume_from != nullptr)
-    bind_copy(checkpoint_port(info_, false), *conditions.resume_from, test::Strides::dense);
+    bind_copy(io::checkpoint_input(info_), *conditions.resume_from, test::Strides::dense);
   inputs_ = std::move(copies);
 }
 
@@ -120,7 +113,7 @@ Recording Recorder::take_steps(const Sample& sample, const Conditions& condition
     const bool saves = stop && stop == conditions.saves_at;
     if (!frame && !is_last && !saves) continue;
 
-    if (conditions.saves_at) operation_->data(checkpoint_port(info_, true)).is_wanted = saves;
+    if (conditions.saves_at) operation_->data(io::checkpoint_output(info_)).is_wanted = saves;
     operation_->publish();
     if (saves) recording.checkpoint = take_checkpoint();
     if (!frame && !is_last) continue;
@@ -164,7 +157,7 @@ Snapshot Recorder::take_snapshot(const Sample& sample) {
 }
 
 formats::OwnedData Recorder::take_checkpoint() {
-  const std::string port = checkpoint_port(info_, true);
+  const std::string port = io::checkpoint_output(info_);
   const Data& part = operation_->data(port);
   expect(!part.arrays.empty(), "it set no arrays in '", port, "' when that was wanted");
   for (const auto& [name, array] : part.arrays) require_own_rows(*ranks_, array, name);

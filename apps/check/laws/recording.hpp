@@ -47,9 +47,6 @@ struct Recording {
   [[nodiscard]] Index steps() const { return snapshots.back().steps; }
 };
 
-/// The name of the operation's checkpoint port of that role, or an empty text.
-std::string checkpoint_port(const OperationInfo& info, bool is_output);
-
 /// On rank 0, a copy of the whole of what the ranks hold parts of.
 formats::OwnedData gather_copy(Communicator& ranks, const Data& part, const std::string& port);
 

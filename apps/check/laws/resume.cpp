@@ -1,5 +1,6 @@
 // The law that a run which is stopped and resumed gives what an unbroken run gives.
 #include "check/laws/laws.hpp"
+#include "runs/options/declarations.hpp"
 
 namespace weft::conformance {
 namespace {
@@ -181,8 +182,8 @@ class Resumption {
 }  // namespace
 
 void check_resume(const Examination& exam) {
-  if (checkpoint_port(exam.info, true).empty()) throw Unsupported("it has no checkpoint");
-  expect(!checkpoint_port(exam.info, false).empty(), "it has no input for its checkpoint");
+  if (io::checkpoint_output(exam.info).empty()) throw Unsupported("it has no checkpoint");
+  expect(!io::checkpoint_input(exam.info).empty(), "it has no input for its checkpoint");
   for (const Baseline& baseline : exam.baselines) {
     const std::vector<Stop> stops = stops_in(baseline.recording, exam.info.bakes());
     if (stops.empty()) continue;

@@ -124,4 +124,8 @@ void agree_on_data(Communicator& ranks, const std::string& what, const Data& dat
   digest.compare(ranks, what);
 }
 
+bool rank_0_value(Communicator& ranks, bool answer) {
+  return all_gather(ranks, answer ? 1 : 0)[0] != 0;
+}
+
 }  // namespace weft::io

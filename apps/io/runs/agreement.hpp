@@ -24,4 +24,7 @@ void agree_on_options(Communicator& ranks, const Options& options);
 void agree_on_data(Communicator& ranks, const std::string& what, const Data& data,
                    bool is_mapped = false);
 
+/// Gives every rank the value that rank 0 passes, for a choice that only rank 0 can make.
+bool rank_0_value(Communicator& ranks, bool answer);
+
 }  // namespace weft::io

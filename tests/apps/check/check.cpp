@@ -89,8 +89,11 @@ TEST_CASE_FIXTURE(CommandFixture, "serial is not compared with itself") {
 TEST_CASE_FIXTURE(CommandFixture,
                   "cases that share a launch are run again alone if one of them fails") {
   const Outcome outcome = call("check --only aborts --launcher env", {buggy});
-  const std::string cases = outcome.out.substr(0, outcome.out.find("The launcher's"));
-  CHECK(call("check --only aborts", {buggy}).out.starts_with(cases));
+  std::string expected = call("check --only aborts", {buggy}).out;
+  const std::size_t last_line = expected.rfind('\n', expected.size() - 2) + 1;
+  expected.insert(last_line,
+                  "The launcher's processes did not join as ranks; for that, add -b mpi\n");
+  CHECK(outcome.out == expected);
   CHECK(outcome.out == Containing{"it crashed: Aborted\npassed "});
 }
 

@@ -13,10 +13,10 @@ struct Provenance {
   RunRecord record{};
   Options inputs{};  ///< As in Origin.
 
-  /// An option must be at least this free, or the checkpoint is refused when it has changed.
+  /// The checkpoint is refused if an option has changed whose `change` is less than this.
   Change least_change = Change::midway;
-  /// Whether the result must suit the options as they are now. OutdatedCheckpoint is then thrown
-  /// too if an option has changed as it may, and the run cannot go on under it.
+  /// Whether the result must match the present options. A change that is allowed then throws
+  /// OutdatedCheckpoint too, if the operation refuses it or has no frames left to run.
   bool must_be_current = false;
   /// Whether a resumed run gives what an unbroken one does.
   bool resumes_exactly = true;

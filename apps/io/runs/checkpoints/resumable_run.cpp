@@ -3,6 +3,7 @@
 #include <weft/gather.hpp>
 #include <weft/stopwatch.hpp>
 
+#include "runs/agreement.hpp"
 #include "runs/checkpoints/changes.hpp"
 
 namespace weft::io {
@@ -15,12 +16,8 @@ ResumableRun::ResumableRun(Operation& operation, const OperationInfo& info,
       path_(checkpoint_path(info, settings).value_or("")),
       options_(format_options(info, settings, {provenance.inputs})),
       interval_(settings.value(host_name(info, "checkpoint-seconds")).get<double>()) {
-  for (const PortInfo& port : info.ports) {
-    if (port.kind == PortKind::checkpoint)
-      (port.role == PortRole::output ? state_out_ : state_in_) = port.name;
-  }
   Communicator& ranks = session.ranks();
-  const bool is_there = all_gather(ranks, std::filesystem::exists(path_) ? 1 : 0)[0] != 0;
+  const bool is_there = rank_0_value(ranks, std::filesystem::exists(path_));
   if (!asks_to_resume(info, settings)) {
     if (is_there)
       session.log(LogLevel::note,

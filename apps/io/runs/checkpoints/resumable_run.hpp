@@ -33,7 +33,7 @@ class ResumableRun {
   const OperationInfo& info_;
   Session& session_;
   std::filesystem::path path_;
-  std::string state_in_, state_out_;  // The names of the checkpoint ports.
+  std::string state_in_ = checkpoint_input(info_), state_out_ = checkpoint_output(info_);
   std::string options_;
   double interval_;
   std::optional<Checkpoint> saved_;

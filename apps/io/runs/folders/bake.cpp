@@ -11,6 +11,7 @@
 #include "runs/folders/frame_files.hpp"
 #include "runs/folders/frame_table.hpp"
 #include "runs/options/nested_values.hpp"
+#include "runs/reports/report.hpp"
 
 namespace weft::io {
 namespace {
@@ -50,8 +51,6 @@ class Bake {
         series_.push_back(port);
         if (ranks_.rank() == 0) require_encoder(port);
       }
-      if (port.kind == PortKind::checkpoint)
-        (port.role == PortRole::output ? state_out_ : state_in_) = port.name;
     }
     if (state_out_.empty()) return;
     interval_ = settings.value("checkpoint-every").get<Index>();
@@ -259,7 +258,7 @@ class Bake {
         is_asked_for || takes_over || frame == 0 || (interval_ > 0 && frame % interval_ == 0);
     const bool may_wait =
         !saved_ && provenance_.seconds_before_checkpoints > 0 &&
-        folder_.rank_0_value(report_.seconds < provenance_.seconds_before_checkpoints);
+        rank_0_value(ranks_, report_.seconds < provenance_.seconds_before_checkpoints);
     const bool saves = is_due && !state_out_.empty() && (is_asked_for || !may_wait);
     publish(is_due, saves);
     std::vector<PortInfo> ports = series_;
@@ -302,7 +301,7 @@ class Bake {
       const bool would_shrink =
           last_frame_ < 0 &&
           std::ssize(pictures) < frames_in_animation(folder_.path() / animation_name(port));
-      if (folder_.rank_0_value(pictures.empty() || would_shrink)) continue;
+      if (rank_0_value(ranks_, pictures.empty() || would_shrink)) continue;
       folder_.write(
           {animation_file(port, std::move(pictures), operation_.data(port.name), ranks_)});
       folder_.finish();
@@ -310,7 +309,7 @@ class Bake {
   }
 
   [[nodiscard]] bool lacks(const std::string& name) const {
-    return folder_.rank_0_value(!std::filesystem::exists(folder_.path() / name));
+    return rank_0_value(ranks_, !std::filesystem::exists(folder_.path() / name));
   }
 
   /// The metrics of a frame from before a --resume. The table has values that the operation may
@@ -343,7 +342,7 @@ class Bake {
     std::vector<SharedFile> files = files_for(ports, frame);
     if (!saved.options.empty() && changes_.empty() && lacks(record_name_in(folder_.path())))
       files.push_back(record_file());
-    if (!metrics.empty() && folder_.rank_0_value(!table_.has_row(frame))) {
+    if (!metrics.empty() && rank_0_value(ranks_, !table_.has_row(frame))) {
       table_.set_row(frame, metrics);
       files.push_back(table_file());
     }
@@ -419,13 +418,13 @@ class Bake {
   std::optional<Index> planned_last_;
   std::vector<PortInfo> series_;  // The ports that are written at each frame.
   std::vector<PortInfo> latest_;
-  std::string state_in_, state_out_;  // The names of the checkpoint ports.
+  std::string state_in_ = checkpoint_input(info_), state_out_ = checkpoint_output(info_);
   Index interval_ = 0;
   std::string options_;
 
   FrameTable table_;
-  Options
-      changes_;  // The options that have changed since the checkpoint, with their earlier values.
+  // The options that have changed since the checkpoint, with their earlier values.
+  Options changes_;
   bool is_described_ = false;
   Index last_frame_ = -1;  // The last frame that this run has written.
   Index restored_ = 0;     // The number of missing files that it has restored.
@@ -457,15 +456,6 @@ void bake(const Registry& registry, Operation& operation, const OperationInfo& i
   collect();
   session.flush();
   frames.report_files();
-}
-
-void add_to_totals(std::vector<Metric>& totals, const std::vector<Metric>& metrics) {
-  totals.resize(metrics.size());
-  for (std::size_t i = 0; i < metrics.size(); ++i) {
-    const double before = metrics[i].adds_up ? totals[i].value : 0;
-    totals[i] = metrics[i];
-    totals[i].value += before;
-  }
 }
 
 }  // namespace weft::io

@@ -18,7 +18,4 @@ void bake(const Registry& registry, Operation& operation, const OperationInfo& i
           const Settings& settings, const Provenance& provenance, const Options& choices,
           Report& report, Session& session, const std::function<void()>& collect);
 
-/// Takes the metrics of a frame into the totals of a run: some add up, and the others are replaced.
-void add_to_totals(std::vector<Metric>& totals, const std::vector<Metric>& metrics);
-
 }  // namespace weft::io

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "files/stop.hpp"
+#include "runs/agreement.hpp"
 
 namespace weft::io {
 namespace {
@@ -66,8 +67,8 @@ Folder::Folder(const Registry& registry, const OperationInfo& operation, const S
     : ranks_(session.ranks()), path_(settings.path("output").value_or("")) {
   Communicator& ranks = ranks_;
   if (ranks.rank() == 0) owner_.emplace(registry, operation, settings, session.job_ranks());
-  resumes_ = rank_0_value(owner_ && owner_->resumes());
-  has_earlier_run_ = rank_0_value(owner_ && owner_->has_earlier_run());
+  resumes_ = rank_0_value(ranks, owner_ && owner_->resumes());
+  has_earlier_run_ = rank_0_value(ranks, owner_ && owner_->has_earlier_run());
   if (ranks.ranks() == 1) return;
   path_ = broadcast(ranks, std::filesystem::absolute(path_).string());
   // If each rank had a separate folder of that name, rank 0's files would have holes.
@@ -87,8 +88,6 @@ Folder::~Folder() {
   for (const SharedFile& file : files_)
     std::filesystem::remove(partial_path(path_, file.name), ignored);
 }
-
-bool Folder::rank_0_value(bool answer) const { return all_gather(ranks_, answer ? 1 : 0)[0] != 0; }
 
 std::set<std::string> Folder::missing_files() const {
   std::istringstream lines(broadcast(ranks_, owner_ ? join(owner_->missing_files(), "\n") : ""));

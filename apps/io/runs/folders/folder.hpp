@@ -53,9 +53,6 @@ class Folder {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
-  /// Gives every rank the value that rank 0 passes.
-  [[nodiscard]] bool rank_0_value(bool answer) const;
-
   /// See FolderOwner for these. The earlier run is moved aside when the first files are renamed.
   [[nodiscard]] bool resumes() const { return resumes_; }
   [[nodiscard]] bool has_earlier_run() const { return has_earlier_run_; }

@@ -78,8 +78,9 @@ class WorkerSession final : public Session {
 
   WorkerBoard& board_;
   bool shares_device_;
-  std::optional<std::size_t>
-      place_;  // Before the first item, the caller has had the same messages.
+  // The current item's place in the list. Messages from before the first item are dropped, since
+  // the caller's own operations have given the same ones.
+  std::optional<std::size_t> place_;
 };
 
 /// An error reaches the host from a plugin as text alone.

@@ -127,9 +127,8 @@ toml::table parse_file(const std::filesystem::path& file, std::string_view conte
 }
 
 std::string read_config_text(const std::filesystem::path& file) {
-  const bool is_record = formats::read_start(file, record_heading.size()) == record_heading;
-  return formats::read_file(file,
-                            largest_config * static_cast<Index>(is_record ? record_allowance : 1));
+  const std::size_t scale = is_run_record(file) ? record_allowance : 1;
+  return formats::read_file(file, largest_config * static_cast<Index>(scale));
 }
 
 /// If `root` is a run's record, this leaves its options and its operation there, and returns the
@@ -293,6 +292,10 @@ int Config::line_of(std::string_view key) const { return locate(key).line; }
 std::string Config::place_of(std::string_view key) const {
   const auto [path, line] = locate(key);
   return line > 0 ? concat(path.string(), ':', line) : path.string();
+}
+
+bool is_run_record(const std::filesystem::path& file) {
+  return formats::read_start(file, record_heading.size()) == record_heading;
 }
 
 Config read_config(const std::filesystem::path& file) { return {file, read_config_text(file)}; }

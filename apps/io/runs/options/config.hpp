@@ -68,6 +68,9 @@ class Config {
   std::map<std::string, std::string, std::less<>> sources_;
 };
 
+/// Whether the file starts as a run.toml does.
+bool is_run_record(const std::filesystem::path& file);
+
 Config read_config(const std::filesystem::path& file);
 
 /// Parses the VALUE of `--set KEY=VALUE`: a TOML list, table or quoted text, or else plain text.

@@ -31,10 +31,12 @@ OptionInfo listed(OptionInfo option) {
   return option;
 }
 
-bool has_checkpoint_port(const OperationInfo& operation, bool is_output) {
-  return std::ranges::any_of(operation.ports, [&](const PortInfo& port) {
-    return port.kind == PortKind::checkpoint && (port.role == PortRole::output) == is_output;
-  });
+std::string checkpoint_port(const OperationInfo& operation, bool is_output) {
+  for (const PortInfo& port : operation.ports) {
+    if (port.kind == PortKind::checkpoint && (port.role == PortRole::output) == is_output)
+      return port.name;
+  }
+  return "";
 }
 
 /// Whether `matches` holds for one of the operation's options or file ports.
@@ -147,9 +149,17 @@ std::vector<OptionInfo> port_options(const OperationInfo& operation) {
   return options;
 }
 
+std::string checkpoint_output(const OperationInfo& operation) {
+  return checkpoint_port(operation, true);
+}
+
+std::string checkpoint_input(const OperationInfo& operation) {
+  return checkpoint_port(operation, false);
+}
+
 bool has_checkpoint(const OperationInfo& operation) {
-  return has_checkpoint_port(operation, true) &&
-         (operation.bakes() || has_checkpoint_port(operation, false));
+  return !checkpoint_output(operation).empty() &&
+         (operation.bakes() || !checkpoint_input(operation).empty());
 }
 
 std::vector<OptionInfo> folder_options(const OperationInfo& operation) {

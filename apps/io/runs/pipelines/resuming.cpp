@@ -1,11 +1,16 @@
 #include "runs/pipelines/resuming.hpp"
 
+#include "runs/agreement.hpp"
 #include "runs/checkpoints/resume.hpp"
 #include "runs/pipelines/step_run.hpp"
 #include "runs/records/output_record.hpp"
 
 namespace weft::io {
 namespace {
+
+Report up_to_date_report(const Step& step) {
+  return {.operation = step.operation->name, .step = step.name, .status = Status::up_to_date};
+}
 
 std::optional<Report> find_earlier_report(const RunContext& run, const std::vector<Step>& steps,
                                           std::size_t step) {
@@ -17,9 +22,7 @@ std::optional<Report> find_earlier_report(const RunContext& run, const std::vect
     is_read = true;
   }
   if (!is_read) return std::nullopt;
-  return Report{.operation = steps[step].operation->name,
-                .step = steps[step].name,
-                .status = Status::up_to_date};
+  return up_to_date_report(steps[step]);
 }
 
 }  // namespace
@@ -30,10 +33,8 @@ std::optional<Report> report_if_up_to_date(const RunContext& run, const std::vec
   std::optional<Report> report;
   if (ranks.rank() == 0) report = find_earlier_report(run, steps, step);
   if (report) add_provenance(run, steps, step, *report);
-  if (all_gather(ranks, report ? 1 : 0)[0] == 0 || report) return report;
-  return Report{.operation = steps[step].operation->name,
-                .step = steps[step].name,
-                .status = Status::up_to_date};
+  if (!rank_0_value(ranks, report.has_value()) || report) return report;
+  return up_to_date_report(steps[step]);
 }
 
 std::optional<std::vector<Report>> reports_if_up_to_date(const RunContext& run,

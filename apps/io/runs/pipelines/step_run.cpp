@@ -1,5 +1,6 @@
 #include "runs/pipelines/step_run.hpp"
 
+#include "runs/agreement.hpp"
 #include "runs/checkpoints/changes.hpp"
 #include "runs/options/path_text.hpp"
 #include "runs/records/output_record.hpp"
@@ -109,8 +110,7 @@ void run_step(const RunContext& run, const std::vector<Step>& steps, std::size_t
 
   Settings settings = own.settings;
   if (may_start_again(run, own) && writes_folder(own) &&
-      all_gather(ranks, ranks.rank() == 0 && holds_own_start(own, provenance.record) ? 1 : 0)[0] !=
-          0)
+      rank_0_value(ranks, ranks.rank() == 0 && holds_own_start(own, provenance.record)))
     settings.replace(host_name(operation, "overwrite"), true);
   try {
     job.run(settings, make_inputs(), kept, provenance, record, report);

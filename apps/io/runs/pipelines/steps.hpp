@@ -25,8 +25,8 @@ struct Step {
   bool continues_folder = false;  ///< Whether it resumes the folder of an earlier step.
   /// For a step with no outputs: a file that its record is named after, and that is never written.
   std::filesystem::path record_name{};
-  std::vector<std::string>
-      moved_keys{};  ///< Those whose paths have been moved into the run's folder.
+  /// The keys whose paths have been moved into the run's folder.
+  std::vector<std::string> moved_keys{};
 
   /// The keys of the settings that name the files which the step writes, or reads.
   [[nodiscard]] std::vector<std::string> written_keys() const;

@@ -29,10 +29,6 @@ std::string RunRecord::text() const {
   return std::string(record_heading) + format_toml(table);
 }
 
-bool is_run_record(const std::filesystem::path& file) {
-  return formats::read_start(file, record_heading.size()) == record_heading;
-}
-
 std::string record_name_in(const std::filesystem::path& folder) {
   std::error_code ignored;
   const auto status = std::filesystem::symlink_status(folder / usual_record_name, ignored);

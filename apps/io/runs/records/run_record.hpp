@@ -21,8 +21,6 @@ struct RunRecord {
   [[nodiscard]] std::string text() const;
 };
 
-bool is_run_record(const std::filesystem::path& file);
-
 /// "run.toml", unless the folder has a config of the user's under that name.
 std::string record_name_in(const std::filesystem::path& folder);
 

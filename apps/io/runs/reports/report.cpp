@@ -64,6 +64,15 @@ void set_device_usage(Report& report, const Operation& operation) {
   report.fallbacks = usage.fallbacks;
 }
 
+void add_to_totals(std::vector<Metric>& totals, const std::vector<Metric>& metrics) {
+  totals.resize(metrics.size());
+  for (std::size_t i = 0; i < metrics.size(); ++i) {
+    const double before = metrics[i].adds_up ? totals[i].value : 0;
+    totals[i] = metrics[i];
+    totals[i].value += before;
+  }
+}
+
 std::string place_of(const Report& report) {
   return concat(report.operation, " on ", report.backend, ", ",
                 report.ranks > 1 ? concat(report.ranks, " ranks of ") : "", report.threads,

@@ -9,6 +9,9 @@ namespace weft::io {
 /// the operation's own keeps its name.
 void set_device_usage(Report& report, const Operation& operation);
 
+/// Takes the metrics of a frame into the totals of a run: some add up, and the others are replaced.
+void add_to_totals(std::vector<Metric>& totals, const std::vector<Metric>& metrics);
+
 /// Such as "ppo on omp, 2 threads".
 std::string place_of(const Report& report);
 

@@ -17,7 +17,7 @@ class Results {
   Results& operator=(const Results&) = delete;
   ~Results();
 
-  /// From now on the report's file is known to be no other file of the run.
+  /// Call it once the report's path is known not to be an input or an output of the run.
   void trust_path() { is_path_trusted_ = true; }
 
   void add(Index item, std::vector<Report> reports);

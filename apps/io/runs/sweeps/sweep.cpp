@@ -120,7 +120,8 @@ std::optional<std::vector<Sweep::PlainAxis>> Sweep::find_plain_axes() const {
   return plain;
 }
 
-// This gives what read_task() would, in a fifth of the time. That is most of what --resume takes.
+// This gives the same task as read_task(), in a fifth of the time. Resuming a finished sweep spends
+// most of its time making tasks.
 Task Sweep::derived_task(const std::vector<PlainAxis>& axes, Index combination) const {
   Task task = first_;
   for (std::size_t k = 0; const auto& swept : axes_.values(combination)) {

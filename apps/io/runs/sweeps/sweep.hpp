@@ -21,7 +21,8 @@ class Sweep {
   [[nodiscard]] const Task& first_task() const { return first_; }
   [[nodiscard]] Task task_for(Index combination) const;
 
-  /// The tasks that together have every value that may be a path or a backend.
+  /// Visits the first task, and one task for each other swept value that has text, such as a path
+  /// or the name of a backend.
   void for_each_distinct_task(const std::function<void(const Task&)>& visit) const;
 
   /// The options of the whole sweep, with its [sweep] table. `spelling_for` is given the folder of
