@@ -43,14 +43,15 @@ demo() {
   show_first_picture
   build_the_rest
   run_configs
-  local python family
+  local python family config
   python=$(gym_python)
   if [[ -n $python ]]; then
     WEFT_PYTHON=$python build/bin/weft ppo -e gym:CartPole-v1 --target-return 475 -o out/gym
+    for config in configs/atari/{pong,replay}.toml; do WEFT_PYTHON=$python build/bin/weft run "$config"; done
   fi
 
   printf '\n%s\n' "Open out/index.html in a browser."
-  if [[ -n $python ]]; then printf 'For gym: environments, first run: export WEFT_PYTHON=%q\n' "$python"; fi
+  if [[ -n $python ]]; then printf 'For gym: and atari: environments, first run: export WEFT_PYTHON=%q\n' "$python"; fi
   for family in cuda hip; do
     if has_target build "backend_$family" && [[ $(gpu_families_here) != *$family* ]]; then
       echo "This machine has no GPU for $family, so that backend was skipped. ./run build builds it."

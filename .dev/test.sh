@@ -43,11 +43,11 @@ fuzz() {
 }
 
 bench() {
-  local threads=${1:-2} config
+  local threads=${1:-2} config sb3_python
   need time
   want blender
   configure_tests default
-  compile build "${program_targets[@]}" "${benchmark_targets[@]}" weft_python
+  compile build "${program_targets[@]}" "${benchmark_targets[@]}" weft_python weft_emulated
   PYTHONPATH=build/python "$(test_python)" tests/bench/python_package.py
   "$(from_pypi python "${script_packages[@]}")" tests/bench/commands/commands.py build/bin/weft
   python3 tests/bench/busy.py build/bin/weft
@@ -55,7 +55,10 @@ bench() {
   build/bin/weft-bench-poisson "$threads" "$(from_pypi fpie fpie==0.3.2)"
   build/bin/weft-bench-wavelets "$threads" "$(from_pypi python "${script_packages[@]}")"
   build/bin/weft-bench-flip "$threads" "$(command -v blender || true)" out/bench
-  build/bin/weft-bench-ppo "$threads" "$(from_pypi python stable-baselines3==2.9.2 "${gym_packages[@]}")"
+  sb3_python=$(from_pypi python stable-baselines3==2.9.2 "${gym_packages[@]}")
+  build/bin/weft-bench-ppo "$threads" "$sb3_python"
+  PYTHONPATH=build/python "$(from_pypi python matplotlib "${gym_packages[@]}")" \
+    tests/bench/atari.py build/bin/weft "$threads" "$sb3_python"
   build/bin/weft-bench-ranks "$threads"
   for config in configs/sweeps/*.toml; do build/bin/weft bench "$config"; done
   build/bin/weft-bench-gpu || (($? == 77)) # With no GPU, it says so and exits with 77.

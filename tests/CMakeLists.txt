@@ -64,8 +64,9 @@ weft_suite(webp NEEDS weft_webp)
 weft_suite(vdb NEEDS weft_openvdb)
 weft_suite(exr NEEDS weft_OpenEXR)
 weft_suite(heif NEEDS weft_heif)
-weft_suite(gym NEEDS backend_gym WRAPPER ${here}/plugins/environments/with_python.sh
-  ${PROJECT_SOURCE_DIR}/build/pypi/nanobind/bin/python)
+set(with_python ${here}/plugins/environments/with_python.sh ${PROJECT_SOURCE_DIR}/build/pypi/nanobind/bin/python)
+weft_suite(gym NEEDS backend_gym WRAPPER ${with_python})
+weft_suite(ale WRAPPER ${with_python})
 if(WEFT_SANITIZE) # The long shots run the same code as the short ones.
   weft_suite(shots ARGUMENTS "--test-case-exclude=thin walls*,*any height*,a paddle*,visco*,whitewater*")
   set(few_laws ARGUMENTS "--test-case=sound operations*,faults in a resume") # Each fault starts processes.
@@ -100,6 +101,7 @@ endforeach()
 target_link_libraries(weft-tests-ppo PRIVATE weft_emulator)
 depend_on_those_built(tests_ppo operations_environments_cpu backend_docking)
 depend_on_those_built(tests_environments operations_ppo_cpu backend_gym)
+depend_on_those_built(tests_atari backend_emulated operations_atari_emulated)
 depend_on_those_built(tests_flip weft_assimp weft_openvdb)
 
 set(emulated --plugin ${emulated_dir} -b emulated)

@@ -11,7 +11,8 @@ endif()
 
 # In a tool's checks/ folder, a file whose name ends in cases.cpp registers cases. The other files
 # hold oracles and sample problems, which the tests and the benchmarks use too.
-file(GLOB tool_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/plugins/*/checks/*.cpp)
+file(GLOB tool_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/plugins/*/checks/*.cpp
+  ${PROJECT_SOURCE_DIR}/plugins/*/*/checks/*.cpp)
 weft_glob(own_files *.cpp)
 set(library_sources ${own_files} ${tool_files})
 set(program_sources ${own_files} ${tool_files})

@@ -97,7 +97,12 @@ std::unique_ptr<Memory> make_host_memory(const Context& context) {
 
 Environment::Environment(EnvironmentArguments& arguments, Context& context,
                          std::unique_ptr<Memory> memory)
-    : arguments_(arguments), memory_(std::move(memory)), host_memory_(make_host_memory(context)) {}
+    : Environment(arguments, context, *memory) {
+  own_memory_ = std::move(memory);
+}
+
+Environment::Environment(EnvironmentArguments& arguments, Context& context, Memory& memory)
+    : arguments_(arguments), host_memory_(make_host_memory(context)), memory_(&memory) {}
 
 void Environment::start() {
   if (arguments_.environments > most_environments || arguments_.first > most_environments) {
@@ -270,6 +275,7 @@ void Environment::publish() {
   arguments_.observations.attributes = spaces_.attributes();
   arguments_.observations.attributes.emplace_back(
       "device", Value::List{memory_->device().type, memory_->device().id});
+  publish_own_outputs();
   if (!arguments_.picture.is_wanted) return;
   arguments_.picture.tensor = draw();
   arguments_.picture.attributes = {{"fps", 1 / step_seconds()}};

@@ -3,6 +3,7 @@
 sb3.py THREADS cartpole SEED        seconds to 475 over 100 episodes, and steps in a second
 sb3.py THREADS mlp ENVIRONMENTS STEPS EPOCHS BATCH      steps in a second, on a free environment
 sb3.py THREADS nature ENVIRONMENTS STEPS EPOCHS BATCH   likewise
+sb3.py THREADS atari ENVIRONMENTS STEPS EPOCHS BATCH    steps in a second, on real Pong
 sb3.py THREADS ale                  steps in a second, of four frames and one grey screen each
 sb3.py THREADS score POLICY         Weft's policy in PyTorch, on 100 episodes of CartPole-v1
 """
@@ -17,8 +18,8 @@ import torch
 from safetensors.torch import load_file
 from stable_baselines3 import PPO
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.env_util import make_vec_env
-from stable_baselines3.common.vec_env import DummyVecEnv
+from stable_baselines3.common.env_util import make_atari_env, make_vec_env
+from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack
 
 
 class Until475(BaseCallback):
@@ -64,10 +65,9 @@ def cartpole(seed):
     return seconds, model.num_timesteps / seconds
 
 
-def throughput(policy, space, count, steps, epochs, batch):
-    model = PPO(
-        policy, Free(count, space), n_steps=steps, n_epochs=epochs, batch_size=batch
-    )
+def throughput(policy, environments, steps, epochs, batch):
+    count = environments.num_envs
+    model = PPO(policy, environments, n_steps=steps, n_epochs=epochs, batch_size=batch)
     model.learn(1)
     start, done = time.perf_counter(), 0
     while time.perf_counter() - start < 8:
@@ -76,14 +76,20 @@ def throughput(policy, space, count, steps, epochs, batch):
     return [done / (time.perf_counter() - start)]
 
 
-def mlp(*sizes):
-    return throughput("MlpPolicy", gym.spaces.Box(-1, 1, (8,)), *map(int, sizes))
+def mlp(count, *sizes):
+    free = Free(int(count), gym.spaces.Box(-1, 1, (8,)))
+    return throughput("MlpPolicy", free, *map(int, sizes))
 
 
-def nature(*sizes):
-    return throughput(
-        "CnnPolicy", gym.spaces.Box(0, 255, (4, 84, 84), np.uint8), *map(int, sizes)
-    )
+def nature(count, *sizes):
+    free = Free(int(count), gym.spaces.Box(0, 255, (4, 84, 84), np.uint8))
+    return throughput("CnnPolicy", free, *map(int, sizes))
+
+
+def atari(count, *sizes):
+    gym.register_envs(ale_py)
+    games = VecFrameStack(make_atari_env("PongNoFrameskip-v4", int(count)), 4)
+    return throughput("CnnPolicy", games, *map(int, sizes))
 
 
 def ale():
@@ -118,5 +124,5 @@ def score(path):
 
 if __name__ == "__main__":
     torch.set_num_threads(int(sys.argv[1]))
-    tasks = {task.__name__: task for task in (cartpole, mlp, nature, ale, score)}
+    tasks = {task.__name__: task for task in (cartpole, mlp, nature, atari, ale, score)}
     print(*tasks[sys.argv[2]](*sys.argv[3:]))

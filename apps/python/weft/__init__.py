@@ -1,7 +1,8 @@
 """Poisson image editing, wavelets, FLIP liquids and PPO, on any hardware.
 
 Every operation is a function, such as `weft.denoise`, and `weft.operations()` lists them. The
-modules `weft.pywt`, `weft.cv2`, `weft.fpie` and `weft.gym` stand in for other packages.
+modules `weft.pywt`, `weft.cv2`, `weft.fpie`, `weft.gym` and `weft.atari` stand in for other
+packages.
 """
 
 import importlib
@@ -19,7 +20,7 @@ from weft._core.policy import Policy
 from weft._core.results import Arrays, Frame, Mesh, Progress, Report
 
 if TYPE_CHECKING:
-    from weft import cv2, fpie, gym, pywt  # noqa: F401
+    from weft import atari, cv2, fpie, gym, pywt  # noqa: F401
     from weft._operations import *  # noqa: F403
 
 __version__ = _native.version
@@ -42,7 +43,7 @@ __all__ = [
     "write",
 ]
 
-_MODULES = ("cv2", "fpie", "gym", "pywt", "stubs")
+_MODULES = ("atari", "cv2", "fpie", "gym", "pywt", "stubs")
 
 _native.embed(sys.executable or "", environments.open_server)
 

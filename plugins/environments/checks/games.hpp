@@ -7,14 +7,33 @@ namespace weft::test {
 
 class Games {
  public:
-  Games(const Runner& runner, const std::string& environment, Index count, Options options = {})
+  Games(const Runner& runner, const std::string& environment, Index count, Options options = {},
+        bool draws = false)
       : actions(count) {
     options.insert(options.end(), {{"environments", count}, {"steps", 0}});
     simulator_ = runner.backends.create(environment, options, runner.placement);
     simulator_->port("actions") = Tensor(actions.data(), {count});
-    simulator_->data("picture").is_wanted = false;
+    simulator_->data("picture").is_wanted = draws;
     simulator_->start();
     simulator_->publish();
+  }
+
+  /// For an environment that can go on from a saved state.
+  void start_from(const Data& state) {
+    simulator_->data("start-from") = state;
+    simulator_->start();
+    simulator_->publish();
+  }
+
+  /// An output that is up to date only after publish().
+  [[nodiscard]] const Data& published(const char* port) {
+    simulator_->publish();
+    return simulator_->data(port);
+  }
+
+  [[nodiscard]] std::vector<std::uint8_t> picture() {
+    const Tensor& image = published("picture").tensor;
+    return {image.data<std::uint8_t>(), image.data<std::uint8_t>() + image.size()};
   }
 
   void step() { simulator_->step(); }

@@ -52,6 +52,7 @@ class Ppo final : public Solver {
     [[nodiscard]] double core_seconds() const {
       const bool has_pixels = std::ranges::count(spec().options, "observation=pixels") > 0 ||
                               environment.starts_with("gym:ALE/") ||
+                              environment.starts_with("atari") ||
                               network.value_or(Network::mlp) != Network::mlp;
       const Index side = screen_size == 42 ? 42 : 84;
       const Spaces spaces{has_pixels ? std::vector<Index>{4, side, side} : std::vector<Index>{8},

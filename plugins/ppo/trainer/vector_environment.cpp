@@ -89,10 +89,16 @@ VectorEnvironment::VectorEnvironment(const Context& context, Memory& memory,
       first_(indices.begin) {
   prefixing_errors(error_prefix_, [&] {
     const std::string operation = spec.name.substr(0, spec.name.find(':'));
-    const Devices devices = declared_devices(context.describe(operation, spec.backend));
+    const OperationInfo description = context.describe(operation, spec.backend);
+    const Devices devices = declared_devices(description);
     simulator_ = context.create<Simulator>(operation, options_for(spec, indices, seed),
                                            spec.backend, memory.stream());
-    if (simulator_->has_port("picture")) simulator_->data("picture").is_wanted = with_picture;
+    for (const PortInfo& port : description.ports) {
+      if (port.role != PortRole::output) continue;
+      simulator_->data(port.name).is_wanted =
+          std::ranges::count(Batch::output_names, port.name) > 0 ||
+          (with_picture && port.name == "picture");
+    }
     simulator_->start();
     simulator_->publish();
     const Data& observations = simulator_->data("observations");

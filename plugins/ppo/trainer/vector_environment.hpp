@@ -30,16 +30,18 @@ struct EnvironmentOptions {
   template <class Derived>
   static OptionDetails declare(Schema<Derived>& schema) {
     using Own = EnvironmentOptions;
-    schema.option("observation", &Own::observation,
-                  "what pong shows: state (the default) or pixels");
+    schema.option(
+        "observation", &Own::observation,
+        "what the environment shows; pong: state or pixels; atari: grey, rgb, ram or state");
     schema.option("screen-size", &Own::screen_size,
-                  "the side of pong's screen in pixels: 84 (the default) or 42");
+                  "the side of an observed frame in pixels, 84 by default; pong also has 42");
     schema.option("environment-options", &Own::environment_options,
                   "any of the environment's own, as KEY=VALUE");
     schema.option("environment-backend", &Own::environment_backend,
                   "where it runs, if not with the network");
     return schema
-        .option("environment", &Own::environment, "pong, cartpole, gym:ID, or one from a plugin")
+        .option("environment", &Own::environment,
+                "pong, cartpole, atari:GAME, gym:ID, or one from a plugin")
         .flag('e')
         .suggest({"@final-observations"});
   }

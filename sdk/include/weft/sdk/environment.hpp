@@ -163,6 +163,9 @@ class Environment : public Simulator {
   Environment(EnvironmentArguments& arguments, Context& context, Ex& ex)
       : Environment(arguments, context, std::make_unique<MemoryOf<Ex>>(ex)) {}
 
+  /// The same, for host code that sees only a Memory, such as a tool's interface of kernels.
+  Environment(EnvironmentArguments& arguments, Context& context, Memory& memory);
+
   /// Called first at each start.
   virtual Spaces spaces() = 0;
 
@@ -186,6 +189,9 @@ class Environment : public Simulator {
 
   /// An RGB image of the first environment, in main memory, or no tensor.
   virtual Tensor draw() { return {}; }
+
+  /// Sets the outputs that the environment has added to those of EnvironmentArguments.
+  virtual void publish_own_outputs() {}
 
   /// The simulated time of one step. It sets the speed of a video.
   [[nodiscard]] virtual double step_seconds() const { return 1.0 / 30; }
@@ -216,7 +222,8 @@ class Environment : public Simulator {
   bool run_rollout(const weft_rollout& rollout);
 
   EnvironmentArguments& arguments_;
-  std::unique_ptr<Memory> memory_, host_memory_;
+  std::unique_ptr<Memory> own_memory_, host_memory_;
+  Memory* memory_;
   Spaces spaces_;
   BufferSet buffers_, host_buffers_;
   Batch batch_;

@@ -1,0 +1,22 @@
+// The states that episodes begin from. A reset takes from 68 to 474 frames, and would hold up a
+// batch.
+#pragma once
+
+#include <environments/atari/batch/consoles.hpp>
+#include <environments/atari/console/interpreter.hpp>
+
+#include <vector>
+
+namespace weft::atari {
+
+struct StartStates {
+  std::vector<State> states;
+  std::vector<Byte> pictures;  ///< Screen::bytes for each state.
+
+  /// State k has the timer of the k-th reset, which some games take their random numbers from. The
+  /// states' numbers of no-ops are spread evenly. The first is that of ALE's first episode.
+  StartStates(const Interpreter& cpu, const Rom& rom, const Rules& rules, const Protocol& protocol,
+              int count);
+};
+
+}  // namespace weft::atari

@@ -1,0 +1,143 @@
+"""`atari` and `weft.atari` against ale-py. `./run bench` makes a longer comparison."""
+
+import sys
+
+import numpy as np
+import pytest
+from conftest import SOURCE, command
+
+import weft
+
+ale_py = pytest.importorskip("ale_py")
+sys.path.append(str(SOURCE / "tests/oracles"))
+
+from ale import GAMES, first_difference, first_vector_difference  # noqa: E402
+from cartridges import random_cartridge  # noqa: E402
+
+rom_of = ale_py.roms.get_rom_path
+SERIAL, EMULATED = {"backend": "serial"}, {"backend": "emulated"}
+
+# One game for each kind of cartridge and controller, and one whose frames are short.
+ON_EMULATOR = ("pong", "breakout", "qbert", "robotank", "tutankham", "solaris")
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_each_game_gives_the_frames_of_ale(game, emulator):
+    backends = [SERIAL, EMULATED] if game in ON_EMULATOR else [SERIAL]
+    found = first_difference(rom_of(game), 200, 150, sticky=0.25, backends=backends)
+    assert found.difference is None
+
+
+@pytest.mark.filterwarnings("ignore:the ROM")
+@pytest.mark.parametrize("seed", range(8))
+def test_a_random_cartridge_gives_the_frames_of_ale(seed, tmp_path, emulator):
+    rom = tmp_path / "seaquest.bin"  # ALE loads only the names that it knows.
+    rom.write_bytes(random_cartridge(seed))
+    found = first_difference(rom, 12, 8, backends=[SERIAL, EMULATED], has_rules=False)
+    assert found.difference is None
+
+
+@pytest.mark.parametrize(
+    ("game", "steps", "options"),
+    [
+        ("breakout", 220, {}),
+        ("breakout", 70, {"episodic_life": True, "autoreset_mode": "SameStep"}),
+        ("breakout", 70, {"life_loss_info": True, "grayscale": False}),
+        ("breakout", 90, {"episodic_life": True, "frameskip": 2, "maxpool": False}),
+        ("pong", 40, {"continuous": True, "repeat_action_probability": 0.25}),
+        ("pong", 30, {"max_num_frames_per_episode": 28, "stack_num": 2}),
+        ("skiing", 20, {"full_action_space": True, "reward_clipping": False}),
+        ("double_dunk", 5, {"repeat_action_probability": 0.5, "use_fire_reset": False}),
+        ("ms_pacman", 10, {"img_height": 105, "img_width": 80}),
+        ("ms_pacman", 10, {"img_height": 64, "img_width": 96}),
+    ],
+)
+def test_the_vector_environment_gives_the_results_of_ale(game, steps, options):
+    assert first_vector_difference(game, steps, **options) is None
+
+
+def test_a_partial_reset_is_that_of_ale():
+    results = []
+    for make in (weft.atari.AtariVectorEnv, ale_py.vector_env.AtariVectorEnv):
+        games = make("breakout", 3)
+        games.reset(seed=np.array([4, 9, 2]))
+        games.step(np.array([1, 2, 3]))
+        games.reset(seed=5, options={"reset_mask": np.array([False, True, True])})
+        results.append(
+            games.reset(options={"reset_mask": np.array([True, False, True])})
+        )
+    np.testing.assert_equal(*results)
+
+
+def test_games_in_smaller_batches_go_as_they_do_together():
+    together = weft.atari.AtariVectorEnv("pong", 3)
+    expected = [together.reset(seed=1)[0]]
+    expected += [together.step(np.array([2, 3, 0]))[0] for _ in range(9)]
+    games = weft.atari.AtariVectorEnv("pong", 3, batch_size=2)
+    observations, info = games.reset(seed=1)
+    steps = np.zeros(3, int)
+    for _ in range(9):
+        for observation, i in zip(observations, info["env_id"]):
+            assert (observation == expected[steps[i]][i]).all()
+            steps[i] += 1
+        games.send(np.array([2, 3, 0])[info["env_id"]])
+        observations, *_, info = games.recv()
+    assert steps.tolist() == [6, 6, 6]
+
+
+def test_a_cloned_state_goes_on_alike_from_a_file(tmp_path):
+    games = weft.atari.AtariVectorEnv("breakout", 2, repeat_action_probability=0.25)
+    games.reset(seed=1)
+    actions = np.random.default_rng(0).integers(4, size=(260, 2))
+    seen = [games.step(action)[0] for action in actions[:20]][-1]
+    weft.write(tmp_path / "state.npz", games.clone_state())
+    expected = [games.step(action) for action in actions[20:]]
+    assert any(result[2].any() for result in expected)
+    assert (games.restore_state(weft.read(tmp_path / "state.npz")) == seen).all()
+    np.testing.assert_equal([games.step(action) for action in actions[20:]], expected)
+
+    other = weft.atari.AtariVectorEnv("pong", 2)
+    with pytest.raises(ValueError, match="another game"):
+        other.restore_state(games.clone_state())
+    assert other.reset()[0].shape == (2, 4, 84, 84)
+
+
+def test_bad_calls_are_refused_and_change_nothing():
+    with pytest.raises(ValueError, match="did you mean 'breakout'"):
+        weft.atari.AtariVectorEnv("brekout", 1)
+    with pytest.raises(ValueError, match="frame.stack"):
+        weft.atari.AtariVectorEnv("pong", 1, stack_num=0)
+    games = weft.atari.AtariVectorEnv("pong", 2)
+    with pytest.raises(Exception, match="call reset"):
+        games.step(np.array([0, 0]))
+    frames = games.reset(seed=1)[1]["frame_number"]
+    for actions in ([0, 6], [-1, 0], [0], [0.5, 1]):
+        with pytest.raises((ValueError, TypeError), match="action"):
+            games.step(np.array(actions))
+    assert (games.step([0, 5])[4]["frame_number"] == frames + 4).all()
+
+
+def test_the_first_cached_start_is_the_first_of_ale_and_the_others_differ():
+    def first_ram(**options):
+        games = weft.Operation("atari", id="MsPacman", observation="ram", **options)
+        games.start(outputs="ram")
+        return games.result()
+
+    assert (first_ram(start_states=1) == first_ram(start_states=0)).all()
+    assert (
+        len(np.unique(first_ram(start_states=5, noop_max=30, environments=64), axis=0))
+        == 5
+    )
+
+
+def test_the_command_trains_on_a_real_game_and_films_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("WEFT_PYTHON", sys.executable)
+    train = "ppo -e atari:breakout --environments 2 --total-steps 64 -o"
+    options = "--environment-options", "start-states=1,max-frames=80"
+    assert command(*train.split(), tmp_path / "run", *options).returncode == 0
+    policy, video = tmp_path / "run/policy.safetensors", tmp_path / "game.gif"
+    played = command("play", "-p", policy, "--episodes", 1, "--video", video)
+    assert played.returncode == 0, played.stderr
+    image = pytest.importorskip("PIL.Image").open(video)
+    assert image.size == (160, 210)
+    assert image.convert("RGB").getpixel((80, 58)) == (200, 72, 72)  # The top bricks.
