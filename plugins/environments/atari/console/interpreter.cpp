@@ -6,6 +6,8 @@
 
 #include <environments/atari/console/processor.hpp>
 
+#include <algorithm>
+
 namespace weft::atari {
 namespace {
 
@@ -17,8 +19,37 @@ enum Handler : std::uint16_t {
   store_to_tia = 256,  // Plus the register. The operand is 0, 1 or 2 for A, X or Y.
   count_down_x = store_to_tia + CXCLR + 1,  // DEX or DEY, and then BNE or BPL back to it.
   count_down_y,
-  handler_count = 304,
+  first_pair = 304,
+  handler_count = first_pair + 112,
 };
+
+using Pair = std::array<int, 2>;
+
+// The handlers that most often follow each other in the 57 games, in ascending order. Each pair has
+// a handler too, which saves a jump that is hard to predict, and in all a tenth of the time.
+// clang-format off
+constexpr std::array<Pair, handler_count - first_pair> pairs{{
+    {0x005, 0x085}, {0x00A, 0x00A}, {0x018, 0x065}, {0x024, 0x010}, {0x025, 0x0F0}, {0x029, 0x085},
+    {0x029, 0x0D0}, {0x038, 0x0E5}, {0x045, 0x025}, {0x04A, 0x04A}, {0x04A, 0x0A8}, {0x085, 0x085},
+    {0x085, 0x0A5}, {0x085, 0x0A9}, {0x085, 0x0B1}, {0x088, 0x010}, {0x088, 0x0C4}, {0x088, 0x0D0},
+    {0x08A, 0x038}, {0x08A, 0x0A8}, {0x08A, 0x0E5}, {0x095, 0x0CA}, {0x0A2, 0x09A}, {0x0A4, 0x088},
+    {0x0A4, 0x0B1}, {0x0A4, 0x0B9}, {0x0A5, 0x029}, {0x0A5, 0x038}, {0x0A5, 0x045}, {0x0A5, 0x085},
+    {0x0A5, 0x0C9}, {0x0A5, 0x0F0}, {0x0A5, 0x102}, {0x0A5, 0x108}, {0x0A5, 0x10E}, {0x0A5, 0x10F},
+    {0x0A6, 0x0B5}, {0x0A6, 0x0BD}, {0x0A8, 0x0B1}, {0x0A8, 0x0B9}, {0x0A9, 0x085}, {0x0A9, 0x11B},
+    {0x0A9, 0x11C}, {0x0AA, 0x0B1}, {0x0AA, 0x0BD}, {0x0B1, 0x085}, {0x0B1, 0x0A4}, {0x0B1, 0x0AA},
+    {0x0B1, 0x106}, {0x0B1, 0x10F}, {0x0B1, 0x11B}, {0x0B1, 0x11C}, {0x0B5, 0x029}, {0x0B5, 0x085},
+    {0x0B5, 0x10E}, {0x0B5, 0x10F}, {0x0B9, 0x030}, {0x0B9, 0x085}, {0x0B9, 0x10E}, {0x0B9, 0x10F},
+    {0x0B9, 0x11B}, {0x0BD, 0x085}, {0x0BD, 0x10E}, {0x0BD, 0x10F}, {0x0BD, 0x11C}, {0x0C0, 0x090},
+    {0x0C0, 0x0B0}, {0x0C0, 0x0D0}, {0x0C4, 0x090}, {0x0C4, 0x0B0}, {0x0C4, 0x0D0}, {0x0C6, 0x010},
+    {0x0C6, 0x0D0}, {0x0C9, 0x090}, {0x0C9, 0x0B0}, {0x0C9, 0x0D0}, {0x0C9, 0x0F0}, {0x0CA, 0x010},
+    {0x0CA, 0x0D0}, {0x0D5, 0x0D0}, {0x0E0, 0x0D0}, {0x0E4, 0x0D0}, {0x0E5, 0x025}, {0x0E5, 0x0C9},
+    {0x0E9, 0x0B0}, {0x0EA, 0x04C}, {0x0EA, 0x0A5}, {0x0EA, 0x0EA}, {0x102, 0x0B1}, {0x102, 0x11B},
+    {0x102, 0x11C}, {0x102, 0x12A}, {0x106, 0x0B1}, {0x106, 0x107}, {0x107, 0x0B1}, {0x10D, 0x0B5},
+    {0x10E, 0x0A5}, {0x10E, 0x0B5}, {0x10E, 0x10F}, {0x11B, 0x0A4}, {0x11B, 0x0A5}, {0x11B, 0x0B1},
+    {0x11B, 0x0B9}, {0x11B, 0x0C6}, {0x11B, 0x11C}, {0x11C, 0x0A5}, {0x11C, 0x0A9}, {0x11C, 0x0B1},
+    {0x11C, 0x0CA}, {0x11C, 0x11B}, {0x12A, 0x11B}, {0x12A, 0x11C},
+}};
+// clang-format on
 
 /// Whether an instruction, and the first byte after it, lie in one part of the ROM that is switched
 /// as a whole.
@@ -99,10 +130,12 @@ class Thread {
 
   [[nodiscard, gnu::always_inline]] int handler() const { return next_->handler; }
 
-  /// Returns false, and changes nothing, if the instruction is one for Processor.
+  /// Returns false when it has stopped before an instruction that is one for Processor.
   template <int Number>
   [[gnu::always_inline]] bool run() {
-    if constexpr (Number == count_down_x || Number == count_down_y) {
+    if constexpr (Number >= first_pair) {
+      return run<pairs[Number - first_pair][0]>() && run<pairs[Number - first_pair][1]>();
+    } else if constexpr (Number == count_down_x || Number == count_down_y) {
       return count_down(Number == count_down_x ? registers_.x : registers_.y);
     } else if constexpr (Number >= store_to_tia) {
       return store<Number - store_to_tia>();
@@ -311,9 +344,16 @@ class Thread {
 
 Interpreter::Interpreter(const Rom& rom) : rom_(rom), code_(rom.size) {
   for (int offset = 0; offset < rom.size; ++offset) code_[offset] = decode_at(rom, offset);
+  for (int offset = 0; offset < rom.size; ++offset) {
+    Decoded& first = code_[offset];
+    if (first.handler == declined) continue;
+    const Pair pair{first.handler, code_[offset + look_up(rom.bytes[offset]).length()].handler};
+    const auto found = std::ranges::equal_range(pairs, pair);
+    if (!found.empty()) first.handler = first_pair + (found.begin() - pairs.begin());
+  }
 }
 
-// These call EACH with every number of a handler, from 0x000 to 0x12F.
+// These call EACH with every number of a handler, from 0x000 to 0x19F.
 // clang-format off
 #define WEFT_16(EACH, n) \
   EACH(n##0) EACH(n##1) EACH(n##2) EACH(n##3) EACH(n##4) EACH(n##5) EACH(n##6) EACH(n##7) \
@@ -322,7 +362,9 @@ Interpreter::Interpreter(const Rom& rom) : rom_(rom), code_(rom.size) {
   WEFT_16(EACH, 0x00) WEFT_16(EACH, 0x01) WEFT_16(EACH, 0x02) WEFT_16(EACH, 0x03) WEFT_16(EACH, 0x04) \
   WEFT_16(EACH, 0x05) WEFT_16(EACH, 0x06) WEFT_16(EACH, 0x07) WEFT_16(EACH, 0x08) WEFT_16(EACH, 0x09) \
   WEFT_16(EACH, 0x0A) WEFT_16(EACH, 0x0B) WEFT_16(EACH, 0x0C) WEFT_16(EACH, 0x0D) WEFT_16(EACH, 0x0E) \
-  WEFT_16(EACH, 0x0F) WEFT_16(EACH, 0x10) WEFT_16(EACH, 0x11) WEFT_16(EACH, 0x12)
+  WEFT_16(EACH, 0x0F) WEFT_16(EACH, 0x10) WEFT_16(EACH, 0x11) WEFT_16(EACH, 0x12) WEFT_16(EACH, 0x13) \
+  WEFT_16(EACH, 0x14) WEFT_16(EACH, 0x15) WEFT_16(EACH, 0x16) WEFT_16(EACH, 0x17) WEFT_16(EACH, 0x18) \
+  WEFT_16(EACH, 0x19)
 #define WEFT_ADDRESS(number) &&handler_##number,
 #define WEFT_HANDLER(number) \
   handler_##number: \
