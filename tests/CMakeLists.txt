@@ -101,7 +101,6 @@ endforeach()
 target_link_libraries(weft-tests-ppo PRIVATE weft_emulator)
 depend_on_those_built(tests_ppo operations_environments_cpu backend_docking)
 depend_on_those_built(tests_environments operations_ppo_cpu backend_gym)
-depend_on_those_built(tests_atari backend_emulated operations_atari_emulated)
 depend_on_those_built(tests_flip weft_assimp weft_openvdb)
 
 set(emulated --plugin ${emulated_dir} -b emulated)

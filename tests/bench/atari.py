@@ -49,8 +49,9 @@ def verdict(is_met, target):
 
 def compare(game):
     weft.load_plugin(WEFT.parents[1] / "tests/emulated")
-    usable = {backend.name for backend in weft.backends()}
-    names = [name for name in ("serial", "omp", "mpi", "emulated") if name in usable]
+    names = [
+        name for name in ("serial", "omp", "mpi", "emulated") if name in weft.backends()
+    ]
     backends = [{"backend": name, "threads": 1} for name in names]
     rom = ale_py.roms.get_rom_path(game)
     return names, first_difference(rom, 10_000, 7_000, sticky=0.25, backends=backends)

@@ -211,7 +211,7 @@ class WeftVectorEnv(VectorEnv[Array, Array, Array]):
 
 
 def make_vec(name: str, num_envs: int = 1, **options: Any) -> WeftVectorEnv:
-    """A batch of the environment `name`: `cartpole`, `pong`, `gym:ID`, or one from a plugin.
+    """A batch of the environment `name`: `cartpole`, `pong`, `atari:GAME`, `gym:ID`, or a plugin's.
 
     `autoreset_mode` and `render_mode` are as in Gymnasium. Other keywords are the environment's own
     options, such as `observation="pixels"`, and `backend` and `threads`.

@@ -1,11 +1,8 @@
 weft_glob(host_sources *.cpp)
 list(FILTER host_sources EXCLUDE REGEX "/atari/(plugin.cpp|cpu/|checks/)")
 weft_glob(cpu_sources cpu/*.cpp)
-find_path(nettle_INCLUDE_DIR nettle/md5.h REQUIRED)
-find_library(nettle_LIBRARY nettle REQUIRED)
 weft_add_operations(atari plugin.cpp
-  HOST_SOURCES ${host_sources} CPU_SOURCES ${cpu_sources} LIBRARIES weft_tool_headers ${nettle_LIBRARY})
-target_include_directories(operations_atari_host SYSTEM PRIVATE ${nettle_INCLUDE_DIR})
+  HOST_SOURCES ${host_sources} CPU_SOURCES ${cpu_sources} LIBRARIES weft_tool_headers)
 
 find_path(Highway_INCLUDE_DIR hwy/highway.h REQUIRED) # Only its headers are used.
 target_include_directories(operations_atari_cpu SYSTEM PRIVATE ${Highway_INCLUDE_DIR})

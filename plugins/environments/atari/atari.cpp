@@ -87,7 +87,7 @@ class Atari : public Environment {
     upload_game();
     has_warned_ = false;
     if (arguments_.start_from) {
-      restore_state(kernels_, all_, spaces_, game_->file.md5, arguments_.start_from);
+      restore_state(kernels_, all_, spaces_, game_->file.checksum, arguments_.start_from);
       download_states();
     } else {
       run(false);
@@ -174,7 +174,8 @@ class Atari : public Environment {
     arguments_.lives = Tensor(lives_.data(), {count});
     arguments_.frames = Tensor(frames_.front().data(), {count, 2});
     saved_ = {};
-    if (arguments_.state.is_wanted) saved_ = save_state(kernels_, all_, spaces_, game_->file.md5);
+    if (arguments_.state.is_wanted)
+      saved_ = save_state(kernels_, all_, spaces_, game_->file.checksum);
     arguments_.state.arrays = saved_.data.arrays;
     arguments_.state.attributes = saved_.data.attributes;
   }

@@ -134,23 +134,24 @@ std::vector<std::byte> rows_like(const Tensor& model, const Data& saved, const s
   return rows;
 }
 
-void check_attributes(const Data& saved, const std::string& md5) {
+void check_attributes(const Data& saved, const std::string& checksum) {
   const auto* format = find_item<std::string>(saved.attributes, "format");
   const auto* version = find_item<Index>(saved.attributes, "version");
-  const auto* rom = find_item<std::string>(saved.attributes, "rom-md5");
+  const auto* rom = find_item<std::string>(saved.attributes, "rom-checksum");
   if (format == nullptr || *format != state_format || version == nullptr ||
       !saved.array("consoles"))
     refuse_state("it was not written by `weft atari --state`");
   if (*version != state_version) refuse_state("its format is that of a later Weft; use that one");
-  if (rom == nullptr || *rom != md5) refuse_state("it is the state of another game");
+  if (rom == nullptr || *rom != checksum) refuse_state("it is the state of another game");
 }
 
 }  // namespace
 
 SavedState save_state(Memory& memory, const Consoles& all, const Spaces& spaces,
-                      const std::string& md5) {
+                      const std::string& checksum) {
   SavedState saved;
-  saved.data.attributes = {{"format", state_format}, {"version", state_version}, {"rom-md5", md5}};
+  saved.data.attributes = {
+      {"format", state_format}, {"version", state_version}, {"rom-checksum", checksum}};
   const Index count = all.batch.count;
   std::vector<std::byte>& rows = saved.storage.emplace_back();
   for (const State& state : memory.get(all.states, count)) {
@@ -168,8 +169,8 @@ SavedState save_state(Memory& memory, const Consoles& all, const Spaces& spaces,
 }
 
 void restore_state(Memory& memory, const Consoles& all, const Spaces& spaces,
-                   const std::string& md5, const Data& saved) {
-  check_attributes(saved, md5);
+                   const std::string& checksum, const Data& saved) {
+  check_attributes(saved, checksum);
   const Index count = all.batch.count, saved_count = saved.array("consoles").shape(0);
   if (saved_count != count && saved_count != 1)
     refuse_state(concat("it has ", saved_count, " consoles; give --environments ", saved_count));

@@ -16,11 +16,11 @@ struct SavedState {
 };
 
 SavedState save_state(Memory& memory, const Consoles& all, const Spaces& spaces,
-                      const std::string& md5);
+                      const std::string& checksum);
 
 /// The saved state has a row for each console; or one row, which every console gets with its own
 /// random numbers. Throws InputError, and changes nothing, if it does not suit the consoles.
 void restore_state(Memory& memory, const Consoles& all, const Spaces& spaces,
-                   const std::string& md5, const Data& saved);
+                   const std::string& checksum, const Data& saved);
 
 }  // namespace weft::atari

@@ -50,9 +50,12 @@ class Ppo final : public Solver {
     // No environment exists yet, so its spaces are guessed from the options. A step is run forward
     // once, and then forward and backward in each epoch.
     [[nodiscard]] double core_seconds() const {
-      const bool has_pixels = std::ranges::count(spec().options, "observation=pixels") > 0 ||
-                              environment.starts_with("gym:ALE/") ||
-                              environment.starts_with("atari") ||
+      const auto observes = [options = spec().options](const char* what) {
+        return std::ranges::count(options, concat("observation=", what)) > 0;
+      };
+      const bool is_atari = environment.starts_with("atari") || environment.starts_with("gym:ALE/");
+      const bool has_pixels = observes("pixels") ||
+                              (is_atari && !observes("ram") && !observes("state")) ||
                               network.value_or(Network::mlp) != Network::mlp;
       const Index side = screen_size == 42 ? 42 : 84;
       const Spaces spaces{has_pixels ? std::vector<Index>{4, side, side} : std::vector<Index>{8},

@@ -181,6 +181,20 @@ TEST_CASE("a saved state with any number at an extreme is refused, or runs") {
   CHECK(taken > 10);
 }
 
+TEST_CASE("its results depend neither on the ranks nor on an earlier run") {
+  const Scratch folder;
+  const CheckCartridge cartridge;
+  write_text(folder / "job.toml",
+             concat("operation = 'atari'\nrom = '", cartridge.path(),
+                    "'\nstart-states = 1\nscreen-size = 8\nframe-skip = 1\nmax-frames = 12\n"));
+  const std::string line = "/bin/weft check atari --config job.toml --only ranks --only second";
+  const Outcome outcome = Process(words(paths::build + line), folder.path()).wait();
+  CHECK(outcome.out == Containing{"2 passed, 0 failed"});
+}
+
+TEST_SUITE_END();
+TEST_SUITE_BEGIN("emulated");
+
 TEST_CASE("on a GPU, a step is one launch, and the host waits only for its own copies") {
   const Registry backends({paths::emulated, paths::plugins});
   const CheckCartridge cartridge;
@@ -196,17 +210,6 @@ TEST_CASE("on a GPU, a step is one launch, and the host waits only for its own c
   CHECK(added("kernels") == 8);
   CHECK(added("launches") == 1);
   CHECK(added("waits") == 1);
-}
-
-TEST_CASE("its results depend neither on the ranks nor on an earlier run") {
-  const Scratch folder;
-  const CheckCartridge cartridge;
-  write_text(folder / "job.toml",
-             concat("operation = 'atari'\nrom = '", cartridge.path(),
-                    "'\nstart-states = 1\nscreen-size = 8\nframe-skip = 1\nmax-frames = 12\n"));
-  const std::string line = "/bin/weft check atari --config job.toml --only ranks --only second";
-  const Outcome outcome = Process(words(paths::build + line), folder.path()).wait();
-  CHECK(outcome.out == Containing{"2 passed, 0 failed"});
 }
 
 TEST_SUITE_END();

@@ -88,7 +88,8 @@ Row timed_row(const Bench& bench, const Arcade& arcade, Index per_warp) {
   const Options options = arcade.options(count, per_warp);
   const Timing gpu = play(*bench.on_gpu("atari", options), count, steps);
   Row row = per_warp > 0 ? arcade.row(concat(usual_step, ", ", per_warp, " in a warp"), count, gpu)
-                         : arcade.row(usual_step, count, gpu, play(*Bench::on_omp("atari", options), count, steps));
+                         : arcade.row(usual_step, count, gpu,
+                                      play(*Bench::on_omp("atari", options), count, steps));
   const double frames = 4 * static_cast<double>(count);
   return row.aim_at_least("million frames a second", frames / gpu.device_seconds / 1e6, 1);
 }

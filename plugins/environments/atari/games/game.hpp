@@ -10,7 +10,7 @@
 namespace weft::atari {
 
 struct Game {
-  std::string_view name{}, md5{};  ///< ALE's name, and the checksum of its ROM.
+  std::string_view name{}, checksum{};  ///< ALE's name, and the checksum of its ROM.
   int size = 0;
   Banking banking = Banking::none;
   Controller controller = Controller::left_joystick;

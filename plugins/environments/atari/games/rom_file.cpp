@@ -3,8 +3,6 @@
 #include <weft/extensions/python.h>
 #include <weft/spelling.hpp>
 
-#include <nettle/md5.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <cstring>
@@ -23,7 +21,7 @@ constexpr const char* how_to_get_roms =
 
 /// The cartridge that checks/cartridge.cpp assembles for `weft check`.
 constexpr Game check_cartridge{.name = "weft_check",
-                               .md5 = "cec3592a7ce0600aeb47f7ba4c4fea4b",
+                               .checksum = "44008182af0201a7",
                                .size = 2 * Rom::bank_size,
                                .banking = Banking::f8,
                                .setup = "",
@@ -49,11 +47,11 @@ const Game* game_named(const std::string& name) {
   return found != games.end() ? &*found : nullptr;
 }
 
-const Game* game_with(const std::string& md5) {
+const Game* game_with(const std::string& checksum) {
   const auto games = standard_games();
-  const auto found = std::ranges::find(games, md5, &Game::md5);
+  const auto found = std::ranges::find(games, checksum, &Game::checksum);
   if (found != games.end()) return &*found;
-  return md5 == check_cartridge.md5 ? &check_cartridge : nullptr;
+  return checksum == check_cartridge.checksum ? &check_cartridge : nullptr;
 }
 
 std::string variable(const char* name) {
@@ -126,15 +124,11 @@ std::vector<Byte> read_rom(const fs::path& path) {
   return bytes;
 }
 
-std::string md5_of(const std::vector<Byte>& bytes) {
-  md5_ctx hash{};
-  md5_init(&hash);
-  if (!bytes.empty()) md5_update(&hash, bytes.size(), bytes.data());
-  std::array<Byte, MD5_DIGEST_SIZE> digest{};
-  md5_digest(&hash, digest.size(), digest.data());
-  std::string text;
-  for (const int byte : digest) text += concat(std::hex, byte / 16, byte % 16);
-  return text;
+/// FNV-1a. A library for MD5 would have to be linked by every plugin that compiles Weft's tools.
+std::string checksum_of(const std::vector<Byte>& bytes) {
+  std::uint64_t sum = 0xCBF2'9CE4'8422'2325;
+  for (const Byte byte : bytes) sum = (sum ^ byte) * 0x100'0000'01B3;
+  return concat(std::hex, std::setfill('0'), std::setw(16), sum);
 }
 
 /// How many of these instructions the ROM holds.
@@ -184,9 +178,9 @@ bool has_superchip(const std::vector<Byte>& bytes, Banking banking) {
 
 RomFile identify(std::vector<Byte> bytes, const Game* expected, bool insists) {
   RomFile file{std::move(bytes), "", {}};
-  file.md5 = md5_of(file.bytes);
+  file.checksum = checksum_of(file.bytes);
   const int size = static_cast<int>(file.bytes.size());
-  if (const Game* game = game_with(file.md5)) {
+  if (const Game* game = game_with(file.checksum)) {
     if (insists && expected != nullptr && game != expected)
       throw InputError(concat("it is the game ", game->name, ", and not ", expected->name));
     file.game = *game;
@@ -215,7 +209,8 @@ RomFile load_rom(const std::string& name, const std::string& place, const Contex
                     !name.empty());
   });
   if (file.game.name.empty()) {
-    context.warn(concat(label, " is none of the 57 that Weft knows (its MD5 is ", file.md5,
+    context.warn(concat(label, " is none of the 57 that Weft knows (its checksum is ",
+                        file.checksum,
                         "), so it runs with a joystick, and with no score, lives or end"));
   }
   return file;

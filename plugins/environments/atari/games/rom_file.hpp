@@ -12,7 +12,7 @@ namespace weft::atari {
 
 struct RomFile {
   std::vector<Byte> bytes;
-  std::string md5;
+  std::string checksum;
   Game game;  ///< It has no name if the ROM is unknown.
   bool has_ram = false;
 
