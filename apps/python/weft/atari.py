@@ -119,10 +119,18 @@ class AtariVectorEnv(VectorEnv[Array, Array, Array]):
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         if self.autoreset_mode == AutoresetMode.DISABLED:
             raise ValueError("the games reset themselves, in this step or the next")
-        if num_envs < 1 or not 0 <= batch_size <= num_envs:
-            raise ValueError(
-                "num_envs must be at least 1, and batch_size from 0 to num_envs"
-            )
+        for name, value, least, most in (
+            ("num_envs", num_envs, 1, 1 << 30),
+            ("batch_size", batch_size, 0, num_envs),
+            ("max_num_frames_per_episode", max_num_frames_per_episode, 1, np.inf),
+            ("repeat_action_probability", repeat_action_probability, 0, 1),
+            ("img_height", img_height, 1, 210),
+            ("img_width", img_width, 1, 160),
+            ("stack_num", stack_num, 1, 64),
+            ("frameskip", frameskip, 1, 1000),
+        ):
+            if not least <= value <= most:
+                raise ValueError(f"{name} must be from {least} to {most}, not {value}")
         is_next_step = self.autoreset_mode == AutoresetMode.NEXT_STEP
         life_loss = "terminate" if life_loss_info else "ignore"
         options = {
@@ -132,17 +140,17 @@ class AtariVectorEnv(VectorEnv[Array, Array, Array]):
             "threads": num_threads or None,
             "max_frames": min(max_num_frames_per_episode, 10**9),
             "sticky_actions": repeat_action_probability,
-            "full_action_space": full_action_space or continuous,
+            "full_action_space": bool(full_action_space or continuous),
             "autoreset": "next-step" if is_next_step else "same-step",
             "observation": "grey" if grayscale else "rgb",
             "screen_shape": [img_height, img_width],
             "frame_stack": stack_num,
             "frame_skip": frameskip,
-            "max_pool": maxpool,
+            "max_pool": bool(maxpool),
             "noop_max": max(noop_max, 0),
             "life_loss": "reset" if episodic_life else life_loss,
-            "clip_rewards": reward_clipping,
-            "fire_on_reset": use_fire_reset,
+            "clip_rewards": bool(reward_clipping),
+            "fire_on_reset": bool(use_fire_reset),
             "start_states": start_states,
         }
         self._consoles = _Consoles(num_envs, options)
@@ -173,6 +181,8 @@ class AtariVectorEnv(VectorEnv[Array, Array, Array]):
 
         An integer seeds those games with consecutive numbers, and an array gives each its own.
         """
+        if self.closed:
+            raise gymnasium.error.ClosedEnvironmentError("the games have been closed")
         games = self._games_to_reset(options or {})
         if seed is None and not self._is_loaded:
             seed = self.np_random.integers(1 << 30)
@@ -182,6 +192,7 @@ class AtariVectorEnv(VectorEnv[Array, Array, Array]):
                 "the seed must be an integer, or have one for each game that is reset"
             )
         if seeds.ndim == 0 and seeds >= 0:
+            super().reset(seed=int(seeds))
             seeds = seeds + np.arange(len(games))
         if self._sent:
             self._consoles.run()
@@ -257,22 +268,27 @@ class AtariVectorEnv(VectorEnv[Array, Array, Array]):
             )
         return self._consoles.state()
 
-    def restore_state(self, state: Arrays) -> Array:
+    def restore_state(self, state: Arrays, seed: int | None = None) -> Array:
         """Puts the games back into a state, and returns its observations.
 
-        The state of a single game is given to all, with new random numbers for each.
+        The state of a single game is given to all, and they are then seeded as by reset(). A state
+        that is refused changes nothing.
         """
-        if self.batch_size < self.num_envs:
-            raise ValueError("a state can be restored only if batch_size is num_envs")
-        self._is_loaded, self._received = False, []  # If the state is refused.
-        self._consoles.commands[:] = _Command.WAIT
+        if not isinstance(state, Arrays):
+            raise TypeError("give what clone_state() or weft.read() has returned")
+        if self._sent or self.batch_size < self.num_envs:
+            raise ValueError(
+                "a state can be restored only after all results are received"
+            )
+        earlier = self._consoles.state()
+        first = self.np_random.integers(1 << 30) if seed is None else seed
+        self._consoles.seeds[:] = first + np.arange(self.num_envs)
         try:
             self._consoles.start(state)
-        except ValueError:
-            self._consoles.start()
+        except Exception:
+            self._consoles.start(earlier)
             raise
-        self._is_loaded = True
-        self._ready, self._sent, self._received = [], [], list(range(self.num_envs))
+        self._is_loaded, self._received = True, list(range(self.num_envs))
         return self._frames("observations", np.arange(self.num_envs))
 
     def close_extras(self, **kwargs: Any) -> None:

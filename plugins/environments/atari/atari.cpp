@@ -5,6 +5,8 @@
 #include <environments/atari/options.hpp>
 #include <environments/atari/saved_state.hpp>
 
+#include <numeric>
+
 namespace weft::atari {
 namespace {
 
@@ -86,12 +88,25 @@ class Atari : public Environment {
     all_.first_seed = static_cast<std::uint32_t>(seed() + first());
     upload_game();
     has_warned_ = false;
-    if (arguments_.start_from) {
-      restore_state(kernels_, all_, spaces_, game_->file.checksum, arguments_.start_from);
-      download_states();
-    } else {
-      run(false);
-    }
+    note_small_batch();
+    if (!arguments_.start_from) return run(false);
+    std::vector<std::uint32_t> seeds(batch.count);
+    std::iota(seeds.begin(), seeds.end(), all_.first_seed);
+    if (arguments_.seeds)
+      std::copy_n(checked<std::uint32_t>(arguments_.seeds), batch.count, seeds.begin());
+    restore_state(kernels_, all_, spaces_, game_->file.checksum, arguments_.start_from, seeds);
+    download_states();
+  }
+
+  /// A trainer first starts a single console, only to learn its spaces.
+  void note_small_batch() {
+    const Index count = all_.batch.count;
+    if (kernels_.is_host() || count == 1 || count >= least_consoles_for_gpu ||
+        std::exchange(has_noted_, true))
+      return;
+    context_.note(
+        concat("a GPU needs thousands of consoles, and has only ", count,
+               "; raise --environments, or in `ppo` and `play` give --environment-backend omp"));
   }
 
   void advance(const Batch& /*batch*/) override { run(true); }
@@ -107,12 +122,18 @@ class Atari : public Environment {
     if (kernels_.is_host()) warn_of_faults();
   }
 
+  /// The elements of one of the inputs of `_atari`.
   template <class T>
-  void upload_input(const Tensor& input, void* to) {
+  [[nodiscard]] const T* checked(const Tensor& input) const {
     if (input.size() != all_.batch.count || !input.is_dense())
       throw InputError(
           "the commands, the seeds and the turns must be dense, with one for each console");
-    kernels_.upload(to, input.data<T>(), input.size() * Index{sizeof(T)});
+    return input.data<T>();
+  }
+
+  template <class T>
+  void upload_input(const Tensor& input, void* to) {
+    kernels_.upload(to, checked<T>(input), input.size() * Index{sizeof(T)});
   }
 
   /// Puts what the consoles share into the executor's memory.
@@ -201,7 +222,7 @@ class Atari : public Environment {
   Spaces spaces_;
   Consoles all_{};
   BufferSet shared_;
-  bool has_warned_ = false;
+  bool has_warned_ = false, has_noted_ = false;
 
   // The outputs that Environment does not know, in host memory.
   std::vector<Ram> ram_;

@@ -123,11 +123,9 @@ std::array<int, 2> AtariArguments::frame_shape() const {
   return {screen_size.value_or(84), screen_size.value_or(84)};
 }
 
-// A console is slower on a GPU than on a core, so a GPU gains nothing on a small batch.
 double AtariArguments::core_seconds() const {
-  constexpr Index least_for_gpu = 512;
   constexpr double frame_seconds = 30e-6, steps_without_end = 1e5;
-  if (environments < least_for_gpu) return 0;
+  if (environments < least_consoles_for_gpu) return 0;
   return frame_seconds * frame_skip * static_cast<double>(environments) *
          (steps > 0 ? static_cast<double>(steps) : steps_without_end);
 }

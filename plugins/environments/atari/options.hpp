@@ -8,6 +8,9 @@
 
 namespace weft::atari {
 
+/// A console is slower on a GPU than on a core, so a GPU gains nothing on a smaller batch.
+inline constexpr Index least_consoles_for_gpu = 512;
+
 /// The defaults are those of ALE's v5 environments, but for the observation.
 struct AtariArguments : EnvironmentArguments {
   Data start_from, state;

@@ -169,7 +169,8 @@ SavedState save_state(Memory& memory, const Consoles& all, const Spaces& spaces,
 }
 
 void restore_state(Memory& memory, const Consoles& all, const Spaces& spaces,
-                   const std::string& checksum, const Data& saved) {
+                   const std::string& checksum, const Data& saved,
+                   std::span<const std::uint32_t> seeds) {
   check_attributes(saved, checksum);
   const Index count = all.batch.count, saved_count = saved.array("consoles").shape(0);
   if (saved_count != count && saved_count != 1)
@@ -194,9 +195,7 @@ void restore_state(Memory& memory, const Consoles& all, const Spaces& spaces,
       if (std::max({own.power_on.place, own.sticky.place, own.start.place}) >=
           MersenneTwister::size)
         refuse_state("its 'generators' are damaged");
-      // A generator whose words are all 0 would draw 0 for ever.
-      if (std::ranges::max(own.start.words) == 0) refuse_state("its 'generators' are damaged");
-      if (saved_count < count) own.seed(all.first_seed + i);
+      if (saved_count < count) own.seed(seeds[i]);
     }
     uploads.emplace_back(array.bytes(), std::move(rows));
   }

@@ -18,9 +18,11 @@ struct SavedState {
 SavedState save_state(Memory& memory, const Consoles& all, const Spaces& spaces,
                       const std::string& checksum);
 
-/// The saved state has a row for each console; or one row, which every console gets with its own
-/// random numbers. Throws InputError, and changes nothing, if it does not suit the consoles.
+/// The saved state has a row for each console; or one row, which every console gets with random
+/// numbers from its own seed. Throws InputError, and changes nothing, if it does not suit the
+/// consoles.
 void restore_state(Memory& memory, const Consoles& all, const Spaces& spaces,
-                   const std::string& checksum, const Data& saved);
+                   const std::string& checksum, const Data& saved,
+                   std::span<const std::uint32_t> seeds);
 
 }  // namespace weft::atari

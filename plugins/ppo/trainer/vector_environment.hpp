@@ -34,7 +34,7 @@ struct EnvironmentOptions {
         "observation", &Own::observation,
         "what the environment shows; pong: state or pixels; atari: grey, rgb, ram or state");
     schema.option("screen-size", &Own::screen_size,
-                  "the side of an observed frame in pixels, 84 by default; pong also has 42");
+                  "the side of an observed frame in pixels; pong has 84 (the default) and 42");
     schema.option("environment-options", &Own::environment_options,
                   "any of the environment's own, as KEY=VALUE");
     schema.option("environment-backend", &Own::environment_backend,

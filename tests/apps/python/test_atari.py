@@ -96,16 +96,37 @@ def test_a_cloned_state_goes_on_alike_from_a_file(tmp_path):
     assert (games.restore_state(weft.read(tmp_path / "state.npz")) == seen).all()
     np.testing.assert_equal([games.step(action) for action in actions[20:]], expected)
 
-    other = weft.atari.AtariVectorEnv("pong", 2)
+
+def test_a_refused_state_changes_nothing():
+    games, twin = (weft.atari.AtariVectorEnv("pong", 2) for _ in range(2))
+    other = weft.atari.AtariVectorEnv("breakout", 2)
+    for one in (games, twin, other):
+        one.reset(seed=1)
     with pytest.raises(ValueError, match="another game"):
-        other.restore_state(games.clone_state())
-    assert other.reset()[0].shape == (2, 4, 84, 84)
+        games.restore_state(other.clone_state())
+    with pytest.raises(TypeError, match="clone_state"):
+        games.restore_state("state.npz")
+    np.testing.assert_equal(games.step([2, 3]), twin.step([2, 3]))
+
+
+def test_the_state_of_one_game_goes_to_all_with_their_own_seeds():
+    one = weft.atari.AtariVectorEnv("pong", 1)
+    one.reset(seed=1)
+    games = weft.atari.AtariVectorEnv("pong", 2, repeat_action_probability=0.7)
+
+    def played(seed):
+        games.restore_state(one.clone_state(), seed)
+        return np.stack([games.step([2 + step % 2] * 2)[0] for step in range(30)], 1)
+
+    first, second = played(5), played(6)
+    assert (first[1] == second[0]).all()
+    assert (first[0] != second[0]).any()
 
 
 def test_bad_calls_are_refused_and_change_nothing():
     with pytest.raises(ValueError, match="did you mean 'breakout'"):
         weft.atari.AtariVectorEnv("brekout", 1)
-    with pytest.raises(ValueError, match="frame.stack"):
+    with pytest.raises(ValueError, match="stack_num"):
         weft.atari.AtariVectorEnv("pong", 1, stack_num=0)
     games = weft.atari.AtariVectorEnv("pong", 2)
     with pytest.raises(Exception, match="call reset"):
@@ -119,15 +140,12 @@ def test_bad_calls_are_refused_and_change_nothing():
 
 def test_the_first_cached_start_is_the_first_of_ale_and_the_others_differ():
     def first_ram(**options):
-        games = weft.Operation("atari", id="MsPacman", observation="ram", **options)
+        games = weft.Operation("atari", id="YarsRevenge", observation="ram", **options)
         games.start(outputs="ram")
         return games.result()
 
     assert (first_ram(start_states=1) == first_ram(start_states=0)).all()
-    assert (
-        len(np.unique(first_ram(start_states=5, noop_max=30, environments=64), axis=0))
-        == 5
-    )
+    assert len(np.unique(first_ram(start_states=5, environments=64), axis=0)) == 5
 
 
 def test_the_command_trains_on_a_real_game_and_films_it(tmp_path, monkeypatch):

@@ -86,7 +86,7 @@ TEST_CASE("a ROM that cannot be run is refused with the cause") {
   for (const auto& [line, cause] : std::vector<std::pair<std::string, std::string>>{
            {"", "name a game"},
            {"--id pong", "pip install ale-py"},
-           {"--id pnog", "did you mean 'pong'"},
+           {"--id pnog --rom .", "did you mean 'pong'"},
            {"--id ../pong", "give a file as --rom"},
            {"--rom absent.bin", "No such file"},
            {"--rom /dev/zero", "cannot be read"},

@@ -33,11 +33,12 @@ struct MersenneTwister {
     return y ^ y >> 18U;
   }
 
-  /// A uniform number below `bound`, by Lemire's method (2019).
+  /// A uniform number below `bound`, by Lemire's method (2019). It rejects at most one draw in
+  /// four million. The limit on its tries keeps a damaged state from hanging it.
   WEFT_KERNEL int draw_below(std::uint32_t bound) {
-    while (true) {
+    for (int tries = 1;; ++tries) {
       const std::uint64_t product = std::uint64_t{draw()} * bound;
-      if (static_cast<std::uint32_t>(product) >= (0 - bound) % bound)
+      if (static_cast<std::uint32_t>(product) >= (0 - bound) % bound || tries == 4)
         return static_cast<int>(product >> 32U);
     }
   }

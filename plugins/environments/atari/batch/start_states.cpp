@@ -5,20 +5,26 @@ namespace weft::atari {
 StartStates::StartStates(const Interpreter& cpu, const Rom& rom, const Rules& rules,
                          const Protocol& protocol, int count)
     : states(count), pictures(count * Screen::bytes) {
+  constexpr int frames_between_resets = 5;  // Some games change their random numbers only in play.
   if (count == 0) return;
-  State loaded;
+  State state;
   Generators generators{};
   generators.seed(0);
-  Screen unseen;
-  Session<Interpreter>{cpu, rom, rules, 0, loaded, generators, unseen}.load();
+  Screen screen;
+  Session<Interpreter> session{cpu, rom, rules, 0, state, generators, screen};
+  session.load();
+  const std::int64_t frames_of_loading = state.total_frames;
 
   std::vector<SpanLog> logs(Screen::log_count);
   for (int k = 0; k < count; ++k) {
-    Screen screen{&pictures[k * Screen::bytes], logs.data()};
-    Session<Interpreter> session{cpu, rom, rules, 0, states[k] = loaded, generators, screen};
+    screen = {&pictures[k * Screen::bytes], logs.data()};
+    state.total_frames = frames_of_loading;
     session.reset();
     session.wait_at_start(k * protocol.noop_max / count, protocol.fires_on_reset);
     for (int row = 0; row < screen_rows; ++row) screen.draw_pending(row);
+    states[k] = state;
+    session.stickiness = protocol.stickiness;
+    session.wait_at_start(frames_between_resets, true);
   }
 }
 

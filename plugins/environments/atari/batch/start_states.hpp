@@ -13,8 +13,9 @@ struct StartStates {
   std::vector<State> states;
   std::vector<Byte> pictures;  ///< Screen::bytes for each state.
 
-  /// State k has the timer of the k-th reset, which some games take their random numbers from. The
-  /// states' numbers of no-ops are spread evenly. The first is that of ALE's first episode.
+  /// They come from one reset after another, so they differ in the timer and in the RAM that a
+  /// reset leaves alone. Their numbers of no-ops are spread evenly. The first has no sticky
+  /// actions, and is that of ALE's first episode.
   StartStates(const Interpreter& cpu, const Rom& rom, const Rules& rules, const Protocol& protocol,
               int count);
 };

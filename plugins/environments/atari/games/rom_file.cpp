@@ -81,9 +81,10 @@ std::string folder_of_ale_py(const Context& context) {
   std::vector<std::string> names;
   for (const Game& game : standard_games()) names.emplace_back(game.name);
   const std::string where = folders.empty() ? "" : " in " + printable(join(folders, " or "));
-  if (game_named(name) == nullptr)
+  if (game_named(name) == nullptr && !folders.empty())
     throw InputError(concat("there is no game ", excerpt(name), where, did_you_mean(name, names)));
-  throw InputError(concat("there is no ", name, ".bin", where, "; ", how_to_get_roms));
+  throw InputError(
+      concat("there is no ROM ", excerpt(name + ".bin"), where, "; ", how_to_get_roms));
 }
 
 fs::path find_rom(const std::string& given_name, const std::string& place, const Context& context) {
