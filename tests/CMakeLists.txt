@@ -69,6 +69,7 @@ weft_suite(gym NEEDS backend_gym WRAPPER ${with_python})
 weft_suite(ale WRAPPER ${with_python})
 if(WEFT_SANITIZE) # The long shots run the same code as the short ones.
   weft_suite(shots ARGUMENTS "--test-case-exclude=thin walls*,*any height*,a paddle*,visco*,whitewater*")
+  weft_suite(consoles ARGUMENTS "--test-case-exclude=its results depend*") # It repeats other cases' code.
   set(few_laws ARGUMENTS "--test-case=sound operations*,faults in a resume") # Each fault starts processes.
 endif()
 weft_suite(laws NEEDS backend_omp ${few_laws})

@@ -36,7 +36,7 @@ TEST_CASE("the same on every backend and for any number of threads") {
   const Blend blend = random_blend(random, "holes", 333, 301, 3, 64);
   for (const Options& method : methods) {
     const Raster expected = run(blend, method, {.backend = "serial"}).picture;
-    for (const int threads : {1, 2, 3, 7}) {
+    for (const int threads : is_sanitized ? std::vector{3} : std::vector{1, 2, 3, 7}) {
       CHECK(run(blend, method, {.backend = "omp", .threads = threads}).picture == expected);
     }
   }
@@ -52,7 +52,7 @@ TEST_CASE("the same for any number of ranks, even more than there are rows") {
                              random_blend(random, "noise", 40, 2, 3, 64)}) {
     for (const Options& method : methods) {
       const Raster expected = run(blend, method).picture;
-      for (const int ranks : {2, 3, 5}) {
+      for (const int ranks : is_sanitized ? std::vector{5} : std::vector{2, 3, 5}) {
         INFO(blend.target.width, " wide, ", ranks, " ranks, ", to_string(method));
         CHECK(run_on_ranks(ranks, blend, method) == expected);
       }

@@ -111,6 +111,7 @@ TEST_CASE("exact at 16 bits where a large picture has one known pixel") {
   // form, and the first guess is off by the very error that the cycle sees worst.
   for (const auto& [x, y] : {std::pair{0, 0}, {411, 333}, {699, 1}}) {
     for (const double shift : {2, 3, 20000}) {
+      if (is_sanitized && (x != 699 || shift != 3)) continue;  // All run the same code.
       Random random(6);
       Blend blend = random_blend(random, "everything", 700, 600, 1, 16);
       blend.target.paint([&](Index, Index, Index) { return random.between(0, 40000); });

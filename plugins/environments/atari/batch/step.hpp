@@ -107,8 +107,10 @@ class ConsoleStep {
     if (!all_.protocol.shows_pixels()) observe_numbers();
   }
 
-  /// The RAM; or the game's features, and then how each has changed in the step.
+  /// The RAM; or the game's features, and then how each has changed in the step. A jump, as at a
+  /// serve, counts as no change, since it would dwarf the speeds once a trainer has scaled them.
   WEFT_KERNEL void observe_numbers() {
+    constexpr float fastest = 10;  // Pixels in a frame.
     const Rules& rules = *all_.rules;
     const Ram& ram = state_.console.ram;
     const bool shows_ram = all_.protocol.observation == Observation::ram;
@@ -117,7 +119,9 @@ class ConsoleStep {
     for (int k = 0; k < ram_size && shows_ram; ++k) shown[k] = ram[k];
     for (int k = 0; k < rules.feature_count && !shows_ram; ++k) {
       const auto value = static_cast<float>(rules.features[k].evaluate(ram, state_.tally));
-      shown[rules.feature_count + k] = update_.is_first ? 0 : value - shown[k];
+      const float change = value - shown[k];
+      const bool has_jumped = magnitude(change) > fastest * static_cast<float>(all_.protocol.frame_skip);
+      shown[rules.feature_count + k] = update_.is_first || has_jumped ? 0 : change;
       shown[k] = value;
     }
     float* final = static_cast<float*>(all_.batch.final_observations) + i_ * size;
