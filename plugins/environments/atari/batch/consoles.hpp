@@ -3,7 +3,7 @@
 
 #include <weft/sdk/environment.hpp>
 
-#include <environments/atari/batch/session.hpp>
+#include <environments/atari/batch/gameplay.hpp>
 #include <environments/atari/screen/palette.hpp>
 #include <environments/atari/screen/resize.hpp>
 
@@ -22,7 +22,7 @@ enum class Command : Byte { step, wait, reset, load };
 struct Protocol {
   Observation observation;
   int frame_skip, frame_stack, noop_max, max_frames;
-  std::uint64_t stickiness;  ///< As in Session.
+  std::uint64_t stickiness;  ///< As in Gameplay.
   LifeLoss life_loss;
   bool pools_frames, fires_on_reset, clips_rewards;
   bool

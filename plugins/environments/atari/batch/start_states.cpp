@@ -11,20 +11,20 @@ StartStates::StartStates(const Interpreter& cpu, const Rom& rom, const Rules& ru
   Generators generators{};
   generators.seed(0);
   Screen screen;
-  Session<Interpreter> session{cpu, rom, rules, 0, state, generators, screen};
-  session.load();
+  Gameplay<Interpreter> gameplay{cpu, rom, rules, 0, state, generators, screen};
+  gameplay.load();
   const std::int64_t frames_of_loading = state.total_frames;
 
   std::vector<SpanLog> logs(Screen::log_count);
   for (int k = 0; k < count; ++k) {
     screen = {&pictures[k * Screen::bytes], logs.data()};
     state.total_frames = frames_of_loading;
-    session.reset();
-    session.wait_at_start(k * protocol.noop_max / count, protocol.fires_on_reset);
+    gameplay.reset();
+    gameplay.wait_at_start(k * protocol.noop_max / count, protocol.fires_on_reset);
     for (int row = 0; row < screen_rows; ++row) screen.draw_pending(row);
     states[k] = state;
-    session.stickiness = protocol.stickiness;
-    session.wait_at_start(frames_between_resets, true);
+    gameplay.stickiness = protocol.stickiness;
+    gameplay.wait_at_start(frames_between_resets, true);
   }
 }
 

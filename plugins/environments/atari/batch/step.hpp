@@ -16,8 +16,8 @@ class ConsoleStep {
         state_(all.states[i]),
         update_(all.updates[i]),
         logs_(logs),
-        session_{cpu,    all.rom,           *all.rules,    all.protocol.stickiness,
-                 state_, all.generators[i], update_.screen} {}
+        gameplay_{cpu,    all.rom,           *all.rules,    all.protocol.stickiness,
+                  state_, all.generators[i], update_.screen} {}
 
   WEFT_KERNEL void play() {
     const Batch& batch = all_.batch;
@@ -36,16 +36,16 @@ class ConsoleStep {
     begin_update();
     if (!is_due) return;
     const bool loads = state_.next == Next::load;
-    Generators& generators = session_.generators;
+    Generators& generators = gameplay_.generators;
     if (loads) generators.seed(all_.seeds != nullptr ? all_.seeds[i_] : all_.first_seed + i_);
     if (all_.start_count > 0) {
       copy_start_state(generators.start.draw_below(all_.start_count), loads);
     } else {
       const int most = all_.protocol.noop_max;
-      if (loads) session_.load();
-      session_.reset();
-      session_.wait_at_start(most > 0 ? generators.start.draw_below(most) : 0,
-                             all_.protocol.fires_on_reset);
+      if (loads) gameplay_.load();
+      gameplay_.reset();
+      gameplay_.wait_at_start(most > 0 ? generators.start.draw_below(most) : 0,
+                              all_.protocol.fires_on_reset);
     }
     state_.next = Next::play;
     update_.is_first = true;
@@ -64,7 +64,7 @@ class ConsoleStep {
     int reward = 0, frames = 0;
     bool has_lost_life = false, is_truncated = false, has_ended = false;
     for (; frames < protocol.frame_skip && !has_ended; ++frames) {
-      reward += session_.act(input);
+      reward += gameplay_.act(input);
       has_lost_life = protocol.life_loss != LifeLoss::ignore && state_.lives() < lives;
       is_truncated =
           ++state_.played_frames >= protocol.max_frames || state_.console.fault != Fault::none;
@@ -120,7 +120,8 @@ class ConsoleStep {
     for (int k = 0; k < rules.feature_count && !shows_ram; ++k) {
       const auto value = static_cast<float>(rules.features[k].evaluate(ram, state_.tally));
       const float change = value - shown[k];
-      const bool has_jumped = magnitude(change) > fastest * static_cast<float>(all_.protocol.frame_skip);
+      const bool has_jumped =
+          magnitude(change) > fastest * static_cast<float>(all_.protocol.frame_skip);
       shown[rules.feature_count + k] = update_.is_first || has_jumped ? 0 : change;
       shown[k] = value;
     }
@@ -133,7 +134,7 @@ class ConsoleStep {
   State& state_;
   Update& update_;
   SpanLog* logs_;
-  Session<Cpu> session_;
+  Gameplay<Cpu> gameplay_;
 };
 
 }  // namespace weft::atari

@@ -44,7 +44,7 @@ struct Generators {
 
 /// `Cpu` has run_frame(Console&).
 template <class Cpu>
-struct Session {
+struct Gameplay {
   /// A frame never ends if this many in a row run out of instructions.
   static constexpr int most_unfinished_frames = 30;
 
