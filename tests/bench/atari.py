@@ -115,9 +115,11 @@ def train(*words, ranks=0):
         done = subprocess.run(
             [*map(str, command), "--quiet"],
             env={**os.environ, **OPEN_MPI, "WEFT_PYTHON": sys.executable},
-            stdout=subprocess.PIPE,
-            check=True,
+            capture_output=True,
+            text=True,
         )
+        if done.returncode != 0:
+            sys.exit(done.stderr)
         seconds = time.perf_counter() - start
         progress = list(
             csv.DictReader(Path(folder, "progress.csv").read_text().splitlines())

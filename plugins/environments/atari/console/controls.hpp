@@ -72,7 +72,7 @@ struct Controls {
   /// Bit 7 of INPT0 to INPT5.
   [[nodiscard]] WEFT_ATARI_INLINE bool is_high(int pin, int now) const {
     const int own = static_cast<int>(controller);
-    if (pin >= 4) return pin < 6 && !(is_firing && pin - 4 == own);
+    if (pin >= 4) return pin < 6 && (!is_firing || pin - 4 != own);
     if (controller < Controller::paddle_0) return false;
     if (pin >= 2) return controller == Controller::paddle_1;
     const std::int64_t ohms = pin == own - 2 ? resistance : other_resistance;
