@@ -140,8 +140,8 @@ TEST_CASE_FIXTURE(CommandFixture, "list, doctor, help and version") {
                                    [](const auto& backend) { return backend["name"] == "serial"; });
   REQUIRE((serial != list["backends"].end()));
   CHECK((*serial)["operations"].size() > 1);
-  CHECK((*serial)["operations"][0] == "cartpole");
-  CHECK(list["operations"][0]["name"] == "cartpole");
+  CHECK((*serial)["operations"][0] == "atari");
+  CHECK(list["operations"][0]["name"] == "atari");
   CHECK(succeed("--version") == Containing{"weft 1."});
   const std::string help = succeed("help poisson");
   for (const OptionInfo& option : registry().describe("poisson").options) {

@@ -1,6 +1,7 @@
 // The configs that ship, configs as people save them, and what follows from the declared options.
 #include <set>
 
+#include "environments/atari/checks/cartridge.hpp"
 #include "support/command_fixture.hpp"
 
 using namespace weft;
@@ -41,10 +42,14 @@ TEST_CASE_FIXTURE(CommandFixture, "every config in configs/ runs") {
   // In the demo's order, since one plays what another has trained.
   const std::set<std::filesystem::path> entries(
       std::filesystem::recursive_directory_iterator(paths::source + "/configs"), {});
+  const CheckCartridge cartridge;
   int count = 0;
   for (const std::filesystem::path& config : entries) {
     if (config.extension() != ".toml") continue;
-    const auto [line, output] = briefly(read_text(config));
+    const std::string text = read_text(config);
+    auto [line, output] = briefly(text);
+    if (text.find("\"atari:") != std::string::npos)  // Weft's own cartridge stands in for the ROM.
+      line += " -e atari --environment-options start-states=1,rom=" + cartridge.path();
     std::filesystem::remove_all(folder / *std::filesystem::path(output).begin());
     const Outcome outcome = call(line, {config.string()});
     INFO(config, "\n", outcome.err, outcome.out);
