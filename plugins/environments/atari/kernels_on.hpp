@@ -20,7 +20,7 @@ struct RunConsoles {
 
   WEFT_KERNEL void run_frame(Console& console) const { Processor(console, all.rom).run_frame(); }
 
-  /// Inlined, it would keep all of `all` in an AMD GPU's scalar registers, which are too few.
+  /// It is not inlined, since an AMD GPU has too few scalar registers to hold the kernel's members.
   [[gnu::noinline]] WEFT_KERNEL void operator()(Index /*column*/, Index i, Index /*plane*/) const {
     ConsoleStep step(all, *this, i, logs != nullptr ? logs + i * Screen::log_count : nullptr);
     if (plays) {

@@ -19,9 +19,8 @@ void declare_ports(Schema<Derived>& schema) {
 template <class Derived>
 void declare_options(Schema<Derived>& schema) {
   using Own = AtariArguments;
-  std::vector<std::string> names;
-  for (const Game& game : standard_games()) names.emplace_back(game.name);
-  schema.option("id", &Own::id, "the game, such as breakout or ms_pacman").suggest(names);
+  schema.option("id", &Own::id, "the game, such as breakout or ms_pacman")
+      .suggest(standard_game_names());
   schema.option("rom", &Own::rom,
                 "a ROM, or a folder of them; if not given, ALE_ROMS_DIR and then Python's ale_py");
   EnvironmentArguments::describe(schema);

@@ -60,7 +60,9 @@ Timing play(Operation& games, Index count, int steps) {
   games.start();
   while (!is_last(games.step())) {
   }
-  return Bench::time_steps(games, is_last);
+  Timing timing = Bench::time_steps(games, is_last);
+  games.publish();  // The actions must still exist.
+  return timing;
 }
 
 void compare_consoles(Bench& bench) {
@@ -71,8 +73,6 @@ void compare_consoles(Bench& bench) {
   const auto omp = Bench::on_omp("atari", arcade.options(count));
   Row row =
       arcade.row("steps of Atari games", count, play(*gpu, count, steps), play(*omp, count, steps));
-  gpu->publish();
-  omp->publish();
   for (const char* port : {"observations", "ram", "rewards"})
     row.tolerance(concat("difference of ", port),
                   largest_difference(gpu->data(port), omp->data(port)), 0);

@@ -25,8 +25,8 @@ struct Protocol {
   std::uint64_t stickiness;  ///< As in Gameplay.
   LifeLoss life_loss;
   bool pools_frames, fires_on_reset, clips_rewards;
-  bool
-      hides_last_frame;  ///< Whether the frame that ends an episode is left out of the observation.
+  /// Whether the frame that ends an episode is left out of the observation.
+  bool hides_last_frame;
   bool resets_in_next_step;
 
   [[nodiscard]] WEFT_KERNEL bool shows_pixels() const { return observation <= Observation::rgb; }
@@ -79,7 +79,7 @@ struct Consoles {
   std::uint32_t* seeds;  ///< For the command `load`.
   int* turns;            ///< How far LEFT or RIGHT turns a paddle in a frame.
 
-  /// The bytes of an observation of pixels, and of one of the frames that are stacked in it.
+  /// The bytes of one frame of an observation, and of its whole stack of frames.
   [[nodiscard]] WEFT_KERNEL Index frame_bytes() const {
     return Index{protocol.channels()} * resizing.pixels();
   }

@@ -71,7 +71,7 @@ class Processor {
     console_.pc = target;
   }
 
-  /// Games spend a third of a frame in a loop that loads the timer or its flag, and branches back.
+  /// Games wait for the next frame in a loop that loads the timer or its flag, and branches back.
   /// This leaves out the turns of that loop whose branch is certain to be taken.
   WEFT_KERNEL void skip_waiting_for_timer(Instruction load, Address address) {
     using enum Mnemonic;

@@ -15,8 +15,8 @@ inline constexpr int cell_width = 4, cells_per_row = screen_columns / cell_width
 /// An object's copies and width. The low three bits are those of NUSIZ.
 struct Layout {
   static constexpr Byte double_width = 5, quad_width = 7;
-  static constexpr Byte without_first_copy =
-      8;  ///< A flag, for the line in which a player is reset.
+  /// A flag that hides a player's first copy, in the line in which the player is reset.
+  static constexpr Byte without_first_copy = 8;
 
   /// Bit n is set if a copy starts 16 n pixels after the object's position.
   WEFT_KERNEL static constexpr unsigned copies(Byte layout) {

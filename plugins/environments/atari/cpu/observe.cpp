@@ -1,5 +1,5 @@
 // Most rows of a picture equal the row above, the same row of the other picture, or their own last
-// value. Comparing a row takes a tenth of the time of drawing or resizing it.
+// value. Such a row is not drawn, shaded or resized again.
 #include <environments/atari/cpu/observe.hpp>
 
 #include <algorithm>

@@ -5,7 +5,9 @@
 #include <environments/atari/console/controls.hpp>
 
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace weft::atari {
 
@@ -36,5 +38,6 @@ struct Game {
 };
 
 std::span<const Game> standard_games();
+std::vector<std::string> standard_game_names();
 
 }  // namespace weft::atari

@@ -78,11 +78,10 @@ std::string folder_of_ale_py(const Context& context) {
 }
 
 [[noreturn]] void refuse_missing(const std::string& name, const std::vector<std::string>& folders) {
-  std::vector<std::string> names;
-  for (const Game& game : standard_games()) names.emplace_back(game.name);
   const std::string where = folders.empty() ? "" : " in " + printable(join(folders, " or "));
   if (game_named(name) == nullptr && !folders.empty())
-    throw InputError(concat("there is no game ", excerpt(name), where, did_you_mean(name, names)));
+    throw InputError(concat("there is no game ", excerpt(name), where,
+                            did_you_mean(name, standard_game_names())));
   throw InputError(
       concat("there is no ROM ", excerpt(name + ".bin"), where, "; ", how_to_get_roms));
 }

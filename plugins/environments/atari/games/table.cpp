@@ -200,4 +200,11 @@ constexpr std::array<Game, 57> standard{{
 
 std::span<const Game> standard_games() { return standard; }
 
+std::vector<std::string> standard_game_names() {
+  std::vector<std::string> names;
+  names.reserve(standard.size());
+  for (const Game& game : standard) names.emplace_back(game.name);
+  return names;
+}
+
 }  // namespace weft::atari

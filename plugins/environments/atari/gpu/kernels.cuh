@@ -6,6 +6,7 @@
 
 #include <executors/gpu/executor.cuh>
 
+/// With a larger block, nvcc spills the registers of this kernel.
 template <>
 inline constexpr int weft::gpu::block_limit<weft::atari::DrawRows> = 64;
 
