@@ -207,6 +207,19 @@ void check_learning(const Subject& subject) {
          " in play");
 }
 
+/// Most windows of these pictures are equal, and a CPU multiplies equal windows only once.
+void check_sprites(const Subject& subject) {
+  constexpr Index channels = 3, rows = 29, columns = 32, side = 14;
+  Experience experience(2, 2, {channels, rows, columns}, 4);
+  std::vector<double>& pixels = experience.arrays["observations"].values;
+  for (Index i = 0; i < std::ssize(pixels); ++i) {
+    const Index picture = i / (channels * rows * columns);
+    const Index row = i / columns % rows - 4 * picture, column = i % columns - 5 * picture;
+    if (std::min(row, column) < 0 || std::max(row, column) >= side) pixels[i] = 87;
+  }
+  check_gradient(subject, experience, {{"hidden", 8}}, {2, 2});
+}
+
 Cases list_ppo_cases() {
   using S = const Subject&;
   return {
@@ -218,6 +231,7 @@ Cases list_ppo_cases() {
        [](S subject) { check_gradient(subject, {2, 3, {3}, 0}, {{"hidden", "130,110"}}); }},
       {"_update", "the small CNN's gradient",
        [](S subject) { check_gradient(subject, {2, 2, {3, 29, 32}, 4}, {{"hidden", 8}}, {2, 2}); }},
+      {"_update", "a CNN's gradient, on pictures with a plain background", check_sprites},
       {"_update", "the Nature CNN's gradient",
        [](S subject) {
          check_gradient(subject, {3, 1, {4, 37, 44}, 0}, {{"network", "nature-cnn"}, {"hidden", 8}},

@@ -3,12 +3,14 @@
 
 #include <executors/cpu/executor.hpp>
 
+#include <ppo/cpu/distinct_windows.hpp>
 #include <ppo/cpu/onednn.hpp>
 #include <ppo/cpu/vectors.hpp>
 #include <ppo/kernels_on.hpp>
 
 #include <exception>
 #include <list>
+#include <map>
 
 namespace weft::ppo::cpu {
 
@@ -36,6 +38,12 @@ class WorkerKernels : public KernelsOn<CpuExecutor> {
   void apply_weights(const Layer& layer, const float* weights, const LayerBatch& batch) override {
     if (layer.is_dense()) {
       KernelsOn::apply_weights(layer, weights, batch);
+      return;
+    }
+    DistinctWindows& windows = windows_[layer.weights];
+    windows.find(layer, batch);
+    if (windows.are_few()) {
+      windows.convolve(onednn(), weights, batch);
     } else {
       onednn().convolve(layer, weights, batch);
     }
@@ -45,9 +53,14 @@ class WorkerKernels : public KernelsOn<CpuExecutor> {
                               float* weight_gradient) override {
     if (layer.is_dense()) {
       KernelsOn::apply_weights_backward(layer, weights, batch, weight_gradient);
-    } else {
-      onednn().convolve_backward(layer, weights, batch, weight_gradient);
+      return;
     }
+    if (DistinctWindows& windows = windows_[layer.weights]; windows.are_few()) {
+      windows.differentiate_weights(onednn(), batch, weight_gradient);
+    } else {
+      onednn().differentiate_weights(layer, batch, weight_gradient);
+    }
+    if (batch.input_gradient != nullptr) onednn().differentiate_input(layer, weights, batch);
   }
 
  private:
@@ -58,6 +71,7 @@ class WorkerKernels : public KernelsOn<CpuExecutor> {
 
   Vectors vectors_ = Vectors::with(executor().simd());
   std::unique_ptr<OneDnn> onednn_;
+  std::map<Index, DistinctWindows> windows_;  // Those of each layer, by the offset of its weights.
 };
 
 /// Has a worker for each thread of the backend's team. Its own kernels run on the whole team.

@@ -341,14 +341,16 @@ class LoadedOneDnn final : public OneDnn {
     convolution(layer).run(Direction::forward, batch.count, batch.input, weights, batch.output);
   }
 
-  void convolve_backward(const Layer& layer, const float* weights, const LayerBatch& batch,
-                         float* weight_gradient) override {
-    Convolution& found = convolution(layer);
-    found.run(Direction::backward_weights, batch.count, batch.input, weight_gradient,
-              batch.output_gradient);
-    if (batch.input_gradient != nullptr)
-      found.run(Direction::backward_data, batch.count, batch.input_gradient, weights,
-                batch.output_gradient);
+  void differentiate_weights(const Layer& layer, const LayerBatch& batch,
+                             float* weight_gradient) override {
+    convolution(layer).run(Direction::backward_weights, batch.count, batch.input, weight_gradient,
+                           batch.output_gradient);
+  }
+
+  void differentiate_input(const Layer& layer, const float* weights,
+                           const LayerBatch& batch) override {
+    convolution(layer).run(Direction::backward_data, batch.count, batch.input_gradient, weights,
+                           batch.output_gradient);
   }
 
  private:

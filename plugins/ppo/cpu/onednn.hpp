@@ -25,9 +25,11 @@ class OneDnn {
   /// Sets the batch's output to the weighted sums, without the biases.
   virtual void convolve(const Layer& layer, const float* weights, const LayerBatch& batch) = 0;
 
-  /// Sets the gradient of the weights, and that of the input if the batch has one.
-  virtual void convolve_backward(const Layer& layer, const float* weights, const LayerBatch& batch,
-                                 float* weight_gradient) = 0;
+  /// Each sets one of a convolution's gradients, from that of its output.
+  virtual void differentiate_weights(const Layer& layer, const LayerBatch& batch,
+                                     float* weight_gradient) = 0;
+  virtual void differentiate_input(const Layer& layer, const float* weights,
+                                   const LayerBatch& batch) = 0;
 };
 
 }  // namespace weft::ppo::cpu
