@@ -6,5 +6,6 @@ file(CONFIGURE OUTPUT worker_source.inc CONTENT "R\"python(@worker_source@)pytho
 
 weft_add_backend(gym channel.cpp gym.cpp worker.cpp)
 ship(backend_gym)
+target_link_libraries(backend_gym PRIVATE weft_tool_headers)
 target_compile_options(backend_gym PRIVATE ${WEFT_LIGHT_OPTIMISATION})
 target_include_directories(backend_gym PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -5,6 +5,8 @@
 #include <weft/sdk/plugin.hpp>
 #include <weft/sdk/random.hpp>
 
+#include <environments/python.hpp>
+
 #include <sched.h>
 #include <charconv>
 #include <sstream>
@@ -62,12 +64,10 @@ class Gym final : public Environment {
       registration = host->read_text();
       if (registration.empty()) return shards_.push_back({all, std::move(host)});
     }
-    const bool is_named = python != nullptr && *python->executable != '\0';
     const auto count = lesser<Index>(context_.threads(), all.size());
-    for (Index i = 0; i < count; ++i) {
-      shards_.push_back({all.part(i, count),
-                         std::make_unique<Worker>(is_named ? python->executable : "python3")});
-    }
+    const std::string program = environments::python_program(context_);
+    for (Index i = 0; i < count; ++i)
+      shards_.push_back({all.part(i, count), std::make_unique<Worker>(program)});
     if (registration.empty()) return;
     for (auto& [rows, channel] : shards_) channel->request('i', registration);
     for (auto& [rows, channel] : shards_) channel->await_answer();

@@ -56,7 +56,7 @@ Worker::Descriptor::~Descriptor() {
   if (number >= 0) close(number);
 }
 
-Worker::Worker(const char* usual_python) {
+Worker::Worker(const std::string& python) {
   std::array<int, 2> ends{};
   checked(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "make a socket");
   Descriptor childs_end;
@@ -69,9 +69,7 @@ Worker::Worker(const char* usual_python) {
   childs_kill_pipe.number = ends[0];
   kill_pipe_.number = ends[1];
 
-  const char* named = std::getenv("WEFT_PYTHON");
-  std::vector<std::string> words{named != nullptr && *named != '\0' ? named : usual_python, "-c",
-                                 launcher, worker_source};
+  std::vector<std::string> words{python, "-c", launcher, worker_source};
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
 

@@ -13,8 +13,7 @@ namespace weft::gym {
 /// child and its process group end when this object is destroyed or this process ends in any way.
 class Worker final : public Channel {
  public:
-  /// Starts the Python that WEFT_PYTHON names, or else `usual_python`.
-  explicit Worker(const char* usual_python);
+  explicit Worker(const std::string& python);
   ~Worker() override;
 
   void read(void* to, Index bytes) override;

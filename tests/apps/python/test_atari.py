@@ -148,6 +148,36 @@ def test_the_first_cached_start_is_the_first_of_ale_and_the_others_differ():
     assert len(np.unique(first_ram(start_states=5, environments=64), axis=0)) == 5
 
 
+def test_the_state_of_pong_says_where_things_are_in_the_picture():
+    def game(observation):
+        games = weft.gym.make_vec(
+            "atari:pong", observation=observation, sticky_actions=0, frame_skip=1
+        )
+        games.reset(seed=1)
+        # The player moves up for four frames, and then rests while the ball flies.
+        actions = [0] * 70 + [2] * 4 + [0] * 16
+        return np.array([games.step([action])[0][0] for action in actions])
+
+    states, picture = game("state"), game("rgb")[-1][-3:].transpose(1, 2, 0)
+
+    def corner(colour):
+        return np.argwhere((picture[34:194] == colour).all(axis=2))[0] + (34, 0)
+
+    ball_x, ball_y, player, opponent, _, goal, is_odd = states[:, :7].T
+    shown = [
+        *corner((236, 236, 236)),
+        corner((92, 186, 92))[0],
+        corner((213, 130, 74))[0],
+    ]
+    np.testing.assert_allclose(
+        [ball_y[-1], ball_x[-1], player[-1], opponent[-1]], shown, atol=2
+    )
+    assert (goal[75:] == player[-1]).all()
+    assert player[75] > player[-1]
+    assert (is_odd[1:] != is_odd[:-1]).all()
+    assert (states[75:, 7:] == np.diff(states[74:, :7], axis=0)).all()
+
+
 def test_the_command_trains_on_a_real_game_and_films_it(tmp_path, monkeypatch):
     monkeypatch.setenv("WEFT_PYTHON", sys.executable)
     train = "ppo -e atari:breakout --environments 2 --total-steps 64 -o"

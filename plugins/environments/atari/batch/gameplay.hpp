@@ -89,6 +89,7 @@ struct Gameplay {
     const Input held = after_sticking(input);
     count_frame();
     if (state.tally.is_over) return 0;
+    state.tally.old_ram = state.console.ram;
     press(held);
     return score_frame();
   }
@@ -179,7 +180,6 @@ struct Gameplay {
     tally.is_over = rules.over.evaluate(ram, tally) != 0;
     const int reward = rules.reward.evaluate(ram, tally);
     tally.lives = rules.lives.evaluate(ram, tally);
-    tally.old_ram = ram;
     return reward;
   }
 };

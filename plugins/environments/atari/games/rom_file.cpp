@@ -1,7 +1,8 @@
 #include <environments/atari/games/rom_file.hpp>
 
-#include <weft/extensions/python.h>
 #include <weft/spelling.hpp>
+
+#include <environments/python.hpp>
 
 #include <algorithm>
 #include <cstdio>
@@ -61,10 +62,7 @@ std::string variable(const char* name) {
 
 /// Asks Python, without importing the package or anything from the working directory.
 std::string folder_of_ale_py(const Context& context) {
-  const auto* host = context.extension<weft_python>(WEFT_EXTENSION_PYTHON);
-  std::string python = variable("WEFT_PYTHON");
-  if (python.empty())
-    python = host != nullptr && *host->executable != '\0' ? host->executable : "python3";
+  const std::string python = environments::python_program(context);
   std::string command = "exec 2>/dev/null </dev/null; '";
   for (const char letter : python) command += letter == '\'' ? "'\\''" : std::string(1, letter);
   command +=

@@ -24,7 +24,7 @@ struct Rules {
 
   Formula score, reward, lives, over;
   int feature_count = 0;
-  std::array<Formula, 5> features{};
+  std::array<Formula, 7> features{};
 
   Rules(const Game& game, bool has_all_actions);
 };

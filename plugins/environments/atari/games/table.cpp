@@ -125,7 +125,10 @@ constexpr std::array<Game, 57> standard{{
      .over = "hi($80) == 0 and $9E != 0"},
     {.name = "pong", .checksum = "e22687f4f777e7d7", .size = 2048,
      .controller = Controller::paddle_1, .actions = "0 1 3 4 11 12", .score = "$8E-$8D",
-     .over = "$8D == 21 or $8E == 21", .features = "$B1-49; if($B6, $B6-14, 114); $B3-13; $B2-15; if($B6, $B6-$B3, 0)"},
+     .over = "$8D == 21 or $8E == 21",
+     // The game reads the player's knob on even frames, and moves the paddle half of the way to it.
+     .features = "$B1-49; if($B6, $B6-14, 114); $B3-13; $B2-15; if($B6, $B6-$B3, 0);"
+                 "if($88 & 1, old($84), $84)-13; $88 & 1"},
     {.name = "private_eye", .checksum = "8e4d351f8ab6c6f7", .size = 8192,
      .banking = Banking::f8, .start = "UP", .score = "bcd($C8, $C9, $CA)", .over = "$C2 > 1"},
     {.name = "qbert", .checksum = "c37b931e21d386ba", .size = 4096,
