@@ -139,17 +139,14 @@ void bench_speeds(const Trainers& trainers, double pong, double peer_on_cartpole
   print_ratio("The same, its state", environment_speed({}, 1024), ale, 0);
 
   // A step passes the network once to act, and in each epoch forwards and twice backwards, less the
-  // first layer's gradient for its input. Each time, its observation is read.
-  const auto thousand_steps = [](const char* name, double speed, double epochs, double bytes,
-                                 double first_layer, double other_layers) {
-    const double products = (1 + 2 * epochs) * first_layer + (1 + 3 * epochs) * other_layers;
-    return Counted{concat("1000 steps, ", name), 1e3 / speed, 1e3 * (2 + epochs) * bytes,
-                   2e3 * products};
-  };
-  print_against_limits({thousand_steps("the MLP", pong, 2, 8 * 4, 2 * 8 * 64, (2 * 64 + 4) * 64),
-                        thousand_steps("the Nature CNN", nature.speed(), 3, 4 * 84 * 84,
-                                       400 * 32 * 256, 81 * 64 * 512 + 49 * 64 * 576 + 3136 * 512)},
-                       trainers.threads);
+  // first layer's gradient for its input. Each time, its observation is read. A CNN has no such
+  // count, since its work depends on how many windows of the pictures repeat.
+  constexpr double epochs = 2, bytes = 8 * 4;
+  constexpr double first_layer = 2 * 8 * 64, other_layers = (2 * 64 + 4) * 64;
+  constexpr double products = (1 + 2 * epochs) * first_layer + (1 + 3 * epochs) * other_layers;
+  print_against_limits(
+      {{"1000 steps, the MLP", 1e3 / pong, 1e3 * (2 + epochs) * bytes, 2e3 * products}},
+      trainers.threads);
 }
 
 void bench_ranks(const Trainers& trainers) {

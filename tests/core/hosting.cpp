@@ -124,7 +124,9 @@ TEST_CASE("a thousand runs leak nothing") {
   CHECK(after[3] <= before[3]);
 }
 
-TEST_CASE("a program's signal handlers do no harm to a network with long rows") {
+// The sanitizers cannot see into the code that oneDNN generates, where the harm would be done.
+TEST_CASE("a program's signal handlers do no harm to a network with long rows" *
+          doctest::skip(is_sanitized)) {
   const auto train = [] {
     const auto ppo = registry().create("ppo",
                                        {{"environment", "pong"},

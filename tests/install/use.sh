@@ -26,13 +26,14 @@ build() {
   cmake -S "$1" -B "$1/build" -DCMAKE_PREFIX_PATH="$scratch/weft" "${@:2}" >"$1/log"
   cmake --build "$1/build" >>"$1/log"
 }
-# This one compiles every tool. Even at -O1, it takes as long as all the others.
-build backend -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1 &
+# This one compiles every tool, so it is optimised only enough to run its checks.
+build backend -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-Og &
 slowest=$!
 for example in operation environment plain_c host files walk; do build $example; done
-for example in every_backend heat; do
-  build $example ${emulator:+"-DCMAKE_PROJECT_INCLUDE=$emulator/emulator/family.cmake"}
-done
+emulated=${emulator:+-DCMAKE_PROJECT_INCLUDE=$emulator/emulator/family.cmake}
+# The GPU compilers are slow, so they get only the larger of these two, for one architecture each.
+build every_backend ${emulated:+"$emulated"} -DUSE_CUDA=OFF -DUSE_HIP=OFF
+build heat ${emulated:+"$emulated"} -DCMAKE_CUDA_ARCHITECTURES=80-real -DCMAKE_HIP_ARCHITECTURES=gfx90a
 wait $slowest
 weft/bin/weft check walk/build/libbackend_mine.so | tail -n 1
 
@@ -71,7 +72,7 @@ for backend in serial omp threads ${emulator:+emulated}; do
 done
 for family in cuda hip; do
   if [[ -e weft/lib/weft/libbackend_$family.so && -n $emulator ]]; then
-    $weft doctor | grep "blur for $family: loads"
+    $weft doctor --plugin heat/build | grep "heat for $family: loads"
   fi
 done
 

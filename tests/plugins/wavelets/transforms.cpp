@@ -88,6 +88,7 @@ TEST_CASE("every wavelet in every mode, by direct convolution") {
     const auto bank = wavelets::FilterBank::named(name);
     CHECK(bank.reconstruction_error() < (name == "dmey" ? 3e-3 : 1e-10));
     for (const std::string& mode : wavelet_modes) {
+      if (is_sanitized && random.between(0, 3) > 0) continue;  // A sample has all the code.
       const Shape shape = bank.length() < 12 ? Shape{random.between(2, 15), random.between(2, 24)}
                                              : Shape{random.between(2, 70)};
       const auto trial = WaveletTrial::random(

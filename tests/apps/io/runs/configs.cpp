@@ -28,7 +28,8 @@ std::pair<std::string, std::string> briefly(const std::string& text) {
   if (has("\"flip\""))
     return {"run -o bake --frames 1 --preview-width 64", "bake/preview_0001.png"};
   if (has("\"ppo\""))
-    return {"run -o trained --total-steps 1 --environments 2", "trained/policy.safetensors"};
+    return {"run -o trained --total-steps 1 --environments 2 --batch-size 32",
+            "trained/policy.safetensors"};
   if (has("\"play\""))
     return {"run -p trained/policy.safetensors --episodes 1 --video game.apng", "game.apng"};
   return {"run -o picture.png", "picture.png"};
@@ -38,7 +39,8 @@ std::pair<std::string, std::string> briefly(const std::string& text) {
 
 TEST_SUITE_BEGIN("configs");
 
-TEST_CASE_FIXTURE(CommandFixture, "every config in configs/ runs") {
+// The sanitizers see the same code in the tools' own tests, on smaller input.
+TEST_CASE_FIXTURE(CommandFixture, "every config in configs/ runs" * doctest::skip(is_sanitized)) {
   // In the demo's order, since one plays what another has trained.
   const std::set<std::filesystem::path> entries(
       std::filesystem::recursive_directory_iterator(paths::source + "/configs"), {});
