@@ -183,9 +183,9 @@ def ranks():
 
     header("Steps in a second, with", "One rank", "Two ranks", "Ratio")
     sizes = {
-        "environments": (2, 16, 128),
-        "batch-size": (32, 1024),
-        "rollout-steps": (8, 512),
+        "environments": (8, 32, 128),
+        "batch-size": (64, 2048),
+        "rollout-steps": (16, 512),
     }
     for option, values in sizes.items():
         for value in values:

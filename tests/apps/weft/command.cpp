@@ -201,9 +201,7 @@ TEST_CASE_FIXTURE(CommandFixture,
   const std::string before = folder.snapshot();
   int signal = 0;
   SUBCASE("SIGINT") { signal = SIGINT; }
-  if (!is_sanitized) SUBCASE("SIGTERM") {
-      signal = SIGTERM;
-    }  // Both have one handler.
+  SUBCASE("SIGTERM") { signal = SIGTERM; }
   // The transparent target draws a note, which shows once the sweeps are under way.
   const Process process(
       Words{program} + words(usual + "-o o.png --report new/r.json --method grid -n 2e9"),
