@@ -65,3 +65,6 @@ build_programs() {
   configure_programs
   compile build "${program_targets[@]}"
 }
+
+# plugins_of FAMILY: prints the targets of the operations that are built for the family, but for the tests' own.
+plugins_of() { targets_of build | grep -x "operations_.*_$1" | grep -v '^operations_lawless_'; }

@@ -7,9 +7,6 @@ gpu_families_here() {
   if [[ -e /dev/kfd ]]; then echo hip; fi
 }
 
-# plugins_of FAMILY: prints the targets of the operations that are built for the family.
-plugins_of() { targets_of build | grep -x "operations_.*_$1"; }
-
 show_first_picture() {
   compile build weft backend_{serial,omp} operations_poisson_cpu
   # The default could be a GPU whose libraries, from an earlier build, are not up to date yet.

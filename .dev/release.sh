@@ -69,7 +69,7 @@ pack_system_libraries() {
 gpu_kit() {
   local kit=build/gpu-kit programs=(weft weft-check weft-bench-gpu) plugins codecs target bytes
   configure_programs
-  mapfile -t plugins < <(targets_of build | grep -xE 'backend_(serial|omp|cuda)|operations_.*_(cpu|cuda)')
+  mapfile -t plugins < <(targets_of build | grep -xE 'backend_(serial|omp|cuda)'; plugins_of cpu; plugins_of cuda)
   mapfile -t codecs < <(targets_of build | grep -xE "weft_($kit_codecs)")
   if has_target build backend_cuda; then compile build "${programs[@]}" "${plugins[@]}" "${codecs[@]}"; fi
   if ! has_target build backend_cuda || ! has_target build weft-check; then
