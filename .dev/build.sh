@@ -66,5 +66,5 @@ build_programs() {
   compile build "${program_targets[@]}"
 }
 
-# plugins_of FAMILY: prints the targets of the operations that are built for the family, but for the tests' own.
-plugins_of() { targets_of build | grep -x "operations_.*_$1" | grep -v '^operations_lawless_'; }
+# plugins_of FAMILY: prints the targets of the operations in plugins/ that are built for the family.
+plugins_of() { sed -n "s|.*/build/plugins/.*/\(operations_.*_$1\)\.dir\$|\1|p" build/CMakeFiles/TargetDirectories.txt; }

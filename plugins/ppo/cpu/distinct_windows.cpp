@@ -26,8 +26,8 @@ void DistinctWindows::find(const Convolution& shape, const LayerBatch& batch) {
   groups_.clear();
   membership_.clear();
   table_.assign(std::bit_ceil<std::size_t>(2 * batch.count * output.pixels()), no_group);
-  are_few_ = true;
-  for (Index n = 0; n < batch.count && are_few_; ++n) {
+  are_grouped_ = true;
+  for (Index n = 0; n < batch.count && are_grouped_; ++n) {
     for (Index row = 0; row < output.rows; ++row) {
       const float* corner = batch.input + n * shape_.input.size() + row * shape_.stride * pitch();
       for (Index column = 0; column < output.columns; ++column) {
@@ -36,8 +36,8 @@ void DistinctWindows::find(const Convolution& shape, const LayerBatch& batch) {
       }
     }
     if (n + 1 >= lesser(pictures_to_judge, batch.count))
-      are_few_ = static_cast<double>(groups_.size()) <=
-                 largest_share * static_cast<double>(membership_.size());
+      are_grouped_ = static_cast<double>(groups_.size()) <=
+                     largest_share * static_cast<double>(membership_.size());
   }
 }
 

@@ -17,7 +17,7 @@ class DistinctWindows {
   void find(const Convolution& shape, const LayerBatch& batch);
 
   /// Whether the last find() has formed the groups. The two functions below need them.
-  [[nodiscard]] bool are_few() const { return are_few_; }
+  [[nodiscard]] bool are_grouped() const { return are_grouped_; }
 
   /// Sets the batch's output to the weighted sums, without the biases.
   void convolve(OneDnn& onednn, const float* weights, const LayerBatch& batch);
@@ -26,7 +26,7 @@ class DistinctWindows {
 
  private:
   struct Group {
-    const float* corner;  ///< The first number of one of its windows.
+    const float* corner;  ///< The top left corner of one of its windows.
     std::size_t hash;
   };
 
@@ -40,7 +40,7 @@ class DistinctWindows {
   [[nodiscard]] Index pitch() const { return shape_.input.columns * shape_.input.channels; }
 
   Convolution shape_;
-  bool are_few_ = false;
+  bool are_grouped_ = false;
   std::vector<Group> groups_;
   std::vector<std::int32_t> table_;       // A hash table of the groups, with linear probing.
   std::vector<std::int32_t> membership_;  // The group of each window.

@@ -42,7 +42,7 @@ class WorkerKernels : public KernelsOn<CpuExecutor> {
     }
     DistinctWindows& windows = windows_[layer.weights];
     windows.find(layer, batch);
-    if (windows.are_few()) {
+    if (windows.are_grouped()) {
       windows.convolve(onednn(), weights, batch);
     } else {
       onednn().convolve(layer, weights, batch);
@@ -55,7 +55,7 @@ class WorkerKernels : public KernelsOn<CpuExecutor> {
       KernelsOn::apply_weights_backward(layer, weights, batch, weight_gradient);
       return;
     }
-    if (DistinctWindows& windows = windows_[layer.weights]; windows.are_few()) {
+    if (DistinctWindows& windows = windows_[layer.weights]; windows.are_grouped()) {
       windows.differentiate_weights(onednn(), batch, weight_gradient);
     } else {
       onednn().differentiate_weights(layer, batch, weight_gradient);
