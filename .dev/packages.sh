@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 
 build_packages=(g++ cmake ninja-build libboost-dev libboost-program-options-dev libtomlplusplus-dev
-  nlohmann-json3-dev libopencv-core-dev libopencv-imgcodecs-dev libhwy-dev
+  nlohmann-json3-dev libopencv-core-dev libopencv-imgcodecs-dev libhwy-dev libkissfft-dev
   libdnnl-dev zlib1g-dev libgif-dev libzip-dev libjpeg-dev libpng-dev libisal-dev libtiff-dev
   libexif-dev liblcms2-dev libcfitsio-dev nettle-dev)
 optional_packages=(ccache mold libeigen3-dev libsndfile1-dev libassimp-dev libopenexr-dev

@@ -102,6 +102,7 @@ endforeach()
 target_link_libraries(weft-tests-ppo PRIVATE weft_emulator)
 depend_on_those_built(tests_ppo operations_environments_cpu backend_docking)
 depend_on_those_built(tests_environments operations_ppo_cpu backend_gym)
+depend_on_those_built(tests_wavelets weft_codecs)
 depend_on_those_built(tests_flip weft_assimp weft_openvdb)
 
 set(emulated --plugin ${emulated_dir} -b emulated)

@@ -6,6 +6,9 @@
 #ifdef WEFT_CUBLAS
 #include <cublas_v2.h>
 #endif
+#ifdef WEFT_CUFFT
+#include <cufft.h>
+#endif
 #ifdef WEFT_CUDNN
 #include <cudnn.h>
 static_assert(CUDNN_MAJOR >= 9, "Weft needs cuDNN 9 or later");

@@ -23,7 +23,8 @@ Array::Array(Shape extents)
     : shape(std::move(extents)),
       values(std::accumulate(shape.begin(), shape.end(), Index{1}, std::multiplies())) {}
 
-Array::Array(const Tensor& tensor) : shape(tensor.shape()) {
+Array::Array(const Tensor& given) : shape(given.as_real().shape()) {
+  const Tensor tensor = given.as_real();
   visit_type(tensor, [&]<class T>(T) {
     const T* data = tensor.data<T>();
     for (const Index offset : offsets_in(tensor))

@@ -19,7 +19,7 @@ struct Array {
 
   Array() = default;
   explicit Array(Shape extents);
-  explicit Array(const Tensor& tensor);
+  explicit Array(const Tensor& given);  ///< Complex numbers get a last axis for their two parts.
 
   [[nodiscard]] Tensor tensor() const { return {values.data(), shape}; }
   [[nodiscard]] double largest() const;  ///< The largest finite magnitude.

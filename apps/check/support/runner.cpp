@@ -12,7 +12,7 @@ const Registry& registry() {
 Array whole_on_all(Communicator& ranks, const Tensor& part) {
   std::vector<std::byte> storage;
   const Tensor whole = gather(ranks, part, storage);
-  Shape shape = part.shape();
+  Shape shape = part.as_real().shape();
   shape[0] = part.raw().global_shape[0];
   Array array = ranks.rank() == 0 ? Array(whole) : Array(shape);
   const auto bytes = std::as_writable_bytes(std::span(array.values));
@@ -23,8 +23,11 @@ Array whole_on_all(Communicator& ranks, const Tensor& part) {
 }
 
 Data TransformOutput::as_input() const {
-  Data data{.tensor = arrays.empty() ? array.tensor() : Tensor(), .attributes = attributes};
-  for (const auto& [name, band] : arrays) data.arrays.emplace_back(name, band.tensor());
+  const auto view = [&](const Array& values, const std::string& name) {
+    return complex_names.contains(name) ? values.tensor().as_complex() : values.tensor();
+  };
+  Data data{.tensor = arrays.empty() ? view(array, "") : Tensor(), .attributes = attributes};
+  for (const auto& [name, band] : arrays) data.arrays.emplace_back(name, view(band, name));
   return data;
 }
 
@@ -44,8 +47,11 @@ TransformOutput Runner::operator()(const std::string& operation, const Data& inp
   result.attributes = data.attributes;
   result.dtype = (data.tensor ? data.tensor : data.arrays.at(0).second).dtype();
   if (data.tensor) result.array = whole_on_all(*place.communicator, data.tensor);
-  for (const auto& [name, array] : data.arrays)
+  if (data.tensor.is_complex()) result.complex_names.insert("");
+  for (const auto& [name, array] : data.arrays) {
     result.arrays[name] = whole_on_all(*place.communicator, array);
+    if (array.is_complex()) result.complex_names.insert(name);
+  }
   return result;
 }
 

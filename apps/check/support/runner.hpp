@@ -3,6 +3,8 @@
 
 #include <weft/registry.hpp>
 
+#include <set>
+
 #include "check/support/array.hpp"
 
 namespace weft::test {
@@ -17,6 +19,7 @@ Array whole_on_all(Communicator& ranks, const Tensor& part);
 struct TransformOutput {
   Array array;
   Arrays arrays;
+  std::set<std::string> complex_names;  ///< Those that were complex. That of `array` is empty.
   weft_dtype dtype{};
   Options attributes;
   Progress progress;

@@ -110,8 +110,14 @@ bool has_pixel_type(const Tensor& tensor) {
   return tensor.dtype().code == WEFT_FLOAT || is_pixel_integer(tensor.dtype());
 }
 
+bool has_complex_numbers(const Data& data) {
+  return std::ranges::any_of(data.tensors(), &Tensor::is_complex);
+}
+
 /// Makes decoded data fit a port of that kind, or throws Error.
 void fit_to_port(OwnedData& data, PortKind kind, const FileOptions& options) {
+  if (kind != PortKind::array && kind != PortKind::arrays && has_complex_numbers(data))
+    throw Error("its elements are complex; save each part on its own");
   if (kind == PortKind::array && !data.arrays.empty()) take_only_array(data);
   if (kind == PortKind::array && data.tensor.size() == 0) throw Error("it holds no samples");
   if (kind == PortKind::image && !has_pixel_type(data.tensor)) {
@@ -204,6 +210,10 @@ const Format& output_format(const fs::path& path, std::span<const PortKind> offe
 Source encode_data(const fs::path& path, PortKind kind, const Data& data,
                    const FileOptions& options) {
   const Format& format = output_format(path, {&kind, 1});
+  if (!format.holds_complex && has_complex_numbers(data)) {
+    throw InputError(concat("cannot write ", quote(path), ": ", format.name,
+                            " holds no complex numbers; use .npy or .npz"));
+  }
   if (const auto* passes = find_item<std::string>(data.attributes, "other-passes");
       passes != nullptr && format.part_option != "layer") {
     options.note(concat(quote(path), " lacks the input's other passes (", *passes,

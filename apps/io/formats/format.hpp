@@ -51,6 +51,8 @@ struct Format {
   bool may_be_gzipped = true;         ///< Counts for the kinds in `default_for`.
   std::optional<Index> most_bytes{};  ///< The largest file; counts for the same kinds.
 
+  bool holds_complex = false;  ///< Whether write() takes complex numbers.
+
   /// The file option that picks a part of such a file, if there is one.
   std::string part_option{};
 

@@ -47,7 +47,8 @@ typedef struct weft_error {
 /* ---- Tensors: strided views, with DLPack's codes for types and devices ---- */
 
 enum { WEFT_MAX_DIMS = 6 };
-enum { WEFT_INT = 0, WEFT_UINT = 1, WEFT_FLOAT = 2 };
+/* A complex element is two floats, the real part first. Its `bits` count both. */
+enum { WEFT_INT = 0, WEFT_UINT = 1, WEFT_FLOAT = 2, WEFT_COMPLEX = 5 };
 enum { WEFT_DEVICE_CPU = 1, WEFT_DEVICE_CUDA = 2, WEFT_DEVICE_ROCM = 10 };
 
 typedef struct weft_dtype {
@@ -192,6 +193,7 @@ typedef struct weft_data {
    *   has-alpha     boolean  The last of those channels is opacity.
    *   integers      text     The floats stand for integers of this type, such as "uint8". A file
    *                          that holds only integers gets them rounded to it.
+   *   sample-rate   integer  Of a sound, in hertz.
    *   fps           real     Of a video, or of images in a series. */
   weft_value attributes;
   /* Whether the host will read this output: WEFT_WANTED and so on. The host sets it for start() and

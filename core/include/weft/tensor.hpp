@@ -124,6 +124,15 @@ class Tensor {
     return moved;
   }
 
+  [[nodiscard]] bool is_complex() const { return raw_.dtype.code == WEFT_COMPLEX; }
+
+  /// A complex array as floats, with a last axis for the real and the imaginary part. Any other
+  /// array stays as it is.
+  [[nodiscard]] Tensor as_real() const;
+
+  /// The reverse, for floats whose last axis has two adjacent elements.
+  [[nodiscard]] Tensor as_complex() const;
+
   [[nodiscard]] bool is_on_device() const { return *this && raw_.device.type != WEFT_DEVICE_CPU; }
 
   /// The same view, marked as lying in that device's memory.

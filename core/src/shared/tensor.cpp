@@ -3,6 +3,7 @@
 namespace weft {
 
 std::string name_of(weft_dtype dtype) {
+  if (dtype.code == WEFT_COMPLEX) return concat("complex", +dtype.bits);
   const char* integer = dtype.code == WEFT_INT ? "int" : "uint";
   return concat(dtype.code == WEFT_FLOAT ? "float" : integer, +dtype.bits);
 }
@@ -28,6 +29,28 @@ Tensor::Tensor(const void* data, weft_dtype dtype, const std::vector<Index>& sha
 }
 
 std::vector<Index> Tensor::shape() const { return {raw_.shape, raw_.shape + ndim()}; }
+
+Tensor Tensor::as_real() const {
+  if (!is_complex()) return *this;
+  if (ndim() == WEFT_MAX_DIMS)
+    throw InputError(concat("a complex array may have up to ", WEFT_MAX_DIMS - 1, " axes"));
+  weft_tensor parts = raw_;
+  parts.dtype = {WEFT_FLOAT, static_cast<std::uint8_t>(raw_.dtype.bits / 2), 1};
+  for (Index& stride : parts.strides) stride *= 2;
+  const int last = parts.ndim++;
+  parts.shape[last] = parts.global_shape[last] = 2;
+  parts.strides[last] = 1;
+  parts.offset[last] = 0;
+  return Tensor(parts);
+}
+
+Tensor Tensor::as_complex() const {
+  weft_tensor pairs = raw_;
+  pairs.dtype = {WEFT_COMPLEX, static_cast<std::uint8_t>(2 * raw_.dtype.bits), 1};
+  --pairs.ndim;
+  for (Index& stride : pairs.strides) stride /= 2;
+  return Tensor(pairs);
+}
 
 std::span<std::byte> Tensor::extent() const {
   if (size() == 0) return {};

@@ -1,4 +1,4 @@
-// Stand-ins for the calls to cuBLAS and cuDNN, with NVIDIA's names and values. Weft loads them as
+// Stand-ins for the calls to cuBLAS, cuDNN and cuFFT, with NVIDIA's names and values. Weft loads them as
 // it does the real libraries. They check their arguments as NVIDIA's documentation describes them,
 // compute in the stream's order, overwrite their workspaces, and round to TF32 wherever the math
 // mode allows it. A wrong argument gives an error status, and its cause goes to stderr.
@@ -13,6 +13,7 @@
 
 #define WEFT_CUBLAS
 #define WEFT_CUDNN
+#define WEFT_CUFFT
 
 #pragma GCC visibility push(default)
 
@@ -49,6 +50,31 @@ cublasStatus_t cublasSgemm_v2(cublasHandle_t handle, cublasOperation_t transa,
                               cublasOperation_t transb, int m, int n, int k, const float* alpha,
                               const float* a, int lda, const float* b, int ldb, const float* beta,
                               float* c, int ldc);
+}
+
+// cuFFT.
+
+#define CUFFT_VER_MAJOR 12
+#define CUFFT_FORWARD (-1)
+#define CUFFT_INVERSE 1
+
+using cufftHandle = int;
+struct cufftComplex;
+struct cufftDoubleComplex;
+enum cufftResult { CUFFT_SUCCESS = 0, CUFFT_INVALID_VALUE = 4, CUFFT_SETUP_FAILED = 7 };
+enum cufftType { CUFFT_C2C = 0x29, CUFFT_Z2Z = 0x69 };
+
+extern "C" {
+cufftResult cufftCreate(cufftHandle* handle);
+cufftResult cufftDestroy(cufftHandle handle);
+cufftResult cufftSetAutoAllocation(cufftHandle handle, int allocates);
+cufftResult cufftMakePlan1d(cufftHandle handle, int length, cufftType type, int rows,
+                            std::size_t* workspace_bytes);
+cufftResult cufftSetStream(cufftHandle handle, cudaStream_t stream);
+cufftResult cufftSetWorkArea(cufftHandle handle, void* workspace);
+cufftResult cufftExecC2C(cufftHandle handle, cufftComplex* from, cufftComplex* to, int direction);
+cufftResult cufftExecZ2Z(cufftHandle handle, cufftDoubleComplex* from, cufftDoubleComplex* to,
+                         int direction);
 }
 
 // cuDNN.

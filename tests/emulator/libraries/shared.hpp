@@ -1,4 +1,4 @@
-// What the stand-ins for cuBLAS and cuDNN share.
+// What the stand-ins for NVIDIA's libraries share.
 #pragma once
 
 #include <algorithm>

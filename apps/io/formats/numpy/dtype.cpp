@@ -32,7 +32,9 @@ constexpr auto numpy_aliases = std::to_array<NumpyAliases>({
     {'f', 4, " f float32 single "},
     {'f', 8, " d float64 float float_ double "},
     {'f', sizeof(long double), " g float128 longdouble longfloat "},
-    {'c', 0, " F D G complex complex64 complex128 complex256 csingle cdouble clongdouble "},
+    {'c', 8, " F complex64 csingle "},
+    {'c', 16, " D complex complex128 cdouble "},
+    {'c', 32, " G complex256 clongdouble "},
     {'O', 0, " object object_ "},
     {'S', 0, " c bytes bytes_ "},
     {'U', 0, " str str_ unicode "},
@@ -57,7 +59,7 @@ NumpyType parse_numpy_type(std::string_view spelling) {
   return rest == end || (has_unit && (type.kind == 'M' || type.kind == 'm')) ? type : NumpyType{};
 }
 
-void require_real_numbers(NumpyType type, std::string_view spelling) {
+void require_numbers(NumpyType type, std::string_view spelling) {
   const bool has_usual_size = std::has_single_bit(type.size) && type.size <= 8;
   switch (type.kind) {
     case 'b':
@@ -71,7 +73,8 @@ void require_real_numbers(NumpyType type, std::string_view spelling) {
       if ((has_usual_size && type.size > 1) || type.size == sizeof(long double)) return;
       break;
     case 'c':
-      throw Error("its elements are complex; save each part on its own");
+      if (type.size == 8 || type.size == 16) return;
+      throw Error("its complex numbers are neither complex64 nor complex128; convert them");
     case 'O':
       throw Error("its elements are Python objects; save plain numbers");
     case 'S':

@@ -105,14 +105,17 @@ Header read_header(std::string_view content) {
 }
 
 /// The type's code in a header, without the byte order.
-std::string code_of(weft_dtype dtype) { return concat("iuf"[dtype.code], dtype.bits / 8); }
+std::string code_of(weft_dtype dtype) {
+  return concat(dtype.code == WEFT_COMPLEX ? 'c' : "iuf"[dtype.code], dtype.bits / 8);
+}
 
 /// A type of the elements' size. Floats that Weft does not compute on stay bit patterns for now.
 weft_dtype stored_dtype(NumpyType type) {
   const bool is_float = type.kind == 'f' && (type.size == 4 || type.size == 8);
   const std::uint8_t integer = type.kind == 'i' ? WEFT_INT : WEFT_UINT;
-  return {is_float ? std::uint8_t{WEFT_FLOAT} : integer, static_cast<std::uint8_t>(8 * type.size),
-          1};
+  const auto bits = static_cast<std::uint8_t>(8 * type.size);
+  if (type.kind == 'c') return {WEFT_COMPLEX, bits, 1};
+  return {is_float ? std::uint8_t{WEFT_FLOAT} : integer, bits, 1};
 }
 
 Tensor narrow_long_doubles(const Tensor& elements, OwnedData& owner, const Note& note) {
@@ -145,7 +148,7 @@ OwnedData decode_npy(std::string_view content, const Note& note) {
   auto [is_structured, spelling, is_fortran, shape, body] = read_header(content);
   if (is_structured) throw Error("its elements are structured; save one field");
   const NumpyType type = parse_numpy_type(spelling);
-  require_real_numbers(type, spelling);
+  require_numbers(type, spelling);
   const weft_dtype dtype = stored_dtype(type);
   require_few_axes(shape);
   if (shape.empty()) shape = {1};
@@ -162,9 +165,10 @@ OwnedData decode_npy(std::string_view content, const Note& note) {
   const bool is_swapped = type.is_big_endian && type.size > 1;
   Tensor elements(body.data(), dtype, shape);
   if (is_swapped || !is_aligned(elements)) elements = result.copy(elements);
-  if (is_swapped) swap_bytes(chars_of(elements), chars_of(elements) + bytes, type.size);
+  const std::size_t number_size = type.kind == 'c' ? type.size / 2 : type.size;
+  if (is_swapped) swap_bytes(chars_of(elements), chars_of(elements) + bytes, number_size);
   if (type.kind == 'f' && type.size == 2) elements = widen_floats(elements, ieee_half, result);
-  if (type.size > sizeof(double)) elements = narrow_long_doubles(elements, result, note);
+  if (number_size > sizeof(double)) elements = narrow_long_doubles(elements, result, note);
   if (result.memory.size() > 1) result.memory.erase(result.memory.begin());  // The first copy.
   std::vector<Index> strides;
   for (std::size_t axis = 0; is_fortran && axis < shape.size(); ++axis) {

@@ -9,6 +9,7 @@ const RegisteredFormat npy_format({
     .name = "NPY",
     .extensions = {".npy"},
     .kinds = {PortKind::array, PortKind::image, PortKind::mask},
+    .holds_complex = true,
     .recognise =
         [](std::string_view content, const std::string&) {
           return content.starts_with(npy_signature) ? Match::signature : Match::none;
@@ -25,6 +26,7 @@ const RegisteredFormat npz_format({
     .name = "NPZ",
     .extensions = {".npz"},
     .kinds = {PortKind::arrays},
+    .holds_complex = true,
     .recognise =
         [](std::string_view content, const std::string&) {
           const bool is_zip = content.starts_with("PK\3\4") || content.starts_with("PK\5\6");

@@ -43,11 +43,11 @@ def to_library(array: Any, library: str) -> Any:
 
 
 def with_signs_applied(array: Any) -> Any:
-    """PyTorch may note that a view is negated, and DLPack would lose that note."""
-    return array.resolve_neg() if library_of(array) == "torch" else array
+    """PyTorch may note that a view is negated or conjugated, and DLPack would lose that note."""
+    return array.resolve_conj().resolve_neg() if library_of(array) == "torch" else array
 
 
-def host_array(value: Any, what: str) -> Array:
+def host_array(value: Any, what: str, takes_complex: bool = False) -> Array:
     """A view if Weft can read the elements where they lie, and otherwise a copy."""
     if isinstance(value, str) or hasattr(value, "__fspath__"):
         raise TypeError(f"{what} must be an array; weft.read() reads one from a file")
@@ -63,23 +63,25 @@ def host_array(value: Any, what: str) -> Array:
             raise TypeError(f"{what} cannot be read: {refusal}") from refusal
 
     dtype = array.dtype
-    if dtype.kind not in "biuf":
+    if dtype.kind not in ("biufc" if takes_complex else "biuf"):
         given = dtype if isinstance(value, np.ndarray) else type(value).__name__
         raise TypeError(f"{what} must be an array of real numbers, not {given}")
     if not 1 <= array.ndim <= 6:
         raise ValueError(f"{what} must have 1 to 6 axes, not {array.ndim}")
     if dtype.kind == "f" and dtype.itemsize not in (4, 8):
         return array.astype(np.float32 if dtype.itemsize < 4 else np.float64)
+    if dtype.kind == "c" and dtype.itemsize > 16:
+        return array.astype(np.complex128)
     has_whole_strides = all(stride % dtype.itemsize == 0 for stride in array.strides)
     if dtype.isnative and array.flags.aligned and has_whole_strides:
         return array
     return array.astype(dtype.newbyteorder("="), order="C")
 
 
-def native_array(value: Any, what: str, stream: int | None) -> Any:
+def native_array(value: Any, kind: int, what: str, stream: int | None) -> Any:
     """An array on a GPU is handed over on `stream`, which then waits for the work that fills it."""
     if device_of(value) is None:
-        return host_array(value, what)
+        return host_array(value, what, kind in (PortKind.ARRAY, PortKind.ARRAYS))
     try:
         return with_signs_applied(value).__dlpack__(stream=stream)
     except BufferError as refusal:
@@ -99,7 +101,7 @@ def to_data(value: Any, kind: int, what: str, stream: int | None = None) -> Data
     if isinstance(value, Mesh):
         value = value.arrays
     if kind in SINGLE_ARRAY_KINDS:
-        array = native_array(value, what, stream)
+        array = native_array(value, kind, what, stream)
         has_channels = kind == PortKind.ARRAY and is_colour_picture(
             array if isinstance(array, np.ndarray) else value
         )
@@ -107,7 +109,7 @@ def to_data(value: Any, kind: int, what: str, stream: int | None = None) -> Data
     if not isinstance(value, Mapping):
         raise TypeError(f"{what} must be a dict of arrays, not {type(value).__name__}")
     named = {
-        str(name): native_array(array, f"'{name}' of {what}", stream)
+        str(name): native_array(array, kind, f"'{name}' of {what}", stream)
         for name, array in value.items()
     }
     return (

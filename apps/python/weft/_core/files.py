@@ -99,7 +99,7 @@ def kind_of(value: Any, path: Path) -> PortKind:
     if isinstance(value, Mapping):
         usual = PortKind.WEIGHTS if isinstance(value, Policy) else PortKind.ARRAYS
         return KINDS_BY_EXTENSION.get(extension_of(path), usual)
-    array = arrays.host_array(value, "the value")
+    array = arrays.host_array(value, "the value", takes_complex=True)
     if array.dtype == bool:
         raise TypeError("give a mask as numbers, such as mask * numpy.uint8(255)")
     is_video = array.ndim == 4 and extension_of(path) in (".gif", ".apng")

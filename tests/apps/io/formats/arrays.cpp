@@ -38,7 +38,8 @@ TEST_CASE_FIXTURE(ArrayFiles, "an NPZ file keeps empty arrays and attributes in 
 }
 
 TEST_CASE_FIXTURE(ArrayFiles, "elements and shapes that a format has no place for are refused") {
-  CHECK(refusal("dwt -o o.npy -i complex.npy") == Containing{"are complex"});
+  CHECK(refusal("dwt -l 0 -o o.fits -i complex.npy") == Containing{"FITS holds no complex"});
+  CHECK(refusal("poisson -o o.png -s complex.npy -t complex.npy") == Containing{"are complex"});
   CHECK(refusal("dwt -o o.npy -i object.npy") == Containing{"Python objects"});
   CHECK(refusal("dwt -o o.npy -i structured.npy") == Containing{"are structured"});
   put("volume.npy", random_array(random, {4, 5, 6}).tensor());

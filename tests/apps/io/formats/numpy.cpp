@@ -82,9 +82,17 @@ TEST_CASE("an NPY header may be any Python dictionary of its three keys") {
   }
 }
 
-TEST_CASE("NPY elements that are not real numbers are named, and not called damaged") {
-  for (const auto& [type, what] : {std::pair{"D", "complex"},
-                                   {"c8", "complex"},
+TEST_CASE("NPY holds complex numbers, in either byte order") {
+  const std::string big_endian("\x3F\x80\0\0\xC0\0\0\0", 8);
+  const std::string file = npy_with("{'descr': '>c8', 'fortran_order': False, 'shape': (1,)}", big_endian);
+  const formats::OwnedData data = formats::decode_npy(file);
+  CHECK(name_of(data.tensor.dtype()) == "complex64");
+  CHECK(Array(data.tensor) == array_of({1, 2}, {1, -2}));
+  CHECK(formats::npy_header(data.tensor.dtype(), {1}) == Containing{"'<c8'"});
+}
+
+TEST_CASE("NPY elements that are not numbers are named, and not called damaged") {
+  for (const auto& [type, what] : {std::pair{"G", "neither complex64"},
                                    {"O", "Python objects"},
                                    {"<U3", "text"},
                                    {"S5", "text"},
