@@ -39,10 +39,16 @@ class DryRun final : public Kernels {
 
   /// The pass says that it is a dry run, so the real kernels only allocate their scratch memory.
   void run_pass(const Pass& pass) override { real_.run_pass(pass); }
+  void run_filters(const FilterPass& pass) override { real_.run_filters(pass); }
+  [[nodiscard]] bool filters_two_axes() const override { return real_.filters_two_axes(); }
 
   Energy energy(const Tensor& array, double /*scale*/) override {
     allocate_row_sums(ceil_div(array.size(), elementwise::row_length));
     return {0, array.size()};
+  }
+
+  double entropy(const Tensor& array, double scale) override {
+    return energy(array, scale).sum_of_squares;
   }
 
   RadixDigit::Histogram count_digits(const Tensor& array, RadixDigit /*digit*/) override {
@@ -56,6 +62,7 @@ class DryRun final : public Kernels {
   void copy(void* /*to*/, const void* /*from*/, Index /*bytes*/) override {}
   void zero(void* /*to*/, Index /*bytes*/) override {}
   void on_host(Index /*tasks*/, const std::function<void(Index)>& /*task*/) override {}
+  void launch(const Range& /*range*/, const AnyKernel& /*kernel*/) override {}
   void clear(const Tensor& /*array*/) override {}
   void convert_on_device(const MatrixView& /*from*/, const MatrixView& /*to*/, Index /*width*/,
                          const ScaleAndClip& /*mapping*/) override {}

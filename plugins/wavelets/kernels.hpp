@@ -6,6 +6,7 @@
 #include <weft/sdk/memory/device_tensor.hpp>
 #include <weft/sdk/memory/memory.hpp>
 
+#include <wavelets/kernels/filter_pass.hpp>
 #include <wavelets/kernels/pass.hpp>
 
 #include <array>
@@ -103,6 +104,8 @@ inline Index signals_in(const Tensor& batch) { return batch.shape(batch.ndim() -
 /// The most columns of a batch that a kernel takes at once.
 inline constexpr int widest_pack = 8;
 
+struct AnyKernel;  // See kernels/launch.hpp.
+
 class Kernels : public Memory {
  public:
   /// Starts a run. It calls `work` on a stand-in that allocates as these kernels do but computes
@@ -147,6 +150,13 @@ class Kernels : public Memory {
 
   virtual void run_pass(const Pass& pass) = 0;
 
+  /// Whether run_filters() takes two neighbouring axes at once.
+  [[nodiscard]] virtual bool filters_two_axes() const = 0;
+
+  virtual void run_filters(const FilterPass& pass) = 0;
+
+  virtual void launch(const Range& range, const AnyKernel& kernel) = 0;
+
   /// Sets an array with any strides to zero.
   virtual void clear(const Tensor& array) = 0;
 
@@ -163,6 +173,9 @@ class Kernels : public Memory {
 
   /// The energy of the array times `scale`.
   virtual Energy energy(const Tensor& array, double scale) = 0;
+
+  /// The sum of -p ln p, where p is the square of an element times `scale`.
+  virtual double entropy(const Tensor& array, double scale) = 0;
 
   /// The histogram of one digit of the magnitudes that are finite and not zero.
   virtual RadixDigit::Histogram count_digits(const Tensor& array, RadixDigit digit) = 0;

@@ -10,12 +10,6 @@
 namespace weft::wavelets::cpu {
 namespace {
 
-/// Streaming stores double the time of an array that fits in the caches.
-constexpr Index least_streamed_bytes = 24 << 20;
-
-/// A thread is not worth waking for fewer elements than this.
-constexpr Index elements_per_thread = 16384;
-
 Index threads_for(const Team& team, const Level& level) {
   return std::clamp<Index>(level.slice_size(-1) / elements_per_thread, 1, team.size());
 }

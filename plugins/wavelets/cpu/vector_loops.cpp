@@ -2,6 +2,7 @@
 // that every set, and every GPU, rounds alike.
 #include <wavelets/cpu/vector_loops.hpp>
 
+#include <algorithm>
 #include <array>
 
 #include <executors/cpu/highway_options.hpp>
@@ -174,6 +175,45 @@ struct FilterRows {
   }
 };
 
+/// Each term takes a load, a product and a sum.
+template <class T>
+struct SumRows {
+  std::span<const T> weights;
+  const T* const* rows;
+
+  template <Index lanes, int vectors>
+  HWY_INLINE void run(Index i, Destination<T> to) const {
+    using S = Lanes<T, lanes>;
+    const auto product = [&](std::size_t term, int v) HWY_ATTR {
+      return hn::Mul(hn::Set(S::tag, weights[term]), S::load(rows[term] + i + v * lanes));
+    };
+    std::array<typename S::Vector, vectors> sums;
+    WEFT_UNROLL
+    for (int v = 0; v < vectors; ++v) sums[v] = product(0, v);
+    for (std::size_t term = 1; term < weights.size(); ++term) {
+      WEFT_UNROLL
+      for (int v = 0; v < vectors; ++v) sums[v] = hn::Add(sums[v], product(term, v));
+    }
+    WEFT_UNROLL
+    for (int v = 0; v < vectors; ++v) S::store(sums[v], to + (i + v * lanes));
+  }
+};
+
+template <class T>
+struct DealToFour {
+  const T* samples;
+
+  template <Index lanes, int>
+  HWY_INLINE void run(Index i, Destination<T> first, Destination<T> second, Destination<T> third,
+                      Destination<T> fourth) const {
+    using S = Lanes<T, lanes>;
+    const auto lower = S::load_deinterleaved(samples + 4 * i);
+    const auto upper = S::load_deinterleaved(samples + 4 * i + 2 * lanes);
+    S::store_apart(std::array{S::deinterleave(lower.first, upper.first)}, first + i, third + i);
+    S::store_apart(std::array{S::deinterleave(lower.second, upper.second)}, second + i, fourth + i);
+  }
+};
+
 template <class T>
 struct Deinterleave {
   const T* both;
@@ -284,6 +324,59 @@ void synthesise_blocks(const Filter<T>& filter, const T* const* bands, Index blo
 }
 
 template <class T>
+void sum_rows(std::span<const T> weights, const T* const* rows, Index count, Destination<T> to) {
+  for_each_vector<T, 4>(SumRows<T>{weights, rows}, count, to);
+}
+
+template <class T>
+void split(const T* samples, Index count, int parts, Index inner, T* const* to) {
+  using To = Destination<T>;
+  if (inner == 1 && parts == 2) return deinterleave(samples, count, to[0], to[1]);
+  if (inner == 1) {
+    return for_each_vector<T, 1>(DealToFour<T>{samples}, count, To{to[0]}, To{to[1]}, To{to[2]},
+                                 To{to[3]});
+  }
+  for (int part = 0; part < parts; ++part) {
+    for (Index c = 0; c < inner; ++c) {
+      WEFT_ROLLED
+      for (Index i = 0; i < count; ++i)
+        to[part][i * inner + c] = samples[(i * parts + part) * inner + c];
+    }
+  }
+}
+
+template <int parts, class T>
+void interleave(const T* const* from, Index count, T* samples) {
+  std::array<const T*, parts> rows;
+  std::copy_n(from, parts, rows.begin());
+  WEFT_VECTORISE
+  for (Index i = 0; i < count; ++i) {
+    WEFT_UNROLL
+    for (int part = 0; part < parts; ++part) samples[i * parts + part] = rows[part][i];
+  }
+}
+
+template <class T>
+void merge(const T* const* from, Index count, int parts, Index inner, T* samples) {
+  if (inner == 1) return (parts == 2 ? interleave<2, T> : interleave<4, T>)(from, count, samples);
+  for (int part = 0; part < parts; ++part) {
+    for (Index c = 0; c < inner; ++c) {
+      WEFT_ROLLED
+      for (Index i = 0; i < count; ++i)
+        samples[(i * parts + part) * inner + c] = from[part][i * inner + c];
+    }
+  }
+}
+
+template <class T>
+void times_i(const T* __restrict from, Index count, T* __restrict to) {
+  for (Index i = 0; i < count; ++i) {
+    to[2 * i] = -from[2 * i + 1];
+    to[2 * i + 1] = from[2 * i];
+  }
+}
+
+template <class T>
 VectorLoops<T> table() {
   if constexpr (std::is_floating_point_v<T>) {
     return {filter_rows<T>,
@@ -292,9 +385,17 @@ VectorLoops<T> table() {
             deinterleave<T>,
             analyse_blocks<T>,
             synthesise_blocks<T>,
+            sum_rows<T>,
+            split<T>,
+            merge<T>,
+            times_i<T>,
             hwy::FlushStream};
   } else {
-    return {filter_rows<T>, nullptr, nullptr, deinterleave<T>, nullptr, nullptr, hwy::FlushStream};
+    VectorLoops<T> loops{};
+    loops.filter_rows = filter_rows<T>;
+    loops.deinterleave = deinterleave<T>;
+    loops.flush = hwy::FlushStream;
+    return loops;
   }
 }
 

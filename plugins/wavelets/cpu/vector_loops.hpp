@@ -6,6 +6,7 @@
 #include <wavelets/filters/filter.hpp>
 
 #include <array>
+#include <span>
 
 namespace weft::wavelets::cpu {
 
@@ -53,6 +54,18 @@ struct VectorLoops {
                          const Destination<T>* bands);
   void (*synthesise_blocks)(const Filter<T>& filter, const T* const* bands, Index blocks,
                             Destination<T> top, Destination<T> bottom);
+
+  /// to[i] = weights[0] rows[0][i] + weights[1] rows[1][i] + ...
+  void (*sum_rows)(std::span<const T> weights, const T* const* rows, Index count, Destination<T> to);
+
+  /// Deals `count` rounds of samples out to 2 or 4 `parts`. A sample has `inner` elements.
+  void (*split)(const T* samples, Index count, int parts, Index inner, T* const* to);
+
+  /// The reverse of `split`.
+  void (*merge)(const T* const* from, Index count, int parts, Index inner, T* samples);
+
+  /// Multiplies `count` complex numbers by i.
+  void (*times_i)(const T* from, Index count, T* to);
 
   /// Lets other threads see what this one has streamed.
   void (*flush)();

@@ -11,6 +11,8 @@ namespace weft::wavelets::gpu {
 /// or a mode that extrapolates.
 class Passes {
  public:
+  static constexpr bool filters_two_axes = false;
+
   explicit Passes(weft::gpu::GpuExecutor& ex) : device_(ex), separable_(ex) {}
 
   static void require_variant(Variant variant) {
@@ -33,6 +35,8 @@ class Passes {
       separable_.run(pass);
     }
   }
+
+  void run(const FilterPass& pass) { separable_.run(pass); }
 
  private:
   [[nodiscard]] bool run_in_tiles(const Pass& pass) const {

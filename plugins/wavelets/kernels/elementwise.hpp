@@ -44,6 +44,20 @@ struct Square {
 };
 
 template <class T>
+struct Entropy {
+  static constexpr bool baseline_only = true;
+
+  const T* values;
+  double scale;
+
+  WEFT_KERNEL double operator()(Index x, Index y, Index /*plane*/) const {
+    const double scaled = scale * values[y * row_length + x];
+    const double share = scaled * scaled;
+    return share > 0 ? -share * std::log(share) : 0;
+  }
+};
+
+template <class T>
 struct CountFinite {
   static constexpr bool baseline_only = true;
 

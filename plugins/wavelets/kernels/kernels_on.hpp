@@ -6,6 +6,7 @@
 #include <wavelets/kernels.hpp>
 #include <wavelets/kernels/columns.hpp>
 #include <wavelets/kernels/elementwise.hpp>
+#include <wavelets/kernels/launch.hpp>
 #include <wavelets/kernels/separable.hpp>
 #include <wavelets/kernels/strided.hpp>
 
@@ -60,6 +61,13 @@ class KernelsOn final : public MemoryOf<Ex, Kernels> {
     return Passes::levels_per_pass(pass);
   }
   void run_pass(const Pass& pass) override { passes_.run(pass); }
+  [[nodiscard]] bool filters_two_axes() const override { return Passes::filters_two_axes; }
+  void run_filters(const FilterPass& pass) override { passes_.run(pass); }
+
+  void launch(const Range& range, const AnyKernel& any) override {
+    if (range.x.empty() || range.y.empty()) return;
+    std::visit([&](const auto& kernel) { ex_.for_each(range, kernel); }, any.kernel);
+  }
 
   void clear(const Tensor& array) override {
     const int last = array.ndim() - 1;
@@ -93,6 +101,12 @@ class KernelsOn final : public MemoryOf<Ex, Kernels> {
       if (std::isfinite(all)) return {all, array.size()};
       return {sum(array, elementwise::Square<T>{array.data<T>(), scale, true}),
               static_cast<Index>(sum(array, elementwise::CountFinite<T>{array.data<T>()}))};
+    });
+  }
+
+  double entropy(const Tensor& array, double scale) override {
+    return visit_float_type(array.dtype(), [&]<class T>(T) {
+      return sum(array, elementwise::Entropy<T>{array.data<T>(), scale});
     });
   }
 

@@ -3,6 +3,7 @@
 
 #include <weft/sdk/executor.hpp>
 
+#include <wavelets/kernels/filter_pass.hpp>
 #include <wavelets/kernels/pass.hpp>
 
 namespace weft::wavelets {
@@ -86,6 +87,8 @@ struct AlongAxis {
 template <Executor Ex>
 class SeparablePasses {
  public:
+  static constexpr bool filters_two_axes = false;
+
   explicit SeparablePasses(Ex& ex) : ex_(ex) {}
 
   static void require_variant(Variant variant) {
@@ -100,6 +103,8 @@ class SeparablePasses {
       run_axis(pass, 0, 0, static_cast<T*>(level.signal), level.batches[0]);
     });
   }
+
+  void run(const FilterPass& pass) { run_along_axis(ex_, pass); }
 
  private:
   /// Transforms axis `a` and the axes after it. `signal` is the band `key` of the axes before it.
