@@ -2,6 +2,7 @@
 
 #include <wavelets/arrays/convert.hpp>
 #include <wavelets/arrays/slabs.hpp>
+#include <wavelets/steps/axis_by_axis.hpp>
 
 #include <algorithm>
 
@@ -40,8 +41,13 @@ std::array<Interval, 2> ends_of(Interval rows, Interval interior) {
 }  // namespace
 
 Cascade::Cascade(Kernels& kernels, Communicator& ranks, const Layout& layout, weft_dtype dtype,
-                 Variant variant)
-    : kernels_(kernels), ranks_(ranks), layout_(layout), dtype_(dtype), variant_(variant) {
+                 Variant variant, bool is_adjoint)
+    : kernels_(kernels),
+      ranks_(ranks),
+      layout_(layout),
+      dtype_(dtype),
+      variant_(variant),
+      is_adjoint_(is_adjoint) {
   const std::vector<double> taps = layout.bank().taps();
   taps_ = kernels.allocate(Storage::scratch, dtype, {2, std::ssize(taps) / 2});
   std::vector<std::byte> rounded(taps_.storage->size());
@@ -52,6 +58,8 @@ Cascade::Cascade(Kernels& kernels, Communicator& ranks, const Layout& layout, we
 void Cascade::decompose(const Tensor& signal, const Bands& bands) {
   if (layout_.levels() == 0) {
     kernels_.copy(bands[0].bytes(), signal.bytes(), signal.shape(0) * signal.row_bytes());
+  } else if (goes_axis_by_axis()) {
+    decompose_axis_by_axis(signal, bands);
   } else if (needs_halos()) {
     decompose_with_halos(signal, bands);
   } else {
@@ -63,6 +71,8 @@ void Cascade::decompose(const Tensor& signal, const Bands& bands) {
 void Cascade::reconstruct(const Bands& bands, const Tensor& signal) {
   if (layout_.levels() == 0) {
     kernels_.copy(signal.bytes(), bands[0].bytes(), signal.shape(0) * signal.row_bytes());
+  } else if (goes_axis_by_axis()) {
+    reconstruct_axis_by_axis(bands, signal);
   } else if (needs_halos()) {
     reconstruct_with_halos(bands, signal);
   } else {
@@ -91,6 +101,28 @@ void Cascade::run(std::span<Level> levels, bool is_synthesis) {
   if (!is_synthesis) kernels_.run_pass(pass);
   run(coarser, is_synthesis);
   if (is_synthesis) kernels_.run_pass(pass);
+}
+
+void Cascade::decompose_axis_by_axis(const Tensor& signal, const Bands& bands) {
+  const AxisByAxis steps(kernels_, ranks_, layout_, is_adjoint_);
+  DeviceTensor finer{signal, nullptr};
+  for (int level = 1; level <= layout_.levels(); ++level) {
+    const DeviceTensor coarser =
+        level < layout_.levels() ? allocate_approximation(level) : DeviceTensor{bands[0], nullptr};
+    steps.split(finer.view, bands_at(level, coarser.view, bands));
+    finer = coarser;
+  }
+}
+
+void Cascade::reconstruct_axis_by_axis(const Bands& bands, const Tensor& signal) {
+  const AxisByAxis steps(kernels_, ranks_, layout_, is_adjoint_);
+  DeviceTensor coarser{bands[0], nullptr};
+  for (int level = layout_.levels(); level > 0; --level) {
+    const DeviceTensor finer =
+        level > 1 ? allocate_approximation(level - 1) : DeviceTensor{signal, nullptr};
+    steps.merge(bands_at(level, coarser.view, bands), finer.view);
+    coarser = finer;
+  }
 }
 
 // Ranks take two levels at a time. Their interior rows go through both in one pass, in place. The
@@ -241,7 +273,7 @@ DeviceTensor Cascade::load_signal(const Tensor& whole) const {
   const Interval rows = rows_of(0, 0);
   const Tensor part = whole.rows(rows.begin, rows.size());
   const bool is_read_in_place = kernels_.converts_signal(variant_) && part.is_dense() &&
-                                !needs_halos() && layout_.levels() > 0;
+                                !goes_axis_by_axis() && !needs_halos() && layout_.levels() > 0;
   visit_type(part, [](auto) {});  // Refuses an unknown type now, since kernels must not throw.
   return is_read_in_place ? DeviceTensor{part, nullptr} : to_device_as(kernels_, part, dtype_);
 }

@@ -21,9 +21,10 @@ struct Pyramid {
 /// returns this rank's rows, in the executor's memory.
 class Cascade {
  public:
-  /// `layout` must outlive it.
+  /// `layout` must outlive it. If `is_adjoint`, decompose() and reconstruct() each apply the
+  /// transpose of the other's matrix.
   Cascade(Kernels& kernels, Communicator& ranks, const Layout& layout, weft_dtype dtype,
-          Variant variant = Variant::fused);
+          Variant variant = Variant::fused, bool is_adjoint = false);
 
   void decompose(const Tensor& signal, const Bands& bands);
   void reconstruct(const Bands& bands, const Tensor& signal);
@@ -56,6 +57,7 @@ class Cascade {
   [[nodiscard]] bool is_first_axis_divided() const {
     return ranks_.ranks() > 1 && layout_.axes()[0] == 0;
   }
+  [[nodiscard]] bool goes_axis_by_axis() const { return is_adjoint_ || !layout_.suits_one_pass(); }
   [[nodiscard]] bool needs_halos() const;
   [[nodiscard]] Interval rows_of(int level, int key) const;
   [[nodiscard]] Interval rows_of_band(std::size_t index) const;
@@ -69,6 +71,8 @@ class Cascade {
 
   /// Runs the levels in as few passes as the kernels allow.
   void run(std::span<Level> levels, bool is_synthesis);
+  void decompose_axis_by_axis(const Tensor& signal, const Bands& bands);
+  void reconstruct_axis_by_axis(const Bands& bands, const Tensor& signal);
   void decompose_with_halos(const Tensor& signal, const Bands& bands);
   void reconstruct_with_halos(const Bands& bands, const Tensor& signal);
   void decompose_end(int level, Interval lows, const Tensor& finer, Bands by_key);
@@ -85,6 +89,7 @@ class Cascade {
   const Layout& layout_;
   weft_dtype dtype_;
   Variant variant_;
+  bool is_adjoint_;
   DeviceTensor taps_;  // Row 0 holds the taps of analysis, and row 1 those of synthesis.
 };
 

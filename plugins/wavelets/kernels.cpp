@@ -101,7 +101,7 @@ MatrixView as_matrix(const Tensor& array) {
 void Kernels::reserve_for(std::vector<Index> key, const std::function<void(Kernels&)>& work) {
   transfer_seconds = 0;
   output_bytes_ = 0;
-  if (key != estimate_.key) {
+  if (key.empty() || key != estimate_.key) {
     Index arena_bytes = 0;
     const Index outside_bytes = arena().measure([&](Arena& outside) {
       arena_bytes = arena().measure([&](Arena& inside) {

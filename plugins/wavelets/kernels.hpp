@@ -112,7 +112,7 @@ class Kernels : public Memory {
   /// nothing, and reserves the memory that `work` took. Throws InputError if that does not fit.
   ///
   /// `key` lists all that the memory depends on. A dry run would add a quarter to the time of a
-  /// small transform, so the last one's result is used if the key has not changed.
+  /// small transform, so the last one's result is used if the key is the same and not empty.
   void reserve_for(std::vector<Index> key, const std::function<void(Kernels&)>& work);
 
   /// Whether this is that stand-in. Its arrays have no memory, so host code must not touch them.

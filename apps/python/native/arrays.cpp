@@ -21,8 +21,8 @@ weft_device device_of(const AnyArray& array) {
 weft_dtype dtype_of_array(const AnyArray& array) {
   const nb::dlpack::dtype type = array.dtype();
   if (type == nb::dtype<bool>()) return dtype_of<std::uint8_t>();
-  const bool is_real = type.code <= WEFT_FLOAT && type.bits <= 64 &&
-                       type.bits >= (type.code == WEFT_FLOAT ? 32 : 8);
+  const bool is_real =
+      type.code <= WEFT_FLOAT && type.bits <= 64 && type.bits >= (type.code == WEFT_FLOAT ? 32 : 8);
   const bool is_complex = type.code == WEFT_COMPLEX && type.bits >= 64;
   if (type.lanes != 1 || !(is_real || is_complex))
     throw nb::type_error("an array must hold integers, float32 or float64, real or complex");

@@ -113,6 +113,12 @@ void convert_on_device(Kernels& kernels, const Tensor& from, const Tensor& to,
   kernels.convert_on_device(as_matrix(from), as_matrix(to), from.shape(from.ndim() - 1), mapping);
 }
 
+void copy_array(Kernels& kernels, const Tensor& from, const Tensor& to) {
+  if (from.is_dense() && to.is_dense() && from.holds(to.dtype()))
+    return kernels.copy(to.bytes(), from.bytes(), from.shape(0) * from.row_bytes());
+  kernels.is_host() ? convert(kernels, from, to) : convert_on_device(kernels, from, to);
+}
+
 DeviceTensor to_device_as(Kernels& kernels, const Tensor& array, weft_dtype dtype, double scale,
                           const Tensor& spare) {
   const bool needs_conversion = !array.is_dense() || !array.holds(dtype) || scale != 1;

@@ -17,6 +17,9 @@ void convert(Kernels& kernels, const Tensor& from, const Tensor& to,
 void convert_on_device(Kernels& kernels, const Tensor& from, const Tensor& to,
                        const ScaleAndClip& mapping = {});
 
+/// Copies between arrays of one shape, with any strides, in the executor's memory.
+void copy_array(Kernels& kernels, const Tensor& from, const Tensor& to);
+
 /// The array times `scale`: dense, of that type, and in the executor's memory. It is copied only if
 /// it has to be. A conversion on the host writes to `spare`, if that is given.
 DeviceTensor to_device_as(Kernels& kernels, const Tensor& array, weft_dtype dtype, double scale = 1,

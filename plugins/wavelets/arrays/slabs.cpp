@@ -43,9 +43,7 @@ DeviceTensor allocate_rows(Kernels& kernels, Storage storage, weft_dtype dtype,
 
 DeviceTensor allocate_like(Kernels& kernels, Storage storage, const Tensor& part,
                            weft_dtype dtype) {
-  std::vector<Index> shape = part.shape();
-  shape[0] = part.raw().global_shape[0];
-  return allocate_rows(kernels, storage, dtype, std::move(shape), rows_in(part));
+  return allocate_rows(kernels, storage, dtype, whole_shape(part), rows_in(part));
 }
 
 DeviceTensor fetch_rows(Kernels& kernels, Communicator& ranks, const Tensor& part, Interval wanted,
@@ -53,9 +51,8 @@ DeviceTensor fetch_rows(Kernels& kernels, Communicator& ranks, const Tensor& par
   const Index height = part.raw().global_shape[0];
   const Index row_bytes = part.row_bytes();
   const Interval held = rows_in(part);
-  std::vector<Index> shape = part.shape();
-  shape[0] = height;
-  DeviceTensor result = allocate_rows(kernels, Storage::scratch, part.dtype(), shape, wanted);
+  DeviceTensor result =
+      allocate_rows(kernels, Storage::scratch, part.dtype(), whole_shape(part), wanted);
   if (kernels.is_dry_run()) return result;
   const auto source = [&](Interval rows) {
     return part.rows(rows.begin - held.begin, rows.size());

@@ -15,6 +15,19 @@ inline Interval rows_in(const Tensor& part) {
   return Interval{0, part.shape(0)}.shifted(part.raw().offset[0]);
 }
 
+/// This rank's rows of a whole array.
+inline Tensor own_part(const Communicator& ranks, const Tensor& whole) {
+  const Interval rows = own_rows(ranks, whole.shape(0));
+  return whole.rows(rows.begin, rows.size());
+}
+
+/// The shape of the array that `part` is some rows of.
+inline std::vector<Index> whole_shape(const Tensor& part) {
+  std::vector<Index> shape = part.shape();
+  shape[0] = part.raw().global_shape[0];
+  return shape;
+}
+
 /// These rows of an array of that shape, dense and uninitialised.
 DeviceTensor allocate_rows(Kernels& kernels, Storage storage, weft_dtype dtype,
                            std::vector<Index> shape, Interval rows);

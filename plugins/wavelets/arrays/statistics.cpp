@@ -1,7 +1,10 @@
 #include <wavelets/arrays/statistics.hpp>
 
+#include <wavelets/arrays/slabs.hpp>
+
 #include <bit>
 #include <map>
+#include <numeric>
 
 namespace weft::wavelets {
 namespace {
@@ -157,6 +160,19 @@ std::vector<Selection> select(Kernels& kernels, Communicator& ranks,
   const Buffer<Selection> results(kernels.arena(), signals);
   kernels.select_in_columns(batch.view, place, scratch.view.bytes(), results.data());
   return kernels.get(results);
+}
+
+Selection sampled_median(Kernels& kernels, Communicator& ranks, const Tensor& band) {
+  const Index row_size = band.row_bytes() / (band.dtype().bits / 8);
+  const Index size = whole_shape(band)[0] * row_size;
+  Index step = ceil_div(size, 65536);
+  while (std::gcd(step, size) > 1) ++step;  // Otherwise the sample might miss a channel.
+  const Index first = modulo(-rows_in(band).begin * row_size, step);
+  const Index count = ceil_div(greater<Index>(band.size() - first, 0), step);
+  const DeviceTensor sample = kernels.allocate(Storage::scratch, band.dtype(), {count});
+  const Tensor rest = Tensor(band.bytes(), band.dtype(), {band.size()}).slice(0, first, count);
+  copy_array(kernels, {rest.bytes(), band.dtype(), {count}, {step}}, sample.view);
+  return medians(kernels, ranks, sample.view, 1)[0];
 }
 
 }  // namespace weft::wavelets

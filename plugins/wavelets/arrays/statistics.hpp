@@ -37,4 +37,11 @@ inline std::vector<Selection> medians(Kernels& kernels, Communicator& ranks, con
   return select(kernels, ranks, {band}, signals, 0);
 }
 
+/// The median magnitude of Gaussian noise of deviation 1.
+inline constexpr double median_of_unit_noise = 0.6744897501960817;
+
+/// The median magnitude among up to 65,536 evenly spaced elements of one dense band, which is
+/// within about 0.5% of the median of all.
+Selection sampled_median(Kernels& kernels, Communicator& ranks, const Tensor& band);
+
 }  // namespace weft::wavelets

@@ -153,7 +153,8 @@ void run_on_team(Team& team, Simd simd, const FilterPass& pass) {
   const Index elements = pass.outer * pass.first->results * pass.inner *
                          (pass.second != nullptr ? pass.second->results : 1);
   const Index outputs = std::ranges::count_if(pass.outputs, [](void* to) { return to != nullptr; });
-  const bool streams = elements * lesser<Index>(outputs, 4) * Index{sizeof(T)} >= least_streamed_bytes;
+  const bool streams =
+      elements * lesser<Index>(outputs, 4) * Index{sizeof(T)} >= least_streamed_bytes;
   const VectorLoops<T> loops = VectorLoops<T>::with(simd);
 
   const Index threads = std::clamp<Index>(elements / elements_per_thread, 1, team.size());

@@ -42,7 +42,8 @@ class LineFilter {
         rows_(most_terms(filter)),
         windows_(arena, shares_windows_ ? filter.inputs : most_terms(filter),
                  (chunk_ + reach_) * filter.step * inner),
-        sorted_(arena, filter.step > 1 ? filter.inputs * filter.step : 0, (chunk_ + reach_) * inner),
+        sorted_(arena, filter.step > 1 ? filter.inputs * filter.step : 0,
+                (chunk_ + reach_) * inner),
         phases_(arena, filter.phases > 1 ? filter.phases : 0, chunk_ * inner),
         merged_(arena, filter.phases > 1 ? 1 : 0, chunk_ * filter.phases * inner) {}
 
@@ -110,7 +111,8 @@ class LineFilter {
   void make_chunk(int output, const T* const* lines, Interval groups, Interval results,
                   Destination<T> to) {
     const int phases = filter_.phases;
-    const Interval made = Interval{phases * groups.begin, phases * groups.end}.shifted(-filter_.skip);
+    const Interval made =
+        Interval{phases * groups.begin, phases * groups.end}.shifted(-filter_.skip);
     if (phases == 1) return sum_terms(output, lines, groups, to + made.begin * inner_);
     std::array<const T*, 4> parts{};
     for (int phase = 0; phase < phases; ++phase) {

@@ -56,7 +56,8 @@ struct VectorLoops {
                             Destination<T> top, Destination<T> bottom);
 
   /// to[i] = weights[0] rows[0][i] + weights[1] rows[1][i] + ...
-  void (*sum_rows)(std::span<const T> weights, const T* const* rows, Index count, Destination<T> to);
+  void (*sum_rows)(std::span<const T> weights, const T* const* rows, Index count,
+                   Destination<T> to);
 
   /// Deals `count` rounds of samples out to 2 or 4 `parts`. A sample has `inner` elements.
   void (*split)(const T* samples, Index count, int parts, Index inner, T* const* to);

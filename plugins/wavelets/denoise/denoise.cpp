@@ -3,7 +3,7 @@
 #include <wavelets/arrays/alpha.hpp>
 #include <wavelets/arrays/slabs.hpp>
 #include <wavelets/arrays/statistics.hpp>
-#include <wavelets/transforms/inverse.hpp>
+#include <wavelets/transforms/correction.hpp>
 
 #include <algorithm>
 #include <cstring>
@@ -90,7 +90,13 @@ Denoise::Denoise(Arguments& arguments, Context& context, Kernels& kernels)
 Layout Denoise::choose_layout() const {
   const Data& input = arguments_.input;
   TransformOptions options = arguments_;
+  if (input.tensor.is_complex())
+    throw InputError("denoise takes real numbers; give it the real and imaginary parts in turn");
   Layout layout = options.layout_for(input);
+  if (layout.rank() > 3) {
+    throw InputError(concat("denoise runs along 1 to 3 axes, not ", layout.rank(),
+                            "; choose among those of ", join(layout.shape(), "x"), " with --axes"));
+  }
   if (alpha_of(input.tensor, input.attributes) && layout.axes().back() + 1 == input.tensor.ndim()) {
     throw InputError(concat("axis ", layout.axes().back(),
                             " would mix alpha with the colours; leave it out of --axes"));
@@ -131,14 +137,13 @@ Denoise::Setup Denoise::choose_setup(const Layout& layout) const {
   }
 
   const Tensor alpha = alpha_of(own, arguments_.input.attributes);
-  return {
-      .layout = layout,
-      .dtype = dtype,
-      .to_input_units = back,
-      .has_transparency = alpha && on_any_rank(ranks, has_transparent_pixels(alpha)),
-      .corrects_inverse = !arguments_.is_inexact && needs_correction(layout.bank(), dtype, false),
-      .stays_on_device =
-          kernels_.leaves_on_device(arguments_.output) && ranks.ranks() == 1 && !arguments_.keep};
+  return {.layout = layout,
+          .dtype = dtype,
+          .to_input_units = back,
+          .has_transparency = alpha && on_any_rank(ranks, has_transparent_pixels(alpha)),
+          .corrects_inverse = !arguments_.is_inexact && needs_correction(layout, dtype, false),
+          .stays_on_device = kernels_.leaves_on_device(arguments_.output) && ranks.ranks() == 1 &&
+                             !arguments_.keep};
 }
 
 void Denoise::start() {

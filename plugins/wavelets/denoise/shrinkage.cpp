@@ -3,7 +3,7 @@
 #include <wavelets/arrays/convert.hpp>
 #include <wavelets/arrays/slabs.hpp>
 #include <wavelets/arrays/statistics.hpp>
-#include <wavelets/transforms/inverse.hpp>
+#include <wavelets/transforms/correction.hpp>
 
 #include <algorithm>
 
@@ -76,7 +76,6 @@ void Shrinkage::shrink_once(const Shifted& signals, const Tensor& result, MeanMe
 // excluded samples may touch most of those details, and then Haar's are used, which they touch
 // least.
 std::vector<double> Shrinkage::estimate_sigmas(const Shifted& signals) {
-  constexpr double median_of_unit_noise = 0.6744897501960817;
   std::vector<double> sigmas(signals_);
   if (layout_.levels() == 0) return sigmas;
   std::vector<Selection> found = medians(kernels_, ranks_, pyramid_.bands.back(), signals_);

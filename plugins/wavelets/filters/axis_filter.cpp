@@ -59,6 +59,11 @@ std::vector<Term> centred_terms(std::span<const double> taps, Index spacing) {
   return terms_of(taps, -(std::ssize(taps) / 2) * spacing, spacing);
 }
 
+std::vector<Term> terms_of_both(std::vector<Term> first, const std::vector<Term>& second) {
+  for (const Term& term : second) first.push_back({term.offset, term.weight, 1});
+  return first;
+}
+
 FilteredNoise FilteredNoise::after(std::span<const double> taps) const {
   const Index length = std::ssize(taps);
   FilteredNoise next;

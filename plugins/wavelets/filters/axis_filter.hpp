@@ -77,6 +77,9 @@ std::vector<Term> terms_of(std::span<const double> taps, Index first, Index spac
 /// The same with the middle tap of an odd number at 0.
 std::vector<Term> centred_terms(std::span<const double> taps, Index spacing = 1);
 
+/// The sum of a filter on input 0 and a filter on input 1.
+std::vector<Term> terms_of_both(std::vector<Term> first, const std::vector<Term>& second);
+
 /// The autocorrelation of white noise of variance 1, as it goes down a tree of filters.
 class FilteredNoise {
  public:

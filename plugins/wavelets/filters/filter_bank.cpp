@@ -34,13 +34,6 @@ Taps parse(std::string_view text) {
   return taps;
 }
 
-Taps reversed(const Taps& taps) { return {taps.rbegin(), taps.rend()}; }
-
-Taps alternated(Taps taps, double sign) {
-  for (double& tap : taps) tap *= std::exchange(sign, -sign);
-  return taps;
-}
-
 /// The largest magnitude of a filter's frequency response.
 double peak_gain(const Taps& taps) {
   constexpr int steps = 32;
@@ -67,6 +60,18 @@ std::string advice_for(const std::string& name) {
 }
 
 }  // namespace
+
+Taps reversed(const Taps& taps) { return {taps.rbegin(), taps.rend()}; }
+
+Taps alternated(Taps taps, double sign) {
+  for (double& tap : taps) tap *= std::exchange(sign, -sign);
+  return taps;
+}
+
+Taps scaled(Taps taps, double factor) {
+  for (double& tap : taps) tap *= factor;
+  return taps;
+}
 
 std::vector<std::string> FilterBank::names() {
   std::vector<std::string> names{"haar"};

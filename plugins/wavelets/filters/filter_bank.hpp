@@ -42,4 +42,10 @@ struct FilterBank {
   Taps dec_lo, dec_hi, rec_lo, rec_hi;
 };
 
+FilterBank::Taps reversed(const FilterBank::Taps& taps);
+FilterBank::Taps scaled(FilterBank::Taps taps, double factor);
+
+/// The taps times `sign`, -`sign`, `sign` and so on.
+FilterBank::Taps alternated(FilterBank::Taps taps, double sign);
+
 }  // namespace weft::wavelets

@@ -35,7 +35,7 @@ void require_fit(bool fits) {
 void check_request(const weft_wavelet_transform& request) {
   const Tensor signal(request.signal);
   require_fit(request.mode >= 0 && request.mode <= static_cast<int>(Mode::periodization) &&
-              request.axis_count >= 1 && request.axis_count <= Layout::max_axes &&
+              request.axis_count >= 1 && request.axis_count <= WEFT_WAVELET_MAX_AXES &&
               request.band_count >= 2 && signal.size() > 0 && signal.is_dense());
   const weft_dtype dtype = request.bands[0].dtype;
   require_fit(dtype.code == WEFT_FLOAT && (dtype.bits == 32 || dtype.bits == 64));

@@ -15,7 +15,8 @@ namespace {
 void check_variant(Variant variant, const Layout& layout) {
   const std::vector<int>& axes = layout.axes();
   const bool is_image = axes.size() == 2 && axes[1] == axes[0] + 1;
-  if (variant != Variant::fused && (!is_image || layout.bank().length() != 2)) {
+  if (variant != Variant::fused &&
+      (!is_image || layout.bank().length() != 2 || !layout.suits_one_pass())) {
     throw InputError(concat("--variant ", variant_names()[static_cast<int>(variant)],
                             " is for haar along two neighbouring axes; leave it out"));
   }
@@ -31,7 +32,8 @@ class DwtRun {
         arguments_(arguments),
         layout_(layout),
         dtype_(dtype),
-        cascade_(kernels, ranks, layout, dtype, arguments.variant) {}
+        signal_(arguments.input.tensor.as_real()),
+        cascade_(kernels, ranks, layout, dtype, arguments.variant, arguments.is_adjoint) {}
 
   /// If `hides_transparent`, the picture is drawn from a transform of its own.
   Dwt::Outputs run(bool hides_transparent) {
@@ -45,12 +47,12 @@ class DwtRun {
   /// The bands are views of the packed array, so that every form costs the same.
   Dwt::Outputs on_one_rank(bool draws) {
     const DeviceTensor packed = kernels_.allocate(Storage::output, dtype_, layout_.packed_shape());
-    decompose(arguments_.input.tensor, layout_.unpack(packed.view));
+    decompose(signal_, layout_.unpack(packed.view));
     for (const Tensor& gap : layout_.gaps(packed.view)) kernels_.clear(gap);
 
     const DeviceTensor on_device{packed.view.on(kernels_.device()), packed.storage};
     const DeviceTensor on_host = draws || needs_host() ? kernels_.to_host(packed) : DeviceTensor();
-    refuse_non_finite(layout_.unpack(on_host.view ? on_host.view : on_device.view)[0]);
+    check_approximation(layout_.unpack(on_host.view ? on_host.view : on_device.view)[0]);
 
     const auto array_for = [&](const Data& form) {
       return kernels_.leaves_on_device(form) ? on_device : on_host;
@@ -74,8 +76,8 @@ class DwtRun {
   Dwt::Outputs on_several_ranks(bool draws) {
     const bool returns_bands = arguments_.output.is_wanted;
     const Pyramid own = cascade_.allocate_bands(returns_bands ? Storage::output : Storage::scratch);
-    decompose(arguments_.input.tensor, own.bands);
-    refuse_non_finite(kernels_.to_host(own.storage[0]).view);
+    decompose(signal_, own.bands);
+    check_approximation(kernels_.to_host(own.storage[0]).view);
 
     Dwt::Outputs outputs;
     if (returns_bands) outputs.pyramid = to_host(own);
@@ -88,16 +90,9 @@ class DwtRun {
     cascade_.decompose(cascade_.load_signal(whole_signal).view, bands);
   }
 
-  /// Every NaN or infinity reaches the approximation, which after a few levels is quick to search.
-  void refuse_non_finite(const Tensor& approximation) const {
-    const bool holds_floats = arguments_.input.tensor.dtype().code == WEFT_FLOAT;
-    if (!holds_floats || layout_.levels() == 0 || arguments_.spreads_nans) return;
-    if (on_any_rank(ranks_, !is_all_finite(kernels_, approximation))) {
-      throw InputError(
-          "the input has missing samples (NaN, nodata or BLANK), infinities or numbers that "
-          "overflow, and each would wipe out the samples around it; fill them first, or give "
-          "--spread-nans");
-    }
+  void check_approximation(const Tensor& approximation) const {
+    if (signal_.dtype().code == WEFT_FLOAT && layout_.levels() > 0 && !arguments_.spreads_nans)
+      refuse_non_finite(kernels_, ranks_, approximation);
   }
 
   [[nodiscard]] Pyramid to_host(const Pyramid& own) const {
@@ -158,7 +153,7 @@ class DwtRun {
   /// The picture has no alpha, and must not show the colours of transparent pixels.
   DeviceTensor draw_without_transparent_pixels() {
     const Pyramid own = cascade_.allocate_bands();
-    decompose(with_transparent_pixels_black(kernels_, arguments_.input.tensor).view, own.bands);
+    decompose(with_transparent_pixels_black(kernels_, signal_).view, own.bands);
     return draw(gather_on_first_rank(own).bands);
   }
 
@@ -167,6 +162,7 @@ class DwtRun {
   const Dwt::Arguments& arguments_;
   const Layout& layout_;
   weft_dtype dtype_;
+  Tensor signal_;
   Cascade cascade_;
 };
 
@@ -190,12 +186,14 @@ void Dwt::Arguments::describe(Schema<Arguments>& schema) {
               "the pyramid, each band scaled to be seen")
       .form_of("output");
   declare(schema, "as many as the wavelet has room for");
+  declare_wavelets(schema);
+  declare_modes(schema);
+  schema.option("adjoint", &Arguments::is_adjoint, "instead, apply the transpose of idwt's matrix");
   schema
       .option("variant", &Arguments::variant,
               "the kernels; all but fused are for 2-D Haar, to compare with")
       .choices(variant_names());
-  schema.option("spread-nans", &Arguments::spreads_nans,
-                "take NaNs and infinities, and let each spread as far as the filters reach");
+  schema.option("spread-nans", &Arguments::spreads_nans, help_for_spread_nans);
 }
 
 Dwt::Dwt(Arguments& arguments, Context& context, Kernels& kernels)
@@ -211,20 +209,12 @@ std::vector<Metric> Dwt::apply() {
     downloaded = readable_on_host(kernels_, input);
     input = downloaded.view;
   }
-  const Layout layout = arguments_.layout_for(arguments_.input);
-  const weft_dtype dtype = choose_dtype(layout);
-  check_variant(arguments_.variant, layout);
-  if (arguments_.picture.is_wanted) check_drawable(layout);
-  if (!arguments_.levels && layout.levels() == 0 && layout.most_levels() > 0) {
-    throw InputError(concat(join(layout.shape(), "x"), " is too short for a level of ",
-                            layout.bank().name,
-                            " that is clear of the ends; give --levels, or a shorter --wavelet"));
-  }
-
   Communicator& ranks = context_.communicator();
-  const Interval rows = own_rows(ranks, input.shape(0));
-  if (layout.bank().is_integer()) require_integers(kernels_, input.rows(rows.begin, rows.size()));
-  kernels_.require_variant(arguments_.variant);
+  const Layout given = arguments_.layout_for(arguments_.input);
+  const weft_dtype dtype = arguments_.dtype_for(kernels_, ranks, given, arguments_.input);
+  check_options(given);
+  const Layout layout = given.in_real_numbers(input.is_complex());
+  if (layout.bank().is_integer()) require_integers(kernels_, own_part(ranks, input));
   const bool hides_transparent =
       arguments_.picture.is_wanted &&
       has_transparent_pixels(alpha_of(input, arguments_.input.attributes));
@@ -239,47 +229,45 @@ std::vector<Metric> Dwt::apply() {
       transform);
   outputs_ = transform(kernels_);
 
-  arguments_.packed.tensor = outputs_.packed.view;
+  set_ports(given);
+  return kernels_.metrics({{"levels", static_cast<double>(layout.levels())}});
+}
+
+void Dwt::check_options(const Layout& layout) const {
+  check_variant(arguments_.variant, layout);
+  kernels_.require_variant(arguments_.variant);
+  const bool is_complex = arguments_.input.tensor.is_complex();
+  if (is_complex) refuse_int53(layout, "complex numbers");
+  if (arguments_.is_adjoint) refuse_int53(layout, "--adjoint");
+  if (arguments_.picture.is_wanted && is_complex)
+    throw InputError("complex bands make no picture; write them to .npz or .npy");
+  if (arguments_.picture.is_wanted) check_drawable(layout);
+  if (!arguments_.levels && layout.levels() == 0 && layout.most_levels() > 0) {
+    throw InputError(concat(join(layout.shape(), "x"), " is too short for a level of ",
+                            layout.bank().name,
+                            " that is clear of the ends; give --levels, or a shorter --wavelet"));
+  }
+}
+
+void Dwt::set_ports(const Layout& layout) {
+  const auto in_input_kind = [&](const Tensor& array) {
+    return array && arguments_.input.tensor.is_complex() ? array.as_complex() : array;
+  };
+  arguments_.packed.tensor = in_input_kind(outputs_.packed.view);
   arguments_.picture.tensor = outputs_.picture.view;
   arguments_.output.arrays.clear();
-  for (std::size_t i = 0; i < outputs_.pyramid.bands.size(); ++i) {
-    arguments_.output.arrays.emplace_back(layout.bands()[i].name, outputs_.pyramid.bands[i]);
-  }
+  for (std::size_t i = 0; const Tensor& band : outputs_.pyramid.bands)
+    arguments_.output.arrays.emplace_back(layout.bands()[i++].name, in_input_kind(band));
   const Options source = attributes_of(arguments_.input);
-  arguments_.output.attributes = TransformSpec{layout, source}.to_attributes();
+  arguments_.output.attributes = TransformSpec{"dwt", layout, source}.to_attributes();
   // A file of one array can keep the source's header, but its numbers are no longer integers.
   Options& packed = arguments_.packed.attributes = without(source, "integers");
   for (const auto& item : arguments_.output.attributes) packed.push_back(item);
-  return kernels_.metrics({{"levels", static_cast<double>(layout.levels())}});
 }
 
 const void* Dwt::extension(const char* name) {
   const bool has_it = std::string_view(name) == WEFT_EXTENSION_WAVELETS && kernels_.is_host();
   return has_it ? &direct_.table() : nullptr;
-}
-
-weft_dtype Dwt::choose_dtype(const Layout& layout) const {
-  const Tensor& input = arguments_.input.tensor;
-  const auto is_exact_up_to = [&](double largest) {
-    return round_trips_integers(layout, largest, std::numeric_limits<double>::digits);
-  };
-  const bool has_wide_integers = input.dtype().code != WEFT_FLOAT && input.dtype().bits > 16;
-  if (has_wide_integers && arguments_.precision == Precision::automatic &&
-      !layout.bank().is_integer() && !is_exact_up_to(full_scale(input.dtype()))) {
-    const Interval rows = own_rows(context_.communicator(), input.shape(0));
-    const DeviceTensor own = readable_on_host(kernels_, input.rows(rows.begin, rows.size()));
-    const ValueRange range = sum_over(context_.communicator(), range_of(own.view));
-    if (const double largest = greater(-range.least, range.most); !is_exact_up_to(largest)) {
-      const bool can_lower = largest <= 0x1p53;  // With no levels, a double holds that much.
-      throw InputError(concat("the input has integers too large for ", layout.levels(),
-                              " levels of ", layout.bank().name, " to give back exactly; ",
-                              can_lower ? "lower --levels, or " : "",
-                              "give --precision float64 to accept rounding"));
-    }
-  }
-  // Floats may stand for integers, as they do in a FITS file with blank pixels.
-  return arguments_.dtype_for(layout,
-                              input.holds<float>() ? meant_type(arguments_.input) : input.dtype());
 }
 
 }  // namespace weft::wavelets

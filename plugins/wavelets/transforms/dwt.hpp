@@ -13,6 +13,7 @@ class Dwt final : public Transform {
     Data input, output, packed, picture;
     Variant variant = Variant::fused;
     bool spreads_nans = false;
+    bool is_adjoint = false;
 
     static void describe(Schema<Arguments>& schema);
     [[nodiscard]] double core_seconds() const { return seconds_to_transform(input, bank()); }
@@ -30,7 +31,8 @@ class Dwt final : public Transform {
   [[nodiscard]] const void* extension(const char* name) override;
 
  private:
-  [[nodiscard]] weft_dtype choose_dtype(const Layout& layout) const;
+  void check_options(const Layout& layout) const;
+  void set_ports(const Layout& layout);
 
   Arguments& arguments_;
   Context& context_;

@@ -3,8 +3,8 @@
 #include <wavelets/arrays/convert.hpp>
 #include <wavelets/arrays/slabs.hpp>
 #include <wavelets/arrays/statistics.hpp>
-#include <wavelets/cascade.hpp>
-#include <wavelets/transforms/inverse.hpp>
+#include <wavelets/transforms/correction.hpp>
+#include <wavelets/transforms/stored_bands.hpp>
 
 #include <algorithm>
 #include <cstdlib>
@@ -58,6 +58,10 @@ void Idwt::Arguments::describe(Schema<Arguments>& schema) {
       .flag('o')
       .also_on_device();
   declare(schema, "as many as the input says");
+  declare_wavelets(schema);
+  declare_modes(schema);
+  schema.option("gains", &Arguments::gains, help_for_gains);
+  schema.option("adjoint", &Arguments::is_adjoint, "instead, apply the transpose of dwt's matrix");
   schema.option("shape", &Arguments::shape, "the original's, if the input does not say").range(1);
   schema
       .option("integers", &Arguments::integers,
@@ -67,7 +71,7 @@ void Idwt::Arguments::describe(Schema<Arguments>& schema) {
 
 double Idwt::Arguments::core_seconds() const {
   const Data& bands = input ? input : packed;
-  const auto stored = TransformSpec::from_attributes(bands.attributes);
+  const auto stored = TransformSpec::from_attributes(bands.attributes, "dwt");
   return seconds_to_transform(bands, stored ? stored->layout.bank() : bank());
 }
 
@@ -82,38 +86,35 @@ std::vector<Metric> Idwt::apply() {
     throw InputError("idwt takes either named bands or a packed array");
   }
   const Data& input = arguments_.input ? arguments_.input : arguments_.packed;
-  const auto stored = TransformSpec::from_attributes(input.attributes);
+  const auto stored = TransformSpec::from_attributes(input.attributes, "dwt");
   const TransformSpec spec = stored ? *stored : spec_from_flags();
-  const Layout& layout = spec.layout;
-  if (stored) check_flags_against(layout);
-  arguments_.require_inverse(layout.bank());
-
-  const Bands bands = find_bands(layout);
-  weft_dtype dtype = arguments_.dtype_for(layout, bands[0].dtype());
-  for (const Tensor& band : bands) {
-    const Interval rows = own_rows(context_.communicator(), band.shape(0));
-    if (layout.bank().is_integer()) require_integers(kernels_, band.rows(rows.begin, rows.size()));
-    if (const weft_dtype own = arguments_.dtype_for(layout, band.dtype()); own.bits > dtype.bits)
-      dtype = own;
-  }
-
-  Options& attributes = arguments_.output.attributes = spec.source;
-  for (const auto& item : stored ? TransformSpec::other_attributes(input.attributes) : Options()) {
-    attributes = without(std::move(attributes), item.first);
-    attributes.push_back(item);
-  }
-  if (arguments_.integers) attributes.emplace_back("integers", *arguments_.integers);
+  if (stored) check_flags_against(spec.layout);
+  arguments_.require_inverse(spec.layout);
 
   Communicator& ranks = context_.communicator();
+  Bands bands = find_bands(spec.layout);
+  const bool is_complex = to_real_numbers(bands);
+  const Layout layout = spec.layout.in_real_numbers(is_complex);
+  if (is_complex || arguments_.is_adjoint || !arguments_.gains.empty())
+    refuse_int53(layout, "--gains, --adjoint or complex numbers");
+  const weft_dtype dtype = arguments_.dtype_for(layout, bands);
+  for (const Tensor& band : bands) {
+    if (layout.bank().is_integer()) require_integers(kernels_, own_part(ranks, band));
+  }
+
+  Options& attributes = arguments_.output.attributes =
+      stored ? spec.attributes_of_inverse(input.attributes) : spec.source;
+  if (arguments_.integers) attributes.emplace_back("integers", *arguments_.integers);
+
   const bool is_for_integers = find_item<std::string>(attributes, "integers") != nullptr;
-  const bool corrects =
-      !arguments_.is_inexact && needs_correction(layout.bank(), dtype, is_for_integers);
+  const bool corrects = !arguments_.is_inexact && !arguments_.is_adjoint &&
+                        needs_correction(layout, dtype, is_for_integers);
   // The host finds out whether the result of int53 fits the original's type.
   const bool stays = kernels_.leaves_on_device(arguments_.output) && !layout.bank().is_integer();
   const auto invert = [&](Kernels& kernels) {
-    Cascade cascade(kernels, ranks, layout, dtype);
+    Cascade cascade(kernels, ranks, layout, dtype, Variant::fused, arguments_.is_adjoint);
     const DeviceTensor signal = cascade.allocate_signal(Storage::output);
-    cascade.reconstruct(cascade.load_bands(bands).bands, signal.view);
+    cascade.reconstruct(load_with_gains(kernels, cascade, layout, bands, dtype).bands, signal.view);
     if (corrects) correct_inverse(kernels, ranks, cascade, signal.view);
     if (stays) return DeviceTensor{signal.view.on(kernels.device()), signal.storage};
     const DeviceTensor result = kernels.to_host(signal);
@@ -124,12 +125,25 @@ std::vector<Metric> Idwt::apply() {
   kernels_.reserve_for(
       memory_key(layout, dtype, bands, {corrects, stays, original.code, original.bits}), invert);
   output_ = invert(kernels_);
-  arguments_.output.tensor = output_.view;
+  arguments_.output.tensor = is_complex ? output_.view.as_complex() : output_.view;
   return kernels_.metrics({{"levels", static_cast<double>(layout.levels())}});
 }
 
-// --mode may be left out. Only periodization has a different inverse, and its bands have other
-// sizes, so a wrong guess is refused.
+Pyramid Idwt::load_with_gains(Kernels& kernels, const Cascade& cascade, const Layout& layout,
+                              const Bands& bands, weft_dtype dtype) const {
+  if (arguments_.gains.empty()) return cascade.load_bands(bands);
+  Pyramid weighted;
+  for (int i = 0; const Tensor& band : bands) {
+    const int level = i > 0 ? layout.levels() - (i - 1) / (layout.keys() - 1) : 0;
+    weighted.add(to_device_as(kernels, own_part(context_.communicator(), band), dtype,
+                              gain_of(arguments_.gains, level, layout.levels())));
+    ++i;
+  }
+  return weighted;
+}
+
+// --mode may be left out, unless for the adjoint. Only periodization has a different inverse, and
+// its bands have other sizes, so a wrong guess is refused.
 TransformSpec Idwt::spec_from_flags() const {
   const Data& input = arguments_.input ? arguments_.input : arguments_.packed;
   TransformOptions options = arguments_;
@@ -138,7 +152,9 @@ TransformSpec Idwt::spec_from_flags() const {
   if (shape.empty()) shape = (input.tensor ? input.tensor : input.arrays.front().second).shape();
 
   std::vector<std::string> missing;
-  if (!options.wavelet && !options.has_own_filters()) missing.emplace_back("--wavelet");
+  if (!options.chooses_filters()) missing.emplace_back("--wavelet");
+  if (arguments_.is_adjoint && !options.mode && options.modes.empty())
+    missing.emplace_back("--mode");
   if (!options.levels) missing.emplace_back("--levels");
   if (options.axes.empty() && !has_plain_axes(input, shape)) missing.emplace_back("--axes");
   if (arguments_.shape.empty()) missing.emplace_back("--shape");
@@ -151,7 +167,7 @@ TransformSpec Idwt::spec_from_flags() const {
   const auto* white = find_item<Index>(input.attributes, "white");
   if (arguments_.integers && white != nullptr && *white == 1)
     source = without(std::move(source), "white");
-  return {options.layout(shape, input.attributes), std::move(source)};
+  return {"dwt", options.layout(shape, input.attributes), std::move(source)};
 }
 
 void Idwt::check_flags_against(const Layout& layout) const {
@@ -161,14 +177,17 @@ void Idwt::check_flags_against(const Layout& layout) const {
       throw InputError(
           concat("the input was made with --", flag, ' ', made_with, "; leave that flag out"));
   };
-  if (flags.wavelet || flags.has_own_filters()) {
-    expect(flags.bank().synthesis_taps() == layout.bank().synthesis_taps() &&
-               flags.bank().is_integer() == layout.bank().is_integer(),
-           "wavelet", layout.bank().name);
+  const auto is_same_bank = [](const FilterBank& a, const FilterBank& b) {
+    return a.synthesis_taps() == b.synthesis_taps() && a.is_integer() == b.is_integer();
+  };
+  if (flags.chooses_filters()) {
+    expect(std::ranges::equal(flags.banks(), layout.banks(), is_same_bank),
+           layout.banks().size() > 1 ? "wavelets" : "wavelet", join(names_of(layout.banks()), ","));
   }
   expect(flags.levels.value_or(layout.levels()) == layout.levels(), "levels", layout.levels());
-  expect(flags.mode.value_or(layout.mode()) == layout.mode() || layout.bank().is_integer(), "mode",
-         mode_names()[static_cast<int>(layout.mode())]);
+  if (flags.mode) flags.modes = {*flags.mode};
+  expect(flags.modes.empty() || flags.modes == layout.modes() || layout.bank().is_integer(),
+         layout.modes().size() > 1 ? "modes" : "mode", join(names_of(layout.modes()), ","));
   expect(arguments_.shape.empty() || arguments_.shape == layout.shape(), "shape",
          join(layout.shape(), ","));
   for (int& axis : flags.axes) axis += axis < 0 ? static_cast<int>(layout.shape().size()) : 0;
@@ -185,26 +204,9 @@ Bands Idwt::find_bands(const Layout& layout) const {
                join(layout.packed_shape(), "x"),
                "; give the --shape, --wavelet, --levels, --mode and --axes that it was made with"));
   }
-  Bands bands;
-  for (const Band& band : layout.bands()) {
-    const Tensor& array = bands.emplace_back(arguments_.input.array(band.name));
-    if (!array)
-      throw InputError(concat("the input has no band '", band.name,
-                              "'; if it has no attributes, give the --axes that it was made with"));
-    if (array.shape() != band.shape) {
-      throw InputError(concat("the band '", band.name, "' is ", join(array.shape(), "x"), ", but ",
-                              layout.bank().name, " on ", join(layout.shape(), "x"), " makes it ",
-                              join(band.shape, "x"), "; check --wavelet, --mode and --shape"));
-    }
-  }
-  for (const auto& [name, array] : arguments_.input.arrays) {
-    if (std::ranges::count(layout.bands(), name, &Band::name) == 0) {
-      throw InputError(
-          concat("the array '", name,
-                 "' is no band of this transform, and would be lost; take it out of the input"));
-    }
-  }
-  return bands;
+  std::vector<std::pair<std::string, Shape>> expected;
+  for (const Band& band : layout.bands()) expected.emplace_back(band.name, band.shape);
+  return find_named_bands(arguments_.input, expected, "--wavelet, --mode, --axes and --shape");
 }
 
 }  // namespace weft::wavelets

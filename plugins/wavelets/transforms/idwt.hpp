@@ -1,7 +1,7 @@
 // The inverse transform.
 #pragma once
 
-#include <wavelets/kernels.hpp>
+#include <wavelets/cascade.hpp>
 #include <wavelets/transforms/transform_spec.hpp>
 
 namespace weft::wavelets {
@@ -12,6 +12,8 @@ class Idwt final : public Transform {
     Data input, packed, output;
     Shape shape;
     std::optional<std::string> integers;
+    std::vector<double> gains;
+    bool is_adjoint = false;
 
     static void describe(Schema<Arguments>& schema);
     [[nodiscard]] double core_seconds() const;
@@ -27,6 +29,9 @@ class Idwt final : public Transform {
   [[nodiscard]] TransformSpec spec_from_flags() const;
   void check_flags_against(const Layout& layout) const;
   [[nodiscard]] Bands find_bands(const Layout& layout) const;
+  [[nodiscard]] Pyramid load_with_gains(Kernels& kernels, const Cascade& cascade,
+                                        const Layout& layout, const Bands& bands,
+                                        weft_dtype dtype) const;
 
   Arguments& arguments_;
   Context& context_;

@@ -1,62 +1,122 @@
 #include <wavelets/transforms/inverse.hpp>
 
-#include <wavelets/arrays/statistics.hpp>
-
-#include <algorithm>
+#include <wavelets/arrays/convert.hpp>
+#include <wavelets/arrays/slabs.hpp>
+#include <wavelets/transforms/stored_bands.hpp>
 
 namespace weft::wavelets {
 namespace {
 
-/// to += weight from, for dense arrays.
-void add_scaled(Kernels& kernels, const Tensor& from, double weight, const Tensor& to) {
-  const auto flattened = [](const Tensor& array) {
-    return array.ndim() <= 3 ? array : Tensor(array.bytes(), array.dtype(), {array.size()});
-  };
-  kernels.roll(flattened(from), flattened(to), {}, weight, true);
+Bands find_bands_of(const Decomposition& decomposition, const Data& input) {
+  std::vector<std::pair<std::string, Shape>> expected;
+  for (const Subband& band : decomposition.bands()) {
+    expected.emplace_back(band.name, band.shape);
+    if (band.is_complex) expected.back().second.pop_back();
+  }
+  return find_named_bands(input, expected, "that the bands and `attributes` belong together");
+}
+
+/// As to_real_numbers(), for a transform that may make complex details from a real signal.
+bool to_real_numbers_of(const Decomposition& decomposition, Bands& bands) {
+  if (std::ranges::none_of(decomposition.bands(), &Subband::is_complex))
+    return to_real_numbers(bands);
+  for (std::size_t i = 0; const Subband& band : decomposition.bands()) {
+    Tensor& array = bands[i++];
+    if (array.is_complex() != band.is_complex) {
+      throw InputError(
+          concat("the band '", band.name, "' must be ", band.is_complex ? "complex" : "real"));
+    }
+    array = array.as_real();
+  }
+  return false;
 }
 
 }  // namespace
 
-bool needs_correction(const FilterBank& bank, weft_dtype dtype, bool for_integers) {
-  const double harmless = dtype.bits == 32 ? 1e-8 : for_integers ? 1e-14 : 1e-10;
-  return !bank.is_integer() && bank.reconstruction_error() > harmless;
+std::vector<Metric> InverseBase::apply() {
+  output_ = {};  // The host can then reuse its memory.
+  if (static_cast<bool>(arguments_.input) == static_cast<bool>(arguments_.stack))
+    throw InputError(concat('i', name_, " takes either named bands or a stack"));
+  const int levels = arguments_.input ? invert_named_bands() : add_up_stack();
+  return kernels_.metrics({{"levels", static_cast<double>(levels)}});
 }
 
-// With analysis A and synthesis S, the signal holds y = S A x. So x = y + E y + E E y + ..., where
-// E = I - S A is small.
-void correct_inverse(Kernels& kernels, Communicator& ranks, Cascade& cascade, const Tensor& signal,
-                     Index signals) {
-  constexpr int most_terms = 100;
-  const std::vector<double> ones(signals, 1);
-  const std::vector<Energy> whole = energies(kernels, ranks, signal, ones);
-  const Index samples = sum_over(ranks, signal.size()) / signals;
-  const auto has_nans = [&](const Energy& energy) { return energy.count < samples; };
-  if (std::ranges::all_of(whole, has_nans)) return;  // Each term would spread the NaNs.
-  const double rounding = signal.dtype().bits == 32 ? 1e-7 : 1e-14;
-
-  const Pyramid pyramid = cascade.allocate_bands();
-  const DeviceTensor term = cascade.allocate_signal();
-  const DeviceTensor returned = cascade.allocate_signal();
-  kernels.copy(term.view.bytes(), signal.bytes(), term.storage->size());
-  for (int terms = 0; terms < most_terms; ++terms) {
-    cascade.decompose(term.view, pyramid.bands);
-    cascade.reconstruct(pyramid.bands, returned.view);
-    add_scaled(kernels, returned.view, -1, term.view);
-    add_scaled(kernels, term.view, 1, signal);
-    const std::vector<Energy> left = energies(kernels, ranks, term.view, ones);
-    bool has_converged = true;
-    bool has_overflowed = false;
-    for (Index i = 0; i < signals; ++i) {
-      if (has_nans(whole[i])) continue;
-      has_overflowed |= has_nans(left[i]);
-      has_converged &= left[i].sum_of_squares <= rounding * rounding * whole[i].sum_of_squares;
-    }
-    if (has_overflowed) break;
-    if (has_converged) return;
+int InverseBase::invert_named_bands() {
+  const Data& input = arguments_.input;
+  const auto spec = TransformSpec::from_attributes(input.attributes, name_);
+  if (!spec) {
+    throw InputError(concat("the input does not say how it was made; save the `attributes` that ",
+                            name_, " wrote along with the bands"));
   }
-  throw Error(
-      "these filters do not undo each other, and correcting for that has not converged; use "
-      "another --mode or fewer --levels, or give --inexact");
+  refuse_int53(spec->layout, name_);
+  std::unique_ptr<Decomposition> decomposition = make(spec->layout, spec->parameters);
+  if (!decomposition->inverts_exactly()) arguments_.require_inverse(spec->layout);
+  Bands bands = find_bands_of(*decomposition, input);
+  const bool is_complex = to_real_numbers_of(*decomposition, bands);
+  if (is_complex) decomposition = make(spec->layout.in_real_numbers(true), spec->parameters);
+
+  const Layout& layout = decomposition->layout();
+  const weft_dtype dtype = arguments_.dtype_for(layout, bands);
+  const Options& attributes = arguments_.output.attributes =
+      spec->attributes_of_inverse(input.attributes);
+  run(layout.shape(), dtype, is_complex, [&](const Execution& on, const Tensor& signal) {
+    Pyramid own;
+    for (std::size_t i = 0; i < bands.size(); ++i) {
+      const Subband& band = decomposition->bands()[i];
+      const Interval rows = decomposition->rows_of(on.ranks, i);
+      own.add(to_device_as(
+          on.kernels, bands[i].rows(rows.begin, rows.size()), dtype,
+          gain_of(arguments_.gains, band.is_detail ? band.level : 0, layout.levels())));
+    }
+    decomposition->invert(on, own.bands, signal,
+                          find_item<std::string>(attributes, "integers") != nullptr);
+  });
+  return layout.levels();
+}
+
+int InverseBase::add_up_stack() {
+  const Tensor stack = arguments_.stack.tensor.as_real();
+  if (arguments_.stack.tensor.ndim() < 2 || stack.shape(0) > 64 || stack.size() == 0) {
+    throw InputError(concat("the input is ", join(arguments_.stack.tensor.shape(), "x"),
+                            ", and a stack has its bands along the first of two or more axes"));
+  }
+  const int levels = static_cast<int>(stack.shape(0)) - 1;
+  Shape shape;
+  Shape strides;
+  for (int axis = 1; axis < stack.ndim(); ++axis) {
+    shape.push_back(stack.shape(axis));
+    strides.push_back(stack.stride(axis));
+  }
+  const weft_dtype dtype =
+      arguments_.dtype_for(Layout(shape, {0}, arguments_.bank(), Mode::reflect, 0), stack.dtype());
+  arguments_.output.attributes = without(arguments_.stack.attributes, "integers");
+  run(shape, dtype, arguments_.stack.tensor.is_complex(),
+      [&](const Execution& on, const Tensor& signal) {
+        Pyramid own;
+        for (int i = 0; i <= levels; ++i) {
+          const Tensor band(stack.rows(i, 1).bytes(), stack.dtype(), shape, strides);
+          own.add(to_device_as(on.kernels, own_part(on.ranks, band), dtype,
+                               gain_of(arguments_.gains, i < levels ? i + 1 : 0, levels)));
+        }
+        add_up(on.kernels, own.bands, signal);
+      });
+  return levels;
+}
+
+void InverseBase::run(const Shape& shape, weft_dtype dtype, bool is_complex,
+                      const std::function<void(const Execution&, const Tensor&)>& rebuild) {
+  Communicator& ranks = context_.communicator();
+  const auto work = [&](Kernels& kernels) {
+    const DeviceTensor signal =
+        allocate_rows(kernels, Storage::output, dtype, shape, own_rows(ranks, shape[0]));
+    rebuild({kernels, ranks, arguments_.is_inexact}, signal.view);
+    return kernels.leaves_on_device(arguments_.output)
+               ? DeviceTensor{signal.view.on(kernels.device()), signal.storage}
+               : kernels.to_host(signal);
+  };
+  kernels_.reserve_for({}, work);
+  output_ = work(kernels_);
+  arguments_.output.tensor = is_complex ? output_.view.as_complex() : output_.view;
 }
 
 }  // namespace weft::wavelets

@@ -11,12 +11,12 @@ Index volume(const Shape& shape) {
   return std::accumulate(shape.begin(), shape.end(), Index{1}, std::multiplies());
 }
 
-Layout::Layout(Shape shape, std::vector<int> axes, FilterBank bank, Mode mode,
-               std::optional<int> levels)
+Layout::Layout(Shape shape, std::vector<int> axes, std::vector<FilterBank> banks,
+               std::vector<Mode> modes, std::optional<int> levels)
     : shape_(std::move(shape)),
       axes_as_given_(std::move(axes)),
-      bank_(std::move(bank)),
-      mode_(mode) {
+      banks_(std::move(banks)),
+      modes_(std::move(modes)) {
   const double samples = std::accumulate(shape_.begin(), shape_.end(), 1.0, std::multiplies());
   if (shape_.empty() || shape_.size() > WEFT_MAX_DIMS || samples < 1 || samples > 0x1p50) {
     throw InputError(concat("an array of shape (", join(shape_), ") cannot be transformed"));
@@ -48,21 +48,38 @@ void Layout::check_axes() {
   axes_ = axes_as_given_;
   std::ranges::sort(axes_);
   if (std::ranges::adjacent_find(axes_) != axes_.end()) throw InputError("--axes names one twice");
-  if (axes_.empty() || rank() > max_axes) {
-    throw InputError(concat("a transform runs along 1 to ", max_axes, " axes, not ", rank(),
-                            "; choose among those of ", join(shape_, "x"), " with --axes"));
+  for (const auto& [flag, count] :
+       {std::pair{"--wavelets", std::ssize(banks_)}, {"--modes", std::ssize(modes_)}}) {
+    if (count == 1 || count == rank()) continue;
+    throw InputError(concat(flag, " has ", count, " items, but the transform runs along the axes ",
+                            join(axes_as_given_, ","), "; give one for each"));
   }
 }
 
-void Layout::add_band(int level, int key) {
-  Band band{"", shape_of(level, key), Shape(shape_.size())};
-  for (const int axis : axes_as_given_) {
-    const bool high =
-        is_high(key, static_cast<int>(std::ranges::find(axes_, axis) - axes_.begin()));
-    band.name += high ? 'd' : 'a';
-    if (high) band.corner[axis] = packed_shape_[axis];
+Layout Layout::in_real_numbers(bool is_complex) const {
+  Shape shape = shape_;
+  if (is_complex) shape.push_back(2);
+  return is_complex ? over(shape, levels_) : *this;
+}
+
+int Layout::place_as_given(int a) const {
+  return static_cast<int>(std::ranges::find(axes_as_given_, axes_[a]) - axes_as_given_.begin());
+}
+
+std::string Layout::letters_of(int key) const {
+  std::string letters(rank(), 'a');
+  for (int a = 0; a < rank(); ++a) {
+    if (is_high(key, a)) letters[place_as_given(a)] = 'd';
   }
-  band.name += '_' + std::to_string(level);
+  return letters;
+}
+
+void Layout::add_band(int level, int key) {
+  Band band{letters_of(key) + '_' + std::to_string(level), shape_of(level, key),
+            Shape(shape_.size())};
+  for (int a = 0; a < rank(); ++a) {
+    if (is_high(key, a)) band.corner[axes_[a]] = packed_shape_[axes_[a]];
+  }
   bands_.push_back(std::move(band));
 }
 
@@ -75,13 +92,15 @@ int Layout::most_levels() const {
 }
 
 int Layout::default_levels() const {
-  return greater(
-      static_cast<int>(std::bit_width<std::uint64_t>(shortest() / (bank_.length() - 1))) - 1, 0);
+  std::uint64_t windows = shortest();
+  for (int a = 0; a < rank(); ++a)
+    windows = lesser<std::uint64_t>(windows, shape_[axes_[a]] / (bank(a).length() - 1));
+  return greater(static_cast<int>(std::bit_width(windows)) - 1, 0);
 }
 
 Axis Layout::axis(int level, int a) const {
   const Index samples = level > 1 ? axis(level - 1, a).lows : shape_[axes_[a]];
-  return Axis::over(samples, bank_.length(), mode_, bank_.is_integer());
+  return Axis::over(samples, bank(a).length(), mode(a), bank(a).is_integer());
 }
 
 Shape Layout::shape_of(int level, int key) const {
@@ -124,9 +143,12 @@ std::vector<Tensor> Layout::gaps(const Tensor& packed) const {
 std::vector<Index> memory_key(const Layout& layout, weft_dtype dtype,
                               const std::vector<Tensor>& inputs, std::vector<Index> more) {
   std::vector<Index> key = std::move(more);
-  key.insert(key.end(), {dtype.code, dtype.bits, layout.levels(), static_cast<Index>(layout.mode()),
-                         layout.bank().length(), layout.rank()});
-  for (const int axis : layout.axes()) key.push_back(axis);
+  key.insert(key.end(), {dtype.code, dtype.bits, layout.levels(), layout.suits_one_pass()});
+  for (int a = 0; a < layout.rank(); ++a) {
+    key.insert(key.end(),
+               {layout.axes()[a], static_cast<Index>(layout.mode(a)), layout.bank(a).length()});
+  }
+  key.push_back(-1);
   for (const Index side : layout.shape()) key.push_back(side);
   for (const Tensor& input : inputs) {
     key.insert(key.end(), {input.dtype().code, input.dtype().bits, input.is_on_device()});

@@ -25,15 +25,47 @@ using Bands = std::vector<Tensor>;
 
 class Layout {
  public:
-  static constexpr int max_axes = 3;
+  /// `axes` may count from the end, and their order is that of the letters in a band's name. There
+  /// is one bank and one mode, or one for each of the axes. With no `levels`, PyWavelets' default.
+  /// Throws InputError.
+  Layout(Shape shape, std::vector<int> axes, std::vector<FilterBank> banks, std::vector<Mode> modes,
+         std::optional<int> levels);
+  Layout(Shape shape, std::vector<int> axes, const FilterBank& bank, Mode mode,
+         std::optional<int> levels)
+      : Layout(std::move(shape), std::move(axes), std::vector{bank}, std::vector{mode}, levels) {}
 
-  /// `axes` may count from the end, and their order is that of the letters in a band's name. With
-  /// no `levels`, PyWavelets' default. Throws InputError.
-  Layout(Shape shape, std::vector<int> axes, FilterBank bank, Mode mode, std::optional<int> levels);
+  /// The same wavelets and modes on another shape.
+  [[nodiscard]] Layout over(Shape shape, int levels) const {
+    return {std::move(shape), axes_as_given_, banks_, modes_, levels};
+  }
+
+  /// The same along axes()[a] alone.
+  [[nodiscard]] Layout along(int a, Shape shape, std::optional<int> levels) const {
+    return {std::move(shape), {axes_[a]}, bank(a), mode(a), levels};
+  }
+
+  /// The layout for Tensor::as_real() of the signal, given whether that is complex.
+  [[nodiscard]] Layout in_real_numbers(bool is_complex) const;
 
   [[nodiscard]] const Shape& shape() const { return shape_; }
-  [[nodiscard]] const FilterBank& bank() const { return bank_; }
-  [[nodiscard]] Mode mode() const { return mode_; }
+
+  /// These two are as they were given.
+  [[nodiscard]] const std::vector<FilterBank>& banks() const { return banks_; }
+  [[nodiscard]] const std::vector<Mode>& modes() const { return modes_; }
+
+  /// These two are those of axes()[a].
+  [[nodiscard]] const FilterBank& bank(int a = 0) const {
+    return banks_[banks_.size() > 1 ? place_as_given(a) : 0];
+  }
+  [[nodiscard]] Mode mode(int a = 0) const {
+    return modes_[modes_.size() > 1 ? place_as_given(a) : 0];
+  }
+
+  /// Whether a Pass can take a whole level: up to three axes, with one wavelet and one mode.
+  [[nodiscard]] bool suits_one_pass() const {
+    return rank() <= 3 && banks_.size() == 1 && modes_.size() == 1;
+  }
+
   [[nodiscard]] int levels() const { return levels_; }
 
   /// The most levels at which some coefficient is still clear of the boundaries.
@@ -52,6 +84,10 @@ class Layout {
   /// A key numbers the bands of one level. It has a bit for each of axes(), which is set where the
   /// band is high-pass. The first axis has the highest bit.
   [[nodiscard]] int keys() const { return 1 << rank(); }
+  [[nodiscard]] bool is_high(int key, int a) const { return (key >> (rank() - 1 - a) & 1) != 0; }
+
+  /// PyWavelets' name for a key, such as "ad".
+  [[nodiscard]] std::string letters_of(int key) const;
   [[nodiscard]] Shape shape_of(int level, int key) const;
 
   /// The approximation, and then the details from the coarsest level to the finest.
@@ -67,16 +103,18 @@ class Layout {
   /// The parts of a packed array that no band covers, and that hold zeros.
   [[nodiscard]] std::vector<Tensor> gaps(const Tensor& packed) const;
 
+  /// The position of axes()[a] in axes_as_given().
+  [[nodiscard]] int place_as_given(int a) const;
+
  private:
-  [[nodiscard]] bool is_high(int key, int a) const { return (key >> (rank() - 1 - a) & 1) != 0; }
   [[nodiscard]] Index shortest() const;
   void check_axes();
   void add_band(int level, int key);
 
   Shape shape_;
   std::vector<int> axes_as_given_, axes_;
-  FilterBank bank_;
-  Mode mode_;
+  std::vector<FilterBank> banks_;
+  std::vector<Mode> modes_;
   int levels_ = 0;
   std::vector<Band> bands_;
   Shape packed_shape_;

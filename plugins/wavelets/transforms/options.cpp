@@ -1,7 +1,8 @@
 #include <wavelets/transforms/options.hpp>
 
+#include <wavelets/arrays/slabs.hpp>
 #include <wavelets/arrays/statistics.hpp>
-#include <wavelets/transforms/inverse.hpp>
+#include <wavelets/transforms/correction.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -35,10 +36,13 @@ std::optional<int> likely_channels(const Layout& layout) {
   return std::nullopt;
 }
 
-bool extrapolates(Mode mode) { return mode == Mode::smooth || mode == Mode::antireflect; }
+bool extrapolates(const Layout& layout) {
+  return std::ranges::any_of(
+      layout.modes(), [](Mode mode) { return mode == Mode::smooth || mode == Mode::antireflect; });
+}
 
 bool float32_round_trips(const Layout& layout, int bits) {
-  return bits <= 16 && !extrapolates(layout.mode()) &&
+  return bits <= 16 && !extrapolates(layout) &&
          round_trips_integers(layout, std::ldexp(1.0, bits), std::numeric_limits<float>::digits);
 }
 
@@ -49,35 +53,59 @@ std::vector<std::string> mode_names() {
           "smooth", "antisymmetric", "antireflect", "periodization"};
 }
 
+std::vector<std::string> names_of(const std::vector<Mode>& modes) {
+  std::vector<std::string> names;
+  for (const Mode mode : modes) names.push_back(mode_names()[static_cast<int>(mode)]);
+  return names;
+}
+
+std::vector<std::string> names_of(const std::vector<FilterBank>& banks) {
+  std::vector<std::string> names;
+  for (const FilterBank& bank : banks) names.push_back(bank.name);
+  return names;
+}
+
 bool TransformOptions::has_own_filters() const {
   return !(dec_lo.empty() && dec_hi.empty() && rec_lo.empty() && rec_hi.empty());
 }
 
-FilterBank TransformOptions::bank() const {
-  if (!has_own_filters()) return FilterBank::named(wavelet.value_or("haar"));
+std::vector<FilterBank> TransformOptions::banks() const {
+  if (!wavelets.empty()) {
+    if (wavelet || has_own_filters())
+      throw InputError("--wavelets chooses the filters; leave out --wavelet and --dec-lo");
+    std::vector<FilterBank> named;
+    for (const std::string& name : wavelets) named.push_back(FilterBank::named(name));
+    return named;
+  }
+  if (!has_own_filters()) return {FilterBank::named(wavelet.value_or("haar"))};
   if (dec_lo.empty()) throw InputError("a filter bank of your own needs --dec-lo");
   if (wavelet.value_or(FilterBank::custom_name) != FilterBank::custom_name) {
     throw InputError("--wavelet and --dec-lo both choose the filters; give one of them");
   }
-  return FilterBank::custom(dec_lo, dec_hi, rec_lo, rec_hi);
+  return {FilterBank::custom(dec_lo, dec_hi, rec_lo, rec_hi)};
 }
 
 Layout TransformOptions::layout(const Shape& shape, const Options& attributes) const {
-  FilterBank filters = bank();
-  Mode extension = mode.value_or(Mode::symmetric);
-  if (filters.is_integer()) {  // JPEG 2000 calls its extension symmetric, and PyWavelets reflect.
-    if (extension != Mode::symmetric && extension != Mode::reflect) {
+  if (mode && !modes.empty()) throw InputError("give --mode or --modes, not both");
+  std::vector<FilterBank> filters = banks();
+  std::vector<Mode> extensions =
+      modes.empty() ? std::vector{mode.value_or(Mode::symmetric)} : modes;
+  if (filters[0].is_integer()) {  // JPEG 2000's name for its extension is symmetric.
+    if (extensions[0] != Mode::symmetric && extensions[0] != Mode::reflect) {
       throw InputError("int53 always mirrors at the ends, as JPEG 2000 does; leave out --mode");
     }
-    extension = Mode::reflect;
+    extensions[0] = Mode::reflect;
   }
-  return {shape, axes.empty() ? default_axes(shape, attributes) : axes, std::move(filters),
-          extension, levels};
+  Layout chosen(shape, axes.empty() ? default_axes(shape, attributes) : axes, std::move(filters),
+                std::move(extensions), levels);
+  if (!chosen.suits_one_pass())
+    refuse_int53(chosen, "--wavelets, --modes or more than three --axes");
+  return chosen;
 }
 
 Layout TransformOptions::layout_for(const Data& signal) const {
   Layout usual = layout(signal.tensor.shape(), signal.attributes);
-  require_inverse(usual.bank());
+  require_inverse(usual);
   if (!axes.empty() || levels == 0) return usual;
   // A grey picture has no channel axis, but `has-alpha` shows that it is a picture.
   if (find_item<Index>(signal.attributes, "channel-axis") != nullptr ||
@@ -94,11 +122,13 @@ Layout TransformOptions::layout_for(const Data& signal) const {
                           " if it does, or --axes ", join(usual.axes(), ","), " if not"));
 }
 
-void TransformOptions::require_inverse(const FilterBank& filters) const {
-  if (is_inexact || filters.reconstruction_error() < largest_reconstruction_error) return;
-  throw InputError(concat("these filters do not undo each other (they miss by ",
-                          filters.reconstruction_error(),
-                          "), so nothing gives the input back; mend them, or give --inexact"));
+void TransformOptions::require_inverse(const Layout& layout) const {
+  for (const FilterBank& filters : layout.banks()) {
+    if (is_inexact || filters.reconstruction_error() < largest_reconstruction_error) continue;
+    throw InputError(concat("these filters do not undo each other (they miss by ",
+                            filters.reconstruction_error(),
+                            "), so nothing gives the input back; mend them, or give --inexact"));
+  }
 }
 
 weft_dtype TransformOptions::dtype_for(const Layout& layout, weft_dtype input) const {
@@ -114,6 +144,40 @@ weft_dtype TransformOptions::dtype_for(const Layout& layout, weft_dtype input) c
   return is_single ? dtype_of<float>() : dtype_of<double>();
 }
 
+weft_dtype TransformOptions::dtype_for(const Layout& layout, const Bands& bands) const {
+  weft_dtype widest = dtype_for(layout, bands[0].dtype());
+  for (const Tensor& band : bands) {
+    if (band.holds(bands[0].dtype())) continue;
+    if (const weft_dtype own = dtype_for(layout, band.dtype()); own.bits > widest.bits)
+      widest = own;
+  }
+  return widest;
+}
+
+weft_dtype TransformOptions::dtype_for(Kernels& kernels, Communicator& ranks, const Layout& layout,
+                                       const Data& signal) const {
+  const Tensor input = signal.tensor.as_real();
+  visit_type(input, [](auto) {});  // Refuses an unknown type now, since kernels must not throw.
+  const auto is_exact_up_to = [&](double largest) {
+    return round_trips_integers(layout, largest, std::numeric_limits<double>::digits);
+  };
+  const bool has_wide_integers = input.dtype().code != WEFT_FLOAT && input.dtype().bits > 16;
+  if (has_wide_integers && precision == Precision::automatic && !layout.bank().is_integer() &&
+      !is_exact_up_to(full_scale(input.dtype()))) {
+    const DeviceTensor own = readable_on_host(kernels, own_part(ranks, input));
+    const ValueRange range = sum_over(ranks, range_of(own.view));
+    if (const double largest = greater(-range.least, range.most); !is_exact_up_to(largest)) {
+      const bool can_lower = largest <= 0x1p53;  // With no levels, a double holds that much.
+      throw InputError(concat("the input has integers too large for ", layout.levels(),
+                              " levels to give back exactly; ",
+                              can_lower ? "lower --levels, or " : "",
+                              "give --precision float64 to accept rounding"));
+    }
+  }
+  // Floats may stand for integers, as they do in a FITS file with blank pixels.
+  return dtype_for(layout, signal.tensor.holds<float>() ? meant_type(signal) : input.dtype());
+}
+
 // The rates are fitted to the times of haar, db4 and bior4.4 in docs/benchmarks.md.
 double seconds_to_transform(const Data& input, const FilterBank& bank) {
   double samples = 0;
@@ -125,13 +189,37 @@ double seconds_to_transform(const Data& input, const FilterBank& bank) {
 // named wavelets. A mode that extrapolates doubles the coefficients at the ends at each level.
 bool round_trips_integers(const Layout& layout, double largest, int digits) {
   if (layout.levels() == 0) return largest <= std::ldexp(1.0, digits);
-  const FilterBank& bank = layout.bank();
-  const int passes = layout.levels() * layout.rank();
-  const int doublings = extrapolates(layout.mode()) ? layout.levels() : 0;
-  const double error = std::ldexp(largest, doublings - digits) *
-                       std::pow(bank.error_gain(), 1.7 * passes) *
-                       std::sqrt(2.0 * passes * bank.length());
-  return error < 0.1;
+  double gain = 1;
+  double terms = 0;
+  for (int a = 0; a < layout.rank(); ++a) {
+    gain *= std::pow(layout.bank(a).error_gain(), 1.7 * layout.levels());
+    terms += 2.0 * layout.levels() * layout.bank(a).length();
+  }
+  const int doublings = extrapolates(layout) ? layout.levels() : 0;
+  return std::ldexp(largest, doublings - digits) * gain * std::sqrt(terms) < 0.1;
+}
+
+void refuse_int53(const Layout& layout, const std::string& what) {
+  if (std::ranges::none_of(layout.banks(), &FilterBank::is_integer)) return;
+  throw InputError(concat("int53 rounds to integers, so it does not go with ", what,
+                          "; bior2.2 has the same filters"));
+}
+
+void refuse_non_finite(Kernels& kernels, Communicator& ranks, const Tensor& approximation) {
+  if (!on_any_rank(ranks, !is_all_finite(kernels, approximation))) return;
+  throw InputError(
+      "the input has missing samples (NaN, nodata or BLANK), infinities or numbers that "
+      "overflow, and each would wipe out the samples around it; fill them first, or give "
+      "--spread-nans");
+}
+
+double gain_of(const std::vector<double>& gains, int level, int levels) {
+  if (std::ssize(gains) > levels + 1) {
+    throw InputError(concat("--gains has ", gains.size(), " numbers, but there are only ", levels,
+                            " levels and the approximation"));
+  }
+  const int place = level > 0 ? level - 1 : levels;
+  return place < std::ssize(gains) ? gains[place] : 1;
 }
 
 void require_integers(Kernels& kernels, const Tensor& array) {
@@ -147,7 +235,7 @@ void require_integers(Kernels& kernels, const Tensor& array) {
 
 Options attributes_of(const Data& input) {
   Options attributes = input.attributes;
-  if (input.tensor.dtype().code != WEFT_FLOAT &&
+  if (input.tensor.as_real().dtype().code != WEFT_FLOAT &&
       find_item<std::string>(attributes, "integers") == nullptr) {
     attributes.emplace_back("integers", name_of(input.tensor.dtype()));
   }

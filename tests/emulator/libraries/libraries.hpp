@@ -1,7 +1,8 @@
-// Stand-ins for the calls to cuBLAS, cuDNN and cuFFT, with NVIDIA's names and values. Weft loads them as
-// it does the real libraries. They check their arguments as NVIDIA's documentation describes them,
-// compute in the stream's order, overwrite their workspaces, and round to TF32 wherever the math
-// mode allows it. A wrong argument gives an error status, and its cause goes to stderr.
+// Stand-ins for the calls to cuBLAS, cuDNN and cuFFT, with NVIDIA's names and values. Weft loads
+// them as it does the real libraries. They check their arguments as NVIDIA's documentation
+// describes them, compute in the stream's order, overwrite their workspaces, and round to TF32
+// wherever the math mode allows it. A wrong argument gives an error status, and its cause goes to
+// stderr.
 //
 // With WEFT_EMULATED_LIBRARIES=missing they cannot be loaded, with `broken` they cannot create a
 // handle, and with `refusing` they support no shape.

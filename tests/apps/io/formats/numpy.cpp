@@ -84,7 +84,8 @@ TEST_CASE("an NPY header may be any Python dictionary of its three keys") {
 
 TEST_CASE("NPY holds complex numbers, in either byte order") {
   const std::string big_endian("\x3F\x80\0\0\xC0\0\0\0", 8);
-  const std::string file = npy_with("{'descr': '>c8', 'fortran_order': False, 'shape': (1,)}", big_endian);
+  const std::string file =
+      npy_with("{'descr': '>c8', 'fortran_order': False, 'shape': (1,)}", big_endian);
   const formats::OwnedData data = formats::decode_npy(file);
   CHECK(name_of(data.tensor.dtype()) == "complex64");
   CHECK(Array(data.tensor) == array_of({1, 2}, {1, -2}));
