@@ -81,6 +81,38 @@ void Cascade::reconstruct(const Bands& bands, const Tensor& signal) {
   }
 }
 
+void Cascade::change_in_strips(const Tensor& signal, const Tensor& approximation,
+                               const Tensor& result,
+                               const std::function<void(int, const Tensor&)>& change) {
+  const Axis axis = layout_.axis(1, 0);
+  const Index strips = std::clamp<Index>(axis.samples / (8 * axis.taps), 1, 16);
+  // Rows are copied only where a window passes an end.
+  const auto rows_in_window = [&](const Tensor& array, Interval window, const auto& extend) {
+    return (window & rows_in(array)) == window ? DeviceTensor{rows_at(array, window), nullptr}
+                                               : fetch_rows(kernels_, ranks_, array, window, extend);
+  };
+  for (Index strip = 0; strip < strips; ++strip) {
+    const Interval samples = Interval{0, axis.samples}.part(strip, strips);
+    const Interval lows = axis.coefficients_for(axis.pairs_for(samples));
+    Pyramid by_key;
+    for (int key = 0; key < layout_.keys(); ++key)
+      by_key.add(allocate_rows(kernels_, Storage::scratch, dtype_, layout_.shape_of(1, key), lows));
+    const DeviceTensor read =
+        rows_in_window(signal, axis.samples_for(lows), [&](Index row) { return axis.sample(row); });
+    Level level = describe(1, read.view, by_key.bands);
+    level.axes[0] = axis.restricted_to(axis.samples_for(lows), lows, lows);
+    run({&level, 1}, false);
+
+    for (int key = 1; key < layout_.keys(); ++key) change(key, by_key.bands[key]);
+    by_key.storage[0] = rows_in_window(
+        approximation, lows, [&](Index row) { return Extension{axis.coefficient(row, false)}; });
+    by_key.bands[0] = by_key.storage[0].view;
+    level = describe(1, rows_at(result, samples), by_key.bands);
+    level.axes[0] = axis.restricted_to(samples, lows, lows);
+    run({&level, 1}, true);
+  }
+}
+
 void Cascade::run(std::span<Level> levels, bool is_synthesis) {
   if (levels.empty() || levels[0].slice_size(-1) == 0 || levels[0].axes[0].lows == 0) return;
   Pass pass{levels,

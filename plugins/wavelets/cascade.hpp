@@ -29,6 +29,11 @@ class Cascade {
   void decompose(const Tensor& signal, const Bands& bands);
   void reconstruct(const Bands& bands, const Tensor& signal);
 
+  /// For one level on one rank: decomposes the signal a strip of rows at a time, calls `change` on
+  /// the strip of each detail with its key, and reconstructs with another approximation.
+  void change_in_strips(const Tensor& signal, const Tensor& approximation, const Tensor& result,
+                        const std::function<void(int, const Tensor&)>& change);
+
   /// These two take the caller's whole arrays, and prepare them for decompose() and reconstruct().
   [[nodiscard]] DeviceTensor load_signal(const Tensor& whole) const;
   [[nodiscard]] Pyramid load_bands(const Bands& whole) const;

@@ -99,7 +99,8 @@ DeviceTensor stacked(Kernels& kernels, const std::vector<Tensor>& bands) {
 void ValueRange::operator+=(const ValueRange& other) {
   least = lesser(least, other.least);
   most = greater(most, other.most);
-  are_all_whole = are_all_whole && other.are_all_whole;
+  are_all_finite = are_all_finite && other.are_all_finite;
+  has_fractions = has_fractions || other.has_fractions;
 }
 
 ValueRange range_of(const Tensor& array) {
@@ -111,12 +112,12 @@ ValueRange range_of(const Tensor& array) {
       for (Index i = 0; i < lines.length; ++i) {
         const auto value = static_cast<double>(values[i * lines.a_step]);
         if (!std::isfinite(value)) {
-          all.are_all_whole = false;
+          all.are_all_finite = false;
           continue;
         }
         all.least = lesser(all.least, value);
         all.most = greater(all.most, value);
-        if (!std::is_integral_v<T> && value != std::trunc(value)) all.are_all_whole = false;
+        if (!std::is_integral_v<T> && value != std::trunc(value)) all.has_fractions = true;
       }
     }
     return all;

@@ -11,7 +11,8 @@ namespace weft::wavelets {
 struct ValueRange {
   double least = std::numeric_limits<double>::infinity();
   double most = -std::numeric_limits<double>::infinity();
-  bool are_all_whole = true;  ///< False also if there is a NaN or an infinity.
+  bool are_all_finite = true;
+  bool has_fractions = false;
 
   void operator+=(const ValueRange& other);
 };

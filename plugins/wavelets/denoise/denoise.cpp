@@ -3,6 +3,7 @@
 #include <wavelets/arrays/alpha.hpp>
 #include <wavelets/arrays/slabs.hpp>
 #include <wavelets/arrays/statistics.hpp>
+#include <wavelets/denoise/noise_map.hpp>
 #include <wavelets/transforms/correction.hpp>
 
 #include <algorithm>
@@ -32,78 +33,38 @@ Tensor repeated_for_colours(const Tensor& picture) {
   return Tensor(alpha);
 }
 
+/// The layout for one signal, or for a batch, whose own axes come first.
+Layout layout_of_signals(const Layout& whole, const Shape& shape) {
+  std::vector<int> axes(whole.rank());
+  std::iota(axes.begin(), axes.end(), 0);
+  return {shape, axes, whole.bank(), whole.mode(), whole.levels()};
+}
+
 }  // namespace
-
-void Denoise::Arguments::describe(Schema<Arguments>& schema) {
-  schema.input("input", &Arguments::input, PortKind::array, "a noisy signal, image or volume")
-      .flag('i')
-      .also_on_device();
-  schema.output("output", &Arguments::output, PortKind::array, "the result, in the input's units")
-      .flag('o')
-      .also_on_device();
-  schema
-      .option("method", &Arguments::method,
-              "BayesShrink, with a threshold for each band, or the smoother VisuShrink")
-      .choices({"bayes", "visu"});
-  schema
-      .option("threshold", &Arguments::threshold,
-              "what becomes of coefficients above the threshold")
-      .choices({"soft", "hard", "garrote"});
-  schema
-      .option("sigma", &Arguments::sigma,
-              "the noise's standard deviation, in the input's units; usually estimated")
-      .range(0);
-  schema
-      .option("shifts", &Arguments::shifts,
-              "cycle spinning: the mean over shifts of 0 to this along each axis")
-      .range(0, 31);
-  schema
-      .option("keep", &Arguments::keep,
-              "instead, keep this fraction of the coefficients, the largest, and report the PSNR")
-      .range(0, 1);
-  declare(schema, "three fewer than the wavelet has room for");
-  // The ranks add their sums in another order.
-  schema.laws.tolerate(Law::ranks, 1e-5);
-}
-
-// By docs/benchmarks.md, a cycle takes two transforms and 3.3 ns for each sample. Integers are
-// worked on in float64.
-double Denoise::Arguments::core_seconds() const {
-  if (!input.tensor) return 0;
-  const Layout signal = layout(input.tensor.shape(), input.attributes);
-  const double cycle = 2 * seconds_to_transform(input, signal.bank()) +
-                       3.3e-9 * static_cast<double>(input.tensor.size());
-  return cycle * static_cast<double>(cycles(signal.rank())) * (input.tensor.holds<float>() ? 1 : 2);
-}
 
 Denoise::Denoise(Arguments& arguments, Context& context, Kernels& kernels)
     : arguments_(arguments), context_(context), kernels_(kernels) {
-  if (arguments.bank().is_integer())
-    throw InputError("int53 is for exact round trips; denoise with bior2.2");
-  if (arguments.keep && (arguments.sigma || arguments.method != Method::bayes ||
-                         arguments.threshold == Threshold::garrote)) {
-    throw InputError(
-        "--keep sets a hard threshold by itself; leave out --sigma, --method and --threshold");
-  }
+  arguments.check();
 }
 
-Layout Denoise::choose_layout() const {
+Index Denoise::count_joint_channels(const Layout& layout) const {
   const Data& input = arguments_.input;
-  TransformOptions options = arguments_;
-  if (input.tensor.is_complex())
-    throw InputError("denoise takes real numbers; give it the real and imaginary parts in turn");
-  Layout layout = options.layout_for(input);
-  if (layout.rank() > 3) {
-    throw InputError(concat("denoise runs along 1 to 3 axes, not ", layout.rank(),
-                            "; choose among those of ", join(layout.shape(), "x"), " with --axes"));
+  const int last = input.tensor.ndim() - 1;
+  const Index colours = input.tensor.shape(last) - (alpha_of(input.tensor, input.attributes) ? 1 : 0);
+  const bool has_colours = colours == 3 && layout.rank() > 1 && layout.axes().back() < last;
+  return has_colours && (arguments_.method == Method::best || arguments_.luma || arguments_.chroma) ? 3 : 1;
+}
+
+void Denoise::check_photon_counts() const {
+  const Tensor& input = arguments_.input.tensor;
+  if (arguments_.noise != NoiseKind::photon || arguments_.gain || input.dtype().code != WEFT_FLOAT)
+    return;
+  Communicator& ranks = context_.communicator();
+  const DeviceTensor own = readable_on_host(kernels_, own_part(ranks, input));
+  if (sum_over(ranks, range_of(own.view)).has_fractions) {
+    throw InputError(
+        "the input has fractions, so it does not count photons; give the value of one as --gain");
   }
-  if (alpha_of(input.tensor, input.attributes) && layout.axes().back() + 1 == input.tensor.ndim()) {
-    throw InputError(concat("axis ", layout.axes().back(),
-                            " would mix alpha with the colours; leave it out of --axes"));
-  }
-  if (options.levels || layout.most_levels() == 0) return layout;
-  options.levels = greater(layout.default_levels() - (arguments_.keep ? 0 : 3), 1);
-  return options.layout(input.tensor.shape(), input.attributes);
 }
 
 // The host finds the samples to exclude, measures the PSNR, and deals signals out to ranks. A
@@ -114,7 +75,7 @@ bool Denoise::needs_input_on_host(const Layout& layout) const {
   return context_.communicator().ranks() > 1 || arguments_.keep || may_overflow ||
          alpha_of(input, arguments_.input.attributes) ||
          is_irregular_on_device(kernels_, input, layout.axes(),
-                                arguments_.sigma ? 0 : ExcludedSamples::shortest_flat_run);
+                                arguments_.measures_noise() ? ExcludedSamples::shortest_flat_run : 0);
 }
 
 Denoise::Setup Denoise::choose_setup(const Layout& layout) const {
@@ -123,11 +84,11 @@ Denoise::Setup Denoise::choose_setup(const Layout& layout) const {
   const Interval rows = own_rows(ranks, input.shape(0));
   const Tensor own = input.rows(rows.begin, rows.size());
 
-  // Integers are denoised as in scikit-image: in float64, at a full scale of 1. That decides which
-  // details round to exactly zero, and so do not count as noise.
+  // For scikit-image's numbers, integers are denoised in float64, at a full scale of 1. That decides
+  // which details round to exactly zero, and so do not count as noise.
   const bool is_integer = input.dtype().code != WEFT_FLOAT;
-  const weft_dtype dtype =
-      arguments_.dtype_for(layout, is_integer ? dtype_of<double>() : input.dtype());
+  const weft_dtype dtype = arguments_.dtype_for(
+      layout, is_integer && arguments_.are_classic() ? dtype_of<double>() : input.dtype());
   ScaleAndClip back;
   if (is_integer) {
     const double most = full_scale(input.dtype());
@@ -143,14 +104,18 @@ Denoise::Setup Denoise::choose_setup(const Layout& layout) const {
           .has_transparency = alpha && on_any_rank(ranks, has_transparent_pixels(alpha)),
           .corrects_inverse = !arguments_.is_inexact && needs_correction(layout, dtype, false),
           .stays_on_device = kernels_.leaves_on_device(arguments_.output) && ranks.ranks() == 1 &&
-                             !arguments_.keep};
+                             !arguments_.keep,
+      .channels = count_joint_channels(layout)};
 }
 
 void Denoise::start() {
   run_.reset();  // The host can then reuse the output's memory.
   downloaded_input_ = {};
   Data& input = arguments_.input;
-  const Layout layout = choose_layout();
+  arguments_.check();  // The map of the noise is known only now.
+  const Layout layout = arguments_.choose_layout(input);
+  check_photon_counts();
+  if (arguments_.noise_map) check_noise_map(arguments_.noise_map.tensor);
   if (input.tensor.is_on_device() && needs_input_on_host(layout)) {
     downloaded_input_ = readable_on_host(kernels_, input.tensor);
     input.tensor = downloaded_input_.view;
@@ -159,7 +124,7 @@ void Denoise::start() {
   const bool has_alpha = static_cast<bool>(alpha_of(input.tensor, input.attributes));
   // Every step allocates as the first one does.
   kernels_.reserve_for(memory_key(setup.layout, setup.dtype, {input.tensor},
-                                  {has_alpha, setup.has_transparency, setup.stays_on_device}),
+                                  {has_alpha, setup.has_transparency, setup.stays_on_device, arguments_.noise_map.tensor.size()}),
                        [&](Kernels& dry_run) { run_step(*start_run(dry_run, setup)); });
   run_ = start_run(kernels_, setup);
   arguments_.output.attributes = attributes_of(arguments_.input);
@@ -200,11 +165,22 @@ std::unique_ptr<Denoise::Run> Denoise::start_run(Kernels& kernels, const Setup& 
                   .alpha = alphas,
                   .dtype = setup.dtype,
                   .scale = 1 / setup.to_input_units.scale,
-                  .excludes_flat_regions = !arguments_.sigma && !arguments_.keep};
+                  .excludes_flat_regions = arguments_.measures_noise(),
+                  .leaves_holes_filled = arguments_.fills_holes};
+  if (const Tensor& map = arguments_.noise_map.tensor) {
+    const int last = input.ndim() - 1;
+    const Tensor whole = broadcast_noise_map(map, input.shape(), axes);
+    const Tensor part = shares_signals ? whole : own_part(ranks, whole);
+    run->noise_maps = {part.slice(last, 0, run->input.shape(last)), axes};
+  }
   run->places = {run->denoised, axes};
   const Index count = run->places.count();
   if (count == 0) return run;
   const int sharers = run->ranks.ranks();
+  if (!arguments_.are_classic()) {
+    run->steps = count / setup.channels;
+    return run;
+  }
   run->batch_size = choose_batch_size(kernels.is_host(), count, run->input.size() / count, sharers);
   run->steps =
       (run->batch_size > 1 ? ceil_div(count, run->batch_size * sharers) : count) * cycles(*run);
@@ -239,6 +215,7 @@ void Denoise::run_step(Run& run) {
   if (run.steps_done == run.steps) return;
   const Index round = run.steps_done / cycles(run);
   const Index cycle = run.steps_done++ % cycles(run);
+  if (!arguments_.are_classic()) return denoise_channels(run, round * run.setup.channels);
   if (cycle == 0) run.noisy = {};
   run.batch_size > 1 ? denoise_batches(run, round, cycle) : denoise_signal(run, round, cycle);
 }
@@ -248,39 +225,73 @@ void Denoise::prepare_shrinkage(Run& run, Communicator& ranks, const Shape& shap
   if (run.shrinkage && run.shrinkage->layout().shape() == shape) return;
   run.result = {};
   run.shrinkage.reset();
-  const Layout& whole = run.setup.layout;
-  std::vector<int> axes(whole.rank());
-  std::iota(axes.begin(), axes.end(), 0);
-  run.shrinkage = std::make_unique<Shrinkage>(
-      run.kernels, ranks, Layout(shape, axes, whole.bank(), whole.mode(), whole.levels()),
-      run.setup.dtype, arguments_, run.loading.scale, run.setup.corrects_inverse);
+  run.shrinkage = std::make_unique<Shrinkage>(run.kernels, ranks, layout_of_signals(run.setup.layout, shape),
+                                              run.setup.dtype, arguments_, run.loading.scale,
+                                              run.setup.corrects_inverse);
 }
 
-// The ranks that share the signal each take some of its rows.
+// The ranks that share a signal each take some of its rows.
+Tensor Denoise::place_of(const Run& run, Index index) {
+  const Index height = run.loading.input[index].shape(0);
+  return run.places[index].as_part(0, own_rows(run.ranks, height).begin, height);
+}
+
+// It is the signal's place in the output, if kernels can write there.
+DeviceTensor Denoise::result_for(const Run& run, Index index) {
+  const Tensor place = place_of(run, index);
+  if ((run.kernels.is_host() || place.is_on_device()) && place.is_dense()) return {place, nullptr};
+  return allocate_like(run.kernels, Storage::scratch, place, run.setup.dtype);
+}
+
 void Denoise::denoise_signal(Run& run, Index index, Index cycle) const {
-  const Shape shape = run.loading.input[index].shape();
-  prepare_shrinkage(run, run.ranks, shape);
-  const Tensor place = run.places[index].as_part(0, own_rows(run.ranks, shape[0]).begin, shape[0]);
-  const bool is_in_place = (run.kernels.is_host() || place.is_on_device()) && place.is_dense();
-  if (!is_in_place && !run.result.storage) run.result = run.shrinkage->allocate_result();
-  const DeviceTensor result = is_in_place ? DeviceTensor{place, nullptr} : run.result;
+  prepare_shrinkage(run, run.ranks, run.loading.input[index].shape());
   if (cycle == 0) {
+    run.result = {};
+    run.result = result_for(run, index);
     const bool is_result_spare = run.kernels.is_host() && cycles(run) == 1;
     run.noisy = {run.kernels, run.ranks, run.loading, index,
-                 is_result_spare ? result.view : Tensor()};
+                 is_result_spare ? run.result.view : Tensor()};
   }
-  run.shrinkage->run_cycle(run.noisy, cycle, result.view, run.metrics);
-  if (cycle + 1 < cycles(run)) return;
+  run.shrinkage->run_cycle(run.noisy, cycle, run.result.view, run.metrics);
+  if (cycle + 1 == cycles(run)) deliver_signal(run, run.noisy, run.result, index);
+}
 
+void Denoise::denoise_channels(Run& run, Index first) const {
+  std::vector<NoisySignals> noisy;
+  Pyramid results;
+  Pyramid maps;
+  std::vector<ChannelDenoiser::Channel> channels;
+  noisy.reserve(run.setup.channels);
+  for (Index index = first; index < first + run.setup.channels; ++index) {
+    const NoisySignals& own = noisy.emplace_back(run.kernels, run.ranks, run.loading, index, Tensor());
+    results.add(result_for(run, index));
+    maps.add(arguments_.noise_map
+                 ? to_device_as(run.kernels, own_part(run.ranks, run.noise_maps[index]), run.setup.dtype)
+                 : DeviceTensor());
+    channels.push_back({{own, own.marked(), own.filled()}, maps.bands.back(), results.bands.back()});
+  }
+  const Layout layout = layout_of_signals(run.setup.layout, run.loading.input[first].shape());
+  ChannelDenoiser({run.kernels, run.ranks, arguments_.is_inexact}, layout, run.setup.dtype,
+                  arguments_, run.loading.scale)
+      .run(channels, run.metrics);
+  for (Index c = 0; c < run.setup.channels; ++c)
+    deliver_signal(run, noisy[c], results.storage[c], first + c);
+}
+
+// Brings a result into its place, in the input's units and with the excluded samples as they were.
+void Denoise::deliver_signal(const Run& run, const NoisySignals& noisy, const DeviceTensor& result,
+                             Index index) {
+  const Tensor place = place_of(run, index);
+  const bool is_in_place = result.storage == nullptr;
   if (place.is_on_device()) {
-    finish_on_device(run, result);
+    finish_on_device(run, noisy, result);
     if (!is_in_place) convert_on_device(run.kernels, result.view, place);
     return;
   }
   if (!is_in_place || run.setup.to_input_units != ScaleAndClip{}) {
     convert(run.kernels, run.kernels.to_host(result).view, place, run.setup.to_input_units);
   }
-  run.noisy.restore_excluded(run.kernels, place);
+  noisy.restore_excluded(run.kernels, place);
 }
 
 // The ranks that share the signals each take a batch of whole ones.
@@ -300,7 +311,7 @@ void Denoise::denoise_batches(Run& run, Index round, Index cycle) {
     if (!is_last_cycle) return;
 
     if (run.setup.stays_on_device) {
-      finish_on_device(run, result);
+      finish_on_device(run, run.noisy, result);
       run.places.scatter(run.kernels, result.view, own.begin);
       return;
     }
@@ -313,12 +324,12 @@ void Denoise::denoise_batches(Run& run, Index round, Index cycle) {
 }
 
 // Brings a dense result into the input's units. Only the host knows which samples were excluded.
-void Denoise::finish_on_device(const Run& run, const DeviceTensor& result) {
+void Denoise::finish_on_device(const Run& run, const NoisySignals& noisy, const DeviceTensor& result) {
   if (run.setup.to_input_units != ScaleAndClip{})
     convert_on_device(run.kernels, result.view, result.view, run.setup.to_input_units);
-  if (!run.noisy.filled()) return;
+  if (!noisy.filled()) return;
   const DeviceTensor on_host = run.kernels.to_host(result);
-  run.noisy.restore_excluded(run.kernels, on_host.view);
+  noisy.restore_excluded(run.kernels, on_host.view);
   run.kernels.upload(result.view.bytes(), on_host.view.bytes(), on_host.storage->size());
 }
 

@@ -353,7 +353,7 @@ void ExcludedSamples::fill(Kernels& kernels, double scale, const Tensor& marked,
   });
 }
 
-void ExcludedSamples::restore(Kernels& kernels, const Tensor& part) const {
+void ExcludedSamples::restore(Kernels& kernels, const Tensor& part, bool leaves_holes_filled) const {
   const Interval rows = rows_in(part);
   const Point strides = strides_of(part);
   const FloatArray result(part);
@@ -363,6 +363,7 @@ void ExcludedSamples::restore(Kernels& kernels, const Tensor& part) const {
       for (Index i = 0; i < segment.count; ++i) {
         const Point point = segment[i];
         if (!samples.is_excluded(point)) continue;
+        if (leaves_holes_filled && !std::isfinite(static_cast<double>(samples.at(point)))) continue;
         result.set(offset_of(point, strides) - rows.begin * strides[0], samples.at(point));
       }
     });

@@ -23,7 +23,7 @@ std::unique_ptr<ExcludedSamples> find_excluded(Kernels& kernels, Communicator& r
 
 NoisySignals::NoisySignals(Kernels& kernels, Communicator& ranks, const Loading& loading,
                            Index index, const Tensor& spare)
-    : excluded_(1) {
+    : excluded_(1), leaves_holes_filled_(loading.leaves_holes_filled) {
   const Tensor whole = loading.input[index];
   if (whole.is_on_device()) {
     marked_ = to_device_as(kernels, whole, loading.dtype, loading.scale);
@@ -81,9 +81,9 @@ NoisySignals::NoisySignals(Kernels& kernels, const Loading& loading, Interval in
 
 void NoisySignals::restore_excluded(Kernels& kernels, const Tensor& result) const {
   if (!filled()) return;
-  if (!is_batch_) return excluded_[0]->restore(kernels, result);
+  if (!is_batch_) return excluded_[0]->restore(kernels, result, leaves_holes_filled_);
   for_each_signal(kernels, [&](Index signal) {
-    if (excluded_[signal]) excluded_[signal]->restore(kernels, column_of(result, signal));
+    if (excluded_[signal]) excluded_[signal]->restore(kernels, column_of(result, signal), false);
   });
 }
 

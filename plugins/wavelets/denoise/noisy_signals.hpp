@@ -13,6 +13,7 @@ struct Loading {
   weft_dtype dtype;
   double scale;  ///< Samples are multiplied by it.
   bool excludes_flat_regions;
+  bool leaves_holes_filled;  ///< Whether NaNs and infinities are left out of the result.
 };
 
 class NoisySignals {
@@ -51,6 +52,7 @@ class NoisySignals {
   DeviceTensor marked_, filled_;
   std::vector<std::unique_ptr<ExcludedSamples>> excluded_;
   bool is_batch_ = false;
+  bool leaves_holes_filled_ = false;
 };
 
 }  // namespace weft::wavelets

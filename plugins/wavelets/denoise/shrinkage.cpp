@@ -13,20 +13,38 @@ namespace {
 /// Stands for a threshold that has not been found yet.
 constexpr double no_threshold = -1;
 
+/// The layout's bands from number `first` on, one after the other in the memory of a dense array.
+/// There are none if they do not fit.
+Bands bands_within(const Tensor& memory, const Layout& layout, std::size_t first) {
+  const Tensor flat(memory.bytes(), memory.dtype(), {memory.size()});
+  Bands bands;
+  Index start = 0;
+  for (const Band& band : std::span(layout.bands()).subspan(first)) {
+    if (start + volume(band.shape) > flat.size()) return {};
+    bands.emplace_back(flat.slice(0, start, 1).bytes(), flat.dtype(), band.shape);
+    start += round_up(volume(band.shape), 16);
+  }
+  return bands;
+}
+
+Layout finest_level_of(const Layout& layout) { return layout.over(layout.shape(), 1); }
+Layout coarser_levels_of(const Layout& layout) {
+  return layout.over(layout.shape_of(1, 0), layout.levels() - 1);
+}
+
 }  // namespace
 
 Shrinkage::Shrinkage(Kernels& kernels, Communicator& ranks, Layout layout, weft_dtype dtype,
-                     const ShrinkageOptions& options, double scale, bool corrects_inverse)
+                     const DenoiseOptions& options, double scale, bool corrects_inverse)
     : kernels_(kernels),
       ranks_(ranks),
       layout_(std::move(layout)),
-      signals_(std::ssize(layout_.shape()) > layout_.rank() ? layout_.shape().back() : 1),
+      signals_(signals_in(layout_)),
       dtype_(dtype),
       options_(options),
       scale_(scale),
       corrects_inverse_(corrects_inverse),
-      cascade_(kernels, ranks, layout_, dtype),
-      pyramid_(cascade_.allocate_bands()) {}
+      cascade_(kernels, ranks, layout_, dtype) {}
 
 // Cycle spinning (Coifman and Donoho): the mean over circular shifts, in which the artefacts of the
 // sampling grid cancel.
@@ -48,80 +66,92 @@ void Shrinkage::run_cycle(const NoisySignals& noisy, Index cycle, const Tensor& 
 
 // Statistics come from the coefficients that no excluded sample touches, since filled samples have
 // no noise.
-void Shrinkage::shrink_once(const Shifted& signals, const Tensor& result, MeanMetrics& metrics) {
-  const Bands& bands = pyramid_.bands;
+void Shrinkage::shrink_once(const NoisySamples& signals, const Tensor& result,
+                            MeanMetrics& metrics) {
+  if (can_shrink_in_result(signals, result)) return shrink_in_result(signals, result, metrics);
+  const Pyramid pyramid = cascade_.allocate_bands();
+  const Bands& bands = pyramid.bands;
   if (options_.keep) {
-    cascade_.decompose(signals.filled ? signals.filled : signals.marked, bands);
-    keep_largest(*options_.keep, metrics);
+    cascade_.decompose(signals.without_holes(), bands);
+    keep_largest(bands, *options_.keep, metrics);
   } else {
     cascade_.decompose(signals.marked, bands);
-    const std::vector<double> sigmas =
-        options_.sigma ? std::vector(signals_, *options_.sigma * scale_) : estimate_sigmas(signals);
+    const std::vector<double> sigmas = choose_sigmas(signals, bands.back(), metrics);
     std::vector thresholds(bands.size(), std::vector(signals_, no_threshold));
     for (std::size_t i = 1; i < bands.size() && signals.filled; ++i)
-      find_thresholds(signals.noisy, i, sigmas, thresholds[i]);
+      find_thresholds(signals.origin, bands[i], sigmas, thresholds[i]);
     if (signals.filled) cascade_.decompose(signals.filled, bands);
     for (std::size_t i = 1; i < bands.size(); ++i) {
-      find_thresholds(signals.noisy, i, sigmas, thresholds[i]);
+      find_thresholds(signals.origin, bands[i], sigmas, thresholds[i]);
       std::ranges::replace(thresholds[i], no_threshold, 0);
       shrink(bands[i], options_.threshold, thresholds[i]);
     }
-    for (const double sigma : sigmas) metrics.include({sigma / scale_, 0, 1});
   }
   cascade_.reconstruct(bands, result);
   if (corrects_inverse_) correct_inverse(kernels_, ranks_, cascade_, result, signals_);
 }
 
-// Donoho and Johnstone: the finest diagonal details are nearly all noise. With a long filter,
-// excluded samples may touch most of those details, and then Haar's are used, which they touch
-// least.
-std::vector<double> Shrinkage::estimate_sigmas(const Shifted& signals) {
-  std::vector<double> sigmas(signals_);
-  if (layout_.levels() == 0) return sigmas;
-  std::vector<Selection> found = medians(kernels_, ranks_, pyramid_.bands.back(), signals_);
-  const Index details = volume(layout_.bands().back().shape) / signals_;
-  std::vector<Index> mostly_touched;
-  for (Index i = 0; i < signals_; ++i) {
-    if (signals.noisy.has_excluded(i) && 2 * found[i].count < details) mostly_touched.push_back(i);
-  }
-  if (!mostly_touched.empty()) use_haar_medians(signals, std::move(mostly_touched), found);
-  for (Index i = 0; i < signals_; ++i) sigmas[i] = found[i].value / median_of_unit_noise;
-  return sigmas;
+bool Shrinkage::can_shrink_in_result(const NoisySamples& signals, const Tensor& result) const {
+  constexpr Index least_samples = 1 << 20;  // A smaller signal's memory is not worth the time.
+  return kernels_.is_host() && ranks_.ranks() == 1 && signals_ == 1 && layout_.levels() > 0 &&
+         result.size() >= least_samples && !options_.keep && !corrects_inverse_ && !signals.filled &&
+         options_.shifts == 0 && signals.marked.bytes() != result.bytes() &&
+         !bands_within(result, finest_level_of(layout_), 1).empty() &&
+         !bands_within(result, coarser_levels_of(layout_), 0).empty();
 }
 
-void Shrinkage::use_haar_medians(const Shifted& signals, std::vector<Index> which,
-                                 std::vector<Selection>& found) {
-  const Layout haar(layout_.shape(), layout_.axes(), FilterBank::named("haar"), Mode::symmetric, 1);
-  Cascade cascade(kernels_, ranks_, haar, dtype_);
-  const Pyramid pyramid = cascade.allocate_bands();
-  const auto measure = [&](const Tensor& samples) {
-    cascade.decompose(samples, pyramid.bands);
-    const std::vector<Selection> all = medians(kernels_, ranks_, pyramid.bands.back(), signals_);
-    for (const Index i : which) found[i] = all[i];
-  };
-  measure(signals.marked);
+// The same numbers with less memory. The result's array first holds the finest details, to measure
+// them, and then the coarser levels. The finest details are computed again, a strip at a time.
+void Shrinkage::shrink_in_result(const NoisySamples& signal, const Tensor& result,
+                                 MeanMetrics& metrics) {
+  const Layout finest = finest_level_of(layout_);
+  const Layout coarser = coarser_levels_of(layout_);
+  Cascade outer(kernels_, ranks_, finest, dtype_);
+  Cascade inner(kernels_, ranks_, coarser, dtype_);
+  const DeviceTensor approximation = inner.allocate_signal();
 
-  // Noise fills areas. Thin marks on a flat background, such as text, are not noise.
-  const auto may_be_drawing = [&](Index i) { return signals.noisy.may_be_drawing(i); };
-  if (std::ranges::any_of(which, may_be_drawing)) {
-    const std::vector<Energy> included =
-        energies(kernels_, ranks_, signals.marked, std::vector<double>(signals_));
-    const auto is_drawing = [&](Index i) {
-      return may_be_drawing(i) && 4 * found[i].count * haar.keys() <= included[i].count;
-    };
-    for (const Index i : which) found[i].value = is_drawing(i) ? 0 : found[i].value;
-    std::erase_if(which, is_drawing);
+  Bands bands = bands_within(result, finest, 1);
+  bands.insert(bands.begin(), approximation.view);
+  outer.decompose(signal.marked, bands);
+  const std::vector<double> sigmas = choose_sigmas(signal, bands.back(), metrics);
+  const auto threshold_of = [&](const Tensor& band) {
+    std::vector threshold{no_threshold};
+    find_thresholds(signal.origin, band, sigmas, threshold);
+    return greater(threshold[0], 0.0);
+  };
+  std::vector<double> finest_thresholds(bands.size());
+  for (std::size_t key = 1; key < bands.size(); ++key)
+    finest_thresholds[key] = threshold_of(bands[key]);
+
+  bands = bands_within(result, coarser, 0);
+  inner.decompose(approximation.view, bands);
+  for (std::size_t i = 1; i < bands.size(); ++i)
+    kernels_.shrink(bands[i], options_.threshold, threshold_of(bands[i]));
+  inner.reconstruct(bands, approximation.view);
+
+  outer.change_in_strips(signal.marked, approximation.view, result, [&](int key, const Tensor& strip) {
+    kernels_.shrink(strip, options_.threshold, finest_thresholds[key]);
+  });
+}
+
+std::vector<double> Shrinkage::choose_sigmas(const NoisySamples& signals, const Tensor& diagonal,
+                                             MeanMetrics& metrics) {
+  std::vector<double> sigmas = options_.sigma
+                                   ? std::vector(signals_, *options_.sigma * scale_)
+                                   : estimate_sigmas(kernels_, ranks_, layout_, diagonal, signals);
+  for (double& sigma : sigmas) {
+    metrics.include({sigma / scale_, 0, 1});
+    sigma *= options_.strength;
   }
-  std::erase_if(which, [&](Index i) { return found[i].count > 0; });
-  if (!which.empty()) measure(signals.filled);
+  return sigmas;
 }
 
 //   VisuShrink   t = sigma sqrt(2 ln P)
 //   BayesShrink  t = sigma^2 / sqrt(mean(c^2) - sigma^2)
-// This sets the thresholds that are still missing. BayesShrink is computed in units of sigma, and
-// gives nothing if too few coefficients are finite. It has not seen the edges beside excluded
-// samples, so if there are any, VisuShrink's threshold caps it.
-void Shrinkage::find_thresholds(const NoisySignals& noisy, std::size_t band,
+// BayesShrink is computed in units of sigma, and gives nothing if too few coefficients are finite.
+// It has not seen the edges beside excluded samples, so if there are any, VisuShrink's threshold
+// caps it.
+void Shrinkage::find_thresholds(const NoisySignals& noisy, const Tensor& band,
                                 const std::vector<double>& sigmas,
                                 std::vector<double>& thresholds) {
   const Index samples = volume(layout_.shape()) / signals_;
@@ -136,8 +166,8 @@ void Shrinkage::find_thresholds(const NoisySignals& noisy, std::size_t band,
   }
   if (std::ranges::find(thresholds, no_threshold) == thresholds.end()) return;
 
-  const std::vector<Energy> found = energies(kernels_, ranks_, pyramid_.bands[band], scales);
-  const auto enough = lesser<Index>(32, volume(layout_.bands()[band].shape) / signals_);
+  const std::vector<Energy> found = energies(kernels_, ranks_, band, scales);
+  const auto enough = lesser<Index>(32, volume(whole_shape(band)) / signals_);
   for (Index i = 0; i < signals_; ++i) {
     if (thresholds[i] != no_threshold || found[i].count < enough) continue;
     const double variance = found[i].sum_of_squares / static_cast<double>(found[i].count);
@@ -156,18 +186,18 @@ void Shrinkage::shrink(const Tensor& band, Threshold rule, const std::vector<dou
   });
 }
 
-void Shrinkage::keep_largest(double fraction, MeanMetrics& metrics) {
+void Shrinkage::keep_largest(const Bands& bands, double fraction, MeanMetrics& metrics) {
   Index all = 0;
   for (const Band& band : layout_.bands()) all += volume(band.shape) / signals_;
   const Index wanted = std::llround(fraction * static_cast<double>(all));
   std::vector<double> thresholds;
   for (const Selection& least :
-       select(kernels_, ranks_, pyramid_.bands, signals_, greater<Index>(wanted, 1))) {
+       select(kernels_, ranks_, bands, signals_, greater<Index>(wanted, 1))) {
     const Index kept = wanted > 0 ? least.count - least.smaller : 0;
     thresholds.push_back(kept > 0 ? least.value : std::numeric_limits<double>::infinity());
     metrics.include({0, static_cast<double>(kept) / static_cast<double>(all), 1});
   }
-  for (const Tensor& band : pyramid_.bands) shrink(band, Threshold::hard, thresholds);
+  for (const Tensor& band : bands) shrink(band, Threshold::hard, thresholds);
 }
 
 void Shrinkage::roll(const Tensor& from, const Tensor& to, std::array<Index, 3> shifts,
@@ -184,14 +214,6 @@ void Shrinkage::roll(const Tensor& from, const Tensor& to, std::array<Index, 3> 
   shifts[layout_.rank() - 1] *= signals_;
   kernels_.roll({rows.view.bytes(), dtype_, shape}, {to.bytes(), dtype_, shape}, shifts, weight,
                 adds);
-}
-
-void MeanMetrics::include(const MeanMetrics& more) {
-  count += more.count;
-  const double weight =
-      static_cast<double>(more.count) / static_cast<double>(greater<Index>(count, 1));
-  sigma += (more.sigma - sigma) * weight;
-  kept += (more.kept - kept) * weight;
 }
 
 }  // namespace weft::wavelets

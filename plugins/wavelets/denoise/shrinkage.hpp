@@ -1,31 +1,11 @@
-// Wavelet shrinkage: transform, pull the details towards zero, and transform back.
+// Wavelet shrinkage as scikit-image does it: transform, pull the details towards zero, and transform
+// back.
 #pragma once
 
-#include <wavelets/cascade.hpp>
-#include <wavelets/denoise/noisy_signals.hpp>
+#include <wavelets/denoise/denoise_options.hpp>
+#include <wavelets/denoise/noise_level.hpp>
 
 namespace weft::wavelets {
-
-enum class Method : std::uint8_t { bayes, visu };
-
-struct ShrinkageOptions {
-  Method method = Method::bayes;
-  Threshold threshold = Threshold::soft;
-  std::optional<double> sigma;
-  std::optional<double> keep;
-  int shifts = 0;
-
-  /// The number of shifts at which a signal of so many axes is shrunk.
-  [[nodiscard]] Index cycles(int axes) const { return volume(Shape(axes, shifts + 1)); }
-};
-
-/// The running means of two metrics, over all signals and shifts so far.
-struct MeanMetrics {
-  double sigma = 0, kept = 0;
-  Index count = 0;
-
-  void include(const MeanMetrics& more);
-};
 
 /// It works on one signal, or on a batch of whole signals. Each vector has an element for each.
 class Shrinkage {
@@ -33,7 +13,7 @@ class Shrinkage {
   /// The layout transforms every axis but a batch's last. The samples have been multiplied by
   /// `scale`.
   Shrinkage(Kernels& kernels, Communicator& ranks, Layout layout, weft_dtype dtype,
-            const ShrinkageOptions& options, double scale, bool corrects_inverse);
+            const DenoiseOptions& options, double scale, bool corrects_inverse);
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] DeviceTensor allocate_result() const { return cascade_.allocate_signal(); }
@@ -44,34 +24,31 @@ class Shrinkage {
                  MeanMetrics& metrics);
 
  private:
-  /// The samples of one cycle, as NoisySignals has them but shifted.
-  struct Shifted {
-    const NoisySignals& noisy;
-    Tensor marked, filled;
-  };
-
-  void shrink_once(const Shifted& signals, const Tensor& result, MeanMetrics& metrics);
+  void shrink_once(const NoisySamples& signals, const Tensor& result, MeanMetrics& metrics);
+  void shrink_in_result(const NoisySamples& signal, const Tensor& result, MeanMetrics& metrics);
+  [[nodiscard]] bool can_shrink_in_result(const NoisySamples& signals, const Tensor& result) const;
   void roll(const Tensor& from, const Tensor& to, std::array<Index, 3> shifts, double weight,
             bool adds);
 
-  [[nodiscard]] std::vector<double> estimate_sigmas(const Shifted& signals);
-  void use_haar_medians(const Shifted& signals, std::vector<Index> which,
-                        std::vector<Selection>& found);
-  void find_thresholds(const NoisySignals& noisy, std::size_t band,
+  /// The noise that the thresholds take, with --strength.
+  [[nodiscard]] std::vector<double> choose_sigmas(const NoisySamples& signals,
+                                                  const Tensor& diagonal, MeanMetrics& metrics);
+
+  /// Sets the thresholds that are still missing.
+  void find_thresholds(const NoisySignals& noisy, const Tensor& band,
                        const std::vector<double>& sigmas, std::vector<double>& thresholds);
   void shrink(const Tensor& band, Threshold rule, const std::vector<double>& thresholds);
-  void keep_largest(double fraction, MeanMetrics& metrics);
+  void keep_largest(const Bands& bands, double fraction, MeanMetrics& metrics);
 
   Kernels& kernels_;
   Communicator& ranks_;
   Layout layout_;
   Index signals_;
   weft_dtype dtype_;
-  const ShrinkageOptions& options_;
+  const DenoiseOptions& options_;
   double scale_;
   bool corrects_inverse_;
   Cascade cascade_;
-  Pyramid pyramid_;
 };
 
 }  // namespace weft::wavelets

@@ -24,8 +24,8 @@ struct Term {
 struct Boundary {
   static constexpr Index zero = -1;
 
-  Index samples;
-  Mode mode;
+  Index samples = 0;
+  Mode mode = Mode::zero;
   Index padding_before = 0, padding_after = 0;
   bool pads_with_zeros = false;
 
@@ -41,9 +41,9 @@ struct Boundary {
 };
 
 struct AxisFilter {
-  int axis;
-  Boundary boundary;
-  Index results;                         ///< The length of each output.
+  int axis = 0;
+  Boundary boundary{};
+  Index results = 0;                      ///< The length of each output.
   std::vector<std::vector<Term>> terms;  ///< Each output's phases, one output after the other.
   int inputs = 1;
   int phases = 1, step = 1;  ///< Each is 1, 2 or 4.

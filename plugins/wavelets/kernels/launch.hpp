@@ -5,22 +5,27 @@
 
 #include <wavelets/kernels.hpp>
 #include <wavelets/kernels/linear.hpp>
+#include <wavelets/kernels/shrinkage_rules.hpp>
 
 #include <variant>
 
 namespace weft::wavelets {
 
-template <template <class> class Kernel>
-struct OverIndices {
-  template <class T>
-  using Of = Flattened<Kernel<T>>;
-};
+template <class T>
+using KernelsOfType =
+    std::variant<Flattened<Combine<T>>, QuadsToComplex<T>, ComplexToQuads<T>, AddSparse<T>,
+                 Flattened<MapSamples<T>>, Flattened<StoreEnergies<T, 1>>,
+                 Flattened<StoreEnergies<T, 2>>, Flattened<ThresholdMagnitudes<T, 1>>,
+                 Flattened<ThresholdMagnitudes<T, 2>>, Flattened<ShrinkBivariate<T, 1>>,
+                 Flattened<ShrinkBivariate<T, 2>>, Flattened<ShrinkWiener<T, 1>>,
+                 Flattened<ShrinkWiener<T, 2>>>;
 
-template <template <class> class... Kinds>
-using InBothPrecisions = std::variant<Kinds<float>..., Kinds<double>...>;
+/// Only its type is used.
+template <class... First, class... Second>
+std::variant<First..., Second...> either_of(std::variant<First...>, std::variant<Second...>);
 
 struct AnyKernel {
-  InBothPrecisions<OverIndices<Combine>::Of, QuadsToComplex, ComplexToQuads, AddSparse> kernel;
+  decltype(either_of(KernelsOfType<float>(), KernelsOfType<double>())) kernel;
 };
 
 /// Calls kernel(i) for each i below `count`. `cost` is that of one index, as in a Range.

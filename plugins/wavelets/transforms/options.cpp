@@ -226,7 +226,7 @@ void require_integers(Kernels& kernels, const Tensor& array) {
   const weft_dtype type = array.dtype();
   if (type.code != WEFT_FLOAT && (type.bits < 32 || array.holds<std::int32_t>())) return;
   const ValueRange range = range_of(readable_on_host(kernels, array).view);
-  if (!range.are_all_whole || range.least < -0x1p31 || range.most >= 0x1p31) {
+  if (!range.are_all_finite || range.has_fractions || range.least < -0x1p31 || range.most >= 0x1p31) {
     throw InputError(
         "int53 takes whole numbers that fit int32, and the input has others; "
         "round it, or use bior2.2");

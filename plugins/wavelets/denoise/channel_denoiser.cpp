@@ -1,0 +1,168 @@
+#include <wavelets/denoise/channel_denoiser.hpp>
+
+#include <wavelets/arrays/statistics.hpp>
+#include <wavelets/steps/combine.hpp>
+
+#include <numbers>
+
+namespace weft::wavelets {
+namespace {
+
+/// Luma, and two differences of colour. The rows are orthonormal, so white noise stays white.
+std::array<std::array<double, 3>, 3> opponent_colours() {
+  const double third = std::numbers::inv_sqrt3;
+  const double half = 1 / std::numbers::sqrt2;
+  const double sixth = third * half;
+  return {{{third, third, third}, {half, 0, -half}, {sixth, -2 * sixth, sixth}}};
+}
+
+/// The transform in which holes are filled, whichever one denoises.
+BandShrinkage hole_filler(const Execution& on, const Layout& layout, weft_dtype dtype) {
+  const bool is_volume = layout.rank() > 2;
+  const int levels = lesser(layout.most_levels(), is_volume ? 3 : 6);
+  return {on, is_volume ? DenoisingTransform::swt : DenoisingTransform::dtcwt,
+          Layout(layout.shape(), layout.axes(), FilterBank::named("db2"), Mode::symmetric, levels),
+          dtype};
+}
+
+}  // namespace
+
+ChannelDenoiser::ChannelDenoiser(const Execution& on, const Layout& layout, weft_dtype dtype,
+                                 const DenoiseOptions& options, double scale)
+    : on_(on),
+      layout_(layout),
+      dtype_(dtype),
+      options_(options),
+      scale_(scale),
+      shrinkage_(on, options.transform_for(layout.rank()), layout, dtype) {}
+
+void ChannelDenoiser::run(std::vector<Channel> channels, MeanMetrics& metrics) const {
+  Pyramid prepared;
+  for (Channel& channel : channels) prepare(channel.samples, prepared);
+  if (const std::vector<double> units = relative_noise(channels); !units.empty()) {
+    denoise_colours(channels, units, metrics);
+  } else {
+    for (const Channel& channel : channels) {
+      const double strength = options_.strength * options_.luma.value_or(1);
+      metrics.include({denoise_mixture({&channel, 1}, {1}, strength, channel.result), 0, 1});
+    }
+  }
+  for (const Channel& channel : channels) {
+    if (options_.noise == NoiseKind::photon) photon_counts().restore(on_.kernels, channel.result);
+  }
+}
+
+Tensor ChannelDenoiser::allocate(Pyramid& owner) const {
+  owner.add(allocate_own_rows(on_, dtype_, layout_.shape()));
+  return owner.bands.back();
+}
+
+PhotonCounts ChannelDenoiser::photon_counts() const {
+  return {options_.gain.value_or(1) * scale_, options_.offset * scale_,
+          options_.sigma.value_or(0) * scale_};
+}
+
+void ChannelDenoiser::prepare(NoisySamples& samples, Pyramid& owner) const {
+  if (options_.fills_holes && samples.filled)
+    hole_filler(on_, layout_, dtype_).fill_holes(samples.marked, samples.filled);
+  for (Tensor* array : {&samples.marked, &samples.filled}) {
+    if (options_.noise != NoiseKind::photon || !*array) continue;
+    const Tensor counts = std::exchange(*array, allocate(owner));
+    photon_counts().stabilise(on_.kernels, counts, *array);
+  }
+}
+
+// Mixing would carry the noise of one colour into a quieter one, so colours whose noise differs much
+// are first brought to one level. A colour without noise is not mixed at all.
+std::vector<double> ChannelDenoiser::relative_noise(const std::vector<Channel>& channels) const {
+  if (channels.size() != 3) return {};
+  std::vector<double> units(3, 1);
+  if (options_.sigma || options_.noise == NoiseKind::photon || on_.kernels.is_dry_run()) return units;
+  std::vector<double> sigmas;
+  for (const Channel& channel : channels) {
+    sigmas.push_back(
+        channel.deviations
+            ? std::sqrt(energies(on_.kernels, on_.ranks, channel.deviations, {1})[0].sum_of_squares)
+            : estimate_sigma(on_.kernels, on_.ranks, layout_, channel.samples));
+  }
+  const auto [least, most] = std::ranges::minmax(sigmas);
+  if (least == 0) return {};
+  for (int c = 0; c < 3 && most > 1.5 * least; ++c) units[c] = sigmas[c] / most;
+  return units;
+}
+
+void ChannelDenoiser::denoise_colours(const std::vector<Channel>& channels,
+                                      const std::vector<double>& units,
+                                      MeanMetrics& metrics) const {
+  const auto matrix = opponent_colours();
+  Pyramid denoised;
+  double sigma = 0;
+  for (const std::array<double, 3>& row : matrix) {
+    const double strength = (denoised.bands.empty() ? options_.luma : options_.chroma).value_or(1);
+    sigma += denoise_mixture(channels, {row[0] / units[0], row[1] / units[1], row[2] / units[2]},
+                             options_.strength * strength, allocate(denoised));
+  }
+  for (int c = 0; c < 3; ++c) {
+    std::vector<WeightedArray> terms;
+    for (int k = 0; k < 3; ++k) terms.push_back({matrix[k][c] * units[c], denoised.bands[k]});
+    combine(on_.kernels, terms, channels[c].result);
+    metrics.include({sigma / 3 * units[c], 0, 1});
+  }
+}
+
+double ChannelDenoiser::denoise_mixture(std::span<const Channel> channels,
+                                        const std::vector<double>& weights, double strength,
+                                        const Tensor& result) const {
+  Pyramid scratch;
+  const auto mix = [&](const std::function<WeightedArray(const Channel&, double)>& term_of) {
+    std::vector<WeightedArray> terms;
+    for (const Channel& channel : channels) terms.push_back(term_of(channel, weights[terms.size()]));
+    if (terms.size() == 1) return terms[0].array;
+    const Tensor sum = allocate(scratch);
+    combine(on_.kernels, terms, sum);
+    return sum;
+  };
+  const auto has_holes = [](const Channel& channel) { return bool{channel.samples.filled}; };
+  const auto with_holes = std::ranges::find_if(channels, has_holes);
+  NoisySamples samples{(with_holes != channels.end() ? *with_holes : channels[0]).samples.origin,
+                       mix([](const Channel& channel, double weight) {
+                         return WeightedArray{weight, channel.samples.marked};
+                       }),
+                       {}};
+  if (with_holes != channels.end()) {
+    samples.filled = mix([](const Channel& channel, double weight) {
+      return WeightedArray{weight, channel.samples.without_holes()};
+    });
+  }
+
+  NoiseModel noise{sigma_of(samples), strength};
+  if (channels[0].deviations) {
+    // The map is brought to a mean square near 1, so that its squares stay in range.
+    const Energy all = energies(on_.kernels, on_.ranks, channels[0].deviations, {weights[0]})[0];
+    const double unit = std::sqrt(all.sum_of_squares / static_cast<double>(all.count));
+    noise.sigma = unit * scale_;
+    noise.mean_variance = 0;
+    noise.variances = mix([&](const Channel& channel, double weight) {
+      const Tensor variances = allocate(scratch);
+      combine(on_.kernels, {{unit > 0 ? weight / unit : 0, channel.deviations}}, variances);
+      noise.mean_variance += energies(on_.kernels, on_.ranks, variances, {1})[0].sum_of_squares /
+                             static_cast<double>(all.count);
+      square(on_.kernels, variances, variances);
+      return WeightedArray{1, variances};
+    });
+  }
+  const double sigma = shrinkage_.denoise(samples, noise, options_.method, options_.threshold, result);
+  return options_.noise == NoiseKind::photon ? sigma : sigma * std::sqrt(noise.mean_variance) / scale_;
+}
+
+// Without --gain, the samples may be any multiple of the counts, which makes their noise larger.
+std::optional<double> ChannelDenoiser::sigma_of(const NoisySamples& samples) const {
+  if (options_.noise == NoiseKind::coloured || options_.noise_map) return std::nullopt;
+  const bool counts_photons = options_.noise == NoiseKind::photon;
+  if (counts_photons ? options_.gain : options_.sigma) return counts_photons ? 1 : *options_.sigma * scale_;
+  const double estimate = estimate_sigma(on_.kernels, on_.ranks, layout_, samples);
+  if (on_.kernels.is_dry_run()) return 1;  // With no noise, the steps would allocate less.
+  return counts_photons ? greater(estimate, 1.0) : estimate;
+}
+
+}  // namespace weft::wavelets
