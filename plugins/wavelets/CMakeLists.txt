@@ -8,6 +8,11 @@ weft_add_operations(wavelets plugin.cpp
 find_path(Highway_INCLUDE_DIR hwy/highway.h REQUIRED)
 target_include_directories(operations_wavelets_cpu SYSTEM PRIVATE ${Highway_INCLUDE_DIR})
 
+# The same holds for KissFFT.
+find_path(KissFFT_INCLUDE_DIR kissfft/kissfft.hh REQUIRED)
+target_include_directories(operations_wavelets_host SYSTEM PRIVATE ${KissFFT_INCLUDE_DIR})
+target_include_directories(operations_wavelets_cpu SYSTEM PRIVATE ${KissFFT_INCLUDE_DIR})
+
 # These files of the host code loop over whole arrays. The rest is not worth the optimiser's time.
 target_compile_options(operations_wavelets_host PRIVATE ${WEFT_LIGHT_OPTIMISATION})
 if(NOT WEFT_SANITIZE)

@@ -41,6 +41,7 @@ class DryRun final : public Kernels {
   void run_pass(const Pass& pass) override { real_.run_pass(pass); }
   void run_filters(const FilterPass& pass) override { real_.run_filters(pass); }
   [[nodiscard]] bool filters_two_axes() const override { return real_.filters_two_axes(); }
+  Convolver& convolver() override { return real_.convolver(); }
 
   Energy energy(const Tensor& array, double /*scale*/) override {
     allocate_row_sums(ceil_div(array.size(), elementwise::row_length));

@@ -6,6 +6,7 @@
 #include <weft/sdk/memory/device_tensor.hpp>
 #include <weft/sdk/memory/memory.hpp>
 
+#include <wavelets/kernels/convolver.hpp>
 #include <wavelets/kernels/filter_pass.hpp>
 #include <wavelets/kernels/pass.hpp>
 
@@ -154,6 +155,8 @@ class Kernels : public Memory {
   [[nodiscard]] virtual bool filters_two_axes() const = 0;
 
   virtual void run_filters(const FilterPass& pass) = 0;
+
+  virtual Convolver& convolver() = 0;
 
   virtual void launch(const Range& range, const AnyKernel& kernel) = 0;
 

@@ -16,6 +16,8 @@ void weft::define_plugin(Plugin& plugin) {
   using FamilyKernels = wavelets::KernelsOn<FamilyExecutor, FamilyPasses>;
   plugin.name = "wavelets";
   plugin.summary = "wavelet transforms and denoising";
-  wavelets::add_operations(
-      family_operations(plugin).with_kernels<wavelets::Kernels, FamilyKernels>());
+  const auto operations =
+      family_operations(plugin).with_kernels<wavelets::Kernels, FamilyKernels>();
+  wavelets::add_operations(operations);
+  wavelets::add_continuous(operations);
 }

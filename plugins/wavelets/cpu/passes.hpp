@@ -3,6 +3,7 @@
 
 #include <executors/cpu/executor.hpp>
 
+#include <wavelets/cpu/convolver.hpp>
 #include <wavelets/kernels/filter_pass.hpp>
 #include <wavelets/kernels/pass.hpp>
 
@@ -16,6 +17,8 @@ inline constexpr Index elements_per_thread = 16384;
 
 class Passes {
  public:
+  using Convolver = BlockConvolver;
+
   static constexpr bool filters_two_axes = true;
 
   explicit Passes(CpuExecutor& ex) : ex_(ex) {}

@@ -3,6 +3,7 @@
 
 #include <wavelets/kernels/separable.hpp>
 
+#include <executors/gpu/libraries/cufft.cuh>
 #include <wavelets/gpu/haar.cuh>
 
 namespace weft::wavelets::gpu {
@@ -11,6 +12,8 @@ namespace weft::wavelets::gpu {
 /// or a mode that extrapolates.
 class Passes {
  public:
+  using Convolver = ConvolverOn<weft::gpu::GpuExecutor, weft::gpu::Cufft>;
+
   static constexpr bool filters_two_axes = false;
 
   explicit Passes(weft::gpu::GpuExecutor& ex) : device_(ex), separable_(ex) {}

@@ -21,6 +21,7 @@ class KernelsOn final : public MemoryOf<Ex, Kernels> {
       : MemoryOf<Ex, Kernels>(ex),
         context_(context),
         passes_(ex),
+        convolver_(ex),
         host_arena_(host_memory(context)) {}
 
   DeviceTensor allocate(Storage storage, weft_dtype dtype,
@@ -63,6 +64,7 @@ class KernelsOn final : public MemoryOf<Ex, Kernels> {
   void run_pass(const Pass& pass) override { passes_.run(pass); }
   [[nodiscard]] bool filters_two_axes() const override { return Passes::filters_two_axes; }
   void run_filters(const FilterPass& pass) override { passes_.run(pass); }
+  Convolver& convolver() override { return convolver_; }
 
   void launch(const Range& range, const AnyKernel& any) override {
     if (range.x.empty() || range.y.empty()) return;
@@ -222,6 +224,7 @@ class KernelsOn final : public MemoryOf<Ex, Kernels> {
   Ex& ex_ = this->executor();
   const Context& context_;
   Passes passes_;
+  typename Passes::Convolver convolver_;
   Arena host_arena_;  // It is used only if the executor's memory is not the host's.
   bool is_team_at_work_ = false;
 };

@@ -3,6 +3,7 @@
 
 #include <weft/sdk/executor.hpp>
 
+#include <wavelets/kernels/convolver_on.hpp>
 #include <wavelets/kernels/filter_pass.hpp>
 #include <wavelets/kernels/pass.hpp>
 
@@ -87,6 +88,8 @@ struct AlongAxis {
 template <Executor Ex>
 class SeparablePasses {
  public:
+  using Convolver = ConvolverOn<Ex>;
+
   static constexpr bool filters_two_axes = false;
 
   explicit SeparablePasses(Ex& ex) : ex_(ex) {}
