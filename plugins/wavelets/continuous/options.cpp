@@ -72,7 +72,7 @@ std::vector<Scale> choose_scales(const CwtArguments& arguments, const Setup& set
   std::vector<Scale> scales;
   const auto add = [&](double scale, double frequency) {
     constexpr double least = 1e-9;
-    constexpr Index furthest = Index{1} << 28;
+    constexpr Index furthest = Index{1} << 27;
     const Interval delays =
         scale >= least && scale <= 1e12 ? setup.method->delays(scale) : Interval{};
     if (delays.empty() || delays.end > furthest) {

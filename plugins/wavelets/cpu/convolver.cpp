@@ -58,7 +58,7 @@ void BlockConvolver::prepare(Scratch scratch, const Tensor& filters, bool are_ta
   visit_float_type(filters.as_real().dtype(), [&]<class T>(T) {
     run_tasks<T>(scratch, length, 1, filters.shape(0), [&](const Fft<T>& fft, Index i, T* spare) {
       T* const filter = reinterpret_cast<T*>(filters.bytes()) + 2 * length * i;
-      are_taps ? fft.forward(filter, spare) : fft.reorder(filter);
+      are_taps ? fft.forward(filter, spare) : fft.reorder(filter, spare);
     });
   });
 }

@@ -37,6 +37,16 @@ struct alignas(64) [[gnu::may_alias]] ComplexLanes {
   HWY_INLINE ComplexLanes(const Vector& x, const Vector& y) : re(x), im(y) {}
   HWY_INLINE ComplexLanes(T x, T y) : re(Vector{} + x), im(Vector{} + y) {}
 
+  // GCC would copy the whole in halves of vectors, and the next load would then stall.
+  // NOLINTBEGIN(modernize-use-equals-default)
+  ComplexLanes(const ComplexLanes& b) : re(b.re), im(b.im) {}
+  ComplexLanes& operator=(const ComplexLanes& b) {
+    re = b.re;
+    im = b.im;
+    return *this;
+  }
+  // NOLINTEND(modernize-use-equals-default)
+
   [[nodiscard]] HWY_INLINE const Vector& real() const { return re; }
   [[nodiscard]] HWY_INLINE const Vector& imag() const { return im; }
 
@@ -109,7 +119,7 @@ template <class T>
 class FourStepFft final : public Fft<T> {
  public:
   explicit FourStepFft(Index length)
-      : vectors_(length / width), inner_(width, true), outer_(vectors_, true), twiddles_(vectors_) {
+      : vectors_(length / width), outer_(vectors_, true), twiddles_(vectors_) {
     const double angle = 2 * std::numbers::pi / static_cast<double>(length);
     for (Index k = 0; k < vectors_; ++k) {
       const std::complex<double> step = std::polar(1.0, angle * static_cast<double>(k));
@@ -124,14 +134,19 @@ class FourStepFft final : public Fft<T> {
   /// It is the conjugate of the inverse transform of the conjugate.
   void forward(T* block, T* scratch) const override {
     Lanes* const values = lanes(block);
-    for (Index i = 0; i < vectors_; ++i) values[i] = conjugate(values[i].deinterleaved());
-    inverse<false>(values, nullptr, values, lanes(scratch));
-    for (Index i = 0; i < vectors_; ++i) values[i] = conjugate(values[i]);
+    Lanes* const spare = lanes(scratch);
+    for_each_place([&](Index place, Index i) HWY_ATTR {
+      spare[place] = conjugate(values[i].deinterleaved());
+    });
+    inverse<false>(spare, nullptr, spare, values);
+    for_each_place([&](Index place, Index i) HWY_ATTR { values[place] = conjugate(spare[i]); });
   }
 
-  void reorder(T* block) const override {
+  void reorder(T* block, T* scratch) const override {
     Lanes* const values = lanes(block);
-    for (Index i = 0; i < vectors_; ++i) values[i] = values[i].deinterleaved();
+    Lanes* const spare = lanes(scratch);
+    for (Index i = 0; i < vectors_; ++i) spare[i] = values[i].deinterleaved();
+    for_each_place([&](Index place, Index i) HWY_ATTR { values[place] = spare[i]; });
   }
 
   void inverse_of_product(const T* a, const T* b, T* samples, T* scratch) const override {
@@ -144,48 +159,101 @@ class FourStepFft final : public Fft<T> {
  private:
   using Lanes = ComplexLanes<T>;
   static constexpr Index width = Lanes::width;
+  using Vector = typename Lanes::Vector;
   using Square = std::array<Lanes, width>;
 
   static Lanes* lanes(T* block) { return reinterpret_cast<Lanes*>(block); }
   static HWY_INLINE Lanes conjugate(const Lanes& z) { return {z.re, -z.im}; }
 
-  /// Each round interleaves the first half of the rows with the second.
-  static HWY_INLINE void transpose(Square& rows) {
-    WEFT_UNROLL
-    for (Index round = 1; round < width; round *= 2) {
-      Square next;
-      WEFT_UNROLL
-      for (Index i = 0; i < width / 2; ++i) {
-        const Lanes re = Lanes(rows[i].re, rows[i + width / 2].re).interleaved();
-        const Lanes im = Lanes(rows[i].im, rows[i + width / 2].im).interleaved();
-        next[2 * i] = {re.re, im.re};
-        next[2 * i + 1] = {re.im, im.im};
-      }
-      rows = next;
+  static HWY_INLINE Lanes times_i(const Lanes& z) { return {-z.im, z.re}; }
+
+  static HWY_INLINE std::array<Lanes, 4> four_points(const Lanes& a, const Lanes& b, const Lanes& c,
+                                                     const Lanes& d) {
+    return {(a + c) + (b + d), (a - c) + times_i(b - d), (a + c) - (b + d), (a - c) - times_i(b - d)};
+  }
+
+  /// The inverse transform of W points, which is too short to pay for a call to KissFFT.
+  static HWY_INLINE Square inner_sums(const Square& x) {
+    if constexpr (width == 4) {
+      return four_points(x[0], x[1], x[2], x[3]);
+    } else {
+      constexpr T root_of_half = std::numbers::sqrt2_v<T> / 2;
+      const auto even = four_points(x[0], x[2], x[4], x[6]);
+      auto odd = four_points(x[1], x[3], x[5], x[7]);
+      odd[1] = (times_i(odd[1]) + odd[1]) * root_of_half;
+      odd[2] = times_i(odd[2]);
+      odd[3] = (times_i(odd[3]) - odd[3]) * root_of_half;
+      return {even[0] + odd[0], even[1] + odd[1], even[2] + odd[2], even[3] + odd[3],
+              even[0] - odd[0], even[1] - odd[1], even[2] - odd[2], even[3] - odd[3]};
     }
   }
 
-  template <bool has_factor>
-  void inverse(const Lanes* x, const Lanes* factor, Lanes* y, Lanes* scratch) const {
+  /// Interleaves the lanes of a and b within each half, which takes one instruction.
+  static HWY_INLINE void interleave_within_halves(Vector& a, Vector& b) {
+    const Vector first = a;
+    if constexpr (width == 8) {
+      a = __builtin_shufflevector(first, b, 0, 8, 1, 9, 4, 12, 5, 13);
+      b = __builtin_shufflevector(first, b, 2, 10, 3, 11, 6, 14, 7, 15);
+    } else {
+      a = __builtin_shufflevector(first, b, 0, 4, 2, 6);
+      b = __builtin_shufflevector(first, b, 1, 5, 3, 7);
+    }
+  }
+
+  /// Swaps the upper half of a with the lower half of b.
+  static HWY_INLINE void swap_halves(Vector& a, Vector& b) {
+    const Vector first = a;
+    if constexpr (width == 8) {
+      a = __builtin_shufflevector(first, b, 0, 1, 2, 3, 8, 9, 10, 11);
+      b = __builtin_shufflevector(first, b, 4, 5, 6, 7, 12, 13, 14, 15);
+    } else {
+      a = __builtin_shufflevector(first, b, 0, 1, 4, 5);
+      b = __builtin_shufflevector(first, b, 2, 3, 6, 7);
+    }
+  }
+
+  /// Transposes the real or the imaginary parts: each quarter, and then the quarters.
+  template <Vector Lanes::* part>
+  static HWY_INLINE void transpose(Square& rows) {
+    WEFT_UNROLL
+    for (Index apart = width / 4; apart > 0; apart /= 2) {
+      WEFT_UNROLL
+      for (Index i = 0; i < width; ++i) {
+        if ((i & apart) == 0) interleave_within_halves(rows[i].*part, rows[i + apart].*part);
+      }
+    }
+    WEFT_UNROLL
+    for (Index i = 0; i < width / 2; ++i) swap_halves(rows[i].*part, rows[i + width / 2].*part);
+  }
+
+  /// Calls visit(place, i) with the place in a spectrum of each vector i. The terms of an inner sum
+  /// are adjacent there, since strides that are powers of two would compete for a cache's sets.
+  template <class Visitor>
+  HWY_INLINE void for_each_place(const Visitor& visit) const {
     const Index squares = vectors_ / width;
     for (Index i = 0; i < squares; ++i) {
+      for (Index j = 0; j < width; ++j) visit(i * width + j, j * squares + i);
+    }
+  }
+
+  /// `x` and `factor` are in a spectrum's order, and `y` in the natural one.
+  template <bool has_factor>
+  void inverse(const Lanes* x, const Lanes* factor, Lanes* y, Lanes* scratch) const {
+    for (Index i = 0; i < vectors_; i += width) {
       Square terms;
-      Square sums;
       WEFT_UNROLL
-      for (Index j = 0; j < width; ++j) {
-        terms[j] = x[j * squares + i];
-        if constexpr (has_factor) terms[j] = terms[j] * factor[j * squares + i];
-      }
-      inner_.transform(terms.data(), sums.data());
-      transpose(sums);
+      for (Index j = 0; j < width; ++j) terms[j] = has_factor ? x[i + j] * factor[i + j] : x[i + j];
+      Square sums = inner_sums(terms);
+      transpose<&Lanes::re>(sums);
+      transpose<&Lanes::im>(sums);
       WEFT_UNROLL
-      for (Index j = 0; j < width; ++j) scratch[i * width + j] = sums[j] * twiddles_[i * width + j];
+      for (Index j = 0; j < width; ++j) scratch[i + j] = sums[j] * twiddles_[i + j];
     }
     outer_.transform(scratch, y);
   }
 
   Index vectors_;
-  kiss::kissfft<T> inner_, outer_;
+  kiss::kissfft<T> outer_;
   std::vector<Lanes> twiddles_;
 };
 

@@ -26,7 +26,7 @@ class Fft {
   virtual void forward(T* block, T* scratch) const = 0;
 
   /// Makes a spectrum of a block that holds frequencies in their natural order.
-  virtual void reorder(T* block) const = 0;
+  virtual void reorder(T* block, T* scratch) const = 0;
 
   /// The inverse transform of the product of two spectra, which is not scaled.
   virtual void inverse_of_product(const T* a, const T* b, T* samples, T* scratch) const = 0;
