@@ -3,6 +3,7 @@
 import weft.pywt as pywt
 """
 
+from weft.pywt import data, version
 from weft.pywt._coefficients import (
     array_to_coeffs,
     coeffs_to_array,
@@ -18,6 +19,8 @@ from weft.pywt._multilevel import (
     waverec2,
     waverecn,
 )
+from weft.pywt._nodes import BaseNode, Node, Node2D, NodeND
+from weft.pywt._packets import WaveletPacket, WaveletPacket2D, WaveletPacketND
 from weft.pywt._separable import FswavedecnResult, fswavedecn, fswaverecn
 from weft.pywt._single_level import (
     downcoef,
@@ -49,13 +52,21 @@ from weft.pywt._wavelets import (
 
 __version__ = "1.9.0"  # That of the PyWavelets whose interface this is.
 __all__ = [
+    "BaseNode",
     "ContinuousWavelet",
     "DiscreteContinuousWavelet",
     "FswavedecnResult",
     "Modes",
+    "Node",
+    "Node2D",
+    "NodeND",
     "Wavelet",
+    "WaveletPacket",
+    "WaveletPacket2D",
+    "WaveletPacketND",
     "array_to_coeffs",
     "coeffs_to_array",
+    "data",
     "downcoef",
     "dwt",
     "dwt2",

@@ -13,7 +13,7 @@ from weft._core.arrays import Array
 from weft.pywt._cascade import axes_in, for_each_axis
 from weft.pywt._modes import name_of
 from weft.pywt._multilevel import require_distinct, wavedec, waverec
-from weft.pywt._wavelets import Wavelet
+from weft.pywt._wavelets import Wavelet, as_wavelet
 
 
 class FswavedecnResult:
@@ -81,12 +81,6 @@ class FswavedecnResult:
                 f"{array.dtype} is converted to the bands' {band.dtype}", UserWarning
             )
         band[...] = array
-
-
-def as_wavelet(wavelet: Any) -> Wavelet:
-    if isinstance(wavelet, Wavelet):
-        return wavelet
-    return Wavelet(wavelet) if isinstance(wavelet, str) else Wavelet("", wavelet)
 
 
 def fswavedecn(

@@ -218,6 +218,18 @@ class Wavelet:
         return f"pywt.Wavelet(name={self.name!r}, filter_bank={self.filter_bank})"
 
 
+def as_wavelet(wavelet: Any) -> Wavelet:
+    if isinstance(wavelet, Wavelet):
+        return wavelet
+    if isinstance(wavelet, str):
+        return Wavelet(wavelet)
+    if not hasattr(wavelet, "filter_bank"):
+        filters_of(wavelet)  # Raises.
+    own = Wavelet(getattr(wavelet, "name", ""), wavelet)
+    own.orthogonal = getattr(wavelet, "orthogonal", False)
+    return own
+
+
 class ContinuousWavelet:
     """The name of a continuous wavelet, by which a script can tell it from a discrete one."""
 
