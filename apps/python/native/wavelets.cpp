@@ -1,6 +1,7 @@
 #include "wavelets.hpp"
 
 #include <weft/extensions/wavelets.h>
+#include <weft/remote.hpp>
 
 #include <array>
 #include <list>
@@ -35,11 +36,13 @@ std::list<Engine>& idle_engines() {
   return idle;
 }
 
-/// That of the first idle engine, which is made if there is none.
-const weft_wavelets& idle_table() {
+/// The first of them, which is made if there is none.
+const Engine& idle_engine() {
   if (idle_engines().empty()) idle_engines().emplace_back();
-  return *idle_engines().front().table;
+  return idle_engines().front();
 }
+
+const weft_wavelets& idle_table() { return *idle_engine().table; }
 
 void run_transform(const weft_wavelet_transform& request, Index signal_bytes) {
   constexpr Index least_bytes_without_gil = 32 << 10;  // Less takes a few microseconds.
@@ -154,6 +157,7 @@ void bind_wavelets(nb::module_& module) {
   module.def("merge_axis", merge_axis);
   module.def("transform_levels", transform_levels);
   module.def("free_wavelet_memory", [] { idle_engines().clear(); });
+  module.def("wavelet_backend", [] { return to_python(backend_of(*idle_engine().operation)); });
   module.def("wavelet_names", wavelet_names);
   module.def("wavelet_filters", wavelet_filters);
 }

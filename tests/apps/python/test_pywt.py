@@ -240,3 +240,104 @@ def test_scikit_image_runs_on_it(monkeypatch):
     monkeypatch.setattr(pywt, "wavedecn", None)
     monkeypatch.setitem(sys.modules, "pywt", weft.pywt)
     assert_same(results(), expected)
+
+
+def bands_of(nodes):
+    return {node.path: node.data for node in nodes}
+
+
+@pytest.mark.parametrize(
+    "kind, shape, more",
+    [
+        ("WaveletPacket", (45,), {}),
+        ("WaveletPacket", (29, 3), {"axis": 0, "mode": "periodization"}),
+        ("WaveletPacket2D", (2, 21, 18), {}),
+        ("WaveletPacketND", (12, 2, 16), {"axes": (2, 0), "mode": "periodization"}),
+    ],
+)
+def test_packets(kind, shape, more):
+    def results(module):
+        tree = getattr(module, kind)(noise(*shape), "db2", **more)
+        nodes = tree.get_level(2)
+        found = [tree.maxlevel, bands_of(nodes), nodes[1].path_tuple]
+        del tree[nodes[1].path]
+        tree[nodes[2].path] = 2 * nodes[2].data
+        if module is weft.pywt:  # PyWavelets' pickles keep only the root.
+            tree = pickle.loads(pickle.dumps(tree))
+        found += [bands_of(tree.get_leaf_nodes()), tree.reconstruct()]
+        for walk in (tree.walk, tree.walk_depth):
+            walk(
+                lambda node: found.append(node.path) or node.level < 2, decompose=False
+            )
+        if kind != "WaveletPacketND":
+            by_frequency = np.array(tree.get_level(2, "freq"), object)
+            found.append(np.vectorize(lambda node: node.path)(by_frequency).tolist())
+        return found
+
+    assert_same(results(weft.pywt), results(pywt))
+
+
+def test_a_packet_tree_that_starts_empty():
+    full = weft.pywt.WaveletPacket(noise(16), "haar")
+    tree = weft.pywt.WaveletPacket(None, "haar")
+    for path in ("aa", "ad", "d"):
+        tree[path] = full[path]
+    assert tree.maxlevel == 4
+    assert_allclose(tree.reconstruct(update=False), full.data)
+    assert tree.is_empty
+    del tree["ad"]
+    for path, error in (("ad", TypeError), ("x", ValueError), ("aaaaa", IndexError)):
+        with pytest.raises(error):
+            tree[path]
+
+
+@pytest.mark.filterwarnings("ignore:norm=True")
+@pytest.mark.parametrize("trim_approx, norm", [(False, False), (True, True)])
+def test_stationary_transforms(trim_approx, norm):
+    own = pywt.Wavelet("own", [[1, 2, 3], [4, 5, 6], [7, 8, 9], [1, 0, 1]])
+    for suffix, data, wavelet, where in (
+        ("", noise(24), "coif2", {}),
+        ("", noise(8, 3, dtype="u1"), own, {"axis": 0}),
+        ("2", noise(40, 48, dtype="f4"), "bior2.2", {}),
+        ("2", noise(8, 16) * (1 + 2j), ("db2", "haar"), {"axes": (1, 0)}),
+        ("n", noise(8, 3, 16, dtype="f4"), (own, "db2"), {"axes": (2, 0)}),
+        ("n", noise(8, 1, 2, 1, 1, 1, 2), "db2", {"axes": (0,)}),
+    ):
+        options = {"trim_approx": trim_approx, "norm": norm, **where}
+        compare(f"swt{suffix}", data, wavelet, 1, 2, **options)
+        coeffs = compare(f"swt{suffix}", data, wavelet, 2, **options)
+        compare(f"iswt{suffix}", coeffs, wavelet, norm=norm, **where)
+
+
+def test_limits_of_stationary_transforms():
+    compare("swt_max_level", 48)
+    for level in (None, 0, 3):
+        compare("swt", noise(12), "haar", level)
+    compare("swt", [1, np.nan, 2, 3, 4, 5], "haar")
+    compare("swtn", noise(4, 4), "haar", 0, trim_approx=True)
+    compare("swtn", noise(4, 4), "haar", 1, axes=(0, -2))
+    compare("swt2", noise(4, 4), "morl", 1)
+    compare("iswt", [noise(6)] * 3, "haar")
+    compare("iswtn", [noise(4, 4), {"dd": noise(4, 4)}], "haar")
+
+
+def test_multiresolution():
+    for suffix, shape in (("", (3, 24)), ("2", (8, 12)), ("n", (4, 4, 6))):
+        parts = compare(f"mra{suffix}", noise(*shape), "db2")
+        assert_allclose(getattr(weft.pywt, f"imra{suffix}")(parts), noise(*shape))
+        odd = noise(*(side + 1 for side in shape), dtype="f4")
+        for mode in ("periodization", "symmetric"):
+            compare(f"mra{suffix}", odd, "db2", 2, transform=f"dwt{suffix}", mode=mode)
+    compare("mra", noise(8), "haar", mode="zero")
+
+
+def test_demo_signals():
+    assert weft.pywt.data.demo_signal("list") == pywt.data.demo_signal("list")
+    for name in pywt.data.demo_signal("list"):
+        n = None if name in ("Gabor", "sineoneoverx") else 64
+        ours = weft.pywt.data.demo_signal(name.upper(), n)
+        assert_same(ours, pywt.data.demo_signal(name, n))
+    with pytest.raises(ValueError):
+        weft.pywt.data.demo_signal("Doppler")
+    with pytest.raises(NotImplementedError, match="sample data"):
+        weft.pywt.data.camera()

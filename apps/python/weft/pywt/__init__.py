@@ -19,6 +19,7 @@ from weft.pywt._multilevel import (
     waverec2,
     waverecn,
 )
+from weft.pywt._multiresolution import imra, imra2, imran, mra, mra2, mran
 from weft.pywt._nodes import BaseNode, Node, Node2D, NodeND
 from weft.pywt._packets import WaveletPacket, WaveletPacket2D, WaveletPacketND
 from weft.pywt._separable import FswavedecnResult, fswavedecn, fswaverecn
@@ -39,6 +40,7 @@ from weft.pywt._sizes import (
     wavedecn_shapes,
     wavedecn_size,
 )
+from weft.pywt._stationary import iswt, iswt2, iswtn, swt, swt2, swt_max_level, swtn
 from weft.pywt._thresholds import threshold, threshold_firm
 from weft.pywt._wavelets import (
     ContinuousWavelet,
@@ -80,10 +82,23 @@ __all__ = [
     "idwt",
     "idwt2",
     "idwtn",
+    "imra",
+    "imra2",
+    "imran",
+    "iswt",
+    "iswt2",
+    "iswtn",
+    "mra",
+    "mra2",
+    "mran",
     "orthogonal_filter_bank",
     "pad",
     "qmf",
     "ravel_coeffs",
+    "swt",
+    "swt2",
+    "swt_max_level",
+    "swtn",
     "threshold",
     "threshold_firm",
     "unravel_coeffs",

@@ -45,17 +45,17 @@ def unpacked(coeffs: Sequence[Any], axes: Any) -> tuple[Array, list[Details], Sh
 def in_format(
     approximation: Array, levels: list[Details], output_format: str
 ) -> list[Any]:
-    if output_format == "wavedecn":
+    if output_format in ("wavedecn", "swtn"):
         return [approximation, *levels]
-    if output_format == "wavedec2":
+    if output_format in ("wavedec2", "swt2"):
         return [
             approximation,
             *(tuple(level[key] for key in KEYS_2D) for level in levels),
         ]
-    if output_format == "wavedec":
+    if output_format in ("wavedec", "swt"):
         return [approximation, *(level["d"] for level in levels)]
     raise ValueError(
-        f"output_format must be wavedec, wavedec2 or wavedecn, not {output_format!r}"
+        f"output_format must be wavedec or swt, alone or with 2 or n, not {output_format!r}"
     )
 
 

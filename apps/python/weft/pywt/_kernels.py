@@ -10,13 +10,15 @@ from typing import Any
 import numpy as np
 
 from weft._core.arrays import Array
-from weft._native import merge_axis, split_axis
+from weft._core.functions import call
+from weft._native import merge_axis, split_axis, wavelet_backend
 from weft.pywt._modes import SMOOTH, ZERO
 
 Shape = tuple[int, ...]
 DType = np.dtype[Any]
 
 BYTES_PER_TAP = 32  # Of `filters`, which has four of float64.
+MOST_AXES = 6  # Of an operation's arrays, in which complex numbers take one.
 
 # The types that the kernels read, each with the type of its bands.
 BAND_TYPES: dict[DType, DType] = {
@@ -47,6 +49,12 @@ def as_signal(data: Any) -> Array:
     array = np.asarray(data)
     dtype = array.dtype
     return dense(array, dtype if dtype in BAND_TYPES else band_type(dtype))
+
+
+def as_floats(data: Any) -> Array:
+    """An array of the type that its bands will have."""
+    array = np.asarray(data)
+    return array.astype(band_type(array.dtype), copy=False)
 
 
 def as_pair(low: Array, high: Array) -> tuple[Array, Array]:
@@ -101,3 +109,12 @@ def upsample(band: Array, filters: bytes, is_detail: bool, levels: int) -> Array
         low, high = (zeros, padded) if is_detail else (padded, zeros)
         band, is_detail = merge_axis(low, high, filters, ZERO, 0), False
     return band
+
+
+def fits_operation(array: Array) -> bool:
+    return array.ndim + (array.dtype.kind == "c") <= MOST_AXES
+
+
+def run_operation(name: str, data: Any, **options: Any) -> Any:
+    """Runs it on the processor, like the other transforms, even if there is a GPU."""
+    return call(name, data, backend=wavelet_backend(), progress=False, **options)

@@ -218,6 +218,11 @@ class Wavelet:
         return f"pywt.Wavelet(name={self.name!r}, filter_bank={self.filter_bank})"
 
 
+def is_published(wavelet: Wavelet) -> bool:
+    """Whether its name alone gives its filters."""
+    return bool(wavelet.family_name) and wavelet._filters == named_filters(wavelet.name)
+
+
 def as_wavelet(wavelet: Any) -> Wavelet:
     if isinstance(wavelet, Wavelet):
         return wavelet
