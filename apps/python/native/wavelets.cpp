@@ -148,6 +148,17 @@ nb::bytes wavelet_filters(nb::handle name) {
   return nb::bytes(filters.data(), 4 * sizeof(double) * taps);
 }
 
+void sample_wavelet(nb::handle name, nb::handle points, nb::handle psi) {
+  const DenseBuffer given(points, false);
+  const DenseBuffer written(psi, true);
+  const Tensor x(given.tensor());
+  const Tensor values(written.tensor());
+  if (!x.holds<double>() || !values.holds<double>() || values.size() != 2 * x.size())
+    throw InputError("each point in float64 needs room for a complex128");
+  abi::call(idle_table().sample_continuous, text_from(name).c_str(), x.data<double>(), x.size(),
+            values.data<double>());
+}
+
 }  // namespace
 
 void bind_wavelets(nb::module_& module) {
@@ -158,6 +169,7 @@ void bind_wavelets(nb::module_& module) {
   module.def("transform_levels", transform_levels);
   module.def("free_wavelet_memory", [] { idle_engines().clear(); });
   module.def("wavelet_backend", [] { return to_python(backend_of(*idle_engine().operation)); });
+  module.def("sample_wavelet", sample_wavelet);
   module.def("wavelet_names", wavelet_names);
   module.def("wavelet_filters", wavelet_filters);
 }

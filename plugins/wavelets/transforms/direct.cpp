@@ -1,6 +1,7 @@
 #include <wavelets/transforms/direct.hpp>
 
 #include <wavelets/cascade.hpp>
+#include <wavelets/continuous/wavelet.hpp>
 
 #include <algorithm>
 
@@ -25,6 +26,18 @@ weft_status published_filters(const char* name, double* filters, std::int32_t* t
     for (const FilterBank::Taps* filter : {&bank.dec_lo, &bank.dec_hi, &bank.rec_lo, &bank.rec_hi})
       filters = std::ranges::copy(*filter, filters).out;
     *taps = bank.length();
+  });
+}
+
+weft_status sample_continuous(const char* name, const double* points, std::int64_t count,
+                              double* psi, weft_error* error) {
+  return abi::guard(error, [&] {
+    const continuous::Wavelet wavelet(name, true);
+    for (const double x : std::span(points, count)) {
+      const std::complex<double> value = wavelet(x);
+      *psi++ = value.real();
+      *psi++ = value.imag();
+    }
   });
 }
 
@@ -63,7 +76,8 @@ DirectTransforms::DirectTransforms(Kernels& kernels)
              [](void* self, const weft_wavelet_transform* request, weft_error* error) {
                return abi::guard(
                    error, [&] { static_cast<DirectTransforms*>(self)->transform(*request); });
-             }} {}
+             },
+             sample_continuous} {}
 
 void DirectTransforms::transform(const weft_wavelet_transform& request) {
   check_request(request);

@@ -1,5 +1,6 @@
 """weft.pywt against PyWavelets."""
 
+import inspect
 import pickle
 import sys
 import warnings
@@ -341,3 +342,64 @@ def test_demo_signals():
         weft.pywt.data.demo_signal("Doppler")
     with pytest.raises(NotImplementedError, match="sample data"):
         weft.pywt.data.camera()
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+def test_continuous_wavelets():
+    for name in (*pywt.wavelist(kind="continuous"), "cmor1.1-0.3", "FBSP3-1.5-1.2"):
+        ours, theirs = weft.pywt.ContinuousWavelet(name), pywt.ContinuousWavelet(name)
+        assert str(ours) == str(theirs)
+        for fact in dir(theirs):
+            if fact[0] != "_" and fact != "wavefun":
+                assert getattr(ours, fact) == getattr(theirs, fact), (name, fact)
+        assert_same(ours.wavefun(6), theirs.wavefun(6))
+    for name in ("gaus9", "db1", "cmor1", "cmorB-C", "fbsp1.5-1-1"):
+        compare("ContinuousWavelet", name)
+    for name in ("db2", "bior2.2", "morl", "cgau3", "cmor1.5-0.9"):
+        compare("integrate_wavelet", name, 4)
+        compare("scale2frequency", name, np.array([1, 2.5]))
+        compare("frequency2scale", name, np.array([0.1]), 10)
+
+
+def test_continuous_transform():
+    for data, wavelet, more in (
+        (noise(300), "morl", {"sampling_period": 0.1}),
+        (noise(100, dtype="f4"), "cmor1.5-1.0", {"method": "fft"}),
+        (noise(50, 3, dtype="u1"), "gaus3", {"axis": 0, "precision": 8}),
+        (noise(2, 1, 1, 40, 1, 2) * (1 + 2j), "shan1.5-1.0", {"axis": 3}),
+        (noise(0, 8), "cgau1", {}),
+    ):
+        compare("cwt", data, [1, 2.5, 40], wavelet, **more)
+    for scales in (3, [], [0], [0.01]):
+        compare("cwt", noise(20), scales, "mexh")
+    compare("cwt", noise(20), 1, "mexh", method="other")
+
+
+def test_continuous_wavelets_that_were_changed():
+    ours, theirs = (one.ContinuousWavelet("fbsp2-1-1") for one in (weft.pywt, pywt))
+    for wavelet in (ours, theirs):
+        wavelet.lower_bound, wavelet.upper_bound, wavelet.fbsp_order = -4.1, 7, 3
+        wavelet.center_frequency, wavelet.bandwidth_frequency = 0.7, 1.3
+    expected = pywt.cwt(noise(60), [2, 5], theirs)
+    for wavelet in (ours, pickle.loads(pickle.dumps(ours)), theirs):
+        assert_same(weft.pywt.cwt(noise(60), [2, 5], wavelet), expected)
+
+
+def test_every_public_name_exists_with_its_arguments():
+    def public(thing):
+        return [name for name in dir(thing) if not name.startswith("_")]
+
+    def parameters(function):
+        found = inspect.signature(function).parameters.values()
+        return [(one.name, one.kind, one.default) for one in found]
+
+    assert sorted(weft.pywt.__all__) == sorted(pywt.__all__)
+    for name in public(pywt):
+        ours, theirs = getattr(weft.pywt, name), getattr(pywt, name)
+        if inspect.isfunction(theirs):
+            assert parameters(ours) == parameters(theirs), name
+        elif name in ("data", "version") or "Node" in name or "Packet" in name:
+            assert {*public(theirs)} <= {*public(ours)}, name
+    assert {*public(pywt.Wavelet)} <= {*public(weft.pywt.Wavelet("haar"))}
+    with pytest.warns(DeprecationWarning, match="central_frequency"):
+        assert weft.pywt.centrfrq("morl") == 0.8125

@@ -1,4 +1,4 @@
-"""PyWavelets' decimated transforms, with Weft's kernels behind them.
+"""PyWavelets' interface, with Weft's kernels behind them.
 
 import weft.pywt as pywt
 """
@@ -9,6 +9,15 @@ from weft.pywt._coefficients import (
     coeffs_to_array,
     ravel_coeffs,
     unravel_coeffs,
+)
+from weft.pywt._continuous import cwt
+from weft.pywt._continuous_wavelets import ContinuousWavelet, DiscreteContinuousWavelet
+from weft.pywt._deprecated import centrfrq, intwave, orthfilt, scal2frq
+from weft.pywt._frequencies import (
+    central_frequency,
+    frequency2scale,
+    integrate_wavelet,
+    scale2frequency,
 )
 from weft.pywt._modes import Modes, pad
 from weft.pywt._multilevel import (
@@ -43,8 +52,6 @@ from weft.pywt._sizes import (
 from weft.pywt._stationary import iswt, iswt2, iswtn, swt, swt2, swt_max_level, swtn
 from weft.pywt._thresholds import threshold, threshold_firm
 from weft.pywt._wavelets import (
-    ContinuousWavelet,
-    DiscreteContinuousWavelet,
     Wavelet,
     families,
     orthogonal_filter_bank,
@@ -67,7 +74,10 @@ __all__ = [
     "WaveletPacket2D",
     "WaveletPacketND",
     "array_to_coeffs",
+    "central_frequency",
+    "centrfrq",
     "coeffs_to_array",
+    "cwt",
     "data",
     "downcoef",
     "dwt",
@@ -77,6 +87,7 @@ __all__ = [
     "dwtn",
     "dwtn_max_level",
     "families",
+    "frequency2scale",
     "fswavedecn",
     "fswaverecn",
     "idwt",
@@ -85,16 +96,21 @@ __all__ = [
     "imra",
     "imra2",
     "imran",
+    "integrate_wavelet",
+    "intwave",
     "iswt",
     "iswt2",
     "iswtn",
     "mra",
     "mra2",
     "mran",
+    "orthfilt",
     "orthogonal_filter_bank",
     "pad",
     "qmf",
     "ravel_coeffs",
+    "scal2frq",
+    "scale2frequency",
     "swt",
     "swt2",
     "swt_max_level",
@@ -113,3 +129,7 @@ __all__ = [
     "waverec2",
     "waverecn",
 ]
+
+
+def test(*args: object, **kwargs: object) -> None:
+    raise NotImplementedError("Weft does not include PyWavelets' tests")

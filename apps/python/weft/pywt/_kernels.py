@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -109,6 +110,11 @@ def upsample(band: Array, filters: bytes, is_detail: bool, levels: int) -> Array
         low, high = (zeros, padded) if is_detail else (padded, zeros)
         band, is_detail = merge_axis(low, high, filters, ZERO, 0), False
     return band
+
+
+def around(array: Array, axis: int) -> Array:
+    """The array with three axes, of which that one is the second."""
+    return array.reshape(math.prod(array.shape[:axis]), array.shape[axis], -1)
 
 
 def fits_operation(array: Array) -> bool:

@@ -5,14 +5,13 @@ A level is a dict of bands, with the keys of dwtn(). A list of levels starts wit
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from weft._core.arrays import Array
 from weft._core.results import Arrays
 from weft.pywt._cascade import Details, keys_for
-from weft.pywt._kernels import Shape, fits_operation, run_operation
+from weft.pywt._kernels import Shape, around, fits_operation, run_operation
 from weft.pywt._wavelets import Wavelet, is_published
 
 FILTER_NAMES = ("dec-lo", "dec-hi", "rec-lo", "rec-hi")
@@ -47,11 +46,6 @@ class Stationary(NamedTuple):
 
 def precision_for(array: Array) -> str:
     return "float64" if array.size <= MOST_WIDENED_SAMPLES else "auto"
-
-
-def around(array: Array, axis: int) -> Array:
-    """The array with three axes, of which that one is the second."""
-    return array.reshape(math.prod(array.shape[:axis]), array.shape[axis], -1)
 
 
 def decompose(

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from weft import _native
+from weft._core import messages
 from weft._core.arrays import Array
 from weft.pywt._kernels import upsample
 
@@ -46,7 +47,7 @@ def split_name(name: str) -> tuple[str, list[int]]:
 
 
 def is_continuous(name: str) -> bool:
-    with_parameters = re.fullmatch(r"(shan|fbsp|cmor)\d[\d.-]*", name)
+    with_parameters = re.fullmatch(r"(shan|fbsp|cmor)[\d.][\d.-]*", name)
     family = FAMILIES.get(split_name(name)[0])
     return bool(with_parameters or (family and name in family.continuous_names))
 
@@ -92,7 +93,7 @@ def filters_of(wavelet: Any) -> bytes:
         return named_filters(wavelet)
     if isinstance(wavelet, Wavelet):
         return wavelet._filters
-    if isinstance(wavelet, ContinuousWavelet):
+    if hasattr(wavelet, "complex_cwt"):
         return named_filters(wavelet.name)  # Raises.
     if hasattr(wavelet, "filter_bank"):  # Such as a Wavelet of PyWavelets' own.
         return own_filters(wavelet)
@@ -111,6 +112,11 @@ def own_filters(bank: Any) -> bytes:
     if len(filters[0]) == 0:
         raise ValueError("a filter cannot be empty")
     return np.pad(filters, [(0, 0), (0, len(filters[0]) % 2)]).tobytes()
+
+
+def table_of(title: str, facts: dict[str, Any]) -> str:
+    lines = (f"\n  {label + ':':<16}{value}" for label, value in facts.items())
+    return title + "".join(lines)
 
 
 class Wavelet:
@@ -155,6 +161,14 @@ class Wavelet:
         """The filters of synthesis, reversed, in the place of those of analysis, and so on."""
         dec_lo, dec_hi, rec_lo, rec_hi = self.filter_bank
         return rec_lo[::-1], rec_hi[::-1], dec_lo[::-1], dec_hi[::-1]
+
+    def get_filters_coeffs(self) -> tuple[list[float], ...]:
+        messages.warn("use filter_bank instead", DeprecationWarning)
+        return self.filter_bank
+
+    def get_reverse_filters_coeffs(self) -> tuple[list[float], ...]:
+        messages.warn("use inverse_filter_bank instead", DeprecationWarning)
+        return self.inverse_filter_bank
 
     @property
     def dec_lo(self) -> list[float]:
@@ -211,8 +225,7 @@ class Wavelet:
             "DWT": True,
             "CWT": False,
         }
-        lines = (f"\n  {label + ':':<16}{value}" for label, value in facts.items())
-        return f"Wavelet {self.name}" + "".join(lines)
+        return table_of(f"Wavelet {self.name}", facts)
 
     def __repr__(self) -> str:
         return f"pywt.Wavelet(name={self.name!r}, filter_bank={self.filter_bank})"
@@ -233,29 +246,6 @@ def as_wavelet(wavelet: Any) -> Wavelet:
     own = Wavelet(getattr(wavelet, "name", ""), wavelet)
     own.orthogonal = getattr(wavelet, "orthogonal", False)
     return own
-
-
-class ContinuousWavelet:
-    """The name of a continuous wavelet, by which a script can tell it from a discrete one."""
-
-    def __init__(self, name: str = "") -> None:
-        self.name = name.lower()
-        if not is_continuous(self.name):
-            raise ValueError(f"Invalid continuous wavelet name '{name}'.")
-        self.short_family_name = split_name(self.name)[0]
-        self.family_name = FAMILIES[self.short_family_name].name
-
-    def __repr__(self) -> str:
-        return f"pywt.ContinuousWavelet(name={self.name!r})"
-
-
-def DiscreteContinuousWavelet(
-    name: str = "", filter_bank: Any = None
-) -> Wavelet | ContinuousWavelet:
-    """Whichever kind of wavelet has that name."""
-    if filter_bank is None and is_continuous(name.lower()):
-        return ContinuousWavelet(name)
-    return Wavelet(name, filter_bank)
 
 
 def qmf(filt: Any) -> Array:

@@ -40,6 +40,10 @@ typedef struct weft_wavelets {
   weft_status (*filters)(const char* name, double* filters, int32_t* taps, weft_error* error);
   /* Refuses bands whose shapes are not those of the signal's transform. */
   weft_status (*transform)(void* self, const weft_wavelet_transform* transform, weft_error* error);
+  /* Writes the real and the imaginary part of psi at each of `count` points. The name is one that
+   * `cwt` takes, and its numbers are rounded to float32, as by PyWavelets. */
+  weft_status (*sample_continuous)(const char* name, const double* points, int64_t count,
+                                   double* psi, weft_error* error);
 } weft_wavelets;
 /* NOLINTEND(modernize-*, performance-enum-size) */
 
