@@ -1,6 +1,6 @@
 """Prints the median seconds of PyWavelets or scikit-image on float32 noise.
 
-wavelet_peers.py dwt|idwt SHAPE WAVELET MODE LEVELS
+wavelet_peers.py dwt|idwt|swt SHAPE WAVELET MODE LEVELS
 wavelet_peers.py denoise SHAPE
 """
 
@@ -21,6 +21,8 @@ def main(operation, shape, wavelet=None, mode=None, levels=0):
         work = partial(denoise_wavelet, noise)
     elif operation == "dwt":
         work = partial(pywt.wavedecn, noise, wavelet, mode, int(levels))
+    elif operation == "swt":
+        work = partial(pywt.swtn, noise, wavelet, int(levels))
     else:
         bands = pywt.wavedecn(noise, wavelet, mode, int(levels))
         work = partial(pywt.waverecn, bands, wavelet, mode)
