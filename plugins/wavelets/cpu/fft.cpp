@@ -135,9 +135,8 @@ class FourStepFft final : public Fft<T> {
   void forward(T* block, T* scratch) const override {
     Lanes* const values = lanes(block);
     Lanes* const spare = lanes(scratch);
-    for_each_place([&](Index place, Index i) HWY_ATTR {
-      spare[place] = conjugate(values[i].deinterleaved());
-    });
+    for_each_place([&](Index place, Index i)
+                       HWY_ATTR { spare[place] = conjugate(values[i].deinterleaved()); });
     inverse<false>(spare, nullptr, spare, values);
     for_each_place([&](Index place, Index i) HWY_ATTR { values[place] = conjugate(spare[i]); });
   }
@@ -169,7 +168,8 @@ class FourStepFft final : public Fft<T> {
 
   static HWY_INLINE std::array<Lanes, 4> four_points(const Lanes& a, const Lanes& b, const Lanes& c,
                                                      const Lanes& d) {
-    return {(a + c) + (b + d), (a - c) + times_i(b - d), (a + c) - (b + d), (a - c) - times_i(b - d)};
+    return {(a + c) + (b + d), (a - c) + times_i(b - d), (a + c) - (b + d),
+            (a - c) - times_i(b - d)};
   }
 
   /// The inverse transform of W points, which is too short to pay for a call to KissFFT.

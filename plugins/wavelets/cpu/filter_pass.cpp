@@ -1,16 +1,56 @@
-// Runs a FilterPass. A row of results is filtered across the input's rows, where they lie, and then
-// along itself while it is in the cache. So each array is read once or written once.
+// Runs a FilterPass. A block of rows is filtered across the input's rows, where they lie, and then
+// each along itself while it is in the cache. So each array is read once or written once.
 #include <wavelets/cpu/line_filter.hpp>
 #include <wavelets/cpu/passes.hpp>
-#include <wavelets/kernels/linear.hpp>
 
 #include <atomic>
+#include <deque>
 #include <optional>
 
 namespace weft::wavelets::cpu {
 namespace {
 
-/// One thread's part in a pass. Its units are rows, pairs of rows, or segments of lines.
+/// Rows with room for their boundary extension, so that a filter can read them where they are.
+template <class T>
+class PaddedLines {
+ public:
+  [[gnu::cold]] PaddedLines(const AxisFilter& filter, Index inner, Index count, Arena& arena)
+      : held_(filter.samples_for({0, filter.results + filter.phases}) |
+              Interval{0, filter.boundary.samples}),
+        filter_(filter.restricted_to(held_, {0, filter.results})),
+        inner_(inner),
+        margin_(round_up(-held_.begin * inner, 16)),
+        rows_(arena, count, margin_ + held_.end * inner) {
+    for (const Interval end :
+         {Interval{held_.begin, 0}, Interval{filter.boundary.samples, held_.end}}) {
+      for (Index i = end.begin; i < end.end; ++i) copies_.push_back({i, filter.boundary.source(i)});
+    }
+  }
+
+  /// The same filter, for what extend() returns.
+  [[nodiscard]] const AxisFilter& filter() const { return filter_; }
+
+  T* operator[](Index row) const { return rows_[row] + margin_; }
+
+  /// Fills a row's margins, and returns the start of the first.
+  const T* extend(Index row) const {
+    T* const line = (*this)[row];
+    for (Index c = 0; c < inner_; ++c) {
+      for (const auto [to, from] : copies_)
+        line[to * inner_ + c] = from == Boundary::zero ? 0 : line[from * inner_ + c];
+    }
+    return line + held_.begin * inner_;
+  }
+
+ private:
+  Interval held_;
+  AxisFilter filter_;
+  Index inner_, margin_;
+  ScratchRows<T> rows_;
+  std::vector<Pair<Index>> copies_;  // Each place in the margins, and its source.
+};
+
+/// One thread's part in a pass. Its units are blocks of rows, or segments of lines.
 template <class T>
 class FilterWorker {
  public:
@@ -20,33 +60,52 @@ class FilterWorker {
         loops_(loops),
         streams_(streams),
         has_rows_(pass.second != nullptr || pass.inner >= least_row_width),
+        block_(greater(down_.phases, 2)),
+        lines_each_(pass.second != nullptr ? pass.second->inputs : 1),
         width_((pass.second != nullptr ? pass.second->boundary.samples : 1) * pass.inner),
         result_width_((pass.second != nullptr ? pass.second->results : 1) * pass.inner),
-        weights_(weights_of<T>(down_)),
-        rows_(most_terms(down_)),
+        offsets_(down_.offsets()),
         zeros_(pass.arena, 1, may_read_zeros() ? width_ : 0),
-        lines_(pass.arena, 2, pass.second != nullptr ? width_ : 0),
-        unfinished_(pass.arena, pass.finish == Finish::none ? 0 : 7, result_width_) {
-    if (pass.second != nullptr || !has_rows_)
-      along_.emplace(has_rows_ ? *pass.second : down_, pass.inner, loops, pass.arena);
+        unfinished_(pass.arena, pass.finish == Finish::none ? 0 : 4, result_width_),
+        quads_held_(pass.finish == Finish::from_complex ? offsets_.size() / 2 + 2 : 0, -1),
+        quads_(pass.arena, 6 * std::ssize(quads_held_), width_) {
+    if (has_rows_) sums_ = sums_of<T>(down_, block_);
+    if (pass.second != nullptr)
+      lines_.emplace(*pass.second, pass.inner, block_ * down_.outputs() * lines_each_, pass.arena);
+    if (lines_ || !has_rows_)
+      along_.emplace(lines_ ? lines_->filter() : down_, pass.inner, loops, prefetch_, pass.arena);
     if (may_read_zeros() && !pass.is_dry_run) std::fill_n(zeros_[0], width_, 0);
   }
 
   /// The units at one outer index.
   [[nodiscard]] Index units() const {
     if (!has_rows_) return ceil_div(down_.results, segment_length);
-    return pass_.finish == Finish::complex ? down_.results / 2 : down_.results;
+    return ceil_div(down_.results + modulo(down_.skip, block_), block_);
   }
 
   void run(Index outer, Index unit) {
-    if (!has_rows_) return filter_segment(outer, unit);
-    if (pass_.finish == Finish::residual) return filter_with_residual(outer, unit);
-    if (pass_.finish == Finish::complex) return filter_into_complex(outer, unit);
-    filter_row(outer, unit, outputs_at(outer * down_.results + unit));
+    outer_ = outer;
+    if (!has_rows_) return filter_segment(unit);
+    const Index first = unit * block_ - modulo(down_.skip, block_);
+    filter_across(first);
+    if (!lines_) return;
+    if (pass_.finish == Finish::complex) return filter_into_complex(first);
+    for (int result = 0; result < block_; ++result) {
+      const Index y = first + result;
+      if (y < 0 || y >= down_.results) continue;
+      if (pass_.finish == Finish::residual) {
+        filter_with_residual(result, y);
+        continue;
+      }
+      for (int output = 0; output < down_.outputs(); ++output) {
+        const int key = output * pass_.second->outputs();
+        filter_along(output, result, {output_row(key, y), output_row(key + 1, y)});
+      }
+    }
   }
 
  private:
-  using Targets = std::array<Destination<T>, 4>;
+  using Targets = std::array<Destination<T>, 2>;
 
   static constexpr Index least_row_width = 256;
   static constexpr Index segment_length = 16384;
@@ -55,84 +114,116 @@ class FilterWorker {
     return has_rows_ && (down_.boundary.mode == Mode::zero || down_.boundary.pads_with_zeros);
   }
 
-  [[nodiscard]] const T* input_row(int input, Index outer, Index row) const {
+  /// Whether an input or an output is a complex band, which has one row for two of the others'.
+  [[nodiscard]] bool is_complex(int array, Finish side) const {
+    return array > 0 && pass_.finish == side;
+  }
+
+  [[nodiscard]] const T* input_row(int input, Index y) const {
+    const Index row = outer_ * down_.boundary.samples + y;
     return static_cast<const T*>(pass_.inputs[input]) +
-           (outer * down_.boundary.samples + row) * width_;
+           (is_complex(input, Finish::from_complex) ? row / 2 : row) * width_;
   }
 
-  [[nodiscard]] Destination<T> output_row(int output, Index row) const {
+  [[nodiscard]] Destination<T> output_row(int output, Index y) const {
     T* const data = static_cast<T*>(pass_.outputs[output]);
-    return {data != nullptr ? data + row * result_width_ : nullptr, streams_};
+    if (data == nullptr || y < 0 || y >= down_.results) return {};
+    const Index row = outer_ * down_.results + y;
+    return {data + (is_complex(output, Finish::complex) ? row / 2 : row) * result_width_, streams_};
   }
 
-  [[nodiscard]] Targets outputs_at(Index row) const {
-    return {output_row(0, row), output_row(1, row), output_row(2, row), output_row(3, row)};
+  /// Row y of a detail, from the complex bands. The dual tree mirrors its boundaries, so the rows
+  /// of a block's window are neighbours, and never take each other's places in the ring.
+  const T* quads_row(int key, Index y) {
+    const Index pair = (outer_ * down_.boundary.samples + y) / 2;
+    const Index slot = pair % std::ssize(quads_held_);
+    if (std::exchange(quads_held_[slot], pair) != pair) {
+      for (int detail = 0; detail < 3; ++detail) {
+        loops_.complex_to_quads(input_row(2 * detail + 1, y), input_row(2 * detail + 2, y),
+                                width_ / 2, quads_[6 * slot + 2 * detail],
+                                quads_[6 * slot + 2 * detail + 1]);
+      }
+    }
+    return quads_[6 * slot + 2 * (key - 1) + y % 2];
   }
 
-  void filter_segment(Index outer, Index segment) {
-    const std::array lines{input_row(0, outer, 0), input_row(down_.inputs - 1, outer, 0)};
+  const T* extended_row(int key, Index position) {
+    const Index y = down_.boundary.source(position);
+    if (y == Boundary::zero) return zeros_[0];
+    return is_complex(key, Finish::from_complex) ? quads_row(key, y) : input_row(key, y);
+  }
+
+  void prefetch_rows(Interval rows) {
+    prefetch_ = {.left = {0, width_}};
+    if (rows.begin < 0 || rows.end > down_.boundary.samples) return;
+    for (int input = 0; input < std::ssize(pass_.inputs) && pass_.inputs[input] != nullptr;
+         ++input) {
+      const Index step = is_complex(input, Finish::from_complex) ? 2 : 1;
+      for (Index y = rows.begin + step - 1;
+           y < rows.end && prefetch_.count < std::ssize(prefetch_.rows); y += step)
+        prefetch_.rows[prefetch_.count++] = input_row(input, y);
+    }
+  }
+
+  void filter_segment(Index segment) {
+    const std::array lines{input_row(0, 0), input_row(down_.inputs - 1, 0)};
     const Interval results = Interval{0, segment_length}.shifted(segment * segment_length);
     along_->run(lines.data(), results & Interval{0, down_.results},
-                outputs_at(outer * down_.results).data());
+                Targets{output_row(0, 0), output_row(1, 0)}.data());
   }
 
-  void filter_row(Index outer, Index y, const Targets& to) {
-    for (int output = 0; output < down_.outputs(); ++output) {
-      if (pass_.second == nullptr) {
-        filter_across(outer, y, output, 0, 1, to[output]);
-        continue;
+  /// The first of the lines from which the second filter makes a row of the block.
+  [[nodiscard]] Index line_of(int output, int result) const {
+    return Index{result * down_.outputs() + output} * lines_each_;
+  }
+
+  /// Applies the first filter to the block that starts at row `first`.
+  void filter_across(Index first) {
+    const Index start = (first + down_.skip) / down_.phases * down_.step;
+    const Index stride = Index{block_} / down_.phases * down_.step;
+    const Index reached = start + stride - down_.step + offsets_.end;
+    prefetch_rows({reached, reached + stride});
+    for (int line = 0; line < lines_each_; ++line) {
+      for (SumPair<T>& pair : sums_) {
+        for (std::size_t t = 0; const auto [input, offset] : pair.sources)
+          pair.addends[t++].row = extended_row(input * lines_each_ + line, start + offset);
+        Targets to{};
+        for (std::size_t which = 0; const auto [output, result] : pair.places) {
+          to[which++] = lines_ ? Destination<T>{(*lines_)[line_of(output, result) + line]}
+                               : output_row(output, first + result);
+        }
+        loops_.sum_rows(pair.addends, width_, to[0], to[1], prefetch_);
       }
-      const AxisFilter& second = *pass_.second;
-      for (int line = 0; line < second.inputs; ++line)
-        filter_across(outer, y, output, line, second.inputs, {lines_[line]});
-      const std::array<const T*, 2> lines{lines_[0], lines_[1]};
-      along_->run(lines.data(), {0, second.results}, &to[output * second.outputs()]);
     }
   }
 
-  /// Applies the first filter to the arrays that become input `line` of the second's `lines`.
-  void filter_across(Index outer, Index y, int output, int line, int lines, Destination<T> to) {
-    const Index k = (y + down_.skip) / down_.phases;
-    const Index which = output * down_.phases + (y + down_.skip) % down_.phases;
-    for (std::size_t t = 0; const Term& term : down_.terms[which]) {
-      const Index row = down_.boundary.source(down_.step * k + term.offset + down_.shift);
-      rows_[t++] =
-          row == Boundary::zero ? zeros_[0] : input_row(term.input * lines + line, outer, row);
-    }
-    loops_.sum_rows(weights_[which], rows_.data(), width_, to);
+  void filter_along(int output, int result, const Targets& to) {
+    std::array<const T*, 2> lines{};
+    for (int line = 0; line < lines_each_; ++line)
+      lines[line] = lines_->extend(line_of(output, result) + line);
+    along_->run(lines.data(), {0, pass_.second->results}, to.data());
   }
 
-  void store_sum(std::initializer_list<T> weights, std::array<const T*, 2> rows,
-                 Destination<T> to) const {
-    loops_.sum_rows(weights, rows.data(), result_width_, to);
+  void filter_with_residual(int result, Index y) {
+    filter_along(0, result, {{{unfinished_[0]}}});
+    const std::array<Addend<T>, 2> addends{
+        {{input_row(0, y + down_.skip + down_.shift), {0, 1}, {false, true}},
+         {unfinished_[0], {1, -1}}}};
+    loops_.sum_rows(addends, result_width_, output_row(0, y), output_row(1, y), prefetch_);
   }
 
-  void filter_with_residual(Index outer, Index y) {
-    T* const smooth = unfinished_[0];
-    filter_row(outer, y, {{{smooth}}});
-    const Index row = outer * down_.results + y;
-    store_sum({1}, {smooth}, output_row(0, row));
-    store_sum({1, -1}, {input_row(0, outer, y + down_.skip + down_.shift), smooth},
-              output_row(1, row));
-  }
-
-  // With the quads' rows taken as complex numbers, the two bands are (top +- i bottom) / sqrt 2.
-  void filter_into_complex(Index outer, Index pair) {
-    const Index row = outer * units() + pair;
-    for (int half = 0; half < 2; ++half) {
-      filter_row(outer, 2 * pair + half,
-                 {{output_row(0, 2 * row + half),
-                   {unfinished_[half]},
-                   {unfinished_[2 + half]},
-                   {unfinished_[4 + half]}}});
-    }
-    const auto scale = static_cast<T>(root_half);
-    T* const turned = unfinished_[6];
-    for (int detail = 0; detail < 3; ++detail) {
-      const T* const top = unfinished_[2 * detail];
-      loops_.times_i(unfinished_[2 * detail + 1], result_width_ / 2, turned);
-      store_sum({scale, scale}, {top, turned}, output_row(1 + 2 * detail, row));
-      store_sum({scale, -scale}, {top, turned}, output_row(2 + 2 * detail, row));
+  void filter_into_complex(Index y) {
+    for (int output = 0; output < 2; ++output) {
+      for (int half = 0; half < 2; ++half) {
+        const Destination<T> low =
+            output == 0 ? output_row(0, y + half) : Destination<T>{unfinished_[half]};
+        filter_along(output, half, {low, {unfinished_[2 + half]}});
+      }
+      for (int key = output + 1; key < 2 * output + 2; ++key) {
+        const int top = key % 2 * 2;
+        loops_.quads_to_complex(unfinished_[top], unfinished_[top + 1], result_width_ / 2,
+                                output_row(2 * key - 1, y), output_row(2 * key, y));
+      }
     }
   }
 
@@ -140,12 +231,19 @@ class FilterWorker {
   const AxisFilter& down_;
   const VectorLoops<T>& loops_;
   bool streams_;
-  bool has_rows_;  // If not, there is one filter, and it runs along lines.
+  bool has_rows_;   // If not, there is one filter, and it runs along lines.
+  int block_;       // The rows of results that are made together.
+  int lines_each_;  // The second filter's inputs.
   Index width_, result_width_;
-  std::vector<std::vector<T>> weights_;
-  std::vector<const T*> rows_;
-  ScratchRows<T> zeros_, lines_, unfinished_;
+  Interval offsets_;
+  std::vector<SumPair<T>> sums_;
+  ScratchRows<T> zeros_, unfinished_;
+  std::vector<Index> quads_held_;  // The pair of rows in each slot of `quads_`.
+  ScratchRows<T> quads_;           // A ring, whose slots have two rows of each detail.
+  std::optional<PaddedLines<T>> lines_;
+  Prefetch<T> prefetch_;
   std::optional<LineFilter<T>> along_;
+  Index outer_ = 0;
 };
 
 template <class T>
@@ -158,8 +256,7 @@ void run_on_team(Team& team, Simd simd, const FilterPass& pass) {
   const VectorLoops<T> loops = VectorLoops<T>::with(simd);
 
   const Index threads = std::clamp<Index>(elements / elements_per_thread, 1, team.size());
-  std::vector<FilterWorker<T>> workers;
-  workers.reserve(threads);
+  std::deque<FilterWorker<T>> workers;  // A worker refers to its own members, so it must not move.
   while (std::ssize(workers) < threads) workers.emplace_back(pass, loops, streams);
   if (pass.is_dry_run) return;
 

@@ -2,6 +2,8 @@
 // that every set, and every GPU, rounds alike.
 #include <wavelets/cpu/vector_loops.hpp>
 
+#include <wavelets/kernels/linear.hpp>
+
 #include <algorithm>
 #include <array>
 
@@ -111,6 +113,20 @@ HWY_INLINE void for_each_vector(const Loop& loop, Index count, Targets... target
   for (; i < count; ++i) loop.template run<1, 1>(i, Destination<T>{targets.data}...);
 }
 
+/// Prefetches the next `numbers` of each row.
+template <Index numbers, class T>
+HWY_INLINE void fetch(Prefetch<T>& prefetch) {
+  constexpr Index line = 64 / sizeof(T);
+  if (prefetch.left.empty()) return;
+  const Index first = std::exchange(prefetch.left.begin, prefetch.left.begin + numbers);
+  if (numbers < line && first % line >= numbers) return;
+  WEFT_ROLLED
+  for (int row = 0; row < prefetch.count; ++row) {
+    for (Index i = 0; i < numbers; i += line)
+      __builtin_prefetch(prefetch.rows[row] + first + i, 0, 2);
+  }
+}
+
 /// Filters down columns. Each pair of results takes F loads and 4 F - 2 operations.
 template <class T>
 struct FilterRows {
@@ -121,7 +137,7 @@ struct FilterRows {
   template <Index lanes, int vectors>
   [[nodiscard]] HWY_INLINE auto sums_at(Index i) const {
     using S = Lanes<T, lanes>;
-    if constexpr (vectors == 4) fetch(vectors * lanes / 2);
+    if constexpr (vectors == 4) fetch<2 * lanes>(prefetch);
     std::array<typename S::Two, vectors> sums;
     WEFT_UNROLL
     for (int v = 0; v < vectors; ++v)
@@ -163,39 +179,64 @@ struct FilterRows {
       S::store(second.second, second_odd + i);
     }
   }
+};
 
-  HWY_INLINE void fetch(Index numbers) const {
-    if (prefetch.left.empty()) return;
-    for (int row = 0; row < prefetch.count; ++row) {
-      for (Index i = 0; i < numbers; i += 64 / sizeof(T)) {
-        __builtin_prefetch(prefetch.rows[row] + prefetch.left.begin + i, 0, 2);
+/// first[i] = sum over the addends of  weights[0] row[i],  and `second` likewise. One load serves
+/// both.
+template <class T>
+struct SumRows {
+  std::span<const Addend<T>> addends;
+  Prefetch<T>& prefetch;
+
+  template <Index lanes, int vectors>
+  HWY_INLINE void run(Index i, Destination<T> first, Destination<T> second) const {
+    using S = Lanes<T, lanes>;
+    using Vectors = std::array<typename S::Vector, vectors>;
+    if constexpr (vectors == 4) fetch<lanes>(prefetch);
+    std::array<Vectors, 2> sums;
+    WEFT_UNROLL
+    for (int v = 0; v < vectors; ++v)
+      sums[0][v] = sums[1][v] = hn::Set(S::tag, -T{0});  // Adding to -0 changes no bit.
+    for (const Addend<T>& addend : addends) {
+      Vectors x;
+      WEFT_UNROLL
+      for (int v = 0; v < vectors; ++v) x[v] = S::load(addend.row + i + v * lanes);
+      WEFT_UNROLL
+      for (int which = 0; which < 2; ++which) {
+        if (!addend.is_in[which]) continue;
+        const auto weight = hn::Set(S::tag, addend.weights[which]);
+        WEFT_UNROLL
+        for (int v = 0; v < vectors; ++v)
+          sums[which][v] = hn::Add(sums[which][v], hn::Mul(weight, x[v]));
       }
     }
-    prefetch.left.begin += numbers;
+    WEFT_UNROLL
+    for (int which = 0; which < 2; ++which) {
+      const Destination<T> to = which == 0 ? first : second;
+      if (to.data == nullptr) continue;
+      WEFT_UNROLL
+      for (int v = 0; v < vectors; ++v) S::store(sums[which][v], to + (i + v * lanes));
+    }
   }
 };
 
-/// Each term takes a load, a product and a sum.
+///   a  b        first  = ((a - d) + i (b + c)) / sqrt 2
+///   c  d        second = ((a + d) + i (b - c)) / sqrt 2
 template <class T>
-struct SumRows {
-  std::span<const T> weights;
-  const T* const* rows;
+struct CombineQuads {
+  const T *top, *bottom;
 
-  template <Index lanes, int vectors>
-  HWY_INLINE void run(Index i, Destination<T> to) const {
+  template <Index lanes, int>
+  HWY_INLINE void run(Index i, Destination<T> first, Destination<T> second) const {
     using S = Lanes<T, lanes>;
-    const auto product = [&](std::size_t term, int v) HWY_ATTR {
-      return hn::Mul(hn::Set(S::tag, weights[term]), S::load(rows[term] + i + v * lanes));
+    const auto scaled = [](const T* from) HWY_ATTR {
+      const auto scale = hn::Set(S::tag, static_cast<T>(root_half));
+      return S::deinterleave(hn::Mul(scale, S::load(from)), hn::Mul(scale, S::load(from + lanes)));
     };
-    std::array<typename S::Vector, vectors> sums;
-    WEFT_UNROLL
-    for (int v = 0; v < vectors; ++v) sums[v] = product(0, v);
-    for (std::size_t term = 1; term < weights.size(); ++term) {
-      WEFT_UNROLL
-      for (int v = 0; v < vectors; ++v) sums[v] = hn::Add(sums[v], product(term, v));
-    }
-    WEFT_UNROLL
-    for (int v = 0; v < vectors; ++v) S::store(sums[v], to + (i + v * lanes));
+    const auto [a, b] = scaled(top + 2 * i);
+    const auto [c, d] = scaled(bottom + 2 * i);
+    S::store_interleaved(hn::Sub(a, d), hn::Add(b, c), first + 2 * i);
+    S::store_interleaved(hn::Add(a, d), hn::Sub(b, c), second + 2 * i);
   }
 };
 
@@ -324,8 +365,9 @@ void synthesise_blocks(const Filter<T>& filter, const T* const* bands, Index blo
 }
 
 template <class T>
-void sum_rows(std::span<const T> weights, const T* const* rows, Index count, Destination<T> to) {
-  for_each_vector<T, 4>(SumRows<T>{weights, rows}, count, to);
+void sum_rows(std::span<const Addend<T>> addends, Index count, Destination<T> first,
+              Destination<T> second, Prefetch<T>& prefetch) {
+  for_each_vector<T, 4>(SumRows<T>{addends, prefetch}, count, first, second);
 }
 
 template <class T>
@@ -369,11 +411,15 @@ void merge(const T* const* from, Index count, int parts, Index inner, T* samples
 }
 
 template <class T>
-void times_i(const T* __restrict from, Index count, T* __restrict to) {
-  for (Index i = 0; i < count; ++i) {
-    to[2 * i] = -from[2 * i + 1];
-    to[2 * i + 1] = from[2 * i];
-  }
+void quads_to_complex(const T* top, const T* bottom, Index count, Destination<T> first,
+                      Destination<T> second) {
+  for_each_vector<T, 1>(CombineQuads<T>{top, bottom}, count, first, second);
+}
+
+template <class T>
+void complex_to_quads(const T* __restrict first, const T* __restrict second, Index count,
+                      T* __restrict top, T* __restrict bottom) {
+  for (Index z = 0; z < 2 * count; z += 2) make_quad(first + z, second + z, top + z, bottom + z, 1);
 }
 
 template <class T>
@@ -388,7 +434,8 @@ VectorLoops<T> table() {
             sum_rows<T>,
             split<T>,
             merge<T>,
-            times_i<T>,
+            quads_to_complex<T>,
+            complex_to_quads<T>,
             hwy::FlushStream};
   } else {
     VectorLoops<T> loops{};

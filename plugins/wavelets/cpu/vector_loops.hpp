@@ -24,9 +24,17 @@ struct Destination {
 /// arithmetic work at the same time.
 template <class T>
 struct Prefetch {
-  std::array<const T*, 3> rows{};
+  std::array<const T*, 8> rows{};
   int count = 0;
   Interval left;  ///< The part of each row that has not been prefetched yet.
+};
+
+/// A row, and its weight in each of two sums. A sum that leaves it out is not affected by its NaNs.
+template <class T>
+struct Addend {
+  const T* row;
+  std::array<T, 2> weights;
+  std::array<bool, 2> is_in{true, true};
 };
 
 /// No destination may overlap a source. Integers have only `filter_rows`, `deinterleave` and
@@ -55,9 +63,9 @@ struct VectorLoops {
   void (*synthesise_blocks)(const Filter<T>& filter, const T* const* bands, Index blocks,
                             Destination<T> top, Destination<T> bottom);
 
-  /// to[i] = weights[0] rows[0][i] + weights[1] rows[1][i] + ...
-  void (*sum_rows)(std::span<const T> weights, const T* const* rows, Index count,
-                   Destination<T> to);
+  /// Two weighted sums of rows, added in their order. A null destination is left out.
+  void (*sum_rows)(std::span<const Addend<T>> addends, Index count, Destination<T> first,
+                   Destination<T> second, Prefetch<T>& prefetch);
 
   /// Deals `count` rounds of samples out to 2 or 4 `parts`. A sample has `inner` elements.
   void (*split)(const T* samples, Index count, int parts, Index inner, T* const* to);
@@ -65,8 +73,10 @@ struct VectorLoops {
   /// The reverse of `split`.
   void (*merge)(const T* const* from, Index count, int parts, Index inner, T* samples);
 
-  /// Multiplies `count` complex numbers by i.
-  void (*times_i)(const T* from, Index count, T* to);
+  /// QuadsToComplex and ComplexToQuads, on one row of `count` quads.
+  void (*quads_to_complex)(const T* top, const T* bottom, Index count, Destination<T> first,
+                           Destination<T> second);
+  void (*complex_to_quads)(const T* first, const T* second, Index count, T* top, T* bottom);
 
   /// Lets other threads see what this one has streamed.
   void (*flush)();

@@ -118,9 +118,11 @@ std::vector<AxisFilter> DualTree::filters_at(int level, bool is_synthesis) const
   return filters;
 }
 
-Bands DualTree::pair_of(int level, int key, const Bands& bands) const {
-  const int first = std::array{2, 0, 1}[key - 1];
-  return {bands[first_band_of(level) + first], bands[first_band_of(level) + 5 - first]};
+Bands DualTree::bands_at(int level, const Tensor& approximation, const Bands& bands) const {
+  Bands all{approximation};
+  for (const int direction : {2, 3, 0, 5, 1, 4})
+    all.push_back(bands[first_band_of(level) + direction]);
+  return all;
 }
 
 Tensor DualTree::as_pairs(const Tensor& trees) const {
@@ -148,10 +150,8 @@ void DualTree::analyse(const Execution& on, const Tensor& signal, const Bands& b
       filter_level(on.kernels, on.ranks, filters, {finer.view}, {coarser.view, trees.view});
       copy_array(on.kernels, as_pairs(trees.view), bands[first_band_of(level)]);
     } else {
-      Bands outputs{coarser.view};
-      for (int key = 1; key < 4; ++key)
-        std::ranges::copy(pair_of(level, key, bands), std::back_inserter(outputs));
-      filter_level(on.kernels, on.ranks, filters, {finer.view}, outputs, Finish::complex);
+      filter_level(on.kernels, on.ranks, filters, {finer.view},
+                   bands_at(level, coarser.view, bands), Finish::complex);
     }
     finer = coarser;
   }
@@ -163,17 +163,15 @@ void DualTree::synthesise(const Execution& on, const Bands& bands, const Tensor&
   for (int level = layout_.levels(); level > 0; --level) {
     const DeviceTensor finer =
         level > 1 ? allocate_trees(on, signal.dtype(), level - 1) : DeviceTensor{signal, nullptr};
-    Pyramid by_key{{coarser.view}, {}};
-    for (int key = 1; key < layout_.keys(); ++key) {
-      by_key.add(allocate_trees(on, signal.dtype(), level));
-      if (layout_.rank() == 1) {
-        copy_array(on.kernels, bands[first_band_of(level)], as_pairs(by_key.bands[key]));
-      } else {
-        const Bands pair = pair_of(level, key, bands);
-        complex_to_quads(on.kernels, layout_.axes()[0], pair[0], pair[1], by_key.bands[key]);
-      }
+    const std::vector<AxisFilter> filters = filters_at(level, true);
+    if (layout_.rank() == 1) {
+      const DeviceTensor trees = allocate_trees(on, signal.dtype(), level);
+      copy_array(on.kernels, bands[first_band_of(level)], as_pairs(trees.view));
+      filter_level(on.kernels, on.ranks, filters, {coarser.view, trees.view}, {finer.view});
+    } else {
+      filter_level(on.kernels, on.ranks, filters, bands_at(level, coarser.view, bands),
+                   {finer.view}, Finish::from_complex);
     }
-    filter_level(on.kernels, on.ranks, filters_at(level, true), by_key.bands, {finer.view});
     coarser = finer;
   }
 }

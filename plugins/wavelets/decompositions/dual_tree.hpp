@@ -55,8 +55,8 @@ class DualTree final : public Decomposition {
     return 1 + (layout_.levels() - level) * directions();
   }
 
-  /// The two bands that the detail with this key becomes, in the order of Finish::complex.
-  [[nodiscard]] Bands pair_of(int level, int key, const Bands& bands) const;
+  /// The arrays of one level of an image, in the order of Finish::complex.
+  [[nodiscard]] Bands bands_at(int level, const Tensor& approximation, const Bands& bands) const;
 
   /// The interleaved trees of a signal, as a view with the shape of their complex band.
   [[nodiscard]] Tensor as_pairs(const Tensor& trees) const;

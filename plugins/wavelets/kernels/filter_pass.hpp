@@ -10,11 +10,12 @@
 
 namespace weft::wavelets {
 
-/// What becomes of the results of a level of analysis.
+/// What a level does besides filtering.
 enum class Finish : std::uint8_t {
   none,
-  residual,  ///< There is one result. A second output gets the input less that result.
-  complex,   ///< Each result but the first becomes two complex bands, as QuadsToComplex has it.
+  residual,      ///< There is one result. A second output gets the input less that result.
+  complex,       ///< Each result but the first becomes two complex bands, as QuadsToComplex has it.
+  from_complex,  ///< The reverse: each input but the first is given as two complex bands.
 };
 
 /// All arrays are dense, and seen as  outer x first axis [x second axis] x inner.  With two
@@ -24,8 +25,8 @@ struct FilterPass {
   Index outer, inner;
   const AxisFilter* first;
   const AxisFilter* second;  ///< Null unless Kernels::filters_two_axes().
-  Finish finish;             ///< Only with two filters; `complex` also needs an `inner` of 1.
-  std::array<const void*, 4> inputs;
+  Finish finish;             ///< Only with two filters; complex bands need an `inner` of 1.
+  std::array<const void*, 7> inputs;
   std::array<void*, 7> outputs;
   Arena& arena;     ///< For the pass's scratch memory.
   bool is_dry_run;  ///< If so, the pass allocates its scratch memory and computes nothing.

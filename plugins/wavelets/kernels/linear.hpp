@@ -53,6 +53,16 @@ struct QuadsToComplex {
   }
 };
 
+/// The quad of two complex coefficients. Its columns lie `step` apart.
+template <class T>
+WEFT_KERNEL void make_quad(const T* first, const T* second, T* top, T* bottom, Index step) {
+  const auto scale = static_cast<T>(root_half);
+  top[0] = scale * (first[0] + second[0]);
+  top[step] = scale * (first[1] + second[1]);
+  bottom[0] = scale * (first[1] - second[1]);
+  bottom[step] = scale * (second[0] - first[0]);
+}
+
 /// The inverse of QuadsToComplex.
 template <class T>
 struct ComplexToQuads {
@@ -65,13 +75,8 @@ struct ComplexToQuads {
 
   WEFT_KERNEL void convert(Index x, Index y, Index plane, Index step) const {
     T* const top = quads + (4 * y * width + 2 * x) * step + plane;
-    T* const bottom = top + 2 * width * step;
-    const auto scale = static_cast<T>(root_half);
     const Index z = 2 * ((y * width + x) * step + plane);
-    top[0] = scale * (first[z] + second[z]);
-    top[step] = scale * (first[z + 1] + second[z + 1]);
-    bottom[0] = scale * (first[z + 1] - second[z + 1]);
-    bottom[step] = scale * (second[z] - first[z]);
+    make_quad(first + z, second + z, top, top + 2 * width * step, step);
   }
 };
 

@@ -50,7 +50,9 @@ struct ThresholdMagnitudes {
   WEFT_KERNEL void operator()(Index i) const {
     const T ratio = lesser<T>(1, threshold * threshold / energy(i));
     const T hard = ratio < 1 ? 0 : 1;
-    const T loss = rule == Threshold::soft ? std::sqrt(ratio) : rule == Threshold::hard ? hard : ratio;
+    const T loss = rule == Threshold::soft   ? std::sqrt(ratio)
+                   : rule == Threshold::hard ? hard
+                                             : ratio;
     scale_coefficient<parts>(band, 1 - loss, i, band);
   }
 };

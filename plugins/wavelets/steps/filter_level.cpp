@@ -22,6 +22,13 @@ void convert_quads(Kernels& kernels, int axis, const Tensor& first, const Tensor
   });
 }
 
+/// Both lists begin with the approximation, which is left alone.
+template <template <class> class Kernel>
+void convert_details(Kernels& kernels, int axis, const Bands& complex, const Bands& quads) {
+  for (std::size_t key = 1; key < quads.size(); ++key)
+    convert_quads<Kernel>(kernels, axis, complex[2 * key - 1], complex[2 * key], quads[key]);
+}
+
 class LevelRunner {
  public:
   LevelRunner(Kernels& kernels, Communicator& ranks) : kernels_(kernels), ranks_(ranks) {}
@@ -117,27 +124,27 @@ Index inner_size(const Tensor& array, int axis) {
 void filter_level(Kernels& kernels, Communicator& ranks, Filters filters, const Bands& inputs,
                   const Bands& outputs, Finish finish) {
   const LevelRunner runner(kernels, ranks);
-  const bool is_fused = filters.size() == 2 && runner.is_one_pass(filters) &&
-                        (finish != Finish::complex || inner_size(inputs[0], filters[1].axis) == 1);
+  const bool has_halos = filters[0].axis == 0 && ranks.ranks() > 1;
+  const bool is_fused =
+      filters.size() == 2 && runner.is_one_pass(filters) &&
+      (finish == Finish::residual || inner_size(inputs[0], filters[1].axis) == 1) &&
+      (finish != Finish::from_complex || !has_halos);
   if (finish == Finish::none || is_fused) return runner.run(filters, inputs, outputs, finish);
 
   if (finish == Finish::residual) {
     runner.run(filters, inputs, {outputs[0]}, Finish::none);
     return combine(kernels, {{1, inputs[0]}, {-1, outputs[0]}}, outputs[1]);
   }
-  Pyramid quads{{outputs[0]}, {}};
+  const Tensor& approximation = finish == Finish::complex ? outputs[0] : inputs[0];
+  Pyramid quads{{approximation}, {}};
   for (int detail = 0; detail < 3; ++detail)
-    quads.add(allocate_like(kernels, Storage::scratch, outputs[0], outputs[0].dtype()));
-  runner.run(filters, inputs, quads.bands, Finish::none);
-  for (std::size_t key = 1; key < quads.bands.size(); ++key) {
-    convert_quads<QuadsToComplex>(kernels, filters[0].axis, outputs[2 * key - 1], outputs[2 * key],
-                                  quads.bands[key]);
+    quads.add(allocate_like(kernels, Storage::scratch, approximation, approximation.dtype()));
+  if (finish == Finish::from_complex) {
+    convert_details<ComplexToQuads>(kernels, filters[0].axis, inputs, quads.bands);
+    return runner.run(filters, quads.bands, outputs, Finish::none);
   }
-}
-
-void complex_to_quads(Kernels& kernels, int axis, const Tensor& first, const Tensor& second,
-                      const Tensor& quads) {
-  convert_quads<ComplexToQuads>(kernels, axis, first, second, quads);
+  runner.run(filters, inputs, quads.bands, Finish::none);
+  convert_details<QuadsToComplex>(kernels, filters[0].axis, outputs, quads.bands);
 }
 
 }  // namespace weft::wavelets

@@ -15,10 +15,6 @@ namespace weft::wavelets {
 void filter_level(Kernels& kernels, Communicator& ranks, std::span<const AxisFilter> filters,
                   const Bands& inputs, const Bands& outputs, Finish finish = Finish::none);
 
-/// The reverse of Finish::complex for one pair of bands. `axis` is the first of the two filtered.
-void complex_to_quads(Kernels& kernels, int axis, const Tensor& first, const Tensor& second,
-                      const Tensor& quads);
-
 /// An array's elements before an axis, and those after it.
 Index outer_size(const Tensor& array, int axis);
 Index inner_size(const Tensor& array, int axis);
