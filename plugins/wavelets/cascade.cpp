@@ -88,8 +88,9 @@ void Cascade::change_in_strips(const Tensor& signal, const Tensor& approximation
   const Index strips = std::clamp<Index>(axis.samples / (8 * axis.taps), 1, 16);
   // Rows are copied only where a window passes an end.
   const auto rows_in_window = [&](const Tensor& array, Interval window, const auto& extend) {
-    return (window & rows_in(array)) == window ? DeviceTensor{rows_at(array, window), nullptr}
-                                               : fetch_rows(kernels_, ranks_, array, window, extend);
+    return (window & rows_in(array)) == window
+               ? DeviceTensor{rows_at(array, window), nullptr}
+               : fetch_rows(kernels_, ranks_, array, window, extend);
   };
   for (Index strip = 0; strip < strips; ++strip) {
     const Interval samples = Interval{0, axis.samples}.part(strip, strips);

@@ -54,16 +54,16 @@ void bench_against_copy(const Pairing& work, const Placement& omp) {
   const double bound = work.binds_inverse ? std::max(times[0], times[1]) : times[0];
   print_row(concat('`', work.operation, "` ", join(work.shape, "x"), ' ', work.label), 1e3 * copy,
             1e3 * times[0], times[0] / copy, 1e3 * times[1], times[1] / copy,
-            work.most_copies == 0
-                ? ""
-                : verdict(bound <= work.most_copies * copy,
-                          concat(work.binds_inverse ? "both" : "forward", " at most ",
-                                 work.most_copies)));
+            work.most_copies == 0 ? ""
+                                  : verdict(bound <= work.most_copies * copy,
+                                            concat(work.binds_inverse ? "both" : "forward",
+                                                   " at most ", work.most_copies)));
 }
 
 void bench_against_copies(const Placement& omp, bool uses_avx512) {
   const double most = uses_avx512 ? 2 : 3;
-  print_header(concat("Against the fastest copy of the bands, ", uses_avx512 ? "with" : "without", " AVX-512"),
+  print_header(concat("Against the fastest copy of the bands, ", uses_avx512 ? "with" : "without",
+                      " AVX-512"),
                "Work", "Copy, ms", "Forward, ms", "Copies", "Inverse, ms", "Copies", "Target");
   for (const std::string wavelet : {"haar", "db4", "bior4.4"}) {
     bench_against_copy({"dwt",
@@ -119,8 +119,8 @@ void bench_against_peer(const Work& work, const Placement& omp, const std::strin
   const double extra = (grown - output) / (static_cast<double>(input.bytes()) + output);
   const double seconds = median_of(weft, 21);
 
-  const test::Words command{
-      python, peers_script, work.operation, join(work.shape, "x"), work.wavelet, work.mode, concat(work.levels)};
+  const test::Words command{python,       peers_script, work.operation,     join(work.shape, "x"),
+                            work.wavelet, work.mode,    concat(work.levels)};
   const test::Outcome outcome =
       python.empty() ? test::Outcome{1} : test::Process(command, ".").wait();
   const double peer = outcome.status == 0 ? std::stod(outcome.out) : std::nan("");

@@ -7,50 +7,13 @@
 #include <numeric>
 #include <utility>
 
+#include "wavelets/checks/lines.hpp"
+
 namespace weft::oracle {
 namespace {
 
 using test::Array;
 using test::Arrays;
-using Line = std::vector<double>;
-
-Index wrapped(Index i, Index n) { return (i % n + n) % n; }
-
-/// Calls `change` on each line along an axis, with the line's number.
-Array along(const Array& array, int axis, Index new_length,
-            const std::function<Line(const Line&, Index)>& change) {
-  test::Shape shape = array.shape;
-  const Index length = std::exchange(shape[axis], new_length);
-  const Index step = array.tensor().stride(axis);
-  Array result(shape);
-  for (Index number = 0; number < std::ssize(array.values) / length; ++number) {
-    Line line(length);
-    for (Index i = 0; i < length; ++i)
-      line[i] = array.values[(number / step * length + i) * step + number % step];
-    line = change(line, number);
-    for (Index i = 0; i < new_length; ++i)
-      result.values[(number / step * new_length + i) * step + number % step] = line.at(i);
-  }
-  return result;
-}
-
-/// Applies the rule of the mode until the index is inside.
-double extended(const Line& x, Index i, const std::string& mode) {
-  const Index n = std::ssize(x);
-  if (i >= 0 && i < n) return x[i];
-  const Index edge = i < 0 ? 0 : n - 1;
-  const Index outwards = i < 0 ? -1 : 1;
-  if (mode == "zero") return 0;
-  if (mode == "constant") return x[edge];
-  if (mode == "periodic") return x[wrapped(i, n)];
-  if (mode == "periodization") return x[std::min(wrapped(i, n + n % 2), n - 1)];
-  if (mode == "smooth")
-    return x[edge] + static_cast<double>(std::abs(i - edge)) * (x[edge] - x[edge - outwards]);
-  if (mode == "symmetric") return extended(x, 2 * edge + outwards - i, mode);
-  if (mode == "antisymmetric") return -extended(x, 2 * edge + outwards - i, mode);
-  if (mode == "reflect") return extended(x, 2 * edge - i, mode);
-  return 2 * x[edge] - extended(x, 2 * edge - i, mode);
-}
 
 /// JPEG 2000's lifting steps, in place on interleaved lows and highs.
 Line lifted(Line x, bool undoes) {
@@ -144,9 +107,10 @@ Array padded(const Array& array, int axis, Index before, Index length) {
   });
 }
 
-Wavelet orthogonal(const Line& rec_lo) {
+Wavelet orthogonal(const char* name, const Line& rec_lo) {
   Wavelet wavelet{
       {rec_lo.rbegin(), rec_lo.rend()}, rec_lo, rec_lo, {rec_lo.rbegin(), rec_lo.rend()}};
+  wavelet.name = name;
   for (std::size_t j = 0; j < rec_lo.size(); ++j)
     (j % 2 == 0 ? wavelet.dec_hi : wavelet.rec_hi)[j] *= -1;
   return wavelet;
@@ -154,12 +118,13 @@ Wavelet orthogonal(const Line& rec_lo) {
 
 }  // namespace
 
-Wavelet Wavelet::haar() { return orthogonal({std::sqrt(0.5), std::sqrt(0.5)}); }
+Wavelet Wavelet::haar() { return orthogonal("haar", {std::sqrt(0.5), std::sqrt(0.5)}); }
 
 Wavelet Wavelet::db2() {
   const double root = std::numbers::sqrt3;
   const double norm = std::sqrt(32);
-  return orthogonal({(1 + root) / norm, (3 + root) / norm, (3 - root) / norm, (1 - root) / norm});
+  return orthogonal("db2",
+                    {(1 + root) / norm, (3 + root) / norm, (3 - root) / norm, (1 - root) / norm});
 }
 
 Wavelet Wavelet::random(test::Random& random, int taps) {

@@ -14,6 +14,7 @@ struct Wavelet {
   std::string mode = "symmetric";
   int levels = 1;
   std::vector<int> axes{};  ///< Ascending.
+  std::string name{};       ///< Empty unless Weft knows the filters by a name.
 
   static Wavelet haar();
   static Wavelet db2();

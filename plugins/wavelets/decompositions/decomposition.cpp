@@ -45,6 +45,7 @@ Pyramid Decomposition::allocate_bands(const Execution& on, Storage storage,
   for (std::size_t i = 0; i < bands_.size(); ++i) {
     const Index size = rows_of(on.ranks, i).size() * (volume(bands_[i].shape) / bands_[i].shape[0]);
     starts.push_back(starts.back() + round_up(size, alignment));
+    require_countable(static_cast<double>(starts.back()));
   }
   const DeviceTensor block = on.kernels.allocate(storage, dtype, {starts.back()});
   Pyramid pyramid{{}, {block}};

@@ -24,7 +24,8 @@ struct Subband {
 struct Execution {
   Kernels& kernels;
   Communicator& ranks;
-  bool is_inexact = false;  ///< Whether filters that only nearly invert are left uncorrected.
+  bool is_inexact = false;        ///< Whether filters that only nearly invert are left uncorrected.
+  bool is_from_integers = false;  ///< Whether the signal holds integers, which must come back.
 };
 
 /// All arrays are dense floats of one type, and are this rank's rows in the executor's memory.

@@ -14,6 +14,8 @@ void FullySeparable::choose_defaults(TransformOptions& options, const Layout& us
     for (int a = 0; a < usual.rank(); ++a)
       parameters.depths[usual.place_as_given(a)] =
           usual.along(a, usual.shape(), options.levels).levels();
+    if (!options.levels && usual.most_levels() > 0 && std::ranges::max(parameters.depths) == 0)
+      refuse_as_too_short(usual);
   }
   options.levels = lesser(std::ranges::max(parameters.depths), usual.most_levels());
 }
@@ -23,6 +25,12 @@ FullySeparable::FullySeparable(const Layout& layout, const Parameters& parameter
   if (std::ssize(depths_) != layout.rank()) {
     throw InputError(
         concat("--depths needs a number for each of the axes ", join(layout.axes_as_given(), ",")));
+  }
+  Index count = 1;
+  for (const int depth : depths_) count *= depth + 1;
+  if (count > most_bands) {
+    throw InputError(concat("there would be ", count, " bands, and there may be up to ", most_bands,
+                            "; lower --levels or --depths"));
   }
   for (int a = 0; a < layout.rank(); ++a) {
     const int most = layout.along(a, layout.shape(), 0).most_levels();

@@ -39,6 +39,8 @@ class FullySeparable final : public Decomposition {
  private:
   using Some = std::span<const Tensor>;
 
+  static constexpr Index most_bands = 1 << 16;
+
   void synthesise(const Execution& on, const Bands& bands, const Tensor& signal) const override {
     merge(on, 0, bands, signal);
   }

@@ -39,7 +39,7 @@ void Multiresolution::analyse(const Execution& on, const Tensor& signal, const B
     Bands alone;
     for (const Tensor& band : coefficients.bands)
       alone.push_back(alone.size() == kept ? band : view_like(band, zeros.view.bytes()));
-    transform_->invert(on, alone, bands[kept]);
+    transform_->invert(on, alone, bands[kept], on.is_from_integers);
   }
 }
 

@@ -10,6 +10,15 @@ std::vector<int> child_path(std::vector<int> path, int key) {
   return path;
 }
 
+/// The squares of very large or very small doubles are summed at another scale.
+double scale_to_unit_energy(const Execution& on, const Tensor& signal) {
+  for (const double scale : {1.0, 0x1p-600, 0x1p600}) {
+    const double energy = energies(on.kernels, on.ranks, signal, {scale})[0].sum_of_squares;
+    if (std::isnormal(energy)) return scale / std::sqrt(energy);
+  }
+  return 1;
+}
+
 }  // namespace
 
 Packets::Parameters Packets::Parameters::from(const Options& stored) {
@@ -63,16 +72,20 @@ std::vector<Index> Packets::frequencies_of(const Path& path) const {
   return lowest;
 }
 
-double Packets::noise_of(const Path& path) const {
-  double variance = 1;
-  for (int a = 0; a < layout_.rank(); ++a) {
-    const FilterBank& bank = layout_.bank(a);
-    FilteredNoise noise;
-    for (const int key : path)
-      noise = noise.after(layout_.is_high(key, a) ? bank.dec_hi : bank.dec_lo);
-    variance *= noise.variance();
+void Packets::set_noise(const Path& path, const std::vector<FilteredNoise>& by_axis) {
+  if (const auto leaf = band_of_.find(path); leaf != band_of_.end()) {
+    for (const FilteredNoise& noise : by_axis)
+      bands_[leaf->second].noise *= std::sqrt(noise.variance());
+    return;
   }
-  return std::sqrt(variance);
+  for (int key = 0; key < layout_.keys(); ++key) {
+    std::vector<FilteredNoise> below;
+    for (int a = 0; a < layout_.rank(); ++a) {
+      const FilterBank& bank = layout_.bank(a);
+      below.push_back(by_axis[a].after(layout_.is_high(key, a) ? bank.dec_hi : bank.dec_lo));
+    }
+    set_noise(child_path(path, key), below);
+  }
 }
 
 void Packets::list_leaves(const Path& path, const Leaves& leaves, std::vector<Path>& found) const {
@@ -97,9 +110,9 @@ void Packets::set_leaves(const Leaves& leaves) {
   for (const Path& path : paths) {
     const int depth = static_cast<int>(path.size());
     band_of_[path] = bands_.size();
-    bands_.push_back(
-        {name_of(path), layout_.shape_of(depth, 0), depth, !bands_.empty(), false, noise_of(path)});
+    bands_.push_back({name_of(path), layout_.shape_of(depth, 0), depth, !bands_.empty()});
   }
+  set_noise({}, std::vector<FilteredNoise>(layout_.rank()));
 }
 
 Pyramid Packets::children_of(const Execution& on, const Path& path, weft_dtype dtype,
@@ -144,9 +157,8 @@ void Packets::synthesise(const Execution& on, const Bands& bands, const Tensor& 
 // A dry run keeps the whole tree, which takes the most memory.
 void Packets::adapt_to(const Execution& on, const Tensor& signal) {
   if (!parameters_.finds_best_basis) return;
-  const double energy = energies(on.kernels, on.ranks, signal, {1})[0].sum_of_squares;
   Leaves leaves;
-  find_best(on, {}, signal, energy > 0 ? 1 / std::sqrt(energy) : 1, leaves);
+  find_best(on, {}, signal, scale_to_unit_energy(on, signal), leaves);
   if (!on.kernels.is_dry_run()) set_leaves(leaves);
 }
 

@@ -58,7 +58,7 @@ class Packets final : public Decomposition {
   void list_leaves(const Path& path, const Leaves& leaves, std::vector<Path>& found) const;
   [[nodiscard]] std::string name_of(const Path& path) const;
   [[nodiscard]] std::vector<Index> frequencies_of(const Path& path) const;
-  [[nodiscard]] double noise_of(const Path& path) const;
+  void set_noise(const Path& path, const std::vector<FilteredNoise>& by_axis);
 
   /// The children by key: those that are leaves from `bands`, and scratch arrays for the others.
   [[nodiscard]] Pyramid children_of(const Execution& on, const Path& path, weft_dtype dtype,

@@ -86,7 +86,8 @@ double BandShrinkage::denoise(const NoisySamples& samples, const NoiseModel& noi
     const double universal = std::sqrt(log_samples * (bands[i].is_complex ? 1 : 2));
     const double bayes = 1 / std::sqrt(greater(statistics[i].mean_energy - 1, 1e-12));
     const double capped = samples.filled ? lesser(bayes, universal) : bayes;
-    threshold(noisy.bands[i], bands[i], noises[i], rule, method == Method::visu ? universal : capped);
+    threshold(noisy.bands[i], bands[i], noises[i], rule,
+              method == Method::visu ? universal : capped);
   }
   decomposition_->invert(on_, noisy.bands, result);
   return noise.sigma.value_or(std::sqrt(mean_square.sigma));
@@ -129,7 +130,8 @@ void BandShrinkage::measure(const Tensor& band, const Subband& about, const Nois
     found.mean_energy = 0;
     return;
   }
-  const Energy all = energies(on_.kernels, on_.ranks, band, {1 / (found.noise * noise.strength)})[0];
+  const Energy all =
+      energies(on_.kernels, on_.ranks, band, {1 / (found.noise * noise.strength)})[0];
   if (all.count >= greater<Index>(least_count, 1))
     found.mean_energy = all.sum_of_squares / static_cast<double>(all.count) / noise.mean_variance;
 }
@@ -191,9 +193,9 @@ void BandShrinkage::estimate_pilot(const Bands& noisy, const std::vector<BandNoi
     const DeviceTensor means = neighbourhoods_.local_mean(own.view, window, spacing);
     launch_rule(on_.kernels, noisy[i], band, noises[i],
                 [&]<class T, int parts>(const RelativeEnergy<T, parts>& energy) {
-                  return ShrinkBivariate<T, parts>{energy.band,           own.view.data<T>(),
-                                                   parents.view.data<T>(), means.view.data<T>(),
-                                                   static_cast<T>(k),     shrunk.bands[i].data<T>()};
+                  return ShrinkBivariate<T, parts>{
+                      energy.band,          own.view.data<T>(), parents.view.data<T>(),
+                      means.view.data<T>(), static_cast<T>(k),  shrunk.bands[i].data<T>()};
                 });
     ++i;
   }
@@ -212,8 +214,8 @@ void BandShrinkage::filter_by_pilot(const Tensor& pilot, const std::vector<BandN
   }
 }
 
-// Each round keeps the large coefficients, and then puts the known samples back. The threshold falls
-// from round to round, so that the holes get the coarse shapes first and the details last.
+// Each round keeps the large coefficients, and then puts the known samples back. The threshold
+// falls from round to round, so that the holes get the coarse shapes first and the details last.
 void BandShrinkage::fill_holes(const Tensor& marked, const Tensor& filled) const {
   constexpr int rounds = 40;
   constexpr double fall = 300;  // From the first threshold to the last.

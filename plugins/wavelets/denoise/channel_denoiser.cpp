@@ -72,12 +72,13 @@ void ChannelDenoiser::prepare(NoisySamples& samples, Pyramid& owner) const {
   }
 }
 
-// Mixing would carry the noise of one colour into a quieter one, so colours whose noise differs much
-// are first brought to one level. A colour without noise is not mixed at all.
+// Mixing would carry the noise of one colour into a quieter one, so colours whose noise differs
+// much are first brought to one level. A colour without noise is not mixed at all.
 std::vector<double> ChannelDenoiser::relative_noise(const std::vector<Channel>& channels) const {
   if (channels.size() != 3) return {};
   std::vector<double> units(3, 1);
-  if (options_.sigma || options_.noise == NoiseKind::photon || on_.kernels.is_dry_run()) return units;
+  if (options_.sigma || options_.noise == NoiseKind::photon || on_.kernels.is_dry_run())
+    return units;
   std::vector<double> sigmas;
   for (const Channel& channel : channels) {
     sigmas.push_back(
@@ -116,7 +117,8 @@ double ChannelDenoiser::denoise_mixture(std::span<const Channel> channels,
   Pyramid scratch;
   const auto mix = [&](const std::function<WeightedArray(const Channel&, double)>& term_of) {
     std::vector<WeightedArray> terms;
-    for (const Channel& channel : channels) terms.push_back(term_of(channel, weights[terms.size()]));
+    for (const Channel& channel : channels)
+      terms.push_back(term_of(channel, weights[terms.size()]));
     if (terms.size() == 1) return terms[0].array;
     const Tensor sum = allocate(scratch);
     combine(on_.kernels, terms, sum);
@@ -151,15 +153,18 @@ double ChannelDenoiser::denoise_mixture(std::span<const Channel> channels,
       return WeightedArray{1, variances};
     });
   }
-  const double sigma = shrinkage_.denoise(samples, noise, options_.method, options_.threshold, result);
-  return options_.noise == NoiseKind::photon ? sigma : sigma * std::sqrt(noise.mean_variance) / scale_;
+  const double sigma =
+      shrinkage_.denoise(samples, noise, options_.method, options_.threshold, result);
+  return options_.noise == NoiseKind::photon ? sigma
+                                             : sigma * std::sqrt(noise.mean_variance) / scale_;
 }
 
 // Without --gain, the samples may be any multiple of the counts, which makes their noise larger.
 std::optional<double> ChannelDenoiser::sigma_of(const NoisySamples& samples) const {
   if (options_.noise == NoiseKind::coloured || options_.noise_map) return std::nullopt;
   const bool counts_photons = options_.noise == NoiseKind::photon;
-  if (counts_photons ? options_.gain : options_.sigma) return counts_photons ? 1 : *options_.sigma * scale_;
+  if (counts_photons ? options_.gain : options_.sigma)
+    return counts_photons ? 1 : *options_.sigma * scale_;
   const double estimate = estimate_sigma(on_.kernels, on_.ranks, layout_, samples);
   if (on_.kernels.is_dry_run()) return 1;  // With no noise, the steps would allocate less.
   return counts_photons ? greater(estimate, 1.0) : estimate;

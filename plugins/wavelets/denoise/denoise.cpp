@@ -50,9 +50,12 @@ Denoise::Denoise(Arguments& arguments, Context& context, Kernels& kernels)
 Index Denoise::count_joint_channels(const Layout& layout) const {
   const Data& input = arguments_.input;
   const int last = input.tensor.ndim() - 1;
-  const Index colours = input.tensor.shape(last) - (alpha_of(input.tensor, input.attributes) ? 1 : 0);
+  const Index colours =
+      input.tensor.shape(last) - (alpha_of(input.tensor, input.attributes) ? 1 : 0);
   const bool has_colours = colours == 3 && layout.rank() > 1 && layout.axes().back() < last;
-  return has_colours && (arguments_.method == Method::best || arguments_.luma || arguments_.chroma) ? 3 : 1;
+  return has_colours && (arguments_.method == Method::best || arguments_.luma || arguments_.chroma)
+             ? 3
+             : 1;
 }
 
 void Denoise::check_photon_counts() const {
@@ -74,8 +77,9 @@ bool Denoise::needs_input_on_host(const Layout& layout) const {
   const bool may_overflow = input.holds<double>() && arguments_.precision == Precision::float32;
   return context_.communicator().ranks() > 1 || arguments_.keep || may_overflow ||
          alpha_of(input, arguments_.input.attributes) ||
-         is_irregular_on_device(kernels_, input, layout.axes(),
-                                arguments_.measures_noise() ? ExcludedSamples::shortest_flat_run : 0);
+         is_irregular_on_device(
+             kernels_, input, layout.axes(),
+             arguments_.measures_noise() ? ExcludedSamples::shortest_flat_run : 0);
 }
 
 Denoise::Setup Denoise::choose_setup(const Layout& layout) const {
@@ -84,8 +88,8 @@ Denoise::Setup Denoise::choose_setup(const Layout& layout) const {
   const Interval rows = own_rows(ranks, input.shape(0));
   const Tensor own = input.rows(rows.begin, rows.size());
 
-  // For scikit-image's numbers, integers are denoised in float64, at a full scale of 1. That decides
-  // which details round to exactly zero, and so do not count as noise.
+  // For scikit-image's numbers, integers are denoised in float64, at a full scale of 1. That
+  // decides which details round to exactly zero, and so do not count as noise.
   const bool is_integer = input.dtype().code != WEFT_FLOAT;
   const weft_dtype dtype = arguments_.dtype_for(
       layout, is_integer && arguments_.are_classic() ? dtype_of<double>() : input.dtype());
@@ -105,7 +109,7 @@ Denoise::Setup Denoise::choose_setup(const Layout& layout) const {
           .corrects_inverse = !arguments_.is_inexact && needs_correction(layout, dtype, false),
           .stays_on_device = kernels_.leaves_on_device(arguments_.output) && ranks.ranks() == 1 &&
                              !arguments_.keep,
-      .channels = count_joint_channels(layout)};
+          .channels = count_joint_channels(layout)};
 }
 
 void Denoise::start() {
@@ -124,7 +128,8 @@ void Denoise::start() {
   const bool has_alpha = static_cast<bool>(alpha_of(input.tensor, input.attributes));
   // Every step allocates as the first one does.
   kernels_.reserve_for(memory_key(setup.layout, setup.dtype, {input.tensor},
-                                  {has_alpha, setup.has_transparency, setup.stays_on_device, arguments_.noise_map.tensor.size()}),
+                                  {has_alpha, setup.has_transparency, setup.stays_on_device,
+                                   arguments_.noise_map.tensor.size()}),
                        [&](Kernels& dry_run) { run_step(*start_run(dry_run, setup)); });
   run_ = start_run(kernels_, setup);
   arguments_.output.attributes = attributes_of(arguments_.input);
@@ -225,9 +230,9 @@ void Denoise::prepare_shrinkage(Run& run, Communicator& ranks, const Shape& shap
   if (run.shrinkage && run.shrinkage->layout().shape() == shape) return;
   run.result = {};
   run.shrinkage.reset();
-  run.shrinkage = std::make_unique<Shrinkage>(run.kernels, ranks, layout_of_signals(run.setup.layout, shape),
-                                              run.setup.dtype, arguments_, run.loading.scale,
-                                              run.setup.corrects_inverse);
+  run.shrinkage = std::make_unique<Shrinkage>(
+      run.kernels, ranks, layout_of_signals(run.setup.layout, shape), run.setup.dtype, arguments_,
+      run.loading.scale, run.setup.corrects_inverse);
 }
 
 // The ranks that share a signal each take some of its rows.
@@ -263,12 +268,15 @@ void Denoise::denoise_channels(Run& run, Index first) const {
   std::vector<ChannelDenoiser::Channel> channels;
   noisy.reserve(run.setup.channels);
   for (Index index = first; index < first + run.setup.channels; ++index) {
-    const NoisySignals& own = noisy.emplace_back(run.kernels, run.ranks, run.loading, index, Tensor());
+    const NoisySignals& own =
+        noisy.emplace_back(run.kernels, run.ranks, run.loading, index, Tensor());
     results.add(result_for(run, index));
-    maps.add(arguments_.noise_map
-                 ? to_device_as(run.kernels, own_part(run.ranks, run.noise_maps[index]), run.setup.dtype)
-                 : DeviceTensor());
-    channels.push_back({{own, own.marked(), own.filled()}, maps.bands.back(), results.bands.back()});
+    maps.add(
+        arguments_.noise_map
+            ? to_device_as(run.kernels, own_part(run.ranks, run.noise_maps[index]), run.setup.dtype)
+            : DeviceTensor());
+    channels.push_back(
+        {{own, own.marked(), own.filled()}, maps.bands.back(), results.bands.back()});
   }
   const Layout layout = layout_of_signals(run.setup.layout, run.loading.input[first].shape());
   ChannelDenoiser({run.kernels, run.ranks, arguments_.is_inexact}, layout, run.setup.dtype,
@@ -324,7 +332,8 @@ void Denoise::denoise_batches(Run& run, Index round, Index cycle) {
 }
 
 // Brings a dense result into the input's units. Only the host knows which samples were excluded.
-void Denoise::finish_on_device(const Run& run, const NoisySignals& noisy, const DeviceTensor& result) {
+void Denoise::finish_on_device(const Run& run, const NoisySignals& noisy,
+                               const DeviceTensor& result) {
   if (run.setup.to_input_units != ScaleAndClip{})
     convert_on_device(run.kernels, result.view, result.view, run.setup.to_input_units);
   if (!noisy.filled()) return;

@@ -36,7 +36,8 @@ class Denoise final : public Transform {
     Index channels;        ///< The signals that are denoised together: 3 colours, or 1.
   };
 
-  /// The state of one run. Each step is one shift of one signal or of one batch on each rank, or the three colours of a picture.
+  /// The state of one run. Each step is one shift of one signal or of one batch on each rank, or
+  /// the three colours of a picture.
   struct Run {
     Kernels& kernels;
     Communicator& ranks;  ///< Those that share this rank's signals.
@@ -45,7 +46,7 @@ class Denoise final : public Transform {
     Tensor input{};       ///< The rows that hold this rank's signals, without alpha.
     Tensor denoised{};    ///< `output` without alpha.
     Loading loading{};
-    Signals places{};      ///< The signals of `denoised`.
+    Signals places{};  ///< The signals of `denoised`.
     Signals noise_maps{};
     Index batch_size = 1;  ///< It is 1 if the signals are not batched.
     std::unique_ptr<Shrinkage> shrinkage{};
@@ -70,7 +71,8 @@ class Denoise final : public Transform {
   [[nodiscard]] static DeviceTensor result_for(const Run& run, Index index);
   static void deliver_signal(const Run& run, const NoisySignals& noisy, const DeviceTensor& result,
                              Index index);
-  static void finish_on_device(const Run& run, const NoisySignals& noisy, const DeviceTensor& result);
+  static void finish_on_device(const Run& run, const NoisySignals& noisy,
+                               const DeviceTensor& result);
   static void deliver_batches(const Run& run, Index round, const Tensor& own);
   [[nodiscard]] static Interval batch_of(const Run& run, Index round, int rank);
   [[nodiscard]] Index cycles(const Run& run) const {

@@ -353,7 +353,8 @@ void ExcludedSamples::fill(Kernels& kernels, double scale, const Tensor& marked,
   });
 }
 
-void ExcludedSamples::restore(Kernels& kernels, const Tensor& part, bool leaves_holes_filled) const {
+void ExcludedSamples::restore(Kernels& kernels, const Tensor& part,
+                              bool leaves_holes_filled) const {
   const Interval rows = rows_in(part);
   const Point strides = strides_of(part);
   const FloatArray result(part);

@@ -33,7 +33,8 @@ class ExcludedSamples {
   /// mean of the nearest other samples in `filled`.
   void fill(Kernels& kernels, double scale, const Tensor& marked, const Tensor& filled) const;
 
-  /// Copies the excluded samples, and nothing else, into some rows of a result. If `leaves_holes_filled`, it copies no NaNs and infinities.
+  /// Copies the excluded samples, and nothing else, into some rows of a result. If
+  /// `leaves_holes_filled`, it copies no NaNs and infinities.
   void restore(Kernels& kernels, const Tensor& part, bool leaves_holes_filled) const;
 
  private:

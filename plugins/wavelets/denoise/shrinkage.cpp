@@ -94,8 +94,8 @@ void Shrinkage::shrink_once(const NoisySamples& signals, const Tensor& result,
 bool Shrinkage::can_shrink_in_result(const NoisySamples& signals, const Tensor& result) const {
   constexpr Index least_samples = 1 << 20;  // A smaller signal's memory is not worth the time.
   return kernels_.is_host() && ranks_.ranks() == 1 && signals_ == 1 && layout_.levels() > 0 &&
-         result.size() >= least_samples && !options_.keep && !corrects_inverse_ && !signals.filled &&
-         options_.shifts == 0 && signals.marked.bytes() != result.bytes() &&
+         result.size() >= least_samples && !options_.keep && !corrects_inverse_ &&
+         !signals.filled && options_.shifts == 0 && signals.marked.bytes() != result.bytes() &&
          !bands_within(result, finest_level_of(layout_), 1).empty() &&
          !bands_within(result, coarser_levels_of(layout_), 0).empty();
 }
@@ -129,9 +129,10 @@ void Shrinkage::shrink_in_result(const NoisySamples& signal, const Tensor& resul
     kernels_.shrink(bands[i], options_.threshold, threshold_of(bands[i]));
   inner.reconstruct(bands, approximation.view);
 
-  outer.change_in_strips(signal.marked, approximation.view, result, [&](int key, const Tensor& strip) {
-    kernels_.shrink(strip, options_.threshold, finest_thresholds[key]);
-  });
+  outer.change_in_strips(signal.marked, approximation.view, result,
+                         [&](int key, const Tensor& strip) {
+                           kernels_.shrink(strip, options_.threshold, finest_thresholds[key]);
+                         });
 }
 
 std::vector<double> Shrinkage::choose_sigmas(const NoisySamples& signals, const Tensor& diagonal,

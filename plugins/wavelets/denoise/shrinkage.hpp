@@ -1,5 +1,5 @@
-// Wavelet shrinkage as scikit-image does it: transform, pull the details towards zero, and transform
-// back.
+// Wavelet shrinkage as scikit-image does it: transform, pull the details towards zero, and
+// transform back.
 #pragma once
 
 #include <wavelets/denoise/denoise_options.hpp>

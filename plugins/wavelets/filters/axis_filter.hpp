@@ -43,7 +43,7 @@ struct Boundary {
 struct AxisFilter {
   int axis = 0;
   Boundary boundary{};
-  Index results = 0;                      ///< The length of each output.
+  Index results = 0;                     ///< The length of each output.
   std::vector<std::vector<Term>> terms;  ///< Each output's phases, one output after the other.
   int inputs = 1;
   int phases = 1, step = 1;  ///< Each is 1, 2 or 4.

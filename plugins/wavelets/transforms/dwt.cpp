@@ -242,11 +242,8 @@ void Dwt::check_options(const Layout& layout) const {
   if (arguments_.picture.is_wanted && is_complex)
     throw InputError("complex bands make no picture; write them to .npz or .npy");
   if (arguments_.picture.is_wanted) check_drawable(layout);
-  if (!arguments_.levels && layout.levels() == 0 && layout.most_levels() > 0) {
-    throw InputError(concat(join(layout.shape(), "x"), " is too short for a level of ",
-                            layout.bank().name,
-                            " that is clear of the ends; give --levels, or a shorter --wavelet"));
-  }
+  if (!arguments_.levels && layout.levels() == 0 && layout.most_levels() > 0)
+    refuse_as_too_short(layout);
 }
 
 void Dwt::set_ports(const Layout& layout) {

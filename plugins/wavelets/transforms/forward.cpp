@@ -57,8 +57,9 @@ std::vector<Metric> ForwardBase::apply() {
   const weft_dtype dtype = options.dtype_for(kernels_, ranks, given, input);
   const Layout layout = given.in_real_numbers(input.tensor.is_complex());
 
+  const bool has_integers = find_item<std::string>(attributes_of(input), "integers") != nullptr;
   const auto run = [&](Kernels& kernels) {
-    return transform({kernels, ranks, arguments_.is_inexact}, layout, dtype);
+    return transform({kernels, ranks, arguments_.is_inexact, has_integers}, layout, dtype);
   };
   kernels_.reserve_for({}, run);
   result_ = run(kernels_);
@@ -93,7 +94,8 @@ ForwardBase::Result ForwardBase::transform(const Execution& on, const Layout& la
   const Pyramid in_place = moved_to_block(own, {block.view.on(on.kernels.device()), block.storage});
   const bool stays = on.kernels.leaves_on_device(arguments_.output) && !stacks;
   result.pyramid = stays ? in_place : moved_to_block(own, on.kernels.to_host(block));
-  if (input.as_real().dtype().code == WEFT_FLOAT && !arguments_.spreads_nans) {
+  const bool is_copy = layout.levels() == 0 && own.bands.size() == 1;
+  if (input.as_real().dtype().code == WEFT_FLOAT && !is_copy && !arguments_.spreads_nans) {
     const auto& bands = decomposition.bands();
     const auto coarsest = std::ranges::find(bands, false, &Subband::is_detail) - bands.begin();
     refuse_non_finite(on.kernels, on.ranks, result.pyramid.bands[coarsest]);

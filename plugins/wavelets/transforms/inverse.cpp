@@ -77,8 +77,9 @@ int InverseBase::invert_named_bands() {
 int InverseBase::add_up_stack() {
   const Tensor stack = arguments_.stack.tensor.as_real();
   if (arguments_.stack.tensor.ndim() < 2 || stack.shape(0) > 64 || stack.size() == 0) {
-    throw InputError(concat("the input is ", join(arguments_.stack.tensor.shape(), "x"),
-                            ", and a stack has its bands along the first of two or more axes"));
+    throw InputError(
+        concat("the input is ", join(arguments_.stack.tensor.shape(), "x"),
+               ", and a stack has up to 64 bands along the first of two or more axes"));
   }
   const int levels = static_cast<int>(stack.shape(0)) - 1;
   Shape shape;
@@ -89,7 +90,10 @@ int InverseBase::add_up_stack() {
   }
   const weft_dtype dtype =
       arguments_.dtype_for(Layout(shape, {0}, arguments_.bank(), Mode::reflect, 0), stack.dtype());
-  arguments_.output.attributes = without(arguments_.stack.attributes, "integers");
+  Options& attributes = arguments_.output.attributes =
+      without(without(arguments_.stack.attributes, "integers"), "channel-axis");
+  const auto* channels = find_item<Index>(arguments_.stack.attributes, "channel-axis");
+  if (channels != nullptr && *channels > 0) attributes.emplace_back("channel-axis", *channels - 1);
   run(shape, dtype, arguments_.stack.tensor.is_complex(),
       [&](const Execution& on, const Tensor& signal) {
         Pyramid own;

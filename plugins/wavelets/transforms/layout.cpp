@@ -11,6 +11,13 @@ Index volume(const Shape& shape) {
   return std::accumulate(shape.begin(), shape.end(), Index{1}, std::multiplies());
 }
 
+void require_countable(double coefficients) {
+  if (coefficients <= 0x1p54) return;
+  throw InputError(
+      "the bands would not fit in any memory; use a shorter --wavelet, or fewer --axes or "
+      "--levels");
+}
+
 Layout::Layout(Shape shape, std::vector<int> axes, std::vector<FilterBank> banks,
                std::vector<Mode> modes, std::optional<int> levels)
     : shape_(std::move(shape)),
@@ -34,6 +41,8 @@ Layout::Layout(Shape shape, std::vector<int> axes, std::vector<FilterBank> banks
     for (int key = 1; key < keys(); ++key) add_band(level, key);
     for (const int axis : axes_) packed_shape_[axis] += bands_.back().shape[axis];
   }
+  require_countable(
+      std::accumulate(packed_shape_.begin(), packed_shape_.end(), 1.0, std::multiplies()));
 }
 
 void Layout::check_axes() {

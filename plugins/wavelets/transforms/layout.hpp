@@ -14,6 +14,10 @@ using Shape = std::vector<Index>;
 
 Index volume(const Shape& shape);
 
+/// A long filter makes each axis longer, so along many axes a count of bytes could overflow. Throws
+/// InputError if there are that many coefficients.
+void require_countable(double coefficients);
+
 struct Band {
   std::string name;  ///< PyWavelets' key and the level, such as "ad_1". Level 1 is the finest.
   Shape shape;

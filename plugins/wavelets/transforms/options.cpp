@@ -205,6 +205,12 @@ void refuse_int53(const Layout& layout, const std::string& what) {
                           "; bior2.2 has the same filters"));
 }
 
+void refuse_as_too_short(const Layout& layout) {
+  throw InputError(concat(join(layout.shape(), "x"), " is too short for a level of ",
+                          join(names_of(layout.banks()), ","),
+                          " that is clear of the ends; give --levels, or a shorter --wavelet"));
+}
+
 void refuse_non_finite(Kernels& kernels, Communicator& ranks, const Tensor& approximation) {
   if (!on_any_rank(ranks, !is_all_finite(kernels, approximation))) return;
   throw InputError(
@@ -226,7 +232,8 @@ void require_integers(Kernels& kernels, const Tensor& array) {
   const weft_dtype type = array.dtype();
   if (type.code != WEFT_FLOAT && (type.bits < 32 || array.holds<std::int32_t>())) return;
   const ValueRange range = range_of(readable_on_host(kernels, array).view);
-  if (!range.are_all_finite || range.has_fractions || range.least < -0x1p31 || range.most >= 0x1p31) {
+  if (!range.are_all_finite || range.has_fractions || range.least < -0x1p31 ||
+      range.most >= 0x1p31) {
     throw InputError(
         "int53 takes whole numbers that fit int32, and the input has others; "
         "round it, or use bior2.2");

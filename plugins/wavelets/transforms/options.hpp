@@ -148,6 +148,9 @@ bool round_trips_integers(const Layout& layout, double largest, int digits);
 /// Throws InputError if the wavelet is int53, which is not linear. `what` is the use that needs it.
 void refuse_int53(const Layout& layout, const std::string& what);
 
+/// For a transform that would do nothing, since the default levels are 0.
+[[noreturn]] void refuse_as_too_short(const Layout& layout);
+
 /// Every NaN or infinity of the input reaches the approximation. Throws InputError if it has any.
 void refuse_non_finite(Kernels& kernels, Communicator& ranks, const Tensor& approximation);
 

@@ -1,6 +1,7 @@
-"""Writes values.txt from PyWavelets and scikit-image. The stored one is from 1.9 and 0.26.
+"""Writes values.txt and bands.txt from PyWavelets 1.9 and scikit-image 0.26.
 
-A line is an operation, the input's type and shape, flags, and after a colon the result.
+A line is an operation, the input's type and shape, flags, and after a colon the result. In bands.txt
+the type is left out, and the result has each band's name before its numbers.
 """
 
 import math
@@ -53,5 +54,63 @@ def lines():
     yield line("denoise", x, "axes=0,1", denoise_wavelet(x, channel_axis=-1))
 
 
+def named(operation, x, flags, bands):
+    texts = (
+        f"{name} " + " ".join(f"{v:.13g}" for v in band.ravel()) for name, band in bands
+    )
+    return f"{operation} {','.join(map(str, x.shape))} {flags} : {' '.join(texts)}\n"
+
+
+def pyramid(levels):
+    """The bands of a list that has an approximation, and then a dict for each level."""
+    depth = len(levels) - 1
+    yield f"{'a' * len(next(iter(levels[1])))}_{depth}", levels[0]
+    for i, details in enumerate(levels[1:]):
+        yield from ((f"{key}_{depth - i}", band) for key, band in details.items())
+
+
+def lines_of_bands():
+    x = signal([16])
+    (a3, d3), (a2, d2) = pywt.swt(x, "sym4", 2, start_level=1)
+    bands = {"a_3": a3, "d_3": d3, "d_2": d2, "a_2": a2}
+    yield named("swt", x, "wavelet=sym4 levels=2 start-level=1", bands.items())
+    for order, short in (("natural", "natural"), ("frequency", "freq")):
+        nodes = pywt.WaveletPacket(x, "db2").get_level(3, short)
+        flags = f"wavelet=db2 levels=3 order={order}"
+        yield named("wpt", x, flags, ((node.path, node.data) for node in nodes))
+
+    x = signal([4, 4])
+    bands = pywt.swtn(
+        x, ("db2", "bior1.3"), 2, axes=(1, 0), trim_approx=True, norm=True
+    )
+    flags = "wavelets=db2,bior1.3 levels=2 axes=1,0 trim-approx=true norm=true"
+    yield named("swt", x, flags, pyramid(bands))
+    yield named("mra", x, "wavelet=db2 levels=2", pyramid(pywt.mran(x, "db2", 2)))
+    tree = pywt.WaveletPacket2D(x, "db2", "periodization", maxlevel=2)
+    by_frequency = [node for row in tree.get_level(2, "freq") for node in row]
+    for order, nodes in (("natural", tree.get_level(2)), ("frequency", by_frequency)):
+        flags = f"wavelet=db2 mode=periodization levels=2 order={order}"
+        yield named("wpt", x, flags, ((node.path, node.data) for node in nodes))
+
+    x = signal([3, 5])
+    bands = pywt.mran(x, "bior2.2", 1, transform="dwtn", mode="reflect")
+    yield named(
+        "mra", x, "wavelet=bior2.2 levels=1 transform=dwt mode=reflect", pyramid(bands)
+    )
+    result = pywt.fswavedecn(x, ("haar", "db2"), "zero", (1, 2))
+    rows, columns = enumerate(["a1", "d1"]), list(enumerate(["a2", "d2", "d1"]))
+    bands = ((f"{r}_{c}", result[i, j]) for i, r in rows for j, c in columns)
+    yield named("fsdwt", x, "wavelets=haar,db2 mode=zero depths=1,2", bands)
+    bands = pywt.wavedecn(x, ("db2", "haar"), ("smooth", "periodization"), 2, (1, 0))
+    flags = "wavelets=db2,haar modes=smooth,periodization levels=2 axes=1,0"
+    yield named("dwt", x, flags, pyramid(bands))
+
+    x = signal([2, 2, 4])
+    nodes = pywt.WaveletPacketND(x, "haar", "zero").get_level(1)
+    flags = "mode=zero levels=1 axes=0,1,2"
+    yield named("wpt", x, flags, ((node.path, node.data) for node in nodes))
+
+
 warnings.simplefilter("ignore")
 pathlib.Path(__file__).with_name("values.txt").write_text("".join(lines()))
+pathlib.Path(__file__).with_name("bands.txt").write_text("".join(lines_of_bands()))

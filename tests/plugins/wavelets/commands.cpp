@@ -114,7 +114,7 @@ TEST_CASE("a stored spec that is damaged, or from a later Weft, is refused") {
     data.attributes.emplace_back(key, value);
     return message_of<InputError>([&] { (void)run("idwt", data); });
   };
-  CHECK(complaint("version", 2) == Containing{"use a newer Weft"});
+  CHECK(complaint("version", 3) == Containing{"use a newer Weft"});
   CHECK(complaint("mode", "wrap") == Containing{"'mode' is missing or damaged"});
   CHECK(complaint("shape", Value::List{8, -8}) == Containing{"'shape'"});
   CHECK(complaint("shape", Value::List{8, 1 << 30}) == Containing{"makes it"});
