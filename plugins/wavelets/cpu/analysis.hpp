@@ -13,7 +13,7 @@ class LineBasedAnalysis {
  public:
   [[gnu::cold]] explicit LineBasedAnalysis(const PassContext<T>& pass)
       : pass_(pass),
-        line_(pass),
+        line_(pass, prefetch_),
         middle_(pass, pass.middle_size()),
         halves_{ScratchRows<T>(pass.arena, 2, pass.levels[0].slice_size(0)),
                 ScratchRows<T>(pass.arena, 2, pass.middle_size())},
@@ -79,11 +79,9 @@ class LineBasedAnalysis {
 
   void prefetch_rows(Index first) {
     const Level& level = pass_.levels[0];
-    if (!pass_.streams || pass_.converts() || first < 0 || first + 2 > level.axes[0].samples)
+    if (!pass_.prefetches || pass_.converts() || first < 0 || first + 2 > level.axes[0].samples)
       return;
-    line_.prefetch = {{pass_.signal(batch_, first).data, pass_.signal(batch_, first + 1).data},
-                      2,
-                      {0, level.slice_size(0)}};
+    prefetch_.add(pass_.signal(batch_, first).data, 2 * level.slice_size(0));
   }
 
   /// Filters a window along axis `a`, and then the axes after it. The window holds the band `key`
@@ -101,7 +99,7 @@ class LineBasedAnalysis {
     const Destination<T> low = is_last ? band(row, 2 * key, place) : Destination<T>{halves_[a][0]};
     const Destination<T> high =
         is_last && has_high ? band(row, 2 * key + 1, place) : Destination<T>{halves_[a][1]};
-    pass_.loops.filter_rows(pass_.filter, window, level.slice_size(a), low, high, line_.prefetch);
+    pass_.loops.filter_rows(pass_.filter, window, level.slice_size(a), low, high, prefetch_);
     if (is_last) return;
     analyse_slice(row, a + 1, 2 * key, place, low.data);
     if (has_high) analyse_slice(row, a + 1, 2 * key + 1, place, high.data);
@@ -127,6 +125,7 @@ class LineBasedAnalysis {
   }
 
   const PassContext<T>& pass_;
+  Prefetch<T> prefetch_;
   LineTransform<T> line_;             // Filters the last axis, if there are several.
   RingBuffer<T> middle_;              // The window on the second of three axes.
   std::vector<RingBuffer<T>> rings_;  // Each level's window on the first axis.

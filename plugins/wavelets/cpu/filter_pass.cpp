@@ -154,14 +154,10 @@ class FilterWorker {
   }
 
   void prefetch_rows(Interval rows) {
-    prefetch_ = {.left = {0, width_}};
     if (rows.begin < 0 || rows.end > down_.boundary.samples) return;
-    for (int input = 0; input < std::ssize(pass_.inputs) && pass_.inputs[input] != nullptr;
-         ++input) {
+    for (int input = 0; input < std::ssize(pass_.inputs) && pass_.inputs[input] != nullptr; ++input) {
       const Index step = is_complex(input, Finish::from_complex) ? 2 : 1;
-      for (Index y = rows.begin + step - 1;
-           y < rows.end && prefetch_.count < std::ssize(prefetch_.rows); y += step)
-        prefetch_.rows[prefetch_.count++] = input_row(input, y);
+      prefetch_.add(input_row(input, rows.begin + step - 1), rows.size() / step * width_);
     }
   }
 

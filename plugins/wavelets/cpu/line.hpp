@@ -13,8 +13,9 @@ namespace weft::wavelets::cpu {
 template <class T>
 class LineTransform {
  public:
-  explicit LineTransform(const PassContext<T>& pass)
+  LineTransform(const PassContext<T>& pass, Prefetch<T>& prefetch)
       : pass_(pass),
+        prefetch_(prefetch),
         inner_(pass.has_lines() ? pass.levels[0].inner : 1),
         chunk_(greater<Index>(chunk_bytes / sizeof(T) / inner_, pass.filter.length)),
         scratch_(pass.arena, 4, (chunk_ + pass.filter.length) * inner_),
@@ -26,8 +27,10 @@ class LineTransform {
   template <class Sample>
   void analyse(const Axis& axis, Interval coefficients, const Sample& sample, Destination<T> low,
                Destination<T> high, Interval kept) {
-    for (Index k = coefficients.begin; k < coefficients.end; k += chunk_) {
-      const Interval chunk = coefficients & Interval{k, k + chunk_};
+    // Chunks start on the cache lines of `high`, so that its stores can be streamed.
+    for (Index k = coefficients.begin, end = 0; k < coefficients.end; k = end) {
+      end = k + chunk_ - (high.streams && inner_ == 1 ? (high + k).past_line() : 0);
+      const Interval chunk = coefficients & Interval{k, end};
       deinterleave(axis, axis.samples_for(chunk), sample);
       const Interval both = (chunk & kept).empty() ? Interval{k, k} : chunk & kept;
       for (const Interval part : {Interval{k, both.begin}, both, Interval{both.end, chunk.end}}) {
@@ -36,7 +39,7 @@ class LineTransform {
         pass_.loops.filter_rows(
             pass_.filter, window_of(scratch_[0] + skipped, scratch_[1] + skipped),
             part.size() * inner_, low + (part.begin - coefficients.begin) * inner_,
-            part == both ? high + part.begin * inner_ : Destination<T>{scratch_[2]}, prefetch);
+            part == both ? high + part.begin * inner_ : Destination<T>{scratch_[2]}, prefetch_);
       }
     }
   }
@@ -54,7 +57,7 @@ class LineTransform {
                            quarters[3] + margin};
     const auto sample = [&](int high, Index i) -> T& { return parts[2 * high + (i & 1)][i >> 1]; };
     pass_.loops.filter_rows_deinterleaved(pass_.filter, lines, axis.samples / 2, parts.data(),
-                                          prefetch);
+                                          prefetch_);
     if (const Index last = axis.samples - 1; last % 2 == 0) {
       const Pair<T> pair = pass_.filter([&](int j) { return lines[j][last]; });
       sample(0, last) = pair.first;
@@ -69,7 +72,7 @@ class LineTransform {
     for (int high = 0; high < 2; ++high) {
       pass_.loops.filter_rows(
           pass_.filter, window_of(&sample(high, window.begin), &sample(high, window.begin + 1)),
-          axis.lows, bands[2 * high], bands[2 * high + 1], prefetch);
+          axis.lows, bands[2 * high], bands[2 * high + 1], prefetch_);
     }
   }
 
@@ -99,12 +102,12 @@ class LineTransform {
       if (shuffles()) {
         pass_.loops.filter_rows_interleaved(
             pass_.filter, rows, pairs.size(),
-            wanted == made ? place : Destination<T>{interleaved_[0]}, prefetch);
+            wanted == made ? place : Destination<T>{interleaved_[0]}, prefetch_);
         if (wanted != made)
           std::copy_n(interleaved_[0] + (wanted.begin - made.begin), wanted.size(), place.data);
       } else {
         pass_.loops.filter_rows(pass_.filter, rows, pairs.size() * inner_, {scratch_[2]},
-                                {scratch_[3]}, prefetch);
+                                {scratch_[3]}, prefetch_);
         const bool starts_with_pair = wanted.begin == made.begin;
         copy_samples(scratch_[starts_with_pair ? 2 : 3], 1, place.data, 2, (wanted.size() + 1) / 2);
         copy_samples(starts_with_pair ? scratch_[3] : scratch_[2] + inner_, 1, place.data + inner_,
@@ -113,8 +116,6 @@ class LineTransform {
       p = pairs.end;
     }
   }
-
-  Prefetch<T> prefetch;
 
  private:
   static constexpr Index chunk_bytes = 2048;  // The scratch rows stay in the first-level cache.
@@ -188,6 +189,7 @@ class LineTransform {
   }
 
   const PassContext<T>& pass_;
+  Prefetch<T>& prefetch_;
   Index inner_, chunk_;
   ScratchRows<T> scratch_, interleaved_;
   std::vector<const T*> window_;

@@ -20,6 +20,7 @@ struct PassContext {
   Filter<T> filter;
   VectorLoops<T> loops;
   bool streams;  ///< Whether the results are too large to be worth keeping in the caches.
+  bool prefetches;  ///< Whether the input is too large to be in a core's own caches.
   bool is_dry_run;
 
   [[nodiscard]] int depth() const { return static_cast<int>(levels.size()); }

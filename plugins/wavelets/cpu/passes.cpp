@@ -6,6 +6,7 @@
 #include <wavelets/cpu/synthesis.hpp>
 
 #include <atomic>
+#include <deque>
 
 namespace weft::wavelets::cpu {
 namespace {
@@ -24,8 +25,7 @@ void run_in_parts(Team& team, const PassContext<T>& pass, Index threads, Index p
   const Interval units{0, finest.batches[0] * parts};
   const Index tasks = lesser(units.size(), threads * 16);
 
-  std::vector<Worker> workers;
-  workers.reserve(threads);
+  std::deque<Worker> workers;  // A worker refers to its own members, so it must not move.
   while (std::ssize(workers) < lesser(threads, tasks)) workers.emplace_back(pass);
   if (pass.is_dry_run) return;
 
@@ -99,10 +99,10 @@ Index Passes::levels_per_pass(const Pass& pass) {
 void Passes::run(const Pass& pass) {
   if (pass.variant != Variant::fused) return run_classic_haar(ex_.team(), pass);
   visit_sample_type(pass.dtype, [&]<class T>(T) {
-    const bool streams = pass.levels[0].slice_size(-1) * Index{sizeof(T)} >= least_streamed_bytes;
+    const Index bytes = pass.levels[0].slice_size(-1) * Index{sizeof(T)};
     run_fused(ex_.team(),
               PassContext<T>{pass.arena, pass.levels, pass.filter<T>(),
-                             VectorLoops<T>::with(ex_.simd()), streams, pass.is_dry_run});
+                             VectorLoops<T>::with(ex_.simd()), bytes >= least_streamed_bytes, bytes >= least_prefetched_bytes, pass.is_dry_run});
   });
 }
 

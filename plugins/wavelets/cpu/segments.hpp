@@ -16,7 +16,7 @@ class SegmentedTransform {
       : pass_(pass), inner_(pass.levels[0].inner) {
     const Index halo = Index{pass.filter.length + 2} << pass.depth();
     for (int l = 0; l < pass.depth(); ++l) {
-      stages_.push_back({LineTransform<T>(pass),
+      stages_.push_back({LineTransform<T>(pass, prefetch_),
                          ScratchRows<T>(pass.arena, 1, (longest >> l) + halo * inner_),
                          ScratchRows<T>(pass.arena, 1, inner_)});
     }
@@ -26,6 +26,7 @@ class SegmentedTransform {
   void run(Index batch, Interval part) {
     batch_ = batch;
     part_ = part;
+    if (pass_.prefetches) prefetch_segment(part.shifted(part.size()));
     if (pass_.filter.is_synthesis) {
       synthesise(0, part, pass_.signal(batch, part.begin));
     } else {
@@ -41,6 +42,19 @@ class SegmentedTransform {
 
   [[nodiscard]] Destination<T> band(int l, int key, Index k) const {
     return pass_.at(pass_.levels[l].bands[key], {{batch_}, {k}});
+  }
+
+  void prefetch_segment(Interval part) {
+    for (int l = pass_.depth() - 1; l >= 0 && pass_.filter.is_synthesis; --l) {
+      const Interval details = Interval{part.begin >> (l + 1), part.end >> (l + 1)} &
+                               Interval{0, pass_.levels[l].axes[0].highs};
+      if (!details.empty()) prefetch_.add(band(l, 1, details.begin).data, details.size() * inner_);
+    }
+    if (pass_.filter.is_synthesis || pass_.converts()) return;
+    const Interval samples = Interval{part.begin << pass_.depth(), part.end << pass_.depth()} &
+                             Interval{0, pass_.levels[0].axes[0].samples};
+    if (!samples.empty())
+      prefetch_.add(pass_.signal(batch_, samples.begin).data, samples.size() * inner_);
   }
 
   /// Returns a function from an index to the input of level l. It makes the interval `held` at
@@ -81,6 +95,7 @@ class SegmentedTransform {
 
   const PassContext<T>& pass_;
   Index inner_;
+  Prefetch<T> prefetch_;
   std::vector<Stage> stages_;
   Index batch_ = 0;
   Interval part_;

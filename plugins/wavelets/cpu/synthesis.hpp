@@ -14,7 +14,7 @@ class LineBasedSynthesis {
  public:
   [[gnu::cold]] explicit LineBasedSynthesis(const PassContext<T>& pass)
       : pass_(pass),
-        line_(pass),
+        line_(pass, prefetch_),
         middle_(pass, pass.middle_size()),
         discarded_(pass.arena, 1, pass.levels[0].slice_size(0)) {
     for (const Level& level : pass.levels) {
@@ -90,6 +90,7 @@ class LineBasedSynthesis {
       pass_.loops.synthesise_blocks(pass_.filter, bands.data(), level.axes[1].lows, first, second);
       return;
     }
+    prefetch_row(l, level.axes[0].coefficients_for({p, p + 1}).end);
     const T* const* window = stages_[l].ring.window(2 * p, [&](Index i, T* memory) {
       const int high = static_cast<int>(i & 1);
       const Index k = level.axes[0].coefficient(i >> 1, high != 0);
@@ -102,17 +103,18 @@ class LineBasedSynthesis {
       }
       return memory;
     });
-    prefetch_row(level, level.axes[0].coefficients_for({p, p + 1}).end);
     pass_.loops.filter_rows(pass_.filter, window, level.slice_size(0), first, second,
-                            line_.prefetch);
+                            prefetch_);
   }
 
-  void prefetch_row(const Level& level, Index k) {
-    if (!pass_.streams || !level.is_planar() || k >= level.axes[0].highs) return;
-    const auto detail = [&](int key) {
-      return band({level, {}}, key, {{batch_}, {greater<Index>(k, 0)}});
-    };
-    line_.prefetch = {{detail(1), detail(2), detail(3)}, 3, {0, level.axes[1].highs * level.inner}};
+  /// The approximation is in memory only at the coarsest level.
+  void prefetch_row(int l, Index k) {
+    const Level& level = pass_.levels[l];
+    if (!pass_.prefetches || !level.is_planar() || k < 0 || k >= level.axes[0].highs) return;
+    for (int key = l + 1 == pass_.depth() ? 0 : 1; key < 4; ++key) {
+      prefetch_.add(pass_.at(level.bands[key], {{batch_}, {k}}).data,
+                         level.axes[1].highs * level.inner);
+    }
   }
 
   /// Synthesises along axis `a` and the axes after it. The result is the band `key` of the axes
@@ -141,12 +143,13 @@ class LineBasedSynthesis {
       for_each_pair(axis, {0, axis.samples}, sample,
                     [&](Index p, Destination<T> first, Destination<T> second) {
                       pass_.loops.filter_rows(pass_.filter, middle_.window(2 * p, half), size,
-                                              first, second, line_.prefetch);
+                                              first, second, prefetch_);
                     });
     }
   }
 
   const PassContext<T>& pass_;
+  Prefetch<T> prefetch_;
   LineTransform<T> line_;  // Filters the last axis, if there are several.
   RingBuffer<T> middle_;   // The window on the second of three axes.
   std::vector<Stage> stages_;

@@ -101,7 +101,7 @@ struct Lanes {
 template <class T, int vectors, class Loop, class... Targets>
 HWY_INLINE void for_each_vector(const Loop& loop, Index count, Targets... targets) {
   constexpr Index lanes = hn::MaxLanes(hn::CappedTag<T, 64 / sizeof(T)>());
-  ((targets.streams &= reinterpret_cast<std::uintptr_t>(targets.data) % 64 == 0), ...);
+  ((targets.streams &= targets.past_line() == 0), ...);
   Index i = 0;
   for (; i + vectors * lanes <= count; i += vectors * lanes) {
     loop.template run<lanes, vectors>(i, targets...);
@@ -111,20 +111,6 @@ HWY_INLINE void for_each_vector(const Loop& loop, Index count, Targets... target
     loop.template run<lanes, 1>(lesser(i, count - lanes), Destination<T>{targets.data}...);
   }
   for (; i < count; ++i) loop.template run<1, 1>(i, Destination<T>{targets.data}...);
-}
-
-/// Prefetches the next `numbers` of each row.
-template <Index numbers, class T>
-HWY_INLINE void fetch(Prefetch<T>& prefetch) {
-  constexpr Index line = 64 / sizeof(T);
-  if (prefetch.left.empty()) return;
-  const Index first = std::exchange(prefetch.left.begin, prefetch.left.begin + numbers);
-  if (numbers < line && first % line >= numbers) return;
-  WEFT_ROLLED
-  for (int row = 0; row < prefetch.count; ++row) {
-    for (Index i = 0; i < numbers; i += line)
-      __builtin_prefetch(prefetch.rows[row] + first + i, 0, 2);
-  }
 }
 
 /// Filters down columns. Each pair of results takes F loads and 4 F - 2 operations.
@@ -137,7 +123,7 @@ struct FilterRows {
   template <Index lanes, int vectors>
   [[nodiscard]] HWY_INLINE auto sums_at(Index i) const {
     using S = Lanes<T, lanes>;
-    if constexpr (vectors == 4) fetch<2 * lanes>(prefetch);
+    if constexpr (vectors == 4) prefetch.template advance<6 * lanes>();
     std::array<typename S::Two, vectors> sums;
     WEFT_UNROLL
     for (int v = 0; v < vectors; ++v)
@@ -192,7 +178,7 @@ struct SumRows {
   HWY_INLINE void run(Index i, Destination<T> first, Destination<T> second) const {
     using S = Lanes<T, lanes>;
     using Vectors = std::array<typename S::Vector, vectors>;
-    if constexpr (vectors == 4) fetch<lanes>(prefetch);
+    if constexpr (vectors == 4) prefetch.template advance<6 * lanes>();
     std::array<Vectors, 2> sums;
     WEFT_UNROLL
     for (int v = 0; v < vectors; ++v)

@@ -18,15 +18,42 @@ struct Destination {
   bool streams = false;
 
   Destination operator+(Index offset) const { return {data + offset, streams}; }
+
+  /// The elements between the start of a cache line and this address.
+  [[nodiscard]] Index past_line() const {
+    return static_cast<Index>(reinterpret_cast<std::uintptr_t>(data) % 64 / sizeof(T));
+  }
 };
 
-/// Rows that will be read soon. The arithmetic loops prefetch them bit by bit, so that memory and
-/// arithmetic work at the same time.
+/// A queue of rows that will be read soon. The arithmetic loops prefetch them bit by bit, so that
+/// memory and arithmetic work at the same time.
 template <class T>
-struct Prefetch {
-  std::array<const T*, 8> rows{};
-  int count = 0;
-  Interval left;  ///< The part of each row that has not been prefetched yet.
+class Prefetch {
+ public:
+  /// If the queue is full, its oldest row is dropped.
+  void add(const T* row, Index size) {
+    if (added_ - started_ == waiting_.size()) ++started_;
+    waiting_[added_++ % waiting_.size()] = std::span(row, size);
+  }
+
+  template <Index numbers>
+  [[gnu::always_inline]] void advance() {
+    if (done_ >= current_.size()) {
+      if (started_ == added_) return;
+      current_ = waiting_[started_++ % waiting_.size()];
+      done_ = 0;
+    }
+    WEFT_UNROLL
+    for (Index i = 0; i < numbers; i += 64 / sizeof(T))
+      __builtin_prefetch(current_.data() + done_ + i, 0, 2);
+    done_ += numbers;
+  }
+
+ private:
+  std::array<std::span<const T>, 16> waiting_;
+  std::size_t added_ = 0, started_ = 0;
+  std::span<const T> current_;
+  std::size_t done_ = 0;
 };
 
 /// A row, and its weight in each of two sums. A sum that leaves it out is not affected by its NaNs.
