@@ -1,14 +1,9 @@
-"""Times the Python package beside the packages that it stands in for.
-
-Every call makes new outputs, and the result of the call before is still alive meanwhile, as in
-`result = f(x)` in a loop. The two sides take turns, and each time is the median of the rounds.
-"""
+"""Times the Python package beside the packages that it stands in for."""
 
 import os
 import statistics
 import subprocess
 import sys
-import time
 from functools import partial
 from pathlib import Path
 
@@ -16,35 +11,11 @@ import cv2
 import gymnasium
 import numpy as np
 import pywt
+from timing import compare, row, seconds_per_call
 
 import weft
 
 IMAGES = Path(__file__).resolve().parents[2] / "configs/images"
-ROUNDS = 7
-ROUND_SECONDS = 0.1
-
-
-def seconds_per_call(call, count):
-    result = call()
-    start = time.perf_counter()
-    for _ in range(count):
-        result = call()  # noqa: F841
-    return (time.perf_counter() - start) / count
-
-
-def compare(ours, theirs, round_seconds=ROUND_SECONDS):
-    calls = ours, theirs
-    counts = [max(1, int(round_seconds / seconds_per_call(call, 1))) for call in calls]
-    rounds = [list(map(seconds_per_call, calls, counts)) for _ in range(ROUNDS)]
-    return [statistics.median(times) for times in zip(*rounds)]
-
-
-def row(work, times, target=""):
-    ours, theirs = times
-    print(
-        f"| {work} | {ours * 1e3:.3g} | {theirs * 1e3:.3g} | {theirs / ours:.3g} | {target} |",
-        flush=True,
-    )
 
 
 def start_up():
