@@ -144,7 +144,7 @@ double largest_difference(const Data& a, const Data& b) {
   if (!a || a.arrays.size() != b.arrays.size()) return infinity;
   double largest = difference_of_tensors(a.tensor, b.tensor);
   for (const auto& [name, array] : a.arrays)
-    largest = std::max(largest, difference_of_tensors(array, b.array(name)));
+    largest = std::max(largest, difference_of_tensors(array.as_real(), b.array(name).as_real()));
   return largest;
 }
 

@@ -25,8 +25,14 @@ class Cwt final : public Transform {
     input_ = {};
     setup_ = std::make_unique<Setup>(arguments_);
     input_ = readable_on_host(kernels_, arguments_.input.tensor);
-    const CwtRun::Request request = make_request();
-    reserve_for(request);
+    CwtRun::Request request = make_request();
+    reserve_for(request);  // A job that does not fit is refused before its input is searched.
+    request.largest = find_largest();
+    request.has_missing = find_missing();
+    if (request.has_missing && request.keeping == CwtRun::Keeping::on_device) {
+      request.keeping = CwtRun::Keeping::on_host;
+      reserve_for(request);
+    }
     run_ = std::make_unique<CwtRun>(kernels_, *setup_, request);
   }
 
@@ -91,10 +97,8 @@ class Cwt final : public Transform {
                             .rows = rows(),
                             .ranks = context_.communicator().ranks(),
                             .keeping = Keeping::nothing,
-                            .draws = arguments_.picture.is_wanted,
-                            .largest = find_largest(),
-                            .has_missing = find_missing()};
-    const bool may_stay = request.ranks == 1 && !request.draws && !request.has_missing;
+                            .draws = arguments_.picture.is_wanted};
+    const bool may_stay = request.ranks == 1 && !request.draws;
     for (const Data* form : {&arguments_.output, &arguments_.coefficients}) {
       if (!form->is_wanted || request.keeping == Keeping::on_host) continue;
       const bool stays = may_stay && kernels_.leaves_on_device(*form);

@@ -17,8 +17,8 @@ class CwtRun {
     int ranks;
     Keeping keeping;  ///< What becomes of the coefficients.
     bool draws;
-    double largest;    ///< The largest finite magnitude in the input.
-    bool has_missing;  ///< Whether the input has NaNs or infinities.
+    double largest = 0;    ///< The largest finite magnitude in the input.
+    bool has_missing = false;  ///< Whether the input has NaNs or infinities.
   };
 
   /// Coefficients can stay on a device only if nothing is drawn or missing.

@@ -40,7 +40,7 @@ void Denoise::Arguments::describe(Schema<Arguments>& schema) {
                 "replace NaNs and infinities by values that continue their surroundings");
   schema
       .option("transform", &Arguments::transform,
-              "usually dwt; for --method best dtcwt, or swt for a volume or with --wavelet")
+              "usually dwt, or dtcwt for --method best, or wpt for a sound's coloured noise")
       .choices({"dwt", "swt", "dtcwt", "starlet", "wpt"});
   schema
       .option("threshold", &Arguments::threshold,

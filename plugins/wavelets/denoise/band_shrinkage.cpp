@@ -8,6 +8,7 @@
 #include <wavelets/decompositions/stationary.hpp>
 #include <wavelets/denoise/sample_maps.hpp>
 #include <wavelets/kernels/launch.hpp>
+#include <wavelets/steps/combine.hpp>
 
 namespace weft::wavelets {
 namespace {
@@ -59,11 +60,9 @@ BandShrinkage::BandShrinkage(const Execution& on, DenoisingTransform transform,
       decomposition_(decomposition_for(transform, layout)),
       neighbourhoods_(on, dtype) {}
 
-//   VisuShrink   t = sqrt(2 ln P),  or sqrt(ln P) for the root mean square of two parts
-//   BayesShrink  t = 1 / sqrt(mean energy - 1)
-//   best         bivariate shrinkage gives a pilot, whose energies then set a Wiener filter
 double BandShrinkage::denoise(const NoisySamples& samples, const NoiseModel& noise, Method method,
-                              Threshold rule, const Tensor& result) const {
+                              Threshold rule, const Tensor& result,
+                              const BandShrinkage* second) const {
   const std::vector<Subband>& bands = decomposition_->bands();
   std::vector<BandStatistics> statistics(bands.size());
   const Pyramid noisy = analyse_and_measure(samples, noise, method, statistics);
@@ -77,20 +76,51 @@ double BandShrinkage::denoise(const NoisySamples& samples, const NoiseModel& noi
       mean_square.include({std::pow(statistics[i].noise / bands[i].noise, 2), 0, 1});
   }
 
+  DeviceTensor other_result;
   if (method == Method::best) {
-    estimate_pilot(noisy.bands, noises, result);
-    filter_by_pilot(result, noises, noisy.bands);
-  }
-  const double log_samples = std::log(volume(decomposition_->layout().shape()));
-  for (std::size_t i = 0; i < bands.size() && method != Method::best; ++i) {
-    const double universal = std::sqrt(log_samples * (bands[i].is_complex ? 1 : 2));
-    const double bayes = 1 / std::sqrt(greater(statistics[i].mean_energy - 1, 1e-12));
-    const double capped = samples.filled ? lesser(bayes, universal) : bayes;
-    threshold(noisy.bands[i], bands[i], noises[i], rule,
-              method == Method::visu ? universal : capped);
+    const Tensor& pilot = result;
+    estimate_pilot(noisy.bands, noises, pilot);
+    if (second != nullptr && noise.sigma.value_or(0) * noise.strength > 0)
+      other_result = second->wiener_filtered(samples.without_holes(), noise, pilot);
+    filter_by_pilot(analyse(pilot).bands, noises, noisy.bands);
+  } else {
+    for (std::size_t i = 0; i < bands.size(); ++i) {
+      threshold(noisy.bands[i], bands[i], noises[i], rule,
+                threshold_for(method, bands[i], statistics[i], bool{samples.filled}));
+    }
   }
   decomposition_->invert(on_, noisy.bands, result);
+  if (other_result.storage) combine(on_.kernels, {{0.5, result}, {0.5, other_result.view}}, result);
   return noise.sigma.value_or(std::sqrt(mean_square.sigma));
+}
+
+//   VisuShrink   t = sqrt(2 ln P),  or sqrt(ln P) for the root mean square of two parts
+//   BayesShrink  t = 1 / sqrt(mean energy - 1)
+double BandShrinkage::threshold_for(Method method, const Subband& band,
+                                    const BandStatistics& statistics, bool has_holes) const {
+  const double log_samples = std::log(volume(decomposition_->layout().shape()));
+  const double universal = std::sqrt(log_samples * (band.is_complex ? 1 : 2));
+  if (method == Method::visu) return universal;
+  const double bayes = 1 / std::sqrt(greater(statistics.mean_energy - 1, 1e-12));
+  return has_holes ? lesser(bayes, universal) : bayes;
+}
+
+// The pilot may have been denoised at more levels, so its approximation is the one that is kept.
+DeviceTensor BandShrinkage::wiener_filtered(const Tensor& signal, const NoiseModel& noise,
+                                            const Tensor& pilot) const {
+  DeviceTensor result = neighbourhoods_.allocate(decomposition_->layout().shape());
+  const Pyramid variances = variances_by_level(noise);
+  std::vector<BandNoise> noises;
+  for (const Subband& band : decomposition_->bands()) {
+    noises.push_back({band.is_detail ? noise.sigma.value_or(0) * noise.strength * band.noise : 0,
+                      noise.variances ? variances.bands[band.level] : Tensor()});
+  }
+  Pyramid noisy = analyse(signal);
+  const Pyramid guide = analyse(pilot);
+  filter_by_pilot(guide.bands, noises, noisy.bands);
+  noisy.bands[0] = guide.bands[0];
+  decomposition_->invert(on_, noisy.bands, result.view);
+  return result;
 }
 
 Pyramid BandShrinkage::analyse(const Tensor& signal) const {
@@ -160,13 +190,13 @@ void BandShrinkage::threshold(const Tensor& band, const Subband& about, const Ba
               });
 }
 
-// k and the windows were chosen on photos that the benchmark does not use. Sendur and Selesnick's k
-// is 1.22; the pilot does better with less noise left in it.
+// k and the windows were chosen on signals and photos that the benchmark does not use. Sendur and
+// Selesnick's k is 1.22; the pilot does better with less noise left in it.
 void BandShrinkage::estimate_pilot(const Bands& noisy, const std::vector<BandNoise>& noises,
                                    const Tensor& pilot) const {
-  constexpr double k = 1.63;
   const Layout& layout = decomposition_->layout();
-  const int window = std::array{9, 5, 3}[layout.rank() - 1];
+  const double k = layout.rank() == 1 ? 2.2 : 1.63;
+  const int window = std::array{25, 5, 3}[layout.rank() - 1];
   const std::vector<Subband>& bands = decomposition_->bands();
   const auto has_noise = [&](int i) { return i >= 0 && noises[i].deviation > 0; };
   const auto energies_of = [&](int i) {
@@ -202,12 +232,11 @@ void BandShrinkage::estimate_pilot(const Bands& noisy, const std::vector<BandNoi
   decomposition_->invert(on_, shrunk.bands, pilot);
 }
 
-void BandShrinkage::filter_by_pilot(const Tensor& pilot, const std::vector<BandNoise>& noises,
+void BandShrinkage::filter_by_pilot(const Bands& pilot, const std::vector<BandNoise>& noises,
                                     const Bands& bands) const {
-  const Pyramid guide = analyse(pilot);
   for (std::size_t i = 0; i < bands.size(); ++i) {
     if (noises[i].deviation == 0) continue;
-    launch_rule(on_.kernels, guide.bands[i], decomposition_->bands()[i], noises[i],
+    launch_rule(on_.kernels, pilot[i], decomposition_->bands()[i], noises[i],
                 [&]<class T, int parts>(const RelativeEnergy<T, parts>& energy) {
                   return ShrinkWiener<T, parts>{energy, bands[i].data<T>()};
                 });

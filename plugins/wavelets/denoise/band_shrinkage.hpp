@@ -23,8 +23,10 @@ class BandShrinkage {
                 weft_dtype dtype);
 
   /// Returns the deviation of the noise, which for coloured noise is the bands' root mean square.
+  /// For `best`, bivariate shrinkage gives a pilot, whose energies then set a Wiener filter. If the
+  /// noise is white and there is a `second` transform, the result is the mean of that filter in both.
   double denoise(const NoisySamples& samples, const NoiseModel& noise, Method method,
-                 Threshold rule, const Tensor& result) const;
+                 Threshold rule, const Tensor& result, const BandShrinkage* second) const;
 
   /// Replaces the samples of `filled` that are NaN in `marked` by ones that continue the rest.
   void fill_holes(const Tensor& marked, const Tensor& filled) const;
@@ -52,12 +54,17 @@ class BandShrinkage {
   /// A plane for each level, from 0, or none without a map of the noise.
   [[nodiscard]] Pyramid variances_by_level(const NoiseModel& noise) const;
 
+  /// It is in units of the band's noise.
+  [[nodiscard]] double threshold_for(Method method, const Subband& band,
+                                     const BandStatistics& statistics, bool has_holes) const;
   void threshold(const Tensor& band, const Subband& about, const BandNoise& noise, Threshold rule,
                  double limit) const;
   void estimate_pilot(const Bands& noisy, const std::vector<BandNoise>& noises,
                       const Tensor& pilot) const;
-  void filter_by_pilot(const Tensor& pilot, const std::vector<BandNoise>& noises,
+  void filter_by_pilot(const Bands& pilot, const std::vector<BandNoise>& noises,
                        const Bands& bands) const;
+  [[nodiscard]] DeviceTensor wiener_filtered(const Tensor& signal, const NoiseModel& noise,
+                                             const Tensor& pilot) const;
 
   Execution on_;
   weft_dtype dtype_;

@@ -34,7 +34,14 @@ ChannelDenoiser::ChannelDenoiser(const Execution& on, const Layout& layout, weft
       dtype_(dtype),
       options_(options),
       scale_(scale),
-      shrinkage_(on, options.transform_for(layout.rank()), layout, dtype) {}
+      shrinkage_(on, options.transform_for(layout.rank()), layout, dtype) {
+  const bool has_usual_transform = !options.transform && !options.chooses_filters();
+  if (layout.rank() != 2 || options.method != Method::best || !has_usual_transform) return;
+  haar_.emplace(on, DenoisingTransform::swt,
+                Layout(layout.shape(), layout.axes(), FilterBank::named("haar"),
+                       Mode::periodization, lesser(layout.levels(), 3)),
+                dtype);
+}
 
 void ChannelDenoiser::run(std::vector<Channel> channels, MeanMetrics& metrics) const {
   Pyramid prepared;
@@ -141,7 +148,7 @@ double ChannelDenoiser::denoise_mixture(std::span<const Channel> channels,
   if (channels[0].deviations) {
     // The map is brought to a mean square near 1, so that its squares stay in range.
     const Energy all = energies(on_.kernels, on_.ranks, channels[0].deviations, {weights[0]})[0];
-    const double unit = std::sqrt(all.sum_of_squares / static_cast<double>(all.count));
+    const double unit = on_.kernels.is_dry_run() ? 1 : std::sqrt(all.sum_of_squares / static_cast<double>(all.count));
     noise.sigma = unit * scale_;
     noise.mean_variance = 0;
     noise.variances = mix([&](const Channel& channel, double weight) {
@@ -153,8 +160,9 @@ double ChannelDenoiser::denoise_mixture(std::span<const Channel> channels,
       return WeightedArray{1, variances};
     });
   }
-  const double sigma =
-      shrinkage_.denoise(samples, noise, options_.method, options_.threshold, result);
+  // Haar's wavelets do not ring at edges. They add 0.2 dB to a grey photo, but little to colours.
+  const BandShrinkage* const second = haar_ && channels.size() == 1 ? &*haar_ : nullptr;
+  const double sigma = shrinkage_.denoise(samples, noise, options_.method, options_.threshold, result, second);
   return options_.noise == NoiseKind::photon ? sigma
                                              : sigma * std::sqrt(noise.mean_variance) / scale_;
 }

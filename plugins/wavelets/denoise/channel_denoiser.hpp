@@ -46,6 +46,7 @@ class ChannelDenoiser {
   const DenoiseOptions& options_;
   double scale_;
   BandShrinkage shrinkage_;
+  std::optional<BandShrinkage> haar_;  // The second transform of `best`.
 };
 
 }  // namespace weft::wavelets

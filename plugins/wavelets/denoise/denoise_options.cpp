@@ -17,8 +17,8 @@ int levels_for_denoising(DenoisingTransform transform, const Layout& usual, bool
       return lesser(room - 2, std::array{8, 5, 5}[a]);
     case DenoisingTransform::starlet:
       return lesser(room - 2, std::array{6, 4, 3}[a]);
-    case DenoisingTransform::wpt:
-      return lesser(room, std::array{8, 3, 2}[a]);
+    case DenoisingTransform::wpt:  // Each band keeps enough coefficients to be measured.
+      return lesser(room - std::array{4, 1, 0}[a], std::array{8, 3, 2}[a]);
     default:
       return lesser(room, std::array{6, 4, 3}[a]);
   }
@@ -51,6 +51,8 @@ void DenoiseOptions::check() const {
 }
 
 DenoisingTransform DenoiseOptions::transform_for(int axis_count) const {
+  // Packets have narrow bands, within which coloured noise is nearly white.
+  if (!transform && noise == NoiseKind::coloured && axis_count == 1) return DenoisingTransform::wpt;
   if (transform || method != Method::best) return transform.value_or(DenoisingTransform::dwt);
   return axis_count > 2 || chooses_filters() ? DenoisingTransform::swt : DenoisingTransform::dtcwt;
 }
@@ -85,7 +87,9 @@ Layout DenoiseOptions::choose_layout(const Data& input) const {
   if (levels || chosen.most_levels() == 0) return chosen;
   const int usual_levels =
       keep ? chosen.default_levels() : levels_for_denoising(kind, chosen, is_classic_transform);
-  return chosen.over(chosen.shape(), greater(usual_levels, 1));
+  // A picture's coarser bands are mostly signal, so their noise cannot be measured.
+  const int most = noise == NoiseKind::coloured && chosen.rank() > 1 ? 4 : usual_levels;
+  return chosen.over(chosen.shape(), greater(lesser(usual_levels, most), 1));
 }
 
 }  // namespace weft::wavelets

@@ -75,9 +75,15 @@ def lines_of_bands():
     bands = {"a_3": a3, "d_3": d3, "d_2": d2, "a_2": a2}
     yield named("swt", x, "wavelet=sym4 levels=2 start-level=1", bands.items())
     for order, short in (("natural", "natural"), ("frequency", "freq")):
-        nodes = pywt.WaveletPacket(x, "db2").get_level(3, short)
+        nodes = pywt.WaveletPacket(x, "db2", maxlevel=3).get_level(3, short)
         flags = f"wavelet=db2 levels=3 order={order}"
         yield named("wpt", x, flags, ((node.path, node.data) for node in nodes))
+
+    for wavelet in ("morl", "cmor1.5-0.9", "gaus3", "fbsp2-1.0-0.5"):
+        rows, frequencies = pywt.cwt(x, [1.5, 4], wavelet)
+        parts = rows.view(float)
+        flags = f"wavelet={wavelet} scales=1.5,4 method=pywt"
+        yield named("cwt", x, flags, [("coefficients", parts), ("frequencies", frequencies)])
 
     x = signal([4, 4])
     bands = pywt.swtn(

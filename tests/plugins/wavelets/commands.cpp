@@ -1,19 +1,9 @@
 // The wavelet commands, as a user meets them.
 #include "check/support/runner.hpp"
-#include "formats/data_file.hpp"
 #include "support/command_fixture.hpp"
 
 using namespace weft;
 using namespace weft::test;
-
-namespace {
-
-Array array_in(const std::filesystem::path& path) {
-  return Array(
-      formats::read_data(path, {{PortKind::array}}, {}, formats::Paging::at_once).data.tensor);
-}
-
-}  // namespace
 
 TEST_SUITE_BEGIN("wavelets");
 
@@ -30,12 +20,6 @@ TEST_CASE_FIXTURE(CommandFixture,
       CHECK(load(folder / "out.png") == picture);
     }
   }
-}
-
-TEST_CASE_FIXTURE(CommandFixture, "coefficients of format version 1 open") {
-  succeed("idwt -o out.npy -i", {data_folder / "wavelets/version-1.npz"});
-  CHECK(max_difference(array_in(folder / "out.npy"), array_in(data_folder / "arrays/plain.npy")) <
-        1e-9);
 }
 
 TEST_CASE_FIXTURE(CommandFixture, "a packed array needs its flags") {

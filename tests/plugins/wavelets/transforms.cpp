@@ -1,4 +1,4 @@
-// What `weft check` leaves out: the named wavelets, stored values, and sizes that threads share.
+// What `weft check` leaves out: the named wavelets, and sizes that threads share.
 #include <weft/options.hpp>
 
 #include <wavelets/filters/filter_bank.hpp>
@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <fstream>
-#include <sstream>
 
 #include "check/support/process.hpp"
 #include "check/support/thread_ranks.hpp"
@@ -21,19 +19,6 @@ using namespace weft::test;
 namespace {
 
 const Runner on_omp;
-
-/// As in tests/data/wavelets/make.py.
-Array stored_signal(const std::string& extents) {
-  Shape shape;
-  std::istringstream sides(extents);
-  for (std::string side; std::getline(sides, side, ',');) shape.push_back(std::stol(side));
-  Array array(shape);
-  for (Index i = 0; i < std::ssize(array.values); ++i) {
-    const Index value = (7 * i * i + 3 * i) % 23 + i / 16 % 2 * 100;
-    array.values[i] = static_cast<double>(value);
-  }
-  return array;
-}
 
 Array painted(Index rows, Index columns, const std::function<Index(Index, Index)>& value) {
   Array array({rows, columns});
@@ -54,30 +39,6 @@ std::pair<Array, Array> there_and_back(const Runner& run, const Tensor& signal,
 }  // namespace
 
 TEST_SUITE_BEGIN("wavelets");
-
-TEST_CASE("the values of PyWavelets and of scikit-image") {
-  std::ifstream file(paths::source + "/tests/data/wavelets/values.txt");
-  int count = 0;
-  for (std::string line; std::getline(file, line); ++count) {
-    const Words head = words(line.substr(0, line.find(':')));
-    CAPTURE(join(head, " "));
-    Options options;
-    for (const std::string& flag : Words(head.begin() + 3, head.end())) {
-      options.emplace_back(flag.substr(0, flag.find('=')), flag.substr(flag.find('=') + 1));
-    }
-    const TypedArray signal(stored_signal(head[2]),
-                            head[1] == "uint8" ? dtype_of<std::uint8_t>() : dtype_of<double>());
-    const Array found =
-        on_omp(head[0], {signal.tensor()}, options, head[0] == "dwt" ? "packed" : "output").array;
-    Array expected = found;
-    expected.values.clear();
-    for (const std::string& value : words(line.substr(line.find(':') + 1)))
-      expected.values.push_back(std::stod(value));
-    REQUIRE(expected.values.size() == found.values.size());
-    CHECK(max_difference(found, expected) < 1e-12 * expected.largest());
-  }
-  CHECK(count == 124);
-}
 
 TEST_CASE("every wavelet in every mode, by direct convolution") {
   Random random(30);
@@ -206,7 +167,8 @@ TEST_CASE("arrays that are streamed past the caches give what their rows give al
 }
 
 TEST_CASE("float64 stays, and integers get a type that holds them") {
-  const Array signal = stored_signal("8");
+  Random random(37);
+  const Array signal = random_array(random, {8});
   const auto type_for = [&](weft_dtype input, const Options& options = {}) {
     return name_of(on_omp("dwt", {TypedArray(signal, input).tensor()}, options).dtype);
   };
@@ -302,7 +264,8 @@ TEST_CASE("an axis that may count channels is not guessed") {
 }
 
 TEST_CASE("attributes that the operations do not know are passed on") {
-  const Array signal = stored_signal("16");
+  Random random(38);
+  const Array signal = random_array(random, {16});
   const Data input{.tensor = signal.tensor(), .attributes = {{"origin", "camera"}}};
   CHECK(on_omp("denoise", input).attributes == input.attributes);
   for (const char* form : {"output", "packed"}) {

@@ -1,4 +1,4 @@
-// The rows of `dwt`, `idwt` and `denoise`.
+// The rows of the wavelet transforms and of `denoise`.
 #include <weft/io/files.hpp>
 #include <weft/io/run.hpp>
 
@@ -41,31 +41,45 @@ Row row_against_omp(const std::string& name, const Transformed& gpu, const Trans
   return row.tolerance("difference", largest_difference(gpu.output(), omp.output()), tolerance);
 }
 
+void compare_one_way(Bench& bench, const std::string& operation, const std::string& name,
+                     const Noise& signal, const Options& options, double tolerance) {
+  const Transformed omp(bench, Bench::on_omp(operation, options), {signal.tensor()});
+  const Transformed gpu(bench, bench.on_gpu(operation, options), {signal.tensor()});
+  bench.report(row_against_omp(operation + " of " + name, gpu, omp, signal, tolerance));
+}
+
+void compare_both_ways(Bench& bench, const std::string& operation, const std::string& name,
+                       const std::vector<Index>& shape, const Options& options) {
+  const Noise signal(shape);
+  const Transformed omp(bench, Bench::on_omp(operation, options), {signal.tensor()});
+  const Transformed gpu(bench, bench.on_gpu(operation, options), {signal.tensor()});
+  bench.report(row_against_omp(operation + " of " + name, gpu, omp, signal));
+  const Transformed omp_back(bench, Bench::on_omp('i' + operation, {}), omp.output());
+  const Transformed gpu_back(bench, bench.on_gpu('i' + operation, {}), omp.output());
+  bench.report(row_against_omp('i' + operation + " of " + name, gpu_back, omp_back, signal));
+}
+
 void compare_transforms(Bench& bench) {
-  const auto there_and_back = [&](const std::string& name, const std::vector<Index>& shape,
-                                  const Options& options) {
-    const Noise signal(shape);
-    const Transformed omp(bench, Bench::on_omp("dwt", options), {signal.tensor()});
-    const Transformed gpu(bench, bench.on_gpu("dwt", options), {signal.tensor()});
-    bench.report(row_against_omp("dwt of " + name, gpu, omp, signal));
-    const Transformed omp_back(bench, Bench::on_omp("idwt", {}), omp.output());
-    const Transformed gpu_back(bench, bench.on_gpu("idwt", {}), omp.output());
-    bench.report(row_against_omp("idwt of " + name, gpu_back, omp_back, signal));
-  };
   const auto three_levels = [](const char* wavelet) {
     return Options{{"wavelet", wavelet}, {"levels", 3}};
   };
-  there_and_back("an image, haar", {bench.size(4128, 32), bench.size(4064, 32)},
-                 five_levels("haar"));
-  there_and_back("an odd image, sym8", {bench.size(3001, 9), bench.size(4003, 11)},
-                 three_levels("sym8"));
-  there_and_back("a signal, db4", {bench.size(16'000'001, 101)}, three_levels("db4"));
-  there_and_back("a volume, db2", std::vector<Index>(3, bench.size(201, 6)), three_levels("db2"));
+  compare_both_ways(bench, "dwt", "an image, haar", {bench.size(4128, 32), bench.size(4064, 32)},
+                    five_levels("haar"));
+  compare_both_ways(bench, "dwt", "an odd image, sym8", {bench.size(3001, 9), bench.size(4003, 11)},
+                    three_levels("sym8"));
+  compare_both_ways(bench, "dwt", "a signal, db4", {bench.size(16'000'001, 101)},
+                    three_levels("db4"));
+  compare_both_ways(bench, "dwt", "a volume, db2", std::vector<Index>(3, bench.size(201, 6)),
+                    three_levels("db2"));
+  const std::vector shape{bench.size(2047, 9), bench.size(2050, 10)};
+  compare_both_ways(bench, "swt", "an image, db2", shape, three_levels("db2"));
+  for (const char* operation : {"starlet", "dtcwt"})
+    compare_both_ways(bench, operation, "an image", shape, {});
 
   const Noise image({bench.size(4096, 24), bench.size(4096, 24)});
-  const Transformed omp(bench, Bench::on_omp("denoise", {}), {image.tensor()});
-  const Transformed gpu(bench, bench.on_gpu("denoise", {}), {image.tensor()});
-  bench.report(row_against_omp("denoise of an image", gpu, omp, image, 1e-4));
+  compare_one_way(bench, "denoise", "an image", image, {}, 1e-4);
+  compare_one_way(bench, "denoise", "an image, best", Noise(shape), {{"method", "best"}}, 1e-4);
+  compare_one_way(bench, "cwt", "a signal", Noise({bench.size(500'000, 40)}), {{"voices", 6}}, 1e-4);
 }
 
 /// One image in the host's memory and in the device's, and its transforms on `omp`. An inverse
