@@ -1,4 +1,4 @@
-// Adds `dwt`, `idwt` and `denoise` to a plugin, for any executor.
+// Adds the wavelet transforms and `denoise` to a plugin, for any executor.
 #pragma once
 
 #include <weft/sdk/operations.hpp>

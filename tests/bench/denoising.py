@@ -34,12 +34,19 @@ def middle_of(name):
 
 def measure(photo, sigma):
     """The PSNR of Weft, non-local means and wavelets, and the seconds of the first two."""
-    noisy = photo + sigma * np.random.default_rng(sigma).standard_normal(photo.shape, np.float32)
+    noisy = photo + sigma * np.random.default_rng(sigma).standard_normal(
+        photo.shape, np.float32
+    )
     channels = {"channel_axis": -1} if photo.ndim == 3 else {}
     psnr = partial(peak_signal_noise_ratio, photo, data_range=255)
     best = partial(weft.denoise, noisy, method="best", axes=(0, 1))
     means = partial(
-        restoration.denoise_nl_means, noisy, patch_size=5, patch_distance=6, sigma=sigma, **channels
+        restoration.denoise_nl_means,
+        noisy,
+        patch_size=5,
+        patch_distance=6,
+        sigma=sigma,
+        **channels,
     )
     return (
         psnr(best()),

@@ -13,7 +13,7 @@ from weft._core.results import Arrays, Frame, Mesh, Progress, Report
 ArrayLike: TypeAlias = npt.ArrayLike
 Array: TypeAlias = npt.NDArray[Any] | Any  # Arrays of PyTorch and CuPy give results of their kind.
 
-__all__ = ['cartpole', 'denoise', 'dwt', 'flip', 'idwt', 'play', 'poisson', 'pong', 'ppo']
+__all__ = ['cartpole', 'cwt', 'denoise', 'dtcwt', 'dwt', 'flip', 'fsdwt', 'idtcwt', 'idwt', 'ifsdwt', 'imra', 'istarlet', 'iswt', 'iwpt', 'mra', 'play', 'poisson', 'pong', 'ppo', 'starlet', 'swt', 'wpt']
 
 @overload
 def cartpole(
@@ -50,12 +50,71 @@ def cartpole(
 ) -> Any: ...
 
 @overload
-def denoise(
+def cwt(
     input: ArrayLike,
     *,
-    method: Literal['bayes', 'visu'] = 'bayes',
-    threshold: Literal['soft', 'hard', 'garrote'] = 'soft',
+    wavelet: str = 'cmor1.5-1.0',
+    band: Sequence[float] | None = None,
+    voices: int | None = None,
+    frequencies: Sequence[float] | None = None,
+    scales: Sequence[float] | None = None,
+    sample_rate: float | None = None,
+    step: int = 1,
+    axis: int | None = None,
+    method: Literal['accurate', 'pywt'] = 'accurate',
+    bounds: Sequence[float] | None = None,
+    resolution: int | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    spread_nans: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Arrays:
+    "Finds a signal's frequencies over time, with wavelets."
+
+@overload
+def cwt(
+    input: ArrayLike,
+    *,
+    wavelet: str = 'cmor1.5-1.0',
+    band: Sequence[float] | None = None,
+    voices: int | None = None,
+    frequencies: Sequence[float] | None = None,
+    scales: Sequence[float] | None = None,
+    sample_rate: float | None = None,
+    step: int = 1,
+    axis: int | None = None,
+    method: Literal['accurate', 'pywt'] = 'accurate',
+    bounds: Sequence[float] | None = None,
+    resolution: int | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    spread_nans: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
+def denoise(
+    input: ArrayLike,
+    noise_map: ArrayLike | None = None,
+    *,
+    method: Literal['bayes', 'visu', 'best'] = 'bayes',
+    strength: float = 1.0,
+    luma: float | None = None,
+    chroma: float | None = None,
     sigma: float | None = None,
+    noise: Literal['white', 'photon', 'coloured'] = 'white',
+    gain: float | None = None,
+    offset: float = 0.0,
+    fill_holes: bool = False,
+    transform: Literal['dwt', 'swt', 'dtcwt', 'starlet', 'wpt'] | None = None,
+    threshold: Literal['soft', 'hard', 'garrote'] = 'soft',
     shifts: int = 0,
     keep: float | None = None,
     wavelet: str | None = None,
@@ -79,10 +138,19 @@ def denoise(
 @overload
 def denoise(
     input: ArrayLike,
+    noise_map: ArrayLike | None = None,
     *,
-    method: Literal['bayes', 'visu'] = 'bayes',
-    threshold: Literal['soft', 'hard', 'garrote'] = 'soft',
+    method: Literal['bayes', 'visu', 'best'] = 'bayes',
+    strength: float = 1.0,
+    luma: float | None = None,
+    chroma: float | None = None,
     sigma: float | None = None,
+    noise: Literal['white', 'photon', 'coloured'] = 'white',
+    gain: float | None = None,
+    offset: float = 0.0,
+    fill_holes: bool = False,
+    transform: Literal['dwt', 'swt', 'dtcwt', 'starlet', 'wpt'] | None = None,
+    threshold: Literal['soft', 'hard', 'garrote'] = 'soft',
     shifts: int = 0,
     keep: float | None = None,
     wavelet: str | None = None,
@@ -95,6 +163,42 @@ def denoise(
     rec_hi: Sequence[float] | None = None,
     precision: Literal['auto', 'float32', 'float64'] = 'auto',
     inexact: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
+def dtcwt(
+    input: ArrayLike,
+    *,
+    levels: int | None = None,
+    axes: Sequence[int] | None = None,
+    biort: Literal['near_sym_a', 'near_sym_b', 'antonini', 'legall'] = 'near_sym_a',
+    qshift: Literal['qshift_06', 'qshift_b', 'qshift_d'] = 'qshift_b',
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    spread_nans: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Arrays:
+    'Splits an array into complex bands of six directions.'
+
+@overload
+def dtcwt(
+    input: ArrayLike,
+    *,
+    levels: int | None = None,
+    axes: Sequence[int] | None = None,
+    biort: Literal['near_sym_a', 'near_sym_b', 'antonini', 'legall'] = 'near_sym_a',
+    qshift: Literal['qshift_06', 'qshift_b', 'qshift_d'] = 'qshift_b',
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    spread_nans: bool = False,
     backend: str = 'auto',
     threads: int = 0,
     device: int | None = None,
@@ -117,6 +221,9 @@ def dwt(
     rec_hi: Sequence[float] | None = None,
     precision: Literal['auto', 'float32', 'float64'] = 'auto',
     inexact: bool = False,
+    wavelets: Sequence[str] | None = None,
+    modes: Sequence[Literal['zero', 'constant', 'symmetric', 'reflect', 'periodic', 'smooth', 'antisymmetric', 'antireflect', 'periodization']] | None = None,
+    adjoint: bool = False,
     variant: Literal['fused', 'row-column', 'transposed', 'reordered', 'blocked', 'tiled'] = 'fused',
     spread_nans: bool = False,
     backend: str = 'auto',
@@ -141,6 +248,9 @@ def dwt(
     rec_hi: Sequence[float] | None = None,
     precision: Literal['auto', 'float32', 'float64'] = 'auto',
     inexact: bool = False,
+    wavelets: Sequence[str] | None = None,
+    modes: Sequence[Literal['zero', 'constant', 'symmetric', 'reflect', 'periodic', 'smooth', 'antisymmetric', 'antireflect', 'periodization']] | None = None,
+    adjoint: bool = False,
     variant: Literal['fused', 'row-column', 'transposed', 'reordered', 'blocked', 'tiled'] = 'fused',
     spread_nans: bool = False,
     backend: str = 'auto',
@@ -224,6 +334,86 @@ def flip(
 ) -> Iterator[Frame]: ...
 
 @overload
+def fsdwt(
+    input: ArrayLike,
+    *,
+    wavelet: str | None = None,
+    levels: int | None = None,
+    mode: Literal['zero', 'constant', 'symmetric', 'reflect', 'periodic', 'smooth', 'antisymmetric', 'antireflect', 'periodization'] | None = None,
+    axes: Sequence[int] | None = None,
+    dec_lo: Sequence[float] | None = None,
+    dec_hi: Sequence[float] | None = None,
+    rec_lo: Sequence[float] | None = None,
+    rec_hi: Sequence[float] | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    inexact: bool = False,
+    depths: Sequence[int] | None = None,
+    wavelets: Sequence[str] | None = None,
+    modes: Sequence[Literal['zero', 'constant', 'symmetric', 'reflect', 'periodic', 'smooth', 'antisymmetric', 'antireflect', 'periodization']] | None = None,
+    spread_nans: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Arrays:
+    'Splits an array into bands, one axis at a time.'
+
+@overload
+def fsdwt(
+    input: ArrayLike,
+    *,
+    wavelet: str | None = None,
+    levels: int | None = None,
+    mode: Literal['zero', 'constant', 'symmetric', 'reflect', 'periodic', 'smooth', 'antisymmetric', 'antireflect', 'periodization'] | None = None,
+    axes: Sequence[int] | None = None,
+    dec_lo: Sequence[float] | None = None,
+    dec_hi: Sequence[float] | None = None,
+    rec_lo: Sequence[float] | None = None,
+    rec_hi: Sequence[float] | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    inexact: bool = False,
+    depths: Sequence[int] | None = None,
+    wavelets: Sequence[str] | None = None,
+    modes: Sequence[Literal['zero', 'constant', 'symmetric', 'reflect', 'periodic', 'smooth', 'antisymmetric', 'antireflect', 'periodization']] | None = None,
+    spread_nans: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
+def idtcwt(
+    input: Mapping[str, ArrayLike],
+    *,
+    gains: Sequence[float] | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Array:
+    'Rebuilds an array from the bands of dtcwt.'
+
+@overload
+def idtcwt(
+    input: Mapping[str, ArrayLike],
+    *,
+    gains: Sequence[float] | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
 def idwt(
     input: ArrayLike | Mapping[str, ArrayLike] | None = None,
     *,
@@ -238,6 +428,10 @@ def idwt(
     rec_hi: Sequence[float] | None = None,
     precision: Literal['auto', 'float32', 'float64'] = 'auto',
     inexact: bool = False,
+    wavelets: Sequence[str] | None = None,
+    modes: Sequence[Literal['zero', 'constant', 'symmetric', 'reflect', 'periodic', 'smooth', 'antisymmetric', 'antireflect', 'periodization']] | None = None,
+    gains: Sequence[float] | None = None,
+    adjoint: bool = False,
     shape: Sequence[int] | None = None,
     integers: Literal['uint8', 'int16', 'uint16', 'int32'] | None = None,
     backend: str = 'auto',
@@ -263,8 +457,208 @@ def idwt(
     rec_hi: Sequence[float] | None = None,
     precision: Literal['auto', 'float32', 'float64'] = 'auto',
     inexact: bool = False,
+    wavelets: Sequence[str] | None = None,
+    modes: Sequence[Literal['zero', 'constant', 'symmetric', 'reflect', 'periodic', 'smooth', 'antisymmetric', 'antireflect', 'periodization']] | None = None,
+    gains: Sequence[float] | None = None,
+    adjoint: bool = False,
     shape: Sequence[int] | None = None,
     integers: Literal['uint8', 'int16', 'uint16', 'int32'] | None = None,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
+def ifsdwt(
+    input: Mapping[str, ArrayLike],
+    *,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    inexact: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Array:
+    'Rebuilds an array from the bands of fsdwt.'
+
+@overload
+def ifsdwt(
+    input: Mapping[str, ArrayLike],
+    *,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    inexact: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
+def imra(
+    input: Mapping[str, ArrayLike],
+    *,
+    gains: Sequence[float] | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Array:
+    'Rebuilds an array from the bands of mra.'
+
+@overload
+def imra(
+    input: Mapping[str, ArrayLike],
+    *,
+    gains: Sequence[float] | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
+def istarlet(
+    input: ArrayLike | Mapping[str, ArrayLike] | None = None,
+    *,
+    stack: ArrayLike | None = None,
+    gains: Sequence[float] | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Array:
+    'Rebuilds an array from the bands of starlet.'
+
+@overload
+def istarlet(
+    input: ArrayLike | Mapping[str, ArrayLike] | None = None,
+    *,
+    stack: ArrayLike | None = None,
+    gains: Sequence[float] | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
+def iswt(
+    input: Mapping[str, ArrayLike],
+    *,
+    gains: Sequence[float] | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    inexact: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Array:
+    'Rebuilds an array from the bands of swt.'
+
+@overload
+def iswt(
+    input: Mapping[str, ArrayLike],
+    *,
+    gains: Sequence[float] | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    inexact: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
+def iwpt(
+    input: Mapping[str, ArrayLike],
+    *,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    inexact: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Array:
+    'Rebuilds an array from the bands of wpt.'
+
+@overload
+def iwpt(
+    input: Mapping[str, ArrayLike],
+    *,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    inexact: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
+def mra(
+    input: ArrayLike,
+    *,
+    wavelet: str | None = None,
+    levels: int | None = None,
+    mode: Literal['zero', 'constant', 'symmetric', 'reflect', 'periodic', 'smooth', 'antisymmetric', 'antireflect', 'periodization'] | None = None,
+    axes: Sequence[int] | None = None,
+    dec_lo: Sequence[float] | None = None,
+    dec_hi: Sequence[float] | None = None,
+    rec_lo: Sequence[float] | None = None,
+    rec_hi: Sequence[float] | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    inexact: bool = False,
+    transform: Literal['swt', 'dwt'] = 'swt',
+    wavelets: Sequence[str] | None = None,
+    modes: Sequence[Literal['zero', 'constant', 'symmetric', 'reflect', 'periodic', 'smooth', 'antisymmetric', 'antireflect', 'periodization']] | None = None,
+    spread_nans: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Arrays:
+    'Splits an array into parts that add up to it.'
+
+@overload
+def mra(
+    input: ArrayLike,
+    *,
+    wavelet: str | None = None,
+    levels: int | None = None,
+    mode: Literal['zero', 'constant', 'symmetric', 'reflect', 'periodic', 'smooth', 'antisymmetric', 'antireflect', 'periodization'] | None = None,
+    axes: Sequence[int] | None = None,
+    dec_lo: Sequence[float] | None = None,
+    dec_hi: Sequence[float] | None = None,
+    rec_lo: Sequence[float] | None = None,
+    rec_hi: Sequence[float] | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    inexact: bool = False,
+    transform: Literal['swt', 'dwt'] = 'swt',
+    wavelets: Sequence[str] | None = None,
+    modes: Sequence[Literal['zero', 'constant', 'symmetric', 'reflect', 'periodic', 'smooth', 'antisymmetric', 'antireflect', 'periodization']] | None = None,
+    spread_nans: bool = False,
     backend: str = 'auto',
     threads: int = 0,
     device: int | None = None,
@@ -475,6 +869,148 @@ def ppo(
     tf32: bool = False,
     normalize: bool = True,
     preempt: float = 0.6,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
+def starlet(
+    input: ArrayLike,
+    *,
+    levels: int | None = None,
+    mode: Literal['zero', 'constant', 'symmetric', 'reflect', 'periodic'] | None = None,
+    axes: Sequence[int] | None = None,
+    sigma: float | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    spread_nans: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Arrays:
+    'Splits an array into isotropic scales, as astronomers do.'
+
+@overload
+def starlet(
+    input: ArrayLike,
+    *,
+    levels: int | None = None,
+    mode: Literal['zero', 'constant', 'symmetric', 'reflect', 'periodic'] | None = None,
+    axes: Sequence[int] | None = None,
+    sigma: float | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    spread_nans: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
+def swt(
+    input: ArrayLike,
+    *,
+    wavelet: str | None = None,
+    levels: int | None = None,
+    axes: Sequence[int] | None = None,
+    start_level: int = 0,
+    trim_approx: bool = False,
+    norm: bool = False,
+    wavelets: Sequence[str] | None = None,
+    dec_lo: Sequence[float] | None = None,
+    dec_hi: Sequence[float] | None = None,
+    rec_lo: Sequence[float] | None = None,
+    rec_hi: Sequence[float] | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    inexact: bool = False,
+    spread_nans: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Arrays:
+    'Splits an array into stationary wavelet bands.'
+
+@overload
+def swt(
+    input: ArrayLike,
+    *,
+    wavelet: str | None = None,
+    levels: int | None = None,
+    axes: Sequence[int] | None = None,
+    start_level: int = 0,
+    trim_approx: bool = False,
+    norm: bool = False,
+    wavelets: Sequence[str] | None = None,
+    dec_lo: Sequence[float] | None = None,
+    dec_hi: Sequence[float] | None = None,
+    rec_lo: Sequence[float] | None = None,
+    rec_hi: Sequence[float] | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    inexact: bool = False,
+    spread_nans: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
+def wpt(
+    input: ArrayLike,
+    *,
+    wavelet: str | None = None,
+    levels: int | None = None,
+    mode: Literal['zero', 'constant', 'symmetric', 'reflect', 'periodic', 'smooth', 'antisymmetric', 'antireflect', 'periodization'] | None = None,
+    axes: Sequence[int] | None = None,
+    dec_lo: Sequence[float] | None = None,
+    dec_hi: Sequence[float] | None = None,
+    rec_lo: Sequence[float] | None = None,
+    rec_hi: Sequence[float] | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    inexact: bool = False,
+    order: Literal['natural', 'frequency'] = 'natural',
+    best_basis: bool = False,
+    wavelets: Sequence[str] | None = None,
+    modes: Sequence[Literal['zero', 'constant', 'symmetric', 'reflect', 'periodic', 'smooth', 'antisymmetric', 'antireflect', 'periodization']] | None = None,
+    spread_nans: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Arrays:
+    'Splits an array into wavelet packets.'
+
+@overload
+def wpt(
+    input: ArrayLike,
+    *,
+    wavelet: str | None = None,
+    levels: int | None = None,
+    mode: Literal['zero', 'constant', 'symmetric', 'reflect', 'periodic', 'smooth', 'antisymmetric', 'antireflect', 'periodization'] | None = None,
+    axes: Sequence[int] | None = None,
+    dec_lo: Sequence[float] | None = None,
+    dec_hi: Sequence[float] | None = None,
+    rec_lo: Sequence[float] | None = None,
+    rec_hi: Sequence[float] | None = None,
+    precision: Literal['auto', 'float32', 'float64'] = 'auto',
+    inexact: bool = False,
+    order: Literal['natural', 'frequency'] = 'natural',
+    best_basis: bool = False,
+    wavelets: Sequence[str] | None = None,
+    modes: Sequence[Literal['zero', 'constant', 'symmetric', 'reflect', 'periodic', 'smooth', 'antisymmetric', 'antireflect', 'periodization']] | None = None,
+    spread_nans: bool = False,
     backend: str = 'auto',
     threads: int = 0,
     device: int | None = None,

@@ -98,7 +98,8 @@ class BestDenoiser {
     for (const auto& [name, own] : energies) {
       std::string parent = name;
       ++parent.back();
-      const Array both = plus(own, energies.contains(parent) ? repeated_twice(energies.at(parent)) : own);
+      const Array both =
+          plus(own, energies.contains(parent) ? repeated_twice(energies.at(parent)) : own);
       const Array means = mean_around(own, rank_ == 1 ? 12 : 2);
       for (std::size_t i = 0; double& part : bands.at(name).values) {
         const double signal = std::sqrt(std::max(means.values[i / 2] - 1, 1e-6));

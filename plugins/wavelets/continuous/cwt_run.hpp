@@ -17,7 +17,7 @@ class CwtRun {
     int ranks;
     Keeping keeping;  ///< What becomes of the coefficients.
     bool draws;
-    double largest = 0;    ///< The largest finite magnitude in the input.
+    double largest = 0;        ///< The largest finite magnitude in the input.
     bool has_missing = false;  ///< Whether the input has NaNs or infinities.
   };
 

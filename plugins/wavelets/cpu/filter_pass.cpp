@@ -155,7 +155,8 @@ class FilterWorker {
 
   void prefetch_rows(Interval rows) {
     if (rows.begin < 0 || rows.end > down_.boundary.samples) return;
-    for (int input = 0; input < std::ssize(pass_.inputs) && pass_.inputs[input] != nullptr; ++input) {
+    for (int input = 0; input < std::ssize(pass_.inputs) && pass_.inputs[input] != nullptr;
+         ++input) {
       const Index step = is_complex(input, Finish::from_complex) ? 2 : 1;
       prefetch_.add(input_row(input, rows.begin + step - 1), rows.size() / step * width_);
     }

@@ -19,7 +19,7 @@ struct PassContext {
   std::span<const Level> levels;
   Filter<T> filter;
   VectorLoops<T> loops;
-  bool streams;  ///< Whether the results are too large to be worth keeping in the caches.
+  bool streams;     ///< Whether the results are too large to be worth keeping in the caches.
   bool prefetches;  ///< Whether the input is too large to be in a core's own caches.
   bool is_dry_run;
 

@@ -102,7 +102,8 @@ void Passes::run(const Pass& pass) {
     const Index bytes = pass.levels[0].slice_size(-1) * Index{sizeof(T)};
     run_fused(ex_.team(),
               PassContext<T>{pass.arena, pass.levels, pass.filter<T>(),
-                             VectorLoops<T>::with(ex_.simd()), bytes >= least_streamed_bytes, bytes >= least_prefetched_bytes, pass.is_dry_run});
+                             VectorLoops<T>::with(ex_.simd()), bytes >= least_streamed_bytes,
+                             bytes >= least_prefetched_bytes, pass.is_dry_run});
   });
 }
 

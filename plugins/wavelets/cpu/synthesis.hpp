@@ -103,8 +103,7 @@ class LineBasedSynthesis {
       }
       return memory;
     });
-    pass_.loops.filter_rows(pass_.filter, window, level.slice_size(0), first, second,
-                            prefetch_);
+    pass_.loops.filter_rows(pass_.filter, window, level.slice_size(0), first, second, prefetch_);
   }
 
   /// The approximation is in memory only at the coarsest level.
@@ -113,7 +112,7 @@ class LineBasedSynthesis {
     if (!pass_.prefetches || !level.is_planar() || k < 0 || k >= level.axes[0].highs) return;
     for (int key = l + 1 == pass_.depth() ? 0 : 1; key < 4; ++key) {
       prefetch_.add(pass_.at(level.bands[key], {{batch_}, {k}}).data,
-                         level.axes[1].highs * level.inner);
+                    level.axes[1].highs * level.inner);
     }
   }
 

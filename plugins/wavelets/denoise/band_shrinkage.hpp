@@ -24,7 +24,8 @@ class BandShrinkage {
 
   /// Returns the deviation of the noise, which for coloured noise is the bands' root mean square.
   /// For `best`, bivariate shrinkage gives a pilot, whose energies then set a Wiener filter. If the
-  /// noise is white and there is a `second` transform, the result is the mean of that filter in both.
+  /// noise is white and there is a `second` transform, the result is the mean of that filter in
+  /// both.
   double denoise(const NoisySamples& samples, const NoiseModel& noise, Method method,
                  Threshold rule, const Tensor& result, const BandShrinkage* second) const;
 

@@ -148,7 +148,9 @@ double ChannelDenoiser::denoise_mixture(std::span<const Channel> channels,
   if (channels[0].deviations) {
     // The map is brought to a mean square near 1, so that its squares stay in range.
     const Energy all = energies(on_.kernels, on_.ranks, channels[0].deviations, {weights[0]})[0];
-    const double unit = on_.kernels.is_dry_run() ? 1 : std::sqrt(all.sum_of_squares / static_cast<double>(all.count));
+    const double unit = on_.kernels.is_dry_run()
+                            ? 1
+                            : std::sqrt(all.sum_of_squares / static_cast<double>(all.count));
     noise.sigma = unit * scale_;
     noise.mean_variance = 0;
     noise.variances = mix([&](const Channel& channel, double weight) {
@@ -162,7 +164,8 @@ double ChannelDenoiser::denoise_mixture(std::span<const Channel> channels,
   }
   // Haar's wavelets do not ring at edges. They add 0.2 dB to a grey photo, but little to colours.
   const BandShrinkage* const second = haar_ && channels.size() == 1 ? &*haar_ : nullptr;
-  const double sigma = shrinkage_.denoise(samples, noise, options_.method, options_.threshold, result, second);
+  const double sigma =
+      shrinkage_.denoise(samples, noise, options_.method, options_.threshold, result, second);
   return options_.noise == NoiseKind::photon ? sigma
                                              : sigma * std::sqrt(noise.mean_variance) / scale_;
 }

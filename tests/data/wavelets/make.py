@@ -83,7 +83,9 @@ def lines_of_bands():
         rows, frequencies = pywt.cwt(x, [1.5, 4], wavelet)
         parts = rows.view(float)
         flags = f"wavelet={wavelet} scales=1.5,4 method=pywt"
-        yield named("cwt", x, flags, [("coefficients", parts), ("frequencies", frequencies)])
+        yield named(
+            "cwt", x, flags, [("coefficients", parts), ("frequencies", frequencies)]
+        )
 
     x = signal([4, 4])
     bands = pywt.swtn(

@@ -56,10 +56,10 @@ TEST_CASE("an output that cannot fit is refused before any work") {
 TEST_CASE("the redundant transforms on lines longer than a chunk, shared by threads") {
   Random random(71);
   const oracle::Separable db2{{0, 1}, {oracle::Wavelet::db2()}, 1};
-  for (const DecompositionTrial& trial : std::vector<DecompositionTrial>{
-           {oracle::swt(db2, 2), {33, 1100}, dtype_of<float>()},
-           {oracle::starlet({0}, 2, "reflect"), {40'001}},
-           {oracle::dtcwt({0, 1}, 2), {30, 1101}}}) {
+  for (const DecompositionTrial& trial :
+       std::vector<DecompositionTrial>{{oracle::swt(db2, 2), {33, 1100}, dtype_of<float>()},
+                                       {oracle::starlet({0}, 2, "reflect"), {40'001}},
+                                       {oracle::dtcwt({0, 1}, 2), {30, 1101}}}) {
     CHECK(trial.find_fault({{.backend = "omp", .threads = 3}}, random) == "");
   }
 }
@@ -126,7 +126,8 @@ TEST_CASE("a scalogram is brightest at a tone's frequency, and pale outside the 
   };
   // The plot has the columns 110 to 1009, and the rows 40 to 459. So 100 Hz is in its middle.
   Index brightest = 40;
-  for (Index y = 40; y < 460; ++y) brightest = green_at(560, y) > green_at(560, brightest) ? y : brightest;
+  for (Index y = 40; y < 460; ++y)
+    brightest = green_at(560, y) > green_at(560, brightest) ? y : brightest;
   CHECK(std::abs(brightest - 250) <= 5);
   CHECK(green_at(560, 450) < 30);
   CHECK(green_at(120, 450) > 100);

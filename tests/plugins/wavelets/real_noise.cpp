@@ -13,7 +13,9 @@ using namespace weft::test;
 
 namespace {
 
-double unit_noise(Random& random) { return 2 * (random.real() + random.real() + random.real() - 1.5); }
+double unit_noise(Random& random) {
+  return 2 * (random.real() + random.real() + random.real() - 1.5);
+}
 
 double photon_count(Random& random, double mean) {
   int count = 0;
@@ -44,7 +46,8 @@ double rms_error(const Array& found, const Array& truth) {
 }
 
 Array denoised(const Array& noisy, Options options) {
-  options.insert(options.begin(), {{"method", "best"}, {"axes", noisy.shape.size() > 1 ? "0,1" : "0"}});
+  options.insert(options.begin(),
+                 {{"method", "best"}, {"axes", noisy.shape.size() > 1 ? "0,1" : "0"}});
   return Runner()("denoise", {noisy.tensor()}, options).array;
 }
 
@@ -73,7 +76,8 @@ TEST_CASE("--luma 0 keeps the brightness, and --chroma 0 the colours") {
     });
   };
   const auto chroma_of = [&](const Array& picture) {
-    return changed(luma_of(picture), [&](double luma, Index i) { return picture.values[i] - luma; });
+    return changed(luma_of(picture),
+                   [&](double luma, Index i) { return picture.values[i] - luma; });
   };
   const Array first = denoised(noisy, {{"luma", 0}});
   CHECK(max_difference(luma_of(first), luma_of(noisy)) < 1e-9);
@@ -85,7 +89,8 @@ TEST_CASE("--luma 0 keeps the brightness, and --chroma 0 the colours") {
 
 TEST_CASE("photon noise is removed better as such, and the light is kept") {
   Random random(92);
-  const Array truth = changed(disc_on_slope({64, 64}), [](double x, Index) { return x * x / 2 + 1; });
+  const Array truth =
+      changed(disc_on_slope({64, 64}), [](double x, Index) { return x * x / 2 + 1; });
   const Array counts = changed(truth, [&](double x, Index) { return photon_count(random, x); });
   const Array found = denoised(counts, {{"noise", "photon"}});
   CHECK(rms_error(found, truth) < 0.7 * rms_error(denoised(counts, {}), truth));
@@ -107,7 +112,8 @@ TEST_CASE("a map of the noise helps where the noise varies") {
   const auto denoise = registry().create("denoise", {{"method", "best"}});
   bind(*denoise);
   denoise->run();
-  CHECK(rms_error(Array(denoise->port("output")), truth) < 0.5 * rms_error(denoised(noisy, {}), truth));
+  CHECK(rms_error(Array(denoise->port("output")), truth) <
+        0.5 * rms_error(denoised(noisy, {}), truth));
   MemoryTrial("wavelets", "denoise", {{"method", "best"}}, bind).check_estimate();
 }
 
@@ -143,7 +149,8 @@ TEST_CASE("the estimate of the best method's memory covers its peak, and is clos
   for (const Shape& shape : {Shape{900}, Shape{40, 50}, Shape{20, 24, 3}}) {
     const Array noisy = random_array(random, shape);
     for (const char* noise : {"white", "photon", "coloured"}) {
-      const Options options{{"method", "best"}, {"noise", noise}, {"axes", shape.size() > 1 ? "0,1" : "0"}};
+      const Options options{
+          {"method", "best"}, {"noise", noise}, {"axes", shape.size() > 1 ? "0,1" : "0"}};
       INFO(join(shape, "x"), ' ', to_string(options));
       MemoryTrial("wavelets", "denoise", options, [&](Operation& denoise) {
         denoise.port("input") = noisy.tensor();
@@ -157,16 +164,19 @@ TEST_CASE("a large picture, which is denoised in strips, gets the bits of its tr
   std::vector<float> noisy(Index{1024} * 1030);
   for (float& value : noisy) value = static_cast<float>(unit_noise(random));
   const Tensor picture(noisy.data(), {1030, 1024});
-  const Options options{{"wavelet", "db2"}, {"levels", 2}, {"method", "visu"}, {"threshold", "hard"}, {"sigma", 0.4}};
+  const Options options{
+      {"wavelet", "db2"}, {"levels", 2}, {"method", "visu"}, {"threshold", "hard"}, {"sigma", 0.4}};
   const Runner run;
   TransformOutput bands = run("dwt", {picture}, {{"wavelet", "db2"}, {"levels", 2}});
   const double threshold = 0.4 * std::sqrt(2 * std::log(picture.size()));
   for (auto& [name, band] : bands.arrays) {
-    for (double& value : band.values) value = name == "aa_2" || std::abs(value) >= threshold ? value : 0;
+    for (double& value : band.values)
+      value = name == "aa_2" || std::abs(value) >= threshold ? value : 0;
   }
   const TransformOutput found = run("denoise", {picture}, options);
   CHECK((found.array == run("idwt", bands.as_input(), {{"precision", "float32"}}).array));
-  CHECK(found.progress.metric("memory") < 1.7 * sizeof(float) * static_cast<double>(picture.size()));
+  CHECK(found.progress.metric("memory") <
+        1.7 * sizeof(float) * static_cast<double>(picture.size()));
 }
 
 TEST_CASE_FIXTURE(CommandFixture, "denoising options that do not go together are refused") {

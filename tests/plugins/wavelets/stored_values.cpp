@@ -117,12 +117,12 @@ TEST_CASE_FIXTURE(CommandFixture, "coefficients of every format version open") {
 }
 
 TEST_CASE("cwt gives what version 1 of its format holds") {
-  const TransformOutput found = Runner()("cwt", {stored_signal("5,6").tensor()},
-                                         {{"scales", "2,3.5"}, {"sample-rate", 100}});
+  const TransformOutput found =
+      Runner()("cwt", {stored_signal("5,6").tensor()}, {{"scales", "2,3.5"}, {"sample-rate", 100}});
   const formats::Input pinned = read_arrays(data_folder / "wavelets/cwt-1.npz", PortKind::arrays);
-  CHECK(std::ranges::is_permutation(found.attributes, pinned.data.attributes, [](const auto& a, const auto& b) {
-    return to_string(Options{a}) == to_string(Options{b});
-  }));
+  CHECK(std::ranges::is_permutation(
+      found.attributes, pinned.data.attributes,
+      [](const auto& a, const auto& b) { return to_string(Options{a}) == to_string(Options{b}); }));
   CHECK(pinned.data.arrays.size() == 4);
   for (const auto& [name, array] : pinned.data.arrays)
     CHECK(max_difference(found.arrays.at(name), Array(array)) < 1e-9);

@@ -79,7 +79,8 @@ void compare_transforms(Bench& bench) {
   const Noise image({bench.size(4096, 24), bench.size(4096, 24)});
   compare_one_way(bench, "denoise", "an image", image, {}, 1e-4);
   compare_one_way(bench, "denoise", "an image, best", Noise(shape), {{"method", "best"}}, 1e-4);
-  compare_one_way(bench, "cwt", "a signal", Noise({bench.size(500'000, 40)}), {{"voices", 6}}, 1e-4);
+  compare_one_way(bench, "cwt", "a signal", Noise({bench.size(500'000, 40)}), {{"voices", 6}},
+                  1e-4);
 }
 
 /// One image in the host's memory and in the device's, and its transforms on `omp`. An inverse
