@@ -48,14 +48,14 @@ bench() {
   want blender
   configure_tests default
   compile build "${program_targets[@]}" "${benchmark_targets[@]}" weft_python weft_emulated
-  PYTHONPATH=build/python "$(test_python)" tests/bench/python_package.py
+  PYTHONPATH=build/python "$(test_python)" tests/bench/python/package.py
   "$(from_pypi python "${script_packages[@]}")" tests/bench/commands/commands.py build/bin/weft
   python3 tests/bench/busy.py build/bin/weft
   python3 tests/bench/scaling.py build/bin/weft
   build/bin/weft-bench-poisson "$threads" "$(from_pypi fpie fpie==0.3.2)"
   build/bin/weft-bench-wavelets "$threads" "$(from_pypi python "${script_packages[@]}")"
-  PYTHONPATH=build/python "$(test_python)" tests/bench/denoising.py
-  PYTHONPATH=build/python "$(from_pypi python pyfftw==0.15.1 PyWavelets==1.9.0)" tests/bench/continuous.py "$threads"
+  PYTHONPATH=build/python "$(test_python)" tests/bench/python/denoising.py
+  PYTHONPATH=build/python "$(from_pypi python pyfftw==0.15.1 PyWavelets==1.9.0)" tests/bench/python/continuous.py "$threads"
   build/bin/weft-bench-flip "$threads" "$(command -v blender || true)" out/bench
   sb3_python=$(from_pypi python stable-baselines3==2.9.2 "${gym_packages[@]}")
   build/bin/weft-bench-ppo "$threads" "$sb3_python"

@@ -18,5 +18,5 @@ target_compile_options(operations_wavelets_host PRIVATE ${WEFT_LIGHT_OPTIMISATIO
 if(NOT WEFT_SANITIZE)
   set_source_files_properties(arrays/convert.cpp arrays/signals.cpp
     PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release,>:-O3>)
-  set_source_files_properties(denoise/excluded_samples.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release,>:-O2>)
+  set_source_files_properties(denoise/samples/excluded_samples.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release,>:-O2>)
 endif()

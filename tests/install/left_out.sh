@@ -10,6 +10,7 @@ chmod +x "$scratch/hipcc"
 
 configure() {
   cmake -S "$root" -B "$scratch/build" -DHIPCC="$scratch/hipcc" -DHIP_RUNTIME=m -DUSE_MPI=OFF \
+    -DROCPRIM_INCLUDE_DIR="$scratch" \
     -DCMAKE_CUDA_ARCHITECTURES=ampere -DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON -DWEFT_BUILD_TESTS=OFF \
     "$@" >"$scratch/log" 2>&1
 }

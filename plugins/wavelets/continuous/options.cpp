@@ -162,11 +162,11 @@ void CwtArguments::describe(Schema<CwtArguments>& schema) {
   schema.laws.tolerate(Law::backends, 1e-5);
 }
 
-// By docs/cwt.md, a coefficient takes 2 ns.
+// By docs/benchmarks.md, a coefficient takes about 5 ns.
 double CwtArguments::core_seconds() const {
   if (!input.tensor) return 0;
   const Setup setup(*this);
-  return 2e-9 * static_cast<double>(input.tensor.size() * std::ssize(setup.scales)) *
+  return 5e-9 * static_cast<double>(input.tensor.size() * std::ssize(setup.scales)) *
          (setup.real_dtype.bits == 32 ? 1 : 2);
 }
 

@@ -2,7 +2,7 @@
 
 #include <wavelets/arrays/slabs.hpp>
 #include <wavelets/steps/combine.hpp>
-#include <wavelets/transforms/correction.hpp>
+#include <wavelets/steps/correction.hpp>
 
 namespace weft::wavelets {
 namespace {

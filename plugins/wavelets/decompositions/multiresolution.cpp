@@ -7,7 +7,7 @@ namespace weft::wavelets {
 
 void Multiresolution::choose_defaults(TransformOptions& options, const Layout& usual,
                                       const Parameters& parameters) {
-  options.levels = options.levels.value_or(up_to_four_levels(usual));
+  options.levels = options.levels.value_or(lesser(up_to_four_levels(usual), 3));
   if (parameters.basis == Basis::dwt) return;
   if (options.mode.value_or(Mode::periodization) != Mode::periodization || !options.modes.empty())
     throw InputError("swt is always periodic; leave out --mode, or give --transform dwt");

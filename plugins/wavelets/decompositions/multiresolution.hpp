@@ -24,7 +24,7 @@ class Multiresolution final : public Decomposition {
 
   template <class Arguments>
   static void declare(Schema<Arguments>& schema) {
-    TransformOptions::declare(schema, "4, or as many as the wavelet has room for");
+    TransformOptions::declare(schema, "3, or as many as the wavelet has room for");
     schema.option("transform", &Parameters::basis, "whose bands to invert; swt has no --mode")
         .choices(basis_names());
     TransformOptions::declare_wavelets(schema);

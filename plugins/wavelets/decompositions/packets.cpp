@@ -35,7 +35,7 @@ Options Packets::parameters() const {
 void Packets::choose_defaults(TransformOptions& options, const Layout& usual,
                               const Parameters& /*parameters*/) {
   options.levels =
-      options.levels.value_or(lesser(up_to_four_levels(usual), most_splits / usual.rank()));
+      options.levels.value_or(lesser(up_to_four_levels(usual), usual_splits / usual.rank()));
 }
 
 Packets::Packets(const Layout& layout, const Parameters& parameters)

@@ -27,7 +27,7 @@ class Packets final : public Decomposition {
 
   template <class Arguments>
   static void declare(Schema<Arguments>& schema) {
-    TransformOptions::declare(schema, "4, or as many as the wavelet has room for");
+    TransformOptions::declare(schema, "up to 4, for up to 64 nodes");
     schema.option("order", &Parameters::order, "of the nodes: by their paths, or by frequency")
         .choices(order_names());
     schema.option("best-basis", &Parameters::finds_best_basis,
@@ -51,6 +51,7 @@ class Packets final : public Decomposition {
   using Leaves = std::set<std::string>;
 
   static constexpr int most_splits = 12;  // Levels times axes. There are then 4,096 nodes.
+  static constexpr int usual_splits = 6;
 
   void synthesise(const Execution& on, const Bands& bands, const Tensor& signal) const override;
 

@@ -6,7 +6,7 @@
 #include <wavelets/decompositions/packets.hpp>
 #include <wavelets/decompositions/starlet.hpp>
 #include <wavelets/decompositions/stationary.hpp>
-#include <wavelets/denoise/sample_maps.hpp>
+#include <wavelets/denoise/samples/sample_maps.hpp>
 #include <wavelets/kernels/launch.hpp>
 #include <wavelets/steps/combine.hpp>
 

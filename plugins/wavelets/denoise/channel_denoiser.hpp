@@ -3,7 +3,7 @@
 #pragma once
 
 #include <wavelets/denoise/band_shrinkage.hpp>
-#include <wavelets/denoise/sample_maps.hpp>
+#include <wavelets/denoise/samples/sample_maps.hpp>
 
 namespace weft::wavelets {
 

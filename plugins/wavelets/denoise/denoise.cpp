@@ -3,8 +3,8 @@
 #include <wavelets/arrays/alpha.hpp>
 #include <wavelets/arrays/slabs.hpp>
 #include <wavelets/arrays/statistics.hpp>
-#include <wavelets/denoise/noise_map.hpp>
-#include <wavelets/transforms/correction.hpp>
+#include <wavelets/denoise/samples/noise_map.hpp>
+#include <wavelets/steps/correction.hpp>
 
 #include <algorithm>
 #include <cstring>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <wavelets/cascade.hpp>
-#include <wavelets/denoise/noisy_signals.hpp>
+#include <wavelets/denoise/samples/noisy_signals.hpp>
 
 namespace weft::wavelets {
 

@@ -3,7 +3,7 @@
 #include <wavelets/arrays/convert.hpp>
 #include <wavelets/arrays/slabs.hpp>
 #include <wavelets/arrays/statistics.hpp>
-#include <wavelets/transforms/correction.hpp>
+#include <wavelets/steps/correction.hpp>
 #include <wavelets/transforms/stored_bands.hpp>
 
 #include <algorithm>

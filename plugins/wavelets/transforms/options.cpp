@@ -2,7 +2,7 @@
 
 #include <wavelets/arrays/slabs.hpp>
 #include <wavelets/arrays/statistics.hpp>
-#include <wavelets/transforms/correction.hpp>
+#include <wavelets/steps/correction.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -55,7 +55,7 @@ TEST_CASE_FIXTURE(CommandFixture,
   const std::string out = succeed("check diagnostics -b serial");
   CHECK(out == Containing{"liboperations_diagnostics_cpu.so on serial\npassed "});
   CHECK(out == Containing{"\n2 passed, 0 failed, 0 unsupported"});
-  CHECK(succeed("check wavelets --only descriptors") == Containing{"\n3 passed, 0 failed, 0 uns"});
+  CHECK(succeed("check wavelets --only descriptors") == Containing{"\n16 passed, 0 failed, 0 uns"});
 
   CHECK(refusal("check serial -b omp") == Containing{"leave out -b"});
   CHECK(refusal("check abacus -b omp") == Containing{"no plugin 'abacus'"});

@@ -232,7 +232,7 @@ def test_wrong_calls_are_type_errors():
         (lambda: weft.denoise(signal, wavlet="db2"), "did you mean 'wavelet'"),
         (lambda: weft.denoise(), "needs the argument 'input'"),
         (lambda: weft.flip(), "needs the argument 'resolution'"),
-        (lambda: weft.denoise(signal, "db2"), "give options by name"),
+        (lambda: weft.dwt(signal, "db2"), "give options by name"),
         (lambda: weft.denoise(signal, input=signal), "two values"),
         (lambda: weft.denoise("noisy.png"), "weft.read"),
         (

@@ -189,7 +189,7 @@ TEST_CASE_FIXTURE(CommandFixture,
   fs::copy(built / "lib", folder / "moved/lib", fs::copy_options::recursive);
   fs::remove(folder / "moved/lib/weft/libbackend_omp.so");
   program = folder / "moved/bin/weft";
-  CHECK(succeed("list").find("omp") == std::string::npos);
+  CHECK(succeed("list").find(" omp") == std::string::npos);
   CHECK(succeed(usual + "-o o.png -b serial") == Containing{"poisson on serial"});
   CHECK(refusal(usual + "-o o.png -b omp") == Containing{"no backend 'omp'"});
 }

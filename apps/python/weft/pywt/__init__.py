@@ -10,10 +10,10 @@ from weft.pywt._coefficients import (
     ravel_coeffs,
     unravel_coeffs,
 )
-from weft.pywt._continuous import cwt
-from weft.pywt._continuous_wavelets import ContinuousWavelet, DiscreteContinuousWavelet
+from weft.pywt._cwt.transform import cwt
+from weft.pywt._cwt.wavelets import ContinuousWavelet, DiscreteContinuousWavelet
 from weft.pywt._deprecated import centrfrq, intwave, orthfilt, scal2frq
-from weft.pywt._frequencies import (
+from weft.pywt._cwt.frequencies import (
     central_frequency,
     frequency2scale,
     integrate_wavelet,
@@ -28,9 +28,9 @@ from weft.pywt._multilevel import (
     waverec2,
     waverecn,
 )
-from weft.pywt._multiresolution import imra, imra2, imran, mra, mra2, mran
-from weft.pywt._nodes import BaseNode, Node, Node2D, NodeND
-from weft.pywt._packets import WaveletPacket, WaveletPacket2D, WaveletPacketND
+from weft.pywt._swt.multiresolution import imra, imra2, imran, mra, mra2, mran
+from weft.pywt._wpt.nodes import BaseNode, Node, Node2D, NodeND
+from weft.pywt._wpt.trees import WaveletPacket, WaveletPacket2D, WaveletPacketND
 from weft.pywt._separable import FswavedecnResult, fswavedecn, fswaverecn
 from weft.pywt._single_level import (
     downcoef,
@@ -49,7 +49,7 @@ from weft.pywt._sizes import (
     wavedecn_shapes,
     wavedecn_size,
 )
-from weft.pywt._stationary import iswt, iswt2, iswtn, swt, swt2, swt_max_level, swtn
+from weft.pywt._swt.transforms import iswt, iswt2, iswtn, swt, swt2, swt_max_level, swtn
 from weft.pywt._thresholds import threshold, threshold_firm
 from weft.pywt._wavelets import (
     Wavelet,

@@ -6,7 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 from weft._core import messages
-from weft.pywt._frequencies import central_frequency, integrate_wavelet, scale2frequency
+from weft.pywt._cwt.frequencies import (
+    central_frequency,
+    integrate_wavelet,
+    scale2frequency,
+)
 from weft.pywt._wavelets import orthogonal_filter_bank
 
 

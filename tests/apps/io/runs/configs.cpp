@@ -104,7 +104,7 @@ TEST_CASE_FIXTURE(CommandFixture, "docs/options.md is what `weft list --markdown
 
 TEST_CASE_FIXTURE(CommandFixture,
                   "the shell is offered operations, flags and choices, a plugin's too") {
-  CHECK(succeed("complete d") == "denoise\ndoctor\ndwt\n");
+  CHECK(succeed("complete d") == "denoise\ndoctor\ndtcwt\ndwt\n");
   CHECK(succeed("complete flip --no") == "--no-slip\n");
   CHECK(succeed("complete flip --transfer", {""}) == "apic\nflip\n");
   CHECK(succeed("complete dwt -b se") == "serial\n");

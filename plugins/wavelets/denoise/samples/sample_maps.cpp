@@ -1,4 +1,4 @@
-#include <wavelets/denoise/sample_maps.hpp>
+#include <wavelets/denoise/samples/sample_maps.hpp>
 
 #include <wavelets/kernels/launch.hpp>
 

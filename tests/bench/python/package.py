@@ -15,7 +15,7 @@ from timing import compare, row, seconds_per_call
 
 import weft
 
-IMAGES = Path(__file__).resolve().parents[2] / "configs/images"
+IMAGES = Path(__file__).resolve().parents[3] / "configs/images"
 
 
 def start_up():

@@ -15,12 +15,12 @@ import numpy as np
 
 from weft._core import messages
 from weft._core.arrays import Array
-from weft.pywt import _cascade, _undecimated
+from weft.pywt import _cascade
 from weft.pywt._cascade import Details, keys_for
 from weft.pywt._kernels import Shape, as_floats
 from weft.pywt._multilevel import refuse_details, require_distinct
 from weft.pywt._single_level import KEYS_2D, details_2d, two_axes
-from weft.pywt._undecimated import Stationary
+from weft.pywt._swt.levels import Stationary, decompose, reconstruct
 from weft.pywt._wavelets import as_wavelet
 
 
@@ -80,7 +80,7 @@ def levels_of(
         )
     if level < 1:
         return [signal] if trim_approx else []
-    levels = _undecimated.decompose(signal, transform, level, bool(trim_approx))
+    levels = decompose(signal, transform, level, bool(trim_approx))
     if not trim_approx:
         return levels
     approximations = [bands.pop("a" * len(transform.axes), None) for bands in levels]
@@ -175,7 +175,7 @@ def signal_from(
         {key: level.get(key, zeros).astype(dtype, copy=False) for key in keys}
         for level in given
     ]
-    return _undecimated.reconstruct(first.astype(dtype, copy=False), whole, transform)
+    return reconstruct(first.astype(dtype, copy=False), whole, transform)
 
 
 def trimmed(coeffs: Sequence[Any]) -> Sequence[Any]:

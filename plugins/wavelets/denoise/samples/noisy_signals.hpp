@@ -2,7 +2,7 @@
 #pragma once
 
 #include <wavelets/arrays/signals.hpp>
-#include <wavelets/denoise/excluded_samples.hpp>
+#include <wavelets/denoise/samples/excluded_samples.hpp>
 
 namespace weft::wavelets {
 

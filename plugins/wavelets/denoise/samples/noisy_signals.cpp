@@ -1,4 +1,4 @@
-#include <wavelets/denoise/noisy_signals.hpp>
+#include <wavelets/denoise/samples/noisy_signals.hpp>
 
 #include <weft/sdk/ranks/collectives.hpp>
 

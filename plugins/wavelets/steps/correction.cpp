@@ -1,4 +1,4 @@
-#include <wavelets/transforms/correction.hpp>
+#include <wavelets/steps/correction.hpp>
 
 #include <wavelets/arrays/slabs.hpp>
 #include <wavelets/arrays/statistics.hpp>

@@ -1,4 +1,4 @@
-#include <wavelets/denoise/noise_map.hpp>
+#include <wavelets/denoise/samples/noise_map.hpp>
 
 #include <wavelets/arrays/statistics.hpp>
 

@@ -13,7 +13,7 @@ from weft.pywt._cascade import axes_in
 from weft.pywt._kernels import axis_in
 from weft.pywt._modes import Mode
 from weft.pywt._multilevel import require_distinct
-from weft.pywt._nodes import BaseNode, Node, Node2D, NodeND
+from weft.pywt._wpt.nodes import BaseNode, Node, Node2D, NodeND
 from weft.pywt._single_level import two_axes
 from weft.pywt._wavelets import as_wavelet
 

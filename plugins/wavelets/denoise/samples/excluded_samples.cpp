@@ -1,4 +1,4 @@
-#include <wavelets/denoise/excluded_samples.hpp>
+#include <wavelets/denoise/samples/excluded_samples.hpp>
 
 #include <weft/sdk/random.hpp>
 #include <weft/sdk/ranks/collectives.hpp>

@@ -17,7 +17,7 @@ from weft.pywt._coefficients import in_format
 from weft.pywt._modes import Mode
 from weft.pywt._multilevel import wavedecn, waverecn
 from weft.pywt._single_level import two_axes
-from weft.pywt._stationary import factors_of_two, iswtn, swt, swtn
+from weft.pywt._swt.transforms import factors_of_two, iswtn, swt, swtn
 
 
 def is_stationary(transform: str, suffix: str, mode: Any) -> bool:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from weft._core.arrays import Array
-from weft.pywt._continuous_wavelets import as_continuous
-from weft.pywt._frequencies import scale2frequency
+from weft.pywt._cwt.wavelets import as_continuous
+from weft.pywt._cwt.frequencies import scale2frequency
 from weft.pywt._kernels import around, as_floats, axis_in, run_operation
 
 

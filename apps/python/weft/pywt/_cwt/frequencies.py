@@ -8,7 +8,7 @@ import numpy as np
 
 from weft._core import messages
 from weft._core.arrays import Array
-from weft.pywt._continuous_wavelets import DiscreteContinuousWavelet
+from weft.pywt._cwt.wavelets import DiscreteContinuousWavelet
 
 
 def sampled(wavelet: Any, precision: int) -> tuple[list[Array], Array]:

@@ -1,0 +1,1 @@
+"""The continuous transform and its wavelets."""

@@ -1,0 +1,1 @@
+"""The stationary transforms, and multiresolution analysis."""
