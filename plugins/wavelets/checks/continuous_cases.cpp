@@ -118,7 +118,7 @@ void check_cwt_near_nyquist(const Subject& subject) {
   for (double n = 0; double& value : tone.values) value = std::cos(2 * pi * frequency * n++);
   const Array row =
       subject.runner()("cwt", {tone.tensor()}, {{"scales", "2"}}, "coefficients").array;
-  const double gain = std::sqrt(2) * std::exp(-1.5 * std::pow(pi * (2 * frequency - 1), 2));
+  const double gain = std::numbers::sqrt2 * std::exp(-1.5 * std::pow(pi * (2 * frequency - 1), 2));
   for (Index n = 250; n < 1250; ++n) {
     const std::complex found(row.values[2 * n], row.values[2 * n + 1]);
     const auto expected = std::polar(gain / 2, 2 * pi * frequency * static_cast<double>(n));

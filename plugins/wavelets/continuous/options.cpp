@@ -186,7 +186,8 @@ void CwtArguments::check() const {
   }
   if ((bounds || resolution) && method != MethodName::pywt)
     throw InputError(concat(bounds ? "--bounds" : "--resolution", " is only for --method pywt"));
-  if (bounds && !(-1e6 <= (*bounds)[0] && (*bounds)[0] < (*bounds)[1] && (*bounds)[1] <= 1e6))
+  const auto [low, high] = bounds.value_or(std::array{0.0, 1.0});
+  if (const bool are_valid = -1e6 <= low && low < high && high <= 1e6; !are_valid)
     throw InputError("--bounds must be LOW,HIGH, in that order, from -1e6 to 1e6");
 }
 

@@ -22,7 +22,8 @@ constexpr Colour missing_colour{0, 150, 150};
 double mixed(double a, double b, double share) { return share == 0 ? a : a + share * (b - a); }
 
 Colour mixed(Colour a, Colour b, double share) {
-  for (int i = 0; i < 3; ++i) a[i] = static_cast<std::uint8_t>(mixed(a[i], b[i], share) + 0.5);
+  for (int i = 0; i < 3; ++i)
+    a[i] = static_cast<std::uint8_t>(std::lround(mixed(a[i], b[i], share)));
   return a;
 }
 

@@ -89,9 +89,9 @@ struct alignas(64) [[gnu::may_alias]] ComplexLanes {
 namespace kiss {
 namespace std {
 
-using ::std::conj;
+using ::std::conj;  // NOLINT(misc-unused-using-decls)
 using ::std::size_t;
-using ::std::swap;
+using ::std::swap;  // NOLINT(misc-unused-using-decls)
 using ::std::vector;
 
 template <class T>

@@ -5,7 +5,7 @@
 
 #include <atomic>
 #include <deque>
-#include <optional>
+#include <memory>
 
 namespace weft::wavelets::cpu {
 namespace {
@@ -71,9 +71,11 @@ class FilterWorker {
         quads_(pass.arena, 6 * std::ssize(quads_held_), width_) {
     if (has_rows_) sums_ = sums_of<T>(down_, block_);
     if (pass.second != nullptr)
-      lines_.emplace(*pass.second, pass.inner, block_ * down_.outputs() * lines_each_, pass.arena);
+      lines_ = std::make_unique<PaddedLines<T>>(*pass.second, pass.inner,
+                                                block_ * down_.outputs() * lines_each_, pass.arena);
     if (lines_ || !has_rows_)
-      along_.emplace(lines_ ? lines_->filter() : down_, pass.inner, loops, prefetch_, pass.arena);
+      along_ = std::make_unique<LineFilter<T>>(lines_ ? lines_->filter() : down_, pass.inner, loops,
+                                               prefetch_, pass.arena);
     if (may_read_zeros() && !pass.is_dry_run) std::fill_n(zeros_[0], width_, 0);
   }
 
@@ -237,9 +239,9 @@ class FilterWorker {
   ScratchRows<T> zeros_, unfinished_;
   std::vector<Index> quads_held_;  // The pair of rows in each slot of `quads_`.
   ScratchRows<T> quads_;           // A ring, whose slots have two rows of each detail.
-  std::optional<PaddedLines<T>> lines_;
+  std::unique_ptr<PaddedLines<T>> lines_;
   Prefetch<T> prefetch_;
-  std::optional<LineFilter<T>> along_;
+  std::unique_ptr<LineFilter<T>> along_;
   Index outer_ = 0;
 };
 

@@ -87,6 +87,7 @@ std::vector<double> ChannelDenoiser::relative_noise(const std::vector<Channel>& 
   if (options_.sigma || options_.noise == NoiseKind::photon || on_.kernels.is_dry_run())
     return units;
   std::vector<double> sigmas;
+  sigmas.reserve(channels.size());
   for (const Channel& channel : channels) {
     sigmas.push_back(
         channel.deviations
@@ -111,8 +112,8 @@ void ChannelDenoiser::denoise_colours(const std::vector<Channel>& channels,
                              options_.strength * strength, allocate(denoised));
   }
   for (int c = 0; c < 3; ++c) {
-    std::vector<WeightedArray> terms;
-    for (int k = 0; k < 3; ++k) terms.push_back({matrix[k][c] * units[c], denoised.bands[k]});
+    std::vector<WeightedArray> terms(3);
+    for (int k = 0; k < 3; ++k) terms[k] = {matrix[k][c] * units[c], denoised.bands[k]};
     combine(on_.kernels, terms, channels[c].result);
     metrics.include({sigma / 3 * units[c], 0, 1});
   }
@@ -174,8 +175,8 @@ double ChannelDenoiser::denoise_mixture(std::span<const Channel> channels,
 std::optional<double> ChannelDenoiser::sigma_of(const NoisySamples& samples) const {
   if (options_.noise == NoiseKind::coloured || options_.noise_map) return std::nullopt;
   const bool counts_photons = options_.noise == NoiseKind::photon;
-  if (counts_photons ? options_.gain : options_.sigma)
-    return counts_photons ? 1 : *options_.sigma * scale_;
+  if (counts_photons && options_.gain) return 1;
+  if (!counts_photons && options_.sigma) return *options_.sigma * scale_;
   const double estimate = estimate_sigma(on_.kernels, on_.ranks, layout_, samples);
   if (on_.kernels.is_dry_run()) return 1;  // With no noise, the steps would allocate less.
   return counts_photons ? greater(estimate, 1.0) : estimate;

@@ -83,7 +83,7 @@ Layout DenoiseOptions::choose_layout(const Data& input) const {
   if (has_wavelet && !is_classic_transform && !chooses_filters())
     options.wavelet = kind == DenoisingTransform::wpt ? "sym8" : "db2";
   if (kind == DenoisingTransform::starlet) options.mode = Mode::reflect;
-  const Layout chosen = options.layout(input.tensor.shape(), input.attributes);
+  Layout chosen = options.layout(input.tensor.shape(), input.attributes);
   if (levels || chosen.most_levels() == 0) return chosen;
   const int usual_levels =
       keep ? chosen.default_levels() : levels_for_denoising(kind, chosen, is_classic_transform);

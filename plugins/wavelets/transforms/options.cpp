@@ -55,12 +55,14 @@ std::vector<std::string> mode_names() {
 
 std::vector<std::string> names_of(const std::vector<Mode>& modes) {
   std::vector<std::string> names;
+  names.reserve(modes.size());
   for (const Mode mode : modes) names.push_back(mode_names()[static_cast<int>(mode)]);
   return names;
 }
 
 std::vector<std::string> names_of(const std::vector<FilterBank>& banks) {
   std::vector<std::string> names;
+  names.reserve(banks.size());
   for (const FilterBank& bank : banks) names.push_back(bank.name);
   return names;
 }
@@ -74,6 +76,7 @@ std::vector<FilterBank> TransformOptions::banks() const {
     if (wavelet || has_own_filters())
       throw InputError("--wavelets chooses the filters; leave out --wavelet and --dec-lo");
     std::vector<FilterBank> named;
+    named.reserve(wavelets.size());
     for (const std::string& name : wavelets) named.push_back(FilterBank::named(name));
     return named;
   }

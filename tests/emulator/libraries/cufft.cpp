@@ -11,7 +11,7 @@ namespace {
 
 struct FftPlan : Handle {
   bool allocates = true;
-  cufftType type{};
+  cufftType type = CUFFT_C2C;
   std::size_t length = 0, rows = 0;
   void* workspace = nullptr;
 };

@@ -3,7 +3,8 @@
 import weft.pywt as pywt
 """
 
-from weft.pywt import data, version
+from weft.pywt import data
+from weft.pywt import version as version
 from weft.pywt._coefficients import (
     array_to_coeffs,
     coeffs_to_array,
