@@ -97,13 +97,14 @@ DeviceTensor stacked(Kernels& kernels, const std::vector<Tensor>& bands) {
 }  // namespace
 
 void ValueRange::operator+=(const ValueRange& other) {
+  below += other.below;
   least = lesser(least, other.least);
   most = greater(most, other.most);
   are_all_finite = are_all_finite && other.are_all_finite;
   has_fractions = has_fractions || other.has_fractions;
 }
 
-ValueRange range_of(const Tensor& array) {
+ValueRange range_of(const Tensor& array, double limit) {
   const Lines lines(array, array);
   return visit_type(array, [&]<class T>(T) {
     ValueRange all;
@@ -117,6 +118,7 @@ ValueRange range_of(const Tensor& array) {
         }
         all.least = lesser(all.least, value);
         all.most = greater(all.most, value);
+        all.below += value < limit ? 1 : 0;
         if (!std::is_integral_v<T> && value != std::trunc(value)) all.has_fractions = true;
       }
     }

@@ -13,11 +13,12 @@ struct ValueRange {
   double most = -std::numeric_limits<double>::infinity();
   bool are_all_finite = true;
   bool has_fractions = false;
+  Index below = 0;  ///< How many are less than the limit that range_of() was given.
 
   void operator+=(const ValueRange& other);
 };
 
-ValueRange range_of(const Tensor& array);
+ValueRange range_of(const Tensor& array, double limit = 0);
 
 /// The PSNR in decibels. The peak is the full scale of integers, or the range of floats.
 double peak_signal_to_noise(Communicator& ranks, const Tensor& original, const Tensor& result);

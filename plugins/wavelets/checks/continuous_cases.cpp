@@ -2,6 +2,7 @@
 #include <weft/options.hpp>
 
 #include <numbers>
+#include <numeric>
 
 #include "check/case.hpp"
 #include "wavelets/checks/continuous_oracle.hpp"
@@ -69,7 +70,10 @@ struct CwtTrial {
   }
 
   void expect_accurate(const Subject& subject, const ContinuousWavelet& wavelet) const {
-    expect_right(subject, wavelet, {}, [&](const ComplexSignal& x, double scale) {
+    expect_right(subject, wavelet, {}, [&](ComplexSignal x, double scale) {
+      const std::complex<double> mean =
+          std::reduce(x.begin(), x.end()) / static_cast<double>(samples);
+      for (std::complex<double>& value : x) value -= mean;
       return oracle::correlate(x, wavelet, scale, step);
     });
   }

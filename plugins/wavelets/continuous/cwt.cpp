@@ -28,8 +28,7 @@ class Cwt final : public Transform {
     CwtRun::Request request = make_request();
     reserve_for(request);  // A job that does not fit is refused before its input is searched.
     request.largest = find_largest();
-    request.has_missing = find_missing();
-    if (request.has_missing && request.keeping == CwtRun::Keeping::on_device) {
+    if (find_missing() && request.keeping == CwtRun::Keeping::on_device) {
       request.keeping = CwtRun::Keeping::on_host;
       reserve_for(request);
     }

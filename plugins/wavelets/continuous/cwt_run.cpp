@@ -23,6 +23,27 @@ std::vector<Transfer> row_transfers(const Tensor& from, const Tensor& to) {
   return transfers;
 }
 
+/// The mean of the finite numbers along the only axis.
+double mean_of(const Tensor& line) {
+  return visit_type(line, [&]<class T>(T) {
+    double sum = 0;
+    Index count = 0;
+    const T* const values = line.data<T>();
+    for (Index i = 0, step = line.stride(0), size = line.size(); i < size; ++i) {
+      const auto value = static_cast<double>(values[i * step]);
+      if (!std::isfinite(value)) continue;
+      sum += value;
+      ++count;
+    }
+    return sum / static_cast<double>(greater<Index>(count, 1));
+  });
+}
+
+std::complex<double> mean_of_signal(const Tensor& signal) {
+  if (signal.ndim() == 1) return mean_of(signal);
+  return {mean_of(column_of(signal, 0)), mean_of(column_of(signal, 1))};
+}
+
 /// Coefficients as a matrix, with a row for each scale.
 Tensor flat_rows(const Tensor& dense, const Setup& setup) {
   return {
@@ -94,16 +115,21 @@ std::vector<CwtRun::Gap> CwtRun::load(const Piece& piece) {
   const Tensor all(host_samples_.view.bytes(), setup_.real_dtype,
                    {piece.signals.size(), length, 2});
   std::memset(all.bytes(), 0, all.shape(0) * all.row_bytes());
+  means_.resize(piece.signals.size());
   std::vector<Gap> gaps;
   for (Index signal = 0; signal < piece.signals.size(); ++signal) {
-    const Tensor from = signals_[piece.signals.begin + signal].slice(0, piece.needed.begin, length);
+    const Tensor whole = signals_[piece.signals.begin + signal];
+    if (setup_.removes_mean && piece.samples.begin == 0) means_[signal] = mean_of_signal(whole);
+    const Tensor from = whole.slice(0, piece.needed.begin, length);
     const Shape strides = request_.input.is_complex() ? Shape{2, 1} : Shape{2};
     const Tensor to(all.rows(signal, 1).bytes(), all.dtype(), from.shape(), strides);
     convert(kernels_, from, to);
-    if (!request_.has_missing) continue;
     visit_float_type(to.dtype(), [&]<class T>(T) {
       T* sample = to.data<T>();
+      const std::complex<double> mean = means_[signal];
       for (Index n = piece.needed.begin; n < piece.needed.end; ++n, sample += 2) {
+        sample[0] = static_cast<T>(sample[0] - mean.real());
+        sample[1] = static_cast<T>(sample[1] - mean.imag());
         if (std::isfinite(sample[0]) && std::isfinite(sample[1])) continue;
         sample[0] = sample[1] = 0;
         if (gaps.empty() || gaps.back().signal != signal || gaps.back().samples.end != n)

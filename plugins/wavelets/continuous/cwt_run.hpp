@@ -17,8 +17,7 @@ class CwtRun {
     int ranks;
     Keeping keeping;  ///< What becomes of the coefficients.
     bool draws;
-    double largest = 0;        ///< The largest finite magnitude in the input.
-    bool has_missing = false;  ///< Whether the input has NaNs or infinities.
+    double largest = 0;  ///< The largest finite magnitude in the input.
   };
 
   /// Coefficients can stay on a device only if nothing is drawn or missing.
@@ -63,6 +62,7 @@ class CwtRun {
   ScaleFilters filters_;
   DeviceTensor coefficients_;
   DeviceTensor samples_, host_samples_, results_, host_results_;  // Those of one piece.
+  std::vector<std::complex<double>> means_;                       // Of the piece's whole signals.
   std::optional<MeanPower> power_;
   Index done_ = 0;
 };

@@ -81,7 +81,14 @@ std::vector<Scale> choose_scales(const CwtArguments& arguments, const Setup& set
     }
     scales.push_back({scale, frequency, cone * scale});
   };
-  for (const double scale : arguments.scales) add(scale, frequency_of_one / scale);
+  for (const double scale : arguments.scales) {
+    if (const double least = 2 * setup.method->frequency();
+        scale < least * (1 - 1e-9) && arguments.method != MethodName::pywt) {
+      throw InputError(concat("--scales has ", scale, ", which is above the Nyquist frequency; ",
+                              arguments.wavelet, " takes scales from ", least));
+    }
+    add(scale, frequency_of_one / scale);
+  }
   if (!scales.empty()) return scales;
 
   const std::array band =
@@ -196,6 +203,7 @@ Setup::Setup(const CwtArguments& arguments)
       axis(choose_axis(arguments)),
       samples(input_shape[axis]),
       step(arguments.step),
+      removes_mean(arguments.method != MethodName::pywt),
       real_dtype(choose_real_dtype(arguments)),
       sample_rate(choose_sample_rate(arguments)) {
   arguments.check();

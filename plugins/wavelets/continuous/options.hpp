@@ -56,6 +56,7 @@ struct Setup {
   Shape input_shape;
   int axis;
   Index samples, step;
+  bool removes_mean;           ///< An offset would make a step at each end, where zeros follow.
   Index outer = 1, inner = 1;  ///< The signals that the axes before and after `axis` count.
   weft_dtype real_dtype;
   bool is_complex = false;

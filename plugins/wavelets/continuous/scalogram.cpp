@@ -88,8 +88,7 @@ class Scalogram {
       low_ /= 1.1;
       high_ *= 1.1;
     }
-    double peak = std::numeric_limits<double>::min();
-    for (const double value : power) peak = greater(peak, value);
+    const double peak = peak_of(power);
     for (const double value : power) decibels_.push_back(10 * std::log10(value / peak + 1e-12));
   }
 
@@ -107,6 +106,21 @@ class Scalogram {
  private:
   static constexpr Index heading_top = 10;
 
+  /// The ends of a signal with a trend would outshine the rest, so places near them count only if
+  /// there is nothing else.
+  [[nodiscard]] double peak_of(const std::vector<double>& power) const {
+    double anywhere = std::numeric_limits<double>::min();
+    double inside = 0;
+    for (Index i = 0; const double value : power) {
+      const Index bin = i % bins_;
+      const Index from_end = lesser(bin, bins_ - 1 - bin) * setup_.samples / bins_;
+      if (static_cast<double>(from_end) > 3 * setup_.scales[i++ / bins_].cone)
+        inside = greater(inside, value);
+      anywhere = greater(anywhere, value);
+    }
+    return inside > 1e-8 * anywhere ? inside : anywhere;
+  }
+
   static double share_of_height(Index y) {
     return static_cast<double>(y - plot_y.begin) / static_cast<double>(plot_y.size() - 1);
   }
@@ -123,7 +137,8 @@ class Scalogram {
     const Index above = next == order_.end() ? order_.back() : *next;
     const Index below = next == order_.begin() ? above : *(next - 1);
     const double gap = std::log(frequency_of(above) / frequency_of(below));
-    const double share = gap > 0 ? std::log(frequency / frequency_of(below)) / gap : 0;
+    const double between = gap > 0 ? std::log(frequency / frequency_of(below)) / gap : 0;
+    const double share = gap > 0.2 ? std::round(between) : between;  // Distant rows do not blend.
 
     const double cone = setup_.scales[below].cone * frequency_of(below) / frequency;
     const auto width = static_cast<double>(plot_x.size());

@@ -33,7 +33,9 @@ void Denoise::Arguments::describe(Schema<Arguments>& schema) {
       .option("noise", &Arguments::noise,
               "photon noise grows with the signal, and coloured noise differs by band")
       .choices({"white", "photon", "coloured"});
-  schema.option("gain", &Arguments::gain, "for photon noise, the value of one photon; usually 1")
+  schema
+      .option("gain", &Arguments::gain,
+              "for photon noise, the value of one photon; usually estimated")
       .range(0);
   schema.option("offset", &Arguments::offset, "for photon noise, the value of no light");
   schema.option("fill-holes", &Arguments::fills_holes,

@@ -163,7 +163,8 @@ void BandShrinkage::measure(const Tensor& band, const Subband& about, const Nois
   const Energy all =
       energies(on_.kernels, on_.ranks, band, {1 / (found.noise * noise.strength)})[0];
   if (all.count >= greater<Index>(least_count, 1))
-    found.mean_energy = all.sum_of_squares / static_cast<double>(all.count) / noise.mean_variance;
+    found.mean_energy =
+        all.sum_of_squares / static_cast<double>(all.count) / noise.typical_variance;
 }
 
 Pyramid BandShrinkage::variances_by_level(const NoiseModel& noise) const {

@@ -12,7 +12,7 @@ struct NoiseModel {
   std::optional<double> sigma;  ///< Of white noise. Without it, each band's is measured.
   double strength = 1;          ///< It multiplies the deviation that the rules take.
   Tensor variances{};           ///< If given, it multiplies the variance at each sample.
-  double mean_variance = 1;     ///< The mean of those.
+  double typical_variance = 1;  ///< The median of those.
 };
 
 /// All arrays are this rank's rows of the signal, in the executor's memory.

@@ -44,18 +44,33 @@ ChannelDenoiser::ChannelDenoiser(const Execution& on, const Layout& layout, weft
 }
 
 void ChannelDenoiser::run(std::vector<Channel> channels, MeanMetrics& metrics) const {
-  Pyramid prepared;
-  for (Channel& channel : channels) prepare(channel.samples, prepared);
-  if (const std::vector<double> units = relative_noise(channels); !units.empty()) {
-    denoise_colours(channels, units, metrics);
-  } else {
-    for (const Channel& channel : channels) {
-      const double strength = options_.strength * options_.luma.value_or(1);
-      metrics.include({denoise_mixture({&channel, 1}, {1}, strength, channel.result), 0, 1});
+  for (Channel& channel : channels) {
+    if (options_.fills_holes) fill_holes(channel.samples);
+    if (channel.deviations) measure_map(channel);
+  }
+  // The unbiased inverse is for a mean, and would add light to counts that keep their noise.
+  if (options_.noise != NoiseKind::photon || options_.strength == 0)
+    return denoise(channels, metrics);
+
+  const PhotonCounts counts = photon_counts(channels[0].samples);
+  Pyramid stable;
+  for (Channel& channel : channels) {
+    for (Tensor* array : {&channel.samples.marked, &channel.samples.filled}) {
+      if (*array) *array = stabilised(counts, *array, stable);
     }
   }
+  MeanMetrics of_stable_counts;
+  denoise(channels, of_stable_counts);
+  for (const Channel& channel : channels) counts.restore(on_.kernels, channel.result);
+  metrics.include({counts.gain / scale_, 0, 1});
+}
+
+void ChannelDenoiser::denoise(const std::vector<Channel>& channels, MeanMetrics& metrics) const {
+  if (const std::vector<double> units = relative_noise(channels); !units.empty())
+    return denoise_colours(channels, units, metrics);
   for (const Channel& channel : channels) {
-    if (options_.noise == NoiseKind::photon) photon_counts().restore(on_.kernels, channel.result);
+    const double strength = options_.strength * options_.luma.value_or(1);
+    metrics.include({denoise_mixture({&channel, 1}, {1}, strength, channel.result), 0, 1});
   }
 }
 
@@ -64,19 +79,46 @@ Tensor ChannelDenoiser::allocate(Pyramid& owner) const {
   return owner.bands.back();
 }
 
-PhotonCounts ChannelDenoiser::photon_counts() const {
-  return {options_.gain.value_or(1) * scale_, options_.offset * scale_,
-          options_.sigma.value_or(0) * scale_};
+void ChannelDenoiser::fill_holes(const NoisySamples& samples) const {
+  if (!samples.filled) return;
+  if (energies(on_.kernels, on_.ranks, samples.marked, {0})[0].count == 0 &&
+      !on_.kernels.is_dry_run())
+    throw InputError("a signal or a channel is all holes, so --fill-holes has nothing to continue");
+  hole_filler(on_, layout_, dtype_).fill_holes(samples.marked, samples.filled);
 }
 
-void ChannelDenoiser::prepare(NoisySamples& samples, Pyramid& owner) const {
-  if (options_.fills_holes && samples.filled)
-    hole_filler(on_, layout_, dtype_).fill_holes(samples.marked, samples.filled);
-  for (Tensor* array : {&samples.marked, &samples.filled}) {
-    if (options_.noise != NoiseKind::photon || !*array) continue;
-    const Tensor counts = std::exchange(*array, allocate(owner));
-    photon_counts().stabilise(on_.kernels, counts, *array);
+// A bad pixel is often flagged by a huge deviation, which would flatten the coarse bands far around
+// it. So the map is capped at a multiple of what a twentieth of it exceeds.
+void ChannelDenoiser::measure_map(Channel& channel) const {
+  const Selection median = medians(on_.kernels, on_.ranks, channel.deviations, 1)[0];
+  channel.typical_deviation = on_.kernels.is_dry_run() ? 1 : median.value;
+  channel.greatest_deviation =
+      16 * select(on_.kernels, on_.ranks, {channel.deviations}, 1, median.count / 20 + 1)[0].value;
+}
+
+Tensor ChannelDenoiser::stabilised(const PhotonCounts& counts, const Tensor& samples,
+                                   Pyramid& owner) const {
+  const Tensor result = allocate(owner);
+  counts.stabilise(on_.kernels, samples, result);
+  return result;
+}
+
+// With the right gain, the stabilised noise is 1. With another, it is about the root of their
+// ratio.
+PhotonCounts ChannelDenoiser::photon_counts(const NoisySamples& samples) const {
+  constexpr double most_noise_of_counts = 1.25;  // Texture adds to it. Doubled counts give 1.41.
+  PhotonCounts counts{options_.gain.value_or(1) * scale_, options_.offset * scale_,
+                      options_.sigma.value_or(0) * scale_};
+  for (int round = 0; round < 4 && !options_.gain; ++round) {
+    Pyramid owner;
+    const NoisySamples stable{
+        samples.origin, stabilised(counts, samples.marked, owner),
+        samples.filled ? stabilised(counts, samples.filled, owner) : Tensor()};
+    const double noise = estimate_sigma(on_.kernels, on_.ranks, layout_, stable);
+    if (noise <= (round == 0 ? most_noise_of_counts : 0)) break;
+    counts.gain *= noise * noise;
   }
+  return counts;
 }
 
 // Mixing would carry the noise of one colour into a quieter one, so colours whose noise differs
@@ -89,10 +131,9 @@ std::vector<double> ChannelDenoiser::relative_noise(const std::vector<Channel>& 
   std::vector<double> sigmas;
   sigmas.reserve(channels.size());
   for (const Channel& channel : channels) {
-    sigmas.push_back(
-        channel.deviations
-            ? std::sqrt(energies(on_.kernels, on_.ranks, channel.deviations, {1})[0].sum_of_squares)
-            : estimate_sigma(on_.kernels, on_.ranks, layout_, channel.samples));
+    sigmas.push_back(channel.deviations
+                         ? channel.typical_deviation
+                         : estimate_sigma(on_.kernels, on_.ranks, layout_, channel.samples));
   }
   const auto [least, most] = std::ranges::minmax(sigmas);
   if (least == 0) return {};
@@ -147,19 +188,15 @@ double ChannelDenoiser::denoise_mixture(std::span<const Channel> channels,
 
   NoiseModel noise{sigma_of(samples), strength};
   if (channels[0].deviations) {
-    // The map is brought to a mean square near 1, so that its squares stay in range.
-    const Energy all = energies(on_.kernels, on_.ranks, channels[0].deviations, {weights[0]})[0];
-    const double unit = on_.kernels.is_dry_run()
-                            ? 1
-                            : std::sqrt(all.sum_of_squares / static_cast<double>(all.count));
+    // The map is brought to a median near 1, so that its squares stay in range.
+    const double unit = std::abs(weights[0]) * channels[0].typical_deviation;
     noise.sigma = unit * scale_;
-    noise.mean_variance = 0;
+    noise.typical_variance = 0;
     noise.variances = mix([&](const Channel& channel, double weight) {
+      const double factor = unit > 0 ? weight / unit : 0;
       const Tensor variances = allocate(scratch);
-      combine(on_.kernels, {{unit > 0 ? weight / unit : 0, channel.deviations}}, variances);
-      noise.mean_variance += energies(on_.kernels, on_.ranks, variances, {1})[0].sum_of_squares /
-                             static_cast<double>(all.count);
-      square(on_.kernels, variances, variances);
+      capped_square(on_.kernels, channel.deviations, channel.greatest_deviation, factor, variances);
+      noise.typical_variance += std::pow(factor * channel.typical_deviation, 2);
       return WeightedArray{1, variances};
     });
   }
@@ -167,19 +204,15 @@ double ChannelDenoiser::denoise_mixture(std::span<const Channel> channels,
   const BandShrinkage* const second = haar_ && channels.size() == 1 ? &*haar_ : nullptr;
   const double sigma =
       shrinkage_.denoise(samples, noise, options_.method, options_.threshold, result, second);
-  return options_.noise == NoiseKind::photon ? sigma
-                                             : sigma * std::sqrt(noise.mean_variance) / scale_;
+  return sigma * std::sqrt(noise.typical_variance) / scale_;
 }
 
-// Without --gain, the samples may be any multiple of the counts, which makes their noise larger.
 std::optional<double> ChannelDenoiser::sigma_of(const NoisySamples& samples) const {
   if (options_.noise == NoiseKind::coloured || options_.noise_map) return std::nullopt;
-  const bool counts_photons = options_.noise == NoiseKind::photon;
-  if (counts_photons && options_.gain) return 1;
-  if (!counts_photons && options_.sigma) return *options_.sigma * scale_;
+  if (options_.noise == NoiseKind::photon) return 1;
+  if (options_.sigma) return *options_.sigma * scale_;
   const double estimate = estimate_sigma(on_.kernels, on_.ranks, layout_, samples);
-  if (on_.kernels.is_dry_run()) return 1;  // With no noise, the steps would allocate less.
-  return counts_photons ? greater(estimate, 1.0) : estimate;
+  return on_.kernels.is_dry_run() ? 1 : estimate;  // With no noise, the steps would allocate less.
 }
 
 }  // namespace weft::wavelets

@@ -14,19 +14,27 @@ class ChannelDenoiser {
     NoisySamples samples;
     Tensor deviations;  ///< The map of the noise, in the input's units, or no tensor.
     Tensor result;
+    double typical_deviation = 0, greatest_deviation = 0;  ///< run() sets them, from the map.
   };
 
   /// The layout transforms every axis. The samples have been multiplied by `scale`.
   ChannelDenoiser(const Execution& on, const Layout& layout, weft_dtype dtype,
                   const DenoiseOptions& options, double scale);
 
-  /// The results still have the excluded samples filled in.
+  /// The results still have the excluded samples filled in. For photon counts, the metric `sigma`
+  /// gets the gain.
   void run(std::vector<Channel> channels, MeanMetrics& metrics) const;
 
  private:
   [[nodiscard]] Tensor allocate(Pyramid& owner) const;
-  [[nodiscard]] PhotonCounts photon_counts() const;
-  void prepare(NoisySamples& samples, Pyramid& owner) const;
+  void fill_holes(const NoisySamples& samples) const;
+  void measure_map(Channel& channel) const;
+  [[nodiscard]] PhotonCounts photon_counts(const NoisySamples& samples) const;
+  [[nodiscard]] Tensor stabilised(const PhotonCounts& counts, const Tensor& samples,
+                                  Pyramid& owner) const;
+
+  /// The channels' noise is Gaussian by now.
+  void denoise(const std::vector<Channel>& channels, MeanMetrics& metrics) const;
 
   /// The deviation of each channel's noise, up to a common factor. It is empty if the channels
   /// are to be denoised apart.

@@ -59,14 +59,25 @@ Index Denoise::count_joint_channels(const Layout& layout) const {
 }
 
 void Denoise::check_photon_counts() const {
-  const Tensor& input = arguments_.input.tensor;
-  if (arguments_.noise != NoiseKind::photon || arguments_.gain || input.dtype().code != WEFT_FLOAT)
-    return;
+  if (arguments_.noise != NoiseKind::photon) return;
+  const Data& input = arguments_.input;
   Communicator& ranks = context_.communicator();
-  const DeviceTensor own = readable_on_host(kernels_, own_part(ranks, input));
-  if (sum_over(ranks, range_of(own.view)).has_fractions) {
+  const DeviceTensor own = readable_on_host(kernels_, own_part(ranks, input.tensor));
+  const int last = input.tensor.ndim() - 1;
+  const Tensor light = alpha_of(input.tensor, input.attributes)
+                           ? own.view.slice(last, 0, own.view.shape(last) - 1)
+                           : own.view;
+  const double darkest =
+      arguments_.offset - 4 * arguments_.sigma.value_or(0) - arguments_.gain.value_or(1) / 2;
+  const ValueRange range = sum_over(ranks, range_of(light, darkest));
+  if (range.has_fractions && !arguments_.gain) {
     throw InputError(
         "the input has fractions, so it does not count photons; give the value of one as --gain");
+  }
+  if (100 * range.below > input.tensor.size()) {
+    throw InputError(concat(
+        100 * range.below / input.tensor.size(), "% of the samples lie below ", arguments_.offset,
+        ", which stands for no light; lower --offset, or give the read noise as --sigma"));
   }
 }
 
@@ -79,7 +90,7 @@ bool Denoise::needs_input_on_host(const Layout& layout) const {
          alpha_of(input, arguments_.input.attributes) ||
          is_irregular_on_device(
              kernels_, input, layout.axes(),
-             arguments_.measures_noise() ? ExcludedSamples::shortest_flat_run : 0);
+             arguments_.excludes_flat_regions() ? ExcludedSamples::shortest_flat_run : 0);
 }
 
 Denoise::Setup Denoise::choose_setup(const Layout& layout) const {
@@ -170,7 +181,7 @@ std::unique_ptr<Denoise::Run> Denoise::start_run(Kernels& kernels, const Setup& 
                   .alpha = alphas,
                   .dtype = setup.dtype,
                   .scale = 1 / setup.to_input_units.scale,
-                  .excludes_flat_regions = arguments_.measures_noise(),
+                  .excludes_flat_regions = arguments_.excludes_flat_regions(),
                   .leaves_holes_filled = arguments_.fills_holes};
   if (const Tensor& map = arguments_.noise_map.tensor) {
     const int last = input.ndim() - 1;
@@ -386,7 +397,8 @@ std::vector<Metric> Denoise::final_metrics() const {
     metrics.insert(metrics.end(),
                    {{"kept", mean.kept}, {"psnr", peak_signal_to_noise(ranks, original, output)}});
   } else {
-    metrics.push_back({"sigma", mean.sigma});
+    const bool has_gain = arguments_.noise == NoiseKind::photon && arguments_.strength > 0;
+    metrics.push_back({has_gain ? "gain" : "sigma", mean.sigma});
   }
   return kernels_.metrics(metrics);
 }

@@ -24,6 +24,14 @@ int levels_for_denoising(DenoisingTransform transform, const Layout& usual, bool
   }
 }
 
+/// A stack of few slices has no room for the levels that they need, so each is denoised by itself.
+std::vector<int> without_short_axis(const Layout& layout) {
+  constexpr Index least_side = 32;
+  std::vector<int> axes = layout.axes();
+  std::erase_if(axes, [&](int axis) { return layout.shape()[axis] < least_side; });
+  return layout.rank() == 3 && axes.size() == 2 ? axes : layout.axes();
+}
+
 void refuse_if(bool is_wrong, const char* message) {
   if (is_wrong) throw InputError(message);
 }
@@ -59,7 +67,9 @@ DenoisingTransform DenoiseOptions::transform_for(int axis_count) const {
 
 Layout DenoiseOptions::choose_layout(const Data& input) const {
   refuse_if(input.tensor.is_complex(), "denoise takes real numbers; give it the two parts in turn");
-  const Layout usual = layout_for(input);
+  TransformOptions options = *this;
+  if (method == Method::best && axes.empty()) options.axes = without_short_axis(layout_for(input));
+  const Layout usual = options.layout_for(input);
   if (usual.rank() > 3) {
     throw InputError(concat("denoise runs along 1 to 3 axes, not ", usual.rank(),
                             "; choose among those of ", join(usual.shape(), "x"), " with --axes"));
@@ -78,7 +88,6 @@ Layout DenoiseOptions::choose_layout(const Data& input) const {
   refuse_if(kind == DenoisingTransform::dtcwt && usual.rank() > 2,
             "dtcwt runs along one or two axes; give --transform swt, or other --axes");
 
-  TransformOptions options = *this;
   const bool is_classic_transform = kind == DenoisingTransform::dwt && method != Method::best;
   if (has_wavelet && !is_classic_transform && !chooses_filters())
     options.wavelet = kind == DenoisingTransform::wpt ? "sym8" : "db2";

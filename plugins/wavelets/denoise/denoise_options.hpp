@@ -30,9 +30,9 @@ struct DenoiseOptions : TransformOptions {
            !fills_holes && transform.value_or(DenoisingTransform::dwt) == DenoisingTransform::dwt;
   }
 
-  /// Whether the noise is estimated from the signal, so that its flat regions must be left out.
-  [[nodiscard]] bool measures_noise() const {
-    return !sigma && !keep && !noise_map && noise != NoiseKind::photon;
+  /// Flat regions would bias an estimate of the noise. But a hole in one must be filled from it.
+  [[nodiscard]] bool excludes_flat_regions() const {
+    return !sigma && !keep && !noise_map && noise != NoiseKind::photon && !fills_holes;
   }
 
   /// The number of shifts at which a signal of so many axes is shrunk.

@@ -2,20 +2,21 @@
 
 #include <wavelets/arrays/slabs.hpp>
 #include <wavelets/arrays/statistics.hpp>
+#include <wavelets/decompositions/packets.hpp>
 
 #include <algorithm>
 
 namespace weft::wavelets {
 namespace {
 
-Layout one_level_of(const char* wavelet, const Layout& layout) {
-  return {layout.shape(), layout.axes(), FilterBank::named(wavelet), Mode::symmetric, 1};
+Layout one_level_of(const char* wavelet, Mode mode, const Layout& layout) {
+  return {layout.shape(), layout.axes(), FilterBank::named(wavelet), mode, 1};
 }
 
 void use_haar_medians(Kernels& kernels, Communicator& ranks, const Layout& layout,
                       const NoisySamples& samples, std::vector<Index> which,
                       std::vector<Selection>& found) {
-  const Layout haar = one_level_of("haar", layout);
+  const Layout haar = one_level_of("haar", Mode::symmetric, layout);
   const Index signals = signals_in(layout);
   Cascade cascade(kernels, ranks, haar, samples.marked.dtype());
   const Pyramid pyramid = cascade.allocate_bands();
@@ -39,6 +40,23 @@ void use_haar_medians(Kernels& kernels, Communicator& ranks, const Layout& layou
   }
   std::erase_if(which, [&](Index i) { return found[i].count > 0; });
   if (!which.empty()) measure(samples.filled);
+}
+
+/// A loud tone reaches the finest details, but only a few of 16 narrow bands. The result is
+/// infinite if holes leave too few coefficients.
+double sigma_between_tones(Kernels& kernels, Communicator& ranks, const Tensor& signal) {
+  const Execution on{kernels, ranks};
+  const Packets packets(
+      Layout(whole_shape(signal), {0}, FilterBank::named("db20"), Mode::periodization, 4), {});
+  const Pyramid nodes = packets.allocate_bands(on, Storage::scratch, signal.dtype());
+  packets.analyse(on, signal, nodes.bands);
+  std::vector<double> sigmas;
+  for (const Tensor& node : nodes.bands) {
+    const Selection median = sampled_median(kernels, ranks, node);
+    sigmas.push_back(median.count >= 64 ? median.value / median_of_unit_noise : HUGE_VAL);
+  }
+  std::ranges::sort(sigmas);
+  return sigmas[sigmas.size() / 2];
 }
 
 }  // namespace
@@ -66,11 +84,15 @@ std::vector<double> estimate_sigmas(Kernels& kernels, Communicator& ranks, const
 double estimate_sigma(Kernels& kernels, Communicator& ranks, const Layout& layout,
                       const NoisySamples& samples) {
   if (layout.levels() == 0) return 0;
-  const Layout db2 = one_level_of("db2", layout);
+  // A mirror would lower the details at the ends, which on a short axis are most of them.
+  const Layout db2 = one_level_of("db2", Mode::periodic, layout);
   Cascade cascade(kernels, ranks, db2, samples.marked.dtype());
   const Pyramid pyramid = cascade.allocate_bands();
   cascade.decompose(samples.marked, pyramid.bands);
-  return estimate_sigmas(kernels, ranks, db2, pyramid.bands.back(), samples)[0];
+  const double sigma = estimate_sigmas(kernels, ranks, db2, pyramid.bands.back(), samples)[0];
+  const bool is_long_signal = layout.rank() == 1 && layout.shape()[0] >= 2048;
+  return is_long_signal ? lesser(sigma, sigma_between_tones(kernels, ranks, samples.marked))
+                        : sigma;
 }
 
 }  // namespace weft::wavelets

@@ -84,7 +84,12 @@ struct ShrinkWiener {
   }
 };
 
-enum class SampleFunction : std::uint8_t { square, anscombe, unbiased_inverse, known_samples };
+enum class SampleFunction : std::uint8_t {
+  capped_square,
+  anscombe,
+  unbiased_inverse,
+  known_samples
+};
 
 /// The steps of denoising that take one sample at a time.
 template <class T>
@@ -99,8 +104,9 @@ struct MapSamples {
 
   WEFT_KERNEL void operator()(Index i) const {
     const T x = from[i];
-    if (function == SampleFunction::square) {
-      to[i] = x * x;
+    if (function == SampleFunction::capped_square) {
+      const T capped = gain * (x < offset ? x : offset);  // A NaN becomes the cap too.
+      to[i] = capped * capped;
     } else if (function == SampleFunction::anscombe) {
       to[i] = 2 * std::sqrt(greater<T>((x - offset) / gain + T{0.375} + read_variance, 0));
     } else if (function == SampleFunction::unbiased_inverse) {

@@ -104,6 +104,8 @@ std::vector<Metric> Idwt::apply() {
 
   Options& attributes = arguments_.output.attributes =
       stored ? spec.attributes_of_inverse(input.attributes) : spec.source;
+  Gains gains(arguments_.gains, layout.levels());
+  gains.adapt_to_result(layout, attributes);
   if (arguments_.integers) attributes.emplace_back("integers", *arguments_.integers);
 
   const bool is_for_integers = find_item<std::string>(attributes, "integers") != nullptr;
@@ -114,7 +116,10 @@ std::vector<Metric> Idwt::apply() {
   const auto invert = [&](Kernels& kernels) {
     Cascade cascade(kernels, ranks, layout, dtype, Variant::fused, arguments_.is_adjoint);
     const DeviceTensor signal = cascade.allocate_signal(Storage::output);
-    cascade.reconstruct(load_with_gains(kernels, cascade, layout, bands, dtype).bands, signal.view);
+    const Pyramid own = arguments_.gains.empty()
+                            ? cascade.load_bands(bands)
+                            : load_with_gains(kernels, gains, layout, bands, dtype);
+    cascade.reconstruct(own.bands, signal.view);
     if (corrects) correct_inverse(kernels, ranks, cascade, signal.view);
     if (stays) return DeviceTensor{signal.view.on(kernels.device()), signal.storage};
     const DeviceTensor result = kernels.to_host(signal);
@@ -129,14 +134,12 @@ std::vector<Metric> Idwt::apply() {
   return kernels_.metrics({{"levels", static_cast<double>(layout.levels())}});
 }
 
-Pyramid Idwt::load_with_gains(Kernels& kernels, const Cascade& cascade, const Layout& layout,
+Pyramid Idwt::load_with_gains(Kernels& kernels, const Gains& gains, const Layout& layout,
                               const Bands& bands, weft_dtype dtype) const {
-  if (arguments_.gains.empty()) return cascade.load_bands(bands);
   Pyramid weighted;
   for (int i = 0; const Tensor& band : bands) {
     const int level = i > 0 ? layout.levels() - (i - 1) / (layout.keys() - 1) : 0;
-    weighted.add(to_device_as(kernels, own_part(context_.communicator(), band), dtype,
-                              gain_of(arguments_.gains, level, layout.levels())));
+    weighted.add(gains.load(kernels, own_part(context_.communicator(), band), dtype, level));
     ++i;
   }
   return weighted;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <wavelets/cascade.hpp>
+#include <wavelets/steps/gains.hpp>
 #include <wavelets/transforms/transform_spec.hpp>
 
 namespace weft::wavelets {
@@ -29,9 +30,8 @@ class Idwt final : public Transform {
   [[nodiscard]] TransformSpec spec_from_flags() const;
   void check_flags_against(const Layout& layout) const;
   [[nodiscard]] Bands find_bands(const Layout& layout) const;
-  [[nodiscard]] Pyramid load_with_gains(Kernels& kernels, const Cascade& cascade,
-                                        const Layout& layout, const Bands& bands,
-                                        weft_dtype dtype) const;
+  [[nodiscard]] Pyramid load_with_gains(Kernels& kernels, const Gains& gains, const Layout& layout,
+                                        const Bands& bands, weft_dtype dtype) const;
 
   Arguments& arguments_;
   Context& context_;

@@ -57,16 +57,17 @@ int InverseBase::invert_named_bands() {
 
   const Layout& layout = decomposition->layout();
   const weft_dtype dtype = arguments_.dtype_for(layout, bands);
-  const Options& attributes = arguments_.output.attributes =
+  Options& attributes = arguments_.output.attributes =
       spec->attributes_of_inverse(input.attributes);
+  Gains gains(arguments_.gains, layout.levels());
+  gains.adapt_to_result(layout, attributes);
   run(layout.shape(), dtype, is_complex, [&](const Execution& on, const Tensor& signal) {
     Pyramid own;
     for (std::size_t i = 0; i < bands.size(); ++i) {
       const Subband& band = decomposition->bands()[i];
       const Interval rows = decomposition->rows_of(on.ranks, i);
-      own.add(to_device_as(
-          on.kernels, bands[i].rows(rows.begin, rows.size()), dtype,
-          gain_of(arguments_.gains, band.is_detail ? band.level : 0, layout.levels())));
+      own.add(gains.load(on.kernels, bands[i].rows(rows.begin, rows.size()), dtype,
+                         band.is_detail ? band.level : 0));
     }
     decomposition->invert(on, own.bands, signal,
                           find_item<std::string>(attributes, "integers") != nullptr);
@@ -94,13 +95,13 @@ int InverseBase::add_up_stack() {
       without(without(arguments_.stack.attributes, "integers"), "channel-axis");
   const auto* channels = find_item<Index>(arguments_.stack.attributes, "channel-axis");
   if (channels != nullptr && *channels > 0) attributes.emplace_back("channel-axis", *channels - 1);
+  const Gains gains(arguments_.gains, levels);
   run(shape, dtype, arguments_.stack.tensor.is_complex(),
       [&](const Execution& on, const Tensor& signal) {
         Pyramid own;
         for (int i = 0; i <= levels; ++i) {
           const Tensor band(stack.rows(i, 1).bytes(), stack.dtype(), shape, strides);
-          own.add(to_device_as(on.kernels, own_part(on.ranks, band), dtype,
-                               gain_of(arguments_.gains, i < levels ? i + 1 : 0, levels)));
+          own.add(gains.load(on.kernels, own_part(on.ranks, band), dtype, i < levels ? i + 1 : 0));
         }
         add_up(on.kernels, own.bands, signal);
       });

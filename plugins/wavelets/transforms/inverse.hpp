@@ -2,6 +2,7 @@
 #pragma once
 
 #include <wavelets/decompositions/decomposition.hpp>
+#include <wavelets/steps/gains.hpp>
 
 namespace weft::wavelets {
 

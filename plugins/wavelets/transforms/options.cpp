@@ -222,15 +222,6 @@ void refuse_non_finite(Kernels& kernels, Communicator& ranks, const Tensor& appr
       "--spread-nans");
 }
 
-double gain_of(const std::vector<double>& gains, int level, int levels) {
-  if (std::ssize(gains) > levels + 1) {
-    throw InputError(concat("--gains has ", gains.size(), " numbers, but there are only ", levels,
-                            " levels and the approximation"));
-  }
-  const int place = level > 0 ? level - 1 : levels;
-  return place < std::ssize(gains) ? gains[place] : 1;
-}
-
 void require_integers(Kernels& kernels, const Tensor& array) {
   const weft_dtype type = array.dtype();
   if (type.code != WEFT_FLOAT && (type.bits < 32 || array.holds<std::int32_t>())) return;

@@ -154,12 +154,6 @@ void refuse_int53(const Layout& layout, const std::string& what);
 /// Every NaN or infinity of the input reaches the approximation. Throws InputError if it has any.
 void refuse_non_finite(Kernels& kernels, Communicator& ranks, const Tensor& approximation);
 
-/// The weight that --gains gives a band. Level 0 stands for the approximation. Throws InputError
-/// if there are too many gains.
-double gain_of(const std::vector<double>& gains, int level, int levels);
-
-inline constexpr const char* help_for_gains =
-    "what to multiply each level by, the finest first and the approximation last; the rest stay";
 inline constexpr const char* help_for_spread_nans =
     "take NaNs and infinities, and let each spread as far as the filters reach";
 

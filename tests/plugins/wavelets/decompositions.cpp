@@ -33,6 +33,7 @@ TEST_CASE_FIXTURE(CommandFixture, "bad levels, scales and shapes are refused wit
            {"fsdwt --depths 1", "--depths"},
            {"dwt --wavelets haar,db2,db3", "--wavelets"},
            {"cwt --scales 0", "--scales"},
+           {"cwt --scales 1,2", "scales from 2"},
            {"cwt --scales 1e13", "--scales"},
            {"cwt --frequencies 440", "--sample-rate"},
            {"cwt --band 0.3,0.1", "--band"},
@@ -42,6 +43,25 @@ TEST_CASE_FIXTURE(CommandFixture, "bad levels, scales and shapes are refused wit
   succeed("swt -i t.png -o c.npz --levels 2");
   CHECK(refusal("idwt -i c.npz -o out.png") == Containing{"weft-swt"});
   CHECK(refusal("iswt -i c.npz -o out.png --gains 1,2,3,4") == Containing{"--gains"});
+}
+
+TEST_CASE_FIXTURE(CommandFixture,
+                  "--gains leaves alpha alone, and clips no result that lacks its background") {
+  const Raster picture =
+      Raster(random_picture(random, 24, 20, 4, 16)).paint([&](Index, Index, Index c) {
+        return random.between(100, c == 3 ? 60'000 : 170);
+      });
+  save(picture, folder / "in.png");
+  for (const std::string name : {"dwt", "starlet", "dtcwt"}) {
+    succeed(name + " -i in.png -o c.npz --levels 1");
+    CHECK(refusal('i' + name + " -i c.npz -o out.png --gains 1,0") == Containing{"--range"});
+    succeed('i' + name + " -i c.npz -o out.png --gains 0.5");
+    const Raster smooth = load(folder / "out.png");
+    CHECK(smooth != picture);
+    CHECK(Raster(smooth).paint([&](Index x, Index y, Index c) {
+      return (c == 3 ? picture : smooth)(x, y, c);
+    }) == smooth);
+  }
 }
 
 TEST_CASE("an output that cannot fit is refused before any work") {
@@ -115,9 +135,11 @@ TEST_CASE("cwt of a long signal goes in pieces, which meet without a seam") {
          Runner()("cwt", {signal.tensor()}, options, "coefficients").array));
 }
 
-TEST_CASE("a scalogram is brightest at a tone's frequency, and pale outside the cone") {
+TEST_CASE(
+    "a scalogram is brightest at a tone's frequency despite an offset, and pale outside the cone") {
   Array tone({4000});
-  for (double n = 0; double& value : tone.values) value = std::sin(0.04 * std::numbers::pi * n++);
+  for (double n = 0; double& value : tone.values)
+    value = 1000 + std::sin(0.04 * std::numbers::pi * n++);
   Data sound{tone.tensor()};
   sound.attributes = {{"sample-rate", 5000}};
   const Array picture = Runner()("cwt", sound, {{"band", "10,1000"}}, "picture").array;

@@ -2,7 +2,7 @@
 #include <weft/options.hpp>
 
 #include <cmath>
-#include <numbers>
+#include <numeric>
 
 #include "check/support/runner.hpp"
 #include "support/command_fixture.hpp"
@@ -99,6 +99,58 @@ TEST_CASE("photon noise is removed better as such, and the light is kept") {
   CHECK(std::abs(excess) < 0.05);  // The algebraic inverse loses 0.25.
 }
 
+TEST_CASE("multiples of photon counts keep their light, and the gain is found") {
+  Random random(97);
+  const Array samples =
+      changed(Array({96, 96}), [&](double, Index) { return 16 * photon_count(random, 3.5); });
+  const TransformOutput found = Runner()("denoise", {samples.tensor()}, {{"noise", "photon"}});
+  CHECK(std::abs(found.progress.metric("gain") - 16) < 2);
+  CHECK(std::abs(std::reduce(found.array.values.begin(), found.array.values.end()) /
+                     std::reduce(samples.values.begin(), samples.values.end()) -
+                 1) < 0.015);
+  CHECK(max_difference(denoised(samples, {{"noise", "photon"}, {"strength", 0}}), samples) < 1e-9);
+  CHECK(message_of<InputError>([&] { denoised(samples, {{"noise", "photon"}, {"offset", 50}}); }) ==
+        Containing{"--offset"});
+}
+
+TEST_CASE("a bad pixel's huge or missing deviation does not harm the rest, at any scale") {
+  Random random(98);
+  const Array truth = disc_on_slope({64, 64});
+  const Array noisy = changed(truth, [&](double x, Index) { return x + unit_noise(random); });
+  const auto error_with = [&](const char* method, double flag, double scale) {
+    const Array input = changed(noisy, [&](double x, Index) { return scale * x; });
+    const Array map = changed(truth, [&](double, Index i) { return i == 1000 ? flag : scale; });
+    const auto denoise = registry().create("denoise", {{"method", method}});
+    denoise->port("input") = input.tensor();
+    denoise->port("noise-map") = map.tensor();
+    denoise->run();
+    return rms_error(
+        changed(Array(denoise->port("output")), [&](double x, Index) { return x / scale; }), truth);
+  };
+  for (const char* method : {"bayes", "best"}) {
+    const double plain = error_with(method, 1, 1);
+    CHECK(error_with(method, 1e30, 1) < 1.1 * plain);
+    CHECK(error_with(method, std::nan(""), 1e200) < 1.1 * plain);
+  }
+}
+
+TEST_CASE("the noise is measured between loud tones, and on a short axis") {
+  Random random(99);
+  const auto sigma_of = [](const Array& noisy, const char* axes) {
+    return Runner()("denoise", {noisy.tensor()}, {{"method", "best"}, {"axes", axes}})
+        .progress.metric("sigma");
+  };
+  const Array tone = changed(Array({8000}), [&](double, Index n) {
+    return 200 * std::sin(1.3 * static_cast<double>(n)) + unit_noise(random);
+  });
+  CHECK(std::abs(sigma_of(tone, "0") - 1) < 0.2);
+  const Array stack =
+      changed(Array({5, 32, 33}), [&](double, Index) { return unit_noise(random); });
+  CHECK(std::abs(sigma_of(stack, "0,1,2") - 1) < 0.1);
+  CHECK((Runner()("denoise", {stack.tensor()}, {{"method", "best"}}).array ==
+         denoised(stack, {{"axes", "1,2"}})));
+}
+
 TEST_CASE("a map of the noise helps where the noise varies") {
   Random random(93);
   const Array truth = disc_on_slope({64, 64});
@@ -142,6 +194,12 @@ TEST_CASE("--fill-holes continues stripes through a hole") {
   });
   CHECK(max_difference(denoised(holed, {{"fill-holes", true}, {"sigma", 0}}), truth) < 0.15);
   CHECK(std::isnan(denoised(holed, {}).values[15 * 32 + 15]));
+
+  const Array flat = changed(holed, [](double x, Index) { return 0 * x + 7; });
+  CHECK(std::abs(denoised(flat, {{"fill-holes", true}}).values[15 * 32 + 15] - 7) < 1e-6);
+  const Array empty = changed(flat, [](double, Index) { return std::nan(""); });
+  CHECK(message_of<InputError>([&] { denoised(empty, {{"fill-holes", true}}); }) ==
+        Containing{"all holes"});
 }
 
 TEST_CASE("the estimate of the best method's memory covers its peak, and is close to it") {

@@ -6,11 +6,8 @@ namespace weft::wavelets {
 
 void check_noise_map(const Tensor& map) {
   if (map.is_complex()) throw InputError("--noise-map takes real numbers");
-  if (const ValueRange range = range_of(map); !range.are_all_finite || range.least < 0) {
-    throw InputError(
-        "--noise-map has NaNs, infinities or negative numbers; it needs a standard deviation at "
-        "every sample");
-  }
+  if (range_of(map).least < 0)
+    throw InputError("--noise-map has negative numbers; it needs standard deviations");
 }
 
 Tensor broadcast_noise_map(const Tensor& map, const Shape& shape, const std::vector<int>& axes) {

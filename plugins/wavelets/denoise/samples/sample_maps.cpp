@@ -11,7 +11,9 @@ void map_samples(Kernels& kernels, SampleFunction function, const Tensor& from, 
     launch_over(kernels, to.size(),
                 MapSamples<T>{function, from.data<T>(), to.data<T>(), static_cast<T>(counts.gain),
                               static_cast<T>(counts.offset),
-                              static_cast<T>(std::pow(counts.read_noise / counts.gain, 2))},
+                              static_cast<T>(counts.read_noise > 0
+                                                 ? std::pow(counts.read_noise / counts.gain, 2)
+                                                 : 0)},
                 2);
   });
 }
@@ -27,8 +29,9 @@ void PhotonCounts::restore(Kernels& kernels, const Tensor& stabilised) const {
   map_samples(kernels, SampleFunction::unbiased_inverse, stabilised, stabilised, *this);
 }
 
-void square(Kernels& kernels, const Tensor& from, const Tensor& to) {
-  map_samples(kernels, SampleFunction::square, from, to);
+void capped_square(Kernels& kernels, const Tensor& from, double cap, double weight,
+                   const Tensor& to) {
+  map_samples(kernels, SampleFunction::capped_square, from, to, {weight, cap, 0});
 }
 
 void copy_known_samples(Kernels& kernels, const Tensor& marked, const Tensor& to) {

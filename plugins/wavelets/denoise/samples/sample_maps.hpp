@@ -16,7 +16,9 @@ struct PhotonCounts {
   void restore(Kernels& kernels, const Tensor& stabilised) const;
 };
 
-void square(Kernels& kernels, const Tensor& from, const Tensor& to);
+/// to = (weight min(from, cap))^2,  where a NaN counts as the cap.
+void capped_square(Kernels& kernels, const Tensor& from, double cap, double weight,
+                   const Tensor& to);
 
 /// Copies the samples that are not NaN.
 void copy_known_samples(Kernels& kernels, const Tensor& marked, const Tensor& to);
