@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <functional>
+#include <utility>
 
 namespace weft {
 
@@ -15,12 +16,13 @@ void* OutputPool::allocate(Index bytes, int sharers) {
   const auto step = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(bytes)) / 8);
   const Index unit = std::max<Index>(step, 65536);
   bytes = (std::max<Index>(bytes, 1) + unit - 1) / unit * unit;
+  has_allocated_ = true;
   for (Block& block : blocks_) {
     if (!block.is_released || block.bytes != bytes || block.memory.use_count() > 1) continue;
     block.is_released = false;
     return block.memory.get();
   }
-  forget_released_blocks(bytes);
+  forget_released_blocks();
   // Asking the system for its free memory takes longer than a small run.
   constexpr Index least_checked_bytes = 1 << 20;
   if (const Index available = bytes < least_checked_bytes ? bytes : available_memory(sharers);
@@ -35,20 +37,21 @@ void* OutputPool::allocate(Index bytes, int sharers) {
   return blocks_.back().memory.get();
 }
 
-// A caller often keeps each result until it has the next. Two blocks can then take turns, so the
-// newest block of this size stays, although the caller still has it.
-void OutputPool::forget_released_blocks(Index bytes) {
-  const std::byte* newest = nullptr;
-  for (const Block& block : blocks_) {
-    if (block.is_released && block.bytes == bytes) newest = block.memory.get();
-  }
+// A caller often keeps each result until it has the next. Two sets of blocks can then take turns,
+// so those of the last result stay, although the caller still has them.
+void OutputPool::forget_released_blocks() {
   std::erase_if(blocks_, [&](const Block& block) {
-    return block.is_released && block.memory.get() != newest;
+    return block.is_released && (block.memory.use_count() == 1 || block.round != round_);
   });
 }
 
 void OutputPool::release(void* address) noexcept {
-  for (Block& block : blocks_) block.is_released |= block.memory.get() == address;
+  if (std::exchange(has_allocated_, false)) ++round_;
+  for (Block& block : blocks_) {
+    if (block.memory.get() != address) continue;
+    block.is_released = true;
+    block.round = round_;
+  }
 }
 
 std::shared_ptr<const void> OutputPool::block_at(const void* address) const {

@@ -25,11 +25,14 @@ class OutputPool {
     std::shared_ptr<std::byte> memory;
     Index bytes;
     bool is_released = false;
+    Index round = 0;  ///< That in which it was released.
   };
 
-  void forget_released_blocks(Index bytes);
+  void forget_released_blocks();
 
   std::vector<Block> blocks_;
+  Index round_ = 0;  // A round is a run of releases with no allocation between them.
+  bool has_allocated_ = false;
 };
 
 }  // namespace weft

@@ -74,6 +74,22 @@ TEST_CASE("every output of the transforms is kept without a copy") {
   }
 }
 
+TEST_CASE("two sets of bands take turns if the caller keeps each until it has the next") {
+  Random random(53);
+  const Array image = random_array(random, {300, 280});
+  const auto dwt = registry().create("dwt", {{"levels", 2}});
+  dwt->port("input") = image.tensor();
+  KeptData kept;
+  for (int run = 0; run < 3; ++run) {
+    dwt->run();
+    kept = keep(*dwt, "output");
+    if (run > 0) continue;
+    // No band reaches the end of its block, so a mark there lasts as long as the block does.
+    for (const auto& [name, band] : kept.arrays) band.data<double>()[band.size()] = 1;
+  }
+  for (const auto& [name, band] : kept.arrays) CHECK(band.data<double>()[band.size()] == 1);
+}
+
 TEST_CASE("an output that was kept in the middle of denoising does not change") {
   Random random(51);
   const Array signal = random_array(random, {200});
