@@ -1,9 +1,11 @@
-// KissFFT runs here on vectors of W lanes, and so does W transforms at once. The four-step
-// algorithm makes one long transform of those. With K = length / W and w = exp(2 pi i / length),
+// KissFFT runs here on vectors of 2 W lanes, and so does that many transforms at once. The
+// four-step algorithm makes one long transform of those. With K = length / W and w = exp(2 pi i /
+// length),
 //
 //   y[W m + p] = sum over k < K of w^(W k m) w^(k p) (sum over j < W of w^(K j p) x[K j + k]).
 //
-// The inner sums have k in their lanes. After a transposition, the outer ones have p there.
+// The inner sums have k in their lanes. After a transposition, the outer ones have p there. One
+// butterfly then splits those into the even and the odd m, which fill the two halves of a vector.
 // Highway compiles this file once for each instruction set.
 #include <wavelets/cpu/fft.hpp>
 
@@ -17,7 +19,7 @@
 
 #include <executors/cpu/highway_options.hpp>
 
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL | WEFT_SIZELESS_TARGETS)
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | WEFT_SIZELESS_TARGETS)
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "wavelets/cpu/fft.cpp"
 #include <hwy/foreach_target.h>
@@ -27,11 +29,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace weft::wavelets::cpu::HWY_NAMESPACE {
 
-/// W complex numbers, with the members of std::complex that KissFFT uses.
-template <class T>
+/// A vector of complex numbers, with the members of std::complex that KissFFT uses.
+template <class T, std::size_t bytes = 32>
 struct alignas(64) [[gnu::may_alias]] ComplexLanes {
-  static constexpr Index width = 32 / sizeof(T);
-  using Vector [[gnu::vector_size(32)]] = T;
+  static constexpr Index width = bytes / sizeof(T);
+  using Vector [[gnu::vector_size(bytes)]] = T;
 
   ComplexLanes() = default;
   HWY_INLINE ComplexLanes(const Vector& x, const Vector& y) : re(x), im(y) {}
@@ -83,6 +85,9 @@ struct alignas(64) [[gnu::may_alias]] ComplexLanes {
   Vector re, im;
 };
 
+/// With narrower registers, KissFFT takes the two halves in turn, which gives the same bits.
+inline constexpr std::size_t outer_bytes = HWY_TARGET == HWY_AVX3 ? 64 : 32;
+
 // KissFFT is included here, so that it is compiled for this instruction set, and so that these
 // three names take the place of the standard library's. Its angles are then in turns, which floats
 // hold exactly.
@@ -95,7 +100,7 @@ using ::std::swap;  // NOLINT(misc-unused-using-decls)
 using ::std::vector;
 
 template <class T>
-using complex = ComplexLanes<T>;
+using complex = ComplexLanes<T, outer_bytes>;
 
 template <class T>
 T acos(T /*minus_one*/) {
@@ -119,7 +124,10 @@ template <class T>
 class FourStepFft final : public Fft<T> {
  public:
   explicit FourStepFft(Index length)
-      : vectors_(length / width), outer_(vectors_, true), twiddles_(vectors_) {
+      : vectors_(length / width),
+        outer_(vectors_ / 2, true),
+        twiddles_(vectors_),
+        half_turn_(vectors_ / 2) {
     const double angle = 2 * std::numbers::pi / static_cast<double>(length);
     for (Index k = 0; k < vectors_; ++k) {
       const std::complex<double> step = std::polar(1.0, angle * static_cast<double>(k));
@@ -129,6 +137,8 @@ class FourStepFft final : public Fft<T> {
         twiddles_[k].im[p] = static_cast<T>(twiddle.imag());
       }
     }
+    for (double k = 0; std::complex<T> & twiddle : half_turn_)
+      twiddle = std::polar(1.0, angle * width * k++);
   }
 
   /// It is the conjugate of the inverse transform of the conjugate.
@@ -138,7 +148,8 @@ class FourStepFft final : public Fft<T> {
     for_each_place([&](Index place, Index i)
                        HWY_ATTR { spare[place] = conjugate(values[i].deinterleaved()); });
     inverse<false>(spare, nullptr, spare, values);
-    for_each_place([&](Index place, Index i) HWY_ATTR { values[place] = conjugate(spare[i]); });
+    for_each_place([&](Index place, Index i)
+                       HWY_ATTR { values[place] = conjugate(result(spare, i)); });
   }
 
   void reorder(T* block, T* scratch) const override {
@@ -150,9 +161,10 @@ class FourStepFft final : public Fft<T> {
 
   void inverse_of_product(const T* a, const T* b, T* samples, T* scratch) const override {
     Lanes* const values = lanes(samples);
-    inverse<true>(reinterpret_cast<const Lanes*>(a), reinterpret_cast<const Lanes*>(b), values,
-                  lanes(scratch));
-    for (Index i = 0; i < vectors_; ++i) values[i] = values[i].interleaved();
+    Lanes* const spare = lanes(scratch);
+    inverse<true>(reinterpret_cast<const Lanes*>(a), reinterpret_cast<const Lanes*>(b), spare,
+                  values);
+    for (Index i = 0; i < vectors_; ++i) values[i] = result(spare, i).interleaved();
   }
 
  private:
@@ -236,7 +248,33 @@ class FourStepFft final : public Fft<T> {
     }
   }
 
-  /// `x` and `factor` are in a spectrum's order, and `y` in the natural one.
+  /// Vector m of what inverse() has left in `y`. Two Lanes there are one vector of 64 bytes: the
+  /// first has its real parts, and the second its imaginary ones.
+  [[nodiscard]] HWY_INLINE Lanes result(const Lanes* y, Index m) const {
+    if constexpr (outer_bytes == 32) return y[m % 2 * (vectors_ / 2) + m / 2];
+    return m % 2 == 0 ? Lanes(y[m].re, y[m + 1].re) : Lanes(y[m - 1].im, y[m].im);
+  }
+
+  /// Replaces the terms of the outer sums by those sums, in the order that result() knows.
+  void outer_sums(Lanes* y, Lanes* scratch) const {
+    const Index half = vectors_ / 2;
+    for (Index k = 0; k < half; ++k) {
+      const Lanes even = y[k] + y[half + k];
+      const Lanes odd = (y[k] - y[half + k]) * Lanes(half_turn_[k].real(), half_turn_[k].imag());
+      if constexpr (outer_bytes == 32) {
+        scratch[k] = even;
+        scratch[half + k] = odd;
+      } else {
+        scratch[2 * k] = {even.re, odd.re};
+        scratch[2 * k + 1] = {even.im, odd.im};
+      }
+    }
+    using Outer = ComplexLanes<T, outer_bytes>;
+    outer_.transform(reinterpret_cast<Outer*>(scratch), reinterpret_cast<Outer*>(y));
+    if constexpr (outer_bytes == 32) outer_.transform(scratch + half, y + half);
+  }
+
+  /// `x` and `factor` are in a spectrum's order. `x` may be `y`.
   template <bool has_factor>
   void inverse(const Lanes* x, const Lanes* factor, Lanes* y, Lanes* scratch) const {
     for (Index i = 0; i < vectors_; i += width) {
@@ -247,14 +285,15 @@ class FourStepFft final : public Fft<T> {
       transpose<&Lanes::re>(sums);
       transpose<&Lanes::im>(sums);
       WEFT_UNROLL
-      for (Index j = 0; j < width; ++j) scratch[i + j] = sums[j] * twiddles_[i + j];
+      for (Index j = 0; j < width; ++j) y[i + j] = sums[j] * twiddles_[i + j];
     }
-    outer_.transform(scratch, y);
+    outer_sums(y, scratch);
   }
 
   Index vectors_;
   kiss::kissfft<T> outer_;
   std::vector<Lanes> twiddles_;
+  std::vector<std::complex<T>> half_turn_;
 };
 
 }  // namespace weft::wavelets::cpu::HWY_NAMESPACE
@@ -265,6 +304,9 @@ namespace weft::wavelets::cpu {
 
 template <class T>
 std::unique_ptr<Fft<T>> Fft<T>::with([[maybe_unused]] Simd simd, Index length) {
+#if HWY_TARGETS & HWY_AVX3
+  if (simd >= Simd::avx512) return std::make_unique<N_AVX3::FourStepFft<T>>(length);
+#endif
 #if HWY_TARGETS & HWY_AVX2
   if (simd >= Simd::avx2) return std::make_unique<N_AVX2::FourStepFft<T>>(length);
 #endif
