@@ -169,11 +169,11 @@ void CwtArguments::describe(Schema<CwtArguments>& schema) {
   schema.laws.tolerate(Law::backends, 1e-5);
 }
 
-// By docs/benchmarks.md, a coefficient takes about 5 ns.
+// By docs/benchmarks.md, a coefficient takes about 3 ns.
 double CwtArguments::core_seconds() const {
   if (!input.tensor) return 0;
   const Setup setup(*this);
-  return 5e-9 * static_cast<double>(input.tensor.size() * std::ssize(setup.scales)) *
+  return 3e-9 * static_cast<double>(input.tensor.size() * std::ssize(setup.scales)) *
          (setup.real_dtype.bits == 32 ? 1 : 2);
 }
 
