@@ -112,7 +112,11 @@ foreach(tool ${tools})
   add_weft_test(${tool}/check-emulated-warp32 emulated weft ${check} ${emulated} --device 0)
   if(NOT WEFT_SANITIZE)
     add_weft_test(${tool}/check-serial ${tool} weft ${check} -b serial)
-    add_weft_test(${tool}/check-emulated-warp64 emulated weft ${check} ${emulated} --device 1)
+    set(cases "")
+    if(tool STREQUAL wavelets) # Only the kernels of dwt and idwt know the warp's width.
+      set(cases --only dwt:)
+    endif()
+    add_weft_test(${tool}/check-emulated-warp64 emulated weft ${check} ${emulated} --device 1 ${cases})
   endif()
 endforeach()
 
