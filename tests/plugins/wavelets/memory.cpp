@@ -74,20 +74,20 @@ TEST_CASE("every output of the transforms is kept without a copy") {
   }
 }
 
-TEST_CASE("two sets of bands take turns if the caller keeps each until it has the next") {
+TEST_CASE("outputs of several sizes are reused if the caller keeps each until it has the next") {
   Random random(53);
-  const Array image = random_array(random, {300, 280});
-  const auto dwt = registry().create("dwt", {{"levels", 2}});
-  dwt->port("input") = image.tensor();
+  const Array signal = random_array(random, {9000});
+  const auto cwt = registry().create("cwt", {{"wavelet", "mexh"}, {"scales", "2,3"}});
+  cwt->port("input") = signal.tensor();
   KeptData kept;
   for (int run = 0; run < 3; ++run) {
-    dwt->run();
-    kept = keep(*dwt, "output");
+    cwt->run();
+    kept = keep(*cwt, "output");
     if (run > 0) continue;
-    // No band reaches the end of its block, so a mark there lasts as long as the block does.
-    for (const auto& [name, band] : kept.arrays) band.data<double>()[band.size()] = 1;
+    // No array reaches the end of its block, so a mark there lasts as long as the block does.
+    for (const auto& [name, array] : kept.arrays) array.data<double>()[array.size()] = 1;
   }
-  for (const auto& [name, band] : kept.arrays) CHECK(band.data<double>()[band.size()] == 1);
+  for (const auto& [name, array] : kept.arrays) CHECK(array.data<double>()[array.size()] == 1);
 }
 
 TEST_CASE("an output that was kept in the middle of denoising does not change") {

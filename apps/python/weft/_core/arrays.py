@@ -65,7 +65,8 @@ def host_array(value: Any, what: str, takes_complex: bool = False) -> Array:
     dtype = array.dtype
     if dtype.kind not in ("biufc" if takes_complex else "biuf"):
         given = dtype if isinstance(value, np.ndarray) else type(value).__name__
-        raise TypeError(f"{what} must be an array of real numbers, not {given}")
+        numbers = "numbers" if takes_complex else "real numbers"
+        raise TypeError(f"{what} must be an array of {numbers}, not {given}")
     if not 1 <= array.ndim <= 6:
         raise ValueError(f"{what} must have 1 to 6 axes, not {array.ndim}")
     if dtype.kind == "f" and dtype.itemsize not in (4, 8):
