@@ -81,7 +81,7 @@ class Scalogram {
         bins_(std::ssize(power) / std::ssize(setup.scales)),
         order_(setup.scales.size()) {
     std::iota(order_.begin(), order_.end(), 0);
-    std::ranges::stable_sort(order_, {}, [&](Index row) { return setup.scales[row].frequency; });
+    std::ranges::sort(order_, {}, [&](Index row) { return setup.scales[row].frequency; });
     low_ = setup.scales[order_.front()].frequency;
     high_ = setup.scales[order_.back()].frequency;
     if (high_ < 1.001 * low_) {

@@ -239,7 +239,7 @@ def test_wrong_calls_are_type_errors():
             lambda: weft.denoise(signal, sigma=object()),
             "sigma cannot be of the type object",
         ),
-        (lambda: weft.poisson(np.ones((4, 4), complex)), "real numbers"),
+        (lambda: weft.poisson(*np.ones((3, 4, 4), complex)), "real numbers"),
         (
             lambda: weft.Operation("denoise")(signal, sigma=1),
             "when you make the Operation",
