@@ -109,14 +109,20 @@ set(emulated --plugin ${emulated_dir} -b emulated)
 foreach(tool ${tools})
   set(check ${weft} check ${tool})
   add_weft_test(${tool}/check-omp ${tool} backend_omp ${check} -b omp)
-  add_weft_test(${tool}/check-emulated-warp32 emulated weft ${check} ${emulated} --device 0)
-  if(NOT WEFT_SANITIZE)
+  # Of the wavelets' kernels, only those of dwt and idwt know the warp's width. The laws of the other
+  # transforms take long on the emulator, and launch no kernel that their own cases do not.
+  set(by_warp "")
+  set(sanitized "")
+  if(tool STREQUAL wavelets)
+    set(by_warp --only dwt:)
+    set(sanitized ${by_warp} --only denoise: --only direct --only serial --only basis --only taps)
+  endif()
+  if(WEFT_SANITIZE)
+    add_weft_test(${tool}/check-emulated-warp32 emulated weft ${check} ${emulated} --device 0 ${sanitized})
+  else()
+    add_weft_test(${tool}/check-emulated-warp32 emulated weft ${check} ${emulated} --device 0)
+    add_weft_test(${tool}/check-emulated-warp64 emulated weft ${check} ${emulated} --device 1 ${by_warp})
     add_weft_test(${tool}/check-serial ${tool} weft ${check} -b serial)
-    set(cases "")
-    if(tool STREQUAL wavelets) # Only the kernels of dwt and idwt know the warp's width.
-      set(cases --only dwt:)
-    endif()
-    add_weft_test(${tool}/check-emulated-warp64 emulated weft ${check} ${emulated} --device 1 ${cases})
   endif()
 endforeach()
 
@@ -150,7 +156,7 @@ if(WEFT_SANITIZE) # This file has kernels, which would be slow without optimisat
   set_property(SOURCE sdk/executor.cpp PROPERTY COMPILE_OPTIONS -O1)
 endif()
 
-# The sanitizers see every case of `weft check` on `omp` and on the emulator. Of the repeats they see
+# The sanitizers see every case of `weft check` on `omp`, and most on the emulator. Of the repeats they see
 # those that run other code: the kernels that know the warp's width, and some of each tool on MPI.
 if(WEFT_SANITIZE)
   set(mpi_cases --only serial)

@@ -79,15 +79,15 @@ TEST_CASE("outputs of several sizes are reused if the caller keeps each until it
   const Array signal = random_array(random, {9000});
   const auto cwt = registry().create("cwt", {{"wavelet", "mexh"}, {"scales", "2,3"}});
   cwt->port("input") = signal.tensor();
-  KeptData kept;
-  for (int run = 0; run < 3; ++run) {
+  cwt->run();
+  KeptData kept = keep(*cwt, "output");
+  const std::vector<std::weak_ptr<const void>> first(kept.memory.begin(), kept.memory.end());
+  for (int run = 0; run < 2; ++run) {
     cwt->run();
     kept = keep(*cwt, "output");
-    if (run > 0) continue;
-    // No array reaches the end of its block, so a mark there lasts as long as the block does.
-    for (const auto& [name, array] : kept.arrays) array.data<double>()[array.size()] = 1;
   }
-  for (const auto& [name, array] : kept.arrays) CHECK(array.data<double>()[array.size()] == 1);
+  CHECK(first.size() == 4);
+  for (const auto& block : first) CHECK(std::ranges::count(kept.memory, block.lock()) == 1);
 }
 
 TEST_CASE("an output that was kept in the middle of denoising does not change") {
