@@ -1,6 +1,6 @@
 """The quality and the speed of `denoise --method best`, beside scikit-image's denoisers.
 
-None of these photos was used to tune the method. Non-local means is told the true noise, and gets
+The method's constants were tuned on other photos. Non-local means is told the true noise, and gets
 the best of three strengths for each photo. Weft and scikit-image's wavelets estimate the noise.
 """
 
