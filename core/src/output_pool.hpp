@@ -25,7 +25,7 @@ class OutputPool {
     std::shared_ptr<std::byte> memory;
     Index bytes;
     bool is_released = false;
-    Index round = 0;  ///< That in which it was released.
+    Index round = 0;  ///< The round in which the block was released.
   };
 
   void forget_released_blocks();

@@ -142,7 +142,7 @@ void Cascade::decompose_axis_by_axis(const Tensor& signal, const Bands& bands) {
   for (int level = 1; level <= layout_.levels(); ++level) {
     const DeviceTensor coarser =
         level < layout_.levels() ? allocate_approximation(level) : DeviceTensor{bands[0], nullptr};
-    steps.split(finer.view, bands_at(level, coarser.view, bands));
+    steps.split(finer.view, layout_.bands_at(level, coarser.view, bands));
     finer = coarser;
   }
 }
@@ -153,7 +153,7 @@ void Cascade::reconstruct_axis_by_axis(const Bands& bands, const Tensor& signal)
   for (int level = layout_.levels(); level > 0; --level) {
     const DeviceTensor finer =
         level > 1 ? allocate_approximation(level - 1) : DeviceTensor{signal, nullptr};
-    steps.merge(bands_at(level, coarser.view, bands), finer.view);
+    steps.merge(layout_.bands_at(level, coarser.view, bands), finer.view);
     coarser = finer;
   }
 }
@@ -171,7 +171,7 @@ void Cascade::decompose_with_halos(const Tensor& signal, const Bands& bands) {
           std::exchange(approximation, level < layout_.levels() ? allocate_approximation(level)
                                                                 : DeviceTensor{bands[0], nullptr});
       for (const Interval lows : ends_of(rows_of(level, 0), interior.skipped_by_ends(level)))
-        decompose_end(level, lows, finer.view, bands_at(level, approximation.view, bands));
+        decompose_end(level, lows, finer.view, layout_.bands_at(level, approximation.view, bands));
     }
     run_interior(interior, finest.view, approximation.view, bands, false);
   }
@@ -188,7 +188,8 @@ void Cascade::reconstruct_with_halos(const Bands& bands, const Tensor& signal) {
                                                  : DeviceTensor{signal, nullptr});
       for (const Interval samples :
            ends_of(rows_of(level - 1, 0), interior.skipped_by_ends(level - 1)))
-        reconstruct_end(level, samples, bands_at(level, coarser.view, bands), approximation.view);
+        reconstruct_end(level, samples, layout_.bands_at(level, coarser.view, bands),
+                        approximation.view);
     }
     run_interior(interior, approximation.view, coarsest.view, bands, true);
   }
@@ -248,7 +249,7 @@ void Cascade::run_interior(const Interior& interior, const Tensor& finest, const
   Tensor finer = rows_at(finest, interior.at(interior.first - 1));
   for (int level = interior.first; level <= interior.last; ++level) {
     const Interval rows = interior.at(level);
-    Bands by_key = bands_at(level, coarsest, bands);
+    Bands by_key = layout_.bands_at(level, coarsest, bands);
     for (Tensor& band : by_key) band = rows_at(band, rows);
     if (level < interior.last) by_key[0] = unstored_approximation(level, rows);
     levels.push_back(describe(level, finer, by_key));
@@ -325,13 +326,6 @@ Pyramid Cascade::load_bands(const Bands& whole) const {
   return pyramid;
 }
 
-Bands Cascade::bands_at(int level, const Tensor& approximation, const Bands& bands) const {
-  Bands by_key{approximation};
-  for (int key = 1; key < layout_.keys(); ++key)
-    by_key.push_back(bands[layout_.index_of(level, key)]);
-  return by_key;
-}
-
 Level Cascade::describe(int level, const Tensor& signal, const Bands& by_key) const {
   Level one{.rank = layout_.rank(), .signal = signal.bytes(), .signal_type = signal.dtype()};
   for (int axis = 0, a = 0; axis < signal.ndim(); ++axis) {
@@ -358,7 +352,7 @@ std::vector<Level> Cascade::describe_all(const Tensor& signal, const Bands& band
   for (int level = 1; level <= layout_.levels(); ++level) {
     const Tensor approximation =
         level < layout_.levels() ? unstored_approximation(level, rows_of(level, 0)) : bands[0];
-    levels.push_back(describe(level, finer, bands_at(level, approximation, bands)));
+    levels.push_back(describe(level, finer, layout_.bands_at(level, approximation, bands)));
     if (const Interval lows = rows_of(level, 0); is_first_axis_divided())
       levels.back().axes[0] =
           layout_.axis(level, 0).restricted_to(rows_of(level - 1, 0), lows, lows);

@@ -68,9 +68,6 @@ class Cascade {
   [[nodiscard]] Interval rows_of_band(std::size_t index) const;
   [[nodiscard]] DeviceTensor allocate_approximation(int level,
                                                     Storage storage = Storage::scratch) const;
-
-  /// One level's bands, indexed by key: the given approximation, and the details from `bands`.
-  [[nodiscard]] Bands bands_at(int level, const Tensor& approximation, const Bands& bands) const;
   [[nodiscard]] Level describe(int level, const Tensor& signal, const Bands& by_key) const;
   [[nodiscard]] std::vector<Level> describe_all(const Tensor& signal, const Bands& bands) const;
 

@@ -36,7 +36,7 @@ std::list<Engine>& idle_engines() {
   return idle;
 }
 
-/// The first of them, which is made if there is none.
+/// The first idle engine, which is made if there is none.
 const Engine& idle_engine() {
   if (idle_engines().empty()) idle_engines().emplace_back();
   return idle_engines().front();

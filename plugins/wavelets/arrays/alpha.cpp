@@ -29,10 +29,14 @@ bool has_transparent_pixels(const Tensor& alpha) {
   });
 }
 
+bool has_alpha(const std::vector<Index>& shape, const Options& attributes) {
+  const bool* is_said = find_item<bool>(attributes, "has-alpha");
+  return is_said != nullptr && *is_said && shape.size() > 1 && shape.back() > 1;
+}
+
 Tensor alpha_of(const Tensor& array, const Options& attributes) {
-  const bool* has_alpha = find_item<bool>(attributes, "has-alpha");
+  if (!has_alpha(array.shape(), attributes)) return {};
   const int last = array.ndim() - 1;
-  if (has_alpha == nullptr || !*has_alpha || last == 0 || array.shape(last) < 2) return {};
   return array.slice(last, array.shape(last) - 1, 1);
 }
 

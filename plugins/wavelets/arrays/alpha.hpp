@@ -8,7 +8,10 @@ namespace weft::wavelets {
 /// Whether any alpha is 0. It is false for no tensor.
 bool has_transparent_pixels(const Tensor& alpha);
 
-/// The last channel of an array whose attributes say that it has alpha, or no tensor.
+/// Whether the last axis of an array with this shape and these attributes ends in alpha.
+bool has_alpha(const std::vector<Index>& shape, const Options& attributes);
+
+/// That last channel, or no tensor.
 Tensor alpha_of(const Tensor& array, const Options& attributes);
 
 /// A dense copy of a picture with alpha, in which the transparent pixels are black.

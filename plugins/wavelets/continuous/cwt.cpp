@@ -27,8 +27,10 @@ class Cwt final : public Transform {
     input_ = readable_on_host(kernels_, arguments_.input.tensor);
     CwtRun::Request request = make_request();
     reserve_for(request);  // A job that does not fit is refused before its input is searched.
-    request.largest = find_largest();
-    if (find_missing() && request.keeping == CwtRun::Keeping::on_device) {
+    const ValueRange range = range_of(input_.view.as_real());
+    request.largest = greater(-range.least, range.most);
+    check_input(request.largest, range.are_all_finite);
+    if (!range.are_all_finite && request.keeping == CwtRun::Keeping::on_device) {
       request.keeping = CwtRun::Keeping::on_host;
       reserve_for(request);
     }
@@ -69,22 +71,14 @@ class Cwt final : public Transform {
     return own_rows(context_.communicator(), std::ssize(setup_->scales));
   }
 
-  /// Throws InputError if a block's sum might overflow.
-  [[nodiscard]] double find_largest() const {
-    const ValueRange range = range_of(input_.view.as_real());
-    const double largest = greater(-range.least, range.most);
+  /// Throws InputError if a block's sum might overflow, or for NaNs that may not spread.
+  void check_input(double largest, bool is_finite) const {
     const bool is_single = setup_->real_dtype.bits == 32;
     if (const double limit = is_single ? 1e24 : 1e290; largest > limit) {
       throw InputError(concat("the input has numbers beyond ", limit, ", which might overflow; ",
                               is_single ? "give --precision float64" : "scale it down"));
     }
-    return largest;
-  }
-
-  /// Throws InputError if there are any, unless they may spread.
-  [[nodiscard]] bool find_missing() const {
-    if (is_all_finite(kernels_, input_.view.as_real())) return false;
-    if (arguments_.spreads_nans) return true;
+    if (is_finite || arguments_.spreads_nans) return;
     throw InputError(
         "the input has missing samples (NaN, nodata or BLANK) or infinities, and each would wipe "
         "out the coefficients around it; fill them first, or give --spread-nans");

@@ -11,6 +11,8 @@ namespace weft::wavelets::cpu {
 
 /// Streaming stores double the time of an array that fits in the caches.
 inline constexpr Index least_streamed_bytes = 24 << 20;
+
+/// A smaller input fits in a core's own caches.
 inline constexpr Index least_prefetched_bytes = 2 << 20;
 
 /// A thread is not worth waking for fewer elements than this.

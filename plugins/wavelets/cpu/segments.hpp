@@ -26,10 +26,12 @@ class SegmentedTransform {
   void run(Index batch, Interval part) {
     batch_ = batch;
     part_ = part;
-    if (pass_.prefetches) prefetch_segment(part.shifted(part.size()));
+    const Interval next = part.shifted(part.size());
     if (pass_.filter.is_synthesis) {
+      if (pass_.prefetches) prefetch_details(next);
       synthesise(0, part, pass_.signal(batch, part.begin));
     } else {
+      if (pass_.prefetches && !pass_.converts()) prefetch_samples(next);
       analyse(pass_.depth() - 1, part, {band(pass_.depth() - 1, 0, part.begin).data});
     }
   }
@@ -44,15 +46,18 @@ class SegmentedTransform {
     return pass_.at(pass_.levels[l].bands[key], {{batch_}, {k}});
   }
 
-  void prefetch_segment(Interval part) {
-    for (int l = pass_.depth() - 1; l >= 0 && pass_.filter.is_synthesis; --l) {
-      const Interval details = Interval{part.begin >> (l + 1), part.end >> (l + 1)} &
+  void prefetch_details(Interval samples) {
+    for (int l = pass_.depth() - 1; l >= 0; --l) {
+      const Interval details = Interval{samples.begin >> (l + 1), samples.end >> (l + 1)} &
                                Interval{0, pass_.levels[l].axes[0].highs};
       if (!details.empty()) prefetch_.add(band(l, 1, details.begin).data, details.size() * inner_);
     }
-    if (pass_.filter.is_synthesis || pass_.converts()) return;
-    const Interval samples = Interval{part.begin << pass_.depth(), part.end << pass_.depth()} &
-                             Interval{0, pass_.levels[0].axes[0].samples};
+  }
+
+  void prefetch_samples(Interval coarsest) {
+    const Interval samples =
+        Interval{coarsest.begin << pass_.depth(), coarsest.end << pass_.depth()} &
+        Interval{0, pass_.levels[0].axes[0].samples};
     if (!samples.empty())
       prefetch_.add(pass_.signal(batch_, samples.begin).data, samples.size() * inner_);
   }

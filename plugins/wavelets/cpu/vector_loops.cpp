@@ -113,6 +113,10 @@ HWY_INLINE void for_each_vector(const Loop& loop, Index count, Targets... target
   for (; i < count; ++i) loop.template run<1, 1>(i, Destination<T>{targets.data}...);
 }
 
+/// A loop prefetches this many vectors for each four that it computes. With only four, it would
+/// fall behind, since the ends of rows prefetch nothing.
+inline constexpr Index prefetched_vectors = 6;
+
 /// Filters down columns. Each pair of results takes F loads and 4 F - 2 operations.
 template <class T>
 struct FilterRows {
@@ -123,7 +127,7 @@ struct FilterRows {
   template <Index lanes, int vectors>
   [[nodiscard]] HWY_INLINE auto sums_at(Index i) const {
     using S = Lanes<T, lanes>;
-    if constexpr (vectors == 4) prefetch.template advance<6 * lanes>();
+    if constexpr (vectors == 4) prefetch.template advance<prefetched_vectors * lanes>();
     std::array<typename S::Two, vectors> sums;
     WEFT_UNROLL
     for (int v = 0; v < vectors; ++v)
@@ -178,7 +182,7 @@ struct SumRows {
   HWY_INLINE void run(Index i, Destination<T> first, Destination<T> second) const {
     using S = Lanes<T, lanes>;
     using Vectors = std::array<typename S::Vector, vectors>;
-    if constexpr (vectors == 4) prefetch.template advance<6 * lanes>();
+    if constexpr (vectors == 4) prefetch.template advance<prefetched_vectors * lanes>();
     std::array<Vectors, 2> sums;
     WEFT_UNROLL
     for (int v = 0; v < vectors; ++v)

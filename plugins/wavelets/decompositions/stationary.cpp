@@ -70,13 +70,6 @@ std::vector<AxisFilter> Stationary::filters_at(int level, bool is_synthesis) con
   return filters;
 }
 
-Bands Stationary::bands_at(int level, const Tensor& approximation, const Bands& bands) const {
-  Bands by_key{approximation};
-  for (int key = 1; key < layout_.keys(); ++key)
-    by_key.push_back(bands[layout_.index_of(level, key)]);
-  return by_key;
-}
-
 void Stationary::analyse(const Execution& on, const Tensor& signal, const Bands& bands) const {
   if (layout_.levels() == 0) copy_array(on.kernels, signal, bands[0]);
   DeviceTensor finer{signal, nullptr};
@@ -87,7 +80,7 @@ void Stationary::analyse(const Execution& on, const Tensor& signal, const Bands&
             ? DeviceTensor{bands[is_last ? 0 : bands.size() - level], nullptr}
             : allocate_own_rows(on, signal.dtype(), layout_.shape());
     filter_level(on.kernels, on.ranks, filters_at(level, false), {finer.view},
-                 bands_at(level, coarser.view, bands));
+                 layout_.bands_at(level, coarser.view, bands));
     finer = coarser;
   }
 }
@@ -99,7 +92,7 @@ void Stationary::synthesise(const Execution& on, const Bands& bands, const Tenso
     const DeviceTensor finer = level > 1 ? allocate_own_rows(on, signal.dtype(), layout_.shape())
                                          : DeviceTensor{signal, nullptr};
     filter_level(on.kernels, on.ranks, filters_at(level, true),
-                 bands_at(level, coarser.view, bands), {finer.view});
+                 layout_.bands_at(level, coarser.view, bands), {finer.view});
     coarser = finer;
   }
 }

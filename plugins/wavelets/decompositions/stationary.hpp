@@ -49,9 +49,6 @@ class Stationary final : public Decomposition {
   void synthesise(const Execution& on, const Bands& bands, const Tensor& signal) const override;
   [[nodiscard]] std::vector<AxisFilter> filters_at(int level, bool is_synthesis) const;
 
-  /// One level's bands by key, with the given approximation.
-  [[nodiscard]] Bands bands_at(int level, const Tensor& approximation, const Bands& bands) const;
-
   Parameters parameters_;
 };
 

@@ -88,7 +88,7 @@ void ChannelDenoiser::fill_holes(const NoisySamples& samples) const {
 }
 
 // A bad pixel is often flagged by a huge deviation, which would flatten the coarse bands far around
-// it. So the map is capped at a multiple of what a twentieth of it exceeds.
+// it. So the map is capped at a multiple of its 95th percentile.
 void ChannelDenoiser::measure_map(Channel& channel) const {
   const Selection median = medians(on_.kernels, on_.ranks, channel.deviations, 1)[0];
   channel.typical_deviation = on_.kernels.is_dry_run() ? 1 : median.value;
@@ -106,7 +106,8 @@ Tensor ChannelDenoiser::stabilised(const PhotonCounts& counts, const Tensor& sam
 // With the right gain, the stabilised noise is 1. With another, it is about the root of their
 // ratio.
 PhotonCounts ChannelDenoiser::photon_counts(const NoisySamples& samples) const {
-  constexpr double most_noise_of_counts = 1.25;  // Texture adds to it. Doubled counts give 1.41.
+  // Plain counts measure a little above 1, because of texture. A gain of 2 measures 1.41.
+  constexpr double most_noise_of_counts = 1.25;
   PhotonCounts counts{options_.gain.value_or(1) * scale_, options_.offset * scale_,
                       options_.sigma.value_or(0) * scale_};
   for (int round = 0; round < 4 && !options_.gain; ++round) {

@@ -96,8 +96,7 @@ bool Denoise::needs_input_on_host(const Layout& layout) const {
 Denoise::Setup Denoise::choose_setup(const Layout& layout) const {
   const Tensor& input = arguments_.input.tensor;
   Communicator& ranks = context_.communicator();
-  const Interval rows = own_rows(ranks, input.shape(0));
-  const Tensor own = input.rows(rows.begin, rows.size());
+  const Tensor own = own_part(ranks, input);
 
   // For scikit-image's numbers, integers are denoised in float64, at a full scale of 1. That
   // decides which details round to exactly zero, and so do not count as noise.
@@ -136,12 +135,12 @@ void Denoise::start() {
     input.tensor = downloaded_input_.view;
   }
   const Setup setup = choose_setup(layout);
-  const bool has_alpha = static_cast<bool>(alpha_of(input.tensor, input.attributes));
   // Every step allocates as the first one does.
-  kernels_.reserve_for(memory_key(setup.layout, setup.dtype, {input.tensor},
-                                  {has_alpha, setup.has_transparency, setup.stays_on_device,
-                                   arguments_.noise_map.tensor.size()}),
-                       [&](Kernels& dry_run) { run_step(*start_run(dry_run, setup)); });
+  kernels_.reserve_for(
+      memory_key(setup.layout, setup.dtype, {input.tensor},
+                 {has_alpha(input.tensor.shape(), input.attributes), setup.has_transparency,
+                  setup.stays_on_device, arguments_.noise_map.tensor.size()}),
+      [&](Kernels& dry_run) { run_step(*start_run(dry_run, setup)); });
   run_ = start_run(kernels_, setup);
   arguments_.output.attributes = attributes_of(arguments_.input);
 }
@@ -150,15 +149,14 @@ std::unique_ptr<Denoise::Run> Denoise::start_run(Kernels& kernels, const Setup& 
   const Tensor& input = arguments_.input.tensor;
   const Options& attributes = arguments_.input.attributes;
   Communicator& ranks = context_.communicator();
-  const Interval rows = own_rows(ranks, input.shape(0));
-  const Tensor own = input.rows(rows.begin, rows.size());
+  const Tensor own = own_part(ranks, input);
   // If the first axis is transformed, the ranks share all signals. Otherwise each has its own.
   const std::vector<int>& axes = setup.layout.axes();
   const bool shares_signals = axes[0] == 0;
   auto run = std::make_unique<Run>(
       Run{kernels, shares_signals ? ranks : alone_, setup,
           allocate_rows(kernels, setup.stays_on_device ? Storage::output : Storage::host_output,
-                        setup.dtype, input.shape(), rows)});
+                        setup.dtype, input.shape(), own_rows(ranks, input.shape(0)))});
   if (setup.stays_on_device) run->output.view = run->output.view.on(kernels.device());
   run->input = shares_signals ? input : own;
   run->denoised = run->output.view;

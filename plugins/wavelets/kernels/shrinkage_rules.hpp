@@ -101,11 +101,12 @@ struct MapSamples {
   T* to;
   T gain = 1, offset = 0;  ///< A sample is gain times its count of photons, plus offset.
   T read_variance = 0;     ///< That of the Gaussian noise on top, in counts.
+  T weight = 1, cap = 0;   ///< These two are for capped_square.
 
   WEFT_KERNEL void operator()(Index i) const {
     const T x = from[i];
     if (function == SampleFunction::capped_square) {
-      const T capped = gain * (x < offset ? x : offset);  // A NaN becomes the cap too.
+      const T capped = weight * (x < cap ? x : cap);  // A NaN becomes the cap too.
       to[i] = capped * capped;
     } else if (function == SampleFunction::anscombe) {
       to[i] = 2 * std::sqrt(greater<T>((x - offset) / gain + T{0.375} + read_variance, 0));

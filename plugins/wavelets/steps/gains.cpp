@@ -1,9 +1,8 @@
 #include <wavelets/steps/gains.hpp>
 
+#include <wavelets/arrays/alpha.hpp>
 #include <wavelets/arrays/convert.hpp>
 #include <wavelets/transforms/options.hpp>
-
-#include <algorithm>
 
 namespace weft::wavelets {
 
@@ -15,12 +14,10 @@ Gains::Gains(std::vector<double> gains, int levels) : gains_(std::move(gains)) {
   gains_.resize(levels + 1, 1);
 }
 
-// A sound's integers have a sign, and need their type to be written as sound.
+// Signed integers keep their type: they hold negative results, and a sound needs it to be written.
 void Gains::adapt_to_result(const Layout& layout, Options& attributes) {
-  const auto* has_alpha = find_item<bool>(attributes, "has-alpha");
   const int last = static_cast<int>(layout.shape().size()) - 1;
-  if (has_alpha != nullptr && *has_alpha && std::ranges::count(layout.axes(), last) == 0)
-    alpha_axis_ = last;
+  if (has_alpha(layout.shape(), attributes) && layout.axes().back() != last) alpha_axis_ = last;
   const auto* integers = find_item<std::string>(attributes, "integers");
   if (gains_.back() != 1 && integers != nullptr && integers->starts_with('u'))
     attributes = without(std::move(attributes), "integers");

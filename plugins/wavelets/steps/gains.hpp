@@ -14,8 +14,8 @@ class Gains {
   /// Throws InputError if there are too many.
   Gains(std::vector<double> gains, int levels);
 
-  /// Takes note of the result's alpha, which gets no gain. A result whose approximation has a gain
-  /// may leave its integers' range, so this removes their type from its attributes.
+  /// Finds the result's alpha channel, which gets no gain. A gain on the approximation can make
+  /// values negative, so an unsigned integer type is then removed from the attributes.
   void adapt_to_result(const Layout& layout, Options& attributes);
 
   /// A band times its gain, in the executor's memory. Level 0 stands for the approximation.

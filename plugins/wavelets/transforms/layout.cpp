@@ -112,6 +112,12 @@ Axis Layout::axis(int level, int a) const {
   return Axis::over(samples, bank(a).length(), mode(a), bank(a).is_integer());
 }
 
+Bands Layout::bands_at(int level, const Tensor& approximation, const Bands& bands) const {
+  Bands by_key{approximation};
+  for (int key = 1; key < keys(); ++key) by_key.push_back(bands[index_of(level, key)]);
+  return by_key;
+}
+
 Shape Layout::shape_of(int level, int key) const {
   Shape shape = shape_;
   for (int a = 0; a < rank() && level > 0; ++a)

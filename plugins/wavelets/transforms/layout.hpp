@@ -53,11 +53,11 @@ class Layout {
 
   [[nodiscard]] const Shape& shape() const { return shape_; }
 
-  /// These two are as they were given.
+  /// One bank and one mode, or one for each of axes_as_given().
   [[nodiscard]] const std::vector<FilterBank>& banks() const { return banks_; }
   [[nodiscard]] const std::vector<Mode>& modes() const { return modes_; }
 
-  /// These two are those of axes()[a].
+  /// The bank and the mode of axes()[a].
   [[nodiscard]] const FilterBank& bank(int a = 0) const {
     return banks_[banks_.size() > 1 ? place_as_given(a) : 0];
   }
@@ -99,6 +99,9 @@ class Layout {
   [[nodiscard]] int index_of(int level, int key) const {
     return (levels_ - level) * (keys() - 1) + key;
   }
+
+  /// One level's bands, indexed by key: the given approximation, and the details from `bands`.
+  [[nodiscard]] Bands bands_at(int level, const Tensor& approximation, const Bands& bands) const;
 
   /// The shape of the array that pywt.coeffs_to_array makes.
   [[nodiscard]] const Shape& packed_shape() const { return packed_shape_; }

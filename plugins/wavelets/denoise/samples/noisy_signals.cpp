@@ -32,8 +32,7 @@ NoisySignals::NoisySignals(Kernels& kernels, Communicator& ranks, const Loading&
   const Interval rows = own_rows(ranks, whole.shape(0));
   auto excluded = find_excluded(kernels, ranks, loading, index);
   if (loading.alpha.count() == 0 && !excluded->has_flat_regions()) {
-    marked_ = to_device_as(kernels, whole.rows(rows.begin, rows.size()), loading.dtype,
-                           loading.scale, spare);
+    marked_ = to_device_as(kernels, own_part(ranks, whole), loading.dtype, loading.scale, spare);
     if (whole.dtype().code != WEFT_FLOAT ||
         sum_over(ranks, kernels.energy(marked(), 0)).count == whole.size())
       return;
