@@ -1,3 +1,4 @@
+#include <wavelets/continuous/cwt.hpp>
 #include <wavelets/decompositions/dual_tree.hpp>
 #include <wavelets/decompositions/fully_separable.hpp>
 #include <wavelets/decompositions/multiresolution.hpp>
@@ -33,6 +34,7 @@ void add_operations(const Operations<Kernels>& operations) {
   add_with_inverse<DualTree>(operations, "Splits an array into complex bands of six directions");
   add_with_inverse<FullySeparable>(operations, "Splits an array into bands, one axis at a time");
   add_with_inverse<Multiresolution>(operations, "Splits an array into parts that add up to it");
+  add_cwt(operations);
 }
 
 }  // namespace weft::wavelets

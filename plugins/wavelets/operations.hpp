@@ -8,13 +8,10 @@
 namespace weft::wavelets {
 
 void add_operations(const Operations<Kernels>& operations);
-void add_continuous(const Operations<Kernels>& operations);
 
 template <Executor Ex>
 void add_operations(const Operations<Ex>& operations) {
-  const auto on_kernels = operations.template with_kernels<Kernels, KernelsOn<Ex>>();
-  add_operations(on_kernels);
-  add_continuous(on_kernels);
+  add_operations(operations.template with_kernels<Kernels, KernelsOn<Ex>>());
 }
 
 }  // namespace weft::wavelets

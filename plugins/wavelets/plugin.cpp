@@ -16,8 +16,6 @@ void weft::define_plugin(Plugin& plugin) {
   using FamilyKernels = wavelets::KernelsOn<FamilyExecutor, FamilyPasses>;
   plugin.name = "wavelets";
   plugin.summary = "wavelet transforms and denoising";
-  const auto operations =
-      family_operations(plugin).with_kernels<wavelets::Kernels, FamilyKernels>();
-  wavelets::add_operations(operations);
-  wavelets::add_continuous(operations);
+  wavelets::add_operations(
+      family_operations(plugin).with_kernels<wavelets::Kernels, FamilyKernels>());
 }

@@ -40,6 +40,12 @@ Tensor alpha_of(const Tensor& array, const Options& attributes) {
   return array.slice(last, array.shape(last) - 1, 1);
 }
 
+Tensor without_alpha(const Tensor& array, const Options& attributes) {
+  if (!has_alpha(array.shape(), attributes)) return array;
+  const int last = array.ndim() - 1;
+  return array.slice(last, 0, array.shape(last) - 1);
+}
+
 DeviceTensor with_transparent_pixels_black(Kernels& kernels, const Tensor& picture) {
   DeviceTensor copy = allocate_like(kernels, Storage::host_scratch, picture, picture.dtype());
   if (kernels.is_dry_run()) return copy;

@@ -14,6 +14,9 @@ bool has_alpha(const std::vector<Index>& shape, const Options& attributes);
 /// That last channel, or no tensor.
 Tensor alpha_of(const Tensor& array, const Options& attributes);
 
+/// A view of the other channels, or the whole array if it has no alpha.
+Tensor without_alpha(const Tensor& array, const Options& attributes);
+
 /// A dense copy of a picture with alpha, in which the transparent pixels are black.
 DeviceTensor with_transparent_pixels_black(Kernels& kernels, const Tensor& picture);
 

@@ -1,9 +1,10 @@
-// The operation `cwt`. The ranks divide the scales, and each step of a run is one piece.
+// The ranks divide the scales, and each step of a run is one piece.
+#include <wavelets/continuous/cwt.hpp>
+
 #include <wavelets/arrays/slabs.hpp>
 #include <wavelets/arrays/statistics.hpp>
 #include <wavelets/continuous/cwt_run.hpp>
 #include <wavelets/continuous/scalogram.hpp>
-#include <wavelets/operations.hpp>
 
 namespace weft::wavelets {
 namespace continuous {
@@ -167,7 +168,7 @@ class Cwt final : public Transform {
 }  // namespace
 }  // namespace continuous
 
-void add_continuous(const Operations<Kernels>& operations) {
+void add_cwt(const Operations<Kernels>& operations) {
   operations.add<continuous::Cwt>("cwt", "Finds a signal's frequencies over time, with wavelets");
 }
 

@@ -50,8 +50,7 @@ Denoise::Denoise(Arguments& arguments, Context& context, Kernels& kernels)
 Index Denoise::count_joint_channels(const Layout& layout) const {
   const Data& input = arguments_.input;
   const int last = input.tensor.ndim() - 1;
-  const Index colours =
-      input.tensor.shape(last) - (alpha_of(input.tensor, input.attributes) ? 1 : 0);
+  const Index colours = without_alpha(input.tensor, input.attributes).shape(last);
   const bool has_colours = colours == 3 && layout.rank() > 1 && layout.axes().back() < last;
   return has_colours && (arguments_.method == Method::best || arguments_.luma || arguments_.chroma)
              ? 3
@@ -63,10 +62,7 @@ void Denoise::check_photon_counts() const {
   const Data& input = arguments_.input;
   Communicator& ranks = context_.communicator();
   const DeviceTensor own = readable_on_host(kernels_, own_part(ranks, input.tensor));
-  const int last = input.tensor.ndim() - 1;
-  const Tensor light = alpha_of(input.tensor, input.attributes)
-                           ? own.view.slice(last, 0, own.view.shape(last) - 1)
-                           : own.view;
+  const Tensor light = without_alpha(own.view, input.attributes);
   const double darkest =
       arguments_.offset - 4 * arguments_.sigma.value_or(0) - arguments_.gain.value_or(1) / 2;
   const ValueRange range = sum_over(ranks, range_of(light, darkest));
@@ -162,17 +158,15 @@ std::unique_ptr<Denoise::Run> Denoise::start_run(Kernels& kernels, const Setup& 
   run->denoised = run->output.view;
   Signals alphas;
   if (const Tensor alpha = alpha_of(own, attributes)) {
-    const int last = input.ndim() - 1;
-    const Index colours = input.shape(last) - 1;
-    const Tensor place = run->output.view.slice(last, colours, 1);
+    const Tensor place = alpha_of(run->output.view, attributes);
     if (setup.stays_on_device) {
       convert_on_device(kernels, to_device_as(kernels, alpha, setup.dtype).view, place);
     } else {
       convert(kernels, alpha, place);
     }
     if (setup.has_transparency) alphas = {repeated_for_colours(run->input), axes};
-    run->input = run->input.slice(last, 0, colours);
-    run->denoised = run->denoised.slice(last, 0, colours);
+    run->input = without_alpha(run->input, attributes);
+    run->denoised = without_alpha(run->denoised, attributes);
   }
 
   run->loading = {.input = {run->input, axes},

@@ -64,6 +64,15 @@ TEST_CASE_FIXTURE(CommandFixture,
   }
 }
 
+TEST_CASE("denoise and dtcwt refuse complex input") {
+  const Array parts({64, 2});
+  for (const char* operation : {"denoise", "dtcwt"}) {
+    CHECK(message_of<InputError>([&] {
+            (void)Runner()(operation, {parts.tensor().as_complex()});
+          }) == Containing{"takes real numbers"});
+  }
+}
+
 TEST_CASE("an output that cannot fit is refused before any work") {
   const float zero = 0;
   const Tensor huge(&zero, {1 << 20, 1 << 20}, {0, 0});

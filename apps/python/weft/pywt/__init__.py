@@ -60,7 +60,7 @@ from weft.pywt._wavelets import (
     wavelist,
 )
 
-__version__ = "1.9.0"  # That of the PyWavelets whose interface this is.
+__version__ = version.version
 __all__ = [
     "BaseNode",
     "ContinuousWavelet",

@@ -5,7 +5,7 @@
 
 namespace weft::wavelets {
 
-/// Throws InputError unless all its numbers are finite and not negative.
+/// Throws InputError if the map is complex or has negative numbers. It may have NaNs.
 void check_noise_map(const Tensor& map);
 
 /// A view of the map with the input's shape. The map has that shape, or that of the `axes` alone,

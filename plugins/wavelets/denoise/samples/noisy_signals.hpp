@@ -13,7 +13,7 @@ struct Loading {
   weft_dtype dtype;
   double scale;  ///< Samples are multiplied by it.
   bool excludes_flat_regions;
-  bool leaves_holes_filled;  ///< Whether NaNs and infinities are left out of the result.
+  bool leaves_holes_filled;  ///< Whether the result keeps the values that filled its holes.
 };
 
 class NoisySignals {

@@ -42,9 +42,8 @@ def cwt(
     shape = (len(rows), *signal.shape)
     if 0 in shape:
         dtype = np.result_type(signal, np.complex64 if own.complex_cwt else np.float32)
-        return np.empty(shape, dtype), scale2frequency(
-            own, rows, precision
-        ) / sampling_period
+        frequencies = scale2frequency(own, rows, precision)
+        return np.empty(shape, dtype), frequencies / sampling_period
     result = run_operation(
         "cwt",
         around(signal, along),
@@ -56,6 +55,5 @@ def cwt(
         axis=1,
         spread_nans=True,
     )
-    return result["coefficients"].reshape(shape), result[
-        "frequencies"
-    ] / sampling_period
+    coefficients = result["coefficients"].reshape(shape)
+    return coefficients, result["frequencies"] / sampling_period
