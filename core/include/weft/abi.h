@@ -194,7 +194,9 @@ typedef struct weft_data {
    *   integers      text     The floats stand for integers of this type, such as "uint8". A file
    *                          that holds only integers gets them rounded to it.
    *   sample-rate   integer  Of a sound, in hertz.
-   *   fps           real     Of a video, or of images in a series. */
+   *   fps           real     Of a video, or of images in a series.
+   *   frame         integer  The run is for this frame of a clip, counted from 0. An operation may
+   *                          then start from its run for the frame before. */
   weft_value attributes;
   /* Whether the host will read this output: WEFT_WANTED and so on. The host sets it for start() and
    * for publish(). An operation may leave an output unset if it is not wanted, or if this run does

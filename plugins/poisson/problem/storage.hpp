@@ -15,12 +15,13 @@ struct DomainStorage {
   Buffer<Islands::Run> island_runs;
 };
 
-/// degree(p) u(p) - sum u(q) = f(p), as equation.hpp derives it.
+/// (degree(p) + screening) u(p) - sum u(q) = f(p), as equation.hpp derives it.
 struct Equation {
   Equation(Arena& arena, const GridShape& shape);
 
   Checkerboard<float> degree;
   Checkerboard<double> f;  ///< In grey levels, as u is.
+  double screening = 0;
 
   /// One grey level in the target's units: 1 for integers, and the precision of floats.
   double level = 1;
