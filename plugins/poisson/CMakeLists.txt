@@ -2,8 +2,6 @@ weft_glob(host_sources *.cpp)
 list(FILTER host_sources EXCLUDE REGEX "/poisson/(plugin.cpp|checks/)")
 weft_add_operations(poisson plugin.cpp HOST_SOURCES ${host_sources} LIBRARIES weft_tool_headers)
 
-# The host code keeps -O3: with less, the flood fill slows a blend onto a cut-out by a tenth.
-
 # Kernels are inlined whole whatever the limits on inlining are, so these flags shrink only the code
 # between kernels.
 target_compile_options(operations_poisson_cpu PRIVATE

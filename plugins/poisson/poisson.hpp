@@ -1,15 +1,15 @@
-// Poisson image editing (Perez, Gangnet and Blake, 2003). It finds the unknown pixels, assembles
-// their equation, solves it for a correction u, and adds u to the target.
+// Gradient-domain editing (Perez, Gangnet and Blake, 2003). Each edit poses a problem: the unknown
+// pixels, and the gradients that they should have. One solver finds the correction u that fits them
+// best, and adds it to the target.
 #pragma once
 
-#include <poisson/memory.hpp>
-#include <poisson/multigrid/multigrid.hpp>
-#include <poisson/problem/equation.hpp>
-#include <poisson/problem/solution.hpp>
-#include <poisson/sweeps/converging_sweeps.hpp>
-#include <poisson/sweeps/counted_sweeps.hpp>
+#include <poisson/box/box_solve.hpp>
+#include <poisson/edits/edits.hpp>
+#include <poisson/lists/list_solve.hpp>
+#include <poisson/problem/units.hpp>
 
 #include <memory>
+#include <optional>
 #include <utility>
 
 namespace weft::poisson {
@@ -17,103 +17,147 @@ namespace weft::poisson {
 template <Executor Ex>
 class Poisson : public Solver {
  public:
-  using Arguments = poisson::Arguments;
-
   Poisson(Arguments& arguments, Context& context, Ex& ex)
       : arguments_(arguments), context_(context), ex_(ex) {
     arguments.check();
   }
 
   void start() override {
-    run_.reset();
     arguments_.check_drop_in_inputs();
-    Region region(ex_, arguments_, context_);
-    Decomposition decomposition(arguments_, region, context_.communicator());
-    reserve_memory(ex_.arena(), arguments_, region, decomposition, Ex::shares_host_memory);
-    region.source.load(ex_, decomposition.source_rows);
-    region.target.load(ex_, decomposition.target_rows);
-    run_ = std::make_unique<Run>(ex_, std::move(region), std::move(decomposition));
+    const std::optional<Index> frame = arguments_.frame();
+    const bool follows_last_frame = frame && finished_frame_ == *frame - 1;
+    finished_frame_.reset();
+    if (!follows_last_frame) {
+      solver_.reset();
+      track_ = Track(arguments_.track, context_);
+    } else if (track_.ends_at(*frame - 1)) {
+      context_.note(concat("the track ends at frame ", *frame - 1, ", and the patch stays there"));
+    }
+    output_ = {};
+    problem_.unload();
 
-    as_graph(ex_, [&] {
-      Equation equation = assemble_equation(run_->domain, arguments_);
-      run_->level = equation.level;
-      run_->method = method_for(run_->domain, std::move(equation));
-    });
+    Problem problem = pose(ex_, arguments_, track_.at(frame.value_or(0)), context_);
+    if (follows_last_frame && arguments_.is_steady) steady(problem, problem_, membrane_);
+    problem_ = std::move(problem);
+    if (solver_ && !solver_->plan.suits(problem_)) solver_.reset();
+    start_solver(true);
   }
 
   Progress step() override {
-    Progress progress = run_->method->step();
-    run_->is_published = false;
-    if (progress.done) publish();  // The metrics must count its memory and its download.
+    Progress progress = solver_->solve->step();
+    is_published_ = false;
+    if (progress.done && !converged() && solver_->plan.has_coarse_leaves()) {
+      solver_.reset();
+      problem_.unload();
+      start_solver(false);
+      progress.done = false;
+      progress.fraction = 0;
+    }
+    if (progress.done) {
+      publish();  // The metrics must count its memory and its download.
+      finished_frame_ = arguments_.frame();
+    }
     add_metrics(progress.metrics);
     return progress;
   }
 
-  [[nodiscard]] bool converged() const override { return run_->method->converged(); }
+  [[nodiscard]] bool converged() const override { return solver_->solve->converged(); }
 
   /// output = target + u. The caller may have kept the last output, so each gets a new block.
   void publish() override {
-    if (std::exchange(run_->is_published, true)) return;
-    const Interval rows = run_->decomposition.output_rows;
-    const Tensor target = run_->region.target.loaded_rows(rows);
-    run_->output = {};
-    Picture output = run_->region.target;
+    if (std::exchange(is_published_, true)) return;
+    const Tensor target = problem_.target.loaded_rows(solver_->plan.output_rows(problem_));
+    output_ = {};
+    Picture output = problem_.target;
     output.loaded = allocate_output(ex_, context_, target.dtype(), target.shape());
     output.loaded.view = view_like(target, output.loaded.view.bytes());
-    ex_.copy(output.loaded.view.bytes(), target.bytes(), output.loaded.storage->size());
-    add_solution(run_->domain, run_->method->solution(), run_->level, output);
-    run_->output = to_port(ex_, context_, output.loaded, arguments_.output);
-    arguments_.output.tensor = run_->output.view;
+    const Picture membrane = arguments_.is_steady && arguments_.frame() ? new_membrane() : Picture();
+    as_graph(ex_, [&] {
+      ex_.copy(output.loaded.view.bytes(), target.bytes(), output.loaded.storage->size());
+      solver_->solve->write({Guidance(problem_, units_), output.samples(), problem_.matte.samples(),
+                             membrane.samples(), units_.level, problem_.is_logarithmic});
+    });
+    if (membrane) {
+      membrane_ = to_host(ex_, context_, membrane.loaded);
+      solver_->slab.partition().all_gather(membrane_.view.bytes(), membrane_.view.row_bytes());
+    }
+    output_ = to_port(ex_, context_, output.loaded, arguments_.output);
+    arguments_.output.tensor = output_.view;
     arguments_.output.attributes = arguments_.target.attributes;
   }
 
  private:
-  /// The state of one run.
-  struct Run {
-    Run(Ex& ex, Region unknowns, Decomposition slabs)
-        : region(std::move(unknowns)),
-          decomposition(std::move(slabs)),
-          domain(ex, region, decomposition) {}
+  /// What is kept from one frame of a clip to the next, while the matrix stays the same.
+  struct PlannedSolver {
+    PlannedSolver(Ex& ex, Plan chosen, const Arguments& arguments, const Context& context)
+        : plan(std::move(chosen)),
+          slab(ex, plan.region.width, plan.decomposition.partition, 0),
+          sets(ex.arena(), {&plan.region.unknowns, &plan.region.pixels}, Ex::shares_host_memory) {
+      sets.upload(ex);
+      if (!plan.hierarchy) {
+        solve = std::make_unique<BoxSolve<Ex>>(ex, plan, sets, arguments, context);
+      } else if (plan.has_coarse_leaves()) {
+        solve = std::make_unique<ListSolve<Ex, float>>(ex, plan, *plan.hierarchy, sets);
+      } else {
+        solve = std::make_unique<ListSolve<Ex, double>>(ex, plan, *plan.hierarchy, sets);
+      }
+    }
 
-    Region region;
-    Decomposition decomposition;
-    Domain<Ex> domain;
-    double level = 1;  ///< As in Equation.
-    std::unique_ptr<IterativeMethod> method;
-    DeviceTensor output;
-    bool is_published = false;
+    Plan plan;
+    Slab<Ex> slab;
+    DeviceSets sets;
+    std::unique_ptr<Solve> solve;
   };
 
-  std::unique_ptr<IterativeMethod> method_for(const Domain<Ex>& domain, Equation equation) const {
-    if (arguments_.method == Method::multigrid) {
-      // The usual tolerance has a margin for masks with few known pixels. OpenCV's problem is a
-      // rectangle, on which this one leaves an error of about a tenth of a level.
-      const double tolerance = arguments_.weights ? 16 : 1;
-      return std::make_unique<Multigrid<Ex>>(domain, std::move(equation), tolerance);
+  void start_solver(bool allows_coarse_leaves) {
+    std::optional<Plan> new_plan;
+    if (!solver_) {
+      new_plan.emplace(problem_, arguments_, context_.communicator(), allows_coarse_leaves);
+      new_plan->reserve_memory(ex_.arena(), problem_, arguments_, Ex::shares_host_memory);
     }
-    if (arguments_.iterations) {
-      return std::make_unique<CountedSweeps<Ex>>(domain, std::move(equation), arguments_, context_);
-    }
-    return std::make_unique<ConvergingSweeps<Ex>>(domain, std::move(equation), arguments_);
+    const Plan& plan = new_plan ? *new_plan : solver_->plan;
+    problem_.load(ex_, plan.read_rows(), plan.output_rows(problem_));
+    is_published_ = false;
+    as_graph(ex_, [&] {
+      if (new_plan)
+        solver_ = std::make_unique<PlannedSolver>(ex_, std::move(*new_plan), arguments_, context_);
+      units_ = choose_units(solver_->slab, solver_->sets[1], problem_);
+      solver_->solve->start(Guidance(problem_, units_), units_);
+    });
+  }
+
+  /// Floats over the box, with an alpha of 0.
+  Picture new_membrane() {
+    const Region& region = problem_.region;
+    const DeviceTensor floats =
+        allocate_output(ex_, context_, dtype_of<float>(), {region.height, region.width, 4});
+    ex_.zero(floats.view.bytes(), floats.storage->size());
+    Picture membrane(floats.view, 0, 0);
+    membrane.loaded = floats;
+    return membrane;
   }
 
   void add_metrics(std::vector<Metric>& metrics) const {
-    const Region& region = run_->region;
     // On a device, kernels write the output in the arena, whose peak then counts it.
-    const Index output = Ex::shares_host_memory ? output_bytes(region, run_->decomposition) : 0;
-    metrics.push_back({"unknowns", static_cast<double>(region.unknowns)});
+    const Index output = Ex::shares_host_memory ? solver_->plan.output_bytes(problem_) : 0;
+    metrics.push_back({"unknowns", static_cast<double>(problem_.region.unknowns.size())});
+    metrics.push_back({"nodes", static_cast<double>(solver_->plan.nodes())});
     metrics.push_back({"memory", static_cast<double>(ex_.arena().peak() + output)});
-    if constexpr (!Ex::shares_host_memory) {
-      metrics.push_back(
-          {"transfer_seconds", region.mask.loaded.seconds + region.source.loaded.seconds +
-                                   region.target.loaded.seconds + run_->output.seconds});
-    }
+    if constexpr (!Ex::shares_host_memory)
+      metrics.push_back({"transfer_seconds", problem_.upload_seconds() + output_.seconds});
   }
 
   Arguments& arguments_;
   Context& context_;
   Ex& ex_;
-  std::unique_ptr<Run> run_;
+
+  Track track_;
+  Problem problem_;
+  std::unique_ptr<PlannedSolver> solver_;
+  Units units_;
+  DeviceTensor output_, membrane_;
+  bool is_published_ = false;
+  std::optional<Index> finished_frame_;  // Of the last run, if that was for a clip and has ended.
 };
 
 }  // namespace weft::poisson

@@ -1,13 +1,10 @@
-// The coarse levels of the multigrid cycle.
-//
-// Point (I, J) of a level lies on point (2I, 2J) of the finer one. Interpolation P is bilinear,
-// restriction is its transpose, and the operator is Galerkin's P'AP: nine points with coefficients
-// that vary. So holes and lines far thinner than a coarse cell still affect the coarse operator.
+// The coarse levels of the multigrid cycle over a box.
 #pragma once
 
 #include <weft/sdk/ranks/slab.hpp>
 
 #include <numerics/linear/v_cycle.hpp>
+#include <poisson/multigrid/galerkin.hpp>
 #include <poisson/multigrid/storage.hpp>
 
 #include <array>
@@ -39,51 +36,19 @@ struct Stencil {
 
 namespace kernels {
 
-/// Calls visit(dx, dy) on a 3x3 block, unrolled so that the offsets are constants.
-template <class Visit>
-WEFT_KERNEL void for_3x3(const Visit& visit) {
-  WEFT_UNROLL
-  for (int dy = -1; dy <= 1; ++dy) {
-    WEFT_UNROLL
-    for (int dx = -1; dx <= 1; ++dx) visit(dx, dy);
-  }
-}
-
-/// The weight of a coarse point at the fine point (u, v) away from it.
-WEFT_KERNEL constexpr float hat(int u, int v) {
-  return static_cast<float>(greater(2 - magnitude(u), 0) * greater(2 - magnitude(v), 0)) / 4;
-}
-
-/// (P'AP)(I, I + D) = sum over u and d of  hat(u) A(2I + u, 2I + u + d) hat(u + d - 2D)
 template <class FineStencil>
 struct Galerkin {
   FineStencil fine;
   Field<float> coarse;
 
   WEFT_KERNEL void operator()(Index i, Index j, Index /*plane*/) const {
-    // A times this point's hat function, on the 5x5 fine points that it reaches.
-    std::array<std::array<float, 5>, 5> product{};
-    for_3x3([&](int u, int v) {
-      for_3x3([&](int dx, int dy) {
-        product[v + dy + 2][u + dx + 2] += hat(u, v) * fine.coupling_near(i, j, u, v, dx, dy);
-      });
-    });
-    for_3x3([&](int di, int dj) {
-      if (Stencil::plane_of(di, dj) < 0) return;
-      float sum = 0;
-      for_3x3([&](int u, int v) {
-        const int x = 2 * di + u;
-        const int y = 2 * dj + v;
-        if (magnitude(x) <= 2 && magnitude(y) <= 2) sum += hat(u, v) * product[y + 2][x + 2];
-      });
-      coarse(i, j, Stencil::plane_of(di, dj)) = sum;
-    });
+    galerkin_row([&](int u, int v, int dx, int dy) { return fine.coupling_near(i, j, u, v, dx, dy); },
+                 [&](int di, int dj, float coupling) {
+                   if (Stencil::plane_of(di, dj) >= 0) coarse(i, j, Stencil::plane_of(di, dj)) = coupling;
+                 });
   }
 };
 
-/// Computes the weight of damped Jacobi. Where the mask cuts a hat function, a fixed damping can
-/// diverge; a weight below 2 / sum |A(p, q)| cannot (the l1 smoother of Baker, Falgout, Kolev and
-/// Yang, 2011). In the interior this gives the usual damping of 0.9.
 struct SmoothingWeight {
   Stencil a;
   Field<float> weight;
@@ -91,8 +56,7 @@ struct SmoothingWeight {
   WEFT_KERNEL void operator()(Index x, Index y, Index /*plane*/) const {
     float row_sum = 0;
     for_3x3([&](int dx, int dy) { row_sum += magnitude(a(x, y, dx, dy)); });
-    const float diagonal = a(x, y, 0, 0);
-    weight(x, y) = diagonal > 0 ? 1 / greater(diagonal, row_sum / 1.8F) : 0;
+    weight(x, y) = jacobi_weight(a(x, y, 0, 0), row_sum);
   }
 };
 

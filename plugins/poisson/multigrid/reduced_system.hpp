@@ -1,6 +1,6 @@
 // The equation with its red pixels eliminated, as conjugate gradients and the V-cycle see it.
 //
-// With D the degrees and N the sum over neighbours, the reds follow from the blacks:
+// With D the degrees plus the screening, and N the sum over neighbours, the reds follow from the blacks:
 //
 //   u_red = D^-1 (f_red + N u_black)
 //   (D - N D^-1 N) u_black = f_black + N D^-1 f_red
@@ -13,7 +13,7 @@
 #pragma once
 
 #include <poisson/multigrid/coarse_level.hpp>
-#include <poisson/problem/equation.hpp>
+#include <poisson/box/equation.hpp>
 
 #include <utility>
 #include <vector>
@@ -23,12 +23,13 @@ namespace weft::poisson {
 /// The five-point operator, computed from the degrees.
 struct MaskStencil {
   CheckerField<float> degree;
+  float screening;
 
   /// The coupling between the pixel (2i + u, 2j + v) and the one (dx, dy) further on.
   [[nodiscard]] WEFT_KERNEL float coupling_near(Index i, Index j, int u, int v, int dx,
                                                 int dy) const {
     const auto at = [&](int x, int y) { return degree[colour_at(x, y)](i + (x >> 1), 2 * j + y); };
-    if (dx == 0 && dy == 0) return at(u, v);
+    if (dx == 0 && dy == 0) return at(u, v) > 0 ? at(u, v) + screening : 0;
     if (dx != 0 && dy != 0) return 0;
     return -lesser(at(u, v) * at(u + dx, v + dy), 1.0F);
   }
@@ -36,12 +37,23 @@ struct MaskStencil {
 
 namespace kernels {
 
-/// D^-1 value, and 0 at a known pixel.
-template <class T>
-WEFT_KERNEL T divide_by_degree(T value, float degree) {
-  const T quotient = value / static_cast<T>(greater(degree, 1.0F));
-  return degree > 0 ? quotient : 0;
-}
+/// D on one colour.
+struct Diagonal {
+  Field<float> degree;
+  double screening;
+
+  [[nodiscard]] WEFT_KERNEL double operator()(Index i, Index y) const {
+    return degree(i, y) + screening;
+  }
+
+  /// D^-1 value, and 0 at a known pixel.
+  template <class T>
+  [[nodiscard]] WEFT_KERNEL T divide(T value, Index i, Index y) const {
+    const T quotient =
+        value / (static_cast<T>(greater(degree(i, y), least_degree)) + static_cast<T>(screening));
+    return degree(i, y) > 0 ? quotient : 0;
+  }
+};
 
 /// `value` at an unknown pixel, and 0 at a known one.
 template <class T>
@@ -60,26 +72,29 @@ struct PinIsland {
 
 /// f_red <- D^-1 f_red
 struct ScaleReds {
-  Field<float> degree;
+  Diagonal d;
   Field<double> f;
 
   WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
-    f(i, y, c) = divide_by_degree(f(i, y, c), degree(i, y));
+    f(i, y, c) = d.divide(f(i, y, c), i, y);
   }
 };
 
-/// u = 0,  p = 0,  r = f_black + N D^-1 f_red,  z = D^-1 r.  r takes the place of f_black.
+/// p = u if `keeps_u`, or else 0.  Then u = 0,  r = f_black + N D^-1 f_red,  z = D^-1 r.  r takes
+/// the place of f_black.
 struct InitialiseBlacks {
-  Field<float> degree;
+  Diagonal d;
   Field<double> scaled_f_red, r, u;
   Field<float> z, p;
+  double keeps_u;  // 1 or 0
 
   WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
     const double sum = r(i, y, c) + sum_neighbours<double>(black, i, y, c, scaled_f_red);
-    r(i, y, c) = if_unknown(sum, degree(i, y));
-    z(i, y, c) = divide_by_degree(static_cast<float>(sum), degree(i, y));
+    const auto last = static_cast<float>(u(i, y, c));
+    r(i, y, c) = if_unknown(sum, d.degree(i, y));
+    z(i, y, c) = d.divide(static_cast<float>(sum), i, y);
+    p(i, y, c) = keeps_u > 0 ? last : 0;
     u(i, y, c) = 0;
-    p(i, y, c) = 0;
   }
 };
 
@@ -100,15 +115,15 @@ struct RestrictReds {
 
 /// z += D^-1 N P e.  Returns r z.  It moves 19 bytes for each black pixel and channel.
 struct CorrectBlacks {
-  CheckerField<float> degree;
-  Field<float> e, z;
+  Diagonal d;
+  Field<float> red_degree, e, z;
   Field<double> r;
 
   WEFT_KERNEL double operator()(Index i, Index y, Index c) const {
     const float sum = sum_neighbours(black, i, y, [&](Index at_i, Index at_y) {
-      return if_unknown(interpolate(e, at_i, parity(red, at_y), at_y, c), degree.reds(at_i, at_y));
+      return if_unknown(interpolate(e, at_i, parity(red, at_y), at_y, c), red_degree(at_i, at_y));
     });
-    const float corrected = z(i, y, c) + divide_by_degree(sum, degree.blacks(i, y));
+    const float corrected = z(i, y, c) + d.divide(sum, i, y);
     z(i, y, c) = corrected;
     return r(i, y, c) * corrected;
   }
@@ -116,25 +131,27 @@ struct CorrectBlacks {
 
 /// p = z + beta p.  Returns p D p.  It moves 12 bytes.
 struct UpdateDirection {
-  Field<float> degree, z, p;
+  Diagonal d;
+  Field<float> z, p;
   const double* beta;
 
   WEFT_KERNEL double operator()(Index i, Index y, Index c) const {
     const float direction = z(i, y, c) + static_cast<float>(*beta) * p(i, y, c);
     p(i, y, c) = direction;
-    return double{direction} * direction * degree(i, y);
+    return double{direction} * direction * d(i, y);
   }
 };
 
 /// t = D^-1 N p, on the reds.  Returns t D t.  It moves 12 bytes.
 struct SpreadToReds {
-  Field<float> degree, p;
+  Diagonal d;
+  Field<float> p;
   Field<double> t;
 
   WEFT_KERNEL double operator()(Index i, Index y, Index c) const {
-    const double spread = divide_by_degree(sum_neighbours<double>(red, i, y, c, p), degree(i, y));
+    const double spread = d.divide(sum_neighbours<double>(red, i, y, c, p), i, y);
     t(i, y, c) = spread;
-    return spread * spread * degree(i, y);
+    return spread * spread * d(i, y);
   }
 };
 
@@ -149,31 +166,31 @@ struct SubtractFromDiagonal {
 
 /// u += alpha p,  r -= alpha (D p - N t),  z = D^-1 r.  Returns |alpha p|.  It moves 48 bytes.
 struct UpdateSolution {
-  Field<float> degree, p, z;
+  Diagonal d;
+  Field<float> p, z;
   Field<double> t, u, r;
   const double* alpha;
 
   WEFT_KERNEL double operator()(Index i, Index y, Index c) const {
-    const float d = degree(i, y);
     const double direction = p(i, y, c);
-    const double product = d * direction - sum_neighbours<double>(black, i, y, c, t);
-    const double residual = if_unknown(r(i, y, c) - *alpha * product, d);
+    const double product = d(i, y) * direction - sum_neighbours<double>(black, i, y, c, t);
+    const double residual = if_unknown(r(i, y, c) - *alpha * product, d.degree(i, y));
     const double change = *alpha * direction;
     u(i, y, c) += change;
     r(i, y, c) = residual;
-    z(i, y, c) = divide_by_degree(static_cast<float>(residual), d);
+    z(i, y, c) = d.divide(static_cast<float>(residual), i, y);
     return magnitude(change);
   }
 };
 
 /// u_red = D^-1 f_red + D^-1 N u_black
 struct RecoverReds {
-  Field<float> degree;
+  Diagonal d;
   Field<double> scaled_f_red, u_black, u_red;
 
   WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
     u_red(i, y, c) = scaled_f_red(i, y, c) +
-                     divide_by_degree(sum_neighbours<double>(red, i, y, c, u_black), degree(i, y));
+                     d.divide(sum_neighbours<double>(red, i, y, c, u_black), i, y);
   }
 };
 
@@ -185,20 +202,17 @@ class ReducedSystem {
   ReducedSystem(const Domain<Ex>& domain, Equation equation)
       : domain_(domain),
         degree_(std::move(equation.degree)),
-        scaled_f_red_(std::move(equation.f[red])),
-        r_(std::move(equation.f[black])),
+        screening_(equation.screening),
         storage_(domain.arena(), domain.region(), domain.decomposition()) {
     Ex& ex = domain.executor();
     clear_margins(ex, u_, t_, z_, p_);
     for (CoarseStorage& level : storage_.levels) level.clear_margins(ex);
     // An island's equations are linearly dependent, so one is dropped and its pixel is fixed.
     domain.for_each_run(domain.rows_within(domain.halo()), kernels::PinIsland{degree_});
-    domain.for_each(domain.spans(1), kernels::ScaleReds{degree_[red], scaled_f_red_});
-    domain.for_each(domain.spans(),
-                    kernels::InitialiseBlacks{degree_[black], scaled_f_red_, r_, u_, z_, p_});
+    take(std::move(equation.f), false);
 
     levels_.reserve(storage_.levels.size());
-    levels_.emplace_back(ex, storage_.levels[0], MaskStencil{degree_}, 1);
+    levels_.emplace_back(ex, storage_.levels[0], MaskStencil{degree_, static_cast<float>(screening_)}, 1);
     in_one_block<kernels::Galerkin<Stencil>, kernels::SmoothingWeight>(ex, [&] {
       for (int i = 1; i < std::ssize(storage_.levels); ++i)
         levels_.emplace_back(ex, storage_.levels[i], levels_.back().stencil(), i + 1);
@@ -210,6 +224,15 @@ class ReducedSystem {
 
   [[nodiscard]] linear::CgState* state() const { return storage_.state.data(); }
 
+  /// Takes another right-hand side, and keeps u as the first guess: a step of length 1 along u.
+  void restart(Checkerboard<double> f) {
+    take(std::move(f), true);
+    double* const one = &state()->alpha;
+    finish_with(domain_.executor(), Store{one}, 1);
+    spread_to_reds({state()});  // The last solve has ended, so its state ignores both results.
+    advance(one, {state()});
+  }
+
   // The next three functions are the steps of conjugate gradients.
 
   /// The finest level's pre-smoothing, z = D^-1 r, has been done by the kernel that wrote r.
@@ -218,33 +241,49 @@ class ReducedSystem {
     domain_.exchange(z_, 2);
     next.restrict_with(kernels::RestrictReds{degree_[red], z_, next.right_hand_side()});
     CoarseLevel<Ex>::cycle(domain_.executor(), levels_);
-    domain_.reduce_spans(Sum{}, kernels::CorrectBlacks{degree_, next.solution(), z_, r_}, finish);
+    domain_.reduce_spans(Sum{}, kernels::CorrectBlacks{diagonal(black), degree_[red], next.solution(), z_, r_}, finish);
   }
 
   void update_direction(const double* beta, linear::SetAlpha finish) {
-    double* const diagonal_part = storage_.diagonal_part.data();
-    domain_.reduce_spans(Sum{}, kernels::UpdateDirection{degree_[black], z_, p_, beta},
-                         Store{diagonal_part});
-    domain_.exchange_and_reduce_spans(
-        p_, Sum{}, kernels::SpreadToReds{degree_[red], p_, t_},
-        kernels::SubtractFromDiagonal<linear::SetAlpha>{diagonal_part, finish});
+    domain_.reduce_spans(Sum{}, kernels::UpdateDirection{diagonal(black), z_, p_, beta},
+                         Store{storage_.diagonal_part.data()});
+    spread_to_reds(finish);
   }
 
   void advance(const double* alpha, linear::EndIteration finish) {
     domain_.exchange_and_reduce_spans(
-        t_, Max{}, kernels::UpdateSolution{degree_[black], p_, z_, t_, u_, r_, alpha}, finish);
+        t_, Max{}, kernels::UpdateSolution{diagonal(black), p_, z_, t_, u_, r_, alpha}, finish);
   }
 
   /// Both colours of u. They are valid until the next iteration.
   CheckerField<double> solution() {
     domain_.exchange_and_for_each(u_, 1, domain_.spans(),
-                                  kernels::RecoverReds{degree_[red], scaled_f_red_, u_, t_});
+                                  kernels::RecoverReds{diagonal(red), scaled_f_red_, u_, t_});
     return {t_, u_};
   }
 
  private:
+  [[nodiscard]] kernels::Diagonal diagonal(Colour colour) const {
+    return {degree_[colour], screening_};
+  }
+
+  void take(Checkerboard<double> f, bool keeps_u) {
+    scaled_f_red_ = std::move(f[red]);
+    r_ = std::move(f[black]);
+    domain_.for_each(domain_.spans(1), kernels::ScaleReds{diagonal(red), scaled_f_red_});
+    domain_.for_each(domain_.spans(), kernels::InitialiseBlacks{diagonal(black), scaled_f_red_, r_,
+                                                                u_, z_, p_, keeps_u ? 1.0 : 0.0});
+  }
+
+  void spread_to_reds(linear::SetAlpha finish) {
+    domain_.exchange_and_reduce_spans(
+        p_, Sum{}, kernels::SpreadToReds{diagonal(red), p_, t_},
+        kernels::SubtractFromDiagonal<linear::SetAlpha>{storage_.diagonal_part.data(), finish});
+  }
+
   const Domain<Ex>& domain_;
   Checkerboard<float> degree_;
+  double screening_;
   Grid<double> scaled_f_red_, r_;
   MultigridStorage storage_;
   Grid<double>& u_ = storage_.u;

@@ -7,9 +7,8 @@ namespace {
 constexpr Index least_halo = 3;
 
 Partition balance(const Region& region, Communicator& communicator) {
-  std::vector<Index> unknowns;
-  unknowns.reserve(region.rows.size());
-  for (const RowExtent::Value& row : region.rows) unknowns.push_back(row.count);
+  std::vector<Index> unknowns(region.height);
+  for (Index y = 0; y < region.height; ++y) unknowns[y] = region.unknowns.count_in(y);
   return {communicator, unknowns, least_halo};
 }
 
@@ -37,34 +36,30 @@ Index choose_half_sweeps_per_exchange(const Arguments& arguments, Sweep sweep,
   return lesser(wanted, greater<Index>(partition.thinnest() / 8, least_halo - 1));
 }
 
-/// The target's rows above the box go to the first rank, and those below it to the last.
-Interval choose_output_rows(const Region& region, const Partition& partition) {
-  const Interval target = region.target.place.y;
-  const Interval ours = partition.rows();
-  if (ours.empty()) return {target.end, target.end};
-  return {ours.begin == 0 ? target.begin : ours.begin,
-          ours.end == region.height ? target.end : ours.end};
-}
-
-GridShape choose_shape(const Region& region, Interval rows, Index half_sweeps_per_exchange) {
+GridShape choose_shape(const Problem& problem, Interval rows, Index half_sweeps_per_exchange) {
   // The width is whole vectors, and reaches the last column of the first coarse level. The halo has
   // a row for each half-sweep between exchanges, and one more that is only read.
-  return {.width = round_up(region.width / 2 + 1, vector_width),
+  return {.width = round_up(problem.region.width / 2 + 1, vector_width),
           .rows = rows,
           .halo = greater(half_sweeps_per_exchange + 1, least_halo),
-          .channels = region.target.colours()};
+          .channels = problem.channels};
 }
 
 }  // namespace
 
-Decomposition::Decomposition(const Arguments& arguments, const Region& region,
+Decomposition::Decomposition(const Arguments& arguments, const Problem& problem,
                              Communicator& communicator)
-    : partition(balance(region, communicator)),
-      sweep(choose_sweep(arguments, region)),
+    : partition(balance(problem.region, communicator)),
+      sweep(choose_sweep(arguments, problem.region)),
       half_sweeps_per_exchange(choose_half_sweeps_per_exchange(arguments, sweep, partition)),
-      shape(choose_shape(region, partition.rows(), half_sweeps_per_exchange)),
-      output_rows(choose_output_rows(region, partition)),
-      source_rows(shape.rows.grown(shape.halo + (region.target_has_transparency ? 1 : 0))),
-      target_rows(source_rows | output_rows) {}
+      shape(choose_shape(problem, partition.rows(), half_sweeps_per_exchange)) {}
+
+// The target's rows above the box go to the first rank, and those below it to the last.
+Interval Decomposition::output_rows(Interval target) const {
+  const Interval ours = partition.rows();
+  if (ours.empty()) return {target.end, target.end};
+  return {ours.begin == 0 ? target.begin : ours.begin,
+          ours.end == partition.height() ? target.end : ours.end};
+}
 
 }  // namespace weft::poisson

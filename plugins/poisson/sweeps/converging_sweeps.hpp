@@ -8,10 +8,11 @@
 #pragma once
 
 #include <poisson/multigrid/multigrid.hpp>
-#include <poisson/problem/solution.hpp>
+#include <poisson/box/solution.hpp>
 #include <poisson/sweeps/sweeper.hpp>
 
 #include <cmath>
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -35,12 +36,15 @@ struct AddRound {
 template <Executor Ex>
 class ConvergingSweeps final : public IterativeMethod {
  public:
-  ConvergingSweeps(const Domain<Ex>& domain, Equation equation, const Arguments& arguments)
+  /// assemble() gives the same equation again.
+  ConvergingSweeps(const Domain<Ex>& domain, Equation equation,
+                   const std::function<Equation()>& assemble,
+                   const Arguments& arguments)
       : domain_(domain),
         arguments_(arguments),
         equation_(std::move(equation)),
         u_(domain.allocate_solution()),
-        reference_(std::make_unique<Multigrid<Ex>>(domain, assemble_equation(domain, arguments),
+        reference_(std::make_unique<Multigrid<Ex>>(domain, assemble(),
                                                    tolerance)) {
     u_.zero(domain.executor());
   }
@@ -61,7 +65,7 @@ class ConvergingSweeps final : public IterativeMethod {
     progress.metrics.insert(progress.metrics.end(), residuals_.begin(), residuals_.end());
     if (converged_)
       progress.metrics.push_back(
-          {.name = "error", .value = error_ * equation_.level, .is_live = true});
+          {.name = "error", .value = error_ * equation_.units.level, .is_live = true});
     return progress;
   }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <poisson/multigrid/multigrid.hpp>
-#include <poisson/problem/solution.hpp>
+#include <poisson/box/solution.hpp>
 #include <poisson/sweeps/sweeper.hpp>
 
 #include <memory>
@@ -19,8 +19,8 @@ class CountedSweeps final : public IterativeMethod {
       : domain_(domain),
         context_(context),
         equation_(std::move(equation)),
-        level_(equation_.level),
-        visible_error_(equation_.white / 255),
+        level_(equation_.units.level),
+        visible_error_(equation_.units.white / 255),
         wanted_(arguments.iterations.value_or(0)),
         residual_interval_(arguments.residual_interval > 0 ? arguments.residual_interval : wanted_),
         until_(arguments.until ? arguments.until.data<Index>() : nullptr),

@@ -46,6 +46,7 @@ struct ListUnknowns {
   Colour colour;
   Labels own, other;
   Field<double> exact_f;
+  double screening;
   Neighbours* neighbours;
   float* weight;
   Channels<lanes>* f;
@@ -55,7 +56,7 @@ struct ListUnknowns {
     if (k == 0) return;
     const Index right = i + parity(colour, y);
     neighbours[k] = {other(i, y - 1), other(i, y + 1), other(right - 1, y), other(right, y)};
-    weight[k] = relaxation_weight(own.degree(i, y));
+    weight[k] = relaxation_weight(own.degree(i, y), screening);
     f[k] = {};
     for (int c = 0; c < lesser(lanes, 3); ++c) f[k].value[c] = static_cast<float>(exact_f(i, y, c));
   }
@@ -116,7 +117,7 @@ class EquSolver final : public Relaxation<Ex> {
       const List& list = storage_.lists[colour];
       domain.for_each(domain.single_plane_spans(domain.halo() - 1),
                       kernels::ListUnknowns<lanes>{
-                          colour, labels_[colour], labels_[opposite(colour)], equation.f[colour],
+                          colour, labels_[colour], labels_[opposite(colour)], equation.f[colour], equation.screening,
                           list.neighbours.data(), list.weight.data(), list.f.data()});
     }
   }

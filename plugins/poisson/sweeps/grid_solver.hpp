@@ -16,25 +16,27 @@ inline constexpr float known_pixel = std::numeric_limits<float>::quiet_NaN();
 struct PrepareGrid {
   Field<float> degree;
   Field<double> exact_f;
+  double screening;
   Field<float> weight, f;
 
   WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
     const auto rounded = static_cast<float>(exact_f(i, y, c));
     f(i, y, c) = degree(i, y) > 0 ? rounded : known_pixel;
-    if (c == 0) weight(i, y) = relaxation_weight(degree(i, y));
+    if (c == 0) weight(i, y) = relaxation_weight(degree(i, y), screening);
   }
 };
 
-/// u = (f + N u) / degree. It moves 16 bytes, and is bound by the second-level cache. If no unknown
-/// touches the target's edge, every degree is 4, which saves loading 4 more bytes.
-template <bool touches_edge>
+/// u = (f + N u) / degree. It moves 16 bytes, and is bound by the second-level cache. If the boundary
+/// is nowhere free, every degree is 4, which saves loading 4 more bytes.
+template <bool has_free_boundary>
 struct RelaxGrid {
   Colour colour;
   Field<float> weight, f, u_opposite, u;
+  float inner_weight;
 
   /// The new u, given the sum f + N u.
   [[nodiscard]] WEFT_KERNEL float relaxed(Index i, Index y, float sum) const {
-    const float value = sum * (touches_edge ? weight(i, y) : 0.25F);
+    const float value = sum * (has_free_boundary ? weight(i, y) : inner_weight);
     return is_nan(value) ? 0 : value;
   }
 
@@ -67,18 +69,19 @@ class GridSolver final : public Relaxation<Ex> {
   GridSolver(const Domain<Ex>& domain, const Equation& equation, Tile tile)
       : domain_(domain),
         tile_{tile.rows, ceil_div(tile.columns, 2)},
+        inner_weight_(relaxation_weight(4, equation.screening)),
         storage_(domain.arena(), domain.region(), domain.decomposition()) {
     clear_margins(domain.executor(), storage_.weight, storage_.f);
     for (Checkerboard<float>& u : storage_.u) u.zero(domain.executor());
     for (const Colour colour : both_colours) {
       domain.for_each(swept_points(),
-                      kernels::PrepareGrid{equation.degree[colour], equation.f[colour],
+                      kernels::PrepareGrid{equation.degree[colour], equation.f[colour], equation.screening,
                                            storage_.weight[colour], storage_.f[colour]});
     }
   }
 
   void relax(int chain, Colour first, Index half_sweeps) override {
-    if (domain_.region().touches_edge) {
+    if (domain_.region().has_free_boundary) {
       relax_with<kernels::RelaxGrid<true>>(storage_.u[chain], first, half_sweeps);
     } else {
       relax_with<kernels::RelaxGrid<false>>(storage_.u[chain], first, half_sweeps);
@@ -98,7 +101,7 @@ class GridSolver final : public Relaxation<Ex> {
   void relax_with(const Checkerboard<float>& u, Colour first, Index half_sweeps) {
     const auto launch = [&](Colour colour) {
       return Launch{swept_points(), Kernel{colour, storage_.weight[colour], storage_.f[colour],
-                                           u[opposite(colour)], u[colour]}};
+                                           u[opposite(colour)], u[colour], inner_weight_}};
     };
     run_half_sweeps(domain_.executor(), launch(first), launch(opposite(first)), half_sweeps, tile_);
   }
@@ -107,6 +110,7 @@ class GridSolver final : public Relaxation<Ex> {
 
   const Domain<Ex>& domain_;
   Tile tile_;
+  float inner_weight_;
   GridStorage storage_;
 };
 

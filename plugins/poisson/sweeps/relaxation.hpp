@@ -1,12 +1,14 @@
 // The interface of the two methods that sweep: equ and grid.
 #pragma once
 
-#include <poisson/problem/equation.hpp>
+#include <poisson/box/equation.hpp>
 
 namespace weft::poisson {
 
-/// 1 / degree, and 0 at a known pixel.
-WEFT_KERNEL inline float relaxation_weight(float degree) { return degree > 0 ? 1 / degree : 0; }
+/// 1 / (degree + screening), and 0 at a known pixel.
+WEFT_KERNEL inline float relaxation_weight(float degree, double screening) {
+  return degree > 0 ? static_cast<float>(1 / (degree + screening)) : 0;
+}
 
 /// The state of a sweeping method: one or two chains, each a copy of u in which the colours are
 /// relaxed in turn,  u(p) <- (f(p) + sum u(q)) / degree(p),  from u = 0.

@@ -7,7 +7,7 @@ namespace {
 Index most_labels(const Region& region, Interval rows) {
   Index labels = 1;
   for (Index y = rows.begin; y < rows.end; ++y) {
-    labels += lesser(region.rows[y].count, ceil_div(region.rows[y].columns.size(), 2));
+    labels += lesser(region.unknowns.count_in(y), ceil_div(region.unknowns.extent_of(y).size(), 2));
   }
   return labels;
 }

@@ -1,6 +1,19 @@
-#include <poisson/problem/storage.hpp>
+#include <poisson/box/storage.hpp>
 
 namespace weft::poisson {
+
+std::vector<Interval> spans_of(const Region& region) {
+  const PixelSet& unknowns = region.unknowns;
+  std::vector<Interval> all(region.height);
+  for (Index y = 0; y < region.height; ++y) {
+    const Interval columns =
+        unknowns.extent_of(y - 1) | unknowns.extent_of(y).grown(1) | unknowns.extent_of(y + 1);
+    if (columns.empty()) continue;
+    all[y] = {greater<Index>(columns.begin, 0) / 2 / vector_width * vector_width,
+              round_up(ceil_div(columns.end, 2), vector_width)};
+  }
+  return all;
+}
 
 DomainStorage::DomainStorage(Arena& arena, const Region& region)
     : spans(arena, region.height), island_runs(arena, std::ssize(region.islands.runs)) {}

@@ -1,5 +1,5 @@
 // Thresholds are half of the mask's own peak, so that 0/1, 0/255 and soft masks all work.
-#include <poisson/problem/mask.hpp>
+#include <poisson/masks/mask.hpp>
 
 #include <algorithm>
 #include <array>
@@ -174,7 +174,7 @@ PixelFilter read_with_select(const MaskInfo& mask, const PixelFilter& opaque,
   PixelFilter nonzero = with_level(visible, brightest_colour, positive);
   if (checked(measure(nonzero, PixelSubset::all)).count > 0) return nonzero;
   if (opaque.tests_alpha) return visible;  // The labels are in alpha alone.
-  throw InputError("the mask is empty: it is all black; paint the patch white");
+  throw NothingSelected("the mask is empty: it is all black; paint the patch white");
 }
 
 [[noreturn]] void refuse_ambiguous() {
@@ -221,7 +221,7 @@ PixelFilter read_colours(bool has_alpha, const MeasureLevels& measure) {
   }
   if (colour.highest == 0) {
     if (colour.lowest < 0) throw InputError("the mask has nothing above 0; choose with --label");
-    throw InputError("the mask is empty: it is all black; paint the patch white");
+    throw NothingSelected("the mask is empty: it is all black; paint the patch white");
   }
   const float threshold = colour.highest / 2;
   const PixelFilter light{brightest_colour, {.least = threshold}};
@@ -274,7 +274,7 @@ MeasureLevels memoised(const MeasureLevels& measure) {
 PixelFilter read_alpha(const MeasureLevels& measure) {
   const LevelStatistics::Value opacity = checked(measure({alpha}, PixelSubset::all));
   if (opacity.highest == 0) {
-    throw InputError("the mask is empty: it is all transparent; make the patch opaque");
+    throw NothingSelected("the mask is empty: it is all transparent; make the patch opaque");
   }
   return {.tests_alpha = has_contrast(opacity), .alphas = {.least = opacity.highest / 2}};
 }
@@ -285,6 +285,26 @@ PixelFilter read_mask(const MaskInfo& mask, const MeasureLevels& measure_anew) {
   if (mask.select != Select::automatic) return read_with_select(mask, opaque, measure);
   return opaque.tests_alpha ? read_with_transparency(mask, opaque, measure)
                             : read_colours(mask.has_alpha, measure);
+}
+
+// White may be 1, 255 or 65535 in any type, as masks are often converted without scaling.
+Matte read_matte(Select select, bool has_alpha, const MeasureLevels& measure) {
+  if (select == Select::nonzero)
+    throw InputError("--select nonzero makes a hard mask; leave it out, or leave out --matte");
+  if (select == Select::alpha && !has_alpha)
+    throw InputError("the mask has no alpha; leave out --select alpha");
+  const bool takes_alpha =
+      select == Select::alpha ||
+      (select == Select::automatic && has_alpha && varies(measure({alpha}, PixelSubset::all)));
+  const PixelFilter::Level level = takes_alpha ? alpha : brightest_colour;
+  const LevelStatistics::Value levels = checked(measure({level}, PixelSubset::all));
+  float white = levels.highest > 319 ? 65535 : 255;
+  if (levels.highest < 2) white = 1;
+  if (select == Select::dark)
+    return {{level, {.most = std::nextafter(white, 0.0F)}}, white, 0};
+  if (levels.highest <= 0)
+    throw NothingSelected("the mask is empty: it is all black or transparent; paint the patch white");
+  return {{level, positive}, 0, white};
 }
 
 }  // namespace weft::poisson

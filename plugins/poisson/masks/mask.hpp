@@ -2,14 +2,25 @@
 #pragma once
 
 #include <poisson/arguments.hpp>
-#include <poisson/problem/picture.hpp>
+#include <poisson/masks/pixel_set.hpp>
 
 #include <cstdint>
-#include <cstring>
 #include <functional>
 #include <limits>
 
 namespace weft::poisson {
+
+/// The elements of a dense mask in host memory, in the canvas's coordinates.
+template <class T>
+struct Pixels {
+  const T* data;
+  Index channels;
+  Rectangle place;
+
+  const T& operator()(Index x, Index y, Index channel) const {
+    return data[((y - place.y.begin) * place.x.size() + x - place.x.begin) * channels + channel];
+  }
+};
 
 /// Passes the pixels whose level and alpha both lie within bounds.
 struct PixelFilter {
@@ -22,7 +33,7 @@ struct PixelFilter {
     bool operator==(const Bounds&) const = default;
 
     /// A NaN passes, so that the statistics report it.
-    [[nodiscard]] WEFT_KERNEL bool contains(float value) const {
+    [[nodiscard]] bool contains(float value) const {
       return !(value < least) && !(value > most);
     }
   };
@@ -34,13 +45,8 @@ struct PixelFilter {
 
   bool operator==(const PixelFilter&) const = default;
 
-  /// If it reads no pixels, the mask need not be in the executor's memory.
-  [[nodiscard]] WEFT_KERNEL bool reads_pixels() const {
-    return level != Level::none || tests_alpha;
-  }
-
   template <class T>
-  [[nodiscard]] WEFT_KERNEL float level_at(const Pixels<T>& mask, Index x, Index y) const {
+  [[nodiscard]] float level_at(const Pixels<T>& mask, Index x, Index y) const {
     if (level == Level::none) return 0;
     if (level == Level::alpha) return static_cast<float>(mask(x, y, mask.channels - 1));
     const T r = mask(x, y, 0);
@@ -57,7 +63,7 @@ struct PixelFilter {
   }
 
   template <class T>
-  [[nodiscard]] WEFT_KERNEL bool passes(const Pixels<T>& mask, Index x, Index y) const {
+  [[nodiscard]] bool passes(const Pixels<T>& mask, Index x, Index y) const {
     return levels.contains(level_at(mask, x, y)) &&
            (!tests_alpha || alphas.contains(static_cast<float>(mask(x, y, mask.channels - 1))));
   }
@@ -86,54 +92,11 @@ struct LevelStatistics {
     bool has_nan = false;
   };
 
-  WEFT_KERNEL Value operator()(const Value& a, const Value& b) const {
+  Value operator()(const Value& a, const Value& b) const {
     return {a.count + b.count, lesser(a.lowest, b.lowest), greater(a.highest, b.highest),
             a.has_nan || b.has_nan};
   }
 };
-
-namespace kernels {
-
-/// Reads a mask in runs of columns. A mask is mostly flat, so a CPU tests only one pixel of a run
-/// whose pixels are all equal. On a GPU a run is one pixel.
-template <class T, bool has_long_runs>
-struct MaskRuns {
-  static constexpr Index length = has_long_runs ? 64 : 1;
-
-  Pixels<T> pixels;
-
-  /// A range whose x counts the runs of a row.
-  static Range range_of(const Rectangle& part) {
-    return {.x = {0, ceil_div(part.x.size(), length)}, .y = part.y, .cost = ceil_div(length, 4)};
-  }
-  WEFT_KERNEL static Interval columns_of(Index run, Interval all) {
-    return all & Interval{run * length, (run + 1) * length}.shifted(all.begin);
-  }
-
-  /// Calls visit(interval) on the columns that pass the filter. The pixels of an interval are
-  /// equal.
-  template <class Visit>
-  WEFT_KERNEL void for_each_passing(const PixelFilter& filter, Interval columns, Index y,
-                                    const Visit& visit) const {
-    const Index step = is_flat(filter, columns, y) ? columns.size() : 1;
-    for (Index x = columns.begin; x < columns.end; x += step) {
-      if (filter.passes(pixels, x, y)) visit(Interval{x, x + step});
-    }
-  }
-
-  [[nodiscard]] WEFT_KERNEL bool is_flat(const PixelFilter& filter, Interval columns,
-                                         Index y) const {
-    if constexpr (has_long_runs) {
-      return columns.size() <= 1 || !filter.reads_pixels() ||
-             std::memcmp(&pixels(columns.begin, y, 0), &pixels(columns.begin + 1, y, 0),
-                         (columns.size() - 1) * pixels.channels * sizeof(T)) == 0;
-    } else {
-      return false;
-    }
-  }
-};
-
-}  // namespace kernels
 
 using MeasureLevels = std::function<LevelStatistics::Value(const PixelFilter&, PixelSubset)>;
 
@@ -143,12 +106,29 @@ struct MaskInfo {
   std::function<bool()> is_the_source;  ///< Compares their pixels.
 };
 
-// These two return the filter that selects the patch. They throw InputError if nothing is selected,
-// or if the mask can be read in two ways.
+/// The mask selects nothing, or nothing that lies on the target. In a clip that is no error.
+struct NothingSelected : InputError {
+  using InputError::InputError;
+};
+
+/// How the levels of a soft mask become opacities.
+struct Matte {
+  PixelFilter filter;  ///< Passes the pixels whose opacity is above 0.
+  float transparent = 0, opaque = 1;
+
+  [[nodiscard]] float opacity(float level) const {
+    return lesser(greater((level - transparent) / (opaque - transparent), 0.0F), 1.0F);
+  }
+};
+
+// The next three functions say what selects the patch. They throw NothingSelected, or InputError if
+// the mask can be read in two ways.
 
 PixelFilter read_mask(const MaskInfo& mask, const MeasureLevels& measure_anew);
 
 /// Reads the alpha of a source that is its own mask.
 PixelFilter read_alpha(const MeasureLevels& measure);
+
+Matte read_matte(Select select, bool has_alpha, const MeasureLevels& measure);
 
 }  // namespace weft::poisson

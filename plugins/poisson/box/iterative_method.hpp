@@ -3,7 +3,7 @@
 
 #include <weft/operation.hpp>
 
-#include <poisson/problem/checkerboard.hpp>
+#include <poisson/box/checkerboard.hpp>
 
 namespace weft::poisson {
 

@@ -1,7 +1,7 @@
-#include <poisson/memory.hpp>
+#include <poisson/box/memory.hpp>
 
 #include <poisson/multigrid/storage.hpp>
-#include <poisson/problem/storage.hpp>
+#include <poisson/box/storage.hpp>
 #include <poisson/sweeps/storage.hpp>
 
 #include <optional>
@@ -15,13 +15,10 @@ struct DryRun {
   const Arguments& arguments;
   const Region& region;
   const Decomposition& decomposition;
-  bool shares_host_memory;
+  bool imports_pictures;
+  Index output_bytes;
 
   void run() const {
-    // A device reduces each row into the arena, and no result is larger than 32 bytes.
-    const Buffer<std::byte> row_results(arena, shares_host_memory ? 0 : 32 * region.height);
-    const DeviceTensor source = copy_of(region.source, decomposition.source_rows);
-    const DeviceTensor target = copy_of(region.target, decomposition.target_rows);
     const DomainStorage domain(arena, region);
     const Equation equation = assemble_equation();
     if (arguments.method == Method::multigrid) {
@@ -76,16 +73,9 @@ struct DryRun {
     publish();
   }
 
-  /// The copy that Picture::load() makes, if kernels cannot read the picture where it is.
-  [[nodiscard]] DeviceTensor copy_of(const Picture& picture, Interval rows) const {
-    const Tensor part = picture.rows(rows);
-    if (picture.loaded.view || (shares_host_memory && part.is_dense())) return {};
-    return allocate_like(arena, part, part.dtype());
-  }
-
   [[nodiscard]] Equation assemble_equation() const {
     Equation equation(arena, decomposition.shape);
-    const ImportedPictures pictures(arena, decomposition.shape);
+    if (imports_pictures) const ImportedPictures pictures(arena, decomposition.shape);
     return equation;
   }
 
@@ -101,23 +91,16 @@ struct DryRun {
   /// The caller may ask for the output after any step.
   void publish() const {
     std::optional<Buffer<std::byte>> output;
-    if (!shares_host_memory) output.emplace(arena, output_bytes(region, decomposition));
+    if (output_bytes > 0) output.emplace(arena, output_bytes);
     const ZeroMeanStorage u(arena, region, decomposition.shape);
   }
 };
 
 }  // namespace
 
-Index output_bytes(const Region& region, const Decomposition& decomposition) {
-  return decomposition.output_rows.size() * region.target.image.row_bytes();
-}
-
-void reserve_memory(Arena& arena, const Arguments& arguments, const Region& region,
-                    const Decomposition& decomposition, bool shares_host_memory) {
-  const Index bytes = arena.measure([&](Arena& measuring) {
-    DryRun{measuring, arguments, region, decomposition, shares_host_memory}.run();
-  });
-  arena.reserve(bytes, shares_host_memory ? output_bytes(region, decomposition) : 0);
+void rehearse_box_solve(Arena& arena, const Arguments& arguments, const Problem& problem,
+                        const Decomposition& decomposition, Index output_bytes) {
+  DryRun{arena, arguments, problem.region, decomposition, !problem.field, output_bytes}.run();
 }
 
 }  // namespace weft::poisson

@@ -4,8 +4,9 @@
 #include <weft/sdk/queueing.hpp>
 #include <weft/sdk/ranks/slab.hpp>
 
+#include <poisson/masks/device_sets.hpp>
 #include <poisson/problem/decomposition.hpp>
-#include <poisson/problem/storage.hpp>
+#include <poisson/box/storage.hpp>
 
 namespace weft::poisson {
 
@@ -34,19 +35,22 @@ struct OnRuns {
 template <Executor Ex>
 class Domain : public Slab<Ex> {
  public:
-  /// `region` and `decomposition` must outlive it.
-  Domain(Ex& ex, const Region& region, const Decomposition& decomposition)
+  /// The arguments must outlive it. `sets` holds the region's unknowns and its pixels.
+  Domain(Ex& ex, const Region& region, const DeviceSets& sets, const Decomposition& decomposition)
       : Slab<Ex>(ex, decomposition.shape.width, decomposition.partition, decomposition.shape.halo),
         region_(region),
+        sets_(sets),
         decomposition_(decomposition),
         storage_(ex.arena(), region) {
-    ex.upload(storage_.spans.data(), region.spans().data(), storage_.spans.bytes());
+    ex.upload(storage_.spans.data(), spans_of(region).data(), storage_.spans.bytes());
     if (region.islands.empty()) return;
     ex.upload(storage_.island_runs.data(), region.islands.runs.data(),
               storage_.island_runs.bytes());
   }
 
   [[nodiscard]] const Region& region() const { return region_; }
+  [[nodiscard]] const PixelSetView& unknowns() const { return sets_[0]; }
+  [[nodiscard]] const PixelSetView& pixels() const { return sets_[1]; }
   [[nodiscard]] const Decomposition& decomposition() const { return decomposition_; }
   [[nodiscard]] const GridShape& shape() const { return decomposition_.shape; }
   [[nodiscard]] Index channels() const { return shape().channels; }
@@ -115,6 +119,7 @@ class Domain : public Slab<Ex> {
   }
 
   const Region& region_;
+  const DeviceSets& sets_;
   const Decomposition& decomposition_;
   DomainStorage storage_;
 };

@@ -1,18 +1,51 @@
 // The reductions that read a mask. They run on the host.
 #pragma once
 
-#include <poisson/problem/region.hpp>
+#include <poisson/masks/mask.hpp>
+
+#include <cstring>
 
 namespace weft::poisson::kernels {
 
+/// Reads a mask in runs of columns. A mask is mostly flat, so only one pixel is tested of a run whose
+/// pixels are all equal.
 template <class T>
-using HostRuns = MaskRuns<T, true>;
+struct MaskRuns {
+  static constexpr Index length = 64;
+
+  Pixels<T> pixels;
+
+  /// A range whose x counts the runs of a row.
+  static Range range_of(const Rectangle& part) {
+    return {.x = {0, ceil_div(part.x.size(), length)}, .y = part.y, .cost = length / 4};
+  }
+  static Interval columns_of(Index run, Interval all) {
+    return all & Interval{run * length, (run + 1) * length}.shifted(all.begin);
+  }
+
+  /// Calls visit(interval) on the columns that pass the filter. The pixels of an interval are
+  /// equal.
+  template <class Visit>
+  void for_each_passing(const PixelFilter& filter, Interval columns, Index y,
+                        const Visit& visit) const {
+    const Index step = is_flat(columns, y) ? columns.size() : 1;
+    for (Index x = columns.begin; x < columns.end; x += step) {
+      if (filter.passes(pixels, x, y)) visit(Interval{x, x + step});
+    }
+  }
+
+  [[nodiscard]] bool is_flat(Interval columns, Index y) const {
+    return columns.size() <= 1 ||
+           std::memcmp(&pixels(columns.begin, y, 0), &pixels(columns.begin + 1, y, 0),
+                       (columns.size() - 1) * pixels.channels * sizeof(T)) == 0;
+  }
+};
 
 template <class T>
 struct MeasureLevels {
   static constexpr bool baseline_only = true;
 
-  HostRuns<T> mask;
+  MaskRuns<T> mask;
   PixelFilter filter;
   PixelSubset subset;
 
@@ -64,7 +97,7 @@ struct MeasureLevels {
 
   LevelStatistics::Value operator()(Index run, Index y, Index /*plane*/) const {
     LevelStatistics::Value all;
-    const Interval columns = HostRuns<T>::columns_of(run, mask.pixels.place.x);
+    const Interval columns = MaskRuns<T>::columns_of(run, mask.pixels.place.x);
     if (subset == PixelSubset::border && inner_part(columns, y) == columns) return all;
     const auto include = [&](Interval equal_pixels) {
       const float level = filter.level_at(mask.pixels, equal_pixels.begin, y);
@@ -72,24 +105,6 @@ struct MeasureLevels {
       if (count > 0) all = LevelStatistics{}(all, {count, level, level, is_nan(level)});
     };
     mask.for_each_passing(filter, columns, y, include);
-    return all;
-  }
-};
-
-template <class T>
-struct ReadExtent {
-  static constexpr bool baseline_only = true;
-
-  HostRuns<T> mask;
-  PixelFilter selection;
-  Interval columns;
-
-  RowExtent::Value operator()(Index run, Index y, Index /*plane*/) const {
-    RowExtent::Value all;
-    mask.for_each_passing(selection, HostRuns<T>::columns_of(run, columns), y,
-                          [&](Interval equal_pixels) {
-                            all = RowExtent{}(all, {equal_pixels.size(), equal_pixels});
-                          });
     return all;
   }
 };

@@ -2,10 +2,14 @@
 // measure them.
 #pragma once
 
-#include <poisson/problem/checkerboard.hpp>
-#include <poisson/problem/region.hpp>
+#include <poisson/box/checkerboard.hpp>
+#include <poisson/problem/guidance.hpp>
 
 namespace weft::poisson {
+
+/// For each row of the box, the columns of a colour's grid that cover the unknowns and their
+/// neighbours, in whole vectors.
+std::vector<Interval> spans_of(const Region& region);
 
 /// The executor's copies of the tables that a Domain loops over.
 struct DomainStorage {
@@ -15,19 +19,15 @@ struct DomainStorage {
   Buffer<Islands::Run> island_runs;
 };
 
-/// (degree(p) + screening) u(p) - sum u(q) = f(p), as equation.hpp derives it.
+/// (degree(p) + screening) u(p) - sum u(q) = f(p), as in problem.hpp. The degree is stored as 0
+/// at known pixels.
 struct Equation {
   Equation(Arena& arena, const GridShape& shape);
 
   Checkerboard<float> degree;
   Checkerboard<double> f;  ///< In grey levels, as u is.
   double screening = 0;
-
-  /// One grey level in the target's units: 1 for integers, and the precision of floats.
-  double level = 1;
-
-  /// White in grey levels. For floats it is the largest value that the equation reads.
-  double white = 1;
+  Units units;
 };
 
 /// The source and the target as planes of floats, while the equation is assembled.

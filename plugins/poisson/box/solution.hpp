@@ -1,9 +1,9 @@
 // What is done with a solution u: comparing it with another, and adding it to the target.
 #pragma once
 
-#include <poisson/problem/domain.hpp>
+#include <poisson/box/domain.hpp>
+#include <poisson/problem/result.hpp>
 
-#include <type_traits>
 #include <vector>
 
 namespace weft::poisson {
@@ -56,25 +56,13 @@ struct Distance {
   }
 };
 
-/// T += u at the pixels of one colour. Integers are rounded and clamped; floats are neither.
-template <class T>
-struct AddSolution {
-  Colour colour;
-  Field<double> u;
-  double level;
-  Index width;
-  Pixels<T> picture;
+struct WriteSolution {
+  CheckerField<double> u;
+  Result result;
 
-  WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
-    const Index x = 2 * i + parity(colour, y);
-    if (x >= width) return;
-    T& pixel = picture(x, y, c);
-    const double change = u(i, y, c);
-    if constexpr (std::is_integral_v<T>) {
-      pixel = static_cast<T>(lesser(greater(pixel + change + 0.5, 0.0), white<T>));
-    } else if (change != 0) {  // Even a known pixel's NaN or -0 stays as it is.
-      pixel = static_cast<T>(pixel + change * level);
-    }
+  WEFT_KERNEL void operator()(Index x, Index y, Index /*number*/) const {
+    const Index step = result.guidance.channels / 2;
+    result.write(x, y, {u(x, y, 0), u(x, y, step), u(x, y, 2 * step)});
   }
 };
 
@@ -124,18 +112,12 @@ double distance(const Domain<Ex>& domain, CheckerField<double> a, CheckerField<d
   return domain.reduce(domain.spans(), Max{}, kernels::Distance{first.field(), second.field()});
 }
 
-/// Adds u to this rank's rows of `picture`, which holds a copy of the target.
+/// Writes the result on this rank's rows.
 template <Executor Ex>
-void add_solution(const Domain<Ex>& domain, CheckerField<double> u, double level,
-                  const Picture& picture) {
+void write_solution(const Domain<Ex>& domain, CheckerField<double> u, const Result& result) {
   const ZeroMeanSolution correction(domain, u);
-  picture.visit([&]<class T>(const Pixels<T>& pixels) {
-    for (const Colour colour : both_colours) {
-      domain.for_each(domain.spans(),
-                      kernels::AddSolution<T>{colour, correction.field()[colour], level,
-                                              domain.region().width, pixels});
-    }
-  });
+  for_each_pixel(domain.executor(), domain.unknowns(), domain.rows(),
+                 kernels::WriteSolution{correction.field(), result});
 }
 
 }  // namespace weft::poisson

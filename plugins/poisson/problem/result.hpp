@@ -1,0 +1,88 @@
+// Writes T + u into a copy of the target.
+#pragma once
+
+#include <poisson/problem/guidance.hpp>
+
+namespace weft::poisson {
+
+/// The logarithm of a value is taken after this share of white is added, so that black has one.
+inline constexpr double logarithm_offset = 1.0 / 255;
+
+struct Result {
+  Guidance guidance;
+  Samples output;
+  Samples matte;     ///< If it is a picture, it multiplies u.
+  Samples membrane;  ///< If it is a picture, it gets the membrane, and an alpha of 1.
+  double level;
+  bool is_logarithmic;
+
+  /// `u` is in grey levels.
+  WEFT_KERNEL void write(Index x, Index y, const Rgb<double>& u) const {
+    if (!membrane.place.empty()) keep_membrane(x, y, u);
+    const double scale = matte.place.empty() ? level : level * *matte.pixel<float>(x, y);
+    const Rgb<double> before = guidance.target.stored<double>(x, y);
+    const bool has_curve = is_logarithmic || output.decodes_srgb;
+    for_rgb([&](int c) {
+      const double change = scale * (guidance.channels == 1 ? u[0] : u[c]);
+      if (c >= output.colours()) return;
+      output.store(x, y, c,
+                   has_curve ? along_curve(before[c], change, output.white, is_logarithmic)
+                             : before[c] + change);
+    });
+  }
+
+  /// Whether write() comes down to sums of bytes.
+  [[nodiscard]] bool is_plain() const {
+    return guidance.source.type == Samples::Type::uint8 && output.type == Samples::Type::uint8 &&
+           !guidance.source.takes_luma && !output.decodes_srgb && matte.place.empty() &&
+           membrane.place.empty();
+  }
+
+  /// As write(), if is_plain(), for u = the plain paste + membrane_at(x) in some columns of row y.
+  template <class Membrane>
+  WEFT_KERNEL void write_plain(Interval columns, Index y, const Membrane& membrane_at) const {
+    const EdgeRule& rule = guidance.rule;
+    const bool has_source = !guidance.source.place.empty();
+    const Samples& source = has_source ? guidance.source : guidance.target;
+    Rgb<float> source_shares{};
+    for_rgb([&](int c) {
+      if (has_source) source_shares[c] = static_cast<float>(rule.source_scales[c] * rule.result_scale);
+    });
+    const auto target_share = static_cast<float>(1 - rule.target_scale * rule.result_scale);
+    const int source_step = source.colours() / 2;
+    const int step = output.colours() / 2;
+    const int source_channels = source.channels;
+    const int channels = output.channels;
+    const std::uint8_t* from = source.pixel<std::uint8_t>(columns.begin, y);
+    auto* to = output.pixel<std::uint8_t>(columns.begin, y);
+    WEFT_ROLLED
+    for (Index x = columns.begin; x < columns.end; ++x, from += source_channels, to += channels) {
+      const auto own = membrane_at(x);
+      Rgb<int> sums;
+      for_rgb([&](int c) {
+        sums[c] = static_cast<int>(source_shares[c] * from[c * source_step] +
+                                   target_share * to[c * step] + (own.value[c] + 0.5F));
+      });
+      for_rgb([&](int c) {  // The first channel comes last, since it is the only one of a grey picture.
+        to[(2 - c) * step] = static_cast<std::uint8_t>(lesser(greater(sums[2 - c], 0), 255));
+      });
+    }
+  }
+
+ private:
+  [[gnu::noinline]] WEFT_KERNEL static double along_curve(double value, double change, double white,
+                                                          bool is_logarithmic) {
+    if (change == 0) return value;
+    if (!is_logarithmic) return white * Srgb::from_light(Srgb::to_light(value / white) + change / white);
+    return (value + logarithm_offset * white) * std::exp(change / white) - logarithm_offset * white;
+  }
+
+  WEFT_KERNEL void keep_membrane(Index x, Index y, const Rgb<double>& u) const {
+    const Rgb<double> pasted = guidance.paste(x, y);
+    auto* const kept = membrane.pixel<float>(x, y);
+    for_rgb([&](int c) { kept[c] = static_cast<float>((u[c] - pasted[c]) * level); });
+    kept[3] = 1;
+  }
+};
+
+}  // namespace weft::poisson

@@ -1,0 +1,48 @@
+#include <poisson/problem/units.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace weft::poisson {
+namespace {
+
+/// The peak of the values that the equation takes, with white at 1.
+double checked_peak(const Survey::Value& found, const Picture& picture, const char* name) {
+  if (found.bad_y >= 0) {
+    throw InputError(concat("the ", name, " has a NaN, an infinity or a value beyond 1e30 at ",
+                            found.bad_x - picture.place.x.begin, ",",
+                            found.bad_y - picture.place.y.begin,
+                            ", in or next to the patch; mend it, or mask it out"));
+  }
+  const double peak = found.peak / picture.white();
+  if (picture.decodes_srgb && peak > 1e6)
+    throw InputError(concat("the ", name, " has values far above white; leave out --linear"));
+  return picture.decodes_srgb ? Srgb::to_light(peak) : peak;
+}
+
+}  // namespace
+
+Units units_from(const Problem& problem, const Survey::Value& source, const Survey::Value& target) {
+  const double source_peak = checked_peak(source, problem.source, problem.source_name);
+  const double target_peak = checked_peak(target, problem.target, problem.target_name);
+  if (problem.source_must_be_grey && source.has_colour) {
+    throw InputError(
+        "the patch is in colour and the target is grey; convert the target to colour, or give "
+        "--luma");
+  }
+  Units units{.level = 1, .white = problem.target.white()};
+  if (problem.target.is_float()) {
+    const double peak = problem.is_logarithmic
+                            ? 1
+                            : std::max({source_peak, target_peak,
+                                        problem.field ? problem.field->peak : 0, 1e-30});
+    units.level = std::exp2(std::ilogb(peak)) * std::numeric_limits<float>::epsilon();
+    units.white = peak / units.level;
+  }
+  // Near black, a small change of the light is a large one of the stored value.
+  if (problem.target.decodes_srgb) units.level /= Srgb::steepest_slope;
+  return units;
+}
+
+}  // namespace weft::poisson
