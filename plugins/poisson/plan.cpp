@@ -18,7 +18,7 @@ bool admits_coarse_leaves(const Problem& problem) {
 }
 
 std::optional<Hierarchy> choose_lists(const Problem& problem, const Arguments& arguments,
-                                      bool allows_coarse_leaves) {
+                                      Index leaf_distance) {
   const Region& region = problem.region;
   const Index unknowns = region.unknowns.size();
   if (arguments.method != Method::multigrid || !region.islands.empty() || unknowns == 0 ||
@@ -26,17 +26,17 @@ std::optional<Hierarchy> choose_lists(const Problem& problem, const Arguments& a
     return std::nullopt;
 
   // Each end of a run has a band of nodes beside it.
-  const Index least_nodes = std::ssize(region.unknowns.runs()) * 4 * Hierarchy::leaf_distance;
-  if (allows_coarse_leaves && admits_coarse_leaves(problem) &&
+  const Index least_nodes = std::ssize(region.unknowns.runs()) * 4 * leaf_distance;
+  if (admits_coarse_leaves(problem) &&
       cost_of_node(problem) * least_nodes < unknowns) {
-    Hierarchy hierarchy(region, true);
+    Hierarchy hierarchy(region, leaf_distance);
     if (hierarchy.has_coarse_leaves() &&
         cost_of_node(problem) * hierarchy.all_nodes().size() < unknowns)
       return hierarchy;
   }
   // A box is stored with margins, and a small one costs next to nothing.
   const Index box = (region.width + 32) * (region.height + 6);
-  if (box > 2 * cost_of_node(problem) * unknowns + 4096) return Hierarchy(region, false);
+  if (box > 2 * cost_of_node(problem) * unknowns + 4096) return Hierarchy(region, 0);
   return std::nullopt;
 }
 
@@ -50,12 +50,12 @@ double choose_tolerance(const Problem& problem, const Arguments& arguments) {
 }  // namespace
 
 Plan::Plan(const Problem& problem, const Arguments& arguments, Communicator& communicator,
-           bool allows_coarse_leaves)
+           Index leaf_distance)
     : region(problem.region),
       decomposition(arguments, problem, communicator),
       screening(problem.screening()),
       tolerance(choose_tolerance(problem, arguments)),
-      hierarchy(choose_lists(problem, arguments, allows_coarse_leaves)) {}
+      hierarchy(choose_lists(problem, arguments, leaf_distance)) {}
 
 bool Plan::suits(const Problem& problem) const {
   return screening == problem.screening() && decomposition.shape.channels == problem.channels &&

@@ -10,9 +10,13 @@ namespace weft::poisson {
 
 /// All that depends only on the matrix, and so can be kept from frame to frame.
 struct Plan {
-  /// Without `allows_coarse_leaves`, every pixel is solved for.
+  /// As in Hierarchy. With this one, the error is about 0.2 levels for each 200 levels by which the
+  /// source and the target differ along the edge. It falls with the square of the distance.
+  static constexpr Index usual_leaf_distance = 5;
+
+  /// It takes coarse leaves at that distance if they save time.
   Plan(const Problem& problem, const Arguments& arguments, Communicator& communicator,
-       bool allows_coarse_leaves);
+       Index leaf_distance);
 
   [[nodiscard]] bool suits(const Problem& problem) const;
   [[nodiscard]] bool has_coarse_leaves() const {

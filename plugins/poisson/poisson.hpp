@@ -29,6 +29,7 @@ class Poisson : public Solver {
     finished_frame_.reset();
     if (!follows_last_frame) {
       solver_.reset();
+      leaf_distance_ = Plan::usual_leaf_distance;
       track_ = Track(arguments_.track, context_);
     } else if (track_.ends_at(*frame - 1)) {
       context_.note(concat("the track ends at frame ", *frame - 1, ", and the patch stays there"));
@@ -40,16 +41,18 @@ class Poisson : public Solver {
     if (follows_last_frame && arguments_.is_steady) steady(problem, problem_, membrane_);
     problem_ = std::move(problem);
     if (solver_ && !solver_->plan.suits(problem_)) solver_.reset();
-    start_solver(true);
+    start_solver();
   }
 
   Progress step() override {
     Progress progress = solver_->solve->step();
     is_published_ = false;
     if (progress.done && !converged() && solver_->plan.has_coarse_leaves()) {
+      // The membrane bends too much for these leaves.
       solver_.reset();
       problem_.unload();
-      start_solver(false);
+      leaf_distance_ *= 2;
+      start_solver();
       progress.done = false;
       progress.fraction = 0;
     }
@@ -109,10 +112,10 @@ class Poisson : public Solver {
     std::unique_ptr<Solve> solve;
   };
 
-  void start_solver(bool allows_coarse_leaves) {
+  void start_solver() {
     std::optional<Plan> new_plan;
     if (!solver_) {
-      new_plan.emplace(problem_, arguments_, context_.communicator(), allows_coarse_leaves);
+      new_plan.emplace(problem_, arguments_, context_.communicator(), leaf_distance_);
       new_plan->reserve_memory(ex_.arena(), problem_, arguments_, Ex::shares_host_memory);
     }
     const Plan& plan = new_plan ? *new_plan : solver_->plan;
@@ -154,6 +157,7 @@ class Poisson : public Solver {
   Track track_;
   Problem problem_;
   std::unique_ptr<PlannedSolver> solver_;
+  Index leaf_distance_ = Plan::usual_leaf_distance;
   Units units_;
   DeviceTensor output_, membrane_;
   bool is_published_ = false;

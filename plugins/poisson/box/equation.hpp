@@ -54,7 +54,23 @@ struct Import {
   }
 };
 
-/// f(p) = sum [v(p, q) - (T(p) - T(q))]
+/// The same in vectors, for columns that lie within a dense picture of three bytes to a pixel.
+struct ImportRgbBytes {
+  Samples picture;
+  CheckerField<float> to;
+
+  WEFT_KERNEL void operator()(Index i, Index y, Index /*plane*/) const {
+    const std::uint8_t* const pair = picture.pixel<std::uint8_t>(picture.place.x.begin, y) +
+                                     6 * i - 3 * picture.place.x.begin;
+    for_rgb([&](int c) {
+      to[colour_at(0, y)](i, y, c) = pair[c];
+      to[colour_at(1, y)](i, y, c) = pair[3 + c];
+    });
+  }
+};
+
+/// f(p) = sum [v(p, q) - (T(p) - T(q))],  summed in the precision of `Real`.
+template <class Real>
 struct RightHandSide {
   Colour colour;
   Field<float> degree, source, source_opposite, target, target_opposite;
@@ -62,10 +78,10 @@ struct RightHandSide {
   Field<double> f;
 
   WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
-    const double s = source(i, y, c);
-    const double t = target(i, y, c);
-    const double sum = sum_neighbours(colour, i, y, [&](Index at_i, Index at_y) {
-      return rule(s - source_opposite(at_i, at_y, c), t - target_opposite(at_i, at_y, c), c);
+    const Real s = source(i, y, c);
+    const Real t = target(i, y, c);
+    const Real sum = sum_neighbours(colour, i, y, [&](Index at_i, Index at_y) {
+      return rule.excess<Real>(s - source_opposite(at_i, at_y, c), t - target_opposite(at_i, at_y, c), c);
     });
     f(i, y, c) = degree(i, y) > 0 ? sum * rule.result_scale : 0;
   }
@@ -100,7 +116,21 @@ void import_picture(const Domain<Ex>& domain, const Samples& picture, Checkerboa
   }
   Range spans = domain.single_plane_spans(domain.halo());
   spans.cost = 8;
-  domain.for_each(spans, import);
+  Rectangle fast;
+  if (Ex::shares_host_memory && picture.holds_rgb_bytes() && domain.channels() == 3) {
+    const Interval columns{(picture.place.x.begin + 1) >> 1, picture.place.x.end >> 1};
+    fast = Rectangle{spans.x, spans.y} & Rectangle{columns, picture.place.y};
+  }
+  const auto on = [&](Interval x, Interval y) { return Range{x, y, 1, spans.spans, spans.cost}; };
+  if (fast.empty()) {
+    domain.for_each(spans, import);
+  } else if constexpr (Ex::shares_host_memory) {
+    domain.for_each(on(fast.x, fast.y), kernels::ImportRgbBytes{picture, planes});
+    for (const Range& rest : {on(spans.x, {spans.y.begin, fast.y.begin}),
+                              on(spans.x, {fast.y.end, spans.y.end}), on({0, fast.x.begin}, fast.y),
+                              on({fast.x.end, spans.x.end}, fast.y)})
+      domain.for_each(rest, import);
+  }
   domain.for_each({{-1, 0}, stored}, import);
   for (const Index y : {Index{-1}, domain.height()})
     domain.for_each({{0, domain.width()}, stored & Interval{y, y + 1}}, import);
@@ -112,19 +142,25 @@ void sum_edges(const Domain<Ex>& domain, const Guidance& guidance, Equation& equ
   clear_margins(domain.executor(), equation.f, pictures.source, pictures.target);
   import_picture(domain, guidance.source, pictures.source);
   import_picture(domain, guidance.target, pictures.target);
-  for (const Colour colour : both_colours) {
-    domain.for_each(domain.spans(domain.halo() - 1),
-                    kernels::RightHandSide{
-                        .colour = colour,
-                        .degree = equation.degree[colour],
-                        .source = pictures.source[colour],
-                        .source_opposite = pictures.source[opposite(colour)],
-                        .target = pictures.target[colour],
-                        .target_opposite = pictures.target[opposite(colour)],
-                        .rule = guidance.rule,
-                        .f = equation.f[colour],
-                    });
+  const auto sum_in = [&]<class Real>(Real) {
+    for (const Colour colour : both_colours) {
+      domain.for_each(domain.spans(domain.halo() - 1),
+                      kernels::RightHandSide<Real>{
+                          .colour = colour,
+                          .degree = equation.degree[colour],
+                          .source = pictures.source[colour],
+                          .source_opposite = pictures.source[opposite(colour)],
+                          .target = pictures.target[colour],
+                          .target_opposite = pictures.target[opposite(colour)],
+                          .rule = guidance.rule,
+                          .f = equation.f[colour],
+                      });
+    }
+  };
+  if constexpr (Ex::shares_host_memory) {
+    if (guidance.has_whole_numbers()) return sum_in(float{});  // Both give the same bits.
   }
+  sum_in(double{});
 }
 
 /// Computes the degree on all stored rows, and f on all but the outermost row of each halo.

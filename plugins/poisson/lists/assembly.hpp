@@ -70,7 +70,7 @@ struct LinkPixels {
     ParentCursor find_parents(coarser.nodes, coarser.first, y);
     own.nodes.for_each_in_row(lane, y, [&](Index x, Index number) {
       const Index node = own.first + number;
-      Leaves cells{static_cast<std::uint8_t>(0b1111 & ~find_coarser(x)), 0, 0};
+      Leaves cells{static_cast<std::uint8_t>(Leaves::all_four & ~find_coarser(x)), 0, 0};
       Row<4> row;
       float coupled = 0;
       for_3x3([&](int dx, int dy) {
@@ -82,7 +82,7 @@ struct LinkPixels {
         if (has_free_boundary && find_pixel(x + dx, dy) == 0) ++cells.free_sides;
       });
       row.diagonal = static_cast<float>(cells.count(0, 0) - cells.free_sides) + screening * cells.area();
-      row.weight = cells.corners == 0b1111 ? jacobi_weight(row.diagonal, row.diagonal + coupled) : 0;
+      row.weight = cells.corners == Leaves::all_four ? jacobi_weight(row.diagonal, row.diagonal + coupled) : 0;
       rows[node] = row;
       leaves[node] = cells;
       if (coarser.nodes.size > 0) parents[node] = find_parents(x);

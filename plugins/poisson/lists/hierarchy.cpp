@@ -4,9 +4,9 @@ namespace weft::poisson {
 
 // On each level, `filled` are the cells whose pixels are all unknown, and `inner` those that are far
 // enough from the edge to be leaves of that level or to lie in coarser ones.
-Hierarchy::Hierarchy(const Region& region, bool has_coarse_leaves) {
+Hierarchy::Hierarchy(const Region& region, Index leaf_distance) {
   const auto inner_part = [&](const PixelSet& filled) {
-    return has_coarse_leaves ? filled.eroded(leaf_distance) : PixelSet();
+    return leaf_distance > 0 ? filled.eroded(leaf_distance) : PixelSet();
   };
   PixelSet filled = region.unknowns.filled_cells();
   PixelSet inner = inner_part(filled);

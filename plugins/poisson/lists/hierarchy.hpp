@@ -31,11 +31,9 @@ struct Hierarchy {
     [[nodiscard]] Interval numbers() const { return {first, first + nodes.size()}; }
   };
 
-  /// A leaf lies at least this many times its side from the mask's edge.
-  static constexpr Index leaf_distance = 5;
-
-  /// Without `has_coarse_leaves`, every unknown is a node of level 0.
-  Hierarchy(const Region& region, bool has_coarse_leaves);
+  /// A coarse leaf lies at least `leaf_distance` times its side from the mask's edge. With 0 there
+  /// are none, and every unknown is a node of level 0.
+  Hierarchy(const Region& region, Index leaf_distance);
 
   std::vector<Level> levels;
   Index levels_with_leaves = 1;

@@ -35,16 +35,19 @@ WEFT_KERNEL inline void write_membrane(const Result& result, Index x, Index y,
   result.write(x, y, u);
 }
 
+/// Writes the nodes of level 0, but for those that WriteLeaves covers.
 template <class Real>
 struct WriteNode {
-  const Lanes<Real>* u;  // From the first node on.
+  NodeArray<Leaves> leaves;
+  const Lanes<Real>* u;
   Result result;
 
   WEFT_KERNEL void operator()(Index x, Index y, Index number) const {
+    const Index node = 1 + number;
     if constexpr (ListRightHandSide<Real>::is_membrane) {
-      write_membrane(result, x, y, u[number]);
+      if (leaves[node].count(1, 1) > 0) write_membrane(result, x, y, u[node]);
     } else {
-      result.write(x, y, {u[number].value[0], u[number].value[1], u[number].value[2]});
+      result.write(x, y, {u[node].value[0], u[node].value[1], u[node].value[2]});
     }
   }
 };
@@ -118,7 +121,7 @@ class ListSolve final : public Solve {
 
   void write(const Result& result) override {
     for_each_pixel(ex_, level(0).nodes, rows_,
-                   kernels::WriteNode<Real>{system_.solution() + 1, result});
+                   kernels::WriteNode<Real>{system_.storage().leaves, system_.solution(), result});
     if constexpr (is_membrane) {
       for (Index coarse = 1; coarse < hierarchy_.levels_with_leaves; ++coarse) {
         const LevelView own = level(coarse);
@@ -137,7 +140,7 @@ class ListSolve final : public Solve {
   static constexpr bool is_membrane = kernels::ListRightHandSide<Real>::is_membrane;
 
   /// In grey levels.
-  static constexpr double most_interpolation_error = 0.4;
+  static constexpr double most_interpolation_error = 0.45;
 
   [[nodiscard]] LevelView level(Index number) const {
     return view_of(hierarchy_, system_.storage().sets, number);

@@ -49,7 +49,7 @@ struct ListRightHandSide {
     const Leaves own = leaves[node];
     Rgb<double> f = guidance.steadying(x << own.level, y << own.level);
     for_rgb([&](int c) { f[c] *= own.area(); });
-    if (own.level > 0 || own.corners != 0b1111) return f;
+    if (own.level > 0 || own.corners != Leaves::all_four) return f;
     const auto is_absent = [&](int dx, int dy) {
       return rows[node].neighbours[Row<4>::slot(dx, dy)] == 0;
     };
@@ -83,12 +83,19 @@ struct LeafProduct {
       WEFT_UNROLL
       for (int slot = 0; slot < 4; ++slot)
         sum = sum + Lanes<Real>(p[row.neighbours[slot]]) * row.couplings[slot];
-    } else if (own.corners != 0) {
+      return sum;
+    }
+    const auto add_leaves = [&](const Leaves& cells) {
       for_3x3([&](int dx, int dy) {
         const int slot = Row<8>::slot(dx, dy);
         if (slot >= 0)
-          sum = sum + (centre - p[coarse_rows[node].neighbours[slot]]) * own.conductance(dx, dy);
+          sum = sum + (centre - p[coarse_rows[node].neighbours[slot]]) * cells.conductance(dx, dy);
       });
+    };
+    if (own.corners == Leaves::all_four) {
+      add_leaves({Leaves::all_four, own.level, 0});  // The compiler knows the counts.
+    } else if (own.corners != 0) {
+      add_leaves(own);
     }
     return sum;
   }

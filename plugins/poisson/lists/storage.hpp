@@ -29,6 +29,8 @@ struct Row {
 /// The leaves of a node's own level that touch it. The operator of the whole problem is the sum of
 /// the leaves' operators.
 struct Leaves {
+  static constexpr std::uint8_t all_four = 0b1111;
+
   std::uint8_t corners;  ///< Bit 2j + i is set for the cell (x - 1 + i, y - 1 + j).
   std::uint8_t level;
   std::uint8_t free_sides;  ///< On level 0, the neighbours that take no part.
@@ -38,7 +40,7 @@ struct Leaves {
     const int columns = dx == 0 ? 0b1111 : (dx < 0 ? 0b0101 : 0b1010);
     const int rows = dy == 0 ? 0b1111 : (dy < 0 ? 0b0011 : 0b1100);
     const int shared = corners & columns & rows;
-    return (shared & 1) + (shared >> 1 & 1) + (shared >> 2 & 1) + (shared >> 3);
+    return static_cast<int>(0x4332'3221'3221'2110 >> 4 * shared & 7);  // A table of the bits set.
   }
 
   /// The pixels that the node stands for in them.

@@ -20,17 +20,18 @@ struct EdgeRule {
 
   Rgb<double> source_scales;
   double target_scale;
-  double result_scale;     ///< Takes what operator() returns to grey levels.
+  double result_scale;     ///< Takes what excess() returns to grey levels.
   double prefer_stronger;  ///< 1 or 0
 
   /// A difference is NaN if the edge leaves that picture.
-  WEFT_KERNEL double operator()(double in_source, double in_target, Index c) const {
+  template <class Real>
+  [[nodiscard]] WEFT_KERNEL Real excess(Real in_source, Real in_target, Index c) const {
     const double first_two = c == 0 ? source_scales[0] : source_scales[1];
-    const double across = in_source * (c == 2 ? source_scales[2] : first_two);
-    const double a = is_nan(across) ? 0 : across;
-    const double b = in_target * target_scale;
+    const Real across = in_source * static_cast<Real>(c == 2 ? source_scales[2] : first_two);
+    const Real a = is_nan(across) ? 0 : across;
+    const Real b = in_target * static_cast<Real>(target_scale);
     // Also false where b is NaN: an edge that leaves the target does not exist.
-    return prefer_stronger * magnitude(b) <= magnitude(a) ? a - b : 0;
+    return static_cast<Real>(prefer_stronger) * magnitude(b) <= magnitude(a) ? a - b : 0;
   }
 };
 
@@ -45,6 +46,15 @@ struct Guidance {
   const double* field;  ///< Null unless f is given.
   int channels;
 
+  /// Whether every excess is a whole number, which a float holds exactly.
+  [[nodiscard]] bool has_whole_numbers() const {
+    const auto is_whole = [](const Samples& picture) {
+      return picture.white > 1 && !picture.decodes_srgb && !picture.takes_luma;
+    };
+    const double scale = EdgeRule::common_white / source.white;
+    return is_whole(source) && is_whole(target) && rule.source_scales == Rgb<double>{scale, scale, scale};
+  }
+
   /// v(p, q) - (T(p) - T(q)), summed over the neighbours q = p + (dx, dy) for which takes(dx, dy).
   template <class Takes>
   [[nodiscard]] WEFT_KERNEL Rgb<double> sum_of_edges(Index x, Index y, const Takes& takes) const {
@@ -58,7 +68,7 @@ struct Guidance {
       if (!takes(dx, dy)) continue;
       const Rgb<float> next_s = source.colour(x + dx, y + dy);
       const Rgb<float> next_t = target.colour(x + dx, y + dy);
-      for_rgb([&](int c) { sum[c] += rule(double{s[c]} - next_s[c], double{t[c]} - next_t[c], c); });
+      for_rgb([&](int c) { sum[c] += rule.excess(double{s[c]} - next_s[c], double{t[c]} - next_t[c], c); });
     }
     for_rgb([&](int c) { sum[c] *= rule.result_scale; });
     return sum;

@@ -10,24 +10,28 @@ inline constexpr double logarithm_offset = 1.0 / 255;
 
 struct Result {
   Guidance guidance;
-  Samples output;
+  Samples output;    ///< A dense copy of the target.
   Samples matte;     ///< If it is a picture, it multiplies u.
   Samples membrane;  ///< If it is a picture, it gets the membrane, and an alpha of 1.
   double level;
   bool is_logarithmic;
 
-  /// `u` is in grey levels.
+  /// `u` is in grey levels. Call it at most once for a pixel.
   WEFT_KERNEL void write(Index x, Index y, const Rgb<double>& u) const {
     if (!membrane.place.empty()) keep_membrane(x, y, u);
     const double scale = matte.place.empty() ? level : level * *matte.pixel<float>(x, y);
-    const Rgb<double> before = guidance.target.stored<double>(x, y);
-    const bool has_curve = is_logarithmic || output.decodes_srgb;
-    for_rgb([&](int c) {
-      const double change = scale * (guidance.channels == 1 ? u[0] : u[c]);
-      if (c >= output.colours()) return;
-      output.store(x, y, c,
-                   has_curve ? along_curve(before[c], change, output.white, is_logarithmic)
-                             : before[c] + change);
+    Rgb<double> change{};
+    for_rgb([&](int c) { change[c] = scale * (guidance.channels == 1 ? u[0] : u[c]); });
+    if (is_logarithmic || output.decodes_srgb) {
+      const Rgb<double> before = output.stored<double>(x, y);
+      for_rgb([&](int c) {
+        change[c] = along_curve(before[c], change[c], output.white, is_logarithmic) - before[c];
+      });
+    }
+    output.visit(x, y, [&](auto* own) {
+      for_rgb([&](int c) {
+        if (c < output.colours()) Samples::assign(own[c], own[c] + change[c]);
+      });
     });
   }
 

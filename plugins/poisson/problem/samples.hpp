@@ -57,6 +57,12 @@ struct Samples {
 
   [[nodiscard]] WEFT_KERNEL int colours() const { return channels >= 3 ? 3 : 1; }
 
+  /// Whether colour() gives the bytes of a dense RGB picture as they are.
+  [[nodiscard]] bool holds_rgb_bytes() const {
+    return type == Type::uint8 && channels == 3 && column_stride == 3 && channel_stride == 1 &&
+           !decodes_srgb && !takes_luma;
+  }
+
   template <class T>
   [[nodiscard]] WEFT_KERNEL T* pixel(Index x, Index y) const {
     return reinterpret_cast<T*>(data) + (y - first_row) * row_stride +
@@ -106,13 +112,15 @@ struct Samples {
     return {luma, luma, luma};
   }
 
-  /// Integers are rounded and clamped; floats are neither.
   WEFT_KERNEL void store(Index x, Index y, int channel, double value) const {
-    visit(x, y, [&](auto* own) {
-      using T = std::remove_pointer_t<decltype(own)>;
-      own[channel * channel_stride] = static_cast<T>(
-          std::is_integral_v<T> ? lesser(greater(0.0, value + 0.5), weft::white<T>) : value);
-    });
+    visit(x, y, [&](auto* own) { assign(own[channel * channel_stride], value); });
+  }
+
+  /// Integers are rounded and clamped; floats are neither.
+  template <class T>
+  WEFT_KERNEL static void assign(T& sample, double value) {
+    if constexpr (std::is_integral_v<T>) value = lesser(greater(0.0, value + 0.5), weft::white<T>);
+    sample = static_cast<T>(value);
   }
 
  private:
