@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 
 # What a user gets from `./run build`: the commands, and every plugin and codec.
-program_targets=(weft weft-fpie weft-check weft-bench-gpu weft_backends)
+program_targets=(weft weft_fpie_programs weft-check weft-bench-gpu weft_backends)
 
 folder_of() { if [[ $1 == default ]]; then echo build; else echo "build/$1"; fi; }
 

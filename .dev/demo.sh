@@ -17,7 +17,7 @@ show_first_picture() {
 }
 
 build_the_rest() {
-  local family targets=(weft-fpie weft-check weft-bench-gpu weft_codecs backend_{gym,mpi})
+  local family targets=(weft_fpie_programs weft-check weft-bench-gpu weft_codecs backend_{gym,mpi})
   for family in cpu $(gpu_families_here); do
     mapfile -t -O "${#targets[@]}" targets < <(echo "backend_$family" && plugins_of "$family")
   done

@@ -6,10 +6,11 @@ build_packages=(g++ cmake ninja-build libboost-dev libboost-program-options-dev 
   libdnnl-dev zlib1g-dev libgif-dev libzip-dev libjpeg-dev libpng-dev libisal-dev libtiff-dev
   libexif-dev liblcms2-dev libcfitsio-dev nettle-dev)
 optional_packages=(ccache mold libeigen3-dev libsndfile1-dev libassimp-dev libopenexr-dev
-  libheif-dev libwebp-dev libflac-dev libtinygltf-dev python3-venv)
+  libheif-dev libwebp-dev libflac-dev libtinygltf-dev libavformat-dev libswscale-dev libx11-dev
+  python3-venv)
 test_packages=(make libeigen3-dev doctest-dev libboost-context-dev libopencv-imgproc-dev libopencv-photo-dev
   python3-dev pkgconf)
-optional_test_packages=(libopenvdb-dev libopenmpi-dev openmpi-bin)
+optional_test_packages=(libopenvdb-dev libopenmpi-dev openmpi-bin ffmpeg xvfb xdotool)
 hip_packages=(hipcc libamdhip64-dev librocprim-dev) # hipcc brings its device libraries, whose name varies.
 clang_packages=(clang-22 libclang-rt-22-dev libomp-22-dev)
 # Unlike earlier versions, clang-tidy 22 skips the system's headers, and so takes a third of the time.

@@ -52,7 +52,7 @@ add_subdirectory(plugins/backends/mpi_host)
 add_subdirectory(bench)
 
 add_custom_target(tests_all)
-add_dependencies(tests_all weft-fpie weft-bench-gpu weft_backends weft_emulated weft_fixtures)
+add_dependencies(tests_all weft_fpie_programs weft-bench-gpu weft_backends weft_emulated weft_fixtures)
 
 # Suites that need more than the others ------------------------------------------------------------
 

@@ -1,7 +1,9 @@
 #include "problem.hpp"
 
 #include <algorithm>
+#include <iostream>
 
+#include "files/stop.hpp"
 #include "formats/data_file.hpp"
 #include "image/pixels.hpp"
 #include "samples/samples.hpp"
@@ -35,19 +37,6 @@ formats::OwnedData as_rgb8(formats::OwnedData picture) {
   return as_rgb(std::move(picture), dtype_of<std::uint8_t>());
 }
 
-/// A GeoTIFF with missing pixels is read as floats, and must stay so for its holes to be kept.
-formats::OwnedData as_picture(formats::OwnedData picture, const char* name) {
-  if (picture.tensor.dtype().code != WEFT_FLOAT) return as_rgb8(std::move(picture));
-  if (find_item<std::string>(picture.attributes, "integers") != nullptr)
-    return as_rgb(std::move(picture), dtype_of<float>());
-  const auto [low, high] = formats::extremes_of(picture.tensor);
-  if (high > 8 && find_item<Index>(picture.attributes, "white") == nullptr) {
-    throw InputError(concat("the ", name, " holds floats from ", low, " to ", high,
-                            ", and white is 1; use `weft poisson` with --range"));
-  }
-  return as_rgb8(std::move(picture));
-}
-
 /// Whether its wholly transparent pixels are of more than one colour.
 bool hides_something(const Tensor& rgba) {
   return visit_pixel_type(rgba, [&]<class T>(T) {
@@ -61,8 +50,39 @@ bool hides_something(const Tensor& rgba) {
   });
 }
 
-/// fpie drops the target's alpha and depth. That must not bring back what was erased, or spoil the
-/// only copy.
+}  // namespace
+
+bool inputs_exist(const Command& command, Communicator& ranks) {
+  for (const auto& [name, path] :
+       {std::pair{"Source", command.source}, {"Target", command.target}}) {
+    if (std::error_code ignored; std::filesystem::exists(path, ignored)) continue;
+    const std::string line = concat(name, " image ", path, " not found.");
+    std::cout << line << '\n';
+    ranks.fail(WEFT_FAILED, line.c_str());
+    return false;
+  }
+  return true;
+}
+
+// A GeoTIFF with missing pixels is read as floats, and must stay so for its holes to be kept.
+formats::OwnedData as_picture(formats::OwnedData picture, const char* name) {
+  if (picture.tensor.dtype().code != WEFT_FLOAT) return as_rgb8(std::move(picture));
+  if (find_item<std::string>(picture.attributes, "integers") != nullptr)
+    return as_rgb(std::move(picture), dtype_of<float>());
+  const auto [low, high] = formats::extremes_of(picture.tensor);
+  if (high > 8 && find_item<Index>(picture.attributes, "white") == nullptr) {
+    throw InputError(concat("the ", name, " holds floats from ", low, " to ", high,
+                            ", and white is 1; use `weft poisson` with --range"));
+  }
+  return as_rgb8(std::move(picture));
+}
+
+formats::OwnedData read_source(const Command& command) {
+  return as_picture(read_picture(command.source), "source");
+}
+
+// fpie drops the target's alpha and depth. That must not bring back what was erased, or spoil the
+// only copy.
 formats::OwnedData read_target(const Command& command) {
   formats::OwnedData whole = read_picture(command.target);
   const bool is_in_place = formats::real_path(command.target) == formats::real_path(command.output);
@@ -79,13 +99,27 @@ formats::OwnedData read_target(const Command& command) {
   return as_picture(std::move(whole), "target");
 }
 
-}  // namespace
+void check_output(const Command& command) {
+  formats::output_format(command.output, {{PortKind::image}});
+  for (const std::filesystem::path input : {command.source, command.mask, command.target}) {
+    if (!input.empty() && formats::real_path(input) == formats::real_path(command.output)) {
+      const formats::ReplacedInput write_check(
+          input, formats::output_format(command.output, {{PortKind::image}}), {});
+    }
+  }
+}
 
-Problem::Problem(const Command& command)
-    : source_(as_picture(read_picture(command.source), "source")), target_(read_target(command)) {
+void write_picture(const formats::OutputFile& output, const Data& picture) {
+  const formats::Source content =
+      formats::encode_data(output.path(), PortKind::image, picture, {.is_lossy = true});
+  io::check_stop();
+  output.write(content);
+}
+
+Problem::Problem(const Command& command, formats::OwnedData source, formats::OwnedData target) {
   if (command.mask.empty()) {
     static constexpr std::uint8_t white = 255;
-    select(Tensor(&white, source_.tensor.shape(), {0, 0, 0}));
+    select(Tensor(&white, source.tensor.shape(), {0, 0, 0}));
   } else {
     select(as_rgb8(read_picture(command.mask)).tensor);
   }
@@ -94,6 +128,12 @@ Problem::Problem(const Command& command)
         "the mask is empty: inside its border no pixel has a mean of 128 or more; `weft poisson` "
         "also takes 0/1 masks, and masks held in alpha");
   }
+  replace(command, std::move(source), std::move(target));
+}
+
+void Problem::replace(const Command& command, formats::OwnedData source, formats::OwnedData target) {
+  source_ = std::move(source);
+  target_ = std::move(target);
   check_crop(source_.tensor, "source", '0', command.h0, command.w0);
   check_crop(target_.tensor, "target", '1', command.h1, command.w1);
 }

@@ -39,7 +39,7 @@ list(REMOVE_ITEM libraries weft_native)
 set_target_properties(${libraries} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 target_compile_options(${libraries} PRIVATE ${WEFT_LIGHT_OPTIMISATION})
 
-add_custom_target(weft_python DEPENDS weft_native weft weft-fpie weft_backends)
+add_custom_target(weft_python DEPENDS weft_native weft weft_fpie_programs weft_backends)
 
 # In the build, links stand for the files that a wheel holds.
 set(gym_worker ${PROJECT_SOURCE_DIR}/plugins/environments/gym/worker.py)
@@ -59,7 +59,9 @@ install(DIRECTORY weft DESTINATION . ${component} PATTERN __pycache__ EXCLUDE)
 install(FILES weft_command.py DESTINATION . ${component})
 install(FILES ${gym_worker} RENAME _gym_worker.py DESTINATION weft ${component})
 install(TARGETS weft_native DESTINATION weft ${component})
-install(PROGRAMS $<TARGET_FILE:weft> $<TARGET_FILE:weft-fpie> DESTINATION weft/bin ${component})
+foreach(program weft ${WEFT_FPIE_PROGRAMS})
+  install(PROGRAMS $<TARGET_FILE:${program}> DESTINATION weft/bin ${component})
+endforeach()
 install(PROGRAMS $<TARGET_FILE:weft_core> $<TARGET_FILE:weft_io> DESTINATION weft/lib ${component})
 install(DIRECTORY ${WEFT_PLUGIN_DIR} DESTINATION weft/lib USE_SOURCE_PERMISSIONS ${component})
 

@@ -35,6 +35,8 @@ struct FileOptions {
   std::optional<ValueRange> range{};
   std::optional<Index> sample_rate{};
   std::optional<int> quality{};  ///< From 1 to 100.
+  std::string codec{};           ///< Of a video output.
+  std::optional<double> fps{};
   std::string compression{};     ///< Of a TIFF output.
   bool is_lossy = false;         ///< Whether data that a format cannot hold may be dropped.
 

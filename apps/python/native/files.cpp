@@ -3,8 +3,11 @@
 #include <weft/io/files.hpp>
 #include <weft/io/run.hpp>
 #include <weft/stopwatch.hpp>
+#include <weft/system.hpp>
 
 #include "arrays.hpp"
+#include "formats/video/clip.hpp"
+#include "runs/options/file_flags.hpp"
 #include "runs/reports/report_table.hpp"
 #include "values.hpp"
 
@@ -139,6 +142,71 @@ void write_file(nb::handle file, int kind, nb::handle content, const nb::dict& f
   });
 }
 
+formats::FileOptions clip_options(const nb::dict& flags) {
+  formats::FileOptions options = io::file_options_from(options_from(flags));
+  options.threads = usable_cores();
+  return options;
+}
+
+class FrameReader {
+ public:
+  FrameReader(nb::handle file, const nb::dict& flags, bool allows_url) {
+    without_gil([&, path = text_from(file), options = clip_options(flags)] {
+      const PortKind kind = options.labels.empty() ? PortKind::image : PortKind::mask;
+      reader_ = formats::open_clip(path, kind, options, allows_url);
+    });
+  }
+
+  [[nodiscard]] double fps() const { return reader_->fps.value_or(0); }
+
+  /// None after the last frame.
+  nb::object next(nb::handle log) {
+    std::optional<formats::Frame> frame;
+    without_gil([&] { frame = reader_->next(); });
+    if (!frame) return nb::none();
+    for (const std::string& note : frame->notes)
+      call_python(log, nb::make_tuple(false, to_python(note)));
+    return to_python(*frame);
+  }
+
+ private:
+  std::unique_ptr<formats::ClipReader> reader_;
+};
+
+/// next_frame() gives a port's data, or None at the end.
+Index write_frames(nb::handle file, nb::handle next_frame, nb::handle model, const nb::dict& flags,
+                   nb::handle log) {
+  formats::ClipRequest request{
+      .path = text_from(file), .options = clip_options(flags), .model = text_from(model), .is_whole = false};
+  // They are shown afterwards, when Python has no exception under way.
+  std::vector<std::pair<bool, std::string>> messages;
+  request.options.note = [&](const std::string& text) { messages.emplace_back(false, text); };
+  request.warn = [&](const std::string& text) { messages.emplace_back(true, text); };
+  const auto produce = [&](const formats::FrameSink& sink) {
+    for (Index number = 1;; ++number) {
+      formats::Frame copy;  // Python may use its array again.
+      with_gil([&] {
+        const nb::object data = call_python(next_frame, nb::tuple());
+        if (!data.is_none()) copy.tensor = copy.copy(data_from(data).tensor);
+      });
+      if (!copy.tensor) return;
+      copy.number = number;
+      sink(copy, copy);
+    }
+  };
+  Index frames = 0;
+  std::exception_ptr failure;
+  try {
+    without_gil([&] { frames = formats::write_clip(request, produce); });
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  for (const auto& [is_warning, text] : messages)
+    call_python(log, nb::make_tuple(is_warning, to_python(text)));
+  if (failure) std::rethrow_exception(failure);
+  return frames;
+}
+
 }  // namespace
 
 void bind_files(nb::module_& module) {
@@ -146,6 +214,12 @@ void bind_files(nb::module_& module) {
              nb::arg().none());
   module.def("read", read_file);
   module.def("write", write_file);
+  module.def("is_clip", [](nb::handle file) { return formats::is_clip_name(text_from(file)); });
+  module.def("write_frames", write_frames);
+  nb::class_<FrameReader>(module, "FrameReader")
+      .def(nb::init<nb::handle, const nb::dict&, bool>())
+      .def_prop_ro("fps", &FrameReader::fps)
+      .def("next", &FrameReader::next);
 }
 
 }  // namespace weft::python

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from weft import _native
 from weft._core import environments
+from weft._core.clips import read_frames, write_frames
 from weft._core.files import read, run, write
 from weft._core.functions import free_memory, function_for
 from weft._core.messages import WeftWarning
@@ -39,8 +40,10 @@ __all__ = [
     "load_plugin",
     "operations",
     "read",
+    "read_frames",
     "run",
     "write",
+    "write_frames",
 ]
 
 _MODULES = ("atari", "cv2", "fpie", "gym", "pywt", "stubs")

@@ -58,6 +58,23 @@ def read(path: str, kind: int, options: dict[str, Any], log: _Log, /) -> _Data: 
 def write(
     path: str, kind: int, data: _Data, options: dict[str, Any], log: _Log, /
 ) -> None: ...
+def is_clip(path: str, /) -> bool: ...
+def write_frames(
+    path: str,
+    next_frame: Callable[[], _Data | None],
+    model: str,
+    options: dict[str, Any],
+    log: _Log,
+    /,
+) -> int: ...
+
+class FrameReader:
+    fps: float
+    def __init__(
+        self, path: str, options: dict[str, Any], allows_url: bool, /
+    ) -> None: ...
+    def next(self, log: _Log, /) -> _Data | None: ...
+
 def band_length(samples: int, taps: int, mode: int, /) -> int: ...
 def signal_length(coefficients: int, taps: int, mode: int, /) -> int: ...
 def split_axis(

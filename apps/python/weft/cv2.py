@@ -1,4 +1,4 @@
-"""OpenCV's `seamlessClone`. Every other name is OpenCV's own, if that is installed.
+"""OpenCV's four Poisson edits. Every other name is OpenCV's own, if that is installed.
 
 import weft.cv2 as cv2
 """
@@ -32,8 +32,11 @@ def __getattr__(name: str) -> Any:
         return _error_type()
     if name == "__all__":
         own = [name for name in globals() if name.isupper()] + [
-            "seamlessClone",
+            "colorChange",
             "error",
+            "illuminationChange",
+            "seamlessClone",
+            "textureFlattening",
         ]
         return [name for name in {*own, *dir(_opencv())} if not name.startswith("_")]
     if name.startswith("__") and name != "__version__":
@@ -85,9 +88,15 @@ def _grey(picture: Array) -> Array:
     return (total >> 15).astype(np.uint8)
 
 
-def _eroded(mask: Array) -> Array:
-    """The least value in the 7x7 window round each pixel, with zeros beyond the edges."""
-    least = np.zeros((mask.shape[0] + 6, mask.shape[1] + 6), np.uint8)
+def _weights(mask: Any, source: Array) -> Array:
+    if mask is None or np.size(mask) == 0:
+        return np.full(source.shape[:2], 255, np.uint8)
+    return _grey(_picture(mask, "mask"))
+
+
+def _eroded(mask: Array, beyond: int) -> Array:
+    """The least value in the 7x7 window round each pixel, with `beyond` outside the edges."""
+    least = np.full((mask.shape[0] + 6, mask.shape[1] + 6), beyond, np.uint8)
     least[3:-3, 3:-3] = mask
     for shift in (1, 2, 3):  # The window grows to 2, 4 and 7 pixels.
         least = np.minimum(least[shift:], least[:-shift])
@@ -101,22 +110,92 @@ def _extent(is_selected: Array) -> slice:
     return slice(int(indices[0]) + 1, int(indices[-1]) + 2)
 
 
-def _blend(source: Array, target: Array, mask: Array, kind: int) -> Array:
-    """OpenCV solves over the mask's whole box, and holds only its outermost pixels fixed."""
-    inner = np.zeros(mask.shape, np.uint8)
+def _solve(source: Array, target: Array, weights: Array, **options: Any) -> Array:
+    """OpenCV solves over the whole picture, and holds only its outermost pixels fixed."""
+    if min(weights.shape) <= 2:
+        return target.copy()
+    inner = np.zeros(weights.shape, np.uint8)
     inner[1:-1, 1:-1] = 255
-    is_grey = kind == MONOCHROME_TRANSFER or target.shape[2] == 1
-    blend: Array = call(
+    result: Array = call(
         "_poisson",
-        source=_grey(source) if is_grey else source[..., :3],
+        source=source,
         mask=inner,
         target=target,
-        weights=_eroded(mask),
+        weights=weights,
         select="light",
-        gradient="max" if kind == MIXED_CLONE else "src",
         progress=False,
+        **options,
     )
-    return blend
+    return result
+
+
+def _blend(source: Array, target: Array, mask: Array, kind: int) -> Array:
+    is_grey = kind == MONOCHROME_TRANSFER or target.shape[2] == 1
+    return _solve(
+        _grey(source) if is_grey else source[..., :3],
+        target,
+        _eroded(mask, 0),
+        gradient="max" if kind == MIXED_CLONE else "src",
+    )
+
+
+def _delivered(result: Array, given: Any) -> Array:
+    """OpenCV writes into the array that it is given, if that fits."""
+    is_usable = isinstance(given, np.ndarray) and given.flags.writeable
+    if is_usable and (given.shape, given.dtype) == (result.shape, result.dtype):
+        given[...] = result
+        return np.asarray(given)
+    return result
+
+
+def _edit(src: Any, mask: Any, dst: Any, **options: Any) -> Array:
+    picture = _picture(src, "src")
+    weights = _weights(mask, picture)
+    if weights.shape != picture.shape[:2]:
+        raise _error_type()("the mask must have the size of src")
+    colours = picture[..., :3]
+    result = picture.copy()
+    try:
+        result[..., :3] = _solve(
+            colours * (weights[..., None] > 0), colours, _eroded(weights, 255), **options
+        )
+    except ValueError as failure:
+        raise _error_type()(str(failure)) from None
+    return _delivered(result.reshape(np.shape(src)), dst)
+
+
+def colorChange(
+    src: Any,
+    mask: Any,
+    dst: Any = None,
+    red_mul: float = 1.0,
+    green_mul: float = 1.0,
+    blue_mul: float = 1.0,
+) -> Array:
+    """Multiplies each channel's gradients where `mask` selects. `src` is in the order B, G, R."""
+    return _edit(src, mask, dst, edit="recolour", gains=(blue_mul, green_mul, red_mul))
+
+
+def illuminationChange(
+    src: Any, mask: Any, dst: Any = None, alpha: float = 0.2, beta: float = 0.4
+) -> Array:
+    """Multiplies each gradient by (alpha / its length) ** beta where `mask` selects."""
+    return _edit(src, mask, dst, edit="relight", alpha=alpha, beta=beta)
+
+
+def textureFlattening(
+    src: Any,
+    mask: Any,
+    dst: Any = None,
+    low_threshold: float = 30,
+    high_threshold: float = 45,
+    kernel_size: int = 3,
+) -> Array:
+    """Keeps only the gradients at Canny's edges where `mask` selects."""
+    thresholds = low_threshold, high_threshold
+    return _edit(
+        src, mask, dst, edit="flatten", thresholds=thresholds, aperture=kernel_size
+    )
 
 
 def seamlessClone(
@@ -127,10 +206,7 @@ def seamlessClone(
     The result is within two levels of OpenCV's. Unlike OpenCV, it leaves `mask` unchanged.
     """
     source, target = _picture(src, "src"), _picture(dst, "dst")
-    if mask is None or np.size(mask) == 0:
-        weights: Array = np.full(source.shape[:2], 255, np.uint8)
-    else:
-        weights = _grey(_picture(mask, "mask"))
+    weights = _weights(mask, source)
     kind = operator.index(flags) & ~_WIDE
     if kind not in (NORMAL_CLONE, MIXED_CLONE, MONOCHROME_TRANSFER):
         raise _error_type()(f"flags must be 1, 2, 3, 9, 10 or 11, not {flags}")
@@ -157,13 +233,7 @@ def seamlessClone(
                 f"the mask's box of {width}x{height} at {left},{top} leaves dst, which is"
                 f" {target.shape[1]}x{target.shape[0]}; move p, or use weft.poisson, which clips"
             )
-        if min(height, width) > 2:
-            box = result[top : top + height, left : left + width, :3]
-            box[...] = _blend(source[rows, columns], box, weights[rows, columns], kind)
+        box = result[top : top + height, left : left + width, :3]
+        box[...] = _blend(source[rows, columns], box, weights[rows, columns], kind)
 
-    result = result.reshape(np.shape(dst))
-    is_usable = isinstance(blend, np.ndarray) and blend.flags.writeable
-    if is_usable and (blend.shape, blend.dtype) == (result.shape, result.dtype):
-        blend[...] = result
-        return np.asarray(blend)
-    return result
+    return _delivered(result.reshape(np.shape(dst)), blend)

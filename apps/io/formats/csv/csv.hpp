@@ -16,6 +16,10 @@ inline constexpr char cell_end = '\x1E';
 /// throws an Error that names the option which settles it.
 OwnedData decode_csv(std::string_view content, const FileOptions& options = {});
 
+/// Returns each column of numbers as a named array. Without a header, the names are the columns'
+/// numbers, from 1. An empty cell is NaN.
+OwnedData decode_csv_columns(std::string_view content, const FileOptions& options);
+
 /// Throws InputError if the array has more than two axes. `data` must outlive the source.
 Source encode_csv(const Data& data, bool with_tabs);
 

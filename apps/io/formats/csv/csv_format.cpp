@@ -33,5 +33,14 @@ const RegisteredFormat csv_format({
         },
 });
 
+const RegisteredFormat csv_columns_format({
+    .name = "CSV columns",
+    .extensions = {},
+    .kinds = {PortKind::curves},
+    .default_for = {PortKind::curves},
+    .read = [](std::string_view content, PortKind,
+               const FileOptions& options) { return Decoded{decode_csv_columns(content, options)}; },
+});
+
 }  // namespace
 }  // namespace weft::formats

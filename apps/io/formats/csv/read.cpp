@@ -1,5 +1,6 @@
 // Converts a sheet's cells to an array, and keeps the rest of the file in an attribute.
 #include <algorithm>
+#include <numeric>
 
 #include "files/text.hpp"
 #include "formats/csv/csv.hpp"
@@ -88,6 +89,22 @@ OwnedData decode_csv(std::string_view content, const FileOptions& options) {
   OwnedData result = read_numbers(sheet, selection);
   result.attributes.emplace_back("csv", describe_sheet(text, sheet, selection));
   give_notes(sheet, selection, options);
+  return result;
+}
+
+OwnedData decode_csv_columns(std::string_view content, const FileOptions& options) {
+  require_memory(8 * std::ssize(content));
+  const DecodedText text = decode_text(content);
+  const Sheet sheet = sheet_in(text.utf8, options);
+  OwnedData result;
+  for (const Index column : sheet.columns_of(Sheet::Column::numbers)) {
+    Selection one{.rows = std::vector<Index>(sheet.rows()), .signals = {column}, .labels = {}};
+    std::iota(one.rows.begin(), one.rows.end(), sheet.first());
+    const OwnedData numbers = read_numbers(sheet, one);
+    result.arrays.emplace_back(sheet.header() ? sheet.name(column) : std::to_string(column + 1),
+                               numbers.tensor);
+    result.memory.insert(result.memory.end(), numbers.memory.begin(), numbers.memory.end());
+  }
   return result;
 }
 

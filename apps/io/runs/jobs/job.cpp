@@ -86,12 +86,25 @@ Job::Job(const Registry& registry, const OperationInfo& operation, const Setting
 
 std::map<std::string, Data> Job::read_ahead(const Settings& settings) {
   // A wrong output is refused before any file is read.
-  if (!info_.bakes()) choose_outputs(info_, settings, *operation_);
-  return io::read_ahead(info_, settings, file_options(settings), ranks_, files_);
+  if (!info_.bakes() && !has_clips(settings)) choose_outputs(info_, settings, *operation_);
+  Settings stills = settings;
+  for (const PortInfo& port : clip_ports(info_, settings)) stills.replace(port.name, {});
+  auto inputs = io::read_ahead(info_, stills, file_options(settings), ranks_, files_);
+  try {
+    const ClipInputs clips = first_frames(settings);
+    frames_ahead_ = clips.frames();
+    runs_ahead_ = clips.expected_frames();
+    inputs.insert(frames_ahead_.begin(), frames_ahead_.end());
+  } catch (const Error&) {
+    runs_ahead_ = 1;  // The run reports the fault, unless an earlier step has written the clip by then.
+  }
+  return inputs;
 }
 
 Work Job::estimate(const std::map<std::string, Data>& inputs) const {
-  return registry_.estimate(info_.name, options_, inputs);
+  Work work;
+  work.add(registry_.estimate(info_.name, options_, inputs), static_cast<double>(runs_ahead_));
+  return work;
 }
 
 void Job::place(const std::optional<Work>& work) {
@@ -126,6 +139,13 @@ int Job::host_threads() const {
 void Job::check_outputs(const Settings& settings) {
   if (info_.bakes()) {
     if (settings.path("output")) check_folder(registry_, info_, settings, session_);
+    return;
+  }
+  if (has_clips(settings)) {
+    formats::ClipRequest request = clip_request(settings);
+    // An earlier step may be about to write the model, and a bad one is the reader's to report.
+    request.model.clear();
+    if (ranks_.rank() == 0) formats::check_clip(request);
     return;
   }
   for (const Output& output : choose_outputs(info_, settings, *operation_)) {
@@ -164,6 +184,12 @@ void Job::run(const Settings& settings, GivenInputs given, KeptOutputs& kept,
   begin_task(settings, report);
   if (info_.bakes() && settings.path("output")) {
     run_into_folder(settings, given, kept, provenance, report);
+    return;
+  }
+  if (has_clips(settings)) {
+    if (!kept.empty())
+      throw InputError("a clip cannot be passed on with @; let the later step read its file");
+    run_clip(settings, std::move(given), before_renaming, report);
     return;
   }
 
@@ -212,11 +238,13 @@ double Job::rehearse(const Settings& settings) {
   if (info_.bakes()) {
     for (const PortInfo& port : info_.ports)
       operation_->data(port.name).is_wanted = is_written(port, settings);
-  } else {
+  } else if (!has_clips(settings)) {
     choose_outputs(info_, settings, *operation_);
+  } else if (ranks_.rank() == 0) {
+    formats::check_clip(clip_request(settings));
   }
   GivenInputs none;
-  const BoundInputs bound = bind(settings, none);
+  const BoundInputs bound = bind(first_frames(settings), none);
   std::map<std::string, Data> inputs;
   double bytes = 0;
   for (const PortInfo& port : info_.ports) {
@@ -235,6 +263,7 @@ double Job::rehearse(const Settings& settings) {
 
 // The operation makes the outputs that the config names, or else its first.
 Report Job::measure(const Settings& settings, const InMemory& given, std::span<double> seconds) {
+  if (has_clips(settings)) throw InputError("`weft bench` takes no clips; `weft run` reports their speed");
   session_.begin_task();
   Report report;
   describe(report);
@@ -273,6 +302,17 @@ Job::BoundInputs Job::bind(const Settings& settings, GivenInputs& given) {
       input_size_ = operation_->port(port.name).size();
   }
   return {std::move(files), PreparedPictures(info_, *operation_, options, given.extremes)};
+}
+
+Job::BoundInputs Job::bind(const ClipInputs& clips, GivenInputs& given) {
+  for (auto& [port, frame] : clips.frames()) given.data[port] = std::move(frame);
+  return bind(clips.stills(), given);
+}
+
+ClipInputs Job::first_frames(const Settings& settings) const {
+  formats::FileOptions options = file_options(settings);
+  options.note = [](const std::string&) {};
+  return {info_, settings, options, options.note};
 }
 
 void Job::time_runs(std::span<double> seconds, ResumableRun* resumable,

@@ -7,6 +7,7 @@
 
 #include "formats/data_file.hpp"
 #include "runs/checkpoints/resumable_run.hpp"
+#include "runs/clips/clip_inputs.hpp"
 #include "runs/folders/bake.hpp"
 #include "runs/jobs/kept_output.hpp"
 #include "runs/jobs/named_files.hpp"
@@ -45,9 +46,12 @@ class Job {
   /// Reads the input files that can be read now, and returns their data by port. That stays valid
   /// until the next run, which need not read them again, or until forget_files().
   std::map<std::string, Data> read_ahead(const Settings& settings);
-  void forget_files() { files_.clear(); }
+  void forget_files() {
+    files_.clear();
+    frames_ahead_.clear();
+  }
 
-  /// The work of one run on such inputs.
+  /// The work of one run on such inputs, with all frames of the clips that were read ahead.
   [[nodiscard]] Work estimate(const std::map<std::string, Data>& inputs) const;
 
   /// Moves to the backend that `auto` gives for that much work, or without `work` to the best one.
@@ -110,6 +114,14 @@ class Job {
   };
 
   BoundInputs bind(const Settings& settings, GivenInputs& given);
+  BoundInputs bind(const ClipInputs& clips, GivenInputs& given);
+  [[nodiscard]] ClipInputs first_frames(const Settings& settings) const;
+  [[nodiscard]] bool has_clips(const Settings& settings) const {
+    return !clip_ports(info_, settings).empty();
+  }
+  [[nodiscard]] formats::ClipRequest clip_request(const Settings& settings) const;
+  void run_clip(const Settings& settings, GivenInputs given, const BeforeRenaming& before_renaming,
+                Report& report);
   void begin_task(const Settings& settings, Report& report);
   void run_into_folder(const Settings& settings, GivenInputs& given, KeptOutputs& kept,
                        const Provenance& provenance, Report& report);
@@ -129,6 +141,8 @@ class Job {
   std::shared_ptr<Operation> operation_;
   NamedFiles meshes_;
   InputCache files_;
+  InMemory frames_ahead_;  // The first frame of each clip that has been read ahead.
+  Index runs_ahead_ = 1;   // The length of those clips.
   Index input_size_ = 0;
   Options curves_;
 };

@@ -75,10 +75,18 @@ const std::vector<OptionInfo>& all_file_flags() {
        .minimum = 1,
        .maximum = 0x7FFFFFFF},
       {.name = "quality",
-       .help = "the quality of a JPEG, WebP, HEIC or AVIF output; usually 95, and WebP is lossless",
+       .help = "the quality of a JPEG, WebP, HEIC, AVIF or video output; usually 95, and WebP is lossless",
        .type = integer,
        .minimum = 1,
        .maximum = 100},
+      {.name = "codec",
+       .help = "the codec of a video output, such as h264 or ffv1; usually the input's",
+       .type = text},
+      {.name = "fps",
+       .help = "the frames a second of a video output; usually the input's, or else 30",
+       .type = real,
+       .minimum = 0.01,
+       .maximum = 1000},
       {.name = "compression",
        .help = "the lossless compression of a TIFF output; usually the input's, or else none",
        .type = text,
@@ -101,6 +109,8 @@ formats::FileOptions file_options_with(const std::function<Value(const char*)>& 
       .has_header = optional_of<bool>(value("header")),
       .sample_rate = optional_of<Index>(value("rate")),
       .quality = optional_of<Index>(value("quality")),
+      .codec = optional_of<std::string>(value("codec")).value_or(""),
+      .fps = optional_of<double>(value("fps")),
       .compression = optional_of<std::string>(value("compression")).value_or(""),
       .is_lossy = optional_of<bool>(value("lossy")).value_or(false)};
   for (const Value& column : optional_of<Value::List>(value("columns")).value_or(Value::List())) {
@@ -124,10 +134,21 @@ formats::FileOptions file_options_with(const std::function<Value(const char*)>& 
 
 }  // namespace
 
+const PortInfo* clip_output(const OperationInfo& operation) {
+  const auto first = std::ranges::find(operation.ports, PortRole::output, &PortInfo::role);
+  const auto takes_picture = [](const PortInfo& port) {
+    return port.role != PortRole::output && port.kind == PortKind::image;
+  };
+  const bool maps_pictures = first != operation.ports.end() && first->kind == PortKind::image &&
+                             !operation.bakes() && std::ranges::any_of(operation.ports, takes_picture);
+  return maps_pictures ? &*first : nullptr;
+}
+
 std::vector<OptionInfo> file_flags(const OperationInfo& operation) {
   bool takes_array = false;
   bool takes_picture = false;
   bool takes_mask = false;
+  bool takes_columns = false;
   bool gives_array = false;
   bool gives_picture = false;
   for (const PortInfo& port : operation.ports) {
@@ -136,6 +157,7 @@ std::vector<OptionInfo> file_flags(const OperationInfo& operation) {
     (is_output ? gives_array : takes_array) |= port.kind == PortKind::array;
     (is_output ? gives_picture : takes_picture) |=
         port.kind == PortKind::image || port.kind == PortKind::mask;
+    takes_columns |= !is_output && port.kind == PortKind::curves;
     takes_mask |= !is_output && port.kind == PortKind::mask;
   }
   std::vector<OptionInfo> flags;
@@ -143,6 +165,8 @@ std::vector<OptionInfo> file_flags(const OperationInfo& operation) {
   std::ranges::remove_copy_if(
       all_file_flags(), std::back_inserter(flags), [&](const OptionInfo& flag) {
         if (flag.name == "rate") return !gives_array;
+        if (flag.name == "codec" || flag.name == "fps") return !takes_clips(operation);
+        if (flag.name == "separator" || flag.name == "decimal") return !takes_array && !takes_columns;
         if (flag.name == "label") return !takes_mask;
         if (flag.name == "quality" || flag.name == "compression")
           return !gives_array && !gives_picture;

@@ -1,5 +1,6 @@
 #include "runs/pipelines/collisions.hpp"
 
+#include "formats/video/clip.hpp"
 #include "runs/checkpoints/resume.hpp"
 #include "runs/folders/folder_owner.hpp"
 #include "runs/jobs/named_files.hpp"
@@ -143,7 +144,8 @@ void PathUses::require_inputs_to_exist() const {
   for (const auto& [real, place] : places_) {
     for (const Use& reader : place.readers) {
       std::error_code failure;
-      if (std::filesystem::exists(reader.path, failure) || failure || is_made(real, reader))
+      if (std::filesystem::exists(reader.path, failure) || failure || is_made(real, reader) ||
+          formats::is_sequence_name(reader.path))
         continue;
       throw InputError(concat(
           "cannot read ", formats::quote(reader.path), ", ", reader.purpose, ": it is not there",

@@ -42,6 +42,10 @@ def to_library(array: Any, library: str) -> Any:
     return sys.modules[library].from_dlpack(array)
 
 
+def stacked(frames: list[Any]) -> Any:
+    return sys.modules[library_of(frames[0])].stack(frames)
+
+
 def with_signs_applied(array: Any) -> Any:
     """PyTorch may note that a view is negated or conjugated, and DLPack would lose that note."""
     return array.resolve_conj().resolve_neg() if library_of(array) == "torch" else array

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from weft import _native
@@ -70,7 +70,7 @@ def call(name: str, /, *positional: Any, **keywords: Any) -> Any:
     key = repr((name, arguments.options_of(description, keywords)))
     operation, _ = _idle.pop(key, None) or (Operation(name, **keywords), 0)
     result = operation(*positional, **inputs)
-    if is_worth_keeping(description, operation):
+    if is_worth_keeping(description, operation) and not isinstance(result, Iterator):
         keep_idle(key, operation, result)
     return result
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Generator, Sequence
 from typing import Any, TypeVar
 
 from weft import _native
-from weft._core import arguments, arrays, environments, messages
+from weft._core import arguments, arrays, clips, environments, messages
 from weft._core.arguments import REPORT
 from weft._core.description import Kind, describe
 from weft._core.outputs import from_data
@@ -49,7 +49,18 @@ class Operation:
         return f"<weft.Operation {self._description.name}>"
 
     def __call__(self, /, *positional: Any, **inputs: Any) -> Any:
-        """A whole run. A simulation gives an iterator over its frames."""
+        """A whole run. A simulation gives an iterator over its frames.
+
+        An edit runs on each frame of the inputs that are clips. It gives an iterator if one of them
+        is an iterator, and otherwise an array of frames.
+        """
+        named = {**dict(zip(self._description.positional, positional)), **inputs}
+        is_valid = len(named) == len(positional) + len(inputs)
+        if is_valid and clips.has_clip(self._description, named):
+            return clips.edit(self._description, self._run, named)
+        return self._run(*positional, **inputs)
+
+    def _run(self, /, *positional: Any, **inputs: Any) -> Any:
         progress = inputs.pop(self._description.progress_keyword, None)
         if not (progress is None or isinstance(progress, bool) or callable(progress)):
             raise TypeError("progress must be True, False, None or a function")
@@ -141,6 +152,10 @@ class Operation:
         outputs = keywords.pop(description.outputs_keyword, None)
         wanted = arguments.outputs_of(description, outputs)
         inputs = arguments.inputs_of(description, positional, keywords)
+        of_frames = {}
+        for keyword, value in inputs.items():
+            if isinstance(value, clips.NumberedFrame):
+                inputs[keyword], of_frames[keyword] = value.array, value.attributes
         given = [
             array for value in inputs.values() for array in arrays.arrays_in(value)
         ]
@@ -158,6 +173,7 @@ class Operation:
             data[port.name] = arrays.to_data(
                 value, port.kind, what, self._instance.stream
             )
+            data[port.name][2].update(of_frames.get(keyword, {}))
         ports = [description.outputs[name].name for name in wanted if name != REPORT]
         self._instance.start(data, ports, bool(on_device))
 

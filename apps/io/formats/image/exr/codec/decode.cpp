@@ -169,6 +169,7 @@ Image read_exr(std::string_view content, Purpose purpose, const FileOptions& opt
       kept.emplace_back("glow", double{divide_by_alpha(image.tensor)});
   }
   image.attributes.emplace_back("exr", std::move(kept));
+  image.attributes.emplace_back("linear", true);
   return image;
 }
 

@@ -1,5 +1,5 @@
 // Writes the frames of a video port as a GIF or an animated PNG.
-#include "formats/animation/gif.hpp"
+#include "formats/video/gif.hpp"
 #include "formats/codec_module.hpp"
 #include "formats/format.hpp"
 #include "formats/image/png/png.hpp"

@@ -7,7 +7,7 @@
 #include <map>
 #include <mutex>
 
-#include "formats/animation/gif.hpp"
+#include "formats/video/gif.hpp"
 
 #if GIFLIB_MAJOR >= 6  // The library still has the quantiser, but its header does not.
 extern "C" int GifQuantizeBuffer(unsigned, unsigned, int*, const GifByteType*, const GifByteType*,

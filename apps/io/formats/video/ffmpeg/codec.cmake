@@ -1,0 +1,1 @@
+add_optional_codec(avformat libavformat/avformat.h avcodec avutil swscale)

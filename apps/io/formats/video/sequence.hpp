@@ -1,0 +1,28 @@
+// The files of a sequence of numbered pictures.
+#pragma once
+
+#include "formats/video/clip.hpp"
+
+namespace weft::formats {
+
+class SequenceName {
+ public:
+  /// Nothing unless the file's name holds %d, or such as %04d.
+  static std::optional<SequenceName> parse(const std::filesystem::path& pattern);
+
+  [[nodiscard]] std::filesystem::path file(Index number) const;
+
+  /// The numbers of the files that exist, in rising order.
+  [[nodiscard]] std::vector<Index> numbers() const;
+
+ private:
+  std::filesystem::path folder_;
+  std::string before_, after_;
+  int digits_ = 0;
+};
+
+/// Throws InputError if it has no file.
+std::unique_ptr<ClipReader> open_sequence(const std::filesystem::path& pattern, PortKind kind,
+                                          const FileOptions& options);
+
+}  // namespace weft::formats
