@@ -1,6 +1,8 @@
 weft_glob(host_sources *.cpp)
-list(FILTER host_sources EXCLUDE REGEX "/poisson/(plugin.cpp|checks/)")
-weft_add_operations(poisson plugin.cpp HOST_SOURCES ${host_sources} LIBRARIES weft_tool_headers)
+list(FILTER host_sources EXCLUDE REGEX "/poisson/(plugin.cpp|cpu/|checks/)")
+weft_glob(cpu_sources cpu/*.cpp)
+weft_add_operations(poisson plugin.cpp
+  HOST_SOURCES ${host_sources} CPU_SOURCES ${cpu_sources} LIBRARIES weft_tool_headers)
 
 # Kernels are inlined whole whatever the limits on inlining are, so these flags shrink only the code
 # between kernels.

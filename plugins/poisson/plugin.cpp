@@ -5,6 +5,8 @@
 
 #ifdef WEFT_GPU_FAMILY
 #include <poisson/gpu/tiles.cuh>
+#else
+#include <poisson/cpu/tiles.hpp>
 #endif
 
 void weft::define_plugin(Plugin& plugin) {

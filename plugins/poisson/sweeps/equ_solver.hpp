@@ -62,30 +62,72 @@ struct ListUnknowns {
   }
 };
 
-/// u = (f + N u) / degree, on the n-th unknown of row y. It moves 68 bytes if nothing is in cache.
-template <int lanes>
+/// In a run of unknowns, each has the weight of the one before, and the next label on all four sides.
+/// Writes the length of the run from each unknown on.
+struct MeasureRuns {
+  static constexpr bool baseline_only = true;
+  static constexpr bool vectorises_itself = true;
+
+  const Index* first_label;
+  const Neighbours* neighbours;
+  const float* weight;
+  Label* run_lengths;
+
+  WEFT_KERNEL void operator()(Index /*x*/, Index y, Index /*plane*/) const {
+    for (Index k = first_label[y + 1] - 1; k >= first_label[y]; --k) {
+      const auto follows = [&](Label Neighbours::* side) {
+        return neighbours[k + 1].*side == neighbours[k].*side + 1;
+      };
+      const bool goes_on = k + 1 < first_label[y + 1] && weight[k + 1] == weight[k] &&
+                           follows(&Neighbours::up) && follows(&Neighbours::down) &&
+                           follows(&Neighbours::left) && follows(&Neighbours::right);
+      run_lengths[k] = goes_on ? run_lengths[k + 1] + 1 : 1;
+    }
+  }
+};
+
+/// u = (f + N u) / degree, on the n-th unknown of row y, which moves 68 bytes if nothing is in cache.
+/// With `in_runs` it does all of row y, and reads the labels only once for each run: 48 bytes.
+template <int lanes, bool in_runs>
 struct RelaxList {
-  // Vectors hold channels; across unknowns they would need gathers.
   static constexpr bool vectorises_itself = true;
 
   const Index* first_label;  // The label of each row's first unknown.
   const Neighbours* neighbours;
+  const Label* run_lengths;
   const float* weight;
   const Channels<lanes>*f, *u_opposite;
   Channels<lanes>* u;
 
   WEFT_KERNEL void operator()(Index n, Index y, Index /*plane*/) const {
-    const Index k = first_label[y] + n;
-    const Neighbours& q = neighbours[k];
-    const float w = weight[k];
-    Channels<lanes> relaxed;
-    WEFT_UNROLL
-    for (int c = 0; c < lanes; ++c) {
-      const float sum = (u_opposite[q.up].value[c] + u_opposite[q.down].value[c]) +
-                        (u_opposite[q.left].value[c] + u_opposite[q.right].value[c]);
-      relaxed.value[c] = (f[k].value[c] + sum) * w;
+    if constexpr (in_runs) {
+      for (Index k = first_label[y]; k < first_label[y + 1]; k += run_lengths[k]) {
+        if (run_lengths[k] == 1) {
+          relax(k, lanes, u[k].value.data());
+        } else {
+          relax(k, lanes * Index{run_lengths[k]}, reinterpret_cast<float*>(u + k));
+        }
+      }
+    } else {
+      const Index k = first_label[y] + n;
+      Channels<lanes> relaxed;
+      relax(k, lanes, relaxed.value.data());
+      u[k] = relaxed;
     }
-    u[k] = relaxed;
+  }
+
+  /// So many channels from those of unknown k on.
+  WEFT_KERNEL void relax(Index k, Index channels, float* __restrict to) const {
+    const Neighbours q = neighbours[k];
+    const float w = weight[k];
+    const auto at = [](const Channels<lanes>* first, Index c) {
+      return reinterpret_cast<const float*>(first)[c];
+    };
+    for (Index c = 0; c < channels; ++c) {
+      const float sum = (at(u_opposite + q.up, c) + at(u_opposite + q.down, c)) +
+                        (at(u_opposite + q.left, c) + at(u_opposite + q.right, c));
+      to[c] = (at(f + k, c) + sum) * w;
+    }
   }
 };
 
@@ -119,6 +161,11 @@ class EquSolver final : public Relaxation<Ex> {
                       kernels::ListUnknowns<lanes>{
                           colour, labels_[colour], labels_[opposite(colour)], equation.f[colour], equation.screening,
                           list.neighbours.data(), list.weight.data(), list.f.data()});
+      if constexpr (in_runs) {
+        domain.for_each({.x = {0, 1}, .y = rows_, .cost = domain.width()},
+                        kernels::MeasureRuns{list.first_label.data(), list.neighbours.data(),
+                                             list.weight.data(), list.run_lengths.data()});
+      }
     }
   }
 
@@ -126,14 +173,14 @@ class EquSolver final : public Relaxation<Ex> {
     const auto launch = [&](Colour colour) {
       const List& list = storage_.lists[colour];
       return Launch{Range{{0, domain_.width()}, rows_, 1, list.spans.data()},
-                    kernels::RelaxList<lanes>{list.first_label.data(), list.neighbours.data(),
+                    kernels::RelaxList<lanes, in_runs>{list.first_label.data(), list.neighbours.data(), list.run_lengths.data(),
                                               list.weight.data(), list.f.data(),
                                               storage_.lists[opposite(colour)].u[chain].data(),
                                               list.u[chain].data()}};
     };
     // An unknown's index in its row does not locate its neighbours, so a tile takes whole rows.
     alternate(domain_.executor(), launch(first), launch(opposite(first)), half_sweeps,
-              Tile{.rows = 2, .columns = domain_.width()});
+              Tile{.rows = 8, .columns = domain_.width()});
   }
 
   void start_exchange(Exchange<Ex>& halos, int chain, Colour colour) override {
@@ -152,6 +199,9 @@ class EquSolver final : public Relaxation<Ex> {
  private:
   using List = UnknownList<lanes>;
 
+  /// A GPU has a thread for each unknown.
+  static constexpr bool in_runs = Ex::shares_host_memory;
+
   /// Numbers the unknowns of one colour, and sets their u to zero.
   void label(Colour colour, Field<float> degree) {
     Ex& ex = domain_.executor();
@@ -168,8 +218,9 @@ class EquSolver final : public Relaxation<Ex> {
     std::vector<Index>& first_label = first_label_[colour];
     first_label.assign(domain_.height() + 1, 1);
     for (Index y = rows_.begin; y < rows_.end; ++y) {
-      spans[y].end = static_cast<Index>(counts[y - rows_.begin]);
-      first_label[y + 1] = first_label[y] + spans[y].end;
+      const auto count = static_cast<Index>(counts[y - rows_.begin]);
+      spans[y].end = in_runs ? 1 : count;
+      first_label[y + 1] = first_label[y] + count;
     }
     const Index size = first_label[rows_.empty() ? 0 : rows_.end];
     if (size > std::numeric_limits<Label>::max()) {

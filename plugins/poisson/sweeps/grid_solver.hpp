@@ -26,7 +26,7 @@ struct PrepareGrid {
   }
 };
 
-/// u = (f + N u) / degree. It moves 16 bytes, and is bound by the second-level cache. If the boundary
+/// u = (f + N u) / degree. It moves 16 bytes. If the boundary
 /// is nowhere free, every degree is 4, which saves loading 4 more bytes.
 template <bool has_free_boundary>
 struct RelaxGrid {
@@ -46,7 +46,7 @@ struct RelaxGrid {
 };
 
 /// Runs half-sweeps of the two colours in turn. A family of executor overrides it with an overload
-/// in this namespace, as gpu/tiles.cuh does.
+/// in this namespace, as those in cpu/ and gpu/ do.
 template <class Ex, class Relax>
 void run_half_sweeps(Ex& ex, const Launch<Relax>& first, const Launch<Relax>& second, Index count,
                      Tile tile) {
@@ -71,10 +71,9 @@ class GridSolver final : public Relaxation<Ex> {
         tile_{tile.rows, ceil_div(tile.columns, 2)},
         inner_weight_(relaxation_weight(4, equation.screening)),
         storage_(domain.arena(), domain.region(), domain.decomposition()) {
-    clear_margins(domain.executor(), storage_.weight, storage_.f);
     for (Checkerboard<float>& u : storage_.u) u.zero(domain.executor());
     for (const Colour colour : both_colours) {
-      domain.for_each(swept_points(),
+      domain.for_each({{GridStorage::first_column, storage_.shape.width}, swept_points().y, domain.channels()},
                       kernels::PrepareGrid{equation.degree[colour], equation.f[colour], equation.screening,
                                            storage_.weight[colour], storage_.f[colour]});
     }

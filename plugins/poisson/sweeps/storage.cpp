@@ -15,11 +15,12 @@ Index most_labels(const Region& region, Interval rows) {
 }  // namespace
 
 GridStorage::GridStorage(Arena& arena, const Region& /*region*/, const Decomposition& decomposition)
-    : weight(arena, decomposition.shape, 1),
-      f(arena, decomposition.shape, decomposition.shape.channels) {
-  for (int chain = 0; chain < decomposition.chains(); ++chain) {
-    u.emplace_back(arena, decomposition.shape, decomposition.shape.channels);
-  }
+    : shape{round_up(decomposition.shape.width - first_column, line) + first_column,
+            decomposition.shape.rows, decomposition.shape.halo, decomposition.shape.channels},
+      weight(arena, shape, 1),
+      f(arena, shape, shape.channels) {
+  for (int chain = 0; chain < decomposition.chains(); ++chain)
+    u.emplace_back(arena, shape, shape.channels);
 }
 
 template <int lanes>
@@ -31,6 +32,7 @@ EquStorage<lanes>::EquStorage(Arena& arena, const Region& region,
     list.first_label = {arena, region.height + 1};
     list.spans = {arena, region.height};
     list.neighbours = {arena, labels};
+    list.run_lengths = {arena, labels};
     list.weight = {arena, labels};
     list.f = {arena, labels};
     for (int chain = 0; chain < decomposition.chains(); ++chain) list.u.emplace_back(arena, labels);

@@ -10,9 +10,14 @@
 
 namespace weft::poisson {
 
+/// Rows are whole cache lines, the first of which begins at `first_column`, in the margin.
 struct GridStorage {
+  static constexpr Index line = 16;
+  static constexpr Index first_column = -8;
+
   GridStorage(Arena& arena, const Region& region, const Decomposition& decomposition);
 
+  GridShape shape;
   Checkerboard<float> weight, f;
   std::vector<Checkerboard<float>> u;  ///< One for each chain.
 };
@@ -29,13 +34,14 @@ struct alignas(lanes * sizeof(float)) Channels {
   std::array<float, lanes> value;
 };
 
-/// The unknowns of one colour. The last four arrays are indexed by label.
+/// The unknowns of one colour. The last five arrays are indexed by label.
 template <int lanes>
 struct UnknownList {
   Grid<Index> unknowns_before;  ///< For each pixel, the count of unknowns before it in row order.
   Buffer<Index> first_label;    ///< For each row, the label of its first unknown.
-  Buffer<Interval> spans;       ///< For each row, from 0 to its count of unknowns.
+  Buffer<Interval> spans;       ///< For each row, the points that a sweep is launched on.
   Buffer<Neighbours> neighbours;
+  Buffer<Label> run_lengths;
   Buffer<float> weight;
   Buffer<Channels<lanes>> f;
   std::vector<Buffer<Channels<lanes>>> u;  ///< One for each chain.
