@@ -11,23 +11,28 @@ BoundBlend::BoundBlend(const Blend& blend, Operation& poisson)
   poisson.port("target") = target_.tensor();
 }
 
-Blended run(const Blend& blend, Options options, Placement placement, const Registry& backends) {
+Blended run_bound(Solver& solver, Communicator& ranks, const Raster& target) {
   Blended result;
+  result.progress = solver.run();
+  result.converged = solver.converged();
+  std::vector<std::byte> storage;
+  const Tensor whole = gather(ranks, solver.port("output"), storage);
+  result.picture = ranks.rank() == 0 ? Raster(whole) : target;
+  broadcast(ranks, std::as_writable_bytes(std::span(result.picture.samples)));
+  return result;
+}
+
+Blended run(const Blend& blend, Options options, Placement placement, const Registry& backends) {
+  std::vector<std::string> warnings;
   options.emplace_back("from", Value::List{blend.from[0], blend.from[1]});
   options.emplace_back("at", Value::List{blend.at[0], blend.at[1]});
   options.emplace_back("gradient", blend.gradient);
-  placement.log = [&](LogLevel, const std::string& message) { result.warnings.push_back(message); };
+  placement.log = [&](LogLevel, const std::string& message) { warnings.push_back(message); };
   placement = backends.place("poisson", placement);
   const auto solver = backends.create<Solver>("poisson", options, placement);
   const BoundBlend bound(blend, *solver);
-  result.progress = solver->run();
-  result.converged = solver->converged();
-
-  Communicator& ranks = *placement.communicator;
-  std::vector<std::byte> storage;
-  const Tensor whole = gather(ranks, solver->port("output"), storage);
-  result.picture = ranks.rank() == 0 ? Raster(whole) : blend.target;
-  broadcast(ranks, std::as_writable_bytes(std::span(result.picture.samples)));
+  Blended result = run_bound(*solver, *placement.communicator, blend.target);
+  result.warnings = std::move(warnings);
   return result;
 }
 

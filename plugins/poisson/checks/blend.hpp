@@ -37,6 +37,9 @@ class BoundBlend {
   Packed source_, mask_, target_;
 };
 
+/// Runs an operation whose inputs are bound. `target` has the shape and the type of its output.
+Blended run_bound(Solver& solver, Communicator& ranks, const Raster& target);
+
 /// Runs `poisson`. Every rank gets the whole picture.
 Blended run(const Blend& blend, Options options = {}, Placement placement = {},
             const Registry& backends = registry());

@@ -24,6 +24,8 @@ Raster random_mask(Random& random, std::string_view shape, Index width, Index he
     if (shape == "islands") return std::sin(19 * u + phase) * std::sin(15 * v) > 0.4;
     if (shape == "noise") return random.real() < 0.6;
     if (shape == "chequers") return (x + y + period) % 2 == 0;
+    if (shape == "ring") return std::abs(std::hypot(u - 0.5, v - 0.5) - 0.55) < 0.03;
+    if (shape == "specks") return std::sin(19 * u + phase) * std::sin(15 * v) > 0.93;
     if (shape == "left edge") return in_blob_at(0, 0.5);
     if (shape == "right edge") return in_blob_at(1, 0.5);
     if (shape == "top edge") return in_blob_at(0.5, 0);

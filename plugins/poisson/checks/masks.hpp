@@ -16,6 +16,8 @@ inline constexpr auto mask_shapes = std::to_array<std::string_view>({
     "islands",
     "noise",
     "chequers",
+    "ring",
+    "specks",
     "left edge",
     "right edge",
     "top edge",

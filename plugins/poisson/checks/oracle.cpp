@@ -11,10 +11,6 @@ using test::Blend;
 using test::Raster;
 using Matrix = Eigen::SparseMatrix<double>;
 
-struct Point {
-  Index x, y;
-};
-
 /// A x = b, with a column of b and x for each colour.
 struct System {
   std::vector<Point> pixels;
@@ -59,14 +55,12 @@ double guidance(const Blend& blend, Point p, Point q, Index c) {
   return blend.gradient == "max" && target_is_stronger ? b : a;
 }
 
-System assemble(const Blend& blend, const Raster& mask) {
-  const Raster& target = blend.target;
+System assemble(const Equations& equations) {
+  const Raster& target = equations.target;
   System system;
   Raster label(target.width, target.height);
   label.paint([&](Index x, Index y, Index) {
-    const Point m{x - blend.at[0], y - blend.at[1]};
-    if (!mask.contains(m.x, m.y) || mask(m.x, m.y) == 0) return -1.0;
-    if (is_erased(target, {x, y}) || is_erased(blend.source, on_source(blend, {x, y}))) return -1.0;
+    if (equations.selected(x, y) == 0 || is_erased(target, {x, y})) return -1.0;
     system.pixels.push_back({x, y});
     return static_cast<double>(system.pixels.size() - 1);
   });
@@ -76,14 +70,18 @@ System assemble(const Blend& blend, const Raster& mask) {
   std::vector<Eigen::Triplet<double>> entries;
   for (int k = 0; k < size; ++k) {
     const Point p = system.pixels[k];
-    for (Index c = 0; c < target.colours(); ++c) system.target(k, c) = target(p.x, p.y, c);
+    for (Index c = 0; c < target.colours(); ++c) {
+      system.target(k, c) = target(p.x, p.y, c);
+      if (equations.screening > 0) system.b(k, c) = equations.screening * equations.anchor(p, c);
+    }
+    entries.emplace_back(k, k, equations.screening);
     for (const Point q : {Point{p.x - 1, p.y}, {p.x + 1, p.y}, {p.x, p.y - 1}, {p.x, p.y + 1}}) {
       if (!shows(target, q)) continue;
       const int neighbour = static_cast<int>(label(q.x, q.y));
       entries.emplace_back(k, k, 1);
       if (neighbour >= 0) entries.emplace_back(k, neighbour, -1);
       for (Index c = 0; c < target.colours(); ++c) {
-        system.b(k, c) += guidance(blend, p, q, c) + (neighbour < 0 ? target(q.x, q.y, c) : 0);
+        system.b(k, c) += equations.guidance(p, q, c) + (neighbour < 0 ? target(q.x, q.y, c) : 0);
       }
     }
   }
@@ -92,10 +90,7 @@ System assemble(const Blend& blend, const Raster& mask) {
   return system;
 }
 
-System assemble(const Blend& blend) {
-  if (!blend.mask) throw Error("the oracle needs a mask");
-  return assemble(blend, *blend.mask);
-}
+System assemble(const Blend& blend) { return assemble(equations_of(blend)); }
 
 /// The connected sets of unknowns whose rows all sum to zero, which means that they touch no known
 /// pixel.
@@ -134,17 +129,39 @@ Raster paste(const System& system, Eigen::MatrixXd x, Raster picture) {
   return picture;
 }
 
-}  // namespace
-
-Raster solve_directly(const Blend& blend) {
-  const System system = assemble(blend);
+Eigen::MatrixXd factorise_and_solve(const System& system) {
   // An island's equations are consistent, so adding x = 0 to its first one picks one solution.
   Matrix pinned = system.a;
   for (const std::vector<Index>& island : islands_of(system.a))
     pinned.coeffRef(island[0], island[0]) += 1;
   const Eigen::SimplicialLDLT<Matrix> cholesky(pinned);
   if (cholesky.info() != Eigen::Success) throw Error("the oracle's factorisation failed");
-  return paste(system, cholesky.solve(system.b), blend.target);
+  return cholesky.solve(system.b);
+}
+
+}  // namespace
+
+Equations equations_of(const Blend& blend) {
+  if (!blend.mask) throw Error("the oracle needs a mask");
+  Raster selected(blend.target.width, blend.target.height);
+  selected.paint([&, &mask = *blend.mask](Index x, Index y, Index) {
+    const Point m{x - blend.at[0], y - blend.at[1]};
+    return mask.contains(m.x, m.y) && !is_erased(blend.source, on_source(blend, {x, y})) ? mask(m.x, m.y) : 0;
+  });
+  return {blend.target, selected,
+          [blend](Point p, Point q, Index c) { return guidance(blend, p, q, c); }};
+}
+
+Raster solve_exactly(const Equations& equations) {
+  Raster unrounded = equations.target;
+  unrounded.bits = 64;
+  const System system = assemble(equations);
+  return paste(system, factorise_and_solve(system), unrounded);
+}
+
+Raster solve_directly(const Blend& blend) {
+  const System system = assemble(blend);
+  return paste(system, factorise_and_solve(system), blend.target);
 }
 
 std::string find_fault(const Blend& blend, const test::Blended& result) {

@@ -2,9 +2,33 @@
 // not rearrange the equations: the unknowns here are the pixels themselves.
 #pragma once
 
+#include <functional>
+
 #include "poisson/checks/blend.hpp"
 
 namespace weft::oracle {
+
+struct Point {
+  Index x, y;
+};
+
+/// For each selected pixel p, with q running over its neighbours that are not erased:
+///
+///   sum (x(p) - x(q)) + screening (x(p) - anchor(p)) = sum guidance(p, q)
+///
+/// and x = target elsewhere. All values are in the target's units.
+struct Equations {
+  test::Raster target;
+  test::Raster selected;  ///< It has the target's size.
+  std::function<double(Point p, Point q, Index channel)> guidance;
+  double screening = 0;
+  std::function<double(Point p, Index channel)> anchor{};
+};
+
+Equations equations_of(const test::Blend& blend);
+
+/// As solve_directly(), and neither rounded nor clamped. The result has 64 bits.
+test::Raster solve_exactly(const Equations& equations);
 
 // The blend must have a mask, of one channel, that is nonzero where it selects. Results are rounded
 // and clamped if the target's depth is an integer one.

@@ -15,7 +15,12 @@ constexpr Index unit = GridStorage::line / SkewedTask::column_slide;
 template <int lanes>
 struct VectorOf {
   // NOLINTNEXTLINE(modernize-use-using): GCC ignores the attribute on an alias.
-  typedef float Type __attribute__((vector_size(4 * lanes), aligned(4), may_alias));
+  typedef float Type __attribute__((vector_size(4 * lanes)));
+
+  /// A vector at any float's address.
+  struct [[gnu::packed, gnu::may_alias]] Stored {
+    Type value;
+  };
 };
 
 /// Relaxes one vector's columns from the top row down. A vector of the other colour is loaded once,
@@ -23,26 +28,27 @@ struct VectorOf {
 template <int lanes, bool has_free_boundary>
 void relax_columns(const RelaxGrid<has_free_boundary>& kernel, Index i, Interval rows, Index plane) {
   using Vector = typename VectorOf<lanes>::Type;
-  const auto at = [](const float* first) { return reinterpret_cast<const Vector*>(first); };
+  using Stored = typename VectorOf<lanes>::Stored;
+  const auto at = [](const float* first) { return reinterpret_cast<const Stored*>(first); };
   const Index stride = kernel.u.row_stride;
   const float* other = &kernel.u_opposite(i, rows.begin, plane);
   const float* f = &kernel.f(i, rows.begin, plane);
   const float* weight = &kernel.weight(i, rows.begin);
   float* u = &kernel.u(i, rows.begin, plane);
   Index side = parity(kernel.colour, rows.begin) == 1 ? 1 : -1;
-  Vector above = *at(other - stride);
-  Vector centre = *at(other);
+  Vector above = at(other - stride)->value;
+  Vector centre = at(other)->value;
   for (Index y = rows.begin; y < rows.end; ++y, other += stride, f += stride, u += stride) {
-    const Vector below = *at(other + stride);
-    const Vector own = *at(f);
-    Vector value = own + ((above + below) + (centre + *at(other + side)));
+    const Vector below = at(other + stride)->value;
+    const Vector own = at(f)->value;
+    Vector value = own + ((above + below) + (centre + at(other + side)->value));
     if constexpr (has_free_boundary) {
-      value *= *at(weight);
+      value *= at(weight)->value;
       weight += kernel.weight.row_stride;
     } else {
       value *= kernel.inner_weight;
     }
-    *reinterpret_cast<Vector*>(u) = own == own ? value : Vector{};  // NOLINT(*-redundant-expression)
+    reinterpret_cast<Stored*>(u)->value = own == own ? value : Vector{};  // NOLINT(*-redundant-expression)
     above = centre;
     centre = below;
     side = -side;
