@@ -26,9 +26,11 @@ build_the_rest() {
 
 run_configs() {
   local config
-  for config in configs/{,basics/}*.toml; do
+  for config in configs/{,edits/,basics/}*.toml; do
     if grep -q '^mesh *=' "$config" && ! has_target build weft_assimp; then
       echo "Going on without $config, whose mesh needs Assimp." >&2
+    elif grep -q '\.mp4"' "$config" && ! has_target build weft_avformat; then
+      echo "Going on without $config, whose video needs FFmpeg's libraries." >&2
     elif [[ $config != configs/poisson.toml ]]; then
       build/bin/weft run "$config"
     fi

@@ -20,9 +20,9 @@ package() {
   local plugins=$PWD/build/lib/weft onednn depends recommends
   onednn=$(dpkg-query -W -f '${Depends}' libdnnl-dev | cut -d ' ' -f 1) # It is loaded, and not linked.
   shopt -s nullglob
-  depends=$(debian_dependencies "$PWD"/build/{bin/weft{,-fpie},lib/libweft{,_io}.so} \
+  depends=$(debian_dependencies "$PWD"/build/{bin/weft{,-fpie,-fpie-video},lib/libweft{,_io}.so} \
     "$plugins"/{libbackend_omp*.so,liboperations_*_cpu.so,formats/libweft_{jpeg,png,tiff,exif,lcms2,zip,cfitsio,gif,opencv}.so})
-  recommends=$(debian_dependencies "$plugins"/formats/*.so)
+  recommends=$(debian_dependencies "$plugins"/formats/*.so "$PWD"/build/bin/weft-fpie-gu[i])
   cpack --config build/CPackConfig.cmake -B build -G DEB \
     -D CPACK_DEBIAN_PACKAGE_DEPENDS="$onednn, $depends" -D CPACK_DEBIAN_PACKAGE_RECOMMENDS="$recommends" \
     -D CPACK_DEBIAN_PACKAGE_SUGGESTS="openmpi-bin, python3, g++, cmake"
@@ -38,7 +38,7 @@ wheel() {
   tools=$(dirname "${auditwheel:?auditwheel could not be installed}")
   rm -f $folder/*.whl build/weft_compute-*.whl
   "$tools/pip" wheel . --verbose --no-deps --wheel-dir $folder --config-settings build-dir=$folder/'{wheel_tag}' \
-    --config-settings cmake.define.WEFT_WITHOUT_FORMATS='opencv;heif;vdb' \
+    --config-settings cmake.define.WEFT_WITHOUT_FORMATS='opencv;heif;vdb;ffmpeg' \
     --config-settings cmake.define.WEFT_CARRY_ONEDNN=ON
   PATH=$tools:$PATH "$auditwheel" repair $folder/*.whl --wheel-dir build --exclude 'libmpi*' --exclude 'libamdhip64*'
   echo "Install it with: pip install" build/weft_compute-*.whl

@@ -53,6 +53,7 @@ bench() {
   python3 tests/bench/busy.py build/bin/weft
   python3 tests/bench/scaling.py build/bin/weft
   build/bin/weft-bench-poisson "$threads" "$(from_pypi fpie fpie==0.3.2)"
+  PYTHONPATH=build/python "$(test_python)" tests/bench/python/editing.py "$threads"
   build/bin/weft-bench-wavelets "$threads" "$(from_pypi python "${script_packages[@]}")"
   PYTHONPATH=build/python "$(test_python)" tests/bench/python/denoising.py
   PYTHONPATH=build/python "$(from_pypi python pyfftw==0.15.1 PyWavelets==1.9.0)" tests/bench/python/continuous.py "$threads"

@@ -64,10 +64,12 @@ const std::vector<OptionInfo> all_options{
     number("grid-x", 0, "rows in a tile of grid", 8, 1),
     number("grid-y", 0, "columns in a tile of grid", 8, 1),
     number("mpi-sync-interval", 0, "the most sweeps between exchanges", 100, 1),
-    of_type(ValueType::real, text("fps", 0, "frames a second; 0 for the target's, or else 30"), 0.0),
+    of_type(ValueType::real, text("fps", 0, "frames a second; 0 for the target's, or else 30"),
+            0.0),
     text("fourcc", 0, "the codec; mp4v for .mp4 and otherwise MJPG, if not given"),
     number("max-frames", 0, "the most frames to write; 0 for all", 0),
-    of_type(ValueType::boolean, text("loop-source", 0, "start the source again when it ends"), false),
+    of_type(ValueType::boolean, text("loop-source", 0, "start the source again when it ends"),
+            false),
 };
 
 bool has_option(Program program, const std::string& name) {
@@ -183,13 +185,15 @@ std::string backend_named_in(const std::vector<std::string>& words) {
 }
 
 const char* name_of(Program program) {
-  return std::array{"weft-fpie", "weft-fpie-video", "weft-fpie-gui"}.at(static_cast<std::size_t>(program));
+  return std::array{"weft-fpie", "weft-fpie-video", "weft-fpie-gui"}.at(
+      static_cast<std::size_t>(program));
 }
 
 void print_usage(Program program) {
   const std::string name = name_of(program);
-  std::cout << "Poisson image editing with the flags and output of " << name.substr(name.find('f', 4))
-            << ".\n\nUsage: " << name << " -s SOURCE " << (has_option(program, "mask") ? "[-m MASK] " : "")
+  std::cout << "Poisson image editing with the flags and output of "
+            << name.substr(name.find('f', 4)) << ".\n\nUsage: " << name << " -s SOURCE "
+            << (has_option(program, "mask") ? "[-m MASK] " : "")
             << "-t TARGET -o OUTPUT [options]\n\n";
   if (program == Program::gui) {
     std::cout << "Drag in the window `source` to choose a rectangle, and in `target` to place it.\n"

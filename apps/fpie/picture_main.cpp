@@ -19,7 +19,8 @@ void save(Solver& solver, Communicator& ranks, const std::optional<formats::Outp
   solver.publish();
   std::vector<std::byte> storage;
   const Tensor whole = gather(ranks, solver.port("output"), storage);
-  if (output) write_picture(*output, {.tensor = whole, .attributes = solver.data("output").attributes});
+  if (output)
+    write_picture(*output, {.tensor = whole, .attributes = solver.data("output").attributes});
 }
 
 /// Reports every -p sweeps and after the last, and saves a picture at every report but that one.

@@ -131,7 +131,8 @@ Problem::Problem(const Command& command, formats::OwnedData source, formats::Own
   replace(command, std::move(source), std::move(target));
 }
 
-void Problem::replace(const Command& command, formats::OwnedData source, formats::OwnedData target) {
+void Problem::replace(const Command& command, formats::OwnedData source,
+                      formats::OwnedData target) {
   source_ = std::move(source);
   target_ = std::move(target);
   check_crop(source_.tensor, "source", '0', command.h0, command.w0);

@@ -43,7 +43,8 @@ int run(Program program, char** argv,
   return cli::Console::run(name_of(program), [&](cli::Console& console) {
     const Registry registry;
     if (is_mpi(backend_named_in(words))) {
-      if (program != Program::picture) throw InputError("it does not run on mpi; choose another -b");
+      if (program != Program::picture)
+        throw InputError("it does not run on mpi; choose another -b");
       // The ranks join first, so that only one of them reports a mistake.
       console.join(registry.connect("mpi"));
     }

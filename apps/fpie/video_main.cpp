@@ -1,4 +1,5 @@
-// weft-fpie-video: `poisson` on each frame of a video, behind the flags and the output of fpie-video.
+// weft-fpie-video: `poisson` on each frame of a video, behind the flags and the output of
+// fpie-video.
 #include <algorithm>
 #include <cctype>
 #include <iomanip>
@@ -16,7 +17,8 @@ bool is_stream(const std::string& name) { return name.find("://") != std::string
 /// A missing input is a failure with status 1, as in fpie-video.
 std::unique_ptr<formats::ClipReader> open_frames(const std::string& name, int threads) try {
   if (std::ranges::all_of(name, [](unsigned char c) { return std::isdigit(c); }))
-    throw Error(concat("it cannot open the camera ", name, "; record a file, or give a stream's URL"));
+    throw Error(
+        concat("it cannot open the camera ", name, "; record a file, or give a stream's URL"));
   return formats::open_clip(name, PortKind::image, {.threads = threads}, true);
 } catch (const InputError& failure) {
   throw Error(failure.what());
@@ -27,7 +29,8 @@ class Source {
  public:
   Source(const Command& command, int threads) : command_(command), threads_(threads) {
     const std::string& name = command.source;
-    if (std::error_code ignored; !formats::is_clip_name(name) && std::filesystem::exists(name, ignored)) {
+    if (std::error_code ignored;
+        !formats::is_clip_name(name) && std::filesystem::exists(name, ignored)) {
       picture_ = read_source(command);
     } else {
       clip_ = open_frames(name, threads);
@@ -92,11 +95,13 @@ KeptData sweep_frame(Solver& solver, const Command& command, bool is_first) {
 int blend_video(const Registry& registry, const Command& command, cli::Console& console) {
   const StandIn stand_in = choose_stand_in(registry, command.backend);
   const Placement placement = place(registry, command, stand_in, console);
-  const auto solver = command.sweeps > 0 ? registry.create<Solver>("poisson", options_for(command, stand_in), placement)
+  const auto solver = command.sweeps > 0 ? registry.create<Solver>(
+                                               "poisson", options_for(command, stand_in), placement)
                                          : nullptr;
   Source sources(command, placement.threads);
   const auto targets = open_frames(command.target, placement.threads);
-  const formats::ClipRequest request = request_for(command, targets->fps, placement.threads, console);
+  const formats::ClipRequest request =
+      request_for(command, targets->fps, placement.threads, console);
 
   std::string size;
   const Index frames = formats::write_clip(request, [&](const formats::FrameSink& sink) {
@@ -114,14 +119,15 @@ int blend_video(const Registry& registry, const Command& command, cli::Console& 
       if (solver) problem->bind(*solver);
       sink(solver ? sweep_frame(*solver, command, done == 0) : KeptData(target), *frame);
       size = concat(target.tensor.shape(1), 'x', target.tensor.shape(0));
-      console.progress("poisson", static_cast<double>(done + 1) /
-                                      static_cast<double>(std::max(targets->expected_frames, done + 1)));
+      console.progress("poisson",
+                       static_cast<double>(done + 1) /
+                           static_cast<double>(std::max(targets->expected_frames, done + 1)));
     }
   });
   console.flush();
   std::cout << "Successfully wrote " << frames << " frames (" << size << " @ " << std::fixed
-            << std::setprecision(2) << command.fps.value_or(targets->fps.value_or(30)) << " FPS) to "
-            << command.output << '\n';
+            << std::setprecision(2) << command.fps.value_or(targets->fps.value_or(30))
+            << " FPS) to " << command.output << '\n';
   return 0;
 }
 

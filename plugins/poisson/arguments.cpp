@@ -46,16 +46,18 @@ void declare_steady(Schema<A>& schema) {
 
 template <class A>
 void declare_picture(Schema<A>& schema) {
-  schema.input("input", &A::target, PortKind::image, "the image to edit").flag('i').also_on_device();
+  schema.input("input", &A::target, PortKind::image, "the image to edit")
+      .flag('i')
+      .also_on_device();
 }
 
 /// For an edit of the part of one picture that a mask selects.
 template <class A>
 void declare_local_edit(Schema<A>& schema, bool needs_mask) {
   declare_picture(schema);
-  PortDetails mask = schema.input("mask", &A::mask, PortKind::mask,
-                                  needs_mask ? "selects the part to edit"
-                                             : "selects the part to edit; without it, all");
+  PortDetails mask = schema.input(
+      "mask", &A::mask, PortKind::mask,
+      needs_mask ? "selects the part to edit" : "selects the part to edit; without it, all");
   mask.flag('m');
   if (!needs_mask) mask.optional();
   declare_track(schema);

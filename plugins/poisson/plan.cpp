@@ -11,10 +11,11 @@ namespace {
 /// A node of a list takes about as much time and memory as this many pixels of a box.
 Index cost_of_node(const Problem& problem) { return problem.channels == 1 ? 8 : 3; }
 
-/// Coarse leaves keep to one level only of 8 bits. Nor do they know of cuts, which a leaf could span.
+/// Coarse leaves keep to one level only of 8 bits. Nor do they know of cuts, which a leaf could
+/// span.
 bool admits_coarse_leaves(const Problem& problem) {
   return problem.has_smooth_membrane() && problem.target.image.holds<std::uint8_t>() &&
-         !problem.target.decodes_srgb && !problem.region.has_cuts;
+         !problem.region.has_cuts;
 }
 
 std::optional<Hierarchy> choose_lists(const Problem& problem, const Arguments& arguments,
@@ -27,8 +28,7 @@ std::optional<Hierarchy> choose_lists(const Problem& problem, const Arguments& a
 
   // Each end of a run has a band of nodes beside it.
   const Index least_nodes = std::ssize(region.unknowns.runs()) * 4 * leaf_distance;
-  if (admits_coarse_leaves(problem) &&
-      cost_of_node(problem) * least_nodes < unknowns) {
+  if (admits_coarse_leaves(problem) && cost_of_node(problem) * least_nodes < unknowns) {
     Hierarchy hierarchy(region, leaf_distance);
     if (hierarchy.has_coarse_leaves() &&
         cost_of_node(problem) * hierarchy.all_nodes().size() < unknowns)
@@ -40,11 +40,12 @@ std::optional<Hierarchy> choose_lists(const Problem& problem, const Arguments& a
   return std::nullopt;
 }
 
-/// The usual tolerance has a margin for masks that only a few known pixels hold, and leaves an error
-/// of about a 160th of a level. OpenCV's problem is a rectangle, and its own result is truncated.
+/// The usual tolerance has a margin for masks that only a few known pixels hold, and leaves an
+/// error of about a 160th of a level. OpenCV's problem is a rectangle, and its own result is
+/// truncated.
 double choose_tolerance(const Problem& problem, const Arguments& arguments) {
   if (arguments.weights) return 16;
-  return problem.region.has_free_boundary || !problem.target.image.holds<std::uint8_t>() ? 1 : 4;
+  return problem.region.has_free_boundary || !problem.edited().image.holds<std::uint8_t>() ? 1 : 4;
 }
 
 }  // namespace
@@ -84,12 +85,15 @@ void Plan::reserve_memory(Arena& arena, const Problem& problem, const Arguments&
       if (*picture && !(picture == &problem.source && problem.source_is_target))
         copy(picture->rows(read_rows()));
     }
-    copy(problem.target.rows(read_rows() | output_rows(problem)));
+    const Interval output = output_rows(problem);
+    copy(problem.target.rows(problem.encoded ? read_rows() : read_rows() | output));
+    if (problem.encoded) copy(problem.encoded.rows(output));
     if (problem.field) copy(problem.field->values.view);
 
-    // A device reduces each row into the arena, and no result is larger than 32 bytes.
+    // A device reduces each row into the arena, and no result is larger than 32 bytes. It also
+    // holds a large kernel there.
     const Index rows = region.height + (hierarchy ? hierarchy->all_nodes().end / 512 + 1 : 0);
-    const Buffer<std::byte> row_results(measuring, shares_host_memory ? 0 : 32 * rows);
+    const Buffer<std::byte> row_results(measuring, shares_host_memory ? 0 : 32 * rows + 2048);
     const DeviceSets sets(measuring, {&region.unknowns, &region.pixels}, shares_host_memory);
     const Index in_arena = shares_host_memory ? 0 : result_bytes;
     if (hierarchy) {

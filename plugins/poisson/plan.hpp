@@ -33,10 +33,10 @@ struct Plan {
 
   /// The rows of the target that this rank returns.
   [[nodiscard]] Interval output_rows(const Problem& problem) const {
-    return decomposition.output_rows(problem.target.place.y);
+    return decomposition.output_rows(problem.edited().place.y);
   }
   [[nodiscard]] Index output_bytes(const Problem& problem) const {
-    return output_rows(problem).size() * problem.target.image.row_bytes();
+    return output_rows(problem).size() * problem.edited().image.row_bytes();
   }
 
   /// Throws InputError if the run and its output do not fit.

@@ -4,6 +4,7 @@
 #include <poisson/operations.hpp>
 
 #ifdef WEFT_GPU_FAMILY
+#include <poisson/gpu/block_limits.cuh>
 #include <poisson/gpu/tiles.cuh>
 #else
 #include <poisson/cpu/tiles.hpp>

@@ -69,16 +69,17 @@ class Poisson : public Solver {
   /// output = target + u. The caller may have kept the last output, so each gets a new block.
   void publish() override {
     if (std::exchange(is_published_, true)) return;
-    const Tensor target = problem_.target.loaded_rows(solver_->plan.output_rows(problem_));
+    const Tensor target = problem_.edited().loaded_rows(solver_->plan.output_rows(problem_));
     output_ = {};
-    Picture output = problem_.target;
+    Picture output = problem_.edited();
     output.loaded = allocate_output(ex_, context_, target.dtype(), target.shape());
     output.loaded.view = view_like(target, output.loaded.view.bytes());
-    const Picture membrane = arguments_.is_steady && arguments_.frame() ? new_membrane() : Picture();
+    const Picture membrane =
+        arguments_.is_steady && arguments_.frame() ? new_membrane() : Picture();
     as_graph(ex_, [&] {
       ex_.copy(output.loaded.view.bytes(), target.bytes(), output.loaded.storage->size());
       solver_->solve->write({Guidance(problem_, units_), output.samples(), problem_.matte.samples(),
-                             membrane.samples(), units_.level, problem_.is_logarithmic});
+                             membrane.samples(), units_.level, problem_.curve});
     });
     if (membrane) {
       membrane_ = to_host(ex_, context_, membrane.loaded);

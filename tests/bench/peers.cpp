@@ -35,7 +35,7 @@ Raster enlarge(const Raster& photo, Index side) {
   return to_raster(large);
 }
 
-Timed seamless_clone(const Scene& scene, int threads) {
+Timed seamless_clone(const Scene& scene, bool mixes, int threads) {
   cv::setNumThreads(threads);
   const cv::Mat source = to_mat(scene.source);
   const cv::Mat mask = to_mat(scene.mask);
@@ -45,7 +45,8 @@ Timed seamless_clone(const Scene& scene, int threads) {
 
   cv::Mat result;
   const Stopwatch stopwatch;
-  cv::seamlessClone(source, target, mask, centre, result, cv::NORMAL_CLONE);
+  cv::seamlessClone(source, target, mask, centre, result,
+                    mixes ? cv::MIXED_CLONE : cv::NORMAL_CLONE);
   const double seconds = stopwatch.seconds();
   return {"cv::seamlessClone " CV_VERSION, seconds, to_raster(result)};
 }

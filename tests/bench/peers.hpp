@@ -21,8 +21,8 @@ struct Timed {
 
 test::Raster enlarge(const test::Raster& photo, Index side);
 
-/// One call of cv::seamlessClone.
-Timed seamless_clone(const Scene& scene, int threads);
+/// One call of cv::seamlessClone, with MIXED_CLONE or NORMAL_CLONE.
+Timed seamless_clone(const Scene& scene, bool mixes, int threads);
 
 /// fpie's default 5000 sweeps, on the CPU backend and method that a short trial finds fastest. The
 /// time is the one that it prints, which leaves out set-up. Throws if it cannot run.

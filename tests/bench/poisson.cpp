@@ -118,24 +118,28 @@ class Blender {
 
 // The contenders take turns, so that a slow spell of the machine affects all of them alike.
 
-void bench_exact_blend(int threads, const std::string& fpie_program) {
+void bench_exact_blend(const std::string& gradient, int threads, const std::string& fpie_program) {
+  const bool mixes = gradient == "max";
+  const int target_ratio = mixes ? 10 : 20;
   const Scene scene = make_blob();
-  const Raster exact = oracle::solve_directly({scene.source, scene.mask, scene.target});
-  Blender weft(scene, threads);
+  const Raster exact =
+      oracle::solve_directly({scene.source, scene.mask, scene.target, {}, {}, gradient});
+  Blender weft(scene, threads, {{"gradient", gradient}});
   Timed clone;
   std::vector<double> first;
   std::vector<double> next;
   std::vector<double> clones;
   for (int round = 0; round < 9; ++round) {
-    clone = seamless_clone(scene, threads);
+    clone = seamless_clone(scene, mixes, threads);
     clones.push_back(clone.seconds);
     first.push_back(weft.first_run());
     next.push_back(weft.next_run());
   }
   clone.seconds = median(clones);
 
-  print_header(concat("A blob of ", pixels_of(scene), " pixels in a 1400x1400 photo"), "Solver",
-               "Seconds", "Times Weft's first run", "Worst pixel, levels", "Target");
+  print_header(
+      concat("A blob of ", pixels_of(scene), " pixels in a 1400x1400 photo, -g ", gradient),
+      "Solver", "Seconds", "Times Weft's first run", "Worst pixel, levels", "Target");
   const auto print = [&](const Timed& run, const std::string& target = "") {
     print_row(run.name, run.seconds, run.seconds / median(first),
               max_difference(run.picture, exact), target);
@@ -143,14 +147,15 @@ void bench_exact_blend(int threads, const std::string& fpie_program) {
   print({"Weft, first run", median(first), weft.picture()},
         verdict(max_difference(weft.picture(), exact) <= 1, "within 1 level"));
   print({"Weft, memory reused", median(next), weft.picture()});
-  print(clone, verdict(clone.seconds >= 6 * median(first), "at least 6x"));
+  print(clone, verdict(clone.seconds >= target_ratio * median(first),
+                       concat("at least ", target_ratio, 'x')));
+  if (mixes) return print_against_limits({weft.counted(median(next))}, threads);
   try {
     if (fpie_program.empty()) throw Error("not installed");
     print(fpie(scene, threads, fpie_program));
   } catch (const Error& failure) {
     print_row("fpie", concat("skipped: ", failure.what()), "", "", "");
   }
-  print_against_limits({weft.counted(median(next))}, threads);
 }
 
 void bench_sweeps(int threads) {
@@ -179,15 +184,19 @@ void bench_sweeps(int threads) {
               verdict(plain >= target * seconds, concat("at least ", target, 'x')));
   };
   print_row("plain OpenMP loop, without set-up", plain, 1, "", "");
-  print("`equ`", equ, median(equ_times), 1.2);
-  print("`grid`", grid, median(grid_times), 3);
+  print("`equ`", equ, median(equ_times), 2);
+  print("`grid`", grid, median(grid_times), 10);
+  // An update takes four additions and a multiplication. Tiles keep most of its bytes in the cache.
+  const double updates =
+      3.0 * sweeps * static_cast<double>(std::ranges::count(scene.mask.samples, 255));
+  print_against_limits({{"`grid`", median(grid_times), updates * 16 / 64, updates * 5}}, threads);
 }
 
 void bench_scaling(int threads) {
   const Scene small_scene = make_blob();
   const Scene large_scene = make_blob(std::sqrt(10));
-  Blender small(small_scene, threads);
-  Blender large(large_scene, threads);
+  Blender small(small_scene, threads, {{"gradient", "max"}});
+  Blender large(large_scene, threads, {{"gradient", "max"}});
   std::vector<double> small_times;
   std::vector<double> large_times;
   for (int round = 0; round < 9; ++round) {
@@ -195,7 +204,7 @@ void bench_scaling(int threads) {
     large_times.push_back(large.first_run());
   }
 
-  print_header("Ten times the pixels, first runs", "Pixels", "Seconds", "Ratio",
+  print_header("Ten times the pixels, first runs with -g max", "Pixels", "Seconds", "Ratio",
                "Bytes per pixel of the box", "Target");
   const double ratio = median(large_times) / median(small_times);
   const double bytes = large.bytes() / large_scene.box_pixels;
@@ -213,7 +222,8 @@ int main(int argc, char** argv) try {
   const weft::Backend& backend = weft::test::registry().choose("poisson", "omp");
   std::cout << "Using " << threads << " threads of: " << weft::join(backend.probe().devices)
             << '\n';
-  weft::bench::bench_exact_blend(threads, argc > 2 ? argv[2] : "");
+  for (const char* gradient : {"src", "max"})
+    weft::bench::bench_exact_blend(gradient, threads, argc > 2 ? argv[2] : "");
   weft::bench::bench_sweeps(threads);
   weft::bench::bench_scaling(threads);
 } catch (const std::exception& failure) {

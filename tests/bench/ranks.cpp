@@ -111,7 +111,7 @@ void bench_ranks(const Commands& commands, const std::string& only) {
   constexpr Index steps = 1 << 20;  // For each rank.
   const std::string training = pong(64 * count, 512 * count, steps * count) + " -o trained";
   const std::vector<std::pair<std::string, std::string>> works{
-      {"`poisson`, 4 million pixels", blend},
+      {"`poisson -g max`, 4 million pixels", blend + "-g max"},
       {"`poisson --method equ`, 256 sweeps", blend + "--method equ -n 256"},
       {"`poisson --method grid`, 512 sweeps", blend + "--method grid -n 512"},
       {"`dwt`, 4096x4096, five levels of haar; each rank keeps its rows of the bands",

@@ -32,7 +32,8 @@ class Paster {
   /// frames of a clip, so that multigrid starts from the last.
   Progress paste(Solver& solver, const Box& from, const Box& to) {
     std::vector<std::uint8_t> mask(to.width * to.height);
-    for (Index y = 1; y + 1 < to.height; ++y) std::fill_n(&mask[y * to.width + 1], to.width - 2, 255);
+    for (Index y = 1; y + 1 < to.height; ++y)
+      std::fill_n(&mask[y * to.width + 1], to.width - 2, 255);
     solver.port("source") = part_of(source(), from);
     solver.port("mask") = Tensor(mask.data(), {to.height, to.width});
     solver.data("target") = {.tensor = part_of(target(), to), .attributes = {{"frame", pastes_++}}};
@@ -66,7 +67,8 @@ class Editor {
         chosen_{0, 0, paster_.source().shape(1), paster_.source().shape(0)} {
     const Placement placement = place(registry, command, stand_in, console);
     const auto* gradient = find_item<std::string>(command.options, "gradient");
-    exact_ = registry.create<Solver>("poisson", {{"gradient", *gradient}, {"select", "nonzero"}}, placement);
+    exact_ = registry.create<Solver>("poisson", {{"gradient", *gradient}, {"select", "nonzero"}},
+                                     placement);
     if (command.has_sweeps) {
       Options options = options_for(command, stand_in);
       options.emplace_back("select", "nonzero");
@@ -115,8 +117,8 @@ class Editor {
     screen_.show(target_window_, is_dropped ? target : paster_.result().tensor, to);
     if (!is_dropped) return;
     console_.flush();
-    std::cout << "Time elapsed: " << std::fixed << std::setprecision(4) << seconds << "s, mask size ("
-              << to.height << ", " << to.width << "), abs Error: "
+    std::cout << "Time elapsed: " << std::fixed << std::setprecision(4) << seconds
+              << "s, mask size (" << to.height << ", " << to.width << "), abs Error: "
               << (sweeps_ ? residuals_text(progress) : concat('[', progress.metric("change"), ']'))
               << "\tArgs: -n " << command_.sweeps << " -h0 " << chosen_.y << " -w0 " << chosen_.x
               << " -h1 " << to.y << " -w1 " << to.x << '\n'

@@ -23,16 +23,17 @@ struct Screen::State {
   };
 
   void draw(Pane& pane) const {
-    XImage* const image = XCreateImage(display.get(), DefaultVisual(display.get(), number), 24, ZPixmap, 0,
-                                       reinterpret_cast<char*>(pane.pixels.data()), pane.width, pane.height, 32, 0);
+    XImage* const image =
+        XCreateImage(display.get(), DefaultVisual(display.get(), number), 24, ZPixmap, 0,
+                     reinterpret_cast<char*>(pane.pixels.data()), pane.width, pane.height, 32, 0);
     GC context = DefaultGC(display.get(), number);
     XPutImage(display.get(), pane.id, context, image, 0, 0, 0, 0, pane.width, pane.height);
     image->data = nullptr;  // The pixels are the pane's.
     XDestroyImage(image);
     if (const auto& box = pane.outline; box && box->width > 0 && box->height > 0) {
       XSetForeground(display.get(), context, WhitePixel(display.get(), number));
-      XDrawRectangle(display.get(), pane.id, context, static_cast<int>(box->x), static_cast<int>(box->y),
-                     box->width - 1, box->height - 1);
+      XDrawRectangle(display.get(), pane.id, context, static_cast<int>(box->x),
+                     static_cast<int>(box->y), box->width - 1, box->height - 1);
     }
     XFlush(display.get());
   }
@@ -72,13 +73,14 @@ int Screen::open(const std::string& title, const Tensor& picture) {
   const auto width = static_cast<unsigned>(picture.shape(1));
   const auto height = static_cast<unsigned>(picture.shape(0));
   if (state_->right >= DisplayWidth(display, state_->number)) state_->right = 0;
-  const Window id = XCreateSimpleWindow(display, DefaultRootWindow(display), state_->right, 0, width,
-                                        height, 0, 0, 0);
+  const Window id = XCreateSimpleWindow(display, DefaultRootWindow(display), state_->right, 0,
+                                        width, height, 0, 0, 0);
   state_->right += static_cast<int>(width) + 8;
   XStoreName(display, id, title.c_str());
   XSetWMProtocols(display, id, &state_->close_request, 1);
-  XSelectInput(display, id,
-               ExposureMask | KeyPressMask | ButtonPressMask | ButtonReleaseMask | Button1MotionMask);
+  XSelectInput(
+      display, id,
+      ExposureMask | KeyPressMask | ButtonPressMask | ButtonReleaseMask | Button1MotionMask);
   XMapWindow(display, id);
   state_->panes.push_back({id, width, height});
   const int window = static_cast<int>(state_->panes.size()) - 1;
@@ -116,7 +118,8 @@ std::optional<Event> Screen::next_event() {
     state_->skip_drags(event);
     return Event{Event::Kind::drag, window, event.xmotion.x, event.xmotion.y};
   }
-  if ((event.type == ButtonPress || event.type == ButtonRelease) && event.xbutton.button == Button1) {
+  if ((event.type == ButtonPress || event.type == ButtonRelease) &&
+      event.xbutton.button == Button1) {
     return Event{event.type == ButtonPress ? Event::Kind::press : Event::Kind::release, window,
                  event.xbutton.x, event.xbutton.y};
   }

@@ -37,8 +37,8 @@ struct FileOptions {
   std::optional<int> quality{};  ///< From 1 to 100.
   std::string codec{};           ///< Of a video output.
   std::optional<double> fps{};
-  std::string compression{};     ///< Of a TIFF output.
-  bool is_lossy = false;         ///< Whether data that a format cannot hold may be dropped.
+  std::string compression{};  ///< Of a TIFF output.
+  bool is_lossy = false;      ///< Whether data that a format cannot hold may be dropped.
 
   int threads = 1;       ///< The most that a reader or a writer may use.
   std::string folder{};  ///< The file's own, where a reader finds the other files that it names.

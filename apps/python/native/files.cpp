@@ -176,8 +176,10 @@ class FrameReader {
 /// next_frame() gives a port's data, or None at the end.
 Index write_frames(nb::handle file, nb::handle next_frame, nb::handle model, const nb::dict& flags,
                    nb::handle log) {
-  formats::ClipRequest request{
-      .path = text_from(file), .options = clip_options(flags), .model = text_from(model), .is_whole = false};
+  formats::ClipRequest request{.path = text_from(file),
+                               .options = clip_options(flags),
+                               .model = text_from(model),
+                               .is_whole = false};
   // They are shown afterwards, when Python has no exception under way.
   std::vector<std::pair<bool, std::string>> messages;
   request.options.note = [&](const std::string& text) { messages.emplace_back(false, text); };

@@ -13,7 +13,7 @@ from weft._core.results import Arrays, Frame, Mesh, Progress, Report
 ArrayLike: TypeAlias = npt.ArrayLike
 Array: TypeAlias = npt.NDArray[Any] | Any  # Arrays of PyTorch and CuPy give results of their kind.
 
-__all__ = ['cartpole', 'cwt', 'denoise', 'dtcwt', 'dwt', 'flip', 'fsdwt', 'idtcwt', 'idwt', 'ifsdwt', 'imra', 'istarlet', 'iswt', 'iwpt', 'mra', 'play', 'poisson', 'pong', 'ppo', 'starlet', 'swt', 'wpt']
+__all__ = ['cartpole', 'cwt', 'denoise', 'dtcwt', 'dwt', 'fill', 'flatten', 'flip', 'fsdwt', 'idtcwt', 'idwt', 'ifsdwt', 'imra', 'integrate', 'istarlet', 'iswt', 'iwpt', 'mra', 'play', 'poisson', 'pong', 'ppo', 'recolour', 'relight', 'starlet', 'swt', 'tile', 'wpt']
 
 @overload
 def cartpole(
@@ -257,6 +257,88 @@ def dwt(
     threads: int = 0,
     device: int | None = None,
     block_size: int = 0,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
+def fill(
+    input: ArrayLike,
+    mask: ArrayLike,
+    track: Mapping[str, ArrayLike] | None = None,
+    *,
+    at: Sequence[int] | None = None,
+    select: Literal['auto', 'light', 'dark', 'nonzero', 'alpha'] = 'auto',
+    matte: bool = False,
+    feather: float = 0.0,
+    linear: bool = False,
+    steady: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    range: Sequence[float] | None = None,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Array:
+    'Removes a blemish, and fills its place smoothly.'
+
+@overload
+def fill(
+    input: ArrayLike,
+    mask: ArrayLike,
+    track: Mapping[str, ArrayLike] | None = None,
+    *,
+    at: Sequence[int] | None = None,
+    select: Literal['auto', 'light', 'dark', 'nonzero', 'alpha'] = 'auto',
+    matte: bool = False,
+    feather: float = 0.0,
+    linear: bool = False,
+    steady: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    range: Sequence[float] | None = None,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
+def flatten(
+    input: ArrayLike,
+    mask: ArrayLike | None = None,
+    track: Mapping[str, ArrayLike] | None = None,
+    *,
+    at: Sequence[int] | None = None,
+    select: Literal['auto', 'light', 'dark', 'nonzero', 'alpha'] = 'auto',
+    matte: bool = False,
+    feather: float = 0.0,
+    thresholds: Sequence[float] = (30.0, 45.0),
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    range: Sequence[float] | None = None,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Array:
+    "Smooths away an image's texture, and keeps its edges."
+
+@overload
+def flatten(
+    input: ArrayLike,
+    mask: ArrayLike | None = None,
+    track: Mapping[str, ArrayLike] | None = None,
+    *,
+    at: Sequence[int] | None = None,
+    select: Literal['auto', 'light', 'dark', 'nonzero', 'alpha'] = 'auto',
+    matte: bool = False,
+    feather: float = 0.0,
+    thresholds: Sequence[float] = (30.0, 45.0),
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    range: Sequence[float] | None = None,
     outputs: str | Sequence[str],
     progress: bool | Callable[[Progress], object] | None = None,
 ) -> Any: ...
@@ -528,6 +610,42 @@ def imra(
 ) -> Any: ...
 
 @overload
+def integrate(
+    dx: ArrayLike | None = None,
+    dy: ArrayLike | None = None,
+    laplacian: ArrayLike | None = None,
+    mask: ArrayLike | None = None,
+    target: ArrayLike | None = None,
+    *,
+    select: Literal['auto', 'light', 'dark', 'nonzero', 'alpha'] = 'auto',
+    centred: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Array:
+    'Finds the array that has a gradient or a Laplacian.'
+
+@overload
+def integrate(
+    dx: ArrayLike | None = None,
+    dy: ArrayLike | None = None,
+    laplacian: ArrayLike | None = None,
+    mask: ArrayLike | None = None,
+    target: ArrayLike | None = None,
+    *,
+    select: Literal['auto', 'light', 'dark', 'nonzero', 'alpha'] = 'auto',
+    centred: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
 def istarlet(
     input: ArrayLike | Mapping[str, ArrayLike] | None = None,
     *,
@@ -714,13 +832,23 @@ def poisson(
     source: ArrayLike,
     mask: ArrayLike | None = None,
     target: ArrayLike | None = None,
+    track: Mapping[str, ArrayLike] | None = None,
     *,
     from_: Sequence[int] | None = None,
     at: Sequence[int] = (0, 0),
+    scale: float = 1.0,
+    rotate: float = 0.0,
+    flip: Literal['none', 'horizontal', 'vertical', 'both'] = 'none',
     select: Literal['auto', 'light', 'dark', 'nonzero', 'alpha'] = 'auto',
+    matte: bool = False,
+    feather: float = 0.0,
     fill_overhang: bool = False,
     luma: bool = False,
     gradient: Literal['src', 'avg', 'max'] = 'src',
+    keep_colours: float = 0.0,
+    monochrome: bool = False,
+    linear: bool = False,
+    steady: bool = False,
     method: Literal['multigrid', 'equ', 'grid'] = 'multigrid',
     iterations: int | None = None,
     sweep: Literal['jacobi', 'red-black'] | None = None,
@@ -742,13 +870,23 @@ def poisson(
     source: ArrayLike,
     mask: ArrayLike | None = None,
     target: ArrayLike | None = None,
+    track: Mapping[str, ArrayLike] | None = None,
     *,
     from_: Sequence[int] | None = None,
     at: Sequence[int] = (0, 0),
+    scale: float = 1.0,
+    rotate: float = 0.0,
+    flip: Literal['none', 'horizontal', 'vertical', 'both'] = 'none',
     select: Literal['auto', 'light', 'dark', 'nonzero', 'alpha'] = 'auto',
+    matte: bool = False,
+    feather: float = 0.0,
     fill_overhang: bool = False,
     luma: bool = False,
     gradient: Literal['src', 'avg', 'max'] = 'src',
+    keep_colours: float = 0.0,
+    monochrome: bool = False,
+    linear: bool = False,
+    steady: bool = False,
     method: Literal['multigrid', 'equ', 'grid'] = 'multigrid',
     iterations: int | None = None,
     sweep: Literal['jacobi', 'red-black'] | None = None,
@@ -878,6 +1016,90 @@ def ppo(
 ) -> Any: ...
 
 @overload
+def recolour(
+    input: ArrayLike,
+    mask: ArrayLike | None = None,
+    track: Mapping[str, ArrayLike] | None = None,
+    *,
+    at: Sequence[int] | None = None,
+    select: Literal['auto', 'light', 'dark', 'nonzero', 'alpha'] = 'auto',
+    matte: bool = False,
+    feather: float = 0.0,
+    gains: Sequence[float] = (1.5, 0.5, 0.5),
+    linear: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    range: Sequence[float] | None = None,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Array:
+    'Changes the colour of an object in an image.'
+
+@overload
+def recolour(
+    input: ArrayLike,
+    mask: ArrayLike | None = None,
+    track: Mapping[str, ArrayLike] | None = None,
+    *,
+    at: Sequence[int] | None = None,
+    select: Literal['auto', 'light', 'dark', 'nonzero', 'alpha'] = 'auto',
+    matte: bool = False,
+    feather: float = 0.0,
+    gains: Sequence[float] = (1.5, 0.5, 0.5),
+    linear: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    range: Sequence[float] | None = None,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
+def relight(
+    input: ArrayLike,
+    mask: ArrayLike | None = None,
+    track: Mapping[str, ArrayLike] | None = None,
+    *,
+    at: Sequence[int] | None = None,
+    select: Literal['auto', 'light', 'dark', 'nonzero', 'alpha'] = 'auto',
+    matte: bool = False,
+    feather: float = 0.0,
+    alpha: float = 0.2,
+    beta: float = 0.2,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    range: Sequence[float] | None = None,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Array:
+    'Lifts shadows and softens highlights in an image.'
+
+@overload
+def relight(
+    input: ArrayLike,
+    mask: ArrayLike | None = None,
+    track: Mapping[str, ArrayLike] | None = None,
+    *,
+    at: Sequence[int] | None = None,
+    select: Literal['auto', 'light', 'dark', 'nonzero', 'alpha'] = 'auto',
+    matte: bool = False,
+    feather: float = 0.0,
+    alpha: float = 0.2,
+    beta: float = 0.2,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    range: Sequence[float] | None = None,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
 def starlet(
     input: ArrayLike,
     *,
@@ -961,6 +1183,32 @@ def swt(
     threads: int = 0,
     device: int | None = None,
     block_size: int = 0,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
+def tile(
+    input: ArrayLike,
+    *,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    range: Sequence[float] | None = None,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Array:
+    'Makes a texture repeat without a seam.'
+
+@overload
+def tile(
+    input: ArrayLike,
+    *,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    range: Sequence[float] | None = None,
     outputs: str | Sequence[str],
     progress: bool | Callable[[Progress], object] | None = None,
 ) -> Any: ...

@@ -157,7 +157,10 @@ def _edit(src: Any, mask: Any, dst: Any, **options: Any) -> Array:
     result = picture.copy()
     try:
         result[..., :3] = _solve(
-            colours * (weights[..., None] > 0), colours, _eroded(weights, 255), **options
+            colours * (weights[..., None] > 0),
+            colours,
+            _eroded(weights, 255),
+            **options,
         )
     except ValueError as failure:
         raise _error_type()(str(failure)) from None

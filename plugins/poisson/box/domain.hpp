@@ -4,9 +4,9 @@
 #include <weft/sdk/queueing.hpp>
 #include <weft/sdk/ranks/slab.hpp>
 
+#include <poisson/box/storage.hpp>
 #include <poisson/masks/device_sets.hpp>
 #include <poisson/problem/decomposition.hpp>
-#include <poisson/box/storage.hpp>
 
 namespace weft::poisson {
 

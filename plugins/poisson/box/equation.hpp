@@ -1,5 +1,5 @@
-// Assembles the equation of problem.hpp over the box. The mask enters only through the degree, which
-// is stored as 0 at known pixels, and a first guess of u = 0 is the target itself.
+// Assembles the equation of problem.hpp over the box. The mask enters only through the degree,
+// which is stored as 0 at known pixels, and a first guess of u = 0 is the target itself.
 #pragma once
 
 #include <poisson/box/domain.hpp>
@@ -60,8 +60,8 @@ struct ImportRgbBytes {
   CheckerField<float> to;
 
   WEFT_KERNEL void operator()(Index i, Index y, Index /*plane*/) const {
-    const std::uint8_t* const pair = picture.pixel<std::uint8_t>(picture.place.x.begin, y) +
-                                     6 * i - 3 * picture.place.x.begin;
+    const std::uint8_t* const pair =
+        picture.pixel<std::uint8_t>(picture.place.x.begin, y) + 6 * i - 3 * picture.place.x.begin;
     for_rgb([&](int c) {
       to[colour_at(0, y)](i, y, c) = pair[c];
       to[colour_at(1, y)](i, y, c) = pair[3 + c];
@@ -81,7 +81,8 @@ struct RightHandSide {
     const Real s = source(i, y, c);
     const Real t = target(i, y, c);
     const Real sum = sum_neighbours(colour, i, y, [&](Index at_i, Index at_y) {
-      return rule.excess<Real>(s - source_opposite(at_i, at_y, c), t - target_opposite(at_i, at_y, c), c);
+      return rule.excess<Real>(s - source_opposite(at_i, at_y, c),
+                               t - target_opposite(at_i, at_y, c), c);
     });
     f(i, y, c) = degree(i, y) > 0 ? sum * rule.result_scale : 0;
   }
@@ -126,9 +127,9 @@ void import_picture(const Domain<Ex>& domain, const Samples& picture, Checkerboa
     domain.for_each(spans, import);
   } else if constexpr (Ex::shares_host_memory) {
     domain.for_each(on(fast.x, fast.y), kernels::ImportRgbBytes{picture, planes});
-    for (const Range& rest : {on(spans.x, {spans.y.begin, fast.y.begin}),
-                              on(spans.x, {fast.y.end, spans.y.end}), on({0, fast.x.begin}, fast.y),
-                              on({fast.x.end, spans.x.end}, fast.y)})
+    for (const Range& rest :
+         {on(spans.x, {spans.y.begin, fast.y.begin}), on(spans.x, {fast.y.end, spans.y.end}),
+          on({0, fast.x.begin}, fast.y), on({fast.x.end, spans.x.end}, fast.y)})
       domain.for_each(rest, import);
   }
   domain.for_each({{-1, 0}, stored}, import);
@@ -171,10 +172,10 @@ Equation assemble_equation(const Domain<Ex>& domain, const Guidance& guidance, c
   equation.screening = guidance.colour_screening + guidance.steady_screening;
   equation.units = units;
   equation.degree.zero(ex);
-  ex.for_each(domain.unknowns().range(domain.rows_within(domain.halo()), 2),
-              kernels::CountNeighbours{domain.unknowns(), domain.pixels(),
-                                       domain.region().has_free_boundary,
-                                       equation.screening > 0 ? least_degree : 0, equation.degree});
+  for_each_with_large(ex, domain.unknowns().range(domain.rows_within(domain.halo()), 2),
+                      kernels::CountNeighbours{
+                          domain.unknowns(), domain.pixels(), domain.region().has_free_boundary,
+                          equation.screening > 0 ? least_degree : 0, equation.degree});
   if (guidance.field != nullptr) {
     equation.f.zero(ex);
   } else {

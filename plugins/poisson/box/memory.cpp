@@ -1,7 +1,7 @@
 #include <poisson/box/memory.hpp>
 
-#include <poisson/multigrid/storage.hpp>
 #include <poisson/box/storage.hpp>
+#include <poisson/multigrid/storage.hpp>
 #include <poisson/sweeps/storage.hpp>
 
 #include <optional>

@@ -30,7 +30,9 @@ class Editor {
     return *this;
   }
   Editor& with(const Blend& blend) {
-    return with("source", blend.source).with("mask", blend.mask.value()).with("target", blend.target);
+    return with("source", blend.source)
+        .with("mask", blend.mask.value())
+        .with("target", blend.target);
   }
   Data& data(const std::string& port) { return solver_->data(port); }
 
@@ -53,9 +55,11 @@ Raster edit_locally(const Subject& subject, const std::string& operation, const 
 }
 
 /// `exact` is not rounded. Half a level of the bound is the result's own rounding.
-void expect_close(const Raster& result, Raster exact, const std::string& what, double levels = 0.75) {
+void expect_close(const Raster& result, Raster exact, const std::string& what,
+                  double levels = 0.75) {
   const bool is_float = result.bits > 16;
-  for (double& sample : exact.samples) sample = is_float ? sample : std::clamp(sample, 0.0, result.white());
+  for (double& sample : exact.samples)
+    sample = is_float ? sample : std::clamp(sample, 0.0, result.white());
   const double error = max_difference(result, exact);
   expect(error <= (is_float ? 2e-6 : levels), what, ": a pixel is off by ", error);
 }
@@ -67,15 +71,20 @@ double radius_of_disc(const Raster& selected) {
 
 Equations keeping_colours(const Blend& blend, double keep) {
   Equations equations = oracle::equations_of(blend);
-  equations.screening = std::pow(1 + radius_of_disc(equations.selected) * (1 - keep) / (4 * keep), -2);
-  equations.anchor = [blend](Point p, Index c) { return blend.source(p.x - blend.at[0], p.y - blend.at[1], c); };
+  equations.screening =
+      std::pow(1 + radius_of_disc(equations.selected) * (1 - keep) / (4 * keep), -2);
+  equations.anchor = [blend](Point p, Index c) {
+    return blend.source(p.x - blend.at[0], p.y - blend.at[1], c);
+  };
   return equations;
 }
 
 /// The equations of an edit whose guidance is a function of the picture's own gradient.
-Equations local_equations(const Blend& blend,
-                          const std::function<double(double own, Point p, Point q, Index c)>& change) {
-  return {blend.target, blend.mask.value(), [picture = blend.target, change](Point p, Point q, Index c) {
+Equations local_equations(
+    const Blend& blend,
+    const std::function<double(double own, Point p, Point q, Index c)>& change) {
+  return {blend.target, blend.mask.value(),
+          [picture = blend.target, change](Point p, Point q, Index c) {
             return change(picture(p.x, p.y, c) - picture(q.x, q.y, c), p, q, c);
           }};
 }
@@ -90,8 +99,10 @@ Raster mapped(Raster picture, const std::function<double(double)>& function) {
 
 void check_keeping_colours(const Subject& subject) {
   Random random(11);
-  for (const auto& [shape, keep, bits] : {std::tuple{"blob", 0.05, 16}, {"everything", 0.5, 32}, {"ring", 1.0, 16}}) {
-    const Blend blend = random_blend(random, shape, shape == std::string("ring") ? 150 : 40, 60, 3, bits);
+  for (const auto& [shape, keep, bits] :
+       {std::tuple{"blob", 0.05, 16}, {"everything", 0.5, 32}, {"ring", 1.0, 16}}) {
+    const Blend blend =
+        random_blend(random, shape, shape == std::string("ring") ? 150 : 40, 60, 3, bits);
     const Raster exact = oracle::solve_exactly(keeping_colours(blend, keep));
     for (const char* method : {"multigrid", "equ", "grid"}) {
       if (keep < 0.5 && method != std::string("multigrid")) continue;  // Sweeps would take long.
@@ -107,10 +118,12 @@ void check_monochrome_and_linear(const Subject& subject) {
   const Blend blend = random_blend(random, "holes", 40, 30, 3, 16);
   Blend grey = blend;
   grey.source.paint([&](Index x, Index y, Index) {
-    return 0.299 * blend.source(x, y, 0) + 0.587 * blend.source(x, y, 1) + 0.114 * blend.source(x, y, 2);
+    return 0.299 * blend.source(x, y, 0) + 0.587 * blend.source(x, y, 1) +
+           0.114 * blend.source(x, y, 2);
   });
-  expect_close(Editor(subject, "poisson", {{"monochrome", true}}).with(blend).run(blend.target).picture,
-               oracle::solve_exactly(oracle::equations_of(grey)), "--monochrome");
+  expect_close(
+      Editor(subject, "poisson", {{"monochrome", true}}).with(blend).run(blend.target).picture,
+      oracle::solve_exactly(oracle::equations_of(grey)), "--monochrome");
 
   const auto to_light = [](double stored) {
     const double v = stored / 65535;
@@ -131,7 +144,8 @@ void check_mattes(const Subject& subject) {
   const auto depth = [](Index x, Index y) {
     return static_cast<double>(std::max<Index>(std::min({x - 3, 36 - x, y - 2, 27 - y}), 0));
   };
-  blend.mask.value().paint([&](Index x, Index y, Index) { return std::min(40 * depth(x, y), 250.0); });
+  blend.mask.value().paint(
+      [&](Index x, Index y, Index) { return std::min(40 * depth(x, y), 250.0); });
   const Raster whole = oracle::solve_exactly(oracle::equations_of(blend));
   const auto faded = [&](const std::function<double(Index, Index)>& opacity) {
     return Raster(whole).paint([&](Index x, Index y, Index c) {
@@ -150,17 +164,19 @@ void check_mattes(const Subject& subject) {
                faded(smoothstep), "--feather");
 }
 
-/// A cubic filter reproduces a quadratic, so the warped source has a closed form. The mask is a disc
-/// about the centre, whose pixels the result shows.
+/// A cubic filter reproduces a quadratic, so the warped source has a closed form. The mask is a
+/// disc about the centre, whose pixels the result shows.
 void check_warps(const Subject& subject) {
   Random random(14);
   const auto quadratic = [](double x, double y) { return (x * x + 3 * x * y + 40 * y) / 4000; };
   const auto at = [](Index i) { return static_cast<double>(i - 20); };
   Blend blend = random_blend(random, "blob", 41, 41, 1, 64);
   blend.source.paint([&](Index x, Index y, Index) { return quadratic(at(x), at(y)); });
-  blend.mask.value().paint([&](Index x, Index y, Index) { return std::hypot(at(x), at(y)) < 12.3 ? 255 : 0; });
+  blend.mask.value().paint(
+      [&](Index x, Index y, Index) { return std::hypot(at(x), at(y)) < 12.3 ? 255 : 0; });
   for (const auto& [scale, degrees, mirror] : {std::tuple{1.4, 33.0, 1}, {1.0, -90.0, -1}}) {
-    const Options options{{"scale", scale}, {"rotate", degrees}, {"flip", mirror < 0 ? "horizontal" : "none"}};
+    const Options options{
+        {"scale", scale}, {"rotate", degrees}, {"flip", mirror < 0 ? "horizontal" : "none"}};
     const Raster result = Editor(subject, "poisson", options).with(blend).run(blend.target).picture;
     const double angle = degrees * std::numbers::pi / 180;
     Blend warped = blend;
@@ -168,9 +184,11 @@ void check_warps(const Subject& subject) {
       return quadratic(m * (std::cos(angle) * at(x) - std::sin(angle) * at(y)) / s,
                        (std::sin(angle) * at(x) + std::cos(angle) * at(y)) / s);
     });
-    warped.mask.value().paint([&](Index x, Index y, Index) { return result(x, y) != blend.target(x, y) ? 1 : 0; });
+    warped.mask.value().paint(
+        [&](Index x, Index y, Index) { return result(x, y) != blend.target(x, y) ? 1 : 0; });
     const double radius = radius_of_disc(warped.mask.value());
-    expect(std::abs(radius - 12.3 * scale) < 0.2, to_string(options), ": the mask's radius is ", radius);
+    expect(std::abs(radius - 12.3 * scale) < 0.2, to_string(options), ": the mask's radius is ",
+           radius);
     expect_close(result, oracle::solve_exactly(oracle::equations_of(warped)), to_string(options));
   }
 }
@@ -226,7 +244,8 @@ void check_steady_clip(const Subject& subject) {
 
 // The other edits. Each runs on a box and on lists.
 
-constexpr std::array<std::pair<const char*, Index>, 2> local_shapes{{{"left edge", 40}, {"ring", 160}}};
+constexpr std::array<std::pair<const char*, Index>, 2> local_shapes{
+    {{"left edge", 40}, {"ring", 160}}};
 
 void check_fill(const Subject& subject) {
   Random random(17);
@@ -242,9 +261,10 @@ void check_recolour(const Subject& subject) {
   const std::array gains{1.7, 0.4, -1.0};
   for (const auto& [shape, width] : local_shapes) {
     const Blend blend = random_blend(random, shape, width, 50, 3, 16);
-    const Equations equations =
-        local_equations(blend, [&](double own, Point, Point, Index c) { return gains.at(c) * own; });
-    expect_close(edit_locally(subject, "recolour", blend, {{"gains", Value::List(gains.begin(), gains.end())}}),
+    const Equations equations = local_equations(
+        blend, [&](double own, Point, Point, Index c) { return gains.at(c) * own; });
+    expect_close(edit_locally(subject, "recolour", blend,
+                              {{"gains", Value::List(gains.begin(), gains.end())}}),
                  oracle::solve_exactly(equations), shape);
   }
 }
@@ -256,17 +276,24 @@ void check_relight(const Subject& subject) {
     const Raster& picture = blend.target;
     Blend logarithm{{}, blend.mask, Raster(width, 50, 1, 64)};
     const Raster& l = logarithm.target.paint([&](Index x, Index y, Index) {
-      return std::log(1 + 0.299 * picture(x, y, 0) + 0.587 * picture(x, y, 1) + 0.114 * picture(x, y, 2));
+      return std::log(1 + 0.299 * picture(x, y, 0) + 0.587 * picture(x, y, 1) +
+                      0.114 * picture(x, y, 2));
     });
     const auto slope = [&](Index x, Index y) {
-      return std::hypot(l(std::min(x + 1, l.width - 1), y) - l(x, y), l(x, std::min(y + 1, l.height - 1)) - l(x, y));
+      return std::hypot(l(std::min(x + 1, l.width - 1), y) - l(x, y),
+                        l(x, std::min(y + 1, l.height - 1)) - l(x, y));
     };
-    const Raster slopes = Raster(l).paint([&](Index x, Index y, Index) { return blend.mask.value()(x, y) != 0 ? slope(x, y) : 0; });
+    const Raster slopes = Raster(l).paint(
+        [&](Index x, Index y, Index) { return blend.mask.value()(x, y) != 0 ? slope(x, y) : 0; });
     const double mean = std::reduce(slopes.samples.begin(), slopes.samples.end()) /
                         (std::numbers::pi * std::pow(radius_of_disc(blend.mask.value()), 2));
-    const Raster relit = oracle::solve_exactly(local_equations(logarithm, [&](double own, Point p, Point q, Index) {
-      return own == 0 ? 0 : own * std::pow(0.3 * mean / slope(std::min(p.x, q.x), std::min(p.y, q.y)), 0.4);
-    }));
+    const Raster relit =
+        oracle::solve_exactly(local_equations(logarithm, [&](double own, Point p, Point q, Index) {
+          return own == 0
+                     ? 0
+                     : own * std::pow(0.3 * mean / slope(std::min(p.x, q.x), std::min(p.y, q.y)),
+                                      0.4);
+        }));
     expect_close(edit_locally(subject, "relight", blend, {{"alpha", 0.3}, {"beta", 0.4}}),
                  mapped(picture, std::identity()).paint([&](Index x, Index y, Index c) {
                    return (picture(x, y, c) + 1) * std::exp(relit(x, y) - l(x, y)) - 1;
@@ -284,8 +311,9 @@ void check_flatten(const Subject& subject) {
     blend.target.paint([&](Index, Index y, Index) {
       return 20000 + 10000 * std::clamp<Index>(y - 19, 0, 2) + random.between(0, 300);
     });
-    const Equations equations = local_equations(
-        blend, [](double own, Point p, Point q, Index) { return p.y == 20 || q.y == 20 ? own : 0; });
+    const Equations equations = local_equations(blend, [](double own, Point p, Point q, Index) {
+      return p.y == 20 || q.y == 20 ? own : 0;
+    });
     expect_close(edit_locally(subject, "flatten", blend), oracle::solve_exactly(equations), shape);
   }
 }
@@ -294,13 +322,18 @@ void check_tile(const Subject& subject) {
   Random random(21);
   Blend blend = random_blend(random, "everything", 37, 24, 3, 32);
   const Raster picture = blend.source = blend.target;
-  const auto across = [](Index i, Index size) { return i == 0 || i == size - 1 ? size - 1 - i : i; };
+  const auto across = [](Index i, Index size) {
+    return i == 0 || i == size - 1 ? size - 1 - i : i;
+  };
   blend.target.paint([&](Index x, Index y, Index c) {
     const Index other_x = across(x, 37);
     const Index other_y = across(y, 24);
-    return (picture(x, y, c) + picture(other_x, y, c) + picture(x, other_y, c) + picture(other_x, other_y, c)) / 4;
+    return (picture(x, y, c) + picture(other_x, y, c) + picture(x, other_y, c) +
+            picture(other_x, other_y, c)) /
+           4;
   });
-  blend.mask.value().paint([&](Index x, Index y, Index) { return across(x, 37) == x && across(y, 24) == y ? 1 : 0; });
+  blend.mask.value().paint(
+      [&](Index x, Index y, Index) { return across(x, 37) == x && across(y, 24) == y ? 1 : 0; });
   const Raster result = Editor(subject, "tile").with("input", picture).run(picture).picture;
   expect_close(result, oracle::solve_exactly(oracle::equations_of(blend)), "tile");
   for (Index y = 0; y < 24; ++y) expect(result(0, y) == result(36, y), "its sides differ");
@@ -321,7 +354,9 @@ void check_integrate(const Subject& subject) {
   expect_close(editor.run(blend.target).picture, oracle::solve_exactly(equations), "with a target");
 
   // Without a target, the pixels outside the mask are as if they were erased.
-  equations.target = Raster(40, 30, 4, 64).paint([&](Index x, Index y, Index c) { return c == 3 ? mask(x, y) : 0; });
+  equations.target = Raster(40, 30, 4, 64).paint([&](Index x, Index y, Index c) {
+    return c == 3 ? mask(x, y) : 0;
+  });
   const Raster free = oracle::solve_exactly(equations);
   editor.data("target") = {};
   expect_close(editor.run(blend.target).picture,
@@ -329,9 +364,11 @@ void check_integrate(const Subject& subject) {
                "with a free boundary");
 
   // The five-point Laplacian of x^2 + y^2 is 4.
-  const Raster bowl = Raster(40, 30, 1, 64).paint([](Index x, Index y, Index) { return (x * x + y * y) / 1e3; });
+  const Raster bowl =
+      Raster(40, 30, 1, 64).paint([](Index x, Index y, Index) { return (x * x + y * y) / 1e3; });
   const Raster blob = random_mask(random, "blob", 40, 30);
-  const Raster rim = Raster(bowl).paint([&](Index x, Index y, Index) { return blob(x, y) != 0 ? 0 : bowl(x, y); });
+  const Raster rim =
+      Raster(bowl).paint([&](Index x, Index y, Index) { return blob(x, y) != 0 ? 0 : bowl(x, y); });
   expect_close(Editor(subject, "integrate")
                    .with("laplacian", Raster(40, 30, 1, 64, 4e-3))
                    .with("mask", blob)

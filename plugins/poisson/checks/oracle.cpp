@@ -146,7 +146,9 @@ Equations equations_of(const Blend& blend) {
   Raster selected(blend.target.width, blend.target.height);
   selected.paint([&, &mask = *blend.mask](Index x, Index y, Index) {
     const Point m{x - blend.at[0], y - blend.at[1]};
-    return mask.contains(m.x, m.y) && !is_erased(blend.source, on_source(blend, {x, y})) ? mask(m.x, m.y) : 0;
+    return mask.contains(m.x, m.y) && !is_erased(blend.source, on_source(blend, {x, y}))
+               ? mask(m.x, m.y)
+               : 0;
   });
   return {blend.target, selected,
           [blend](Point p, Point q, Index c) { return guidance(blend, p, q, c); }};

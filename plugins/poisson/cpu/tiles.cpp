@@ -26,7 +26,8 @@ struct VectorOf {
 /// Relaxes one vector's columns from the top row down. A vector of the other colour is loaded once,
 /// and serves three rows. So an update takes 3 loads and a store.
 template <int lanes, bool has_free_boundary>
-void relax_columns(const RelaxGrid<has_free_boundary>& kernel, Index i, Interval rows, Index plane) {
+void relax_columns(const RelaxGrid<has_free_boundary>& kernel, Index i, Interval rows,
+                   Index plane) {
   using Vector = typename VectorOf<lanes>::Type;
   using Stored = typename VectorOf<lanes>::Stored;
   const auto at = [](const float* first) { return reinterpret_cast<const Stored*>(first); };
@@ -48,7 +49,8 @@ void relax_columns(const RelaxGrid<has_free_boundary>& kernel, Index i, Interval
     } else {
       value *= kernel.inner_weight;
     }
-    reinterpret_cast<Stored*>(u)->value = own == own ? value : Vector{};  // NOLINT(*-redundant-expression)
+    reinterpret_cast<Stored*>(u)->value =
+        own == own ? value : Vector{};  // NOLINT(*-redundant-expression)
     above = centre;
     centre = below;
     side = -side;
@@ -64,8 +66,9 @@ void relax_task(const SkewedTask& task, const Launch<Relax>& first, const Launch
   task.for_each_block([&](Index turn, Interval units, Interval all_rows, Index plane) {
     const Interval rows = all_rows & swept;
     if (rows.empty()) return;
-    const Interval columns = Interval{units.begin * unit, units.end * unit}.shifted(GridStorage::first_column) &
-                             reach[rows.begin - swept.begin];
+    const Interval columns =
+        Interval{units.begin * unit, units.end * unit}.shifted(GridStorage::first_column) &
+        reach[rows.begin - swept.begin];
     for (Index i = columns.begin; i < columns.end; i += lanes)
       relax_columns<lanes>(kernels[turn % 2], i, rows, plane);
   });
@@ -73,7 +76,8 @@ void relax_task(const SkewedTask& task, const Launch<Relax>& first, const Launch
 
 #ifdef __x86_64__
 template <class Body>
-[[gnu::flatten, gnu::target("avx512f,avx512vl,avx512dq,avx512bw")]] void run_avx512(const Body& body) {
+[[gnu::flatten, gnu::target("avx512f,avx512vl,avx512dq,avx512bw")]] void run_avx512(
+    const Body& body) {
   body();
 }
 #endif
@@ -93,7 +97,8 @@ void relax_in_tiles(CpuExecutor& ex, const Launch<Relax>& first, const Launch<Re
     for (Index row = y; row < lesser(y + tile.rows, range.y.end); ++row) all = all | range.row(row);
     if (all.empty()) continue;
     all = all.shifted(-first_column);
-    reach[y - range.y.begin] = Interval{all.begin / line * line, round_up(all.end, line)}.shifted(first_column);
+    reach[y - range.y.begin] =
+        Interval{all.begin / line * line, round_up(all.end, line)}.shifted(first_column);
   }
   const Range units{{0, round_up(range.x.end - first_column, line) / unit}, range.y, range.planes};
   skew_in_time(ex.team(), units, count, tile, [&](const SkewedTask& task) {

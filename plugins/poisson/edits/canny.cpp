@@ -38,10 +38,12 @@ class Sobel {
     std::vector<Rgb<float>> differences(read.size());
     const auto to_bytes = static_cast<float>(255 / picture.white);
     for (Index tap = 0; tap <= 2 * radius_; ++tap) {
-      const Index row = std::clamp(y + tap - radius_, picture.place.y.begin, picture.place.y.end - 1);
+      const Index row =
+          std::clamp(y + tap - radius_, picture.place.y.begin, picture.place.y.end - 1);
       for (Index i = 0; i < read.size(); ++i) {
         const Index x = std::clamp(read.begin + i, picture.place.x.begin, picture.place.x.end - 1);
-        const Rgb<float> colour = picture.is_visible(x, row) ? picture.stored<float>(x, row) : Rgb<float>{};
+        const Rgb<float> colour =
+            picture.is_visible(x, row) ? picture.stored<float>(x, row) : Rgb<float>{};
         for_rgb([&](int c) {
           smoothed[i][c] += smoothing_[tap] * to_bytes * colour[c];
           differences[i][c] += difference_[tap] * to_bytes * colour[c];

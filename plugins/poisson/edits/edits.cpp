@@ -34,13 +34,6 @@ double screening_to_keep(double keep, const PixelSet& unknowns) {
   return keep > 0 ? screening_over(1 + radius_of(unknowns) * (1 - keep) / (4 * keep)) : 0;
 }
 
-Picture picture_in(const Data& input, const Arguments& arguments) {
-  Picture picture(input.tensor, 0, 0);
-  const auto* is_linear = find_item<bool>(input.attributes, "linear");
-  picture.decodes_srgb = arguments.is_linear && (is_linear == nullptr || !*is_linear);
-  return picture;
-}
-
 /// The part of the set that is transparent in the picture.
 PixelSet transparent_part(const Host& host, const PixelSet& set, const Picture& picture) {
   if (!picture.has_alpha()) return {};
@@ -60,7 +53,8 @@ Problem problem_on(const Host& host, Patch patch, const Picture& target, double 
   unknowns = unknowns - transparent_part(host, unknowns, patch.source);
   if (has_selected && unknowns.empty()) {
     throw NothingSelected(
-        "every pixel that the mask selects is transparent in the source; move the mask with --from");
+        "every pixel that the mask selects is transparent in the source; move the mask with "
+        "--from");
   }
   const PixelSet erased = transparent_part(host, unknowns.with_neighbours(), target);
   unknowns = unknowns - erased;
@@ -83,13 +77,50 @@ Problem problem_on(const Host& host, Patch patch, const Picture& target, double 
   return problem;
 }
 
+bool needs_decoding(const Arguments& arguments, const Data& input) {
+  const auto* is_linear = find_item<bool>(input.attributes, "linear");
+  return arguments.is_linear && (is_linear == nullptr || !*is_linear);
+}
+
+/// Floats that are defined only at the given pixels.
+Picture in_linear_light(const Host& host, const Picture& picture, const PixelSet& pixels) {
+  const PixelSet read = pixels.clipped(picture.place);
+  if (read.empty()) return picture;
+  const Picture on_host = host.fetch(picture, read.rows());
+  const Samples from = on_host.host_samples();
+  Picture light = host.allocate(read.bounds(), dtype_of<float>(), from.channels);
+  const Samples to = light.host_samples();
+  std::vector<float> table(picture.image.holds<std::uint8_t>() ? 256 : 0);
+  for (std::size_t level = 0; level < table.size(); ++level)
+    table[level] = static_cast<float>(Srgb::to_light(static_cast<double>(level) / from.white));
+  host.for_each(read, [&](Index x, Index y, Index /*number*/) {
+    auto* const own = to.pixel<float>(x, y);
+    for (int c = 0; c < from.colours(); ++c) {
+      const double stored = from(x, y, c);
+      own[c] = table.empty() ? static_cast<float>(Srgb::to_light(stored / from.white))
+                             : table[static_cast<std::size_t>(stored)];
+    }
+    if (picture.has_alpha()) own[from.colours()] = from.is_visible(x, y) ? 1 : 0;
+  });
+  return light;
+}
+
+void decode_target(const Host& host, const Arguments& arguments, Problem& problem) {
+  if (!needs_decoding(arguments, arguments.target) || problem.region.unknowns.empty()) return;
+  problem.curve = Curve::srgb;
+  problem.encoded = problem.target;
+  problem.target = in_linear_light(host, problem.encoded, problem.region.pixels);
+}
+
 Problem blend(const Host& host, const Arguments& arguments, const Position& position) {
-  const Picture target = picture_in(arguments.target, arguments);
+  const Picture target(arguments.target.tensor, 0, 0);
   Problem problem = problem_on(host, place_patch(host, arguments, position, target), target,
                                arguments.keep_colours);
   const bool loses_colour = problem.source.colours() > target.colours();
   problem.gradient = arguments.gradient;
-  problem.source.decodes_srgb = picture_in(arguments.source, arguments).decodes_srgb;
+  if (needs_decoding(arguments, arguments.source))
+    problem.source = in_linear_light(host, problem.source, problem.region.pixels);
+  decode_target(host, arguments, problem);
   problem.source.takes_luma = loses_colour || arguments.is_monochrome;
   problem.source_must_be_grey = loses_colour && !arguments.takes_luma && !arguments.is_monochrome;
   if (arguments.weights) problem.field = opencv_field(host, problem, arguments);
@@ -97,8 +128,9 @@ Problem blend(const Host& host, const Arguments& arguments, const Position& posi
 }
 
 Problem local_edit(const Host& host, const Arguments& arguments, const Position& position) {
-  const Picture target = picture_in(arguments.target, arguments);
+  const Picture target(arguments.target.tensor, 0, 0);
   Problem problem = problem_on(host, place_mask(host, arguments, position, target), target);
+  decode_target(host, arguments, problem);
   if (arguments.edit == Edit::recolour) {
     const auto [red, green, blue] = problem.gains = arguments.gains;
     if (target.colours() == 1 && (red != green || green != blue))
@@ -107,7 +139,7 @@ Problem local_edit(const Host& host, const Arguments& arguments, const Position&
     problem.source_is_target = true;
   } else if (arguments.edit == Edit::relight) {
     problem.channels = 1;
-    problem.is_logarithmic = true;
+    problem.curve = Curve::logarithm;
     problem.field = relighting_field(host, problem, arguments);
   } else if (arguments.edit == Edit::flatten) {
     problem.field = flattening_field(host, problem, arguments);
@@ -148,7 +180,7 @@ Picture with_periodic_border(const Host& host, const Picture& picture) {
 }
 
 Problem tile(const Host& host, const Arguments& arguments) {
-  const Picture picture = picture_in(arguments.target, arguments);
+  const Picture picture(arguments.target.tensor, 0, 0);
   Problem problem = problem_on(host, {{}, {PixelSet(picture.place.grown(-1)), {}}},
                                with_periodic_border(host, picture));
   problem.source = picture;
@@ -177,8 +209,9 @@ Problem pose_edit(const Host& host, const Arguments& arguments, const Position& 
 Problem pose_frame(const Host& host, const Arguments& arguments, const Position& position) try {
   return pose_edit(host, arguments, position);
 } catch (const NothingSelected&) {
-  const bool selection_varies = arguments.track || is_frame(arguments.mask) ||
-                                (is_frame(arguments.source) && arguments.source.tensor.shape(2) % 2 == 0);
+  const bool selection_varies =
+      arguments.track || is_frame(arguments.mask) ||
+      (is_frame(arguments.source) && arguments.source.tensor.shape(2) % 2 == 0);
   if (!arguments.frame() || !selection_varies) throw;
   return problem_on(host, {}, Picture(arguments.target.tensor, 0, 0));
 }

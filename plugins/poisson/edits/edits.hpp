@@ -15,7 +15,8 @@ class CpuExecutor;
 
 namespace weft::poisson {
 
-// These throw InputError if there is nothing to edit, unless that holds for just one frame of a clip.
+// These throw InputError if there is nothing to edit, unless that holds for just one frame of a
+// clip.
 
 Problem pose_on_team(CpuExecutor& ex, const Arguments& arguments, const Position& position,
                      const Context& context);

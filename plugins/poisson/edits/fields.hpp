@@ -13,8 +13,8 @@ GivenField flattening_field(const Host& host, const Problem& problem, const Argu
 /// That of seamlessClone, colorChange, illuminationChange or textureFlattening.
 GivenField opencv_field(const Host& host, const Problem& problem, const Arguments& arguments);
 
-/// The target of `integrate`: the input, or else zeros of the field's shape. Throws InputError if the
-/// arrays do not fit each other.
+/// The target of `integrate`: the input, or else zeros of the field's shape. Throws InputError if
+/// the arrays do not fit each other.
 Picture target_of_users_field(const Host& host, const Arguments& arguments);
 
 /// Throws InputError if a value that it reads is not finite.

@@ -41,6 +41,15 @@ class Host {
     });
   }
 
+  /// Calls visit(x, y, the pixel's number) on each pixel of the set, on all threads.
+  template <class Visit>
+  void for_each(const PixelSet& set, const Visit& visit) const {
+    in_bands(set.bounds(), [&](Interval rows, Index /*band*/) {
+      for (Index y = rows.begin; y < rows.end; ++y)
+        set.view().for_each_in_row(0, y, [&](Index x, Index number) { visit(x, y, number); });
+    });
+  }
+
   /// The set that add_row(y, set) builds from the rectangle's rows, on all threads.
   [[nodiscard]] PixelSet collect(const Rectangle& part,
                                  const std::function<void(Index, PixelSet&)>& add_row) const;

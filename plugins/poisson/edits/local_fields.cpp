@@ -2,7 +2,6 @@
 #include <poisson/edits/canny.hpp>
 #include <poisson/edits/divergence.hpp>
 #include <poisson/edits/fields.hpp>
-#include <poisson/problem/result.hpp>
 
 #include <cmath>
 
@@ -12,18 +11,13 @@ namespace weft::poisson {
 // the compression of Fattal, Lischinski and Werman (2002).
 GivenField relighting_field(const Host& host, const Problem& problem, const Arguments& arguments) {
   const Region& region = problem.region;
-  const Rectangle box = Rectangle{{0, region.width}, {0, region.height}}.grown(1);
-  const Picture target = host.fetch(problem.target, box.y);
+  const Picture target = host.fetch(problem.target, {-1, region.height + 1});
   const Samples picture = target.host_samples();
   const PixelSet read = region.pixels.with_neighbours();
   std::vector<double> logarithms(read.size());
-  host.in_bands(box, [&](Interval rows, Index /*band*/) {
-    for (Index y = rows.begin; y < rows.end; ++y) {
-      read.view().for_each_in_row(0, y, [&](Index x, Index number) {
-        const double luma = luma_of(picture.colour(x, y)) / picture.white;
-        logarithms[number] = std::log((luma < 0 ? 0 : luma) + logarithm_offset);
-      });
-    }
+  host.for_each(read, [&](Index x, Index y, Index number) {
+    const double luma = luma_of(picture.colour(x, y)) / picture.white;
+    logarithms[number] = std::log((luma < 0 ? 0 : luma) + logarithm_offset);
   });
   const auto gradient_at = [&](Index x, Index y) {
     return rises_at(x, y, [&](Index at_x, Index at_y) {
@@ -56,7 +50,8 @@ GivenField flattening_field(const Host& host, const Problem& problem, const Argu
   const Samples picture = target.host_samples();
   const Edges edges(host, picture, box, arguments.thresholds, arguments.aperture);
   return minus_divergence(host, problem, [&](Index x, Index y) {
-    const Rises own = rises_at(x, y, [&](Index at_x, Index at_y) { return picture.colour(at_x, at_y); });
+    const Rises own =
+        rises_at(x, y, [&](Index at_x, Index at_y) { return picture.colour(at_x, at_y); });
     Rises excess;
     if (edges(x, y)) return excess;
     if (!edges(x + 1, y)) for_rgb([&](int c) { excess.right[c] = -own.right[c]; });

@@ -18,8 +18,8 @@ struct Slope {
 
 /// For a picture of bytes, and a pixel that is not in its last row or column.
 Slope slope_at(const Samples& picture, Index x, Index y, int channel) {
-  const std::uint8_t* own =
-      picture.pixel<std::uint8_t>(x, y) + lesser(channel, picture.channels - 1) * picture.channel_stride;
+  const std::uint8_t* own = picture.pixel<std::uint8_t>(x, y) +
+                            lesser(channel, picture.channels - 1) * picture.channel_stride;
   return {static_cast<double>(own[picture.column_stride] - *own),
           static_cast<double>(own[picture.row_stride] - *own)};
 }

@@ -26,8 +26,8 @@ MaskUse use_of_mask(const Arguments& arguments, const Picture* source) {
 Warp warp_of(const Arguments& arguments, const Position& position) {
   const double scale = arguments.scale * position.scale;
   if (scale < least_scale || scale > 1 / least_scale) {
-    throw InputError(concat("--scale and the track scale the patch by ", scale,
-                            "; keep that from ", least_scale, " to ", 1 / least_scale));
+    throw InputError(concat("--scale and the track scale the patch by ", scale, "; keep that from ",
+                            least_scale, " to ", 1 / least_scale));
   }
   return {.scale = scale,
           .degrees = std::fmod(arguments.rotate + position.rotate, 360),
@@ -65,7 +65,7 @@ Patch place_patch(const Host& host, const Arguments& arguments, const Position& 
   const std::array<int, 2> from = arguments.from.value_or(std::array{0, 0});
   const auto [x, y] = corner_at(arguments.at, position);
   Patch patch{Picture(arguments.source.tensor, x - from[0], y - from[1]), {}, {x, y}};
-  const Picture source = 
+  const Picture source =
       patch.source.has_alpha() ? host.fetch(patch.source, patch.source.place.y) : patch.source;
   // With no mask, the source's alpha selects. It moves with the source, and `from` only crops it.
   const Picture mask = arguments.mask ? Picture(arguments.mask.tensor, x, y) : source;
@@ -112,9 +112,10 @@ Patch place_mask(const Host& host, const Arguments& arguments, const Position& p
   Patch patch{{}, {}, corner_at(arguments.mask_at.value_or(std::array{0, 0}), position)};
   const Picture mask(arguments.mask.tensor, patch.corner[0], patch.corner[1]);
   if (!arguments.mask_at && !arguments.track && mask.place != target.place) {
-    throw InputError(concat("the mask is ", mask.size_text(), " and the image ", target.size_text(),
-                            "; resize the mask",
-                            arguments.edit == Edit::integrate ? "" : ", or place it with --at X,Y"));
+    throw InputError(
+        concat("the mask is ", mask.size_text(), " and the image ", target.size_text(),
+               "; resize the mask",
+               arguments.edit == Edit::integrate ? "" : ", or place it with --at X,Y"));
   }
   const Rectangle window = mask.place & target.place;
   if (!window.empty()) patch.selection = select_pixels(host, mask, use, window);

@@ -60,9 +60,10 @@ void require_shape(const char* name, const Tensor& array, const Picture& target,
     return missing == 0 || (missing == 1 && axis == shorter_axis);
   };
   if (array.ndim() <= 3 && fits(0) && fits(1) && array.shape(2) == target.colours()) return;
-  throw InputError(concat(name, " has the shape ", join(array.shape(), "x"), ", and the result has ",
-                          target.place.y.size(), " rows, ", target.place.x.size(), " columns and ",
-                          target.colours(), target.colours() == 1 ? " channel" : " colours"));
+  throw InputError(concat(name, " has the shape ", join(array.shape(), "x"),
+                          ", and the result has ", target.place.y.size(), " rows, ",
+                          target.place.x.size(), " columns and ", target.colours(),
+                          target.colours() == 1 ? " channel" : " colours"));
 }
 
 /// An island's f must add up to 0. Taking away its mean gives the least-squares solution.
@@ -76,7 +77,8 @@ void subtract_island_means(const Region& region, Index channels, double* f) {
         visit(first[i], means[run.island][i % channels], islands.areas[run.island]);
     }
   };
-  for_each_value([](double own, double& mean, Index area) { mean += own / static_cast<double>(area); });
+  for_each_value(
+      [](double own, double& mean, Index area) { mean += own / static_cast<double>(area); });
   for_each_value([](double& own, double mean, Index /*area*/) { own -= mean; });
 }
 
@@ -127,7 +129,8 @@ GivenField users_field(const Host& host, const Problem& problem, const Arguments
   const auto rise = [&](const FieldArray& field, Index x, Index y, Index next_x, Index next_y) {
     const bool is_unknown = region.unknowns.contains(x, y);
     const bool is_next_unknown = region.unknowns.contains(next_x, next_y);
-    if (!arguments.dx || !(is_unknown || is_next_unknown) || !region.pixels.contains(next_x, next_y))
+    if (!arguments.dx || !(is_unknown || is_next_unknown) ||
+        !region.pixels.contains(next_x, next_y))
       return Rgb<double>{};
     if (!arguments.is_centred || !is_next_unknown) return field(x, y);
     Rgb<double> mean = field(next_x, next_y);

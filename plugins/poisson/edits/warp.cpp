@@ -46,7 +46,8 @@ class Similarity {
   }
 
   /// The pixels that the rectangle reaches under one of the two maps.
-  [[nodiscard]] Rectangle bounds(const Rectangle& part, Point (Similarity::*map)(Point) const) const {
+  [[nodiscard]] Rectangle bounds(const Rectangle& part,
+                                 Point (Similarity::*map)(Point) const) const {
     const auto around = [](double at) {
       const auto below = static_cast<Index>(std::floor(at));
       return Interval{below, below + 2};
@@ -100,7 +101,8 @@ class Resampler {
     Value sum{};
     for (const Tap& row : down_) {
       Value in_row{};
-      for (const Tap& column : across_) in_row += values[row.offset + column.offset] * column.weight;
+      for (const Tap& column : across_)
+        in_row += values[row.offset + column.offset] * column.weight;
       sum += in_row * row.weight;
     }
     return sum / total;

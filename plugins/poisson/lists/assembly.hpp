@@ -81,8 +81,11 @@ struct LinkPixels {
         coupled -= row.couplings[slot];
         if (has_free_boundary && find_pixel(x + dx, dy) == 0) ++cells.free_sides;
       });
-      row.diagonal = static_cast<float>(cells.count(0, 0) - cells.free_sides) + screening * cells.area();
-      row.weight = cells.corners == Leaves::all_four ? jacobi_weight(row.diagonal, row.diagonal + coupled) : 0;
+      row.diagonal =
+          static_cast<float>(cells.count(0, 0) - cells.free_sides) + screening * cells.area();
+      row.weight = cells.corners == Leaves::all_four
+                       ? jacobi_weight(row.diagonal, row.diagonal + coupled)
+                       : 0;
       rows[node] = row;
       leaves[node] = cells;
       if (coarser.nodes.size > 0) parents[node] = find_parents(x);
@@ -163,14 +166,18 @@ void assemble_levels(Ex& ex, const Hierarchy& hierarchy, const CycleStorage& sto
   using namespace kernels;
   storage.sets.upload(ex);
   const auto view = [&](Index level) { return view_of(hierarchy, storage.sets, level); };
-  const auto rows_of = [&](Index level) { return view(level).nodes.range(view(level).nodes.rows, 16); };
+  const auto rows_of = [&](Index level) {
+    return view(level).nodes.range(view(level).nodes.rows, 16);
+  };
   const Index levels = std::ssize(hierarchy.levels);
-  ex.for_each(rows_of(0), LinkPixels{view(0), view(1), pixels, region.has_free_boundary, screening,
-                                     storage.fine_rows, storage.leaves, storage.parents});
+  for_each_with_large(ex, rows_of(0),
+                      LinkPixels{view(0), view(1), pixels, region.has_free_boundary, screening,
+                                 storage.fine_rows, storage.leaves, storage.parents});
   for (Index level = 1; level < levels; ++level) {
-    ex.for_each(rows_of(level),
-                LinkCoarseNodes{view(level - 1), view(level), view(level + 1), storage.coarse_rows,
-                                storage.leaves, storage.parents, storage.children});
+    for_each_with_large(
+        ex, rows_of(level),
+        LinkCoarseNodes{view(level - 1), view(level), view(level + 1), storage.coarse_rows,
+                        storage.leaves, storage.parents, storage.children});
   }
   const auto coarsen = [&]<int count>(Index level, NodeArray<Row<count>> finer_rows) {
     for_each_node(ex, hierarchy.levels[level].numbers(),

@@ -72,8 +72,8 @@ struct ProlongList {
 
 }  // namespace kernels
 
-/// One level of linear::v_cycle. It begins with b, and with the first sweep e = w b. Each level takes
-/// an odd number of further sweeps, so that its result ends up in z.
+/// One level of linear::v_cycle. It begins with b, and with the first sweep e = w b. Each level
+/// takes an odd number of further sweeps, so that its result ends up in z.
 template <Executor Ex>
 class ListLevel {
  public:

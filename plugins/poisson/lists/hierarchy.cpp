@@ -2,8 +2,8 @@
 
 namespace weft::poisson {
 
-// On each level, `filled` are the cells whose pixels are all unknown, and `inner` those that are far
-// enough from the edge to be leaves of that level or to lie in coarser ones.
+// On each level, `filled` are the cells whose pixels are all unknown, and `inner` those that are
+// far enough from the edge to be leaves of that level or to lie in coarser ones.
 Hierarchy::Hierarchy(const Region& region, Index leaf_distance) {
   const auto inner_part = [&](const PixelSet& filled) {
     return leaf_distance > 0 ? filled.eroded(leaf_distance) : PixelSet();

@@ -2,9 +2,9 @@
 // box. Level l has a node every 2^l pixels, and level 0 has the pixels themselves.
 //
 // A smooth membrane needs every pixel only near the mask's edge. Further in it is bilinear on ever
-// larger cells, as in the quadtree of Agarwala (2007). A cell that is not divided is a leaf. A level
-// then has only the nodes of its own leaves and of the finer levels' region. Its nodes that touch a
-// coarser leaf are its interface, and are interpolated from the next level.
+// larger cells, as in the quadtree of Agarwala (2007). A cell that is not divided is a leaf. A
+// level then has only the nodes of its own leaves and of the finer levels' region. Its nodes that
+// touch a coarser leaf are its interface, and are interpolated from the next level.
 //
 //   mask's edge |.|.|.|.|.|.|.|.|. .|. .|. .|. .|. . . .|. . . .|
 //                   level 0     ^    level 1    ^    level 2
@@ -17,8 +17,8 @@
 
 namespace weft::poisson {
 
-/// The number of a node. The levels' nodes follow each other, from 1. Node 0 stands for every absent
-/// one, and its values are zero.
+/// The number of a node. The levels' nodes follow each other, from 1. Node 0 stands for every
+/// absent one, and its values are zero.
 using Node = std::int32_t;
 
 struct Hierarchy {

@@ -1,5 +1,5 @@
-// Solves a problem by multigrid on lists. There are few nodes, so every rank solves for all of them,
-// and writes its own rows of the result.
+// Solves a problem by multigrid on lists. There are few nodes, so every rank solves for all of
+// them, and writes its own rows of the result.
 #pragma once
 
 #include <poisson/lists/list_system.hpp>
@@ -21,7 +21,9 @@ struct InterpolationError {
   WEFT_KERNEL double operator()(Index node) const {
     const auto along = [&](int dx, int dy) -> float {
       if (leaves[node].count(dx, dy) == 0 || leaves[node].count(-dx, -dy) == 0) return 0;
-      const auto at = [&](int way) { return u[rows[node].neighbours[Row<8>::slot(way * dx, way * dy)]]; };
+      const auto at = [&](int way) {
+        return u[rows[node].neighbours[Row<8>::slot(way * dx, way * dy)]];
+      };
       return (at(-1) + at(1) - u[node] * 2).largest() / 8;
     };
     return greater(along(1, 0), along(0, 1));
@@ -32,7 +34,7 @@ WEFT_KERNEL inline void write_membrane(const Result& result, Index x, Index y,
                                        const Floats& membrane) {
   Rgb<double> u = result.guidance.paste(x, y);
   for_rgb([&](int c) { u[c] += membrane.value[c]; });
-  result.write(x, y, u);
+  result.write<false>(x, y, u);
 }
 
 /// Writes the nodes of level 0, but for those that WriteLeaves covers.
@@ -80,7 +82,9 @@ struct WriteLeaves {
 
   WEFT_KERNEL void write_row(Interval columns, Index y, const Floats& first,
                              const Floats& slope) const {
-    const auto membrane = [&](Index x) { return first + slope * static_cast<float>(x - columns.begin); };
+    const auto membrane = [&](Index x) {
+      return first + slope * static_cast<float>(x - columns.begin);
+    };
     if constexpr (is_plain) {
       result.write_plain(columns, y, membrane);
     } else {
@@ -128,9 +132,11 @@ class ListSolve final : public Solve {
         Range range = own.leaves.range(own.leaves.rows, Index{2} << coarse);
         range.y = rows_ & Interval{range.y.begin << coarse, range.y.end << coarse};
         if (result.is_plain()) {
-          ex_.for_each(range, kernels::WriteLeaves<true>{own, system_.solution(), result});
+          for_each_with_large(ex_, range,
+                              kernels::WriteLeaves<true>{own, system_.solution(), result});
         } else {
-          ex_.for_each(range, kernels::WriteLeaves<false>{own, system_.solution(), result});
+          for_each_with_large(ex_, range,
+                              kernels::WriteLeaves<false>{own, system_.solution(), result});
         }
       }
     }
@@ -150,9 +156,10 @@ class ListSolve final : public Solve {
     if constexpr (is_membrane) {
       const CycleStorage& storage = system_.storage();
       double* const largest = &system_.state()->measured;
-      reduce_nodes(ex_, {hierarchy_.levels[1].first, hierarchy_.solution_nodes().end}, Max{},
-                   kernels::InterpolationError{storage.coarse_rows, storage.leaves, system_.solution()},
-                   Store{largest});
+      reduce_nodes(
+          ex_, {hierarchy_.levels[1].first, hierarchy_.solution_nodes().end}, Max{},
+          kernels::InterpolationError{storage.coarse_rows, storage.leaves, system_.solution()},
+          Store{largest});
       return download_value(ex_, largest);
     } else {
       return 0;

@@ -223,7 +223,8 @@ class ListSystem {
                      kernels::ListRightHandSide<Real>{guidance, own.first, cycle_.fine_rows,
                                                       cycle_.leaves, vectors_.r.data()});
     }
-    for_each_node(ex_, nodes_, kernels::MoveToDirection<Real>{vectors_.u.data(), vectors_.p.data()});
+    for_each_node(ex_, nodes_,
+                  kernels::MoveToDirection<Real>{vectors_.u.data(), vectors_.p.data()});
     finish_with(ex_, kernels::PauseWithUnitStep{state()}, 0);
     apply_operator({state()});
     advance(&state()->alpha, {state()});
@@ -233,7 +234,8 @@ class ListSystem {
 
   void precondition(linear::SetBeta finish) {
     ListLevel<Ex>::cycle(ex_, levels_);
-    reduce_nodes(ex_, nodes_, Sum{}, kernels::InnerProduct<Real>{vectors_.r.data(), cycle_.z.data()},
+    reduce_nodes(ex_, nodes_, Sum{},
+                 kernels::InnerProduct<Real>{vectors_.r.data(), cycle_.z.data()},
                  kernels::SetBetaFromShares{finish});
   }
 

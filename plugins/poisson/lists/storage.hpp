@@ -49,8 +49,9 @@ struct Leaves {
   }
 
   /// The five-point energy of a bilinear function on a cell of side h is the sum of
-  /// g (difference)^2 over the cell's two diagonals and (1/2 - g) (difference)^2 over its four sides,
-  /// with g = (1 - 1/h^2) / 3. This is that weight for the neighbour (dx, dy), over all the leaves.
+  /// g (difference)^2 over the cell's two diagonals and (1/2 - g) (difference)^2 over its four
+  /// sides, with g = (1 - 1/h^2) / 3. This is that weight for the neighbour (dx, dy), over all the
+  /// leaves.
   [[nodiscard]] WEFT_KERNEL float conductance(int dx, int dy) const {
     const float g = (1 - 1 / static_cast<float>(Index{1} << 2 * level)) / 3;
     return static_cast<float>(count(dx, dy)) * (dx != 0 && dy != 0 ? g : 0.5F - g);

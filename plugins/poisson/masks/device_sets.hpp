@@ -4,6 +4,7 @@
 #include <weft/sdk/executor.hpp>
 
 #include <poisson/masks/pixel_set.hpp>
+#include <poisson/problem/large_kernel.hpp>
 
 #include <utility>
 #include <vector>
@@ -71,7 +72,7 @@ struct ReducePixels {
 /// Calls kernel(x, y, the pixel's number) on the pixels of the set that lie in `rows`.
 template <Executor Ex, class Kernel>
 void for_each_pixel(Ex& ex, const PixelSetView& set, Interval rows, const Kernel& kernel) {
-  ex.for_each(set.range(rows, 8), kernels::OnPixels<Kernel>{set, kernel});
+  for_each_with_large(ex, set.range(rows, 8), kernels::OnPixels<Kernel>{set, kernel});
 }
 
 }  // namespace weft::poisson

@@ -293,17 +293,16 @@ Matte read_matte(Select select, bool has_alpha, const MeasureLevels& measure) {
     throw InputError("--select nonzero makes a hard mask; leave it out, or leave out --matte");
   if (select == Select::alpha && !has_alpha)
     throw InputError("the mask has no alpha; leave out --select alpha");
-  const bool takes_alpha =
-      select == Select::alpha ||
-      (select == Select::automatic && has_alpha && varies(measure({alpha}, PixelSubset::all)));
+  const bool takes_alpha = select == Select::alpha || (select == Select::automatic && has_alpha &&
+                                                       varies(measure({alpha}, PixelSubset::all)));
   const PixelFilter::Level level = takes_alpha ? alpha : brightest_colour;
   const LevelStatistics::Value levels = checked(measure({level}, PixelSubset::all));
   float white = levels.highest > 319 ? 65535 : 255;
   if (levels.highest < 2) white = 1;
-  if (select == Select::dark)
-    return {{level, {.most = std::nextafter(white, 0.0F)}}, white, 0};
+  if (select == Select::dark) return {{level, {.most = std::nextafter(white, 0.0F)}}, white, 0};
   if (levels.highest <= 0)
-    throw NothingSelected("the mask is empty: it is all black or transparent; paint the patch white");
+    throw NothingSelected(
+        "the mask is empty: it is all black or transparent; paint the patch white");
   return {{level, positive}, 0, white};
 }
 

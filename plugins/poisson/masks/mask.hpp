@@ -33,9 +33,7 @@ struct PixelFilter {
     bool operator==(const Bounds&) const = default;
 
     /// A NaN passes, so that the statistics report it.
-    [[nodiscard]] bool contains(float value) const {
-      return !(value < least) && !(value > most);
-    }
+    [[nodiscard]] bool contains(float value) const { return !(value < least) && !(value > most); }
   };
 
   Level level = Level::none;

@@ -7,8 +7,8 @@
 
 namespace weft::poisson::kernels {
 
-/// Reads a mask in runs of columns. A mask is mostly flat, so only one pixel is tested of a run whose
-/// pixels are all equal.
+/// Reads a mask in runs of columns. A mask is mostly flat, so only one pixel is tested of a run
+/// whose pixels are all equal.
 template <class T>
 struct MaskRuns {
   static constexpr Index length = 64;

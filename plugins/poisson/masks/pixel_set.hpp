@@ -110,7 +110,8 @@ class PixelSet {
   [[nodiscard]] Index number_of(Index x, Index y) const {
     const std::span<const PixelRun> own = row(y);
     const auto run = std::ranges::partition_point(own, [&](auto& one) { return one.x.end <= x; });
-    return run != own.end() && run->x.begin <= x ? run->first + x - run->x.begin : RowCursor::absent;
+    return run != own.end() && run->x.begin <= x ? run->first + x - run->x.begin
+                                                 : RowCursor::absent;
   }
   [[nodiscard]] bool contains(Index x, Index y) const {
     return number_of(x, y) != RowCursor::absent;
@@ -134,8 +135,8 @@ class PixelSet {
   /// The pixels round which a disc of that radius lies wholly in the set.
   [[nodiscard]] PixelSet eroded(Index radius) const;
 
-  // The next five functions relate a grid to one that is twice as coarse. Point (X, Y) of the coarse
-  // grid lies on the fine point (2X, 2Y). A cell has the coordinates of its top-left corner.
+  // The next five functions relate a grid to one that is twice as coarse. Point (X, Y) of the
+  // coarse grid lies on the fine point (2X, 2Y). A cell has the coordinates of its top-left corner.
 
   /// Of fine points: the coarse points that they are interpolated from.
   [[nodiscard]] PixelSet parents() const;

@@ -75,7 +75,9 @@ void limit_by_alpha(const Host& host, Selection& selection, const Samples& sourc
 void measure_distances(const Samples& plane) {
   const Rectangle& place = plane.place;
   for (const Index way : {1, -1}) {
-    const auto along = [&](Interval all, Index i) { return way > 0 ? all.begin + i : all.end - 1 - i; };
+    const auto along = [&](Interval all, Index i) {
+      return way > 0 ? all.begin + i : all.end - 1 - i;
+    };
     for (Index row = 0; row < place.y.size(); ++row) {
       for (Index column = 0; column < place.x.size(); ++column) {
         const Index x = along(place.x, column);
@@ -101,11 +103,9 @@ Picture Selection::coverage(const Host& host, Index margin) const {
   host.executor().zero(plane.image.bytes(), plane.place.area() * Index{sizeof(float)});
   const Samples to = plane.host_samples();
   const Samples soft = opacity.host_samples();
-  for (Index y = pixels.rows().begin; y < pixels.rows().end; ++y) {
-    pixels.view().for_each_in_row(0, y, [&](Index x, Index /*number*/) {
-      *to.pixel<float>(x, y) = opacity ? *soft.pixel<float>(x, y) : 1;
-    });
-  }
+  host.for_each(pixels, [&](Index x, Index y, Index /*number*/) {
+    *to.pixel<float>(x, y) = opacity ? *soft.pixel<float>(x, y) : 1;
+  });
   return plane;
 }
 

@@ -42,10 +42,11 @@ struct Galerkin {
   Field<float> coarse;
 
   WEFT_KERNEL void operator()(Index i, Index j, Index /*plane*/) const {
-    galerkin_row([&](int u, int v, int dx, int dy) { return fine.coupling_near(i, j, u, v, dx, dy); },
-                 [&](int di, int dj, float coupling) {
-                   if (Stencil::plane_of(di, dj) >= 0) coarse(i, j, Stencil::plane_of(di, dj)) = coupling;
-                 });
+    galerkin_row(
+        [&](int u, int v, int dx, int dy) { return fine.coupling_near(i, j, u, v, dx, dy); },
+        [&](int di, int dj, float coupling) {
+          if (Stencil::plane_of(di, dj) >= 0) coarse(i, j, Stencil::plane_of(di, dj)) = coupling;
+        });
   }
 };
 

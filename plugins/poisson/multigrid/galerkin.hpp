@@ -28,13 +28,15 @@ WEFT_KERNEL constexpr float hat(int u, int v) {
 
 /// (P'AP)(I, I + D) = sum over u and d of  hat(u) A(2I + u, 2I + u + d) hat(u + d - 2D)
 ///
-/// fine(u, v, dx, dy) gives that entry of A, and store(Dx, Dy, entry) takes each of the nine results.
+/// fine(u, v, dx, dy) gives that entry of A, and store(Dx, Dy, entry) takes each of the nine
+/// results.
 template <class Fine, class Store>
 WEFT_KERNEL void galerkin_row(const Fine& fine, const Store& store) {
   // A times this point's hat function, on the 5x5 fine points that it reaches.
   std::array<std::array<float, 5>, 5> product{};
   for_3x3([&](int u, int v) {
-    for_3x3([&](int dx, int dy) { product[v + dy + 2][u + dx + 2] += hat(u, v) * fine(u, v, dx, dy); });
+    for_3x3(
+        [&](int dx, int dy) { product[v + dy + 2][u + dx + 2] += hat(u, v) * fine(u, v, dx, dy); });
   });
   for_3x3([&](int di, int dj) {
     float sum = 0;

@@ -1,6 +1,7 @@
 // The equation with its red pixels eliminated, as conjugate gradients and the V-cycle see it.
 //
-// With D the degrees plus the screening, and N the sum over neighbours, the reds follow from the blacks:
+// With D the degrees plus the screening, and N the sum over neighbours, the reds follow from the
+// blacks:
 //
 //   u_red = D^-1 (f_red + N u_black)
 //   (D - N D^-1 N) u_black = f_black + N D^-1 f_red
@@ -12,8 +13,8 @@
 // in z or p only changes the search direction, so they and the cycle are floats.
 #pragma once
 
-#include <poisson/multigrid/coarse_level.hpp>
 #include <poisson/box/equation.hpp>
+#include <poisson/multigrid/coarse_level.hpp>
 
 #include <utility>
 #include <vector>
@@ -189,8 +190,8 @@ struct RecoverReds {
   Field<double> scaled_f_red, u_black, u_red;
 
   WEFT_KERNEL void operator()(Index i, Index y, Index c) const {
-    u_red(i, y, c) = scaled_f_red(i, y, c) +
-                     d.divide(sum_neighbours<double>(red, i, y, c, u_black), i, y);
+    u_red(i, y, c) =
+        scaled_f_red(i, y, c) + d.divide(sum_neighbours<double>(red, i, y, c, u_black), i, y);
   }
 };
 
@@ -212,7 +213,8 @@ class ReducedSystem {
     take(std::move(equation.f), false);
 
     levels_.reserve(storage_.levels.size());
-    levels_.emplace_back(ex, storage_.levels[0], MaskStencil{degree_, static_cast<float>(screening_)}, 1);
+    levels_.emplace_back(ex, storage_.levels[0],
+                         MaskStencil{degree_, static_cast<float>(screening_)}, 1);
     in_one_block<kernels::Galerkin<Stencil>, kernels::SmoothingWeight>(ex, [&] {
       for (int i = 1; i < std::ssize(storage_.levels); ++i)
         levels_.emplace_back(ex, storage_.levels[i], levels_.back().stencil(), i + 1);
@@ -241,7 +243,9 @@ class ReducedSystem {
     domain_.exchange(z_, 2);
     next.restrict_with(kernels::RestrictReds{degree_[red], z_, next.right_hand_side()});
     CoarseLevel<Ex>::cycle(domain_.executor(), levels_);
-    domain_.reduce_spans(Sum{}, kernels::CorrectBlacks{diagonal(black), degree_[red], next.solution(), z_, r_}, finish);
+    domain_.reduce_spans(
+        Sum{}, kernels::CorrectBlacks{diagonal(black), degree_[red], next.solution(), z_, r_},
+        finish);
   }
 
   void update_direction(const double* beta, linear::SetAlpha finish) {

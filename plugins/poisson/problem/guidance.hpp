@@ -49,10 +49,11 @@ struct Guidance {
   /// Whether every excess is a whole number, which a float holds exactly.
   [[nodiscard]] bool has_whole_numbers() const {
     const auto is_whole = [](const Samples& picture) {
-      return picture.white > 1 && !picture.decodes_srgb && !picture.takes_luma;
+      return picture.white > 1 && !picture.takes_luma;
     };
     const double scale = EdgeRule::common_white / source.white;
-    return is_whole(source) && is_whole(target) && rule.source_scales == Rgb<double>{scale, scale, scale};
+    return is_whole(source) && is_whole(target) &&
+           rule.source_scales == Rgb<double>{scale, scale, scale};
   }
 
   /// v(p, q) - (T(p) - T(q)), summed over the neighbours q = p + (dx, dy) for which takes(dx, dy).
@@ -68,7 +69,9 @@ struct Guidance {
       if (!takes(dx, dy)) continue;
       const Rgb<float> next_s = source.colour(x + dx, y + dy);
       const Rgb<float> next_t = target.colour(x + dx, y + dy);
-      for_rgb([&](int c) { sum[c] += rule.excess(double{s[c]} - next_s[c], double{t[c]} - next_t[c], c); });
+      for_rgb([&](int c) {
+        sum[c] += rule.excess(double{s[c]} - next_s[c], double{t[c]} - next_t[c], c);
+      });
     }
     for_rgb([&](int c) { sum[c] *= rule.result_scale; });
     return sum;

@@ -23,7 +23,6 @@ Samples Picture::samples_of(const Tensor& part) const {
           .white = white(),
           .channels = static_cast<int>(image.shape(2)),
           .type = is_float() ? floats : integers,
-          .decodes_srgb = decodes_srgb,
           .takes_luma = takes_luma};
 }
 

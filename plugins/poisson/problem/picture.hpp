@@ -14,7 +14,7 @@ struct Picture {
   Rectangle place;
   std::shared_ptr<void> owner;  ///< Holds the image, unless that is the caller's.
   DeviceTensor loaded;          ///< The rows that kernels may read.
-  bool decodes_srgb = false, takes_luma = false;  ///< As in Samples.
+  bool takes_luma = false;      ///< As in Samples.
 
   /// No picture.
   Picture() = default;

@@ -5,29 +5,22 @@
 
 namespace weft::poisson {
 
-/// The logarithm of a value is taken after this share of white is added, so that black has one.
-inline constexpr double logarithm_offset = 1.0 / 255;
-
 struct Result {
   Guidance guidance;
-  Samples output;    ///< A dense copy of the target.
+  Samples output;    ///< A dense copy of the picture that is edited.
   Samples matte;     ///< If it is a picture, it multiplies u.
   Samples membrane;  ///< If it is a picture, it gets the membrane, and an alpha of 1.
   double level;
-  bool is_logarithmic;
+  Curve curve;
 
   /// `u` is in grey levels. Call it at most once for a pixel.
+  template <bool may_have_curve = true>
   WEFT_KERNEL void write(Index x, Index y, const Rgb<double>& u) const {
     if (!membrane.place.empty()) keep_membrane(x, y, u);
     const double scale = matte.place.empty() ? level : level * *matte.pixel<float>(x, y);
     Rgb<double> change{};
     for_rgb([&](int c) { change[c] = scale * (guidance.channels == 1 ? u[0] : u[c]); });
-    if (is_logarithmic || output.decodes_srgb) {
-      const Rgb<double> before = output.stored<double>(x, y);
-      for_rgb([&](int c) {
-        change[c] = along_curve(before[c], change[c], output.white, is_logarithmic) - before[c];
-      });
-    }
+    if (may_have_curve && curve != Curve::none) return write_along_curve(x, y, change);
     output.visit(x, y, [&](auto* own) {
       for_rgb([&](int c) {
         if (c < output.colours()) Samples::assign(own[c], own[c] + change[c]);
@@ -38,8 +31,7 @@ struct Result {
   /// Whether write() comes down to sums of bytes.
   [[nodiscard]] bool is_plain() const {
     return guidance.source.type == Samples::Type::uint8 && output.type == Samples::Type::uint8 &&
-           !guidance.source.takes_luma && !output.decodes_srgb && matte.place.empty() &&
-           membrane.place.empty();
+           !guidance.source.takes_luma && matte.place.empty() && membrane.place.empty();
   }
 
   /// As write(), if is_plain(), for u = the plain paste + membrane_at(x) in some columns of row y.
@@ -50,7 +42,8 @@ struct Result {
     const Samples& source = has_source ? guidance.source : guidance.target;
     Rgb<float> source_shares{};
     for_rgb([&](int c) {
-      if (has_source) source_shares[c] = static_cast<float>(rule.source_scales[c] * rule.result_scale);
+      if (has_source)
+        source_shares[c] = static_cast<float>(rule.source_scales[c] * rule.result_scale);
     });
     const auto target_share = static_cast<float>(1 - rule.target_scale * rule.result_scale);
     const int source_step = source.colours() / 2;
@@ -67,18 +60,26 @@ struct Result {
         sums[c] = static_cast<int>(source_shares[c] * from[c * source_step] +
                                    target_share * to[c * step] + (own.value[c] + 0.5F));
       });
-      for_rgb([&](int c) {  // The first channel comes last, since it is the only one of a grey picture.
-        to[(2 - c) * step] = static_cast<std::uint8_t>(lesser(greater(sums[2 - c], 0), 255));
-      });
+      for_rgb(
+          [&](int c) {  // The first channel comes last, since it is the only one of a grey picture.
+            to[(2 - c) * step] = static_cast<std::uint8_t>(lesser(greater(sums[2 - c], 0), 255));
+          });
     }
   }
 
  private:
-  [[gnu::noinline]] WEFT_KERNEL static double along_curve(double value, double change, double white,
-                                                          bool is_logarithmic) {
-    if (change == 0) return value;
-    if (!is_logarithmic) return white * Srgb::from_light(Srgb::to_light(value / white) + change / white);
-    return (value + logarithm_offset * white) * std::exp(change / white) - logarithm_offset * white;
+  WEFT_KERNEL void write_along_curve(Index x, Index y, const Rgb<double>& change) const {
+    const double white = output.white;
+    const double gain = curve == Curve::logarithm ? std::exp(change[0] / white) : 1;
+    WEFT_ROLLED
+    for (int c = 0; c < output.colours(); ++c) {
+      const double own = c == 0 ? change[0] : (c == 1 ? change[1] : change[2]);
+      if (own == 0) continue;
+      output.store(x, y, c,
+                   curve == Curve::srgb ? white * Srgb::from_light(guidance.target(x, y, c) + own)
+                                        : (output(x, y, c) + logarithm_offset * white) * gain -
+                                              logarithm_offset * white);
+    }
   }
 
   WEFT_KERNEL void keep_membrane(Index x, Index y, const Rgb<double>& u) const {

@@ -4,7 +4,6 @@
 #include <poisson/masks/pixel_set.hpp>
 
 #include <array>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -28,19 +27,6 @@ WEFT_KERNEL inline float luma_of(const Rgb<float>& colour) {
   return static_cast<float>(0.299 * colour[0] + 0.587 * colour[1] + 0.114 * colour[2]);
 }
 
-/// sRGB's transfer function (IEC 61966-2-1), with white at 1. Its straight part goes on below 0.
-struct Srgb {
-  static constexpr double steepest_slope = 12.92;
-
-  WEFT_KERNEL static double to_light(double value) {
-    return value <= 0.04045 ? value / steepest_slope : std::pow((value + 0.055) / 1.055, 2.4);
-  }
-  WEFT_KERNEL static double from_light(double light) {
-    return light <= 0.04045 / steepest_slope ? light * steepest_slope
-                                             : 1.055 * std::pow(light, 1 / 2.4) - 0.055;
-  }
-};
-
 /// What a kernel sees of a Picture. With an empty `place` it is no picture, and shows nothing.
 struct Samples {
   enum class Type : std::uint8_t { uint8, uint16, float32, float64 };
@@ -52,15 +38,14 @@ struct Samples {
   double white = 1;
   int channels = 1;
   Type type = Type::uint8;
-  bool decodes_srgb = false;  ///< Whether colour() gives linear light.
-  bool takes_luma = false;    ///< Whether colour() gives the luma in each channel.
+  bool takes_luma = false;  ///< Whether colour() gives the luma in each channel.
 
   [[nodiscard]] WEFT_KERNEL int colours() const { return channels >= 3 ? 3 : 1; }
 
   /// Whether colour() gives the bytes of a dense RGB picture as they are.
   [[nodiscard]] bool holds_rgb_bytes() const {
     return type == Type::uint8 && channels == 3 && column_stride == 3 && channel_stride == 1 &&
-           !decodes_srgb && !takes_luma;
+           !takes_luma;
   }
 
   template <class T>
@@ -105,8 +90,7 @@ struct Samples {
   [[nodiscard]] WEFT_KERNEL Rgb<float> colour(Index x, Index y) const {
     constexpr float nan = std::numeric_limits<float>::quiet_NaN();
     if (!is_visible(x, y)) return {nan, nan, nan};
-    Rgb<float> own = stored<float>(x, y);
-    if (decodes_srgb) own = in_linear_light(own, white);
+    const Rgb<float> own = stored<float>(x, y);
     if (!takes_luma || channels < 3) return own;
     const float luma = luma_of(own);
     return {luma, luma, luma};
@@ -121,13 +105,6 @@ struct Samples {
   WEFT_KERNEL static void assign(T& sample, double value) {
     if constexpr (std::is_integral_v<T>) value = lesser(greater(0.0, value + 0.5), weft::white<T>);
     sample = static_cast<T>(value);
-  }
-
- private:
-  /// Inlining it at each use would triple the size of the kernels.
-  [[gnu::noinline]] WEFT_KERNEL static Rgb<float> in_linear_light(Rgb<float> colour, double white) {
-    for_rgb([&](int c) { colour[c] = static_cast<float>(white * Srgb::to_light(colour[c] / white)); });
-    return colour;
   }
 };
 

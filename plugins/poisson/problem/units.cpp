@@ -7,7 +7,7 @@
 namespace weft::poisson {
 namespace {
 
-/// The peak of the values that the equation takes, with white at 1.
+/// With white at 1.
 double checked_peak(const Survey::Value& found, const Picture& picture, const char* name) {
   if (found.bad_y >= 0) {
     throw InputError(concat("the ", name, " has a NaN, an infinity or a value beyond 1e30 at ",
@@ -15,10 +15,7 @@ double checked_peak(const Survey::Value& found, const Picture& picture, const ch
                             found.bad_y - picture.place.y.begin,
                             ", in or next to the patch; mend it, or mask it out"));
   }
-  const double peak = found.peak / picture.white();
-  if (picture.decodes_srgb && peak > 1e6)
-    throw InputError(concat("the ", name, " has values far above white; leave out --linear"));
-  return picture.decodes_srgb ? Srgb::to_light(peak) : peak;
+  return found.peak / picture.white();
 }
 
 }  // namespace
@@ -31,17 +28,18 @@ Units units_from(const Problem& problem, const Survey::Value& source, const Surv
         "the patch is in colour and the target is grey; convert the target to colour, or give "
         "--luma");
   }
-  Units units{.level = 1, .white = problem.target.white()};
-  if (problem.target.is_float()) {
-    const double peak = problem.is_logarithmic
+  Units units{.level = problem.target.white() / problem.edited().white(),
+              .white = problem.edited().white()};
+  if (problem.edited().is_float()) {
+    const double field_peak = problem.field ? problem.field->peak : 0;
+    const double peak = problem.curve == Curve::logarithm
                             ? 1
-                            : std::max({source_peak, target_peak,
-                                        problem.field ? problem.field->peak : 0, 1e-30});
+                            : std::max({source_peak, target_peak, field_peak, 1e-30});
     units.level = std::exp2(std::ilogb(peak)) * std::numeric_limits<float>::epsilon();
     units.white = peak / units.level;
   }
   // Near black, a small change of the light is a large one of the stored value.
-  if (problem.target.decodes_srgb) units.level /= Srgb::steepest_slope;
+  if (problem.curve == Curve::srgb) units.level /= Srgb::steepest_slope;
   return units;
 }
 

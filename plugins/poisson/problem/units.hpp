@@ -18,8 +18,8 @@ struct Survey {
 
   WEFT_KERNEL Value operator()(const Value& a, const Value& b) const {
     const bool is_b_later = b.bad_y > a.bad_y || (b.bad_y == a.bad_y && b.bad_x > a.bad_x);
-    return {greater(a.peak, b.peak), is_b_later ? b.bad_x : a.bad_x,
-            is_b_later ? b.bad_y : a.bad_y, a.has_colour || b.has_colour};
+    return {greater(a.peak, b.peak), is_b_later ? b.bad_x : a.bad_x, is_b_later ? b.bad_y : a.bad_y,
+            a.has_colour || b.has_colour};
   }
 };
 
@@ -42,8 +42,8 @@ struct SurveyPixel {
 
 }  // namespace kernels
 
-/// Refuses a NaN or an infinity, which would spread over the whole patch, and a source whose colours
-/// a grey target would lose.
+/// Refuses a NaN or an infinity, which would spread over the whole patch, and a source whose
+/// colours a grey target would lose.
 Units units_from(const Problem& problem, const Survey::Value& source, const Survey::Value& target);
 
 /// `pixels` are the region's. Every rank must call it.

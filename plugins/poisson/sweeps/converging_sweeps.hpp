@@ -7,8 +7,8 @@
 // zero on the residual.
 #pragma once
 
-#include <poisson/multigrid/multigrid.hpp>
 #include <poisson/box/solution.hpp>
+#include <poisson/multigrid/multigrid.hpp>
 #include <poisson/sweeps/sweeper.hpp>
 
 #include <cmath>
@@ -38,14 +38,12 @@ class ConvergingSweeps final : public IterativeMethod {
  public:
   /// assemble() gives the same equation again.
   ConvergingSweeps(const Domain<Ex>& domain, Equation equation,
-                   const std::function<Equation()>& assemble,
-                   const Arguments& arguments)
+                   const std::function<Equation()>& assemble, const Arguments& arguments)
       : domain_(domain),
         arguments_(arguments),
         equation_(std::move(equation)),
         u_(domain.allocate_solution()),
-        reference_(std::make_unique<Multigrid<Ex>>(domain, assemble(),
-                                                   tolerance)) {
+        reference_(std::make_unique<Multigrid<Ex>>(domain, assemble(), tolerance)) {
     u_.zero(domain.executor());
   }
 

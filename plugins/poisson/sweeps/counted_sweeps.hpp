@@ -1,8 +1,8 @@
 // `equ` and `grid` with -n: does that many sweeps, and then measures their error.
 #pragma once
 
-#include <poisson/multigrid/multigrid.hpp>
 #include <poisson/box/solution.hpp>
+#include <poisson/multigrid/multigrid.hpp>
 #include <poisson/sweeps/sweeper.hpp>
 
 #include <memory>
@@ -24,6 +24,7 @@ class CountedSweeps final : public IterativeMethod {
         wanted_(arguments.iterations.value_or(0)),
         residual_interval_(arguments.residual_interval > 0 ? arguments.residual_interval : wanted_),
         until_(arguments.until ? arguments.until.data<Index>() : nullptr),
+        warns_(arguments.frame().value_or(0) == 0),
         u_(domain.allocate_solution()),
         sweeper_(std::make_unique<Sweeper<Ex>>(domain, equation_, arguments)) {}
 
@@ -72,7 +73,7 @@ class CountedSweeps final : public IterativeMethod {
     }
     if (!reference_->step().done) return;
     error_ = distance(domain_, u_, reference_->solution());
-    if (!converged()) {
+    if (!converged() && warns_) {
       context_.warn(
           concat("not converged: after ", done_, " sweeps some pixels are about ",
                  std::lround(*error_ / visible_error_),
@@ -87,6 +88,7 @@ class CountedSweeps final : public IterativeMethod {
   double visible_error_;  // 1/255 of white, in this picture's grey levels.
   Index wanted_, residual_interval_;
   const Index* until_;  // Null, or the host's own choice of the next sweep to stop at.
+  bool warns_;          // In a clip, every frame would.
   Index done_ = 0;
   Checkerboard<double> u_;
   std::unique_ptr<Sweeper<Ex>> sweeper_;

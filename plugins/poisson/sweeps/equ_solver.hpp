@@ -62,8 +62,8 @@ struct ListUnknowns {
   }
 };
 
-/// In a run of unknowns, each has the weight of the one before, and the next label on all four sides.
-/// Writes the length of the run from each unknown on.
+/// In a run of unknowns, each has the weight of the one before, and the next label on all four
+/// sides. Writes the length of the run from each unknown on.
 struct MeasureRuns {
   static constexpr bool baseline_only = true;
   static constexpr bool vectorises_itself = true;
@@ -86,8 +86,9 @@ struct MeasureRuns {
   }
 };
 
-/// u = (f + N u) / degree, on the n-th unknown of row y, which moves 68 bytes if nothing is in cache.
-/// With `in_runs` it does all of row y, and reads the labels only once for each run: 48 bytes.
+/// u = (f + N u) / degree, on the n-th unknown of row y, which moves 68 bytes if nothing is in
+/// cache. With `in_runs` it does all of row y, and reads the labels only once for each run: 48
+/// bytes.
 template <int lanes, bool in_runs>
 struct RelaxList {
   static constexpr bool vectorises_itself = true;
@@ -157,10 +158,11 @@ class EquSolver final : public Relaxation<Ex> {
     for (const Colour colour : both_colours) label(colour, equation.degree[colour]);
     for (const Colour colour : both_colours) {
       const List& list = storage_.lists[colour];
-      domain.for_each(domain.single_plane_spans(domain.halo() - 1),
-                      kernels::ListUnknowns<lanes>{
-                          colour, labels_[colour], labels_[opposite(colour)], equation.f[colour], equation.screening,
-                          list.neighbours.data(), list.weight.data(), list.f.data()});
+      domain.for_each(
+          domain.single_plane_spans(domain.halo() - 1),
+          kernels::ListUnknowns<lanes>{colour, labels_[colour], labels_[opposite(colour)],
+                                       equation.f[colour], equation.screening,
+                                       list.neighbours.data(), list.weight.data(), list.f.data()});
       if constexpr (in_runs) {
         domain.for_each({.x = {0, 1}, .y = rows_, .cost = domain.width()},
                         kernels::MeasureRuns{list.first_label.data(), list.neighbours.data(),
@@ -173,10 +175,10 @@ class EquSolver final : public Relaxation<Ex> {
     const auto launch = [&](Colour colour) {
       const List& list = storage_.lists[colour];
       return Launch{Range{{0, domain_.width()}, rows_, 1, list.spans.data()},
-                    kernels::RelaxList<lanes, in_runs>{list.first_label.data(), list.neighbours.data(), list.run_lengths.data(),
-                                              list.weight.data(), list.f.data(),
-                                              storage_.lists[opposite(colour)].u[chain].data(),
-                                              list.u[chain].data()}};
+                    kernels::RelaxList<lanes, in_runs>{
+                        list.first_label.data(), list.neighbours.data(), list.run_lengths.data(),
+                        list.weight.data(), list.f.data(),
+                        storage_.lists[opposite(colour)].u[chain].data(), list.u[chain].data()}};
     };
     // An unknown's index in its row does not locate its neighbours, so a tile takes whole rows.
     alternate(domain_.executor(), launch(first), launch(opposite(first)), half_sweeps,

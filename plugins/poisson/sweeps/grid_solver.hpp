@@ -73,9 +73,10 @@ class GridSolver final : public Relaxation<Ex> {
         storage_(domain.arena(), domain.region(), domain.decomposition()) {
     for (Checkerboard<float>& u : storage_.u) u.zero(domain.executor());
     for (const Colour colour : both_colours) {
-      domain.for_each({{GridStorage::first_column, storage_.shape.width}, swept_points().y, domain.channels()},
-                      kernels::PrepareGrid{equation.degree[colour], equation.f[colour], equation.screening,
-                                           storage_.weight[colour], storage_.f[colour]});
+      domain.for_each(
+          {{GridStorage::first_column, storage_.shape.width}, swept_points().y, domain.channels()},
+          kernels::PrepareGrid{equation.degree[colour], equation.f[colour], equation.screening,
+                               storage_.weight[colour], storage_.f[colour]});
     }
   }
 

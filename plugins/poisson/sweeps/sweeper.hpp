@@ -20,8 +20,9 @@ struct Residual {
   Field<double> f, u_opposite, u;
 
   [[nodiscard]] WEFT_KERNEL double at(Index i, Index y, Index c) const {
-    return if_unknown(f(i, y, c) + sum_neighbours<double>(colour, i, y, c, u_opposite) -
-                          d(i, y) * u(i, y, c), d.degree(i, y));
+    return if_unknown(
+        f(i, y, c) + sum_neighbours<double>(colour, i, y, c, u_opposite) - d(i, y) * u(i, y, c),
+        d.degree(i, y));
   }
 };
 
@@ -38,7 +39,11 @@ struct AbsoluteResidual {
 
 inline kernels::Residual residual_of(const Equation& equation, CheckerField<double> u,
                                      Colour colour) {
-  return {colour, {equation.degree[colour], equation.screening}, equation.f[colour], u[opposite(colour)], u[colour]};
+  return {colour,
+          {equation.degree[colour], equation.screening},
+          equation.f[colour],
+          u[opposite(colour)],
+          u[colour]};
 }
 
 /// The sum of the absolute residuals in each channel, in the target's units.
@@ -56,7 +61,8 @@ std::vector<Metric> measure_residuals(const Domain<Ex>& domain, const Equation& 
       total += domain.reduce(domain.single_plane_spans(), Sum{},
                              kernels::AbsoluteResidual{residual_of(equation, u, colour), c});
     }
-    residuals.push_back({domain.channels() == 1 ? "residual" : names[c], total * equation.units.level});
+    residuals.push_back(
+        {domain.channels() == 1 ? "residual" : names[c], total * equation.units.level});
   }
   return residuals;
 }

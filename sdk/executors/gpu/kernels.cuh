@@ -27,8 +27,13 @@ __device__ T from_lane(T value, int distance) {
 template <class Kernel>
 inline constexpr int block_limit = max_block_size;
 
+/// Specialise it as 1 for a kernel whose registers the compiler would spill to make room for more
+/// resident blocks. 0 leaves that to the compiler.
 template <class Kernel>
-__global__ void __launch_bounds__(block_limit<Kernel>)
+inline constexpr int least_resident_blocks = 0;
+
+template <class Kernel>
+__global__ void __launch_bounds__(block_limit<Kernel>, least_resident_blocks<Kernel>)
     for_each_point(Range range, Index first_plane, Kernel kernel, const int* stop) {
   if (is_set(stop)) return;
   const Index x = range.x.begin + Index{blockIdx.x} * blockDim.x + threadIdx.x;

@@ -47,6 +47,47 @@ def test_seamless_clone_is_within_two_levels_of_opencv(name, flags):
     assert np.abs(ours.astype(int) - CUP).max() > 20
 
 
+@pytest.mark.parametrize(
+    ("function", "options"),
+    [
+        ("colorChange", {"red_mul": 1.5, "green_mul": 0.7, "blue_mul": 0.5}),
+        ("illuminationChange", {}),
+        ("illuminationChange", {"alpha": 1.5, "beta": 0.1}),
+        ("textureFlattening", {}),
+        (
+            "textureFlattening",
+            {"low_threshold": 900, "high_threshold": 300, "kernel_size": 5},
+        ),
+        (
+            "textureFlattening",
+            {"low_threshold": 4000, "high_threshold": 9000, "kernel_size": 7},
+        ),
+    ],
+)
+@pytest.mark.parametrize("name", ["disc", "parts", "soft", "coloured", "white", "none"])
+def test_local_edits_are_within_two_levels_of_opencv(name, function, options):
+    mask = masks()[name]
+    ours = getattr(weft.cv2, function)(CAT, mask, **options)
+    assert_array_equal(mask, masks()[name])
+    theirs = getattr(cv2, function)(CAT, mask, **options)
+    assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
+    assert np.abs(ours.astype(int) - theirs).max() <= 2
+    assert np.abs(ours.astype(int) - CAT).max() > 5
+
+
+def test_local_edits_at_their_limits():
+    with_alpha = np.dstack([CAT, CAT[..., 0]])
+    given = np.zeros_like(with_alpha)
+    assert weft.cv2.colorChange(with_alpha, masks()["disc"], given, 2) is given
+    assert_array_equal(given[..., 3], CAT[..., 0])
+    assert_array_equal(weft.cv2.illuminationChange(CAT, 0 * masks()["disc"]), CAT)
+    assert_array_equal(weft.cv2.textureFlattening(CAT[:2], None), CAT[:2])
+    with pytest.raises(cv2.error, match="size of src"):
+        weft.cv2.colorChange(CAT, masks()["disc"][1:])
+    with pytest.raises(cv2.error, match="aperture"):
+        weft.cv2.textureFlattening(CAT, None, kernel_size=4)
+
+
 @pytest.mark.parametrize("gradient", ["src", "max"])
 def test_the_weighted_blend_is_the_same_on_a_gpu(emulator, gradient):
     inputs = {"source": CAT, "target": CUP[:161, :161], "weights": masks()["soft"]}

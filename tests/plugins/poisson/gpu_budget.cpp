@@ -11,16 +11,19 @@ TEST_SUITE_BEGIN("emulated");
 TEST_CASE("an exact megapixel blend keeps to its budget, and each picture crosses once" *
           doctest::skip(is_sanitized)) {
   Random random(1);
-  const Blend blend = random_blend(random, "blob", 1470, 1470);
-  const auto poisson = emulator_registry().create("poisson");
-  const BoundBlend bound(blend, *poisson);
-  GpuBudget{.kernels = 200, .launches = 20, .waits = 3}.check(
-      *poisson, [&] { CHECK(poisson->run().metric("unknowns") > 1e6); });
+  Blend blend = random_blend(random, "blob", 1470, 1470);
+  for (const char* gradient : {"src", "max"}) {  // On lists, and over the box.
+    blend.gradient = gradient;
+    const auto poisson = emulator_registry().create("poisson", {{"gradient", gradient}});
+    const BoundBlend bound(blend, *poisson);
+    GpuBudget{.kernels = 200, .launches = 20, .waits = 3}.check(
+        *poisson, [&] { CHECK(poisson->run().metric("unknowns") > 1e6); });
 
-  constexpr double pixels = 1470 * 1470;
-  CHECK(poisson->device_usage().metric("bytes_to_device") < 7.1 * pixels);
-  CHECK(poisson->device_usage().metric("bytes_to_host") < 3.01 * pixels);
-  CHECK(Raster(poisson->port("output")) == run(blend).picture);
+    constexpr double pixels = 1470 * 1470;
+    CHECK(poisson->device_usage().metric("bytes_to_device") < 6.2 * pixels);
+    CHECK(poisson->device_usage().metric("bytes_to_host") < 3.01 * pixels);
+    CHECK(Raster(poisson->port("output")) == run(blend).picture);
+  }
 }
 
 TEST_CASE("iterations that are queued and not needed change nothing, nor does a second batch") {

@@ -60,6 +60,17 @@ TEST_CASE("the same for any number of ranks, even more than there are rows") {
   }
 }
 
+TEST_CASE("the same on lists and with coarse leaves, for any threads and ranks") {
+  Random random(45);
+  for (const Blend& blend : {random_blend(random, "ring", 200, 120, 3, 64),
+                             random_blend(random, "blob", 520, 520, 3, 8)}) {
+    const Options options{{"keep-colours", 0.1}, {"feather", 3}};
+    const Raster expected = run(blend, options, {.backend = "serial"}).picture;
+    CHECK(run(blend, options, {.backend = "omp", .threads = 3}).picture == expected);
+    CHECK(run_on_ranks(3, blend, options) == expected);
+  }
+}
+
 TEST_CASE("the same for any ranks with transparent pixels, and when sweeps run to the solution") {
   Random random(44);
   const Blend opaque = random_blend(random, "blob", 24, 50, 2, 64);

@@ -27,6 +27,17 @@ TEST_CASE("the estimate of a blend's memory covers its peak, and is close to it"
   }
 }
 
+TEST_CASE("the estimate holds on lists too") {
+  Random random(49);
+  for (const Blend& blend : {random_blend(random, "ring", 200, 120, 3, 16),
+                             random_blend(random, "blob", 520, 520, 3, 8)}) {
+    std::optional<BoundBlend> bound;
+    MemoryTrial("poisson", "poisson", {}, [&](Operation& poisson) {
+      bound.emplace(blend, poisson);
+    }).check_estimate();
+  }
+}
+
 TEST_CASE("a blend's output is kept without a copy") {
   Random random(47);
   auto solver = registry().create("poisson");

@@ -19,10 +19,10 @@ test::Blend seeded_blend(std::string_view shape, Index width, Index height, int 
 }
 
 /// A plain sweep reads u and f and writes u. An iteration of multigrid moves 48 bytes on the finest
-/// level, and half as much again on the others. Both are for each unknown and channel.
+/// level, and half as much again on the others. Both are for each node and channel.
 double bytes_of_blend(const Options& options, const Timing& timing) {
   const double each = find_item<Index>(options, "iterations") != nullptr ? 12 : 1.5 * 48;
-  return each * 3 * value_of(timing.metrics, "unknowns") * value_of(timing.metrics, "iterations");
+  return each * 3 * value_of(timing.metrics, "nodes") * value_of(timing.metrics, "iterations");
 }
 
 /// A blend that has been timed on `omp`, for runs on the GPU to be held against.
@@ -68,15 +68,17 @@ void compare_blends(Bench& bench) {
 
 constexpr const char* exact_blend = "an exact megapixel blend";
 
-Row exact_blend_row(const Bench& bench, const std::string& name) {
+Row exact_blend_row(const Bench& bench, const std::string& name, const Options& options = {}) {
   const Index side = megapixel_side(bench);
-  return BlendOnOmp(bench, seeded_blend("blob", side, side), {}).row(name);
+  return BlendOnOmp(bench, seeded_blend("blob", side, side), options).row(name);
 }
 
 void time_exact_blend(Bench& bench) {
-  Row row = exact_blend_row(bench, exact_blend);
-  row.budget("kernels", 200).budget("launches", 20).budget("waits", 3);
-  bench.report(row.aim("milliseconds", 1e3 * row.seconds, 3));
+  for (Row row : {exact_blend_row(bench, exact_blend),
+                  exact_blend_row(bench, "the same with -g max", {{"gradient", "max"}})}) {
+    row.budget("kernels", 200).budget("launches", 20).budget("waits", 3);
+    bench.report(row.aim("milliseconds", 1e3 * row.seconds, 3));
+  }
 }
 
 void time_exact_blend_without_graphs(Bench& bench) {
@@ -134,7 +136,7 @@ void time_commands(Bench& bench) {
     const Options& metrics = *find_item<Options>(report, "metrics");
     const Timing gpu{.seconds = seconds,
                      .device_seconds = number_in(metrics, "device_seconds"),
-                     .metrics = {{"unknowns", number_in(metrics, "unknowns")},
+                     .metrics = {{"nodes", number_in(metrics, "nodes")},
                                  {"iterations", number_in(metrics, "iterations")}}};
     Row row = make_row(concat("the command on PNG and JPEG files of ", side, 'x', side), gpu, omp,
                        bytes_of_blend({}, gpu));

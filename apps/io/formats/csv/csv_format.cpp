@@ -38,8 +38,10 @@ const RegisteredFormat csv_columns_format({
     .extensions = {},
     .kinds = {PortKind::curves},
     .default_for = {PortKind::curves},
-    .read = [](std::string_view content, PortKind,
-               const FileOptions& options) { return Decoded{decode_csv_columns(content, options)}; },
+    .read =
+        [](std::string_view content, PortKind, const FileOptions& options) {
+          return Decoded{decode_csv_columns(content, options)};
+        },
 });
 
 }  // namespace

@@ -1,8 +1,8 @@
 // Writes the frames of a video port as a GIF or an animated PNG.
-#include "formats/video/gif.hpp"
 #include "formats/codec_module.hpp"
 #include "formats/format.hpp"
 #include "formats/image/png/png.hpp"
+#include "formats/video/gif.hpp"
 #include "samples/parallel.hpp"
 
 namespace weft::formats {

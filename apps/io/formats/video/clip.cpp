@@ -16,9 +16,9 @@ namespace {
 
 const CodecModule ffmpeg_module("Video", "avformat", "libavformat-dev (and libswscale-dev)");
 
-constexpr std::array video_extensions{".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi",
+constexpr std::array video_extensions{".mp4", ".m4v",  ".mov", ".mkv", ".webm", ".avi",
                                       ".mpg", ".mpeg", ".ts",  ".mts", ".m2ts", ".mxf",
-                                      ".ogv", ".wmv", ".flv", ".y4m"};
+                                      ".ogv", ".wmv",  ".flv", ".y4m"};
 
 /// Runs a task on a thread of its own, and closes the channel when either side is done.
 template <class T>
@@ -172,7 +172,8 @@ bool is_video_name(const std::filesystem::path& path) {
 
 bool is_sequence_name(const std::filesystem::path& path) {
   std::error_code ignored;
-  return !is_video_name(path) && SequenceName::parse(path) && !std::filesystem::exists(path, ignored);
+  return !is_video_name(path) && SequenceName::parse(path) &&
+         !std::filesystem::exists(path, ignored);
 }
 
 std::unique_ptr<ClipReader> open_clip(const std::filesystem::path& path, PortKind kind,
@@ -186,7 +187,8 @@ std::unique_ptr<ClipReader> open_clip(const std::filesystem::path& path, PortKin
   const auto& codec = ffmpeg_module.load<VideoCodec>();
   return std::make_unique<ReaderAhead>(
       prefixing_errors(
-          prefix, [&] { return codec.open((is_url ? "" : "file:") + path.string(), options.threads); }),
+          prefix,
+          [&] { return codec.open((is_url ? "" : "file:") + path.string(), options.threads); }),
       prefix);
 }
 

@@ -1,5 +1,5 @@
-// A clip is a video file, or a sequence of numbered pictures whose name holds %d or %04d. It is read
-// and written a frame at a time, on threads of its own, so its length takes no memory.
+// A clip is a video file, or a sequence of numbered pictures whose name holds %d or %04d. It is
+// read and written a frame at a time, on threads of its own, so its length takes no memory.
 #pragma once
 
 #include <weft/description.hpp>
@@ -44,8 +44,8 @@ class ClipReader {
   Index expected_frames = 0;  ///< It may be an estimate, and is 0 if the file gives none.
 };
 
-/// The reader decodes a few frames ahead. Throws InputError, or Error if FFmpeg's module is missing.
-/// Only with `allows_url` is anything read but local files.
+/// The reader decodes a few frames ahead. Throws InputError, or Error if FFmpeg's module is
+/// missing. Only with `allows_url` is anything read but local files.
 std::unique_ptr<ClipReader> open_clip(const std::filesystem::path& path, PortKind kind,
                                       const FileOptions& options, bool allows_url = false);
 

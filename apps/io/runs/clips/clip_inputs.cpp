@@ -11,7 +11,8 @@ std::vector<PortInfo> clip_ports(const OperationInfo& info, const Settings& sett
   if (!takes_clips(info)) return {};
   std::vector<PortInfo> ports = file_ports(info);
   std::erase_if(ports, [&](const PortInfo& port) {
-    if (port.role == PortRole::output || (port.kind != PortKind::image && port.kind != PortKind::mask))
+    if (port.role == PortRole::output ||
+        (port.kind != PortKind::image && port.kind != PortKind::mask))
       return true;
     const auto path = settings.path(port.name);
     return !path || !formats::is_clip_name(*path);

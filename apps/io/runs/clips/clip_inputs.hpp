@@ -1,5 +1,5 @@
-// The inputs of a job that are clips. An operation that maps pictures to a picture runs once for each
-// of their frames.
+// The inputs of a job that are clips. An operation that maps pictures to a picture runs once for
+// each of their frames.
 #pragma once
 
 #include "formats/video/clip.hpp"

@@ -46,13 +46,14 @@ formats::ClipRequest Job::clip_request(const Settings& settings) const {
           }};
 }
 
-void Job::run_clip(const Settings& settings, GivenInputs given, const BeforeRenaming& before_renaming,
-                   Report& report) {
+void Job::run_clip(const Settings& settings, GivenInputs given,
+                   const BeforeRenaming& before_renaming, Report& report) {
   const Stopwatch stopwatch;
   formats::ClipRequest request = clip_request(settings);
   request.before_renaming = before_renaming;
   const std::string& output = clip_output(info_)->name;
-  for (const PortInfo& port : info_.ports) operation_->data(port.name).is_wanted = port.name == output;
+  for (const PortInfo& port : info_.ports)
+    operation_->data(port.name).is_wanted = port.name == output;
   ClipInputs clips(info_, settings, request.options,
                    [&](const std::string& message) { session_.log(LogLevel::warning, message); });
   auto first = std::make_unique<BoundInputs>(bind(clips, given));
@@ -60,10 +61,11 @@ void Job::run_clip(const Settings& settings, GivenInputs given, const BeforeRena
   const auto produce = [&](const formats::FrameSink& sink) {
     std::optional<PreparedPictures> later;
     for (bool has_converged = true;;) {
-      Progress last = prefixing_errors(clips.index() > 0 ? concat("in frame ", clips.index(), ": ") : "", [&] {
-        const std::unique_lock device = session_.lock_device();
-        return operation_->run([](const Progress&) { check_stop(); });
-      });
+      Progress last =
+          prefixing_errors(clips.index() > 0 ? concat("in frame ", clips.index(), ": ") : "", [&] {
+            const std::unique_lock device = session_.lock_device();
+            return operation_->run([](const Progress&) { check_stop(); });
+          });
       (later ? *later : first->pictures).finish_outputs();
       sink(gathered_output(*operation_, output, ranks_), clips.original());
 

@@ -96,7 +96,8 @@ std::map<std::string, Data> Job::read_ahead(const Settings& settings) {
     runs_ahead_ = clips.expected_frames();
     inputs.insert(frames_ahead_.begin(), frames_ahead_.end());
   } catch (const Error&) {
-    runs_ahead_ = 1;  // The run reports the fault, unless an earlier step has written the clip by then.
+    runs_ahead_ =
+        1;  // The run reports the fault, unless an earlier step has written the clip by then.
   }
   return inputs;
 }
@@ -263,7 +264,8 @@ double Job::rehearse(const Settings& settings) {
 
 // The operation makes the outputs that the config names, or else its first.
 Report Job::measure(const Settings& settings, const InMemory& given, std::span<double> seconds) {
-  if (has_clips(settings)) throw InputError("`weft bench` takes no clips; `weft run` reports their speed");
+  if (has_clips(settings))
+    throw InputError("`weft bench` takes no clips; `weft run` reports their speed");
   session_.begin_task();
   Report report;
   describe(report);

@@ -75,7 +75,8 @@ const std::vector<OptionInfo>& all_file_flags() {
        .minimum = 1,
        .maximum = 0x7FFFFFFF},
       {.name = "quality",
-       .help = "the quality of a JPEG, WebP, HEIC, AVIF or video output; usually 95, and WebP is lossless",
+       .help = "the quality of a JPEG, WebP, HEIC, AVIF or video output; usually 95, and WebP is "
+               "lossless",
        .type = integer,
        .minimum = 1,
        .maximum = 100},
@@ -140,7 +141,8 @@ const PortInfo* clip_output(const OperationInfo& operation) {
     return port.role != PortRole::output && port.kind == PortKind::image;
   };
   const bool maps_pictures = first != operation.ports.end() && first->kind == PortKind::image &&
-                             !operation.bakes() && std::ranges::any_of(operation.ports, takes_picture);
+                             !operation.bakes() &&
+                             std::ranges::any_of(operation.ports, takes_picture);
   return maps_pictures ? &*first : nullptr;
 }
 
@@ -166,7 +168,8 @@ std::vector<OptionInfo> file_flags(const OperationInfo& operation) {
       all_file_flags(), std::back_inserter(flags), [&](const OptionInfo& flag) {
         if (flag.name == "rate") return !gives_array;
         if (flag.name == "codec" || flag.name == "fps") return !takes_clips(operation);
-        if (flag.name == "separator" || flag.name == "decimal") return !takes_array && !takes_columns;
+        if (flag.name == "separator" || flag.name == "decimal")
+          return !takes_array && !takes_columns;
         if (flag.name == "label") return !takes_mask;
         if (flag.name == "quality" || flag.name == "compression")
           return !gives_array && !gives_picture;

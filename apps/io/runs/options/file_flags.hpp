@@ -8,7 +8,9 @@ namespace weft::io {
 
 /// An operation takes clips if it maps pictures to a picture. This is that output, or null.
 const PortInfo* clip_output(const OperationInfo& operation);
-inline bool takes_clips(const OperationInfo& operation) { return clip_output(operation) != nullptr; }
+inline bool takes_clips(const OperationInfo& operation) {
+  return clip_output(operation) != nullptr;
+}
 
 /// The flags that apply to the operation's ports, renamed if the operation has the same names.
 std::vector<OptionInfo> file_flags(const OperationInfo& operation);

@@ -59,13 +59,19 @@ def write_frames(
         if not is_picture or picture.size == 0:
             raise ValueError(f"a frame cannot have the shape {picture.shape}")
         if picture.dtype.kind != "f" and picture.dtype not in (np.uint8, np.uint16):
-            raise TypeError(f"a frame holds uint8, uint16 or floats, not {picture.dtype}")
+            raise TypeError(
+                f"a frame holds uint8, uint16 or floats, not {picture.dtype}"
+            )
         return picture, {}, {}
 
     if like and os.path.realpath(like) == os.path.realpath(path):
         raise ValueError("the output would replace `like`; write to another file")
     return _native.write_frames(
-        os.fsdecode(path), next_frame, os.fsdecode(like), as_flags(options), messages.log
+        os.fsdecode(path),
+        next_frame,
+        os.fsdecode(like),
+        as_flags(options),
+        messages.log,
     )
 
 
@@ -86,7 +92,9 @@ def clips_among(description: Description, inputs: Mapping[str, Any]) -> list[str
     if description.gives_frames or first is None or first.kind != PortKind.IMAGE:
         return []
 
-    def of_kind(kind: PortKind, has_frames: Callable[[tuple[int, ...]], bool]) -> list[str]:
+    def of_kind(
+        kind: PortKind, has_frames: Callable[[tuple[int, ...]], bool]
+    ) -> list[str]:
         return [
             keyword
             for keyword, port in description.inputs.items()
@@ -111,7 +119,9 @@ def has_clip(description: Description, inputs: Mapping[str, Any]) -> bool:
     return bool(clips_among(description, inputs))
 
 
-def edit(description: Description, run: Callable[..., Any], inputs: dict[str, Any]) -> Any:
+def edit(
+    description: Description, run: Callable[..., Any], inputs: dict[str, Any]
+) -> Any:
     """Calls `run` with each frame of the clips. A shorter clip stays at its last frame."""
     keywords = clips_among(description, inputs)
     clips = {keyword: iter(inputs[keyword]) for keyword in keywords}

@@ -112,7 +112,9 @@ def blend_frames(
 
 def _open(name: clips.Path | int) -> clips.Frames:
     if isinstance(name, int) or os.fsdecode(name).isdigit():
-        raise FileNotFoundError(f"cannot open the camera {name}; give a file or a stream's URL")
+        raise FileNotFoundError(
+            f"cannot open the camera {name}; give a file or a stream's URL"
+        )
     try:
         return clips.Frames(_native.FrameReader(os.fsdecode(name), {}, True))
     except ValueError as failure:
@@ -121,15 +123,23 @@ def _open(name: clips.Path | int) -> clips.Frames:
 
 def _as_bgr(frames: Iterable[Array]) -> Iterator[Array]:
     for frame in frames:
-        high_bytes = (frame >> 8).astype(np.uint8) if frame.dtype == np.uint16 else frame
+        high_bytes = (
+            (frame >> 8).astype(np.uint8) if frame.dtype == np.uint16 else frame
+        )
         yield as_three_channels(high_bytes)[..., ::-1]
 
 
 def _source_frames(source: clips.Path | int, loops: bool) -> Iterator[Array]:
-    if not isinstance(source, int) and os.path.isfile(source) and not _native.is_clip(os.fsdecode(source)):
+    if (
+        not isinstance(source, int)
+        and os.path.isfile(source)
+        and not _native.is_clip(os.fsdecode(source))
+    ):
         return itertools.repeat(read_image(source))
     repeats = (_open(source) for _ in itertools.count()) if loops else ()
-    return _as_bgr(itertools.chain(_open(source), itertools.chain.from_iterable(repeats)))
+    return _as_bgr(
+        itertools.chain(_open(source), itertools.chain.from_iterable(repeats))
+    )
 
 
 def blend_video(
@@ -152,8 +162,12 @@ def blend_video(
     sources, targets = _source_frames(source, loop_source), _open(target)
     name = os.fsdecode(output)
     for given in source, target:
-        if not isinstance(given, int) and os.path.realpath(given) == os.path.realpath(name):
-            raise RuntimeError("the output would replace an input; write to another file")
+        if not isinstance(given, int) and os.path.realpath(given) == os.path.realpath(
+            name
+        ):
+            raise RuntimeError(
+                "the output would replace an input; write to another file"
+            )
     like = target if not isinstance(target, int) and os.path.isfile(target) else ""
     rate = fps or targets.fps or 30.0
     blends = blend_frames(

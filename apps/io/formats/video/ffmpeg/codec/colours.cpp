@@ -31,7 +31,8 @@ bool has_full_range(const AVFrame& frame) {
          std::string_view(layout.name).starts_with("yuvj");
 }
 
-/// As in ITU-T H.273:  Y = kr R + kg G + kb B,  Cb = (B - Y) / (2 - 2 kb),  Cr = (R - Y) / (2 - 2 kr).
+/// As in ITU-T H.273:  Y = kr R + kg G + kb B,  Cb = (B - Y) / (2 - 2 kb),  Cr = (R - Y) / (2 - 2
+/// kr).
 struct Ycbcr {
   Ycbcr(const AVFrame& frame, double white) {
     const AVColorSpace matrix = matrix_of(frame.colorspace, frame.width, frame.height);
@@ -54,8 +55,8 @@ struct Ycbcr {
   }
 
   float kr = 0.299F, kg, kb = 0.114F;
-  int most;           // The largest sample.
-  float black, grey;  // The samples of no luma, and of no chroma.
+  int most;                              // The largest sample.
+  float black, grey;                     // The samples of no luma, and of no chroma.
   float luma_unit, blue_unit, red_unit;  // One step of a sample, in Y, B - Y and R - Y.
 };
 
@@ -213,10 +214,13 @@ void ColourConverter::convert_with_library(const AVFrame& frame, const Tensor& r
   scaler_.reset(sws_getCachedContext(
       scaler_.release(), from.width, from.height, static_cast<AVPixelFormat>(from.format), to.width,
       to.height, static_cast<AVPixelFormat>(to.format),
-      SWS_BILINEAR | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP, nullptr, nullptr, nullptr));
+      SWS_BILINEAR | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP, nullptr, nullptr,
+      nullptr));
   if (!scaler_)
-    throw InputError(concat("its pixel format, ", layout_of(frame.format).name, ", cannot be converted"));
-  const int* const matrix = sws_getCoefficients(matrix_of(frame.colorspace, frame.width, frame.height));
+    throw InputError(
+        concat("its pixel format, ", layout_of(frame.format).name, ", cannot be converted"));
+  const int* const matrix =
+      sws_getCoefficients(matrix_of(frame.colorspace, frame.width, frame.height));
   constexpr int one = 1 << 16;
   sws_setColorspaceDetails(scaler_.get(), matrix, int{has_full_range(from)}, matrix,
                            int{has_full_range(to)}, 0, one, one);

@@ -14,11 +14,13 @@ namespace weft::formats::ffmpeg {
 namespace {
 
 AVCodecID codec_named(const std::string& name) {
-  if (const AVCodecDescriptor* codec = avcodec_descriptor_get_by_name(name.c_str())) return codec->id;
+  if (const AVCodecDescriptor* codec = avcodec_descriptor_get_by_name(name.c_str()))
+    return codec->id;
   if (name.size() != 4) return AV_CODEC_ID_NONE;
   const std::array<const AVCodecTag*, 3> tags{avformat_get_riff_video_tags(),
                                               avformat_get_mov_video_tags(), nullptr};
-  return av_codec_get_id(tags.data(), MKTAG(name[0], name[1], name[2], static_cast<unsigned char>(name[3])));
+  return av_codec_get_id(tags.data(),
+                         MKTAG(name[0], name[1], name[2], static_cast<unsigned char>(name[3])));
 }
 
 }  // namespace
@@ -43,9 +45,10 @@ const AVCodec& choose_encoder(const AVOutputFormat& container, const std::string
                                           : avcodec_find_encoder_by_name(wanted.c_str());
   if (encoder == nullptr && !wanted.empty()) encoder = avcodec_find_encoder(codec_named(wanted));
   if (encoder == nullptr || encoder->type != AVMEDIA_TYPE_VIDEO) {
-    throw InputError(concat("this FFmpeg has no video encoder for the codec ",
-                            excerpt(wanted.empty() ? avcodec_get_name(container.video_codec) : wanted),
-                            "; choose another, such as h264, vp9, prores or ffv1"));
+    throw InputError(
+        concat("this FFmpeg has no video encoder for the codec ",
+               excerpt(wanted.empty() ? avcodec_get_name(container.video_codec) : wanted),
+               "; choose another, such as h264, vp9, prores or ffv1"));
   }
   if (!holds(container, encoder->id)) {
     throw InputError(concat("its container cannot hold the codec ", avcodec_get_name(encoder->id),
@@ -68,17 +71,20 @@ AVPixelFormat choose_pixel_format(const AVCodec& encoder, const Tensor& picture,
     const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(own);
     const AVCodecParameters& stored = *model->stream->codecpar;
     const bool is_rgb = layout != nullptr && (layout->flags & AV_PIX_FMT_FLAG_RGB) != 0;
-    if (layout != nullptr && layout->nb_components >= 3 && (!is_rgb || encoder.id == stored.codec_id) &&
+    if (layout != nullptr && layout->nb_components >= 3 &&
+        (!is_rgb || encoder.id == stored.codec_id) &&
         Index{stored.width} * stored.height == picture.shape(0) * picture.shape(1) &&
         ((stored.width | stored.height) % 2 == 0 || encoder.id == stored.codec_id))
       wanted = own;
   }
   const bool needs_alpha = has_alpha && has_transparency(picture);
-  if (needs_alpha && channels_of(wanted) < 4) wanted = is_deep ? AV_PIX_FMT_RGBA64 : AV_PIX_FMT_RGBA;
+  if (needs_alpha && channels_of(wanted) < 4)
+    wanted = is_deep ? AV_PIX_FMT_RGBA64 : AV_PIX_FMT_RGBA;
   const AVPixelFormat chosen =
       encoder.pix_fmts == nullptr
           ? wanted
-          : avcodec_find_best_pix_fmt_of_list(encoder.pix_fmts, wanted, int{channels_of(wanted) == 4}, nullptr);
+          : avcodec_find_best_pix_fmt_of_list(encoder.pix_fmts, wanted,
+                                              int{channels_of(wanted) == 4}, nullptr);
   if (needs_alpha && channels_of(chosen) < 4)
     return choose_pixel_format(encoder, picture.slice(2, 0, picture.shape(2) - 1), model);
   return chosen;

@@ -5,8 +5,8 @@
 
 namespace weft::formats::ffmpeg {
 
-/// `wanted` names an encoder, a codec or a four-character code. Without it, the model's codec is kept
-/// if the container can hold it. Throws InputError with the name of a codec that is missing.
+/// `wanted` names an encoder, a codec or a four-character code. Without it, the model's codec is
+/// kept if the container can hold it. Throws InputError with the name of a codec that is missing.
 const AVCodec& choose_encoder(const AVOutputFormat& container, const std::string& wanted,
                               const OpenVideo* model);
 

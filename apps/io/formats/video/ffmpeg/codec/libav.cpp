@@ -17,11 +17,13 @@ int check(int code, const char* what) {
 
 OpenVideo::OpenVideo(const std::string& url) {
   av_log_set_level(AV_LOG_QUIET);
-  // FFmpeg chooses a format by the content, and a playlist would make it open other files and hosts.
+  // FFmpeg chooses a format by the content, and a playlist would make it open other files and
+  // hosts.
   AVDictionary* options = nullptr;
   if (url.starts_with("file:")) {
     av_dict_set(&options, "protocol_whitelist", "file", 0);
-    av_dict_set(&options, "format_whitelist", "mov,matroska,avi,mpeg,mpegts,mxf,ogg,asf,flv,yuv4mpegpipe", 0);
+    av_dict_set(&options, "format_whitelist",
+                "mov,matroska,avi,mpeg,mpegts,mxf,ogg,asf,flv,yuv4mpegpipe", 0);
   }
   AVFormatContext* opened = nullptr;
   int status = avformat_open_input(&opened, url.c_str(), nullptr, &options);

@@ -50,7 +50,7 @@ struct OpenVideo {
 /// What a Frame keeps of the decoder's work.
 struct Decoded {
   RawFrame raw;
-  Tensor pixels;  ///< As they are stored, before they are turned upright.
+  Tensor pixels;        ///< As they are stored, before they are turned upright.
   int orientation = 1;  ///< EXIF's.
 };
 

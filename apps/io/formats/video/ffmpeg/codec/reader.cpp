@@ -72,7 +72,9 @@ class VideoReader final : public ClipReader {
       const std::int64_t time = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
       const double unit = av_q2d(video_.file->streams[packet->stream_index]->time_base);
       if (time != AV_NOPTS_VALUE)
-        read_seconds_ = std::max(read_seconds_, (static_cast<double>(time) + static_cast<double>(packet->duration)) * unit);
+        read_seconds_ =
+            std::max(read_seconds_,
+                     (static_cast<double>(time) + static_cast<double>(packet->duration)) * unit);
       if (packet->stream_index == video_.stream->index) {
         is_last_packet_broken_ = (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
         ++packets_;
@@ -91,8 +93,9 @@ class VideoReader final : public ClipReader {
     const Index listed = avformat_index_get_entries_count(video_.stream);
     const bool has_index = std::string_view(video_.file->iformat->name).starts_with("mov");
     const double slack = 0.1 + 2 / fps.value_or(1);
-    const double stated = std::max(
-        stated_seconds(), has_index ? 0 : static_cast<double>(video_.stream->nb_frames) / fps.value_or(1));
+    const double stated =
+        std::max(stated_seconds(),
+                 has_index ? 0 : static_cast<double>(video_.stream->nb_frames) / fps.value_or(1));
     const bool is_short = has_index ? packets_ < listed : read_seconds_ + slack < stated;
     if (frames_ == 0) throw InputError("it has no frame that can be decoded");
     if (!is_short && !is_last_packet_broken_ && read_error_.empty()) return;
@@ -124,7 +127,8 @@ class VideoReader final : public ClipReader {
     converter_.to_rgb(*raw, frame.tensor);
     has_errors_ |= raw->decode_error_flags != 0;
     if (has_errors_ && !std::exchange(has_noted_errors_, true))
-      frame.notes.push_back(concat(quote(name_), " is damaged near frame ", frames_, ", and frames there may be flawed or missing"));
+      frame.notes.push_back(concat(quote(name_), " is damaged near frame ", frames_,
+                                   ", and frames there may be flawed or missing"));
     const int orientation = orientation_of(video_.display_matrix());
     frame.decoded = std::make_shared<Decoded>(Decoded{std::move(raw), frame.tensor, orientation});
     if (orientation != 1) {

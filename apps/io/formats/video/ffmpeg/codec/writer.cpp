@@ -34,7 +34,8 @@ class CopiedStreams {
       }
       stream->discard = AVDISCARD_ALL;
       if (stream == model.stream || stored.codec_type == AVMEDIA_TYPE_DATA) continue;
-      const std::string what = concat(is_sound ? "sound" : "further stream", " (", avcodec_get_name(stored.codec_id), ')');
+      const std::string what = concat(is_sound ? "sound" : "further stream", " (",
+                                      avcodec_get_name(stored.codec_id), ')');
       if (is_sound && !options.is_lossy) {
         throw InputError(options.fps
                              ? "the sound would not fit another --fps; give --lossy to drop it"
@@ -91,7 +92,8 @@ void set_display_matrix(AVStream& stream, const std::int32_t* matrix) {
 #if LIBAVCODEC_VERSION_MAJOR >= 61
   AVCodecParameters& stored = *stream.codecpar;
   void* const to = av_packet_side_data_new(&stored.coded_side_data, &stored.nb_coded_side_data,
-                                           AV_PKT_DATA_DISPLAYMATRIX, bytes, 0)->data;
+                                           AV_PKT_DATA_DISPLAYMATRIX, bytes, 0)
+                       ->data;
 #else
   void* const to = av_stream_new_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, bytes);
 #endif
@@ -108,7 +110,8 @@ class FfmpegWriter final : public VideoWriter {
     check(avformat_alloc_output_context2(&muxer, nullptr, nullptr, name.c_str()),
           "FFmpeg cannot write its container");
     muxer_.reset(muxer);
-    if (is_video_name(request.model)) model_ = std::make_unique<OpenVideo>("file:" + request.model.string());
+    if (is_video_name(request.model))
+      model_ = std::make_unique<OpenVideo>("file:" + request.model.string());
     codec_ = &choose_encoder(*muxer->oformat, options_.codec, model_.get());
     stream_ = avformat_new_stream(muxer, nullptr);
     rate_ = model_ ? model_->frame_rate() : AVRational{30, 1};
@@ -125,13 +128,15 @@ class FfmpegWriter final : public VideoWriter {
                             av_match_name(muxer_->oformat->name, "mp4,mov,ipod") != 0;
     OwnedData stored = view_of({picture});
     if (turns_back) {
-      stored = turned_upright(picture, decoded->orientation == 3 ? 3 : 14 - decoded->orientation, 1);
+      stored =
+          turned_upright(picture, decoded->orientation == 3 ? 3 : 14 - decoded->orientation, 1);
     }
     if (!encoder_) start(stored.tensor, turns_back);
     if (stored.tensor.shape(0) != encoder_->height || stored.tensor.shape(1) != encoder_->width)
       throw InputError(concat("frame ", frames_ + 1, " has another size than the first"));
 
-    const RawFrame frame = frame_for(stored.tensor, decoded, decoded != nullptr && (turns_back || decoded->orientation == 1));
+    const RawFrame frame = frame_for(
+        stored.tensor, decoded, decoded != nullptr && (turns_back || decoded->orientation == 1));
     frame->pts = next_time(decoded);
     frame->pict_type = AV_PICTURE_TYPE_NONE;
     frame->quality = encoder_->global_quality;
@@ -141,7 +146,8 @@ class FfmpegWriter final : public VideoWriter {
 
   void finish(bool is_whole) override {
     encode(nullptr);
-    const double end = static_cast<double>(last_time_) * av_q2d(encoder_->time_base) + 1 / av_q2d(rate_);
+    const double end =
+        static_cast<double>(last_time_) * av_q2d(encoder_->time_base) + 1 / av_q2d(rate_);
     if (copied_) copied_->copy_until(is_whole ? HUGE_VAL : end);
     check(av_write_trailer(muxer_.get()), "its index cannot be written");
     check(avio_closep(&muxer_->pb), "it cannot be closed");
@@ -152,7 +158,7 @@ class FfmpegWriter final : public VideoWriter {
   static AVRational rate_near(double fps) {
     const auto whole = static_cast<int>(std::lround(fps * 1.001));
     return std::abs(whole / 1.001 - fps) < 0.004 && whole != fps ? AVRational{1000 * whole, 1001}
-                                                                : av_d2q(fps, 65535);
+                                                                 : av_d2q(fps, 65535);
   }
 
   /// Opens the encoder and the file, once the first picture has shown what they need.
@@ -165,14 +171,17 @@ class FfmpegWriter final : public VideoWriter {
     encoder.framerate = rate_;
     encoder.time_base = av_inv_q(rate_);
     // A phone's frames come at uneven times, which these containers can keep.
-    const bool keeps_times = model_ && !options_.fps && codec_->supported_framerates == nullptr &&
-                   av_match_name(muxer_->oformat->name, "mp4,mov,ipod,matroska,webm") != 0 &&
-                   (codec_->id != AV_CODEC_ID_MPEG4 || model_->stream->time_base.den < 65536);
+    const bool keeps_times =
+        model_ && !options_.fps && codec_->supported_framerates == nullptr &&
+        av_match_name(muxer_->oformat->name, "mp4,mov,ipod,matroska,webm") != 0 &&
+        (codec_->id != AV_CODEC_ID_MPEG4 || model_->stream->time_base.den < 65536);
     if (keeps_times) encoder.time_base = model_->stream->time_base;
     if (model_)
-      encoder.sample_aspect_ratio = av_guess_sample_aspect_ratio(model_->file.get(), model_->stream, nullptr);
+      encoder.sample_aspect_ratio =
+          av_guess_sample_aspect_ratio(model_->file.get(), model_->stream, nullptr);
     encoder.thread_count = options_.threads * 3 / 2;  // As many as x264 takes for so many cores.
-    if ((muxer_->oformat->flags & AVFMT_GLOBALHEADER) != 0) encoder.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+    if ((muxer_->oformat->flags & AVFMT_GLOBALHEADER) != 0)
+      encoder.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     set_colour_tags(encoder, model_.get());
     set_quality(encoder, options_.quality.value_or(95));
     if (avcodec_open2(&encoder, codec_, nullptr) < 0) {
@@ -201,8 +210,9 @@ class FfmpegWriter final : public VideoWriter {
     OwnedData opaque = view_of({picture});
     if (channels < 4 && picture.shape(2) % 2 == 0 && has_transparency(picture)) {
       if (!options_.is_lossy) {
-        throw InputError(concat("the codec ", avcodec_get_name(codec_->id),
-                                " would lose transparency; write .mkv with --codec ffv1, or give --lossy"));
+        throw InputError(
+            concat("the codec ", avcodec_get_name(codec_->id),
+                   " would lose transparency; write .mkv with --codec ffv1, or give --lossy"));
       }
       opaque = flattened(picture);
     }
@@ -228,10 +238,12 @@ class FfmpegWriter final : public VideoWriter {
   /// In the encoder's unit, and always later than the last.
   std::int64_t next_time(const Decoded* decoded) {
     std::int64_t time = av_rescale_q(frames_, av_inv_q(rate_), encoder_->time_base);
-    if (decoded != nullptr && !options_.fps && decoded->raw->best_effort_timestamp != AV_NOPTS_VALUE) {
+    if (decoded != nullptr && !options_.fps &&
+        decoded->raw->best_effort_timestamp != AV_NOPTS_VALUE) {
       const AVRational unit = model_->stream->time_base;
-      time = av_rescale_q(decoded->raw->best_effort_timestamp - CopiedStreams::start_in(*model_->file, unit),
-                          unit, encoder_->time_base);
+      time = av_rescale_q(
+          decoded->raw->best_effort_timestamp - CopiedStreams::start_in(*model_->file, unit), unit,
+          encoder_->time_base);
     }
     return last_time_ = std::max(time, last_time_ + 1);
   }
@@ -240,10 +252,14 @@ class FfmpegWriter final : public VideoWriter {
   void encode(const AVFrame* frame) {
     check(avcodec_send_frame(encoder_.get(), frame), "its encoder has failed");
     const Packet packet(av_packet_alloc());
-    for (int status = 0; (status = avcodec_receive_packet(encoder_.get(), packet.get())) != AVERROR(EAGAIN) && status != AVERROR_EOF;) {
+    for (int status = 0;
+         (status = avcodec_receive_packet(encoder_.get(), packet.get())) != AVERROR(EAGAIN) &&
+         status != AVERROR_EOF;) {
       check(status, "its encoder has failed");
-      if (copied_) copied_->copy_until(static_cast<double>(packet->dts) * av_q2d(encoder_->time_base));
-      if (packet->duration == 0) packet->duration = av_rescale_q(1, av_inv_q(rate_), encoder_->time_base);
+      if (copied_)
+        copied_->copy_until(static_cast<double>(packet->dts) * av_q2d(encoder_->time_base));
+      if (packet->duration == 0)
+        packet->duration = av_rescale_q(1, av_inv_q(rate_), encoder_->time_base);
       av_packet_rescale_ts(packet.get(), encoder_->time_base, stream_->time_base);
       packet->stream_index = stream_->index;
       check(av_interleaved_write_frame(muxer_.get(), packet.get()), "a frame cannot be written");
