@@ -40,12 +40,13 @@ std::optional<Hierarchy> choose_lists(const Problem& problem, const Arguments& a
   return std::nullopt;
 }
 
-/// The usual tolerance has a margin for masks that only a few known pixels hold, and leaves an
-/// error of about a 160th of a level. OpenCV's problem is a rectangle, and its own result is
-/// truncated.
-double choose_tolerance(const Problem& problem, const Arguments& arguments) {
+/// A tolerance of 1 has a margin for masks that only a few known pixels hold, and otherwise leaves
+/// an error of about a 160th of a level. Coarse leaves add an error of their own. OpenCV's problem
+/// is a rectangle, and its own result is truncated.
+double choose_tolerance(const Problem& problem, const Arguments& arguments, bool has_coarse_leaves) {
   if (arguments.weights) return 16;
-  return problem.region.has_free_boundary || !problem.edited().image.holds<std::uint8_t>() ? 1 : 4;
+  if (problem.region.has_free_boundary || !problem.edited().image.holds<std::uint8_t>()) return 1;
+  return has_coarse_leaves ? 4 : 8;
 }
 
 }  // namespace
@@ -55,8 +56,8 @@ Plan::Plan(const Problem& problem, const Arguments& arguments, Communicator& com
     : region(problem.region),
       decomposition(arguments, problem, communicator),
       screening(problem.screening()),
-      tolerance(choose_tolerance(problem, arguments)),
-      hierarchy(choose_lists(problem, arguments, leaf_distance)) {}
+      hierarchy(choose_lists(problem, arguments, leaf_distance)),
+      tolerance(choose_tolerance(problem, arguments, has_coarse_leaves())) {}
 
 bool Plan::suits(const Problem& problem) const {
   return screening == problem.screening() && decomposition.shape.channels == problem.channels &&

@@ -46,8 +46,8 @@ struct Plan {
   Region region;
   Decomposition decomposition;
   double screening;
-  double tolerance;                    ///< As in Iteration.
   std::optional<Hierarchy> hierarchy;  ///< If the problem is stored in lists, and not over its box.
+  double tolerance;                    ///< As in Iteration.
 };
 
 }  // namespace weft::poisson

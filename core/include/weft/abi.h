@@ -193,6 +193,7 @@ typedef struct weft_data {
    *   has-alpha     boolean  The last of those channels is opacity.
    *   integers      text     The floats stand for integers of this type, such as "uint8". A file
    *                          that holds only integers gets them rounded to it.
+   *   linear        boolean  The colours are linear light.
    *   sample-rate   integer  Of a sound, in hertz.
    *   fps           real     Of a video, or of images in a series.
    *   frame         integer  The run is for this frame of a clip, counted from 0. An operation may

@@ -121,9 +121,19 @@ struct CorrectBlacks {
   Field<double> r;
 
   WEFT_KERNEL double operator()(Index i, Index y, Index c) const {
-    const float sum = sum_neighbours(black, i, y, [&](Index at_i, Index at_y) {
-      return if_unknown(interpolate(e, at_i, parity(red, at_y), at_y, c), red_degree(at_i, at_y));
-    });
+    // Two of the four reds lie on coarse points: in an even row those at the sides, and in an odd row
+    // those above and below. The other two lie at the centres of the cells on either side of them.
+    const Index odd = y & 1;
+    const Index even = 1 - odd;
+    const auto coarse = [&](Index along, Index across) {
+      return e(i + along * even + across * odd, (y >> 1) + along * odd + across * even, c);
+    };
+    const float both = coarse(0, 0) + coarse(1, 0);
+    const auto centre = [&](Index across) { return (both + (coarse(0, across) + coarse(1, across))) / 4; };
+    const float sum = (if_unknown(coarse(0, 0), red_degree(i, y - odd)) +
+                       if_unknown(coarse(1, 0), red_degree(i + even, y + odd))) +
+                      (if_unknown(centre(-1), red_degree(i - odd, y - even)) +
+                       if_unknown(centre(1), red_degree(i, y + even)));
     const float corrected = z(i, y, c) + d.divide(sum, i, y);
     z(i, y, c) = corrected;
     return r(i, y, c) * corrected;

@@ -81,7 +81,7 @@ TEST_CASE_FIXTURE(CommandFixture,
 }
 
 TEST_CASE_FIXTURE(CommandFixture, "serial is not compared with itself") {
-  const std::string out = succeed("check serial --only serial --only closed");
+  const std::string out = succeed("check serial --only serial --only", {"closed forms"});
   CHECK(out == Containing{"agrees with serial (it would compare serial with itself)"});
   CHECK(out == Containing{"\n1 passed, 0 failed, "});
 }

@@ -92,7 +92,7 @@ def bench_clip(folder):
         error = ""
         if not inputs:
             *_, last = blend(iter(frames[:20]))
-            exact = 255 * weft.poisson(source / 255, mask, frames[19] / 255, **options)
+            exact = weft.poisson(source * 1.0, mask, frames[19] * 1.0, **options)
             error = np.abs(last - np.rint(exact.clip(0, 255))).max()
         rate = statistics.median(rates)
         print(

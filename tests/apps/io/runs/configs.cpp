@@ -24,6 +24,7 @@ std::pair<std::string, std::string> briefly(const std::string& text) {
     const std::string last_step = text.substr(name, text.find('"', name) - name);
     return {concat("run --set ", last_step, ".output=picture.png"), "picture.png"};
   }
+  if (has(".mp4\"")) return {"run -o clip.avi", "clip.avi"};
   if (has("{name}")) return {"run -o batch/{name}.png", "batch/cat.png"};
   if (has("\"flip\""))
     return {"run -o bake --frames 1 --preview-width 64", "bake/preview_0001.png"};
@@ -45,10 +46,12 @@ TEST_CASE_FIXTURE(CommandFixture, "every config in configs/ runs" * doctest::ski
   const std::set<std::filesystem::path> entries(
       std::filesystem::recursive_directory_iterator(paths::source + "/configs"), {});
   const CheckCartridge cartridge;
+  const bool has_video_codec = std::filesystem::exists(paths::plugins + "/formats/libweft_avformat.so");
   int count = 0;
   for (const std::filesystem::path& config : entries) {
     if (config.extension() != ".toml") continue;
     const std::string text = read_text(config);
+    if (text.find(".mp4\"") != std::string::npos && !has_video_codec) continue;
     auto [line, output] = briefly(text);
     if (text.find("\"atari:") != std::string::npos)  // Weft's own cartridge stands in for the ROM.
       line += " -e atari --environment-options start-states=1,rom=" + cartridge.path();

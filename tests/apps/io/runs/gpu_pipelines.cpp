@@ -240,5 +240,5 @@ TEST_CASE_FIXTURE(GpuPipeline, "a blend stays on the device as a target, a sourc
 
   save(random_picture(random, 64, 64, 3, 32), folder / "in.tif");
   run_steps(step("poisson", "source = 'patch.png'\ntarget = 'in.tif'") + as_source, "", "o.png");
-  CHECK(downloads(0) < 2 * few_bytes);  // Floats take more iterations, whose states come back.
+  CHECK(downloads(0) < 3 * few_bytes);  // Floats take more iterations, and a survey of each row.
 }
