@@ -43,7 +43,8 @@ std::optional<Hierarchy> choose_lists(const Problem& problem, const Arguments& a
 /// A tolerance of 1 has a margin for masks that only a few known pixels hold, and otherwise leaves
 /// an error of about a 160th of a level. Coarse leaves add an error of their own. OpenCV's problem
 /// is a rectangle, and its own result is truncated.
-double choose_tolerance(const Problem& problem, const Arguments& arguments, bool has_coarse_leaves) {
+double choose_tolerance(const Problem& problem, const Arguments& arguments,
+                        bool has_coarse_leaves) {
   if (arguments.weights) return 16;
   if (problem.region.has_free_boundary || !problem.edited().image.holds<std::uint8_t>()) return 1;
   return has_coarse_leaves ? 4 : 8;

@@ -121,15 +121,18 @@ struct CorrectBlacks {
   Field<double> r;
 
   WEFT_KERNEL double operator()(Index i, Index y, Index c) const {
-    // Two of the four reds lie on coarse points: in an even row those at the sides, and in an odd row
-    // those above and below. The other two lie at the centres of the cells on either side of them.
+    // Two of the four reds lie on coarse points: in an even row those at the sides, and in an odd
+    // row those above and below. The other two lie at the centres of the cells on either side of
+    // them.
     const Index odd = y & 1;
     const Index even = 1 - odd;
     const auto coarse = [&](Index along, Index across) {
       return e(i + along * even + across * odd, (y >> 1) + along * odd + across * even, c);
     };
     const float both = coarse(0, 0) + coarse(1, 0);
-    const auto centre = [&](Index across) { return (both + (coarse(0, across) + coarse(1, across))) / 4; };
+    const auto centre = [&](Index across) {
+      return (both + (coarse(0, across) + coarse(1, across))) / 4;
+    };
     const float sum = (if_unknown(coarse(0, 0), red_degree(i, y - odd)) +
                        if_unknown(coarse(1, 0), red_degree(i + even, y + odd))) +
                       (if_unknown(centre(-1), red_degree(i - odd, y - even)) +

@@ -225,7 +225,8 @@ TEST_CASE_FIXTURE(LawFixture, "the built-in tools keep the laws on files, and wr
   };
   CHECK(laws_of("poisson",
                 "operation = 'poisson'\nsource = 's.png'\nmask = 'm.png'\n"
-                "target = 't.png'\noutput = 'o.png'\n") == Containing{"passed       poisson: " + law_of_strides});
+                "target = 't.png'\noutput = 'o.png'\n") ==
+        Containing{"passed       poisson: " + law_of_strides});
   const std::string data = data_folder;
   CHECK(laws_of("wavelets", "operation = 'idwt'\ninput = '" + data + "/wavelets/version-1.npz'") ==
         Containing{"passed       idwt: " + law_of_strides});

@@ -46,7 +46,8 @@ TEST_CASE_FIXTURE(CommandFixture, "every config in configs/ runs" * doctest::ski
   const std::set<std::filesystem::path> entries(
       std::filesystem::recursive_directory_iterator(paths::source + "/configs"), {});
   const CheckCartridge cartridge;
-  const bool has_video_codec = std::filesystem::exists(paths::plugins + "/formats/libweft_avformat.so");
+  const bool has_video_codec =
+      std::filesystem::exists(paths::plugins + "/formats/libweft_avformat.so");
   int count = 0;
   for (const std::filesystem::path& config : entries) {
     if (config.extension() != ".toml") continue;
