@@ -57,10 +57,6 @@ class Source {
 
 formats::ClipRequest request_for(const Command& command, std::optional<double> target_fps,
                                  int threads, cli::Console& console) {
-  for (const std::string& input : {command.source, command.mask, command.target}) {
-    if (!input.empty() && formats::real_path(input) == formats::real_path(command.output))
-      throw InputError("the output would replace an input while it is read; write to another file");
-  }
   const bool is_mp4 =
       formats::lower_case(std::filesystem::path(command.output).extension().string()) == ".mp4";
   const auto tell = [&console](LogLevel level) {
@@ -77,6 +73,7 @@ formats::ClipRequest request_for(const Command& command, std::optional<double> t
                       .threads = threads,
                       .note = tell(LogLevel::note)},
           .model = has_model ? command.target : "",
+          .inputs = {command.source, command.mask, command.target},
           .is_whole = false,
           .warn = tell(LogLevel::warning)};
 }

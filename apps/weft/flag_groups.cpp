@@ -67,6 +67,7 @@ std::vector<std::string> describe_forms(const std::vector<PortInfo>& forms) {
   std::vector<std::string> lines;
   for (const PortInfo& form : forms) {
     const std::string extensions = formats::extensions_for(kinds, form.kind);
+    if (extensions.empty()) continue;
     lines.push_back(form.form_of.empty() ? concat("as ", extensions)
                                          : concat("or ", form.help, ", as ", extensions));
   }

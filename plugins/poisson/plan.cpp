@@ -84,7 +84,7 @@ void Plan::reserve_memory(Arena& arena, const Problem& problem, const Arguments&
         copies.push_back(allocate_like(measuring, part, part.dtype()));
     };
     for (const Picture* picture : {&problem.source, &problem.matte, &problem.last_membrane}) {
-      if (*picture && !(picture == &problem.source && problem.source_is_target))
+      if (*picture && (picture != &problem.source || !problem.source_is_target))
         copy(picture->rows(read_rows()));
     }
     const Interval output = output_rows(problem);

@@ -31,6 +31,8 @@ class Poisson : public Solver {
       solver_.reset();
       leaf_distance_ = Plan::usual_leaf_distance;
       track_ = Track(arguments_.track, context_);
+      if (arguments_.track && !frame)
+        context_.note("no input is a clip, so only the track's frame 0 is used");
     } else if (track_.ends_at(*frame - 1)) {
       context_.note(concat("the track ends at frame ", *frame - 1, ", and the patch stays there"));
     }

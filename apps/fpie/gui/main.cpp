@@ -120,8 +120,8 @@ class Editor {
     std::cout << "Time elapsed: " << std::fixed << std::setprecision(4) << seconds
               << "s, mask size (" << to.height << ", " << to.width << "), abs Error: "
               << (sweeps_ ? residuals_text(progress) : concat('[', progress.metric("change"), ']'))
-              << "\tArgs: -n " << command_.sweeps << " -h0 " << chosen_.y << " -w0 " << chosen_.x
-              << " -h1 " << to.y << " -w1 " << to.x << '\n'
+              << "\tArgs:" << (sweeps_ ? concat(" -n ", command_.sweeps) : "") << " -h0 "
+              << chosen_.y << " -w0 " << chosen_.x << " -h1 " << to.y << " -w1 " << to.x << '\n'
               << std::flush;
   }
 

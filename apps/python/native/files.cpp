@@ -179,6 +179,7 @@ Index write_frames(nb::handle file, nb::handle next_frame, nb::handle model, con
   formats::ClipRequest request{.path = text_from(file),
                                .options = clip_options(flags),
                                .model = text_from(model),
+                               .inputs = {text_from(model)},
                                .is_whole = false};
   // They are shown afterwards, when Python has no exception under way.
   std::vector<std::pair<bool, std::string>> messages;

@@ -10,7 +10,7 @@ import numpy.typing as npt
 from weft._core.policy import Policy
 from weft._core.results import Arrays, Frame, Mesh, Progress, Report
 
-ArrayLike: TypeAlias = npt.ArrayLike
+ArrayLike: TypeAlias = npt.ArrayLike | Iterator[npt.ArrayLike]  # An iterator is a clip.
 Array: TypeAlias = npt.NDArray[Any] | Any  # Arrays of PyTorch and CuPy give results of their kind.
 
 __all__ = ['cartpole', 'cwt', 'denoise', 'dtcwt', 'dwt', 'fill', 'flatten', 'flip', 'fsdwt', 'idtcwt', 'idwt', 'ifsdwt', 'imra', 'integrate', 'istarlet', 'iswt', 'iwpt', 'mra', 'play', 'poisson', 'pong', 'ppo', 'recolour', 'relight', 'starlet', 'swt', 'tile', 'wpt']

@@ -25,7 +25,7 @@ import numpy.typing as npt
 from weft._core.policy import Policy
 from weft._core.results import Arrays, Frame, Mesh, Progress, Report
 
-ArrayLike: TypeAlias = npt.ArrayLike
+ArrayLike: TypeAlias = npt.ArrayLike | Iterator[npt.ArrayLike]  # An iterator is a clip.
 Array: TypeAlias = npt.NDArray[Any] | Any  # Arrays of PyTorch and CuPy give results of their kind.
 '''
 

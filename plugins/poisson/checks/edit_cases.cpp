@@ -18,6 +18,12 @@ using namespace test;
 using oracle::Equations;
 using oracle::Point;
 
+template <class MaybeConstBlend>
+auto& mask_of(MaybeConstBlend& blend) {
+  if (!blend.mask) throw Error("the case needs a mask");
+  return *blend.mask;
+}
+
 /// One instance of an edit, which may run on several frames.
 class Editor {
  public:
@@ -30,9 +36,7 @@ class Editor {
     return *this;
   }
   Editor& with(const Blend& blend) {
-    return with("source", blend.source)
-        .with("mask", blend.mask.value())
-        .with("target", blend.target);
+    return with("source", blend.source).with("mask", mask_of(blend)).with("target", blend.target);
   }
   Data& data(const std::string& port) { return solver_->data(port); }
 
@@ -49,7 +53,7 @@ Raster edit_locally(const Subject& subject, const std::string& operation, const 
                     const Options& options = {}) {
   return Editor(subject, operation, options)
       .with("input", blend.target)
-      .with("mask", blend.mask.value())
+      .with("mask", mask_of(blend))
       .run(blend.target)
       .picture;
 }
@@ -83,7 +87,7 @@ Equations keeping_colours(const Blend& blend, double keep) {
 Equations local_equations(
     const Blend& blend,
     const std::function<double(double own, Point p, Point q, Index c)>& change) {
-  return {blend.target, blend.mask.value(),
+  return {blend.target, mask_of(blend),
           [picture = blend.target, change](Point p, Point q, Index c) {
             return change(picture(p.x, p.y, c) - picture(q.x, q.y, c), p, q, c);
           }};
@@ -144,8 +148,7 @@ void check_mattes(const Subject& subject) {
   const auto depth = [](Index x, Index y) {
     return static_cast<double>(std::max<Index>(std::min({x - 3, 36 - x, y - 2, 27 - y}), 0));
   };
-  blend.mask.value().paint(
-      [&](Index x, Index y, Index) { return std::min(40 * depth(x, y), 250.0); });
+  mask_of(blend).paint([&](Index x, Index y, Index) { return std::min(40 * depth(x, y), 250.0); });
   const Raster whole = oracle::solve_exactly(oracle::equations_of(blend));
   const auto faded = [&](const std::function<double(Index, Index)>& opacity) {
     return Raster(whole).paint([&](Index x, Index y, Index c) {
@@ -153,9 +156,9 @@ void check_mattes(const Subject& subject) {
     });
   };
   expect_close(Editor(subject, "poisson", {{"matte", true}}).with(blend).run(blend.target).picture,
-               faded([&](Index x, Index y) { return blend.mask.value()(x, y) / 255; }), "--matte");
+               faded([&](Index x, Index y) { return mask_of(blend)(x, y) / 255; }), "--matte");
 
-  blend.mask.value().paint([&](Index x, Index y, Index) { return depth(x, y) > 0 ? 255 : 0; });
+  mask_of(blend).paint([&](Index x, Index y, Index) { return depth(x, y) > 0 ? 255 : 0; });
   const auto smoothstep = [&](Index x, Index y) {
     const double t = std::min(depth(x, y) / 6, 1.0);
     return t * t * (3 - 2 * t);
@@ -172,7 +175,7 @@ void check_warps(const Subject& subject) {
   const auto at = [](Index i) { return static_cast<double>(i - 20); };
   Blend blend = random_blend(random, "blob", 41, 41, 1, 64);
   blend.source.paint([&](Index x, Index y, Index) { return quadratic(at(x), at(y)); });
-  blend.mask.value().paint(
+  mask_of(blend).paint(
       [&](Index x, Index y, Index) { return std::hypot(at(x), at(y)) < 12.3 ? 255 : 0; });
   for (const auto& [scale, degrees, mirror] : {std::tuple{1.4, 33.0, 1}, {1.0, -90.0, -1}}) {
     const Options options{
@@ -184,9 +187,9 @@ void check_warps(const Subject& subject) {
       return quadratic(m * (std::cos(angle) * at(x) - std::sin(angle) * at(y)) / s,
                        (std::sin(angle) * at(x) + std::cos(angle) * at(y)) / s);
     });
-    warped.mask.value().paint(
+    mask_of(warped).paint(
         [&](Index x, Index y, Index) { return result(x, y) != blend.target(x, y) ? 1 : 0; });
-    const double radius = radius_of_disc(warped.mask.value());
+    const double radius = radius_of_disc(mask_of(warped));
     expect(std::abs(radius - 12.3 * scale) < 0.2, to_string(options), ": the mask's radius is ",
            radius);
     expect_close(result, oracle::solve_exactly(oracle::equations_of(warped)), to_string(options));
@@ -197,7 +200,7 @@ void check_warps(const Subject& subject) {
 void check_coarse_leaves(const Subject& subject) {
   Random random(15);
   Blend blend = random_blend(random, "top edge", 520, 900, 3, 8);
-  blend.mask.value()(260, 150) = 0;
+  mask_of(blend)(260, 150) = 0;
   const Options options{{"gradient", "avg"}, {"keep-colours", 0.2}};
   const Blended result = Editor(subject, "poisson", options).with(blend).run(blend.target);
   const auto scaled = [](const Raster& picture, double by) {
@@ -284,9 +287,9 @@ void check_relight(const Subject& subject) {
                         l(x, std::min(y + 1, l.height - 1)) - l(x, y));
     };
     const Raster slopes = Raster(l).paint(
-        [&](Index x, Index y, Index) { return blend.mask.value()(x, y) != 0 ? slope(x, y) : 0; });
+        [&](Index x, Index y, Index) { return mask_of(blend)(x, y) != 0 ? slope(x, y) : 0; });
     const double mean = std::reduce(slopes.samples.begin(), slopes.samples.end()) /
-                        (std::numbers::pi * std::pow(radius_of_disc(blend.mask.value()), 2));
+                        (std::numbers::pi * std::pow(radius_of_disc(mask_of(blend)), 2));
     const Raster relit =
         oracle::solve_exactly(local_equations(logarithm, [&](double own, Point p, Point q, Index) {
           return own == 0
@@ -332,7 +335,7 @@ void check_tile(const Subject& subject) {
             picture(other_x, other_y, c)) /
            4;
   });
-  blend.mask.value().paint(
+  mask_of(blend).paint(
       [&](Index x, Index y, Index) { return across(x, 37) == x && across(y, 24) == y ? 1 : 0; });
   const Raster result = Editor(subject, "tile").with("input", picture).run(picture).picture;
   expect_close(result, oracle::solve_exactly(oracle::equations_of(blend)), "tile");
@@ -348,7 +351,7 @@ void check_integrate(const Subject& subject) {
     const double rise = (p.y == q.y ? dx : dy)(std::min(p.x, q.x), std::min(p.y, q.y), c);
     return p.x + p.y > q.x + q.y ? rise : -rise;
   });
-  const Raster& mask = blend.mask.value();
+  const Raster& mask = mask_of(blend);
   Editor editor(subject, "integrate");
   editor.with("dx", dx).with("dy", dy).with("mask", mask).with("target", blend.target);
   expect_close(editor.run(blend.target).picture, oracle::solve_exactly(equations), "with a target");

@@ -231,7 +231,7 @@ Problem pose_on_one_thread(const std::function<void(void*, const void*, Index)>&
 }
 
 // As in the blind temporal consistency of Bonneel and others (2015). With this length, the patch's
-// mean colour makes about a fifth of a sudden change in each frame, and its edge makes all of it.
+// mean colour makes two fifths of a sudden change at once, and its edge makes all of it.
 void steady(Problem& problem, const Problem& last, const DeviceTensor& membrane) {
   if (problem.region.unknowns.empty() || last.region.unknowns.empty() ||
       problem.target.white() != last.target.white())

@@ -18,6 +18,7 @@ MaskUse use_of_mask(const Arguments& arguments, const Picture* source) {
   return {.select = arguments.select,
           .is_matte = arguments.is_matte,
           .is_source = !arguments.mask,
+          .is_frame = is_frame(arguments.mask),
           .is_video = is_frame(arguments.mask) &&
                       find_item<double>(arguments.mask.attributes, "fps") != nullptr,
           .source = source};

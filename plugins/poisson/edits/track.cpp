@@ -28,7 +28,8 @@ std::string meaning_of(std::string name, std::size_t columns) {
   if (columns <= 3 && name == std::to_string(columns - 1)) return "x";
   if (columns <= 3 && name == std::to_string(columns)) return "y";
   std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-  return name;
+  if (name.starts_with("frame")) return "frame";
+  return name == "rotation" || name == "angle" ? "rotate" : name;
 }
 
 Columns columns_of(const Data& track, const Context& context) {
@@ -54,12 +55,22 @@ Columns columns_of(const Data& track, const Context& context) {
   return columns;
 }
 
+/// A tracker leaves x and y blank where it has lost its point.
+void drop_lost_rows(Columns& columns) {
+  for (auto row = std::ssize(columns["x"]) - 1; row >= 0; --row) {
+    if (!std::isnan(columns["x"][row]) && !std::isnan(columns["y"][row])) continue;
+    for (auto& [name, column] : columns) column.erase(column.begin() + row);
+  }
+  if (columns["x"].empty()) throw InputError("the track has no row with both x and y");
+}
+
 void require_within(const Columns& columns, const std::string& name, double least, double most) {
   if (!columns.contains(name)) return;
-  for (Index row = 1; const double value : columns.at(name)) {
-    if (!(value >= least && value <= most)) {
-      throw InputError(concat("row ", row, " of the track has a ", name, " of ", value,
-                              "; it must be a number from ", least, " to ", most));
+  for (std::size_t row = 0; const double value : columns.at(name)) {
+    if (std::isnan(value) || value < least || value > most) {
+      throw InputError(concat("the track has a ", name, " of ", value, " at frame ",
+                              columns.at("frame")[row], "; it must be a number from ", least,
+                              " to ", most));
     }
     ++row;
   }
@@ -70,17 +81,24 @@ void require_within(const Columns& columns, const std::string& name, double leas
 Track::Track(const Data& columns, const Context& context) {
   if (!columns) return;
   Columns named = columns_of(columns, context);
+  if (!named.contains("frame")) {
+    named["frame"].resize(named["x"].size());
+    std::iota(named["frame"].begin(), named["frame"].end(), 0);
+  }
+  drop_lost_rows(named);
   for (const char* name : {"frame", "x", "y"}) require_within(named, name, -1e9, 1e9);
   require_within(named, "scale", least_scale, 1 / least_scale);
   require_within(named, "rotate", -most_degrees, most_degrees);
 
-  const std::size_t rows = named["x"].size();
-  frames_.resize(rows);
-  std::iota(frames_.begin(), frames_.end(), 0);
-  if (named.contains("frame")) frames_ = named["frame"];
+  frames_ = named["frame"];
+  const std::size_t rows = frames_.size();
   if (const auto fault = std::ranges::adjacent_find(frames_, std::greater_equal());
       fault != frames_.end()) {
     throw InputError(concat("the track's frames must rise, and ", fault[1], " follows ", fault[0]));
+  }
+  if (frames_[0] > 0) {
+    context.note(concat("the track starts at frame ", frames_[0],
+                        ", and the patch waits there until then; frames count from 0"));
   }
   named["scale"].resize(rows, 1);
   named["rotate"].resize(rows, 0);

@@ -54,16 +54,23 @@ class FieldArray {
 };
 
 /// `shorter_axis` may have one element less, as NumPy's diff gives it. It is -1 for none.
-void require_shape(const char* name, const Tensor& array, const Picture& target, int shorter_axis) {
+void require_field(const char* name, const Tensor& array, const Picture& target, int shorter_axis) {
   const auto fits = [&](int axis) {
     const Index missing = target.image.shape(axis) - array.shape(axis);
     return missing == 0 || (missing == 1 && axis == shorter_axis);
   };
-  if (array.ndim() <= 3 && fits(0) && fits(1) && array.shape(2) == target.colours()) return;
-  throw InputError(concat(name, " has the shape ", join(array.shape(), "x"),
-                          ", and the result has ", target.place.y.size(), " rows, ",
-                          target.place.x.size(), " columns and ", target.colours(),
-                          target.colours() == 1 ? " channel" : " colours"));
+  if (array.ndim() > 3 || !fits(0) || !fits(1) || array.shape(2) != target.colours()) {
+    throw InputError(concat(name, " has the shape ", join(array.shape(), "x"),
+                            ", and the result has ", target.place.y.size(), " rows, ",
+                            target.place.x.size(), " columns and ", target.colours(),
+                            target.colours() == 1 ? " channel" : " colours"));
+  }
+  // NumPy's diff of an 8-bit picture turns -1 into 255.
+  if (array.holds<std::uint8_t>() || array.holds<std::uint16_t>()) {
+    throw InputError(concat(name,
+                            " is unsigned, and cannot hold a fall; convert the picture to "
+                            "floats before you take its differences"));
+  }
 }
 
 /// An island's f must add up to 0. Taking away its mean gives the least-squares solution.
@@ -109,10 +116,10 @@ Picture target_of_users_field(const Host& host, const Arguments& arguments) {
       target.image = Tensor(target.image.bytes(), target.image.dtype(), {model.shape(0), columns});
   }
   if (has_gradient) {
-    require_shape("dx", arguments.dx, target, arguments.is_centred ? -1 : 1);
-    require_shape("dy", arguments.dy, target, arguments.is_centred ? -1 : 0);
+    require_field("dx", arguments.dx, target, arguments.is_centred ? -1 : 1);
+    require_field("dy", arguments.dy, target, arguments.is_centred ? -1 : 0);
   } else {
-    require_shape("the laplacian", arguments.laplacian, target, -1);
+    require_field("the laplacian", arguments.laplacian, target, -1);
   }
   return target;
 }

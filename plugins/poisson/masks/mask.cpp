@@ -287,8 +287,8 @@ PixelFilter read_mask(const MaskInfo& mask, const MeasureLevels& measure_anew) {
                             : read_colours(mask.has_alpha, measure);
 }
 
-// White may be 1, 255 or 65535 in any type, as masks are often converted without scaling.
-Matte read_matte(Select select, bool has_alpha, const MeasureLevels& measure) {
+Matte read_matte(Select select, bool has_alpha, float white, bool is_frame,
+                 const MeasureLevels& measure) {
   if (select == Select::nonzero)
     throw InputError("--select nonzero makes a hard mask; leave it out, or leave out --matte");
   if (select == Select::alpha && !has_alpha)
@@ -297,8 +297,9 @@ Matte read_matte(Select select, bool has_alpha, const MeasureLevels& measure) {
                                                        varies(measure({alpha}, PixelSubset::all)));
   const PixelFilter::Level level = takes_alpha ? alpha : brightest_colour;
   const LevelStatistics::Value levels = checked(measure({level}, PixelSubset::all));
-  float white = levels.highest > 319 ? 65535 : 255;
-  if (levels.highest < 2) white = 1;
+  // Masks are often converted without scaling: from 0 and 1 to bytes, or from integers to floats.
+  if (white == 1 && levels.highest >= 2) white = levels.highest > 319 ? 65535 : 255;
+  if (levels.highest == 1 && !takes_alpha && !is_frame) white = 1;
   if (select == Select::dark) return {{level, {.most = std::nextafter(white, 0.0F)}}, white, 0};
   if (levels.highest <= 0)
     throw NothingSelected(

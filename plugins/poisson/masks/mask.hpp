@@ -127,6 +127,8 @@ PixelFilter read_mask(const MaskInfo& mask, const MeasureLevels& measure_anew);
 /// Reads the alpha of a source that is its own mask.
 PixelFilter read_alpha(const MeasureLevels& measure);
 
-Matte read_matte(Select select, bool has_alpha, const MeasureLevels& measure);
+/// `white` is that of the mask's type. In a frame, a peak of 1 is part of a fade, and not white.
+Matte read_matte(Select select, bool has_alpha, float white, bool is_frame,
+                 const MeasureLevels& measure);
 
 }  // namespace weft::poisson

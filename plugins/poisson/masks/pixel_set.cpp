@@ -63,7 +63,7 @@ void PixelSet::add(Index y, Interval x) {
   if (x.empty()) return;
   if (empty()) rows_ = {y, y};
   if (y < rows_.end && x.begin <= runs_.back().x.end) {
-    const Index added = greater<Index>(x.end - runs_.back().x.end, 0);
+    const auto added = greater<Index>(x.end - runs_.back().x.end, 0);
     runs_.back().x.end += added;
     size_ += added;
     return;

@@ -40,9 +40,10 @@ Selection select_from(const Host& host, const Picture& mask, const MaskUse& use,
     return fold<LevelStatistics>(
         reduce_rows(host.executor(), Runs::range_of(mask.place), LevelStatistics{}, kernel), {});
   };
-  const Matte matte = use.is_matte ? read_matte(use.is_source ? Select::alpha : use.select,
-                                                mask.has_alpha(), measure)
-                                   : Matte{choose_filter(mask, use, measure)};
+  const Matte matte = use.is_matte
+                          ? read_matte(use.is_source ? Select::alpha : use.select, mask.has_alpha(),
+                                       static_cast<float>(mask.white()), use.is_frame, measure)
+                          : Matte{choose_filter(mask, use, measure)};
   Selection selection;
   selection.pixels = host.collect(window, [&](Index y, PixelSet& set) {
     for (Index run = 0; run * Runs::length < window.x.size(); ++run) {

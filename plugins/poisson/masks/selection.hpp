@@ -18,7 +18,8 @@ struct Selection {
 struct MaskUse {
   Select select = Select::automatic;
   bool is_matte = false;
-  bool is_source = false;   ///< Whether only its alpha selects.
+  bool is_source = false;  ///< Whether only its alpha selects.
+  bool is_frame = false;
   bool is_video = false;    ///< Whether it has a codec's noise, even where it is empty.
   const Picture* source{};  ///< In host memory if it has alpha. Null if there is none.
 };

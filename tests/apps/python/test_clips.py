@@ -118,7 +118,7 @@ def test_a_sequence_along_a_track_keeps_its_numbers():
     [
         ("a,b\n1,2\n3,4\n", "named x or y"),
         ("frame,x,y\n2,0,0\n1,5,5\n", "must rise"),
-        ("x,y\n1,2\n3,\n5,6\n", "row 2 of the track has a y of nan"),
+        ("x,y,scale\n1,2,1\n3,4,0\n", "has a scale of 0 at frame 1"),
     ],
 )
 def test_a_bad_track_is_refused(track, message):
@@ -128,6 +128,37 @@ def test_a_bad_track_is_refused(track, message):
     done = command(*BLEND, "-t", "%d.png", "--track", "track.csv", "-o", "out/%d.png")
     assert (done.returncode, message in done.stderr) == (2, True), done.stderr
     assert not os.path.exists("out")
+
+
+@pytest.mark.parametrize(
+    "track",
+    ["0,0\n8,2\n16,4\n", "x,y\n0,0\n,\n16,4\n", "Frame No,x,y\n0,0,0\n2,16,4\n"],
+)
+def test_tracks_as_people_save_them(track):
+    weft.write_frames("%d.png", FRAMES[:3])
+    with open("track.csv", "w") as file:
+        file.write(track)
+    succeeds(*BLEND, "-t", "%d.png", "--track", "track.csv", "-o", "out/%d.png")
+    expected = weft.poisson(SOURCE, MASK, FRAMES[1], at=(8, 2))
+    assert_allclose(weft.read("out/2.png"), expected.astype(int), atol=1)
+
+
+def test_a_matte_that_fades_in_does_not_flash():
+    mattes = np.array([MASK // 255 * level for level in (1, 2, 255)])
+    result = weft.poisson(SOURCE, mattes, FRAMES[:3], matte=True).astype(int)
+    assert np.abs(result - FRAMES[:3]).max(axis=(1, 2, 3))[:2].max() <= 2
+    assert np.abs(result[2] - FRAMES[2]).max() > 30
+    faint = weft.poisson(SOURCE, MASK.astype(np.uint16), FRAMES[0], matte=True)
+    assert_allclose(faint, FRAMES[0].astype(int), atol=1)
+
+
+def test_patterns_that_differ_in_their_digits():
+    for number, frame in enumerate(FRAMES[:2], 999):
+        weft.write(f"{number:04}.png", frame)
+    done = command(*BLEND, "-t", "%04d.png", "-o", "%d.png")
+    assert (done.returncode, "while it is read" in done.stderr) == (2, True)
+    assert_array_equal(weft.read("1000.png"), FRAMES[1])
+    assert "'0999.png'" in succeeds(*BLEND, "-t", "%d.png", "-o", "out/%d.png").stderr
 
 
 def test_a_bad_frame_keeps_those_before_it():
@@ -154,6 +185,66 @@ def test_sound_rate_and_tags_are_kept():
         SOURCE, MASK, decoded("in.mp4").astype(np.uint8), at=(30, 20)
     )
     assert np.abs(decoded("out.mp4") - expected).mean() < 2.5
+
+
+@needs_ffmpeg
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.mp4", "-pix_fmt yuv420p -vf setfield=bff -flags ildct+ilme"),
+        ("a.mp4", "-c:v libx264rgb -c:a flac -strict experimental"),
+        ("a.mov", "-c:v prores -profile:v 3 -timecode 01:02:03:04"),
+        ("a.mov", "-c:v dnxhd -profile:v dnxhr_sq -pix_fmt yuv422p -s 256x128"),
+        ("a.ts", "-c:v libx264 -pix_fmt yuv420p"),
+        ("a.avi", "-c:v rawvideo -pix_fmt bgr24"),
+        ("a.y4m", "-pix_fmt yuv420p"),
+    ],
+)
+def test_the_kind_of_video_is_kept(name, options):
+    record(name, options, 0.2)
+    succeeds(*BLEND, "-t", name, "-o", f"out/{name}")
+    ours, theirs = streams(f"out/{name}")[0], streams(name)[0]
+    for key in ("codec_name", "profile", "pix_fmt", "field_order", "nb_read_packets"):
+        assert ours.get(key) == theirs.get(key), key
+    assert ours.get("tags", {}).get("timecode") == theirs.get("tags", {}).get(
+        "timecode"
+    )
+
+
+@needs_ffmpeg
+@pytest.mark.parametrize(("name", "codec"), [("a.webm", "vp9"), ("a.mov", "prores")])
+def test_alpha_that_begins_later_is_kept(name, codec):
+    alphas = np.full((3, 48, 64, 1), 255, np.uint8)
+    alphas[1:, 32:] = 0
+    weft.write_frames(name, np.concatenate([FRAMES[:3], alphas], 3), codec=codec)
+    succeeds(*BLEND, "-t", name, "-o", f"out/{name}")
+    frames = np.array(list(weft.read_frames(f"out/{name}")))
+    assert_allclose(
+        frames[..., 3:] / np.iinfo(frames.dtype).max, alphas / 255, atol=0.1
+    )
+
+
+@needs_ffmpeg
+def test_joined_recordings_and_a_piped_video_are_whole():
+    record("part.ts", "-preset ultrafast")
+    with open("part.ts", "rb") as part, open("in.ts", "wb") as joined:
+        joined.write(part.read() * 2)
+    succeeds(*BLEND, "-t", "in.ts", "-o", "out.mp4")
+    for stream in streams("out.mp4"):
+        assert float(stream["duration"]) == pytest.approx(2, abs=0.15)
+    with open("in.avi", "wb") as piped:
+        piped.write(ffmpeg("-i part.ts -an -f avi -"))
+    assert len(list(weft.read_frames("in.avi"))) == 30
+
+
+@needs_ffmpeg
+def test_a_frame_of_another_size_keeps_those_before_it():
+    with (
+        pytest.raises(ValueError, match="frame 3 has another size"),
+        pytest.warns(weft.WeftWarning, match="first 2"),
+    ):
+        weft.write_frames("cut.mp4", [*FRAMES[:2], FRAMES[2, :32]])
+    assert len(decoded("cut.mp4", (48, 64, 3))) == 2
 
 
 @needs_ffmpeg
@@ -252,6 +343,7 @@ def test_ctrl_c_leaves_a_video_that_plays(monkeypatch):
         ("-t in.mp4 -o out.webm", "cannot hold the input's sound (aac)"),
         ("-t in.mp4 -o out.mp4 --fps 10", "the sound would not fit"),
         ("-t in.mp4 -o out.png", "the result is a clip"),
+        ("-t source.png -o out.mp4", "no input is a video"),
         ("-t in.mp4 -o in.mp4", "while it is read"),
         ("-t odd.avi -o out.mp4", "no decoder for its codec, QQQQ"),
         ("-t list.mp4 -o out.mp4", "it is no video"),

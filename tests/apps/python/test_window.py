@@ -101,7 +101,7 @@ def test_the_exact_blend_follows_the_pointer_and_is_saved(desktop):
     assert program.returncode == 0
     assert lines[0].startswith("Successfully initialize PIE equ solver")
     assert "mask size (20, 20), abs Error: [" in lines[1]
-    assert lines[1].endswith("\tArgs: -n 5000 -h0 20 -w0 10 -h1 70 -w1 80")
+    assert lines[1].endswith("\tArgs: -h0 20 -w0 10 -h1 70 -w1 80")
     assert_allclose(
         weft.read(desktop.folder / "out.png"),
         exact_blend(80, 70, 20, 20).astype(int),

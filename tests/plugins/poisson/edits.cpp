@@ -95,6 +95,7 @@ TEST_CASE_FIXTURE(CommandFixture, "the edits' refusals name the remedy") {
            {"poisson -s small.png -m small.png -t grey.png --matte --select nonzero",
             "a hard mask"},
            {"integrate --dx grey.png", "--dx and --dy, or as --laplacian"},
+           {"integrate --laplacian grey.png", "is unsigned"},
            {"integrate --laplacian small.png -t grey.png", "has the shape 9x9"}}) {
     CHECK(refusal(line + " -o out.npy") == Containing{words});
   }

@@ -1,6 +1,5 @@
 // Converts a sheet's cells to an array, and keeps the rest of the file in an attribute.
 #include <algorithm>
-#include <numeric>
 
 #include "files/text.hpp"
 #include "formats/csv/csv.hpp"
@@ -95,12 +94,22 @@ OwnedData decode_csv(std::string_view content, const FileOptions& options) {
 OwnedData decode_csv_columns(std::string_view content, const FileOptions& options) {
   require_memory(8 * std::ssize(content));
   const DecodedText text = decode_text(content);
-  const Sheet sheet = sheet_in(text.utf8, options);
+  // Here "10,20" is two columns, and not one number with a decimal comma.
+  FileOptions dialect = options;
+  if (!dialect.separator && text.utf8.find(',') != std::string::npos &&
+      text.utf8.find_first_not_of("0123456789+-., \r\n") == std::string::npos)
+    dialect.separator = ',';
+  const Sheet sheet = sheet_in(text.utf8, dialect);
   OwnedData result;
+  std::vector<Index> rows;
+  for (Index row = sheet.first(); row < sheet.end(); ++row) {
+    // A row of empty cells has missing values.
+    rows.insert(rows.end(), sheet.table().gap_above(row).separated, Sheet::no_row);
+    rows.push_back(row);
+  }
   for (const Index column : sheet.columns_of(Sheet::Column::numbers)) {
-    Selection one{.rows = std::vector<Index>(sheet.rows()), .signals = {column}, .labels = {}};
-    std::iota(one.rows.begin(), one.rows.end(), sheet.first());
-    const OwnedData numbers = read_numbers(sheet, one);
+    const OwnedData numbers =
+        read_numbers(sheet, {.rows = rows, .signals = {column}, .labels = {}});
     result.arrays.emplace_back(sheet.header() ? sheet.name(column) : std::to_string(column + 1),
                                numbers.tensor);
     result.memory.insert(result.memory.end(), numbers.memory.begin(), numbers.memory.end());

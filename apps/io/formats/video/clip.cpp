@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <future>
+#include <set>
 
 #include "files/stop.hpp"
 #include "formats/codec_module.hpp"
@@ -18,7 +19,7 @@ const CodecModule ffmpeg_module("Video", "avformat", "libavformat-dev (and libsw
 
 constexpr std::array video_extensions{".mp4", ".m4v",  ".mov", ".mkv", ".webm", ".avi",
                                       ".mpg", ".mpeg", ".ts",  ".mts", ".m2ts", ".mxf",
-                                      ".ogv", ".wmv",  ".flv", ".y4m"};
+                                      ".ogv", ".wmv",  ".flv", ".y4m", ".3gp",  ".vob"};
 
 /// Runs a task on a thread of its own, and closes the channel when either side is done.
 template <class T>
@@ -79,10 +80,10 @@ struct Edited {
 
 struct Written {
   Index frames = 0;
-  std::exception_ptr cut{};  ///< What the producer has thrown.
+  std::exception_ptr cut{};  ///< Why there are no more frames.
 };
 
-/// Calls write(frame) on another thread. Throws what that throws.
+/// Calls write(frame) on another thread. A frame that it refuses ends the clip.
 Written write_behind(const std::function<void(const FrameSink&)>& produce,
                      const std::function<void(const Edited&)>& write) {
   Written written;
@@ -98,7 +99,11 @@ Written write_behind(const std::function<void(const FrameSink&)>& produce,
     written.cut = std::current_exception();
   }
   const io::GracePeriod grace(io::GracePeriod::Length::unlimited);
-  thread.join();
+  try {
+    thread.join();
+  } catch (const InputError&) {
+    written.cut = std::current_exception();
+  }
   return written;
 }
 
@@ -164,6 +169,26 @@ Index write_video(const ClipRequest& request,
   std::rethrow_exception(written.cut);
 }
 
+/// Two patterns, such as %d and %04d, can name the same files.
+void refuse_to_replace_inputs(const ClipRequest& request) {
+  const auto files_of = [](const std::filesystem::path& path) {
+    std::set files{real_path(path)};
+    if (const auto name = is_video_name(path) ? std::nullopt : SequenceName::parse(path)) {
+      for (const Index number : name->numbers()) files.insert(real_path(name->file(number)));
+    }
+    return files;
+  };
+  const auto outputs = files_of(request.path);
+  for (const std::filesystem::path& input : request.inputs) {
+    if (!input.empty() && std::ranges::any_of(files_of(input), [&](const auto& file) {
+          return outputs.contains(file);
+        })) {
+      throw InputError(concat("the output would replace ", quote(input),
+                              " while it is read; write to another file"));
+    }
+  }
+}
+
 }  // namespace
 
 bool is_video_name(const std::filesystem::path& path) {
@@ -193,6 +218,7 @@ std::unique_ptr<ClipReader> open_clip(const std::filesystem::path& path, PortKin
 }
 
 void check_clip(const ClipRequest& request) {
+  refuse_to_replace_inputs(request);
   if (is_video_name(request.path)) {
     const OutputFile write_check(request.path);
     const auto& codec = ffmpeg_module.load<VideoCodec>();

@@ -59,6 +59,9 @@ struct ClipRequest {
   /// If it names a video, the output gets its sound, frame rate, codec and tags.
   std::filesystem::path model{};
 
+  /// The files and clips that are read, which the output must not replace.
+  std::vector<std::filesystem::path> inputs{};
+
   /// Whether the frames are all of the model's, so that sound after the last one is kept too.
   bool is_whole = true;
 

@@ -66,7 +66,7 @@ std::filesystem::path SequenceName::file(Index number) const {
   return folder_ / concat(before_, std::setfill('0'), std::setw(digits_), number, after_);
 }
 
-std::vector<Index> SequenceName::numbers() const {
+std::vector<Index> SequenceName::numbers(const Note& skip) const {
   std::vector<Index> found;
   std::error_code unreadable;
   for (const auto& entry :
@@ -74,8 +74,14 @@ std::vector<Index> SequenceName::numbers() const {
     const std::string name = entry.path().filename();
     if (!name.starts_with(before_)) continue;
     Index number = -1;
-    std::from_chars(name.data() + before_.size(), name.data() + name.size(), number);
-    if (number >= 0 && file(number).filename() == name) found.push_back(number);
+    const char* const end = name.data() + name.size();
+    const char* const rest = std::from_chars(name.data() + before_.size(), end, number).ptr;
+    if (number < 0 || std::string_view(rest, end) != after_) continue;
+    if (file(number).filename() == name) {
+      found.push_back(number);
+    } else if (!std::filesystem::exists(file(number), unreadable)) {
+      skip(name);
+    }
   }
   std::ranges::sort(found);
   return found;
@@ -84,11 +90,17 @@ std::vector<Index> SequenceName::numbers() const {
 std::unique_ptr<ClipReader> open_sequence(const std::filesystem::path& pattern, PortKind kind,
                                           const FileOptions& options) {
   const std::optional<SequenceName> name = SequenceName::parse(pattern);
-  std::vector<Index> numbers = name ? name->numbers() : std::vector<Index>();
+  std::string skipped;
+  const auto skip = [&](const std::string& file) { skipped = std::max(skipped, file); };
+  std::vector<Index> numbers = name ? name->numbers(skip) : std::vector<Index>();
   if (!name || numbers.empty()) {
     throw InputError(concat("cannot read ", quote(pattern),
                             ": no file has that name with a number in it; check the path, and the "
                             "count of digits"));
+  }
+  if (!skipped.empty()) {
+    options.note(concat(quote(pattern), " leaves out files with another count of digits, such as ",
+                        quote(skipped)));
   }
   return std::make_unique<SequenceReader>(*name, std::move(numbers), kind, options);
 }

@@ -12,8 +12,9 @@ class SequenceName {
 
   [[nodiscard]] std::filesystem::path file(Index number) const;
 
-  /// The numbers of the files that exist, in rising order.
-  [[nodiscard]] std::vector<Index> numbers() const;
+  /// The numbers of the files that exist, in rising order. `skip` is told of each file that differs
+  /// from the pattern only in its count of digits.
+  [[nodiscard]] std::vector<Index> numbers(const Note& skip = [](const std::string&) {}) const;
 
  private:
   std::filesystem::path folder_;

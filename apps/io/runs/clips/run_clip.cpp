@@ -29,17 +29,18 @@ formats::ClipRequest Job::clip_request(const Settings& settings) const {
     throw InputError(concat("the result is a clip, and goes only to a file; name one as '", port,
                             "', which a later step can read"));
   }
+  std::vector<std::filesystem::path> inputs;
   for (const PortInfo& other : file_ports(info_)) {
     const auto own = other.name != port ? settings.path(other.name) : std::nullopt;
     if (own && other.role == PortRole::output)
       throw InputError(concat("a clip gives only '", port, "'; leave out '", other.name, '\''));
-    if (own && formats::real_path(*own) == formats::real_path(*path))
-      throw InputError("the output would replace a clip while it is read; write to another file");
+    if (own) inputs.push_back(*own);
   }
   if (settings.value("repeat").get<Index>() > 1) throw InputError("--repeat is not for clips");
   return {.path = *path,
           .options = file_options(settings),
           .model = settings.path(clip_ports(info_, settings).back().name).value_or(""),
+          .inputs = std::move(inputs),
           .warn = [this](const std::string& message) {
             session_.log(LogLevel::warning, message);
             session_.flush();
@@ -90,10 +91,15 @@ void Job::run_clip(const Settings& settings, GivenInputs given,
       later.emplace(info_, *operation_, request.options, given.extremes);
     }
   };
-  if (ranks_.rank() == 0) {
-    formats::write_clip(request, produce);
-  } else {
-    produce([](const KeptData&, const formats::Frame&) {});
+  try {
+    if (ranks_.rank() == 0) {
+      formats::write_clip(request, produce);
+    } else {
+      produce([](const KeptData&, const formats::Frame&) {});
+    }
+  } catch (const Stopped&) {
+    request.warn("a clip has no checkpoint, so a later run starts at its first frame");
+    throw;
   }
   report.seconds = stopwatch.seconds();
   report.metrics.push_back(

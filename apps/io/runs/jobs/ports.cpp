@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "formats/video/clip.hpp"
 #include "runs/agreement.hpp"
+#include "runs/options/file_flags.hpp"
 #include "samples/parallel.hpp"
 
 namespace weft::io {
@@ -109,6 +111,10 @@ std::vector<Output> choose_outputs(const OperationInfo& info, const Settings& se
   for (const PortInfo& port : file_ports(info)) {
     const auto path = settings.path(port.name);
     if (path && port.role == PortRole::output) {
+      if (takes_clips(info) && formats::is_video_name(*path)) {
+        throw InputError(concat("cannot write ", formats::quote(*path),
+                                ": no input is a video or numbered pictures, so name a picture"));
+      }
       outputs.push_back(choose_form(forms_of(info, port.name), *path));
     } else if (path) {
       inputs.insert(formats::real_path(*path));

@@ -64,8 +64,6 @@ def write_frames(
             )
         return picture, {}, {}
 
-    if like and os.path.realpath(like) == os.path.realpath(path):
-        raise ValueError("the output would replace `like`; write to another file")
     return _native.write_frames(
         os.fsdecode(path),
         next_frame,

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #ifdef __x86_64__
@@ -31,8 +33,8 @@ bool has_full_range(const AVFrame& frame) {
          std::string_view(layout.name).starts_with("yuvj");
 }
 
-/// As in ITU-T H.273:  Y = kr R + kg G + kb B,  Cb = (B - Y) / (2 - 2 kb),  Cr = (R - Y) / (2 - 2
-/// kr).
+/// As in ITU-T H.273:
+///   Y = kr R + kg G + kb B,  Cb = (B - Y) / (2 - 2 kb),  Cr = (R - Y) / (2 - 2 kr).
 struct Ycbcr {
   Ycbcr(const AVFrame& frame, double white) {
     const AVColorSpace matrix = matrix_of(frame.colorspace, frame.width, frame.height);
@@ -62,6 +64,7 @@ struct Ycbcr {
 
 template <class T>
 T rounded(float value, int most) {
+  // NOLINTNEXTLINE(*-incorrect-roundings): negative values are clamped, and lround() is slow.
   return static_cast<T>(std::clamp(static_cast<int>(value + 0.5F), 0, most));
 }
 
@@ -180,6 +183,21 @@ Index channels_of(AVPixelFormat format) {
 AVColorSpace matrix_of(AVColorSpace tag, int width, int height) {
   if (tag != AVCOL_SPC_UNSPECIFIED && tag != AVCOL_SPC_RGB) return tag;
   return width >= 1280 || height > 576 ? AVCOL_SPC_BT709 : AVCOL_SPC_SMPTE170M;
+}
+
+bool copy_samples(const AVFrame& from, AVFrame& to) {
+  // JPEG's pixel formats differ from the others only in their range.
+  const auto encoding_of = [](const AVFrame& frame) {
+    std::string name = layout_of(frame.format).name;
+    if (name.starts_with("yuvj")) name.erase(3, 1);
+    return std::tuple(name, frame.width, frame.height, has_full_range(frame),
+                      matrix_of(frame.colorspace, frame.width, frame.height));
+  };
+  if (!is_planar_ycbcr(from) || encoding_of(from) != encoding_of(to)) return false;
+  const int format = std::exchange(to.format, from.format);
+  check(av_frame_copy(&to, &from), "a frame cannot be copied");
+  to.format = format;
+  return true;
 }
 
 void ColourConverter::to_rgb(const AVFrame& frame, const Tensor& rgb) {

@@ -28,6 +28,9 @@ class ColourConverter {
   std::unique_ptr<SwsContext, void (*)(SwsContext*)> scaler_{nullptr, sws_freeContext};
 };
 
+/// Does nothing and returns false unless the two frames store their colours alike.
+bool copy_samples(const AVFrame& from, AVFrame& to);
+
 /// The frame's matrix. Without a tag it is the one that players assume for the frame's size.
 AVColorSpace matrix_of(AVColorSpace tag, int width, int height);
 

@@ -11,12 +11,18 @@ const AVCodec& choose_encoder(const AVOutputFormat& container, const std::string
                               const OpenVideo* model);
 
 /// The model's pixel format if that holds the picture, or else the usual one. It has alpha if the
-/// picture needs that and the encoder can keep it.
-AVPixelFormat choose_pixel_format(const AVCodec& encoder, const Tensor& picture,
-                                  const OpenVideo* model);
+/// picture has, and the output can keep it.
+AVPixelFormat choose_pixel_format(const AVCodec& encoder, const AVOutputFormat& container,
+                                  const Tensor& picture, const OpenVideo* model);
 
 /// Gives the encoder the model's colour tags, or those of sRGB pictures.
 void set_colour_tags(AVCodecContext& encoder, const OpenVideo* model);
+
+/// In ProRes and DNxHR, the profile sets the quality. The model's is kept.
+void set_profile(AVCodecContext& encoder, const OpenVideo* model);
+
+/// Keeps an interlaced model's order of fields.
+void set_field_order(AVCodecContext& encoder, const OpenVideo& model);
 
 /// `quality` is from 1 to 100.
 void set_quality(AVCodecContext& encoder, int quality);

@@ -1,5 +1,6 @@
 #include "libav.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace weft::formats::ffmpeg {
@@ -23,7 +24,7 @@ OpenVideo::OpenVideo(const std::string& url) {
   if (url.starts_with("file:")) {
     av_dict_set(&options, "protocol_whitelist", "file", 0);
     av_dict_set(&options, "format_whitelist",
-                "mov,matroska,avi,mpeg,mpegts,mxf,ogg,asf,flv,yuv4mpegpipe", 0);
+                "mov,matroska,avi,mpeg,mpegts,mxf,ogg,asf,flv,yuv4mpegpipe,gif", 0);
   }
   AVFormatContext* opened = nullptr;
   int status = avformat_open_input(&opened, url.c_str(), nullptr, &options);
@@ -45,15 +46,27 @@ AVRational OpenVideo::frame_rate() const {
   return rate.num > 0 && rate.den > 0 ? rate : AVRational{30, 1};
 }
 
-const std::int32_t* OpenVideo::display_matrix() const {
+std::span<const std::uint8_t> OpenVideo::side_data(AVPacketSideDataType type) const {
 #if LIBAVCODEC_VERSION_MAJOR >= 61
-  const AVPacketSideData* found =
-      av_packet_side_data_get(stream->codecpar->coded_side_data,
-                              stream->codecpar->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
-  return found != nullptr ? reinterpret_cast<const std::int32_t*>(found->data) : nullptr;
+  const std::span all(stream->codecpar->coded_side_data, stream->codecpar->nb_coded_side_data);
 #else
-  return reinterpret_cast<const std::int32_t*>(
-      av_stream_get_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr));
+  const std::span all(stream->side_data, stream->nb_side_data);
+#endif
+  const auto found = std::ranges::find(all, type, &AVPacketSideData::type);
+  if (found == all.end()) return {};
+  return {found->data, static_cast<std::size_t>(found->size)};
+}
+
+void add_side_data(AVStream& stream, AVPacketSideDataType type,
+                   std::span<const std::uint8_t> data) {
+  if (data.empty()) return;
+#if LIBAVCODEC_VERSION_MAJOR >= 61
+  AVCodecParameters& stored = *stream.codecpar;
+  const AVPacketSideData* const added = av_packet_side_data_new(
+      &stored.coded_side_data, &stored.nb_coded_side_data, type, data.size(), 0);
+  std::ranges::copy(data, added->data);
+#else
+  std::ranges::copy(data, av_stream_new_side_data(&stream, type, data.size()));
 #endif
 }
 

@@ -11,6 +11,7 @@ extern "C" {
 }
 
 #include <memory>
+#include <span>
 #include <string>
 
 #include "formats/video/video.hpp"
@@ -40,12 +41,14 @@ struct OpenVideo {
 
   [[nodiscard]] AVRational frame_rate() const;
 
-  /// The matrix that turns the frames for display, or null.
-  [[nodiscard]] const std::int32_t* display_matrix() const;
+  /// Such as the matrix that turns the frames for display. It is empty if the video has none.
+  [[nodiscard]] std::span<const std::uint8_t> side_data(AVPacketSideDataType type) const;
 
   Demuxer file;
   AVStream* stream = nullptr;
 };
+
+void add_side_data(AVStream& stream, AVPacketSideDataType type, std::span<const std::uint8_t> data);
 
 /// What a Frame keeps of the decoder's work.
 struct Decoded {

@@ -9,10 +9,30 @@ namespace weft::formats::ffmpeg {
 namespace {
 
 /// A phone stores its frames as the sensor lies, with a matrix that turns them.
-int orientation_of(const std::int32_t* matrix) {
+int orientation_of(const OpenVideo& video) {
+  const auto* matrix =
+      reinterpret_cast<const std::int32_t*>(video.side_data(AV_PKT_DATA_DISPLAYMATRIX).data());
   const double degrees = matrix != nullptr ? av_display_rotation_get(matrix) : 0;
   constexpr std::array by_quarter_turns{1, 8, 3, 6};
   return std::isfinite(degrees) ? by_quarter_turns.at((std::lround(degrees / 90) + 4) % 4) : 1;
+}
+
+const AVCodec& choose_decoder(const AVStream& stream) {
+  const AVCodecID id = stream.codecpar->codec_id;
+  // FFmpeg's own decoders of VP8 and VP9 leave out the alpha.
+  const AVDictionaryEntry* alpha = av_dict_get(stream.metadata, "alpha_mode", nullptr, 0);
+  const bool needs_libvpx =
+      (id == AV_CODEC_ID_VP8 || id == AV_CODEC_ID_VP9) && alpha != nullptr && *alpha->value == '1';
+  const AVCodec* codec =
+      needs_libvpx ? avcodec_find_decoder_by_name(id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9")
+                   : avcodec_find_decoder(id);
+  if (codec != nullptr) return *codec;
+  std::array<char, AV_FOURCC_MAX_STRING_SIZE> tag{};
+  throw InputError(concat("this FFmpeg has no decoder for its codec, ",
+                          id != AV_CODEC_ID_NONE
+                              ? avcodec_get_name(id)
+                              : av_fourcc_make_string(tag.data(), stream.codecpar->codec_tag),
+                          needs_libvpx ? " with alpha" : "", "; convert the video"));
 }
 
 class VideoReader final : public ClipReader {
@@ -20,23 +40,14 @@ class VideoReader final : public ClipReader {
   VideoReader(const std::string& url, int threads)
       : video_(url), name_(url.starts_with("file:") ? url.substr(5) : url) {
     const AVCodecParameters& stored = *video_.stream->codecpar;
-    const AVCodec* codec = avcodec_find_decoder(stored.codec_id);
-    if (codec == nullptr) {
-      std::array<char, AV_FOURCC_MAX_STRING_SIZE> tag{};
-      throw InputError(concat("this FFmpeg has no decoder for its codec, ",
-                              stored.codec_id != AV_CODEC_ID_NONE
-                                  ? avcodec_get_name(stored.codec_id)
-                                  : av_fourcc_make_string(tag.data(), stored.codec_tag),
-                              "; convert the video"));
-    }
+    const AVCodec* codec = &choose_decoder(*video_.stream);
     decoder_.reset(avcodec_alloc_context3(codec));
     check(avcodec_parameters_to_context(decoder_.get(), &stored), "its header is damaged");
     decoder_->thread_count = threads;
     decoder_->pkt_timebase = video_.stream->time_base;
     check(avcodec_open2(decoder_.get(), codec, nullptr), "its decoder does not start");
     fps = av_q2d(video_.frame_rate());
-    expected_frames = video_.stream->nb_frames > 0 ? video_.stream->nb_frames
-                                                   : std::llround(stated_seconds() * *fps);
+    expected_frames = stated_frames() > 0 ? stated_frames() : std::llround(seconds() * *fps);
   }
 
   std::optional<Frame> next() override {
@@ -56,12 +67,24 @@ class VideoReader final : public ClipReader {
   }
 
  private:
+  /// The count that the file's header gives, or 0. An AVI file that was written to a pipe has 2^30.
+  [[nodiscard]] Index stated_frames() const {
+    return video_.stream->nb_frames < (1 << 30) ? video_.stream->nb_frames : 0;
+  }
+
+  /// The file's length, or 0. It may be an estimate.
+  [[nodiscard]] double seconds() const {
+    const bool is_known = video_.file->duration > 0 && stated_frames() == video_.stream->nb_frames;
+    return is_known ? static_cast<double>(video_.file->duration) / AV_TIME_BASE : 0;
+  }
+
   /// The length that the file's header gives, or 0.
   [[nodiscard]] double stated_seconds() const {
     const AVFormatContext& file = *video_.file;
     const bool is_stated =
-        file.duration > 0 && file.duration_estimation_method == AVFMT_DURATION_FROM_STREAM;
-    return is_stated ? static_cast<double>(file.duration) / AV_TIME_BASE : 0;
+        av_match_list(file.iformat->name, "matroska,avi,flv,asf,mxf", ',') != 0 &&
+        file.duration_estimation_method == AVFMT_DURATION_FROM_STREAM;
+    return is_stated ? seconds() : 0;
   }
 
   /// Gives the decoder the next packet of the video, or tells it that there are no more.
@@ -94,8 +117,7 @@ class VideoReader final : public ClipReader {
     const bool has_index = std::string_view(video_.file->iformat->name).starts_with("mov");
     const double slack = 0.1 + 2 / fps.value_or(1);
     const double stated =
-        std::max(stated_seconds(),
-                 has_index ? 0 : static_cast<double>(video_.stream->nb_frames) / fps.value_or(1));
+        std::max(stated_seconds(), static_cast<double>(stated_frames()) / fps.value_or(1));
     const bool is_short = has_index ? packets_ < listed : read_seconds_ + slack < stated;
     if (frames_ == 0) throw InputError("it has no frame that can be decoded");
     if (!is_short && !is_last_packet_broken_ && read_error_.empty()) return;
@@ -129,7 +151,7 @@ class VideoReader final : public ClipReader {
     if (has_errors_ && !std::exchange(has_noted_errors_, true))
       frame.notes.push_back(concat(quote(name_), " is damaged near frame ", frames_,
                                    ", and frames there may be flawed or missing"));
-    const int orientation = orientation_of(video_.display_matrix());
+    const int orientation = orientation_of(video_);
     frame.decoded = std::make_shared<Decoded>(Decoded{std::move(raw), frame.tensor, orientation});
     if (orientation != 1) {
       const OwnedData upright = turned_upright(frame.tensor, orientation, 1);

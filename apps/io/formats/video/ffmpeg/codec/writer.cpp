@@ -1,8 +1,7 @@
 #include <cmath>
-#include <cstring>
-#include <map>
 
 #include "colours.hpp"
+#include "copied_streams.hpp"
 #include "encoder.hpp"
 #include "image/pixels.hpp"
 
@@ -18,86 +17,17 @@ struct CloseMuxer {
 
 using Muxer = std::unique_ptr<AVFormatContext, CloseMuxer>;
 
-/// Copies the sound and the subtitles of the model, without decoding them.
-class CopiedStreams {
- public:
-  /// Throws InputError if sound would be lost.
-  CopiedStreams(const OpenVideo& model, AVFormatContext& output, const FileOptions& options)
-      : input_(*model.file), output_(output) {
-    for (AVStream* stream : std::span(input_.streams, input_.nb_streams)) {
-      const AVCodecParameters& stored = *stream->codecpar;
-      const bool is_sound = stored.codec_type == AVMEDIA_TYPE_AUDIO;
-      const bool is_kept = is_sound || stored.codec_type == AVMEDIA_TYPE_SUBTITLE;
-      if (is_kept && !options.fps && holds(*output.oformat, stored.codec_id)) {
-        add_copy_of(*stream);
-        continue;
-      }
-      stream->discard = AVDISCARD_ALL;
-      if (stream == model.stream || stored.codec_type == AVMEDIA_TYPE_DATA) continue;
-      const std::string what = concat(is_sound ? "sound" : "further stream", " (",
-                                      avcodec_get_name(stored.codec_id), ')');
-      if (is_sound && !options.is_lossy) {
-        throw InputError(options.fps
-                             ? "the sound would not fit another --fps; give --lossy to drop it"
-                             : concat("its container cannot hold the input's ", what,
-                                      "; write an .mkv file, or give --lossy to drop it"));
-      }
-      options.note("the output lacks the input's " + what);
-    }
+/// An HDR video's brightness is described in its container, or in its frames.
+void copy_light_levels(const OpenVideo& model, const Decoded* first, AVStream& stream) {
+  for (const auto& [of_stream, of_frame] :
+       {std::pair(AV_PKT_DATA_MASTERING_DISPLAY_METADATA, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA),
+        std::pair(AV_PKT_DATA_CONTENT_LIGHT_LEVEL, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL)}) {
+    const AVFrameSideData* own =
+        first != nullptr ? av_frame_get_side_data(first->raw.get(), of_frame) : nullptr;
+    add_side_data(stream, of_stream,
+                  own != nullptr ? std::span<const std::uint8_t>(own->data, own->size)
+                                 : model.side_data(of_stream));
   }
-
-  /// Copies the packets that start before `seconds` of the output.
-  void copy_until(double seconds) {
-    while (!copies_.empty() && (is_pending_ || av_read_frame(&input_, packet_.get()) >= 0)) {
-      const auto copy = copies_.find(packet_->stream_index);
-      if (copy != copies_.end() && packet_->dts != AV_NOPTS_VALUE) {
-        const AVRational unit = input_.streams[copy->first]->time_base;
-        const std::int64_t start = start_in(input_, unit);
-        is_pending_ = static_cast<double>(packet_->dts - start) * av_q2d(unit) >= seconds;
-        if (is_pending_) return;
-        packet_->dts -= start;
-        if (packet_->pts != AV_NOPTS_VALUE) packet_->pts -= start;
-        av_packet_rescale_ts(packet_.get(), unit, copy->second->time_base);
-        packet_->stream_index = copy->second->index;
-        check(av_interleaved_write_frame(&output_, packet_.get()), "its sound cannot be copied");
-      }
-      av_packet_unref(packet_.get());
-    }
-  }
-
-  /// The time at which the file begins, which the output counts as 0.
-  static std::int64_t start_in(const AVFormatContext& file, AVRational unit) {
-    return file.start_time > 0 ? av_rescale_q(file.start_time, {1, AV_TIME_BASE}, unit) : 0;
-  }
-
- private:
-  void add_copy_of(const AVStream& stream) {
-    AVStream* const copy = avformat_new_stream(&output_, nullptr);
-    check(avcodec_parameters_copy(copy->codecpar, stream.codecpar), "its sound cannot be copied");
-    copy->codecpar->codec_tag = 0;  // Each container has its own.
-    copy->time_base = stream.time_base;
-    copy->disposition = stream.disposition;
-    av_dict_copy(&copy->metadata, stream.metadata, 0);
-    copies_[stream.index] = copy;
-  }
-
-  AVFormatContext &input_, &output_;
-  std::map<int, AVStream*> copies_;  // By the input's index.
-  Packet packet_{av_packet_alloc()};
-  bool is_pending_ = false;  // Whether the packet has been read, and is not due yet.
-};
-
-void set_display_matrix(AVStream& stream, const std::int32_t* matrix) {
-  constexpr std::size_t bytes = 9 * sizeof *matrix;
-#if LIBAVCODEC_VERSION_MAJOR >= 61
-  AVCodecParameters& stored = *stream.codecpar;
-  void* const to = av_packet_side_data_new(&stored.coded_side_data, &stored.nb_coded_side_data,
-                                           AV_PKT_DATA_DISPLAYMATRIX, bytes, 0)
-                       ->data;
-#else
-  void* const to = av_stream_new_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, bytes);
-#endif
-  std::memcpy(to, matrix, bytes);
 }
 
 class FfmpegWriter final : public VideoWriter {
@@ -110,6 +40,8 @@ class FfmpegWriter final : public VideoWriter {
     check(avformat_alloc_output_context2(&muxer, nullptr, nullptr, name.c_str()),
           "FFmpeg cannot write its container");
     muxer_.reset(muxer);
+    if (av_match_name(muxer->oformat->name, "mp4,yuv4mpegpipe") != 0)  // For FLAC, and for 10 bits.
+      muxer->strict_std_compliance = FF_COMPLIANCE_EXPERIMENTAL;
     if (is_video_name(request.model))
       model_ = std::make_unique<OpenVideo>("file:" + request.model.string());
     codec_ = &choose_encoder(*muxer->oformat, options_.codec, model_.get());
@@ -118,7 +50,11 @@ class FfmpegWriter final : public VideoWriter {
     if (options_.fps) rate_ = rate_near(*options_.fps);
     if (!model_) return;
     copied_.emplace(*model_, *muxer, options_);
+    timeline_.emplace(*model_->file, *model_->stream);
     av_dict_copy(&muxer->metadata, model_->file->metadata, 0);
+    const AVDictionaryEntry* code = av_dict_get(model_->stream->metadata, "timecode", nullptr, 0);
+    if (code != nullptr && !options_.fps)
+      av_dict_set(&stream_->metadata, code->key, code->value, 0);
   }
 
   void write(const Tensor& picture, const Frame& original) override {
@@ -131,12 +67,16 @@ class FfmpegWriter final : public VideoWriter {
       stored =
           turned_upright(picture, decoded->orientation == 3 ? 3 : 14 - decoded->orientation, 1);
     }
-    if (!encoder_) start(stored.tensor, turns_back);
+    const Decoded* aligned =
+        decoded != nullptr && (turns_back || decoded->orientation == 1) ? decoded : nullptr;
+    if (!encoder_) {
+      open_encoder(stored.tensor, aligned != nullptr);
+      open_file(decoded, turns_back);
+    }
     if (stored.tensor.shape(0) != encoder_->height || stored.tensor.shape(1) != encoder_->width)
       throw InputError(concat("frame ", frames_ + 1, " has another size than the first"));
 
-    const RawFrame frame = frame_for(
-        stored.tensor, decoded, decoded != nullptr && (turns_back || decoded->orientation == 1));
+    const RawFrame frame = frame_for(stored.tensor, aligned);
     frame->pts = next_time(decoded);
     frame->pict_type = AV_PICTURE_TYPE_NONE;
     frame->quality = encoder_->global_quality;
@@ -161,13 +101,13 @@ class FfmpegWriter final : public VideoWriter {
                                                                  : av_d2q(fps, 65535);
   }
 
-  /// Opens the encoder and the file, once the first picture has shown what they need.
-  void start(const Tensor& picture, bool is_turned) {
+  /// The first picture shows what the encoder needs.
+  void open_encoder(const Tensor& picture, bool has_models_rows) {
     encoder_.reset(avcodec_alloc_context3(codec_));
     AVCodecContext& encoder = *encoder_;
     encoder.width = static_cast<int>(picture.shape(1));
     encoder.height = static_cast<int>(picture.shape(0));
-    encoder.pix_fmt = choose_pixel_format(*codec_, picture, model_.get());
+    encoder.pix_fmt = choose_pixel_format(*codec_, *muxer_->oformat, picture, model_.get());
     encoder.framerate = rate_;
     encoder.time_base = av_inv_q(rate_);
     // A phone's frames come at uneven times, which these containers can keep.
@@ -183,28 +123,41 @@ class FfmpegWriter final : public VideoWriter {
     if ((muxer_->oformat->flags & AVFMT_GLOBALHEADER) != 0)
       encoder.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     set_colour_tags(encoder, model_.get());
+    set_profile(encoder, model_.get());
+    if (has_models_rows) set_field_order(encoder, *model_);
     set_quality(encoder, options_.quality.value_or(95));
     if (avcodec_open2(&encoder, codec_, nullptr) < 0) {
       throw InputError(concat("the encoder ", codec_->name, " does not take ", encoder.width, 'x',
                               encoder.height, " pixels of ", av_get_pix_fmt_name(encoder.pix_fmt),
                               " at ", av_q2d(rate_), " frames a second; choose another --codec"));
     }
+    const AVCodecID before = model_ ? model_->stream->codecpar->codec_id : codec_->id;
+    if (options_.codec.empty() && before != codec_->id &&
+        codec_->id != AV_CODEC_ID_WRAPPED_AVFRAME) {
+      options_.note(concat("the output has the codec ", avcodec_get_name(codec_->id), ", and not ",
+                           avcodec_get_name(before), "; --codec chooses one"));
+    }
+  }
 
+  void open_file(const Decoded* first, bool is_turned) {
+    const AVCodecContext& encoder = *encoder_;
     check(avcodec_parameters_from_context(stream_->codecpar, &encoder), "it has no memory");
     if (codec_->id == AV_CODEC_ID_HEVC && av_match_name(muxer_->oformat->name, "mp4,mov") != 0)
       stream_->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');  // Apple's players need this one.
     stream_->time_base = encoder.time_base;
     stream_->avg_frame_rate = rate_;
     stream_->sample_aspect_ratio = encoder.sample_aspect_ratio;
-    if (is_turned) set_display_matrix(*stream_, model_->display_matrix());
+    constexpr auto turn = AV_PKT_DATA_DISPLAYMATRIX;
+    if (is_turned) add_side_data(*stream_, turn, model_->side_data(turn));
+    if (model_) copy_light_levels(*model_, first, *stream_);
     check(avio_open(&muxer_->pb, ("file:" + file_.string()).c_str(), AVIO_FLAG_WRITE),
           "it cannot be opened");
     check(avformat_write_header(muxer_.get(), nullptr),
           "its container does not take these streams, which an .mkv file would");
   }
 
-  /// `lies_as_decoded` says that the picture is turned as the decoder's frame is.
-  RawFrame frame_for(const Tensor& picture, const Decoded* decoded, bool lies_as_decoded) {
+  /// `decoded` is null unless the picture is turned as that frame is.
+  RawFrame frame_for(const Tensor& picture, const Decoded* decoded) {
     const AVCodecContext& encoder = *encoder_;
     const Index channels = channels_of(encoder.pix_fmt);
     OwnedData opaque = view_of({picture});
@@ -217,20 +170,16 @@ class FfmpegWriter final : public VideoWriter {
       opaque = flattened(picture);
     }
     const OwnedData rgb = converted_pixels(opaque.tensor, sample_type(encoder.pix_fmt), channels);
-    const bool keeps_samples = lies_as_decoded && decoded->raw->format == encoder.pix_fmt &&
-                               decoded->pixels.shape() == rgb.tensor.shape() &&
-                               decoded->raw->colorspace == encoder.colorspace;
-    RawFrame frame(keeps_samples ? av_frame_clone(decoded->raw.get()) : av_frame_alloc());
-    if (keeps_samples) {
-      check(av_frame_make_writable(frame.get()), "there is no memory for a frame");
-    } else {
-      frame->format = encoder.pix_fmt;
-      frame->width = encoder.width;
-      frame->height = encoder.height;
-      frame->colorspace = encoder.colorspace;
-      frame->color_range = encoder.color_range;
-      check(av_frame_get_buffer(frame.get(), 0), "there is no memory for a frame");
-    }
+    RawFrame frame(av_frame_alloc());
+    if (decoded != nullptr) av_frame_copy_props(frame.get(), decoded->raw.get());
+    av_frame_remove_side_data(frame.get(), AV_FRAME_DATA_DISPLAYMATRIX);
+    frame->format = encoder.pix_fmt;
+    frame->width = encoder.width;
+    frame->height = encoder.height;
+    frame->colorspace = encoder.colorspace;
+    frame->color_range = encoder.color_range;
+    check(av_frame_get_buffer(frame.get(), 0), "there is no memory for a frame");
+    const bool keeps_samples = decoded != nullptr && copy_samples(*decoded->raw, *frame);
     converter_.from_rgb(rgb.tensor, keeps_samples ? decoded->pixels : Tensor(), *frame);
     return frame;
   }
@@ -238,12 +187,16 @@ class FfmpegWriter final : public VideoWriter {
   /// In the encoder's unit, and always later than the last.
   std::int64_t next_time(const Decoded* decoded) {
     std::int64_t time = av_rescale_q(frames_, av_inv_q(rate_), encoder_->time_base);
-    if (decoded != nullptr && !options_.fps &&
-        decoded->raw->best_effort_timestamp != AV_NOPTS_VALUE) {
-      const AVRational unit = model_->stream->time_base;
-      time = av_rescale_q(
-          decoded->raw->best_effort_timestamp - CopiedStreams::start_in(*model_->file, unit), unit,
-          encoder_->time_base);
+    if (timeline_ && !options_.fps) {
+      const AVStream& stream = *model_->stream;
+      const std::int64_t duration = av_rescale_q(1, av_inv_q(rate_), stream.time_base);
+      std::int64_t own = decoded != nullptr ? decoded->raw->best_effort_timestamp : AV_NOPTS_VALUE;
+      if (own == AV_NOPTS_VALUE) {
+        own = std::max<std::int64_t>(stream.start_time, 0) +
+              av_rescale_q(frames_, av_inv_q(rate_), stream.time_base);
+      }
+      time = av_rescale_q(own + timeline_->shift_at(own, duration), stream.time_base,
+                          encoder_->time_base);
     }
     return last_time_ = std::max(time, last_time_ + 1);
   }
@@ -271,6 +224,7 @@ class FfmpegWriter final : public VideoWriter {
   std::unique_ptr<OpenVideo> model_;
   Muxer muxer_;
   std::optional<CopiedStreams> copied_;
+  std::optional<Timeline> timeline_;
   const AVCodec* codec_;
   AVStream* stream_;
   AVRational rate_;
