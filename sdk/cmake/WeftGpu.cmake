@@ -141,7 +141,7 @@ macro(_weft_find_cuda)
     # No fused multiply-add, as on the CPU, so that both round alike. Warning 811 is nvcc 12.0's mistaken
     # demand that a const object with default member initialisers have an initialiser.
     # -O1 is for the host's code, which only launches kernels. The kernels are always fully optimised.
-    set(command ${nvcc} -O1 --expt-relaxed-constexpr --fmad=false -Xptxas=-v --diag-suppress=811
+    set(command ${nvcc} -O1 --expt-relaxed-constexpr --fmad=false -Xptxas=-v --diag-suppress=811 -Xfatbin=-compress-all
       -Xcompiler=-fPIC,-fvisibility=hidden,-ffp-contract=off -Werror=cross-execution-space-call
       $<$<BOOL:${WEFT_WARNINGS_AS_ERRORS}>:-Werror=all-warnings>)
     # By its path, since the imported target is visible only in this folder.
