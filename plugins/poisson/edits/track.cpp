@@ -56,12 +56,15 @@ Columns columns_of(const Data& track, const Context& context) {
 }
 
 /// A tracker leaves x and y blank where it has lost its point.
-void drop_lost_rows(Columns& columns) {
-  for (auto row = std::ssize(columns["x"]) - 1; row >= 0; --row) {
+void drop_lost_rows(Columns& columns, const Context& context) {
+  const Index rows = std::ssize(columns["x"]);
+  for (Index row = rows - 1; row >= 0; --row) {
     if (!std::isnan(columns["x"][row]) && !std::isnan(columns["y"][row])) continue;
     for (auto& [name, column] : columns) column.erase(column.begin() + row);
   }
   if (columns["x"].empty()) throw InputError("the track has no row with both x and y");
+  if (const Index lost = rows - std::ssize(columns["x"]); lost > 0)
+    context.note(concat("the track lacks x or y in ", lost, " of its rows, which are skipped"));
 }
 
 void require_within(const Columns& columns, const std::string& name, double least, double most) {
@@ -85,7 +88,7 @@ Track::Track(const Data& columns, const Context& context) {
     named["frame"].resize(named["x"].size());
     std::iota(named["frame"].begin(), named["frame"].end(), 0);
   }
-  drop_lost_rows(named);
+  drop_lost_rows(named, context);
   for (const char* name : {"frame", "x", "y"}) require_within(named, name, -1e9, 1e9);
   require_within(named, "scale", least_scale, 1 / least_scale);
   require_within(named, "rotate", -most_degrees, most_degrees);

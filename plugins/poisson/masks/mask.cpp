@@ -293,8 +293,12 @@ Matte read_matte(Select select, bool has_alpha, float white, bool is_frame,
     throw InputError("--select nonzero makes a hard mask; leave it out, or leave out --matte");
   if (select == Select::alpha && !has_alpha)
     throw InputError("the mask has no alpha; leave out --select alpha");
-  const bool takes_alpha = select == Select::alpha || (select == Select::automatic && has_alpha &&
-                                                       varies(measure({alpha}, PixelSubset::all)));
+  const auto alpha_matters = [&] {
+    const LevelStatistics::Value alphas = measure({alpha}, PixelSubset::all);
+    return varies(alphas) || alphas.highest == 0;
+  };
+  const bool takes_alpha =
+      select == Select::alpha || (select == Select::automatic && has_alpha && alpha_matters());
   const PixelFilter::Level level = takes_alpha ? alpha : brightest_colour;
   const LevelStatistics::Value levels = checked(measure({level}, PixelSubset::all));
   // Masks are often converted without scaling: from 0 and 1 to bytes, or from integers to floats.

@@ -8,8 +8,7 @@ namespace weft::poisson {
 
 struct Selection {
   PixelSet pixels;
-  Picture
-      opacity;  ///< If the selection is soft: floats from 0 to 1, over at least the pixels' box.
+  Picture opacity;  ///< If it is soft: floats from 0 to 1, over at least the pixels' box.
 
   /// 0 where no pixel is selected. The place is the pixels' box, grown by `margin`.
   [[nodiscard]] Picture coverage(const Host& host, Index margin) const;

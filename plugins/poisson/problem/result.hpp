@@ -60,10 +60,10 @@ struct Result {
         sums[c] = static_cast<int>(source_shares[c] * from[c * source_step] +
                                    target_share * to[c * step] + (own.value[c] + 0.5F));
       });
-      for_rgb(
-          [&](int c) {  // The first channel comes last, since it is the only one of a grey picture.
-            to[(2 - c) * step] = static_cast<std::uint8_t>(lesser(greater(sums[2 - c], 0), 255));
-          });
+      // The first channel comes last, since it is the only one of a grey picture.
+      for_rgb([&](int c) {
+        to[(2 - c) * step] = static_cast<std::uint8_t>(lesser(greater(sums[2 - c], 0), 255));
+      });
     }
   }
 

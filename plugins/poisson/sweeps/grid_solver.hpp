@@ -26,8 +26,8 @@ struct PrepareGrid {
   }
 };
 
-/// u = (f + N u) / degree. It moves 16 bytes. If the boundary
-/// is nowhere free, every degree is 4, which saves loading 4 more bytes.
+/// u = (f + N u) / degree. It moves 16 bytes. If the boundary is nowhere free, every degree is 4,
+/// which saves loading 4 more bytes.
 template <bool has_free_boundary>
 struct RelaxGrid {
   Colour colour;

@@ -148,6 +148,8 @@ def test_a_matte_that_fades_in_does_not_flash():
     result = weft.poisson(SOURCE, mattes, FRAMES[:3], matte=True).astype(int)
     assert np.abs(result - FRAMES[:3]).max(axis=(1, 2, 3))[:2].max() <= 2
     assert np.abs(result[2] - FRAMES[2]).max() > 30
+    erased = np.array([np.dstack([MASK] * 3 + [0 * MASK])] * 2)
+    assert_array_equal(weft.poisson(SOURCE, erased, FRAMES[:2], matte=True), FRAMES[:2])
     faint = weft.poisson(SOURCE, MASK.astype(np.uint16), FRAMES[0], matte=True)
     assert_allclose(faint, FRAMES[0].astype(int), atol=1)
 

@@ -96,8 +96,8 @@ std::map<std::string, Data> Job::read_ahead(const Settings& settings) {
     runs_ahead_ = clips.expected_frames();
     inputs.insert(frames_ahead_.begin(), frames_ahead_.end());
   } catch (const Error&) {
-    runs_ahead_ =
-        1;  // The run reports the fault, unless an earlier step has written the clip by then.
+    // The run reports the fault, unless an earlier step has written the clip by then.
+    runs_ahead_ = 1;
   }
   return inputs;
 }

@@ -161,13 +161,9 @@ def blend_video(
         mask = read_image(mask) if mask else None
     sources, targets = _source_frames(source, loop_source), _open(target)
     name = os.fsdecode(output)
-    for given in source, target:
-        if not isinstance(given, int) and os.path.realpath(given) == os.path.realpath(
-            name
-        ):
-            raise RuntimeError(
-                "the output would replace an input; write to another file"
-            )
+    inputs = [os.fsdecode(one) for one in (source, target) if not isinstance(one, int)]
+    if any(os.path.realpath(one) == os.path.realpath(name) for one in inputs):
+        raise RuntimeError("the output would replace an input; write to another file")
     like = target if not isinstance(target, int) and os.path.isfile(target) else ""
     rate = fps or targets.fps or 30.0
     blends = blend_frames(

@@ -36,6 +36,7 @@ TEST_CASE("frames come back from each kind of clip") {
                                                          {"e.avi", "MJPG", 22, 8, 5}}) {
     CAPTURE(std::string(name));
     std::vector<Packed> pictures;
+    pictures.reserve(4);
     for (Index number = 0; number < 4; ++number)
       pictures.emplace_back(ramp_frame(number, width, bits));
     formats::write_clip({folder / name, {.quality = 100, .codec = codec}},

@@ -7,12 +7,6 @@
 #include <utility>
 #include <vector>
 
-#ifdef __x86_64__
-#define WEFT_ALSO_FOR_AVX2 [[gnu::target_clones("default", "avx2")]]
-#else
-#define WEFT_ALSO_FOR_AVX2
-#endif
-
 namespace weft::formats::ffmpeg {
 namespace {
 
@@ -110,13 +104,12 @@ template <class T>
   }
 }
 
-WEFT_ALSO_FOR_AVX2 void bytes_to_rgb(const AVFrame& frame, std::uint8_t* rgb) {
+#ifdef __x86_64__
+template <class T>
+[[gnu::target("avx2")]] void planes_to_rgb_with_avx2(const AVFrame& frame, T* rgb) {
   planes_to_rgb(frame, rgb);
 }
-
-WEFT_ALSO_FOR_AVX2 void words_to_rgb(const AVFrame& frame, std::uint16_t* rgb) {
-  planes_to_rgb(frame, rgb);
-}
+#endif
 
 /// A block is the pixels that share a chroma sample.
 template <class T>
@@ -202,8 +195,14 @@ bool copy_samples(const AVFrame& from, AVFrame& to) {
 
 void ColourConverter::to_rgb(const AVFrame& frame, const Tensor& rgb) {
   if (!is_planar_ycbcr(frame)) return convert_with_library(frame, rgb, true);
-  if (rgb.holds<std::uint8_t>()) return bytes_to_rgb(frame, rgb.data<std::uint8_t>());
-  words_to_rgb(frame, rgb.data<std::uint16_t>());
+  const auto convert = [&]<class T>(T) {
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) return planes_to_rgb_with_avx2(frame, rgb.data<T>());
+#endif
+    planes_to_rgb(frame, rgb.data<T>());
+  };
+  if (rgb.holds<std::uint8_t>()) return convert(std::uint8_t{});
+  convert(std::uint16_t{});
 }
 
 void ColourConverter::from_rgb(const Tensor& rgb, const Tensor& before, AVFrame& frame) {
