@@ -27,6 +27,14 @@ class HostMemory final : public MemorySource {
     return static_cast<std::byte*>(block);
   }
 
+  /// An output stays addressable when it is released, since the host may be reading it on another
+  /// thread.
+  void set_addressable(std::byte* memory, Index bytes, bool is_addressable) noexcept override {
+    if (is_addressable || !holds_output_)
+      MemorySource::set_addressable(memory, bytes, is_addressable);
+    holds_output_ |= is_addressable && allocator_ != nullptr;
+  }
+
   void release(std::byte* block, Index bytes) noexcept override {
     if (allocator_ != nullptr) {
       allocator_->release(allocator_->self, block);
@@ -50,6 +58,7 @@ class HostMemory final : public MemorySource {
  private:
   const Context& context_;
   const weft_allocator* allocator_;
+  bool holds_output_ = false;
 };
 
 }  // namespace
