@@ -1,10 +1,10 @@
 #include <flip/geometry/parts.hpp>
 
 #include <flip/geometry/cavities.hpp>
+#include <numerics/disjoint_sets.hpp>
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 namespace weft::flip {
 namespace {
@@ -63,26 +63,6 @@ std::vector<Edge> open_edges(const Welded& mesh) {
   }
   return open;
 }
-
-/// Union-find over the vertices.
-class DisjointSets {
- public:
-  explicit DisjointSets(std::size_t count) : parents_(count) {
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
-
-  Index of(Index vertex) {
-    while (parents_[vertex] != vertex) vertex = parents_[vertex] = parents_[parents_[vertex]];
-    return vertex;
-  }
-  void join(Index a, Index b) {
-    const Index group = of(b);
-    parents_[of(a)] = group;
-  }
-
- private:
-  std::vector<Index> parents_;
-};
 
 float area_of(std::span<const Triangle> triangles) {
   double area = 0;

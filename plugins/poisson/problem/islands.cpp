@@ -2,33 +2,12 @@
 
 #include <weft/sdk/ranks/collectives.hpp>
 
+#include <numerics/disjoint_sets.hpp>
+
 #include <algorithm>
-#include <numeric>
 
 namespace weft::poisson {
 namespace {
-
-/// Union-find. The root of a component is its least member.
-class Components {
- public:
-  explicit Components(std::size_t size) : parents_(size) {
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
-
-  Index root(Index member) {
-    while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
-    return member;
-  }
-
-  void unite(Index a, Index b) {
-    const Index root_a = root(a);
-    const Index root_b = root(b);
-    parents_[greater(root_a, root_b)] = lesser(root_a, root_b);
-  }
-
- private:
-  std::vector<Index> parents_;
-};
 
 /// Calls visit(a, b) on each pair of runs that share a column.
 template <class Visit>
@@ -47,19 +26,24 @@ Islands Islands::find(const PixelSet& unknowns, const PixelSet& known) {
   const auto member = [&](const PixelRun& run) { return &run - unknowns.runs().data() + 1; };
   const PixelSet beside_known = known.with_neighbours();
   const Interval rows = unknowns.rows();
-  Components components(unknowns.runs().size() + 1);
+  DisjointSets components(unknowns.runs().size() + 1);
+  const auto unite = [&](Index a, Index b) {  // The root of a component is its least member.
+    const Index root_a = components.of(a);
+    const Index root_b = components.of(b);
+    components.join(greater(root_a, root_b), lesser(root_a, root_b));
+  };
   for (Index y = rows.begin; y < rows.end; ++y) {
     for_each_overlap(unknowns.row(y), unknowns.row(y - 1),
-                     [&](const auto& a, const auto& b) { components.unite(member(a), member(b)); });
+                     [&](const auto& a, const auto& b) { unite(member(a), member(b)); });
     for_each_overlap(unknowns.row(y), beside_known.row(y),
-                     [&](const auto& run, const auto&) { components.unite(member(run), 0); });
+                     [&](const auto& run, const auto&) { unite(member(run), 0); });
   }
 
   Islands islands;
   std::vector<Index> island_of_root(unknowns.runs().size() + 1);
   for (Index y = rows.begin; y < rows.end; ++y) {
     for (const PixelRun& run : unknowns.row(y)) {
-      const Index root = components.root(member(run));
+      const Index root = components.of(member(run));
       if (root == 0) continue;
       const bool is_first = root == member(run);
       if (is_first) {
