@@ -101,7 +101,9 @@ class Kernels : public Memory {
   /// Result `part * columns + column` holds the moments of that column in that part.
   virtual void moments(const Table& table, Moments* results) = 0;
 
-  virtual void standardize(const Moments* moments, Index count, Standardization* results) = 0;
+  /// Each of the `count` results comes from `pieces` consecutive moments.
+  virtual void standardize(const Moments* moments, Index count, Index pieces,
+                           Standardization* results) = 0;
 
   virtual void sum_of_squares(const float* values, Index count, double* result) = 0;
 };

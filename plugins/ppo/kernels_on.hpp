@@ -123,8 +123,9 @@ class KernelsOn : public MemoryOf<Ex, Kernels> {
     reduce_rows_on_device(executor(), kernel.range(), AddMoments{}, kernel, results);
   }
 
-  void standardize(const Moments* moments, Index count, Standardization* results) override {
-    for_each_index(executor(), count, Standardize{moments, results});
+  void standardize(const Moments* moments, Index count, Index pieces,
+                   Standardization* results) override {
+    for_each_index(executor(), count, Standardize{moments, pieces, results});
   }
 
   void sum_of_squares(const float* values, Index count, double* result) override {

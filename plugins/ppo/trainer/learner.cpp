@@ -23,7 +23,9 @@ Learner::Learner(Arena& arena, Agent& agent, const Hyperparameters& hyperparamet
       ranks_(ranks),
       order_(arena, max_samples),
       terms_(arena, max_samples),
-      moments_(arena, greater(max_minibatches(hyperparameters), term_count + 2)),
+      moments_(arena,
+               greater(max_minibatches(hyperparameters) * pieces_for(hyperparameters.batch_size),
+                       (term_count + 2) * pieces_for(max_samples))),
       advantage_scalings_(arena, max_minibatches(hyperparameters)),
       gradient_factor_(arena, 1),
       parameter_squares_(arena, 1) {
@@ -44,15 +46,16 @@ void Learner::shuffle(Index count) {
 }
 
 void Learner::standardize_advantages(const Rollout& rollout, Index minibatches) {
-  kernels_.moments(
-      {rollout.transitions().advantages, rollout.size(), 1, minibatches, order_.data()},
-      moments_.data());
+  const Index pieces = pieces_for(hyperparameters_.batch_size);
+  const Index parts = minibatches * pieces;
+  kernels_.moments({rollout.transitions().advantages, rollout.size(), 1, parts, order_.data()},
+                   moments_.data());
   if (ranks_.ranks() > 1) {
-    std::vector<Moments> moments = kernels_.get(moments_.data(), minibatches);
+    std::vector<Moments> moments = kernels_.get(moments_.data(), parts);
     all_reduce(ranks_, std::span(moments));
-    kernels_.upload(moments_.data(), moments.data(), minibatches * Index{sizeof(Moments)});
+    kernels_.upload(moments_.data(), moments.data(), parts * Index{sizeof(Moments)});
   }
-  kernels_.standardize(moments_.data(), minibatches, advantage_scalings_.data());
+  kernels_.standardize(moments_.data(), minibatches, pieces, advantage_scalings_.data());
 }
 
 void Learner::compute_gradient(const Rollout& rollout, Index minibatch, Index minibatches,
@@ -117,12 +120,20 @@ void Learner::require_finite_parameters() {
 
 std::vector<Metric> Learner::metrics(const Rollout& rollout) {
   constexpr std::size_t count = term_count;
-  kernels_.moments({&terms_.data()->policy_loss, rollout.size(), count}, moments_.data());
-  kernels_.moments({rollout.transitions().advantages, rollout.size()}, moments_.data() + count);
-  kernels_.moments({rollout.transitions().targets, rollout.size()}, moments_.data() + count + 1);
-  std::vector<Moments> all(count + 2);
-  kernels_.download_all(std::array{check_download(), download_into(all, moments_.data())});
+  const Index size = rollout.size();
+  const Index pieces = pieces_for(size);
+  const Index term_parts = term_count * pieces;
+  kernels_.moments({&terms_.data()->policy_loss, size, count, pieces}, moments_.data());
+  kernels_.moments({rollout.transitions().advantages, size, 1, pieces},
+                   moments_.data() + term_parts);
+  kernels_.moments({rollout.transitions().targets, size, 1, pieces},
+                   moments_.data() + term_parts + pieces);
+  std::vector<Moments> parts(term_parts + 2 * pieces);
+  kernels_.download_all(std::array{check_download(), download_into(parts, moments_.data())});
   require_finite_parameters();
+  std::vector<Moments> all(count + 2);
+  for (Index i = 0; i < std::ssize(parts); ++i)
+    all[i < term_parts ? i % term_count : i / pieces] += parts[i];
   all_reduce(ranks_, std::span(all));
   std::vector<Metric> results(metric_names.size());
   for (std::size_t i = 0; i < count; ++i) {

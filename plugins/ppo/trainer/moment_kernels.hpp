@@ -29,10 +29,13 @@ struct Standardize {
   static constexpr bool baseline_only = true;
 
   const Moments* moments;
+  Index pieces;  ///< This many consecutive moments make one result.
   Standardization* results;
 
   WEFT_KERNEL void operator()(Index i) const {
-    const Moments& of = moments[i];
+    Moments of;
+    WEFT_ROLLED
+    for (Index piece = 0; piece < pieces; ++piece) of += moments[i * pieces + piece];
     results[i] = {0, 1};
     if (of.count <= 1) return;
     results[i] = {static_cast<float>(of.mean()),

@@ -31,4 +31,7 @@ struct Table {
   const std::int32_t* order = nullptr;  ///< If set, the rows are taken in this order.
 };
 
+/// A GPU gives one block to each part of a table, so a long list is divided into this many.
+inline Index pieces_for(Index rows) { return lesser<Index>(ceil_div(rows, 2048), 256); }
+
 }  // namespace weft::ppo
