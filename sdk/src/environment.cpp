@@ -230,13 +230,27 @@ void Environment::swap_final_observations(const Batch& batch) const {
   }
 }
 
+// Few episodes end in a step. So where the observations are large, a second wait costs less than
+// the download of all the final ones.
 void Environment::download_outputs() {
   if (host_batch_.count == 0) return;
+  const Index bytes = spaces_.observation_bytes();
+  const bool selects_finals = batch_.count * bytes > 1 << 20;
   const auto from = batch_.outputs(spaces_);
   const auto to = host_batch_.outputs(spaces_);
-  std::vector<Transfer> transfers(from.size());
-  for (std::size_t i = 0; i < from.size(); ++i)
-    transfers[i] = {to[i].bytes(), from[i].bytes(), batch_.count * from[i].row_bytes()};
+  std::vector<Transfer> transfers;
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    if (selects_finals && from[i].bytes() == batch_.final_observations) continue;
+    transfers.push_back({to[i].bytes(), from[i].bytes(), batch_.count * from[i].row_bytes()});
+  }
+  memory_->download_all(transfers);
+  if (!selects_finals) return;
+  transfers.clear();
+  find_ended(host_batch_);
+  for (const Index i : ended_) {
+    transfers.push_back({static_cast<std::byte*>(host_batch_.final_observations) + i * bytes,
+                         static_cast<std::byte*>(batch_.final_observations) + i * bytes, bytes});
+  }
   memory_->download_all(transfers);
 }
 

@@ -1,6 +1,7 @@
 // The GPU executor and the backend's queue, on the emulator.
 #include <executors/gpu/executor.cuh>
 #include <weft/sdk/flat.hpp>
+#include <weft/sdk/memory/device_tensor.hpp>
 
 #include <numeric>
 
@@ -112,6 +113,18 @@ TEST_CASE_FIXTURE(EmulatedGpu, "transfers larger than the staging buffers arrive
       {{received.data(), buffer.data(), 8}, {&received[1], buffer.data() + 1, buffer.bytes() - 8}}};
   CHECK(costs_of([&] { download_all(ex, parts); }).waits == 3);
   CHECK(std::memcmp(received.data(), sent.data(), buffer.bytes()) == 0);
+}
+
+TEST_CASE_FIXTURE(EmulatedGpu, "a large array with strides is packed in pieces") {
+  constexpr Index rows = 301, columns = 500;
+  std::vector<Index> whole(rows * (columns + 1));
+  std::iota(whole.begin(), whole.end(), 0);
+  const DeviceTensor dense =
+      to_device(ex, Tensor(whole.data(), {rows, columns + 1}).slice(1, 1, columns));
+  std::erase_if(whole, [](Index value) { return value % (columns + 1) == 0; });
+  std::vector<Index> received(whole.size());
+  ex.download(received.data(), dense.view.bytes(), dense.storage->size());
+  CHECK(received == whole);
 }
 
 TEST_CASE_FIXTURE(EmulatedGpu, "a graph is one launch, and is updated and not made again") {

@@ -5,11 +5,12 @@
 #include <weft/extensions/queue.h>
 #include <weft/stopwatch.hpp>
 
-#include <sched.h>
 #include <cstdlib>
 #include <deque>
 #include <limits>
 #include <string>
+
+#include <executors/cpu/temporary_team.hpp>
 
 #include "clock.cuh"
 #include "fills.cuh"
@@ -23,7 +24,7 @@ class Queue {
  public:
   /// `cores` is this rank's share of the machine's, or 0 for all.
   Queue(int device, GPU(Stream_t) stream, int cores)
-      : device_(device), stream_(stream), copy_threads_(copy_threads_for(cores)) {
+      : device_(device), stream_(stream), cores_(cores) {
     check(GPU(MemsetAsync)(block_counter(), 0, sizeof(std::uint32_t), stream_), "clear memory");
   }
   Queue(const Queue&) = delete;
@@ -42,8 +43,10 @@ class Queue {
   void upload(void* to, const void* from, Index bytes) {
     const Stopwatch stopwatch;
     if (bytes >= large_transfer && graph_depth_ == 0) clock_.end_interval();
+    TemporaryTeam team(cores_);
     for (Index done = 0; done < bytes;) {
-      const std::span piece = stage(static_cast<const std::byte*>(from) + done, bytes - done, 1);
+      const std::span piece = stage(team, static_cast<const std::byte*>(from) + done,
+                                    lesser(bytes - done, upload_piece), 1);
       begin_command();
       transfer({static_cast<std::byte*>(to) + done, piece.data(), std::ssize(piece)},
                GPU(MemcpyHostToDevice));
@@ -63,12 +66,13 @@ class Queue {
     // Copies from the staging buffers to the caller: those of the full buffer, and of the current.
     std::vector<weft_transfer> earlier;
     std::vector<weft_transfer> current;
+    TemporaryTeam team(cores_);
     staging_.reset();
     for (const auto& [to, from, size] : transfers) {
       for (Index done = 0; done < size; done += current.back().bytes) {
         if (staging_.room() == 0) {
           swap_staging_buffers();
-          deliver(std::exchange(earlier, std::exchange(current, {})));
+          deliver(team, std::exchange(earlier, std::exchange(current, {})));
         }
         const std::span piece = staging_.take(size - done);
         transfer({piece.data(), static_cast<const std::byte*>(from) + done, std::ssize(piece)},
@@ -78,8 +82,8 @@ class Queue {
     }
     wait();
     const Stopwatch stopwatch;
-    deliver(earlier);
-    deliver(current);
+    deliver(team, earlier);
+    deliver(team, current);
     costs_.bytes_to_host += bytes;
     if (bytes >= large_transfer) costs_.transfer_seconds += stopwatch.seconds();
   }
@@ -132,7 +136,8 @@ class Queue {
     }
     std::byte* const copy = parameters_.get() + parameters_used_;
     parameters_used_ += round_up(bytes, 256);
-    const std::span staged = stage(from, bytes, bytes);
+    SerialTeam team;
+    const std::span staged = stage(team, from, bytes, bytes);
     due_parameters_.push_back({copy, staged.data(), bytes});
     return copy;
   }
@@ -197,14 +202,8 @@ class Queue {
 
  private:
   static constexpr Index large_transfer = 64 << 10;
+  static constexpr Index upload_piece = 4 << 20;  // The bus carries one while the next is staged.
   static constexpr Index parameter_bytes = 256 << 10;
-
-  static Index copy_threads_for(int cores) {
-    cpu_set_t allowed;
-    if (cores == 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-      cores = CPU_COUNT(&allowed);
-    return lesser(cores, 8);
-  }
 
   static void require_int(Index count) {
     if (count > std::numeric_limits<int>::max())
@@ -216,21 +215,21 @@ class Queue {
   }
 
   /// Copies at least `least` of the bytes into pinned memory, to be uploaded from there.
-  std::span<std::byte> stage(const void* from, Index bytes, Index least) {
+  std::span<std::byte> stage(Team& team, const void* from, Index bytes, Index least) {
     if (staging_.room() < least) {
       cut_graph();
       swap_staging_buffers();
     }
     const std::span piece = staging_.take(bytes);
-    copy_on_threads(piece.data(), from, std::ssize(piece), copy_threads_);
+    copy_on_team(team, piece.data(), from, std::ssize(piece));
     costs_.bytes_to_device += std::ssize(piece);
     return piece;
   }
 
   void swap_staging_buffers() { costs_.waits += staging_.swap() ? 1 : 0; }
 
-  void deliver(const std::vector<weft_transfer>& copies) const {
-    for (const auto& [to, from, bytes] : copies) copy_on_threads(to, from, bytes, copy_threads_);
+  static void deliver(Team& team, const std::vector<weft_transfer>& copies) {
+    for (const auto& [to, from, bytes] : copies) copy_on_team(team, to, from, bytes);
   }
 
   void upload_parameters() {
@@ -288,7 +287,7 @@ class Queue {
 
   int device_;
   GPU(Stream_t) stream_;
-  Index copy_threads_;
+  int cores_;
   weft_device_costs costs_{};
   std::deque<std::string> fallbacks_;
   Clock clock_{stream_};

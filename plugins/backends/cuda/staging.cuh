@@ -3,30 +3,25 @@
 #pragma once
 
 #include <weft/sdk/range.hpp>
+#include <weft/sdk/team.hpp>
 
 #include <array>
 #include <cstring>
-#include <future>
 #include <span>
-#include <vector>
 
 #include "handles.cuh"
 
 namespace weft::gpu {
 
-/// One core copies about 10 GB in a second, and PCIe carries up to 55.
-inline void copy_on_threads(void* to, const void* from, Index bytes, Index most_threads) {
-  constexpr Index worth_a_thread = 1 << 20;
-  const auto threads = greater<Index>(lesser(bytes / worth_a_thread, most_threads), 1);
-  const auto copy = [=](Index thread) {
-    const Interval part = Interval{0, bytes}.part(thread, threads);
+/// One core copies about 9 GB in a second, and PCIe carries up to 55.
+inline void copy_on_team(Team& team, void* to, const void* from, Index bytes) {
+  constexpr Index worth_threads = 2 << 20, bytes_per_task = 256 << 10;
+  const Index tasks = bytes < worth_threads ? 1 : bytes / bytes_per_task;
+  team.run(tasks, [&](Index task) {
+    const Interval part = Interval{0, bytes}.part(task, tasks);
     std::memcpy(static_cast<std::byte*>(to) + part.begin,
                 static_cast<const std::byte*>(from) + part.begin, part.size());
-  };
-  std::vector<std::future<void>> others;
-  for (Index thread = 1; thread < threads; ++thread)
-    others.push_back(std::async(std::launch::async, copy, thread));
-  copy(0);
+  });
 }
 
 /// Two buffers. The host fills or empties one while the device works on the other.

@@ -10,6 +10,7 @@
 //   integrate  the user's own
 #include <poisson/edits/edits.hpp>
 
+#include <executors/cpu/temporary_team.hpp>
 #include <poisson/edits/fields.hpp>
 #include <poisson/edits/patch.hpp>
 #include <poisson/masks/mask.hpp>
@@ -223,10 +224,10 @@ Problem pose_on_team(CpuExecutor& ex, const Arguments& arguments, const Position
   return pose_frame(Host(ex, context, {}), arguments, position);
 }
 
-Problem pose_on_one_thread(const std::function<void(void*, const void*, Index)>& download,
-                           const Arguments& arguments, const Position& position,
-                           const Context& context) {
-  CpuExecutor ex(context, std::make_unique<SerialTeam>(), Simd::baseline);
+Problem pose_for_device(const std::function<void(void*, const void*, Index)>& download,
+                        const Arguments& arguments, const Position& position, Context& context) {
+  CpuExecutor ex(context, std::make_unique<TemporaryTeam>(context.communicator().cores()),
+                 choose_simd());
   return pose_frame(Host(ex, context, download), arguments, position);
 }
 

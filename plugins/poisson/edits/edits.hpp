@@ -22,20 +22,19 @@ Problem pose_on_team(CpuExecutor& ex, const Arguments& arguments, const Position
                      const Context& context);
 
 /// `download` copies from the memory of the device that some inputs may lie on.
-Problem pose_on_one_thread(const std::function<void(void*, const void*, Index)>& download,
-                           const Arguments& arguments, const Position& position,
-                           const Context& context);
+Problem pose_for_device(const std::function<void(void*, const void*, Index)>& download,
+                        const Arguments& arguments, const Position& position, Context& context);
 
 /// No picture of the result is loaded yet.
 template <Executor Ex>
-Problem pose(Ex& ex, const Arguments& arguments, const Position& position, const Context& context) {
+Problem pose(Ex& ex, const Arguments& arguments, const Position& position, Context& context) {
   if constexpr (std::is_same_v<Ex, CpuExecutor>) {
     return pose_on_team(ex, arguments, position, context);
   } else {
     const auto download = [&](void* to, const void* from, Index bytes) {
       ex.download(to, from, bytes);
     };
-    return pose_on_one_thread(download, arguments, position, context);
+    return pose_for_device(download, arguments, position, context);
   }
 }
 

@@ -1,6 +1,8 @@
 // PPO on the emulator: what it asks of a GPU, its fused kernels, and NVIDIA's libraries.
 #include <weft/registry.hpp>
 
+#include <cstring>
+
 #include "check/support/thread_ranks.hpp"
 #include "emulator/cuda_runtime.hpp"
 #include "support/emulated_fixture.hpp"
@@ -289,4 +291,26 @@ TEST_CASE("auto takes a GPU for long training, and for long play of a large netw
   CHECK(backend_for("play", {{"episodes", 1'000'000}}, mlp.ppo->data("policy")) == "omp");
   CHECK(backend_for("play", {}, cnn.ppo->data("policy")) == "omp");
   CHECK(backend_for("play", {{"episodes", 1000}}, cnn.ppo->data("policy")) == "emulated");
+}
+
+TEST_CASE("of large observations, only the final ones of ended episodes are downloaded") {
+  constexpr Index count = 40, bytes = Index{4} * 84 * 84;
+  const Options options{{"observation", "pixels"}, {"environments", count}, {"steps", 0}};
+  const auto gpu = create_on("emulated", "pong", options);
+  const auto cpu = create_on("serial", "pong", options);
+  for (Operation* games : {gpu.get(), cpu.get()}) {
+    games->start();
+    games->publish();
+  }
+  const std::uint8_t* flags = cpu->port("terminated").data<std::uint8_t>();
+  Index steps = 0;
+  for (; std::count(flags, flags + count, 1) == 0; ++steps) {
+    gpu->step();
+    cpu->step();
+  }
+  const Index start = bytes * (std::find(flags, flags + count, 1) - flags);
+  CHECK(std::memcmp(gpu->port("final-observations").bytes() + start,
+                    cpu->port("final-observations").bytes() + start, bytes) == 0);
+  CHECK(gpu->device_usage().metric("bytes_to_host") <
+        1.1 * static_cast<double>(steps * count * bytes));
 }

@@ -5,6 +5,7 @@
 #include <weft/sdk/queueing.hpp>
 #include <weft/stopwatch.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <vector>
@@ -48,10 +49,19 @@ DeviceTensor to_device(Ex& ex, const Tensor& tensor) {
   if (Ex::shares_host_memory && tensor.is_dense()) return {tensor, nullptr};
   DeviceTensor copy = allocate_like(ex.arena(), tensor, tensor.dtype());
   const Stopwatch stopwatch;
-  std::vector<std::byte> packed(tensor.is_dense() ? 0 : copy.storage->size());
-  if (!packed.empty()) pack(tensor, packed.data());
-  ex.upload(copy.view.bytes(), packed.empty() ? tensor.bytes() : packed.data(),
-            copy.storage->size());
+  if (tensor.is_dense()) {
+    ex.upload(copy.view.bytes(), tensor.bytes(), copy.storage->size());
+  } else if (tensor.size() > 0) {
+    // A few rows at a time stay in the cache, and need no fresh pages.
+    const Index row_bytes = tensor.row_bytes();
+    const Index rows = std::clamp<Index>((1 << 19) / row_bytes, 1, tensor.shape(0));
+    std::vector<std::byte> packed(rows * row_bytes);
+    for (Index first = 0; first < tensor.shape(0); first += rows) {
+      const Index count = lesser(rows, tensor.shape(0) - first);
+      pack(tensor.rows(first, count), packed.data());
+      ex.upload(copy.view.bytes() + first * row_bytes, packed.data(), count * row_bytes);
+    }
+  }
   copy.seconds = stopwatch.seconds();
   return copy;
 }
