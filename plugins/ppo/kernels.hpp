@@ -3,7 +3,9 @@
 
 #include <weft/sdk/memory/memory.hpp>
 
+#include <ppo/network/layer_kernels.hpp>
 #include <ppo/network/pass.hpp>
+#include <ppo/trainer/frame_stack.hpp>
 #include <ppo/trainer/moments.hpp>
 
 #include <functional>
@@ -47,9 +49,15 @@ class Kernels : public Memory {
   /// Takes the most from `arena` that the layer does on `count` samples, and gives it back.
   virtual void measure_scratch(Arena& arena, const Layer& layer, Index count) = 0;
 
-  /// Writes the scaled observations to `input`, with their channels last.
-  virtual void gather_input(const Samples& samples, const InputScaling& scaling,
-                            const Extents& extents, float* input) = 0;
+  /// Writes the scaled pictures to `input`, with their channels last.
+  virtual void gather_pixels(const Samples& samples, const InputScaling& scaling,
+                             const Extents& extents, float* input) = 0;
+
+  /// Writes each sample's scaled features to a row of `input`. The rows lie `pitch` apart.
+  virtual void gather_features(const Samples& samples, const InputScaling& scaling, float* input,
+                               Index pitch) = 0;
+
+  virtual void copy_rows(const CopyRows& copy, Index rows, Index columns) = 0;
 
   /// output = activation(weights * input + biases)
   virtual void forward(const Layer& layer, const float* parameters, const LayerBatch& batch) = 0;
@@ -67,6 +75,9 @@ class Kernels : public Memory {
   virtual void accumulate(float* total, const float* part, Index size) = 0;
 
   // The rollout.
+
+  virtual void push_frames(const PushFrames& push, Index environments) = 0;
+  virtual void flag_ends(const FlagEnds& flag, Index environments) = 0;
 
   virtual void sample_actions(const ActionSampling& sampling, const Heads& heads,
                               Interval environments) = 0;
@@ -104,6 +115,10 @@ class Kernels : public Memory {
   /// Each of the `count` results comes from `pieces` consecutive moments.
   virtual void standardize(const Moments* moments, Index count, Index pieces,
                            Standardization* results) = 0;
+
+  /// The largest byte in the pictures of `count` observations.
+  virtual void brightest_pixel(const std::byte* observations, Index count,
+                               const ObservationLayout& layout, double* result) = 0;
 
   virtual void sum_of_squares(const float* values, Index count, double* result) = 0;
 };

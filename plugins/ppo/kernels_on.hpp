@@ -4,7 +4,6 @@
 #include <weft/sdk/flat.hpp>
 
 #include <ppo/kernels.hpp>
-#include <ppo/network/layer_kernels.hpp>
 #include <ppo/trainer/learner_kernels.hpp>
 #include <ppo/trainer/moment_kernels.hpp>
 #include <ppo/trainer/rollout_kernels.hpp>
@@ -24,20 +23,31 @@ class KernelsOn : public MemoryOf<Ex, Kernels> {
     measure_convolution(executor(), arena, layer, layer.is_dense() ? 0 : count);
   }
 
-  void gather_input(const Samples& samples, const InputScaling& scaling, const Extents& extents,
-                    float* input) override {
-    const Interval all{0, samples.range.size()};
-    if (!scaling.has_pixels) {
-      executor().for_each(
-          Range{{0, extents.size()}, all},
-          GatherFeatures{samples, scaling.means, scaling.scales, input, extents.size()});
-    } else if (extents.channels == 4) {
-      executor().for_each(Range{{0, extents.pixels()}, all},
-                          GatherPixels<4>{samples, scaling.pixel_scale, input, extents});
+  void gather_pixels(const Samples& samples, const InputScaling& scaling, const Extents& extents,
+                     float* input) override {
+    const Range range{{0, extents.pixels()}, {0, samples.range.size()}};
+    const Index bytes = scaling.layout.bytes();
+    if (extents.channels == 4) {
+      executor().for_each(range,
+                          GatherPixels<4>{samples, scaling.pixel_scale, input, extents, bytes});
     } else {
-      executor().for_each(Range{{0, extents.pixels()}, all},
-                          GatherPixels<>{samples, scaling.pixel_scale, input, extents});
+      executor().for_each(range,
+                          GatherPixels<>{samples, scaling.pixel_scale, input, extents, bytes});
     }
+  }
+
+  void gather_features(const Samples& samples, const InputScaling& scaling, float* input,
+                       Index pitch) override {
+    const ObservationLayout& layout = scaling.layout;
+    const float* first_row =
+        static_cast<const float*>(samples.observations) + layout.features_start() / 4;
+    executor().for_each(Range{{0, layout.features}, {0, samples.range.size()}},
+                        GatherFeatures{samples, first_row, scaling.means, scaling.scales,
+                                       layout.bytes() / 4, input, pitch});
+  }
+
+  void copy_rows(const CopyRows& copy, Index rows, Index columns) override {
+    executor().for_each(Range{{0, columns}, {0, rows}}, copy);
   }
 
   void forward(const Layer& layer, const float* parameters, const LayerBatch& batch) override {
@@ -64,6 +74,14 @@ class KernelsOn : public MemoryOf<Ex, Kernels> {
 
   void accumulate(float* total, const float* part, Index size) override {
     for_each_index(executor(), size, Accumulate{total, part});
+  }
+
+  void push_frames(const PushFrames& push, Index environments) override {
+    executor().for_each(Range{{0, push.frame_bytes}, {0, environments}}, push);
+  }
+
+  void flag_ends(const FlagEnds& flag, Index environments) override {
+    for_each_index(executor(), environments, flag);
   }
 
   void sample_actions(const ActionSampling& sampling, const Heads& heads,
@@ -126,6 +144,12 @@ class KernelsOn : public MemoryOf<Ex, Kernels> {
   void standardize(const Moments* moments, Index count, Index pieces,
                    Standardization* results) override {
     for_each_index(executor(), count, Standardize{moments, pieces, results});
+  }
+
+  void brightest_pixel(const std::byte* observations, Index count, const ObservationLayout& layout,
+                       double* result) override {
+    const BrightestPixel kernel{observations, count, layout.bytes()};
+    reduce_then(executor(), kernel.range(layout.pixel_bytes), Max{}, kernel, Store{result});
   }
 
   void sum_of_squares(const float* values, Index count, double* result) override {

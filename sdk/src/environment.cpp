@@ -10,21 +10,35 @@ namespace {
 /// Kernels index environments with 32 bits.
 constexpr Index most_environments = Index{1} << 30;
 
-std::vector<double> bounds_in(const Options& attributes, const char* name) {
-  std::vector<double> bounds;
+template <class T>
+std::vector<T> list_in(const Options& attributes, const char* name) {
+  constexpr bool is_real = std::is_floating_point_v<T>;
+  std::vector<T> items;
   if (const auto* list = find_item<Value::List>(attributes, name)) {
     for (const Value& item : *list) {
-      if (item.type() != ValueType::real) throw Error(concat("its '", name, "' are not reals"));
-      bounds.push_back(item.get<double>());
+      if (item.type() != (is_real ? ValueType::real : ValueType::integer))
+        throw Error(concat("its '", name, "' are not ", is_real ? "reals" : "integers"));
+      items.push_back(item.get<T>());
     }
   }
-  return bounds;
+  return items;
+}
+
+template <class T>
+T item_or(const Options& attributes, const char* name, T otherwise) {
+  const T* found = find_item<T>(attributes, name);
+  return found != nullptr ? *found : otherwise;
 }
 
 }  // namespace
 
 Index Spaces::observation_size() const {
   return std::accumulate(observation.begin(), observation.end(), Index{1}, std::multiplies());
+}
+
+Index Spaces::total_choices() const {
+  return choices > 0 ? choices
+                     : std::accumulate(multi_choices.begin(), multi_choices.end(), Index{0});
 }
 
 Tensor Spaces::observations(const void* data, Index count) const {
@@ -35,7 +49,8 @@ Tensor Spaces::observations(const void* data, Index count) const {
 
 Tensor Spaces::actions(const void* data, Index count) const {
   if (choices > 0) return {data, dtype_of<std::int32_t>(), {count}};
-  return {data, dtype_of<float>(), {count, action_size()}};
+  return {
+      data, is_discrete() ? dtype_of<std::int32_t>() : dtype_of<float>(), {count, action_size()}};
 }
 
 Options Spaces::attributes() const {
@@ -43,7 +58,11 @@ Options Spaces::attributes() const {
           {"low", Value::List(low.begin(), low.end())},
           {"high", Value::List(high.begin(), high.end())},
           {"learns-from-sign", learns_from_sign},
-          {"discount", discount}};
+          {"discount", discount},
+          {"numbers", numbers},
+          {"multi-choices", Value::List(multi_choices.begin(), multi_choices.end())},
+          {"has-action-masks", has_action_masks},
+          {"resets-late", resets_late}};
 }
 
 Spaces Spaces::of(const Data& observations) {
@@ -53,35 +72,63 @@ Spaces Spaces::of(const Data& observations) {
       (spaces.has_pixels ? batch.ndim() != 4 : !batch.holds<float>() || batch.ndim() < 2))
     throw Error("its observations are neither rows of float32, nor images of uint8");
   spaces.observation.erase(spaces.observation.begin());
-  if (const auto* count = find_item<Index>(observations.attributes, "choices"))
-    spaces.choices = *count;
-  spaces.low = bounds_in(observations.attributes, "low");
-  spaces.high = bounds_in(observations.attributes, "high");
+  const Options& attributes = observations.attributes;
+  spaces.choices = item_or<Index>(attributes, "choices", 0);
+  spaces.low = list_in<double>(attributes, "low");
+  spaces.high = list_in<double>(attributes, "high");
+  spaces.learns_from_sign = item_or(attributes, "learns-from-sign", false);
+  spaces.discount = item_or(attributes, "discount", spaces.discount);
+  spaces.numbers = item_or<Index>(attributes, "numbers", 0);
+  spaces.multi_choices = list_in<Index>(attributes, "multi-choices");
+  spaces.has_action_masks = item_or(attributes, "has-action-masks", false);
+  spaces.resets_late = item_or(attributes, "resets-late", false);
   if (spaces.choices < 0 || spaces.action_size() == 0 ||
       !std::ranges::equal(spaces.low, spaces.high, std::less_equal()))
     throw Error("its actions have neither a number of choices, nor low and high bounds");
-  const auto* by_sign = find_item<bool>(observations.attributes, "learns-from-sign");
-  spaces.learns_from_sign = by_sign != nullptr && *by_sign;
-  if (const auto* discount = find_item<double>(observations.attributes, "discount"))
-    spaces.discount = *discount;
+  const auto is_count = [](Index count) { return count > 0 && count <= 1 << 24; };
+  if (!std::ranges::all_of(spaces.multi_choices, is_count) ||
+      (spaces.choices > 0 && !spaces.multi_choices.empty()))
+    throw Error("its 'multi-choices' must be from 1 to 2^24, and take the place of 'choices'");
+  if (spaces.has_action_masks && !spaces.is_discrete())
+    throw Error("it has action masks, but no discrete actions");
+  if (spaces.numbers < 0 || (spaces.numbers > 0 && !spaces.has_pixels))
+    throw Error("its 'numbers' must be a count of the floats beside a picture");
   if (std::isnan(spaces.discount) || spaces.discount < 0 || spaces.discount > 1)
     throw Error(concat("its discount must be from 0 to 1, not ", spaces.discount));
   return spaces;
 }
 
-std::array<Tensor, Batch::output_names.size()> Batch::outputs(const Spaces& spaces) const {
-  return {spaces.observations(observations, count), spaces.observations(final_observations, count),
-          Tensor(rewards, {count}), Tensor(terminated, {count}), Tensor(truncated, {count})};
+std::vector<Batch::Output> Batch::outputs(const Spaces& spaces) const {
+  std::vector<Output> all{{"observations", spaces.observations(observations, count)},
+                          {"final-observations", spaces.observations(final_observations, count)},
+                          {"rewards", Tensor(rewards, {count})},
+                          {"terminated", Tensor(terminated, {count})},
+                          {"truncated", Tensor(truncated, {count})}};
+  if (spaces.numbers > 0) {
+    all.push_back({"numbers", Tensor(numbers, {count, spaces.numbers})});
+    all.push_back({"final-numbers", Tensor(final_numbers, {count, spaces.numbers})});
+  }
+  if (spaces.has_action_masks)
+    all.push_back({"action-masks", Tensor(action_masks, {count, spaces.mask_size()})});
+  return all;
 }
 
 Batch Batch::allocate(BufferSet& buffers, const Spaces& spaces, Index environments) {
-  return {.count = environments,
-          .actions = buffers.add<float>(environments, spaces.action_size()),
-          .observations = buffers.add<std::byte>(environments, spaces.observation_bytes()),
-          .final_observations = buffers.add<std::byte>(environments, spaces.observation_bytes()),
-          .rewards = buffers.add<float>(environments),
-          .terminated = buffers.add<std::uint8_t>(environments),
-          .truncated = buffers.add<std::uint8_t>(environments)};
+  Batch batch{
+      .count = environments,
+      .actions = buffers.add<float>(environments, spaces.action_size()),
+      .observations = buffers.add<std::byte>(environments, spaces.observation_bytes()),
+      .final_observations = buffers.add<std::byte>(environments, spaces.observation_bytes()),
+      .rewards = buffers.add<float>(environments),
+      .terminated = buffers.add<std::uint8_t>(environments),
+      .truncated = buffers.add<std::uint8_t>(environments)};
+  if (spaces.numbers > 0) {
+    batch.numbers = buffers.add<float>(environments, spaces.numbers);
+    batch.final_numbers = buffers.add<float>(environments, spaces.numbers);
+  }
+  if (spaces.has_action_masks)
+    batch.action_masks = buffers.add<std::uint8_t>(environments, spaces.mask_size());
+  return batch;
 }
 
 std::unique_ptr<Memory> make_host_memory(const Context& context) {
@@ -110,6 +157,9 @@ void Environment::start() {
                             " environments; lower --environments or --first"));
   }
   spaces_ = spaces();
+  if ((spaces_.numbers > 0 && !has_port("numbers")) ||
+      (spaces_.has_action_masks && !has_port("action-masks")))
+    throw Error("its spaces need declare_numbers() or declare_action_masks() in describe()");
   check_actions();
   prefixing_errors("--environments is too large: ", [&] { allocate(); });
   buffers_.zero(*memory_);
@@ -170,18 +220,22 @@ void Environment::read_actions() {
     return;
   }
   void* converted = host_batch_.count > 0 ? host_batch_.actions : batch_.actions;
+  const std::vector<Index> parts = spaces_.part_choices();
   visit_type(given, [&]<class T>(T) {
     const T* actions = given.data<T>();
     const Index pitch = given.stride(0);
-    for (Index i = 0; i < batch_.count && spaces_.choices > 0; ++i) {
-      const auto choice = static_cast<double>(actions[i * pitch]);
-      const bool is_whole = std::is_integral_v<T> || std::trunc(choice) == choice;
-      if (choice < 0 || choice >= static_cast<double>(spaces_.choices) || !is_whole)
-        throw InputError(concat("an action must be a whole number from 0 to ", spaces_.choices - 1,
-                                ", not ", choice));
-      static_cast<std::int32_t*>(converted)[i] = static_cast<std::int32_t>(choice);
+    for (Index j = 0; j < std::ssize(parts); ++j) {
+      const T* column = actions + j * given.stride(1);
+      for (Index i = 0; i < batch_.count; ++i) {
+        const auto choice = static_cast<double>(column[i * pitch]);
+        const bool is_whole = std::is_integral_v<T> || std::trunc(choice) == choice;
+        if (choice < 0 || choice >= static_cast<double>(parts[j]) || !is_whole)
+          throw InputError(concat("an action must be a whole number from 0 to ", parts[j] - 1,
+                                  ", not ", choice));
+        static_cast<std::int32_t*>(converted)[i * width + j] = static_cast<std::int32_t>(choice);
+      }
     }
-    for (Index i = 0; i < batch_.count * width && spaces_.choices == 0; ++i) {
+    for (Index i = 0; i < batch_.count * width && parts.empty(); ++i) {
       const Index place = i / width * pitch + i % width * given.stride(1);
       const auto action = static_cast<float>(actions[place]);
       if (!std::isfinite(action))
@@ -195,10 +249,10 @@ void Environment::read_actions() {
 Progress Environment::step() {
   if (arguments_.actions) read_actions();
   ++steps_;
-  if (pauses_after_end() && memory_->is_host()) swap_final_observations(batch_);
+  if (swaps_final_observations() && memory_->is_host()) swap_final_observations(batch_);
   advance(batch_);
   download_outputs();
-  if (pauses_after_end()) {
+  if (swaps_final_observations()) {
     const Batch& shown = memory_->is_host() ? batch_ : host_batch_;
     find_ended(shown);
     swap_final_observations(shown);
@@ -222,12 +276,14 @@ void Environment::find_ended(const Batch& batch) {
 
 /// Swaps the first observation of each new episode with the last of the one that has just ended.
 void Environment::swap_final_observations(const Batch& batch) const {
-  const Index bytes = spaces_.observation_bytes();
-  for (const Index i : ended_) {
-    std::byte* const shown = static_cast<std::byte*>(batch.observations) + i * bytes;
-    std::swap_ranges(shown, shown + bytes,
-                     static_cast<std::byte*>(batch.final_observations) + i * bytes);
-  }
+  const auto swap_rows = [&](void* shown, void* final, Index bytes) {
+    for (const Index i : ended_) {
+      std::byte* const row = static_cast<std::byte*>(shown) + i * bytes;
+      std::swap_ranges(row, row + bytes, static_cast<std::byte*>(final) + i * bytes);
+    }
+  };
+  swap_rows(batch.observations, batch.final_observations, spaces_.observation_bytes());
+  if (spaces_.numbers > 0) swap_rows(batch.numbers, batch.final_numbers, 4 * spaces_.numbers);
 }
 
 // Few episodes end in a step. So where the observations are large, a second wait costs less than
@@ -240,8 +296,9 @@ void Environment::download_outputs() {
   const auto to = host_batch_.outputs(spaces_);
   std::vector<Transfer> transfers;
   for (std::size_t i = 0; i < from.size(); ++i) {
-    if (selects_finals && from[i].bytes() == batch_.final_observations) continue;
-    transfers.push_back({to[i].bytes(), from[i].bytes(), batch_.count * from[i].row_bytes()});
+    const Tensor& source = from[i].tensor;
+    if (selects_finals && source.bytes() == batch_.final_observations) continue;
+    transfers.push_back({to[i].tensor.bytes(), source.bytes(), batch_.count * source.row_bytes()});
   }
   memory_->download_all(transfers);
   if (!selects_finals) return;
@@ -266,7 +323,9 @@ const void* Environment::extension(const char* name) {
 }
 
 bool Environment::run_rollout(const weft_rollout& rollout) {
-  if (!has_device_ports_ || spaces_.has_pixels) return false;
+  if (!has_device_ports_ || spaces_.has_pixels || spaces_.has_action_masks ||
+      !spaces_.multi_choices.empty())
+    return false;
   const weft_mlp& policy = rollout.policy;
   const bool is_discrete = spaces_.choices > 0;
   if (policy.layer_count < 1 || policy.layer_count > WEFT_MLP_MAX_LAYERS ||
@@ -282,10 +341,8 @@ bool Environment::run_rollout(const weft_rollout& rollout) {
 }
 
 void Environment::publish() {
-  const auto tensors = (host_batch_.count > 0 ? host_batch_ : batch_).outputs(spaces_);
-  for (std::size_t i = 0; i < tensors.size(); ++i)
-    port(Batch::output_names[i]) =
-        has_device_ports_ ? tensors[i].on(memory_->device()) : tensors[i];
+  for (const auto& [name, tensor] : (host_batch_.count > 0 ? host_batch_ : batch_).outputs(spaces_))
+    port(std::string(name)) = has_device_ports_ ? tensor.on(memory_->device()) : tensor;
   arguments_.observations.attributes = spaces_.attributes();
   arguments_.observations.attributes.emplace_back(
       "device", Value::List{memory_->device().type, memory_->device().id});

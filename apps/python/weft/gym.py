@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import gymnasium
@@ -18,6 +19,33 @@ __all__ = ["WeftVectorEnv", "make_vec"]
 _OUTPUTS = ("observations", "final-observations", "rewards", "terminated", "truncated")
 
 
+def _map(function: Callable[..., Any], *observations: Any) -> Any:
+    """Applies it to arrays, or to each part of observations that have pixels and numbers."""
+    if not isinstance(observations[0], dict):
+        return function(*observations)
+    return {
+        key: function(*(one[key] for one in observations)) for key in observations[0]
+    }
+
+
+def _joined(observations: list[Any]) -> Any:
+    return _map(lambda *rows: np.concatenate(rows), *observations)
+
+
+def _box_of(batch: Array) -> gymnasium.spaces.Box:
+    low, high = (0, 255) if batch.dtype == np.uint8 else (-np.inf, np.inf)
+    return gymnasium.spaces.Box(low, high, batch.shape[1:], batch.dtype.type)
+
+
+def _action_space(attributes: dict[str, Any]) -> gymnasium.Space[Any]:
+    if attributes["choices"]:
+        return gymnasium.spaces.Discrete(attributes["choices"])
+    if attributes.get("multi-choices"):
+        return gymnasium.spaces.MultiDiscrete(attributes["multi-choices"])
+    least, most = np.array([attributes["low"], attributes["high"]], np.float32)
+    return gymnasium.spaces.Box(least, most)
+
+
 class _Batch:
     """One instance of an environment's operation. Its arrays are views that each step changes."""
 
@@ -26,17 +54,32 @@ class _Batch:
         self.outputs = [*_OUTPUTS, "picture"] if draws else list(_OUTPUTS)
         self.operation.start(outputs=self.outputs)
         observations, _, self.attributes = self.published("observations")
-        count, choices = len(observations), self.attributes["choices"]
+        count, space = len(observations), _action_space(self.attributes)
         del observations  # A view would keep the operation from reusing its memory.
-        self.actions = (
-            np.zeros(count, np.int64)
-            if choices
-            else np.zeros((count, len(self.attributes["low"])), np.float32)
+        self.actions = np.zeros((count, *(space.shape or ())), space.dtype)
+        has_numbers, has_masks = map(
+            self.attributes.get, ("numbers", "has-action-masks")
         )
+        self.outputs += ["numbers", "final-numbers"] if has_numbers else []
+        self.outputs += ["action-masks"] if has_masks else []
         self.operation.start(actions=self.actions, outputs=self.outputs)
-        views = [self.published(port)[0] for port in _OUTPUTS]
-        self.observations, self.final_observations, self.rewards = views[:3]
-        self.terminated, self.truncated = (flags.view(bool) for flags in views[3:])
+        views = {port: self.published(port)[0] for port in self.outputs}
+        self.observations, self.final_observations = (
+            {
+                "pixels": views[prefix + "observations"],
+                "numbers": views[prefix + "numbers"],
+            }
+            if has_numbers
+            else views[prefix + "observations"]
+            for prefix in ("", "final-")
+        )
+        self.rewards, self.masks = views["rewards"], views.get("action-masks")
+        self.terminated, self.truncated = (
+            views[port].view(bool) for port in _OUTPUTS[3:]
+        )
+
+    def final_observation(self, i: int) -> Any:
+        return _map(lambda batch: batch[i].copy(), self.final_observations)
 
     def published(self, port: str) -> Any:
         self.operation._guarded(self.operation._instance.publish)
@@ -50,7 +93,7 @@ class _Batch:
         np.copyto(self.actions, actions, "same_kind")
         self.operation._guarded(self.operation._instance.step, 0)
         return (
-            self.observations.copy(),
+            _map(np.ndarray.copy, self.observations),
             self.rewards.copy(),
             self.terminated.copy(),
             self.truncated.copy(),
@@ -67,15 +110,22 @@ class _SingleEnvironments:
     def __init__(self, batches: list[_Batch], pauses: bool) -> None:
         self.batches, self.pauses = batches, pauses
         self.attributes = batches[0].attributes
-        self.observations = np.concatenate([one.observations for one in batches])
-        self.final_observations = [one.final_observations[0] for one in batches]
+        self.observations = _joined([one.observations for one in batches])
         self.is_paused = np.zeros(len(batches), bool)
+
+    @property
+    def masks(self) -> Any:
+        rows = [one.masks for one in self.batches]
+        return None if rows[0] is None else _joined(rows)
+
+    def final_observation(self, i: int) -> Any:
+        return self.batches[i].final_observation(0)
 
     def pictures(self) -> list[Any]:
         return [one.pictures()[0] for one in self.batches]
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array]:
-        observations = np.empty_like(self.observations)
+        shown = []
         rewards = np.zeros(len(actions), np.float32)
         terminated, truncated = np.zeros((2, len(actions)), bool)
         for i, one in enumerate(self.batches):
@@ -83,9 +133,10 @@ class _SingleEnvironments:
                 results = one.step(actions[i : i + 1])
                 rewards[i], terminated[i], truncated[i] = (r[0] for r in results[1:])
             self.is_paused[i] = self.pauses and (terminated[i] or truncated[i])
-            shown = one.final_observations if self.is_paused[i] else one.observations
-            observations[i] = shown[0]
-        return observations, rewards, terminated, truncated
+            shown.append(
+                one.final_observations if self.is_paused[i] else one.observations
+            )
+        return _joined(shown), rewards, terminated, truncated
 
 
 class WeftVectorEnv(VectorEnv[Array, Array, Array]):
@@ -125,16 +176,11 @@ class WeftVectorEnv(VectorEnv[Array, Array, Array]):
         self._batch = self._begin(seed=0)
         self._needs_reset = True
 
-        observation, attributes = self._batch.observations[0], self._batch.attributes
-        low, high = (0, 255) if observation.dtype == np.uint8 else (-np.inf, np.inf)
-        self.single_observation_space = gymnasium.spaces.Box(
-            low, high, observation.shape, observation.dtype
+        boxes = _map(_box_of, self._batch.observations)
+        self.single_observation_space = (
+            gymnasium.spaces.Dict(boxes) if isinstance(boxes, dict) else boxes
         )
-        if attributes["choices"]:
-            self.single_action_space = gymnasium.spaces.Discrete(attributes["choices"])
-        else:
-            least, most = np.array([attributes["low"], attributes["high"]], np.float32)
-            self.single_action_space = gymnasium.spaces.Box(least, most)
+        self.single_action_space = _action_space(self._batch.attributes)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.metadata = {"autoreset_mode": self._mode, "render_modes": ["rgb_array"]}
@@ -166,7 +212,16 @@ class WeftVectorEnv(VectorEnv[Array, Array, Array]):
             seed = int(self.np_random.integers(1 << 52))
         self._batch = self._begin(seed)
         self._needs_reset = False
-        return self._batch.observations.copy(), {}
+        return _map(np.ndarray.copy, self._batch.observations), self._mask_info()
+
+    def _mask_info(self) -> dict[str, Any]:
+        masks = self._batch.masks
+        if masks is None:
+            return {}
+        return {
+            "action_mask": masks.astype(np.int8),
+            "_action_mask": np.ones(self.num_envs, bool),
+        }
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         if self._needs_reset:
@@ -179,20 +234,20 @@ class WeftVectorEnv(VectorEnv[Array, Array, Array]):
             raise ValueError(
                 f"the actions must have the shape {self.action_space.shape}, not {actions.shape}"
             )
-        if actions.dtype.kind == "f" and self._batch.attributes["choices"]:
+        if actions.dtype.kind == "f" and self.action_space.dtype != np.float32:
             raise TypeError(f"the actions must be integers, not {actions.dtype}")
         batch = self._batch
         self._needs_reset = True  # If the step fails.
         observations, rewards, terminated, truncated = batch.step(actions)
         self._needs_reset = False
-        infos: dict[str, Any] = {}
+        infos = self._mask_info()
         if self._mode == AutoresetMode.SAME_STEP:
             has_ended = terminated | truncated
             if has_ended.any():
                 final = np.full(self.num_envs, None, object)
                 for i in np.flatnonzero(has_ended):
-                    final[i] = batch.final_observations[i].copy()
-                infos = {"final_obs": final, "_final_obs": has_ended}
+                    final[i] = batch.final_observation(i)
+                infos |= {"final_obs": final, "_final_obs": has_ended}
                 infos |= {"final_info": {}, "_final_info": has_ended.copy()}
         return observations, rewards, terminated, truncated, infos
 

@@ -1,4 +1,4 @@
-// The requests to a server of Gymnasium environments, and its answers. worker.py is the server.
+// The requests to a server of Gymnasium environments, and its answers. server/ has the server.
 #pragma once
 
 #include <weft/extensions/python.h>

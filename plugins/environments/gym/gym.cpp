@@ -29,16 +29,35 @@ std::vector<Number> numbers_in(const std::string& text) {
   return numbers;
 }
 
+enum class PictureLayout : std::uint8_t { automatic, channels_first, channels_last };
+constexpr std::array layout_names{"auto", "channels-first", "channels-last"};
+constexpr std::array autoreset_names{"same-step", "next-step", "any"};
+
 class Gym final : public Environment {
  public:
   struct Arguments : EnvironmentArguments {
     std::string id;
+    std::vector<std::string> keywords;
+    PictureLayout layout = PictureLayout::automatic;
+    bool has_plain_spaces = false;
 
     static void describe(Schema<Arguments>& schema) {
       schema.option("id", &Arguments::id, "the environment's ID, as gymnasium.make() takes it")
           .required();
+      schema.option("keywords", &Arguments::keywords, "more for gymnasium.make(), as KEY=VALUE");
+      schema.option("picture-layout", &Arguments::layout, "the order of an observed picture's axes")
+          .choices({layout_names.begin(), layout_names.end()});
+      schema.option("plain-spaces", &Arguments::has_plain_spaces,
+                    "flatten the pictures in a Dict or a Tuple, take any Box of actions as reals, "
+                    "and ignore masks");
       EnvironmentArguments::describe(schema);
-      declare_autoreset(schema);
+      declare_numbers(schema);
+      declare_action_masks(schema);
+      schema
+          .option("autoreset", &Arguments::autoreset,
+                  "the step that shows a new episode: the one that ends the last, the next, or "
+                  "whichever a vectorised environment has")
+          .choices({autoreset_names.begin(), autoreset_names.end()});
     }
   };
 
@@ -73,6 +92,26 @@ class Gym final : public Environment {
     for (auto& [rows, channel] : shards_) channel->await_answer();
   }
 
+  /// A vectorised environment is stepped as one, by the first server.
+  void configure_shards() {
+    std::vector<std::string> words{
+        concat(draws_), autoreset_names.at(static_cast<std::size_t>(arguments_.autoreset)),
+        arguments_.id, concat("plain-spaces=", arguments_.has_plain_spaces),
+        concat("picture-layout=", layout_names.at(static_cast<std::size_t>(arguments_.layout)))};
+    words.insert(words.end(), arguments_.keywords.begin(), arguments_.keywords.end());
+    std::string request;
+    for (const std::string& word : words) request += word + '\0';
+    for (auto& [rows, channel] : shards_) channel->request('c', request);
+    bool is_vectorised = false;
+    for (auto& [rows, channel] : shards_) {
+      channel->await_answer();
+      is_vectorised = channel->read_text() == "1";
+    }
+    if (!is_vectorised) return;
+    shards_.resize(1);
+    shards_[0].rows = {0, arguments_.environments};
+  }
+
   // The servers are kept from one start to the next, unless a request to one has failed.
   Spaces spaces() override {
     const bool draws = arguments_.picture.is_wanted;
@@ -81,22 +120,31 @@ class Gym final : public Environment {
     shards_.clear();
     draws_ = draws;
     open_shards();
+    configure_shards();
     const Index memory = context_.available_memory() / std::ssize(shards_);
-    for (auto& [rows, channel] : shards_) {
-      channel->request('m', concat(rows.size(), ' ', draws && rows.begin == 0, ' ',
-                                   pauses_after_end(), ' ', memory, ' ', arguments_.id));
-    }
-    gather([&](Interval /*rows*/, Channel& worker) {
-      const auto header = numbers_in<double>(worker.read_text());
-      spaces_ = {.observation = numbers_in<Index>(worker.read_text()),
-                 .has_pixels = header.at(0) != 0,
-                 .choices = static_cast<Index>(header.at(1)),
-                 .low = numbers_in<double>(worker.read_text()),
-                 .high = numbers_in<double>(worker.read_text()),
-                 .learns_from_sign = header.at(2) != 0};
-      fps_ = header.at(3);
-    });
+    for (auto& [rows, channel] : shards_)
+      channel->request('m', concat(rows.size(), ' ', draws && rows.begin == 0, ' ', memory));
+    gather([&](Interval /*rows*/, Channel& worker) { read_spaces(worker); });
     return spaces_;
+  }
+
+  void read_spaces(Channel& worker) {
+    const auto header = numbers_in<double>(worker.read_text());
+    const auto picture = numbers_in<Index>(worker.read_text());
+    const auto choices = numbers_in<Index>(worker.read_text());
+    const bool is_single = header.at(0) != 0;
+    const auto numbers = static_cast<Index>(header.at(4));
+    spaces_ = {.observation = picture.empty() ? std::vector{numbers} : picture,
+               .has_pixels = !picture.empty(),
+               .choices = is_single ? choices.at(0) : 0,
+               .low = numbers_in<double>(worker.read_text()),
+               .high = numbers_in<double>(worker.read_text()),
+               .learns_from_sign = header.at(3) != 0,
+               .numbers = picture.empty() ? 0 : numbers,
+               .multi_choices = is_single ? std::vector<Index>() : choices,
+               .has_action_masks = header.at(1) != 0,
+               .resets_late = header.at(2) != 0};
+    fps_ = header.at(5);
   }
 
   [[nodiscard]] double step_seconds() const override { return 1 / fps_; }
@@ -105,9 +153,7 @@ class Gym final : public Environment {
     std::vector<std::uint32_t> seeds(batch.count);
     for (Index i = 0; i < batch.count; ++i) seeds[i] = random_bits(seed(), first() + i) >> 33U;
     scatter('r', seeds.data(), 4);
-    gather([&](Interval rows, Channel& worker) {
-      read_observations(worker, batch.observations, rows);
-    });
+    gather([&](Interval rows, Channel& worker) { read_shown(worker, batch, rows); });
   }
 
   void advance(const Batch& batch) override {
@@ -116,10 +162,11 @@ class Gym final : public Environment {
       worker.read(batch.rewards + rows.begin, 4 * rows.size());
       worker.read(batch.terminated + rows.begin, rows.size());
       worker.read(batch.truncated + rows.begin, rows.size());
-      read_observations(worker, batch.observations, rows);
+      read_shown(worker, batch, rows);
       for (Index i = rows.begin; i < rows.end; ++i) {
-        if (batch.terminated[i] != 0 || batch.truncated[i] != 0)
-          read_observations(worker, batch.final_observations, {i, i + 1});
+        if (batch.terminated[i] == 0 && batch.truncated[i] == 0) continue;
+        read_rows(worker, batch.final_observations, {i, i + 1}, spaces_.observation_bytes());
+        read_rows(worker, batch.final_numbers, {i, i + 1}, 4 * spaces_.numbers);
       }
     });
   }
@@ -157,9 +204,14 @@ class Gym final : public Environment {
     are_workers_ready_ = true;
   }
 
-  void read_observations(Channel& worker, void* all, Interval rows) const {
-    const Index bytes = spaces_.observation_bytes();
-    worker.read(static_cast<char*>(all) + rows.begin * bytes, rows.size() * bytes);
+  void read_shown(Channel& worker, const Batch& batch, Interval rows) const {
+    read_rows(worker, batch.observations, rows, spaces_.observation_bytes());
+    read_rows(worker, batch.numbers, rows, 4 * spaces_.numbers);
+    read_rows(worker, batch.action_masks, rows, spaces_.mask_size());
+  }
+
+  static void read_rows(Channel& worker, void* all, Interval rows, Index bytes) {
+    if (bytes > 0) worker.read(static_cast<char*>(all) + rows.begin * bytes, rows.size() * bytes);
   }
 
   Arguments& arguments_;

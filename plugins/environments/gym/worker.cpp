@@ -17,15 +17,6 @@
 namespace weft::gym {
 namespace {
 
-/// `-c` puts the working directory first on the path, where any random.py would shadow Python's
-/// own.
-constexpr const char* launcher =
-    "import sys; sys.path[:] = filter(None, sys.path); exec(sys.argv.pop(1))";
-
-constexpr const char* worker_source =
-#include "worker_source.inc"
-    ;
-
 constexpr int socket_in_child = 3, kill_pipe_in_child = 4;
 
 int checked(int result, const char* action) {
@@ -69,7 +60,11 @@ Worker::Worker(const std::string& python) {
   childs_kill_pipe.number = ends[0];
   kill_pipe_.number = ends[1];
 
-  std::vector<std::string> words{python, "-c", launcher, worker_source};
+  std::vector<std::string> words{
+      python,
+      "-c",
+#include "server_sources.inc"
+  };
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
 

@@ -1,4 +1,4 @@
-// A Python child process that runs worker.py, and the socket to it.
+// A Python child process that runs server/, and the socket to it.
 #pragma once
 
 #include <sys/types.h>

@@ -1,6 +1,7 @@
 // PPO's update against finite differences and worked examples, and a run that learns.
 #include <cmath>
 #include <list>
+#include <numeric>
 
 #include "check/case.hpp"
 #include "ppo/checks/oracle.hpp"
@@ -41,6 +42,35 @@ struct Experience {
       action = choices > 0 ? std::floor(action) : action;
   }
 
+  /// Makes each action one of several parts, and rules out some of the choices that were not taken.
+  Experience& with_masked_parts(const std::vector<Index>& counts) {
+    Random random(7);
+    const Index size = steps * environments;
+    parts = counts;
+    choices = 0;
+    Array& actions = arrays["actions"] = Array({size, std::ssize(parts)});
+    Array& masks = arrays["masks"] =
+        Array({size, std::accumulate(parts.begin(), parts.end(), Index{0})});
+    auto flag = masks.values.begin();
+    for (std::size_t i = 0; i < actions.values.size(); ++i) {
+      const Index count = parts[i % parts.size()], taken = random.between(0, count - 1);
+      actions.values[i] = static_cast<double>(taken);
+      for (Index j = 0; j < count; ++j) *flag++ = j == taken || random.real() < 0.6 ? 1 : 0;
+    }
+    return *this;
+  }
+
+  Experience& with_numbers(Index count) {
+    Random random(8);
+    arrays["numbers"] = uniform_array(random, {steps * environments, count}, -2, 2);
+    return *this;
+  }
+
+  /// Empty if it has none of that name.
+  [[nodiscard]] Array optional(const std::string& name) const {
+    return arrays.contains(name) ? arrays.at(name) : Array();
+  }
+
   /// Runs one update with the whole rollout as its minibatch. With `is_shared`, each rank takes its
   /// share of the environments.
   [[nodiscard]] Arrays update(const Subject& subject, Options options,
@@ -48,9 +78,13 @@ struct Experience {
     Placement placement = subject.placement;
     if (!is_shared) placement.communicator = std::make_shared<SingleProcess>();
     const Index own = environments / placement.communicator->ranks();
-    Data input{.attributes = {{"choices", choices},
-                              {"low", Value::List{-1.0, -1.0}},
-                              {"high", Value::List{1.0, 1.0}}}};
+    Data input{.attributes = {
+                   {"choices", choices},
+                   {"low", Value::List{-1.0, -1.0}},
+                   {"high", Value::List{1.0, 1.0}},
+                   {"multi-choices", Value::List(parts.begin(), parts.end())},
+                   {"has-action-masks", arrays.contains("masks")},
+                   {"numbers", std::ssize(optional("numbers").values) / (steps * environments)}}};
     std::list<TypedArray> typed;
     for (const auto& [name, array] : arrays) {
       Array part;
@@ -61,7 +95,7 @@ struct Experience {
         if (i / width % environments / own == placement.communicator->rank())
           part.values.push_back(array.values[i]);
       }
-      const bool is_bytes = name == "endings" || part.shape.size() == 4;
+      const bool is_bytes = name == "endings" || name == "masks" || part.shape.size() == 4;
       input.arrays.emplace_back(
           name, typed.emplace_back(part, is_bytes ? dtype_of<std::uint8_t>() : dtype_of<float>())
                     .tensor());
@@ -80,6 +114,7 @@ struct Experience {
   }
 
   Index steps, environments, choices;
+  std::vector<Index> parts;
   Arrays arrays;
 };
 
@@ -106,7 +141,10 @@ void check_gradient(const Subject& subject, const Experience& experience, Option
                                 strides,
                                 0.2,
                                 0.5,
-                                0.3};
+                                0.3,
+                                experience.parts,
+                                experience.optional("masks"),
+                                experience.optional("numbers")};
   Arrays weights = tensors_under(results, "before/");
   Random random(6);
   for (const auto& [name, gradient] : tensors_under(results, "gradient/")) {
@@ -227,6 +265,20 @@ Cases list_ppo_cases() {
        [](S subject) { check_gradient(subject, {5, 30, {5}, 3}, {{"hidden", "70,19"}}); }},
       {"_update", "an MLP's gradient, with continuous actions",
        [](S subject) { check_gradient(subject, {4, 21, {3}, 0}, {{"hidden", 16}}); }},
+      {"_update", "an MLP's gradient, with masked actions of several parts",
+       [](S subject) {
+         check_gradient(subject, Experience(3, 11, {5}, 8).with_masked_parts({3, 1, 4, 2}),
+                        {{"hidden", 16}});
+       }},
+      {"_update", "an MLP's gradient, on a picture and numbers",
+       [](S subject) {
+         check_gradient(subject, Experience(2, 3, {3, 3, 5}, 4).with_numbers(2), {{"hidden", 8}});
+       }},
+      {"_update", "the small CNN's gradient, with numbers beside the picture",
+       [](S subject) {
+         check_gradient(subject, Experience(2, 2, {3, 29, 33}, 0).with_numbers(3), {{"hidden", 8}},
+                        {2, 2});
+       }},
       {"_update", "a wide MLP's gradient",
        [](S subject) { check_gradient(subject, {2, 3, {3}, 0}, {{"hidden", "130,110"}}); }},
       {"_update", "the small CNN's gradient",

@@ -44,15 +44,18 @@ Array apply_module(const Arrays& tensors, const std::string& name, const Array& 
   return output;
 }
 
-/// The outputs of a Sequential. `x` is left as the input of its last module.
+/// The outputs of a Sequential. `x` is left as the input of its last module. The `numbers` follow
+/// the input of its first dense layer.
 Array run_sequence(const Arrays& tensors, const std::string& sequence,
-                   const std::vector<Index>& strides, Array& x) {
+                   const std::vector<Index>& strides, Array& x,
+                   const std::vector<double>& numbers) {
   std::vector<std::string> modules;
   for (int i = 0; i < 20; ++i) {
     if (tensors.contains(concat(sequence, '.', i, ".weight")))
       modules.push_back(concat(sequence, '.', i));
   }
   for (std::size_t i = 0; i + 1 < modules.size(); ++i) {
+    if (i == strides.size()) x.values.insert(x.values.end(), numbers.begin(), numbers.end());
     x = apply_module(tensors, modules[i], x, i < strides.size() ? strides[i] : 0);
     for (double& value : x.values)
       value = strides.empty() ? std::tanh(value) : std::max(value, 0.0);
@@ -64,13 +67,29 @@ struct Likelihood {
   double log_probability = 0, entropy = 0;
 };
 
-Likelihood categorical(const std::vector<double>& logits, Index action) {
-  double total = 0;
-  for (const double logit : logits) total += std::exp(logit);
-  Likelihood result{std::log(std::exp(logits[action]) / total)};
-  for (const double logit : logits)
-    result.entropy -= std::exp(logit) / total * std::log(std::exp(logit) / total);
+/// `legal` is empty, or has a flag for each logit.
+Likelihood categorical(const std::vector<double>& logits, const std::vector<Index>& parts,
+                       const std::vector<double>& legal, const double* action) {
+  Likelihood result;
+  Index first = 0;
+  for (const Index choices : parts) {
+    std::vector<double> weights;
+    for (Index i = first; i < first + choices; ++i) {
+      if (legal.empty() || legal[i] != 0) weights.push_back(std::exp(logits[i]));
+    }
+    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+    result.log_probability += logits[first + static_cast<Index>(*action++)] - std::log(total);
+    for (const double weight : weights) result.entropy -= weight / total * std::log(weight / total);
+    first += choices;
+  }
   return result;
+}
+
+/// Empty if the array is.
+std::vector<double> row_of(const Array& array, std::size_t n) {
+  if (array.values.empty()) return {};
+  const double* first = &array.values[n * array.shape[1]];
+  return {first, first + array.shape[1]};
 }
 
 Likelihood gaussian(const std::vector<double>& means, const std::vector<double>& log_std,
@@ -103,15 +122,19 @@ double ppo_loss(const Arrays& tensors, const Minibatch& batch) {
                               (observation.shape.size() == 3 ? 255 : 1);
     Array features = observation;
     const std::vector<double> outputs =
-        run_sequence(tensors, "policy", batch.strides, features).values;
+        run_sequence(tensors, "policy", batch.strides, features, row_of(batch.numbers, n)).values;
     const double value =
-        run_sequence(tensors, "value", {}, batch.strides.empty() ? observation : features)
+        run_sequence(tensors, "value", {}, batch.strides.empty() ? observation : features,
+                     row_of(batch.numbers, n))
             .values[0];
     const auto [log_probability, entropy] =
         tensors.contains("log_std")
             ? gaussian(outputs, tensors.at("log_std").values,
                        &batch.actions.values[n * outputs.size()])
-            : categorical(outputs, static_cast<Index>(batch.actions.values[n]));
+            : categorical(outputs,
+                          batch.parts.empty() ? std::vector{std::ssize(outputs)} : batch.parts,
+                          row_of(batch.masks, n),
+                          &batch.actions.values[n * std::max<std::size_t>(batch.parts.size(), 1)]);
 
     const double advantage = (advantages[n] - mean) / std::sqrt(variance);
     const double ratio = std::exp(log_probability - batch.log_probabilities.values[n]);

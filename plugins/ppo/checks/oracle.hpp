@@ -10,6 +10,8 @@ struct Minibatch {
   test::Array actions, log_probabilities, advantages, targets;
   std::vector<Index> strides;  ///< The convolutions' strides.
   double clip = 0.2, value_weight = 0.5, entropy_weight = 0.01;
+  std::vector<Index> parts;    ///< The choices in each part of an action, if it has several.
+  test::Array masks, numbers;  ///< Each may be empty.
 };
 
 /// With `log_std` among the tensors, actions are continuous.

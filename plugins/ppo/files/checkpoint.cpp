@@ -5,7 +5,11 @@
 namespace weft::ppo {
 namespace {
 
-constexpr int state_version = 1;
+constexpr int state_version = 2;
+
+bool is_version_1(const Data& checkpoint) {
+  return stored_item<Index>(checkpoint, state_version_key) == 1;
+}
 
 template <class Reals>
 Value::List list_of(const Reals& reals) {
@@ -27,13 +31,14 @@ Index stored_count(const Data& checkpoint, const char* name) {
   return count;
 }
 
-/// These arrays are stored as they lie in memory, so version 1 of the checkpoint fixes their order.
+/// These arrays are stored as they lie in memory, so the checkpoint fixes their order.
 /// If Architecture or a kernel ever needs another order, convert to and from this one here.
 ///
 ///   - The layers come from the first to the last. An MLP has the policy's and then the value's. A
 ///     CNN has one sequence, and the last output of its last layer is the value.
 ///   - A layer has its weights and then its biases. Weights are in the order [output channel][row]
-///     [column][input channel]. That holds too for a dense layer that takes an image.
+///     [column][input channel]. That holds too for a dense layer that takes an image. The
+///     weights of the numbers beside a picture follow those.
 ///   - For continuous actions, log_std follows the last layer.
 ///   - Each of these blocks begins at a multiple of 16 floats, and the whole array is padded to a
 ///     multiple of 256. The padding holds zeros.
@@ -45,22 +50,36 @@ auto stored_arrays(const Agent& agent, const OptimizerState& optimizer) {
                     std::pair{"adam-squares", &optimizer.squares}};
 }
 
+/// Version 1 did not scale actions, divided pixels by 255, and added small terms to each variance.
+/// With those terms in the moments, the weights get the inputs that they were trained on.
+void migrate_from_version_1(Normalizer& normalizer) {
+  normalizer.scales_actions = false;
+  normalizer.brightest_pixel = 255;
+  for (Moments& of : normalizer.moments) {
+    if (of.count == 0) continue;
+    const bool is_feature = &of != &normalizer.moments.back();
+    of.squares += of.count * (1e-4 + (is_feature ? 1e-6 * of.mean() * of.mean() : 0));
+  }
+}
+
 }  // namespace
 
 Options identity_of(const EnvironmentSpec& environment, const Spaces& spaces,
                     const Hyperparameters& hyperparameters, bool normalizes) {
   return {{"environment", environment.name},
-          {"observations", join(spaces.observation, "x")},
-          {"actions", spaces.choices > 0 ? concat(spaces.choices)
-                                         : concat(spaces.action_size(), " continuous")},
+          {"observations", join(spaces.observation, "x") +
+                               (spaces.numbers > 0 ? concat(" + ", spaces.numbers) : "")},
+          {"actions", spaces.is_discrete() ? join(spaces.part_choices(), ",")
+                                           : concat(spaces.action_size(), " continuous")},
           {"normalize", normalizes ? "true" : "false"},
           {"network", network_names.at(static_cast<std::size_t>(hyperparameters.network))},
           {"hidden", join(hyperparameters.hidden, ",")},
           {"optimizer", hyperparameters.optimizer == Optimizer::adam ? "adam" : "sgd"}};
 }
 
-OwnedData to_checkpoint(const Options& identity, const History& history, const Agent& agent,
-                        const OptimizerState& optimizer, int rank) {
+OwnedData to_checkpoint(const Options& identity, const EnvironmentSpec& environment,
+                        const History& history, const Agent& agent, const OptimizerState& optimizer,
+                        int rank) {
   Value::List moments;
   for (const auto& [count, sum, squares] : history.normalizer.moments)
     moments.insert(moments.end(), {count, sum, squares});
@@ -75,6 +94,9 @@ OwnedData to_checkpoint(const Options& identity, const History& history, const A
                            {"curve-steps", list_of(history.curve_steps)},
                            {"curve-returns", list_of(history.curve_returns)},
                            {"moments", moments},
+                           {"brightest-pixel", history.normalizer.brightest_pixel},
+                           {"scales-actions", history.normalizer.scales_actions},
+                           {"plain-spaces", environment.has_plain_spaces},
                            {"optimizer-steps", optimizer.steps}};
   std::vector<Transfer> downloads;
   for (const auto& [name, buffer] : stored_arrays(agent, optimizer)) {
@@ -95,8 +117,14 @@ Index checkpoint_bytes(const Agent& agent, const OptimizerState& optimizer) {
   return bytes;
 }
 
-History history_in(const Data& checkpoint, const Options& identity, const Spaces& spaces) {
+bool has_plain_spaces(const Data& checkpoint) {
+  if (is_version_1(checkpoint)) return true;
   check_state_version(checkpoint, state_version);
+  return stored_item<bool>(checkpoint, "plain-spaces");
+}
+
+History history_in(const Data& checkpoint, const Options& identity, const Spaces& spaces) {
+  if (!is_version_1(checkpoint)) check_state_version(checkpoint, state_version);
   for (const auto& [what, now] : identity) {
     const auto* then = find_item<std::string>(stored_item<Options>(checkpoint, "identity"), what);
     if (then == nullptr) refuse_checkpoint("identity");
@@ -124,6 +152,12 @@ History history_in(const Data& checkpoint, const Options& identity, const Spaces
   if (moments.size() != 3 * seen.size()) refuse_checkpoint("moments");
   for (std::size_t i = 0; i < seen.size(); ++i)
     seen[i] = {moments[3 * i], moments[3 * i + 1], moments[3 * i + 2]};
+  if (is_version_1(checkpoint)) {
+    migrate_from_version_1(history.normalizer);
+  } else {
+    history.normalizer.brightest_pixel = stored_count(checkpoint, "brightest-pixel");
+    history.normalizer.scales_actions = stored_item<bool>(checkpoint, "scales-actions");
+  }
   return history;
 }
 

@@ -1,13 +1,14 @@
 #include <ppo/files/policy_file.hpp>
 
 #include <cctype>
+#include <charconv>
 #include <sstream>
 
 namespace weft::ppo {
 namespace {
 
 constexpr const char* policy_format = "weft-policy";
-constexpr const char* policy_version = "1";
+constexpr const char* policy_version = "2";
 
 /// A module of a Sequential: a layer, or those of its output channels that one head has.
 struct Module {
@@ -15,7 +16,10 @@ struct Module {
   Layer layer;
   Interval rows;
   bool is_convolution;
-  bool is_first;  // Whether it takes the observation.
+  // What each of its rows takes: an image, and then the observation's features.
+  Extents image;
+  Index features = 0;
+  bool takes_pixels = false;  // Whether the image is the observed picture.
 
   [[nodiscard]] std::vector<Index> shape() const {
     if (!is_convolution) return {rows.size(), layer.window.size()};
@@ -24,10 +28,11 @@ struct Module {
 
   /// The offset in the parameters of PyTorch's weight i. PyTorch has a window's channels first.
   [[nodiscard]] Index weight_at(Index i) const {
-    const Extents& window = layer.window;
-    const Index within = i % window.size();
-    return layer.weights + (rows.begin + i / window.size()) * window.size() +
-           within % window.pixels() * window.channels + within / window.pixels();
+    const Index width = layer.window.size();
+    const Index within = i % width;
+    const Index row = layer.weights + (rows.begin + i / width) * width;
+    if (within >= image.size()) return row + within;
+    return row + within % image.pixels() * image.channels + within / image.pixels();
   }
 };
 
@@ -45,13 +50,23 @@ std::string module_name(const char* sequence, Network network, Index layer) {
 std::vector<Module> modules_of(const Architecture& architecture, bool with_value) {
   std::vector<Module> modules;
   const auto add = [&](const char* name, const Sequence& sequence) {
-    for (Index i = 0; const Layer& layer : sequence) {
-      modules.push_back({module_name(name, architecture.network, i),
-                         layer,
-                         {0, layer.output.channels},
-                         i < convolutions_in(architecture.network),
-                         i == 0});
-      ++i;
+    const Spaces& spaces = architecture.spaces;
+    for (std::size_t i = 0; i < sequence.size(); ++i) {
+      const Layer& layer = sequence[i];
+      const auto number = static_cast<Index>(i);
+      Module module{module_name(name, architecture.network, number),
+                    layer,
+                    {0, layer.output.channels},
+                    number < convolutions_in(architecture.network),
+                    layer.window};
+      module.takes_pixels = i == 0 && spaces.has_pixels;
+      if (i == architecture.joining_layer) {
+        module.image = i > 0 ? sequence[i - 1].output : architecture.input;
+        module.features = spaces.numbers;
+      } else if (i == 0 && !spaces.has_pixels) {
+        module.features = layer.window.size();
+      }
+      modules.push_back(module);
     }
   };
   add("policy", architecture.sequences[0]);
@@ -61,8 +76,10 @@ std::vector<Module> modules_of(const Architecture& architecture, bool with_value
   if (architecture.sequences.size() > 1) {
     add("value", architecture.sequences[1]);
   } else {
-    modules.push_back(
-        {"value.0", architecture.sequences[0].back(), {outputs, outputs + 1}, false, false});
+    Module value = modules.back();
+    value.name = "value.0";
+    value.rows = {outputs, outputs + 1};
+    modules.push_back(value);
   }
   return modules;
 }
@@ -70,7 +87,7 @@ std::vector<Module> modules_of(const Architecture& architecture, bool with_value
 std::string layers_of(const Architecture& architecture) {
   std::vector<std::string> names;
   bool is_flat = architecture.network == Network::mlp;
-  for (const auto& [name, layer, rows, is_convolution, is_first] :
+  for (const auto& [name, layer, rows, is_convolution, image, features, takes_pixels] :
        modules_of(architecture, false)) {
     if (!is_convolution && !std::exchange(is_flat, true)) names.emplace_back("Flatten()");
     names.push_back(is_convolution
@@ -84,10 +101,12 @@ std::string layers_of(const Architecture& architecture) {
 }
 
 std::string observations_of(const Spaces& spaces) {
-  return concat(spaces.has_pixels ? "uint8 " : "float32 ", join(spaces.observation, "x"));
+  return concat(spaces.has_pixels ? "uint8 " : "float32 ", join(spaces.observation, "x"),
+                spaces.numbers > 0 ? concat(" + float32 ", spaces.numbers) : "");
 }
 
 std::string actions_of(const Spaces& spaces) {
+  if (!spaces.multi_choices.empty()) return "multi-discrete " + join(spaces.multi_choices, ",");
   return spaces.choices > 0 ? concat("discrete ", spaces.choices)
                             : concat("continuous ", spaces.action_size());
 }
@@ -97,11 +116,11 @@ std::string actions_of(const Spaces& spaces) {
 }
 
 /// gymnasium.make() imports MODULE for an id of the form MODULE:NAME. The id is what follows
-/// `gym:`, or the value of an option.
+/// `gym:`, or the value of an option, where a backslash could spell the colon.
 bool names_python_module(const std::string& environment, const std::string& option = "") {
   if (!environment.starts_with("gym")) return false;
   return option.empty() ? std::ranges::count(environment, ':') > 1
-                        : std::ranges::count(option, ':') > 0;
+                        : option.find_first_of(":\\") != std::string::npos;
 }
 
 /// The network computes in float32, so it rounds weights of float64.
@@ -133,8 +152,10 @@ std::string kinds_in(const std::string& layers) {
 
 }  // namespace
 
-// The scaling goes into the first layer:  W (x - mean) scale + b  is  (W scale) x + (b - W scale
-// mean).
+// The scaling of the inputs goes into the layers that take them:
+//   W (x - mean) scale + b = (W scale) x + (b - W scale mean),
+// and that of the actions into the policy's last layer:
+//   offset + scale (W x + b) = (scale W) x + (offset + scale b).
 OwnedData to_tensors(const Architecture& architecture, std::span<const float> parameters,
                      const Scaling& scaling, bool with_value) {
   OwnedData weights;
@@ -151,17 +172,30 @@ OwnedData to_tensors(const Architecture& architecture, std::span<const float> pa
     std::vector<float> matrix(module.rows.size() * width);
     for (Index i = 0; i < std::ssize(matrix); ++i) {
       matrix[i] = parameters[module.weight_at(i)];
-      if (!module.is_first) continue;
-      const Index feature = i % std::ssize(scaling.scales);
-      matrix[i] *= scaling.scales[feature];
-      biases[i / width] -= double{matrix[i]} * scaling.means[feature];
+      const Index feature = i % width - (width - module.features);
+      if (feature >= 0) {
+        matrix[i] *= scaling.scales[feature];
+        biases[i / width] -= double{matrix[i]} * scaling.means[feature];
+      } else if (module.takes_pixels) {
+        matrix[i] *= scaling.pixel_scale;
+      }
+    }
+    const bool gives_actions =
+        module.name.starts_with("policy") && module.layer.activation == Activation::none;
+    for (Index row = 0; row < std::ssize(scaling.actions) && gives_actions; ++row) {
+      const weft_action_range& range = scaling.actions[row];
+      for (float& weight : std::span(matrix).subspan(row * width, width)) weight *= range.scale;
+      biases[row] = range.offset + range.scale * biases[row];
     }
     add(module.name + ".weight", module.shape(), std::move(matrix));
     add(module.name + ".bias", {module.rows.size()}, {biases.begin(), biases.end()});
   }
-  if (architecture.spaces.choices == 0) {
+  if (!architecture.spaces.is_discrete()) {
     const auto own = parameters.subspan(architecture.log_std, architecture.policy_size);
-    add("log_std", {architecture.policy_size}, {own.begin(), own.end()});
+    std::vector<float> log_std(own.begin(), own.end());
+    for (std::size_t i = 0; i < log_std.size(); ++i)
+      log_std[i] += std::log(scaling.actions[i].scale);
+    add("log_std", {architecture.policy_size}, log_std);
   }
   return weights;
 }
@@ -169,6 +203,8 @@ OwnedData to_tensors(const Architecture& architecture, std::span<const float> pa
 Options policy_metadata(const Architecture& architecture, const EnvironmentSpec& environment,
                         Index steps) {
   const Spaces& spaces = architecture.spaces;
+  std::vector<std::string> options = environment.options;
+  if (environment.has_plain_spaces) options.insert(options.begin(), "plain-spaces=true");
   Options items{{"format", policy_format},
                 {"version", policy_version},
                 {"network", network_names.at(static_cast<std::size_t>(architecture.network))},
@@ -176,10 +212,12 @@ Options policy_metadata(const Architecture& architecture, const EnvironmentSpec&
                 {"observations", observations_of(spaces)},
                 {"actions", actions_of(spaces)},
                 {"environment", environment.name},
-                {"environment-options", join(environment.options, "\n")},
+                {"environment-options", join(options, "\n")},
+                {"frame-stack", std::to_string(environment.frame_stack)},
                 {"steps", std::to_string(steps)}};
-  if (spaces.choices == 0)
+  if (!spaces.is_discrete())
     items.insert(items.end(), {{"low", join(spaces.low)}, {"high", join(spaces.high)}});
+  if (spaces.has_action_masks) items.emplace_back("masked", "true");
   return items;
 }
 
@@ -187,7 +225,8 @@ Options policy_metadata(const Architecture& architecture, const EnvironmentSpec&
 PolicyFile::PolicyFile(const Data& weights) : weights_(weights) {
   if (metadata("format") == "weft-checkpoint")
     refuse_policy("it is a checkpoint; policy.safetensors lies beside that");
-  if (metadata("format") == policy_format && metadata("version") != policy_version)
+  if (metadata("format") == policy_format && metadata("version") != "1" &&
+      metadata("version") != policy_version)
     refuse_policy("its format is that of a later Weft; use that one");
   if (!weights.array("policy.0.weight")) refuse_policy("it has no tensor policy.0.weight");
 }
@@ -197,19 +236,38 @@ std::string PolicyFile::metadata(const char* key) const {
   return found != nullptr ? *found : "";
 }
 
-EnvironmentSpec PolicyFile::environment(const EnvironmentSpec& given) const {
-  EnvironmentSpec spec{metadata("environment"), {}, given.backend};
-  if (!given.name.empty() && given.name != spec.name) return given;
-  if (given.name.empty() && names_python_module(spec.name))
-    refuse_import("--environment " + spec.name);
+EnvironmentSpec PolicyFile::environment(const EnvironmentOptions& options) const {
+  EnvironmentSpec spec = options.spec();
+  const std::string name = metadata("environment");
+  if (spec.name.empty() && names_python_module(name)) refuse_import("--environment " + name);
+  if (spec.name.empty() || spec.name == name) {
+    const std::vector<std::string> stored = stored_options(spec);
+    spec.name = name;
+    spec.options.insert(spec.options.begin(), stored.begin(), stored.end());
+  }
+  if (!options.frame_stack) spec.frame_stack = frame_stack();
+  spec.has_plain_spaces = spec.operation() == "gym" && metadata("version") == "1";
+  return spec;
+}
+
+std::vector<std::string> PolicyFile::stored_options(const EnvironmentSpec& given) const {
+  std::vector<std::string> options;
   std::istringstream lines(metadata("environment-options"));
   for (std::string line; std::getline(lines, line);) {
-    if (names_python_module(spec.name, line) && std::ranges::count(given.options, line) == 0)
+    if (names_python_module(metadata("environment"), line) &&
+        std::ranges::count(given.options, line) == 0)
       refuse_import("--environment-options " + line);
-    spec.options.push_back(line);
+    options.push_back(line);
   }
-  spec.options.insert(spec.options.end(), given.options.begin(), given.options.end());
-  return spec;
+  return options;
+}
+
+Index PolicyFile::frame_stack() const {
+  const std::string text = metadata("frame-stack");
+  Index frames = text.empty() ? 1 : 0;
+  std::from_chars(text.data(), text.data() + text.size(), frames);
+  if (frames < 1 || frames > 1024) refuse_policy("its frame-stack is not from 1 to 1024");
+  return frames;
 }
 
 Architecture PolicyFile::architecture(const Spaces& spaces) const {
@@ -240,7 +298,7 @@ Architecture PolicyFile::architecture(const Spaces& spaces) const {
     shapes.emplace_back(module.name + ".weight", module.shape());
     shapes.emplace_back(module.name + ".bias", std::vector{module.rows.size()});
   }
-  if (spaces.choices == 0) shapes.emplace_back("log_std", std::vector{architecture.policy_size});
+  if (!spaces.is_discrete()) shapes.emplace_back("log_std", std::vector{architecture.policy_size});
   for (const auto& [name, shape] : shapes) {
     const Tensor tensor = weights_.array(name);
     if (!tensor) refuse_policy("it has no tensor " + name);
@@ -273,7 +331,7 @@ std::vector<float> PolicyFile::parameters(const Architecture& architecture) cons
     std::ranges::copy(floats_of(weights_.array(module.name + ".bias")),
                       &parameters[module.layer.biases]);
   }
-  if (architecture.spaces.choices == 0)
+  if (!architecture.spaces.is_discrete())
     std::ranges::copy(floats_of(weights_.array("log_std")), &parameters[architecture.log_std]);
   return parameters;
 }

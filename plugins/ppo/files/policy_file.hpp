@@ -17,7 +17,8 @@ struct OwnedData {
 };
 
 /// The parameters under PyTorch's names and in its order, with the scaling folded into the first
-/// layer. `with_value` adds the layers that only the value has, as a Sequential called `value`.
+/// and the last layer. `with_value` adds the layers that only the value has, as a Sequential called
+/// `value`.
 OwnedData to_tensors(const Architecture& architecture, std::span<const float> parameters,
                      const Scaling& scaling, bool with_value = false);
 
@@ -29,10 +30,10 @@ class PolicyFile {
  public:
   explicit PolicyFile(const Data& weights);
 
-  /// The environment to play in. If `given` names none, or the one that the policy was trained in,
-  /// its options are added to the stored ones. The result has no name if neither has one. The file
+  /// The environment to play in. If the options name none, or the one that the policy was trained
+  /// in, they are added to the stored ones. The result has no name if neither has one. The file
   /// alone cannot make Python import a module.
-  [[nodiscard]] EnvironmentSpec environment(const EnvironmentSpec& given) const;
+  [[nodiscard]] EnvironmentSpec environment(const EnvironmentOptions& options) const;
 
   /// The network without the value. Throws unless the policy fits the environment's spaces.
   [[nodiscard]] Architecture architecture(const Spaces& spaces) const;
@@ -41,6 +42,9 @@ class PolicyFile {
 
  private:
   [[nodiscard]] std::string metadata(const char* key) const;
+
+  [[nodiscard]] std::vector<std::string> stored_options(const EnvironmentSpec& given) const;
+  [[nodiscard]] Index frame_stack() const;
 
   const Data& weights_;
 };

@@ -43,8 +43,9 @@ Agent::Agent(Arena& arena, Kernels& kernels, Architecture architecture, Index la
     workers_.push_back({own, std::move(pass), {arena, gradient_size}, {arena, gradient_size}});
   }
   const Spaces& spaces = architecture_.spaces;
-  const Index features = spaces.has_pixels ? 0 : architecture_.input.size();
-  bounds_ = {arena, 2 * std::ssize(spaces.low)};
+  const Index features = layout_of(spaces).features;
+  action_ranges_ = {arena, spaces.is_discrete() ? 0 : spaces.action_size()};
+  part_starts_ = {arena, spaces.multi_choices.empty() ? 0 : spaces.action_size() + 1};
   means_ = {arena, features};
   scales_ = {arena, features};
 }
@@ -56,12 +57,10 @@ void Agent::initialize() {
     kernels_.zero(worker.gradient.data(), worker.gradient.bytes());
     kernels_.zero(worker.part_gradient.data(), worker.part_gradient.bytes());
   }
-  std::vector<float> bounds;
-  for (std::size_t i = 0; i < architecture_.spaces.low.size(); ++i) {
-    bounds.push_back(static_cast<float>(architecture_.spaces.low[i]));
-    bounds.push_back(static_cast<float>(architecture_.spaces.high[i]));
-  }
-  kernels_.upload(bounds_.data(), bounds.data(), bounds_.bytes());
+  std::vector<std::int32_t> starts{0};
+  for (const Index choices : architecture_.spaces.multi_choices)
+    starts.push_back(starts.back() + static_cast<std::int32_t>(choices));
+  kernels_.upload(part_starts_.data(), starts.data(), part_starts_.bytes());
 }
 
 void Agent::set_parameters(std::span<const float> values) {
@@ -71,13 +70,17 @@ void Agent::set_parameters(std::span<const float> values) {
 void Agent::set_scaling(const Scaling& scaling) {
   kernels_.upload(means_.data(), scaling.means.data(), means_.bytes());
   kernels_.upload(scales_.data(), scaling.scales.data(), scales_.bytes());
+  kernels_.upload(action_ranges_.data(), scaling.actions.data(), action_ranges_.bytes());
   model_ = {parameters_.data(),
-            {architecture_.spaces.has_pixels, means_.data(), scales_.data(), scaling.scales[0]}};
+            {layout_of(architecture_.spaces), means_.data(), scales_.data(), scaling.pixel_scale}};
 }
 
 ActionSpace Agent::action_space() const {
-  if (architecture_.spaces.choices > 0) return {architecture_.policy_size};
-  return {architecture_.policy_size, parameters_.data() + architecture_.log_std, bounds_.data()};
+  const Index size = architecture_.policy_size;
+  if (!architecture_.spaces.is_discrete())
+    return {size, parameters_.data() + architecture_.log_std, action_ranges_.data()};
+  if (part_starts_.size() == 0) return {size};
+  return {.size = size, .parts = part_starts_.size() - 1, .part_starts = part_starts_.data()};
 }
 
 Index Agent::for_each_part(const Samples& samples,
@@ -95,6 +98,7 @@ Index Agent::for_each_part(const Samples& samples,
 void Agent::act(const Batch& batch, ActionSampling sampling) {
   sampling.sampler.space = action_space();
   sampling.sampler.actions = batch.actions;
+  sampling.sampler.masks = batch.action_masks;
   for_each_part({batch.observations, nullptr, {0, batch.count}},
                 [&](Worker& worker, const Samples& part, bool /*is_first*/) {
                   worker.pass->act(model_, part, sampling);

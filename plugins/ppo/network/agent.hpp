@@ -30,7 +30,8 @@ class Agent {
     return workers_[0].pass->small_policy(model_);
   }
 
-  /// Writes an action for each environment. It fills in the sampler's `space` and `actions`.
+  /// Writes an action for each environment. It fills in the sampler's `space`, `actions` and
+  /// `masks`.
   void act(const Batch& batch, ActionSampling sampling);
 
   /// Writes the value of each sample to its index in `values`.
@@ -54,7 +55,9 @@ class Agent {
 
   Kernels& kernels_;
   Architecture architecture_;
-  Buffer<float> parameters_, bounds_, means_, scales_;
+  Buffer<float> parameters_, means_, scales_;
+  Buffer<weft_action_range> action_ranges_;
+  Buffer<std::int32_t> part_starts_;
   Model model_{};
   std::vector<Worker> workers_;
 };

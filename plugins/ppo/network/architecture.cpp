@@ -29,9 +29,24 @@ std::vector<Index> default_hidden(Network network) {
   return {network == Network::small_cnn ? 128 : 512};
 }
 
+Network default_network(const Spaces& spaces) {
+  const bool fits = spaces.has_pixels && lesser(spaces.observation[1], spaces.observation[2]) >= 4;
+  return fits ? Network::small_cnn : Network::mlp;
+}
+
+ObservationLayout layout_of(const Spaces& spaces) {
+  if (spaces.has_pixels) return {spaces.observation_size(), spaces.numbers};
+  return {0, spaces.observation_size()};
+}
+
 Scaling Scaling::identity(const Spaces& spaces) {
-  const Index size = spaces.has_pixels ? 1 : spaces.observation_size();
-  return {std::vector<float>(size, 0), std::vector<float>(size, 1)};
+  const Index size = layout_of(spaces).features;
+  Scaling scaling{std::vector<float>(size, 0), std::vector<float>(size, 1)};
+  for (std::size_t i = 0; i < spaces.low.size() && !spaces.is_discrete(); ++i) {
+    scaling.actions.push_back(
+        {static_cast<float>(spaces.low[i]), static_cast<float>(spaces.high[i]), 0, 1});
+  }
+  return scaling;
 }
 
 Architecture::Architecture(const Spaces& sizes, Network kind, const std::vector<Index>& hidden,
@@ -40,7 +55,7 @@ Architecture::Architecture(const Spaces& sizes, Network kind, const std::vector<
       network(kind),
       has_value(with_value),
       input{.channels = sizes.observation_size()},
-      policy_size(sizes.choices > 0 ? sizes.choices : sizes.action_size()) {
+      policy_size(sizes.is_discrete() ? sizes.total_choices() : sizes.action_size()) {
   const bool is_mlp = network == Network::mlp;
   const char* name = network_names.at(static_cast<std::size_t>(network));
   if (!is_mlp && !spaces.has_pixels)
@@ -70,13 +85,17 @@ Architecture::Architecture(const Spaces& sizes, Network kind, const std::vector<
     };
     for (const auto& [channels, side, stride] : filters_of(network, input))
       add({side, side, in.channels}, stride, channels, Activation::relu);
+    if (spaces.numbers > 0) {
+      joining_layer = sequence.size();
+      in = {.channels = in.size() + spaces.numbers};
+    }
     for (const Index width : hidden)
       add(in, 1, width, is_mlp ? Activation::tanh : Activation::relu);
     add(in, 1, outputs, Activation::none);
   };
   add_sequence(policy_size + (has_value && !is_mlp ? 1 : 0));
   if (has_value && is_mlp) add_sequence(1);
-  if (spaces.choices == 0) log_std = append(policy_size);
+  if (!spaces.is_discrete()) log_std = append(policy_size);
   parameter_count = round_up(parameter_count, 256);
 }
 
@@ -84,6 +103,7 @@ Index Architecture::activation_size() const {
   Index size = input.size();
   for (const Sequence& sequence : sequences) {
     for (const Layer& layer : sequence) size += layer.output.size();
+    if (joining_layer) size += sequence[*joining_layer].input.size();
   }
   return size;
 }

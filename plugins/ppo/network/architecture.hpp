@@ -4,8 +4,10 @@
 #include <weft/sdk/environment.hpp>
 
 #include <ppo/network/layer.hpp>
+#include <ppo/network/samples.hpp>
 
 #include <array>
+#include <optional>
 #include <vector>
 
 namespace weft::ppo {
@@ -16,9 +18,10 @@ inline constexpr std::array network_names{"mlp", "small-cnn", "nature-cnn"};
 /// What one core takes for a multiply-add in a network, by docs/benchmarks.md.
 inline constexpr double seconds_per_multiply_add = 25e-12;
 
-inline Network default_network(const Spaces& spaces) {
-  return spaces.has_pixels ? Network::small_cnn : Network::mlp;
-}
+/// The small CNN for pictures that are large enough for it, and else the MLP.
+Network default_network(const Spaces& spaces);
+
+ObservationLayout layout_of(const Spaces& spaces);
 
 /// The default widths of a network's dense layers.
 std::vector<Index> default_hidden(Network network);
@@ -26,9 +29,11 @@ std::vector<Index> default_hidden(Network network);
 /// Layers that each feed the next. The first one takes the observation.
 using Sequence = std::vector<Layer>;
 
-/// input = (observation - mean) * scale, for each feature. Pixels all use the first mean and scale.
+/// Between an environment's units and the network's.
 struct Scaling {
-  std::vector<float> means, scales;
+  std::vector<float> means, scales;  ///< input = (feature - mean) * scale
+  float pixel_scale = 1;
+  std::vector<weft_action_range> actions{};  ///< For each component of a continuous action.
 
   static Scaling identity(const Spaces& spaces);
 };
@@ -44,7 +49,9 @@ struct Architecture {
   Spaces spaces;
   Network network;
   bool has_value;
-  Extents input;
+  Extents input;  ///< The picture, or if there is none, the features.
+  /// The layer whose input is followed by the numbers beside a picture, if there are any.
+  std::optional<std::size_t> joining_layer;
   Index policy_size;  ///< The number of logits, or of a continuous action's means.
   std::vector<Sequence> sequences;
   Index log_std = 0;  ///< For continuous actions, the offset of the log standard deviations.

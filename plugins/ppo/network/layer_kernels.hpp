@@ -9,13 +9,25 @@ namespace weft::ppo {
 /// Runs over (feature, sample).
 struct GatherFeatures {
   Samples samples;
-  const float *means, *scales;
+  const float *first_row, *means, *scales;
+  Index row_pitch;
   float* input;
-  Index size;
+  Index input_pitch;
 
   WEFT_KERNEL void operator()(Index i, Index n, Index /*plane*/) const {
-    const float raw = static_cast<const float*>(samples.observations)[samples[n] * size + i];
-    input[n * size + i] = (raw - means[i]) * scales[i];
+    input[n * input_pitch + i] = (first_row[samples[n] * row_pitch + i] - means[i]) * scales[i];
+  }
+};
+
+/// Runs over (column, row).
+struct CopyRows {
+  const float* from;
+  Index from_pitch;
+  float* to;
+  Index to_pitch;
+
+  WEFT_KERNEL void operator()(Index x, Index y, Index /*plane*/) const {
+    to[y * to_pitch + x] = from[y * from_pitch + x];
   }
 };
 
@@ -26,11 +38,12 @@ struct GatherPixels {
   float scale;
   float* input;
   Extents image;
+  Index row_bytes;
 
   WEFT_KERNEL void operator()(Index pixel, Index n, Index /*plane*/) const {
     const Index channels = fixed_channels > 0 ? fixed_channels : image.channels;
     const auto* planes =
-        static_cast<const std::uint8_t*>(samples.observations) + samples[n] * image.size();
+        static_cast<const std::uint8_t*>(samples.observations) + samples[n] * row_bytes;
     for (Index c = 0; c < channels; ++c)
       input[(n * image.pixels() + pixel) * channels + c] =
           scale * static_cast<float>(planes[c * image.pixels() + pixel]);

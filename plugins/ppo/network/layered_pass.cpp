@@ -18,6 +18,11 @@ LayeredPass::LayeredPass(Arena& arena, Kernels& worker, const Architecture& arch
     for (const Layer& layer : sequence) {
       stages.push_back({layer, per_sample(layer.output.size()), for_training(layer.output.size())});
     }
+    if (!architecture.joining_layer) continue;
+    Stage& joining = stages[*architecture.joining_layer];
+    joining.joined = per_sample(joining.layer.input.size());
+    if (*architecture.joining_layer > 0)
+      joining.joined_gradient = for_training(joining.layer.input.size());
   }
   log_std_gradients_ = for_training(architecture.policy_size);
   ones_ = per_sample(architecture.sequences[0][0].output.pixels());  // No later layer has more.
@@ -49,21 +54,47 @@ void LayeredPass::differentiate(const Model& model, const ClippedLoss& loss, flo
 }
 
 Heads LayeredPass::forward(const Model& model, const Samples& samples) {
-  kernels_.gather_input(samples, model.scaling, architecture_.input, input_.data());
+  const Index count = samples.range.size();
+  if (architecture_.spaces.has_pixels) {
+    kernels_.gather_pixels(samples, model.scaling, architecture_.input, input_.data());
+  } else {
+    kernels_.gather_features(samples, model.scaling, input_.data(), architecture_.input.size());
+  }
   for (const std::vector<Stage>& stages : sequences_) {
-    for (std::size_t i = 0; i < stages.size(); ++i)
-      kernels_.forward(stages[i].layer, model.parameters,
-                       batch_of(stages, i, samples.range.size()));
+    for (std::size_t i = 0; i < stages.size(); ++i) {
+      const Layer& layer = stages[i].layer;
+      LayerBatch batch = batch_of(stages, i, count);
+      if (i == architecture_.joining_layer) {
+        const Index own = picture_floats(layer), width = layer.input.size();
+        float* const joined = stages[i].joined.data();
+        kernels_.copy_rows({batch.input, own, joined, width}, count, own);
+        kernels_.gather_features(samples, model.scaling, joined + own, width);
+        batch.input = joined;
+      }
+      kernels_.forward(layer, model.parameters, batch);
+    }
   }
   return heads(&Stage::output);
 }
 
 void LayeredPass::backward(const float* parameters, Index count, float* gradient) {
   for (const std::vector<Stage>& stages : sequences_) {
-    for (std::size_t i = stages.size(); i-- > 0;)
-      kernels_.backward(stages[i].layer, parameters, batch_of(stages, i, count), gradient);
+    for (std::size_t i = stages.size(); i-- > 0;) {
+      const Layer& layer = stages[i].layer;
+      LayerBatch batch = batch_of(stages, i, count);
+      float* const gradient_before = batch.input_gradient;
+      if (i == architecture_.joining_layer) {
+        batch.input = stages[i].joined.data();
+        batch.input_gradient = stages[i].joined_gradient.data();
+      }
+      kernels_.backward(layer, parameters, batch, gradient);
+      if (batch.input_gradient == gradient_before) continue;
+      const Index own = picture_floats(layer);
+      kernels_.copy_rows({batch.input_gradient, layer.input.size(), gradient_before, own}, count,
+                         own);
+    }
   }
-  if (architecture_.spaces.choices == 0) {
+  if (!architecture_.spaces.is_discrete()) {
     kernels_.sum_rows(log_std_gradients_.data(), count, architecture_.policy_size, ones_.data(),
                       gradient + architecture_.log_std);
   }

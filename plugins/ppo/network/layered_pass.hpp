@@ -21,10 +21,17 @@ class LayeredPass final : public Pass {
   struct Stage {
     const Layer& layer;
     Buffer<float> output, output_gradient;
+    /// For the joining layer: its input with the numbers after it, and the gradient of that.
+    Buffer<float> joined{}, joined_gradient{};
   };
 
   Heads forward(const Model& model, const Samples& samples);
   void backward(const float* parameters, Index count, float* gradient);
+
+  /// The floats that the joining layer gets from the picture or from the layer before.
+  [[nodiscard]] Index picture_floats(const Layer& joining) const {
+    return joining.input.size() - architecture_.spaces.numbers;
+  }
 
   [[nodiscard]] LayerBatch batch_of(const std::vector<Stage>& stages, std::size_t index,
                                     Index count) const;

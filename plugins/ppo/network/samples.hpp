@@ -19,9 +19,20 @@ struct Samples {
   }
 };
 
-/// A network's input is (feature - mean) * scale, or pixel * pixel_scale.
+/// An observation as an agent takes it: a row of bytes with a picture, features, or both.
+struct ObservationLayout {
+  Index pixel_bytes = 0;
+  Index features = 0;  ///< The floats, which follow the picture.
+
+  [[nodiscard]] WEFT_KERNEL Index features_start() const { return round_up(pixel_bytes, 4); }
+  [[nodiscard]] WEFT_KERNEL Index bytes() const {
+    return features > 0 ? features_start() + 4 * features : pixel_bytes;
+  }
+};
+
+/// A network's input is (feature - mean) * scale, and pixel * pixel_scale.
 struct InputScaling {
-  bool has_pixels;
+  ObservationLayout layout;
   const float *means, *scales;  ///< One for each feature.
   float pixel_scale;
 };

@@ -183,7 +183,7 @@ class Player final : public Simulator {
   }
 
   [[nodiscard]] EnvironmentSpec environment_for(const PolicyFile& file) const {
-    EnvironmentSpec spec = file.environment(arguments_.spec());
+    EnvironmentSpec spec = file.environment(arguments_);
     if (spec.name.empty())
       throw InputError("the policy does not name its environment; give --environment");
     return spec;

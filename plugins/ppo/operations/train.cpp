@@ -133,7 +133,9 @@ class Ppo final : public Solver {
  private:
   [[nodiscard]] TrainerConfig configuration() const {
     // A batch of one environment tells the spaces, which the defaults depend on.
-    const EnvironmentSpec spec = arguments_.spec();
+    EnvironmentSpec spec = arguments_.spec();
+    spec.has_plain_spaces = spec.operation() == "gym" && arguments_.resume_from &&
+                            has_plain_spaces(arguments_.resume_from);
     const EnvironmentInfo info = VectorEnvironment(context_, kernels_, spec, {0, 1}, 0).info();
     const Hyperparameters chosen(arguments_, info.spaces, context_.communicator().ranks());
     return {.environment = spec,

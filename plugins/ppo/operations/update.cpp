@@ -47,7 +47,7 @@ class Update final : public Transform {
     agent.set_scaling(Normalizer(spaces).scaling(spaces));
 
     Rollout rollout(arena, kernels_, spaces, size / chosen.rollout_steps, chosen.rollout_steps);
-    load(rollout, chosen.rollout_steps);
+    load(rollout, layout_of(spaces), chosen.rollout_steps);
     rollout.estimate_advantages(static_cast<float>(chosen.gamma),
                                 static_cast<float>(arguments_.lambda), 1);
     Learner learner(arena, agent, chosen, ranks_, size);
@@ -70,10 +70,10 @@ class Update final : public Transform {
   }
 
  private:
-  void load(Rollout& rollout, Index steps) {
+  void load(Rollout& rollout, const ObservationLayout& layout, Index steps) {
     const Transitions& transitions = rollout.transitions();
     const std::vector<std::pair<const char*, void*>> destinations{
-        {"observations", rollout.observations()},
+        {"masks", transitions.masks},
         {"actions", transitions.actions},
         {"log-probabilities", transitions.log_probabilities},
         {"values", transitions.values},
@@ -82,8 +82,17 @@ class Update final : public Transform {
         {"final-values", transitions.final_values}};
     for (const auto& [name, destination] : destinations) {
       const Tensor array = arguments_.input.array(name);
-      kernels_.upload(destination, array.bytes(), array.shape(0) * array.row_bytes());
+      if (array) kernels_.upload(destination, array.bytes(), array.shape(0) * array.row_bytes());
     }
+    const Index size = arguments_.input.array("rewards").size();
+    std::vector<std::byte> rows(size * layout.bytes());
+    for (const auto& [name, start] :
+         {std::pair{"observations", Index{0}}, {"numbers", layout.features_start()}}) {
+      const Tensor array = arguments_.input.array(name);
+      for (Index i = 0; i < size && array; ++i)
+        pack(array.rows(i, 1), &rows[i * layout.bytes() + start]);
+    }
+    kernels_.upload(rollout.observations(), rows.data(), std::ssize(rows));
     rollout.set_length(steps);
   }
 

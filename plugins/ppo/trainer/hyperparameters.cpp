@@ -12,7 +12,7 @@ struct Defaults {
 };
 
 Defaults defaults_for(const Spaces& spaces) {
-  const bool is_discrete = spaces.choices > 0;
+  const bool is_discrete = spaces.is_discrete();
   if (spaces.has_pixels) return {16, 32, 2, 128, 1.5e-3, is_discrete ? 0.01 : 0};
   // Episodes of control tasks mostly end together, at a time limit. A much shorter rollout sees
   // only one phase of an episode, and the critic forgets the other phases.

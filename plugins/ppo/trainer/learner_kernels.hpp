@@ -58,22 +58,39 @@ struct SampleLoss : ClippedLoss {
 
   WEFT_KERNEL void categorical_gradient(Index at, const float* logits, float* gradient,
                                         LossTerms& term) const {
-    const Categorical policy(logits, space.size);
-    const auto taken = static_cast<Index>(transitions.actions[at]);
-    const float slope = surrogate_slope(policy.log_probability(taken), at, term);
+    const float* const taken = transitions.actions + at * space.parts;
+    float log_probability = 0;
+    WEFT_ROLLED
+    for (Index j = 0; j < space.parts; ++j) {
+      const Categorical policy = space.categorical(j, logits, transitions.masks, at);
+      log_probability += policy.log_probability(static_cast<Index>(taken[j]));
+    }
+    const float slope = surrogate_slope(log_probability, at, term);
+    term.entropy = 0;
+    WEFT_ROLLED
+    for (Index j = 0; j < space.parts; ++j) {
+      term.entropy +=
+          part_gradient(space.categorical(j, logits, transitions.masks, at),
+                        static_cast<Index>(taken[j]), slope, gradient + space.start_of(j));
+    }
+  }
+
+  /// Returns the part's entropy.
+  WEFT_KERNEL float part_gradient(const Categorical& policy, Index taken, float slope,
+                                  float* gradient) const {
     float entropy = 0;
     WEFT_ROLLED
-    for (Index i = 0; i < space.size; ++i) {
-      gradient[i] = std::exp(policy.log_probability(i));
+    for (Index i = 0; i < policy.choices; ++i) {
+      gradient[i] = policy.probability(i);
       entropy -= gradient[i] * policy.log_probability(i);
     }
     WEFT_ROLLED
-    for (Index i = 0; i < space.size; ++i) {
+    for (Index i = 0; i < policy.choices; ++i) {
       const float p = gradient[i];
       gradient[i] = sample_weight * (slope * ((i == taken ? 1.0F : 0.0F) - p) +
                                      entropy_weight * p * (policy.log_probability(i) + entropy));
     }
-    term.entropy = entropy;
+    return entropy;
   }
 
   WEFT_KERNEL void normal_gradient(Index at, const float* means, float* gradient,

@@ -19,7 +19,8 @@ struct TableMoments : Table {
     const Interval part = Interval{0, rows}.part(y / columns, parts);
     const Index row = part.begin + x;
     if (row >= part.end) return {};
-    const double value = values[(order != nullptr ? order[row] : row) * columns + y % columns];
+    const double value =
+        values[(order != nullptr ? order[row] : row) * greater(pitch, columns) + y % columns];
     return {1, value, value * value};
   }
 };
@@ -40,6 +41,25 @@ struct Standardize {
     if (of.count <= 1) return;
     results[i] = {static_cast<float>(of.mean()),
                   static_cast<float>(1 / (std::sqrt(of.variance()) + 1e-8))};
+  }
+};
+
+/// Each point of its range is one byte of the pictures, in every so many observations.
+struct BrightestPixel {
+  static constexpr bool baseline_only = true;
+  static constexpr Index rows = 64;
+
+  const std::byte* observations;
+  Index count, row_bytes;
+
+  [[nodiscard]] static Range range(Index pixel_bytes) { return {{0, pixel_bytes}, {0, rows}}; }
+
+  WEFT_KERNEL double operator()(Index byte, Index y, Index /*plane*/) const {
+    int brightest = 0;
+    WEFT_ROLLED
+    for (Index n = y; n < count; n += rows)
+      brightest = greater(brightest, static_cast<int>(observations[n * row_bytes + byte]));
+    return brightest;
   }
 };
 

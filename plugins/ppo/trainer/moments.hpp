@@ -29,6 +29,7 @@ struct Table {
   const float* values;
   Index rows, columns = 1, parts = 1;
   const std::int32_t* order = nullptr;  ///< If set, the rows are taken in this order.
+  Index pitch = 0;  ///< From one row to the next, if that is more than `columns`.
 };
 
 /// A GPU gives one block to each part of a table, so a long list is divided into this many.

@@ -6,12 +6,14 @@ Rollout::Rollout(Arena& arena, Kernels& kernels, const Spaces& spaces, Index env
                  Index max_length)
     : kernels_(kernels),
       spaces_(spaces),
+      layout_(layout_of(spaces)),
       environments_(environments),
       buffers_(arena),
-      observations_(buffers_.add<std::byte>(max_length * environments, spaces.observation_bytes())),
+      observations_(buffers_.add<std::byte>(max_length * environments, layout_.bytes())),
       returns_(arena, environments),
       discounted_returns_(arena, environments),
-      moments_(arena, max_length * (features() + 1)),
+      moments_(arena, max_length * (layout_.features + 1)),
+      brightest_pixel_(arena, spaces.has_pixels ? 1 : 0),
       truncated_(arena, environments * (kernels.is_host() ? 1 : max_length)) {
   const Index steps = max_length * environments;
   transitions_ = {.actions = buffers_.add<float>(steps, spaces.action_size()),
@@ -23,8 +25,10 @@ Rollout::Rollout(Arena& arena, Kernels& kernels, const Spaces& spaces, Index env
                   .episode_returns = buffers_.add<float>(steps),
                   .advantages = buffers_.add<float>(steps),
                   .targets = buffers_.add<float>(steps)};
+  if (spaces.has_action_masks)
+    transitions_.masks = buffers_.add<std::uint8_t>(steps, spaces.mask_size());
   if (kernels.is_host()) return;
-  final_observations_ = buffers_.add<std::byte>(steps, spaces.observation_bytes());
+  final_observations_ = buffers_.add<std::byte>(steps, layout_.bytes());
   terminated_flags_ = buffers_.add<std::uint8_t>(steps);
   truncated_flags_ = buffers_.add<std::uint8_t>(steps);
 }
@@ -38,15 +42,18 @@ void Rollout::take_step(Agent& agent, VectorEnvironment& environments, std::uint
                         float gamma) {
   const Batch& batch = environments.batch();
   const Index row_start = size();
-  const Index bytes = spaces_.observation_bytes();
+  const Index bytes = layout_.bytes();
   kernels_.copy(observations_ + row_start * bytes, batch.observations, environments_ * bytes);
+  if (const Index flags = spaces_.mask_size(); flags > 0)
+    kernels_.copy(transitions_.masks + row_start * flags, batch.action_masks,
+                  environments_ * flags);
   agent.act(batch, {.sampler = {.drawn = transitions_.actions + row_start * spaces_.action_size(),
                                 .seed = seed,
                                 .global_offset = environments.first()},
                     .log_probabilities = transitions_.log_probabilities + row_start,
                     .values = transitions_.values + row_start});
   environments.step();
-  record(batch, 1, gamma);
+  record(batch, 1, gamma, environments.idle_flags());
   if (final_observations_ != nullptr) {
     kernels_.keep_truncated(batch, bytes, final_observations_ + row_start * bytes);
   } else {
@@ -61,7 +68,7 @@ void Rollout::try_all_steps(Agent& agent, VectorEnvironment& environments, Index
   if (!policy) return;
   const weft_rollout rollout{.policy = *policy,
                              .log_std = agent.action_space().log_std,
-                             .bounds = agent.action_space().bounds,
+                             .ranges = agent.action_space().ranges,
                              .seed = seed,
                              .first = environments.first(),
                              .steps = length,
@@ -81,9 +88,9 @@ void Rollout::try_all_steps(Agent& agent, VectorEnvironment& environments, Index
   agent.estimate_values({observations_, nullptr, {0, size()}}, transitions_.values);
 }
 
-void Rollout::record(const Batch& batch, Index steps, float gamma) {
+void Rollout::record(const Batch& batch, Index steps, float gamma, const std::uint8_t* is_idle) {
   kernels_.record_steps({batch, steps, transitions_, size(), spaces_.learns_from_sign, gamma,
-                         returns_.data(), discounted_returns_.data()});
+                         returns_.data(), discounted_returns_.data(), is_idle});
   length_ += steps;
 }
 
@@ -104,27 +111,32 @@ void Rollout::bootstrap(Agent& agent, const VectorEnvironment& environments) {
                         transitions_.values + size());
 }
 
-RolloutSummary Rollout::summarize(Agent& agent, Transfer other) {
+RolloutSummary Rollout::summarize(Agent& agent, bool measures_pixels, Transfer other) {
   // Each step is a part of its own, which gives threads and GPUs enough rows to share out. Until
   // the advantages are estimated, `targets` holds the discounted returns.
-  const Index feature_parts = length_ * features();
+  const Index feature_parts = length_ * layout_.features;
   if (feature_parts > 0) {
-    kernels_.moments({reinterpret_cast<const float*>(observations_), size(), features(), length_},
+    const auto* features = reinterpret_cast<const float*>(observations_ + layout_.features_start());
+    kernels_.moments({features, size(), layout_.features, length_, nullptr, layout_.bytes() / 4},
                      moments_.data());
   }
   kernels_.moments({transitions_.targets, size(), 1, length_}, moments_.data() + feature_parts);
+  if (measures_pixels)
+    kernels_.brightest_pixel(observations_, size(), layout_, brightest_pixel_.data());
 
+  RolloutSummary summary{std::vector<Moments>(layout_.features + 1), {}};
+  const Transfer brightest{&summary.brightest_pixel, brightest_pixel_.data(),
+                           measures_pixels ? brightest_pixel_.bytes() : 0};
   std::vector<Moments> parts(feature_parts + length_);
   std::vector<float> totals(size());
   std::vector<EpisodeEnd> ends(final_observations_ != nullptr ? size() : 0);
   kernels_.download_all(std::array{download_into(parts, moments_.data()),
                                    download_into(totals, transitions_.episode_returns),
-                                   download_into(ends, transitions_.ends), other});
+                                   download_into(ends, transitions_.ends), brightest, other});
   bootstrap_truncated(agent, ends, final_observations_, transitions_.final_values);
 
-  RolloutSummary summary{std::vector<Moments>(features() + 1), {}};
   for (Index i = 0; i < std::ssize(parts); ++i)
-    summary.moments[i < feature_parts ? i % features() : features()] += parts[i];
+    summary.moments[i < feature_parts ? i % layout_.features : layout_.features] += parts[i];
   for (Index at = 0; at < size(); ++at) {
     if (!is_nan(totals[at])) summary.episodes.push_back({at / environments_, totals[at]});
   }

@@ -15,6 +15,7 @@ struct FinishedEpisode {
 struct RolloutSummary {
   std::vector<Moments> moments;  ///< As a Normalizer keeps them.
   std::vector<FinishedEpisode> episodes;
+  double brightest_pixel = 0;
 };
 
 class Rollout {
@@ -47,21 +48,18 @@ class Rollout {
 
   /// Follows bootstrap(). It waits once, and then makes the download `other` too. It also values
   /// the last observations of truncated episodes, where the steps have not.
-  [[nodiscard]] RolloutSummary summarize(Agent& agent, Transfer other);
+  [[nodiscard]] RolloutSummary summarize(Agent& agent, bool measures_pixels, Transfer other);
 
   void estimate_advantages(float gamma, float lambda, float reward_scale);
 
  private:
-  void record(const Batch& batch, Index steps, float gamma);
+  void record(const Batch& batch, Index steps, float gamma, const std::uint8_t* is_idle = nullptr);
   void bootstrap_truncated(Agent& agent, std::span<const EpisodeEnd> ends, const void* observations,
                            float* values);
 
-  [[nodiscard]] Index features() const {
-    return spaces_.has_pixels ? 0 : spaces_.observation_size();
-  }
-
   Kernels& kernels_;
   Spaces spaces_;
+  ObservationLayout layout_;
   Index environments_, length_ = 0;
   BufferSet buffers_;
   std::byte* observations_;
@@ -69,6 +67,7 @@ class Rollout {
   Buffer<double> returns_;
   Buffer<float> discounted_returns_;
   Buffer<Moments> moments_;  // Of each step's features, and then of each step's discounted returns.
+  Buffer<double> brightest_pixel_;
   Buffer<std::int32_t> truncated_;  // The indices of the samples that were truncated.
 
   // A device does not stop after each step to see which episodes were truncated. It keeps their

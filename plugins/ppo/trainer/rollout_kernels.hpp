@@ -56,7 +56,7 @@ struct RecordStep : StepRecord {
     const bool goes_on = end == EpisodeEnd::none;
     const double total = returns[i] + reward;
     transitions.rewards[at] = learns_from_sign ? sign : reward;
-    transitions.ends[at] = end;
+    transitions.ends[at] = is_idle != nullptr && is_idle[i] != 0 ? EpisodeEnd::idle : end;
     transitions.episode_returns[at] =
         goes_on ? std::numeric_limits<float>::quiet_NaN() : static_cast<float>(total);
     // Until the advantages are estimated, `targets` holds the discounted returns for the
@@ -95,7 +95,7 @@ struct KeepTruncated {
 /// Generalised advantage estimation (Schulman et al., 2016), backwards in one environment:
 ///   d = r + gamma V(next) - V,  A = d + gamma lambda A(next).
 /// V(next) is 0 after a termination, and the last observation's value after a truncation. After
-/// either, A(next) is 0.
+/// either, A(next) is 0. An idle step has no advantage.
 struct EstimateAdvantages : AdvantageEstimation {
   WEFT_KERNEL void operator()(Index i) const {
     float advantage = 0;
@@ -108,7 +108,7 @@ struct EstimateAdvantages : AdvantageEstimation {
       }
       const float td_error =
           reward_scale * transitions.rewards[at] + gamma * next - transitions.values[at];
-      advantage = td_error + gamma * lambda * advantage;
+      advantage = end == EpisodeEnd::idle ? 0 : td_error + gamma * lambda * advantage;
       transitions.advantages[at] = advantage;
       transitions.targets[at] = advantage + transitions.values[at];
     }

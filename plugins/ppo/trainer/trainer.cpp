@@ -30,7 +30,8 @@ void Trainer::reserve(Context& context, Kernels& kernels, const TrainerConfig& c
     if (config.environment_info.shares_memory) {
       other_bytes += arena.measure([&](Arena& its_arena) {
         BufferSet buffers(its_arena);
-        Batch::allocate(buffers, trainer.spaces(), trainer.own_environments_.size());
+        Batch::allocate(buffers, config.environment_info.own_spaces,
+                        trainer.own_environments_.size());
       });
     }
     trainer.agent_.measure_scratch(arena);
@@ -92,7 +93,11 @@ void Trainer::start(const Data& checkpoint) {
 // It counts the steps that all ranks have really taken, so that they agree on the learning rate and
 // on when to stop.
 void Trainer::update_statistics() {
-  auto [added, episodes] = rollout_.summarize(agent_, learner_.check_download());
+  Normalizer& normalizer = history_.normalizer;
+  const bool measures_pixels = config_.normalizes && spaces().has_pixels &&
+                               normalizer.brightest_pixel < Normalizer::half_white;
+  auto [added, episodes, brightest] =
+      rollout_.summarize(agent_, measures_pixels, learner_.check_download());
   learner_.require_finite_parameters();
   all_reduce(ranks_, std::span(added));
   for (const Moments& moments : added) {
@@ -101,7 +106,11 @@ void Trainer::update_statistics() {
   }
   history_.steps += static_cast<Index>(added.back().count);
   for (std::size_t i = 0; i < added.size() && config_.normalizes; ++i)
-    history_.normalizer.moments[i] += added[i];
+    normalizer.moments[i] += added[i];
+  if (measures_pixels) {
+    const auto found = static_cast<Index>(std::ranges::max(all_gather(ranks_, brightest)));
+    normalizer.brightest_pixel = greater(normalizer.brightest_pixel, found);
+  }
 
   std::multimap<Index, double> by_step;
   for (const FinishedEpisode& episode : concatenate(ranks_, episodes))
@@ -136,7 +145,8 @@ OwnedData Trainer::policy() {
 
 OwnedData Trainer::checkpoint() {
   learner_.require_finite_parameters();
-  return to_checkpoint(identity(), history_, agent_, learner_.optimizer(), ranks_.rank());
+  return to_checkpoint(identity(), config_.environment, history_, agent_, learner_.optimizer(),
+                       ranks_.rank());
 }
 
 }  // namespace weft::ppo

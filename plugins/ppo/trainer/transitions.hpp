@@ -7,11 +7,12 @@
 
 namespace weft::ppo {
 
-enum class EpisodeEnd : std::uint8_t { none, terminated, truncated };
+/// A step is `idle` if an environment that resets late has spent it on that.
+enum class EpisodeEnd : std::uint8_t { none, terminated, truncated, idle };
 
 /// Each array has a row for each step, and a column for each environment.
 struct Transitions {
-  float* actions = nullptr;  ///< A choice, or an action's components before they were clipped.
+  float* actions = nullptr;  ///< The choices, or an action's components as they were drawn.
   float* log_probabilities = nullptr;
   float* values = nullptr;  ///< It has one more row, for the observations after the last step.
   float* rewards = nullptr;
@@ -19,6 +20,7 @@ struct Transitions {
   float* final_values = nullptr;     ///< The value of a truncated episode's last observation.
   float* episode_returns = nullptr;  ///< Where an episode ends, its return. Elsewhere NaN.
   float *advantages = nullptr, *targets = nullptr;
+  std::uint8_t* masks = nullptr;  ///< The choices that were legal, if the environment says.
 };
 
 /// How actions are drawn, and what is kept of them. Each array is optional, and has an item for
@@ -37,8 +39,9 @@ struct StepRecord {
   Index row_start;  ///< The offset of the first step in `transitions`.
   bool learns_from_sign;
   float gamma;
-  double* returns;            ///< The sum of the rewards so far in each environment's episode.
-  float* discounted_returns;  ///< The same sum of the stored rewards, with older ones discounted.
+  double* returns;              ///< The sum of the rewards so far in each environment's episode.
+  float* discounted_returns;    ///< The same sum of the stored rewards, with older ones discounted.
+  const std::uint8_t* is_idle;  ///< For each environment. Null unless it resets late.
 };
 
 /// The arguments of Kernels::estimate_advantages().

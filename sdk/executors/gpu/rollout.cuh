@@ -22,7 +22,7 @@ __device__ void act_and_step(const RolloutArguments<Step>& given, Index t, Index
   Step step = given.step;
   step.step += t;
   const Index row = t * step.batch.count;
-  const ActionSpace space{policy.output_size(), rollout.log_std, rollout.bounds};
+  const ActionSpace space{policy.output_size(), rollout.log_std, rollout.ranges};
   const ActionSampler sampler{space, step.batch.actions,
                               rollout.actions + row * space.action_size(),
                               random_bits(rollout.seed, t), rollout.first};

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import contextvars
-import functools
+import inspect
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-Factory = Callable[[], Any]
+Factory = Callable[..., Any]
 
 FUNCTION_ID = "<function>"  # As in the server.
 
@@ -33,15 +33,24 @@ def is_registered(name: str) -> bool:
     return gymnasium is not None and name in gymnasium.registry
 
 
-def checked(factory: Factory) -> Any:
-    environment = factory()
-    for member in ("observation_space", "action_space", "step", "unwrapped"):
-        if not hasattr(environment, member) or hasattr(environment, "num_envs"):
+def checked(factory: Factory) -> Factory:
+    """The same function, with a check of what it makes."""
+
+    def make(**keywords: Any) -> Any:
+        environment = factory(**keywords)
+        members = "observation_space", "action_space", "step", "unwrapped"
+        is_vector = hasattr(environment, "num_envs")
+        if is_vector != ("num_envs" in keywords) or not all(
+            hasattr(environment, one) for one in members
+        ):
             raise TypeError(
-                "the function must make one Gymnasium environment, and has made a"
-                f" {type(environment).__name__}"
+                "the function must make one Gymnasium environment, or a VectorEnv if it takes"
+                f" `num_envs`, and has made a {type(environment).__name__}"
             )
-    return environment
+        return environment
+
+    make.__signature__ = inspect.signature(factory)  # type: ignore[attr-defined]
+    return make
 
 
 def open_server(name: str) -> object:
@@ -49,20 +58,41 @@ def open_server(name: str) -> object:
     factory = _factory.get() if name == FUNCTION_ID else None
     if factory is None and not is_registered(name):
         return None
-    from weft._gym_worker import Server
+    from weft._gym_server.server import Server
 
-    return Server(factory and functools.partial(checked, factory))
+    return Server(factory and checked(factory))
 
 
-def spaces_maker(name: str, factory: Factory | None) -> Callable[[], Any] | None:
+def spaces_of(environment: Any, attributes: Mapping[str, Any]) -> Any:
+    """The spaces of a Gymnasium environment, as the policy with those attributes has read them."""
+    from weft._gym_server.batches import Spaces
+
+    return Spaces(environment, settings_in(attributes))
+
+
+def settings_in(attributes: Mapping[str, Any]) -> Any:
+    from weft._gym_server.settings import Settings
+
+    settings = Settings.parse(attributes.get("environment-options", "").splitlines())
+    settings.is_plain |= attributes.get("version") == "1"
+    return settings
+
+
+def spaces_maker(
+    attributes: Mapping[str, Any], factory: Factory | None
+) -> Callable[[], Any] | None:
     """For the policy of a run: a function that gives the spaces of its Gymnasium environment."""
+    name = attributes.get("environment", "")
     if not name.startswith("gym:"):
         return None
 
     def make_spaces() -> Any:
-        from weft._gym_worker import Spaces, make
+        from weft._gym_server.making import Maker
 
-        with contextlib.closing(factory() if factory else make(name[4:])) as game:
-            return Spaces(game)
+        maker = Maker(name[4:], factory, settings_in(attributes))
+        with contextlib.closing(
+            maker.single() if maker.makes_single else maker.batch(1)
+        ) as game:
+            return spaces_of(game, attributes)
 
     return make_spaces

@@ -243,6 +243,7 @@ class Operation:
         data = self._guarded(self._instance.output, port.name)
         result = None if data is None else from_data(data, port.kind, self._library)
         if isinstance(result, Policy):
-            environment = self._options.get("environment", "")
-            result._make_spaces = environments.spaces_maker(environment, self._factory)
+            result._make_spaces = environments.spaces_maker(
+                result.attributes, self._factory
+            )
         return result

@@ -16,7 +16,7 @@ typedef struct weft_python {
    * environment `id`. Otherwise it sets `server` to NULL. */
   weft_status (*open)(const char* id, void** server, weft_error* error);
   /* The server's answer to a request, which is valid until the next call on the server. The file
-   * worker.py of the Gymnasium backend defines both. */
+   * The server of the Gymnasium backend defines both. */
   weft_status (*ask)(void* server, const char* request, int64_t request_bytes, const char** answer,
                      int64_t* answer_bytes, weft_error* error);
   void (*close)(void* server);

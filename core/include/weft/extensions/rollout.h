@@ -27,10 +27,15 @@ typedef struct weft_mlp {
   weft_dense_layer layers[WEFT_MLP_MAX_LAYERS];
 } weft_mlp;
 
+/* An environment gets offset + scale * (what was drawn), clipped to `low` and `high`. */
+typedef struct weft_action_range {
+  float low, high, offset, scale;
+} weft_action_range;
+
 typedef struct weft_rollout {
   weft_mlp policy; /* It gives the logits of discrete actions, or the means of continuous ones. */
   const float* log_std; /* of each component of a continuous action; NULL for discrete actions */
-  const float* bounds;  /* the low and the high bound of each component */
+  const weft_action_range* ranges; /* of each component of a continuous action */
   /* Step t draws as the SDK's ActionSampler does, with the seed random_bits(seed, t) and the global
    * offset `first`. */
   uint64_t seed;
@@ -40,7 +45,7 @@ typedef struct weft_rollout {
   /* The results. Each has a row for each step, and in it an item for each environment. */
   float* observations;       /* from before the step */
   float* final_observations; /* written only where the step truncates an episode */
-  float* actions;            /* a choice, or the components before they are clipped */
+  float* actions;            /* a choice, or the components as they were drawn */
   float *log_probabilities, *rewards;
   uint8_t *terminated, *truncated;
 } weft_rollout;

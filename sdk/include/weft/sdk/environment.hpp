@@ -12,6 +12,8 @@
 //     The attribute `device` of `observations` names the device that the environment works on; for
 //     ports that declare nothing, it alone allows device memory. Work on the device is queued on
 //     the stream that the environment was lent.
+//   - If its Spaces have numbers or action masks, it has the outputs `numbers` and `final-numbers`,
+//     or `action-masks`.
 //   - It may offer <weft/extensions/rollout.h>, which makes training on a GPU much quicker.
 #pragma once
 
@@ -22,6 +24,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 namespace weft {
@@ -32,16 +35,33 @@ struct Spaces {
   /// columns.
   std::vector<Index> observation;
   bool has_pixels = false;
-  Index choices = 0;  ///< A discrete action is an int32 below this. 0 for continuous actions.
+  Index choices = 0;  ///< A discrete action is an int32 below this. 0 for any other action.
   std::vector<double> low{}, high{};  ///< The bounds of each float of a continuous action.
   bool learns_from_sign = false;      ///< Whether a trainer should take only a reward's sign.
   double discount = 0.99;             ///< The default for a trainer's gamma.
+  Index numbers = 0;                  ///< The floats that are observed beside a picture.
+  /// An action of several discrete parts has an int32 below each of these.
+  std::vector<Index> multi_choices{};
+  bool has_action_masks = false;  ///< Whether only some choices are legal at a time.
+  /// Whether the step that ends an episode still shows its last observation. The next step then
+  /// ignores its action, has no reward, and shows the start of the next episode.
+  bool resets_late = false;
 
   [[nodiscard]] Index observation_size() const;
   [[nodiscard]] Index observation_bytes() const {
     return observation_size() * (has_pixels ? 1 : 4);
   }
-  [[nodiscard]] Index action_size() const { return choices > 0 ? 1 : std::ssize(low); }
+
+  [[nodiscard]] bool is_discrete() const { return choices > 0 || !multi_choices.empty(); }
+  /// The number of choices in each part of a discrete action. Empty for a continuous one.
+  [[nodiscard]] std::vector<Index> part_choices() const {
+    return choices > 0 ? std::vector{choices} : multi_choices;
+  }
+  [[nodiscard]] Index total_choices() const;
+  [[nodiscard]] Index mask_size() const { return has_action_masks ? total_choices() : 0; }
+  [[nodiscard]] Index action_size() const {
+    return choices > 0 ? 1 : is_discrete() ? std::ssize(multi_choices) : std::ssize(low);
+  }
 
   // Views of the rows of `count` environments at `data`.
   [[nodiscard]] Tensor observations(const void* data, Index count) const;
@@ -62,14 +82,30 @@ struct Batch {
   std::uint8_t* terminated = nullptr;  ///< 1 if the episode has reached a terminal state.
   std::uint8_t* truncated = nullptr;   ///< 1 if it was cut short, as by a time limit.
 
+  // These are null unless the Spaces ask for them.
+  float *numbers = nullptr, *final_numbers = nullptr;  ///< They go with the two observations.
+  /// For the next step, 1 for each legal choice of each part. A part must have a legal choice.
+  std::uint8_t* action_masks = nullptr;
+
+  /// The outputs that every environment has.
   static constexpr std::array output_names{"observations", "final-observations", "rewards",
                                            "terminated", "truncated"};
+  static constexpr std::array optional_output_names{"numbers", "final-numbers", "action-masks"};
 
   /// A batch whose arrays `buffers` owns.
   static Batch allocate(BufferSet& buffers, const Spaces& spaces, Index environments);
 
-  /// Views of the outputs, in the order of `output_names`.
-  [[nodiscard]] std::array<Tensor, output_names.size()> outputs(const Spaces& spaces) const;
+  struct Output {
+    std::string_view name;
+    Tensor tensor;
+
+    /// Whether it is written only where an episode ends.
+    [[nodiscard]] bool is_final() const { return name.starts_with("final-"); }
+  };
+
+  /// Views of those of `output_names`, in that order, and of the optional ones that the spaces
+  /// have.
+  [[nodiscard]] std::vector<Output> outputs(const Spaces& spaces) const;
 };
 
 /// Main memory, with an arena of its own.
@@ -77,11 +113,13 @@ std::unique_ptr<Memory> make_host_memory(const Context& context);
 
 /// When the next episode begins. With `next_step`, the step that ends an episode shows its last
 /// observation. The step after that ignores its action, and shows the first of the next episode.
-enum class Autoreset : std::uint8_t { same_step, next_step };
+/// With `any`, the environment chooses, and its Spaces say which.
+enum class Autoreset : std::uint8_t { same_step, next_step, any };
 
 /// The ports and options of every environment. Derive from it to add options.
 struct EnvironmentArguments {
   Data actions, observations, final_observations, rewards, terminated, truncated, picture;
+  Data numbers, final_numbers, action_masks;
   Index environments = 1, first = 0, seed = 0, steps = 1;
   Autoreset autoreset = Autoreset::same_step;
 
@@ -92,6 +130,27 @@ struct EnvironmentArguments {
         .option("autoreset", &EnvironmentArguments::autoreset,
                 "the step that shows a new episode: the one that ends the last, or the next")
         .choices({"same-step", "next-step"});
+  }
+
+  /// For an environment whose Spaces may have `numbers`.
+  template <class Derived>
+  static void declare_numbers(Schema<Derived>& schema) {
+    using Base = EnvironmentArguments;
+    schema.output("numbers", &Base::numbers, PortKind::array, "what is shown beside a picture")
+        .also_on_device();
+    schema
+        .output("final-numbers", &Base::final_numbers, PortKind::array,
+                "the last of those in an episode that has ended")
+        .also_on_device();
+  }
+
+  /// For an environment whose Spaces may have action masks.
+  template <class Derived>
+  static void declare_action_masks(Schema<Derived>& schema) {
+    schema
+        .output("action-masks", &EnvironmentArguments::action_masks, PortKind::array,
+                "1 for each choice that is legal in the next step")
+        .also_on_device();
   }
 
   template <class Derived>
@@ -218,6 +277,9 @@ class Environment : public Simulator {
   void read_actions();
   void download_outputs();
   void find_ended(const Batch& batch);
+  [[nodiscard]] bool swaps_final_observations() const {
+    return pauses_after_end() && !spaces_.resets_late;
+  }
   void swap_final_observations(const Batch& batch) const;
   bool run_rollout(const weft_rollout& rollout);
 
