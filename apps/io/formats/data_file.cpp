@@ -5,7 +5,7 @@
 #include "files/c_locale.hpp"
 #include "files/gzip.hpp"
 #include "files/text.hpp"
-#include "formats/originals.hpp"
+#include "image/originals.hpp"
 #include "samples/labels.hpp"
 #include "samples/samples.hpp"
 

@@ -27,7 +27,7 @@ enum class Match : std::uint8_t {
 struct Decoded {
   OwnedData data;   ///< May be a view of the file's content.
   Index pages = 1;  ///< In the whole file.
-  /// Whether a writer will copy from the file what `data` leaves out; see originals.hpp.
+  /// Whether a writer will copy from the file what `data` leaves out; see image/originals.hpp.
   bool keeps_original = false;
 };
 

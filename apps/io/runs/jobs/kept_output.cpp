@@ -3,8 +3,8 @@
 #include <weft/gather.hpp>
 #include <weft/remote.hpp>
 
-#include "formats/originals.hpp"
 #include "image/image_array.hpp"
+#include "image/originals.hpp"
 
 namespace weft::io {
 namespace {

@@ -1,7 +1,7 @@
 // Registers OpenEXR.
-#include "formats/originals.hpp"
 #include "image/encode.hpp"
 #include "image/image_format.hpp"
+#include "image/originals.hpp"
 
 namespace weft::formats {
 namespace {

@@ -12,7 +12,7 @@
 #include "formats/image/exr/codec/exr.hpp"
 #include "formats/image/exr/codec/parts.hpp"
 #include "formats/image/exr/codec/streams.hpp"
-#include "formats/originals.hpp"
+#include "image/originals.hpp"
 #include "samples/samples.hpp"
 
 namespace weft::formats {

@@ -1,4 +1,4 @@
-#include "formats/originals.hpp"
+#include "image/originals.hpp"
 
 #include <map>
 #include <mutex>
