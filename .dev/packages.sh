@@ -19,7 +19,7 @@ lint_packages=(clang-format-19 clang-tidy-22 clang-22 libomp-22-dev shellcheck p
 gym_packages=(gymnasium==1.2.3 ale-py==0.12.1 opencv-python-headless==5.1.0.95 safetensors)
 # To build, test and lint the Python package.
 python_packages=(nanobind==3.1.0 pytest==9.2.0 mypy==1.18.2 PyWavelets==1.9.0 scikit-image==0.26.0 mpi4py==4.1.2
-  "${gym_packages[@]}")
+  onnxruntime==1.32.0 tensorboard==2.22.0 pygame-ce==2.5.9 "${gym_packages[@]}")
 ruff_package=ruff==0.14.0
 disassembler_packages=(nvidia-cuda-cuobjdump==13.4.92 nvidia-cuda-nvdisasm==13.4.92)
 

@@ -7,6 +7,7 @@
 #include "formats/json/json.hpp"
 #include "runs/agreement.hpp"
 #include "runs/checkpoints/changes.hpp"
+#include "runs/folders/event_log.hpp"
 #include "runs/folders/folder_terms.hpp"
 #include "runs/folders/frame_files.hpp"
 #include "runs/folders/frame_table.hpp"
@@ -53,6 +54,7 @@ class Bake {
         if (ranks_.rank() == 0) require_encoder(port);
       }
     }
+    if (EventLog::is_kept_for(info)) events_.emplace(folder_.path(), ranks_);
     if (state_out_.empty()) return;
     interval_ = settings.value("checkpoint-every").get<Index>();
     if (saved_)
@@ -80,6 +82,7 @@ class Bake {
   double run() try {
     if (saved_) restore_frames(*saved_);
     table_.cut_after(saved_ ? saved_->frame : -1);  // --repeat runs the same frames again.
+    if (events_) events_->start_from(table_, saved_ ? saved_->frame : -1);
     report_.metrics.clear();
     report_.seconds = 0;
     if (saved_) report_.frame = saved_->frame;
@@ -248,6 +251,7 @@ class Bake {
   void write_frame(Index frame, const Progress& progress, Session::Requests requests) {
     if (!is_described_) describe_run(progress.metrics);
     table_.set_row(frame, progress.metrics);
+    if (events_) events_->add(frame, progress.metrics);
     add_to_totals(report_.metrics, progress.metrics);
     const bool takes_over = folder_.has_earlier_run();
     // Frame 0 is only the initial state, so an earlier run is not moved aside for it.
@@ -268,6 +272,7 @@ class Bake {
     if (is_due) ports.insert(ports.end(), latest_.begin(), latest_.end());
     std::vector<SharedFile> files = files_for(ports, frame);
     files.push_back(table_file(is_due));  // --resume needs no row after the checkpoint.
+    if (events_) files.push_back(events_->file());
     if (saves) files.push_back(checkpoint_at(frame).file(ranks_));
     folder_.write(std::move(files));
     report_.frame = last_frame_ = frame;
@@ -427,6 +432,7 @@ class Bake {
   std::string options_;
 
   FrameTable table_;
+  std::optional<EventLog> events_;
   // The options that have changed since the checkpoint, with their earlier values.
   Options changes_;
   bool is_described_ = false;

@@ -6,6 +6,7 @@
 
 #include "runs/checkpoints/checkpoint.hpp"
 #include "runs/checkpoints/resume.hpp"
+#include "runs/folders/event_log.hpp"
 #include "runs/folders/folder_terms.hpp"
 #include "runs/records/run_record.hpp"
 
@@ -168,7 +169,8 @@ void FolderOwner::remove_partial_files() {
   for (const std::string& name : names_in(path_)) {
     if (!name.starts_with('.') || !name.ends_with(partial_suffix)) continue;
     const std::string whole = name.substr(1, name.size() - 1 - partial_suffix.size());
-    if (listed_.contains(whole) || is_record_name(whole) || may_write(operation_, settings_, whole))
+    if (listed_.contains(whole) || is_record_name(whole) || is_event_file_name(whole) ||
+        may_write(operation_, settings_, whole))
       fs::remove(path_ / name);
   }
 }

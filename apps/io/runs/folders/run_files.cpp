@@ -2,8 +2,10 @@
 
 #include <sstream>
 
+#include "formats/protobuf/tensorboard.hpp"
 #include "formats/svg/chart.hpp"
 #include "runs/checkpoints/checkpoint.hpp"
+#include "runs/folders/event_log.hpp"
 #include "runs/folders/folder_terms.hpp"
 #include "runs/folders/frame_files.hpp"
 #include "runs/records/run_record.hpp"
@@ -57,6 +59,11 @@ Evidence evidence_in(const std::filesystem::path& file, const OperationInfo& ope
   return has_format ? Evidence::format : Evidence::none;
 }
 
+bool is_own_event_file(const std::filesystem::path& file) {
+  return is_event_file_name(file.filename()) &&
+         formats::read_start(file, 64).find(formats::event_file_version) != std::string::npos;
+}
+
 /// The files of a run of that operation. The format alone proves nothing, so there must be a file
 /// that only Weft writes, or the table and one more file.
 std::set<std::string> recognised_files_of(const OperationInfo& operation,
@@ -65,7 +72,8 @@ std::set<std::string> recognised_files_of(const OperationInfo& operation,
   std::set<std::string> found;
   bool has_signature = false;
   for (const std::string& name : names_in(folder)) {
-    if (is_record_name(name) && is_run_record(folder / name)) {
+    if ((is_record_name(name) && is_run_record(folder / name)) ||
+        is_own_event_file(folder / name)) {
       found.insert(name);
       has_signature = true;
     }
@@ -192,7 +200,7 @@ std::set<std::string> files_of_run_in(const std::filesystem::path& folder,
 bool has_listed_files(const std::filesystem::path& folder) try {
   return std::ranges::all_of(read_file_list(folder / file_list_name), [&](const std::string& name) {
     std::error_code ignored;
-    return std::filesystem::exists(folder / name, ignored);
+    return is_event_file_name(name) || std::filesystem::exists(folder / name, ignored);
   });
 } catch (const InputError&) {
   return false;

@@ -35,7 +35,7 @@ std::set<std::string> recognised_files(const std::filesystem::path& folder,
 std::set<std::string> files_of_run_in(const std::filesystem::path& folder,
                                       const OperationInfo& operation, const Registry& registry);
 
-/// Whether the folder has a list, and every file in it.
+/// Whether the folder has a list, and every file in it. Event files may have been deleted.
 bool has_listed_files(const std::filesystem::path& folder);
 
 /// The sorted names in a folder; none if it is not a folder.

@@ -262,7 +262,7 @@ TEST_CASE_FIXTURE(UsedFolder, "version 1 of the list and the options is read, an
   SUBCASE("version 1") {
     CHECK(measure(resume, "steps") == 100);  // The stored options have 4 environments.
     CHECK(notes_of(train + "--total-steps 32") == Containing{"earlier-1"});
-    CHECK(contents("out/earlier-1").size() == 6);
+    CHECK(contents("out/earlier-1").size() == 7);
   }
   SUBCASE("a later list") {
     write_text(folder / "out/.weft-files", "# weft-files 2\n");
