@@ -201,7 +201,7 @@ TEST_CASE_FIXTURE(TrainingFixture, "play draws its actions only when asked, and 
   CHECK(read_text(folder / "game.gif").starts_with("GIF89a"));
   CHECK(measure(line + "--episodes 50 --sample", "steps") !=
         measure(line + "--episodes 50", "steps"));
-  CHECK(refusal(line + "--video game.mp4") == Containing{".gif .apng"});
+  CHECK(refusal(line + "--video game.avi") == Containing{".gif .mp4 .webm .apng"});
   succeed("ppo -o rooms --total-steps 1" + rooms);
   CHECK(refusal("play -p rooms/policy.safetensors --video v.gif" + rooms) ==
         Containing{"draws no picture"});

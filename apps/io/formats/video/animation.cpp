@@ -2,6 +2,7 @@
 #include "formats/codec_module.hpp"
 #include "formats/format.hpp"
 #include "formats/image/png/png.hpp"
+#include "formats/video/frames.hpp"
 #include "formats/video/gif.hpp"
 #include "samples/parallel.hpp"
 
@@ -9,21 +10,6 @@ namespace weft::formats {
 namespace {
 
 const CodecModule gif_module("GIF", "gif", "libgif-dev");
-
-std::vector<Tensor> video_frames(const Tensor& all) {
-  if (all.ndim() != 4 || all.shape(3) != 3 || all.size() == 0 || !all.holds<std::uint8_t>() ||
-      !all.is_dense())
-    throw Error("the operation gave no dense RGB frames of 8 bits");
-  std::vector<Tensor> frames(all.shape(0));
-  for (Index i = 0; i < all.shape(0); ++i)
-    frames[i] = {all.data<std::uint8_t>() + i * all.row_bytes(), {all.shape(1), all.shape(2), 3}};
-  return frames;
-}
-
-double video_fps(const Data& video) {
-  const auto* stated = find_item<double>(video.attributes, "fps");
-  return stated != nullptr ? *stated : 30;
-}
 
 Source write_gif(const WriteRequest& request) {
   return [&video = request.data](const Sink& sink) {

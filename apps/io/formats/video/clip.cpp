@@ -143,8 +143,8 @@ Index write_video(const ClipRequest& request,
   const OutputFile output(path);
   Written written;
   output.replace([&](const std::filesystem::path& temporary) {
-    const auto writer = prefixing_errors(
-        prefix, [&] { return ffmpeg_module.load<VideoCodec>().create(request, temporary); });
+    const auto writer =
+        prefixing_errors(prefix, [&] { return video_codec().create(request, temporary); });
     written = write_behind(produce, [&](const Edited& frame) {
       prefixing_errors(prefix, [&] { writer->write(frame.picture.tensor, frame.original); });
     });
@@ -191,6 +191,8 @@ void refuse_to_replace_inputs(const ClipRequest& request) {
 
 }  // namespace
 
+const VideoCodec& video_codec() { return ffmpeg_module.load<VideoCodec>(); }
+
 bool is_video_name(const std::filesystem::path& path) {
   return std::ranges::count(video_extensions, lower_case(path.extension().string())) > 0;
 }
@@ -209,7 +211,7 @@ std::unique_ptr<ClipReader> open_clip(const std::filesystem::path& path, PortKin
   if (kind == PortKind::mask && !options.labels.empty())
     throw InputError(prefix + "a video keeps no exact labels; give numbered PNG files to --label");
   const bool is_url = allows_url && path.native().find("://") != std::string::npos;
-  const auto& codec = ffmpeg_module.load<VideoCodec>();
+  const auto& codec = video_codec();
   return std::make_unique<ReaderAhead>(
       prefixing_errors(
           prefix,
@@ -221,7 +223,7 @@ void check_clip(const ClipRequest& request) {
   refuse_to_replace_inputs(request);
   if (is_video_name(request.path)) {
     const OutputFile write_check(request.path);
-    const auto& codec = ffmpeg_module.load<VideoCodec>();
+    const auto& codec = video_codec();
     prefixing_errors(write_prefix(request), [&] { codec.create(request, {}); });
     return;
   }

@@ -28,4 +28,7 @@ struct VideoCodec {
                                          const std::filesystem::path& file);
 };
 
+/// Throws Error if the module cannot be loaded.
+const VideoCodec& video_codec();
+
 }  // namespace weft::formats

@@ -18,7 +18,12 @@ from weft._core.results import Mesh, Progress, Report
 
 Path = str | os.PathLike[str]
 
-KINDS_BY_EXTENSION = {".npz": PortKind.ARRAYS, ".safetensors": PortKind.WEIGHTS}
+KINDS_BY_EXTENSION = {
+    ".npz": PortKind.ARRAYS,
+    ".onnx": PortKind.WEIGHTS,
+    ".safetensors": PortKind.WEIGHTS,
+}
+VIDEO_EXTENSIONS = (".gif", ".apng", ".mp4", ".webm")
 
 
 def extension_of(path: Path) -> str:
@@ -102,7 +107,7 @@ def kind_of(value: Any, path: Path) -> PortKind:
     array = arrays.host_array(value, "the value", takes_complex=True)
     if array.dtype == bool:
         raise TypeError("give a mask as numbers, such as mask * numpy.uint8(255)")
-    is_video = array.ndim == 4 and extension_of(path) in (".gif", ".apng")
+    is_video = array.ndim == 4 and extension_of(path) in VIDEO_EXTENSIONS
     return PortKind.VIDEO if is_video else PortKind.ARRAY
 
 
