@@ -52,6 +52,11 @@ void declare_options(Schema<Derived>& schema) {
   schema.option("fire-on-reset", &Own::fire_on_reset,
                 "an episode begins with a frame of FIRE, if the game has that action");
   schema
+      .option("fire-after", &Own::fire_after,
+              "after this many frames with no FIRE and no reward, a step takes FIRE in place of "
+              "its action; 0 for never")
+      .range(0, 1e9);
+  schema
       .option("life-loss", &Own::life_loss,
               "what a lost life does: nothing, end the episode while the game goes on, or also "
               "begin a new game")
@@ -106,6 +111,7 @@ Protocol AtariArguments::protocol() const {
           .frame_stack = frame_stack.value_or(is_grey ? 4 : 1),
           .noop_max = noop_max,
           .max_frames = max_frames,
+          .fire_after = fire_after,
           .stickiness =
               static_cast<std::uint64_t>(std::ceil(static_cast<float>(sticky_actions) * 0x1p32)),
           .life_loss = life_loss,

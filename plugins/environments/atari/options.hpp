@@ -20,6 +20,7 @@ struct AtariArguments : EnvironmentArguments {
   std::optional<int> screen_size, frame_stack;
   std::optional<bool> max_pool;
   int frame_skip = 4, noop_max = 0, max_frames = 108'000, start_states = 30, consoles_per_warp = 0;
+  int fire_after = 0;
   double sticky_actions = 0.25;
   LifeLoss life_loss = LifeLoss::ignore;
   bool fire_on_reset = false, clip_rewards = false, full_action_space = false;

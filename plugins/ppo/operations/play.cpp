@@ -186,6 +186,9 @@ class Player final : public Simulator {
     EnvironmentSpec spec = file.environment(arguments_.spec());
     if (spec.name.empty())
       throw InputError("the policy does not name its environment; give --environment");
+    // A game such as Breakout waits for FIRE, which a policy may never press. Later options win.
+    if (spec.name.substr(0, spec.name.find(':')) == "atari")
+      spec.options.insert(spec.options.begin(), "fire-after=600");
     return spec;
   }
 

@@ -7,6 +7,7 @@ import pytest
 from conftest import SOURCE, command
 
 import weft
+import weft.gym
 
 ale_py = pytest.importorskip("ale_py")
 sys.path.append(str(SOURCE / "tests/oracles"))
@@ -189,3 +190,40 @@ def test_the_command_trains_on_a_real_game_and_films_it(tmp_path, monkeypatch):
     image = pytest.importorskip("PIL.Image").open(video)
     assert image.size == (160, 210)
     assert image.convert("RGB").getpixel((80, 58)) == (200, 72, 72)  # The top bricks.
+
+
+@pytest.mark.parametrize("action", [0, 3], ids=["NOOP", "LEFT"])
+def test_play_serves_for_a_policy_that_never_fires(action, tmp_path, monkeypatch):
+    monkeypatch.setenv("WEFT_PYTHON", sys.executable)
+    tensors = {
+        "policy.0.weight": np.zeros((4, 128), np.float32),
+        "policy.0.bias": np.eye(4, dtype=np.float32)[action],
+    }
+    weft.write(tmp_path / "policy.safetensors", tensors)
+    line = "-e atari:breakout --observation ram --episodes 2 --max-steps 2000".split()
+    play = ("play", "-p", tmp_path / "policy.safetensors", *line)
+    done = command(*play)
+    assert done.returncode == 0, done.stderr
+    stalled = command(*play, "--environment-options", "fire-after=0")
+    assert stalled.returncode == 1 and "has not ended" in stalled.stderr
+
+
+@pytest.mark.parametrize("where", [SERIAL, EMULATED])
+def test_fire_after_presses_fire_only_when_the_game_has_been_idle(where, emulator):
+    def rams(actions, **options):
+        games = weft.gym.make_vec(
+            "atari:breakout",
+            1,
+            observation="ram",
+            sticky_actions=0,
+            start_states=1,
+            **options,
+        )
+        games.reset(seed=0)
+        return [games.step(np.array([action]))[0].tolist() for action in actions]
+
+    left, fire = [3], [1]
+    by_hand = rams(2 * (5 * left + fire), **SERIAL)
+    assert rams(12 * left, fire_after=20, **where) == by_hand != rams(12 * left)
+    often = 3 * (4 * left + fire)
+    assert rams(often, fire_after=20, **where) == rams(often, **SERIAL)

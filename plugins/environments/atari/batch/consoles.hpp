@@ -22,6 +22,7 @@ enum class Command : Byte { step, wait, reset, load };
 struct Protocol {
   Observation observation;
   int frame_skip, frame_stack, noop_max, max_frames;
+  int fire_after;            ///< The idle frames after which FIRE is pressed; 0 for never.
   std::uint64_t stickiness;  ///< As in Gameplay.
   LifeLoss life_loss;
   bool pools_frames, fires_on_reset, clips_rewards;

@@ -23,6 +23,7 @@ struct State {
   Input held;              ///< The last input that got past sticky actions.
   int episode_frames = 0;  ///< As ALE counts them: with the setup, and the no-ops.
   int played_frames = 0;   ///< Without those.
+  int idle_frames = 0;     ///< Since the last FIRE or reward. A saved state does not hold them.
   std::int64_t total_frames = 0;
   int unfinished_frames = 0;  ///< How many frames in a row have run out of instructions.
   Byte shown = 0;             ///< The picture that the last frame belongs to.
@@ -76,7 +77,7 @@ struct Gameplay {
   WEFT_KERNEL void reset() {
     state.console.controls.resistance = Controls::centred;
     reset_console();
-    state.played_frames = state.episode_frames = 0;
+    state.played_frames = state.episode_frames = state.idle_frames = 0;
     press_reset_keys();
     state.tally = {.old_ram = state.console.ram};
     score_frame();

@@ -53,13 +53,20 @@ class ConsoleStep {
   }
 
  private:
+  /// The action's keys, or FIRE if the game may be waiting for that.
+  [[nodiscard]] WEFT_KERNEL Byte keys_to_hold() const {
+    const Rules& rules = *all_.rules;
+    const int action = static_cast<const std::int32_t*>(all_.batch.actions)[i_];
+    const Byte keys = rules.action_keys[static_cast<unsigned>(action) % keys_of_actions.size()];
+    const int patience = all_.protocol.fire_after;
+    const bool is_stalled = patience > 0 && state_.idle_frames >= patience && (keys & fire) == 0;
+    return is_stalled && rules.has_fire ? Byte{fire} : keys;
+  }
+
   WEFT_KERNEL void play_action() {
     const Protocol& protocol = all_.protocol;
     const Batch& batch = all_.batch;
-    const int action = static_cast<const std::int32_t*>(batch.actions)[i_];
-    const Input input{
-        all_.rules->action_keys[static_cast<unsigned>(action) % keys_of_actions.size()],
-        all_.turns != nullptr ? all_.turns[i_] : Controls::full_turn};
+    const Input input{keys_to_hold(), all_.turns != nullptr ? all_.turns[i_] : Controls::full_turn};
     const int lives = state_.lives();
     int reward = 0, frames = 0;
     bool has_lost_life = false, is_truncated = false, has_ended = false;
@@ -71,6 +78,7 @@ class ConsoleStep {
       has_ended = state_.tally.is_over || is_truncated ||
                   (has_lost_life && protocol.life_loss == LifeLoss::reset);
     }
+    state_.idle_frames = reward != 0 || (input.keys & fire) != 0 ? 0 : state_.idle_frames + frames;
     batch.rewards[i_] =
         static_cast<float>(protocol.clips_rewards ? lesser(greater(reward, -1), 1) : reward);
     batch.terminated[i_] = state_.tally.is_over || has_lost_life ? 1 : 0;
