@@ -38,7 +38,7 @@ fuzz() {
   want "${optional_packages[@]}"
   CC=clang-22 CXX=clang++-22 configure fuzz
   compile build/fuzz weft-fuzz
-  printf '%s\n' npy npz csv safetensors checkpoint options image mesh sound |
+  printf '%s\n' npy npz csv safetensors onnx checkpoint options image mesh sound |
     xargs -P "$(nproc)" -n 1 tests/fuzz/fuzz.sh build/fuzz "${1:-600}"
 }
 

@@ -66,7 +66,7 @@ std::vector<std::string> describe_forms(const std::vector<PortInfo>& forms) {
   if (forms.size() == 1 && (kinds[0] == PortKind::image || kinds[0] == PortKind::mask)) return {};
   std::vector<std::string> lines;
   for (const PortInfo& form : forms) {
-    const std::string extensions = formats::extensions_for(kinds, form.kind);
+    const std::string extensions = formats::extensions_for(kinds, form.kind, form.role);
     if (extensions.empty()) continue;
     lines.push_back(form.form_of.empty() ? concat("as ", extensions)
                                          : concat("or ", form.help, ", as ", extensions));

@@ -1,4 +1,4 @@
-// `ppo` and `play`, on any executor. ppo.cpp has the algorithm.
+// `ppo`, `play` and `export`, on any executor. ppo.cpp has the algorithm.
 #pragma once
 
 #include <ppo/kernels_on.hpp>

@@ -7,7 +7,7 @@ build=$1 seconds=$2 parser=$3
 case $parser in
   npy) seeds=(tests/data/arrays/*.npy) ;;
   npz) seeds=(tests/data/{arrays,wavelets}/*.npz) ;;
-  safetensors) seeds=(tests/data/ppo/policy.safetensors) ;;
+  safetensors | onnx) seeds=(tests/data/ppo/policy.safetensors) ;;
   checkpoint) seeds=(tests/data/*/checkpoint.safetensors) ;;
   sound) seeds=(tests/data/sound/ramp* tests/data/arrays/*.wav) ;;
   options) seeds=(configs/*.toml) ;;

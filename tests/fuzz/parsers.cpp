@@ -127,6 +127,9 @@ std::string try_parser(std::string_view parser, std::string_view content) try {
   } else if (parser == "safetensors") {
     feed("play", {{"environment", "cartpole"}, {"episodes", 1}}, "policy",
          formats::decode_safetensors(content));
+  } else if (parser == "onnx") {
+    const formats::OwnedData policy = formats::decode_safetensors(content);
+    formats::format_with_extension(".onnx")->write({".onnx", PortKind::weights, policy, {}});
   } else if (parser == "checkpoint") {
     resume_from(content);
   } else if (parser == "options") {

@@ -24,6 +24,7 @@ TEST_CASE("the fuzzer's seeds get all the way through") {
                                      {"npz", "wavelets/version-1.npz"},
                                      {"csv", "fuzz/csv/spreadsheet"},
                                      {"safetensors", "ppo/policy.safetensors"},
+                                     {"onnx", "ppo/policy.safetensors"},
                                      {"checkpoint", "ppo/checkpoint.safetensors"},
                                      {"checkpoint", "flip/checkpoint.safetensors"},
                                      {"options", "flip/scene.toml"}}) {

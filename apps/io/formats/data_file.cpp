@@ -85,8 +85,10 @@ const Format& recognise(const fs::path& path, std::string_view content,
   if (const Format* format = best_match(path, content, offered)) return *format;
   if (const Format* format = default_format(offered)) return *format;
   if (const Format* format = best_match(path, content, {})) return *format;
-  throw Error(concat("it starts like no format that Weft reads",
-                     offered.empty() ? "" : "; convert it to one of " + extensions_for(offered)));
+  throw Error(concat(
+      "it starts like no format that Weft reads",
+      offered.empty() ? ""
+                      : "; convert it to one of " + extensions_for(offered, {}, PortRole::input)));
 }
 
 bool is_view_of(const Data& data, std::string_view content) {
@@ -162,9 +164,11 @@ std::optional<PortKind> kind_for(const Format& format, std::span<const PortKind>
   return std::nullopt;
 }
 
-std::string extensions_for(std::span<const PortKind> offered, std::optional<PortKind> best) {
+std::string extensions_for(std::span<const PortKind> offered, std::optional<PortKind> best,
+                           PortRole role) {
   std::vector<std::string> suitable;
   for (const Format* format : all_formats()) {
+    if (role != PortRole::output && format->read == nullptr) continue;
     if (const auto kind = kind_for(*format, offered); kind && (!best || kind == best))
       suitable.insert(suitable.end(), format->extensions.begin(), format->extensions.end());
   }
@@ -183,7 +187,8 @@ Input read_data(const fs::path& path, std::span<const PortKind> offered, const F
     const Format& format = recognise(path, content.bytes, offered);
     const auto kind = kind_to_read(format, offered);
     if (!kind || format.read == nullptr)
-      throw Error("its format does not suit this input; use " + extensions_for(offered));
+      throw Error("its format does not suit this input; use " +
+                  extensions_for(offered, {}, PortRole::input));
     Decoded decoded = format.read(content.bytes, *kind, for_file(path, options));
     fit_to_port(decoded.data, *kind, options);
     if (decoded.keeps_original) keep_original(decoded.data, content);

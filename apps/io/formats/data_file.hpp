@@ -23,8 +23,9 @@ const Format* format_named(const std::filesystem::path& path);
 std::optional<PortKind> kind_for(const Format& format, std::span<const PortKind> offered);
 
 /// The extensions that suit any of the offered kinds, for a message. With `best`, only those whose
-/// best kind that is.
-std::string extensions_for(std::span<const PortKind> offered, std::optional<PortKind> best = {});
+/// best kind that is. An input gets only those of formats that can be read.
+std::string extensions_for(std::span<const PortKind> offered, std::optional<PortKind> best = {},
+                           PortRole role = PortRole::output);
 
 struct Input {
   PortKind kind = PortKind::array;

@@ -14,7 +14,7 @@ from weft._core.results import Arrays, Frame, Mesh, Progress, Report
 ArrayLike: TypeAlias = npt.ArrayLike | Iterator[npt.ArrayLike]  # An iterator is a clip.
 Array: TypeAlias = npt.NDArray[Any] | Any  # Arrays of PyTorch and CuPy give results of their kind.
 
-__all__ = ['cartpole', 'cwt', 'denoise', 'dtcwt', 'dwt', 'fill', 'flatten', 'flip', 'fsdwt', 'idtcwt', 'idwt', 'ifsdwt', 'imra', 'integrate', 'istarlet', 'iswt', 'iwpt', 'mesh', 'mra', 'play', 'poisson', 'pong', 'ppo', 'recolour', 'relight', 'starlet', 'swt', 'tile', 'wpt']
+__all__ = ['cartpole', 'cwt', 'denoise', 'dtcwt', 'dwt', 'export', 'fill', 'flatten', 'flip', 'fsdwt', 'idtcwt', 'idwt', 'ifsdwt', 'imra', 'integrate', 'istarlet', 'iswt', 'iwpt', 'mesh', 'mra', 'play', 'poisson', 'pong', 'ppo', 'recolour', 'relight', 'starlet', 'swt', 'tile', 'wpt']
 
 @overload
 def cartpole(
@@ -254,6 +254,30 @@ def dwt(
     adjoint: bool = False,
     variant: Literal['fused', 'row-column', 'transposed', 'reordered', 'blocked', 'tiled'] = 'fused',
     spread_nans: bool = False,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    outputs: str | Sequence[str],
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Any: ...
+
+@overload
+def export(
+    policy: Mapping[str, ArrayLike],
+    *,
+    backend: str = 'auto',
+    threads: int = 0,
+    device: int | None = None,
+    block_size: int = 0,
+    progress: bool | Callable[[Progress], object] | None = None,
+) -> Policy:
+    'Writes a trained policy as an ONNX model.'
+
+@overload
+def export(
+    policy: Mapping[str, ArrayLike],
+    *,
     backend: str = 'auto',
     threads: int = 0,
     device: int | None = None,

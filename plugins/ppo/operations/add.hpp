@@ -12,6 +12,7 @@ inline void exempt_from_rounding(Laws& laws) {
     laws.exempt(law, "a network's sums then round otherwise, and the episodes drift apart");
 }
 
+void add_export(const Operations<Kernels>& operations);
 void add_play(const Operations<Kernels>& operations);
 void add_update(const Operations<Kernels>& operations);
 

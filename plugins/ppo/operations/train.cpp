@@ -207,6 +207,7 @@ class Ppo final : public Solver {
 }  // namespace
 
 Plugin::Entry& add_operations(const Operations<Kernels>& operations) {
+  add_export(operations);
   add_play(operations);
   add_update(operations);
   return operations.add<Ppo>("ppo", "Trains a policy by reinforcement learning");
