@@ -56,11 +56,13 @@ void Trainer::collect_rollout(Index length) {
 }
 
 void Learner::update(const Rollout& rollout, Index minibatches, double remaining) {
-  // Both fall to 0. Entropy keeps an early policy exploring, but only blurs a good one.
-  const double learning_rate = hyperparameters_.learning_rate * remaining;
-  const double entropy_weight = hyperparameters_.entropy_weight * remaining * remaining;
+  // Entropy keeps an early policy exploring, but only blurs a good one, so its weight falls faster.
+  const double share = hyperparameters_.scheduled(remaining);
+  const double learning_rate = hyperparameters_.learning_rate * share;
+  const double entropy_weight = hyperparameters_.entropy_weight * share * share;
 
   for (Index epoch = 0; epoch < hyperparameters_.epochs; ++epoch) {
+    if (epoch > 0 && exceeds_max_kl(rollout)) break;
     launch_together([&] {
       shuffle(rollout.size());
       standardize_advantages(rollout, minibatches);

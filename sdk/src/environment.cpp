@@ -62,7 +62,9 @@ Options Spaces::attributes() const {
           {"numbers", numbers},
           {"multi-choices", Value::List(multi_choices.begin(), multi_choices.end())},
           {"has-action-masks", has_action_masks},
-          {"resets-late", resets_late}};
+          {"resets-late", resets_late},
+          {"time-limit", time_limit},
+          {"has-costly-steps", has_costly_steps}};
 }
 
 Spaces Spaces::of(const Data& observations) {
@@ -82,6 +84,8 @@ Spaces Spaces::of(const Data& observations) {
   spaces.multi_choices = list_in<Index>(attributes, "multi-choices");
   spaces.has_action_masks = item_or(attributes, "has-action-masks", false);
   spaces.resets_late = item_or(attributes, "resets-late", false);
+  spaces.time_limit = item_or<Index>(attributes, "time-limit", 0);
+  spaces.has_costly_steps = item_or(attributes, "has-costly-steps", false);
   if (spaces.choices < 0 || spaces.action_size() == 0 ||
       !std::ranges::equal(spaces.low, spaces.high, std::less_equal()))
     throw Error("its actions have neither a number of choices, nor low and high bounds");

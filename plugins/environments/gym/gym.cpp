@@ -143,8 +143,10 @@ class Gym final : public Environment {
                .numbers = picture.empty() ? 0 : numbers,
                .multi_choices = is_single ? std::vector<Index>() : choices,
                .has_action_masks = header.at(1) != 0,
-               .resets_late = header.at(2) != 0};
-    fps_ = header.at(5);
+               .resets_late = header.at(2) != 0,
+               .time_limit = static_cast<Index>(header.at(5)),
+               .has_costly_steps = true};
+    fps_ = header.at(6);
   }
 
   [[nodiscard]] double step_seconds() const override { return 1 / fps_; }

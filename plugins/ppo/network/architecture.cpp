@@ -116,7 +116,7 @@ Index Architecture::multiply_adds() const {
   return count;
 }
 
-std::vector<float> Architecture::initial_parameters(std::uint64_t seed) const {
+std::vector<float> Architecture::initial_parameters(std::uint64_t seed, double action_std) const {
   std::vector<float> parameters(parameter_count);
   const auto fill = [&](const Layer& layer, Interval rows, float gain) {
     const Index start = layer.weights + rows.begin * layer.window.size();
@@ -130,6 +130,8 @@ std::vector<float> Architecture::initial_parameters(std::uint64_t seed) const {
   fill(sequences.front().back(), {0, policy_size}, 0.01F);
   const Layer& last = sequences.back().back();
   if (has_value) fill(last, {last.output.channels - 1, last.output.channels}, 1);
+  if (!spaces.is_discrete())
+    std::fill_n(&parameters[log_std], policy_size, static_cast<float>(std::log(action_std)));
   return parameters;
 }
 

@@ -64,7 +64,8 @@ struct Architecture {
   [[nodiscard]] Index multiply_adds() const;
 
   /// Orthogonal weights, which are small for the policy's outputs, and zero biases.
-  [[nodiscard]] std::vector<float> initial_parameters(std::uint64_t seed) const;
+  [[nodiscard]] std::vector<float> initial_parameters(std::uint64_t seed,
+                                                      double action_std = 1) const;
 };
 
 }  // namespace weft::ppo

@@ -72,7 +72,7 @@ class Player final : public Simulator {
   struct Arguments : EnvironmentOptions {
     Data policy, video, returns;
     Index episodes = 10, seed = 0, max_steps = 100'000;
-    bool sample = false;
+    bool sample = false, cuts_long_episodes = false;
 
     static void describe(Schema<Arguments>& schema) {
       schema.input("policy", &Arguments::policy, PortKind::weights, "a policy from `weft ppo`")
@@ -85,6 +85,9 @@ class Player final : public Simulator {
           .option("max-steps", &Arguments::max_steps,
                   "the most steps in an episode; a longer one fails the run")
           .range(1);
+      schema.option("cut-long-episodes", &Arguments::cuts_long_episodes,
+                    "count an episode as ended at --max-steps; each episode then takes an "
+                    "environment of its own");
       schema.option("sample", &Arguments::sample,
                     "draw actions as in training, and not the likeliest");
       schema.option("seed", &Arguments::seed,
@@ -110,7 +113,9 @@ class Player final : public Simulator {
       : arguments_(arguments), context_(context), kernels_(kernels) {}
 
   void start() override {
-    const Index count = lesser(arguments_.episodes, max_environments);
+    const Index count = arguments_.cuts_long_episodes
+                            ? arguments_.episodes
+                            : lesser(arguments_.episodes, max_environments);
     const PolicyFile file(arguments_.policy);
     environments_.reset();
     buffers_.reset();
@@ -152,8 +157,9 @@ class Player final : public Simulator {
         throw Error("the environment gave a reward that is NaN or infinite");
       if (terminated[i] == 0 && truncated[i] == 0) {
         if (++lengths_[i] < arguments_.max_steps) continue;
-        throw Error(concat("an episode has not ended in ", lengths_[i],
-                           " steps; raise --max-steps, or try --sample"));
+        if (!arguments_.cuts_long_episodes)
+          throw Error(concat("an episode has not ended in ", lengths_[i],
+                             " steps; raise --max-steps, or try --sample or --cut-long-episodes"));
       }
       lengths_[i] = 0;
       episodes_[i] += batch.count;
@@ -187,8 +193,7 @@ class Player final : public Simulator {
     if (spec.name.empty())
       throw InputError("the policy does not name its environment; give --environment");
     // A game such as Breakout waits for FIRE, which a policy may never press. Later options win.
-    if (spec.name.substr(0, spec.name.find(':')) == "atari")
-      spec.options.insert(spec.options.begin(), "fire-after=600");
+    if (spec.operation() == "atari") spec.options.insert(spec.options.begin(), "fire-after=600");
     return spec;
   }
 

@@ -2,6 +2,7 @@
 #include <weft/stopwatch.hpp>
 
 #include <ppo/operations/add.hpp>
+#include <ppo/operations/evaluation.hpp>
 #include <ppo/trainer/trainer.hpp>
 
 namespace weft::ppo {
@@ -10,8 +11,8 @@ namespace {
 class Ppo final : public Solver {
  public:
   struct Arguments : EnvironmentOptions, LearningOptions {
-    Data policy, curve, checkpoint, resume_from;
-    Index total_steps = 15'000'000;
+    Data policy, best_policy, curve, checkpoint, resume_from;
+    Index total_steps = 15'000'000, evaluate_every = 0, evaluation_episodes = 20;
     std::optional<double> target_return;
     double preempt = 0.6;
     bool normalize = true;
@@ -22,6 +23,10 @@ class Ppo final : public Solver {
       schema
           .output("curve", &Arguments::curve, PortKind::curves,
                   "The mean return of the last 100 episodes")
+          .series(Series::latest);
+      schema
+          .output("best-policy", &Arguments::best_policy, PortKind::weights,
+                  "the policy with the best evaluation")
           .series(Series::latest);
       schema.checkpoint(&Arguments::checkpoint, &Arguments::resume_from);
       EnvironmentOptions::declare(schema).required();
@@ -34,6 +39,14 @@ class Ppo final : public Solver {
           .option("target-return", &Arguments::target_return,
                   "stop when the last 100 episodes have this mean")
           .free_to_change();
+      schema
+          .option("evaluate-every", &Arguments::evaluate_every,
+                  "the steps between evaluations of the policy on separate episodes; 0 for none")
+          .range(0, 0x1p52);
+      schema
+          .option("evaluation-episodes", &Arguments::evaluation_episodes,
+                  "the episodes in an evaluation")
+          .range(1, 10'000);
       LearningOptions::declare(schema);
       schema.option("normalize", &Arguments::normalize,
                     "scale observations and rewards by what has been seen");
@@ -80,6 +93,9 @@ class Ppo final : public Solver {
     Trainer::reserve(context_, kernels_, config);
     auto trainer = std::make_unique<Trainer>(kernels_.arena(), context_, kernels_, config);
     trainer->start(arguments_.resume_from);
+    evaluation_.emplace(context_, config.environment, arguments_.evaluate_every,
+                        arguments_.evaluation_episodes, arguments_.seed);
+    if (arguments_.resume_from) evaluation_->restore(arguments_.resume_from, trainer->policy());
     trainer_ = std::move(trainer);
     steps_at_start_ = steps_at_report_ = history().steps;
     since_start_ = since_report_ = {};
@@ -91,13 +107,16 @@ class Ppo final : public Solver {
   // The first step only reports, so that there is a checkpoint before anything can go wrong.
   Progress step() override {
     const bool trains = history().reports > 0 && !is_done();
+    const Index steps_before = history().steps;
     if (trains) explaining_divergence([&] { trainer_->iterate(); });
+    const bool evaluates = trains && evaluation_->is_due(steps_before, history().steps, is_done());
+    if (evaluates) explaining_divergence([&] { evaluation_->score(trainer_->policy()); });
     Progress progress{.done = is_done(),
                       .fraction = lesser(static_cast<double>(history().steps) /
                                              static_cast<double>(arguments_.total_steps),
                                          1.0),
                       .metrics = {}};
-    if (history().reports == 0 || (trains && (progress.done || is_report_due()))) {
+    if (history().reports == 0 || (trains && (progress.done || evaluates || is_report_due()))) {
       if (trains) explaining_divergence([&] { loss_metrics_ = trainer_->loss_metrics(); });
       trainer_->check_ranks_agree();
       progress.frame = history().reports;
@@ -123,7 +142,9 @@ class Ppo final : public Solver {
       if (arguments_.policy.is_wanted) policy_ = trainer_->policy();
       if (arguments_.checkpoint.is_wanted) checkpoint_ = trainer_->checkpoint();
     });
+    if (checkpoint_.data) evaluation_->save_in(checkpoint_);
     arguments_.policy = policy_.data;
+    arguments_.best_policy = evaluation_->best_policy();
     arguments_.checkpoint = checkpoint_.data;
     const Index points = std::ssize(history().curve_steps);
     arguments_.curve.arrays = {{"steps", Tensor(history().curve_steps.data(), {points})},
@@ -191,6 +212,7 @@ class Ppo final : public Solver {
          .is_live = true},
         {.name = "mean_return", .value = history().mean_return(), .is_live = true},
         {"episodes", static_cast<double>(history().episodes)}};
+    std::ranges::copy(evaluation_->metrics(), std::back_inserter(all));
     all.insert(all.end(), loss_metrics_.begin(), loss_metrics_.end());
     all.push_back({"memory", static_cast<double>(kernels_.arena().peak())});
     return all;
@@ -200,6 +222,7 @@ class Ppo final : public Solver {
   Context& context_;
   Kernels& kernels_;
   std::unique_ptr<Trainer> trainer_;
+  std::optional<Evaluation> evaluation_;
   Index steps_at_start_ = 0, steps_at_report_ = 0;
   Stopwatch since_start_, since_report_;
   std::vector<Metric> loss_metrics_;

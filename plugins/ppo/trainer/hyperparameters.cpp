@@ -2,6 +2,8 @@
 
 #include <weft/sdk/random.hpp>
 
+#include <numbers>
+
 namespace weft::ppo {
 namespace {
 
@@ -9,6 +11,7 @@ namespace {
 struct Defaults {
   Index environments, rollout_steps, epochs, batch_size;
   double learning_rate, entropy_weight;
+  double max_kl = 0, action_std = 1, noise_correlation = 0;
 };
 
 Defaults defaults_for(const Spaces& spaces) {
@@ -37,6 +40,9 @@ Hyperparameters::Hyperparameters(const LearningOptions& given, const Spaces& spa
       given.batch_size.value_or(lesser(defaults.batch_size * shares, environments * rollout_steps));
   learning_rate = given.learning_rate.value_or(defaults.learning_rate);
   entropy_weight = given.entropy_weight.value_or(defaults.entropy_weight);
+  max_kl = given.max_kl.value_or(defaults.max_kl);
+  action_std = given.action_std.value_or(defaults.action_std);
+  noise_correlation = given.noise_correlation.value_or(defaults.noise_correlation);
   if (environments < ranks)
     throw InputError(
         concat("--environments ", environments, " leaves some of the ", ranks, " ranks none"));
@@ -54,6 +60,11 @@ Hyperparameters::Hyperparameters(const LearningOptions& given, const Spaces& spa
         "a rank can keep 2^31 steps between updates; lower --environments or --rollout-steps");
 }
 
+double Hyperparameters::scheduled(double remaining) const {
+  if (schedule == Schedule::cosine) return (1 - std::cos(std::numbers::pi * remaining)) / 2;
+  return schedule == Schedule::linear ? remaining : 1;
+}
+
 void Hyperparameters::report_to(const Context& context) const {
   const Options choices{{"network", network_names.at(static_cast<std::size_t>(network))},
                         {"hidden", Value::List(hidden.begin(), hidden.end())},
@@ -63,7 +74,10 @@ void Hyperparameters::report_to(const Context& context) const {
                         {"batch-size", batch_size},
                         {"learning-rate", learning_rate},
                         {"gamma", gamma},
-                        {"entropy-weight", entropy_weight}};
+                        {"entropy-weight", entropy_weight},
+                        {"max-kl", max_kl},
+                        {"action-std", action_std},
+                        {"noise-correlation", noise_correlation}};
   for (const auto& [option, value] : choices) context.report_choice(option, value);
 }
 

@@ -12,9 +12,13 @@ namespace weft::ppo {
 
 enum class Optimizer : std::uint8_t { adam, sgd };
 
+/// How the learning rate goes from its first value to the end of a run.
+enum class Schedule : std::uint8_t { linear, cosine, constant };
+
 /// The hyperparameters whose defaults do not depend on the environment.
 struct CommonHyperparameters {
   Optimizer optimizer = Optimizer::adam;
+  Schedule schedule = Schedule::linear;
   double lambda = 0.95, clip = 0.2, value_weight = 0.5, max_gradient_norm = 0.5;
   Index seed = 0;
   bool allows_tf32 = false;
@@ -25,7 +29,7 @@ struct LearningOptions : CommonHyperparameters {
   std::optional<Network> network;
   std::optional<std::vector<Index>> hidden;
   std::optional<Index> environments, rollout_steps, epochs, batch_size;
-  std::optional<double> learning_rate, gamma, entropy_weight;
+  std::optional<double> learning_rate, gamma, entropy_weight, max_kl, action_std, noise_correlation;
 
   template <class Derived>
   static void declare(Schema<Derived>& schema) {
@@ -66,6 +70,23 @@ struct LearningOptions : CommonHyperparameters {
                 "pixels, 0.001 for continuous actions)")
         .range(0, 1e38);
     schema
+        .option("schedule", &Own::schedule,
+                "how the learning rate and the entropy's weight fall to 0 at the total steps, if "
+                "they do")
+        .choices({"linear", "cosine", "constant"});
+    schema
+        .option("max-kl", &Own::max_kl,
+                "an update ends after an epoch whose mean KL divergence is more; 0 for no limit")
+        .range(0, 1e6);
+    schema
+        .option("action-std", &Own::action_std,
+                "a continuous action's deviation at the start, as a share of half its range")
+        .range(1e-6, 1e6);
+    schema
+        .option("noise-correlation", &Own::noise_correlation,
+                "that of a continuous action's noise from one step to the next")
+        .range(0, 0.999);
+    schema
         .option("gamma", &Own::gamma,
                 "the discount; if not given, the environment's, which is 0.95 for pong and else "
                 "mostly 0.99")
@@ -99,10 +120,13 @@ struct Hyperparameters : CommonHyperparameters {
   /// Tells the host those that it chooses if they are not given.
   void report_to(const Context& context) const;
 
+  /// The share of the first learning rate when that fraction of the run is still to come.
+  [[nodiscard]] double scheduled(double remaining) const;
+
   Network network;
   std::vector<Index> hidden;
   Index environments, rollout_steps, epochs, batch_size;
-  double gamma, learning_rate, entropy_weight;
+  double gamma, learning_rate, entropy_weight, max_kl, action_std, noise_correlation;
 };
 
 /// Each use of a run's seed has a stream of random numbers of its own.
@@ -112,7 +136,8 @@ enum class RandomStream : std::uint8_t {
   actions,
   minibatches,
   play_environments,
-  play_actions
+  play_actions,
+  evaluation
 };
 
 /// `counter` tells apart the seeds in one stream, such as those of different updates.

@@ -102,6 +102,17 @@ void Learner::launch_together(const std::function<void()>& epoch) {
   }
 }
 
+bool Learner::exceeds_max_kl(const Rollout& rollout) {
+  if (hyperparameters_.max_kl == 0) return false;
+  const Index pieces = pieces_for(rollout.size());
+  kernels_.moments({&terms_.data()->kl, rollout.size(), 1, pieces, nullptr, term_count},
+                   moments_.data());
+  Moments kl;
+  for (const Moments& piece : kernels_.get(moments_.data(), pieces)) kl += piece;
+  all_reduce(ranks_, std::span(&kl, 1));
+  return kl.mean() > hyperparameters_.max_kl;
+}
+
 void Learner::measure_parameters() {
   const Buffer<float>& parameters = agent_.parameters();
   kernels_.sum_of_squares(parameters.data(), parameters.size(), parameter_squares_.data());

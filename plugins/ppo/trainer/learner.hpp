@@ -57,6 +57,8 @@ class Learner {
                         double entropy_weight);
   void average_gradient_over_ranks();
   void step_optimizer(double learning_rate);
+  /// Whether the last epoch has moved the policy too far. On a GPU it waits, if there is a limit.
+  [[nodiscard]] bool exceeds_max_kl(const Rollout& rollout);
   void measure_parameters();
   void launch_together(const std::function<void()>& epoch);
 

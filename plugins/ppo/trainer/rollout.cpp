@@ -13,6 +13,7 @@ Rollout::Rollout(Arena& arena, Kernels& kernels, const Spaces& spaces, Index env
       returns_(arena, environments),
       discounted_returns_(arena, environments),
       moments_(arena, max_length * (layout_.features + 1)),
+      noise_(arena, spaces.is_discrete() ? 0 : environments * spaces.action_size()),
       brightest_pixel_(arena, spaces.has_pixels ? 1 : 0),
       truncated_(arena, environments * (kernels.is_host() ? 1 : max_length)) {
   const Index steps = max_length * environments;
@@ -33,7 +34,9 @@ Rollout::Rollout(Arena& arena, Kernels& kernels, const Spaces& spaces, Index env
   truncated_flags_ = buffers_.add<std::uint8_t>(steps);
 }
 
-void Rollout::initialize() {
+void Rollout::initialize(double noise_correlation) {
+  noise_correlation_ = static_cast<float>(noise_correlation);
+  if (noise() != nullptr) kernels_.zero(noise_.data(), noise_.bytes());
   kernels_.zero(returns_.data(), returns_.bytes());
   kernels_.zero(discounted_returns_.data(), discounted_returns_.bytes());
 }
@@ -49,7 +52,9 @@ void Rollout::take_step(Agent& agent, VectorEnvironment& environments, std::uint
                   environments_ * flags);
   agent.act(batch, {.sampler = {.drawn = transitions_.actions + row_start * spaces_.action_size(),
                                 .seed = seed,
-                                .global_offset = environments.first()},
+                                .global_offset = environments.first(),
+                                .noise = noise(),
+                                .noise_correlation = noise_correlation_},
                     .log_probabilities = transitions_.log_probabilities + row_start,
                     .values = transitions_.values + row_start});
   environments.step();
@@ -69,6 +74,8 @@ void Rollout::try_all_steps(Agent& agent, VectorEnvironment& environments, Index
   const weft_rollout rollout{.policy = *policy,
                              .log_std = agent.action_space().log_std,
                              .ranges = agent.action_space().ranges,
+                             .noise = noise(),
+                             .noise_correlation = noise_correlation_,
                              .seed = seed,
                              .first = environments.first(),
                              .steps = length,

@@ -24,7 +24,8 @@ class Rollout {
   Rollout(Arena& arena, Kernels& kernels, const Spaces& spaces, Index environments,
           Index max_length);
 
-  void initialize();
+  /// `noise_correlation` is as in an ActionSampler.
+  void initialize(double noise_correlation);
 
   /// The steps of each environment.
   [[nodiscard]] Index length() const { return length_; }
@@ -57,6 +58,8 @@ class Rollout {
   void bootstrap_truncated(Agent& agent, std::span<const EpisodeEnd> ends, const void* observations,
                            float* values);
 
+  [[nodiscard]] float* noise() const { return noise_correlation_ > 0 ? noise_.data() : nullptr; }
+
   Kernels& kernels_;
   Spaces spaces_;
   ObservationLayout layout_;
@@ -67,6 +70,8 @@ class Rollout {
   Buffer<double> returns_;
   Buffer<float> discounted_returns_;
   Buffer<Moments> moments_;  // Of each step's features, and then of each step's discounted returns.
+  Buffer<float> noise_;      // Of each continuous action in the last step.
+  float noise_correlation_ = 0;
   Buffer<double> brightest_pixel_;
   Buffer<std::int32_t> truncated_;  // The indices of the samples that were truncated.
 

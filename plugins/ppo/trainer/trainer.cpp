@@ -74,7 +74,7 @@ void Trainer::start(const Data& checkpoint) {
   environments_->connect(environment_buffers_);
 
   agent_.initialize();
-  rollout_.initialize();
+  rollout_.initialize(hyperparameters_.noise_correlation);
   learner_.initialize();
   if (checkpoint) {
     restore(checkpoint, agent_, learner_.optimizer());
@@ -83,7 +83,7 @@ void Trainer::start(const Data& checkpoint) {
     std::vector<float> drawn;
     if (ranks_.rank() == 0) {
       drawn = agent_.architecture().initial_parameters(
-          seed_for(RandomStream::weights, hyperparameters_.seed));
+          seed_for(RandomStream::weights, hyperparameters_.seed), hyperparameters_.action_std);
     }
     agent_.set_parameters(concatenate(ranks_, drawn));
   }

@@ -23,9 +23,13 @@ __device__ void act_and_step(const RolloutArguments<Step>& given, Index t, Index
   step.step += t;
   const Index row = t * step.batch.count;
   const ActionSpace space{policy.output_size(), rollout.log_std, rollout.ranges};
-  const ActionSampler sampler{space, step.batch.actions,
-                              rollout.actions + row * space.action_size(),
-                              random_bits(rollout.seed, t), rollout.first};
+  const ActionSampler sampler{.space = space,
+                              .actions = step.batch.actions,
+                              .drawn = rollout.actions + row * space.action_size(),
+                              .seed = random_bits(rollout.seed, t),
+                              .global_offset = rollout.first,
+                              .noise = rollout.noise,
+                              .noise_correlation = rollout.noise_correlation};
   rollout.log_probabilities[row + i] = sampler.draw(policy.outputs(threadIdx.x), i);
   step(i);
   const float reward = step.batch.rewards[i];

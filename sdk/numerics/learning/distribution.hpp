@@ -102,6 +102,11 @@ struct ActionSampler {
   Index global_offset = 0;  ///< The index of the batch's first environment among all ranks'.
   bool is_greedy = false;   ///< Take the likeliest action.
   const std::uint8_t* masks = nullptr;  ///< If set, the legal choices in each environment.
+  /// If set, it holds the last noise z of each component, and the next is c z + sqrt(1 - c^2) n for
+  /// a fresh normal n. Each z is still normal, but an action is kept up for about 1 / (1 - c)
+  /// steps.
+  float* noise = nullptr;
+  float noise_correlation = 0;
 
   /// Writes the action of environment i, and returns its log probability.
   WEFT_KERNEL float draw(const float* outputs, Index i) const {
@@ -128,7 +133,11 @@ struct ActionSampler {
     float log_density = 0;
     WEFT_ROLLED
     for (Index j = 0; j < space.size; ++j) {
-      const float z = is_greedy ? 0 : random_normal(seed, (global_offset + i) * space.size + j);
+      float z = is_greedy ? 0 : random_normal(seed, (global_offset + i) * space.size + j);
+      if (noise != nullptr) {
+        const float c = noise_correlation;
+        z = noise[i * space.size + j] = c * noise[i * space.size + j] + std::sqrt(1 - c * c) * z;
+      }
       const float action = means[j] + z * std::exp(space.log_std[j]);
       const weft_action_range& range = space.ranges[j];
       static_cast<float*>(actions)[i * space.size + j] =

@@ -36,6 +36,9 @@ typedef struct weft_rollout {
   weft_mlp policy; /* It gives the logits of discrete actions, or the means of continuous ones. */
   const float* log_std; /* of each component of a continuous action; NULL for discrete actions */
   const weft_action_range* ranges; /* of each component of a continuous action */
+  /* As in the SDK's ActionSampler: the last noise of each component, or NULL. */
+  float* noise;
+  float noise_correlation;
   /* Step t draws as the SDK's ActionSampler does, with the seed random_bits(seed, t) and the global
    * offset `first`. */
   uint64_t seed;

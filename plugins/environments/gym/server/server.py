@@ -91,11 +91,15 @@ class Server:
         observations, actions = batch.spaces.observations, batch.spaces.actions
         flags = actions.is_single, batch.has_masks, batch.resets_late, is_atari
         fps = 15 if is_atari else batch.games[0].metadata.get("render_fps") or 30
+        time_limit = (
+            getattr(getattr(batch.games[0], "spec", None), "max_episode_steps", None)
+            or 0
+        )
         bounds = (
             [[], []] if actions.choices else [actions.space.low, actions.space.high]
         )
         return [
-            text(*map(int, flags), observations.number_count, fps),
+            text(*map(int, flags), observations.number_count, time_limit, fps),
             text(*observations.picture_shape),
             text(*actions.choices),
             *(text(*np.ravel(bound).astype(float)) for bound in bounds),

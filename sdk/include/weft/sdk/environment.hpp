@@ -47,6 +47,12 @@ struct Spaces {
   /// ignores its action, has no reward, and shows the start of the next episode.
   bool resets_late = false;
 
+  // A trainer derives its defaults from these two.
+  Index time_limit =
+      0;  ///< The steps after which an episode is truncated, or 0 if that is unknown.
+  /// Whether a step costs more than learning from it does, as in Python or a physics engine.
+  bool has_costly_steps = false;
+
   [[nodiscard]] Index observation_size() const;
   [[nodiscard]] Index observation_bytes() const {
     return observation_size() * (has_pixels ? 1 : 4);
