@@ -42,6 +42,14 @@ fuzz() {
     xargs -P "$(nproc)" -n 1 tests/fuzz/fuzz.sh build/fuzz "${1:-600}"
 }
 
+# Builds release 1.0 for CPUs, and prints the path of its program. It needs the clone's history.
+build_first_release() {
+  local folder=build/release-1.0 commit=bbe0c0cd8f825c6040cb0c9fd4fc190de8e0354c
+  mkdir -p $folder/source && git archive $commit | tar -x -C $folder/source &&
+    cmake -S $folder/source -B $folder -G Ninja -DUSE_{CUDA,HIP,MPI}=OFF -DWEFT_BUILD_TESTS=OFF >&2 &&
+    cmake --build $folder --target weft backend_omp >&2 && echo $folder/bin/weft
+}
+
 bench() {
   local threads=${1:-2} config sb3_python
   need time
@@ -58,8 +66,9 @@ bench() {
   PYTHONPATH=build/python "$(test_python)" tests/bench/python/denoising.py
   PYTHONPATH=build/python "$(from_pypi python pyfftw==0.15.1 PyWavelets==1.9.0)" tests/bench/python/continuous.py "$threads"
   build/bin/weft-bench-flip "$threads" "$(command -v blender || true)" out/bench
-  sb3_python=$(from_pypi python stable-baselines3==2.9.2 "${gym_packages[@]}")
+  sb3_python=$(from_pypi python stable-baselines3==2.9.2 box2d==2.3.10 pygame-ce==2.5.9 "${gym_packages[@]}")
   build/bin/weft-bench-ppo "$threads" "$sb3_python"
+  "$sb3_python" tests/bench/learning.py build/bin/weft "$threads" "$(build_first_release || true)"
   PYTHONPATH=build/python "$(from_pypi python matplotlib "${gym_packages[@]}")" \
     tests/bench/atari.py build/bin/weft "$threads" "$sb3_python"
   build/bin/weft-bench-ranks "$threads"

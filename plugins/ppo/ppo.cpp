@@ -46,7 +46,9 @@ void Trainer::collect_rollout(Index length) {
   const std::uint64_t seed =
       seed_for(RandomStream::actions, hyperparameters_.seed, history_.updates);
   const auto gamma = static_cast<float>(hyperparameters_.gamma);
+  const bool is_early = history_.steps < hyperparameters_.correlated_steps;
 
+  rollout_.set_noise_correlation(is_early ? hyperparameters_.noise_correlation : 0);
   rollout_.set_length(0);
   if (!may_preempt) rollout_.try_all_steps(agent_, *environments_, length, seed, gamma);
   while (rollout_.length() < length && !is_preempted())

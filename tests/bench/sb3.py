@@ -4,6 +4,7 @@ sb3.py THREADS cartpole SEED        seconds to 475 over 100 episodes, and steps 
 sb3.py THREADS mlp ENVIRONMENTS STEPS EPOCHS BATCH      steps in a second, on a free environment
 sb3.py THREADS nature ENVIRONMENTS STEPS EPOCHS BATCH   likewise
 sb3.py THREADS atari ENVIRONMENTS STEPS EPOCHS BATCH    steps in a second, on real Pong
+sb3.py THREADS zoo ID               steps in a second, with RL Zoo's settings for that task
 sb3.py THREADS ale                  steps in a second, of four frames and one grey screen each
 sb3.py THREADS score POLICY         Weft's policy in PyTorch, on 100 episodes of CartPole-v1
 """
@@ -19,7 +20,17 @@ from safetensors.torch import load_file
 from stable_baselines3 import PPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.env_util import make_atari_env, make_vec_env
-from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack
+from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
+
+# The settings of RL Baselines3 Zoo that decide the time: the environments, the steps between
+# updates, the epochs, the batch size, whether it normalises, and how it explores.
+ZOO = {
+    "Pendulum-v1": (4, 1024, 10, 64, False, {"use_sde": True, "sde_sample_freq": 4}),
+    "Acrobot-v1": (16, 256, 4, 64, True, {}),
+    "MountainCarContinuous-v0": (1, 8, 10, 256, True, {"use_sde": True}),
+    "LunarLander-v3": (16, 1024, 4, 64, False, {}),
+    "BipedalWalker-v3": (32, 2048, 10, 64, True, {}),
+}
 
 
 class Until475(BaseCallback):
@@ -65,9 +76,11 @@ def cartpole(seed):
     return seconds, model.num_timesteps / seconds
 
 
-def throughput(policy, environments, steps, epochs, batch):
+def throughput(policy, environments, steps, epochs, batch, **more):
     count = environments.num_envs
-    model = PPO(policy, environments, n_steps=steps, n_epochs=epochs, batch_size=batch)
+    model = PPO(
+        policy, environments, n_steps=steps, n_epochs=epochs, batch_size=batch, **more
+    )
     model.learn(1)
     start, done = time.perf_counter(), 0
     while time.perf_counter() - start < 8:
@@ -90,6 +103,14 @@ def atari(count, *sizes):
     gym.register_envs(ale_py)
     games = VecFrameStack(make_atari_env("PongNoFrameskip-v4", int(count)), 4)
     return throughput("CnnPolicy", games, *map(int, sizes))
+
+
+def zoo(name):
+    count, *sizes, normalises, more = ZOO[name]
+    games = make_vec_env(name, count)
+    return throughput(
+        "MlpPolicy", VecNormalize(games) if normalises else games, *sizes, **more
+    )
 
 
 def ale():
@@ -124,5 +145,7 @@ def score(path):
 
 if __name__ == "__main__":
     torch.set_num_threads(int(sys.argv[1]))
-    tasks = {task.__name__: task for task in (cartpole, mlp, nature, atari, ale, score)}
+    tasks = {
+        task.__name__: task for task in (cartpole, mlp, nature, atari, zoo, ale, score)
+    }
     print(*tasks[sys.argv[2]](*sys.argv[3:]))

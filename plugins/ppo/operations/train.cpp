@@ -158,7 +158,8 @@ class Ppo final : public Solver {
     spec.has_plain_spaces = spec.operation() == "gym" && arguments_.resume_from &&
                             has_plain_spaces(arguments_.resume_from);
     const EnvironmentInfo info = VectorEnvironment(context_, kernels_, spec, {0, 1}, 0).info();
-    const Hyperparameters chosen(arguments_, info.spaces, context_.communicator().ranks());
+    const Hyperparameters chosen(arguments_, info.spaces, arguments_.total_steps,
+                                 context_.communicator().ranks());
     return {.environment = spec,
             .environment_info = info,
             .hyperparameters = chosen,

@@ -32,7 +32,7 @@ class Update final : public Transform {
     const Data& input = arguments_.input;
     const Spaces spaces =
         Spaces::of({.tensor = input.array("observations"), .attributes = input.attributes});
-    const Hyperparameters chosen(arguments_, spaces, ranks_.ranks());
+    const Hyperparameters chosen(arguments_, spaces, 1, ranks_.ranks());
     const Index size = input.array("rewards").size();
     Arena& arena = kernels_.arena();
     Agent agent(arena, kernels_, {spaces, chosen.network, chosen.hidden, true}, size);

@@ -12,9 +12,10 @@ struct Defaults {
   Index environments, rollout_steps, epochs, batch_size;
   double learning_rate, entropy_weight;
   double max_kl = 0, action_std = 1, noise_correlation = 0;
+  Index correlated_steps = 0;
 };
 
-Defaults defaults_for(const Spaces& spaces) {
+Defaults defaults_for_cheap_steps(const Spaces& spaces) {
   const bool is_discrete = spaces.is_discrete();
   if (spaces.has_pixels) return {16, 32, 2, 128, 1.5e-3, is_discrete ? 0.01 : 0};
   // Episodes of control tasks mostly end together, at a time limit. A much shorter rollout sees
@@ -23,14 +24,33 @@ Defaults defaults_for(const Spaces& spaces) {
   return {32, 32, 2, 256, 5e-3, 0.02};
 }
 
+/// Each step is used many times. A short run gets short rollouts, and so still many updates.
+Defaults defaults_for_costly_steps(const Spaces& spaces, Index total_steps) {
+  const bool is_short = total_steps < 500'000;
+  Defaults defaults =
+      is_short ? Defaults{4, 64, 10, 32, 1e-3, 0.01} : Defaults{8, 128, 8, 64, 1e-3, 0.01};
+  defaults.max_kl = 0.03;
+  if (spaces.is_discrete()) return defaults;
+  // Independent noise averages out over a long episode, and never finds a distant reward.
+  // Correlated noise does, but it biases the gradient. So it lasts only for the first few episodes.
+  const Index length = spaces.time_limit > 0 ? lesser<Index>(spaces.time_limit, 2000) : 500;
+  defaults.entropy_weight = 0;
+  defaults.noise_correlation = greater(1 - 200 / static_cast<double>(length), 0.0);
+  defaults.correlated_steps = 32 * length;
+  return defaults;
+}
+
 }  // namespace
 
-Hyperparameters::Hyperparameters(const LearningOptions& given, const Spaces& spaces, Index ranks)
+Hyperparameters::Hyperparameters(const LearningOptions& given, const Spaces& spaces,
+                                 Index total_steps, Index ranks)
     : CommonHyperparameters(given),
       network(given.network.value_or(default_network(spaces))),
       hidden(given.hidden.value_or(default_hidden(network))),
       gamma(given.gamma.value_or(spaces.discount)) {
-  const Defaults defaults = defaults_for(spaces);
+  const Defaults defaults = spaces.has_costly_steps && !spaces.has_pixels
+                                ? defaults_for_costly_steps(spaces, total_steps)
+                                : defaults_for_cheap_steps(spaces);
   // Up to four ranks divide the same amount of work. Each further rank adds its own.
   const auto shares = greater<Index>(ranks, 4);
   environments = given.environments.value_or(defaults.environments * shares);
@@ -43,6 +63,8 @@ Hyperparameters::Hyperparameters(const LearningOptions& given, const Spaces& spa
   max_kl = given.max_kl.value_or(defaults.max_kl);
   action_std = given.action_std.value_or(defaults.action_std);
   noise_correlation = given.noise_correlation.value_or(defaults.noise_correlation);
+  correlated_steps = given.correlated_steps.value_or(
+      given.noise_correlation ? Index{1} << 52 : defaults.correlated_steps);
   if (environments < ranks)
     throw InputError(
         concat("--environments ", environments, " leaves some of the ", ranks, " ranks none"));
@@ -77,7 +99,8 @@ void Hyperparameters::report_to(const Context& context) const {
                         {"entropy-weight", entropy_weight},
                         {"max-kl", max_kl},
                         {"action-std", action_std},
-                        {"noise-correlation", noise_correlation}};
+                        {"noise-correlation", noise_correlation},
+                        {"correlated-steps", correlated_steps}};
   for (const auto& [option, value] : choices) context.report_choice(option, value);
 }
 

@@ -28,7 +28,7 @@ struct CommonHyperparameters {
 struct LearningOptions : CommonHyperparameters {
   std::optional<Network> network;
   std::optional<std::vector<Index>> hidden;
-  std::optional<Index> environments, rollout_steps, epochs, batch_size;
+  std::optional<Index> environments, rollout_steps, epochs, batch_size, correlated_steps;
   std::optional<double> learning_rate, gamma, entropy_weight, max_kl, action_std, noise_correlation;
 
   template <class Derived>
@@ -45,29 +45,26 @@ struct LearningOptions : CommonHyperparameters {
         .range(1, 4096);
     schema
         .option("environments", &Own::environments,
-                "over all ranks; if not given, 128 (64 for pixels, 32 for continuous actions)")
+                "over all ranks; if not given, it suits the environment")
         .range(1, 1 << 30);
     schema
-        .option("rollout-steps", &Own::rollout_steps,
-                "the steps of each environment between updates; if not given, 32 (128 for "
-                "continuous actions)")
+        .option(
+            "rollout-steps", &Own::rollout_steps,
+            "the steps of each environment between updates; if not given, it suits the environment")
         .range(1, 1 << 30);
     schema
         .option("epochs", &Own::epochs,
-                "times that an update uses each step; if not given, 2 (8 for continuous actions)")
+                "times that an update uses each step; if not given, it suits the environment")
         .range(1, 1 << 20);
     schema
         .option("batch-size", &Own::batch_size,
-                "steps in a minibatch, over all ranks; if not given, 1024 (512 for pixels or "
-                "continuous actions)")
+                "steps in a minibatch, over all ranks; if not given, it suits the environment")
         .range(1);
     schema.option("optimizer", &Own::optimizer, "how the weights follow the gradient")
         .choices({"adam", "sgd"});
     schema
         .option("learning-rate", &Own::learning_rate,
-                "the learning rate at the start; it falls to 0 at the total steps. If not given, "
-                "0.005 (0.0015 for "
-                "pixels, 0.001 for continuous actions)")
+                "the learning rate at the start; if not given, it suits the environment")
         .range(0, 1e38);
     schema
         .option("schedule", &Own::schedule,
@@ -76,16 +73,24 @@ struct LearningOptions : CommonHyperparameters {
         .choices({"linear", "cosine", "constant"});
     schema
         .option("max-kl", &Own::max_kl,
-                "an update ends after an epoch whose mean KL divergence is more; 0 for no limit")
+                "an update ends after an epoch whose mean KL divergence is more, and 0 is no "
+                "limit; if not given, it suits the environment")
         .range(0, 1e6);
     schema
         .option("action-std", &Own::action_std,
-                "a continuous action's deviation at the start, as a share of half its range")
+                "a continuous action's deviation at the start, as a share of half its range; if "
+                "not given, it suits the environment")
         .range(1e-6, 1e6);
     schema
         .option("noise-correlation", &Own::noise_correlation,
-                "that of a continuous action's noise from one step to the next")
+                "that of a continuous action's noise from one step to the next; if not given, it "
+                "suits the environment")
         .range(0, 0.999);
+    schema
+        .option("correlated-steps", &Own::correlated_steps,
+                "the run's first steps, in which that noise is correlated; if not given, all of "
+                "them with --noise-correlation")
+        .range(0);
     schema
         .option("gamma", &Own::gamma,
                 "the discount; if not given, the environment's, which is 0.95 for pong and else "
@@ -97,10 +102,9 @@ struct LearningOptions : CommonHyperparameters {
     schema.option("value-weight", &Own::value_weight, "the weight of the value's error in the loss")
         .range(0, 1e6);
     schema
-        .option("entropy-weight", &Own::entropy_weight,
-                "the entropy's weight in the loss at the start; it falls to 0. If not given, 0.02 "
-                "(0.01 for pixels, "
-                "0 for continuous actions)")
+        .option(
+            "entropy-weight", &Own::entropy_weight,
+            "the entropy's weight in the loss at the start; if not given, it suits the environment")
         .range(0, 1e6);
     schema
         .option("max-gradient-norm", &Own::max_gradient_norm,
@@ -115,7 +119,8 @@ struct LearningOptions : CommonHyperparameters {
 /// The LearningOptions with every default filled in. Counts are over all ranks.
 struct Hyperparameters : CommonHyperparameters {
   /// Throws InputError if the options contradict each other.
-  Hyperparameters(const LearningOptions& given, const Spaces& spaces, Index ranks);
+  Hyperparameters(const LearningOptions& given, const Spaces& spaces, Index total_steps,
+                  Index ranks);
 
   /// Tells the host those that it chooses if they are not given.
   void report_to(const Context& context) const;
@@ -125,7 +130,7 @@ struct Hyperparameters : CommonHyperparameters {
 
   Network network;
   std::vector<Index> hidden;
-  Index environments, rollout_steps, epochs, batch_size;
+  Index environments, rollout_steps, epochs, batch_size, correlated_steps;
   double gamma, learning_rate, entropy_weight, max_kl, action_std, noise_correlation;
 };
 

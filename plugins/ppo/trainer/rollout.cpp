@@ -34,9 +34,8 @@ Rollout::Rollout(Arena& arena, Kernels& kernels, const Spaces& spaces, Index env
   truncated_flags_ = buffers_.add<std::uint8_t>(steps);
 }
 
-void Rollout::initialize(double noise_correlation) {
-  noise_correlation_ = static_cast<float>(noise_correlation);
-  if (noise() != nullptr) kernels_.zero(noise_.data(), noise_.bytes());
+void Rollout::initialize() {
+  kernels_.zero(noise_.data(), noise_.bytes());
   kernels_.zero(returns_.data(), returns_.bytes());
   kernels_.zero(discounted_returns_.data(), discounted_returns_.bytes());
 }

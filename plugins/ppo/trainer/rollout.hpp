@@ -24,8 +24,12 @@ class Rollout {
   Rollout(Arena& arena, Kernels& kernels, const Spaces& spaces, Index environments,
           Index max_length);
 
-  /// `noise_correlation` is as in an ActionSampler.
-  void initialize(double noise_correlation);
+  void initialize();
+
+  /// It is as in an ActionSampler.
+  void set_noise_correlation(double correlation) {
+    noise_correlation_ = static_cast<float>(correlation);
+  }
 
   /// The steps of each environment.
   [[nodiscard]] Index length() const { return length_; }

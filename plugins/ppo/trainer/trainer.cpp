@@ -74,7 +74,7 @@ void Trainer::start(const Data& checkpoint) {
   environments_->connect(environment_buffers_);
 
   agent_.initialize();
-  rollout_.initialize(hyperparameters_.noise_correlation);
+  rollout_.initialize();
   learner_.initialize();
   if (checkpoint) {
     restore(checkpoint, agent_, learner_.optimizer());

@@ -364,6 +364,18 @@ TEST_CASE_FIXTURE(MpiFixture,
         Containing{"leaves some of the 3 ranks none"});
 }
 
+TEST_CASE_FIXTURE(MpiFixture, "ranks learn masked parts from pictures and numbers, and evaluate") {
+  const std::string line =
+      "ppo -b mpi -e dials -o out --frame-stack 2 --hidden 8 --environments 16 --rollout-steps 8 "
+      "--batch-size 64 "
+      "--learning-rate 0.03 --max-kl 0.05 --total-steps 4096 --evaluate-every 2048 --report r.json "
+      "--plugin " +
+      paths::test_plugins + "/libbackend_environments.so";
+  CHECK(launch(2, line).status == 0);
+  CHECK(reported("best_evaluation_return") == 1);
+  CHECK(exists(folder / "out/best-policy.safetensors"));
+}
+
 TEST_CASE_FIXTURE(MpiFixture,
                   "a straggler is pre-empted after a quarter of its steps, unless that is off") {
   const auto first_rollout = [&](const std::string& preempt) {

@@ -95,6 +95,19 @@ TEST_CASE_FIXTURE(Gymnasium, "continuous actions, discrete observations and Atar
   }
 }
 
+TEST_CASE_FIXTURE(Gymnasium, "an Atari id needs no version, and a game no NOOP") {
+  for (const char* id : {"Pong", "ALE/Backgammon"}) {
+    succeed(concat("ppo --overwrite -o out --environments 1 --total-steps 2 -e gym:", id));
+    CHECK(policy_in("out").find("uint8 4x84x84") != std::string::npos);
+  }
+}
+
+TEST_CASE_FIXTURE(Gymnasium, "Breakout goes on after a lost life, though FIRE is never pressed") {
+  Games games({}, "gym", 1, {{"id", "ALE/Breakout-v5"}});
+  for (int step = 0; step < 1000 && !games.has_ended(0); ++step) games.step();
+  CHECK(games.has("terminated", 0));
+}
+
 TEST_CASE_FIXTURE(Gymnasium, "a stuck child, and what it has started, end with the trainer") {
   for (const auto& [signal, status] : {std::pair{SIGKILL, -SIGKILL}, {SIGTERM, 143}}) {
     std::filesystem::remove(folder / "pids");
@@ -125,7 +138,7 @@ TEST_CASE_FIXTURE(Gymnasium, "a policy's module is imported only if the command 
 TEST_CASE_FIXTURE(Gymnasium, "what Python lacks, and a child that dies, are clear errors") {
   CHECK(refusal(short_run + "gym:Nothing-v0") == Containing{"`Nothing` doesn't exist"});
   CHECK(refusal(short_run + "gym:gym_judge:Levers-v0") ==
-        Containing{"Weft takes Discrete and Box"});
+        Containing{"Weft takes Discrete, MultiDiscrete"});
   CHECK(call(short_run + "gym:CartPole-v1", {}, {"WEFT_PYTHON=/no/python"}).err ==
         Containing{"cannot run /no/python"});
   write_text(folder / "gymnasium.py", "import absent_package");

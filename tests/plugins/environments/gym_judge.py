@@ -57,7 +57,7 @@ class Large(CartPoleEnv):
 class Levers(CartPoleEnv):
     def __init__(self):
         super().__init__()
-        self.action_space = gym.spaces.MultiBinary(3)
+        self.action_space = gym.spaces.Text(3)
 
 
 def replay(path):
