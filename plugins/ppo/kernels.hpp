@@ -37,6 +37,9 @@ class Kernels : public Memory {
   /// Whether the products and convolutions of layers may round their factors to TF32.
   virtual void allow_tf32(bool is_allowed) = 0;
 
+  /// Whether a fused pass may round the factors of its hidden layers' products to bfloat16.
+  virtual void allow_bfloat16(bool /*is_allowed*/) {}
+
   /// A pass that does without the kernels for layers below, or null if there is none for this
   /// network. It only allocates.
   virtual std::unique_ptr<Pass> fused_pass(Arena& /*arena*/, const Architecture& /*architecture*/,

@@ -19,7 +19,7 @@ namespace {
 
 using namespace test;
 
-/// What `weft ppo` reports. Its time includes setting up, and loading oneDNN.
+/// What `weft ppo` reports. Its time includes setting up, and loading oneDNN for a CNN.
 struct Training {
   double seconds, steps, mean_return;
 

@@ -69,7 +69,8 @@ struct Experience {
     options.insert(options.begin(), {{"rollout-steps", steps},
                                      {"environments", environments},
                                      {"batch-size", steps * environments},
-                                     {"epochs", 1}});
+                                     {"epochs", 1},
+                                     {"precision", "float32"}});
     const auto operation = subject.registry.create("_update", options, placement);
     operation->data("input") = input;
     operation->run();
@@ -128,6 +129,38 @@ void check_gradient(const Subject& subject, const Experience& experience, Option
            "along a direction in ", name, " the gradient gives ", claimed,
            ", and finite differences ", slope);
   }
+}
+
+/// Rounding to bfloat16 changes a factor by about 0.17% of itself. With three hidden layers, about
+/// eight independent roundings lie on a path to a gradient, which makes 0.5%. Twice that is
+/// allowed.
+void check_bfloat16(const Subject& subject) {
+  const Experience experience(7, 29, {5}, 3);
+  const auto gradients = [&](const char* precision) {
+    // No ratio is clipped, since one at the bound could fall on either side.
+    const Options options{{"hidden", "70,19,33"}, {"clip", 100}, {"precision", precision}};
+    return tensors_under(experience.update(subject, options), "gradient/");
+  };
+  const Arrays rounded = gradients("auto");
+  for (const auto& [name, exact] : gradients("float32")) {
+    double errors = 0;
+    double squares = 0;
+    for (std::size_t i = 0; i < exact.values.size(); ++i) {
+      errors += std::pow(rounded.at(name).values[i] - exact.values[i], 2);
+      squares += std::pow(exact.values[i], 2);
+    }
+    const double error = std::sqrt(errors / squares);
+    expect(error < 0.01, "the gradient of ", name, " is off by ", error, " of its length");
+  }
+}
+
+/// These lie on both sides of the sizes of a CPU's vectors, blocks and tiles.
+void check_awkward_sizes(const Subject& subject) {
+  check_gradient(subject, {1, 2, {1}, 2}, {{"hidden", "1,1"}});
+  check_gradient(subject, {1, 65, {17}, 5}, {{"hidden", "15,49,17"}});
+  check_gradient(subject, {1, 67, {4}, 0}, {{"hidden", "33,2,3,16"}});
+  for (const Index choices : {32, 33})
+    check_gradient(subject, {1, 17, {2}, choices}, {{"hidden", 5}});
 }
 
 // With gamma = lambda = 1/2, backwards:
@@ -228,7 +261,9 @@ Cases list_ppo_cases() {
       {"_update", "an MLP's gradient, with continuous actions",
        [](S subject) { check_gradient(subject, {4, 21, {3}, 0}, {{"hidden", 16}}); }},
       {"_update", "a wide MLP's gradient",
-       [](S subject) { check_gradient(subject, {2, 3, {3}, 0}, {{"hidden", "130,110"}}); }},
+       [](S subject) { check_gradient(subject, {2, 3, {3}, 0}, {{"hidden", "200,170"}}); }},
+      {"_update", "an MLP's gradient, at awkward sizes", check_awkward_sizes},
+      {"_update", "an MLP's gradient in bfloat16 is near that in float32", check_bfloat16},
       {"_update", "the small CNN's gradient",
        [](S subject) { check_gradient(subject, {2, 2, {3, 29, 32}, 4}, {{"hidden", 8}}, {2, 2}); }},
       {"_update", "a CNN's gradient, on pictures with a plain background", check_sprites},

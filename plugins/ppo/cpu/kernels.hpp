@@ -4,6 +4,7 @@
 #include <executors/cpu/executor.hpp>
 
 #include <ppo/cpu/distinct_windows.hpp>
+#include <ppo/cpu/fused_pass.hpp>
 #include <ppo/cpu/onednn.hpp>
 #include <ppo/cpu/vectors.hpp>
 #include <ppo/kernels_on.hpp>
@@ -21,6 +22,15 @@ class WorkerKernels : public KernelsOn<CpuExecutor> {
 
   void load_libraries() override { onednn(); }
   void measure_scratch(Arena& /*arena*/, const Layer& /*layer*/, Index /*count*/) override {}
+
+  void allow_bfloat16(bool is_allowed) override { allows_bfloat16_ = is_allowed; }
+
+  std::unique_ptr<Pass> fused_pass(Arena& arena, const Architecture& architecture,
+                                   Index /*largest_batch*/) override {
+    if (!FusedPass::takes(architecture, executor().simd())) return nullptr;
+    return std::make_unique<FusedPass>(arena, *this, architecture, executor().simd(),
+                                       allows_bfloat16_);
+  }
 
  protected:
   void multiply(const Product& product) override {
@@ -70,6 +80,7 @@ class WorkerKernels : public KernelsOn<CpuExecutor> {
   }
 
   Vectors vectors_ = Vectors::with(executor().simd());
+  bool allows_bfloat16_ = false;
   std::unique_ptr<OneDnn> onednn_;
   std::map<Index, DistinctWindows> windows_;  // Those of each layer, by the offset of its weights.
 };
@@ -87,6 +98,10 @@ class TeamKernels final : public WorkerKernels {
 
   [[nodiscard]] Index worker_count() const override { return std::ssize(workers_); }
   Kernels& worker(Index index) override { return *workers_[index]; }
+
+  void allow_bfloat16(bool is_allowed) override {
+    for (const auto& worker : workers_) worker->allow_bfloat16(is_allowed);
+  }
 
   // A team's tasks must not throw, so an exception is carried to the calling thread.
   void run_workers(Index count, const std::function<void(Index)>& work) override {

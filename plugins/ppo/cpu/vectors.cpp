@@ -13,25 +13,15 @@
 
 #include <hwy/highway.h>
 
+#include <ppo/cpu/tanh-inl.hpp>
+
 HWY_BEFORE_NAMESPACE();
 namespace weft::ppo::cpu::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-/// tanh(x) as the rational function x P(x^2) / Q(x^2), which is fitted from 0 to 8. x is clamped.
 template <class Tag>
 HWY_INLINE void tanh_at(Tag tag, float* values, const float* biases) {
   const auto sum = hn::Add(hn::LoadU(tag, values), hn::LoadU(tag, biases));
-  const auto limit = hn::Set(tag, 8.0F);
-  const auto x = hn::IfThenElse(hn::Gt(hn::Abs(sum), limit), hn::CopySignToAbs(limit, sum), sum);
-  const auto square = hn::Mul(x, x);
-  auto p = hn::Set(tag, 1.52091015e-08F);
-  auto q = hn::Set(tag, 8.51384698e-07F);
-  for (const float term : {2.18796486e-05F, 0.00357069494F, 0.134437397F, 1.0F})
-    p = hn::MulAdd(p, square, hn::Set(tag, term));
-  for (const float term : {0.000340980943F, 0.026161015F, 0.467770666F, 1.0F})
-    q = hn::MulAdd(q, square, hn::Set(tag, term));
-  hn::StoreU(hn::Div(hn::Mul(x, p), q), tag, values);
+  hn::StoreU(rational_tanh(tag, sum), tag, values);
 }
 
 void add_and_tanh(float* values, const float* biases, Index rows, Index columns) {

@@ -11,6 +11,7 @@
 namespace weft::ppo {
 
 enum class Optimizer : std::uint8_t { adam, sgd };
+enum class Precision : std::uint8_t { automatic, float32 };
 
 /// The hyperparameters whose defaults do not depend on the environment.
 struct CommonHyperparameters {
@@ -18,6 +19,7 @@ struct CommonHyperparameters {
   double lambda = 0.95, clip = 0.2, value_weight = 0.5, max_gradient_norm = 0.5;
   Index seed = 0;
   bool allows_tf32 = false;
+  Precision precision = Precision::automatic;
 };
 
 /// The hyperparameters as the user gives them. One that is not set is chosen for the environment.
@@ -88,6 +90,11 @@ struct LearningOptions : CommonHyperparameters {
     schema.option("tf32", &Own::allows_tf32,
                   "let cuBLAS and cuDNN round their factors to TF32, which is faster on NVIDIA's "
                   "tensor cores");
+    schema
+        .option("precision", &Own::precision,
+                "auto lets a small mlp round the factors between its hidden layers to bfloat16, on "
+                "processors where that is faster")
+        .choices({"auto", "float32"});
   }
 };
 

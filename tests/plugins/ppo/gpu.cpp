@@ -86,7 +86,7 @@ Costs iteration_costs(const Options& options) {
 // SGD, since Adam turns a difference in the rounding of a tiny gradient into a whole step.
 const Options few_updates{{"optimizer", "sgd"}, {"learning-rate", 0.1}, {"environments", 37},
                           {"rollout-steps", 6}, {"batch-size", 150},    {"epochs", 2},
-                          {"total-steps", 600}, {"hidden", "20,9"}};
+                          {"total-steps", 600}, {"hidden", "20,9"},     {"precision", "float32"}};
 const Options pixels{{"environment", "pong"}, {"observation", "pixels"}, {"screen-size", 42},
                      {"optimizer", "sgd"},    {"learning-rate", 0.1},    {"environments", 2},
                      {"rollout-steps", 2},    {"total-steps", 4},        {"hidden", 8}};
@@ -146,14 +146,14 @@ TEST_CASE("a fused rollout is to the bit what its steps give one by one") {
   compare("drift", {{"environment-options", "fused=false"}});
 }
 
-TEST_CASE("fused passes learn what the layers do on a CPU, with truncations too") {
-  for (const char* environment : {"cartpole", "rooms"}) {
+TEST_CASE("a GPU's fused passes learn what a CPU does, with truncations too") {
+  for (const char* environment : {"cartpole", "pong", "rooms"}) {
     const Options options = with(few_updates, {{"environment", environment}});
     const Run fused(options);
-    const Run layered(options, "serial");
-    CHECK(fused.distance_to(layered) < 1e-4);
+    const Run on_cpu(options, "omp");
+    CHECK(fused.distance_to(on_cpu) < 1e-4);
     for (const char* name : {"value_loss", "entropy", "explained_variance"})
-      CHECK(fused.progress.metric(name) == doctest::Approx(layered.progress.metric(name)));
+      CHECK(fused.progress.metric(name) == doctest::Approx(on_cpu.progress.metric(name)));
     CHECK(fused.fallbacks() == "");
   }
 }

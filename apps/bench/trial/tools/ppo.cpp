@@ -92,7 +92,7 @@ std::pair<Timing, std::vector<double>> first_update(const std::unique_ptr<Operat
 /// Plain gradient descent, since Adam would magnify the rounding of gradients near 0. The tolerance
 /// allows for the few actions that rounding changes.
 void compare_updates(Bench& bench) {
-  const Options descent{{"optimizer", "sgd"}, {"learning-rate", 0.01}};
+  const Options descent{{"optimizer", "sgd"}, {"learning-rate", 0.01}, {"precision", "float32"}};
   Training state = from_state(bench, 4096);
   state.more = descent;
   for (const auto& [name, training] :
