@@ -3,6 +3,7 @@
 
 #include <executors/cpu/executor.hpp>
 
+#include <ppo/cpu/categorical.hpp>
 #include <ppo/cpu/distinct_windows.hpp>
 #include <ppo/cpu/fused_pass.hpp>
 #include <ppo/cpu/onednn.hpp>
@@ -30,6 +31,25 @@ class WorkerKernels : public KernelsOn<CpuExecutor> {
     if (!FusedPass::takes(architecture, executor().simd())) return nullptr;
     return std::make_unique<FusedPass>(arena, *this, architecture, executor().simd(),
                                        allows_bfloat16_);
+  }
+
+  void sample_actions(const ActionSampling& sampling, const Heads& heads,
+                      Interval environments) override {
+    if (CategoricalKernels::is_plain_choice(sampling.sampler.space) &&
+        CategoricalKernels::is_for_rollout(sampling)) {
+      categorical_.sample_actions(sampling, heads, environments);
+    } else {
+      KernelsOn::sample_actions(sampling, heads, environments);
+    }
+  }
+
+  void loss_gradient(const ClippedLoss& loss, const Heads& heads, const Heads& gradients,
+                     float* log_std_gradients) override {
+    if (CategoricalKernels::is_plain_choice(loss.space)) {
+      categorical_.loss_gradient(loss, heads, gradients);
+    } else {
+      KernelsOn::loss_gradient(loss, heads, gradients, log_std_gradients);
+    }
   }
 
  protected:
@@ -80,6 +100,7 @@ class WorkerKernels : public KernelsOn<CpuExecutor> {
   }
 
   Vectors vectors_ = Vectors::with(executor().simd());
+  CategoricalKernels categorical_ = CategoricalKernels::with(executor().simd());
   bool allows_bfloat16_ = false;
   std::unique_ptr<OneDnn> onednn_;
   std::map<Index, DistinctWindows> windows_;  // Those of each layer, by the offset of its weights.
