@@ -124,7 +124,7 @@ void bench_speeds(const Trainers& trainers, double pong, double peer_on_cartpole
   print_header("Steps in a second", "Work", "Weft", "Peer", "Ratio", "Target");
   print_ratio("The 64x64 MLP; Stable-Baselines3 as on CartPole above", pong, peer_on_cartpole, 30);
   print_ratio("The same; Stable-Baselines3 with Weft's settings and a free environment", pong,
-              trainers.peer("mlp 128 32 2 1024")[0], 0);
+              trainers.peer("mlp 256 32 2 2048")[0], 0);
   const Training nature = trainers.train(
       "-e pong --observation pixels --network nature-cnn --environments 64 --rollout-steps 20 "
       "--epochs 3 "

@@ -12,6 +12,9 @@ namespace weft::test {
 inline const std::string rooms =
     " -e rooms --plugin " + paths::test_plugins + "/libbackend_environments.so";
 
+inline const std::string docking =
+    " -e docking --plugin " + paths::test_plugins + "/libbackend_docking.so";
+
 struct TrainingFixture : CommandFixture {
   /// Runs it, and returns a metric of its report.
   [[nodiscard]] double measure(const std::string& line, const char* metric) const {

@@ -34,7 +34,7 @@ class Pong final : public Environment {
   Spaces spaces() override {
     // A miss is punished within 4 steps, and a winning shot is rewarded after 15 to 35. With a
     // higher discount, a player takes risks to win points faster, and ends with a worse score.
-    constexpr double discount = 0.95;
+    constexpr double discount = 0.9;
     const auto shape = side_ > 0 ? std::vector<Index>{stacked_frames, side_, side_}
                                  : std::vector<Index>{state_size};
     return {

@@ -13,8 +13,8 @@ struct CategoricalKernels {
 
   /// Whether an action is a single choice among a few, all of which are allowed. The kernels take
   /// no other space.
-  static bool is_plain_choice(const ActionSpace& space) {
-    return space.is_discrete() && space.size <= max_choices;
+  static bool is_plain_choice(const ActionSpace& space, const std::uint8_t* masks) {
+    return space.is_discrete() && space.parts == 1 && masks == nullptr && space.size <= max_choices;
   }
 
   /// Whether actions are drawn at random and kept, as in training. sample_actions() does no other.

@@ -35,7 +35,7 @@ class WorkerKernels : public KernelsOn<CpuExecutor> {
 
   void sample_actions(const ActionSampling& sampling, const Heads& heads,
                       Interval environments) override {
-    if (CategoricalKernels::is_plain_choice(sampling.sampler.space) &&
+    if (CategoricalKernels::is_plain_choice(sampling.sampler.space, sampling.sampler.masks) &&
         CategoricalKernels::is_for_rollout(sampling)) {
       categorical_.sample_actions(sampling, heads, environments);
     } else {
@@ -45,7 +45,7 @@ class WorkerKernels : public KernelsOn<CpuExecutor> {
 
   void loss_gradient(const ClippedLoss& loss, const Heads& heads, const Heads& gradients,
                      float* log_std_gradients) override {
-    if (CategoricalKernels::is_plain_choice(loss.space)) {
+    if (CategoricalKernels::is_plain_choice(loss.space, loss.transitions.masks)) {
       categorical_.loss_gradient(loss, heads, gradients);
     } else {
       KernelsOn::loss_gradient(loss, heads, gradients, log_std_gradients);

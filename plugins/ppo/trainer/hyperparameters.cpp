@@ -21,7 +21,7 @@ Defaults defaults_for_cheap_steps(const Spaces& spaces) {
   // Episodes of control tasks mostly end together, at a time limit. A much shorter rollout sees
   // only one phase of an episode, and the critic forgets the other phases.
   if (!is_discrete) return {8, 128, 8, 128, 1e-3, 0};
-  return {32, 32, 2, 256, 5e-3, 0.02};
+  return {64, 32, 2, 512, 3e-3, 0.01};
 }
 
 /// Each step is used many times. A short run gets short rollouts, and so still many updates.

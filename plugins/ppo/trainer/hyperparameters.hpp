@@ -95,7 +95,7 @@ struct LearningOptions : CommonHyperparameters {
         .range(0);
     schema
         .option("gamma", &Own::gamma,
-                "the discount; if not given, the environment's, which is 0.95 for pong and else "
+                "the discount; if not given, the environment's, which is 0.9 for pong and else "
                 "mostly 0.99")
         .range(0, 1);
     schema.option("lambda", &Own::lambda, "how far an advantage looks ahead").range(0, 1);

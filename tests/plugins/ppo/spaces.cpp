@@ -12,8 +12,6 @@ const std::string dials =
     " -e dials --hidden 8 --environments 16 --rollout-steps 8 --batch-size 64 --learning-rate "
     "0.03" +
     plugin;
-const std::string docking =
-    " -e docking --plugin " + paths::test_plugins + "/libbackend_docking.so";
 
 }  // namespace
 

@@ -11,9 +11,6 @@ using namespace weft::test;
 
 namespace {
 
-const std::string docking =
-    " -e docking --plugin " + paths::test_plugins + "/libbackend_docking.so";
-
 struct StoredRun : TrainingFixture {
   /// Resumes for two updates with the gradient clipped to nothing, so that only the stored moments
   /// of Adam move the parameters. Checks the policy against the one that release 1.0 then wrote.
@@ -50,9 +47,10 @@ TEST_SUITE_BEGIN("ppo");
 // A policy file leaves out the value's parameters, so the value's loss pins those.
 
 TEST_CASE_FIXTURE(StoredRun, "a CNN's checkpoint of version 1 resumes as it did") {
-  resume_and_compare("cnn",
-                     "-e pong --observation pixels --screen-size 42 --hidden 2 --environments 2 "
-                     "--rollout-steps 32 --seed 2 --total-steps 384 --learning-rate 0.01");
+  resume_and_compare(
+      "cnn",
+      "-e pong --observation pixels --screen-size 42 --hidden 2 --environments 2 "
+      "--rollout-steps 32 --seed 2 --gamma 0.95 --total-steps 384 --learning-rate 0.01");
   CHECK(reported("value_loss") == about(0.00552754));
 }
 

@@ -134,12 +134,12 @@ Row& with_aim(Row& row) {
 }
 
 void time_usual_iteration(Bench& bench) {
-  Row row = training_row(bench, state_iteration, from_state(bench, 128));
+  Row row = training_row(bench, state_iteration, from_state(bench, 256));
   bench.report(with_aim(row.budget("kernels", 60).budget("launches", 10).budget("waits", 1)));
 }
 
 void time_iteration_without_graphs(Bench& bench) {
-  report_beside(bench, state_iteration, "without graphs", from_state(bench, 128));
+  report_beside(bench, state_iteration, "without graphs", from_state(bench, 256));
 }
 
 void time_by_environments(Bench& bench) {
