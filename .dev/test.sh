@@ -68,7 +68,7 @@ bench() {
   build/bin/weft-bench-flip "$threads" "$(command -v blender || true)" out/bench
   sb3_python=$(from_pypi python stable-baselines3==2.9.2 box2d==2.3.10 pygame-ce==2.5.9 "${gym_packages[@]}")
   build/bin/weft-bench-ppo "$threads" "$sb3_python"
-  "$sb3_python" tests/bench/learning.py build/bin/weft "$threads" "$(build_first_release || true)"
+  "$sb3_python" tests/bench/python/learning.py build/bin/weft "$threads" "$(build_first_release || true)"
   PYTHONPATH=build/python "$(from_pypi python matplotlib "${gym_packages[@]}")" \
     tests/bench/atari.py build/bin/weft "$threads" "$sb3_python"
   build/bin/weft-bench-ranks "$threads"

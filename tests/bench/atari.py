@@ -143,7 +143,7 @@ def learning():
     if not SB3_PYTHON:
         return row(work, int(own), "skipped", "", "")
     script = [
-        SOURCE / "tests/bench/sb3.py",
+        SOURCE / "tests/bench/python/sb3.py",
         str(THREADS),
         "atari",
         *sizes.split()[1::2],

@@ -49,7 +49,8 @@ struct Trainers {
     std::array figures{std::nan(""), std::nan("")};
     if (python.empty()) return figures;
     const Outcome outcome =
-        Process(Words{python, paths::source + "/tests/bench/sb3.py", concat(threads)} + words(line),
+        Process(Words{python, paths::source + "/tests/bench/python/sb3.py", concat(threads)} +
+                    words(line),
                 folder.path())
             .wait();
     if (outcome.status != 0) throw Error(outcome.err);

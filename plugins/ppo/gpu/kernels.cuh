@@ -4,6 +4,10 @@
 #include <ppo/gpu/fused_pass.cuh>
 #include <ppo/kernels_on.hpp>
 
+/// The loss of an action of several parts needs more registers than the largest block leaves.
+template <>
+inline constexpr int weft::gpu::block_limit<weft::Flattened<weft::ppo::LossGradient>> = 512;
+
 namespace weft::ppo {
 
 class GpuKernels final : public KernelsOn<gpu::GpuExecutor> {

@@ -99,6 +99,7 @@ void Agent::act(const Batch& batch, ActionSampling sampling) {
   sampling.sampler.space = action_space();
   sampling.sampler.actions = batch.actions;
   sampling.sampler.masks = batch.action_masks;
+  sampling.sampler.terminated = batch.terminated;
   for_each_part({batch.observations, nullptr, {0, batch.count}},
                 [&](Worker& worker, const Samples& part, bool /*is_first*/) {
                   worker.pass->act(model_, part, sampling);

@@ -30,8 +30,7 @@ class Agent {
     return workers_[0].pass->small_policy(model_);
   }
 
-  /// Writes an action for each environment. It fills in the sampler's `space`, `actions` and
-  /// `masks`.
+  /// Writes an action for each environment. It gives the sampler its space and the batch's arrays.
   void act(const Batch& batch, ActionSampling sampling);
 
   /// Writes the value of each sample to its index in `values`.

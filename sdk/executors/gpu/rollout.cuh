@@ -29,7 +29,8 @@ __device__ void act_and_step(const RolloutArguments<Step>& given, Index t, Index
                               .seed = random_bits(rollout.seed, t),
                               .global_offset = rollout.first,
                               .noise = rollout.noise,
-                              .noise_correlation = rollout.noise_correlation};
+                              .noise_correlation = rollout.noise_correlation,
+                              .terminated = step.batch.terminated};
   rollout.log_probabilities[row + i] = sampler.draw(policy.outputs(threadIdx.x), i);
   step(i);
   const float reward = step.batch.rewards[i];

@@ -107,6 +107,7 @@ struct ActionSampler {
   /// steps.
   float* noise = nullptr;
   float noise_correlation = 0;
+  const std::uint8_t* terminated = nullptr;  ///< Where the last step has set it, z starts afresh.
 
   /// Writes the action of environment i, and returns its log probability.
   WEFT_KERNEL float draw(const float* outputs, Index i) const {
@@ -135,7 +136,7 @@ struct ActionSampler {
     for (Index j = 0; j < space.size; ++j) {
       float z = is_greedy ? 0 : random_normal(seed, (global_offset + i) * space.size + j);
       if (noise != nullptr) {
-        const float c = noise_correlation;
+        const float c = terminated[i] != 0 ? 0 : noise_correlation;
         z = noise[i * space.size + j] = c * noise[i * space.size + j] + std::sqrt(1 - c * c) * z;
       }
       const float action = means[j] + z * std::exp(space.log_std[j]);

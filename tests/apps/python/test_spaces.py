@@ -82,7 +82,11 @@ def in_onnx(policy, folder, **inputs):
     ids=str,
 )
 def test_actions_are_learnt_and_lie_in_their_space(space, right, mark):
-    learnt(lambda: Question(taken=space, right=right), mark)
+    learnt(
+        lambda: Question(taken=space, right=right),
+        mark,
+        total_steps=6000 if mark == 1 else 20000,
+    )
 
 
 @pytest.mark.parametrize(("offset", "step"), [(0, 1e-9), (1, 5e-6), (1e9, 1e7)])
@@ -178,7 +182,7 @@ def test_a_picture_and_numbers_are_both_learnt_from(network, tmp_path):
         def step(self, action):
             return self.shown, np.mean(action == self.right), True, False, {}
 
-    policy = learnt(Both, network=network)
+    policy = learnt(Both, network=network, total_steps=12000)
     assert policy.attributes["observations"] == "uint8 3x9x7 + float32 3"
     pixels = halves((9, 7, 3)).transpose(0, 3, 1, 2)
     numbers = np.array([[0, 1, 5010], [0, 1, 5000]], "f")

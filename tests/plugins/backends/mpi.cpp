@@ -354,7 +354,8 @@ TEST_CASE_FIXTURE(MpiFixture,
 TEST_CASE_FIXTURE(MpiFixture,
                   "ranks train one policy, which other ranks and one process go on with") {
   const std::string line =
-      "ppo -e cartpole -o out --hidden 16 --preempt 1 --report r.json --total-steps ";
+      "ppo -e cartpole -o out --environments 128 --batch-size 1024 --hidden 16 --preempt 1 "
+      "--report r.json --total-steps ";
   CHECK(launch(2, line + "60000 -b mpi").status == 0);
   CHECK(reported("mean_return") > 60);
   CHECK(launch(3, line + "64096 -b mpi --resume").status == 0);

@@ -103,7 +103,7 @@ TEST_CASE_FIXTURE(Gymnasium, "an Atari id needs no version, and a game no NOOP")
 }
 
 TEST_CASE_FIXTURE(Gymnasium, "Breakout goes on after a lost life, though FIRE is never pressed") {
-  Games games({}, "gym", 1, {{"id", "ALE/Breakout-v5"}});
+  Games games({{.backend = "gym"}}, "gym", 1, {{"id", "ALE/Breakout-v5"}});
   for (int step = 0; step < 1000 && !games.has_ended(0); ++step) games.step();
   CHECK(games.has("terminated", 0));
 }

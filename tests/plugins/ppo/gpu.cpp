@@ -241,7 +241,7 @@ TEST_CASE_FIXTURE(EmulatedFixture, "without the libraries, the gradients agree w
   const Outcome outcome =
       emulate("check ppo -b emulated --only CNN", {"WEFT_NO_CUBLAS=1", "WEFT_NO_CUDNN=1"});
   CHECK(outcome.status == 0);
-  CHECK(outcome.out == Containing{"3 passed"});
+  CHECK(outcome.out == Containing{"4 passed"});
 }
 
 TEST_CASE("the memory that ppo reserves on a GPU covers unfolded windows and workspaces") {

@@ -68,8 +68,10 @@ TEST_CASE_FIXTURE(TrainingFixture,
 TEST_CASE_FIXTURE(
     TrainingFixture,
     "a truncated episode's last observation is valued, and the policy takes raw ones") {
-  succeed("ppo -o out --total-steps 30000 --rollout-steps 4 --hidden 16 --learning-rate 0.03" +
-          rooms);
+  succeed(
+      "ppo -o out --total-steps 30000 --environments 128 --rollout-steps 4 --hidden 16 "
+      "--learning-rate 0.03" +
+      rooms);
   succeed("play -p out/policy.safetensors --episodes 30 --returns r.csv" + rooms);
   const std::string returns = read_text(folder / "r.csv");
   CHECK(returns == Containing{"\n0"});
@@ -107,7 +109,8 @@ TEST_CASE_FIXTURE(TrainingFixture, "Ctrl-C saves a checkpoint") {
 }
 
 TEST_CASE_FIXTURE(TrainingFixture, "a NaN stops the run, and the last good checkpoint stays") {
-  const std::string line = "ppo -o out --rollout-steps 4 --hidden 4 --checkpoint-every 1" + rooms;
+  const std::string line =
+      "ppo -o out --environments 128 --rollout-steps 4 --hidden 4 --checkpoint-every 1" + rooms;
   Outcome outcome = call(line + " --environment-options nan-after=12");
   CHECK(outcome.status == 1);
   CHECK(outcome.err == Containing{"after 1536 steps: an observation or a reward is NaN"});
@@ -157,7 +160,7 @@ TEST_CASE_FIXTURE(TrainingFixture, "a damaged or mismatched policy is refused wi
         })) == Containing{"policy.2.bias holds a NaN"});
   CHECK(refused(changed_policy(good, [](Data& p) { p.arrays.erase(p.arrays.begin() + 2); })) ==
         Containing{"no tensor policy.2.bias"});
-  CHECK(refused(changed_policy(good, [](Data& p) { p.attributes.emplace_back("version", "2"); })) ==
+  CHECK(refused(changed_policy(good, [](Data& p) { p.attributes.emplace_back("version", "3"); })) ==
         Containing{"later Weft"});
 
   const auto with_texts = [&](const Options& texts) {

@@ -187,9 +187,9 @@ class Operation:
 
     def _step(self, seconds: float) -> Progress:
         self._results = None
-        done, fraction, metrics, frame, simulated, self._live, adding_up = (
-            self._guarded(self._instance.step, seconds)
-        )
+        with environments.making_with(self._factory):  # A step may evaluate a policy.
+            stepped = self._guarded(self._instance.step, seconds)
+        done, fraction, metrics, frame, simulated, self._live, adding_up = stepped
         self._has_stepped = True
         self._metrics = metrics or self._metrics
         for name in adding_up if frame is not None else ():

@@ -197,7 +197,7 @@ TEST_CASE_FIXTURE(RecordsFixture,
 TEST_CASE_FIXTURE(RecordsFixture,
                   "the records have what an operation has chosen, and a batch's options") {
   succeed("ppo -e cartpole -o run --total-steps 1 --environments 2 --report r.json");
-  CHECK(json("r.json")["options"]["learning-rate"] == 0.005);
+  CHECK(json("r.json")["options"]["learning-rate"] == 0.003);
   CHECK(text("run/run.toml") ==
         Containing{"[chosen]\nnetwork = \"mlp\"\nhidden = [64, 64]\nrollout-steps = 32\n"});
   succeed("denoise -i in/*.png -o out/{name}.png --sigma 7");
