@@ -1,4 +1,4 @@
-// The one file that sees NCCL and the CUDA driver. It has not run on a GPU.
+// The one file that sees NCCL and the CUDA driver. It has not run on several GPUs.
 #include "nccl.hpp"
 
 #ifdef WEFT_NCCL

@@ -182,7 +182,7 @@ def test_a_picture_and_numbers_are_both_learnt_from(network, tmp_path):
         def step(self, action):
             return self.shown, np.mean(action == self.right), True, False, {}
 
-    policy = learnt(Both, network=network, total_steps=12000)
+    policy = learnt(Both, network=network, total_steps=12000, learning_rate=0.0005)
     assert policy.attributes["observations"] == "uint8 3x9x7 + float32 3"
     pixels = halves((9, 7, 3)).transpose(0, 3, 1, 2)
     numbers = np.array([[0, 1, 5010], [0, 1, 5000]], "f")
@@ -339,11 +339,11 @@ def test_the_best_policy_is_kept_beside_the_last():
 
         def step(self, action):
             self.steps += 1
-            return super().step(1 - action if self.steps > 100 else action)
+            return super().step(1 - action if self.steps > 32 else action)
 
     last, best, report = weft.ppo(
         environment=Souring,
-        evaluate_every=1000,
+        evaluate_every=512,
         outputs=("policy", "best_policy", "report"),
         **BRISK,
     )

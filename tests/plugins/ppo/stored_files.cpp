@@ -70,3 +70,16 @@ TEST_CASE_FIXTURE(StoredRun, "a continuous policy of version 1 scores what it di
   CHECK(measure(line, "mean_return") == about(-42.3115));
   CHECK(measure(line + " --sample", "mean_return") == about(-42.6916));  // This uses log_std.
 }
+
+TEST_CASE_FIXTURE(StoredRun, "a policy and a checkpoint of version 2 still know their task") {
+  const std::string plugin = " --plugin " + paths::test_plugins + "/libbackend_environments.so";
+  std::filesystem::copy(data_folder / "ppo/version-2/policy.safetensors", folder / "p.safetensors");
+  CHECK(measure("play -p p.safetensors --episodes 64" + plugin, "mean_return") == 1);
+
+  std::filesystem::create_directory(folder / "out");
+  std::filesystem::copy(data_folder / "ppo/version-2/checkpoint.safetensors", folder / "out");
+  succeed("ppo -o out --resume --total-steps 4224 --learning-rate 0 --evaluate-every 0" + plugin);
+  for (const char* name : {"policy", "best-policy"})
+    CHECK(measure(concat("play --episodes 64 -p out/", name, ".safetensors", plugin),
+                  "mean_return") == 1);
+}
