@@ -246,7 +246,7 @@ class WeftVectorEnv(VectorEnv[Array, Array, Array]):
             if has_ended.any():
                 final = np.full(self.num_envs, None, object)
                 for i in np.flatnonzero(has_ended):
-                    final[i] = batch.final_observation(i)
+                    final[i] = batch.final_observation(int(i))
                 infos |= {"final_obs": final, "_final_obs": has_ended}
                 infos |= {"final_info": {}, "_final_info": has_ended.copy()}
         return observations, rewards, terminated, truncated, infos

@@ -93,8 +93,9 @@ class Ppo final : public Solver {
     Trainer::reserve(context_, kernels_, config);
     auto trainer = std::make_unique<Trainer>(kernels_.arena(), context_, kernels_, config);
     trainer->start(arguments_.resume_from);
-    evaluation_.emplace(context_, config.environment, arguments_.evaluate_every,
-                        arguments_.evaluation_episodes, arguments_.seed);
+    evaluation_ =
+        std::make_unique<Evaluation>(context_, config.environment, arguments_.evaluate_every,
+                                     arguments_.evaluation_episodes, arguments_.seed);
     if (arguments_.resume_from) evaluation_->restore(arguments_.resume_from, trainer->policy());
     trainer_ = std::move(trainer);
     steps_at_start_ = steps_at_report_ = history().steps;
@@ -223,7 +224,7 @@ class Ppo final : public Solver {
   Context& context_;
   Kernels& kernels_;
   std::unique_ptr<Trainer> trainer_;
-  std::optional<Evaluation> evaluation_;
+  std::unique_ptr<Evaluation> evaluation_;
   Index steps_at_start_ = 0, steps_at_report_ = 0;
   Stopwatch since_start_, since_report_;
   std::vector<Metric> loss_metrics_;

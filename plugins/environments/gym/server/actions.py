@@ -32,7 +32,7 @@ class Actions:
                 f"its actions are {space}, and Weft takes Discrete, MultiDiscrete,"
                 " MultiBinary and Box"
             )
-        elif space.dtype.kind in "biu" and not is_plain:
+        elif space.low.dtype.kind in "biu" and not is_plain:
             sizes = space.high.astype(float) - space.low + 1
             if (sizes <= MOST_CHOICES).all():
                 counts, self.start = sizes, space.low

@@ -34,6 +34,6 @@ class Importer:
 
 
 if __name__ == "__main__":
-    sys.meta_path.insert(0, Importer(sys.argv[1:]))  # type: ignore[arg-type]
+    sys.meta_path.insert(0, Importer(sys.argv[1:]))
     del sys.argv[1:]
     importlib.import_module(f"{PACKAGE}.child").serve()
