@@ -47,7 +47,7 @@ build_first_release() {
   local folder=build/release-1.0 commit=bbe0c0cd8f825c6040cb0c9fd4fc190de8e0354c
   mkdir -p $folder/source && git archive $commit | tar -x -C $folder/source &&
     cmake -S $folder/source -B $folder -G Ninja -DUSE_{CUDA,HIP,MPI}=OFF -DWEFT_BUILD_TESTS=OFF >&2 &&
-    cmake --build $folder --target weft backend_omp >&2 && echo $folder/bin/weft
+    cmake --build $folder --target weft backend_{omp,gym} >&2 && echo $folder/bin/weft
 }
 
 bench() {

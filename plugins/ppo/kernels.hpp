@@ -119,9 +119,8 @@ class Kernels : public Memory {
   virtual void standardize(const Moments* moments, Index count, Index pieces,
                            Standardization* results) = 0;
 
-  /// The largest byte in the pictures of `count` observations.
-  virtual void brightest_pixel(const std::byte* observations, Index count,
-                               const ObservationLayout& layout, double* result) = 0;
+  /// Result `channel * Pictures::parts + part` is the largest byte of that channel in that part.
+  virtual void brightest_pixels(const Pictures& pictures, double* results) = 0;
 
   virtual void sum_of_squares(const float* values, Index count, double* result) = 0;
 };

@@ -29,10 +29,10 @@ class KernelsOn : public MemoryOf<Ex, Kernels> {
     const Index bytes = scaling.layout.bytes();
     if (extents.channels == 4) {
       executor().for_each(range,
-                          GatherPixels<4>{samples, scaling.pixel_scale, input, extents, bytes});
+                          GatherPixels<4>{samples, scaling.pixel_scales, input, extents, bytes});
     } else {
       executor().for_each(range,
-                          GatherPixels<>{samples, scaling.pixel_scale, input, extents, bytes});
+                          GatherPixels<>{samples, scaling.pixel_scales, input, extents, bytes});
     }
   }
 
@@ -146,10 +146,9 @@ class KernelsOn : public MemoryOf<Ex, Kernels> {
     for_each_index(executor(), count, Standardize{moments, pieces, results});
   }
 
-  void brightest_pixel(const std::byte* observations, Index count, const ObservationLayout& layout,
-                       double* result) override {
-    const BrightestPixel kernel{observations, count, layout.bytes()};
-    reduce_then(executor(), kernel.range(layout.pixel_bytes), Max{}, kernel, Store{result});
+  void brightest_pixels(const Pictures& pictures, double* results) override {
+    const BrightestPixel kernel{pictures};
+    reduce_rows_on_device(executor(), kernel.range(), Max{}, kernel, results);
   }
 
   void sum_of_squares(const float* values, Index count, double* result) override {

@@ -24,12 +24,14 @@ void Trainer::iterate() {
   const Index length = lesser(hyperparameters_.rollout_steps, ceil_div(steps_left, environments));
 
   collect_rollout(length);
-  update_statistics();  // On a GPU, the host waits only here.
+  const bool is_in_range = update_statistics();  // On a GPU, the host waits only here.
   rollout_.estimate_advantages(static_cast<float>(hyperparameters_.gamma),
                                static_cast<float>(hyperparameters_.lambda),
                                history_.normalizer.reward_scale());
-  learner_.update(rollout_, ceil_div(length * environments, hyperparameters_.batch_size),
-                  static_cast<double>(steps_left) / static_cast<double>(config_.total_steps));
+  if (is_in_range) {
+    learner_.update(rollout_, ceil_div(length * environments, hyperparameters_.batch_size),
+                    static_cast<double>(steps_left) / static_cast<double>(config_.total_steps));
+  }
 
   // The scaling changes only now, so that the update has seen the same inputs as the rollout.
   agent_.set_scaling(scaling());

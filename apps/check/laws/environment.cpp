@@ -1,6 +1,7 @@
 #include "check/laws/environment.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "check/case.hpp"
 
@@ -100,14 +101,19 @@ Driver::Driver(Operation& environment, Index count, Index first, std::uint64_t p
   read_spaces();
   const Tensor announced = environment.port("observations");
 
-  discrete_.resize(choices_ > 0 ? count : 0);
-  continuous_.resize(choices_ > 0 ? 0 : count * low_.size());
-  environment.port("actions") = choices_ > 0
-                                    ? Tensor(discrete_.data(), {count})
+  discrete_.resize(count * parts_.size());
+  continuous_.resize(parts_.empty() ? count * low_.size() : 0);
+  environment.port("actions") = choices_ > 0 ? Tensor(discrete_.data(), {count})
+                                : !parts_.empty()
+                                    ? Tensor(discrete_.data(), {count, std::ssize(parts_)})
                                     : Tensor(continuous_.data(), {count, std::ssize(low_)});
   environment.start();
   environment.publish();
   for (const char* port : environment_outputs) outputs_[port] = environment.data(port).tensor;
+  for (const auto& [port, wanted] : optional_outputs_) {
+    expect(environment.has_port(port), "its spaces need the output '", port, "'");
+    outputs_[port] = environment.data(port).tensor;
+  }
   check_outputs(announced);
   terminated_ = output("terminated").data<std::uint8_t>();
   truncated_ = output("truncated").data<std::uint8_t>();
@@ -124,7 +130,25 @@ void Driver::read_spaces() {
     choices_ = *choices;
   low_ = bounds_of(observations.attributes, "low");
   high_ = bounds_of(observations.attributes, "high");
-  expect(choices_ > 0 ||
+  if (const auto* list = find_item<Value::List>(observations.attributes, "multi-choices")) {
+    for (const Value& item : *list) {
+      expect(item.type() == ValueType::integer && item.get<Index>() > 0,
+             "the attribute 'multi-choices' does not hold counts");
+      parts_.push_back(item.get<Index>());
+    }
+  }
+  if (choices_ > 0) parts_ = {choices_};
+  if (const auto* numbers = find_item<Index>(observations.attributes, "numbers");
+      numbers != nullptr && *numbers > 0) {
+    for (const char* port : {"numbers", "final-numbers"})
+      optional_outputs_[port] = Tensor(nullptr, dtype_of<float>(), {count_, *numbers});
+  }
+  if (const auto* is_masked = find_item<bool>(observations.attributes, "has-action-masks");
+      is_masked != nullptr && *is_masked) {
+    const Index flags = std::accumulate(parts_.begin(), parts_.end(), Index{0});
+    optional_outputs_["action-masks"] = Tensor(nullptr, dtype_of<std::uint8_t>(), {count_, flags});
+  }
+  expect(!parts_.empty() ||
              (choices_ == 0 && !low_.empty() && std::ranges::equal(low_, high_, std::less_equal())),
          "the attributes of its observations give neither 'choices', nor 'low' and 'high'");
 }
@@ -133,7 +157,8 @@ void Driver::check_outputs(const Tensor& observations) const {
   test::Shape shape = observations.shape();
   shape[0] = count_;
   for (const auto& [port, tensor] : outputs_) {
-    const Tensor wanted = port.ends_with("observations")
+    const Tensor wanted = optional_outputs_.contains(port) ? optional_outputs_.at(port)
+                          : port.ends_with("observations")
                               ? Tensor(nullptr, observations.dtype(), shape)
                           : port == "rewards" ? Tensor(nullptr, dtype_of<float>(), {count_})
                                               : Tensor(nullptr, dtype_of<std::uint8_t>(), {count_});
@@ -145,6 +170,19 @@ void Driver::check_outputs(const Tensor& observations) const {
   }
 }
 
+std::int32_t Driver::legal_choice(Index i, Index part, double unit) const {
+  if (!outputs_.contains("action-masks")) return static_cast<std::int32_t>(unit * parts_[part]);
+  const std::string_view flags =
+      row("action-masks", i)
+          .substr(std::accumulate(parts_.begin(), parts_.begin() + part, Index{0}));
+  std::vector<std::int32_t> legal;
+  for (std::int32_t choice = 0; choice < parts_[part]; ++choice) {
+    if (flags[choice] != 0) legal.push_back(choice);
+  }
+  expect(!legal.empty(), "an action mask allows no choice");
+  return legal[static_cast<std::size_t>(unit * legal.size())];
+}
+
 // Some environments hold an action for several steps, and so reach states that noise would not.
 Progress Driver::step(std::optional<std::uint64_t> policy_after_end) {
   constexpr std::array<Index, 4> holds{1, 1, 4, 32};
@@ -154,11 +192,9 @@ Progress Driver::step(std::optional<std::uint64_t> policy_after_end) {
     const Index turn = steps_ / holds[index % holds.size()];
     const std::uint64_t policy =
         policy_after_end && steps_ > 0 && has_ended(i) ? *policy_after_end : policy_;
-    if (choices_ > 0) {
-      discrete_[i] = static_cast<std::int32_t>(hashed_unit(policy, index, turn, 0) * choices_);
-      continue;
-    }
-    for (Index j = 0; j < width; ++j) {
+    for (Index j = 0; j < std::ssize(parts_); ++j)
+      discrete_[i * parts_.size() + j] = legal_choice(i, j, hashed_unit(policy, index, turn, j));
+    for (Index j = 0; j < width && parts_.empty(); ++j) {
       const double low = std::isfinite(low_[j]) ? low_[j] : std::min(high_[j] - 2, -1.0);
       const double high = std::isfinite(high_[j]) ? high_[j] : std::max(low + 2, 1.0);
       continuous_[i * width + j] =
@@ -187,8 +223,7 @@ Recording record_episodes(Operation& environment, const Sample& sample,
   Driver driver(environment, count, first);
 
   formats::OwnedData history;
-  for (const char* port : environment_outputs) {
-    const Tensor& batch = driver.output(port);
+  for (const auto& [port, batch] : driver.outputs()) {
     const Tensor all = history.allocate(batch.dtype(), {count, steps + 1, batch.size() / count});
     std::memset(all.bytes(), 0, count * all.row_bytes());
     history.arrays.emplace_back(port, all.as_part(0, first, count_in(sample, "environments")));
@@ -198,7 +233,7 @@ Recording record_episodes(Operation& environment, const Sample& sample,
     conditions.check_time(start);
     for (const auto& [port, all] : history.arrays) {
       if (step == 0 && port != "observations") continue;
-      const bool is_final = port == "final-observations";
+      const bool is_final = port.starts_with("final-");
       const Tensor& batch = driver.output(port);
       const Index bytes = batch.row_bytes();
       for (Index i = 0; i < count; ++i) {

@@ -45,9 +45,11 @@ class Driver {
 
   [[nodiscard]] std::string_view row(const std::string& port, Index i) const;
   [[nodiscard]] bool has_ended(Index i) const { return terminated_[i] != 0 || truncated_[i] != 0; }
+  [[nodiscard]] const std::map<std::string, Tensor>& outputs() const { return outputs_; }
 
  private:
   void read_spaces();
+  [[nodiscard]] std::int32_t legal_choice(Index i, Index part, double unit) const;
   void check_outputs(const Tensor& observations) const;
 
   Operation& environment_;
@@ -58,6 +60,8 @@ class Driver {
   std::vector<std::int32_t> discrete_;
   std::vector<float> continuous_;
   std::map<std::string, Tensor> outputs_;
+  std::map<std::string, Tensor> optional_outputs_;  // The types and shapes that the spaces ask for.
+  std::vector<Index> parts_;  // The choices in each part of a discrete action.
   const std::uint8_t *terminated_ = nullptr, *truncated_ = nullptr;
 };
 

@@ -54,7 +54,7 @@ auto stored_arrays(const Agent& agent, const OptimizerState& optimizer) {
 /// With those terms in the moments, the weights get the inputs that they were trained on.
 void migrate_from_version_1(Normalizer& normalizer) {
   normalizer.scales_actions = false;
-  normalizer.brightest_pixel = 255;
+  std::ranges::fill(normalizer.brightest_pixels, 255);
   for (Moments& of : normalizer.moments) {
     if (of.count == 0) continue;
     const bool is_feature = &of != &normalizer.moments.back();
@@ -94,7 +94,8 @@ OwnedData to_checkpoint(const Options& identity, const EnvironmentSpec& environm
                            {"curve-steps", list_of(history.curve_steps)},
                            {"curve-returns", list_of(history.curve_returns)},
                            {"moments", moments},
-                           {"brightest-pixel", history.normalizer.brightest_pixel},
+                           {"brightest-pixels", list_of(history.normalizer.brightest_pixels)},
+                           {"planned-steps", history.planned_steps},
                            {"scales-actions", history.normalizer.scales_actions},
                            {"plain-spaces", environment.has_plain_spaces},
                            {"optimizer-steps", optimizer.steps}};
@@ -121,6 +122,12 @@ bool has_plain_spaces(const Data& checkpoint) {
   if (is_version_1(checkpoint)) return true;
   check_state_version(checkpoint, state_version);
   return stored_item<bool>(checkpoint, "plain-spaces");
+}
+
+std::optional<Index> planned_steps_in(const Data& checkpoint) {
+  if (!checkpoint || is_version_1(checkpoint)) return std::nullopt;
+  check_state_version(checkpoint, state_version);
+  return stored_count(checkpoint, "planned-steps");
 }
 
 History history_in(const Data& checkpoint, const Options& identity, const Spaces& spaces) {
@@ -155,7 +162,10 @@ History history_in(const Data& checkpoint, const Options& identity, const Spaces
   if (is_version_1(checkpoint)) {
     migrate_from_version_1(history.normalizer);
   } else {
-    history.normalizer.brightest_pixel = stored_count(checkpoint, "brightest-pixel");
+    const std::vector<double> brightest = stored_reals(checkpoint, "brightest-pixels");
+    if (brightest.size() != history.normalizer.brightest_pixels.size())
+      refuse_checkpoint("brightest-pixels");
+    history.normalizer.brightest_pixels = brightest;
     history.normalizer.scales_actions = stored_item<bool>(checkpoint, "scales-actions");
   }
   return history;

@@ -177,7 +177,7 @@ OwnedData to_tensors(const Architecture& architecture, std::span<const float> pa
         matrix[i] *= scaling.scales[feature];
         biases[i / width] -= double{matrix[i]} * scaling.means[feature];
       } else if (module.takes_pixels) {
-        matrix[i] *= scaling.pixel_scale;
+        matrix[i] *= scaling.pixel_scales[i % width / module.image.pixels()];
       }
     }
     const bool gives_actions =

@@ -48,6 +48,7 @@ Agent::Agent(Arena& arena, Kernels& kernels, Architecture architecture, Index la
   part_starts_ = {arena, spaces.multi_choices.empty() ? 0 : spaces.action_size() + 1};
   means_ = {arena, features};
   scales_ = {arena, features};
+  pixel_scales_ = {arena, spaces.has_pixels ? spaces.observation[0] : 0};
 }
 
 void Agent::initialize() {
@@ -70,9 +71,10 @@ void Agent::set_parameters(std::span<const float> values) {
 void Agent::set_scaling(const Scaling& scaling) {
   kernels_.upload(means_.data(), scaling.means.data(), means_.bytes());
   kernels_.upload(scales_.data(), scaling.scales.data(), scales_.bytes());
+  kernels_.upload(pixel_scales_.data(), scaling.pixel_scales.data(), pixel_scales_.bytes());
   kernels_.upload(action_ranges_.data(), scaling.actions.data(), action_ranges_.bytes());
   model_ = {parameters_.data(),
-            {layout_of(architecture_.spaces), means_.data(), scales_.data(), scaling.pixel_scale}};
+            {layout_of(architecture_.spaces), means_.data(), scales_.data(), pixel_scales_.data()}};
 }
 
 ActionSpace Agent::action_space() const {

@@ -54,7 +54,7 @@ class Agent {
 
   Kernels& kernels_;
   Architecture architecture_;
-  Buffer<float> parameters_, means_, scales_;
+  Buffer<float> parameters_, means_, scales_, pixel_scales_;
   Buffer<weft_action_range> action_ranges_;
   Buffer<std::int32_t> part_starts_;
   Model model_{};

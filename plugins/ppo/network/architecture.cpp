@@ -42,6 +42,7 @@ ObservationLayout layout_of(const Spaces& spaces) {
 Scaling Scaling::identity(const Spaces& spaces) {
   const Index size = layout_of(spaces).features;
   Scaling scaling{std::vector<float>(size, 0), std::vector<float>(size, 1)};
+  if (spaces.has_pixels) scaling.pixel_scales.assign(spaces.observation[0], 1);
   for (std::size_t i = 0; i < spaces.low.size() && !spaces.is_discrete(); ++i) {
     scaling.actions.push_back(
         {static_cast<float>(spaces.low[i]), static_cast<float>(spaces.high[i]), 0, 1});

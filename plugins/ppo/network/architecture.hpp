@@ -31,8 +31,8 @@ using Sequence = std::vector<Layer>;
 
 /// Between an environment's units and the network's.
 struct Scaling {
-  std::vector<float> means, scales;  ///< input = (feature - mean) * scale
-  float pixel_scale = 1;
+  std::vector<float> means, scales;          ///< input = (feature - mean) * scale
+  std::vector<float> pixel_scales{};         ///< For each channel of a picture.
   std::vector<weft_action_range> actions{};  ///< For each component of a continuous action.
 
   static Scaling identity(const Spaces& spaces);

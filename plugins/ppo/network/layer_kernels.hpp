@@ -35,7 +35,7 @@ struct CopyRows {
 template <Index fixed_channels = 0>
 struct GatherPixels {
   Samples samples;
-  float scale;
+  const float* scales;
   float* input;
   Extents image;
   Index row_bytes;
@@ -46,7 +46,7 @@ struct GatherPixels {
         static_cast<const std::uint8_t*>(samples.observations) + samples[n] * row_bytes;
     for (Index c = 0; c < channels; ++c)
       input[(n * image.pixels() + pixel) * channels + c] =
-          scale * static_cast<float>(planes[c * image.pixels() + pixel]);
+          scales[c] * static_cast<float>(planes[c * image.pixels() + pixel]);
   }
 };
 

@@ -30,11 +30,11 @@ struct ObservationLayout {
   }
 };
 
-/// A network's input is (feature - mean) * scale, and pixel * pixel_scale.
+/// A network's input is (feature - mean) * scale, and pixel * its channel's scale.
 struct InputScaling {
   ObservationLayout layout;
   const float *means, *scales;  ///< One for each feature.
-  float pixel_scale;
+  const float* pixel_scales;
 };
 
 /// All that a network's outputs depend on, besides its input.

@@ -159,13 +159,16 @@ class Ppo final : public Solver {
     spec.has_plain_spaces = spec.operation() == "gym" && arguments_.resume_from &&
                             has_plain_spaces(arguments_.resume_from);
     const EnvironmentInfo info = VectorEnvironment(context_, kernels_, spec, {0, 1}, 0).info();
-    const Hyperparameters chosen(arguments_, info.spaces, arguments_.total_steps,
+    const Index planned_steps =
+        planned_steps_in(arguments_.resume_from).value_or(arguments_.total_steps);
+    const Hyperparameters chosen(arguments_, info.spaces, planned_steps,
                                  context_.communicator().ranks());
     return {.environment = spec,
             .environment_info = info,
             .hyperparameters = chosen,
             .architecture = Architecture(info.spaces, chosen.network, chosen.hidden, true),
             .total_steps = arguments_.total_steps,
+            .planned_steps = planned_steps,
             .preempt = arguments_.preempt,
             .normalizes = arguments_.normalize};
   }

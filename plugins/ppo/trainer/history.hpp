@@ -14,6 +14,7 @@ struct History {
   explicit History(const Spaces& spaces) : normalizer(spaces) {}
 
   Index steps = 0, updates = 0, episodes = 0, reports = 0;
+  Index planned_steps = 0;  ///< The total steps at the first start, which the defaults depend on.
   std::deque<double> returns;  ///< The returns of the latest episodes.
   std::vector<double> curve_steps, curve_returns;
   Normalizer normalizer;

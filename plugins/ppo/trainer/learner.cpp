@@ -36,6 +36,7 @@ Learner::Learner(Arena& arena, Agent& agent, const Hyperparameters& hyperparamet
 void Learner::initialize() {
   kernels_.allow_tf32(hyperparameters_.allows_tf32);
   kernels_.allow_bfloat16(hyperparameters_.precision == Precision::automatic);
+  kernels_.zero(terms_.data(), terms_.bytes());  // A report may come before the first update.
   kernels_.zero(optimizer_.means.data(), optimizer_.means.bytes());
   kernels_.zero(optimizer_.squares.data(), optimizer_.squares.bytes());
 }

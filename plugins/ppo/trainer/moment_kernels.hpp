@@ -44,22 +44,16 @@ struct Standardize {
   }
 };
 
-/// Each point of its range is one byte of the pictures, in every so many observations.
-struct BrightestPixel {
-  static constexpr bool baseline_only = true;
-  static constexpr Index rows = 64;
+/// Runs over (pixel, channel and part, picture within the part).
+struct BrightestPixel : Pictures {
+  [[nodiscard]] Range range() const {
+    return {{0, pixels}, {0, channels * parts}, ceil_div(count, parts)};
+  }
 
-  const std::byte* observations;
-  Index count, row_bytes;
-
-  [[nodiscard]] static Range range(Index pixel_bytes) { return {{0, pixel_bytes}, {0, rows}}; }
-
-  WEFT_KERNEL double operator()(Index byte, Index y, Index /*plane*/) const {
-    int brightest = 0;
-    WEFT_ROLLED
-    for (Index n = y; n < count; n += rows)
-      brightest = greater(brightest, static_cast<int>(observations[n * row_bytes + byte]));
-    return brightest;
+  WEFT_KERNEL double operator()(Index pixel, Index y, Index plane) const {
+    const Index n = plane * parts + y % parts;
+    return n < count ? static_cast<int>(observations[n * row_bytes + y / parts * pixels + pixel])
+                     : 0;
   }
 };
 

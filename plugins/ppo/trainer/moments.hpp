@@ -3,6 +3,7 @@
 
 #include <weft/sdk/range.hpp>
 
+#include <cstddef>
 #include <cstdint>
 
 namespace weft::ppo {
@@ -30,6 +31,14 @@ struct Table {
   Index rows, columns = 1, parts = 1;
   const std::int32_t* order = nullptr;  ///< If set, the rows are taken in this order.
   Index pitch = 0;  ///< From one row to the next, if that is more than `columns`.
+};
+
+/// Observations that each begin with a picture. A reduction divides them into `parts`.
+struct Pictures {
+  static constexpr Index parts = 32;
+
+  const std::byte* observations;
+  Index count, row_bytes, channels, pixels;
 };
 
 /// A GPU gives one block to each part of a table, so a long list is divided into this many.

@@ -7,7 +7,7 @@ namespace {
 /// since its units are unknown.
 float scale_of(const Moments& feature) {
   const double deviation = std::sqrt(feature.variance());
-  return deviation > greater(2e-7 * std::abs(feature.mean()), 1e-30)
+  return deviation > greater(2e-7 * std::abs(feature.mean()), 1e-18)
              ? static_cast<float>(1 / deviation)
              : 0;
 }
@@ -31,10 +31,29 @@ Scaling Normalizer::scaling(const Spaces& spaces) const {
     scaling.means[i] = static_cast<float>(moments[i].mean());
     scaling.scales[i] = scale_of(moments[i]);
   }
-  const bool is_dim = brightest_pixel > 0 && brightest_pixel < half_white;
-  scaling.pixel_scale = 1 / static_cast<float>(is_dim ? brightest_pixel : 255);
+  for (std::size_t c = 0; c < brightest_pixels.size(); ++c) {
+    const double brightest = brightest_pixels[c];
+    scaling.pixel_scales[c] =
+        1 / static_cast<float>(brightest > 0 && brightest < half_white ? brightest : 255);
+  }
   if (scales_actions) std::ranges::for_each(scaling.actions, center);
   return scaling;
+}
+
+bool Normalizer::has_dim_channels() const {
+  return std::ranges::any_of(brightest_pixels,
+                             [](double brightest) { return brightest < half_white; });
+}
+
+bool Normalizer::add(const std::vector<Moments>& added) {
+  bool is_in_range = true;
+  for (std::size_t i = 0; i < moments.size(); ++i) {
+    const bool is_feature = i + 1 < moments.size();
+    const double scale = moments[i].count > 1 ? scale_of(moments[i]) : 1;
+    moments[i] += added[i];
+    if (is_feature && scale * std::sqrt(moments[i].variance()) > 1e4) is_in_range = false;
+  }
+  return is_in_range;
 }
 
 // The mean bounds the scale of returns that hardly vary.

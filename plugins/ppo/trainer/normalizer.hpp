@@ -10,17 +10,25 @@ namespace weft::ppo {
 
 /// Inputs are not clipped, so that the scaling can be folded into the layers of a saved policy.
 struct Normalizer {
-  /// Pictures that get this bright are taken to use all of a byte's range.
-  static constexpr Index half_white = 128;
+  /// A channel that gets this bright is taken to use all of a byte's range.
+  static constexpr double half_white = 128;
 
   std::vector<Moments> moments;  ///< Those of each feature, and last of the discounted returns.
-  Index brightest_pixel = 0;
-  bool scales_actions = true;  ///< A run that release 1.0 began does not.
+  std::vector<double> brightest_pixels;  ///< In each channel of a picture.
+  bool scales_actions = true;            ///< A run that release 1.0 began does not.
 
-  explicit Normalizer(const Spaces& spaces) : moments(layout_of(spaces).features + 1) {}
+  explicit Normalizer(const Spaces& spaces)
+      : moments(layout_of(spaces).features + 1),
+        brightest_pixels(spaces.has_pixels ? spaces.observation[0] : 0) {}
 
   [[nodiscard]] Scaling scaling(const Spaces& spaces) const;
   [[nodiscard]] float reward_scale() const;
+
+  [[nodiscard]] bool has_dim_channels() const;
+
+  /// Adds the moments of a rollout. Returns false if a feature has left its range so far behind
+  /// that the rollout's inputs were huge, and their gradients could overflow.
+  [[nodiscard]] bool add(const std::vector<Moments>& added);
 };
 
 }  // namespace weft::ppo

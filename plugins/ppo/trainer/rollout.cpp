@@ -14,7 +14,7 @@ Rollout::Rollout(Arena& arena, Kernels& kernels, const Spaces& spaces, Index env
       discounted_returns_(arena, environments),
       moments_(arena, max_length * (layout_.features + 1)),
       noise_(arena, spaces.is_discrete() ? 0 : environments * spaces.action_size()),
-      brightest_pixel_(arena, spaces.has_pixels ? 1 : 0),
+      brightest_pixels_(arena, spaces.has_pixels ? spaces.observation[0] * Pictures::parts : 0),
       truncated_(arena, environments * (kernels.is_host() ? 1 : max_length)) {
   const Index steps = max_length * environments;
   transitions_ = {.actions = buffers_.add<float>(steps, spaces.action_size()),
@@ -127,20 +127,27 @@ RolloutSummary Rollout::summarize(Agent& agent, bool measures_pixels, Transfer o
                      moments_.data());
   }
   kernels_.moments({transitions_.targets, size(), 1, length_}, moments_.data() + feature_parts);
-  if (measures_pixels)
-    kernels_.brightest_pixel(observations_, size(), layout_, brightest_pixel_.data());
+  const Index channels = measures_pixels ? spaces_.observation[0] : 0;
+  if (channels > 0) {
+    kernels_.brightest_pixels(
+        {observations_, size(), layout_.bytes(), channels, layout_.pixel_bytes / channels},
+        brightest_pixels_.data());
+  }
 
-  RolloutSummary summary{std::vector<Moments>(layout_.features + 1), {}};
-  const Transfer brightest{&summary.brightest_pixel, brightest_pixel_.data(),
-                           measures_pixels ? brightest_pixel_.bytes() : 0};
+  std::vector<double> brightest(channels * Pictures::parts);
   std::vector<Moments> parts(feature_parts + length_);
   std::vector<float> totals(size());
   std::vector<EpisodeEnd> ends(final_observations_ != nullptr ? size() : 0);
   kernels_.download_all(std::array{download_into(parts, moments_.data()),
                                    download_into(totals, transitions_.episode_returns),
-                                   download_into(ends, transitions_.ends), brightest, other});
+                                   download_into(ends, transitions_.ends),
+                                   download_into(brightest, brightest_pixels_.data()), other});
   bootstrap_truncated(agent, ends, final_observations_, transitions_.final_values);
 
+  RolloutSummary summary{std::vector<Moments>(layout_.features + 1), {}};
+  for (Index c = 0; c < channels; ++c)
+    summary.brightest_pixels.push_back(
+        std::ranges::max(std::span(&brightest[c * Pictures::parts], Pictures::parts)));
   for (Index i = 0; i < std::ssize(parts); ++i)
     summary.moments[i < feature_parts ? i % layout_.features : layout_.features] += parts[i];
   for (Index at = 0; at < size(); ++at) {

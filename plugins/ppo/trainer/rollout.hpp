@@ -15,7 +15,7 @@ struct FinishedEpisode {
 struct RolloutSummary {
   std::vector<Moments> moments;  ///< As a Normalizer keeps them.
   std::vector<FinishedEpisode> episodes;
-  double brightest_pixel = 0;
+  std::vector<double> brightest_pixels{};  ///< In each channel, if they were measured.
 };
 
 class Rollout {
@@ -76,7 +76,7 @@ class Rollout {
   Buffer<Moments> moments_;  // Of each step's features, and then of each step's discounted returns.
   Buffer<float> noise_;      // Of each continuous action in the last step.
   float noise_correlation_ = 0;
-  Buffer<double> brightest_pixel_;
+  Buffer<double> brightest_pixels_;
   Buffer<std::int32_t> truncated_;  // The indices of the samples that were truncated.
 
   // A device does not stop after each step to see which episodes were truncated. It keeps their

@@ -64,6 +64,7 @@ Trainer::Trainer(Arena& arena, Context& context, Kernels& kernels, const Trainer
 
 void Trainer::start(const Data& checkpoint) {
   if (checkpoint) history_ = history_in(checkpoint, identity(), spaces());
+  history_.planned_steps = config_.planned_steps;
   environments_ = std::make_unique<VectorEnvironment>(
       context_, agent_.kernels(), config_.environment, own_environments_,
       seed_for(RandomStream::environments, hyperparameters_.seed, history_.updates));
@@ -92,10 +93,9 @@ void Trainer::start(const Data& checkpoint) {
 
 // It counts the steps that all ranks have really taken, so that they agree on the learning rate and
 // on when to stop.
-void Trainer::update_statistics() {
+bool Trainer::update_statistics() {
   Normalizer& normalizer = history_.normalizer;
-  const bool measures_pixels = config_.normalizes && spaces().has_pixels &&
-                               normalizer.brightest_pixel < Normalizer::half_white;
+  const bool measures_pixels = config_.normalizes && normalizer.has_dim_channels();
   auto [added, episodes, brightest] =
       rollout_.summarize(agent_, measures_pixels, learner_.check_download());
   learner_.require_finite_parameters();
@@ -105,11 +105,13 @@ void Trainer::update_statistics() {
       throw Diverged("an observation or a reward is NaN or infinite, and so would the loss be");
   }
   history_.steps += static_cast<Index>(added.back().count);
-  for (std::size_t i = 0; i < added.size() && config_.normalizes; ++i)
-    normalizer.moments[i] += added[i];
+  const bool is_in_range = !config_.normalizes || normalizer.add(added);
   if (measures_pixels) {
-    const auto found = static_cast<Index>(std::ranges::max(all_gather(ranks_, brightest)));
-    normalizer.brightest_pixel = greater(normalizer.brightest_pixel, found);
+    std::vector<double>& known = normalizer.brightest_pixels;
+    for (std::size_t i = 0; const double found : concatenate(ranks_, brightest)) {
+      double& channel = known[i++ % known.size()];
+      channel = greater(channel, found);
+    }
   }
 
   std::multimap<Index, double> by_step;
@@ -119,6 +121,7 @@ void Trainer::update_statistics() {
     if (!std::isfinite(total_reward)) throw Diverged("an episode's return is infinite");
     history_.add_episode(total_reward);
   }
+  return is_in_range;
 }
 
 void Trainer::check_ranks_agree() const {

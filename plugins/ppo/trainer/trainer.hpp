@@ -14,8 +14,9 @@ struct TrainerConfig {
   Hyperparameters hyperparameters;
   Architecture architecture;
   Index total_steps;
-  double preempt;   ///< A rollout is cut short once this fraction of the ranks has finished.
-  bool normalizes;  ///< Whether observations and rewards are scaled by their running moments.
+  Index planned_steps;  ///< As in the History.
+  double preempt;       ///< A rollout is cut short once this fraction of the ranks has finished.
+  bool normalizes;      ///< Whether observations and rewards are scaled by their running moments.
 };
 
 class Trainer {
@@ -44,7 +45,9 @@ class Trainer {
 
  private:
   void collect_rollout(Index length);
-  void update_statistics();
+
+  /// Returns whether the rollout can be learnt from, as Normalizer::add() does.
+  bool update_statistics();
 
   [[nodiscard]] const Spaces& spaces() const { return config_.environment_info.spaces; }
   [[nodiscard]] Scaling scaling() const { return history_.normalizer.scaling(spaces()); }

@@ -73,22 +73,22 @@ bool accepts_device(Devices declared, const Options& attributes, weft_device dev
   return named != nullptr ? *named == Value::List{device.type, device.id} : declared != 0;
 }
 
-/// A command line has cut a value such as [3,4] at its commas.
-std::vector<std::string> with_brackets_closed(const std::vector<std::string>& pieces) {
+/// A command line has cut a value such as [3,4] or "a,b" at its commas. One that never closes is
+/// left as it is.
+std::vector<std::string> with_values_rejoined(const std::vector<std::string>& pieces) {
   const auto is_open = [](const std::string& text) {
     const auto count = [&](std::string_view signs) {
       return std::ranges::count_if(
           text, [&](char one) { return signs.find(one) != std::string_view::npos; });
     };
-    return count("([{") > count(")]}");
+    return count("([{") > count(")]}") || count("\"") % 2 != 0;
   };
   std::vector<std::string> options;
-  for (const std::string& piece : pieces) {
-    if (!options.empty() && is_open(options.back())) {
-      options.back() += ',' + piece;
-    } else {
-      options.push_back(piece);
-    }
+  for (std::size_t first = 0, last = 0; first < pieces.size(); first = ++last) {
+    std::string whole = pieces[first];
+    while (is_open(whole) && last + 1 < pieces.size()) whole += ',' + pieces[++last];
+    if (is_open(whole)) last = first;
+    options.push_back(last == first ? pieces[first] : whole);
   }
   return options;
 }
@@ -105,7 +105,7 @@ Spaces stacked(Spaces spaces, Index frames) {
 }  // namespace
 
 EnvironmentSpec EnvironmentOptions::spec() const {
-  std::vector<std::string> options = with_brackets_closed(environment_options);
+  std::vector<std::string> options = with_values_rejoined(environment_options);
   if (observation) options.push_back("observation=" + *observation);
   if (screen_size) options.push_back(concat("screen-size=", *screen_size));
   return {environment, options, environment_backend, frame_stack.value_or(1)};

@@ -376,3 +376,63 @@ def test_an_actions_noise_is_normal_and_has_the_correlation_asked_for(correlatio
     assert np.corrcoef(actions[1:], actions[:-1])[0, 1] == pytest.approx(
         correlation, abs=0.05
     )
+
+
+def test_a_reading_that_leaps_from_its_noise_does_not_end_the_run():
+    class Late(Question):
+        steps = 0
+
+        def reset(self, **options):
+            picture, _ = super().reset(**options)
+            self.steps += 1
+            reading = (
+                self.index if self.steps > 100 else 1e-15 * self.np_random.random()
+            )
+            return {"view": picture, "reading": np.array([reading], "f")}, {}
+
+        def step(self, action):
+            return self.observation_space.sample(), *super().step(action)[1:]
+
+    space = Dict(view=Box(0, 255, (4, 4), np.uint8), reading=Box(0, 1, (1,)))
+    policy = weft.ppo(environment=lambda: Late(space, halves((4, 4))), **BRISK)
+    assert [policy({"view": halves((4, 4))[i], "reading": [i]}) for i in (0, 1)] == [
+        0,
+        1,
+    ]
+
+
+def test_a_grid_of_zeros_and_ones_is_learnt_beside_a_bright_picture():
+    space = Dict(grid=Box(0, 1, (8, 8), np.uint8), lamp=Box(0, 255, (6, 6), np.uint8))
+    shown = [
+        {"grid": grid, "lamp": 255 * np.eye(6, dtype=np.uint8)}
+        for grid in halves((8, 8), top=1)
+    ]
+    learnt(lambda: Question(space, shown), total_steps=2000)
+
+
+def test_the_masks_of_a_batchs_members_are_heeded():
+    def make(num_envs):
+        return SyncVectorEnv(
+            [lambda: Ruled(True)] * num_envs, autoreset_mode=AutoresetMode.SAME_STEP
+        )
+
+    assert weft.ppo(environment=make, **BRISK).attributes["masked"] == "true"
+
+
+def test_values_with_commas_are_rejoined_only_if_they_close():
+    given = {}
+
+    def make(**keywords):
+        given.update(keywords)
+        return Question()
+
+    weft.ppo(
+        environment=make, environment_options=['a="x', 'y"', "b=(", "c-d=3"], **GLIMPSE
+    )
+    assert given == {"a": "x,y", "b": "(", "c_d": 3}
+
+
+def test_an_environment_that_cannot_be_drawn_says_so():
+    policy = weft.ppo(environment=Question, **GLIMPSE)
+    with pytest.raises(ValueError, match="draws no picture"):
+        weft.play(policy, environment=Question)

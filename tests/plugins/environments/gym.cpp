@@ -102,6 +102,19 @@ TEST_CASE_FIXTURE(Gymnasium, "an Atari id needs no version, and a game no NOOP")
   }
 }
 
+TEST_CASE_FIXTURE(Gymnasium, "with plain spaces, an Atari id without a version has raw frames") {
+  succeed(
+      "ppo -o out --environments 1 --total-steps 2 -e gym:Pong --environment-options "
+      "plain-spaces=true");
+  CHECK(policy_in("out").find("uint8 3x210x160") != std::string::npos);
+}
+
+TEST_CASE_FIXTURE(Gymnasium, "a short run keeps its defaults when it is made long") {
+  succeed("ppo -o out -e gym:CartPole-v1 --total-steps 1024");
+  succeed("ppo -o out --resume --total-steps 1e6 --target-return 10");
+  CHECK(read_text(folder / "out/run.toml") == Containing{"environments = 16"});
+}
+
 TEST_CASE_FIXTURE(Gymnasium, "Breakout goes on after a lost life, though FIRE is never pressed") {
   Games games({{.backend = "gym"}}, "gym", 1, {{"id", "ALE/Breakout-v5"}});
   for (int step = 0; step < 1000 && !games.has_ended(0); ++step) games.step();

@@ -40,6 +40,14 @@ TEST_CASE_FIXTURE(TrainingFixture, "the best policy outlasts a resume that learn
   CHECK(read_text(folder / "out/best-policy.safetensors") == best);
 }
 
+TEST_CASE_FIXTURE(TrainingFixture, "weft check drives masked parts, and takes only legal ones") {
+  const Outcome outcome =
+      call("check " + paths::test_plugins + "/libbackend_environments.so --only dials");
+  INFO(outcome.out);
+  CHECK(outcome.status == 0);
+  CHECK(outcome.out == Containing{"passed       dials"});
+}
+
 TEST_CASE_FIXTURE(TrainingFixture, "a KL limit ends an update after the epoch that exceeds it") {
   const auto policy = [&](const std::string& options) {
     succeed("ppo -e cartpole -o out --overwrite --total-steps 4096 " + options);

@@ -32,11 +32,20 @@ class Spaces:
 
 
 def mask_method(game: Any) -> Callable[[], Any] | None:
-    """`action_masks()` of the environment, or of the outermost wrapper that has it."""
+    """`action_masks()` of the environment, or of the outermost wrapper that has it, or of each member."""
     while not hasattr(game, "action_masks") and hasattr(game, "env"):
         game = game.env
     method = getattr(game, "action_masks", None)
-    return method if callable(method) else None
+    if callable(method):
+        return method  # type: ignore[no-any-return]
+    # Gymnasium's own VectorEnvs reach their members with call().
+    if (
+        hasattr(game, "num_envs")
+        and hasattr(game, "call")
+        and all(game.call("has_wrapper_attr", "action_masks"))
+    ):
+        return lambda: game.call("action_masks")
+    return None
 
 
 def mask_in(info: dict[str, Any]) -> Any:

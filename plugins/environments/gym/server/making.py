@@ -56,6 +56,14 @@ class Maker:
         self.name, self.factory, self.keywords = name, factory, settings.keywords
         spec = None if factory else find_spec(name)
         self.is_atari = spec is not None and str(spec.entry_point).startswith("ale_py")
+        if (
+            settings.is_plain
+            and spec
+            and not name.rpartition(":")[2].startswith((spec.id, "ALE/"))
+        ):
+            self.is_atari = (
+                False  # Release 1.0 took such an id for any other environment.
+            )
         if factory:
             self.makes_batch = "num_envs" in inspect.signature(factory).parameters
             self.makes_single = not self.makes_batch

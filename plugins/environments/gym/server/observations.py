@@ -42,6 +42,7 @@ def part_at(observation: Any, path: Path) -> Any:
 
 def stacks_frames(game: Any) -> bool:
     """Whether the first axis of its observations comes from FrameStackObservation."""
+    game = getattr(game, "envs", [game])[0] if hasattr(game, "num_envs") else game
     space = getattr(game, "observation_space", None)
     while isinstance(game, gym.Wrapper):
         if isinstance(game, gym.wrappers.FrameStackObservation):

@@ -112,7 +112,10 @@ class Server:
         return self.batch.step(request)
 
     def draw(self, _: bytes) -> list[bytes]:
-        picture = np.asarray(self.batch.render())
+        try:
+            picture = np.asarray(self.batch.render())
+        except NotImplementedError:
+            return [text()]
         if picture.ndim != 3:
             return [text()]
         return [text(*picture.shape), to_bytes(picture, "a picture").tobytes()]
