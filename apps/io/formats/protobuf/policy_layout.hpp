@@ -1,4 +1,4 @@
-// What the metadata of a policy file say about its network. docs/ppo.md describes them.
+// What the metadata of a policy file say about its network. docs/policies.md describes them.
 #pragma once
 
 #include <weft/data.hpp>

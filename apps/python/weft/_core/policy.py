@@ -1,4 +1,4 @@
-"""Runs a trained policy with NumPy. docs/ppo.md describes its tensors and its attributes."""
+"""Runs a trained policy with NumPy. docs/policies.md describes its tensors and its attributes."""
 
 from __future__ import annotations
 
