@@ -7,8 +7,11 @@ namespace {
 
 constexpr int state_version = 2;
 
+/// Throws InputError if the checkpoint is from a later Weft.
 bool is_version_1(const Data& checkpoint) {
-  return stored_item<Index>(checkpoint, state_version_key) == 1;
+  if (stored_item<Index>(checkpoint, state_version_key) == 1) return true;
+  check_state_version(checkpoint, state_version);
+  return false;
 }
 
 template <class Reals>
@@ -119,19 +122,16 @@ Index checkpoint_bytes(const Agent& agent, const OptimizerState& optimizer) {
 }
 
 bool has_plain_spaces(const Data& checkpoint) {
-  if (is_version_1(checkpoint)) return true;
-  check_state_version(checkpoint, state_version);
-  return stored_item<bool>(checkpoint, "plain-spaces");
+  return is_version_1(checkpoint) || stored_item<bool>(checkpoint, "plain-spaces");
 }
 
 std::optional<Index> planned_steps_in(const Data& checkpoint) {
   if (!checkpoint || is_version_1(checkpoint)) return std::nullopt;
-  check_state_version(checkpoint, state_version);
   return stored_count(checkpoint, "planned-steps");
 }
 
 History history_in(const Data& checkpoint, const Options& identity, const Spaces& spaces) {
-  if (!is_version_1(checkpoint)) check_state_version(checkpoint, state_version);
+  const bool needs_migration = is_version_1(checkpoint);
   for (const auto& [what, now] : identity) {
     const auto* then = find_item<std::string>(stored_item<Options>(checkpoint, "identity"), what);
     if (then == nullptr) refuse_checkpoint("identity");
@@ -159,7 +159,7 @@ History history_in(const Data& checkpoint, const Options& identity, const Spaces
   if (moments.size() != 3 * seen.size()) refuse_checkpoint("moments");
   for (std::size_t i = 0; i < seen.size(); ++i)
     seen[i] = {moments[3 * i], moments[3 * i + 1], moments[3 * i + 2]};
-  if (is_version_1(checkpoint)) {
+  if (needs_migration) {
     migrate_from_version_1(history.normalizer);
   } else {
     const std::vector<double> brightest = stored_reals(checkpoint, "brightest-pixels");

@@ -20,6 +20,7 @@ class Actions:
         self.space = space
         self.is_single = isinstance(space, spaces.Discrete)
         self.start: Any = 0
+        self.rounds = False
         counts: Any = []
         if self.is_single:
             counts, self.start = space.n, space.start
@@ -33,11 +34,11 @@ class Actions:
                 " MultiBinary and Box"
             )
         elif space.low.dtype.kind in "biu" and not is_plain:
+            self.rounds = True
             sizes = space.high.astype(float) - space.low + 1
             if (sizes <= MOST_CHOICES).all():
                 counts, self.start = sizes, space.low
         self.choices = [int(count) for count in np.ravel(counts)]
-        self.rounds = space.dtype.kind in "biu" and not is_plain
 
     def convert(self, rows: Any) -> Any:
         """An array of actions that lie in the space, from rows of choices or of reals."""

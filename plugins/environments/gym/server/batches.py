@@ -123,9 +123,8 @@ class Singles(Batch):
         count = len(self.games)
         decoded = self.spaces.actions.decode(actions, count)
         choices = decoded.tolist() if self.spaces.actions.is_single else None
-        rewards = np.zeros(
-            (count, 1), np.float32
-        )  # A reward may be an array of one number.
+        # A reward may be an array of one number.
+        rewards = np.zeros((count, 1), np.float32)
         terminated, truncated = bytearray(count), bytearray(count)
         shown: list[Shown] = []
         finals: list[bytes] = []

@@ -40,6 +40,14 @@ def find_spec(full_name: str) -> EnvSpec | None:
     return registered(name)
 
 
+def is_atari(name: str, spec: EnvSpec, settings: Settings) -> bool:
+    """Release 1.0 did not preprocess a game whose id had neither a version nor `ALE/`."""
+    was_preprocessed = name.rpartition(":")[2].startswith((spec.id, "ALE/"))
+    return str(spec.entry_point).startswith("ale_py") and (
+        was_preprocessed or not settings.is_plain
+    )
+
+
 def resident_bytes() -> int:
     with open("/proc/self/statm") as pages:
         return int(pages.read().split()[1]) * mmap.PAGESIZE
@@ -55,15 +63,7 @@ class Maker:
             )
         self.name, self.factory, self.keywords = name, factory, settings.keywords
         spec = None if factory else find_spec(name)
-        self.is_atari = spec is not None and str(spec.entry_point).startswith("ale_py")
-        if (
-            settings.is_plain
-            and spec
-            and not name.rpartition(":")[2].startswith((spec.id, "ALE/"))
-        ):
-            self.is_atari = (
-                False  # Release 1.0 took such an id for any other environment.
-            )
+        self.is_atari = spec is not None and is_atari(name, spec, settings)
         if factory:
             self.makes_batch = "num_envs" in inspect.signature(factory).parameters
             self.makes_single = not self.makes_batch
