@@ -152,6 +152,14 @@ Index control_group_cores(const fs::path& root) {
   return cores;
 }
 
+int cores_for(const Communicator& ranks) {
+  static const Index quota = control_group_cores();
+  const Index share = std::max<Index>(1, quota / ranks.local_ranks());
+  const int cores = ranks.cores();
+  const Index all = cores > 0 ? cores : Index{std::thread::hardware_concurrency()};
+  return share < all ? static_cast<int>(share) : cores;
+}
+
 int usable_cores() {
   static const Index quota = control_group_cores();
   return static_cast<int>(std::max<Index>(1, std::min(affinity_cores(), quota)));

@@ -9,7 +9,6 @@
 #include <cstdlib>
 #include <limits>
 #include <string_view>
-#include <thread>
 
 #include "control_group.hpp"
 
@@ -21,16 +20,6 @@ constexpr int any_rank = std::numeric_limits<int>::max();
 bool lacks_device_file(const PluginIndex& index) {
   const auto exists = [](const std::string& file) { return access(file.c_str(), F_OK) == 0; };
   return !index.device_files.empty() && std::ranges::none_of(index.device_files, exists);
-}
-
-/// The rank's share of the machine's cores, or of a quota of processor time if that is less. 0
-/// stands for all cores. Backends heed the affinity mask themselves, since OpenMP may change it.
-int cores_for(const Communicator& ranks) {
-  static const Index quota = control_group_cores();
-  const Index share = std::max<Index>(1, quota / ranks.local_ranks());
-  const int cores = ranks.cores();
-  const Index all = cores > 0 ? cores : Index{std::thread::hardware_concurrency()};
-  return share < all ? static_cast<int>(share) : cores;
 }
 
 const weft_estimate* estimate_of(const PluginLibrary& library, const std::string& operation) {

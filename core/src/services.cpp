@@ -7,6 +7,8 @@
 #include <string_view>
 #include <utility>
 
+#include "control_group.hpp"
+
 namespace weft {
 namespace {
 
@@ -18,7 +20,9 @@ Services::Services(Registry registry, const Backend& backend, Placement placemen
     : registry_(std::move(registry)),
       backend_(backend),
       placement_(std::move(placement)),
-      communicator_(abi::to_c(*placement_.communicator)) {}
+      communicator_(abi::to_c(*placement_.communicator)) {
+  communicator_.cores = cores_for(*placement_.communicator);
+}
 
 weft_host Services::host_table() {
   return {

@@ -6,8 +6,8 @@
 #include <weft/sdk/random.hpp>
 
 #include <environments/python.hpp>
+#include <executors/cpu/allowed_cores.hpp>
 
-#include <sched.h>
 #include <charconv>
 #include <sstream>
 
@@ -226,10 +226,7 @@ class Gym final : public Environment {
 };
 
 int process_count(int requested, int cores) {
-  if (requested > 0) return requested;
-  cpu_set_t allowed;
-  const int all = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-  return cores > 0 ? lesser(cores, all) : all;
+  return requested > 0 ? requested : allowed_cores(cores);
 }
 
 }  // namespace

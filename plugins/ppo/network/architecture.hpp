@@ -15,7 +15,7 @@ namespace weft::ppo {
 enum class Network : std::uint8_t { mlp, small_cnn, nature_cnn };
 inline constexpr std::array network_names{"mlp", "small-cnn", "nature-cnn"};
 
-/// What one core takes for a multiply-add in a network, by docs/benchmarks.md.
+/// What one core with AVX2 takes for a multiply-add in a network. The newest take a third of it.
 inline constexpr double seconds_per_multiply_add = 25e-12;
 
 /// The small CNN for pictures that are large enough for it, and else the MLP.

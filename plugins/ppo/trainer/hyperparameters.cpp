@@ -11,7 +11,7 @@ namespace {
 struct Defaults {
   Index environments, rollout_steps, epochs, batch_size;
   double learning_rate, entropy_weight;
-  double max_kl = 0, action_std = 1, noise_correlation = 0;
+  double max_kl = 0, noise_correlation = 0;
   Index correlated_steps = 0;
 };
 
@@ -61,7 +61,6 @@ Hyperparameters::Hyperparameters(const LearningOptions& given, const Spaces& spa
   learning_rate = given.learning_rate.value_or(defaults.learning_rate);
   entropy_weight = given.entropy_weight.value_or(defaults.entropy_weight);
   max_kl = given.max_kl.value_or(defaults.max_kl);
-  action_std = given.action_std.value_or(defaults.action_std);
   noise_correlation = given.noise_correlation.value_or(defaults.noise_correlation);
   correlated_steps = given.correlated_steps.value_or(
       given.noise_correlation ? Index{1} << 52 : defaults.correlated_steps);
@@ -98,7 +97,6 @@ void Hyperparameters::report_to(const Context& context) const {
                         {"gamma", gamma},
                         {"entropy-weight", entropy_weight},
                         {"max-kl", max_kl},
-                        {"action-std", action_std},
                         {"noise-correlation", noise_correlation},
                         {"correlated-steps", correlated_steps}};
   for (const auto& [option, value] : choices) context.report_choice(option, value);

@@ -20,7 +20,7 @@ enum class Schedule : std::uint8_t { linear, cosine, constant };
 struct CommonHyperparameters {
   Optimizer optimizer = Optimizer::adam;
   Schedule schedule = Schedule::linear;
-  double lambda = 0.95, clip = 0.2, value_weight = 0.5, max_gradient_norm = 0.5;
+  double lambda = 0.95, clip = 0.2, value_weight = 0.5, max_gradient_norm = 0.5, action_std = 1;
   Index seed = 0;
   bool allows_tf32 = false;
   Precision precision = Precision::automatic;
@@ -31,7 +31,7 @@ struct LearningOptions : CommonHyperparameters {
   std::optional<Network> network;
   std::optional<std::vector<Index>> hidden;
   std::optional<Index> environments, rollout_steps, epochs, batch_size, correlated_steps;
-  std::optional<double> learning_rate, gamma, entropy_weight, max_kl, action_std, noise_correlation;
+  std::optional<double> learning_rate, gamma, entropy_weight, max_kl, noise_correlation;
 
   template <class Derived>
   static void declare(Schema<Derived>& schema) {
@@ -80,8 +80,7 @@ struct LearningOptions : CommonHyperparameters {
         .range(0, 1e6);
     schema
         .option("action-std", &Own::action_std,
-                "a continuous action's deviation at the start, as a share of half its range; if "
-                "not given, it suits the environment")
+                "a continuous action's deviation at the start, as a share of half its range")
         .range(1e-6, 1e6);
     schema
         .option("noise-correlation", &Own::noise_correlation,
@@ -138,7 +137,7 @@ struct Hyperparameters : CommonHyperparameters {
   Network network;
   std::vector<Index> hidden;
   Index environments, rollout_steps, epochs, batch_size, correlated_steps;
-  double gamma, learning_rate, entropy_weight, max_kl, action_std, noise_correlation;
+  double gamma, learning_rate, entropy_weight, max_kl, noise_correlation;
 };
 
 /// Each use of a run's seed has a stream of random numbers of its own.

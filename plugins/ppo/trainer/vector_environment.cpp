@@ -22,7 +22,9 @@ Options options_for(const EnvironmentSpec& spec, const OperationInfo& operation,
     if (declared("keywords") != nullptr && (key == "keywords" || declared(key) == nullptr)) {
       keywords.emplace_back(key == "keywords" ? value : option);
     } else {
-      options.emplace_back(key, value);
+      const bool is_quoted = value.size() > 1 && value.front() == value.back() &&
+                             (value.front() == '\'' || value.front() == '"');
+      options.emplace_back(key, is_quoted ? value.substr(1, value.size() - 2) : value);
     }
   }
   if (!keywords.empty()) options.emplace_back("keywords", keywords);

@@ -4,7 +4,8 @@
 #include <weft/sdk/range.hpp>
 #include <weft/sdk/team.hpp>
 
-#include <sched.h>
+#include <executors/cpu/allowed_cores.hpp>
+
 #include <atomic>
 #include <thread>
 #include <vector>
@@ -23,11 +24,7 @@ class TemporaryTeam final : public Team {
   }
 
   /// Eight threads copy as fast as PCIe 5 carries the bytes.
-  [[nodiscard]] int size() const override {
-    cpu_set_t allowed;
-    const int all = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-    return lesser(cores_ > 0 ? lesser(cores_, all) : all, 8);
-  }
+  [[nodiscard]] int size() const override { return lesser(allowed_cores(cores_), 8); }
 
   // The caller waits only for tasks that a helper has claimed, and not for one that has no core.
   void run(Index count, const std::function<void(Index)>& task) override {

@@ -6,7 +6,7 @@ import onnxruntime
 import pytest
 from conftest import SOURCE
 from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Tuple
-from gymnasium.vector import AutoresetMode, SyncVectorEnv
+from gymnasium.vector import AsyncVectorEnv, AutoresetMode, SyncVectorEnv
 from gymnasium.wrappers import FrameStackObservation
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -145,16 +145,23 @@ def test_a_pictures_channels_are_found(shape, options, expected):
     assert policy(halves(shape)).shape == (2,)
 
 
-def test_gymnasiums_stack_of_frames_has_its_channels_first():
-    def make():
-        return FrameStackObservation(
-            Question(Box(0, 255, (8, 5), np.uint8), halves((8, 5))), 8
-        )
+def stacked():
+    game = Question(Box(0, 255, (8, 5), np.uint8), halves((8, 5)))
+    return FrameStackObservation(gymnasium.wrappers.TransformReward(game, sum), 8)
 
-    assert (
-        weft.ppo(environment=make, **GLIMPSE).attributes["observations"]
-        == "uint8 8x8x5"
-    )
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.parametrize(
+    "make",
+    [
+        stacked,
+        lambda num_envs: SyncVectorEnv([stacked] * num_envs),
+        lambda num_envs: AsyncVectorEnv([stacked] * num_envs),
+    ],
+)
+def test_gymnasiums_stack_of_frames_has_its_channels_first(make):
+    policy = weft.ppo(environment=make, **GLIMPSE)
+    assert policy.attributes["observations"] == "uint8 8x8x5"
 
 
 @pytest.mark.parametrize("network", ["small-cnn", "mlp"])
@@ -239,6 +246,22 @@ def test_a_bad_mask_is_named(mask, message):
 
     with pytest.raises(ValueError, match=message):
         weft.ppo(environment=make, **GLIMPSE)
+
+
+@pytest.mark.parametrize("source", ["reset", "step"])
+def test_a_mask_that_comes_only_at_times_is_refused(source):
+    class Fitful(Question):
+        def info_from(self, method):
+            return {"action_mask": [1, 1]} if method == source else {}
+
+        def reset(self, **options):
+            return super().reset(**options)[0], self.info_from("reset")
+
+        def step(self, action):
+            return self.shown[0], 0, False, False, self.info_from("step")
+
+    with pytest.raises(ValueError, match="from every step, or from none"):
+        weft.ppo(environment=Fitful, **GLIMPSE)
 
 
 class Memory(Question):
@@ -430,6 +453,21 @@ def test_values_with_commas_are_rejoined_only_if_they_close():
         environment=make, environment_options=['a="x', 'y"', "b=(", "c-d=3"], **GLIMPSE
     )
     assert given == {"a": "x,y", "b": "(", "c_d": 3}
+
+
+def test_a_text_reaches_the_environment_as_text():
+    given = {}
+    options = {"a": "123", "b": "true", "c": "[1, 2]", "d": "it's", "e": 123, "f": True}
+
+    def make(**keywords):
+        given.update(keywords)
+        return Question()
+
+    weft.ppo(environment=make, environment_options=options, **GLIMPSE)
+    assert given == options
+    options = {"observation": "pixels", "screen_size": "42"}
+    policy = weft.ppo(environment="pong", environment_options=options, **GLIMPSE)
+    assert policy.attributes["observations"] == "uint8 4x42x42"
 
 
 def test_an_environment_that_cannot_be_drawn_says_so():

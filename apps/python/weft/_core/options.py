@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import os
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -28,6 +29,17 @@ def plain(value: Any, name: str, depth: int = 0) -> Any:
     raise TypeError(f"{name} cannot be of the type {type(value).__name__}")
 
 
+def spelt(value: Any) -> str:
+    """The VALUE of KEY=VALUE. A text gets quotes if it would otherwise be read as something else."""
+    if not isinstance(value, str):
+        return str(value).lower() if isinstance(value, bool) else str(value)
+    try:
+        ast.literal_eval(value)
+    except (ValueError, SyntaxError, TypeError):
+        return repr(value) if value in ("true", "false") else value
+    return repr(value)
+
+
 def with_declared_keys(value: Any, option: Option) -> Any:
     """Lets the keys of a table be spelt as in Python, and a dict stand for texts of KEY=VALUE."""
     if isinstance(value, list) and option.fields:
@@ -35,10 +47,7 @@ def with_declared_keys(value: Any, option: Option) -> Any:
     if not isinstance(value, dict):
         return value
     if option.type == ValueType.TEXT and option.length != SCALAR:
-        return [
-            f"{flag}={str(item).lower() if isinstance(item, bool) else item}"
-            for flag, item in as_flags(value).items()
-        ]
+        return [f"{flag}={spelt(item)}" for flag, item in as_flags(value).items()]
     fields = {python_name(field.name): field for field in option.fields}
     table = {}
     for key, item in value.items():

@@ -26,9 +26,8 @@ class Spaces:
         self.actions = Actions(
             getattr(game, prefix + "action_space"), settings.is_plain
         )
-        self.observations = Observations(
-            getattr(game, prefix + "observation_space"), stacks_frames(game), settings
-        )
+        space = getattr(game, prefix + "observation_space")
+        self.observations = Observations(space, stacks_frames(game, space), settings)
 
 
 def mask_method(game: Any) -> Callable[[], Any] | None:
@@ -48,14 +47,6 @@ def mask_method(game: Any) -> Callable[[], Any] | None:
     return None
 
 
-def mask_in(info: dict[str, Any]) -> Any:
-    if "action_mask" not in info:
-        raise ValueError(
-            'info["action_mask"] was there after a reset, and is now missing'
-        )
-    return info["action_mask"]
-
-
 def in_columns(rows: list[Shown]) -> list[bytes]:
     return [b"".join(column) for column in zip(*rows)]
 
@@ -70,11 +61,10 @@ class Batch:
         self.games = games
         self.spaces = Spaces(games[0], settings)
         self.methods = [mask_method(game) for game in games]
-        self.has_masks = False
-        if self.spaces.actions.choices and not settings.is_plain:
-            self.has_masks = (
-                bool(self.methods[0]) or "action_mask" in games[0].reset(seed=0)[1]
-            )
+        self.heeds_masks = bool(self.spaces.actions.choices) and not settings.is_plain
+        self.has_masks = self.heeds_masks and (
+            bool(self.methods[0]) or "action_mask" in games[0].reset(seed=0)[1]
+        )
 
     def reset(self, seeds: list[int]) -> list[bytes]:
         raise NotImplementedError
@@ -90,8 +80,14 @@ class Batch:
             game.close()
 
     def mask(self, i: int, info: dict[str, Any]) -> Any:
-        method = self.methods[i]
-        return method() if method else mask_in(info)
+        """None if the environment has no masks."""
+        if method := self.has_masks and self.methods[i]:
+            return method()
+        if self.heeds_masks and self.has_masks != ("action_mask" in info):
+            raise ValueError(
+                'info["action_mask"] must come from reset() and from every step, or from none'
+            )
+        return info["action_mask"] if self.has_masks else None
 
 
 class Singles(Batch):
@@ -103,12 +99,9 @@ class Singles(Batch):
         self.paused: dict[int, Shown] = {}  # The starts of new episodes.
 
     def show(self, i: int, observation: Any, info: dict[str, Any]) -> Shown:
-        mask = (
-            self.spaces.actions.encode_mask(self.mask(i, info))
-            if self.has_masks
-            else b""
-        )
-        return *self.spaces.observations.encode(observation), mask
+        mask = self.mask(i, info)
+        flags = self.spaces.actions.encode_mask(mask) if self.has_masks else b""
+        return *self.spaces.observations.encode(observation), flags
 
     def reset(self, seeds: list[int]) -> list[bytes]:
         self.paused.clear()
@@ -160,8 +153,9 @@ class Vectorised(Batch):
 
     def show(self, batch: Any, info: dict[str, Any]) -> list[bytes]:
         observations, masks = self.spaces.observations, b""
+        given = self.mask(0, info)
         if self.has_masks:
-            rows = [self.spaces.actions.convert_mask(row) for row in self.mask(0, info)]
+            rows = [self.spaces.actions.convert_mask(row) for row in given]
             masks = self.checked(np.array(rows), sum(self.spaces.actions.choices))
         if observations.is_row:
             numbers = np.asarray(batch, np.float32)

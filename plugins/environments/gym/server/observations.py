@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -40,10 +41,13 @@ def part_at(observation: Any, path: Path) -> Any:
     return observation
 
 
-def stacks_frames(game: Any) -> bool:
-    """Whether the first axis of its observations comes from FrameStackObservation."""
-    game = getattr(game, "envs", [game])[0] if hasattr(game, "num_envs") else game
-    space = getattr(game, "observation_space", None)
+def stacks_frames(game: Any, space: Any) -> bool:
+    """Whether the first axis of its observations' `space` comes from FrameStackObservation."""
+    batch = game.unwrapped
+    if isinstance(batch, gym.vector.AsyncVectorEnv):
+        with contextlib.closing(batch.env_fns[0]()) as member:
+            return stacks_frames(member, space)
+    game = batch.envs[0] if isinstance(batch, gym.vector.SyncVectorEnv) else game
     while isinstance(game, gym.Wrapper):
         if isinstance(game, gym.wrappers.FrameStackObservation):
             return bool(game.observation_space == space)
