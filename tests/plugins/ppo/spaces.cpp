@@ -40,6 +40,12 @@ TEST_CASE_FIXTURE(TrainingFixture, "the best policy outlasts a resume that learn
   CHECK(read_text(folder / "out/best-policy.safetensors") == best);
 }
 
+TEST_CASE_FIXTURE(TrainingFixture, "a run names the best policy only if it has written one") {
+  const std::string run = "ppo -e cartpole -o out --overwrite --total-steps 256";
+  CHECK(call(run).out == Containing{"wrote policy.safetensors, curve.svg, progress.csv in out"});
+  CHECK(call(run + " --evaluate-every 256").out == Containing{"best-policy.safetensors"});
+}
+
 TEST_CASE_FIXTURE(TrainingFixture, "weft check drives masked parts, and takes only legal ones") {
   const Outcome outcome =
       call("check " + paths::test_plugins + "/libbackend_environments.so --only dials");

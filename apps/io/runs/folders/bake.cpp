@@ -137,7 +137,9 @@ class Bake {
     std::vector<std::string> written;
     if (!series_.empty() || latest_.empty())
       written.push_back(concat(terms_.frame, "s ", first_frame, " to ", last_frame_));
-    for (const PortInfo& port : latest_) written.push_back(frame_name(port, last_frame_));
+    for (const PortInfo& port : latest_) {
+      if (operation_.data(port.name)) written.push_back(frame_name(port, last_frame_));
+    }
     if (!latest_.empty()) written.emplace_back(terms_.table);
     session_.status(concat("wrote ", join(written), " in ", folder));
   }
