@@ -98,6 +98,10 @@ class Ppo final : public Solver {
                                      arguments_.evaluation_episodes, arguments_.seed);
     if (arguments_.resume_from) evaluation_->restore(arguments_.resume_from, trainer->policy());
     trainer_ = std::move(trainer);
+    if (converged()) {
+      context_.note(concat("the target return of ", *arguments_.target_return,
+                           " is already reached; raise --target-return to go on"));
+    }
     steps_at_start_ = steps_at_report_ = history().steps;
     since_start_ = since_report_ = {};
     loss_metrics_.clear();

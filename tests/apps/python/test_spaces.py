@@ -458,6 +458,7 @@ def test_values_with_commas_are_rejoined_only_if_they_close():
 def test_a_text_reaches_the_environment_as_text():
     given = {}
     options = {"a": "123", "b": "true", "c": "[1, 2]", "d": "it's", "e": 123, "f": True}
+    options |= {"g": np.inf, "h": "inf"}
 
     def make(**keywords):
         given.update(keywords)

@@ -46,6 +46,12 @@ TEST_CASE_FIXTURE(TrainingFixture, "a run names the best policy only if it has w
   CHECK(call(run + " --evaluate-every 256").out == Containing{"best-policy.safetensors"});
 }
 
+TEST_CASE_FIXTURE(TrainingFixture, "a resumed run says so if it has reached its target already") {
+  succeed("ppo -e cartpole -o out --target-return 30");
+  CHECK(call("ppo -o out --resume --total-steps 3e7").err == Containing{"raise --target-return"});
+  CHECK(measure("ppo -o out --resume --target-return 100", "mean_return") >= 100);
+}
+
 TEST_CASE_FIXTURE(TrainingFixture, "weft check drives masked parts, and takes only legal ones") {
   const Outcome outcome =
       call("check " + paths::test_plugins + "/libbackend_environments.so --only dials");

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import os
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -31,13 +30,11 @@ def plain(value: Any, name: str, depth: int = 0) -> Any:
 
 def spelt(value: Any) -> str:
     """The VALUE of KEY=VALUE. A text gets quotes if it would otherwise be read as something else."""
-    if not isinstance(value, str):
-        return str(value).lower() if isinstance(value, bool) else str(value)
-    try:
-        ast.literal_eval(value)
-    except (ValueError, SyntaxError, TypeError):
-        return repr(value) if value in ("true", "false") else value
-    return repr(value)
+    from weft._gym_server.settings import value_of
+
+    if isinstance(value, str):
+        return value if value_of(value) == value else repr(value)
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def with_declared_keys(value: Any, option: Option) -> Any:

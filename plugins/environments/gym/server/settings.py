@@ -11,9 +11,11 @@ from .protocol import Refusal
 
 
 def value_of(word: str) -> Any:
-    """A Python literal, `true` or `false`, or else the text itself."""
+    """A Python literal, `true`, `false`, `inf`, `-inf` or `nan`, or else the text itself."""
     if word in ("true", "false"):
         return word == "true"
+    if word in ("inf", "-inf", "nan"):
+        return float(word)
     try:
         return ast.literal_eval(word)
     except (ValueError, SyntaxError, TypeError):
