@@ -98,7 +98,7 @@ class Ppo final : public Solver {
                                      arguments_.evaluation_episodes, arguments_.seed);
     if (arguments_.resume_from) evaluation_->restore(arguments_.resume_from, trainer->policy());
     trainer_ = std::move(trainer);
-    if (converged()) {
+    if (arguments_.target_return && converged()) {
       context_.note(concat("the target return of ", *arguments_.target_return,
                            " is already reached; raise --target-return to go on"));
     }
