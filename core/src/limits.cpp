@@ -115,6 +115,12 @@ Index group_cores(const fs::path& folder, int version) {
   return quota > 0 && period > 0 ? (quota + period - 1) / period : unlimited;
 }
 
+/// The quota is read once for the process.
+Index quota_cores() {
+  static const Index cores = control_group_cores();
+  return cores;
+}
+
 Index affinity_cores() {
   std::array<cpu_set_t, 16> allowed{};  // One set holds only 1024 cores.
   if (sched_getaffinity(0, sizeof allowed, allowed.data()) != 0) {
@@ -153,16 +159,14 @@ Index control_group_cores(const fs::path& root) {
 }
 
 int cores_for(const Communicator& ranks) {
-  static const Index quota = control_group_cores();
-  const Index share = std::max<Index>(1, quota / ranks.local_ranks());
+  const Index share = std::max<Index>(1, quota_cores() / ranks.local_ranks());
   const int cores = ranks.cores();
   const Index all = cores > 0 ? cores : Index{std::thread::hardware_concurrency()};
   return share < all ? static_cast<int>(share) : cores;
 }
 
 int usable_cores() {
-  static const Index quota = control_group_cores();
-  return static_cast<int>(std::max<Index>(1, std::min(affinity_cores(), quota)));
+  return static_cast<int>(std::max<Index>(1, std::min(affinity_cores(), quota_cores())));
 }
 
 Index available_memory(int sharers) {

@@ -103,10 +103,14 @@ Driver::Driver(Operation& environment, Index count, Index first, std::uint64_t p
 
   discrete_.resize(count * parts_.size());
   continuous_.resize(parts_.empty() ? count * low_.size() : 0);
-  environment.port("actions") = choices_ > 0 ? Tensor(discrete_.data(), {count})
-                                : !parts_.empty()
-                                    ? Tensor(discrete_.data(), {count, std::ssize(parts_)})
-                                    : Tensor(continuous_.data(), {count, std::ssize(low_)});
+  Tensor& actions = environment.port("actions");
+  if (choices_ > 0) {
+    actions = Tensor(discrete_.data(), {count});
+  } else if (!parts_.empty()) {
+    actions = Tensor(discrete_.data(), {count, std::ssize(parts_)});
+  } else {
+    actions = Tensor(continuous_.data(), {count, std::ssize(low_)});
+  }
   environment.start();
   environment.publish();
   for (const char* port : environment_outputs) outputs_[port] = environment.data(port).tensor;

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include <executors/cpu/highway_dispatch.hpp>
 #include <executors/cpu/highway_options.hpp>
 
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | WEFT_SIZELESS_TARGETS)
@@ -189,14 +190,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace weft::ppo::cpu {
 
-CategoricalKernels CategoricalKernels::with([[maybe_unused]] Simd simd) {
-#if HWY_TARGETS & HWY_AVX3
-  if (simd >= Simd::avx512) return N_AVX3::categorical::table();
-#endif
-#if HWY_TARGETS & HWY_AVX2
-  if (simd >= Simd::avx2) return N_AVX2::categorical::table();
-#endif
-  return HWY_STATIC_DISPATCH(categorical::table)();
+CategoricalKernels CategoricalKernels::with(Simd simd) {
+  return WEFT_DISPATCH(simd, categorical::table)();
 }
 
 }  // namespace weft::ppo::cpu

@@ -17,7 +17,7 @@ struct CategoricalKernels {
     return space.is_discrete() && space.parts == 1 && masks == nullptr && space.size <= max_choices;
   }
 
-  /// Whether actions are drawn at random and kept, as in training. sample_actions() does no other.
+  /// Whether actions are drawn at random and kept, as in training. sample_actions() needs that.
   static bool is_for_rollout(const ActionSampling& sampling) {
     return !sampling.sampler.is_greedy && sampling.sampler.drawn != nullptr &&
            sampling.log_probabilities != nullptr && sampling.values != nullptr &&

@@ -4,6 +4,7 @@
 #include <array>
 #include <initializer_list>
 
+#include <executors/cpu/highway_dispatch.hpp>
 #include <executors/cpu/highway_options.hpp>
 
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | WEFT_SIZELESS_TARGETS)
@@ -215,15 +216,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace weft::ppo::cpu {
 
-TileKernels TileKernels::with([[maybe_unused]] Simd simd) {
-#if HWY_TARGETS & HWY_AVX3
-  if (simd >= Simd::avx512) return N_AVX3::tiles::table();
-#endif
-#if HWY_TARGETS & HWY_AVX2
-  if (simd >= Simd::avx2) return N_AVX2::tiles::table();
-#endif
-  return HWY_STATIC_DISPATCH(tiles::table)();
-}
+TileKernels TileKernels::with(Simd simd) { return WEFT_DISPATCH(simd, tiles::table)(); }
 
 }  // namespace weft::ppo::cpu
 #endif

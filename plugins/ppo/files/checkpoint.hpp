@@ -22,7 +22,8 @@ Index checkpoint_bytes(const Agent& agent, const OptimizerState& optimizer);
 /// Whether a run that resumes from it must read Gymnasium's spaces as release 1.0 did.
 bool has_plain_spaces(const Data& checkpoint);
 
-/// As in the History. Nothing if there is no checkpoint, or one of version 1.
+/// The total steps that the run was first given. Nothing if there is no checkpoint, or one of
+/// version 1.
 std::optional<Index> planned_steps_in(const Data& checkpoint);
 
 // These two throw InputError if the checkpoint is damaged, or is from a run with another identity.

@@ -26,8 +26,8 @@ struct Normalizer {
 
   [[nodiscard]] bool has_dim_channels() const;
 
-  /// Adds the moments of a rollout. Returns false if a feature has left its range so far behind
-  /// that the rollout's inputs were huge, and their gradients could overflow.
+  /// Adds the moments of a rollout. Returns false if a feature's deviation has grown over
+  /// 10,000 times. The rollout's scaled inputs were then huge, and their gradients could overflow.
   [[nodiscard]] bool add(const std::vector<Moments>& added);
 };
 

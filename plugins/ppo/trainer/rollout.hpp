@@ -26,7 +26,7 @@ class Rollout {
 
   void initialize();
 
-  /// It is as in an ActionSampler.
+  /// Sets the correlation of a continuous action's noise from one step to the next.
   void set_noise_correlation(double correlation) {
     noise_correlation_ = static_cast<float>(correlation);
   }

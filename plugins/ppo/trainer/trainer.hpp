@@ -14,7 +14,7 @@ struct TrainerConfig {
   Hyperparameters hyperparameters;
   Architecture architecture;
   Index total_steps;
-  Index planned_steps;  ///< As in the History.
+  Index planned_steps;  ///< The total steps that the run was first given.
   double preempt;       ///< A rollout is cut short once this fraction of the ranks has finished.
   bool normalizes;      ///< Whether observations and rewards are scaled by their running moments.
 };

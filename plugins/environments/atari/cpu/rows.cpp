@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include <executors/cpu/highway_dispatch.hpp>
 #include <executors/cpu/highway_options.hpp>
 
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL | WEFT_SIZELESS_TARGETS)
@@ -133,12 +134,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace weft::atari::cpu {
 
-RowFunctions RowFunctions::with([[maybe_unused]] Simd simd) {
-#if HWY_TARGETS & HWY_AVX2
-  if (simd >= Simd::avx2) return N_AVX2::table();
-#endif
-  return HWY_STATIC_DISPATCH(table)();
-}
+RowFunctions RowFunctions::with(Simd simd) { return WEFT_DISPATCH(simd, table)(); }
 
 }  // namespace weft::atari::cpu
 #endif

@@ -81,13 +81,15 @@ class Batch:
 
     def mask(self, i: int, info: dict[str, Any]) -> Any:
         """None if the environment has no masks."""
-        if method := self.has_masks and self.methods[i]:
+        if not self.heeds_masks:
+            return None
+        if method := self.methods[i]:
             return method()
-        if self.heeds_masks and self.has_masks != ("action_mask" in info):
+        if self.has_masks != ("action_mask" in info):
             raise ValueError(
                 'info["action_mask"] must come from reset() and from every step, or from none'
             )
-        return info["action_mask"] if self.has_masks else None
+        return info.get("action_mask")
 
 
 class Singles(Batch):
